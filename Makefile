@@ -1,0 +1,38 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: run demo test lint bench faults
+
+run: .venv/run.stamp  ## Start the server. ARGS="--port 9000" passes options on.
+	$(BIN)/ladderkeep serve $(ARGS)
+
+demo: .venv/run.stamp  ## Add a sample organization with simulated play, then start the server.
+	$(BIN)/ladderkeep demo
+	$(BIN)/ladderkeep serve $(ARGS)
+
+test: .venv/dev.stamp  ## Run the suite on SQLite, then on a throwaway PostgreSQL.
+	$(BIN)/python -m tests.on_both_databases $(ARGS)
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/lint-imports
+	export LADDERKEEP_DATA_DIR=.venv/lint-data DATABASE_URL= \
+		&& $(BIN)/mypy && $(BIN)/ladderkeep makemigrations --check --dry-run
+
+bench: .venv/dev.stamp  ## Measure speed. ARGS="--help" lists the parts.
+	$(BIN)/python -m benchmarks $(ARGS)
+
+faults: .venv/dev.stamp  ## File matches while killing things, then check that nothing was lost.
+	$(BIN)/python -m benchmarks.faults $(ARGS)
+
+.venv/run.stamp: requirements.txt pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Ladderkeep needs Python 3.11 or later: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --requirement requirements.txt
+	$(BIN)/pip install --quiet --no-deps --editable .
+	@touch $@
+
+.venv/dev.stamp: .venv/run.stamp requirements-dev.txt
+	$(BIN)/pip install --quiet --requirement requirements-dev.txt
+	@touch $@

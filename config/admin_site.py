@@ -1,0 +1,34 @@
+from collections.abc import Callable
+from functools import wraps
+from typing import Any
+
+from django.contrib import admin, messages
+from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.template.response import TemplateResponse
+
+from integrations.models import Installation
+from ratings.overview import overview
+
+PASSWORD_CHANGE_VIEWS = ("password_change", "logout", "jsi18n")
+
+
+class Site(admin.AdminSite):
+    site_header = site_title = "Ladderkeep"
+    index_title = "Overview"
+    index_template = "admin/overview.html"
+
+    def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
+        return super().index(request, overview(request.user))
+
+    def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
+        @wraps(view)
+        def with_own_password(request: Any, *args: Any, **kwargs: Any) -> Any:
+            # The first run's password went to a terminal or a log, so it opens nothing but the form to replace it.
+            printed = Installation.objects.filter(one_time_password_hash=request.user.password)
+            if request.resolver_match.url_name not in PASSWORD_CHANGE_VIEWS and printed.exists():
+                messages.info(request, "That password was for one use. Choose your own to go on.")
+                return redirect("admin:password_change")
+            return view(request, *args, **kwargs)
+
+        return super().admin_view(with_own_password, cacheable)

@@ -1,0 +1,119 @@
+"""A backup is a zip file: the secrets, the migrations applied, and each table as JSON Lines.
+
+It is the same for both databases, so restoring one is also the way from SQLite to PostgreSQL.
+"""
+
+import os
+import tempfile
+import zipfile
+import zlib
+from collections.abc import Iterator
+from io import BufferedWriter
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from django.apps import apps
+from django.conf import settings
+from django.core.management.color import no_style
+from django.db import connection, models, transaction
+from django.db.migrations.executor import MigrationExecutor
+
+from integrations import database
+from integrations.refusal import Refusal
+
+MANIFEST = "manifest.json"
+SECRETS = {"secret_key": "SECRET_KEY", "player_key_secret": "PLAYER_KEY_SECRET"}
+# JSON gives back every other kind of value as the database takes it.
+CONVERTED = (models.DateTimeField, models.JSONField, models.BinaryField, models.UUIDField)
+
+
+class Manifest(msgspec.Struct):
+    migrations: list[tuple[str, str]]
+    secrets: dict[str, str]
+    columns: dict[str, list[str]]
+
+
+def write_backup(path: Path) -> None:
+    """From one snapshot, while filing goes on. The file appears whole or not at all, readable by its owner alone."""
+    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
+        draft = Path(folder) / "backup"
+        draft.touch(mode=0o600)
+        with draft.open("wb") as file:
+            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, database.snapshot():
+                _write_tables(archive)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+
+
+def _write_tables(archive: zipfile.ZipFile) -> None:
+    manifest = Manifest(
+        migrations=MigrationExecutor(connection).loader.graph.leaf_nodes(),
+        secrets={name: getattr(settings, setting) for name, setting in SECRETS.items()},
+        columns={},
+    )
+    for model in _tables(apps):
+        fields = model._meta.concrete_fields
+        manifest.columns[model._meta.db_table] = [field.column for field in fields]
+        with BufferedWriter(archive.open(f"{model._meta.db_table}.jsonl", "w", force_zip64=True)) as lines:
+            for row in model._base_manager.order_by().values_list(*(field.attname for field in fields)).iterator(5000):
+                lines.write(msgspec.json.encode(row) + b"\n")
+    archive.writestr(MANIFEST, msgspec.json.encode(manifest))
+
+
+def restore_backup(path: Path) -> None:
+    """Into an unused database, at the backup's own schema. The next start migrates it on from there."""
+    try:
+        with zipfile.ZipFile(path) as archive, database.migration_lock():
+            manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
+            migrations = MigrationExecutor(connection)
+            _check_restorable(manifest, migrations)
+            migrations.migrate(manifest.migrations)
+            _load_tables(archive, manifest, _tables(migrations.loader.project_state(manifest.migrations).apps))
+    except (zipfile.BadZipFile, zlib.error, KeyError, msgspec.DecodeError) as error:
+        raise _cannot_restore(f"{path} is not a whole Ladderkeep backup ({error})") from error
+    for name in SECRETS:
+        (settings.DATA_DIR / name).touch(mode=0o600)
+        (settings.DATA_DIR / name).write_text(manifest.secrets[name])
+
+
+def _check_restorable(manifest: Manifest, migrations: MigrationExecutor) -> None:
+    if not set(manifest.migrations) <= migrations.loader.graph.nodes.keys():
+        raise _cannot_restore("the backup was made by a later version of Ladderkeep")
+    if os.environ.get("LADDERKEEP_PLAYER_KEY_SECRET", "") not in ("", manifest.secrets["player_key_secret"]):
+        raise _cannot_restore("LADDERKEEP_PLAYER_KEY_SECRET is set, and is not the backup's")
+    with connection.cursor() as cursor:
+        for table in {"auth_user", "integrations_organization"} & set(connection.introspection.table_names()):
+            if cursor.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone():
+                raise _cannot_restore("this database is in use. Restore into a new one, before the first serve")
+
+
+def _load_tables(archive: zipfile.ZipFile, manifest: Manifest, tables: list[Any]) -> None:
+    with transaction.atomic(), connection.cursor() as cursor:
+        for statement in connection.ops.sql_flush(no_style(), list(manifest.columns)):
+            cursor.execute(statement)
+        for model in tables:
+            table = model._meta.db_table
+            by_column = {field.column: field for field in model._meta.concrete_fields}
+            fields = [by_column[column] for column in manifest.columns[table]]
+            database.load_rows(table, manifest.columns[table], _rows(archive, table, fields))
+        for statement in connection.ops.sequence_reset_sql(no_style(), tables):
+            cursor.execute(statement)
+
+
+def _rows(archive: zipfile.ZipFile, table: str, fields: list[Any]) -> Iterator[list[Any]]:
+    converted = [(index, field) for index, field in enumerate(fields) if isinstance(field, CONVERTED)]
+    with archive.open(f"{table}.jsonl") as lines:
+        for row in map(msgspec.json.decode, lines):
+            for index, field in converted:
+                row[index] = field.get_db_prep_save(field.to_python(row[index]), connection)
+            yield row
+
+
+def _tables(registry: Any) -> list[Any]:
+    return [model for model in registry.get_models(include_auto_created=True) if not model._meta.proxy]
+
+
+def _cannot_restore(cause: str) -> Refusal:
+    return Refusal(409, "cannot_restore", f"Nothing was restored: {cause}.")

@@ -1,0 +1,27 @@
+from argparse import ArgumentParser
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandError
+
+from config.backups import write_backup
+from integrations.commands import InstalledCommand
+from integrations.installation import prepare_database
+
+
+class Command(InstalledCommand):
+    help = "Write a consistent copy of a live instance, secrets included."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=Path)
+
+    def prepare(self) -> None:
+        # A backup is what comes before an upgrade, so it must not be the thing that migrates.
+        prepare_database(migrate=False)
+
+    def run(self, *, file: Path, **options: Any) -> None:
+        try:
+            write_backup(Path(file))
+        except OSError as error:
+            raise CommandError(f"Cannot write {file}: {error.strerror}.") from error
+        self.stdout.write(f"Wrote {file}. It holds the secrets, so keep it private.")

@@ -1,0 +1,57 @@
+import os
+import resource
+import shutil
+import socket
+from argparse import ArgumentParser
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.db import connection
+
+from config.first_run import welcome
+from config.server import CONNECTIONS_PER_WORKER, job_worker, serve_http
+from integrations.commands import InstalledCommand
+
+
+class Command(InstalledCommand):
+    help = "Migrate, then run the production server and the job worker."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
+        parser.add_argument("--port", type=int, default=8000, help="(default: %(default)s)")
+        parser.add_argument("--workers", type=int, default=2, help="server processes (default: %(default)s)")
+
+    def run(self, *, host: str, port: int, workers: int, **options: Any) -> None:
+        address = _free_address(host, port)
+        shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
+        url = settings.PUBLIC_URL or f"http://{shown_host}:{port}"
+        self.stdout.write(welcome(url) or f"Ladderkeep is at {url}/")
+        self.stdout.flush()
+        connection.close()
+
+        allowed_hosts = os.environ.get("LADDERKEEP_ALLOWED_HOSTS", "")
+        os.environ["LADDERKEEP_ALLOWED_HOSTS"] = f"{allowed_hosts},{shown_host}"
+        metrics_dir = settings.DATA_DIR / f"metrics-{port}"
+        shutil.rmtree(metrics_dir, ignore_errors=True)
+        metrics_dir.mkdir()
+        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(metrics_dir)
+        _allow_open_files(4 * CONNECTIONS_PER_WORKER)
+        with job_worker():
+            serve_http(address, port, workers)
+
+
+def _free_address(host: str, port: int) -> str:
+    """granian binds with SO_REUSEPORT, and so would quietly share a port with another server."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.create_server((host, port), family=family) as probe:
+            return str(probe.getsockname()[0])
+    except (OSError, OverflowError) as error:
+        raise CommandError(f"Cannot listen on {host}:{port}: {error}") from error
+
+
+def _allow_open_files(wanted: int) -> None:
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    ceiling = wanted if hard == resource.RLIM_INFINITY else min(wanted, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, ceiling), hard))

@@ -1,0 +1,85 @@
+import logging
+import re
+import secrets
+import time
+from collections.abc import Callable
+
+from django.db import InterfaceError, OperationalError
+from django.http import HttpRequest, HttpResponse
+from django.urls import resolve
+from django.utils.deprecation import MiddlewareMixin
+
+from config import logs, metrics
+from integrations.api.endpoint import API_PREFIX
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+access_log = logging.getLogger("ladderkeep.access")
+
+MACHINE_PATHS = ("/healthz", "/metrics")
+PLAIN_REQUEST_ID = re.compile(r"[0-9a-fA-F-]{8,64}")
+STRICT_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def observe(get_response: Handler) -> Handler:
+    """Give each request an id, a log line and its metrics."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        started = time.perf_counter()
+        offered = request.META.get("HTTP_X_REQUEST_ID", "")
+        request_id = offered if PLAIN_REQUEST_ID.fullmatch(offered) else secrets.token_hex(8)
+        logs.request_id.set(request_id)
+        response = get_response(request)
+        response["X-Request-Id"] = request_id
+
+        seconds = time.perf_counter() - started
+        # The pattern and never the URL, which can hold player keys.
+        route = "/" + request.resolver_match.route if request.resolver_match else "other"
+        metrics.REQUESTS.labels(route, response.status_code).inc()
+        metrics.LATENCY.labels(route).observe(seconds)
+        fields = {
+            "method": request.method,
+            "route": route,
+            "status": response.status_code,
+            "ms": round(seconds * 1000, 1),
+            "credential": getattr(request, "credential_id", None),
+        }
+        access_log.info("request", extra={"fields": fields})
+        return response
+
+    return middleware
+
+
+def answer_machines(get_response: Handler) -> Handler:
+    """Take the API and the probes straight to their views, past sessions, CSRF and redirects."""
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if not request.path_info.startswith(API_PREFIX) and request.path_info not in MACHINE_PATHS:
+            return get_response(request)
+        match = request.resolver_match = resolve(request.path_info)
+        response: HttpResponse = match.func(request, *match.args, **match.kwargs)
+        return response
+
+    return middleware
+
+
+def content_security_policy(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response.setdefault("Content-Security-Policy", STRICT_POLICY)
+        return response
+
+    return middleware
+
+
+class DatabaseOutage(MiddlewareMixin):
+    """Pages answer 503 rather than 500 while the database is away."""
+
+    def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
+        if not isinstance(exception, OperationalError | InterfaceError):
+            return None
+        message = "The database is busy or away. Try again shortly.\n"
+        return HttpResponse(message, status=503, content_type="text/plain", headers={"Retry-After": "5"})

@@ -1,0 +1,119 @@
+"""The processes of `serve`: granian's workers and the job worker, each replaced when it dies."""
+
+import gc
+import logging
+import multiprocessing
+import os
+import signal
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from multiprocessing.process import BaseProcess
+from typing import Any
+
+import django
+from django.conf import settings
+from django.utils.module_loading import import_string
+from granian import Granian
+from granian.constants import HTTPModes, Interfaces
+from granian.http import HTTP1Settings
+
+log = logging.getLogger("ladderkeep.server")
+
+CONNECTIONS_PER_WORKER = 4096
+HEADER_SECONDS = 20
+HEADER_BYTES = 32 * 1024
+SHUTDOWN_SECONDS = 15
+
+
+def serve_http(host: str, port: int, workers: int, application: str = "config.server:load_gateway") -> None:
+    """Run until SIGTERM or SIGINT, then finish the requests in flight."""
+    # A forked worker would share the parent's database connection.
+    multiprocessing.set_start_method("spawn", force=True)
+    while True:
+        server = Granian(
+            application,
+            factory=True,
+            address=host,
+            port=port,
+            workers=workers,
+            interface=Interfaces.RSGI,
+            http=HTTPModes.http1,
+            websockets=False,
+            backpressure=CONNECTIONS_PER_WORKER,
+            http1_settings=HTTP1Settings(header_read_timeout=HEADER_SECONDS * 1000, max_buffer_size=HEADER_BYTES),
+            respawn_failed_workers=True,
+            workers_kill_timeout=SHUTDOWN_SECONDS,
+            log_dictconfig={**settings.LOGGING, "loggers": {"_granian": {}, "granian.access": {}}},
+        )
+        try:
+            server.serve()
+        except SystemExit:
+            # granian gives up when a worker dies twice within seconds. A rating service should not.
+            log.error("Workers keep dying; starting them afresh")
+        if server.interrupt_signal:
+            return
+
+
+def load_gateway() -> Any:
+    _stop_with_parent()
+    wsgi_application = import_string("config.wsgi.application")
+    gateway = import_string("config.gateway.Gateway")(wsgi_application)
+    import_string(f"{settings.ROOT_URLCONF}.urlpatterns")
+    # Spares the collector from walking all of Django on every full pass.
+    gc.freeze()
+    return gateway
+
+
+@contextmanager
+def job_worker() -> Iterator[None]:
+    """Keep a job worker running in a process of its own, where a long replay slows no request."""
+    stopping = threading.Event()
+
+    def start() -> BaseProcess:
+        process = multiprocessing.get_context("spawn").Process(target=_work, name="jobs")
+        process.start()
+        return process
+
+    def supervise() -> None:
+        process = start()
+        while not stopping.wait(1):
+            if not process.is_alive():
+                log.error("The job worker died; starting another")
+                process = start()
+        process.terminate()
+        process.join(SHUTDOWN_SECONDS)
+        process.kill()
+
+    supervisor = threading.Thread(target=supervise)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        stopping.set()
+        supervisor.join()
+
+
+def _work() -> None:
+    stopping = threading.Event()
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda *_: stopping.set())
+    _stop_with_parent()
+    django.setup()
+    gc.freeze()
+    import_string("ratings.jobs.worker.work_until")(stopping)
+
+
+def _stop_with_parent() -> None:
+    """A killed `serve` must not leave orphans that hold its port."""
+    parent = multiprocessing.parent_process()
+
+    def watch(parent: BaseProcess) -> None:
+        parent.join()
+        os.kill(os.getpid(), signal.SIGTERM)
+        time.sleep(SHUTDOWN_SECONDS)
+        os._exit(1)
+
+    if parent:
+        threading.Thread(target=watch, args=[parent], daemon=True).start()

@@ -1,0 +1,39 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.urls import include, path, re_path
+from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
+
+from config.health import healthz
+from config.metrics import metrics
+from config.middleware import STRICT_POLICY
+from integrations.api import routes as integration_routes
+from integrations.api.endpoint import no_such_route
+from playlists import api as playlist_routes
+from ratings.api import routes as rating_routes
+
+swagger_ui: Callable[..., Any] = SpectacularSwaggerSplitView.as_view(url_name="api-schema")
+
+
+def api_docs(request: HttpRequest) -> HttpResponse:
+    response: HttpResponse = swagger_ui(request)
+    # Swagger UI styles its elements inline and draws its icons from data URLs.
+    response["Content-Security-Policy"] = STRICT_POLICY.replace(
+        "style-src 'self'; img-src 'self'", "style-src 'self' 'unsafe-inline'; img-src 'self' data:"
+    )
+    return response
+
+
+urlpatterns = [
+    path("api/integration/v1/", include([*rating_routes.urls, *playlist_routes.urls, *integration_routes.urls])),
+    path("api/schema", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("api/docs", api_docs, name="api-docs"),
+    re_path(r"^api/", csrf_exempt(no_such_route)),
+    path("healthz", healthz),
+    path("metrics", metrics),
+    path("admin/", admin.site.urls),
+    path("", include("ratings.pages.urls")),
+]

@@ -1,0 +1,36 @@
+"""Where a request came from."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+
+from django.conf import settings
+from django.http import HttpRequest
+
+Network = IPv4Network | IPv6Network
+
+
+@lru_cache(maxsize=1024)
+def parse_networks(text: str) -> tuple[Network, ...]:
+    return tuple(ip_network(each, strict=False) for each in text.replace(",", " ").split())
+
+
+def is_within(address: str | None, networks: Sequence[Network]) -> bool:
+    return address is not None and any(ip_address(address) in network for network in networks)
+
+
+def client_address(request: HttpRequest) -> str | None:
+    """The nearest hop that is not a proxy of ours. Hops beyond it are the client's own word."""
+    hops = [hop for hop in request.META.get("HTTP_X_FORWARDED_FOR", "").split(",") if hop]
+    address = _normalized(request.META.get("REMOTE_ADDR", ""))
+    while hops and is_within(address, settings.TRUSTED_PROXIES):
+        address = _normalized(hops.pop())
+    return address
+
+
+def _normalized(text: str) -> str | None:
+    try:
+        address = ip_address(text.strip().partition("%")[0])
+    except ValueError:
+        return None
+    return str(getattr(address, "ipv4_mapped", None) or address)

@@ -1,0 +1,3 @@
+from integrations.admin import credentials, organizations, users
+
+__all__ = ["credentials", "organizations", "users"]

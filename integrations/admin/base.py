@@ -1,0 +1,128 @@
+"""The base of every admin: scoped to the user's organizations, with tools that act on one object."""
+
+from typing import Any, ClassVar
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import Http404, HttpRequest
+from django.http.response import HttpResponseBase
+from django.template.response import TemplateResponse
+from django.urls import URLPattern, path, reverse
+
+from integrations.refusal import Refusal
+from integrations.tenancy import visible_to
+
+
+def admin_url(obj: Any, view: str = "change") -> str:
+    return reverse(f"admin:{obj._meta.app_label}_{obj._meta.model_name}_{view}", args=[obj.pk])
+
+
+def actor_of(request: HttpRequest) -> str:
+    return f"admin {request.user.get_username()}"
+
+
+class Tool(forms.Form):
+    """A page with a form that does one thing to one object. Its docstring is what the page says."""
+
+    slug: ClassVar[str]
+    title: ClassVar[str]
+    button: ClassVar[str]
+
+    def __init__(self, request: HttpRequest, target: Any) -> None:
+        posted = request.method == "POST"
+        super().__init__(request.POST if posted else None, request.FILES if posted else None)
+        self.request = request
+        self.target = target
+        self.prepare()
+
+    @classmethod
+    def suits(cls, target: Any) -> bool:
+        return True
+
+    def prepare(self) -> None:
+        """Add the fields that depend on the target."""
+
+    def run(self) -> HttpResponseBase:
+        raise NotImplementedError
+
+
+class TenantFilter(admin.RelatedFieldListFilter):
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, Any]]:
+        choices = visible_to(request.user, field.related_model._default_manager.all())
+        return [(each.pk, str(each)) for each in choices]
+
+
+class TenantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+    """Belonging to an organization is the permission; Django's per-model ones play no part."""
+
+    may: ClassVar[set[str]] = set()
+    tools: ClassVar[list[type[Tool]]] = []
+    change_form_template = "admin/with_tools.html"
+    ordering = ["-pk"]
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return visible_to(request.user, super().get_queryset(request))
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        kwargs["queryset"] = visible_to(request.user, db_field.related_model._default_manager.all())
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def has_module_permission(self, request: Any) -> bool:
+        return bool(request.user.is_active and request.user.is_staff)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return self.has_module_permission(request)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return "add" in self.may and self.has_module_permission(request)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return "change" in self.may and self.has_module_permission(request)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return "delete" in self.may and self.has_module_permission(request)
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        # Only what the form changed: a whole row would undo a revocation or a merge made since it was read.
+        columns = {field.name for field in obj._meta.concrete_fields}
+        obj.save(update_fields=columns.intersection(form.changed_data) if change else None)
+
+    def links(self, obj: Any) -> list[tuple[str, str]]:
+        return [(tool.title, admin_url(obj, tool.slug)) for tool in self.tools if tool.suits(obj)]
+
+    def panel(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
+        """Context for the template that `panel_template` names, which shows beneath the fields."""
+        return {}
+
+    def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
+        if obj := kwargs.get("obj"):
+            context.update(self.panel(request, obj), links=self.links(obj))
+        return super().render_change_form(request, context, *args, **kwargs)
+
+    def get_urls(self) -> list[URLPattern]:
+        prefix = f"{self.opts.app_label}_{self.opts.model_name}"
+        view = self.admin_site.admin_view(self._tool_view)
+        own = [
+            path(f"<int:pk>/{tool.slug}/", view, {"tool": tool}, name=f"{prefix}_{tool.slug}") for tool in self.tools
+        ]
+        return own + super().get_urls()
+
+    def _tool_view(self, request: HttpRequest, pk: int, tool: type[Tool]) -> HttpResponseBase:
+        target = self.get_object(request, str(pk))
+        if target is None or not tool.suits(target):
+            raise Http404
+        form = tool(request, target)
+        if form.is_valid():
+            try:
+                return form.run()
+            except Refusal as refusal:
+                form.add_error(None, refusal.message)
+        return admin_page(request, "admin/tool.html", target, title=tool.title, form=form, intro=tool.__doc__)
+
+
+def admin_page(request: HttpRequest, template: str, target: Any, **context: Any) -> TemplateResponse:
+    shared = {**admin.site.each_context(request), "opts": target._meta, "original": target, "subtitle": str(target)}
+    return TemplateResponse(request, template, shared | context)

@@ -1,0 +1,59 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest
+
+from integrations.admin.base import TenantAdmin, TenantFilter
+from integrations.models import App, Organization, Server
+
+
+@admin.register(Organization)
+class OrganizationAdmin(TenantAdmin):
+    may = {"add", "change", "delete"}
+    list_display = ["name", "slug"]
+    search_fields = ["name", "slug"]
+    prepopulated_fields = {"slug": ["name"]}
+    ordering = ["slug"]
+    filter_horizontal = ["staff"]
+
+    def get_fields(self, request: Any, obj: Any = None) -> list[Any]:
+        # Choosing staff would show every user, and choosing a slug would tell which are taken.
+        return ["name", "slug", "staff"] if request.user.is_superuser else ["name"]
+
+    def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
+        return {} if obj else self.prepopulated_fields
+
+    def has_add_permission(self, request: Any) -> bool:
+        return bool(request.user.is_superuser)
+
+    def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
+        return bool(request.user.is_superuser)
+
+
+class OwnerAdmin(TenantAdmin):
+    may = {"add", "change", "delete"}
+    parent: str
+    search_fields = ["name", "slug"]
+    prepopulated_fields = {"slug": ["name"]}
+    list_filter = [("organization", TenantFilter)]
+    ordering = ["organization", "slug"]
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        return ["name", "slug", self.parent, "scope"]
+
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        return [self.parent, "name", "slug", *(["scope"] if obj else [])]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        # A move would hand its ratings, and its credentials, to another tenant.
+        return [self.parent, "scope"] if obj else []
+
+
+@admin.register(App)
+class AppAdmin(OwnerAdmin):
+    parent = "organization"
+
+
+@admin.register(Server)
+class ServerAdmin(OwnerAdmin):
+    parent = "app"

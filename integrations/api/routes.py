@@ -1,0 +1,72 @@
+import time
+from typing import Annotated
+
+from msgspec import Meta
+
+from integrations.api.endpoint import Call, endpoint
+from integrations.api.wire import Account, Answer, Body, Query, Shape, pattern
+from integrations.authentication import Caller
+from integrations.models import Owner, Scope
+from integrations.player_keys import mint_key
+from integrations.refusal import Refusal, invalid
+
+
+class Target(Shape):
+    kind: str
+    id: int
+
+
+class Me(Answer):
+    integration_id: int
+    owner_id: Annotated[int, Meta(description="The organization that holds the credential.")]
+    scopes: list[str]
+    target: Target
+    rate_limit: int
+    server_time: int
+
+
+@endpoint("me", None, for_organizations=True)
+def me(call: Call, query: Query) -> Me:
+    """Say whose token this is."""
+    caller = call.caller
+    return Me(
+        integration_id=caller.credential_id,
+        owner_id=caller.organization_id,
+        scopes=caller.scopes,
+        target=Target(caller.kind, caller.target_id),
+        rate_limit=caller.rate_limit,
+        server_time=int(time.time()),
+    )
+
+
+class KeysRequest(Body):
+    accounts: Annotated[list[Account], Meta(max_length=100)]
+    scope: Annotated[str, pattern(r"^(app|server):[0-9]{1,18}$", "must look like app:7 or server:412")] | None = None
+
+
+class Keys(Answer):
+    keys: dict[str, str]
+
+
+@endpoint("player/keys", Scope.PLAYER_KEYS, for_organizations=True)
+def player_keys(call: Call, body: KeysRequest) -> Keys:
+    """Turn account ids into player keys. An organization's credential names one of its scopes."""
+    scope = _key_scope(call.caller, body.scope)
+    return Keys({account: mint_key(scope, account) for account in body.accounts})
+
+
+def _key_scope(caller: Caller, asked: str | None) -> str:
+    if caller.kind != "organization":
+        own = f"{caller.kind}:{caller.owner_id}"
+        if asked not in (None, own):
+            raise Refusal(403, "wrong_credential", "Only an organization's credential may name another scope.")
+        return own
+    if asked is None:
+        raise invalid("scope", "is required with an organization's credential")
+    owner = Owner.objects.filter(organization=caller.organization_id, id=int(asked.partition(":")[2])).first()
+    if owner is None or owner.scope != asked:
+        raise Refusal(404, "no_scope", "This organization has no such scope.")
+    return asked
+
+
+urls = [me, player_keys]

@@ -1,0 +1,80 @@
+"""From a token to the caller it stands for."""
+
+import time
+from datetime import UTC, datetime
+
+import msgspec
+from django.http import HttpRequest
+
+from integrations.addresses import client_address, is_within, parse_networks
+from integrations.credentials import token_digest
+from integrations.database import Statement
+from integrations.refusal import Refusal
+
+# Read on every request and never cached, so that revocation holds at once on every server.
+_FIND = Statement("""
+    SELECT credential.id, credential.organization_id, credential.owner_id, owner.app_id, credential.scopes,
+           credential.rate_limit, credential.allowed_addresses, credential.revoked_at, credential.expires_at,
+           token.retires_at
+    FROM integrations_token token
+    JOIN integrations_credential credential ON credential.id = token.credential_id
+    LEFT JOIN integrations_owner owner ON owner.id = credential.owner_id
+    WHERE token.digest = $1
+""")
+
+
+class Caller(msgspec.Struct, frozen=True):
+    credential_id: int
+    organization_id: int
+    kind: str
+    target_id: int
+    scopes: list[str]
+    rate_limit: int
+
+    @property
+    def owner_id(self) -> int:
+        """The app or server that the caller acts for. Nothing in a request can name another."""
+        if self.kind == "organization":
+            message = "This needs the credential of an app or a server, not of an organization."
+            raise Refusal(403, "wrong_credential", message)
+        return self.target_id
+
+    @property
+    def actor(self) -> str:
+        return f"credential {self.credential_id}"
+
+
+def authenticate(request: HttpRequest) -> Caller:
+    """Also notes on the request whose token it carried, so that a refusal reaches that credential's log."""
+    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    if scheme.lower() != "bearer":
+        token = request.META.get("HTTP_X_TMC_INTEGRATION", "")
+    rows = _FIND(token_digest(token.strip()))
+    if not rows:
+        raise _unauthorized("The token is missing or unknown.")
+    (credential_id, organization_id, owner_id, app_id, scopes, rate_limit, allowed, revoked, expires, retires) = rows[0]
+    request.credential_id = credential_id  # type: ignore[attr-defined]
+
+    if revoked:
+        raise _unauthorized("The credential is revoked.")
+    if _has_passed(expires):
+        raise _unauthorized("The credential has expired.")
+    if _has_passed(retires):
+        raise _unauthorized("The token was rotated, and its overlap is over.")
+    if networks := parse_networks(allowed):
+        address = client_address(request)
+        if not is_within(address, networks):
+            raise _unauthorized(f"The address {address or '(unreadable)'} is not on the allowlist.")
+
+    kind = "organization" if owner_id is None else "server" if app_id else "app"
+    return Caller(credential_id, organization_id, kind, owner_id or organization_id, scopes.split(), rate_limit)
+
+
+def _has_passed(moment: datetime | None) -> bool:
+    return moment is not None and moment.replace(tzinfo=UTC).timestamp() <= time.time()
+
+
+def _unauthorized(cause: str) -> Refusal:
+    """One body for every cause, so that a stolen token tells its holder nothing."""
+    message = "The token is missing, unknown, revoked or expired, or is not allowed from this address."
+    return Refusal(401, "unauthorized", message, for_admin=cause)

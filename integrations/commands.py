@@ -1,0 +1,37 @@
+"""What Ladderkeep's management commands share."""
+
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import BaseCommand, CommandError
+from django.db import OperationalError
+
+from integrations.installation import prepare_database
+from integrations.refusal import Refusal
+
+
+class InstalledCommand(BaseCommand):
+    """Runs on a migrated database, and reports a refusal as one line and exit status 1."""
+
+    requires_system_checks: list[str] = []
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        try:
+            self.prepare()
+            self.run(**options)
+        except Refusal as refusal:
+            raise CommandError(refusal.message) from refusal
+        except OperationalError as error:
+            raise CommandError(f"The database does not answer: {error}") from error
+
+    def prepare(self) -> None:
+        prepare_database()
+
+    def run(self, *args: Any, **options: Any) -> None:
+        raise NotImplementedError
+
+
+def add_owner_arguments(parser: ArgumentParser, *, required: bool = True) -> None:
+    parser.add_argument("--org", metavar="SLUG", required=required, help="the organization")
+    parser.add_argument("--app", metavar="SLUG", required=required, help="one of its apps")
+    parser.add_argument("--server", metavar="SLUG", help="one of that app's servers")

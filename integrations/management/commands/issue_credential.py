@@ -1,0 +1,36 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from django.core.management import CommandError
+
+from integrations import database
+from integrations.commands import InstalledCommand, add_owner_arguments
+from integrations.credentials import issue_credential
+from integrations.models import DEFAULT_RATE_LIMIT, Scope
+from integrations.owners import ensure_organization, ensure_owner
+
+
+class Command(InstalledCommand):
+    help = "Issue a credential, creating its organization, app and server if need be. Prints only the token."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_owner_arguments(parser, required=False)
+        parser.add_argument("--scope", action="append", required=True, choices=Scope.values)
+        parser.add_argument("--rate-limit", type=int, default=DEFAULT_RATE_LIMIT, help="a minute; 0 is no limit")
+        parser.add_argument("--name", default="Issued on the command line", help="what the admin calls it")
+
+    def run(self, *, org: str | None, app: str | None, server: str | None, **options: Any) -> None:
+        if org is None or (server and not app):
+            raise CommandError("Give --org, with --app for an app, and --server as well for a server.")
+        if not 0 <= options["rate_limit"] < 2**31:
+            raise CommandError("--rate-limit must be 0 (no limit) or a positive number of requests a minute.")
+        with database.write():
+            organization = ensure_organization(org)
+            _, token = issue_credential(
+                organization=organization,
+                owner=None if app is None else ensure_owner(organization, app=app, server=server),
+                scopes=options["scope"],
+                name=options["name"][:120],
+                rate_limit=options["rate_limit"],
+            )
+        self.stdout.write(token)

@@ -1,0 +1,192 @@
+from datetime import timedelta
+from typing import ClassVar, TypeVar
+
+from django.conf import settings
+from django.core.exceptions import ValidationError
+from django.db import models
+from django.db.models import Q
+from django.utils import timezone
+
+from integrations.addresses import parse_networks
+
+DEFAULT_RATE_LIMIT = 6000
+EXPIRY_WARNING = timedelta(days=30)
+
+
+class Installation(models.Model):
+    """One row, about this database as a whole."""
+
+    player_key_fingerprint = models.CharField(max_length=64)
+    one_time_password_hash = models.CharField(max_length=128, blank=True)
+
+
+class Organization(models.Model):
+    """The tenant."""
+
+    slug = models.SlugField(unique=True, help_text="What the command line calls it.")
+    name = models.CharField(max_length=120)
+    staff = models.ManyToManyField(
+        settings.AUTH_USER_MODEL,
+        blank=True,
+        related_name="organizations",
+        limit_choices_to={"is_staff": True},
+        help_text="Users with staff status who run this organization and see nothing of any other.",
+    )
+
+    class Meta:
+        ordering = ["slug"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Owner(models.Model):
+    """An app, or a server of one: what playlists, players and ratings belong to."""
+
+    organization = models.ForeignKey(Organization, models.PROTECT, related_name="owners")
+    app = models.ForeignKey("App", models.PROTECT, null=True, related_name="servers")
+    slug = models.SlugField(db_index=False, help_text="What the command line calls it.")
+    name = models.CharField(max_length=120)
+
+    class Meta:
+        verbose_name = "app or server"
+        verbose_name_plural = "apps and servers"
+        constraints = [
+            models.UniqueConstraint(fields=["organization", "slug"], condition=Q(app=None), name="one_app_a_slug"),
+            models.UniqueConstraint(fields=["app", "slug"], name="one_server_a_slug"),
+        ]
+
+    def __str__(self) -> str:
+        return " / ".join(part.slug for part in (self.organization, self.app, self) if part)
+
+    def clean(self) -> None:
+        if self.app:
+            self.organization = self.app.organization
+        twins = Owner.objects.filter(organization=self.organization_id, app=self.app, slug=self.slug)
+        if twins.exclude(pk=self.pk).exists():
+            raise ValidationError({"slug": "This slug is taken."})
+
+    @property
+    def kind(self) -> str:
+        return "server" if self.app_id else "app"
+
+    @property
+    def scope(self) -> str:
+        """What player keys are derived within."""
+        return f"{self.kind}:{self.pk}"
+
+
+OwnerT = TypeVar("OwnerT", bound=Owner)
+
+
+class OwnersOfKind(models.Manager[OwnerT]):
+    def get_queryset(self) -> models.QuerySet[OwnerT]:
+        return super().get_queryset().filter(app__isnull=self.model is App)
+
+
+class App(Owner):
+    objects: ClassVar[OwnersOfKind["App"]] = OwnersOfKind()
+
+    class Meta:
+        proxy = True
+
+
+class Server(Owner):
+    objects: ClassVar[OwnersOfKind["Server"]] = OwnersOfKind()
+
+    class Meta:
+        proxy = True
+
+
+class Scope(models.TextChoices):
+    RATING_READ = "RATING_READ", "RATING_READ: read ratings, boards and forecasts"
+    RATING_WRITE = "RATING_WRITE", "RATING_WRITE: declare playlists, file matches, set names"
+    RATING_MODERATE = "RATING_MODERATE", "RATING_MODERATE: correct the past, close seasons, erase players"
+    PLAYER_KEYS = "PLAYER_KEYS", "PLAYER_KEYS: turn account ids into player keys"
+
+
+def validate_networks(text: str) -> None:
+    try:
+        parse_networks(text)
+    except ValueError as error:
+        raise ValidationError(str(error)) from error
+
+
+class Credential(models.Model):
+    name = models.CharField(max_length=120)
+    organization = models.ForeignKey(Organization, models.PROTECT, related_name="credentials")
+    owner = models.ForeignKey(
+        Owner,
+        models.PROTECT,
+        null=True,
+        blank=True,
+        related_name="credentials",
+        verbose_name="app or server",
+        help_text="Leave empty for an organization's credential, which mints keys and erases but cannot rate.",
+    )
+    scopes = models.CharField(max_length=200, help_text="No scope implies another.")
+    rate_limit = models.PositiveIntegerField(default=DEFAULT_RATE_LIMIT, help_text="Requests a minute; 0 is no limit.")
+    allowed_addresses = models.TextField(
+        blank=True,
+        max_length=4000,
+        validators=[validate_networks],
+        help_text="Addresses or networks such as 203.0.113.0/24, one a line. Empty allows any.",
+    )
+    expires_at = models.DateTimeField(null=True, blank=True)
+    revoked_at = models.DateTimeField(null=True, editable=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def clean(self) -> None:
+        if self.owner and self.owner.organization_id != self.organization_id:
+            raise ValidationError("The app or server belongs to another organization.")
+
+    @property
+    def status(self) -> str:
+        if self.revoked_at:
+            return "revoked"
+        if self.expires_at and self.expires_at <= timezone.now() + EXPIRY_WARNING:
+            return "expired" if self.expires_at <= timezone.now() else "expires soon"
+        return "active"
+
+
+class Token(models.Model):
+    """A credential's secret, as its SHA-256. Rotation leaves a credential with several."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    credential = models.ForeignKey(Credential, models.CASCADE, related_name="tokens")
+    retires_at = models.DateTimeField(null=True)
+
+
+class Usage(models.Model):
+    """How much of a credential's budget workers have leased in its latest clock minute."""
+
+    credential = models.OneToOneField(Credential, models.CASCADE, primary_key=True, related_name="usage")
+    minute = models.BigIntegerField()
+    leased = models.BigIntegerField()
+    seen_at = models.BigIntegerField(help_text="Unix seconds of the latest lease: the last contact, to a minute.")
+
+
+class Nonce(models.Model):
+    digest = models.UUIDField(primary_key=True, help_text="Of the credential and the nonce.")
+    request_digest = models.UUIDField()
+    answer = models.TextField(help_text="JSON, for the routes whose answer a retry cannot work out again.")
+    spent_at = models.BigIntegerField(db_index=True)
+
+
+class RefusedRequest(models.Model):
+    credential = models.ForeignKey(Credential, models.CASCADE, related_name="refusals")
+    at = models.DateTimeField(default=timezone.now)
+    route = models.CharField(max_length=64)
+    status = models.PositiveSmallIntegerField()
+    code = models.CharField(max_length=40)
+    reason = models.TextField()
+    address = models.CharField(max_length=64)
+
+    class Meta:
+        ordering = ["-id"]
+
+    def __str__(self) -> str:
+        return f"{self.status} on {self.route}"

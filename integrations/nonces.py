@@ -1,0 +1,63 @@
+"""A request that is sent again with the same nonce applies once."""
+
+import time
+from collections.abc import Callable
+from hashlib import blake2b
+from typing import TypeVar
+
+import msgspec
+
+from integrations import database
+from integrations.models import Nonce
+from integrations.refusal import Refusal
+
+# Far longer than a stamped request stays acceptable.
+KEPT_SECONDS = 3600
+
+_SPEND = database.Statement("""
+    INSERT INTO integrations_nonce (digest, request_digest, answer, spent_at) VALUES ($1, $2, '', $3)
+    ON CONFLICT DO NOTHING RETURNING 1
+""")
+
+AnswerT = TypeVar("AnswerT", bound=msgspec.Struct)
+
+
+class Ticket(msgspec.Struct, frozen=True):
+    """A nonce and the request it came with, as digests, since either could hold a player's key."""
+
+    digest: str
+    request_digest: str
+
+    @classmethod
+    def of(cls, credential_id: int, nonce: str, route: str, body: bytes) -> "Ticket":
+        return cls(_digest(f"{credential_id} {nonce}".encode()), _digest(f"{route} ".encode() + body))
+
+
+def spend(ticket: Ticket | None) -> Nonce | None:
+    """Spend the nonce within the caller's transaction, or return its earlier spending by this same request."""
+    if ticket is None or _SPEND(ticket.digest, ticket.request_digest, int(time.time())):
+        return None
+    earlier = Nonce.objects.get(digest=ticket.digest)
+    if earlier.request_digest.hex != ticket.request_digest:
+        raise Refusal(409, "nonce_reused", "This nonce was already used for a different request.")
+    return earlier
+
+
+def once(ticket: Ticket | None, answer_type: type[AnswerT], action: Callable[[], AnswerT]) -> AnswerT:
+    """Run `action` in the transaction that spends the nonce. A retry gets the same answer, marked duplicate."""
+    with database.write():
+        if earlier := spend(ticket):
+            return msgspec.structs.replace(msgspec.json.decode(earlier.answer, type=answer_type), duplicate=True)
+        answer = action()
+        if ticket:
+            Nonce.objects.filter(digest=ticket.digest).update(answer=msgspec.json.encode(answer).decode())
+        return answer
+
+
+def prune_nonces() -> None:
+    while database.delete_chunk(Nonce, "spent_at < $1", int(time.time()) - KEPT_SECONDS):
+        pass
+
+
+def _digest(data: bytes) -> str:
+    return blake2b(data, digest_size=16).hexdigest()

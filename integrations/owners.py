@@ -1,0 +1,36 @@
+"""Finding and creating tenants by their slugs."""
+
+from django.core.exceptions import ValidationError
+
+from integrations.models import App, Organization, Owner, Server
+from integrations.refusal import Refusal, invalid
+
+
+def ensure_organization(slug: str) -> Organization:
+    return Organization.objects.get_or_create(slug=_checked(slug), defaults={"name": slug})[0]
+
+
+def ensure_owner(organization: Organization, *, app: str, server: str | None = None) -> Owner:
+    found, _ = App.objects.get_or_create(organization=organization, slug=_checked(app), defaults={"name": app})
+    if server is None:
+        return found
+    return Server.objects.get_or_create(
+        organization=organization, app=found, slug=_checked(server), defaults={"name": server}
+    )[0]
+
+
+def find_owner(*, org: str, app: str, server: str | None = None) -> Owner:
+    place = {"app__slug": app, "slug": server} if server else {"app": None, "slug": app}
+    owner = Owner.objects.filter(organization__slug=org, **place).first()
+    if owner is None:
+        path = " / ".join(filter(None, (org, app, server)))
+        raise Refusal(404, "no_owner", f"There is no {'server' if server else 'app'} {path}.")
+    return owner
+
+
+def _checked(slug: str) -> str:
+    try:
+        Organization._meta.get_field("slug").clean(slug, None)
+    except ValidationError:
+        raise invalid(f"The slug {slug!r}", "must be 1 to 50 letters, digits, hyphens or underscores") from None
+    return slug

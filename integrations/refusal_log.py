@@ -1,0 +1,53 @@
+"""Each credential's latest refusals, so that an operator can see why a lobby is failing."""
+
+import logging
+import time
+from collections import Counter
+from datetime import timedelta
+
+from django.db import Error as DatabaseError
+from django.utils import timezone
+
+from integrations import database
+from integrations.models import RefusedRequest
+from integrations.refusal import Refusal
+
+log = logging.getLogger("ladderkeep.api")
+
+KEPT_PER_CREDENTIAL = 200
+KEPT_FOR = timedelta(days=30)
+# A flood of one refusal must neither become a flood of writes nor push the others out of the log.
+PER_MINUTE_AND_CODE = 50
+
+_recorded: dict[int, Counter[tuple[int, str]]] = {}
+
+
+def record_refusal(*, credential_id: int, route: str, address: str | None, refusal: Refusal) -> None:
+    minute = int(time.time()) // 60
+    counts = _recorded.get(minute)
+    if counts is None:
+        _recorded.clear()
+        counts = _recorded[minute] = Counter()
+    counts[credential_id, refusal.code] += 1
+    if counts[credential_id, refusal.code] > (1 if refusal.status == 429 else PER_MINUTE_AND_CODE):
+        return
+    try:
+        with database.write():
+            RefusedRequest.objects.create(
+                credential_id=credential_id,
+                route=route,
+                status=refusal.status,
+                code=refusal.code,
+                reason=refusal.for_admin,
+                address=address or "",
+            )
+            theirs = RefusedRequest.objects.filter(credential=credential_id)
+            theirs.filter(id__in=list(theirs.values_list("id", flat=True)[KEPT_PER_CREDENTIAL:])).delete()
+    except DatabaseError:
+        # The caller's answer matters more than the note of it.
+        log.warning("Could not record a refusal", extra={"fields": {"code": refusal.code}})
+
+
+def prune_refusals() -> None:
+    with database.write():
+        RefusedRequest.objects.filter(at__lt=timezone.now() - KEPT_FOR).delete()

@@ -1,0 +1,101 @@
+"""Creating and tuning playlists. `ratings.admin` registers this, with the tools that need a ledger."""
+
+from typing import Any
+
+from django import forms
+from django.core.exceptions import ValidationError
+from django.http import HttpRequest
+from django.shortcuts import redirect
+from django.utils.html import format_html
+
+from integrations import database
+from integrations.admin.base import TenantAdmin, TenantFilter, actor_of, admin_url
+from integrations.api.wire import convert
+from integrations.refusal import Refusal
+from playlists.declarations import Description
+from playlists.defining import check_fits, check_room, define_playlist
+from playlists.forms import MODEL_CHOICES, cleaned_rules, setting_fields
+from playlists.models import Playlist
+from playlists.rules import MODELS
+
+# Each form field of the playlist's own, by the name that `rating/define` gives it.
+DESCRIPTION = {"name": "name", "game": "game", "teams": "teams", "team_size": "teamSize"}
+
+
+class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
+    """Validates as `rating/define` does, and leaves what that would be sent in `declaration`."""
+
+    declaration: dict[str, Any]
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, field in self.fields.items():
+            sent_as = DESCRIPTION.get(name, name)
+            if sent_as in self.instance.declared:
+                warning = format_html(
+                    "<strong>A lobby declares this as {}, and its next boot will overwrite a change.</strong>",
+                    database.as_json(self.instance.declared[sent_as]),
+                )
+                field.help_text = format_html("{} {}", field.help_text, warning)
+
+    def clean(self) -> None:
+        super().clean()
+        if self.errors:
+            return
+        data = self.cleaned_data
+        adding = self.instance.pk is None
+        rules = MODELS[data["model"]]() if adding else cleaned_rules(self, self.instance.rules.model)
+        if rules is None:
+            return
+        described = {sent_as: data[name] for name, sent_as in DESCRIPTION.items()}
+        self.declaration = {"id": data.get("slug", self.instance.slug), **described, **rules.settings()}
+        try:
+            convert(self.declaration, Description)
+            check_fits(rules, data["teams"])
+            if adding:
+                check_room(data["owner"].pk)
+        except Refusal as refusal:
+            raise ValidationError(refusal.message) from None
+
+
+class NewPlaylistForm(PlaylistForm):
+    model = forms.ChoiceField(choices=MODEL_CHOICES, help_text="Its settings are on the next page.")
+
+
+class PlaylistSettingsAdmin(TenantAdmin):
+    may = {"add", "change", "delete"}
+    actions = None
+    list_display = ["name", "slug", "owner", "rating_model", "teams", "team_size", "published"]
+    list_filter = [("owner", TenantFilter), "published"]
+    list_select_related = ["owner__organization", "owner__app", "rule_set"]
+    search_fields = ["name", "slug"]
+
+    def get_form(self, request: HttpRequest, obj: Playlist | None = None, change: bool = False, **kwargs: Any) -> Any:
+        form = type("Form", (PlaylistForm,), setting_fields(obj.rules)) if obj else NewPlaylistForm
+        return super().get_form(request, obj, change, form=form, **kwargs)
+
+    def get_fieldsets(self, request: HttpRequest, obj: Playlist | None = None) -> Any:
+        general = (None, {"fields": ["owner", "slug", *DESCRIPTION, "published", "rating_model" if obj else "model"]})
+        if obj is None:
+            return [general]
+        note = "A change here is a new version, and holds from now on. To apply it to the past too, re-rate."
+        return [general, ("Rules", {"fields": list(setting_fields(obj.rules)), "description": note})]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["owner", "slug", "rating_model"] if obj else []
+
+    def rating_model(self, playlist: Playlist) -> str:
+        return playlist.rules.model
+
+    def save_model(self, request: HttpRequest, obj: Playlist, form: PlaylistForm, change: bool) -> None:
+        saved, _ = define_playlist(owner_id=obj.owner_id, fields=form.declaration, actor=actor_of(request))
+        Playlist.objects.filter(pk=saved.pk).update(published=obj.published)
+        obj.pk = saved.pk
+
+    def response_add(self, request: HttpRequest, obj: Playlist, post_url_continue: Any = None) -> Any:
+        return redirect(admin_url(obj))
+
+    def delete_model(self, request: HttpRequest, obj: Playlist) -> None:
+        # A filing in flight then commits first, and its entry protects the playlist.
+        database.take_gate(obj.owner_id, exclusive=True)
+        obj.delete()

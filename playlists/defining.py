@@ -1,0 +1,127 @@
+"""Creating and changing playlists. Lobbies and the admin both come through here."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from django.db.models import Max
+
+from integrations import database
+from integrations.refusal import Refusal
+from playlists.lookup import playlists
+from playlists.models import Generation, Playlist, RuleSet
+from playlists.rules import Rules, read_rules
+
+MAX_PLAYLISTS_PER_OWNER = 50
+
+
+class NotTaken(Refusal):
+    """A sound declaration that cannot apply. Others in its request still do."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(409, "playlist_refused", reason)
+
+
+@dataclass
+class Defined:
+    created: int = 0
+    updated: int = 0
+    refused: list[tuple[str, str]] = field(default_factory=list)
+
+
+def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor: str) -> Defined:
+    """Apply a lobby's list, and remember what it sent, which its next boot will send again."""
+    outcome = Defined()
+    seen: set[str] = set()
+    with database.write():
+        for index, fields in enumerate(declarations):
+            try:
+                if fields["id"] in seen:
+                    raise NotTaken("This id is listed twice; the first one stands.")
+                seen.add(fields["id"])
+                playlist, did = define_playlist(
+                    owner_id=owner_id, fields=fields, actor=actor, within=f"playlists[{index}]"
+                )
+            except NotTaken as refusal:
+                outcome.refused.append((fields["id"], refusal.message))
+                continue
+            outcome.created += did == "created"
+            outcome.updated += did == "updated"
+            if playlist.declared != fields:
+                Playlist.objects.filter(pk=playlist.pk).update(declared=fields)
+    return outcome
+
+
+def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within: str = "") -> tuple[Playlist, str]:
+    """`fields` are as `rating/define` spells them. Also says "created", "updated" or "unchanged"."""
+    with database.write():
+        # Exclusive, so that a change of rules falls between two filings and the limit cannot be raced.
+        database.take_gate(owner_id, exclusive=True)
+        playlist = playlists().filter(owner=owner_id, slug=fields["id"]).first()
+        if playlist is None:
+            return _create(owner_id, fields, actor, within), "created"
+
+        rules = revised_rules(playlist, fields, within=within)
+        changed = _describe(playlist, fields)
+        check_fits(rules, playlist.teams)
+        if rules != playlist.rules:
+            playlist.sealed_at = max(database.clock(), playlist.sealed_at + 1)
+            playlist.rule_set = add_rule_set(playlist.pk, rules, since=playlist.sealed_at, actor=actor)
+        elif not changed:
+            return playlist, "unchanged"
+        playlist.save(update_fields=["name", "game", "teams", "team_size", "rule_set", "sealed_at"])
+        return playlist, "updated"
+
+
+def revised_rules(playlist: Playlist, fields: dict[str, Any], *, within: str = "") -> Rules:
+    if fields.get("model", playlist.rules.model) != playlist.rules.model:
+        raise NotTaken(
+            f"The model is {playlist.rules.model}, and its stored ratings would change meaning under another. "
+            "An admin can change it by re-rating the playlist."
+        )
+    return read_rules(playlist.rules.settings() | fields, within=within)
+
+
+def check_fits(rules: Rules, teams: int) -> None:
+    if teams > rules.max_sides:
+        raise NotTaken(f"{rules.model} rates two sides, so teams cannot be {teams}.")
+
+
+def check_room(owner_id: int) -> None:
+    if Playlist.objects.filter(owner=owner_id).count() >= MAX_PLAYLISTS_PER_OWNER:
+        raise NotTaken(f"An app or a server has at most {MAX_PLAYLISTS_PER_OWNER} playlists.")
+
+
+def add_rule_set(playlist_id: int, rules: Rules, *, since: int, actor: str, added: int = 0) -> RuleSet:
+    """The caller holds the owner's gate exclusively."""
+    latest = RuleSet.objects.filter(playlist=playlist_id).aggregate(latest=Max("version"))["latest"] or 0
+    return RuleSet.objects.create(
+        playlist_id=playlist_id,
+        version=latest + 1,
+        settings_json=rules.as_json(),
+        since=since,
+        actor=actor,
+        added=added,
+    )
+
+
+def _create(owner_id: int, fields: dict[str, Any], actor: str, within: str) -> Playlist:
+    rules = read_rules(fields, within=within)
+    # The three rows point at each other, and foreign keys are checked only at commit.
+    playlist = Playlist(owner_id=owner_id, slug=fields["id"], rule_set_id=0, generation_id=0)
+    _describe(playlist, fields)
+    check_fits(rules, playlist.teams)
+    check_room(owner_id)
+    playlist.save()
+    playlist.rule_set = add_rule_set(playlist.pk, rules, since=database.clock(), actor=actor)
+    playlist.generation = Generation.objects.create(playlist=playlist, base_rule_set=playlist.rule_set)
+    playlist.save()
+    return playlist
+
+
+def _describe(playlist: Playlist, fields: dict[str, Any]) -> bool:
+    before = (playlist.name, playlist.game, playlist.teams, playlist.team_size)
+    playlist.name = fields.get("name", playlist.name).strip() or playlist.slug
+    playlist.game = fields.get("game", playlist.game).strip()
+    playlist.teams = fields.get("teams", playlist.teams)
+    playlist.team_size = fields.get("teamSize", playlist.team_size)
+    return before != (playlist.name, playlist.game, playlist.teams, playlist.team_size)

@@ -1,0 +1,84 @@
+"""Form fields for a model's settings, made from the same definitions that bound them in the API."""
+
+from typing import Any
+
+import msgspec
+from django import forms
+from django.core.exceptions import ValidationError
+from msgspec import inspect
+
+from integrations.refusal import Refusal
+from playlists.rules import MODELS, Rules, read_rules
+
+MODEL_CHOICES = [(name, name) for name in MODELS]
+
+HELP = {
+    "ranked": "An unranked playlist records results and rates nobody.",
+    "placementGames": "A player with fewer rated games is provisional, and has no rank.",
+    "minParticipation": "A player who was there for less of a match is not rated for it.",
+    "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
+    "divisions": 'One a line, such as "Gold: 1800": its name, and the number on the board that it starts from.',
+    "seasonLength": "Monthly and quarterly seasons end by the UTC calendar.",
+    "seasonReset": "The squish draws the field together at the end of a season.",
+    "seasonBand": 'Where the squish puts the weakest and strongest regular, such as "1250 1750". Empty is the default.',
+    "regularGames": "Rated games in a season that make a regular.",
+    "tau": "How fast a player's volatility may change.",
+    "ratingPeriodDays": "The shorter, the faster an idle player's rating grows uncertain.",
+    "kFactor": "How far one match moves a rating.",
+    "performanceWeight": "How much kills, deaths and damage add to or take from the result.",
+}
+
+
+class BandField(forms.CharField):
+    def prepare_value(self, value: Any) -> Any:
+        return " ".join(f"{end:.15g}" for end in value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        ends = (value or "").replace(", ", " ").split()
+        return [forms.FloatField().clean(end) for end in ends] or None
+
+
+class DivisionsField(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 5})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(f"{each['name']}: {each['from']:.15g}" for each in value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        lines = [line.rpartition(":") for line in (value or "").splitlines() if line.strip()]
+        return [{"name": name.strip(), "from": forms.FloatField().clean(start)} for name, _, start in lines]
+
+
+def setting_fields(rules: Rules) -> dict[str, forms.Field]:
+    """By the names that `rating/define` uses, and filled in from `rules`."""
+    settings = rules.settings()
+    return {
+        name: _field(name, field.type, label=name, initial=settings[name], help_text=HELP.get(name, ""))
+        for field in msgspec.structs.fields(rules)
+        for name in [field.encode_name]
+    }
+
+
+def cleaned_rules(form: forms.BaseForm, model: str) -> Rules | None:
+    """None if the settings are not sound, which the form then says."""
+    if form.errors:
+        return None
+    try:
+        return read_rules({**form.cleaned_data, "model": model})
+    except Refusal as refusal:
+        named = [name for name in form.fields if refusal.message.startswith(name)]
+        form.add_error(max(named, key=len, default=None), ValidationError(refusal.message))
+        return None
+
+
+def _field(name: str, annotation: Any, **options: Any) -> forms.Field:
+    kind = inspect.type_info(annotation)
+    if isinstance(kind, inspect.Metadata) and kind.extra_json_schema:
+        return forms.ChoiceField(choices=[(each, each) for each in kind.extra_json_schema["enum"]], **options)
+    if isinstance(kind, inspect.BoolType):
+        return forms.BooleanField(required=False, **options)
+    if isinstance(kind, inspect.IntType):
+        return forms.IntegerField(**options)
+    if isinstance(kind, inspect.FloatType):
+        return forms.FloatField(**options)
+    return {"seasonBand": BandField, "divisions": DivisionsField}[name](required=False, **options)

@@ -1,0 +1,21 @@
+from django.db.models import QuerySet
+
+from integrations.refusal import Refusal
+from playlists.models import Playlist
+
+
+def no_playlist(slug: str) -> Refusal:
+    # DotMatchmaker declares the playlist and files again when the error starts with these two words.
+    return Refusal(404, "no_playlist", f'No playlist "{slug}". Declare it with rating/define first.')
+
+
+def playlists() -> QuerySet[Playlist]:
+    """With rules and generation read in the same statement, so that the three agree."""
+    return Playlist.objects.select_related("rule_set", "generation")
+
+
+def find_playlist(owner_id: int, slug: str) -> Playlist:
+    playlist = playlists().filter(owner=owner_id, slug=slug).first()
+    if playlist is None:
+        raise no_playlist(slug)
+    return playlist

@@ -1,0 +1,75 @@
+from functools import lru_cache
+
+import msgspec
+from django.core.validators import MaxValueValidator, MinValueValidator
+from django.db import models
+
+from integrations.models import Owner
+from playlists.rules import Rules, read_rules
+
+# Earlier than any time that a ledger can hold.
+DAWN = -(2**62)
+
+
+@lru_cache(maxsize=1024)
+def stored_rules(settings_json: str) -> Rules:
+    return read_rules(msgspec.json.decode(settings_json))
+
+
+class Playlist(models.Model):
+    owner = models.ForeignKey(
+        Owner, models.PROTECT, related_name="playlists", db_index=False, verbose_name="app or server"
+    )
+    slug = models.CharField("id", max_length=64)
+    name = models.CharField(max_length=120)
+    game = models.CharField(max_length=64, blank=True)
+    teams = models.PositiveSmallIntegerField(default=2, validators=[MinValueValidator(2), MaxValueValidator(64)])
+    team_size = models.PositiveSmallIntegerField(default=1, validators=[MinValueValidator(1), MaxValueValidator(64)])
+    published = models.BooleanField(default=False, help_text="Lets anybody read this playlist's pages.")
+    declared = models.JSONField(default=dict, editable=False, help_text="What a lobby last sent to rating/define.")
+    rule_set = models.ForeignKey("RuleSet", models.DO_NOTHING, related_name="+", editable=False)
+    generation = models.ForeignKey("Generation", models.DO_NOTHING, related_name="+", editable=False)
+    sealed_at = models.BigIntegerField(default=DAWN, editable=False, help_text="Every new filing is dated after this.")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["owner", "slug"], name="one_playlist_an_id")]
+
+    def __str__(self) -> str:
+        return f"{self.name} ({self.owner})"
+
+    @property
+    def rules(self) -> Rules:
+        return self.rule_set.rules
+
+
+class RuleSet(models.Model):
+    """One version of a playlist's rules. It never changes, and ids rise with versions."""
+
+    playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="rule_sets")
+    version = models.PositiveIntegerField()
+    settings_json = models.TextField()
+    since = models.BigIntegerField(help_text="Microseconds. Settles which version a calendar boundary falls under.")
+    added = models.BigIntegerField(default=0, help_text="The first generation that may use it.")
+    actor = models.CharField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["playlist", "version"], name="one_rule_set_a_version")]
+
+    def __str__(self) -> str:
+        return f"Version {self.version}"
+
+    @property
+    def rules(self) -> Rules:
+        return stored_rules(self.settings_json)
+
+
+class Generation(models.Model):
+    """One reading of a playlist's ledger. Ratings, histories and archives are keyed by it; ids only rise."""
+
+    playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="generations")
+    base_rule_set = models.ForeignKey(
+        RuleSet, models.DO_NOTHING, related_name="+", help_text="Stands in for all earlier versions."
+    )
+    horizon = models.BigIntegerField(default=DAWN, help_text="Calendar boundaries up to here have been applied.")
+    season = models.PositiveIntegerField(default=1, help_text="The number of the open season.")

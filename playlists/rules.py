@@ -1,0 +1,125 @@
+"""The settings of each rating model, with their bounds and defaults. Nothing here needs Django."""
+
+from typing import Annotated, Any, ClassVar
+
+import msgspec
+from msgspec import Meta, Struct
+
+from integrations.api.wire import FieldProblem, convert, one_of, text
+
+RATING_BOUND = 100_000
+RatingValue = Annotated[float, Meta(ge=-RATING_BOUND, le=RATING_BOUND)]
+WholeRating = Annotated[int, Meta(ge=0, le=RATING_BOUND)]
+Band = Annotated[tuple[RatingValue, ...], Meta(min_length=2, max_length=2)]
+SeasonLength = Annotated[str, one_of("manual", "monthly", "quarterly")]
+SeasonReset = Annotated[str, one_of("none", "squish")]
+
+
+class Division(Struct, frozen=True):
+    name: Annotated[str, text(32, 1)]
+    start: RatingValue = msgspec.field(name="from")
+
+
+Divisions = Annotated[tuple[Division, ...], Meta(max_length=32)]
+
+
+class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
+    model: ClassVar[str]
+    max_sides: ClassVar[int] = 2
+
+    ranked: bool = True
+    placement_games: Annotated[int, Meta(ge=0, le=1000)] = 10
+    min_participation: Annotated[float, Meta(ge=0, le=1)] = 0.25
+    leaver_takes_loss: bool = True
+    divisions: Divisions = ()
+    season_length: SeasonLength = "manual"
+    season_reset: SeasonReset = "none"
+    season_band: Band | None = None
+    regular_games: Annotated[int, Meta(ge=1, le=1000)] = 5
+
+    def __post_init__(self) -> None:
+        if self.band[0] >= self.band[1]:
+            raise FieldProblem("seasonBand", "must be [low, high], with low below high")
+        if len({division.start for division in self.divisions}) < len(self.divisions):
+            raise FieldProblem("divisions", "must each start from a different number")
+
+    @property
+    def start(self) -> float:
+        """A newcomer's rating."""
+        return 1500.0
+
+    @property
+    def band(self) -> tuple[float, ...]:
+        return self.season_band or (self.start - 250, self.start + 250)
+
+    def division(self, score: float) -> str | None:
+        reached = [division for division in self.divisions if score >= division.start]
+        return max(reached, key=lambda division: division.start).name if reached else None
+
+    def settings(self) -> dict[str, Any]:
+        """As `rating/define` spells them."""
+        return {"model": self.model, **msgspec.json.decode(msgspec.json.encode(self))}
+
+    def as_json(self) -> str:
+        return msgspec.json.encode(self.settings()).decode()
+
+
+class Glicko2TeamRules(Rules, frozen=True, kw_only=True):
+    model = "glicko2_team"
+    max_sides = 64
+
+    tau: Annotated[float, Meta(gt=0, le=3)] = 0.5
+    rating_period_days: Annotated[float, Meta(gt=0, le=3650)] = 14.0
+
+
+class EloPerformanceRules(Rules, frozen=True, kw_only=True):
+    model = "elo_performance"
+
+    start_rating: WholeRating = 1000
+    rating_floor: WholeRating = 100
+    k_factor: Annotated[float, Meta(gt=0, le=400)] = 32.0
+    performance_weight: Annotated[float, Meta(ge=0, le=1)] = 0.25
+    divisions: Divisions = (
+        Division("I", 2400.0),
+        Division("II", 2000.0),
+        Division("III", 1600.0),
+        Division("IV", 1200.0),
+        Division("V", 0.0),
+    )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.rating_floor > self.start_rating:
+            raise FieldProblem("ratingFloor", "must not be above startRating")
+
+    @property
+    def start(self) -> float:
+        return float(self.start_rating)
+
+
+class MarginLeagueRules(Rules, frozen=True, kw_only=True):
+    model = "margin_league"
+
+    k_factor: Annotated[float, Meta(gt=0, le=5)] = 0.33
+    season_length: SeasonLength = "monthly"
+    season_reset: SeasonReset = "squish"
+
+    @property
+    def band(self) -> tuple[float, ...]:
+        return self.season_band or (1500.0, 2500.0)
+
+
+MODELS: dict[str, type[Rules]] = {
+    rules.model: rules for rules in (Glicko2TeamRules, EloPerformanceRules, MarginLeagueRules)
+}
+DEFAULT_MODEL = Glicko2TeamRules.model
+ModelName = Annotated[str, one_of(*MODELS)]
+
+
+class _Choice(Struct):
+    model: ModelName = DEFAULT_MODEL
+
+
+def read_rules(settings: dict[str, Any], *, within: str = "") -> Rules:
+    """Validate settings as `rating/define` spells them. Those of other models are ignored."""
+    return convert(settings, MODELS[convert(settings, _Choice, within=within).model], within=within)

@@ -1,0 +1,144 @@
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from integrations import database
+from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, admin_url
+from integrations.tenancy import visible_to
+from playlists.models import Playlist
+from ratings.admin.tools import CorrectionTool, KeyField
+from ratings.corrections import drafting
+from ratings.corrections.erasing import erase_player
+from ratings.models import Correction, Player, Rating
+
+
+class VoidMatches(CorrectionTool):
+    """Give everybody the ratings they would have had if none of this player's matches had been filed."""
+
+    slug, title = "void", "Void their matches"
+
+    def prepare(self) -> None:
+        self.fields["playlist"] = forms.ModelChoiceField(self.target.owner.playlists.all(), empty_label=None)
+
+    def draft(self) -> Correction:
+        return drafting.void_or_restore(Correction.Kind(self.slug), self.cleaned_data["playlist"], self.target)
+
+
+class RestoreMatches(VoidMatches):
+    """Count every voided match of this player again."""
+
+    slug, title = "restore", "Restore their matches"
+
+
+class Merge(CorrectionTool):
+    """Make this key and another one player, on every playlist. This key then files and reads as the other.
+
+    A merge cannot be undone.
+    """
+
+    slug, title = "merge", "Merge"
+    into = KeyField(label="Into the key")
+
+    @classmethod
+    def suits(cls, target: Player) -> bool:
+        return not target.erased and target.merged_into_id is None
+
+    def draft(self) -> Correction:
+        return drafting.merge(self.target, self.cleaned_data["into"])
+
+
+class Erase(Tool):
+    """Remove this player's key and name, and those merged with them, from everything that is stored.
+
+    Their results stay, under a blank row, so no rating moves. An erasure cannot be undone.
+    """
+
+    slug, title, button = "erase", "Erase", "Erase for good"
+    reason = forms.CharField(max_length=500, required=False)
+
+    @classmethod
+    def suits(cls, target: Player) -> bool:
+        return not target.erased
+
+    def run(self) -> HttpResponse:
+        player = self.target
+        erase_player(
+            owner=player.owner, key=player.key, actor=actor_of(self.request), reason=self.cleaned_data["reason"]
+        )
+        messages.success(self.request, "The player is erased.")
+        return redirect(admin_url(player))
+
+
+@admin.register(Player)
+class PlayerAdmin(TenantAdmin):
+    may = {"change"}
+    tools = [VoidMatches, RestoreMatches, Merge, Erase]
+    fields = ["owner", "key", "name", "hidden", "merged_into", "public_id"]
+    readonly_fields = ["owner", "key", "merged_into", "public_id"]
+    list_display = ["__str__", "key", "owner", "hidden", "merged_into"]
+    list_filter = [("owner", TenantFilter), "hidden"]
+    list_select_related = ["owner__organization", "owner__app", "merged_into"]
+    search_fields = ["key", "name", "^public_id"]
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return super().has_change_permission(request, obj) and not (obj and (obj.erased or obj.merged_into_id))
+
+    def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
+        player = self.get_object(request, object_id) if request.method == "POST" and object_id else None
+        if player is None:
+            return super().changeform_view(request, object_id, *args, **kwargs)
+        with database.write():
+            # Before the form reads the row, or an erasure in between would get a name and a log entry back.
+            database.take_gate(player.owner_id, exclusive=False)
+            return super().changeform_view(request, object_id, *args, **kwargs)
+
+    def panel(self, request: HttpRequest, obj: Player) -> dict[str, Any]:
+        current = Rating.objects.filter(player=obj.person_id, generation__in=obj.owner.playlists.values("generation"))
+        return {
+            "panel_template": "admin/panels/player.html",
+            "ratings": current.select_related("generation__playlist", "player"),
+        }
+
+
+class PlaylistFilter(admin.SimpleListFilter):
+    title = parameter_name = "playlist"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [(str(playlist.pk), str(playlist)) for playlist in visible_to(request.user, Playlist.objects.all())]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if self.value() is None:
+            return queryset
+        return (
+            queryset.filter(generation__playlist=self.value())
+            if self.value() in dict(self.lookup_choices)
+            else queryset.none()
+        )
+
+
+@admin.register(Rating)
+class RatingAdmin(TenantAdmin):
+    fields = ["player", "playlist", "rating", "deviation", "volatility", "games", "wins", "losses", "draws", "best"]
+    list_display = ["player", "playlist", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
+    list_filter = [PlaylistFilter]
+    list_select_related = ["player", "generation__playlist__owner__organization", "generation__playlist__owner__app"]
+    search_fields = ["player__key", "player__name"]
+    ordering = ["generation_id", "-score", "player_id"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return super().get_queryset(request).filter(generation__in=Playlist.objects.values("generation"))
+
+    def playlist(self, rating: Rating) -> Playlist:
+        return rating.generation.playlist
+
+    @admin.display(description="rating", ordering="rating")
+    def shown_rating(self, rating: Rating) -> str:
+        return f"{rating.rating:.1f}"
+
+    @admin.display(description="deviation", ordering="deviation")
+    def shown_deviation(self, rating: Rating) -> str:
+        return f"{rating.deviation:.1f}"

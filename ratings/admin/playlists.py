@@ -1,0 +1,170 @@
+from itertools import chain
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+
+from integrations.admin.base import Tool, admin_url
+from playlists.admin import PlaylistSettingsAdmin
+from playlists.forms import cleaned_rules, setting_fields
+from playlists.models import Playlist
+from playlists.rules import MODELS, RATING_BOUND, read_rules
+from ratings.admin.tools import CorrectionTool, KeyField
+from ratings.corrections import drafting
+from ratings.jobs.queue import enqueue
+from ratings.ledger.rule_book import RuleBook
+from ratings.models import Correction, Job
+from ratings.transfer.csv_dates import DATE_ORDERS
+from ratings.transfer.csv_table import CsvOptions, parse_column_options
+from ratings.transfer.exporting import export
+from ratings.transfer.files import MIB, HistoryFile
+from ratings.transfer.importing import draft_import
+
+MAX_UPLOAD_BYTES = 32 * MIB
+
+
+class CloseSeason(CorrectionTool):
+    """Archive the board as it stands, apply the playlist's reset, and open the next season."""
+
+    slug, title = "close-season", "Close season"
+    season = forms.IntegerField(widget=forms.HiddenInput, min_value=1)
+
+    def prepare(self) -> None:
+        self.fields["season"].initial = self.target.generation.season
+        self.fields["reason"].required = False
+
+    def draft(self) -> Correction:
+        return drafting.close_season(self.target, self.cleaned_data["season"])
+
+
+class Adjust(CorrectionTool):
+    """Move a player's rating, or set it. A key that has never played is seeded."""
+
+    slug, title = "adjust", "Adjust a rating"
+    player = KeyField(label="Player key")
+    how = forms.ChoiceField(choices=[("delta", "Move by"), ("rating", "Set to")])
+    amount = forms.FloatField(min_value=-RATING_BOUND, max_value=RATING_BOUND)
+
+    def prepare(self) -> None:
+        # A link names the player by id, because a proxy's log keeps addresses.
+        linked = self.request.GET.get("player", "")
+        if linked.isdecimal() and len(linked) < 19:
+            self.fields["player"].initial = (
+                self.target.owner.players.filter(pk=linked).values_list("key", flat=True).first()
+            )
+
+    def draft(self) -> Correction:
+        data = self.cleaned_data
+        return drafting.adjust(
+            self.target, data["player"], **{"delta": None, "rating": None, data["how"]: data["amount"]}
+        )
+
+
+class Rerate(CorrectionTool):
+    """Rate the whole history again, as if these had always been the rules."""
+
+    slug, title = "rerate", "Re-rate"
+
+    def prepare(self) -> None:
+        own = self.target.rules
+        self.model = self.request.GET.get("model", "") if self.request.GET.get("model") in MODELS else own.model
+        self.fields.update(setting_fields(own if self.model == own.model else read_rules({"model": self.model})))
+        self.tabs = [(name, f"?model={name}", name == self.model) for name in MODELS]
+
+    def clean(self) -> None:
+        self.rules = cleaned_rules(self, self.model)
+
+    def draft(self) -> Correction:
+        assert self.rules
+        return drafting.rerate(self.target, self.rules)
+
+
+class Import(CorrectionTool):
+    """File a history from JSON Lines or CSV. The preview is a dry run, and the import is all or nothing."""
+
+    slug, title = "import", "Import"
+    file = forms.FileField(help_text="Up to 32 MiB. The import_matches command takes larger ones.")
+    date_order = forms.ChoiceField(
+        required=False,
+        choices=[("", "Tell from the file"), *((order, order) for order in DATE_ORDERS)],
+        help_text="For dates such as 01/02/2024. Messages call this --date-order.",
+    )
+    time_zone = forms.CharField(initial="UTC", max_length=64, help_text="Of CSV times that name none.")
+    columns = forms.CharField(
+        required=False,
+        widget=forms.Textarea(attrs={"rows": 3}),
+        help_text="FIELD=HEADER on each line, such as side_1=Hosts. Messages call this --column.",
+    )
+
+    def prepare(self) -> None:
+        self.fields["reason"].required = False
+
+    def run(self) -> HttpResponse:
+        data = self.cleaned_data
+        columns = parse_column_options([line for line in data["columns"].splitlines() if line.strip()])
+        options = CsvOptions(columns, data["date_order"], data["time_zone"])
+        self.history = HistoryFile.read(data["file"], options, MAX_UPLOAD_BYTES)
+        return super().run()
+
+    def draft(self) -> Correction:
+        return draft_import(self.target, self.history)
+
+
+class Export(Tool):
+    """Download this playlist's history. It holds player keys, so keep it private."""
+
+    slug, title, button = "export", "Export", "Download"
+    format = forms.ChoiceField(
+        widget=forms.RadioSelect,
+        initial="jsonl",
+        choices=[
+            ("jsonl", "JSON Lines: complete, with rules, seasons and corrections"),
+            ("csv", "CSV: the matches as corrected, a row per player"),
+        ],
+    )
+
+    def run(self) -> StreamingHttpResponse:
+        file_format = self.cleaned_data["format"]
+        # Without the byte-order mark, a spreadsheet opened by double click garbles accents.
+        mark, kind = ("\ufeff", "text/csv") if file_format == "csv" else ("", "application/jsonl")
+        disposition = content_disposition_header(True, f"{self.target.slug}.{file_format}")
+        return StreamingHttpResponse(
+            chain([mark], export(self.target, file_format)),
+            content_type=f"{kind}; charset=utf-8",
+            headers={"Content-Disposition": disposition},
+        )
+
+
+class Evaluate(Tool):
+    """Score this playlist's forecasts on its own matches, beside other models and settings. Nothing is changed."""
+
+    slug, title, button = "evaluate", "Evaluate", "Evaluate"
+
+    def run(self) -> HttpResponse:
+        return redirect(admin_url(enqueue(Job.Kind.EVALUATE, owner_id=self.target.owner_id, playlist=self.target.pk)))
+
+
+@admin.register(Playlist)
+class PlaylistAdmin(PlaylistSettingsAdmin):
+    tools = [CloseSeason, Adjust, Rerate, Evaluate, Import, Export]
+
+    def links(self, obj: Playlist) -> list[tuple[str, str]]:
+        return [
+            ("Ladder page", reverse("pages:board", args=[obj.pk])),
+            ("Matches", f"{reverse('admin:ratings_match_changelist')}?playlist__id__exact={obj.pk}"),
+            ("Ratings", f"{reverse('admin:ratings_rating_changelist')}?playlist={obj.pk}"),
+            *super().links(obj),
+        ]
+
+    def panel(self, request: HttpRequest, obj: Playlist) -> dict[str, Any]:
+        return {"panel_template": "admin/panels/versions.html", "versions": RuleBook.of(obj.generation).rule_sets}
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """A ledger is never deleted, and Django would list every entry to say so."""
+        if any(playlist.entries.exists() for playlist in objs):
+            return [], {}, set(), ["Its ledger of matches"]
+        return [str(playlist) for playlist in objs], {}, set(), []

@@ -1,0 +1,32 @@
+from typing import Annotated
+
+from integrations.api.endpoint import Call, endpoint
+from integrations.api.wire import Answer, PlayerKey, player_key
+from integrations.models import Scope
+from ratings.api.shapes import PlaylistBody
+from ratings.forecasts.predicting import Stake, predict_for_keys
+from ratings.submissions import SIDE_COUNT, SIDE_SIZE, check_roster
+
+
+class PredictRequest(PlaylistBody):
+    sides: Annotated[list[Annotated[list[PlayerKey], SIDE_SIZE]], SIDE_COUNT]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.sides = [
+            [player_key(f"sides[{side_index}][{index}]", key) for index, key in enumerate(side)]
+            for side_index, side in enumerate(self.sides)
+        ]
+        check_roster(self.sides)
+
+
+class Forecast(Answer):
+    win: list[float]
+    quality: float
+    stakes: dict[str, Stake]
+
+
+@endpoint("rating/predict", Scope.RATING_READ)
+def predict(call: Call, body: PredictRequest) -> Forecast:
+    """Each side's chance of winning, the match's quality, and what each player stands to gain or lose."""
+    return Forecast(*predict_for_keys(owner_id=call.caller.owner_id, playlist_slug=body.playlist, sides=body.sides))

@@ -1,0 +1,48 @@
+"""What the commands that work on one playlist share."""
+
+from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from tqdm import tqdm
+
+from integrations.commands import InstalledCommand, add_owner_arguments
+from integrations.owners import find_owner
+from playlists.lookup import find_playlist
+from playlists.models import Playlist
+from ratings.corrections.requesting import request_correction
+from ratings.jobs.worker import see_through
+from ratings.ledger.replay import Progress
+from ratings.models import Correction, Job
+
+
+class PlaylistCommand(InstalledCommand):
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_owner_arguments(parser)
+        parser.add_argument("--playlist", metavar="ID", required=True)
+
+    def run(self, *, org: str, app: str, server: str | None, playlist: str, **options: Any) -> None:
+        self.run_on(find_playlist(find_owner(org=org, app=app, server=server).pk, playlist), **options)
+
+    def run_on(self, playlist: Playlist, /, *args: Any, **options: Any) -> None:
+        raise NotImplementedError
+
+
+@contextmanager
+def progress_bar(title: str) -> Iterator[Progress]:
+    """On standard error, and only for work that takes a while."""
+    with tqdm(desc=title, total=100, delay=1, mininterval=0.5, bar_format="{l_bar}{bar}| {elapsed}") as bar:
+
+        def show(fraction: float) -> None:
+            if int(fraction * 100) > bar.n:
+                bar.update(int(fraction * 100) - bar.n)
+
+        yield show
+        show(1)
+
+
+def apply_now(correction: Correction, title: str) -> Job:
+    job, _ = request_correction(correction, actor="the command line")
+    with progress_bar(title) as progress:
+        return see_through(job, progress)

@@ -1,0 +1,63 @@
+"""Each kind of correction as an unsaved draft, ready to be previewed or requested."""
+
+from typing import Any
+
+from integrations import database
+from integrations.database import as_json
+from playlists.defining import check_fits
+from playlists.models import Playlist
+from playlists.rules import Rules
+from ratings.engines import engine_for
+from ratings.matches import MatchRecord
+from ratings.models import Correction, Entry, Player
+from ratings.roster import enrol
+from ratings.submissions import Lineup, check_suits
+
+Kind = Correction.Kind
+
+
+def draft(kind: Kind, playlist: Playlist, **fields: Any) -> Correction:
+    return Correction(kind=kind, owner_id=playlist.owner_id, playlist=playlist, **fields)
+
+
+def void_or_restore(kind: Kind, playlist: Playlist, target: Entry | Player) -> Correction:
+    """One match, or all the matches of a player."""
+    return draft(kind, playlist, entry=target) if isinstance(target, Entry) else draft(kind, playlist, player=target)
+
+
+def amend(playlist: Playlist, entry: Entry, lineup: Lineup) -> Correction:
+    with database.write():
+        database.take_gate(playlist.owner_id, exclusive=True)
+        parts = [part for side in MatchRecord(playlist, entry).sides for part in side]
+        erased = {part.player.handle: part.player.pk for part in parts if part.player.erased}
+        roster = enrol(playlist.owner_id, [key for key in lineup.player_keys() if key not in erased])
+        result = lineup.result(roster.ids | erased)
+        check_suits(engine_for(playlist.rules), result)
+    return draft(Kind.AMEND, playlist, entry=entry, arguments={"body": as_json(result)})
+
+
+def adjust(playlist: Playlist, key: str, *, delta: float | None, rating: float | None) -> Correction:
+    """Move a rating by `delta`, or set it. A key that has never played is seeded."""
+    player_id = _enrolled(playlist.owner_id, key)
+    return draft(Kind.ADJUST, playlist, player_id=player_id, arguments={"delta": delta, "rating": rating})
+
+
+def close_season(playlist: Playlist, number: int) -> Correction:
+    return draft(Kind.CLOSE, playlist, arguments={"season": number})
+
+
+def rerate(playlist: Playlist, rules: Rules) -> Correction:
+    check_fits(rules, playlist.teams)
+    return draft(Kind.RERATE, playlist, arguments=rules.settings())
+
+
+def merge(source: Player, into_key: str) -> Correction:
+    """On all of the owner's playlists. Merging into a key that has never played renames the player."""
+    arguments = {"from": source.pk, "into": _enrolled(source.owner_id, into_key)}
+    return Correction(kind=Kind.MERGE, owner_id=source.owner_id, player=source, arguments=arguments)
+
+
+def _enrolled(owner_id: int, key: str) -> int:
+    with database.write():
+        database.take_gate(owner_id, exclusive=True)
+        return enrol(owner_id, [key]).ids[key]

@@ -1,0 +1,83 @@
+"""Handing a drafted correction to the job queue, to be applied or only previewed."""
+
+from django.db.models import QuerySet
+
+from integrations import database
+from integrations.refusal import Refusal, invalid
+from playlists.lookup import playlists
+from ratings.corrections.merging import add_alias
+from ratings.jobs.queue import enqueue
+from ratings.ledger.sealing import seal
+from ratings.models import Correction, Job
+from ratings.roster import aliases_of
+from ratings.seasons import overdue_boundary
+
+Kind = Correction.Kind
+
+
+def request_correction(correction: Correction, *, actor: str, reason: str = "") -> tuple[Job, bool]:
+    """Return its job, and whether that is one that an earlier request for the same thing made."""
+    with database.write():
+        database.take_gate(correction.owner_id, exclusive=True)
+        if earlier := _earlier_job(correction):
+            return earlier, True
+        correction.actor = actor
+        correction.reason = reason or correction.reason
+        # Dated now, not when its job runs: a match filed after this answer comes after it in the ledger.
+        correction.at = seal(correction.playlist) if correction.playlist else database.clock()
+        correction.job = enqueue(Job.Kind.REBUILD, owner_id=correction.owner_id)
+        correction.save()
+        return correction.job, False
+
+
+def request_preview(correction: Correction, *, actor: str, reason: str) -> None:
+    with database.write():
+        if _earlier_job(correction):
+            raise Refusal(409, "already_done", "This has already been asked for.")
+        correction.actor, correction.reason, correction.at = actor, reason, database.clock()
+        correction.preview = enqueue(Job.Kind.PREVIEW, owner_id=correction.owner_id)
+        correction.save()
+
+
+def _earlier_job(correction: Correction) -> Job | None:
+    """Also refuses what the ledger, as it stands, rules out."""
+    if correction.pk and (job := _job_of(Correction.objects.filter(pk=correction.pk))):
+        return job
+    if correction.kind == Kind.CLOSE:
+        return _earlier_close(correction)
+    if correction.kind == Kind.MERGE:
+        return _earlier_merge(correction)
+    return None
+
+
+def _earlier_close(correction: Correction) -> Job | None:
+    assert correction.playlist_id
+    playlist = playlists().get(pk=correction.playlist_id)
+    number = correction.arguments["season"]
+    closes = Correction.objects.filter(playlist=playlist, kind=Kind.CLOSE, job__isnull=False, added=0)
+    open_season = playlist.generation.season + closes.filter(job__finished_at=None).count()
+    if number > open_season:
+        raise Refusal(409, "season_not_open", f"Season {number} has not begun; the open season is {open_season}.")
+    if number < open_season and (job := _job_of(closes.filter(arguments__season=number))):
+        return job
+    if number < open_season or overdue_boundary(playlist, database.clock()):
+        raise Refusal(409, "season_closed", f"Season {number} has already ended.")
+    return None
+
+
+def _earlier_merge(correction: Correction) -> Job | None:
+    source, target = correction.arguments["from"], correction.arguments["into"]
+    if source == target:
+        raise invalid("into", "must be another key than from")
+    same = Correction.objects.filter(kind=Kind.MERGE, player=source, arguments__into=target)
+    if job := _job_of(same):
+        return job
+    aliases = aliases_of(correction.owner_id)
+    if source in aliases or aliases.get(target) == source:
+        raise Refusal(409, "already_merged", "The key given as from has already been merged.")
+    add_alias(correction.owner_id, aliases, source, target)
+    return None
+
+
+def _job_of(corrections: QuerySet[Correction]) -> Job | None:
+    return Job.objects.filter(corrections__in=corrections).exclude(state=Job.State.FAILED).order_by("id").last()

@@ -1,0 +1,21 @@
+"""The rating models: arithmetic alone. A new one is a file here, its settings, and a line in this table."""
+
+from typing import Any
+
+from playlists.rules import EloPerformanceRules, Glicko2TeamRules, MarginLeagueRules, Rules
+from ratings.engines.base import Engine
+from ratings.engines.elo_performance import EloPerformance
+from ratings.engines.glicko2_team import Glicko2Team
+from ratings.engines.margin_league import MarginLeague
+
+AnyEngine = Engine[Any, Any]
+
+_ENGINES: dict[type[Rules], type[AnyEngine]] = {
+    Glicko2TeamRules: Glicko2Team,
+    EloPerformanceRules: EloPerformance,
+    MarginLeagueRules: MarginLeague,
+}
+
+
+def engine_for(rules: Rules) -> AnyEngine:
+    return _ENGINES[type(rules)](rules)

@@ -1,0 +1,176 @@
+"""What every rating model is given, what it returns, and the rules that they all share."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar, Generic, TypeVar
+
+from msgspec import Struct
+
+from playlists.rules import Rules
+
+WIN, LOSS, DRAW = "W", "L", "D"
+
+
+class Stats(Struct, array_like=True, gc=False):
+    kills: float
+    deaths: float
+    adr: float
+
+
+class Seat(Struct, array_like=True, gc=False):
+    """A player's part in a match. The ledger stores these by position, so new fields go last."""
+
+    player: int
+    participation: float = 1.0
+    leaver: bool = False
+    stats: Stats | None = None
+
+
+class Result(Struct, array_like=True, gc=False):
+    sides: list[list[Seat]]
+    placements: list[int]
+    scores: list[float] | None = None
+
+    def players(self) -> list[int]:
+        return [seat.player for side in self.sides for seat in side]
+
+
+class Skill(Struct, gc=False):
+    rating: float
+    deviation: float
+    volatility: float
+    wins: int = 0
+    losses: int = 0
+    last_played: int = 0
+
+
+class Move(Struct, gc=False):
+    """Where a match leaves a player. `figures` explains it, and is stored and served as it is."""
+
+    rating: float
+    deviation: float
+    volatility: float
+    figures: dict[str, Any]
+    outcome: str = ""
+
+
+class Strength(Struct, gc=False):
+    """A side before a match."""
+
+    rating: float
+    deviation: float
+    players: int
+
+
+RulesT = TypeVar("RulesT", bound=Rules)
+FieldT = TypeVar("FieldT")
+Skills = Mapping[int, Skill]
+Weighted = Sequence[tuple[Seat, float]]
+
+
+class Engine(ABC, Generic[RulesT, FieldT]):
+    """A model under one version of its rules. `FieldT` is whatever it works out once per match."""
+
+    tracks_uncertainty: ClassVar[bool] = False
+    weighs_margin: ClassVar[bool] = False
+    # DotMatchmaker needs a deviation and a positive volatility even from a model that has neither.
+    start_deviation: ClassVar[float] = 30.0
+    start_volatility: ClassVar[float] = 0.06
+
+    def __init__(self, rules: RulesT) -> None:
+        self.rules = rules
+
+    def newcomer(self) -> Skill:
+        return Skill(self.rules.start, self.start_deviation, self.start_volatility)
+
+    def objection(self, result: Result) -> tuple[str, str] | None:
+        """The field, and its problem, that puts a result outside this model."""
+        if len(result.sides) > self.rules.max_sides:
+            return "sides", f"must be two, because {self.rules.model} rates two sides"
+        return None
+
+    def no_contest(self, result: Result) -> str | None:
+        """Why an acceptable result rates nobody."""
+        return None if self.rules.ranked else "The playlist is unranked."
+
+    def weight(self, seat: Seat) -> float:
+        return 1.0 if seat.leaver and self.rules.leaver_takes_loss else seat.participation
+
+    def rate(self, result: Result, skills: Skills, now: int) -> dict[int, Move]:
+        """The moves of everybody whom the match rates. `skills` covers everybody listed and is not changed."""
+        moves: dict[int, Move] = {}
+        if self.no_contest(result):
+            return moves
+        field = self.survey(result, skills, now)
+        floor, punish = self.rules.min_participation, self.rules.leaver_takes_loss
+        for index, side in enumerate(result.sides):
+            stayers, leavers = [], []
+            for seat in side:
+                if seat.leaver and punish:
+                    leavers.append((seat, 1.0))
+                elif seat.participation >= floor and seat.participation > 0:
+                    stayers.append((seat, seat.participation))
+            if stayers:
+                self._rate_pass(field, index, result.placements, stayers, skills, moves)
+            if leavers:
+                placed_last = list(result.placements)
+                placed_last[index] = max(placed_last) + 1
+                self._rate_pass(field, index, placed_last, leavers, skills, moves)
+                for seat, _ in leavers:
+                    moves[seat.player].figures["leaverRule"] = True
+        return moves
+
+    def _rate_pass(
+        self, field: FieldT, side: int, placements: list[int], seats: Weighted, skills: Skills, moves: dict[int, Move]
+    ) -> None:
+        outcome = outcome_of(side, placements)
+        for (seat, weight), move in zip(seats, self.rate_side(field, side, placements, seats, skills), strict=True):
+            move.outcome = outcome
+            if weight != 1:
+                move.figures["participation"] = weight
+            moves[seat.player] = move
+
+    @abstractmethod
+    def survey(self, result: Result, skills: Skills, now: int) -> FieldT:
+        """Work out what does not depend on the placements."""
+
+    @abstractmethod
+    def rate_side(self, field: FieldT, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
+        """Move some players of one side, each by their weight."""
+
+    def strength(self, side: Sequence[Skill], now: int) -> Strength:
+        return Strength(math.fsum([skill.rating for skill in side]) / len(side), self.start_deviation, len(side))
+
+    @abstractmethod
+    def log_odds(self, side: Strength, other: Strength) -> float:
+        """The raw forecast that `side` finishes ahead of `other`; `logistic` makes it a chance."""
+
+    def score(self, rating: float, deviation: float) -> float:
+        """The number that a board orders by."""
+        return rating
+
+    def at_score(self, score: float, deviation: float) -> tuple[float, float]:
+        """The rating and the score of a player whom a reset puts at `score`."""
+        rating = self.settle(score)
+        return rating, rating
+
+    def settle(self, rating: float) -> float:
+        """The nearest rating that the model can hold."""
+        return rating
+
+
+def outcome_of(side: int, placements: list[int]) -> str:
+    """With many sides, only first place wins, and sharing it is a draw."""
+    best = min(placements)
+    if placements[side] != best:
+        return LOSS
+    return WIN if placements.count(best) == 1 else DRAW
+
+
+def points(own_place: int, other_place: int) -> float:
+    return 0.5 if own_place == other_place else float(own_place < other_place)
+
+
+def logistic(log_odds: float) -> float:
+    return 1 / (1 + math.exp(-log_odds)) if log_odds > -700 else 0.0

@@ -1,0 +1,95 @@
+"""Elo in whole numbers. The result sets the direction, and performance only adjusts the distance."""
+
+from math import copysign, floor, fsum, log
+from typing import Any, NamedTuple
+
+from playlists.rules import EloPerformanceRules
+from ratings.engines.base import Engine, Move, Result, Skills, Strength, Weighted, logistic, points
+
+LOG_ODDS_PER_POINT = log(10) / 400
+SETTLING_GAMES = 10
+DUEL_SPREAD = 0.25
+ADR_SPREAD = 25.0
+# Scores may be any small fraction, and dividing by their sum must not overflow.
+MIN_ROUNDS = 1e-9
+
+
+class Field(NamedTuple):
+    means: list[float]
+    performances: dict[int, float]
+
+
+class EloPerformance(Engine[EloPerformanceRules, Field]):
+    def objection(self, result: Result) -> tuple[str, str] | None:
+        for index, score in enumerate(result.scores or ()):
+            if score < 0:
+                return f"scores[{index}]", "must not be negative, because elo_performance counts rounds"
+        return super().objection(result)
+
+    def no_contest(self, result: Result) -> str | None:
+        if result.scores and not any(result.scores):
+            return "A score of 0–0 is no contest."
+        return super().no_contest(result)
+
+    def survey(self, result: Result, skills: Skills, now: int) -> Field:
+        means = [self.strength([skills[seat.player] for seat in side], now).rating for side in result.sides]
+        return Field(means, _performances(result))
+
+    def rate_side(self, field: Field, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
+        rules = self.rules
+        actual = points(placements[side], placements[1 - side])
+        moves = []
+        for seat, weight in seats:
+            skill = skills[seat.player]
+            k = rules.k_factor * (1 + max(0, SETTLING_GAMES - skill.wins - skill.losses) / SETTLING_GAMES)
+            expected = logistic((skill.rating - field.means[1 - side]) * LOG_ODDS_PER_POINT)
+            performance = field.performances.get(seat.player, 0.0)
+            change = _round(weight * k * (actual - expected + rules.performance_weight * performance))
+
+            guards = []
+            if (actual == 1 and change < 1) or (actual == 0 and change > -1):
+                change = 1 if actual else -1
+                guards.append("minimumChange")
+            # A player whom a raised floor left below it stays put: a loss never gains.
+            lowest = min(float(rules.rating_floor), skill.rating)
+            if skill.rating + change < lowest:
+                guards.append("ratingFloor")
+
+            figures: dict[str, Any] = {"expectation": expected, "k": k}
+            if k > rules.k_factor:
+                figures["settling"] = True
+            if seat.player in field.performances:
+                figures["performance"] = performance
+                figures["performanceBonus"] = weight * k * rules.performance_weight * performance
+            if guards:
+                figures["guards"] = guards
+            moves.append(Move(max(lowest, skill.rating + change), skill.deviation, skill.volatility, figures))
+        return moves
+
+    def log_odds(self, side: Strength, other: Strength) -> float:
+        return (side.rating - other.rating) * LOG_ODDS_PER_POINT
+
+    def settle(self, rating: float) -> float:
+        return max(float(self.rules.rating_floor), _round(rating))
+
+
+def _performances(result: Result) -> dict[int, float]:
+    """From −1 to 1, against the average of everybody in the match who has stats."""
+    stats = {seat.player: seat.stats for side in result.sides for seat in side if seat.stats}
+    if not stats or not result.scores:
+        return {}
+    rounds = max(fsum(result.scores), MIN_ROUNDS)
+    duels = {player: (each.kills - each.deaths) / rounds for player, each in stats.items()}
+    mean_duel = fsum(duels.values()) / len(stats)
+    mean_adr = fsum([each.adr for each in stats.values()]) / len(stats)
+    return {
+        player: max(
+            -1.0, min(1.0, 0.5 * (duels[player] - mean_duel) / DUEL_SPREAD + 0.5 * (each.adr - mean_adr) / ADR_SPREAD)
+        )
+        for player, each in stats.items()
+    }
+
+
+def _round(number: float) -> float:
+    """Halves go away from zero, where Python's own go to the even neighbour."""
+    return copysign(floor(abs(number) + 0.5), number)

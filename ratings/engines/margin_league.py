@@ -1,0 +1,108 @@
+"""The two-sided Gaussian update of Herbrich, Minka and Graepel (2007), with flat uncertainty and a margin weight."""
+
+from math import copysign, erfc, exp, fsum, log, log1p, pi, sqrt
+from statistics import NormalDist
+from typing import NamedTuple
+
+from playlists.rules import MarginLeagueRules
+from ratings.engines.base import Engine, Move, Result, Skills, Strength, Weighted
+
+SIGMA, BETA, TAU = 6.0, 25 / 6, 25 / 300
+SKILL_VARIANCE = SIGMA**2 + TAU**2
+DRAW_QUANTILE = NormalDist().inv_cdf(0.55)
+POINTS_PER_MU = 60.0
+MAX_MARGIN = 1.6
+FORECAST_DAMPING = 4.8
+# Participations may be any small fraction, and dividing by their spread must not overflow.
+MIN_SPREAD = 1e-3
+
+
+class Field(NamedTuple):
+    spread: float
+    first_side_lead: float
+    draw_margin: float
+    scores: list[float] | None
+
+
+class MarginLeague(Engine[MarginLeagueRules, Field]):
+    weighs_margin = True
+
+    def survey(self, result: Result, skills: Skills, now: int) -> Field:
+        weights = [self.weight(seat) for side in result.sides for seat in side]
+        spread = max(MIN_SPREAD, sqrt(fsum([weight * weight for weight in weights]) * (SKILL_VARIANCE + BETA**2)))
+        first, second = (
+            fsum([self.weight(seat) * _mu(skills[seat.player].rating) for seat in side]) for side in result.sides
+        )
+        return Field(
+            spread, (first - second) / spread, DRAW_QUANTILE * sqrt(len(weights)) * BETA / spread, result.scores
+        )
+
+    def rate_side(self, field: Field, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
+        lead = -field.first_side_lead if side else field.first_side_lead
+        if placements[0] == placements[1]:
+            v, margin = _v_draw(lead, field.draw_margin), 1.0
+        else:
+            winner = 0 if placements[0] < placements[1] else 1
+            v = _v_win(lead, field.draw_margin) if side == winner else -_v_win(-lead, field.draw_margin)
+            margin = _margin(field.scores[winner], field.scores[1 - winner]) if field.scores else 1.0
+        full_change = self.rules.k_factor * margin * SKILL_VARIANCE / field.spread * v * POINTS_PER_MU
+        figures = {"expectation": _tail(-lead), "k": self.rules.k_factor, "margin": margin}
+        guards = {"guards": ["marginCap"]} if margin == MAX_MARGIN else {}
+        return [
+            Move(
+                skills[seat.player].rating + weight * full_change,
+                self.start_deviation,
+                self.start_volatility,
+                {**figures, **guards},
+            )
+            for seat, weight in seats
+        ]
+
+    def log_odds(self, side: Strength, other: Strength) -> float:
+        gap = side.players * _mu(side.rating) - other.players * _mu(other.rating)
+        z = gap / sqrt((side.players + other.players) * (BETA**2 + SIGMA**2)) / FORECAST_DAMPING
+        size = abs(z)
+        log_losing = log(_mills(size)) - size * size / 2 - log(sqrt(2 * pi))
+        return copysign(log1p(-_tail(size)) - log_losing, z) if z else 0.0
+
+
+def _mu(rating: float) -> float:
+    return (rating - 1500) / POINTS_PER_MU + 3 * SIGMA
+
+
+def _margin(winner: float, loser: float) -> float:
+    if winner <= max(0.0, loser):
+        return 1.0
+    return min(MAX_MARGIN, 1 + 0.5 * log1p((winner - loser) / winner))
+
+
+def _density(x: float) -> float:
+    return exp(-x * x / 2) / sqrt(2 * pi)
+
+
+def _tail(x: float) -> float:
+    """The chance that a standard normal exceeds x."""
+    return erfc(x / sqrt(2)) / 2
+
+
+def _mills(x: float) -> float:
+    """Tail over density, for x ≥ 0. Far out both underflow, and the asymptotic series is exact to rounding."""
+    if x < 30:
+        return _tail(x) / _density(x)
+    y = 1 / (x * x)
+    return (1 - y * (1 - 3 * y * (1 - 5 * y * (1 - 7 * y * (1 - 9 * y))))) / x
+
+
+def _v_win(lead: float, draw_margin: float) -> float:
+    shortfall = draw_margin - lead
+    return 1 / _mills(shortfall) if shortfall > 0 else _density(shortfall) / _tail(shortfall)
+
+
+def _v_draw(lead: float, draw_margin: float) -> float:
+    near, far = abs(lead) - draw_margin, abs(lead) + draw_margin
+    if near > 0:
+        density_ratio = exp(-2 * abs(lead) * draw_margin)
+        pull = (1 - density_ratio) / (_mills(near) - density_ratio * _mills(far))
+    else:
+        pull = (_density(near) - _density(far)) / (_tail(near) - _tail(far))
+    return -copysign(pull, lead)

@@ -1,0 +1,98 @@
+"""Filing a match: exactly once, in one transaction, with as many statements for 128 players as for two."""
+
+import msgspec
+from msgspec import UNSET, UnsetType
+
+from integrations import database, nonces
+from integrations.api.wire import WriteAnswer
+from integrations.database import Statement, as_json
+from playlists.lookup import no_playlist
+from playlists.models import stored_rules
+from ratings import storage
+from ratings.current import PlayerRating
+from ratings.engines import engine_for
+from ratings.resends import read_resend
+from ratings.roster import enrol, write_names
+from ratings.submissions import Submission, check_suits
+from ratings.tally import UNRATED, Stamp, tally_match, with_aliases
+
+_PLAYLIST = Statement("""
+    SELECT playlist.id, playlist.sealed_at, generation.id, generation.season, rule_set.id, rule_set.settings_json
+    FROM playlists_playlist playlist
+    JOIN playlists_generation generation ON generation.id = playlist.generation_id
+    JOIN playlists_ruleset rule_set ON rule_set.id = playlist.rule_set_id
+    WHERE playlist.owner_id = $1 AND playlist.slug = $2
+""")
+
+# The insert is the check for a duplicate. It also dates the match: by the database's clock, but after the seal
+# and after these players' last entries, so that a replay keeps this order even if that clock steps back.
+_CLAIM = Statement("""
+    INSERT INTO ratings_entry (playlist_id, match_id, kind, body, rule_set_id, added, at)
+    VALUES ($1, $2, 'M', $3, $4, $5, greatest(clock(), 1 + CAST($6 AS BIGINT), 1 + coalesce((
+        SELECT max((
+            SELECT max(at) FROM ratings_change WHERE generation_id = $5 AND player_id = CAST(listed.value AS BIGINT)
+        ))
+        FROM items($7) listed
+    ), 0)))
+    ON CONFLICT (playlist_id, match_id) DO NOTHING
+    RETURNING id, at
+""")
+
+
+class Filed(WriteAnswer):
+    ratings: dict[str, PlayerRating]
+    changes: dict[str, float]
+    unrated: str | UnsetType = UNSET
+
+
+class _FiledBefore(Exception):
+    """Rolls the transaction back, so that a resend spends no nonce and brings back no erased player."""
+
+
+def file_match(*, owner_id: int, submission: Submission, ticket: nonces.Ticket | None = None) -> Filed:
+    try:
+        with database.write():
+            return _file(owner_id, submission, ticket)
+    except _FiledBefore:
+        ratings, changes, unrated = read_resend(owner_id, submission)
+        return Filed(ratings, changes, unrated or UNSET, duplicate=True)
+
+
+def _file(owner_id: int, submission: Submission, ticket: nonces.Ticket | None) -> Filed:
+    database.take_gate(owner_id, exclusive=False)
+    # A statement of its own, or it could read rules from before a flip that the gate made us wait for.
+    found = _PLAYLIST(owner_id, submission.playlist)
+    if not found:
+        raise no_playlist(submission.playlist)
+    playlist_id, sealed_at, generation_id, season, rule_set_id, settings_json = found[0]
+    engine = engine_for(stored_rules(settings_json))
+    if nonces.spend(ticket):
+        raise _FiledBefore
+
+    roster = enrol(owner_id, submission.player_keys())
+    as_filed = submission.result(roster.ids)
+    result = with_aliases(as_filed, roster.aliases)
+    players = result.players()
+    database.lock_players(players)
+    standings = storage.read_standings(generation_id, players)
+    claimed = _CLAIM(
+        playlist_id, submission.match_id, as_json(as_filed), rule_set_id, generation_id, sealed_at, as_json(players)
+    )
+    if not claimed:
+        raise _FiledBefore
+    check_suits(engine, result)
+
+    entry_id, at = claimed[0]
+    changes = tally_match(engine, result, standings, Stamp(generation_id, at, entry_id, season, rule_set_id))
+    rated = [change for change in changes if change.kind != UNRATED]
+    storage.write_standings([standings[change.player_id] for change in rated])
+    storage.write_changes(changes)
+    write_names(roster, submission.names())
+
+    answer = Filed({}, {}, UNSET if rated else msgspec.json.decode(changes[0].figures)["unrated"])
+    keys = dict(zip(players, submission.player_keys(), strict=True))
+    for change in rated:
+        key, now = keys[change.player_id], standings[change.player_id]
+        answer.ratings[key] = PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
+        answer.changes[key] = change.rating - change.rating_before
+    return answer

@@ -1,0 +1,50 @@
+"""Walking a ledger, forecasting each match from the ones before it and only then rating it."""
+
+from collections.abc import Iterator
+from itertools import combinations
+from math import fsum, log
+
+from ratings.engines import AnyEngine
+from ratings.engines.base import Result, Skill, Skills
+from ratings.forecasts.calibration import Pair
+from ratings.ledger.reading import Ledger
+from ratings.ledger.replay import MATCH, Replay
+from ratings.submissions import decode_result
+from ratings.tally import why_nobody_is_rated, with_aliases
+from ratings.times import NEVER, SECOND
+
+# A side that was hardly there still needs a finite logarithm.
+MIN_SIDE_SIZE = 0.01
+
+
+def raw_forecasts(ledger: Ledger, through: int = NEVER) -> Iterator[list[Pair]]:
+    """For each match in turn, its pairs of sides with different placements. An unrated match has none."""
+    replay = Replay(ledger, horizon=through)
+    for line in ledger.lines(through=through):
+        if line.kind == MATCH:
+            replay.advance_to(line.at)
+            _, engine = ledger.rule_book.applied_to(line.rule_set_id)
+            result = with_aliases(decode_result(line.body), ledger.aliases)
+            unrated = why_nobody_is_rated(engine, result, len(set(result.players())))
+            yield [] if unrated else decided_pairs(engine, result, replay.standings, line.at // SECOND)
+        replay.apply(line)
+
+
+def decided_pairs(engine: AnyEngine, result: Result, skills: Skills, now: int) -> list[Pair]:
+    newcomer: Skill = engine.newcomer()
+    sides = sorted(
+        (
+            (
+                place,
+                engine.strength([skills.get(seat.player, newcomer) for seat in side], now),
+                log(max(MIN_SIDE_SIZE, fsum([seat.participation for seat in side]))),
+            )
+            for place, side in zip(result.placements, result.sides, strict=True)
+        ),
+        key=lambda side: side[0],
+    )
+    return [
+        Pair(engine.log_odds(ahead, behind), ahead_size - behind_size)
+        for (ahead_place, ahead, ahead_size), (behind_place, behind, behind_size) in combinations(sides, 2)
+        if ahead_place != behind_place
+    ]

@@ -1,0 +1,64 @@
+"""Keeping each playlist's calibration up with its ledger."""
+
+from datetime import timedelta
+
+from django.utils import timezone
+
+from integrations import database
+from playlists.models import DAWN, Playlist
+from ratings.forecasts.calibration import RAW, Evidence, Fit, next_refit
+from ratings.forecasts.hindsight import raw_forecasts
+from ratings.jobs.leases import Lease
+from ratings.ledger.reading import Ledger, entries_of
+from ratings.models import Calibration
+
+# A refit replays the ledger, so it rests in proportion: a minute for every 10,000 matches.
+REST_PER_MATCH = timedelta(minutes=1) / 10_000
+
+
+def current_fit(playlist: Playlist) -> Fit:
+    calibration = _still_meaningful(playlist)
+    return Fit(calibration.confidence, calibration.size_advantage) if calibration else RAW
+
+
+def refit_is_due(playlist: Playlist) -> bool:
+    last = _still_meaningful(playlist)
+    if last and last.fitted_at + REST_PER_MATCH * last.matches > timezone.now():
+        return False
+    if last and last.generation_id != playlist.generation_id:
+        return True
+    matches, through = (last.matches, last.through) if last else (0, DAWN)
+    wanted = next_refit(matches) - matches
+    return entries_of(playlist.generation).filter(at__gt=through).order_by("at")[:wanted].count() == wanted
+
+
+def run_refit(lease: Lease) -> None:
+    playlist = Playlist.objects.filter(pk=lease.jobs[0].arguments["playlist"]).first()
+    if playlist:
+        refit(playlist)
+
+
+def refit(playlist: Playlist) -> None:
+    """From the matches there are now, and so only ever for forecasts of later ones."""
+    with database.snapshot():
+        ledger = Ledger.current(playlist)
+        through = database.clock()
+    evidence = Evidence()
+    matches = 0
+    for pairs in raw_forecasts(ledger, through):
+        evidence.add(pairs)
+        matches += 1
+    fields = {
+        "base_rule_set_id": ledger.generation.base_rule_set_id,
+        "generation_id": ledger.generation.pk,
+        "through": through,
+        "matches": matches,
+        **evidence.fit()._asdict(),
+    }
+    with database.write():
+        Calibration.objects.update_or_create(playlist=playlist, defaults=fields)
+
+
+def _still_meaningful(playlist: Playlist) -> Calibration | None:
+    calibration: Calibration | None = getattr(playlist, "calibration", None)
+    return calibration if calibration and calibration.base_rule_set_id == playlist.generation.base_rule_set_id else None

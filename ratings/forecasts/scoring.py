@@ -1,0 +1,111 @@
+"""Scoring forecasts on the last 30% of a history, raw and as they would have been calibrated at the time."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice, pairwise
+from math import fsum, inf, sqrt
+from statistics import fmean, stdev
+
+from ratings.engines.base import logistic
+from ratings.forecasts.calibration import RAW, Evidence, Fit, Pair, next_refit
+
+TRAINING_SHARE = 0.7
+RELIABILITY_BINS = 10
+BATCHES = 30
+# Student's t for 95% with 29 degrees of freedom.
+T_95 = 2.045
+
+
+def training_length(matches: int) -> int:
+    return int(matches * TRAINING_SHARE)
+
+
+@dataclass
+class Tally:
+    """Each match counts once, and shares that among its pairs."""
+
+    losses: list[float] = field(default_factory=list)
+    squared_error: float = 0.0
+    right: float = 0.0
+    # For each band of the favourite's chance: the weight, the chances forecast, and the wins.
+    bins: list[list[float]] = field(default_factory=lambda: [[0.0] * 3 for _ in range(RELIABILITY_BINS)])
+
+    def add(self, match: Sequence[Pair], fit: Fit) -> None:
+        self.losses.append(fit.log_loss(match))
+        weight = 1 / len(match)
+        for pair in match:
+            chance = logistic(fit.log_odds(pair))
+            favourite = max(chance, 1 - chance)
+            favourite_won = 0.5 if chance == 0.5 else float(chance > 0.5)
+            self.squared_error += weight * (1 - chance) ** 2
+            self.right += weight * favourite_won
+            band = self.bins[min(RELIABILITY_BINS - 1, int((favourite - 0.5) * 2 * RELIABILITY_BINS))]
+            band[0] += weight
+            band[1] += weight * favourite
+            band[2] += weight * favourite_won
+
+    def mean(self, total: float) -> float | None:
+        return total / len(self.losses) if self.losses else None
+
+    @property
+    def log_loss(self) -> float | None:
+        return self.mean(fsum(self.losses))
+
+    def reliability(self) -> list[dict[str, float]]:
+        return [
+            {"forecast": chances / weight, "observed": wins / weight, "matches": weight}
+            for weight, chances, wins in self.bins
+            if weight
+        ]
+
+
+@dataclass
+class Scores:
+    raw: Tally = field(default_factory=Tally)
+    calibrated: Tally = field(default_factory=Tally)
+    last_fit: Fit = RAW
+    # Calibrated losses by position in the history, since two models need not score the same matches.
+    by_match: dict[int, float] = field(default_factory=dict)
+
+
+def with_fits(forecasts: Iterable[list[Pair]], start: int = 0) -> Iterator[tuple[list[Pair], Fit]]:
+    """Each match from `start` on, with a fit that was made from earlier matches alone."""
+    evidence, fit, due = Evidence(), RAW, start
+    for index, match in enumerate(forecasts):
+        if index == due:
+            fit, due = evidence.fit(), next_refit(index)
+        if index >= start:
+            yield match, fit
+        evidence.add(match)
+
+
+def score(forecasts: Iterable[list[Pair]], matches: int) -> Scores:
+    scores = Scores()
+    for index, (match, fit) in enumerate(with_fits(forecasts, training_length(matches))):
+        if match:
+            scores.raw.add(match, RAW)
+            scores.calibrated.add(match, fit)
+            scores.last_fit = fit
+            scores.by_match[index] = scores.calibrated.losses[-1]
+    return scores
+
+
+def training_loss(forecasts: Iterable[list[Pair]], matches: int) -> float:
+    """What settings are chosen by. It never looks past the first 70%."""
+    evidence = Evidence()
+    for match in islice(forecasts, training_length(matches)):
+        evidence.add(match)
+    fit = evidence.fit()
+    return fmean([fit.log_loss(match) for match in evidence.matches]) if evidence.matches else inf
+
+
+def margin_of_error(values: Sequence[float]) -> float | None:
+    """Half the width of a 95% interval for the mean, or None for too few values.
+
+    Neighbouring matches share players, so the spread is taken between the means of consecutive batches.
+    """
+    if len(values) < BATCHES:
+        return None
+    edges = [len(values) * batch // BATCHES for batch in range(BATCHES + 1)]
+    means = [fmean(values[start:end]) for start, end in pairwise(edges)]
+    return T_95 * stdev(means) / sqrt(BATCHES)

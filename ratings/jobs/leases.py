@@ -1,0 +1,96 @@
+"""A worker's hold on its jobs. It lapses when the worker dies, and is checked in every transaction that counts."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any
+
+from django.db import Error as DatabaseError
+from django.db import connection
+from django.db.models import F, QuerySet
+from django.utils import timezone
+
+from integrations import database
+from integrations.refusal import unavailable
+from ratings.models import Job
+from ratings.times import SECOND
+
+LEASE_MICROSECONDS = 10 * SECOND
+HEARTBEAT_SECONDS = 1
+MAX_ATTEMPTS = 25
+
+
+class LeaseLost(Exception):
+    """Another worker has taken over, so this one must write nothing more."""
+
+
+class StartOver(Exception):
+    """The jobs that are left go back to the queue."""
+
+
+class Lease:
+    def __init__(self, jobs: list[Job], token: str) -> None:
+        self.jobs = jobs
+        self.results: dict[int, Any] = {}
+        self.on_report: Callable[[float], None] | None = None
+        self._token = token
+        self.progress = 0.0
+
+    def report(self, fraction: float) -> None:
+        self.progress = max(self.progress, fraction)
+        if self.on_report:
+            self.on_report(self.progress)
+
+    def check(self) -> None:
+        """Call within a transaction. The row locks then keep the jobs ours until it ends."""
+        if not list(self._held().select_for_update().order_by("id").values_list("id")):
+            raise LeaseLost
+
+    def check_attempts(self) -> None:
+        if min(job.attempts for job in self.jobs) > MAX_ATTEMPTS:
+            raise unavailable(f"The job was cut off {MAX_ATTEMPTS} times, and has been given up.")
+
+    def finish(self) -> None:
+        with database.write():
+            self.check()
+            for job_id, result in self.results.items():
+                self._held().filter(pk=job_id).update(result=result)
+            self._held().update(state=Job.State.DONE, progress=1, finished_at=timezone.now())
+
+    def fail(self, error: str, *, only: Job | None = None) -> None:
+        with database.write():
+            self.check()
+            jobs = self._held().filter(pk=only.pk) if only else self._held()
+            jobs.update(state=Job.State.FAILED, error=error, finished_at=timezone.now())
+
+    def release(self, *, counts_as_attempt: bool) -> None:
+        with database.write():
+            self.check()
+            attempts = F("attempts") - int(not counts_as_attempt)
+            self._held().update(state=Job.State.QUEUED, lease="", leased_until=0, attempts=attempts)
+
+    @contextmanager
+    def kept_alive(self) -> Iterator[None]:
+        """From a thread with a connection of its own, since the job may be deep in a read-only snapshot."""
+        stopping = threading.Event()
+
+        def beat() -> None:
+            while not stopping.wait(HEARTBEAT_SECONDS):
+                try:
+                    with suppress(LeaseLost), database.write():
+                        self.check()
+                        self._held().update(leased_until=database.clock() + LEASE_MICROSECONDS, progress=self.progress)
+                except DatabaseError:
+                    connection.close()
+            connection.close()
+
+        heart = threading.Thread(target=beat, daemon=True)
+        heart.start()
+        try:
+            yield
+        finally:
+            stopping.set()
+            heart.join()
+
+    def _held(self) -> QuerySet[Job]:
+        return Job.objects.filter(finished_at=None, lease=self._token)

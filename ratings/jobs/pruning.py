@@ -1,0 +1,31 @@
+from datetime import timedelta
+
+from axes.handlers.database import AxesDatabaseHandler
+from django.contrib.sessions.backends.db import SessionStore
+from django.utils import timezone
+
+from integrations import database
+from integrations.nonces import prune_nonces
+from integrations.refusal_log import prune_refusals
+from ratings.jobs.leases import Lease
+from ratings.models import Correction, Job, Upload
+from ratings.times import from_datetime
+
+DRAFTS_KEPT_FOR = timedelta(days=1)
+JOBS_KEPT_FOR = timedelta(days=7)
+
+
+def prune(lease: Lease) -> None:
+    prune_nonces()
+    prune_refusals()
+    now = timezone.now()
+    with database.write():
+        SessionStore.clear_expired()
+        AxesDatabaseHandler().clean_expired_user_attempts()
+        Correction.objects.filter(job=None, at__lt=from_datetime(now - DRAFTS_KEPT_FOR)).delete()
+        Upload.objects.filter(correction__job__finished_at__isnull=False).delete()
+        old_jobs = Job.objects.filter(finished_at__lt=now - JOBS_KEPT_FOR)
+        # The job of a correction is part of its record.
+        old_jobs.filter(corrections=None).delete()
+        # Frees the key of a scheduled run that failed, so that it is tried again.
+        Job.objects.filter(state=Job.State.FAILED, key__isnull=False).update(key=None)

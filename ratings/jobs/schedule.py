@@ -1,0 +1,34 @@
+"""What falls due by itself. Every server looks, and a job's key lets only one of them schedule it."""
+
+from integrations import database
+from playlists.lookup import playlists
+from ratings.forecasts.refitting import refit_is_due
+from ratings.jobs.queue import enqueue_once
+from ratings.models import Correction, Job
+from ratings.seasons import overdue_boundary
+from ratings.times import SECOND
+
+PRUNE_EVERY = 600 * SECOND
+REFIT_AT_MOST_EVERY = 60 * SECOND
+
+
+def schedule_due_jobs() -> None:
+    now = database.clock()
+    enqueue_once(f"prune {now // PRUNE_EVERY}", Job.Kind.PRUNE, owner_id=None)
+    for playlist in playlists().select_related("calibration"):
+        if boundary := overdue_boundary(playlist, now):
+            with database.write():
+                key = f"close {playlist.pk} {boundary}"
+                if job := enqueue_once(key, Job.Kind.REBUILD, owner_id=playlist.owner_id):
+                    Correction.objects.create(
+                        owner_id=playlist.owner_id,
+                        playlist=playlist,
+                        kind=Correction.Kind.CALENDAR,
+                        actor="the calendar",
+                        at=boundary,
+                        job=job,
+                    )
+        waiting = Job.objects.filter(finished_at=None, kind=Job.Kind.CALIBRATE, arguments__playlist=playlist.pk)
+        if refit_is_due(playlist) and not waiting.exists():
+            key = f"calibrate {playlist.pk} {now // REFIT_AT_MOST_EVERY}"
+            enqueue_once(key, Job.Kind.CALIBRATE, owner_id=playlist.owner_id, playlist=playlist.pk)

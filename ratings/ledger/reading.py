@@ -1,0 +1,100 @@
+"""A playlist's ledger as one generation reads it: in order, as corrected, and a chunk at a time."""
+
+import heapq
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from integrations.database import Statement
+from playlists.lookup import playlists
+from playlists.models import DAWN, Generation, Playlist
+from ratings.ledger.rule_book import RuleBook
+from ratings.models import Entry, Revision
+from ratings.roster import aliases_of
+from ratings.times import NEVER
+
+CHUNK_LINES = 2000
+
+_NEXT_CHUNK = Statement(f"""
+    SELECT at, id, kind, rule_set_id, body FROM ratings_entry
+    WHERE playlist_id = $1 AND (at, id) > ($2, $3) AND at <= $4 AND added <= $5
+    ORDER BY at, id LIMIT {CHUNK_LINES}
+""")
+
+
+class Line(NamedTuple):
+    at: int
+    entry_id: int
+    kind: str
+    rule_set_id: int
+    body: str
+
+
+class Reading(NamedTuple):
+    """A `Revision`, as much of it as a replay needs."""
+
+    voided: bool = False
+    body: str = ""
+
+
+class Ledger:
+    """A preview may suppose other `rule_book`, `revisions` and `extra_lines` before reading."""
+
+    def __init__(self, generation: Generation, aliases: Mapping[int, int]) -> None:
+        self.generation = generation
+        self.aliases = aliases
+        self.rule_book = RuleBook.of(generation)
+        self.extra_lines: list[Line] = []
+
+    @classmethod
+    def current(cls, playlist: Playlist) -> "Ledger":
+        """Call within a snapshot or the gate, which keep the generation and the aliases in step."""
+        return cls(playlists().get(pk=playlist.pk).generation, aliases_of(playlist.owner_id))
+
+    @cached_property
+    def revisions(self) -> dict[int, Reading]:
+        rows = counting_revisions(self.generation).values_list("entry", "voided", "body")
+        return {entry_id: Reading(voided, body) for entry_id, voided, body in rows}
+
+    def length(self) -> int:
+        return entries_of(self.generation).count()
+
+    def lines(self, after: int = DAWN, through: int = NEVER) -> Iterator[Line]:
+        """Without voided matches, and with amended ones as amended."""
+        revisions = self.revisions
+        for line in self.lines_as_filed(after, through):
+            revision = revisions.get(line.entry_id)
+            if revision is None:
+                yield line
+            elif not revision.voided:
+                yield line._replace(body=revision.body or line.body)
+
+    def lines_as_filed(self, after: int = DAWN, through: int = NEVER) -> Iterator[Line]:
+        stored = self._stored_lines(after, through)
+        return heapq.merge(stored, self.extra_lines) if self.extra_lines else stored
+
+    def _stored_lines(self, after: int, through: int) -> Iterator[Line]:
+        position = (after, NEVER)
+        while rows := _NEXT_CHUNK(self.generation.playlist_id, *position, through, self.generation.pk):
+            yield from map(Line._make, rows)
+            position = rows[-1][:2]
+
+
+def entries_of(generation: Generation) -> QuerySet[Entry]:
+    return Entry.objects.filter(playlist=generation.playlist_id, added__lte=generation.pk)
+
+
+def revisions_of(generation: Generation) -> QuerySet[Revision]:
+    return Revision.objects.filter(playlist=generation.playlist_id, added__lte=generation.pk)
+
+
+def counting_revisions(generation: Generation) -> QuerySet[Revision]:
+    later = Revision.objects.filter(entry=OuterRef("entry"), id__gt=OuterRef("id"), added__lte=generation.pk)
+    return revisions_of(generation).filter(~Exists(later))
+
+
+def live_matches(generation: Generation) -> QuerySet[Entry]:
+    voided = counting_revisions(generation).filter(voided=True).values("entry")
+    return entries_of(generation).filter(kind=Entry.Kind.MATCH).exclude(id__in=voided)

@@ -1,0 +1,19 @@
+from django.db.models import Max
+
+from integrations import database
+from playlists.models import DAWN, Playlist
+from ratings.models import Entry
+
+
+def seal(playlist: Playlist) -> int:
+    """Return an instant after every entry there is, and before every match still to be filed.
+
+    Filings commit out of order, so only the exclusive gate can tell that none is in flight.
+    """
+    with database.write():
+        database.take_gate(playlist.owner_id, exclusive=True)
+        row = Playlist.objects.filter(pk=playlist.pk)
+        latest = Entry.objects.filter(playlist=playlist).aggregate(latest=Max("at"))["latest"] or DAWN
+        at: int = max(database.clock(), row.values_list("sealed_at", flat=True).get() + 1, latest + 1)
+        row.update(sealed_at=at)
+        return at

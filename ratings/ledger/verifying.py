@@ -1,0 +1,77 @@
+"""Replaying a ledger without writing, and comparing the outcome with what is stored."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+from django.db.models import Model
+from msgspec import Struct
+from msgspec.structs import astuple
+
+from integrations import database
+from playlists.models import Playlist
+from ratings.ledger.reading import Ledger
+from ratings.ledger.replay import Progress, Replay, Sink, no_progress
+from ratings.models import ArchivedRating, Change, Rating, Season
+from ratings.storage import ArchivedStanding
+from ratings.tally import ChangeRow, Standing
+
+SEASON_FIELDS = ("number", "opened_at", "closed_at", "matches", "rule_set_id")
+
+
+class _Checksums(Sink):
+    """Sums of row hashes, by player and by season, so that no history has to be held in memory."""
+
+    def __init__(self) -> None:
+        self.histories: Counter[int] = Counter()
+        self.seasons: Counter[int] = Counter()
+
+    def add_changes(self, changes: list[ChangeRow]) -> None:
+        for change in changes:
+            self.histories[change.player_id] += hash(astuple(change))
+
+    def add_season(self, season: Season, board: Iterable[Standing]) -> None:
+        self.seasons[season.number] += hash(tuple(getattr(season, name) for name in SEASON_FIELDS))
+        self.seasons[season.number] += sum(hash((*astuple(standing), season.number)) for standing in board)
+
+
+def differences(playlist: Playlist, progress: Progress = no_progress) -> list[str]:
+    """Each way in which the stored numbers are not exactly what the ledger gives. Players are named by id."""
+    with database.snapshot():
+        ledger = Ledger.current(playlist)
+        generation = ledger.generation
+        sums = _Checksums()
+        replay = Replay(ledger, generation.horizon, sums)
+        replay.run(progress=progress)
+
+        found = list(_rating_differences(replay.standings, _stored(Rating, Standing, generation.pk)))
+        for row in _stored(Change, ChangeRow, generation.pk):
+            sums.histories[ChangeRow(*row).player_id] -= hash(row)
+        for row in _stored(ArchivedRating, ArchivedStanding, generation.pk):
+            sums.seasons[row[-1]] -= hash(row)
+        for row in Season.objects.filter(generation=generation).values_list(*SEASON_FIELDS):
+            sums.seasons[row[0]] -= hash(row)
+
+    found += [f"player {player}: the stored history differs" for player, rest in sums.histories.items() if rest]
+    found += [f"season {number}: the stored archive differs" for number, rest in sums.seasons.items() if rest]
+    if generation.season != replay.season:
+        found.append(f"the open season is stored as {generation.season}, and replays as {replay.season}")
+    return found
+
+
+def _stored(model: type[Model], row_type: type[Struct], generation_id: int) -> Iterator[Any]:
+    rows = model._default_manager.filter(generation=generation_id)
+    return rows.values_list(*row_type.__struct_fields__).iterator(5000)
+
+
+def _rating_differences(replayed: dict[int, Standing], rows: Iterable[Any]) -> Iterator[str]:
+    for stored in (Standing(*row) for row in rows):
+        expected = replayed.pop(stored.player_id, None)
+        if expected is None:
+            yield f"player {stored.player_id}: has a stored rating that the ledger does not give"
+        elif stored != expected:
+            pairs = zip(Standing.__struct_fields__, astuple(stored), astuple(expected), strict=True)
+            details = "; ".join(f"{name} is stored as {a!r}, and replays as {b!r}" for name, a, b in pairs if a != b)
+            yield f"player {stored.player_id}: {details}"
+    for player in replayed:
+        yield f"player {player}: has no stored rating"

@@ -1,0 +1,41 @@
+from io import BytesIO
+from typing import Any
+
+from django.conf import settings
+from django.core.management import CommandError
+from django.urls import reverse
+
+from integrations import database
+from integrations.commands import InstalledCommand
+from integrations.database import as_json
+from integrations.models import Organization
+from integrations.owners import ensure_owner
+from playlists.defining import define_playlist
+from playlists.models import Playlist
+from ratings.commands import apply_now
+from ratings.simulation import DEMO_PLAYLISTS, simulate
+from ratings.times import SECOND
+from ratings.transfer.csv_table import CsvOptions
+from ratings.transfer.files import HistoryFile
+from ratings.transfer.importing import draft_import
+
+DEMO_NAME = "Demo (simulated)"
+
+
+class Command(InstalledCommand):
+    help = "Fill a sample organization with a few seasons of simulated play on every model, and publish its pages."
+
+    def run(self, **options: Any) -> None:
+        organization, _ = Organization.objects.get_or_create(slug="demo", defaults={"name": DEMO_NAME})
+        if organization.name != DEMO_NAME:
+            raise CommandError('An organization called "demo" exists and is not the sample one, so it is left alone.')
+        owner = ensure_owner(organization, app="simulated")
+        now = database.clock() // SECOND
+        for fields, style in DEMO_PLAYLISTS:
+            playlist, _ = define_playlist(owner_id=owner.pk, fields=fields, actor="the demo")
+            if not playlist.entries.exists():
+                lines = "\n".join(map(as_json, simulate(style, until=now))).encode()
+                apply_now(draft_import(playlist, HistoryFile.read(BytesIO(lines), CsvOptions())), playlist.name)
+                Playlist.objects.filter(pk=playlist.pk).update(published=True)
+            path = reverse("pages:board", args=[playlist.pk])
+            self.stdout.write(f"{playlist.name}: {settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{path}")

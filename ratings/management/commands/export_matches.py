@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from playlists.models import Playlist
+from ratings.commands import PlaylistCommand
+from ratings.transfer.exporting import FORMATS, export
+
+
+class Command(PlaylistCommand):
+    help = "Write a playlist's history to standard output."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--format", choices=FORMATS, default="jsonl", help="only jsonl is complete")
+
+    def run_on(self, playlist: Playlist, /, **options: Any) -> None:
+        for text in export(playlist, options["format"]):
+            self.stdout.write(text, ending="")

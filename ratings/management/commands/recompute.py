@@ -1,0 +1,14 @@
+from typing import Any
+
+from playlists.models import Playlist
+from ratings.commands import PlaylistCommand, apply_now
+from ratings.corrections.drafting import draft
+from ratings.models import Correction
+
+
+class Command(PlaylistCommand):
+    help = "Rebuild a playlist's ratings, histories and archives from its ledger."
+
+    def run_on(self, playlist: Playlist, /, **options: Any) -> None:
+        apply_now(draft(Correction.Kind.RECOMPUTE, playlist), "Replaying")
+        self.stdout.write(f"Recomputed {playlist.slug}.")

@@ -1,0 +1,20 @@
+from ratings.models.derived import ArchivedRating, Calibration, Change, ClearedRating, Rating, Season
+from ratings.models.jobs import Job, Upload
+from ratings.models.ledger import Correction, Entry, Match, Revision
+from ratings.models.players import Player
+
+__all__ = [
+    "ArchivedRating",
+    "Calibration",
+    "Change",
+    "ClearedRating",
+    "Correction",
+    "Entry",
+    "Job",
+    "Match",
+    "Player",
+    "Rating",
+    "Revision",
+    "Season",
+    "Upload",
+]

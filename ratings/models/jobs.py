@@ -1,0 +1,49 @@
+from django.db import models
+from django.db.models import Q
+
+from integrations.models import Owner
+
+
+class Job(models.Model):
+    class Kind(models.TextChoices):
+        REBUILD = "rebuild"
+        SWEEP = "sweep"
+        PREVIEW = "preview"
+        EVALUATE = "evaluate"
+        CALIBRATE = "calibrate"
+        PRUNE = "prune"
+
+    class State(models.TextChoices):
+        QUEUED = "queued"
+        RUNNING = "running"
+        DONE = "done"
+        FAILED = "failed"
+
+    owner = models.ForeignKey(Owner, models.CASCADE, null=True, related_name="jobs", verbose_name="app or server")
+    kind = models.CharField(max_length=10, choices=Kind)
+    arguments = models.JSONField(default=dict)
+    key = models.CharField(max_length=100, null=True, help_text="Lets only one of several servers schedule a run.")
+    state = models.CharField(max_length=7, choices=State, default=State.QUEUED)
+    progress = models.FloatField(default=0)
+    result = models.JSONField(default=dict)
+    error = models.TextField(blank=True)
+    attempts = models.IntegerField(default=0)
+    lease = models.CharField(max_length=32, blank=True)
+    leased_until = models.BigIntegerField(default=0)
+    created_at = models.DateTimeField(auto_now_add=True)
+    finished_at = models.DateTimeField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["key"], name="one_job_a_key")]
+        indexes = [models.Index(fields=["id"], condition=Q(finished_at=None), name="unfinished_jobs")]
+
+    def __str__(self) -> str:
+        return f"Job {self.pk}"
+
+
+class Upload(models.Model):
+    """A file waiting to be imported. It is here so that any server's worker can read it, and goes afterwards."""
+
+    correction = models.OneToOneField("Correction", models.CASCADE, primary_key=True, related_name="upload")
+    gzipped = models.BinaryField()
+    options = models.JSONField(default=dict)

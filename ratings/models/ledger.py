@@ -1,0 +1,98 @@
+"""What happened. These rows never change; a correction adds others.
+
+A row's `added` is the first generation that sees it. So a rebuild can write ahead of itself, and one flip of
+the playlist's pointer publishes all of it.
+"""
+
+from typing import Any, ClassVar, Self
+
+from django.db import models
+
+from integrations.models import Owner
+from playlists.models import Playlist, RuleSet
+from ratings.models.jobs import Job
+from ratings.models.players import Player
+
+
+class Entry(models.Model):
+    """A match as filed, a season closed by hand, or an adjustment. The ledger's order is (at, id)."""
+
+    class Kind(models.TextChoices):
+        MATCH = "M"
+        CLOSE = "S"
+        ADJUSTMENT = "A"
+
+    playlist = models.ForeignKey(Playlist, models.PROTECT, db_constraint=False, db_index=False, related_name="entries")
+    at = models.BigIntegerField()
+    kind = models.CharField(max_length=1, choices=Kind)
+    match_id = models.CharField(max_length=128, null=True)
+    body = models.TextField(help_text="JSON: a Result or an Adjustment.")
+    rule_set = models.ForeignKey(RuleSet, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    added = models.BigIntegerField()
+    correction = models.ForeignKey(
+        "Correction", models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["playlist", "match_id"], name="one_match_an_id")]
+        indexes = [models.Index(fields=["playlist", "at", "id"], name="ledger_order")]
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.pk}"
+
+
+class PublishedMatches(models.Manager[Any]):
+    def get_queryset(self) -> models.QuerySet[Any]:
+        return super().get_queryset().filter(kind=Entry.Kind.MATCH, added__lte=models.F("playlist__generation"))
+
+
+class Match(Entry):
+    objects: ClassVar[models.Manager[Self]] = PublishedMatches()
+
+    class Meta:
+        proxy = True
+        verbose_name_plural = "matches"
+
+
+class Revision(models.Model):
+    """How a match reads after a correction. The latest one that a generation sees is the one that counts."""
+
+    playlist = models.ForeignKey(Playlist, models.PROTECT, related_name="revisions")
+    entry = models.ForeignKey(Entry, models.DO_NOTHING, related_name="revisions")
+    correction = models.ForeignKey("Correction", models.DO_NOTHING, related_name="revisions")
+    voided = models.BooleanField()
+    body = models.TextField(blank=True, help_text="The amended Result, or empty for the one filed.")
+    added = models.BigIntegerField()
+
+
+class Correction(models.Model):
+    """Who asked for a change to the past, when and why. Without a job it is a draft being previewed."""
+
+    class Kind(models.TextChoices):
+        VOID = "void"
+        RESTORE = "restore"
+        AMEND = "amend"
+        ADJUST = "adjust"
+        MERGE = "merge"
+        ERASE = "erase"
+        CLOSE = "close", "Close season"
+        CALENDAR = "calendar", "Close season on the calendar"
+        RERATE = "rerate", "Re-rate"
+        RECOMPUTE = "recompute"
+        IMPORT = "import"
+
+    owner = models.ForeignKey(Owner, models.PROTECT, related_name="corrections", verbose_name="app or server")
+    playlist = models.ForeignKey(Playlist, models.CASCADE, null=True, related_name="corrections")
+    kind = models.CharField(max_length=10, choices=Kind)
+    entry = models.ForeignKey(Entry, models.DO_NOTHING, null=True, related_name="+")
+    player = models.ForeignKey(Player, models.DO_NOTHING, null=True, related_name="+")
+    arguments = models.JSONField(default=dict, help_text="Refers to players by id alone.")
+    actor = models.CharField("by", max_length=200)
+    reason = models.TextField(blank=True)
+    at = models.BigIntegerField(default=0)
+    job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="corrections")
+    preview = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    added = models.BigIntegerField(default=0, help_text="Not 0 for one that came with an imported history.")
+
+    def __str__(self) -> str:
+        return f"{self.get_kind_display()} {self.pk}"

@@ -1,0 +1,49 @@
+import secrets
+
+from django.db import models
+from django.db.models import Q
+
+from integrations.models import Owner
+
+
+def new_public_id() -> str:
+    return secrets.token_hex(8)
+
+
+class Player(models.Model):
+    """The only row that holds a key or a name. All else refers to its id, so erasing is blanking it."""
+
+    # Rows that filing writes have no foreign key constraints: checking one locks the row it points to,
+    # which every filing would then share.
+    owner = models.ForeignKey(
+        Owner, models.PROTECT, db_constraint=False, db_index=False, related_name="players", verbose_name="app or server"
+    )
+    key = models.CharField(max_length=64, null=True)
+    name = models.CharField(max_length=64, blank=True)
+    public_id = models.CharField(max_length=16, default=new_public_id, editable=False)
+    hidden = models.BooleanField(default=False, help_text="Public pages keep their place but not their name or page.")
+    merged_into = models.ForeignKey("self", models.DO_NOTHING, null=True, db_index=False, related_name="aliases")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["owner", "key"], name="one_player_a_key"),
+            models.UniqueConstraint(fields=["public_id"], name="one_player_a_public_id"),
+        ]
+        indexes = [models.Index(fields=["merged_into"], condition=Q(merged_into__isnull=False), name="aliases")]
+
+    def __str__(self) -> str:
+        return self.name or self.key or "Erased player"
+
+    @property
+    def erased(self) -> bool:
+        return self.key is None
+
+    @property
+    def handle(self) -> str:
+        """The key, or a stand-in with which an export or an amendment can still refer to an erased player."""
+        return self.key or f"erased:{self.public_id}"
+
+    @property
+    def person_id(self) -> int:
+        """The id that their ratings are kept under."""
+        return self.merged_into_id or self.pk

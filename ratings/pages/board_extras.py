@@ -1,0 +1,65 @@
+"""What stands beside a leaderboard: the spread of ratings, the day's movers, and past seasons' winners."""
+
+from typing import Any
+
+from django.db.models import Case, Count, F, Max, Min, OuterRef, Subquery, When
+from django.db.models.functions import Floor
+
+from playlists.models import Playlist, RuleSet
+from ratings.boards import ORDER, Board
+from ratings.models import ArchivedRating, Player, Season
+from ratings.pages.charts import histogram, round_step
+from ratings.pages.naming import is_listed
+from ratings.times import DAY_SECONDS, SECOND
+
+MAX_BARS = 24
+MOVERS_EACH_WAY = 3
+
+
+def distribution(board: Board) -> dict[str, Any] | None:
+    def scan() -> tuple[dict[int, int], int]:
+        span = board.rows.aggregate(low=Min("rating", default=0), high=Max("rating", default=0))
+        width = round_step(span["high"] - span["low"], MAX_BARS)
+        bars = board.rows.values_list(Floor(F("rating") / width)).annotate(Count("games")).order_by()
+        return {int(index): count for index, count in bars}, width
+
+    counts, width = board.remembered("distribution", scan, lambda found: sum(found[0].values()))
+    return histogram(counts, width) if counts else None
+
+
+def movers(board: Board) -> dict[str, Any] | None:
+    """Of the latest UTC day with a rated match, among those who played on it."""
+
+    def scan() -> tuple[int | None, list[int]]:
+        played = board.rows.filter(games__gt=0)
+        latest = played.aggregate(latest=Max("last_played"))["latest"]
+        day = None if latest is None else latest - latest % DAY_SECONDS
+        listed = played.filter(last_played__gte=day or 0, player__hidden=False, player__key__isnull=False)
+        risers = listed.filter(day_change__gt=0).order_by("-day_change", "player_id")
+        fallers = listed.filter(day_change__lt=0).order_by("day_change", "player_id")
+        return day, [id for some in (risers, fallers) for id in some.values_list("player", flat=True)[:MOVERS_EACH_WAY]]
+
+    # Only ids are remembered, so that hiding or erasing a player shows at once.
+    day, ids = board.remembered("movers", scan, lambda _: board.total())
+    rows = board.rows.filter(player__in=ids).select_related("player").order_by("-day_change")
+    shown = [row for row in rows if is_listed(row.player)]
+    return {"day": day * SECOND, "rows": shown} if day is not None and shown else None
+
+
+def season_winners(playlist: Playlist, numbers: list[int]) -> dict[int, Player]:
+    """The top ranked player of each closed season, under the rules that it closed with."""
+    closed = Season.objects.filter(generation=playlist.generation_id, number__in=numbers)
+    thresholds = [
+        When(rule_set=rule_set.pk, then=rule_set.rules.placement_games)
+        for rule_set in RuleSet.objects.filter(pk__in=closed.values("rule_set"))
+    ]
+    ranked = ArchivedRating.objects.filter(
+        generation=playlist.generation_id, season=OuterRef("number"), games__gte=OuterRef("threshold")
+    )
+    winners = dict(
+        closed.annotate(threshold=Case(*thresholds, default=0))
+        .annotate(winner=Subquery(ranked.order_by(*ORDER).values("player")[:1]))
+        .values_list("number", "winner")
+    )
+    players = Player.objects.in_bulk([winner for winner in winners.values() if winner])
+    return {number: players[winner] for number, winner in winners.items() if winner}

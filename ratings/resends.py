@@ -1,0 +1,69 @@
+"""A matchId that comes again: the same result is a duplicate, and another is a conflict."""
+
+from collections import Counter
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from integrations import database
+from integrations.refusal import Refusal, unavailable
+from playlists.lookup import find_playlist
+from ratings.current import PlayerRating, current_ratings
+from ratings.engines.base import Result
+from ratings.models import Change, Entry, Player
+from ratings.roster import look_up
+from ratings.submissions import Lineup, Submission, decode_result
+
+
+def read_resend(owner_id: int, submission: Submission) -> tuple[dict[str, PlayerRating], dict[str, float], str | None]:
+    """The players' ratings as they stand now, what the match changed, and why it rates nobody if it does not."""
+    with database.snapshot():
+        playlist = find_playlist(owner_id, submission.playlist)
+        entry = Entry.objects.filter(playlist=playlist, match_id=submission.match_id).first()
+        if entry is None or entry.added > playlist.generation_id:
+            # The import that holds this id may yet fail, and a "duplicate" would lose the match for good.
+            raise unavailable("An import that holds this matchId is under way. Try again shortly.", "import_pending")
+        roster = look_up(owner_id, submission.player_keys())
+        people = {key: roster.person(key) for key in roster.ids}
+        filed = decode_result(entry.body)
+        if not same_result(filed, people_by_id(filed.players()), submission, people):
+            raise Refusal(409, "match_conflict", "This matchId was already filed with a different result.")
+
+        rows = Change.objects.filter(
+            generation=playlist.generation_id, player__in=people.values(), at=entry.at, entry_id=entry.pk
+        )
+        by_player = {change.player_id: change for change in rows}
+        changes = {key: by_player[person] for key, person in people.items() if person in by_player}
+        unrated = {key: change for key, change in changes.items() if change.kind == Change.Kind.UNRATED}
+        keys = [key for key in people if key not in unrated]
+        ratings = current_ratings(owner_id=owner_id, playlist=playlist.slug, keys=keys)
+    deltas = {key: change.delta for key, change in changes.items() if key not in unrated}
+    reasons = [msgspec.json.decode(change.figures)["unrated"] for change in unrated.values()]
+    return ratings, deltas, reasons[0] if reasons and not deltas else None
+
+
+def people_by_id(ids: list[int]) -> dict[int, int]:
+    """Whom each id stands for now, leaving out the erased."""
+    rows = Player.objects.filter(id__in=ids, key__isnull=False).values_list("id", "merged_into")
+    return {id: merged_into or id for id, merged_into in rows}
+
+
+def same_result(filed: Result, filed_people: Mapping[int, int], sent: Lineup, sent_people: Mapping[str, int]) -> bool:
+    """Compare sides, placements, participation and leavers, in any order of listing.
+
+    An erased player matches anybody, so they and whoever the filing does not name both count as nobody.
+    """
+    named = {filed_people.get(player) for player in filed.players()}
+    sent_named = {
+        key: sent_people[key] for key in sent.player_keys() if key in sent_people and sent_people[key] in named
+    }
+    return _essence(filed, filed_people) == _essence(sent, sent_named)
+
+
+def _essence(match: Result | Lineup, people: Mapping[Any, int]) -> Counter[object]:
+    sides: list[list[Any]] = match.sides
+    return Counter(
+        (place, *sorted((people.get(seat.player, 0), seat.participation, seat.leaver) for seat in side))
+        for place, side in zip(match.placements, sides, strict=True)
+    )

@@ -1,0 +1,79 @@
+"""From keys to player rows, in a fixed number of statements."""
+
+from collections.abc import Collection, Mapping
+from typing import NamedTuple
+
+from integrations import database
+from integrations.database import Statement, as_json
+from integrations.refusal import Refusal
+from ratings.models import Player
+from ratings.models.players import new_public_id
+
+_FIND = Statement("SELECT key, id, merged_into_id FROM ratings_player WHERE owner_id = $1 AND key IN texts($2)")
+# In key order, so that two filings that bring the same newcomers cannot deadlock.
+_ADD = Statement("""
+    INSERT INTO ratings_player (owner_id, key, public_id, name, hidden)
+    SELECT $1, newcomer.key, newcomer.value, '', false FROM pairs($2) newcomer WHERE true ORDER BY newcomer.key
+    ON CONFLICT (owner_id, key) DO NOTHING
+""")
+_RENAME = Statement("""
+    UPDATE ratings_player SET name = given.value FROM pairs($1) given
+    WHERE ratings_player.id = CAST(given.key AS BIGINT) AND name <> given.value AND (name = '' OR $2)
+    RETURNING 1
+""")
+
+
+class Roster(NamedTuple):
+    ids: dict[str, int]
+    aliases: dict[int, int]
+
+    def person(self, key: str) -> int:
+        """The id that a key's ratings are kept under, which a merge makes another than its own."""
+        return self.aliases.get(self.ids[key], self.ids[key])
+
+
+def look_up(owner_id: int, keys: Collection[str]) -> Roster:
+    rows = _FIND(owner_id, as_json(keys))
+    return Roster({key: id for key, id, _ in rows}, {id: into for _, id, into in rows if into})
+
+
+def enrol(owner_id: int, keys: Collection[str]) -> Roster:
+    """Like `look_up`, giving newcomers a row. The keys are distinct, and the caller holds the gate."""
+    roster = look_up(owner_id, keys)
+    if len(roster.ids) == len(keys):
+        return roster
+    _ADD(owner_id, as_json({key: new_public_id() for key in keys if key not in roster.ids}))
+    # A later statement also sees the rows that a concurrent filing added first.
+    return look_up(owner_id, keys)
+
+
+def write_names(roster: Roster, names: Mapping[str, str], *, overwrite: bool = True) -> int:
+    """Return how many changed. The caller holds these players' locks, or the gate exclusively."""
+    if not names:
+        return 0
+    return len(_RENAME(as_json({roster.person(key): name for key, name in names.items()}), overwrite))
+
+
+def set_names(*, owner_id: int, names: Mapping[str, str]) -> int:
+    with database.write():
+        database.take_gate(owner_id, exclusive=False)
+        roster = enrol(owner_id, list(names))
+        database.lock_players(map(roster.person, names))
+        return write_names(roster, names)
+
+
+def player_by_key(owner_id: int, key: str) -> Player | None:
+    return Player.objects.filter(owner=owner_id, key=key).first()
+
+
+def find_player(owner_id: int, key: str, field: str = "player") -> Player:
+    player = player_by_key(owner_id, key)
+    if player is None:
+        raise Refusal(404, "no_player", f"No player has the key given as {field}.")
+    return player
+
+
+def aliases_of(owner_id: int) -> dict[int, int]:
+    # Merged keys are few, so take them from their own index rather than sift the owner's players.
+    merged = Player.objects.filter(merged_into__isnull=False).values_list("id", "merged_into", "owner")
+    return {alias: into for alias, into, owner in merged if owner == owner_id}

@@ -1,0 +1,109 @@
+"""Made-up players of hidden skill, and the matches that they would play."""
+
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from ratings.times import DAY_SECONDS
+
+DAYS = 110
+ADJECTIVES = (
+    "Amber",
+    "Brisk",
+    "Cobalt",
+    "Dusky",
+    "Feral",
+    "Gilded",
+    "Hollow",
+    "Ivory",
+    "Jade",
+    "Lunar",
+    "Misty",
+    "Neon",
+)
+ANIMALS = ("Badger", "Crane", "Falcon", "Gecko", "Heron", "Ibex", "Lynx", "Marten", "Otter", "Raven", "Stoat", "Wren")
+
+
+@dataclass(frozen=True)
+class Style:
+    players: int
+    matches: int
+    team_size: int
+    winning_score: int
+    stats: bool = False
+
+
+DEMO_PLAYLISTS: list[tuple[dict[str, Any], Style]] = [
+    (
+        {
+            "id": "arena",
+            "name": "Arena 3v3 (simulated)",
+            "teamSize": 3,
+            "seasonLength": "monthly",
+            "divisions": [
+                {"name": "Gold", "from": 1550},
+                {"name": "Silver", "from": 1300},
+                {"name": "Bronze", "from": 0},
+            ],
+        },
+        Style(players=120, matches=2200, team_size=3, winning_score=5),
+    ),
+    (
+        {
+            "id": "scrims",
+            "name": "Scrims 5v5 (simulated)",
+            "teamSize": 5,
+            "model": "elo_performance",
+            "seasonLength": "monthly",
+        },
+        Style(players=22, matches=330, team_size=5, winning_score=13, stats=True),
+    ),
+    (
+        {
+            "id": "club",
+            "name": "Club doubles (simulated)",
+            "teamSize": 2,
+            "model": "margin_league",
+            "placementGames": 5,
+        },
+        Style(players=28, matches=520, team_size=2, winning_score=21),
+    ),
+]
+
+
+def simulate(style: Style, *, until: int) -> Iterator[dict[str, Any]]:
+    """Lines of a history that ends at `until`. The same style always plays out the same way."""
+    dice = random.Random(style.players)
+    names = dice.sample([" ".join(words) for words in product(ADJECTIVES, ANIMALS)], style.players)
+    skill = {name: dice.gauss(0, 1) for name in names}
+    keenness = {name: dice.lognormvariate(0, 0.9) for name in names}
+    times = sorted(until - dice.randrange(DAYS * DAY_SECONDS) for _ in range(style.matches))
+    for number, played_at in enumerate(times, 1):
+        lobby = sorted(names, key=lambda name: dice.expovariate(keenness[name]))[: 2 * style.team_size]
+        dice.shuffle(lobby)
+        form = {name: skill[name] + dice.gauss(0, 0.8) for name in lobby}
+        sides = [lobby[: style.team_size], lobby[style.team_size :]]
+        lead = (sum(form[name] for name in sides[0]) - sum(form[name] for name in sides[1])) / style.team_size**0.5
+        losing_score = max(0, round((style.winning_score - 1) * (1 - abs(lead) / 5)))
+        scores = [style.winning_score, losing_score][:: 1 if lead > 0 else -1]
+        yield {
+            "matchId": f"simulated-{number}",
+            "playedAt": played_at,
+            "sides": [[_participant(name, form[name], sum(scores), style, dice) for name in side] for side in sides],
+            "placements": [1, 2] if lead > 0 else [2, 1],
+            "scores": scores,
+        }
+        for name in lobby:
+            skill[name] += dice.gauss(0, 0.03)
+
+
+def _participant(name: str, form: float, rounds: int, style: Style, dice: random.Random) -> dict[str, Any]:
+    participant: dict[str, Any] = {"player": f"sim-{name.replace(' ', '-').lower()}", "name": name}
+    if dice.random() < 0.01:
+        participant |= {"participation": round(dice.uniform(0.1, 0.9), 2), "leaver": dice.random() < 0.5}
+    if style.stats:
+        kills, deaths = (max(0, round(rounds * (0.7 + slope * form))) for slope in (0.12, -0.06))
+        participant["stats"] = {"kills": kills, "deaths": deaths, "adr": max(0, round(75 + 11 * form))}
+    return participant

@@ -1,0 +1,36 @@
+"""Set-based reads and writes of derived rows, for filing and for replay."""
+
+from collections.abc import Collection
+
+from integrations.database import RowWriter, Statement, as_json
+from ratings.models import ArchivedRating, Change, Rating
+from ratings.tally import ChangeRow, Standing, Standings
+
+
+class ArchivedStanding(Standing, gc=False):
+    """A row of `ArchivedRating`."""
+
+    season: int = 0
+
+
+_MUTABLE = [name for name in Standing.__struct_fields__ if not name.endswith("_id")]
+
+write_changes = RowWriter(Change, ChangeRow)
+write_archive = RowWriter(ArchivedRating, ArchivedStanding)
+write_standings = RowWriter(
+    Rating,
+    Standing,
+    on_conflict="ON CONFLICT (player_id, generation_id) DO UPDATE SET "
+    + ", ".join(f"{name} = excluded.{name}" for name in _MUTABLE),
+)
+
+# The "+ 0" keeps the planner off the board's index, which it would walk whole for a generation it thinks empty.
+_READ_STANDINGS = Statement(f"""
+    SELECT {", ".join(Standing.__struct_fields__)} FROM ratings_rating
+    WHERE generation_id + 0 = $1 AND player_id IN integers($2)
+""")
+
+
+def read_standings(generation_id: int, players: Collection[int]) -> Standings:
+    standings = [Standing(*row) for row in _READ_STANDINGS(generation_id, as_json(players))]
+    return {standing.player_id: standing for standing in standings}

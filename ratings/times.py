@@ -1,0 +1,18 @@
+"""The ledger keeps time in microseconds since 1970, and the API in seconds."""
+
+from datetime import UTC, datetime, timedelta
+
+SECOND = 1_000_000
+DAY_SECONDS = 86_400
+# Later than any time that a ledger can hold.
+NEVER = 2**62
+
+_EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
+
+
+def to_datetime(at: int) -> datetime:
+    return _EPOCH + timedelta(microseconds=at)
+
+
+def from_datetime(moment: datetime) -> int:
+    return (moment - _EPOCH) // timedelta(microseconds=1)

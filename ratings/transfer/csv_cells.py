@@ -1,0 +1,105 @@
+"""Reading one cell. Each function raises ValueError with what is wrong."""
+
+import hashlib
+import re
+import unicodedata
+
+from integrations.api.wire import ACCOUNT_PREFIX
+from ratings.transfer.problems import quoted
+
+LIMIT = 1_000_000
+WIN, DRAW, LOSS = 1, 2, 3
+_OUTCOMES = {
+    **dict.fromkeys(("w", "win", "won", "winner", "victory", "yes", "y", "true", "1"), WIN),
+    **dict.fromkeys(("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", "½"), DRAW),
+    **dict.fromkeys(("l", "loss", "lost", "lose", "loser", "defeat", "no", "n", "false", "0"), LOSS),
+}
+_TRUTHS = {
+    **dict.fromkeys(("true", "t", "yes", "y", "1", "x"), True),
+    **dict.fromkeys(("false", "f", "no", "n", "0", "-"), False),
+}
+
+
+def tidy(cell: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", cell).split())
+
+
+def folded(cell: str) -> str:
+    """The same for every letter case and spacing of a name, and for characters that do not show."""
+    if cell.isascii():
+        return " ".join(cell.lower().split())
+    shown = "".join(each for each in unicodedata.normalize("NFKC", cell) if unicodedata.category(each) != "Cf")
+    return tidy(shown.casefold())
+
+
+def name(cell: str) -> str:
+    _refuse_account(cell)
+    if len(tidy(cell)) > 64 or "\0" in cell:
+        raise ValueError("a name has at most 64 characters, and no NUL")
+    return tidy(cell)
+
+
+def key(cell: str) -> str:
+    _refuse_account(cell)
+    if not re.fullmatch(r"[A-Za-z0-9._:-]{1,64}", cell):
+        raise ValueError("a key is 1 to 64 letters, digits, dots, underscores, colons or hyphens")
+    return cell
+
+
+def match_id(cell: str) -> str:
+    """A label such as "Week 3" cannot be a matchId, so it gets one that is its own."""
+    if re.fullmatch(r"[A-Za-z0-9._:-]{1,128}", cell):
+        return cell
+    return f"label-{hashlib.sha256(folded(cell).encode()).hexdigest()[:20]}"
+
+
+def number(cell: str, *, decimal_comma: bool, low: float = -LIMIT) -> float:
+    digits = re.sub(r"[\s'’]", "", cell).replace("−", "-")
+    if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}[{'.,' if decimal_comma else ','}]\d{{3}}", digits):
+        raise ValueError(f"{quoted(cell)} could be thousands or a fraction; drop the separator, or add a final 0")
+    if found := re.fullmatch(r"[+-]?\d{1,3}([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+", digits):
+        digits = digits.replace(found[1], "")
+    if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", digits):
+        raise ValueError(f"{quoted(cell)} is not a number")
+    value = float(digits.replace(",", "."))
+    if not low <= value <= LIMIT:
+        raise ValueError(f"{quoted(cell)} is not between {low:,} and {LIMIT:,}")
+    return value
+
+
+def share(cell: str) -> float:
+    value = number(cell.removesuffix("%"), decimal_comma=False) / (100 if cell.endswith("%") else 1)
+    if not 0 <= value <= 1:
+        raise ValueError(f"{quoted(cell)} is not from 0 to 1, nor a percentage such as 80%")
+    return value
+
+
+def placement(cell: str) -> int:
+    found = re.fullmatch(r"[#=T]?(\d{1,5})(?:[.,]0{0,2}|st|nd|rd|th|=)?", cell, re.IGNORECASE)
+    if not found or int(found[1]) > 10_000:
+        raise ValueError(f"{quoted(cell)} is not a placement from 0 to 10000")
+    return int(found[1])
+
+
+def outcome(cell: str) -> int:
+    if folded(cell) not in _OUTCOMES:
+        raise ValueError(f"{quoted(cell)} is not win, loss or draw")
+    return _OUTCOMES[folded(cell)]
+
+
+def truth(cell: str) -> bool:
+    if folded(cell) not in _TRUTHS:
+        raise ValueError(f"{quoted(cell)} is not yes or no")
+    return _TRUTHS[folded(cell)]
+
+
+def both_scores(cell: str) -> list[float]:
+    found = re.fullmatch(r"(\d{1,6}(?:\.5)?) ?[-–—:] ?(\d{1,6}(?:\.5)?)", re.sub("½|1/2", "0.5", cell))
+    if not found:
+        raise ValueError(f"{quoted(cell)} is not a score such as 2-1")
+    return [float(found[1]), float(found[2])]
+
+
+def _refuse_account(cell: str) -> None:
+    if cell.startswith(ACCOUNT_PREFIX):
+        raise ValueError("it holds an account id; give the player's key instead")

@@ -1,0 +1,200 @@
+"""Importing a history. It is staged into the next generation, so it shows all at once or not at all."""
+
+from dataclasses import asdict
+from typing import Any
+
+from msgspec import Struct
+
+from integrations import database
+from integrations.database import RowWriter, as_json
+from playlists.models import Playlist
+from ratings.corrections.drafting import draft
+from ratings.ledger.reading import Reading
+from ratings.ledger.replay import MATCH, Progress
+from ratings.ledger.staging import Stage
+from ratings.models import Correction, Entry, Player, Revision, Upload
+from ratings.roster import enrol, write_names
+from ratings.tally import Adjustment
+from ratings.transfer.checking import Checker, Report, in_chunks
+from ratings.transfer.files import HistoryFile
+from ratings.transfer.problems import BadFile
+from ratings.transfer.records import (
+    AdjustmentLine,
+    CloseLine,
+    MatchLine,
+    MergeLine,
+    Note,
+    Record,
+    keys_in,
+    microseconds,
+)
+
+# Of a job's progress; the replay has the rest.
+STAGING_SHARE = 0.5
+FILE_IS_GONE = "The file is no longer here: it mentioned a player who has since been erased, or it waited too long."
+
+
+class _EntryRow(Struct):
+    playlist_id: int
+    at: int
+    kind: str
+    match_id: str | None
+    body: str
+    rule_set_id: int
+    added: int
+    correction_id: int
+
+
+_write_entries = RowWriter(Entry, _EntryRow)
+
+
+def check_file(playlist: Playlist, file: HistoryFile, progress: Progress) -> Report:
+    """What an import would add. Writes nothing."""
+    with database.snapshot():
+        checker = Checker(playlist, playlist.generation)
+        for chunk in in_chunks(file.records(playlist.owner.scope, progress)):
+            checker.new_records(chunk)
+    return checker.report
+
+
+def draft_import(playlist: Playlist, file: HistoryFile) -> Correction:
+    """Saved, unlike other drafts, because its file is stored beside it."""
+    with database.write():
+        correction = draft(Correction.Kind.IMPORT, playlist, at=database.clock())
+        correction.save()
+        upload = file.as_upload()
+        upload.correction = correction
+        upload.save()
+    return correction
+
+
+def check_upload(correction: Correction, progress: Progress) -> dict[str, Any]:
+    assert correction.playlist
+    return asdict(check_file(correction.playlist, _file_of(correction), progress))
+
+
+def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
+    assert correction.playlist
+    writer = _Writer(stage, correction, correction.playlist)
+    records = _file_of(correction).records(
+        correction.owner.scope, lambda fraction: stage.lease.report(fraction * STAGING_SHARE)
+    )
+    for chunk in in_chunks(records):
+        with database.write():
+            # Exclusive, so that no filing claims one of these ids, and no erasure falls, between check and write.
+            database.take_gate(correction.owner_id, exclusive=True)
+            stage.lease.check()
+            if not Upload.objects.filter(correction=correction).exists():
+                raise BadFile(FILE_IS_GONE)
+            writer.write(writer.checker.new_records(chunk))
+        database.let_others_write()
+    writer.settle_rules()
+    return asdict(writer.checker.report)
+
+
+def _file_of(correction: Correction) -> HistoryFile:
+    upload = Upload.objects.filter(correction=correction).first()
+    if upload is None:
+        raise BadFile(FILE_IS_GONE)
+    return HistoryFile.of(upload)
+
+
+class _Writer:
+    def __init__(self, stage: Stage, correction: Correction, playlist: Playlist) -> None:
+        self.stage = stage
+        self.correction = correction
+        self.playlist = playlist
+        self.generation = stage.generation(playlist)
+        self.checker = Checker(playlist, self.generation)
+        self._stand_ins: dict[str, int] = {}
+        self._rule_set_ids: dict[int | None, int] = {}
+
+    def write(self, records: list[Record]) -> None:
+        if not records:
+            return
+        self.settle_rules()
+        ids = self._player_ids(records)
+        rows = []
+        for record in records:
+            if isinstance(record, MatchLine):
+                at, body = microseconds(record.played_at), as_json(record.result(ids))
+                rows.append(self._row(record, at, MATCH, body, self.correction))
+            elif isinstance(record, CloseLine):
+                noted = self._noted(record, Correction.Kind.CLOSE)
+                rows.append(self._row(record, noted.at, Entry.Kind.CLOSE, "{}", noted))
+            elif isinstance(record, AdjustmentLine):
+                change = {"delta": record.delta, "rating": record.rating}
+                noted = self._noted(record, Correction.Kind.ADJUST, player_id=ids[record.player], arguments=change)
+                body = as_json(Adjustment(ids[record.player], **change))
+                rows.append(self._row(record, noted.at, Entry.Kind.ADJUSTMENT, body, noted))
+            elif isinstance(record, MergeLine):
+                source, target = ids[record.source], ids[record.into]
+                self.stage.merge(source, target)
+                self._noted(record, Correction.Kind.MERGE, player_id=source, arguments={"from": source, "into": target})
+        _write_entries(rows)
+        for record in records:
+            if isinstance(record, MatchLine) and record.corrections:
+                self._revise(record, ids)
+
+    def settle_rules(self) -> None:
+        """Once the file's heading has been read, map its rule versions to the playlist's."""
+        if self._rule_set_ids:
+            return
+        versions, own = self.checker.versions, self.checker.rule_book.rule_sets
+        if versions and self.checker.adopts_rules:
+            own = self.stage.replace_rules(self.playlist, list(versions.values()), self.correction.actor)
+            self._rule_set_ids = {version: rule_set.pk for version, rule_set in zip(versions, own, strict=True)}
+        else:
+            id_of = {rule_set.rules: rule_set.pk for rule_set in own}
+            self._rule_set_ids = {version: id_of[rules] for version, (rules, _) in versions.items()}
+        self._rule_set_ids[None] = own[-1].pk
+
+    def _player_ids(self, records: list[Record]) -> dict[str, int]:
+        keys = list(dict.fromkeys(key for record in records for key in keys_in(record)))
+        for key in keys:
+            if key in self.checker.erased and key not in self._stand_ins:
+                self._stand_ins[key] = Player.objects.create(owner_id=self.playlist.owner_id).pk
+        roster = enrol(self.playlist.owner_id, [key for key in keys if key not in self._stand_ins])
+        names: dict[str, str] = {}
+        for record in reversed(records):
+            if isinstance(record, MatchLine):
+                for lineup in record.lineups():
+                    names.update(lineup.names())
+            elif isinstance(record, AdjustmentLine) and record.name:
+                names[record.player] = record.name
+        # An old file must not undo a name that a lobby or an admin has set since.
+        write_names(roster, {key: name for key, name in names.items() if key in roster.ids}, overwrite=False)
+        return roster.ids | self._stand_ins
+
+    def _row(
+        self, record: MatchLine | CloseLine | AdjustmentLine, at: int, kind: str, body: str, correction: Correction
+    ) -> _EntryRow:
+        rule_set_id = self._rule_set_ids.get(record.rules_version, self._rule_set_ids[None])
+        match_id = record.match_id if isinstance(record, MatchLine) else None
+        return _EntryRow(
+            self.playlist.pk, at, str(kind), match_id, body, rule_set_id, self.generation.pk, correction.pk
+        )
+
+    def _revise(self, match: MatchLine, ids: dict[str, int]) -> None:
+        entry = Entry.objects.get(playlist=self.playlist, match_id=match.match_id)
+        reading = Reading()
+        for note in match.corrections:
+            if note.result:
+                reading = reading._replace(body=as_json(note.result.result(ids)))
+            else:
+                reading = reading._replace(voided=note.kind == Correction.Kind.VOID)
+            correction = self._noted(note, Correction.Kind(note.kind), entry=entry)
+            Revision.objects.create(
+                playlist=self.playlist,
+                entry=entry,
+                correction=correction,
+                added=self.generation.pk,
+                **reading._asdict(),
+            )
+
+    def _noted(self, note: Note, kind: Correction.Kind, **fields: Any) -> Correction:
+        """The record of a correction that was made where the file came from."""
+        correction = draft(kind, self.playlist, actor=note.by, reason=note.reason, at=microseconds(note.at), **fields)
+        correction.job, correction.added = self.correction.job, self.generation.pk
+        correction.save()
+        return correction

@@ -1,0 +1,117 @@
+"""The lines of a history in JSON Lines. A line with no `kind` is a match, and a CSV file becomes those too."""
+
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+from integrations.api.wire import FieldProblem, MatchId, PlayerKey, Shape, one_of, player_key, text
+from playlists.rules import RatingValue
+from ratings.submissions import Lineup, Name
+from ratings.times import SECOND
+
+# From the year 2 on. The upper bound is wide so that milliseconds reach the check that says what they are.
+Seconds = Annotated[float, Meta(ge=-62_100_000_000, le=1e15)]
+Version = Annotated[int, Meta(ge=1, le=2**31)]
+
+
+def microseconds(seconds: float) -> int:
+    whole = int(seconds)
+    return whole * SECOND + round((seconds - whole) * SECOND)
+
+
+def seconds(at: int) -> float:
+    return at / SECOND if at % SECOND else at // SECOND
+
+
+class Note(Shape, kw_only=True, omit_defaults=True):
+    """Who made a correction, when and why."""
+
+    at: Seconds
+    by: Annotated[str, text(200)] = "an import"
+    reason: Annotated[str, text(5000)] = ""
+
+
+class RevisionNote(Note, kw_only=True):
+    kind: Annotated[str, one_of("void", "restore", "amend")]
+    result: Lineup | None = None
+
+    def __post_init__(self) -> None:
+        if (self.kind == "amend") != (self.result is not None):
+            raise FieldProblem("result", "goes with an amend, and with nothing else")
+
+
+class MatchLine(Lineup, kw_only=True):
+    match_id: MatchId | None = None
+    played_at: Seconds
+    rules_version: Version | None = None
+    corrections: list[RevisionNote] = []
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.match_id = self.match_id and self.match_id.strip()
+
+    def lineups(self) -> list[Lineup]:
+        return [self, *(each.result for each in self.corrections if each.result)]
+
+
+class CloseLine(Note, kw_only=True, tag_field="kind", tag="close"):
+    rules_version: Version | None = None
+
+
+class AdjustmentLine(Note, kw_only=True, tag_field="kind", tag="adjustment"):
+    player: PlayerKey
+    name: Name | None = None
+    delta: RatingValue | None = None
+    rating: RatingValue | None = None
+    rules_version: Version | None = None
+
+    def __post_init__(self) -> None:
+        self.player = player_key("player", self.player)
+        if (self.delta is None) == (self.rating is None):
+            raise FieldProblem("delta", "or rating is required, and not both")
+
+
+class RulesLine(Shape, tag_field="kind", tag="rules"):
+    version: Version
+    since: Seconds
+    settings: dict[str, Any]
+
+
+class ErasedLine(Shape, tag_field="kind", tag="erased"):
+    """Declares a key to be a stand-in for somebody who was erased."""
+
+    player: PlayerKey
+
+
+class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
+    source: PlayerKey = msgspec.field(name="from")
+    into: PlayerKey
+
+    def __post_init__(self) -> None:
+        self.source, self.into = player_key("from", self.source), player_key("into", self.into)
+
+
+Record = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | MergeLine
+# A record, with the place in its file that a message should name.
+Placed = tuple[str, Record]
+
+KINDS: dict[str, type[Record]] = {
+    "match": MatchLine,
+    "close": CloseLine,
+    "adjustment": AdjustmentLine,
+    "rules": RulesLine,
+    "erased": ErasedLine,
+    "merge": MergeLine,
+}
+
+
+def keys_in(record: Record) -> list[str]:
+    match record:
+        case MatchLine():
+            return [key for lineup in record.lineups() for key in lineup.player_keys()]
+        case AdjustmentLine():
+            return [record.player]
+        case MergeLine():
+            return [record.source, record.into]
+    return []

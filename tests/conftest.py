@@ -1,0 +1,71 @@
+from datetime import UTC, datetime
+
+import pytest
+from django.core.cache import cache
+from django.test import Client
+from hypothesis import HealthCheck
+from hypothesis import settings as hypothesis_settings
+
+from integrations import database, rate_limit, refusal_log
+from playlists.models import Playlist
+from ratings.times import from_datetime
+from tests.factories import AppFactory, StaffFactory
+from tests.lobby import Lobby
+
+hypothesis_settings.register_profile(
+    "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
+)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def _fresh_process_state():
+    """Ids come round again between tests, as they never do in production."""
+    rate_limit._shares.clear()
+    refusal_log._recorded.clear()
+    cache.clear()
+
+
+@pytest.fixture
+def new_lobby(db):
+    def make(**playlist):
+        lobby = Lobby(AppFactory())
+        lobby.define(**playlist)
+        return lobby
+
+    return make
+
+
+@pytest.fixture
+def lobby(new_lobby):
+    """With every scope, and a default playlist called "ranked"."""
+    return new_lobby()
+
+
+@pytest.fixture
+def staff_of(db):
+    def sign_in(lobby):
+        user = StaffFactory()
+        lobby.owner.organization.staff.add(user)
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return sign_in
+
+
+@pytest.fixture
+def staff(lobby, staff_of):
+    return staff_of(lobby)
+
+
+@pytest.fixture
+def travel(monkeypatch):
+    """Move the ledger's clock into the future. A filing is dated after its playlist's seal, so it follows."""
+
+    def to(*date, playlists=Playlist.objects):
+        at = from_datetime(datetime(*date, tzinfo=UTC))
+        monkeypatch.setattr(database, "clock", lambda: at)
+        playlists.update(sealed_at=at)
+
+    return to

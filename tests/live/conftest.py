@@ -1,0 +1,35 @@
+"""These tests run the real `ladderkeep`, from outside, on whichever database the suite is on."""
+
+import pytest
+
+from benchmarks.rig.instance import Client, Instance
+from benchmarks.rig.postgres import new_database
+from tests.settings import POSTGRESQL_URL
+
+only_once = pytest.mark.skipif(bool(POSTGRESQL_URL), reason="does not depend on the database, and ran on SQLite")
+needs_postgresql = pytest.mark.skipif(not POSTGRESQL_URL, reason="runs on PostgreSQL")
+
+
+@pytest.fixture(scope="session")
+def new_instance(tmp_path_factory):
+    def make(*, on_postgresql=bool(POSTGRESQL_URL), **options):
+        url = new_database(POSTGRESQL_URL) if on_postgresql else ""
+        return Instance(tmp_path_factory.mktemp("instance"), url, **options)
+
+    return make
+
+
+@pytest.fixture(scope="session")
+def server(new_instance):
+    with new_instance(LADDERKEEP_METRICS_TOKEN="scrape").serving() as running:
+        running.token = running.instance.token()
+        yield running
+
+
+@pytest.fixture
+def api(server, request):
+    """A connection, with a playlist of this test's own as `api.playlist`."""
+    with Client(server.port, server.token) as client:
+        client.playlist = request.node.originalname[:60]
+        client.ok("rating/define", {"playlists": [{"id": client.playlist}]})
+        yield client

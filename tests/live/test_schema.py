@@ -1,0 +1,50 @@
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from benchmarks.rig.instance import Client
+from tests.lobby import match
+from tests.test_tenancy import ENDPOINTS
+
+pytestmark = pytest.mark.slow
+
+# Left to chance, nearly every request would name no playlist of ours and never reach the code behind the 404.
+CONFIG = """
+[dictionaries.playlists]
+values = ["glicko2_team", "elo_performance", "margin_league"]
+[dictionaries.players]
+values = ["a", "b", "c"]
+[dictionaries.matches]
+values = ["one"]
+[parameters]
+"query.playlist" = { dictionary = "playlists", probability = 0.9 }
+"body.playlist" = { dictionary = "playlists", probability = 0.9 }
+"query.player" = { dictionary = "players", probability = 0.5 }
+"body.player" = { dictionary = "players", probability = 0.5 }
+"query.matchId" = { dictionary = "matches", probability = 0.5 }
+"body.matchId" = { dictionary = "matches", probability = 0.3 }
+"""
+CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
+
+
+def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_schema(new_instance):
+    instance = new_instance()
+    token = instance.token()
+    (instance.folder / "schemathesis.toml").write_text(CONFIG)
+    with instance.serving() as server:
+        with Client(server.port, token) as client:
+            for model in ("glicko2_team", "elo_performance", "margin_league"):
+                client.ok("rating/define", {"playlists": [{"id": model, "model": model}]})
+                client.ok("rating/submit", match("a b", "c", playlist=model, matchId="one"))
+        command = [Path(sys.executable).parent / "schemathesis", "run", f"{server.url}/api/schema", "--checks", CHECKS]
+        options = ["--header", f"Authorization: Bearer {token}", "--seed=1", "--max-examples=40", "--no-color"]
+        done = subprocess.run(
+            [*command, *options, "--phases=coverage,fuzzing"], cwd=instance.folder, capture_output=True, text=True
+        )
+        assert done.returncode == 0, done.stdout + done.stderr
+        assert re.search(rf"Tested: {len(ENDPOINTS)}\b", done.stdout)
+    assert "exception" not in server.log.read_text()
+    instance.run("verify")

@@ -1,0 +1,177 @@
+import json
+import os
+import re
+import signal
+import socket
+import stat
+from contextlib import ExitStack
+
+import pytest
+import requests
+
+from benchmarks.rig.instance import API, OWNER, Client, Server, memory_mb, wait_for
+from tests.live.conftest import needs_postgresql, only_once
+from tests.lobby import match
+
+pytestmark = pytest.mark.slow
+
+
+def begin_post(server, token, length, start=b""):
+    connection = socket.create_connection(("127.0.0.1", server.port), timeout=30)
+    head = f"POST {API}rating/submit HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n"
+    connection.sendall(f"{head}Content-Length: {length}\r\n\r\n".encode() + start)
+    return connection
+
+
+def test_secrets_and_the_database_are_private(server):
+    data = server.instance.folder / "data"
+    files = [data / "secret_key", data / "player_key_secret", *data.glob("*.sqlite3*")]
+    assert {stat.S_IMODE(file.stat().st_mode) for file in files} == {0o600}
+
+
+@only_once
+def test_stalled_and_idle_connections_hold_no_thread_and_little_memory(server, api):
+    workers = server.worker_pids()
+    before = sum(map(memory_mb, workers))
+    with ExitStack() as stack:
+        stalled = [stack.enter_context(begin_post(server, server.token, 250_000, b" " * 240_000)) for _ in range(300)]
+        stalled.append(stack.enter_context(begin_post(server, server.token, 100, b"{")))
+        for _ in range(300):
+            stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+        assert api.ok("rating/submit", match("a", "b", playlist=api.playlist))["ok"]
+        # Holding their bodies would take 72 MB.
+        assert sum(map(memory_mb, workers)) - before < 45
+        assert {connection.recv(12) for connection in stalled} == {b"HTTP/1.1 408"}
+
+
+@only_once
+def test_an_oversized_body_is_refused_unread_and_a_chunked_one_is_read(server, api):
+    with begin_post(server, server.token, 10**10) as connection:
+        assert connection.recv(12) == b"HTTP/1.1 413"
+
+    def chunked(body):
+        chunks = (body[at : at + 999] for at in range(0, len(body), 999))
+        return requests.post(server.url + API + "rating/submit", data=chunks, headers=api.headers, timeout=15)
+
+    body = json.dumps(match("a", "b", playlist=api.playlist)).encode()
+    assert chunked(body.ljust(256 * 1024)).json()["ratings"].keys() == {"a", "b"}
+    assert chunked(body.ljust(256 * 1024 + 1)).json()["code"] == "too_large"
+
+
+def test_metrics_are_private_and_count_every_worker(server, api):
+    def counted():
+        text = requests.get(server.url + "/metrics", headers={"Authorization": "Bearer scrape"}, timeout=15).text
+        assert "ladderkeep_database_up 1.0" in text
+        return sum(map(float, re.findall(r'requests_total\{route="[^"]*rating/playlists",status="200"\} (\S+)', text)))
+
+    assert requests.get(server.url + "/metrics", timeout=15).status_code == 404
+    before = counted()
+    for _ in range(40):
+        with Client(server.port, server.token) as fresh_connection:
+            fresh_connection.ok("rating/playlists")
+    assert {counted() - before for _ in range(6)} == {40}
+
+
+def test_every_log_line_is_json_without_a_token_or_a_key(server, api):
+    api.call(f"rating/players?playlist={api.playlist}&players=backbone:77,aPlayersKey")
+    api.send("GET", "/aPlayersKey%0Aforged")
+    lines = [json.loads(line) for line in server.log.read_text().splitlines()]
+    assert lines[-1]["requestId"]
+    assert not re.search(f"{server.token}|backbone|aPlayersKey", str(lines))
+
+
+def test_sigterm_finishes_the_request_in_flight(new_instance):
+    instance = new_instance()
+    token = instance.token()
+    with instance.serving() as server:
+        with Client(server.port, token) as client:
+            client.ok("rating/define", {"playlists": [{"id": "ranked"}]})
+        body = json.dumps(match("a", "b")).encode()
+        with begin_post(server, token, len(body), body[:9]) as connection:
+            assert server.is_healthy()
+            server.process.terminate()
+            wait_for(lambda: "Stopping worker" in server.log.read_text(), "the shutdown to begin")
+            connection.sendall(body[9:])
+            assert connection.recv(12) == b"HTTP/1.1 200"
+        assert server.process.wait(30) == 0
+
+
+@only_once
+def test_dead_children_are_replaced_and_none_outlives_a_killed_server(new_instance):
+    with new_instance().serving() as server:
+        wait_for(lambda: len(server.children()) == 3, "the job worker")
+        for _ in range(2):
+            dead = set(server.children())
+            for pid in dead:
+                os.kill(pid, signal.SIGKILL)
+            wait_for(lambda dead=dead: len(set(server.children()) - dead) == 3 and server.is_healthy(), "new children")
+        server.process.kill()
+        wait_for(lambda: not server.is_healthy(), "the workers to stop")
+
+
+@only_once
+def test_it_refuses_a_port_in_use_and_another_player_key_secret(server, new_instance):
+    instance = new_instance()
+    assert "Cannot listen on" in instance.run("serve", "--port", server.port, check=False).stderr
+    (instance.folder / "data" / "player_key_secret").write_text("another")
+    done = instance.run("serve", "--port", server.port, check=False)
+    assert (done.returncode, "would rename every player" in done.stderr) == (1, True)
+
+
+def test_servers_that_start_together_migrate_and_welcome_once(new_instance):
+    instance = new_instance()
+    servers = [Server(instance, workers=1) for _ in range(3)]
+    with ExitStack() as stack:
+        for server in servers:
+            server.start()
+            stack.callback(server.kill)
+        for server in servers:
+            server.wait_until_ready()
+    assert sorted("Password" in server.output.read_text() for server in servers) == [False, False, True]
+
+
+@only_once
+def test_check_deploy_is_clean_with_an_https_url_from_a_dot_env_file(new_instance):
+    instance = new_instance()
+    assert instance.run("check", "--deploy", "--fail-level=WARNING", check=False).returncode == 1
+    (instance.folder / ".env").write_text("\ufeffLADDERKEEP_PUBLIC_URL=https://ladder.example\r\n")
+    assert "no issues (0 silenced)" in instance.run("check", "--deploy", "--fail-level=WARNING").stdout
+
+
+@pytest.mark.parametrize(
+    ("source", "target"),
+    [
+        pytest.param(False, False, id="SQLite", marks=only_once),
+        pytest.param(True, True, id="PostgreSQL", marks=needs_postgresql),
+        pytest.param(False, True, id="SQLite to PostgreSQL", marks=needs_postgresql),
+    ],
+)
+def test_a_backup_of_a_live_instance_restores_whole(new_instance, source, target):
+    old, new = new_instance(on_postgresql=source), new_instance(on_postgresql=target)
+    token, file = old.token(), old.folder / "backup.zip"
+    reads = [
+        "rating/leaderboard?playlist=ranked&season=1",
+        "rating/history?playlist=ranked&player=a",
+        "rating/playlists",
+    ]
+    keys = ("player/keys", {"accounts": ["1"]})
+    adjust = ("rating/adjust", {"playlist": "ranked", "player": "a", "delta": 0.1, "reason": "Zoë\n\t\\", "nonce": "n"})
+    with old.serving() as server, Client(server.port, token) as client:
+        client.ok("rating/define", {"playlists": [{"id": "ranked"}]})
+        client.ok("rating/submit", match([{"player": "a", "name": "Zoë\\N"}], "b", matchId="one"))
+        job = client.ok(*adjust)["job"]
+        client.finish(client.ok("rating/season/close", {"playlist": "ranked", "season": 1})["job"])
+        expected = [*map(client.ok, reads), client.ok(*keys)]
+        old.run("backup", file)
+    assert stat.S_IMODE(file.stat().st_mode) == 0o600
+
+    (new.folder / "cut.zip").write_bytes(file.read_bytes()[:-99])
+    assert "not a whole Ladderkeep backup" in new.run("restore", "cut.zip", check=False).stderr
+    new.run("restore", file)
+    assert "this database is in use" in new.run("restore", file, check=False).stderr
+    with new.serving() as server, Client(server.port, token) as client:
+        assert [*map(client.ok, reads), client.ok(*keys)] == expected
+        assert client.ok(*adjust) == {"ok": True, "job": job, "duplicate": True}
+        client.ok("rating/submit", match("a", "newcomer"))
+        client.finish(client.ok("rating/void", {"playlist": "ranked", "matchId": "one", "reason": "Why."})["job"])
+    assert "clean" in new.run("verify", *OWNER).stdout

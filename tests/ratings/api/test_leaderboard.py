@@ -1,0 +1,89 @@
+import pytest
+
+from ratings import boards
+from tests.lobby import refused
+
+
+@pytest.fixture
+def ladder(new_lobby):
+    """Ranked: a 1300, b and c 1200, d 900, e 800. Provisional: p 2500, q 700."""
+    lobby = new_lobby(model="elo_performance", placementGames=1)
+    lobby.play("a b c", "d e", placements=[1, 1])
+    for key, rating in zip("abcdepq", (1300, 1200, 1200, 900, 800, 2500, 700), strict=True):
+        lobby.ask("rating/adjust", player=key, rating=rating)
+    lobby.correct("rating/adjust", player="a", delta=0)
+    return lobby
+
+
+def places(rows):
+    return [(row["player"], row["rank"]) for row in rows]
+
+
+def test_ties_share_a_rank_and_provisional_players_come_last(ladder):
+    expected = [("a", 1), ("b", 2), ("c", 2), ("d", 4), ("e", 5), ("p", None), ("q", None)]
+    assert ladder.read("rating/leaderboard")["total"] == 7
+    for offset in range(9):
+        for limit in (1, 2, 100):
+            assert places(ladder.board(offset=offset, limit=limit)) == expected[offset : offset + limit]
+
+
+def test_the_callers_own_row(ladder):
+    answer = ladder.read("rating/leaderboard", player="c", limit=1)
+    assert answer["self"] == {
+        "rank": 2,
+        "player": "c",
+        "name": None,
+        "score": 1200,
+        "rating": 1200,
+        "deviation": 30,
+        "games": 1,
+        "wins": 0,
+        "losses": 0,
+        "draws": 1,
+        "division": "IV",
+        "provisional": False,
+        "atPeak": True,
+    }
+    assert ladder.read("rating/leaderboard", player="stranger")["self"] is None
+
+
+def test_divisions_and_peaks(ladder):
+    rows = {row["player"]: (row["division"], row["atPeak"]) for row in ladder.board()}
+    assert (rows["a"], rows["d"], rows["p"]) == (("IV", True), ("V", False), ("I", False))
+
+
+def test_a_change_of_placement_games_shows_at_once(ladder):
+    ladder.define(placementGames=0)
+    assert places(ladder.board(limit=2)) == [("p", 1), ("a", 2)]
+
+
+def test_glicko_orders_by_rating_less_twice_the_deviation(new_lobby):
+    lobby = new_lobby(placementGames=0, divisions=[{"name": "Proven", "from": 1100}])
+    for _ in range(8):
+        lobby.play("steady", "rival", placements=[1, 1])
+    lobby.play("lucky", "unlucky")
+    rows = lobby.board()
+    assert [(row["rank"], row["division"]) for row in rows[:3]] == [(1, "Proven"), (1, "Proven"), (3, None)]
+    assert rows[2]["rating"] > rows[0]["rating"]
+    assert all(row["score"] == row["rating"] - 2 * row["deviation"] for row in rows)
+
+
+def test_with_many_sides_only_first_place_wins(lobby):
+    lobby.play("a", "b", "c")
+    lobby.play("a", "b", "c", placements=[1, 1, 3])
+    records = {row["player"]: (row["wins"], row["losses"], row["draws"]) for row in lobby.board()}
+    assert records == {"a": (1, 0, 1), "b": (0, 1, 1), "c": (0, 2, 0)}
+
+
+def test_only_a_large_boards_total_is_cached(lobby, monkeypatch):
+    monkeypatch.setattr(boards, "SCANNED_AFRESH", 3)
+    totals = []
+    for pair in ("ab", "cd", "ef"):
+        lobby.play(*pair)
+        totals.append(lobby.read("rating/leaderboard")["total"])
+    assert totals == [2, 4, 4]
+
+
+@pytest.mark.parametrize("query", [{"limit": 101}, {"limit": "x"}, {"offset": -1}, {"season": 0}, {"player": "a b"}])
+def test_a_bad_query_is_named(lobby, query):
+    assert refused(lobby.get("rating/leaderboard", playlist="ranked", **query), 400).startswith(*query)

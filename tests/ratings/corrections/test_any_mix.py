@@ -1,0 +1,208 @@
+"""Whatever is done to a playlist, it equals a fresh one that is given only the corrected history, live."""
+
+import random
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+import pytest
+
+from playlists.rules import read_rules
+from ratings.corrections import drafting
+from ratings.corrections.requesting import request_correction
+from ratings.jobs.schedule import schedule_due_jobs
+from ratings.jobs.worker import run_waiting_jobs
+from tests.lobby import MODELS, result, succeeded
+
+
+@dataclass
+class Event:
+    when: datetime
+    kind: str
+    body: dict = field(default_factory=dict)
+    voided: bool = False
+
+
+class Story:
+    """Acts on one lobby at random, and keeps the history as it should now be told."""
+
+    def __init__(self, seed, model, new_lobby, travel):
+        self.dice = random.Random(seed)
+        self.new_lobby, self.travel = new_lobby, travel
+        self.rules = {"model": model, **self.some_settings(model)}
+        self.model = model
+        self.lobby = new_lobby(**self.rules)
+        self.now = datetime(2040, 1, 1, tzinfo=UTC)
+        self.events = []
+        # Whom each key in use stands for. An erased person keeps playing in the history under no key.
+        self.people = {key: key for key in "abcdefg"}
+        self.merged = {}
+        self.done = set()
+
+    def some_settings(self, model):
+        choose = self.dice.choice
+        return {
+            "minParticipation": choose([0, 0.25, 0.5]),
+            "leaverTakesLoss": choose([True, False]),
+            "seasonLength": choose(["manual", "monthly", "quarterly"]),
+            "seasonReset": choose(["squish", "squish", "none"]),
+            "regularGames": choose([1, 2]),
+            "placementGames": choose([0, 2]),
+            "tau": choose([0.3, 1.2]),
+            "kFactor": choose([16, 40] if model == "elo_performance" else [0.2, 0.5]),
+        }
+
+    def person(self, name):
+        return self.person(self.merged[name]) if name in self.merged else name
+
+    def some_result(self):
+        keys = self.dice.sample(sorted(self.people), self.dice.randint(2, 4))
+        seats = [
+            {
+                "player": key,
+                "participation": self.dice.choice([1, 1, 0.4, 0.1]),
+                "leaver": self.dice.random() < 0.1,
+                "stats": {"kills": self.dice.randint(0, 9), "deaths": 4, "adr": 70},
+            }
+            for key in keys
+        ]
+        placements = self.dice.choice([[1, 2], [2, 1], [1, 1]])
+        return result(seats[::2], seats[1::2], placements=placements, scores=[self.dice.randint(0, 5), 2])
+
+    def recorded(self, body):
+        sides = [[seat | {"player": self.people[seat["player"]]} for seat in side] for side in body["sides"]]
+        return body | {"sides": sides}
+
+    def matches(self):
+        return [event for event in self.events if event.kind == "match"]
+
+    def step(self):
+        self.now += timedelta(days=self.dice.choice([1, 2, 9]), seconds=7)
+        arrive(self.lobby, self.now, self.travel)
+        corrections = ["void", "void_player", "amend", "adjust", "close", "define", "merge", "erase", "rerate"]
+        action = self.dice.choice(corrections) if self.matches() and self.dice.random() < 0.5 else "play"
+        getattr(self, action)()
+        self.done.add(action)
+        run_waiting_jobs()
+
+    def play(self):
+        body = self.some_result() | {"matchId": f"match-{len(self.matches())}"}
+        self.lobby.play(**body)
+        self.events.append(Event(self.now, "match", self.recorded(body)))
+
+    def void(self):
+        event = self.dice.choice(self.matches())
+        event.voided = not event.voided
+        self.lobby.correct("rating/void" if event.voided else "rating/restore", matchId=event.body["matchId"])
+
+    def void_player(self):
+        key, voided = self.dice.choice(sorted(self.people)), self.dice.random() < 0.5
+        if self.lobby.ask("rating/void" if voided else "rating/restore", player=key).status_code == 202:
+            for event in self.matches():
+                if self.person(self.people[key]) in self.people_in(event):
+                    event.voided = voided
+
+    def amend(self):
+        event = self.dice.choice(self.matches())
+        body = self.some_result() | {"matchId": event.body["matchId"]}
+        self.lobby.correct("rating/amend", **body)
+        event.body = self.recorded(body)
+
+    def adjust(self):
+        key = self.dice.choice(sorted(self.people))
+        change = self.dice.choice([{"delta": self.dice.uniform(-99, 99)}, {"rating": 1234.5}])
+        self.lobby.correct("rating/adjust", player=key, **change)
+        self.events.append(Event(self.now, "adjust", {"player": self.people[key], **change}))
+
+    def close(self):
+        self.lobby.close_season()
+        self.events.append(Event(self.now, "close"))
+
+    def define(self):
+        self.events.append(Event(self.now, "define", self.some_settings(self.model)))
+        self.lobby.define(**self.events[-1].body)
+
+    def rerate(self):
+        self.model = self.dice.choice(MODELS)
+        self.rules = {"model": self.model, **self.some_settings(self.model)}
+        request_correction(drafting.rerate(self.lobby.playlist(), read_rules(self.rules)), actor="a test")
+        self.events = [event for event in self.events if event.kind != "define"]
+
+    def merge(self):
+        source, target = self.dice.choice(sorted(self.people)), self.dice.choice([*sorted(self.people), "spare"])
+        answer = self.lobby.ask("player/merge", **{"from": source, "into": target})
+        if answer.status_code == 202 and "duplicate" not in answer.json():
+            self.merged[self.people[source]] = self.person(self.people.setdefault(target, target))
+
+    def erase(self):
+        key = self.dice.choice(sorted(self.people))
+        gone = self.person(self.people[key])
+        succeeded(self.lobby.post("player/erase", {"player": key}))
+        for each in [each for each, name in self.people.items() if self.person(name) == gone]:
+            self.people[each] = f"{each}.{self.now:%Y%j}"
+
+    def people_in(self, event):
+        return [self.person(seat["player"]) for side in event.body["sides"] for seat in side]
+
+    def told_afresh(self):
+        self.travel(2039, 1, 1, playlists=self.lobby.owner.playlists.none())
+        fresh = self.new_lobby(**self.rules)
+        for event in self.events:
+            arrive(fresh, event.when, self.travel)
+            if event.kind == "match" and not event.voided:
+                fresh.play(**self.as_it_should_have_been(event))
+            elif event.kind == "adjust":
+                fresh.correct("rating/adjust", **event.body | {"player": self.person(event.body["player"])})
+            elif event.kind == "close":
+                fresh.close_season()
+            elif event.kind == "define":
+                fresh.define(**event.body)
+        arrive(fresh, self.now, self.travel)
+        return fresh
+
+    def as_it_should_have_been(self, event):
+        people = self.people_in(event)
+        if len(set(people)) < len(people):
+            # A match between two merged keys is recorded and rates nobody.
+            return result(*([{"player": key, "participation": 0}] for key in "yz"))
+        sides = [[seat | {"player": self.person(seat["player"])} for seat in side] for side in event.body["sides"]]
+        return event.body | {"sides": sides}
+
+
+def arrive(lobby, when, travel):
+    """Go to a time, and let the calendar catch up on this lobby's playlist."""
+    travel(*when.timetuple()[:6], playlists=lobby.owner.playlists)
+    schedule_due_jobs()
+    run_waiting_jobs()
+
+
+def boards(lobby):
+    seasons = lobby.read("rating/seasons")["seasons"]
+    return [
+        (
+            season["to"],
+            season["matches"],
+            sorted(repr(row | {"player": 0}) for row in lobby.board(season=season["number"])),
+        )
+        for season in seasons
+    ]
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("seed", range(3))
+def test_it_equals_a_fresh_playlist_given_only_the_corrected_history(new_lobby, travel, model, seed):
+    story = Story(f"{model} {seed}", model, new_lobby, travel)
+    for steps in (12, 14, 18):
+        for _ in range(steps):
+            story.step()
+        fresh = story.told_afresh()
+        assert boards(story.lobby) == boards(fresh)
+        for key, name in story.people.items():
+            assert story.lobby.history(key) == fresh.history(story.person(name))
+        assert story.lobby.differences() == []
+    assert len(story.done) >= 7
+
+    copy = new_lobby()
+    travel(*(story.now + timedelta(seconds=1)).timetuple()[:6])
+    copy.import_file(story.lobby.command("export_matches"))
+    assert boards(copy) == boards(story.lobby)
+    assert all(copy.history(key) == story.lobby.history(key) for key in story.people)

@@ -1,0 +1,108 @@
+"""What holds of every model, for any input within the API's bounds."""
+
+import math
+from itertools import count, pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from ratings.engines.base import LOSS, WIN, Result, Seat, Skill, Stats
+from ratings.forecasts.predicting import odds
+from ratings.tally import Stamp, Standing, tally_close
+from tests.lobby import MODELS
+from tests.ratings.engines.cases import engine
+
+every_model = pytest.mark.parametrize("model", MODELS)
+NOW = 1_800_000_000
+
+
+def above_zero(limit):
+    return st.floats(0, limit, exclude_min=True)
+
+
+@st.composite
+def matches(draw, model, max_sides=6):
+    settings = {
+        "minParticipation": draw(st.floats(0, 1)),
+        "leaverTakesLoss": draw(st.booleans()),
+        "tau": draw(above_zero(3)),
+        "ratingPeriodDays": draw(above_zero(3650)),
+        "kFactor": draw(above_zero(400 if model == "elo_performance" else 5)),
+        "performanceWeight": draw(st.floats(0, 1)),
+    }
+    rules = engine(model, **settings)
+    sizes = draw(st.lists(st.integers(1, 4), min_size=2, max_size=min(max_sides, rules.rules.max_sides)))
+    ids, stat = count(), st.floats(0, 1e6)
+    stats = st.none() | st.builds(Stats, stat, stat, stat)
+    sides = [
+        [Seat(next(ids), draw(st.floats(0, 1)), draw(st.booleans()), draw(stats)) for _ in range(size)]
+        for size in sizes
+    ]
+    score = stat if model == "elo_performance" else st.floats(-1e6, 1e6)
+    result = Result(
+        sides,
+        [draw(st.integers(0, 3)) for _ in sides],
+        draw(st.none() | st.lists(score, min_size=len(sides), max_size=len(sides))),
+    )
+    skills = {
+        player: Skill(
+            rules.settle(draw(st.floats(-1e5, 1e5))),
+            draw(st.floats(30, 350)),
+            draw(st.floats(0.001, 0.1)),
+            wins=draw(st.integers(0, 20)),
+            last_played=draw(st.integers(-NOW, NOW + 5)),
+        )
+        for player in result.players()
+    }
+    return rules, result, skills
+
+
+@every_model
+@given(data=st.data())
+def test_results_and_forecasts_are_finite(model, data):
+    rules, result, skills = data.draw(matches(model))
+    for move in rules.rate(result, skills, NOW).values():
+        assert math.isfinite(move.rating)
+        assert 30 <= move.deviation <= 350
+        assert 0 < move.volatility <= 0.1
+        assert all(math.isfinite(figure) for figure in move.figures.values() if isinstance(figure, float))
+    forecast = odds(rules, [rules.strength([skills[seat.player] for seat in side], NOW) for side in result.sides])
+    assert sum(forecast.win) == pytest.approx(1)
+    assert 0 <= forecast.quality <= 1
+
+
+@every_model
+@given(data=st.data())
+def test_the_order_of_listing_changes_nothing(model, data):
+    rules, result, skills = data.draw(matches(model))
+    order = data.draw(st.permutations(range(len(result.sides))))
+    shuffled = Result(
+        [data.draw(st.permutations(result.sides[index])) for index in order],
+        [result.placements[index] for index in order],
+        result.scores and [result.scores[index] for index in order],
+    )
+    assert rules.rate(shuffled, skills, NOW) == rules.rate(result, skills, NOW)
+
+
+@every_model
+@given(data=st.data())
+def test_a_two_sided_win_never_loses_rating_and_a_loss_never_gains_it(model, data):
+    rules, result, skills = data.draw(matches(model, max_sides=2))
+    for player, move in rules.rate(result, skills, NOW).items():
+        assert move.outcome != WIN or move.rating >= skills[player].rating
+        assert move.outcome != LOSS or move.rating <= skills[player].rating
+
+
+@every_model
+@given(players=st.lists(st.tuples(st.floats(-5000, 9000), st.floats(30, 350), st.integers(0, 9)), max_size=12))
+def test_a_squish_never_swaps_two_places(model, players):
+    rules = engine(model, seasonReset="squish")
+    standings = {}
+    for player, (rating, deviation, games) in enumerate(players):
+        held = rules.settle(rating)
+        standings[player] = Standing(held, deviation, 0.06, season_games=games, score=rules.score(held, deviation))
+    board = sorted(standings.values(), key=lambda standing: standing.score)
+    tally_close(rules, standings, Stamp(1, 0, 0, 2, 1))
+    assert all(lower.score <= higher.score for lower, higher in pairwise(board))
+    assert [each.score for each in board] == pytest.approx([rules.score(each.rating, each.deviation) for each in board])

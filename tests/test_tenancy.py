@@ -1,0 +1,203 @@
+"""Walks every API route, admin view and page that exists, as another tenant, and finds nothing.
+
+Routes and models are discovered, so that a new one is covered the day that it is added.
+"""
+
+import re
+
+import msgspec
+import pytest
+from django.contrib import admin
+from django.contrib.auth.models import Permission, User
+from django.test import Client
+from django.urls import URLPattern, get_resolver, reverse
+
+from integrations.api.wire import Body
+from integrations.tenancy import visible_to
+from ratings.jobs.worker import run_waiting_jobs
+from ratings.models import Entry, Player
+from ratings.pages import urls as page_urls
+from tests.factories import AppFactory, OrganizationFactory, ServerFactory, StaffFactory
+from tests.lobby import Lobby, ledger_rows, result
+
+SECRET = "hush"
+ADMINS = list(admin.site._registry.items())
+
+
+def patterns(resolver):
+    for each in resolver.url_patterns:
+        yield from [each] if isinstance(each, URLPattern) else patterns(each)
+
+
+ENDPOINTS = [
+    view for each in patterns(get_resolver()) if hasattr(view := getattr(each.callback, "cls", None), "input_shape")
+]
+
+
+def populate(name):
+    """A tenant with something of every kind, all marked with `name`."""
+    organization = OrganizationFactory(slug=f"{name}-org")
+    organization.staff.add(StaffFactory(username=f"{name}-staff"))
+    lobby = Lobby(AppFactory(organization=organization, slug=f"{name}-app"))
+    lobby.credential.name = f"{name}-credential"
+    lobby.credential.save()
+    ServerFactory(app=lobby.owner, slug=f"{name}-server")
+    lobby.define(id=f"{name}-list", name=f"{name} ladder")
+    lobby.play(
+        [{"player": f"{name}-key", "name": f"{name} name"}],
+        f"{name}-2",
+        playlist=f"{name}-list",
+        matchId=f"{name}-match",
+    )
+    lobby.job = lobby.correct("rating/season/close", playlist=f"{name}-list", season=1, reason=f"{name} reason")
+    lobby.get("rating/seasons", playlist=f"{name}-typo")
+    return lobby
+
+
+@pytest.fixture
+def victim(db):
+    return populate(SECRET)
+
+
+@pytest.fixture
+def outsider(victim):
+    return populate("other")
+
+
+@pytest.fixture
+def outsiders_browser(outsider):
+    user = outsider.owner.organization.staff.get()
+    # Django's own permissions must open nothing either.
+    user.user_permissions.set(Permission.objects.all())
+    browser = Client()
+    browser.force_login(user)
+    return browser
+
+
+def victims_rows(model):
+    if model is User:
+        return list(User.objects.filter(username__startswith=SECRET))
+    return list(visible_to(User.objects.get(username=f"{SECRET}-staff"), model._default_manager.all()))
+
+
+def victims_data():
+    return [[vars(row) | {"_state": None} for row in victims_rows(model)] for model, _ in ADMINS]
+
+
+def test_the_walk_finds_the_routes_and_the_models():
+    assert len(ENDPOINTS) >= 20
+    assert len(ADMINS) >= 12
+
+
+@pytest.mark.parametrize("endpoint", ENDPOINTS, ids=lambda endpoint: endpoint.route)
+@pytest.mark.parametrize("kind", ["app", "sibling server", "organization"])
+@pytest.mark.parametrize("playlist", [f"{SECRET}-list", "other-list"])
+def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, endpoint, kind, playlist):
+    caller = {
+        "app": lambda: outsider,
+        "sibling server": lambda: Lobby(victim.owner.servers.get()),
+        "organization": lambda: Lobby(None, organization=outsider.owner.organization),
+    }[kind]()
+
+    def ask(name, owner_id, job):
+        sides = [[f"{name}-key"], [f"{name}-2"]]
+        values = {
+            **({"sides": sides} if endpoint.route == "rating/predict" else result(*sides)),
+            **dict.fromkeys(("player", "players", "from"), f"{name}-key"),
+            "playlist": playlist.replace(SECRET, name),
+            "playlists": [{"id": f"{name}-list", "name": "Taken"}],
+            "matchId": f"{name}-match",
+            "into": f"{name}-2",
+            "names": {f"{name}-key": "Taken"},
+            "accounts": ["1"],
+            "scope": f"app:{owner_id}",
+            "season": 1,
+            "delta": 1,
+            "reason": "Because.",
+        }
+        fields = {field.encode_name for field in msgspec.structs.fields(endpoint.input_shape)}
+        given = {field: value for field, value in values.items() if field in fields}
+        if given.keys() >= {"matchId", "player"}:
+            del given["player"]
+        route = endpoint.route.replace("<id>", str(job))
+        response = caller.post(route, given) if issubclass(endpoint.input_shape, Body) else caller.get(route, **given)
+        assert response.status_code != 400, response.text
+        return response.status_code, re.sub(r'"(last_played|serverTime|job)":\d+', "", response.text.replace(name, "X"))
+
+    before = victims_data()
+    assert ask(SECRET, victim.owner.pk, victim.job) == ask("nobody", 999_999, 999_999)
+    run_waiting_jobs()
+    after = victims_data()
+    # A sibling server adds rows of its own to the organization, and must change none that were there.
+    assert all(row in now for old, now in zip(before, after, strict=True) for row in old)
+    assert kind == "sibling server" or after == before
+    assert victim.board(playlist=f"{SECRET}-list")[0].items() >= {"name": f"{SECRET} name", "games": 1}.items()
+
+
+@pytest.mark.parametrize(("model", "model_admin"), ADMINS, ids=[model.__name__ for model, _ in ADMINS])
+def test_the_admin_shows_and_changes_nothing_of_anothers(outsiders_browser, admin_client, model, model_admin):
+    rows = victims_rows(model)
+    assert rows, f"populate() must make a {model.__name__}"
+    base = reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
+    views = [view for each in model_admin.get_urls() for view in re.findall(r"^<[^>]+>/([\w-]+/)$", str(each.pattern))]
+    assert "change/" in views
+    assert SECRET in admin_client.get(base).text
+    assert SECRET in admin_client.get(f"{base}{rows[0].pk}/change/").text
+    before = ledger_rows()
+
+    pages = [outsiders_browser.get(url) for url in ("/admin/", f"/admin/{model._meta.app_label}/", base, base + "add/")]
+    for row in rows:
+        pages.append(outsiders_browser.get(base, {"id": row.pk}))
+        pages.append(
+            outsiders_browser.post(base, {"action": "delete_selected", "_selected_action": row.pk, "post": "yes"})
+        )
+        for view in views:
+            for method in (outsiders_browser.get, outsiders_browser.post):
+                pages.append(method(f"{base}{row.pk}/{view}", {"post": "yes", "reason": "Because."}))
+                assert pages[-1].status_code in (302, 403, 404)
+    for field in (field for field in model._meta.get_fields() if field.is_relation and field.concrete):
+        source = {"app_label": model._meta.app_label, "model_name": model._meta.model_name, "field_name": field.name}
+        pages.append(outsiders_browser.get("/admin/autocomplete/", source))
+    if model is not User:
+        # The outsider's own objects have forms and tools, whose choices must be theirs alone.
+        own = outsiders_browser.get(base).context["cl"].queryset
+        assert own
+        assert not set(own) & set(rows)
+        pages += [outsiders_browser.get(f"{base}{each.pk}/{view}") for each in own for view in views]
+        assert not outsiders_browser.get(base, {"q": SECRET}).context["cl"].queryset.filter(pk__in=[r.pk for r in rows])
+    assert not [page.wsgi_request.path for page in pages if SECRET in page.text]
+    assert ledger_rows() == before
+
+
+@pytest.mark.parametrize(("model", "model_admin"), ADMINS, ids=[model.__name__ for model, _ in ADMINS])
+def test_no_form_accepts_anothers_object(outsiders_browser, model, model_admin):
+    response = outsiders_browser.get(reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_add"))
+    assert response.status_code == (
+        200 if "add" in getattr(model_admin, "may", ()) and model.__name__ != "Organization" else 403
+    )
+    for field in response.context["adminform"].form.fields.values() if response.status_code == 200 else ():
+        if hasattr(field, "queryset"):
+            assert field.queryset
+            assert not set(field.queryset) & set(victims_rows(field.queryset.model))
+
+
+@pytest.mark.parametrize("pattern", page_urls.urlpatterns, ids=lambda pattern: pattern.name)
+def test_a_private_page_is_a_404_even_through_a_playlist_of_ones_own(
+    victim, outsider, outsiders_browser, staff_of, pattern
+):
+    playlist = victim.playlist(f"{SECRET}-list")
+    values = {
+        "playlist_id": playlist.pk,
+        "public_id": Player.objects.get(key=f"{SECRET}-key").public_id,
+        "entry_id": Entry.objects.get(match_id=f"{SECRET}-match").pk,
+        "season": 1,
+    }
+    arguments = {name: values[name] for name in pattern.pattern.converters}
+    url = reverse(f"pages:{pattern.name}", kwargs=arguments)
+    assert SECRET in staff_of(victim).get(url).text
+    for browser in (outsiders_browser, Client()):
+        assert browser.get(url).status_code == (404 if arguments else 200)
+        assert SECRET not in browser.get(url).text
+    if arguments:
+        borrowed = arguments | {"playlist_id": outsider.playlist("other-list").pk}
+        assert SECRET not in outsiders_browser.get(reverse(f"pages:{pattern.name}", kwargs=borrowed)).text
