@@ -9,8 +9,9 @@ import asyncio
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from io import BytesIO
+from contextlib import ExitStack, suppress
+from dataclasses import dataclass
+from io import SEEK_END, BytesIO
 from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
@@ -19,20 +20,43 @@ from granian.rsgi import ProtocolClosed, ProtocolError  # type: ignore[attr-defi
 
 from integrations.api.responses import failure_response
 from integrations.api.wire import MAX_BODY_BYTES, too_large
-from integrations.refusal import Refusal
+from integrations.refusal import Refusal, unavailable
 
 BODY_SECONDS = 10
-# Larger bodies wait on disk, so that many stalled ones cannot fill memory.
 IN_MEMORY_BYTES = 16 * 1024
 SEND_BYTES = 64 * 1024
-
 UPLOAD_PATH_END = "/import/"
-MAX_UPLOAD_BYTES = 33 * 1024 * 1024
-UPLOAD_SECONDS = 300
-UPLOADS_AT_ONCE = 4
 
 Headers = list[tuple[str, str]]
 WsgiApplication = Callable[[dict[str, Any], Any], Iterable[bytes]]
+
+
+@dataclass
+class Spool:
+    """Takes larger bodies to disk, and only so many at once, so that stalled ones cannot fill memory."""
+
+    max_bytes: int
+    seconds: int
+    free_places: int
+
+    async def receive(self, protocol: Any, length: int) -> IO[bytes]:
+        if length > self.max_bytes:
+            raise too_large(self.max_bytes)
+        if not self.free_places:
+            raise unavailable("Too many large requests are arriving at once. Try again shortly.")
+        self.free_places -= 1
+        with ExitStack() as on_failure:
+            body = on_failure.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))
+            try:
+                async with asyncio.timeout(self.seconds):
+                    async for chunk in protocol:
+                        body.write(chunk)
+                        if body.tell() > self.max_bytes:
+                            raise too_large(self.max_bytes)
+            finally:
+                self.free_places += 1
+            on_failure.pop_all()
+        return body
 
 
 class Gateway:
@@ -41,7 +65,9 @@ class Gateway:
     def __init__(self, application: WsgiApplication) -> None:
         self.application = application
         self.threads = ThreadPoolExecutor(settings.WORKER_THREADS, thread_name_prefix="request")
-        self.upload_slots = asyncio.Semaphore(UPLOADS_AT_ONCE)
+        self.bodies = Spool(MAX_BODY_BYTES, BODY_SECONDS, free_places=64)
+        # A mebibyte over the admin's limit for a file, which then has room to say so on its own form.
+        self.uploads = Spool(33 * 1024 * 1024, seconds=300, free_places=4)
 
     async def __rsgi__(self, scope: Any, protocol: Any) -> None:
         environ = _environ(scope)
@@ -71,16 +97,25 @@ class Gateway:
         if not chunked and not length:
             return BytesIO()
         path = environ["PATH_INFO"]
+        body: IO[bytes]
         try:
             if path.startswith("/admin/") and path.endswith(UPLOAD_PATH_END):
-                async with asyncio.timeout(UPLOAD_SECONDS), self.upload_slots:
-                    return await _spool(environ, protocol, MAX_UPLOAD_BYTES)
-            async with asyncio.timeout(BODY_SECONDS):
-                if chunked or length > IN_MEMORY_BYTES:
-                    return await _spool(environ, protocol, MAX_BODY_BYTES)
-                return BytesIO(await protocol())
+                body = await self.uploads.receive(protocol, length)
+            elif chunked or length > IN_MEMORY_BYTES:
+                body = await self.bodies.receive(protocol, length)
+            else:
+                async with asyncio.timeout(BODY_SECONDS):
+                    body = BytesIO(await protocol())
         except TimeoutError:
             raise Refusal(408, "slow_request", "The request's body took too long to arrive.") from None
+        received = body.seek(0, SEEK_END)
+        if received < length:
+            # The start of a form or a file may well parse, and must not pass for all of it.
+            body.close()
+            raise Refusal(408, "incomplete_request", "The request's body was cut short.")
+        environ["CONTENT_LENGTH"] = str(received)
+        body.seek(0)
+        return body
 
     def _answer(self, environ: dict[str, Any]) -> tuple[int, Headers, bytes | IO[bytes]]:
         started: list[Any] = []
@@ -97,23 +132,6 @@ class Gateway:
         finally:
             response.close()
         return int(started[0][:3]), started[1], content
-
-
-async def _spool(environ: dict[str, Any], protocol: Any, limit: int) -> IO[bytes]:
-    if int(environ.get("CONTENT_LENGTH", 0)) > limit:
-        raise too_large(limit)
-    body = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115 (closed once it is answered)
-    try:
-        async for chunk in protocol:
-            body.write(chunk)
-            if body.tell() > limit:
-                raise too_large(limit)
-    except BaseException:
-        body.close()
-        raise
-    environ["CONTENT_LENGTH"] = str(body.tell())
-    body.seek(0)
-    return body
 
 
 def _environ(scope: Any) -> dict[str, Any]:

@@ -1,5 +1,5 @@
 from datetime import timedelta
-from typing import ClassVar, TypeVar
+from typing import ClassVar, Self, TypeVar
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
@@ -85,14 +85,14 @@ class OwnersOfKind(models.Manager[OwnerT]):
 
 
 class App(Owner):
-    objects: ClassVar[OwnersOfKind["App"]] = OwnersOfKind()
+    objects: ClassVar[OwnersOfKind[Self]] = OwnersOfKind()
 
     class Meta:
         proxy = True
 
 
 class Server(Owner):
-    objects: ClassVar[OwnersOfKind["Server"]] = OwnersOfKind()
+    objects: ClassVar[OwnersOfKind[Self]] = OwnersOfKind()
 
     class Meta:
         proxy = True

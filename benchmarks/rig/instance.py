@@ -22,12 +22,12 @@ SCOPES = ("RATING_READ", "RATING_WRITE", "RATING_MODERATE", "PLAYER_KEYS")
 T = TypeVar("T")
 
 
-def wait_for(condition: Callable[[], T], what: str, seconds: float = 90) -> T:
+def wait_for(condition: Callable[[], T], what: str, seconds: float = 90, pause: float = 0.05) -> T:
     deadline = time.monotonic() + seconds
     while not (found := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Gave up waiting for {what}.")
-        time.sleep(0.05)
+        time.sleep(pause)
     return found
 
 

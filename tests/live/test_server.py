@@ -4,7 +4,8 @@ import re
 import signal
 import socket
 import stat
-from contextlib import ExitStack
+import time
+from contextlib import ExitStack, suppress
 
 import pytest
 import requests
@@ -34,14 +35,26 @@ def test_stalled_and_idle_connections_hold_no_thread_and_little_memory(server, a
     workers = server.worker_pids()
     before = sum(map(memory_mb, workers))
     with ExitStack() as stack:
-        stalled = [stack.enter_context(begin_post(server, server.token, 250_000, b" " * 240_000)) for _ in range(300)]
-        stalled.append(stack.enter_context(begin_post(server, server.token, 100, b"{")))
+        stalled = [stack.enter_context(begin_post(server, server.token, 100, b"{")) for _ in range(100)]
         for _ in range(300):
             stack.enter_context(socket.create_connection(("127.0.0.1", server.port)))
+            # Past their limit, large bodies are refused and their connections closed.
+            with suppress(ConnectionError):
+                stack.enter_context(begin_post(server, server.token, 250_000, b" " * 240_000))
         assert api.ok("rating/submit", match("a", "b", playlist=api.playlist))["ok"]
         # Holding their bodies would take 72 MB.
-        assert sum(map(memory_mb, workers)) - before < 45
+        assert sum(map(memory_mb, workers)) - before < 40
         assert {connection.recv(12) for connection in stalled} == {b"HTTP/1.1 408"}
+
+
+@only_once
+def test_a_body_that_is_cut_short_is_not_taken_for_a_whole_one(server, api):
+    body = match("a", "b", playlist=api.playlist)
+    with begin_post(server, server.token, 20_000, json.dumps(body).encode()) as connection:
+        connection.shutdown(socket.SHUT_WR)
+        connection.recv(12)
+    time.sleep(0.2)
+    assert "duplicate" not in api.ok("rating/submit", body)
 
 
 @only_once

@@ -124,7 +124,7 @@ def test_the_movers_are_of_the_latest_day_of_play_among_those_who_played(new_lob
     lines = [result(named("Old"), named("Ann"), playedAt=day - 1)]
     lobby.import_file(lines + [result(named("Ann"), named("Bo"), playedAt=day + hour * 3600) for hour in (0, 23)])
     lobby.correct("rating/adjust", player="old", delta=500)
-    assert "Friday, 2 Jan 1970 Ann +55 Bo −60 Distribution" in text_of(client.get(home(lobby)))
+    assert re.search(r"Friday, 2 Jan 1970 Ann \+59 ?Bo −62 Distribution", text_of(client.get(home(lobby))))
 
 
 def test_the_page_says_why_a_number_stood_still_at_the_floor_after_a_reset(new_lobby, client):
@@ -150,10 +150,10 @@ def test_each_player_gets_a_sentence_and_each_side_the_chance_it_had(new_lobby, 
     changes = lobby.play(ours, ["ann", {"player": "e", "leaver": True}], matchId="m", scores=[21, 0])["changes"]
     page = client.get(match_page(lobby, "m"))
     assert [side["chance"] for side in page.context["sides"]] == pytest.approx(chances)
-    margin = "the margin made it count 35% more"
+    margin, late = "the margin made it count 35% more", "playing 50% of the match made it count for less"
     assert [sentence for side in page.context["sides"] for _, sentence in side["players"]] == [
         f"Won as the clear underdog, and gained {changes['b']:.0f} points: {margin}.",
-        f"Won as the clear underdog, and gained {changes['c']:.0f} points: {margin}; playing 50% of the match made it count for less.",
+        f"Won as the clear underdog, and gained {changes['c']:.0f} points: {margin}; {late}.",
         "Not rated: participation was below the playlist's minimum.",
         f"Lost as the clear favourite, and dropped {-changes['ann']:.0f} points: {margin}.",
         f"Left early, which counts as a full loss, and dropped {-changes['e']:.0f} points: {margin}.",

@@ -101,7 +101,9 @@ def test_an_export_is_complete(eventful, lobby):
     everybody = "a b old new cheat gone"
     assert lobby.ratings(everybody) == eventful.ratings(everybody)
     assert lobby.board(season=1) == eventful.board(season=1)
-    assert lobby.read("rating/match", matchId="two") == eventful.read("rating/match", matchId="two")
+    copied, original = (each.read("rating/match", matchId="two")["match"] for each in (lobby, eventful))
+    # The file's versions are numbered on from the one that the empty playlist had.
+    assert copied == original | {"rulesVersion": 3}
     assert lobby.play("x", "y")["changes"]["x"] == 20
     assert lobby.differences() == []
 

@@ -1,0 +1,42 @@
+"""`make bench`: every part in one run, on a PostgreSQL of its own with default, durable settings."""
+
+import argparse
+import os
+import platform
+import sys
+
+from benchmarks import scale, throughput
+from benchmarks.rig import postgres
+
+PARTS = {
+    part.__name__: part
+    for part in (
+        throughput.engine,
+        throughput.postgresql,
+        throughput.sqlite,
+        throughput.soak,
+        scale.career,
+        scale.million,
+        scale.void,
+    )
+}
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
+    names = parser.parse_args().parts or list(PARTS)
+    if unknown := set(names) - PARTS.keys():
+        parser.error(f"no such part: {', '.join(unknown)}")
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    met = []
+    with postgres.cluster() as cluster:
+        for name in names:
+            print(f"\n{name}", flush=True)
+            met += PARTS[name](cluster)
+    print(f"\n{met.count(False)} targets missed")
+    return int(not all(met))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

@@ -1,0 +1,142 @@
+"""The least that a write can cost, and the job done as a DRF tutorial would do it.
+
+The textbook views share our server, authentication, rate limit, tables and engine. Only the handler differs.
+"""
+
+import time
+import uuid
+from typing import Any
+
+from django.db import transaction
+from rest_framework import serializers
+from rest_framework.renderers import JSONRenderer
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.views import APIView
+
+from integrations import rate_limit
+from integrations.authentication import authenticate
+from integrations.models import Nonce
+from playlists.lookup import find_playlist
+from ratings.engines import engine_for
+from ratings.engines.base import Result, Seat, Skill
+from ratings.models import Change, Entry, Player, Rating
+
+KEY = r"^[A-Za-z0-9._:-]+$"
+COUNTERS = ("score", "peak", "best", "day_change", "last_played", "games", "season_games", "wins", "losses", "draws")
+
+
+class Floor(APIView):
+    renderer_classes = [JSONRenderer]
+
+    def post(self, request: Request) -> Response:
+        Nonce.objects.create(digest=uuid.uuid4(), request_digest=uuid.uuid4(), spent_at=int(time.time()))
+        return Response({"ok": True})
+
+
+class ParticipantSerializer(serializers.Serializer[Any]):
+    player = serializers.RegexField(KEY, max_length=64)
+    participation = serializers.FloatField(min_value=0, max_value=1, default=1.0)
+    leaver = serializers.BooleanField(default=False)
+
+
+class SubmitSerializer(serializers.Serializer[Any]):
+    playlist = serializers.RegexField(KEY, max_length=64)
+    matchId = serializers.RegexField(KEY, max_length=128)  # noqa: N815
+    sides = serializers.ListField(child=ParticipantSerializer(many=True), min_length=2, max_length=64)
+    placements = serializers.ListField(child=serializers.IntegerField(min_value=0, max_value=10_000))
+    ts = serializers.IntegerField(required=False)
+    nonce = serializers.CharField(max_length=128)
+
+
+class RatingSerializer(serializers.ModelSerializer[Rating]):
+    player = serializers.CharField(source="player.key")
+
+    class Meta:
+        model = Rating
+        fields = ["player", "rating", "deviation", "volatility", "games", "last_played"]
+
+
+class Textbook(APIView):
+    renderer_classes = [JSONRenderer]
+
+    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
+        super().initial(request, *args, **kwargs)
+        self.caller = authenticate(request._request)
+        rate_limit.admit(self.caller)
+
+    def answer(self, ratings: Any) -> Response:
+        rows = RatingSerializer(ratings, many=True).data
+        return Response({"ok": True, "ratings": {row.pop("player"): row for row in rows}})
+
+
+class TextbookPlayers(Textbook):
+    def get(self, request: Request) -> Response:
+        playlist = find_playlist(self.caller.owner_id, request.query_params["playlist"])
+        keys = request.query_params["players"].split(",")
+        ratings = Rating.objects.filter(
+            generation=playlist.generation, player__owner=playlist.owner_id, player__key__in=keys
+        )
+        return self.answer(ratings.select_related("player"))
+
+
+class TextbookSubmit(Textbook):
+    @transaction.atomic
+    def post(self, request: Request) -> Response:
+        serializer = SubmitSerializer(data=request.data)
+        serializer.is_valid(raise_exception=True)
+        data, now = serializer.validated_data, int(time.time())
+        playlist = find_playlist(self.caller.owner_id, data["playlist"])
+        engine = engine_for(playlist.rules)
+        Nonce.objects.create(
+            digest=uuid.uuid5(uuid.NAMESPACE_OID, data["nonce"]), request_digest=uuid.uuid4(), spent_at=now
+        )
+        entry = Entry.objects.create(
+            playlist=playlist,
+            match_id=data["matchId"],
+            kind=Entry.Kind.MATCH,
+            at=time.time_ns() // 1000,
+            body=JSONRenderer().render(data).decode(),
+            rule_set=playlist.rule_set,
+            added=playlist.generation_id,
+        )
+
+        ratings = {}
+        start = {"rating": 1500, "deviation": 350, "volatility": 0.06, **dict.fromkeys(COUNTERS, 0)}
+        for key in sorted(each["player"] for side in data["sides"] for each in side):
+            player, _ = Player.objects.get_or_create(owner_id=playlist.owner_id, key=key)
+            locked = Rating.objects.select_for_update()
+            ratings[key], _ = locked.get_or_create(generation=playlist.generation, player=player, defaults=start)
+            ratings[key].player = player
+
+        sides = [
+            [Seat(ratings[each["player"]].player_id, each["participation"], each["leaver"]) for each in side]
+            for side in data["sides"]
+        ]
+        skills = {
+            row.player_id: Skill(row.rating, row.deviation, row.volatility, last_played=row.last_played)
+            for row in ratings.values()
+        }
+        moves = engine.rate(Result(sides, data["placements"]), skills, now)
+        for row in ratings.values():
+            move = moves[row.player_id]
+            Change.objects.create(
+                generation=playlist.generation,
+                player=row.player,
+                at=entry.at,
+                entry_id=entry.pk,
+                rule_set=playlist.rule_set,
+                season=1,
+                kind=move.outcome,
+                rating_before=row.rating,
+                deviation_before=row.deviation,
+                volatility_before=row.volatility,
+                rating=move.rating,
+                deviation=move.deviation,
+                volatility=move.volatility,
+                figures=JSONRenderer().render(move.figures).decode(),
+            )
+            row.rating, row.deviation, row.volatility = move.rating, move.deviation, move.volatility
+            row.score, row.games, row.last_played = engine.score(move.rating, move.deviation), row.games + 1, now
+            row.save()
+        return self.answer(ratings.values())

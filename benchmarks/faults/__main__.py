@@ -1,0 +1,57 @@
+"""`make faults`: a bad night on SQLite, and one on two servers that share a PostgreSQL."""
+
+import argparse
+import sys
+import tempfile
+from contextlib import ExitStack
+from pathlib import Path
+
+from benchmarks.faults.night import Night
+from benchmarks.rig import postgres
+from benchmarks.rig.instance import Instance
+
+
+def survives(database: str, matches: int, faults: int, sabotage: str | None) -> bool:
+    with ExitStack() as stack:
+        cluster = stack.enter_context(postgres.cluster()) if database == "postgresql" else None
+        folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ladderkeep-faults-")))
+        instance = Instance(folder, cluster.url() if cluster else "")
+        if sabotage:
+            instance.environment |= {"DJANGO_SETTINGS_MODULE": "benchmarks.faults.sabotage", "SABOTAGE": sabotage}
+        token = instance.token()
+        servers = [stack.enter_context(instance.serving()) for _ in range(2 if cluster else 1)]
+        night = Night(servers, cluster, token, matches)
+        try:
+            night.run(faults)
+        except TimeoutError as error:
+            night.problems.append(str(error))
+        night.expect(not any('"exception"' in server.log.read_text() for server in servers), "a server logged a bug")
+        night.expect(not cluster or "deadlock" not in cluster.log(), "PostgreSQL met a deadlock")
+        if night.problems:
+            print(
+                *(line for server in servers for line in server.log.open() if '"error"' in line),
+                sep="",
+                file=sys.stderr,
+            )
+    print(f"{database}: {night.summary()}")
+    print(
+        "\n".join(f"  FAILED: {problem}" for problem in night.problems)
+        or "  Every match is there once, and verify is clean."
+    )
+    return not night.problems
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(prog="make faults ARGS=", description=__doc__)
+    parser.add_argument("--matches", type=int, default=50_000, help="on each database (default: %(default)s)")
+    parser.add_argument("--faults", type=int, default=56, help="on each database (default: %(default)s)")
+    parser.add_argument("--only", choices=["sqlite", "postgresql"])
+    parser.add_argument("--sabotage", choices=["lock", "claim"], help="break a safeguard; the run must then fail")
+    options = parser.parse_args()
+    databases = [options.only] if options.only else ["sqlite", "postgresql"]
+    outcomes = [survives(database, options.matches, options.faults, options.sabotage) for database in databases]
+    return int(not all(outcomes))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

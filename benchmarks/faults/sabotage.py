@@ -1,0 +1,27 @@
+"""Settings that break a safeguard on purpose, to show that the fault run notices."""
+
+import os
+from typing import Any
+
+from django.core.signals import request_started
+
+from config.settings import *  # noqa: F403
+
+
+def _break(**signal: Any) -> None:
+    from integrations import database
+    from ratings import filing
+
+    request_started.disconnect(_break)
+    if os.environ["SABOTAGE"] == "lock":
+        database.lock_players = lambda player_ids: None
+    else:
+        claim = filing._CLAIM
+
+        def careless(playlist: int, match_id: str, *rest: Any) -> Any:
+            return claim(playlist, match_id, *rest) or claim(playlist, f"{match_id}.{os.urandom(4).hex()}", *rest)
+
+        filing._CLAIM = careless  # type: ignore[assignment]
+
+
+request_started.connect(_break)

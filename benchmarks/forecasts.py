@@ -1,0 +1,101 @@
+"""Scores our forecasts beside openskill's and trueskill's on one history, each raw and equally calibrated.
+
+python -m benchmarks.forecasts FILE, where FILE is JSON Lines as `import_matches` takes it, gzipped or not.
+"""
+
+import argparse
+import gzip
+import json
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import combinations
+from math import fsum, log, sqrt
+from pathlib import Path
+from statistics import NormalDist
+from typing import Any, Protocol
+
+import trueskill
+from openskill.models import PlackettLuce
+
+from benchmarks.rig.instance import OWNER, Client, Instance
+from ratings.forecasts.calibration import Pair
+from ratings.forecasts.scoring import score
+
+# A peer can be so sure that its chance rounds to 0 or 1.
+LEAST_CHANCE = 1e-15
+
+
+class Peer(Protocol):
+    def rating(self) -> Any: ...
+    def rate(self, teams: list[list[Any]], ranks: list[float]) -> list[list[Any]]: ...
+    def chance(self, side: list[Any], other: list[Any]) -> float: ...
+
+
+class OpenSkill(PlackettLuce):
+    def chance(self, side: list[Any], other: list[Any]) -> float:
+        return self.predict_win([side, other])[0]
+
+
+class TrueSkill:
+    def __init__(self) -> None:
+        environment = trueskill.TrueSkill()
+        self.rating, self.rate, self.beta = environment.create_rating, environment.rate, environment.beta
+
+    def chance(self, side: list[Any], other: list[Any]) -> float:
+        """The package has no forecast of its own; this is the usual one for its model."""
+        gap = fsum(each.mu for each in side) - fsum(each.mu for each in other)
+        return NormalDist().cdf(gap / sqrt(fsum(each.sigma**2 + self.beta**2 for each in side + other)))
+
+
+def forecasts_of(peer: Peer, history: list[dict[str, Any]]) -> Iterator[list[Pair]]:
+    ratings: dict[str, Any] = defaultdict(peer.rating)
+    for match in history:
+        keys = [[each["player"] for each in side] for side in match["sides"]]
+        teams = [[ratings[key] for key in side] for side in keys]
+        places = match["placements"]
+        sizes = [max(0.01, fsum(each.get("participation", 1) for each in side)) for side in match["sides"]]
+        pairs = []
+        for ahead, behind in combinations(sorted(range(len(teams)), key=places.__getitem__), 2):
+            if places[ahead] != places[behind]:
+                chance = min(1 - LEAST_CHANCE, max(LEAST_CHANCE, peer.chance(teams[ahead], teams[behind])))
+                pairs.append(Pair(log(chance / (1 - chance)), log(sizes[ahead] / sizes[behind])))
+        yield pairs
+        for side, rated in zip(keys, peer.rate(teams, ranks=list(places)), strict=True):
+            ratings.update(zip(side, rated, strict=True))
+
+
+def our_report(data: bytes) -> dict[str, Any]:
+    """Through the product itself: an import into a default playlist, and `evaluate`."""
+    with tempfile.TemporaryDirectory() as folder:
+        instance = Instance(Path(folder))
+        token = instance.token()
+        with instance.serving(workers=1) as server, Client(server.port, token) as client:
+            client.ok("rating/define", {"playlists": [{"id": "history"}]})
+        (Path(folder) / "history.jsonl").write_bytes(data)
+        instance.run("import_matches", "history.jsonl", *OWNER, "--playlist=history")
+        return dict(json.loads(instance.run("evaluate", *OWNER, "--playlist=history", "--json").stdout))
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path)
+    path = parser.parse_args().file
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
+    report = our_report(data)
+    lines = [json.loads(line) for line in data.splitlines() if line.strip()]
+    history = sorted((line for line in lines if "sides" in line), key=lambda line: line["playedAt"])
+
+    print(f"{report['matches']} matches, {report['scored']} scored. Log loss:\n\n   raw  calibrated")
+    for title, row in [("defaults", report), *(("searched", each) for each in report["alternatives"])]:
+        print(
+            f"{row['logLoss']['raw']:.4f}  {row['logLoss']['calibrated']:.4f}      {row['model']}, {title}: {row['settings']}"
+        )
+    peers: dict[str, Any] = {"openskill Plackett-Luce": OpenSkill(), "trueskill": TrueSkill()}
+    for name, peer in peers.items():
+        scores = score(forecasts_of(peer, history), len(history))
+        print(f"{scores.raw.log_loss:.4f}  {scores.calibrated.log_loss:.4f}      {name}, defaults")
+
+
+if __name__ == "__main__":
+    main()

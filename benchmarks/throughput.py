@@ -1,0 +1,114 @@
+"""Filing, reading and replay, beside their baselines."""
+
+import random
+import time
+import timeit
+from collections.abc import Iterator
+
+from openskill.models import PlackettLuce
+
+from benchmarks.rig.bench import Bench, bench, report, report_limit, report_ratio
+from benchmarks.rig.instance import memory_mb
+from benchmarks.rig.load import Request, Sample, compare, drive, http_request, player_key
+from benchmarks.rig.postgres import Cluster
+from playlists.rules import Glicko2TeamRules
+from ratings.engines import engine_for
+from ratings.engines.base import Result, Seat, Skill
+
+PLAYERS = 10_000
+SECONDS = 15
+REPLAYED_MATCHES = 100_000
+
+
+def engine(cluster: Cluster) -> Iterator[bool]:
+    dice, glicko, peer = random.Random(1), engine_for(Glicko2TeamRules()), PlackettLuce()
+    result = Result([[Seat(player) for player in range(start, start + 5)] for start in (0, 5)], [1, 2])
+    ours = [{n: Skill(dice.gauss(1500, 200), dice.uniform(50, 350), 0.06) for n in range(10)} for _ in range(1000)]
+    theirs = [
+        [[peer.rating(dice.gauss(25, 4), dice.uniform(1, 8)) for _ in range(5)] for _ in "ab"] for _ in range(1000)
+    ]
+    works = {
+        "glicko2_team": lambda: [glicko.rate(result, skills, 3600) for skills in ours],
+        "openskill's rate": lambda: [peer.rate(teams, ranks=[1, 2]) for teams in theirs],
+    }
+    rounds = [{name: timeit.timeit(work, number=1) for name, work in works.items()} for _ in range(9)]
+    rates = {name: 1000 / min(each[name] for each in rounds) for name in works}
+    for name, rate in rates.items():
+        report(f"{name}, 5v5", f"{rate:,.0f} a second")
+    yield report_ratio("Ours to openskill's", rates["glicko2_team"] / rates["openskill's rate"], 1)
+
+
+def postgresql(cluster: Cluster) -> Iterator[bool]:
+    with bench(cluster) as rig:
+        yield from _filing_reading_and_replay(rig, has_targets=True)
+
+
+def sqlite(cluster: Cluster) -> Iterator[bool]:
+    with bench(None) as rig:
+        yield from _filing_reading_and_replay(rig, has_targets=False)
+
+
+def soak(cluster: Cluster) -> Iterator[bool]:
+    with bench(cluster) as rig:
+        rig.seed("ours", PLAYERS, PLAYERS // 10)
+        works = [rig.filing("ours", PLAYERS), _reading(rig, "rating/players")]
+        readings = []
+        for _ in range(10):
+            for port, request in works:
+                drive(port, [request() for _ in range(10_000)], Sample())
+            readings.append(max(map(memory_mb, rig.server.worker_pids())))
+        report("The larger worker after each 20,000 requests", " ".join(f"{each:.0f}" for each in readings) + " MB")
+        yield report_limit("Its peak", max(memory_mb(pid, "VmHWM") for pid in rig.server.worker_pids()), 150, "MB")
+        yield report_limit("Its growth over the second half", readings[-1] - readings[4], 5, "MB")
+
+
+def _filing_reading_and_replay(rig: Bench, *, has_targets: bool) -> Iterator[bool]:
+    def target(ratio: float) -> float | None:
+        return ratio if has_targets else None
+
+    for playlist in ("ours", "textbook", "wide"):
+        rig.seed(playlist, PLAYERS, PLAYERS // 10)
+    works = {
+        "Floor: a DRF view that commits one INSERT": rig.filing("ours", PLAYERS, "baseline/floor"),
+        "Textbook filing, 5v5": rig.filing("textbook", PLAYERS, "baseline/submit"),
+        "Filing, 5v5": rig.filing("ours", PLAYERS),
+        "Filing, 64 sides": rig.filing("wide", PLAYERS, sides=64, size=1),
+        "Reading 100 ratings with a ModelSerializer": _reading(rig, "baseline/players"),
+        "Reading 100 ratings": _reading(rig, "rating/players"),
+    }
+    if not has_targets:
+        # Under SQLite's own locking the textbook starves itself past its time-out, so it has no rate to give.
+        del works["Textbook filing, 5v5"]
+    samples = compare(works, SECONDS)
+    for name, sample in samples.items():
+        report(name, sample)
+    floor, *_, filing, _, serializer, reading = (sample.rate for sample in samples.values())
+    if has_targets:
+        yield report_ratio("Filing to the textbook", filing / samples["Textbook filing, 5v5"].rate, 5)
+    yield report_ratio("Filing to the floor", filing / floor)
+    yield report_ratio("Reading to the ModelSerializer", reading / serializer, target(3))
+
+    before = rig.stored_bytes()
+    rig.seed("long", PLAYERS, REPLAYED_MATCHES)
+    report(
+        "Stored for a 5v5, with history and indexes", f"{(rig.stored_bytes() - before) / REPLAYED_MATCHES:,.0f} bytes"
+    )
+    rig.settle()
+    with rig.client() as client:
+        started = time.perf_counter()
+        client.finish(
+            client.ok("rating/void", {"playlist": "long", "matchId": "seed-0", "reason": "Timing."})["job"], 900
+        )
+        replay = REPLAYED_MATCHES / (time.perf_counter() - started)
+    report(f"Replay with its writes, {REPLAYED_MATCHES:,} matches", f"{replay:,.0f} a second")
+    yield report_ratio("Replay to filing", replay / filing, target(5))
+
+
+def _reading(rig: Bench, route: str) -> tuple[int, Request]:
+    dice = random.Random(1)
+
+    def request() -> bytes:
+        keys = "%2C".join(map(player_key, dice.sample(range(PLAYERS), 100)))
+        return http_request(rig.token, f"{route}?playlist=ours&players={keys}&ts={int(time.time())}")
+
+    return rig.server.port, request
