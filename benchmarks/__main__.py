@@ -29,7 +29,7 @@ def main() -> int:
     if unknown := set(names) - PARTS.keys():
         parser.error(f"no such part: {', '.join(unknown)}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-    met = []
+    met: list[bool] = []
     with postgres.cluster() as cluster:
         for name in names:
             print(f"\n{name}", flush=True)

@@ -32,9 +32,13 @@ class Peer(Protocol):
     def chance(self, side: list[Any], other: list[Any]) -> float: ...
 
 
-class OpenSkill(PlackettLuce):
+class OpenSkill:
+    def __init__(self) -> None:
+        self.model = PlackettLuce()
+        self.rating, self.rate = self.model.rating, self.model.rate
+
     def chance(self, side: list[Any], other: list[Any]) -> float:
-        return self.predict_win([side, other])[0]
+        return self.model.predict_win([side, other])[0]
 
 
 class TrueSkill:
@@ -88,9 +92,8 @@ def main() -> None:
 
     print(f"{report['matches']} matches, {report['scored']} scored. Log loss:\n\n   raw  calibrated")
     for title, row in [("defaults", report), *(("searched", each) for each in report["alternatives"])]:
-        print(
-            f"{row['logLoss']['raw']:.4f}  {row['logLoss']['calibrated']:.4f}      {row['model']}, {title}: {row['settings']}"
-        )
+        raw, calibrated = row["logLoss"].values()
+        print(f"{raw:.4f}  {calibrated:.4f}      {row['model']}, {title}: {row['settings']}")
     peers: dict[str, Any] = {"openskill Plackett-Luce": OpenSkill(), "trueskill": TrueSkill()}
     for name, peer in peers.items():
         scores = score(forecasts_of(peer, history), len(history))

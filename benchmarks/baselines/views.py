@@ -16,6 +16,7 @@ from rest_framework.views import APIView
 
 from integrations import rate_limit
 from integrations.authentication import authenticate
+from integrations.database import as_json
 from integrations.models import Nonce
 from playlists.lookup import find_playlist
 from ratings.engines import engine_for
@@ -91,15 +92,6 @@ class TextbookSubmit(Textbook):
         Nonce.objects.create(
             digest=uuid.uuid5(uuid.NAMESPACE_OID, data["nonce"]), request_digest=uuid.uuid4(), spent_at=now
         )
-        entry = Entry.objects.create(
-            playlist=playlist,
-            match_id=data["matchId"],
-            kind=Entry.Kind.MATCH,
-            at=time.time_ns() // 1000,
-            body=JSONRenderer().render(data).decode(),
-            rule_set=playlist.rule_set,
-            added=playlist.generation_id,
-        )
 
         ratings = {}
         start = {"rating": 1500, "deviation": 350, "volatility": 0.06, **dict.fromkeys(COUNTERS, 0)}
@@ -117,7 +109,18 @@ class TextbookSubmit(Textbook):
             row.player_id: Skill(row.rating, row.deviation, row.volatility, last_played=row.last_played)
             for row in ratings.values()
         }
-        moves = engine.rate(Result(sides, data["placements"]), skills, now)
+        result = Result(sides, data["placements"])
+        moves = engine.rate(result, skills, now)
+        entry = Entry.objects.create(
+            playlist=playlist,
+            match_id=data["matchId"],
+            kind=Entry.Kind.MATCH,
+            at=time.time_ns() // 1000,
+            body=as_json(result),
+            rule_set=playlist.rule_set,
+            added=playlist.generation_id,
+        )
+
         for row in ratings.values():
             move = moves[row.player_id]
             Change.objects.create(

@@ -62,7 +62,7 @@ class Bench:
     def settle(self) -> None:
         """Wait until every playlist's first calibration is done, which would otherwise take a core from a timing."""
         fitted = "SELECT count(*) = (SELECT count(*) FROM playlists_playlist) FROM ratings_calibration"
-        wait_for(lambda: self.sql(fitted)[0][0], "calibration", seconds=1800, pause=0.5)
+        wait_for(lambda: self.sql(fitted)[0][0], "calibration", seconds=300, pause=0.5)
         self.wait_for_jobs()
 
     def wait_for_jobs(self) -> None:

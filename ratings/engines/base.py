@@ -109,7 +109,7 @@ class Engine(ABC, Generic[RulesT, FieldT]):
             for seat in side:
                 if seat.leaver and punish:
                     leavers.append((seat, 1.0))
-                elif seat.participation >= floor and seat.participation > 0:
+                elif seat.participation >= floor and seat.participation > 0.0:
                     stayers.append((seat, seat.participation))
             if stayers:
                 self._rate_pass(field, index, result.placements, stayers, skills, moves)
@@ -125,9 +125,10 @@ class Engine(ABC, Generic[RulesT, FieldT]):
         self, field: FieldT, side: int, placements: list[int], seats: Weighted, skills: Skills, moves: dict[int, Move]
     ) -> None:
         outcome = outcome_of(side, placements)
-        for (seat, weight), move in zip(seats, self.rate_side(field, side, placements, seats, skills), strict=True):
+        for index, move in enumerate(self.rate_side(field, side, placements, seats, skills)):
+            seat, weight = seats[index]
             move.outcome = outcome
-            if weight != 1:
+            if weight != 1.0:
                 move.figures["participation"] = weight
             moves[seat.player] = move
 
@@ -173,4 +174,4 @@ def points(own_place: int, other_place: int) -> float:
 
 
 def logistic(log_odds: float) -> float:
-    return 1 / (1 + math.exp(-log_odds)) if log_odds > -700 else 0.0
+    return 1.0 / (1.0 + math.exp(-log_odds)) if log_odds > -700.0 else 0.0

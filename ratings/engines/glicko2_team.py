@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from math import exp, fsum, hypot, log, pi, sqrt
-from typing import Any, NamedTuple
+from typing import Any
+
+from msgspec import Struct
 
 from playlists.rules import Glicko2TeamRules
 from ratings.engines.base import Engine, Move, Result, Skill, Skills, Strength, Weighted, logistic, points
 
+# Constants are floats throughout: Python is quickest when both operands are.
 SCALE = 173.7178
 MIN_DEVIATION, MAX_DEVIATION = 30.0, 350.0
 TOLERANCE = 0.000001
-MAX_STEPS = 100
+STEPS = range(100)
 
 # The guards. Without them, repeated free-for-alls among a small pool overflow.
 MAX_VOLATILITY = 0.1
@@ -18,145 +21,133 @@ MAX_MOVE = 700.0
 MIN_INFORMATION = 1e-12
 MIN_TAU = 1e-6
 
+_G_FACTOR = 3.0 / (pi * SCALE) ** 2
 
-class Field(NamedTuple):
+
+class Field(Struct, gc=False):
     aged_deviations: dict[int, float]
-    ratings: list[float]
-    attenuations: list[float]
+    # Each side's mean rating, and the g of its deviation.
+    sides: list[tuple[float, float]]
 
 
 class Glicko2Team(Engine[Glicko2TeamRules, Field]):
     tracks_uncertainty = True
     start_deviation = MAX_DEVIATION
 
+    def __init__(self, rules: Glicko2TeamRules) -> None:
+        super().__init__(rules)
+        self._period_seconds = rules.rating_period_days * 86400.0
+        self._tau = max(rules.tau, MIN_TAU)
+
     def survey(self, result: Result, skills: Skills, now: int) -> Field:
-        field = Field({}, [], [])
+        aged_deviations, sides = {}, []
         for side in result.sides:
-            members = [skills[seat.player] for seat in side]
-            deviations = self._aged(members, now)
-            field.aged_deviations.update(zip([seat.player for seat in side], deviations, strict=True))
-            strength = _strength(members, deviations)
-            field.ratings.append(strength.rating)
-            field.attenuations.append(_g(strength.deviation))
-        return field
+            ratings, variances = [], []
+            for seat in side:
+                skill = skills[seat.player]
+                deviation = aged_deviations[seat.player] = self._aged(skill, now)
+                ratings.append(skill.rating)
+                variances.append(deviation * deviation)
+            sides.append((fsum(ratings) / len(side), _g(fsum(variances) / len(side))))
+        return Field(aged_deviations, sides)
 
     def rate_side(self, field: Field, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
         # Each opponent is shifted by the player's distance from their own side's mean. That distance cancels,
         # so a whole side shares the sums of steps 3 and 4.
-        own_rating, own_place = field.ratings[side], placements[side]
+        own_rating, own_place = field.sides[side][0], placements[side]
         expectations, information_terms, surprise_terms = [], [], []
-        for other, (rating, g) in enumerate(zip(field.ratings, field.attenuations, strict=True)):
+        for other, (rating, g) in enumerate(field.sides):
             if other != side:
                 expected = logistic(g * (own_rating - rating) / SCALE)
                 expectations.append(expected)
-                information_terms.append(g * g * expected * (1 - expected))
+                information_terms.append(g * g * expected * (1.0 - expected))
                 surprise_terms.append(g * (points(own_place, placements[other]) - expected))
         expectation = fsum(expectations) / len(expectations)
         information, surprise = fsum(information_terms), fsum(surprise_terms)
-        tau = max(self.rules.tau, MIN_TAU)
-        aged = field.aged_deviations
-        return [
-            _update(skills[seat.player], aged[seat.player], weight * information, weight * surprise, tau, expectation)
-            for seat, weight in seats
-        ]
+
+        moves = []
+        for seat, weight in seats:
+            figures = {"expectation": expectation, "deviation": field.aged_deviations[seat.player]}
+            moves.append(_update(skills[seat.player], weight * information, weight * surprise, self._tau, figures))
+        return moves
 
     def strength(self, side: Sequence[Skill], now: int) -> Strength:
-        return _strength(side, self._aged(side, now))
+        mean = fsum([skill.rating for skill in side]) / len(side)
+        return Strength(mean, sqrt(fsum([self._aged(skill, now) ** 2 for skill in side]) / len(side)), len(side))
 
     def log_odds(self, side: Strength, other: Strength) -> float:
-        return _g(hypot(side.deviation, other.deviation)) * (side.rating - other.rating) / SCALE
+        return _g(hypot(side.deviation, other.deviation) ** 2) * (side.rating - other.rating) / SCALE
 
     def score(self, rating: float, deviation: float) -> float:
-        return rating - 2 * deviation
+        return rating - 2.0 * deviation
 
     def at_score(self, score: float, deviation: float) -> tuple[float, float]:
-        return score + 2 * deviation, score
+        return score + 2.0 * deviation, score
 
-    def _aged(self, side: Sequence[Skill], now: int) -> list[float]:
-        period = self.rules.rating_period_days * 86400
-        deviations = []
-        for skill in side:
-            deviation = skill.deviation
-            if now > skill.last_played:
-                drift = skill.volatility * SCALE
-                deviation = sqrt(deviation * deviation + (now - skill.last_played) / period * drift * drift)
-            deviations.append(_within_limits(deviation))
-        return deviations
+    def _aged(self, skill: Skill, now: int) -> float:
+        deviation, idle = skill.deviation, now - skill.last_played
+        if idle > 0:
+            drift = skill.volatility * SCALE
+            deviation = sqrt(deviation * deviation + idle / self._period_seconds * drift * drift)
+        return deviation if MIN_DEVIATION <= deviation <= MAX_DEVIATION else _nearest_limit(deviation)
 
 
-def _strength(side: Sequence[Skill], deviations: list[float]) -> Strength:
-    size = len(side)
-    return Strength(
-        fsum([skill.rating for skill in side]) / size, sqrt(fsum([each * each for each in deviations]) / size), size
-    )
+def _g(squared_deviation: float) -> float:
+    return 1.0 / sqrt(1.0 + _G_FACTOR * squared_deviation)
 
 
-def _g(deviation: float) -> float:
-    phi = deviation / SCALE
-    return 1 / sqrt(1 + 3 * phi * phi / (pi * pi))
+def _nearest_limit(deviation: float) -> float:
+    return MIN_DEVIATION if deviation < MIN_DEVIATION else MAX_DEVIATION
 
 
-def _within_limits(deviation: float) -> float:
-    return MAX_DEVIATION if deviation > MAX_DEVIATION else MIN_DEVIATION if deviation < MIN_DEVIATION else deviation
-
-
-def _update(
-    skill: Skill, deviation: float, information: float, surprise: float, tau: float, expectation: float
-) -> Move:
-    """Steps 5 to 8. `information` is the paper's 1/v, and `surprise` its Δ/v."""
-    guards = []
+def _update(skill: Skill, information: float, surprise: float, tau: float, figures: dict[str, Any]) -> Move:
+    """Steps 5 to 8, noting each guard that bites. `information` is the paper's 1/v, and `surprise` its Δ/v."""
     if information < MIN_INFORMATION:
         information = MIN_INFORMATION
-        guards.append("informationFloor")
-    phi = deviation / SCALE
-    volatility = solve_volatility(phi, skill.volatility, surprise / information, 1 / information, tau)
+        figures.setdefault("guards", []).append("informationFloor")
+    phi: float = figures["deviation"] / SCALE
+    volatility = solve_volatility(phi, skill.volatility, surprise / information, 1.0 / information, tau)
     if volatility > MAX_VOLATILITY:
         volatility = MAX_VOLATILITY
-        guards.append("volatilityCap")
-    variance = 1 / (1 / (phi * phi + volatility * volatility) + information)
+        figures.setdefault("guards", []).append("volatilityCap")
+    variance = 1.0 / (1.0 / (phi * phi + volatility * volatility) + information)
     change = variance * surprise * SCALE
-    if not -MAX_MOVE <= change <= MAX_MOVE:
-        change = MAX_MOVE if change > 0 else -MAX_MOVE
-        guards.append("moveCap")
-    unbounded = sqrt(variance) * SCALE
-    new_deviation = _within_limits(unbounded)
-    if new_deviation != unbounded:
-        guards.append("deviationLimit")
-    figures: dict[str, Any] = {"expectation": expectation, "deviation": deviation}
-    if guards:
-        figures["guards"] = guards
-    return Move(skill.rating + change, new_deviation, volatility, figures)
+    if abs(change) > MAX_MOVE:
+        change = MAX_MOVE if change > 0.0 else -MAX_MOVE
+        figures.setdefault("guards", []).append("moveCap")
+    deviation = sqrt(variance) * SCALE
+    if not MIN_DEVIATION <= deviation <= MAX_DEVIATION:
+        deviation = _nearest_limit(deviation)
+        figures.setdefault("guards", []).append("deviationLimit")
+    return Move(skill.rating + change, deviation, volatility, figures)
 
 
 def solve_volatility(phi: float, sigma: float, delta: float, v: float, tau: float) -> float:
-    """Step 5: the Illinois iteration."""
-    start = log(sigma * sigma)
-    spread = phi * phi + v
+    """Step 5: the Illinois iteration, with the paper's x measured from ln σ².
+
+    Its f(x) is written out at each of three points, because a call would cost more than the arithmetic.
+    """
+    variance, spread, stiffness = sigma * sigma, phi * phi + v, 1.0 / (tau * tau)
     excess = delta * delta - spread
-    tau_squared = tau * tau
 
-    def f(x: float) -> float:
-        e = exp(x)
-        total = spread + e
-        return e * (excess - e) / (2 * total * total) - (x - start) / tau_squared
+    a, total = 0.0, spread + variance
+    f_a = 0.5 * variance * (excess - variance) / (total * total)
+    # The paper steps down by τ until f is positive. With σ and τ within our bounds, one step always is enough.
+    b = log(excess / variance) if excess > 0.0 else -tau
+    e = variance * exp(b)
+    total = spread + e
+    f_b = 0.5 * e * (excess - e) / (total * total) - b * stiffness
 
-    a, f_a = start, f(start)
-    b = log(excess) if excess > 0 else start - tau
-    f_b = f(b)
-    steps = 1
-    while excess <= 0 and f_b < 0 and steps < MAX_STEPS:
-        steps += 1
-        b = start - steps * tau
-        f_b = f(b)
-
-    for _ in range(MAX_STEPS):
-        if -TOLERANCE <= b - a <= TOLERANCE or f_a == f_b:
+    for _ in STEPS:
+        if abs(b - a) <= TOLERANCE or f_a == f_b:
             break
         c = a + (a - b) * f_a / (f_b - f_a)
-        f_c = f(c)
-        if f_c * f_b <= 0:
+        e = variance * exp(c)
+        total = spread + e
+        f_c = 0.5 * e * (excess - e) / (total * total) - c * stiffness
+        if f_c * f_b <= 0.0:
             a, f_a = b, f_b
         else:
-            f_a /= 2
+            f_a *= 0.5
         b, f_b = c, f_c
-    return exp(a / 2)
+    return sigma * exp(0.5 * a)
