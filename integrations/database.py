@@ -181,11 +181,15 @@ def as_json(values: object) -> str:
 
 # Our spelling, then PostgreSQL's, then SQLite's.
 _DIALECT = [
-    (r"IN texts\((\$\d+)\)", r"= ANY(ARRAY(SELECT value FROM items(\1)))", r"IN (SELECT value FROM items(\1))"),
     (
-        r"IN integers\((\$\d+)\)",
-        r"= ANY(ARRAY(SELECT value::bigint FROM items(\1)))",
-        r"IN (SELECT value FROM items(\1))",
+        r"LOOK UP (\w+) (\w+) BY (.+)",
+        r"CROSS JOIN LATERAL (SELECT * FROM \1 \2 WHERE \3 LIMIT 1) \2",
+        r"CROSS JOIN \1 \2 ON \3",
+    ),
+    (
+        r"LOOK FOR (\w+) (\w+) BY (.+)",
+        r"LEFT JOIN LATERAL (SELECT * FROM \1 \2 WHERE \3 LIMIT 1) \2 ON true",
+        r"LEFT JOIN \1 \2 ON \3",
     ),
     (r"items\((\$\d+)\)", r"json_array_elements_text(\1::json)", r"json_each(\1)"),
     (r"pairs\((\$\d+)\)", r"json_each_text(\1::json)", r"json_each(\1)"),
@@ -198,9 +202,12 @@ _DIALECT = [
 class Statement:
     """SQL for both databases, prepared once per connection. Parameters are `$1`, `$2` and so on.
 
-    So that one statement serves any number of values, they travel `as_json`: a list to `IN texts($n)`,
-    `IN integers($n)` or the table `items($n)`, and an object to the table `pairs($n)`. Those tables have the
-    columns `value` and, for pairs, `key`. `clock()` is the database's running time in microseconds.
+    So that one statement serves any number of values, they travel `as_json`: a list to the table `items($n)`, and
+    an object to the table `pairs($n)`. Those have the columns `value` and, for pairs, `key`.
+
+    `LOOK UP table alias BY condition`, on a line of its own, is a join that probes an index once for each row.
+    `LOOK FOR` is the same as an outer join. Left to choose, PostgreSQL scans all of an owner's rows instead
+    whenever its statistics lag. `clock()` is the database's running time in microseconds.
     """
 
     def __init__(self, sql: str) -> None:
@@ -268,6 +275,13 @@ def delete_chunk(model: type[Model], condition: str, *params: object) -> bool:
     return deleted
 
 
+def refresh_statistics(column: str, models: Iterable[type[Model]]) -> None:
+    """Tell PostgreSQL's planner of a value that it would otherwise take to match no rows."""
+    if POSTGRESQL:
+        tables = ", ".join(f"{model._meta.db_table} ({column})" for model in models)
+        _run(f"ANALYZE (SKIP_LOCKED) {tables}", prepare=False)
+
+
 def flush_deleted_text() -> None:
     """SQLite's log keeps old copies of pages. A reader can prevent this; the log is overwritten in time."""
     if not POSTGRESQL and not _connection().in_atomic_block:
@@ -286,7 +300,7 @@ def _run(sql: str, params: Sequence[Any] = (), *, many: bool = False, prepare: b
         if cursor is None or cursor.connection is not connection.connection:
             cursor = _threads.cursor = _raw_cursor(connection.connection)
         if POSTGRESQL:
-            cursor.execute(sql, params or None, prepare=prepare)
+            cursor.execute(sql, params or None, prepare=prepare, binary=prepare)
             return cursor.fetchall() if cursor.rownumber is not None else []
         rows: list[Any] = (cursor.executemany if many else cursor.execute)(sql, params).fetchall()
         return rows

@@ -100,7 +100,8 @@ class EloPerformanceRules(Rules, frozen=True, kw_only=True):
 class MarginLeagueRules(Rules, frozen=True, kw_only=True):
     model = "margin_league"
 
-    k_factor: Annotated[float, Meta(gt=0, le=5)] = 0.33
+    # Much above this, a wide upset overshoots by more than the gap it corrects, and ratings swing without bound.
+    k_factor: Annotated[float, Meta(gt=0, le=1.5)] = 0.33
     season_length: SeasonLength = "monthly"
     season_reset: SeasonReset = "squish"
 

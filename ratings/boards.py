@@ -9,7 +9,7 @@ from django.db.models import F, Func, OuterRef, QuerySet, Subquery
 
 from playlists.models import Playlist
 from ratings.models import ArchivedRating, Player, Rating, Season
-from ratings.models.derived import BoardRow
+from ratings.models.derived import IN_BOARD_ORDER, BoardRow
 from ratings.seasons import find_closed_season
 
 SCANNED_AFRESH = 20_000
@@ -47,7 +47,7 @@ class Board:
             self.closed = find_closed_season(playlist, self.number)
             self.rules = self.closed.rule_set.rules
             self.rows = ArchivedRating.objects.filter(generation=playlist.generation_id, season=self.number)
-        self.ranked = self.rows.filter(games__gte=self.rules.placement_games)
+        self.ranked = self.rows.filter(IN_BOARD_ORDER, games__gte=self.rules.placement_games)
 
     def total(self) -> int:
         return self.remembered("total", self.rows.count, lambda total: total)
@@ -68,7 +68,9 @@ class Board:
         provisional = []
         if len(ranked) < limit:
             passed = 0 if ranked or not offset else max(0, offset - self.ranked.count())
-            provisional = _ids(self.rows.filter(games__lt=self.rules.placement_games), passed, limit - len(ranked))
+            provisional = _ids(
+                self.rows.filter(IN_BOARD_ORDER, games__lt=self.rules.placement_games), passed, limit - len(ranked)
+            )
         rows = {
             row.player_id: row for row in self.rows.filter(player__in=ranked + provisional).select_related("player")
         }

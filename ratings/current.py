@@ -12,24 +12,21 @@ from ratings.engines import engine_for
 # What DotMatchmaker assumes of a player who is absent from an answer.
 CLIENT_START_RATING = 1500
 
+_PERSON = "coalesce(player.merged_into_id, player.id)"
 # One statement, and so one generation: first the rules, then a row for each player whom we know.
-_READ = Statement("""
+_READ = Statement(f"""
     SELECT rule_set.settings_json, NULL, NULL, NULL, NULL, NULL, NULL, NULL
     FROM playlists_playlist playlist JOIN playlists_ruleset rule_set ON rule_set.id = playlist.rule_set_id
     WHERE playlist.owner_id = $1 AND playlist.slug = $2
     UNION ALL
     SELECT NULL, player.key, rating.rating, rating.deviation, rating.volatility, rating.games, rating.last_played,
            CASE WHEN rating.rating IS NULL THEN (
-               SELECT 1 FROM ratings_clearedrating cleared
-               WHERE cleared.playlist_id = playlist.id
-                   AND cleared.player_id = coalesce(player.merged_into_id, player.id)
+               SELECT 1 FROM ratings_clearedrating WHERE playlist_id = playlist.id AND player_id = {_PERSON}
            ) END
-    FROM playlists_playlist playlist
-    CROSS JOIN ratings_player player
-    LEFT JOIN ratings_rating rating
-        ON rating.player_id = coalesce(player.merged_into_id, player.id)
-        AND rating.generation_id + 0 = playlist.generation_id
-    WHERE playlist.owner_id = $1 AND playlist.slug = $2 AND player.owner_id = $1 AND player.key IN texts($3)
+    FROM playlists_playlist playlist CROSS JOIN items($3) listed
+    LOOK UP ratings_player player BY player.owner_id = $1 AND player.key = listed.value
+    LOOK FOR ratings_rating rating BY rating.generation_id = playlist.generation_id AND rating.player_id = {_PERSON}
+    WHERE playlist.owner_id = $1 AND playlist.slug = $2
 """)
 
 

@@ -7,9 +7,12 @@ from integrations import database
 from integrations.database import Statement, as_json
 from integrations.refusal import Refusal
 from ratings.models import Player
-from ratings.models.players import new_public_id
+from ratings.models.players import gives_away, new_public_id
 
-_FIND = Statement("SELECT key, id, merged_into_id FROM ratings_player WHERE owner_id = $1 AND key IN texts($2)")
+_FIND = Statement("""
+    SELECT player.key, player.id, player.merged_into_id FROM items($2) listed
+    LOOK UP ratings_player player BY player.owner_id = $1 AND player.key = listed.value
+""")
 # In key order, so that two filings that bring the same newcomers cannot deadlock.
 _ADD = Statement("""
     INSERT INTO ratings_player (owner_id, key, public_id, name, hidden)
@@ -19,6 +22,7 @@ _ADD = Statement("""
 _RENAME = Statement("""
     UPDATE ratings_player SET name = given.value FROM pairs($1) given
     WHERE ratings_player.id = CAST(given.key AS BIGINT) AND name <> given.value AND (name = '' OR $2)
+        AND ratings_player.key IS NOT NULL
     RETURNING 1
 """)
 
@@ -49,9 +53,13 @@ def enrol(owner_id: int, keys: Collection[str]) -> Roster:
 
 def write_names(roster: Roster, names: Mapping[str, str], *, overwrite: bool = True) -> int:
     """Return how many changed. The caller holds these players' locks, or the gate exclusively."""
-    if not names:
-        return 0
-    return len(_RENAME(as_json({roster.person(key): name for key, name in names.items()}), overwrite))
+    # Pages mask a name that gives its player's key away, but know nothing of the keys merged into it.
+    given = {
+        roster.person(key): name
+        for key, name in names.items()
+        if not (roster.ids[key] in roster.aliases and gives_away(name, key))
+    }
+    return len(_RENAME(as_json(given), overwrite)) if given else 0
 
 
 def set_names(*, owner_id: int, names: Mapping[str, str]) -> int:

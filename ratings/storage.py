@@ -20,14 +20,13 @@ write_archive = RowWriter(ArchivedRating, ArchivedStanding)
 write_standings = RowWriter(
     Rating,
     Standing,
-    on_conflict="ON CONFLICT (player_id, generation_id) DO UPDATE SET "
+    on_conflict="ON CONFLICT (generation_id, player_id) DO UPDATE SET "
     + ", ".join(f"{name} = excluded.{name}" for name in _MUTABLE),
 )
 
-# The "+ 0" keeps the planner off the board's index, which it would walk whole for a generation it thinks empty.
 _READ_STANDINGS = Statement(f"""
-    SELECT {", ".join(Standing.__struct_fields__)} FROM ratings_rating
-    WHERE generation_id + 0 = $1 AND player_id IN integers($2)
+    SELECT {", ".join(Standing.__struct_fields__)} FROM items($2) listed
+    LOOK UP ratings_rating stored BY generation_id = $1 AND player_id = CAST(listed.value AS BIGINT)
 """)
 
 

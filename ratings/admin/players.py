@@ -14,6 +14,7 @@ from ratings.admin.tools import CorrectionTool, KeyField
 from ratings.corrections import drafting
 from ratings.corrections.erasing import erase_player
 from ratings.models import Correction, Player, Rating
+from ratings.models.derived import IN_BOARD_ORDER
 
 
 class VoidMatches(CorrectionTool):
@@ -130,7 +131,9 @@ class RatingAdmin(TenantAdmin):
     ordering = ["generation_id", "-score", "player_id"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return super().get_queryset(request).filter(generation__in=Playlist.objects.values("generation"))
+        return (
+            super().get_queryset(request).filter(IN_BOARD_ORDER, generation__in=Playlist.objects.values("generation"))
+        )
 
     def playlist(self, rating: Rating) -> Playlist:
         return rating.generation.playlist

@@ -1,25 +1,46 @@
 """Two keys, one player. The ledger keeps each key as filed, and aliases say whom it stands for."""
 
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 
 from django.db.models import Exists, OuterRef
 
 from integrations.refusal import Refusal
 from playlists.models import Playlist
-from ratings.models import Change, Entry, Player
+from ratings.models import Change, ClearedRating, Correction, Entry, Player
+from ratings.models.players import gives_away
+from ratings.roster import aliases_of
 
 MATCHES_NAMED = 10
 
 
 def add_alias(owner_id: int, aliases: dict[int, int], source: int, target: int) -> set[int]:
     """Point `source`, and all that pointed to it, at `target`. Returns the ids that this changed."""
-    source, target = aliases.get(source, source), aliases.get(target, target)
-    if source == target:
+    target = aliases.get(target, target)
+    if aliases.get(source, source) == target:
         return set()
-    moved = _keys_of(source, aliases)
-    _refuse_if_they_met(owner_id, moved, _keys_of(target, aliases))
+    if source in aliases:
+        # Following the alias would merge a third player, whom nobody named.
+        raise Refusal(409, "already_merged", "The key given as from has already been merged into another.")
+    moved = keys_of(source, aliases)
+    _refuse_if_they_met(owner_id, moved, keys_of(target, aliases))
     aliases.update(dict.fromkeys(moved, target))
     return moved
+
+
+def aliases_once_merged(owner_id: int) -> dict[int, int]:
+    """As they will be when the merges that are waiting have been applied."""
+    aliases = aliases_of(owner_id)
+    waiting = Correction.objects.filter(owner=owner_id, kind=Correction.Kind.MERGE, job__isnull=False)
+    for merge in waiting.filter(job__finished_at=None).order_by("id"):
+        with suppress(Refusal):
+            add_alias(owner_id, aliases, merge.arguments["from"], merge.arguments["into"])
+    return aliases
+
+
+def keys_of(player: int, aliases: Mapping[int, int]) -> set[int]:
+    person = aliases.get(player, player)
+    return {person, *(alias for alias, into in aliases.items() if into == person)}
 
 
 def playlists_of(owner_id: int, players: Collection[int]) -> set[int]:
@@ -30,16 +51,16 @@ def playlists_of(owner_id: int, players: Collection[int]) -> set[int]:
 
 def publish_aliases(aliases: Mapping[int, int], merged: Collection[int]) -> None:
     for source in Player.objects.filter(id__in=merged):
-        target = Player.objects.filter(pk=aliases[source.pk])
-        target.filter(name="", key__isnull=False).update(name=source.name)
-        if source.hidden:
-            target.update(hidden=True)
-        source.merged_into_id = aliases[source.pk]
+        target = Player.objects.get(pk=aliases[source.pk])
+        if not target.erased:
+            names = [name for name in (target.name, source.name) if name and not gives_away(name, source.handle)]
+            target.name = names[0] if names else ""
+        target.hidden |= source.hidden
+        target.save(update_fields=["name", "hidden"])
+        source.merged_into = target
         source.save(update_fields=["merged_into"])
-
-
-def _keys_of(person: int, aliases: Mapping[int, int]) -> set[int]:
-    return {person, *(alias for alias, into in aliases.items() if into == person)}
+        for cleared in ClearedRating.objects.filter(playlist__owner=source.owner_id, player=source):
+            ClearedRating.objects.get_or_create(playlist_id=cleared.playlist_id, player=target)
 
 
 def _refuse_if_they_met(owner_id: int, ones: set[int], others: set[int]) -> None:

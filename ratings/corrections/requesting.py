@@ -5,11 +5,10 @@ from django.db.models import QuerySet
 from integrations import database
 from integrations.refusal import Refusal, invalid
 from playlists.lookup import playlists
-from ratings.corrections.merging import add_alias
+from ratings.corrections.merging import add_alias, aliases_once_merged
 from ratings.jobs.queue import enqueue
 from ratings.ledger.sealing import seal
-from ratings.models import Correction, Job
-from ratings.roster import aliases_of
+from ratings.models import Correction, Job, Player
 from ratings.seasons import overdue_boundary
 
 Kind = Correction.Kind
@@ -72,10 +71,10 @@ def _earlier_merge(correction: Correction) -> Job | None:
     same = Correction.objects.filter(kind=Kind.MERGE, player=source, arguments__into=target)
     if job := _job_of(same):
         return job
-    aliases = aliases_of(correction.owner_id)
-    if source in aliases or aliases.get(target) == source:
-        raise Refusal(409, "already_merged", "The key given as from has already been merged.")
-    add_alias(correction.owner_id, aliases, source, target)
+    if Player.objects.filter(id__in=(source, target), key=None).exists():
+        raise Refusal(409, "player_erased", "One of the two players has been erased.")
+    if not add_alias(correction.owner_id, aliases_once_merged(correction.owner_id), source, target):
+        raise Refusal(409, "already_merged", "These two keys are already one player.")
     return None
 
 

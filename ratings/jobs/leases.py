@@ -1,5 +1,6 @@
 """A worker's hold on its jobs. It lapses when the worker dies, and is checked in every transaction that counts."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -11,9 +12,11 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from integrations import database
-from integrations.refusal import unavailable
+from integrations.refusal import Refusal, unavailable
 from ratings.models import Job
 from ratings.times import SECOND
+
+log = logging.getLogger("ladderkeep.jobs")
 
 LEASE_MICROSECONDS = 10 * SECOND
 HEARTBEAT_SECONDS = 1
@@ -57,11 +60,16 @@ class Lease:
                 self._held().filter(pk=job_id).update(result=result)
             self._held().update(state=Job.State.DONE, progress=1, finished_at=timezone.now())
 
-    def fail(self, error: str, *, only: Job | None = None) -> None:
+    def fail(self, error: Exception, *, only: Job | None = None) -> None:
+        if isinstance(error, Refusal):
+            message = error.message
+        else:
+            log.error("A job failed", exc_info=error, extra={"fields": {"jobs": [job.pk for job in self.jobs]}})
+            message = "An internal error stopped this job, and nothing was changed. The server's log has the details."
         with database.write():
             self.check()
             jobs = self._held().filter(pk=only.pk) if only else self._held()
-            jobs.update(state=Job.State.FAILED, error=error, finished_at=timezone.now())
+            jobs.update(state=Job.State.FAILED, error=message, finished_at=timezone.now())
 
     def release(self, *, counts_as_attempt: bool) -> None:
         with database.write():

@@ -53,15 +53,12 @@ def run(lease: Lease) -> None:
             raise
         except StartOver:
             lease.release(counts_as_attempt=False)
-        except Refusal as refusal:
-            lease.fail(refusal.message)
         except (OperationalError, InterfaceError):
             log.warning("A job met a busy or absent database, and will run again", extra=fields)
             database.drop_dead_connection()
             lease.release(counts_as_attempt=True)
-        except Exception:
-            log.exception("A job failed", extra=fields)
-            lease.fail("An internal error stopped this job, and nothing was changed. The server's log has the details.")
+        except Exception as error:
+            lease.fail(error)
 
 
 def run_waiting_jobs() -> None:

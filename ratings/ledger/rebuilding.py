@@ -2,14 +2,15 @@
 
 from functools import partial
 
+from django.db import InterfaceError, OperationalError
+
 from integrations import database
-from integrations.refusal import Refusal
 from playlists.defining import check_fits
 from playlists.lookup import playlists
 from playlists.models import Generation, RuleSet
 from ratings.corrections.edits import work_out
 from ratings.corrections.merging import playlists_of, publish_aliases
-from ratings.jobs.leases import Lease, StartOver
+from ratings.jobs.leases import Lease, LeaseLost, StartOver
 from ratings.jobs.queue import enqueue
 from ratings.ledger.building import Build, write_paced
 from ratings.ledger.staging import Stage
@@ -49,13 +50,15 @@ def _stage(stage: Stage, correction: Correction) -> None:
             stage.lease.results[correction.job.pk] = stage_import(stage, correction)
         else:
             _stage_edit(stage, correction)
-    except Refusal as refusal:
+    except (LeaseLost, OperationalError, InterfaceError):
+        raise
+    except Exception as error:
         # One bad correction must not take those waiting beside it down too.
         discard_unpublished(stage.lease, stage.owner_id)
         with database.write():
-            stage.lease.fail(refusal.message, only=correction.job)
+            stage.lease.fail(error, only=correction.job)
             Upload.objects.filter(correction=correction).delete()
-        raise StartOver from refusal
+        raise StartOver from error
 
 
 def _stage_edit(stage: Stage, correction: Correction) -> None:
@@ -64,6 +67,7 @@ def _stage_edit(stage: Stage, correction: Correction) -> None:
     write_paced(stage.lease, Revision.objects.bulk_create, edit.revisions)
     write_paced(stage.lease, Entry.objects.bulk_create, edit.entries)
     if edit.rules:
+        check_fits(edit.rules, correction.playlist.teams)
         stage.replace_rules(correction.playlist, [(edit.rules, correction.at)], correction.actor)
 
 
@@ -107,9 +111,9 @@ def _flip(stage: Stage, builds: list[Build]) -> None:
 
 
 def _check_rules_still_apply(generation: Generation) -> None:
-    """While other rules were staged, a lobby may have declared a change to the old ones."""
+    """While other rules were staged, a lobby may have declared more teams, or a change to the old rules."""
     rule_sets = RuleSet.objects.filter(playlist=generation.playlist_id, id__gte=generation.base_rule_set_id)
     if generation.base_rule_set.added == generation.pk:
-        if rule_sets.exclude(added=generation.pk).exists():
+        teams = playlists().get(pk=generation.playlist_id).teams
+        if rule_sets.exclude(added=generation.pk).exists() or teams > generation.base_rule_set.rules.max_sides:
             raise StartOver
-        check_fits(generation.base_rule_set.rules, playlists().get(pk=generation.playlist_id).teams)

@@ -10,6 +10,7 @@ from ratings.models import ArchivedRating, Change, Correction, Entry, Rating, Re
 
 def sweep(lease: Lease) -> None:
     """Delete the generations that a flip has left behind."""
+    database.refresh_statistics("generation_id", (Change, Rating, ArchivedRating))
     for generation in Generation.objects.filter(
         playlist__owner=lease.jobs[0].owner_id, id__lt=F("playlist__generation")
     ):

@@ -6,6 +6,10 @@ from django.db.models import Q
 from playlists.models import Generation, Playlist, RuleSet
 from ratings.models.players import Player
 
+# Always true. Only a query that says so can use the board's index, and so a look-up by player cannot: the planner
+# would otherwise walk that index whole for a new generation, which it takes to be empty.
+IN_BOARD_ORDER = Q(games__gte=0)
+
 
 class OfPlayer(models.Model):
     generation = models.ForeignKey(Generation, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
@@ -39,9 +43,13 @@ class BoardRow(OfPlayer):
 
 class Rating(BoardRow):
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["player", "generation"], name="one_rating_a_player")]
+        constraints = [models.UniqueConstraint(fields=["generation", "player"], name="one_rating_a_player")]
         # With `games`, a rank is counted from the index alone.
-        indexes = [models.Index(fields=["generation", "-score", "player", "games"], name="board_order")]
+        indexes = [
+            models.Index(
+                fields=["generation", "-score", "player", "games"], condition=IN_BOARD_ORDER, name="board_order"
+            )
+        ]
 
     def __str__(self) -> str:
         return f"Rating {self.pk}"

@@ -5,6 +5,13 @@ from django.db.models import Q
 
 from integrations.models import Owner
 
+# A name may well contain a short key such as "al" by chance. One that contains a long key gives it away.
+TELLING_KEY_LENGTH = 8
+
+
+def gives_away(name: str, key: str) -> bool:
+    return name == key or (len(key) >= TELLING_KEY_LENGTH and key in name)
+
 
 def new_public_id() -> str:
     return secrets.token_hex(8)

@@ -13,12 +13,13 @@ from integrations.database import as_json
 from playlists.defining import check_fits
 from playlists.models import Generation, Playlist
 from playlists.rules import Rules, read_rules
+from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
 from ratings.ledger.reading import entries_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry
 from ratings.resends import people_by_id, same_result
-from ratings.roster import look_up
+from ratings.roster import aliases_of, look_up
 from ratings.submissions import check_suits, decode_result
 from ratings.tally import Adjustment
 from ratings.transfer.problems import BadFile, at_place
@@ -33,6 +34,7 @@ from ratings.transfer.records import (
     RulesLine,
     keys_in,
     microseconds,
+    times_in,
 )
 
 CHUNK_RECORDS = 1000
@@ -99,6 +101,7 @@ class Checker:
         self._results: dict[str, str] = {}
         self._rematches: Counter[str] = Counter()
         self._keys: set[str] = set()
+        self._aliases = aliases_of(playlist.owner_id)
 
     def new_records(self, chunk: list[Placed]) -> list[Record]:
         """Refuses what is wrong, and drops what the playlist already has."""
@@ -122,19 +125,18 @@ class Checker:
         return new
 
     def _is_new(self, record: Record) -> bool:
+        for field, when in times_in(record).items():
+            if microseconds(when) > self._now:
+                raise BadFile(f"{field} is in the future. Times are Unix seconds, not milliseconds.")
         if isinstance(record, RulesLine | ErasedLine):
             self._read_heading(record)
             return False
         self._past_the_heading = True
         if isinstance(record, MergeLine):
             return True
-        at = microseconds(record.played_at if isinstance(record, MatchLine) else record.at)
-        if at > self._now:
-            field = "playedAt" if isinstance(record, MatchLine) else "at"
-            raise BadFile(f"{field} is in the future. Times are Unix seconds, not milliseconds.")
         if self.versions and record.rules_version not in (None, *self.versions):
             raise BadFile("rulesVersion is not one that the file declares.")
-        return self._is_new_in_file(record) if isinstance(record, MatchLine) else self._is_new_entry(record, at)
+        return self._is_new_in_file(record) if isinstance(record, MatchLine) else self._is_new_entry(record)
 
     def _read_heading(self, record: RulesLine | ErasedLine) -> None:
         if self._past_the_heading:
@@ -177,7 +179,8 @@ class Checker:
         self.report.duplicates += 1
         return False
 
-    def _is_new_entry(self, record: CloseLine | AdjustmentLine, at: int) -> bool:
+    def _is_new_entry(self, record: CloseLine | AdjustmentLine) -> bool:
+        at = microseconds(record.at)
         is_close = isinstance(record, CloseLine)
         bodies = self.entries.filter(at=at, kind=Entry.Kind.CLOSE if is_close else Entry.Kind.ADJUSTMENT)
         if isinstance(record, AdjustmentLine) and record.player not in self.erased:
@@ -199,7 +202,10 @@ class Checker:
             is_new = merge.source in self._keys
         else:
             roster = look_up(self.playlist.owner_id, [merge.source, merge.into])
-            is_new = len(roster.ids) < 2 or roster.person(merge.source) != roster.person(merge.into)
+            # Refuses now, before anything is staged, what the merge itself would.
+            is_new = len(roster.ids) < 2 or bool(
+                add_alias(self.playlist.owner_id, self._aliases, roster.ids[merge.source], roster.ids[merge.into])
+            )
         self.report.merges += is_new
         return is_new
 

@@ -11,7 +11,7 @@ LIMIT = 1_000_000
 WIN, DRAW, LOSS = 1, 2, 3
 _OUTCOMES = {
     **dict.fromkeys(("w", "win", "won", "winner", "victory", "yes", "y", "true", "1"), WIN),
-    **dict.fromkeys(("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", "½"), DRAW),
+    **dict.fromkeys(("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", "1⁄2"), DRAW),
     **dict.fromkeys(("l", "loss", "lost", "lose", "loser", "defeat", "no", "n", "false", "0"), LOSS),
 }
 _TRUTHS = {
@@ -94,7 +94,8 @@ def truth(cell: str) -> bool:
 
 
 def both_scores(cell: str) -> list[float]:
-    found = re.fullmatch(r"(\d{1,6}(?:\.5)?) ?[-–—:] ?(\d{1,6}(?:\.5)?)", re.sub("½|1/2", "0.5", cell))
+    decimals = re.sub(r"(\d*) ?½|(?<!\d)1/2", lambda half: f"{half[1] or 0}.5", cell)
+    found = re.fullmatch(r"(\d{1,6}(?:\.5)?) ?[-–—:] ?(\d{1,6}(?:\.5)?)", decimals)
     if not found:
         raise ValueError(f"{quoted(cell)} is not a score such as 2-1")
     return [float(found[1]), float(found[2])]

@@ -74,7 +74,7 @@ class _Reader:
             if said in verdicts:
                 return verdicts[said], scores
             try:
-                stated = cells.both_scores(said)
+                stated = cells.both_scores(row[field])
             except ValueError:
                 raise row.problem(field, f"{quoted(row[field])} is neither side, nor a draw, nor a score") from None
             return _placements_by_score(stated), scores or stated

@@ -31,7 +31,7 @@ from ratings.transfer.records import (
 
 # Of a job's progress; the replay has the rest.
 STAGING_SHARE = 0.5
-FILE_IS_GONE = "The file is no longer here: it mentioned a player who has since been erased, or it waited too long."
+FILE_IS_GONE = "An erasure has removed the file, since it could have named that player. Import it again."
 
 
 class _EntryRow(Struct):
@@ -161,7 +161,7 @@ class _Writer:
                 for lineup in record.lineups():
                     names.update(lineup.names())
             elif isinstance(record, AdjustmentLine) and record.name:
-                names[record.player] = record.name
+                names[record.player] = record.name.strip()
         # An old file must not undo a name that a lobby or an admin has set since.
         write_names(roster, {key: name for key, name in names.items() if key in roster.ids}, overwrite=False)
         return roster.ids | self._stand_ins

@@ -115,3 +115,15 @@ def keys_in(record: Record) -> list[str]:
         case MergeLine():
             return [record.source, record.into]
     return []
+
+
+def times_in(record: Record) -> dict[str, float]:
+    match record:
+        case MatchLine():
+            notes = {f"corrections[{index}].at": note.at for index, note in enumerate(record.corrections)}
+            return {"playedAt": record.played_at, **notes}
+        case RulesLine():
+            return {"since": record.since}
+        case Note():
+            return {"at": record.at}
+    return {}

@@ -71,7 +71,7 @@ def test_a_change_of_rules_holds_from_then_on(new_lobby):
         ({"seasonBand": [2, 1]}, "seasonBand must be [low, high]"),
         ({"seasonBand": [1]}, "seasonBand must have at least 2 items"),
         ({"divisions": [{"name": "Gold"}]}, "divisions[0].from is required"),
-        ({"model": "margin_league", "kFactor": 32}, "kFactor must be at most 5"),
+        ({"model": "margin_league", "kFactor": 32}, "kFactor must be at most 1.5"),
         ({"model": "elo_performance", "ratingFloor": 1001}, "ratingFloor must not be above startRating"),
     ],
 )

@@ -166,3 +166,19 @@ def test_a_correction_that_fails_in_its_job_takes_no_other_with_it(lobby):
     assert "ranked/meanwhile" in failure["error"]
     assert Correction.objects.count() == 2
     assert lobby.differences() == []
+
+
+def test_a_second_merge_of_one_key_is_refused_while_the_first_still_waits(lobby):
+    for key in "abc":
+        lobby.play(key, "rival")
+    succeeded(lobby.ask("player/merge", **{"from": "a", "into": "b"}), 202)
+    refused(lobby.ask("player/merge", **{"from": "a", "into": "c"}), 409, "already_merged")
+    run_waiting_jobs()
+    assert {key: rating["games"] for key, rating in lobby.ratings("b c").items()} == {"b": 2, "c": 1}
+
+
+def test_a_merged_key_whose_matches_were_all_voided_is_still_answered_the_start(lobby):
+    lobby.play("old", "b", matchId="one")
+    lobby.correct("rating/void", matchId="one")
+    lobby.correct("player/merge", **{"from": "old", "into": "new"})
+    assert lobby.ratings("old")["old"]["games"] == 0

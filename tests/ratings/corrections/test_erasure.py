@@ -90,6 +90,7 @@ def test_an_organization_erases_an_account_in_all_its_scopes_and_no_others(lobby
     server.define()
     for each in (lobby, server, outsider):
         each.play(mint_key(each.owner.scope, "account-9"), "b")
+    lobby.correct("rating/adjust", player="b", delta=1, reason="Lost to account-9.")
     organization = Lobby(None, organization=lobby.owner.organization)
     refused(lobby.post("player/erase", {"account": "account-9"}), 403)
     refused(organization.post("player/erase", {"player": "b"}), 403)
@@ -97,3 +98,20 @@ def test_an_organization_erases_an_account_in_all_its_scopes_and_no_others(lobby
     assert [each.board()[0]["player"] is None for each in (lobby, server, outsider)] == [True, True, False]
     assert "account-9" not in repr(stored_rows())
     assert Correction.objects.filter(reason="[erased] asked.").count() == 2
+
+
+@pytest.mark.parametrize("erased", ["oldKey", "newKey"])
+def test_an_erasure_follows_a_merge_that_is_still_waiting(lobby, erased):
+    lobby.play([{"player": "oldKey", "name": NAME}], "b")
+    lobby.ask("player/merge", **{"from": "oldKey", "into": "newKey"})
+    erase(lobby, player=erased)
+    run_waiting_jobs()
+    assert [trace for trace in ("oldKey", "newKey", NAME) if trace in repr(stored_rows())] == []
+    assert lobby.differences() == []
+
+
+def test_a_name_goes_also_from_text_without_spaces(lobby):
+    lobby.play([{"player": KEY, "name": "张三"}], "b")
+    lobby.correct("rating/adjust", player="b", delta=1, reason="玩家张三作弊")
+    erase(lobby, player=KEY)
+    assert Correction.objects.get(kind="adjust").reason == "玩家[erased]作弊"

@@ -62,3 +62,11 @@ def test_the_wider_margin_moves_more_whichever_side_is_listed_first():
 def test_the_forecast_is_the_damped_normal_of_the_sums():
     expected = NormalDist().cdf((2 * (18 + 5) - (18 + 10)) / (3 * (25 / 6) ** 2 + 3 * 36) ** 0.5 / 4.8)
     assert logistic(LEAGUE.log_odds(Strength(1800, 30, 2), Strength(2100, 30, 1))) == approx(expected, abs=1e-12)
+
+
+def test_the_largest_k_factor_stays_bounded_under_the_widest_alternating_upsets():
+    league, ratings = engine("margin_league", kFactor=1.5), {"a": 1500, "b": 1500}
+    for turn in range(1000):
+        moves = rate(league, skills(**ratings), [["a"], ["b"]][:: 1 if turn % 2 else -1], [1, 2], [1, -99])
+        ratings = {key: move.rating for key, move in moves.items()}
+    assert 0 < ratings["a"] < 3000

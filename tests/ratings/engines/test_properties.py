@@ -28,7 +28,7 @@ def matches(draw, model, max_sides=6):
         "leaverTakesLoss": draw(st.booleans()),
         "tau": draw(above_zero(3)),
         "ratingPeriodDays": draw(above_zero(3650)),
-        "kFactor": draw(above_zero(400 if model == "elo_performance" else 5)),
+        "kFactor": draw(above_zero(400 if model == "elo_performance" else 1.5)),
         "performanceWeight": draw(st.floats(0, 1)),
     }
     rules = engine(model, **settings)

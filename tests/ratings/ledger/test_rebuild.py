@@ -205,3 +205,10 @@ def test_verify_finds_damage_and_recompute_mends_it(lobby, damage, report):
         lobby.command("verify")
     lobby.command("recompute")
     assert lobby.command("verify").endswith("ranked: clean\n")
+
+
+def test_a_re_rating_that_no_longer_fits_fails_alone(lobby, midway):
+    job, _ = request_correction(drafting.rerate(lobby.playlist(), read_rules({"model": "margin_league"})), actor="test")
+    midway(lambda: lobby.define(teams=3))
+    lobby.correct("rating/adjust", player="a", delta=1)
+    assert "teams cannot be 3" in lobby.read(f"jobs/{job.pk}")["error"]

@@ -214,3 +214,12 @@ def test_the_demo_is_labelled_has_seasons_on_every_model_and_runs_twice(db, clie
     assert sorted(playlist.rules.model for playlist in playlists) == sorted(MODELS)
     assert all("simulated" in playlist.name and playlist.generation.season >= 4 for playlist in playlists)
     assert text_of(client.get("/")).count("(simulated)") == 4
+
+
+def test_a_name_that_is_a_merged_key_is_not_shown_either(lobby, client):
+    old = [{"player": "SECRET-old", "name": "SECRET-old"}]
+    lobby.play(old, "b")
+    lobby.correct("player/merge", **{"from": "SECRET-old", "into": "new"})
+    assert "SECRET" not in client.get(home(lobby)).text
+    lobby.play(old, "b")
+    assert "SECRET" not in client.get(home(lobby)).text

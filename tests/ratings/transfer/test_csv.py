@@ -106,6 +106,8 @@ def test_ambiguous_dates_name_the_option_that_settles_them(lobby):
         ("Date,White,Black,Result\n2020-01-01,Bo,Ann,0-1", []),
         ("Date,Team A,Team B,Winner\n2020-01-01,Ann,Bo,A", []),
         ("Date,Time,HomeTeam,AwayTeam,FTR\n2020-01-01,19:30,Bo,Ann,A", []),
+        ("date,home,away,score\n2020-01-01,Bo,Ann,2½-3", []),
+        ("date,home,away,result\n2020-01-01,Ann,Bo,1½-½", []),
         ("date,home,away,score\n2020-01-01,Ann,Bo,2:1", []),
         ("date,home,away,home score,away score,winner\n2020-01-01,Bo,Ann,5,1,Ann", []),
         ("Tag,Heim,Gast,Sieger\n2020-01-01,Ann,Bo,Ann", ["date=Tag", "side_1=Heim", "side_2=Gast", "winner=sieger"]),

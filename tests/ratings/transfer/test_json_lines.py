@@ -61,6 +61,11 @@ def test_a_byte_order_mark_crlf_and_blank_lines(lobby):
         (result("a", "b", "c", playedAt=0), "Line 2: sides must be two"),
         (result("a", "b", matchId="today", playedAt=0), "Line 2: The match id today stands earlier in the file"),
         (result("b", "a", matchId="live", playedAt=0), "Line 2: The playlist has a different result"),
+        (
+            result("a", "b", playedAt=0, corrections=[{"kind": "void", "at": 1.7e12}]),
+            "corrections[0].at is in the future",
+        ),
+        ({"kind": "merge", "from": "a", "into": "b", "at": 0}, "played in the same match: ranked/live"),
         ({"kind": "bonus"}, "Line 2: kind must be one of"),
         ({"kind": "rules", "version": 1, "since": 0, "settings": {}}, "must come before all others"),
     ],
