@@ -15,7 +15,7 @@ import msgspec
 import psycopg
 from django.conf import settings
 from django.db import OperationalError, connections, transaction
-from django.db.models import Model
+from django.db.models import CharField, Model
 
 POSTGRESQL = "postgresql" in str(settings.DATABASES["default"]["ENGINE"])
 
@@ -56,7 +56,7 @@ def configure(connection: Any, **signal: Any) -> None:
             "SET idle_in_transaction_session_timeout = '30s';"
             # Our queries are keyed look-ups. A plan prepared while a table was tiny would keep scanning it
             # whole as it grew.
-            "SET plan_cache_mode = force_generic_plan; SET jit = off;"
+            "SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_memoize = off;"
             "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
         )
 
@@ -64,6 +64,8 @@ def configure(connection: Any, **signal: Any) -> None:
 def drop_dead_connection(**signal: Any) -> None:
     """An idle connection has nothing to read unless PostgreSQL hung up. Asking costs no round trip."""
     connection = _connection()
+    if connection.errors_occurred and not connection.in_atomic_block:
+        connection.close_if_unusable_or_obsolete()
     if POSTGRESQL and connection.connection and not connection.in_atomic_block:
         socket = select.poll()
         if not connection.connection.closed:
@@ -173,6 +175,13 @@ def migration_lock() -> Iterator[None]:
         with (settings.DATA_DIR / "migration.lock").open("w") as lock_file:
             fcntl.flock(lock_file, fcntl.LOCK_EX)
             yield
+
+
+class IdentifierField(CharField):  # type: ignore[type-arg]
+    """Compared byte by byte, as SQLite does anyway. A language's rules make each step through an index slower."""
+
+    def db_parameters(self, connection: Any) -> Any:
+        return {**super().db_parameters(connection), "collation": "C" if connection.vendor == "postgresql" else None}
 
 
 def as_json(values: object) -> str:

@@ -10,6 +10,8 @@ from integrations.refusal import Refusal, invalid
 
 MAX_BODY_BYTES = 256 * 1024
 ACCOUNT_PREFIX = "backbone:"
+KEY_PATTERN = "[A-Za-z0-9._:-]{1,64}"
+MATCH_ID_PATTERN = "[A-Za-z0-9._:-]{1,128}"
 
 T = TypeVar("T")
 
@@ -24,8 +26,8 @@ def pattern(regex: str, meaning: str) -> Meta:
 
 _ID_CHARACTERS = "letters, digits, dots, underscores, colons or hyphens"
 # These admit space around an id, which the shape that holds it then trims.
-PlayerKey = Annotated[str, pattern(r"^\s*[A-Za-z0-9._:-]{1,64}\s*$", f"must be 1 to 64 {_ID_CHARACTERS}")]
-MatchId = Annotated[str, pattern(r"^\s*[A-Za-z0-9._:-]{1,128}\s*$", f"must be 1 to 128 {_ID_CHARACTERS}")]
+PlayerKey = Annotated[str, pattern(rf"^\s*{KEY_PATTERN}\s*$", f"must be 1 to 64 {_ID_CHARACTERS}")]
+MatchId = Annotated[str, pattern(rf"^\s*{MATCH_ID_PATTERN}\s*$", f"must be 1 to 128 {_ID_CHARACTERS}")]
 PlaylistId = Annotated[
     str,
     pattern(
@@ -34,6 +36,7 @@ PlaylistId = Annotated[
     ),
 ]
 _KEY_LIST: Any = Annotated[list[PlayerKey], Meta(max_length=100)]
+_TIDY_KEY_LIST = re.compile(f"{KEY_PATTERN}(?:,{KEY_PATTERN}){{0,99}}")
 _IS_AN_ACCOUNT = "holds an account id; send the player's key instead"
 _NO_NUL = r"^[^\x00]*$"
 _PATTERN_MEANINGS[repr(_NO_NUL)] = "must not hold a NUL character"
@@ -89,6 +92,8 @@ def player_key(field: str, key: str) -> str:
 
 
 def player_keys(field: str, separated_by_commas: str) -> list[str]:
+    if _TIDY_KEY_LIST.fullmatch(separated_by_commas) and ACCOUNT_PREFIX not in separated_by_commas:
+        return separated_by_commas.split(",")
     listed = [key for each in separated_by_commas.split(",") if (key := each.strip())]
     for index, key in enumerate(listed):
         if key.startswith(ACCOUNT_PREFIX):

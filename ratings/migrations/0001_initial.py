@@ -1,7 +1,7 @@
 import django.db.models.deletion
-from django.db import migrations, models
-
+import integrations.database
 import ratings.models.players
+from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
@@ -117,7 +117,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("at", models.BigIntegerField()),
                 ("kind", models.CharField(choices=[("M", "Match"), ("S", "Close"), ("A", "Adjustment")], max_length=1)),
-                ("match_id", models.CharField(max_length=128, null=True)),
+                ("match_id", integrations.database.IdentifierField(max_length=128, null=True)),
                 ("body", models.TextField(help_text="JSON: a Result or an Adjustment.")),
                 ("added", models.BigIntegerField()),
                 (
@@ -242,7 +242,7 @@ class Migration(migrations.Migration):
             name="Player",
             fields=[
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
-                ("key", models.CharField(max_length=64, null=True)),
+                ("key", integrations.database.IdentifierField(max_length=64, null=True)),
                 ("name", models.CharField(blank=True, max_length=64)),
                 (
                     "public_id",

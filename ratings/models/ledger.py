@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Self
 
 from django.db import models
 
+from integrations.database import IdentifierField
 from integrations.models import Owner
 from playlists.models import Playlist, RuleSet
 from ratings.models.jobs import Job
@@ -25,7 +26,7 @@ class Entry(models.Model):
     playlist = models.ForeignKey(Playlist, models.PROTECT, db_constraint=False, db_index=False, related_name="entries")
     at = models.BigIntegerField()
     kind = models.CharField(max_length=1, choices=Kind)
-    match_id = models.CharField(max_length=128, null=True)
+    match_id = IdentifierField(max_length=128, null=True)
     body = models.TextField(help_text="JSON: a Result or an Adjustment.")
     rule_set = models.ForeignKey(RuleSet, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     added = models.BigIntegerField()

@@ -3,6 +3,7 @@ import secrets
 from django.db import models
 from django.db.models import Q
 
+from integrations.database import IdentifierField
 from integrations.models import Owner
 
 # A name may well contain a short key such as "al" by chance. One that contains a long key gives it away.
@@ -25,7 +26,7 @@ class Player(models.Model):
     owner = models.ForeignKey(
         Owner, models.PROTECT, db_constraint=False, db_index=False, related_name="players", verbose_name="app or server"
     )
-    key = models.CharField(max_length=64, null=True)
+    key = IdentifierField(max_length=64, null=True)
     name = models.CharField(max_length=64, blank=True)
     public_id = models.CharField(max_length=16, default=new_public_id, editable=False)
     hidden = models.BooleanField(default=False, help_text="Public pages keep their place but not their name or page.")

@@ -4,7 +4,7 @@ import hashlib
 import re
 import unicodedata
 
-from integrations.api.wire import ACCOUNT_PREFIX
+from integrations.api.wire import ACCOUNT_PREFIX, KEY_PATTERN, MATCH_ID_PATTERN
 from ratings.transfer.problems import quoted
 
 LIMIT = 1_000_000
@@ -41,14 +41,14 @@ def name(cell: str) -> str:
 
 def key(cell: str) -> str:
     _refuse_account(cell)
-    if not re.fullmatch(r"[A-Za-z0-9._:-]{1,64}", cell):
+    if not re.fullmatch(KEY_PATTERN, cell):
         raise ValueError("a key is 1 to 64 letters, digits, dots, underscores, colons or hyphens")
     return cell
 
 
 def match_id(cell: str) -> str:
     """A label such as "Week 3" cannot be a matchId, so it gets one that is its own."""
-    if re.fullmatch(r"[A-Za-z0-9._:-]{1,128}", cell):
+    if re.fullmatch(MATCH_ID_PATTERN, cell):
         return cell
     return f"label-{hashlib.sha256(folded(cell).encode()).hexdigest()[:20]}"
 
