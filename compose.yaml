@@ -1,0 +1,35 @@
+# Untested: no Docker engine has run this file yet.
+# Put POSTGRES_PASSWORD (letters and digits) in .env, then: docker compose up
+services:
+  ladderkeep:
+    build: .
+    restart: unless-stopped
+    stop_grace_period: 40s
+    ports:
+      - 127.0.0.1:8000:8000
+    environment:
+      DATABASE_URL: postgres://ladderkeep:${POSTGRES_PASSWORD:?set it in .env}@database/ladderkeep
+      LADDERKEEP_PUBLIC_URL: ${LADDERKEEP_PUBLIC_URL:-}
+      LADDERKEEP_TRUSTED_PROXIES: ${LADDERKEEP_TRUSTED_PROXIES:-}
+      LADDERKEEP_METRICS_TOKEN: ${LADDERKEEP_METRICS_TOKEN:-}
+    volumes:
+      - secrets:/data
+    depends_on:
+      database:
+        condition: service_healthy
+
+  database:
+    image: postgres:17
+    restart: unless-stopped
+    environment:
+      POSTGRES_USER: ladderkeep
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?set it in .env}
+    volumes:
+      - database:/var/lib/postgresql/data
+    healthcheck:
+      test: pg_isready --host 127.0.0.1 --username ladderkeep
+      interval: 5s
+
+volumes:
+  secrets:
+  database:
