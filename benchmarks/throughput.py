@@ -77,7 +77,6 @@ def _filing_reading_and_replay(rig: Bench, *, has_targets: bool) -> Iterator[boo
         "Reading 100 ratings": _reading(rig, "rating/players"),
     }
     if not has_targets:
-        # Under SQLite's own locking the textbook starves itself past its time-out, so it has no rate to give.
         del works["Textbook filing, 5v5"]
     samples = compare(works, SECONDS)
     for name, sample in samples.items():

@@ -177,7 +177,7 @@ def migration_lock() -> Iterator[None]:
             yield
 
 
-class IdentifierField(CharField):  # type: ignore[type-arg]
+class IdentifierField(CharField):
     """Compared byte by byte, as SQLite does anyway. A language's rules make each step through an index slower."""
 
     def db_parameters(self, connection: Any) -> Any:

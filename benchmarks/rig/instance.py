@@ -91,7 +91,7 @@ class Server:
         def ready() -> bool:
             if self.process.poll() is not None:
                 raise RuntimeError(f"The server exited:\n{self.log.read_text()[-3000:]}")
-            return len(self.worker_pids()) == self.workers and self.is_healthy()
+            return len(self.worker_pids()) == self.workers and self.is_healthy() and bool(self.output.read_text())
 
         wait_for(ready, "the server")
 

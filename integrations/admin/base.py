@@ -1,5 +1,6 @@
 """The base of every admin: scoped to the user's organizations, with tools that act on one object."""
 
+from datetime import datetime
 from typing import Any, ClassVar
 
 from django import forms
@@ -9,6 +10,7 @@ from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
+from django.utils.formats import date_format
 
 from integrations.refusal import Refusal
 from integrations.tenancy import visible_to
@@ -16,6 +18,11 @@ from integrations.tenancy import visible_to
 
 def admin_url(obj: Any, view: str = "change") -> str:
     return reverse(f"admin:{obj._meta.app_label}_{obj._meta.model_name}_{view}", args=[obj.pk])
+
+
+def shown_time(moment: datetime) -> str:
+    """The admin formats a time in a model's field, but not one that a method returns."""
+    return date_format(moment, "DATETIME_FORMAT")
 
 
 def actor_of(request: HttpRequest) -> str:

@@ -7,7 +7,7 @@ from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_page, admin_url
+from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_page, admin_url, shown_time
 from integrations.credentials import mint_token, revoke_credential, rotate_credential
 from integrations.models import Credential, RefusedRequest, Scope
 
@@ -92,8 +92,9 @@ class CredentialAdmin(TenantAdmin):
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request, obj) and not (obj and obj.revoked_at)
 
-    def last_contact(self, credential: Credential) -> datetime | None:
-        return datetime.fromtimestamp(credential.usage.seen_at, UTC) if hasattr(credential, "usage") else None
+    def last_contact(self, credential: Credential) -> str:
+        usage = getattr(credential, "usage", None)
+        return shown_time(datetime.fromtimestamp(usage.seen_at, UTC)) if usage else "never"
 
     def response_add(self, request: HttpRequest, obj: Credential, post_url_continue: Any = None) -> HttpResponse:
         return show_token(request, obj, mint_token(obj))

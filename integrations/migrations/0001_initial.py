@@ -1,8 +1,9 @@
 import django.db.models.deletion
 import django.utils.timezone
-import integrations.models
 from django.conf import settings
 from django.db import migrations, models
+
+import integrations.models
 
 
 class Migration(migrations.Migration):

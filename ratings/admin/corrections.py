@@ -1,13 +1,13 @@
 """The record of corrections, with the preview and the Apply button of a draft, and the jobs behind them."""
 
-from datetime import datetime
 from typing import Any
 
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, admin_url
+from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, admin_url, shown_time
+from integrations.database import as_json
 from playlists.lookup import playlists
 from playlists.rules import read_rules
 from ratings.corrections import drafting
@@ -42,8 +42,8 @@ class CorrectionAdmin(TenantAdmin):
     list_select_related = ["playlist__owner__organization", "playlist__owner__app", "entry", "player", "job"]
     search_fields = ["reason"]
 
-    def when(self, correction: Correction) -> datetime:
-        return to_datetime(correction.at)
+    def when(self, correction: Correction) -> str:
+        return shown_time(to_datetime(correction.at))
 
     def state(self, correction: Correction) -> str:
         return correction.job.get_state_display() if correction.job else "Previewed, and not applied"
@@ -54,7 +54,7 @@ class CorrectionAdmin(TenantAdmin):
             return f"match {correction.entry.match_id}"
         if correction.kind == Correction.Kind.MERGE:
             return f"{correction.player} into {Player.objects.get(pk=arguments['into'])}"
-        settings = [f"{name} {value}" for name, value in arguments.items() if value not in (None, [])]
+        settings = [f"{name} {as_json(value)}" for name, value in arguments.items() if value not in (None, [])]
         return ", ".join([*([str(correction.player)] if correction.player else []), *settings])
 
     def links(self, obj: Correction) -> list[tuple[str, str]]:

@@ -1,4 +1,3 @@
-from datetime import datetime
 from itertools import zip_longest
 from typing import Any
 
@@ -10,7 +9,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter
+from integrations.admin.base import TenantAdmin, TenantFilter, shown_time
 from integrations.api.wire import convert
 from playlists.lookup import playlists
 from ratings.admin.tools import CorrectionTool
@@ -115,8 +114,8 @@ class MatchAdmin(TenantAdmin):
         return matches
 
     @admin.display(ordering="at")
-    def played(self, match: Match) -> datetime:
-        return to_datetime(match.at)
+    def played(self, match: Match) -> str:
+        return shown_time(to_datetime(match.at))
 
     def state(self, match: Any) -> str:
         return "voided" if match.voided else "amended" if match.amended else "as filed"

@@ -126,7 +126,7 @@ class RatingAdmin(TenantAdmin):
     fields = ["player", "playlist", "rating", "deviation", "volatility", "games", "wins", "losses", "draws", "best"]
     list_display = ["player", "playlist", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
     list_filter = [PlaylistFilter]
-    list_select_related = ["player", "generation__playlist__owner__organization", "generation__playlist__owner__app"]
+    list_select_related = ["player", "generation__playlist"]
     search_fields = ["player__key", "player__name"]
     ordering = ["generation_id", "-score", "player_id"]
 
@@ -135,8 +135,8 @@ class RatingAdmin(TenantAdmin):
             super().get_queryset(request).filter(IN_BOARD_ORDER, generation__in=Playlist.objects.values("generation"))
         )
 
-    def playlist(self, rating: Rating) -> Playlist:
-        return rating.generation.playlist
+    def playlist(self, rating: Rating) -> str:
+        return rating.generation.playlist.name
 
     @admin.display(description="rating", ordering="rating")
     def shown_rating(self, rating: Rating) -> str:

@@ -48,6 +48,7 @@ def run(lease: Lease) -> None:
             if kind != Job.Kind.REBUILD:
                 lease.check_attempts()
             HANDLERS[kind](lease)
+            # A rebuild has finished its jobs itself, in its flip, and so this finds the lease gone.
             lease.finish()
         except LeaseLost:
             raise

@@ -1,7 +1,8 @@
 import django.db.models.deletion
+from django.db import migrations, models
+
 import integrations.database
 import ratings.models.players
-from django.db import migrations, models
 
 
 class Migration(migrations.Migration):

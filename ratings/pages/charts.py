@@ -51,7 +51,7 @@ def rating_chart(points: Sequence[Point], closes: Sequence[tuple[int, int]], *, 
     reach = 1.0 if band else 0.0
     low = min(point.rating - reach * point.deviation for point in kept)
     high = max(point.rating + reach * point.deviation for point in kept)
-    step = round_step(max(20.0, high - low), 5)
+    step = round_step(max(20.0, high - low), 7)
     bottom, top = math.floor(low / step - 0.05), math.ceil(high / step + 0.05)
     y = Scale(top * step, bottom * step)
 

@@ -51,14 +51,14 @@ def remark(figures: dict[str, Any]) -> str:
 
 def _standing(expectation: float) -> str:
     for least, words in (
-        (0.75, "as the clear favourite"),
-        (0.55, "as the favourite"),
+        (0.75, "against much weaker opposition"),
+        (0.55, "against weaker opposition"),
         (0.45, "an even match"),
-        (0.25, "as the underdog"),
+        (0.25, "against stronger opposition"),
     ):
         if expectation >= least:
             return words
-    return "as the clear underdog"
+    return "against much stronger opposition"
 
 
 def _movement(delta: float) -> str:

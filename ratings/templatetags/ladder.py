@@ -46,5 +46,10 @@ def change(delta: float) -> str:
 
 
 @register.filter
+def times(number: float, factor: float) -> float:
+    return number * factor
+
+
+@register.filter
 def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"

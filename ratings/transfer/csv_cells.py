@@ -48,6 +48,9 @@ def key(cell: str) -> str:
 
 def match_id(cell: str) -> str:
     """A label such as "Week 3" cannot be a matchId, so it gets one that is its own."""
+    # Some tools save the id 7 as 7.0, and the file would then import twice.
+    if whole := re.fullmatch(r"(\d{1,20})[.,]0", cell):
+        return whole[1]
     if re.fullmatch(MATCH_ID_PATTERN, cell):
         return cell
     return f"label-{hashlib.sha256(folded(cell).encode()).hexdigest()[:20]}"

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 from integrations.api.wire import convert
 from integrations.player_keys import mint_key
 from ratings.transfer import csv_cells as cells
+from ratings.transfer.csv_columns import plain
 from ratings.transfer.csv_dates import Dates
 from ratings.transfer.csv_table import CsvOptions, Opener, Row, Table, find_table
 from ratings.transfer.problems import at_place, quoted
@@ -90,7 +91,7 @@ class _Reader:
             _agreed(rows, "date", self.dates.seconds, "the rows of a match")
             by_side: dict[object, list[Row]] = {}
             for row in rows:
-                by_side.setdefault(cells.folded(row["side"]) or row.number, []).append(row)
+                by_side.setdefault(plain(row["side"]) or row["side"] or row.number, []).append(row)
             sides = list(by_side.values())
             scores = self._for_each_side(sides, "score", self.number)
             placements = self._for_each_side(sides, "placement", cells.placement)

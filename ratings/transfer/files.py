@@ -1,6 +1,7 @@
 """A history file, held compressed and read as a stream of records."""
 
 import gzip
+import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from io import BytesIO, TextIOWrapper
@@ -91,4 +92,4 @@ class HistoryFile:
 
 
 def _is_json(start: str) -> bool:
-    return start.lstrip("[ \t\r\n").startswith("{")
+    return bool(re.search(r'^[ \t\[]*\{\s*["}]', start, re.MULTILINE))

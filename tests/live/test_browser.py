@@ -74,7 +74,7 @@ def test_from_the_first_login_to_a_published_match_and_its_correction(new_instan
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         click("link", "How ratings work")
         click("button", "Work it out")
-        expect(page.get_by_role("status")).to_contain_text("Won as the underdog")
+        expect(page.get_by_role("status")).to_contain_text("Won against stronger opposition")
 
         page.set_viewport_size({"width": 1280, "height": 800})
         page.context.add_cookies(session)

@@ -2,7 +2,10 @@ import os
 import resource
 import shutil
 import socket
+import threading
+import time
 from argparse import ArgumentParser
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
@@ -26,8 +29,8 @@ class Command(InstalledCommand):
         address = _free_address(host, port)
         shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
         url = settings.PUBLIC_URL or f"http://{shown_host}:{port}"
-        self.stdout.write(welcome(url) or f"Ladderkeep is at {url}/")
-        self.stdout.flush()
+        greeting = welcome(url) or f"Ladderkeep is at {url}/"
+        threading.Thread(target=self._greet_when_listening, args=[greeting, address, port]).start()
         connection.close()
 
         allowed_hosts = os.environ.get("LADDERKEEP_ALLOWED_HOSTS", "")
@@ -39,6 +42,15 @@ class Command(InstalledCommand):
         _allow_open_files(4 * CONNECTIONS_PER_WORKER)
         with job_worker():
             serve_http(address, port, workers)
+
+    def _greet_when_listening(self, greeting: str, address: str, port: int) -> None:
+        """So that its curl lines work at once. It is printed in the end regardless: it may hold a password."""
+        for _ in range(200):
+            with suppress(OSError), socket.create_connection((address, port), timeout=1):
+                break
+            time.sleep(0.05)
+        self.stdout.write(greeting)
+        self.stdout.flush()
 
 
 def _free_address(host: str, port: int) -> str:

@@ -152,10 +152,10 @@ def test_each_player_gets_a_sentence_and_each_side_the_chance_it_had(new_lobby, 
     assert [side["chance"] for side in page.context["sides"]] == pytest.approx(chances)
     margin, late = "the margin made it count 35% more", "playing 50% of the match made it count for less"
     assert [sentence for side in page.context["sides"] for _, sentence in side["players"]] == [
-        f"Won as the clear underdog, and gained {changes['b']:.0f} points: {margin}.",
-        f"Won as the clear underdog, and gained {changes['c']:.0f} points: {margin}; {late}.",
+        f"Won against much stronger opposition, and gained {changes['b']:.0f} points: {margin}.",
+        f"Won against much stronger opposition, and gained {changes['c']:.0f} points: {margin}; {late}.",
         "Not rated: participation was below the playlist's minimum.",
-        f"Lost as the clear favourite, and dropped {-changes['ann']:.0f} points: {margin}.",
+        f"Lost against much weaker opposition, and dropped {-changes['ann']:.0f} points: {margin}.",
         f"Left early, which counts as a full loss, and dropped {-changes['e']:.0f} points: {margin}.",
     ]
     lobby.correct("rating/void", matchId="m", reason="A private reason.")
@@ -172,6 +172,7 @@ def test_the_calculator_uses_the_real_engine_and_the_page_this_playlists_setting
     text = text_of(client.get(url, query))
     assert answer in text
     assert "7 rated games" in text
+    assert ("add or take up to 8 points" in text) == (model == "elo_performance")
     assert "Below 40%" in text
     for bad in ("nan", "1e99", "a", "1 " * 17, ""):
         assert client.get(url, query | {"ours": bad}).context["calculator"].errors.keys() == {"ours"}

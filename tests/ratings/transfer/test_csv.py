@@ -56,6 +56,8 @@ ORDINARY = {
     "a title": lambda text: "Club results, all time\n\n" + text,
     "a separator hint": lambda text: "sep=;\n" + resaved(text, delimiter=";"),
     "spaces after commas": lambda text: text.replace(",", ", "),
+    "ids with a point": lambda text: text.replace("\n1,", "\n1.0,"),
+    "a stray full stop": lambda text: text.replace("red,Bo", "Red.,Bo"),
     "trailing commas": lambda text: text.replace("\n", ",,\n"),
     "newest first": lambda text: "\n".join([text.split("\n")[0], *text.split("\n")[:0:-1]]),
 }

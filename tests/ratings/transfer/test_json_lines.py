@@ -126,3 +126,8 @@ def test_a_playlist_with_a_history_keeps_its_own_rules(eventful, lobby):
     lobby.play("x", "y")
     with pytest.raises(CommandError, match="Line 1: The playlist has a history of its own"):
         lobby.import_file(eventful.command("export_matches"))
+
+
+def test_a_comment_above_json_is_not_taken_for_the_title_of_a_spreadsheet(lobby):
+    with pytest.raises(CommandError, match="Line 1: JSON Lines has one whole object on each line"):
+        lobby.import_file(f"// exported today\n{json.dumps(TODAY)}")
