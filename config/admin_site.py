@@ -3,7 +3,7 @@ from functools import wraps
 from typing import Any
 
 from django.contrib import admin, messages
-from django.http import HttpRequest
+from django.http import HttpRequest, HttpResponseBadRequest
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
@@ -23,7 +23,9 @@ class Site(admin.AdminSite):
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @wraps(view)
-        def with_own_password(request: Any, *args: Any, **kwargs: Any) -> Any:
+        def guarded(request: Any, *args: Any, **kwargs: Any) -> Any:
+            if "%00" in request.get_full_path():
+                return HttpResponseBadRequest("No stored text has a NUL character.", content_type="text/plain")
             # The first run's password went to a terminal or a log, so it opens nothing but the form to replace it.
             printed = Installation.objects.filter(one_time_password_hash=request.user.password)
             if request.resolver_match.url_name not in PASSWORD_CHANGE_VIEWS and printed.exists():
@@ -31,4 +33,4 @@ class Site(admin.AdminSite):
                 return redirect("admin:password_change")
             return view(request, *args, **kwargs)
 
-        return super().admin_view(with_own_password, cacheable)
+        return super().admin_view(guarded, cacheable)

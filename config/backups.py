@@ -19,6 +19,7 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from config.data_dir import replace_secret
 from integrations import database
 from integrations.refusal import Refusal
 
@@ -74,8 +75,7 @@ def restore_backup(path: Path) -> None:
     except (zipfile.BadZipFile, zlib.error, KeyError, msgspec.DecodeError) as error:
         raise _cannot_restore(f"{path} is not a whole Ladderkeep backup ({error})") from error
     for name in SECRETS:
-        (settings.DATA_DIR / name).touch(mode=0o600)
-        (settings.DATA_DIR / name).write_text(manifest.secrets[name])
+        replace_secret(settings.DATA_DIR / name, manifest.secrets[name])
 
 
 def _check_restorable(manifest: Manifest, migrations: MigrationExecutor) -> None:

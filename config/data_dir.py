@@ -3,6 +3,7 @@
 import os
 import secrets
 import tempfile
+import time
 from contextlib import suppress
 from pathlib import Path
 
@@ -17,11 +18,24 @@ def default_data_dir(code_dir: Path) -> Path:
 def stored_secret(path: Path) -> str:
     """Read a secret, generating it first if need be."""
     if not path.exists():
-        # Linking a finished file into place means that processes starting together agree on one secret.
-        with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
-            draft.write(secrets.token_urlsafe(48))
-            draft.flush()
-            os.fsync(draft.fileno())
-            with suppress(FileExistsError):
-                os.link(draft.name, path)
+        with suppress(FileExistsError):
+            _create(path, secrets.token_urlsafe(48))
     return path.read_text().strip()
+
+
+def replace_secret(path: Path, secret: str) -> None:
+    """The old one is kept beside it, since another database may depend on it."""
+    if path.exists():
+        if stored_secret(path) == secret:
+            return
+        path.rename(path.with_suffix(f".replaced-{time.time_ns()}"))
+    _create(path, secret)
+
+
+def _create(path: Path, secret: str) -> None:
+    # Linking a finished file into place means that processes starting together agree on one secret.
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft:
+        draft.write(secret)
+        draft.flush()
+        os.fsync(draft.fileno())
+        os.link(draft.name, path)

@@ -16,16 +16,18 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from django.conf import settings
+from django.http import HttpResponse
 from granian.rsgi import ProtocolClosed, ProtocolError  # type: ignore[attr-defined]
 
+from config.middleware import is_for_machines
 from integrations.api.responses import failure_response
 from integrations.api.wire import MAX_BODY_BYTES, too_large
 from integrations.refusal import Refusal, unavailable
 
+PAGE_THREADS = 2
 BODY_SECONDS = 10
 IN_MEMORY_BYTES = 16 * 1024
 SEND_BYTES = 64 * 1024
-UPLOAD_PATH_END = "/import/"
 
 Headers = list[tuple[str, str]]
 WsgiApplication = Callable[[dict[str, Any], Any], Iterable[bytes]]
@@ -64,7 +66,9 @@ class Gateway:
 
     def __init__(self, application: WsgiApplication) -> None:
         self.application = application
-        self.threads = ThreadPoolExecutor(settings.WORKER_THREADS, thread_name_prefix="request")
+        self.api_threads = ThreadPoolExecutor(settings.WORKER_THREADS, thread_name_prefix="api")
+        # Apart, so that no crowd on the public pages and no long export keeps a lobby waiting for a thread.
+        self.page_threads = ThreadPoolExecutor(PAGE_THREADS, thread_name_prefix="pages")
         self.bodies = Spool(MAX_BODY_BYTES, BODY_SECONDS, free_places=64)
         # A mebibyte over the admin's limit for a file, which then has room to say so on its own form.
         self.uploads = Spool(33 * 1024 * 1024, seconds=300, free_places=4)
@@ -75,14 +79,15 @@ class Gateway:
             try:
                 body = await self._receive(environ, protocol)
             except Refusal as refusal:
-                response = failure_response(refusal)
+                response = _upload_failure(refusal) if _is_upload(environ) else failure_response(refusal)
                 headers = [*response.items(), ("Connection", "close")]
                 protocol.response_bytes(response.status_code, headers, response.content)
                 return
             with body:
                 environ["wsgi.input"] = body
                 loop = asyncio.get_running_loop()
-                status, headers, content = await loop.run_in_executor(self.threads, self._answer, environ)
+                threads = self.api_threads if is_for_machines(environ["PATH_INFO"]) else self.page_threads
+                status, headers, content = await loop.run_in_executor(threads, self._answer, environ)
             if isinstance(content, bytes):
                 protocol.response_bytes(status, headers, content)
                 return
@@ -96,10 +101,9 @@ class Gateway:
         length = int(environ.get("CONTENT_LENGTH", 0))
         if not chunked and not length:
             return BytesIO()
-        path = environ["PATH_INFO"]
         body: IO[bytes]
         try:
-            if path.startswith("/admin/") and path.endswith(UPLOAD_PATH_END):
+            if _is_upload(environ):
                 body = await self.uploads.receive(protocol, length)
             elif chunked or length > IN_MEMORY_BYTES:
                 body = await self.bodies.receive(protocol, length)
@@ -134,13 +138,25 @@ class Gateway:
         return int(started[0][:3]), started[1], content
 
 
+def _is_upload(environ: dict[str, Any]) -> bool:
+    path: str = environ["PATH_INFO"]
+    return path.startswith("/admin/") and path.endswith("/import/")
+
+
+def _upload_failure(refusal: Refusal) -> HttpResponse:
+    """In words, since a person is reading it in a browser."""
+    too_big = "The admin imports files of up to 32 MiB. The import_matches command takes larger ones."
+    message = too_big if refusal.status == 413 else refusal.message
+    return HttpResponse(message, status=refusal.status, content_type="text/plain")
+
+
 def _environ(scope: Any) -> dict[str, Any]:
     server_name, _, server_port = scope.server.rpartition(":")
     environ = {
         "REQUEST_METHOD": scope.method,
-        # WSGI carries a path's bytes as Latin-1.
+        # WSGI carries a URL's bytes as Latin-1.
         "PATH_INFO": scope.path.encode().decode("latin-1"),
-        "QUERY_STRING": scope.query_string,
+        "QUERY_STRING": scope.query_string.encode().decode("latin-1"),
         "REMOTE_ADDR": scope.client.rpartition(":")[0].strip("[]"),
         "SERVER_NAME": server_name,
         "SERVER_PORT": server_port,

@@ -17,12 +17,15 @@ Handler = Callable[[HttpRequest], HttpResponse]
 
 access_log = logging.getLogger("ladderkeep.access")
 
-MACHINE_PATHS = ("/healthz", "/metrics")
 PLAIN_REQUEST_ID = re.compile(r"[0-9a-fA-F-]{8,64}")
 STRICT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+
+
+def is_for_machines(path: str) -> bool:
+    return path.startswith(API_PREFIX) or path in ("/healthz", "/metrics")
 
 
 def observe(get_response: Handler) -> Handler:
@@ -58,7 +61,7 @@ def answer_machines(get_response: Handler) -> Handler:
     """Take the API and the probes straight to their views, past sessions, CSRF and redirects."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not request.path_info.startswith(API_PREFIX) and request.path_info not in MACHINE_PATHS:
+        if not is_for_machines(request.path_info):
             return get_response(request)
         match = request.resolver_match = resolve(request.path_info)
         response: HttpResponse = match.func(request, *match.args, **match.kwargs)

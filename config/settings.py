@@ -1,38 +1,38 @@
 """Settings, from the environment or `.env`. docs/configuration.md describes each variable."""
 
 from datetime import timedelta
-from ipaddress import ip_network
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 import environ
 
+from config import environment
 from config.data_dir import default_data_dir, stored_secret
+from config.environment import setting
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 
 env = environ.Env()
 env.read_env(Path.cwd() / ".env", encoding="utf-8-sig")
 
-DATA_DIR = Path(env.str("LADDERKEEP_DATA_DIR", "") or default_data_dir(BASE_DIR)).expanduser().resolve()
+DATA_DIR = setting("LADDERKEEP_DATA_DIR", Path, default_data_dir(BASE_DIR)).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-SECRET_KEY: str = env.str("LADDERKEEP_SECRET_KEY", "") or stored_secret(DATA_DIR / "secret_key")
-PLAYER_KEY_SECRET: str = env.str("LADDERKEEP_PLAYER_KEY_SECRET", "") or stored_secret(DATA_DIR / "player_key_secret")
-METRICS_TOKEN: str = env.str("LADDERKEEP_METRICS_TOKEN", "")
+SECRET_KEY = setting("LADDERKEEP_SECRET_KEY", str, "") or stored_secret(DATA_DIR / "secret_key")
+PLAYER_KEY_SECRET = setting("LADDERKEEP_PLAYER_KEY_SECRET", str, "") or stored_secret(DATA_DIR / "player_key_secret")
+METRICS_TOKEN = setting("LADDERKEEP_METRICS_TOKEN", str, "")
 DEBUG: bool = env.bool("LADDERKEEP_DEBUG", False)
-WORKER_THREADS: int = env.int("LADDERKEEP_THREADS", 4)
+WORKER_THREADS = setting("LADDERKEEP_THREADS", environment.count, 4)
 
-PUBLIC_URL: str = env.str("LADDERKEEP_PUBLIC_URL", "").rstrip("/")
-TRUSTED_PROXIES = [
-    ip_network(each.strip(), strict=False) for each in env.list("LADDERKEEP_TRUSTED_PROXIES", default=[])
-]
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
-ALLOWED_HOSTS += [host.strip() for host in env.list("LADDERKEEP_ALLOWED_HOSTS", default=[])]
+PUBLIC_URL = setting("LADDERKEEP_PUBLIC_URL", environment.origin, "")
+TRUSTED_PROXIES = setting("LADDERKEEP_TRUSTED_PROXIES", environment.networks, [])
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("LADDERKEEP_ALLOWED_HOSTS", environment.words, [])]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 if PUBLIC_URL.startswith("https://"):
+    SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
@@ -41,10 +41,8 @@ if PUBLIC_URL.startswith("https://"):
 # Well under the 15 s after which DotMatchmaker gives up on a request.
 LOCK_TIMEOUT_SECONDS = 5
 
-if env.str("DATABASE_URL", ""):
-    database = env.db_url("DATABASE_URL")
-else:
-    database = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "ladderkeep.sqlite3"}
+embedded: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "ladderkeep.sqlite3"}
+database = setting("DATABASE_URL", environment.database, embedded)
 if database["ENGINE"].endswith("sqlite3"):
     # SQLite gives its side files the mode of this one.
     if not Path(database["NAME"]).exists():
@@ -153,7 +151,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"json": {"()": "config.logs.JsonFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
-    "root": {"handlers": ["stderr"], "level": env.str("LADDERKEEP_LOG_LEVEL", "INFO").upper()},
+    "root": {"handlers": ["stderr"], "level": setting("LADDERKEEP_LOG_LEVEL", environment.log_level, "INFO")},
     "loggers": {
         "axes": {"level": "WARNING"},
         "environ": {"level": "WARNING"},

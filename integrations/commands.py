@@ -1,5 +1,6 @@
 """What Ladderkeep's management commands share."""
 
+import os
 from argparse import ArgumentParser
 from typing import Any
 
@@ -21,6 +22,9 @@ class InstalledCommand(BaseCommand):
             self.run(**options)
         except Refusal as refusal:
             raise CommandError(refusal.message) from refusal
+        except BrokenPipeError:
+            # Whoever was reading our output, such as `head`, has had enough.
+            os._exit(1)
         except OperationalError as error:
             raise CommandError(f"The database does not answer: {error}") from error
 

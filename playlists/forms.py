@@ -35,7 +35,8 @@ class BandField(forms.CharField):
 
     def to_python(self, value: Any) -> Any:
         ends = (value or "").replace(", ", " ").split()
-        return [forms.FloatField().clean(end) for end in ends] or None
+        number = forms.FloatField(error_messages={"invalid": "Enter two numbers with a space between them."})
+        return [number.clean(end) for end in ends] or None
 
 
 class DivisionsField(forms.CharField):

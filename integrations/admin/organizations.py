@@ -48,6 +48,13 @@ class OwnerAdmin(TenantAdmin):
         # A move would hand its ratings, and its credentials, to another tenant.
         return [self.parent, "scope"] if obj else []
 
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
+        """Django would blame the user's permissions for what nobody may delete."""
+        if any(owner.players.exists() or owner.credentials.exists() for owner in objs):
+            return [], {}, set(), ["Its players and credentials, which are kept on record"]
+        listed, counts, _, protected = super().get_deleted_objects(objs, request)
+        return listed, counts, set(), protected
+
 
 @admin.register(App)
 class AppAdmin(OwnerAdmin):

@@ -2,7 +2,7 @@
 
 from math import copysign, erfc, exp, fsum, log, log1p, pi, sqrt
 from statistics import NormalDist
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from playlists.rules import MarginLeagueRules
 from ratings.engines.base import Engine, Move, Result, Skills, Strength, Weighted
@@ -22,6 +22,7 @@ class Field(NamedTuple):
     first_side_lead: float
     draw_margin: float
     scores: list[float] | None
+    sizes: list[float]
 
 
 class MarginLeague(Engine[MarginLeagueRules, Field]):
@@ -33,9 +34,9 @@ class MarginLeague(Engine[MarginLeagueRules, Field]):
         first, second = (
             fsum([self.weight(seat) * _mu(skills[seat.player].rating) for seat in side]) for side in result.sides
         )
-        return Field(
-            spread, (first - second) / spread, DRAW_QUANTILE * sqrt(len(weights)) * BETA / spread, result.scores
-        )
+        draw_margin = DRAW_QUANTILE * sqrt(len(weights)) * BETA / spread
+        sizes = [fsum(map(self.weight, side)) for side in result.sides]
+        return Field(spread, (first - second) / spread, draw_margin, result.scores, sizes)
 
     def rate_side(self, field: Field, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
         lead = -field.first_side_lead if side else field.first_side_lead
@@ -46,17 +47,13 @@ class MarginLeague(Engine[MarginLeagueRules, Field]):
             v = _v_win(lead, field.draw_margin) if side == winner else -_v_win(-lead, field.draw_margin)
             margin = _margin(field.scores[winner], field.scores[1 - winner]) if field.scores else 1.0
         full_change = self.rules.k_factor * margin * SKILL_VARIANCE / field.spread * v * POINTS_PER_MU
-        figures = {"expectation": _tail(-lead), "k": self.rules.k_factor, "margin": margin}
-        guards = {"guards": ["marginCap"]} if margin == MAX_MARGIN else {}
-        return [
-            Move(
-                skills[seat.player].rating + weight * full_change,
-                self.start_deviation,
-                self.start_volatility,
-                {**figures, **guards},
-            )
-            for seat, weight in seats
-        ]
+        figures: dict[str, Any] = {"expectation": _tail(-lead), "k": self.rules.k_factor, "margin": margin}
+        if field.sizes[0] != field.sizes[1]:
+            figures["sizes"] = [field.sizes[side], field.sizes[1 - side]]
+        if margin == MAX_MARGIN:
+            figures["guards"] = ["marginCap"]
+        flat = (self.start_deviation, self.start_volatility)
+        return [Move(skills[seat.player].rating + weight * full_change, *flat, dict(figures)) for seat, weight in seats]
 
     def log_odds(self, side: Strength, other: Strength) -> float:
         gap = side.players * _mu(side.rating) - other.players * _mu(other.rating)

@@ -30,7 +30,7 @@ def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, 
     """The report that `evaluate --json` prints, and that the admin shows."""
     with database.snapshot():
         trial = _Trial(playlist, progress)
-        own = score(trial.forecasts(None), trial.matches)
+        own = score(trial.forecasts(playlist.rules), trial.matches)
         # Each model's settings, and then the model, are chosen without a look at the matches they are scored on.
         best = [
             min(
@@ -78,11 +78,10 @@ class _Trial:
         self._walks = 1 + sum(len(group) + 1 for group in self.groups)
         self._walked = 0
 
-    def forecasts(self, rules: Rules | None) -> Iterator[list[Pair]]:
-        """Under other rules throughout or, for None, under the versions that the playlist really had."""
+    def forecasts(self, rules: Rules) -> Iterator[list[Pair]]:
+        """As if these had always been the rules. That goes for the playlist's own too, which may be new."""
         ledger = copy(self._ledger)
-        if rules:
-            ledger.rule_book = RuleBook.supposing(rules)
+        ledger.rule_book = RuleBook.supposing(rules)
         self._walked += 1
         for index, pairs in enumerate(raw_forecasts(ledger, self._now)):
             if not index % 1000:
@@ -111,6 +110,8 @@ def _alternative(rules: Rules, scores: Scores, own: Scores) -> dict[str, Any]:
 
 
 def _verdict(own: Rules, scored: int, leader: dict[str, Any] | None) -> str:
+    if not own.ranked:
+        return "The playlist is unranked, so it has no forecasts to score."
     if leader is None:
         return "No model can rate all of these matches, so there is nothing to compare with."
     if leader["interval"] is None:

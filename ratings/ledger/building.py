@@ -19,7 +19,7 @@ from ratings.submissions import decode_result
 from ratings.tally import ChangeRow, Standing
 
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
-GATHERED_ROWS = 100_000
+GATHERED_ROWS = 60_000
 
 Row = TypeVar("Row")
 

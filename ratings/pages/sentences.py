@@ -80,6 +80,8 @@ def _reasons(figures: dict[str, Any]) -> list[str]:
             if bonus > 0
             else f"playing below the match's average cost {amount(bonus)}"
         )
+    if sizes := figures.get("sizes"):
+        reasons.append(f"by time played it was {round(sizes[0], 1):g} against {round(sizes[1], 1):g}")
     if figures.get("margin", 1) >= 1.005:
         reasons.append(f"the margin made it count {figures['margin'] - 1:.0%} more")
     return reasons + _exceptions(figures)

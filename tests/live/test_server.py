@@ -151,6 +151,25 @@ def test_check_deploy_is_clean_with_an_https_url_from_a_dot_env_file(new_instanc
     assert "no issues (0 silenced)" in instance.run("check", "--deploy", "--fail-level=WARNING").stdout
 
 
+@only_once
+def test_a_slip_in_a_setting_is_one_line_that_names_it_and_an_empty_one_is_the_default(new_instance):
+    for name, value in (
+        ("LADDERKEEP_THREADS", "0"),
+        ("LADDERKEEP_PUBLIC_URL", "ladder.example"),
+        ("DATABASE_URL", "x"),
+    ):
+        done = new_instance(**{name: value}).run("check", check=False)
+        assert (done.returncode, done.stderr.count("\n"), done.stderr.partition(":")[0]) == (1, 1, name)
+    new_instance(LADDERKEEP_THREADS="", LADDERKEEP_LOG_LEVEL="").run("check")
+
+
+@only_once
+def test_an_unescaped_query_is_read_as_utf_8(server):
+    with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
+        connection.sendall("GET /admin/login/?next=Ł HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".encode())
+        assert connection.makefile("rb").read().startswith(b"HTTP/1.1 200")
+
+
 @pytest.mark.parametrize(
     ("source", "target"),
     [
@@ -180,7 +199,9 @@ def test_a_backup_of_a_live_instance_restores_whole(new_instance, source, target
 
     (new.folder / "cut.zip").write_bytes(file.read_bytes()[:-99])
     assert "not a whole Ladderkeep backup" in new.run("restore", "cut.zip", check=False).stderr
+    displaced = (new.folder / "data" / "player_key_secret").read_text()
     new.run("restore", file)
+    assert [each.read_text() for each in new.folder.glob("data/player_key_secret.replaced-*")] == [displaced]
     assert "this database is in use" in new.run("restore", file, check=False).stderr
     with new.serving() as server, Client(server.port, token) as client:
         assert [*map(client.ok, reads), client.ok(*keys)] == expected

@@ -134,3 +134,11 @@ def test_one_action_hands_a_clear_winner_to_the_re_rating_preview(new_lobby, sta
     apply(staff, previewed(staff, staff.post(page.context["winner_url"])))
     assert lobby.playlist().rules == read_rules(report["winner"])
     assert evaluated(lobby)["logLoss"] == report["alternatives"][0]["logLoss"]
+
+
+def test_the_own_rules_that_are_scored_are_the_present_ones(new_lobby):
+    changed, always = new_lobby(model="elo_performance", kFactor=1), new_lobby(model="elo_performance", kFactor=72)
+    for lobby in (changed, always):
+        lobby.import_file(simulated(100, spread=1, players=6))
+    changed.define(kFactor=72)
+    assert evaluated(changed) == evaluated(always)

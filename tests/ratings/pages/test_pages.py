@@ -151,12 +151,13 @@ def test_each_player_gets_a_sentence_and_each_side_the_chance_it_had(new_lobby, 
     page = client.get(match_page(lobby, "m"))
     assert [side["chance"] for side in page.context["sides"]] == pytest.approx(chances)
     margin, late = "the margin made it count 35% more", "playing 50% of the match made it count for less"
+    won, lost = (f"points: by time played it was {sizes}; {margin}" for sizes in ("1.6 against 2", "2 against 1.6"))
     assert [sentence for side in page.context["sides"] for _, sentence in side["players"]] == [
-        f"Won against much stronger opposition, and gained {changes['b']:.0f} points: {margin}.",
-        f"Won against much stronger opposition, and gained {changes['c']:.0f} points: {margin}; {late}.",
+        f"Won against much stronger opposition, and gained {changes['b']:.0f} {won}.",
+        f"Won against much stronger opposition, and gained {changes['c']:.0f} {won}; {late}.",
         "Not rated: participation was below the playlist's minimum.",
-        f"Lost against much weaker opposition, and dropped {-changes['ann']:.0f} points: {margin}.",
-        f"Left early, which counts as a full loss, and dropped {-changes['e']:.0f} points: {margin}.",
+        f"Lost against much weaker opposition, and dropped {-changes['ann']:.0f} {lost}.",
+        f"Left early, which counts as a full loss, and dropped {-changes['e']:.0f} {lost}.",
     ]
     lobby.correct("rating/void", matchId="m", reason="A private reason.")
     assert "The match is voided." in (text := text_of(client.get(match_page(lobby, "m"))))
