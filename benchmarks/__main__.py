@@ -3,6 +3,7 @@
 import argparse
 import os
 import platform
+import signal
 import sys
 
 from benchmarks import scale, throughput
@@ -39,4 +40,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
+    # So that being stopped still stops the servers and the database.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(main())

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any, TypeVar
 
@@ -26,11 +26,11 @@ def count(text: str) -> int:
     return int(text)
 
 
-def words(text: str) -> list[str]:
+def words(text: str) -> Sequence[str]:
     return text.replace(",", " ").split()
 
 
-def networks(text: str) -> list[IPv4Network | IPv6Network]:
+def networks(text: str) -> Sequence[IPv4Network | IPv6Network]:
     return [ip_network(word, strict=False) for word in words(text)]
 
 

@@ -1,6 +1,8 @@
 """Settings, from the environment or `.env`. docs/configuration.md describes each variable."""
 
+from collections.abc import Sequence
 from datetime import timedelta
+from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -26,8 +28,8 @@ DEBUG: bool = env.bool("LADDERKEEP_DEBUG", False)
 WORKER_THREADS = setting("LADDERKEEP_THREADS", environment.count, 4)
 
 PUBLIC_URL = setting("LADDERKEEP_PUBLIC_URL", environment.origin, "")
-TRUSTED_PROXIES = setting("LADDERKEEP_TRUSTED_PROXIES", environment.networks, [])
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *setting("LADDERKEEP_ALLOWED_HOSTS", environment.words, [])]
+TRUSTED_PROXIES: Sequence[IPv4Network | IPv6Network] = setting("LADDERKEEP_TRUSTED_PROXIES", environment.networks, [])
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words(setting("LADDERKEEP_ALLOWED_HOSTS", str, ""))]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]

@@ -49,6 +49,7 @@ class Night:
                 self.wait_until_acknowledged(self.matches * number // (faults + 1))
                 fault()
                 self.injected[fault.__name__.replace("_", " ")] += 1
+            self.wait_until_acknowledged(self.matches)
             wait_for(lambda: not any(lobby.is_alive() for lobby in self.lobbies), "the lobbies", PATIENCE_SECONDS)
         finally:
             for lobby in self.lobbies:
@@ -59,7 +60,13 @@ class Night:
         return sum(len(lobby.acknowledged) for lobby in self.lobbies)
 
     def wait_until_acknowledged(self, count: int) -> None:
-        wait_for(lambda: self.acknowledged() >= count, f"{count} matches", PATIENCE_SECONDS, pause=0.01)
+        def is_reached() -> bool:
+            # Each deadlock takes PostgreSQL a second to find, so a night of them would crawl on for hours.
+            if self.cluster and "deadlock detected" in self.cluster.log():
+                raise RuntimeError("PostgreSQL met a deadlock")
+            return self.acknowledged() >= count
+
+        wait_for(is_reached, f"{count} matches", PATIENCE_SECONDS)
 
     def drop_answers(self) -> None:
         """Enough in a row, for some lobbies, to outlast the retries and come back under a new nonce."""
@@ -81,8 +88,8 @@ class Night:
 
     def restart_database(self) -> None:
         assert self.cluster
-        server = self.servers[0]
-        server.wait_until_ready()
+        for server in self.servers:
+            server.wait_until_ready()
         self.cluster.stop(self.dice.choice(["immediate", "fast"]))
         try:
             with Client(server.port, self.token) as client:

@@ -10,11 +10,13 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandError
-from django.db import connection
+from django.db import InterfaceError, OperationalError, connection
 
 from config.first_run import welcome
-from config.server import CONNECTIONS_PER_WORKER, job_worker, serve_http
+from config.server import CONNECTIONS_PER_WORKER, job_worker, log, serve_http
 from integrations.commands import InstalledCommand
+
+DATABASE_PATIENCE_SECONDS = 30
 
 
 class Command(InstalledCommand):
@@ -24,6 +26,19 @@ class Command(InstalledCommand):
         parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
         parser.add_argument("--port", type=int, default=8000, help="(default: %(default)s)")
         parser.add_argument("--workers", type=int, default=2, help="server processes (default: %(default)s)")
+
+    def prepare(self) -> None:
+        """After a reboot, the database is often a little behind us."""
+        deadline = time.monotonic() + DATABASE_PATIENCE_SECONDS
+        while True:
+            try:
+                return super().prepare()
+            except (OperationalError, InterfaceError) as error:
+                if time.monotonic() > deadline:
+                    raise
+                log.warning("Waiting for the database", extra={"fields": {"cause": str(error).partition("\n")[0]}})
+                connection.close()
+                time.sleep(2)
 
     def run(self, *, host: str, port: int, workers: int, **options: Any) -> None:
         address = _free_address(host, port)
