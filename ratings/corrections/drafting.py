@@ -10,7 +10,7 @@ from playlists.rules import Rules
 from ratings.engines import engine_for
 from ratings.matches import MatchRecord
 from ratings.models import Correction, Entry, Player
-from ratings.roster import enrol
+from ratings.roster import enrol, write_names
 from ratings.submissions import Lineup, check_suits
 
 Kind = Correction.Kind
@@ -33,6 +33,7 @@ def amend(playlist: Playlist, entry: Entry, lineup: Lineup) -> Correction:
         roster = enrol(playlist.owner_id, [key for key in lineup.player_keys() if key not in erased])
         result = lineup.result(roster.ids | erased)
         check_suits(engine_for(playlist.rules), result)
+        write_names(roster, {key: name for key, name in lineup.names().items() if key not in erased})
     return draft(Kind.AMEND, playlist, entry=entry, arguments={"body": as_json(result)})
 
 

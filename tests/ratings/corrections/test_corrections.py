@@ -48,10 +48,11 @@ def test_a_player_whose_every_match_is_voided_is_answered_the_start(lobby):
 def test_an_amended_match_keeps_its_place_its_original_and_its_correction(lobby, new_lobby):
     right = new_lobby()
     lobby.play("a", "b", matchId="one")
-    right.play("x", "a")
+    newcomer = [{"player": "x", "name": "Xan"}]
+    right.play(newcomer, "a")
     for each in (lobby, right):
         each.play("a", "c")
-    lobby.correct("rating/amend", matchId="one", **result("x", "a"), reason="Wrong winner.")
+    lobby.correct("rating/amend", matchId="one", **result(newcomer, "a"), reason="Wrong winner.")
     assert lobby.play("a", "b", matchId="one")["duplicate"]
     refused(lobby.post("rating/submit", match("x", "a", matchId="one")), 409)
     assert lobby.board() == right.board()
