@@ -23,7 +23,7 @@ from ratings.forecasts.calibration import Pair
 from ratings.forecasts.scoring import score
 
 # A peer can be so sure that its chance rounds to 0 or 1.
-LEAST_CHANCE = 1e-15
+LEAST_CHANCE = 1e-12
 
 
 class Peer(Protocol):
