@@ -30,13 +30,13 @@ HEADER_BYTES = 32 * 1024
 SHUTDOWN_SECONDS = 15
 
 
-def serve_http(host: str, port: int, workers: int, application: str = "config.server:load_gateway") -> None:
+def serve_http(host: str, port: int, workers: int) -> None:
     """Run until SIGTERM or SIGINT, then finish the requests in flight."""
     # A forked worker would share the parent's database connection.
     multiprocessing.set_start_method("spawn", force=True)
     while True:
         server = Granian(
-            application,
+            "config.server:load_gateway",
             factory=True,
             address=host,
             port=port,

@@ -5,7 +5,6 @@ import shutil
 import socket
 import subprocess
 import tempfile
-import time
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -56,11 +55,6 @@ class Cluster:
     def stop(self, mode: str = "immediate") -> None:
         """Immediate is a crash, as far as the data is concerned: the next start recovers from the log."""
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
-
-    def restart(self, mode: str, down_seconds: float) -> None:
-        self.stop(mode)
-        time.sleep(down_seconds)
-        self.start()
 
     def log(self) -> str:
         return (self._folder / "log").read_text()

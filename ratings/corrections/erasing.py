@@ -64,7 +64,7 @@ def _blank(players: list[Player]) -> None:
 
 def _record(owner: Owner, player: Player, actor: str, reason: str) -> None:
     done = Job.objects.create(
-        kind=Job.Kind.PRUNE, owner=owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
+        kind=Job.Kind.ERASE, owner=owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
     )
     Correction.objects.create(
         kind=Correction.Kind.ERASE,

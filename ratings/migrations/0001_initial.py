@@ -186,6 +186,7 @@ class Migration(migrations.Migration):
                             ("evaluate", "Evaluate"),
                             ("calibrate", "Calibrate"),
                             ("prune", "Prune"),
+                            ("erase", "Erase"),
                         ],
                         max_length=10,
                     ),
