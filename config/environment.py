@@ -3,7 +3,6 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from ipaddress import IPv4Network, IPv6Network, ip_network
 from typing import Any, TypeVar
 
 import environ
@@ -28,10 +27,6 @@ def count(text: str) -> int:
 
 def words(text: str) -> Sequence[str]:
     return text.replace(",", " ").split()
-
-
-def networks(text: str) -> Sequence[IPv4Network | IPv6Network]:
-    return [ip_network(word, strict=False) for word in words(text)]
 
 
 def origin(text: str) -> str:

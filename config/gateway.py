@@ -23,6 +23,7 @@ from config.middleware import is_for_machines
 from integrations.api.responses import failure_response
 from integrations.api.wire import MAX_BODY_BYTES, too_large
 from integrations.refusal import Refusal, unavailable
+from ratings.transfer.files import MAX_UPLOAD_BYTES, MIB, UPLOAD_LIMIT_NOTE
 
 PAGE_THREADS = 2
 BODY_SECONDS = 10
@@ -71,7 +72,7 @@ class Gateway:
         self.page_threads = ThreadPoolExecutor(PAGE_THREADS, thread_name_prefix="pages")
         self.bodies = Spool(MAX_BODY_BYTES, BODY_SECONDS, free_places=64)
         # A mebibyte over the admin's limit for a file, which then has room to say so on its own form.
-        self.uploads = Spool(33 * 1024 * 1024, seconds=300, free_places=4)
+        self.uploads = Spool(MAX_UPLOAD_BYTES + MIB, seconds=300, free_places=4)
 
     async def __rsgi__(self, scope: Any, protocol: Any) -> None:
         environ = _environ(scope)
@@ -145,8 +146,7 @@ def _is_upload(environ: dict[str, Any]) -> bool:
 
 def _upload_failure(refusal: Refusal) -> HttpResponse:
     """In words, since a person is reading it in a browser."""
-    too_big = "The admin imports files of up to 32 MiB. The import_matches command takes larger ones."
-    message = too_big if refusal.status == 413 else refusal.message
+    message = UPLOAD_LIMIT_NOTE if refusal.status == 413 else refusal.message
     return HttpResponse(message, status=refusal.status, content_type="text/plain")
 
 

@@ -6,7 +6,6 @@ from collections.abc import Callable
 
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
-from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
 from django.utils.deprecation import MiddlewareMixin
 
@@ -65,7 +64,7 @@ def answer_machines(get_response: Handler) -> Handler:
             return get_response(request)
         match = request.resolver_match = resolve(request.path_info)
         response: HttpResponse = match.func(request, *match.args, **match.kwargs)
-        return response.render() if isinstance(response, SimpleTemplateResponse) else response
+        return response
 
     return middleware
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from datetime import timedelta
-from ipaddress import IPv4Network, IPv6Network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -12,6 +11,7 @@ import environ
 from config import environment
 from config.data_dir import default_data_dir, stored_secret
 from config.environment import setting
+from integrations.addresses import Network, parse_networks
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 
@@ -28,7 +28,7 @@ DEBUG: bool = env.bool("LADDERKEEP_DEBUG", False)
 WORKER_THREADS = setting("LADDERKEEP_THREADS", environment.count, 4)
 
 PUBLIC_URL = setting("LADDERKEEP_PUBLIC_URL", environment.origin, "")
-TRUSTED_PROXIES: Sequence[IPv4Network | IPv6Network] = setting("LADDERKEEP_TRUSTED_PROXIES", environment.networks, [])
+TRUSTED_PROXIES: Sequence[Network] = setting("LADDERKEEP_TRUSTED_PROXIES", parse_networks, ())
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words(setting("LADDERKEEP_ALLOWED_HOSTS", str, ""))]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")

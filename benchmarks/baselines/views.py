@@ -27,9 +27,17 @@ KEY = r"^[A-Za-z0-9._:-]+$"
 COUNTERS = ("score", "peak", "best", "day_change", "last_played", "games", "season_games", "wins", "losses", "draws")
 
 
-class Floor(APIView):
+class Baseline(APIView):
     renderer_classes = [JSONRenderer]
 
+    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
+        # API routes skip the part of Django's handler that would render it.
+        response = super().finalize_response(request, response, *args, **kwargs)
+        response.render()
+        return response
+
+
+class Floor(Baseline):
     def post(self, request: Request) -> Response:
         Nonce.objects.create(digest=uuid.uuid4(), request_digest=uuid.uuid4(), spent_at=int(time.time()))
         return Response({"ok": True})
@@ -58,9 +66,7 @@ class RatingSerializer(serializers.ModelSerializer[Rating]):
         fields = ["player", "rating", "deviation", "volatility", "games", "last_played"]
 
 
-class Textbook(APIView):
-    renderer_classes = [JSONRenderer]
-
+class Textbook(Baseline):
     def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
         super().initial(request, *args, **kwargs)
         self.caller = authenticate(request._request)

@@ -21,10 +21,8 @@ from ratings.models import Correction, Job
 from ratings.transfer.csv_dates import DATE_ORDERS
 from ratings.transfer.csv_table import CsvOptions, parse_column_options
 from ratings.transfer.exporting import export
-from ratings.transfer.files import MIB, HistoryFile
+from ratings.transfer.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
 from ratings.transfer.importing import draft_import
-
-MAX_UPLOAD_BYTES = 32 * MIB
 
 
 class CloseSeason(CorrectionTool):
@@ -87,7 +85,7 @@ class Import(CorrectionTool):
     """File a history from JSON Lines or CSV. The preview is a dry run, and the import is all or nothing."""
 
     slug, title = "import", "Import"
-    file = forms.FileField(help_text="Up to 32 MiB. The import_matches command takes larger ones.")
+    file = forms.FileField(help_text=UPLOAD_LIMIT_NOTE)
     date_order = forms.ChoiceField(
         required=False,
         choices=[("", "Tell from the file"), *((order, order) for order in DATE_ORDERS)],

@@ -19,6 +19,10 @@ MIB = 1024 * 1024
 MAX_JSON_LINES_BYTES = 256 * MIB
 # A spreadsheet's rows may come in any order, so its matches are all in memory at once.
 MAX_CSV_BYTES = 64 * MIB
+MAX_UPLOAD_BYTES = 32 * MIB
+UPLOAD_LIMIT_NOTE = (
+    f"The admin imports files of up to {MAX_UPLOAD_BYTES // MIB} MiB. The import_matches command takes larger ones."
+)
 
 
 @dataclass(frozen=True)
