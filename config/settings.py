@@ -9,8 +9,8 @@ from urllib.parse import urlsplit
 import environ
 
 from config import environment
-from config.data_dir import default_data_dir, stored_secret
 from config.environment import setting
+from config.operations.data_dir import default_data_dir, stored_secret
 from integrations.addresses import Network, parse_networks
 
 BASE_DIR = Path(__file__).resolve().parent.parent
@@ -77,10 +77,10 @@ INSTALLED_APPS = [
     "drf_spectacular_sidecar",
 ]
 MIDDLEWARE = [
-    "config.middleware.observe",
-    "config.middleware.answer_machines",
+    "config.serving.middleware.observe",
+    "config.serving.middleware.answer_machines",
     "django.middleware.security.SecurityMiddleware",
-    "config.middleware.content_security_policy",
+    "config.serving.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
@@ -89,7 +89,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
-    "config.middleware.DatabaseOutage",
+    "config.serving.middleware.DatabaseOutage",
 ]
 ROOT_URLCONF = "config.urls"
 WSGI_APPLICATION = "config.wsgi.application"
@@ -151,7 +151,7 @@ SPECTACULAR_SETTINGS = {
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"json": {"()": "config.logs.JsonFormatter"}},
+    "formatters": {"json": {"()": "config.serving.logs.JsonFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
     "root": {"handlers": ["stderr"], "level": setting("LADDERKEEP_LOG_LEVEL", environment.log_level, "INFO")},
     "loggers": {

@@ -7,9 +7,9 @@ from django.urls import include, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
-from config.health import healthz
-from config.metrics import metrics
-from config.middleware import STRICT_POLICY
+from config.serving.health import healthz
+from config.serving.metrics import metrics
+from config.serving.middleware import STRICT_POLICY
 from integrations.api import routes as integration_routes
 from integrations.api.endpoint import no_such_route
 from playlists import api as playlist_routes

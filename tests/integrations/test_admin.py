@@ -5,7 +5,7 @@ from django.contrib.auth.models import User
 from django.test import Client
 from django.utils import timezone
 
-from config.first_run import welcome
+from config.operations.first_run import welcome
 from integrations.installation import prepare_database
 from integrations.models import Credential, Server
 from tests.factories import StaffFactory

@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from config.backups import write_backup
+from config.operations.backups import write_backup
 from integrations.commands import InstalledCommand
 from integrations.installation import prepare_database
 

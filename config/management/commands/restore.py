@@ -4,7 +4,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
-from config.backups import restore_backup
+from config.operations.backups import restore_backup
 from integrations.commands import InstalledCommand
 
 

@@ -12,8 +12,8 @@ from django.conf import settings
 from django.core.management import CommandError
 from django.db import InterfaceError, OperationalError, connection
 
-from config.first_run import welcome
-from config.server import CONNECTIONS_PER_WORKER, job_worker, log, serve_http
+from config.operations.first_run import welcome
+from config.serving.server import CONNECTIONS_PER_WORKER, job_worker, log, serve_http
 from integrations.commands import InstalledCommand
 
 DATABASE_PATIENCE_SECONDS = 30

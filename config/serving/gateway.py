@@ -19,7 +19,7 @@ from django.conf import settings
 from django.http import HttpResponse
 from granian.rsgi import ProtocolClosed, ProtocolError  # type: ignore[attr-defined]
 
-from config.middleware import is_for_machines
+from config.serving.middleware import is_for_machines
 from integrations.api.responses import failure_response
 from integrations.api.wire import MAX_BODY_BYTES, too_large
 from integrations.refusal import Refusal, unavailable

@@ -9,7 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.urls import resolve
 from django.utils.deprecation import MiddlewareMixin
 
-from config import logs, metrics
+from config.serving import logs, metrics
 from integrations.api.endpoint import API_PREFIX
 
 Handler = Callable[[HttpRequest], HttpResponse]

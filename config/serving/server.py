@@ -36,7 +36,7 @@ def serve_http(host: str, port: int, workers: int) -> None:
     multiprocessing.set_start_method("spawn", force=True)
     while True:
         server = Granian(
-            "config.server:load_gateway",
+            "config.serving.server:load_gateway",
             factory=True,
             address=host,
             port=port,
@@ -62,7 +62,7 @@ def serve_http(host: str, port: int, workers: int) -> None:
 def load_gateway() -> Any:
     _stop_with_parent()
     wsgi_application = import_string("config.wsgi.application")
-    gateway = import_string("config.gateway.Gateway")(wsgi_application)
+    gateway = import_string("config.serving.gateway.Gateway")(wsgi_application)
     import_string(f"{settings.ROOT_URLCONF}.urlpatterns")
     # These cost a tenth of a read, and `database.drop_dead_connection` does the part that we need.
     for request_signal in (request_started, request_finished):

@@ -19,7 +19,7 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from config.data_dir import replace_secret
+from config.operations.data_dir import replace_secret
 from integrations import database
 from integrations.refusal import Refusal
 
