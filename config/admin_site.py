@@ -8,7 +8,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from integrations.models import Installation
-from ratings.overview import overview
+from ratings.queries.overview import overview
 
 PASSWORD_CHANGE_VIEWS = ("password_change", "logout", "jsi18n")
 

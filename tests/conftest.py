@@ -8,7 +8,7 @@ from hypothesis import settings as hypothesis_settings
 
 from integrations import database, rate_limit, refusal_log
 from playlists.models import Playlist
-from ratings.times import from_datetime
+from ratings.models.times import from_datetime
 from tests.factories import AppFactory, StaffFactory
 from tests.lobby import Lobby
 

@@ -13,8 +13,8 @@ from django.test import Client
 from integrations.credentials import issue_credential
 from integrations.models import Scope
 from playlists.lookup import find_playlist
-from ratings.jobs.worker import run_waiting_jobs
 from ratings.ledger.verifying import differences
+from ratings.worker.running import run_waiting_jobs
 
 API = "/api/integration/v1/"
 MODELS = ["glicko2_team", "elo_performance", "margin_league"]

@@ -14,9 +14,9 @@ from django.urls import URLPattern, get_resolver, reverse
 
 from integrations.api.wire import Body
 from integrations.tenancy import visible_to
-from ratings.jobs.worker import run_waiting_jobs
 from ratings.models import Entry, Player
 from ratings.pages import urls as page_urls
+from ratings.worker.running import run_waiting_jobs
 from tests.factories import AppFactory, OrganizationFactory, ServerFactory, StaffFactory
 from tests.lobby import Lobby, ledger_rows, result
 

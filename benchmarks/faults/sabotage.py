@@ -10,7 +10,7 @@ from config.settings import *  # noqa: F403
 
 def _break(**signal: Any) -> None:
     from integrations import database
-    from ratings import filing
+    from ratings.filing import submitting as filing
 
     request_started.disconnect(_break)
     if os.environ["SABOTAGE"] == "lock":

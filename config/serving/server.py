@@ -109,7 +109,7 @@ def _work() -> None:
     _stop_with_parent()
     django.setup()
     gc.freeze()
-    import_string("ratings.jobs.worker.work_until")(stopping)
+    import_string("ratings.worker.running.work_until")(stopping)
 
 
 def _stop_with_parent() -> None:

@@ -13,8 +13,8 @@ from playlists.rules import read_rules
 from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction, request_preview
 from ratings.models import Correction, Job, Player
+from ratings.models.times import to_datetime
 from ratings.pages.charts import reliability_chart
-from ratings.times import to_datetime
 from ratings.transfer.checking import Report
 
 

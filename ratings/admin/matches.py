@@ -14,10 +14,10 @@ from integrations.api.wire import convert
 from playlists.lookup import playlists
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import drafting
-from ratings.matches import MatchRecord
+from ratings.filing.submissions import Lineup
 from ratings.models import Correction, Match, Revision
-from ratings.submissions import Lineup
-from ratings.times import to_datetime
+from ratings.models.times import to_datetime
+from ratings.queries.matches import MatchRecord
 
 
 class VoidMatch(CorrectionTool):

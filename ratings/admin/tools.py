@@ -8,7 +8,7 @@ from integrations import database
 from integrations.admin.base import Tool, actor_of, admin_url
 from ratings.corrections.requesting import request_preview
 from ratings.models import Correction
-from ratings.transfer import csv_cells
+from ratings.transfer.formats.csv import cells
 
 
 class CorrectionTool(Tool):
@@ -34,6 +34,6 @@ class CorrectionTool(Tool):
 class KeyField(forms.CharField):
     def clean(self, value: Any) -> str:
         try:
-            return csv_cells.key(super().clean(value))
+            return cells.key(super().clean(value))
         except ValueError as error:
             raise forms.ValidationError(f"This is not a player key: {error}.") from None

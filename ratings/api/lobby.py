@@ -9,10 +9,10 @@ from integrations.api.endpoint import Call, endpoint
 from integrations.api.wire import Answer, Body, PlayerKey, WriteAnswer, player_key, player_keys
 from integrations.models import Scope
 from ratings.api.shapes import PlaylistQuery
-from ratings.current import PlayerRating, current_ratings
-from ratings.filing import Filed, file_match
-from ratings.roster import set_names
-from ratings.submissions import Name, Submission
+from ratings.filing.submissions import Name, Submission
+from ratings.filing.submitting import Filed, file_match
+from ratings.ledger.roster import set_names
+from ratings.queries.current import PlayerRating, current_ratings
 
 
 @endpoint("rating/submit", Scope.RATING_WRITE)

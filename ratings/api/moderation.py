@@ -27,10 +27,10 @@ from ratings.api.shapes import PlaylistBody
 from ratings.corrections import drafting
 from ratings.corrections.erasing import erase_account, erase_player
 from ratings.corrections.requesting import request_correction
-from ratings.matches import find_match
+from ratings.filing.submissions import Reason, Submission
+from ratings.ledger.roster import find_player
 from ratings.models import Correction, Job
-from ratings.roster import find_player
-from ratings.submissions import Reason, Submission
+from ratings.queries.matches import find_match
 
 MODERATE = Scope.RATING_MODERATE
 

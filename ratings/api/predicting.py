@@ -4,8 +4,8 @@ from integrations.api.endpoint import Call, endpoint
 from integrations.api.wire import Answer, PlayerKey, player_key
 from integrations.models import Scope
 from ratings.api.shapes import PlaylistBody
+from ratings.filing.submissions import SIDE_COUNT, SIDE_SIZE, check_roster
 from ratings.forecasts.predicting import Stake, predict_for_keys
-from ratings.submissions import SIDE_COUNT, SIDE_SIZE, check_roster
 
 
 class PredictRequest(PlaylistBody):

@@ -11,14 +11,14 @@ from integrations.api.wire import Answer, MatchId, PlayerKey, Shape, pattern, pl
 from integrations.models import Scope
 from playlists.lookup import find_playlist
 from ratings.api.shapes import PlaylistQuery
-from ratings.boards import Board, Place
-from ratings.history import CURSOR_PATTERN, changes_of, page_of
-from ratings.matches import MatchRecord, Part, find_match
+from ratings.filing.submissions import PlayerStats
+from ratings.ledger.roster import player_by_key
 from ratings.models import Change
-from ratings.roster import player_by_key
-from ratings.seasons import list_seasons
-from ratings.submissions import PlayerStats
-from ratings.times import SECOND
+from ratings.models.times import SECOND
+from ratings.queries.boards import Board, Place
+from ratings.queries.history import CURSOR_PATTERN, changes_of, page_of
+from ratings.queries.matches import MatchRecord, Part, find_match
+from ratings.queries.seasons import list_seasons
 
 Limit = Annotated[int, Meta(ge=1, le=100)]
 Count = Annotated[int, Meta(ge=0, le=1_000_000_000)]

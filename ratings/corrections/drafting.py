@@ -8,10 +8,10 @@ from playlists.defining import check_fits
 from playlists.models import Playlist
 from playlists.rules import Rules
 from ratings.engines import engine_for
-from ratings.matches import MatchRecord
+from ratings.filing.submissions import Lineup, check_suits
+from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player
-from ratings.roster import enrol, write_names
-from ratings.submissions import Lineup, check_suits
+from ratings.queries.matches import MatchRecord
 
 Kind = Correction.Kind
 

@@ -4,11 +4,11 @@ from dataclasses import dataclass, field
 
 from integrations.database import as_json
 from playlists.rules import Rules, read_rules
+from ratings.filing.submissions import decode_result
+from ratings.ledger.applying import Adjustment, with_aliases
 from ratings.ledger.reading import Ledger, Line, Reading
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Revision
-from ratings.submissions import decode_result
-from ratings.tally import Adjustment, with_aliases
 
 Kind = Correction.Kind
 

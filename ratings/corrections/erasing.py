@@ -13,9 +13,9 @@ from integrations import database
 from integrations.models import Owner, RefusedRequest
 from integrations.player_keys import mint_key
 from ratings.corrections.merging import aliases_once_merged, keys_of
+from ratings.ledger.roster import player_by_key
 from ratings.models import Correction, Job, Player, Upload
 from ratings.models.players import new_public_id
-from ratings.roster import player_by_key
 
 ERASED = "[erased]"
 LATIN_LETTER = "[0-9A-Za-zÀ-ɏ]"

@@ -7,9 +7,9 @@ from django.db.models import Exists, OuterRef
 
 from integrations.refusal import Refusal
 from playlists.models import Playlist
+from ratings.ledger.roster import aliases_of
 from ratings.models import Change, ClearedRating, Correction, Entry, Player
 from ratings.models.players import gives_away
-from ratings.roster import aliases_of
 
 MATCHES_NAMED = 10
 

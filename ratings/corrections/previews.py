@@ -8,12 +8,12 @@ from playlists.lookup import playlists
 from ratings.corrections.edits import work_out
 from ratings.corrections.merging import add_alias, playlists_of
 from ratings.jobs.leases import Lease
+from ratings.ledger.applying import CANNOT_RATE, UNRATED, ChangeRow
 from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import Progress, Replay, Sink
+from ratings.ledger.roster import aliases_of
 from ratings.models import Correction, Rating
-from ratings.roster import aliases_of
-from ratings.tally import CANNOT_RATE, UNRATED, ChangeRow
-from ratings.transfer.importing import check_upload
+from ratings.rebuild.importing import check_upload
 
 MOVERS_SHOWN = 100
 

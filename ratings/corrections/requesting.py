@@ -7,9 +7,9 @@ from integrations.refusal import Refusal, invalid
 from playlists.lookup import playlists
 from ratings.corrections.merging import add_alias, aliases_once_merged
 from ratings.jobs.queue import enqueue
-from ratings.ledger.sealing import seal
+from ratings.ledger.watermark import seal
 from ratings.models import Correction, Job, Player
-from ratings.seasons import overdue_boundary
+from ratings.queries.seasons import overdue_boundary
 
 Kind = Correction.Kind
 

@@ -10,6 +10,7 @@ from playlists.lookup import playlists
 from playlists.models import Playlist
 from playlists.rules import MODELS, Rules, read_rules
 from ratings.engines import engine_for
+from ratings.filing.submissions import decode_result
 from ratings.forecasts.calibration import Pair
 from ratings.forecasts.candidates import candidates, tuned_settings
 from ratings.forecasts.hindsight import raw_forecasts
@@ -18,7 +19,6 @@ from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import MATCH, Progress, no_progress
 from ratings.ledger.rule_book import RuleBook
-from ratings.submissions import decode_result
 
 
 def run_evaluation(lease: Lease) -> None:

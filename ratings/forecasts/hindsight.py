@@ -6,12 +6,12 @@ from math import fsum, log
 
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Skill, Skills
+from ratings.filing.submissions import decode_result
 from ratings.forecasts.calibration import Pair
+from ratings.ledger.applying import why_nobody_is_rated, with_aliases
 from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import MATCH, Replay
-from ratings.submissions import decode_result
-from ratings.tally import why_nobody_is_rated, with_aliases
-from ratings.times import NEVER, SECOND
+from ratings.models.times import NEVER, SECOND
 
 # A side that was hardly there still needs a finite logarithm.
 MIN_SIDE_SIZE = 0.01

@@ -12,12 +12,12 @@ from integrations.refusal import invalid
 from playlists.lookup import find_playlist
 from ratings.engines import AnyEngine, engine_for
 from ratings.engines.base import Result, Seat, Skill, Skills, Strength, logistic
+from ratings.filing.submissions import check_suits
 from ratings.forecasts.calibration import RAW, Fit, Pair
 from ratings.forecasts.refitting import current_fit
-from ratings.roster import look_up
-from ratings.storage import read_standings
-from ratings.submissions import check_suits
-from ratings.times import SECOND
+from ratings.ledger.roster import look_up
+from ratings.ledger.storage import read_standings
+from ratings.models.times import SECOND
 
 
 class Stake(Struct):

@@ -14,7 +14,7 @@ from django.utils import timezone
 from integrations import database
 from integrations.refusal import Refusal, unavailable
 from ratings.models import Job
-from ratings.times import SECOND
+from ratings.models.times import SECOND
 
 log = logging.getLogger("ladderkeep.jobs")
 

@@ -10,10 +10,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from integrations.database import Statement
 from playlists.lookup import playlists
 from playlists.models import DAWN, Generation, Playlist
+from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Revision
-from ratings.roster import aliases_of
-from ratings.times import NEVER
+from ratings.models.times import NEVER
 
 CHUNK_LINES = 2000
 

@@ -5,11 +5,8 @@ from collections.abc import Callable, Iterable
 import msgspec
 
 from playlists.models import DAWN
-from ratings.ledger.reading import Ledger, Line
-from ratings.ledger.rule_book import month_after, season_opening
-from ratings.models import Entry, Season
-from ratings.submissions import decode_result
-from ratings.tally import (
+from ratings.filing.submissions import decode_result
+from ratings.ledger.applying import (
     Adjustment,
     ChangeRow,
     Stamp,
@@ -20,7 +17,10 @@ from ratings.tally import (
     tally_match,
     with_aliases,
 )
-from ratings.times import NEVER
+from ratings.ledger.reading import Ledger, Line
+from ratings.ledger.rule_book import month_after, season_opening
+from ratings.models import Entry, Season
+from ratings.models.times import NEVER
 
 MATCH = Entry.Kind.MATCH.value
 

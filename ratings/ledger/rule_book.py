@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 from playlists.models import Generation, RuleSet
 from playlists.rules import Rules
 from ratings.engines import AnyEngine, engine_for
-from ratings.times import NEVER, from_datetime, to_datetime
+from ratings.models.times import NEVER, from_datetime, to_datetime
 
 MONTHS_IN = {"monthly": 1, "quarterly": 3}
 

@@ -10,11 +10,11 @@ from msgspec.structs import astuple
 
 from integrations import database
 from playlists.models import Playlist
+from ratings.ledger.applying import ChangeRow, Standing
 from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import Progress, Replay, Sink, no_progress
+from ratings.ledger.storage import ArchivedStanding
 from ratings.models import ArchivedRating, Change, Rating, Season
-from ratings.storage import ArchivedStanding
-from ratings.tally import ChangeRow, Standing
 
 SEASON_FIELDS = ("number", "opened_at", "closed_at", "matches", "rule_set_id")
 

@@ -6,11 +6,11 @@ from django.db.models import Case, Count, F, Max, Min, OuterRef, Subquery, When
 from django.db.models.functions import Floor
 
 from playlists.models import Playlist, RuleSet
-from ratings.boards import ORDER, Board
 from ratings.models import ArchivedRating, Player, Season
+from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.pages.charts import histogram, round_step
 from ratings.pages.naming import is_listed
-from ratings.times import DAY_SECONDS, SECOND
+from ratings.queries.boards import ORDER, Board
 
 MAX_BARS = 24
 MOVERS_EACH_WAY = 3

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
-from ratings.times import DAY_SECONDS, SECOND, to_datetime
+from ratings.models.times import DAY_SECONDS, SECOND, to_datetime
 
 COLUMNS = 120
 MAX_SEASON_MARKS = 60

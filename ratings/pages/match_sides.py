@@ -3,8 +3,8 @@ from typing import Any
 from ratings.engines import engine_for
 from ratings.engines.base import Skill, outcome_of
 from ratings.forecasts.predicting import odds
-from ratings.matches import MatchRecord, Part
 from ratings.pages.sentences import why
+from ratings.queries.matches import MatchRecord, Part
 
 
 def match_sides(record: MatchRecord) -> list[dict[str, Any]]:

@@ -6,14 +6,14 @@ from typing import Any
 from playlists.models import Playlist
 from ratings.engines import engine_for
 from ratings.engines.base import Result
-from ratings.history import CURSOR_PATTERN, changes_of, page_of
+from ratings.filing.submissions import decode_result
 from ratings.ledger.reading import counting_revisions
-from ratings.matches import figures_of
 from ratings.models import Change, Entry, Player, Season
 from ratings.pages.charts import Point, rating_chart
 from ratings.pages.naming import label
 from ratings.pages.sentences import remark
-from ratings.submissions import decode_result
+from ratings.queries.history import CURSOR_PATTERN, changes_of, page_of
+from ratings.queries.matches import figures_of
 
 LOG_ROWS = 30
 OPPONENTS_NAMED = 2

@@ -16,17 +16,17 @@ from integrations.refusal import Refusal
 from integrations.tenancy import visible_to
 from playlists.lookup import playlists
 from playlists.models import Playlist
-from ratings.boards import Board
 from ratings.engines import engine_for
 from ratings.ledger.reading import entries_of
-from ratings.matches import MatchRecord
 from ratings.models import Entry, Player
 from ratings.pages.board_extras import distribution, movers, season_winners
 from ratings.pages.calculator import Calculator
 from ratings.pages.match_sides import match_sides
 from ratings.pages.naming import is_listed, players_called
 from ratings.pages.player_log import career_chart, match_log
-from ratings.seasons import list_seasons
+from ratings.queries.boards import Board
+from ratings.queries.matches import MatchRecord
+from ratings.queries.seasons import list_seasons
 
 PAGE_ROWS = 50
 SEARCH_ROWS = 25

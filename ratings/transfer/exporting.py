@@ -13,12 +13,12 @@ from integrations import database
 from integrations.database import as_json
 from playlists.models import Playlist
 from ratings.engines.base import Result
+from ratings.filing.submissions import Lineup, Participant, PlayerStats, decode_result
+from ratings.ledger.applying import Adjustment, with_aliases
 from ratings.ledger.reading import Ledger, Reading, entries_of, revisions_of
 from ratings.models import Correction, Entry, Player, Revision
-from ratings.submissions import Lineup, Participant, PlayerStats, decode_result
-from ratings.tally import Adjustment, with_aliases
-from ratings.times import to_datetime
-from ratings.transfer.csv_table import FORMULA_STARTS
+from ratings.models.times import to_datetime
+from ratings.transfer.formats.csv.table import FORMULA_STARTS
 from ratings.transfer.records import (
     AdjustmentLine,
     CloseLine,

@@ -10,8 +10,8 @@ from typing import IO
 from integrations.api.wire import MAX_BODY_BYTES, convert, parse_json
 from ratings.ledger.replay import Progress
 from ratings.models import Upload
-from ratings.transfer.csv_matches import read_csv
-from ratings.transfer.csv_table import CsvOptions
+from ratings.transfer.formats.csv.matches import read_csv
+from ratings.transfer.formats.csv.table import CsvOptions
 from ratings.transfer.problems import BadFile, at_place
 from ratings.transfer.records import KINDS, Placed
 

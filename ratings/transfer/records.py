@@ -7,8 +7,8 @@ from msgspec import Meta
 
 from integrations.api.wire import FieldProblem, MatchId, PlayerKey, Shape, one_of, player_key, text
 from playlists.rules import RatingValue
-from ratings.submissions import Lineup, Name
-from ratings.times import SECOND
+from ratings.filing.submissions import Lineup, Name
+from ratings.models.times import SECOND
 
 # From the year 2 on. The upper bound is wide so that milliseconds reach the check that says what they are.
 Seconds = Annotated[float, Meta(ge=-62_100_000_000, le=1e15)]

@@ -8,7 +8,7 @@ import pytest
 from django.db import OperationalError
 
 from integrations import rate_limit, refusal_log
-from ratings import storage
+from ratings.ledger import storage
 from tests.lobby import API, Lobby, ledger_rows, match, refused, succeeded
 
 

@@ -12,12 +12,12 @@ from integrations.models import Organization
 from integrations.owners import ensure_owner
 from playlists.defining import define_playlist
 from playlists.models import Playlist
-from ratings.commands import apply_now
-from ratings.simulation import DEMO_PLAYLISTS, simulate
-from ratings.times import SECOND
-from ratings.transfer.csv_table import CsvOptions
+from ratings.management.base import apply_now
+from ratings.management.simulation import DEMO_PLAYLISTS, simulate
+from ratings.models.times import SECOND
+from ratings.rebuild.importing import draft_import
 from ratings.transfer.files import HistoryFile
-from ratings.transfer.importing import draft_import
+from ratings.transfer.formats.csv.table import CsvOptions
 
 DEMO_NAME = "Demo (simulated)"
 

@@ -3,8 +3,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from playlists.models import Playlist
-from ratings.commands import PlaylistCommand, progress_bar
 from ratings.forecasts.evaluating import evaluate
+from ratings.management.base import PlaylistCommand, progress_bar
 
 COLUMNS = {"logLoss": "log loss", "brier": "Brier score", "accuracy": "accuracy"}
 

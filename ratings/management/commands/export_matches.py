@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from playlists.models import Playlist
-from ratings.commands import PlaylistCommand
+from ratings.management.base import PlaylistCommand
 from ratings.transfer.exporting import FORMATS, export
 
 

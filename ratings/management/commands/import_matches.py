@@ -5,12 +5,12 @@ from typing import Any
 from django.core.management import CommandError
 
 from playlists.models import Playlist
-from ratings.commands import PlaylistCommand, apply_now, progress_bar
+from ratings.management.base import PlaylistCommand, apply_now, progress_bar
+from ratings.rebuild.importing import check_file, draft_import
 from ratings.transfer.checking import Report
-from ratings.transfer.csv_dates import DATE_ORDERS
-from ratings.transfer.csv_table import CsvOptions, parse_column_options
 from ratings.transfer.files import HistoryFile
-from ratings.transfer.importing import check_file, draft_import
+from ratings.transfer.formats.csv.dates import DATE_ORDERS
+from ratings.transfer.formats.csv.table import CsvOptions, parse_column_options
 
 
 class Command(PlaylistCommand):

@@ -1,8 +1,8 @@
 from typing import Any
 
 from playlists.models import Playlist
-from ratings.commands import PlaylistCommand, apply_now
 from ratings.corrections.drafting import draft
+from ratings.management.base import PlaylistCommand, apply_now
 from ratings.models import Correction
 
 

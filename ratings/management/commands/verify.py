@@ -7,8 +7,8 @@ from integrations.commands import InstalledCommand, add_owner_arguments
 from integrations.owners import find_owner
 from playlists.lookup import find_playlist, playlists
 from playlists.models import Playlist
-from ratings.commands import progress_bar
 from ratings.ledger.verifying import differences
+from ratings.management.base import progress_bar
 
 SHOWN_PER_PLAYLIST = 100
 

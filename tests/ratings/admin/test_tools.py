@@ -3,8 +3,8 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from ratings.jobs.worker import run_waiting_jobs
 from ratings.models import Correction, Entry, Player, Rating
+from ratings.worker.running import run_waiting_jobs
 from tests.pages import form_values, text_of
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from ratings import boards
+from ratings.queries import boards
 from tests.lobby import refused
 
 

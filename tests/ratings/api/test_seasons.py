@@ -2,9 +2,9 @@ from datetime import UTC, datetime
 
 import pytest
 
-from ratings.jobs.schedule import schedule_due_jobs
-from ratings.jobs.worker import run_waiting_jobs
 from ratings.models import Job
+from ratings.worker.running import run_waiting_jobs
+from ratings.worker.schedule import schedule_due_jobs
 from tests.lobby import MODELS, refused, result, succeeded
 
 

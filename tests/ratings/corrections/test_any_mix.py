@@ -9,8 +9,8 @@ import pytest
 from playlists.rules import read_rules
 from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction
-from ratings.jobs.schedule import schedule_due_jobs
-from ratings.jobs.worker import run_waiting_jobs
+from ratings.worker.running import run_waiting_jobs
+from ratings.worker.schedule import schedule_due_jobs
 from tests.lobby import MODELS, result, succeeded
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from ratings.jobs.worker import run_waiting_jobs
 from ratings.models import Correction
+from ratings.worker.running import run_waiting_jobs
 from tests.lobby import MODELS, ledger_rows, match, refused, result, succeeded
 
 

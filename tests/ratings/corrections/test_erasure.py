@@ -4,8 +4,8 @@ import pytest
 from django.db import connection
 
 from integrations.player_keys import mint_key
-from ratings.jobs.worker import run_waiting_jobs
 from ratings.models import Correction, Player
+from ratings.worker.running import run_waiting_jobs
 from tests.factories import ServerFactory
 from tests.lobby import Lobby, match, refused, result, stored_rows, succeeded
 from tests.ratings.admin.test_tools import upload

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ratings.engines.base import LOSS, WIN, Result, Seat, Skill, Stats
 from ratings.forecasts.predicting import odds
-from ratings.tally import Stamp, Standing, tally_close
+from ratings.ledger.applying import Stamp, Standing, tally_close
 from tests.lobby import MODELS
 from tests.ratings.engines.cases import engine
 

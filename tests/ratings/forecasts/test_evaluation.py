@@ -13,10 +13,10 @@ from ratings.forecasts.calibration import RAW, Evidence, Pair
 from ratings.forecasts.hindsight import raw_forecasts
 from ratings.forecasts.refitting import current_fit
 from ratings.forecasts.scoring import score, training_loss, with_fits
-from ratings.jobs.schedule import schedule_due_jobs
-from ratings.jobs.worker import run_waiting_jobs
 from ratings.ledger.reading import Ledger
 from ratings.models import Job
+from ratings.worker.running import run_waiting_jobs
+from ratings.worker.schedule import schedule_due_jobs
 from tests.lobby import result
 from tests.pages import text_of
 from tests.ratings.admin.test_tools import apply, playlist_url, previewed

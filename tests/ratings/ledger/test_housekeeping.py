@@ -4,9 +4,9 @@ from django.db.models import F
 from django.utils import timezone
 
 from integrations.models import Nonce, RefusedRequest
-from ratings.jobs.schedule import schedule_due_jobs
-from ratings.jobs.worker import run_waiting_jobs
 from ratings.models import Job
+from ratings.worker.running import run_waiting_jobs
+from ratings.worker.schedule import schedule_due_jobs
 
 
 def test_old_nonces_refusals_and_jobs_are_pruned_once_however_many_servers_ask(lobby, travel):

@@ -14,13 +14,14 @@ from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction
 from ratings.jobs import leases
 from ratings.jobs.queue import claim
-from ratings.jobs.worker import run, run_waiting_jobs
-from ratings.ledger import building, reading
-from ratings.ledger.building import Build
+from ratings.ledger import reading
 from ratings.models import ArchivedRating, Change, Entry, Job, Rating, Season
-from ratings.transfer.csv_table import CsvOptions
+from ratings.rebuild import building
+from ratings.rebuild.building import Build
+from ratings.rebuild.importing import draft_import
 from ratings.transfer.files import HistoryFile
-from ratings.transfer.importing import draft_import
+from ratings.transfer.formats.csv.table import CsvOptions
+from ratings.worker.running import run, run_waiting_jobs
 from tests.lobby import match, refused, result
 
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from ratings.times import DAY_SECONDS
+from ratings.models.times import DAY_SECONDS
 
 DAYS = 110
 ADJECTIVES = (

@@ -7,8 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO, TypeVar
 
-from ratings.transfer import csv_columns
-from ratings.transfer.csv_columns import PER_MATCH, PER_PLAYER, plain
+from ratings.transfer.formats.csv.columns import FIELDS, PER_MATCH, PER_PLAYER, THIRD_PLAYER, plain
 from ratings.transfer.problems import BadFile, quoted
 
 SEPARATORS = ",;\t|"
@@ -29,7 +28,7 @@ class CsvOptions:
 
 
 def parse_column_options(options: list[str]) -> dict[str, str]:
-    fields = {plain(name): name for name in csv_columns.FIELDS}
+    fields = {plain(name): name for name in FIELDS}
     columns = {}
     for option in options:
         name, equals, header = option.partition("=")
@@ -149,7 +148,7 @@ def _check_header(number: int, headers: list[str], found: dict[str, list[int]], 
         if header and name not in found:
             raise BadFile(f"Row {number}: there is no column {quoted(header)} that this file could use as {name}.")
     for header in headers:
-        if plain(header) in csv_columns.THIRD_PLAYER and not options.columns:
+        if plain(header) in THIRD_PLAYER and not options.columns:
             raise BadFile(
                 f"Row {number}, column {quoted(header)}: more than two players need a file with a row per player."
             )

@@ -9,9 +9,9 @@ import msgspec
 from integrations.refusal import Refusal
 from playlists.models import Playlist, RuleSet
 from ratings.engines.base import Result, Seat
+from ratings.filing.submissions import decode_result
 from ratings.ledger.reading import entries_of, revisions_of
 from ratings.models import Change, Entry, Player, Revision
-from ratings.submissions import decode_result
 
 # What an engine leaves out of the stored figures, because it is the usual case.
 USUAL_FIGURES: dict[str, Any] = {"participation": 1.0, "leaverRule": False, "guards": []}

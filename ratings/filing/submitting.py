@@ -8,13 +8,13 @@ from integrations.api.wire import WriteAnswer
 from integrations.database import Statement, as_json
 from playlists.lookup import no_playlist
 from playlists.models import stored_rules
-from ratings import storage
-from ratings.current import PlayerRating
 from ratings.engines import engine_for
-from ratings.resends import read_resend
-from ratings.roster import enrol, write_names
-from ratings.submissions import Submission, check_suits
-from ratings.tally import UNRATED, Stamp, tally_match, with_aliases
+from ratings.filing.resends import read_resend
+from ratings.filing.submissions import Submission, check_suits
+from ratings.ledger import storage
+from ratings.ledger.applying import UNRATED, Stamp, tally_match, with_aliases
+from ratings.ledger.roster import enrol, write_names
+from ratings.queries.current import PlayerRating
 
 _PLAYLIST = Statement("""
     SELECT playlist.id, playlist.sealed_at, generation.id, generation.season, rule_set.id, rule_set.settings_json

@@ -14,13 +14,13 @@ from ratings.corrections.previews import run_preview
 from ratings.forecasts.evaluating import run_evaluation
 from ratings.forecasts.refitting import run_refit
 from ratings.jobs.leases import Lease, LeaseLost, StartOver
-from ratings.jobs.pruning import prune
 from ratings.jobs.queue import claim
-from ratings.jobs.schedule import schedule_due_jobs
-from ratings.ledger.rebuilding import rebuild
 from ratings.ledger.replay import Progress
-from ratings.ledger.sweeping import sweep
 from ratings.models import Job
+from ratings.rebuild.rebuilding import rebuild
+from ratings.rebuild.sweeping import sweep
+from ratings.worker.pruning import prune
+from ratings.worker.schedule import schedule_due_jobs
 
 log = logging.getLogger("ladderkeep.jobs")
 

@@ -9,11 +9,11 @@ import msgspec
 from integrations import database
 from integrations.refusal import Refusal, unavailable
 from playlists.lookup import find_playlist
-from ratings.current import PlayerRating, current_ratings
 from ratings.engines.base import Result
+from ratings.filing.submissions import Lineup, Submission, decode_result
+from ratings.ledger.roster import look_up
 from ratings.models import Change, Entry, Player
-from ratings.roster import look_up
-from ratings.submissions import Lineup, Submission, decode_result
+from ratings.queries.current import PlayerRating, current_ratings
 
 
 def read_resend(owner_id: int, submission: Submission) -> tuple[dict[str, PlayerRating], dict[str, float], str | None]:

@@ -12,11 +12,11 @@ from ratings.corrections.edits import work_out
 from ratings.corrections.merging import playlists_of, publish_aliases
 from ratings.jobs.leases import Lease, LeaseLost, StartOver
 from ratings.jobs.queue import enqueue
-from ratings.ledger.building import Build, write_paced
-from ratings.ledger.staging import Stage
-from ratings.ledger.sweeping import discard_unpublished
 from ratings.models import Correction, Entry, Job, Revision, Upload
-from ratings.transfer.importing import stage_import
+from ratings.rebuild.building import Build, write_paced
+from ratings.rebuild.importing import stage_import
+from ratings.rebuild.staging import Stage
+from ratings.rebuild.sweeping import discard_unpublished
 
 # Few enough to replay while the gate is shut.
 ENTRIES_AT_THE_FLIP = 200

@@ -10,7 +10,7 @@ from django.db.models import F, Func, OuterRef, QuerySet, Subquery
 from playlists.models import Playlist
 from ratings.models import ArchivedRating, Player, Rating, Season
 from ratings.models.derived import IN_BOARD_ORDER, BoardRow
-from ratings.seasons import find_closed_season
+from ratings.queries.seasons import find_closed_season
 
 SCANNED_AFRESH = 20_000
 CACHE_SECONDS = 30

@@ -12,9 +12,9 @@ from integrations.owners import find_owner
 from playlists.lookup import find_playlist
 from playlists.models import Playlist
 from ratings.corrections.requesting import request_correction
-from ratings.jobs.worker import see_through
 from ratings.ledger.replay import Progress
 from ratings.models import Correction, Job
+from ratings.worker.running import see_through
 
 
 class PlaylistCommand(InstalledCommand):

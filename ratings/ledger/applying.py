@@ -9,7 +9,7 @@ from msgspec import Struct
 from ratings.engines import AnyEngine
 from ratings.engines.base import LOSS, WIN, Result, Skill
 from ratings.engines.squish import squish
-from ratings.times import DAY_SECONDS, SECOND
+from ratings.models.times import DAY_SECONDS, SECOND
 
 UNRATED, RESET, ADJUSTMENT = "U", "S", "A"
 FORM_LENGTH = 5

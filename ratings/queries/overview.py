@@ -11,7 +11,7 @@ from integrations.models import EXPIRY_WARNING, Credential, Owner, RefusedReques
 from integrations.tenancy import visible_to
 from playlists.models import Playlist
 from ratings.models import Entry
-from ratings.times import from_datetime
+from ratings.models.times import from_datetime
 
 RECENT = timedelta(days=1)
 

@@ -9,7 +9,7 @@ from integrations.nonces import prune_nonces
 from integrations.refusal_log import prune_refusals
 from ratings.jobs.leases import Lease
 from ratings.models import Correction, Job, Upload
-from ratings.times import from_datetime
+from ratings.models.times import from_datetime
 
 DRAFTS_KEPT_FOR = timedelta(days=1)
 JOBS_KEPT_FOR = timedelta(days=7)

@@ -3,8 +3,8 @@
 from collections.abc import Collection
 
 from integrations.database import RowWriter, Statement, as_json
+from ratings.ledger.applying import ChangeRow, Standing, Standings
 from ratings.models import ArchivedRating, Change, Rating
-from ratings.tally import ChangeRow, Standing, Standings
 
 
 class ArchivedStanding(Standing, gc=False):

@@ -9,12 +9,12 @@ from integrations import database
 from integrations.database import RowWriter, as_json
 from playlists.models import Playlist
 from ratings.corrections.drafting import draft
+from ratings.ledger.applying import Adjustment
 from ratings.ledger.reading import Reading
 from ratings.ledger.replay import MATCH, Progress
-from ratings.ledger.staging import Stage
+from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player, Revision, Upload
-from ratings.roster import enrol, write_names
-from ratings.tally import Adjustment
+from ratings.rebuild.staging import Stage
 from ratings.transfer.checking import Checker, Report, in_chunks
 from ratings.transfer.files import HistoryFile
 from ratings.transfer.problems import BadFile

@@ -5,8 +5,8 @@ from playlists.lookup import playlists
 from ratings.forecasts.refitting import refit_is_due
 from ratings.jobs.queue import enqueue_once
 from ratings.models import Correction, Job
-from ratings.seasons import overdue_boundary
-from ratings.times import SECOND
+from ratings.models.times import SECOND
+from ratings.queries.seasons import overdue_boundary
 
 PRUNE_EVERY = 600 * SECOND
 REFIT_AT_MOST_EVERY = 60 * SECOND

@@ -6,9 +6,9 @@ from django.utils.html import format_html
 
 from playlists.models import Playlist
 from ratings.models import Player
+from ratings.models.times import to_datetime
 from ratings.pages import naming
 from ratings.pages.sentences import amount
-from ratings.times import to_datetime
 
 register = template.Library()
 register.filter("label", naming.label)

@@ -9,7 +9,7 @@ from playlists.models import DAWN, Playlist
 from ratings.ledger.reading import live_matches
 from ratings.ledger.rule_book import RuleBook, month_starts, season_opening
 from ratings.models import Season
-from ratings.times import from_datetime
+from ratings.models.times import from_datetime
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from playlists.rules import Rules
 from ratings.corrections.merging import add_alias
 from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger
-from ratings.roster import aliases_of
+from ratings.ledger.roster import aliases_of
 
 
 class Stage:

@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from integrations.api.wire import convert
 from integrations.player_keys import mint_key
-from ratings.transfer import csv_cells as cells
-from ratings.transfer.csv_columns import plain
-from ratings.transfer.csv_dates import Dates
-from ratings.transfer.csv_table import CsvOptions, Opener, Row, Table, find_table
+from ratings.transfer.formats.csv import cells
+from ratings.transfer.formats.csv.columns import plain
+from ratings.transfer.formats.csv.dates import Dates
+from ratings.transfer.formats.csv.table import CsvOptions, Opener, Row, Table, find_table
 from ratings.transfer.problems import at_place, quoted
 from ratings.transfer.records import MatchLine, Placed
 
