@@ -7,7 +7,7 @@ import signal
 import sys
 
 from benchmarks import scale, throughput
-from benchmarks.rig import postgres
+from benchmarks.harness import postgres
 
 PARTS = {
     part.__name__: part

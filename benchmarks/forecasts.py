@@ -18,7 +18,7 @@ from typing import Any, Protocol
 import trueskill
 from openskill.models import PlackettLuce
 
-from benchmarks.rig.instance import OWNER, Client, Instance
+from benchmarks.harness.instance import OWNER, Client, Instance
 from ratings.forecasts.calibration import Pair
 from ratings.forecasts.scoring import score
 

@@ -7,10 +7,10 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.rig.bench import Bench, bench, report, report_limit, report_ratio
-from benchmarks.rig.instance import API, OWNER, memory_mb
-from benchmarks.rig.load import compare, player_key, random_match, stamped
-from benchmarks.rig.postgres import Cluster
+from benchmarks.harness.bench import Bench, bench, report, report_limit, report_ratio
+from benchmarks.harness.instance import API, OWNER, memory_mb
+from benchmarks.harness.load import compare, player_key, random_match, stamped
+from benchmarks.harness.postgres import Cluster
 
 MILLION = 1_000_000
 VOID_PLAYERS = 10_000

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from openskill.models import PlackettLuce
 
-from benchmarks.rig.bench import Bench, bench, report, report_limit, report_ratio
-from benchmarks.rig.instance import memory_mb
-from benchmarks.rig.load import Request, Sample, compare, drive, http_request, player_key
-from benchmarks.rig.postgres import Cluster
+from benchmarks.harness.bench import Bench, bench, report, report_limit, report_ratio
+from benchmarks.harness.instance import memory_mb
+from benchmarks.harness.load import Request, Sample, compare, drive, http_request, player_key
+from benchmarks.harness.postgres import Cluster
 from playlists.rules import Glicko2TeamRules
 from ratings.engines import engine_for
 from ratings.engines.base import Result, Seat, Skill

@@ -10,10 +10,10 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 from config.serving.health import healthz
 from config.serving.metrics import metrics
 from config.serving.middleware import STRICT_POLICY
-from integrations.api import routes as integration_routes
+from integrations.api import views as integration_routes
 from integrations.api.endpoint import no_such_route
-from playlists import api as playlist_routes
-from ratings.api import routes as rating_routes
+from playlists.api import views as playlist_routes
+from ratings.api import urls as rating_routes
 
 swagger_ui: Callable[..., Any] = SpectacularSwaggerSplitView.as_view(url_name="api-schema")
 

@@ -6,7 +6,8 @@ from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
-from integrations import database, rate_limit, refusal_log
+from integrations import database
+from integrations.api import rate_limit, refusal_log
 from playlists.models import Playlist
 from ratings.models.times import from_datetime
 from tests.factories import AppFactory, StaffFactory

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 
-from benchmarks.rig import postgres
+from benchmarks.harness import postgres
 
 
 def pytest_on(title, url):

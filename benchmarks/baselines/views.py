@@ -14,8 +14,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from integrations import rate_limit
-from integrations.authentication import authenticate
+from integrations.api import rate_limit
+from integrations.api.authentication import authenticate
 from integrations.database import as_json
 from integrations.models import Nonce
 from playlists.lookup import find_playlist

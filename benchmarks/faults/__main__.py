@@ -7,9 +7,9 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.faults.night import Night
-from benchmarks.rig import postgres
-from benchmarks.rig.instance import Instance
+from benchmarks.faults.run import Night
+from benchmarks.harness import postgres
+from benchmarks.harness.instance import Instance
 
 
 def survives(database: str, matches: int, faults: int, sabotage: str | None) -> bool:

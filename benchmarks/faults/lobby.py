@@ -8,8 +8,8 @@ from collections import Counter, deque
 from contextlib import suppress
 from typing import Any
 
-from benchmarks.rig.instance import API, Client
-from benchmarks.rig.load import random_match, stamped
+from benchmarks.harness.instance import API, Client
+from benchmarks.harness.load import random_match, stamped
 
 PLAYLIST = "ranked"
 # Few, so that matches in flight nearly always share a player.

@@ -18,15 +18,14 @@ from rest_framework.exceptions import MethodNotAllowed
 from rest_framework.request import Request
 from rest_framework.views import APIView
 
-from integrations import rate_limit
 from integrations.addresses import client_address
-from integrations.api import wire
+from integrations.api import rate_limit, wire
+from integrations.api.authentication import Caller, authenticate
+from integrations.api.nonces import Ticket
+from integrations.api.refusal_log import record_refusal
 from integrations.api.responses import failure_response, json_response
-from integrations.authentication import Caller, authenticate
 from integrations.models import Scope
-from integrations.nonces import Ticket
 from integrations.refusal import Refusal, invalid, unavailable
-from integrations.refusal_log import record_refusal
 
 log = logging.getLogger("ladderkeep.api")
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from integrations import nonces
+from integrations.api import nonces
 from integrations.api.endpoint import Call, endpoint
 from integrations.api.wire import Answer, Body, PlayerKey, WriteAnswer, player_key, player_keys
 from integrations.models import Scope

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import UNSET, Meta
 
-from integrations import nonces
+from integrations.api import nonces
 from integrations.api.endpoint import Call, endpoint
 from integrations.api.wire import (
     Account,

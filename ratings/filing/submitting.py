@@ -3,7 +3,8 @@
 import msgspec
 from msgspec import UNSET, UnsetType
 
-from integrations import database, nonces
+from integrations import database
+from integrations.api import nonces
 from integrations.api.wire import WriteAnswer
 from integrations.database import Statement, as_json
 from playlists.lookup import no_playlist

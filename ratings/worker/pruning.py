@@ -5,8 +5,8 @@ from django.contrib.sessions.backends.db import SessionStore
 from django.utils import timezone
 
 from integrations import database
-from integrations.nonces import prune_nonces
-from integrations.refusal_log import prune_refusals
+from integrations.api.nonces import prune_nonces
+from integrations.api.refusal_log import prune_refusals
 from ratings.jobs.leases import Lease
 from ratings.models import Correction, Job, Upload
 from ratings.models.times import from_datetime

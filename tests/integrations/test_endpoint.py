@@ -7,7 +7,7 @@ import time
 import pytest
 from django.db import OperationalError
 
-from integrations import rate_limit, refusal_log
+from integrations.api import rate_limit, refusal_log
 from ratings.ledger import storage
 from tests.lobby import API, Lobby, ledger_rows, match, refused, succeeded
 

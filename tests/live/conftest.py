@@ -2,8 +2,8 @@
 
 import pytest
 
-from benchmarks.rig.instance import Client, Instance
-from benchmarks.rig.postgres import new_database
+from benchmarks.harness.instance import Client, Instance
+from benchmarks.harness.postgres import new_database
 from tests.settings import POSTGRESQL_URL
 
 only_once = pytest.mark.skipif(bool(POSTGRESQL_URL), reason="does not depend on the database, and ran on SQLite")

@@ -5,7 +5,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from benchmarks.rig.instance import Client
+from benchmarks.harness.instance import Client
 from tests.lobby import match
 
 pytestmark = pytest.mark.slow

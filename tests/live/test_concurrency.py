@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import psycopg
 import pytest
 
-from benchmarks.rig.instance import OWNER, Client
+from benchmarks.harness.instance import OWNER, Client
 from tests.live.conftest import needs_postgresql
 from tests.lobby import match
 

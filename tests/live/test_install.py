@@ -9,7 +9,7 @@ import sys
 import pytest
 import requests
 
-from benchmarks.rig.instance import PROJECT
+from benchmarks.harness.instance import PROJECT
 from tests.live.conftest import only_once
 
 pytestmark = [pytest.mark.slow, only_once]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.rig.instance import OWNER, Client
+from benchmarks.harness.instance import OWNER, Client
 
 pytestmark = pytest.mark.slow
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.rig.instance import Client
+from benchmarks.harness.instance import Client
 from tests.lobby import match
 from tests.test_tenancy import ENDPOINTS
 

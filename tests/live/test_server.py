@@ -10,7 +10,7 @@ from contextlib import ExitStack, suppress
 import pytest
 import requests
 
-from benchmarks.rig.instance import API, OWNER, Client, Server, memory_mb, wait_for
+from benchmarks.harness.instance import API, OWNER, Client, Server, memory_mb, wait_for
 from tests.live.conftest import needs_postgresql, only_once
 from tests.lobby import match
 

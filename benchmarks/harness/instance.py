@@ -12,7 +12,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
-from benchmarks.rig.postgres import free_port
+from benchmarks.harness.postgres import free_port
 
 PROJECT = Path(__file__).resolve().parents[2]
 API = "/api/integration/v1/"

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import django
 
-from benchmarks.rig.load import player_key
+from benchmarks.harness.load import player_key
 
 
 def main(slug: str, players: int, matches: int) -> None:

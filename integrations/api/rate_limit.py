@@ -9,7 +9,7 @@ import time
 from dataclasses import dataclass, field
 
 from integrations import database
-from integrations.authentication import Caller
+from integrations.api.authentication import Caller
 from integrations.refusal import Refusal
 
 # Only a later minute starts afresh: a server whose clock lags must not reset what the others have spent.

@@ -3,9 +3,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from integrations.api.authentication import Caller
 from integrations.api.endpoint import Call, endpoint
 from integrations.api.wire import Account, Answer, Body, Query, Shape, pattern
-from integrations.authentication import Caller
 from integrations.models import Owner, Scope
 from integrations.player_keys import mint_key
 from integrations.refusal import Refusal, invalid

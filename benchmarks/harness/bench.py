@@ -13,9 +13,9 @@ from typing import Any
 
 import psycopg
 
-from benchmarks.rig.instance import OWNER, Client, Instance, Server, wait_for
-from benchmarks.rig.load import Request, http_request, random_match, stamped
-from benchmarks.rig.postgres import Cluster, new_database
+from benchmarks.harness.instance import OWNER, Client, Instance, Server, wait_for
+from benchmarks.harness.load import Request, http_request, random_match, stamped
+from benchmarks.harness.postgres import Cluster, new_database
 
 # High enough never to refuse, so that the limiter is on and does its real work.
 RATE_LIMIT = 1_000_000
@@ -32,7 +32,7 @@ class Bench:
 
     def seed(self, playlist: str, players: int, matches: int) -> None:
         environment = self.instance.environment
-        command = [sys.executable, "-m", "benchmarks.rig.seed", playlist, str(players), str(matches)]
+        command = [sys.executable, "-m", "benchmarks.harness.seed", playlist, str(players), str(matches)]
         subprocess.run(command, env=environment, cwd=self.instance.folder, check=True)
         self.instance.run("recompute", *OWNER, "--playlist", playlist)
         if self.instance.database_url:

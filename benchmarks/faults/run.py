@@ -14,9 +14,9 @@ from itertools import cycle
 from typing import Any
 
 from benchmarks.faults.lobby import NO_ANSWER, PLAYERS, PLAYLIST, TRIES, Lobby
-from benchmarks.rig.instance import OWNER, Client, Server, wait_for
-from benchmarks.rig.load import player_key
-from benchmarks.rig.postgres import Cluster
+from benchmarks.harness.instance import OWNER, Client, Server, wait_for
+from benchmarks.harness.load import player_key
+from benchmarks.harness.postgres import Cluster
 
 LOBBIES = 8
 PATIENCE_SECONDS = 300

@@ -2,7 +2,7 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, UnsetType
 
-from integrations import nonces
+from integrations.api import nonces
 from integrations.api.endpoint import Call, endpoint
 from integrations.api.wire import Answer, Body, Query, Shape, WriteAnswer
 from integrations.models import Scope
