@@ -175,10 +175,10 @@ def test_an_account_id_is_never_echoed_stored_or_logged(lobby, caplog):
 
 def test_the_statements_are_as_many_for_128_players_as_for_two(lobby, monkeypatch, django_assert_num_queries):
     statements = []
-    run = database._run
-    monkeypatch.setattr(
-        database, "_run", lambda sql, *rest, **named: statements.append(sql) or run(sql, *rest, **named)
-    )
+    for kind in (database.Statement, database.RowWriter):
+        monkeypatch.setattr(
+            kind, "__call__", lambda self, *values, run=kind.__call__: statements.append(self) or run(self, *values)
+        )
     monkeypatch.setattr(time, "time", lambda: 1_800_000_000)
     lobby.read("me")
 

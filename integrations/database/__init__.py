@@ -1,0 +1,31 @@
+"""All that differs between SQLite and PostgreSQL."""
+
+from integrations.database.bulk import CHUNK_ROWS, RowWriter, delete_chunk, load_rows
+from integrations.database.connections import configure, drop_dead_connection
+from integrations.database.fields import IdentifierField
+from integrations.database.locks import lock_job_queue, lock_players, migration_lock, take_gate
+from integrations.database.statements import Statement, as_json, clock
+from integrations.database.transactions import let_others_write, snapshot, write
+from integrations.database.upkeep import flush_deleted_text, refresh_statistics
+
+__all__ = [
+    "CHUNK_ROWS",
+    "IdentifierField",
+    "RowWriter",
+    "Statement",
+    "as_json",
+    "clock",
+    "configure",
+    "delete_chunk",
+    "drop_dead_connection",
+    "flush_deleted_text",
+    "let_others_write",
+    "load_rows",
+    "lock_job_queue",
+    "lock_players",
+    "migration_lock",
+    "refresh_statistics",
+    "snapshot",
+    "take_gate",
+    "write",
+]

@@ -1,0 +1,80 @@
+"""This thread's connection: setting it up, running SQL on it, and noticing that it has died."""
+
+import select
+import sqlite3
+import threading
+import time
+from collections.abc import Sequence
+from typing import Any
+
+import psycopg
+from django.conf import settings
+from django.db import connections
+
+POSTGRESQL = "postgresql" in str(settings.DATABASES["default"]["ENGINE"])
+
+
+_threads = threading.local()
+
+
+def current_connection() -> Any:
+    """This thread's Django connection. Going through `django.db.connection` costs as much as a statement."""
+    try:
+        return _threads.connection
+    except AttributeError:
+        _threads.connection = connections["default"]
+        return _threads.connection
+
+
+def configure(connection: Any, **signal: Any) -> None:
+    if connection.vendor == "sqlite":
+        connection.connection.executescript(
+            # secure_delete, so that an erased name does not linger in a free page.
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+            "PRAGMA journal_size_limit = 67108864; PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8000;"
+        )
+    else:
+        connection.connection.execute(
+            f"SET lock_timeout = '{settings.LOCK_TIMEOUT_SECONDS}s';"
+            # A frozen server must not hold a gate for ever.
+            "SET idle_in_transaction_session_timeout = '30s';"
+            # Our queries are keyed look-ups. A plan prepared while a table was tiny would keep scanning it
+            # whole as it grew.
+            "SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_memoize = off;"
+            "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
+        )
+
+
+def drop_dead_connection(**signal: Any) -> None:
+    """An idle connection has nothing to read unless PostgreSQL hung up. Asking costs no round trip."""
+    connection = current_connection()
+    if connection.errors_occurred and not connection.in_atomic_block:
+        connection.close_if_unusable_or_obsolete()
+    if POSTGRESQL and connection.connection and not connection.in_atomic_block:
+        socket = select.poll()
+        if not connection.connection.closed:
+            socket.register(connection.connection.fileno(), select.POLLIN)
+        if connection.connection.closed or socket.poll(0):
+            connection.close()
+
+
+def run(sql: str, params: Sequence[Any] = (), *, many: bool = False, prepare: bool = True) -> list[Any]:
+    connection = current_connection()
+    if connection.connection is None:
+        connection.ensure_connection()
+    with connection.wrap_database_errors:
+        cursor = getattr(_threads, "cursor", None)
+        if cursor is None or cursor.connection is not connection.connection:
+            cursor = _threads.cursor = _raw_cursor(connection.connection)
+        if POSTGRESQL:
+            cursor.execute(sql, params or None, prepare=prepare, binary=prepare)
+            return cursor.fetchall() if cursor.rownumber is not None else []
+        rows: list[Any] = (cursor.executemany if many else cursor.execute)(sql, params).fetchall()
+        return rows
+
+
+def _raw_cursor(raw: Any) -> Any:
+    if POSTGRESQL:
+        return psycopg.RawCursor(raw)
+    raw.create_function("clock", 0, lambda: time.time_ns() // 1000)
+    return sqlite3.Cursor(raw)

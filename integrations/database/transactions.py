@@ -1,0 +1,71 @@
+"""Transactions for writing and for reading."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from django.conf import settings
+from django.db import OperationalError, transaction
+
+from integrations.database.connections import POSTGRESQL, current_connection, run
+
+_sqlite_writers = threading.Lock()
+
+
+@contextmanager
+def write() -> Iterator[None]:
+    """A transaction that will write. Its waits for locks are bounded."""
+    connection = current_connection()
+    if POSTGRESQL or connection.in_atomic_block:
+        with transaction.atomic():
+            yield
+        return
+    deadline = time.monotonic() + settings.LOCK_TIMEOUT_SECONDS
+    if not _sqlite_writers.acquire(timeout=settings.LOCK_TIMEOUT_SECONDS):
+        raise OperationalError("database is locked")
+    with ExitStack() as stack:
+        stack.callback(_sqlite_writers.release)
+        # SQLite's own waiting backs off to 100 ms between tries, which starves one process behind a busy one.
+        run("PRAGMA busy_timeout = 1")
+        try:
+            while not connection.in_atomic_block:
+                try:
+                    stack.enter_context(transaction.atomic())
+                except OperationalError as error:
+                    if "locked" not in str(error) or time.monotonic() > deadline:
+                        raise
+        finally:
+            run(f"PRAGMA busy_timeout = {settings.LOCK_TIMEOUT_SECONDS * 1000}")
+        yield
+
+
+@contextmanager
+def snapshot() -> Iterator[None]:
+    """A transaction that sees one state of the database throughout, and holds up no writer."""
+    connection = current_connection()
+    if connection.in_atomic_block:
+        yield
+        return
+    with ExitStack() as stack:
+        if POSTGRESQL:
+            stack.enter_context(transaction.atomic())
+            run(
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ READ ONLY;"
+                "SET LOCAL idle_in_transaction_session_timeout = 0",
+                prepare=False,
+            )
+        else:
+            connection.ensure_connection()
+            connection.transaction_mode = "DEFERRED"
+            try:
+                stack.enter_context(transaction.atomic())
+            finally:
+                connection.transaction_mode = "IMMEDIATE"
+        yield
+
+
+def let_others_write() -> None:
+    """Call between chunks of background work."""
+    if not POSTGRESQL and not current_connection().in_atomic_block:
+        time.sleep(0.01)
