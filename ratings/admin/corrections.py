@@ -10,11 +10,11 @@ from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, a
 from integrations.database import as_json
 from playlists.lookup import playlists
 from playlists.rules import read_rules
+from ratings.admin.reliability_chart import reliability_chart
 from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction, request_preview
 from ratings.models import Correction, Job, Player
 from ratings.models.times import to_datetime
-from ratings.pages.charts import reliability_chart
 from ratings.transfer.checking import Report
 
 

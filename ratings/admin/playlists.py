@@ -18,11 +18,11 @@ from ratings.corrections import drafting
 from ratings.jobs.queue import enqueue
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Job
-from ratings.rebuild.importing import draft_import
 from ratings.transfer.exporting import export
 from ratings.transfer.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
 from ratings.transfer.formats.csv.dates import DATE_ORDERS
 from ratings.transfer.formats.csv.table import CsvOptions, parse_column_options
+from ratings.transfer.importing import draft_import
 
 
 class CloseSeason(CorrectionTool):

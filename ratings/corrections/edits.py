@@ -4,9 +4,9 @@ from dataclasses import dataclass, field
 
 from integrations.database import as_json
 from playlists.rules import Rules, read_rules
-from ratings.filing.submissions import decode_result
-from ratings.ledger.applying import Adjustment, with_aliases
+from ratings.ledger.applying import Adjustment
 from ratings.ledger.reading import Ledger, Line, Reading
+from ratings.ledger.results import decode_result, with_aliases
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Revision
 

@@ -7,13 +7,11 @@ from integrations import database
 from playlists.lookup import playlists
 from ratings.corrections.edits import work_out
 from ratings.corrections.merging import add_alias, playlists_of
-from ratings.jobs.leases import Lease
 from ratings.ledger.applying import CANNOT_RATE, UNRATED, ChangeRow
 from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import Progress, Replay, Sink
 from ratings.ledger.roster import aliases_of
 from ratings.models import Correction, Rating
-from ratings.rebuild.importing import check_upload
 
 MOVERS_SHOWN = 100
 
@@ -23,16 +21,6 @@ class _Unratable(Sink):
 
     def add_changes(self, changes: list[ChangeRow]) -> None:
         self.matches += any(change.kind == UNRATED and CANNOT_RATE in change.figures for change in changes[:1])
-
-
-def run_preview(lease: Lease) -> None:
-    [job] = lease.jobs
-    with database.snapshot():
-        correction = Correction.objects.get(preview=job)
-        if correction.kind == Correction.Kind.IMPORT:
-            lease.results[job.pk] = {"import": check_upload(correction, lease.report)}
-        else:
-            lease.results[job.pk] = {"playlists": preview(correction, lease.report)}
 
 
 def preview(correction: Correction, progress: Progress) -> list[dict[str, Any]]:

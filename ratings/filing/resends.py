@@ -10,7 +10,8 @@ from integrations import database
 from integrations.refusal import Refusal, unavailable
 from playlists.lookup import find_playlist
 from ratings.engines.base import Result
-from ratings.filing.submissions import Lineup, Submission, decode_result
+from ratings.filing.submissions import Lineup, Submission
+from ratings.ledger.results import decode_result
 from ratings.ledger.roster import look_up
 from ratings.models import Change, Entry, Player
 from ratings.queries.current import PlayerRating, current_ratings

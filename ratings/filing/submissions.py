@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-import msgspec
 from msgspec import Meta
 
 from integrations.api.wire import Body, FieldProblem, MatchId, PlayerKey, PlaylistId, Shape, player_key, text
@@ -20,8 +19,6 @@ Placement = Annotated[int, Meta(ge=0, le=10_000)]
 Reason = Annotated[str, text(500, 1)]
 SIDE_SIZE = Meta(min_length=1, max_length=64)
 SIDE_COUNT = Meta(min_length=2, max_length=64)
-
-decode_result = msgspec.json.Decoder(Result).decode
 
 
 class PlayerStats(Shape):

@@ -13,7 +13,8 @@ from ratings.engines import engine_for
 from ratings.filing.resends import read_resend
 from ratings.filing.submissions import Submission, check_suits
 from ratings.ledger import storage
-from ratings.ledger.applying import UNRATED, Stamp, tally_match, with_aliases
+from ratings.ledger.applying import UNRATED, Stamp, tally_match
+from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import enrol, write_names
 from ratings.queries.current import PlayerRating
 

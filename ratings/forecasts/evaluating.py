@@ -10,7 +10,6 @@ from playlists.lookup import playlists
 from playlists.models import Playlist
 from playlists.rules import MODELS, Rules, read_rules
 from ratings.engines import engine_for
-from ratings.filing.submissions import decode_result
 from ratings.forecasts.calibration import Pair
 from ratings.forecasts.candidates import candidates, tuned_settings
 from ratings.forecasts.hindsight import raw_forecasts
@@ -18,6 +17,7 @@ from ratings.forecasts.scoring import BATCHES, Scores, margin_of_error, score, t
 from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import MATCH, Progress, no_progress
+from ratings.ledger.results import decode_result
 from ratings.ledger.rule_book import RuleBook
 
 

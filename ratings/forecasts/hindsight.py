@@ -6,11 +6,11 @@ from math import fsum, log
 
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Skill, Skills
-from ratings.filing.submissions import decode_result
 from ratings.forecasts.calibration import Pair
-from ratings.ledger.applying import why_nobody_is_rated, with_aliases
+from ratings.ledger.applying import why_nobody_is_rated
 from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import MATCH, Replay
+from ratings.ledger.results import decode_result, with_aliases
 from ratings.models.times import NEVER, SECOND
 
 # A side that was hardly there still needs a finite logarithm.

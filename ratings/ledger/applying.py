@@ -1,6 +1,5 @@
 """How one entry changes players' standings. Live filing and replay both come through here, and so agree."""
 
-from collections.abc import Mapping
 from typing import NamedTuple
 
 import msgspec
@@ -69,17 +68,6 @@ class Stamp(NamedTuple):
 
 
 Standings = dict[int, Standing]
-
-
-def with_aliases(result: Result, aliases: Mapping[int, int]) -> Result:
-    """The result with each merged key standing for the player it was merged into."""
-    if not aliases or aliases.keys().isdisjoint(result.players()):
-        return result
-    sides = [
-        [msgspec.structs.replace(seat, player=aliases.get(seat.player, seat.player)) for seat in side]
-        for side in result.sides
-    ]
-    return msgspec.structs.replace(result, sides=sides)
 
 
 def why_nobody_is_rated(engine: AnyEngine, result: Result, distinct_players: int) -> str | None:

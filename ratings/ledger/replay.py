@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable
 import msgspec
 
 from playlists.models import DAWN
-from ratings.filing.submissions import decode_result
 from ratings.ledger.applying import (
     Adjustment,
     ChangeRow,
@@ -15,9 +14,9 @@ from ratings.ledger.applying import (
     tally_adjustment,
     tally_close,
     tally_match,
-    with_aliases,
 )
 from ratings.ledger.reading import Ledger, Line
+from ratings.ledger.results import decode_result, with_aliases
 from ratings.ledger.rule_book import month_after, season_opening
 from ratings.models import Entry, Season
 from ratings.models.times import NEVER

@@ -6,8 +6,8 @@ from typing import Any
 from playlists.models import Playlist
 from ratings.engines import engine_for
 from ratings.engines.base import Result
-from ratings.filing.submissions import decode_result
 from ratings.ledger.reading import counting_revisions
+from ratings.ledger.results import decode_result
 from ratings.models import Change, Entry, Player, Season
 from ratings.pages.charts import Point, rating_chart
 from ratings.pages.naming import label

@@ -9,8 +9,8 @@ import msgspec
 from integrations.refusal import Refusal
 from playlists.models import Playlist, RuleSet
 from ratings.engines.base import Result, Seat
-from ratings.filing.submissions import decode_result
 from ratings.ledger.reading import entries_of, revisions_of
+from ratings.ledger.results import decode_result
 from ratings.models import Change, Entry, Player, Revision
 
 # What an engine leaves out of the stored figures, because it is the usual case.

@@ -8,12 +8,12 @@ from msgspec.structs import astuple
 
 from integrations import database
 from playlists.models import DAWN, Generation, Playlist
-from ratings.filing.submissions import decode_result
 from ratings.jobs.leases import Lease
 from ratings.ledger import storage
 from ratings.ledger.applying import ChangeRow, Standing
 from ratings.ledger.reading import Ledger, revisions_of
 from ratings.ledger.replay import Progress, Replay, Sink, no_progress
+from ratings.ledger.results import decode_result
 from ratings.ledger.rule_book import RuleBook
 from ratings.ledger.watermark import seal
 from ratings.models import ClearedRating, Rating, Season

@@ -11,12 +11,12 @@ from playlists.models import Playlist
 from ratings.corrections.drafting import draft
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.reading import Reading
-from ratings.ledger.replay import MATCH, Progress
+from ratings.ledger.replay import MATCH
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player, Revision, Upload
 from ratings.rebuild.staging import Stage
-from ratings.transfer.checking import Checker, Report, in_chunks
-from ratings.transfer.files import HistoryFile
+from ratings.transfer.checking import Checker, in_chunks
+from ratings.transfer.importing import FILE_IS_GONE, uploaded_file
 from ratings.transfer.problems import BadFile
 from ratings.transfer.records import (
     AdjustmentLine,
@@ -31,7 +31,6 @@ from ratings.transfer.records import (
 
 # Of a job's progress; the replay has the rest.
 STAGING_SHARE = 0.5
-FILE_IS_GONE = "An erasure has removed the file, since it could have named that player. Import it again."
 
 
 class _EntryRow(Struct):
@@ -48,35 +47,10 @@ class _EntryRow(Struct):
 _write_entries = RowWriter(Entry, _EntryRow)
 
 
-def check_file(playlist: Playlist, file: HistoryFile, progress: Progress) -> Report:
-    """What an import would add. Writes nothing."""
-    with database.snapshot():
-        checker = Checker(playlist, playlist.generation)
-        for chunk in in_chunks(file.records(playlist.owner.scope, progress)):
-            checker.new_records(chunk)
-    return checker.report
-
-
-def draft_import(playlist: Playlist, file: HistoryFile) -> Correction:
-    """Saved, unlike other drafts, because its file is stored beside it."""
-    with database.write():
-        correction = draft(Correction.Kind.IMPORT, playlist, at=database.clock())
-        correction.save()
-        upload = file.as_upload()
-        upload.correction = correction
-        upload.save()
-    return correction
-
-
-def check_upload(correction: Correction, progress: Progress) -> dict[str, Any]:
-    assert correction.playlist
-    return asdict(check_file(correction.playlist, _file_of(correction), progress))
-
-
 def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     assert correction.playlist
     writer = _Writer(stage, correction, correction.playlist)
-    records = _file_of(correction).records(
+    records = uploaded_file(correction).records(
         correction.owner.scope, lambda fraction: stage.lease.report(fraction * STAGING_SHARE)
     )
     for chunk in in_chunks(records):
@@ -90,13 +64,6 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
         database.let_others_write()
     writer.settle_rules()
     return asdict(writer.checker.report)
-
-
-def _file_of(correction: Correction) -> HistoryFile:
-    upload = Upload.objects.filter(correction=correction).first()
-    if upload is None:
-        raise BadFile(FILE_IS_GONE)
-    return HistoryFile.of(upload)
 
 
 class _Writer:

@@ -16,9 +16,10 @@ from playlists.rules import Rules, read_rules
 from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
 from ratings.filing.resends import people_by_id, same_result
-from ratings.filing.submissions import check_suits, decode_result
+from ratings.filing.submissions import check_suits
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.reading import entries_of
+from ratings.ledger.results import decode_result
 from ratings.ledger.roster import aliases_of, look_up
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry

@@ -13,9 +13,10 @@ from integrations import database
 from integrations.database import as_json
 from playlists.models import Playlist
 from ratings.engines.base import Result
-from ratings.filing.submissions import Lineup, Participant, PlayerStats, decode_result
-from ratings.ledger.applying import Adjustment, with_aliases
+from ratings.filing.submissions import Lineup, Participant, PlayerStats
+from ratings.ledger.applying import Adjustment
 from ratings.ledger.reading import Ledger, Reading, entries_of, revisions_of
+from ratings.ledger.results import decode_result, with_aliases
 from ratings.models import Correction, Entry, Player, Revision
 from ratings.models.times import to_datetime
 from ratings.transfer.formats.csv.table import FORMULA_STARTS

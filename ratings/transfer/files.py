@@ -1,19 +1,19 @@
 """A history file, held compressed and read as a stream of records."""
 
 import gzip
-import re
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from io import BytesIO, TextIOWrapper
 from typing import IO
 
-from integrations.api.wire import MAX_BODY_BYTES, convert, parse_json
+from integrations.api.wire import MAX_BODY_BYTES
 from ratings.ledger.replay import Progress
 from ratings.models import Upload
 from ratings.transfer.formats.csv.matches import read_csv
 from ratings.transfer.formats.csv.table import CsvOptions
-from ratings.transfer.problems import BadFile, at_place
-from ratings.transfer.records import KINDS, Placed
+from ratings.transfer.formats.json_lines import is_json, read_json_lines
+from ratings.transfer.problems import BadFile
+from ratings.transfer.records import Placed
 
 MIB = 1024 * 1024
 MAX_JSON_LINES_BYTES = 256 * MIB
@@ -33,7 +33,7 @@ class HistoryFile:
     @classmethod
     def read(cls, source: IO[bytes], options: CsvOptions, limit: int = MAX_JSON_LINES_BYTES) -> "HistoryFile":
         data = source.read(MAX_BODY_BYTES)
-        if not _is_json(data.decode("utf-8-sig", "replace")):
+        if not is_json(data.decode("utf-8-sig", "replace")):
             limit = min(limit, MAX_CSV_BYTES)
         too_large = BadFile(f"The file is over the limit of {limit // MIB} MiB. Split it, and import the parts.")
         if source.seekable():
@@ -65,7 +65,7 @@ class HistoryFile:
             start = self.open().read(MAX_BODY_BYTES)
             if not start.strip():
                 raise BadFile("The file is empty.")
-            if _is_json(start):
+            if is_json(start):
                 yield from self._json_lines(progress)
             else:
                 matches = read_csv(self.open, self.options, scope)
@@ -77,23 +77,6 @@ class HistoryFile:
 
     def _json_lines(self, progress: Progress) -> Iterator[Placed]:
         packed = BytesIO(self.gzipped)
-        text = self.open(packed)
-        for number, line in enumerate(iter(lambda: text.readline(MAX_BODY_BYTES + 1), ""), 1):
-            if line.isspace():
-                continue
-            with at_place(f"Line {number}"):
-                if len(line) > MAX_BODY_BYTES:
-                    raise BadFile(f"It is over the limit of {MAX_BODY_BYTES // 1024} KiB.")
-                if not line.strip().startswith("{") or line.strip() == "{":
-                    raise BadFile("JSON Lines has one whole object on each line.")
-                fields = parse_json(line)
-                shape = KINDS.get(str(fields.get("kind", "match")))
-                if shape is None:
-                    raise BadFile(f"kind must be one of {', '.join(KINDS)}.")
-                record = convert(fields, shape)
+        for placed in read_json_lines(self.open(packed)):
             progress(packed.tell() / len(self.gzipped))
-            yield f"Line {number}", record
-
-
-def _is_json(start: str) -> bool:
-    return bool(re.search(r'^[ \t\[]*\{\s*["}]', start, re.MULTILINE))
+            yield placed

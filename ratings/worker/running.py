@@ -10,13 +10,13 @@ from django.db import InterfaceError, OperationalError, connection
 
 from integrations import database
 from integrations.refusal import Refusal
-from ratings.corrections.previews import run_preview
 from ratings.forecasts.evaluating import run_evaluation
 from ratings.forecasts.refitting import run_refit
 from ratings.jobs.leases import Lease, LeaseLost, StartOver
 from ratings.jobs.queue import claim
 from ratings.ledger.replay import Progress
 from ratings.models import Job
+from ratings.rebuild.previewing import run_preview
 from ratings.rebuild.rebuilding import rebuild
 from ratings.rebuild.sweeping import sweep
 from ratings.worker.pruning import prune

@@ -6,11 +6,11 @@ from django.core.management import CommandError
 
 from playlists.models import Playlist
 from ratings.management.base import PlaylistCommand, apply_now, progress_bar
-from ratings.rebuild.importing import check_file, draft_import
 from ratings.transfer.checking import Report
 from ratings.transfer.files import HistoryFile
 from ratings.transfer.formats.csv.dates import DATE_ORDERS
 from ratings.transfer.formats.csv.table import CsvOptions, parse_column_options
+from ratings.transfer.importing import check_file, draft_import
 
 
 class Command(PlaylistCommand):

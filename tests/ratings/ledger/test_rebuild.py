@@ -18,9 +18,9 @@ from ratings.ledger import reading
 from ratings.models import ArchivedRating, Change, Entry, Job, Rating, Season
 from ratings.rebuild import building
 from ratings.rebuild.building import Build
-from ratings.rebuild.importing import draft_import
 from ratings.transfer.files import HistoryFile
 from ratings.transfer.formats.csv.table import CsvOptions
+from ratings.transfer.importing import draft_import
 from ratings.worker.running import run, run_waiting_jobs
 from tests.lobby import match, refused, result
 
