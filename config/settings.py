@@ -37,6 +37,8 @@ if PUBLIC_URL.startswith("https://"):
     SECURE_SSL_HOST = urlsplit(PUBLIC_URL).netloc
     SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https")
     SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = True
+    # A lobby follows no redirect, and a probe may well come over plain HTTP.
+    SECURE_REDIRECT_EXEMPT = ["^api/integration/", "^healthz$", "^metrics$"]
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
     SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
 
@@ -78,8 +80,9 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "config.serving.middleware.observe",
-    "config.serving.middleware.answer_machines",
     "django.middleware.security.SecurityMiddleware",
+    "config.serving.middleware.answer_unread_bodies",
+    "config.serving.middleware.answer_machines",
     "config.serving.middleware.content_security_policy",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -132,20 +135,35 @@ AXES_DISABLE_ACCESS_LOG = True
 AXES_ENABLE_ADMIN = False
 
 REST_FRAMEWORK: dict[str, object] = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["integrations.api.authentication.TokenAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": [
+        "integrations.api.permissions.IsAppOrServer",
+        "integrations.api.permissions.HasScope",
+    ],
+    "DEFAULT_THROTTLE_CLASSES": ["integrations.api.rate_limit.CredentialThrottle"],
+    "DEFAULT_PARSER_CLASSES": ["integrations.api.codecs.JsonParser"],
+    "DEFAULT_RENDERER_CLASSES": ["integrations.api.codecs.JsonRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "integrations.api.codecs.FirstChoice",
     "DEFAULT_SCHEMA_CLASS": "integrations.api.openapi.MsgspecSchema",
-    "DEFAULT_AUTHENTICATION_CLASSES": [],
+    "EXCEPTION_HANDLER": "integrations.api.errors.handle_exception",
     "UNAUTHENTICATED_USER": None,
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "Ladderkeep",
-    "DESCRIPTION": "Skill ratings for game servers. Unknown fields are ignored, and 2.0 is a whole number.",
     "VERSION": "1",
     "OAS_VERSION": "3.1.0",
     "SERVE_INCLUDE_SCHEMA": False,
+    "SERVE_AUTHENTICATION": [],
+    "SORT_OPERATIONS": False,
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "SIDECAR",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "validatorUrl": None},
-    "POSTPROCESSING_HOOKS": [],
+    "SWAGGER_UI_SETTINGS": {
+        "deepLinking": True,
+        "validatorUrl": None,
+        "tryItOutEnabled": True,
+        "defaultModelsExpandDepth": 0,
+    },
+    "POSTPROCESSING_HOOKS": ["integrations.api.openapi.introduce"],
     "APPEND_COMPONENTS": {"securitySchemes": {"token": {"type": "http", "scheme": "bearer"}}},
 }
 

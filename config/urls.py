@@ -4,16 +4,16 @@ from typing import Any
 from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.urls import include, path, re_path
-from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSplitView
 
 from config.serving.health import healthz
 from config.serving.metrics import metrics
 from config.serving.middleware import STRICT_POLICY
-from integrations.api import views as integration_routes
-from integrations.api.endpoint import no_such_route
-from playlists.api import views as playlist_routes
-from ratings.api import urls as rating_routes
+from integrations.api import urls as integration_urls
+from integrations.api.errors import no_such_route
+from integrations.api.wire import API_ROOT
+from playlists.api import urls as playlist_urls
+from ratings.api import urls as rating_urls
 
 swagger_ui: Callable[..., Any] = SpectacularSwaggerSplitView.as_view(url_name="api-schema")
 
@@ -28,10 +28,10 @@ def api_docs(request: HttpRequest) -> HttpResponse:
 
 
 urlpatterns = [
-    path("api/integration/v1/", include([*rating_routes.urls, *playlist_routes.urls, *integration_routes.urls])),
+    path(API_ROOT, include([*playlist_urls.urlpatterns, *rating_urls.urlpatterns, *integration_urls.urlpatterns])),
     path("api/schema", SpectacularJSONAPIView.as_view(), name="api-schema"),
     path("api/docs", api_docs, name="api-docs"),
-    re_path(r"^api/", csrf_exempt(no_such_route)),
+    re_path(r"^api/", no_such_route),
     path("healthz", healthz),
     path("metrics", metrics),
     path("admin/", admin.site.urls),

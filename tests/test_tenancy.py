@@ -10,7 +10,7 @@ import pytest
 from django.contrib import admin
 from django.contrib.auth.models import Permission, User
 from django.test import Client
-from django.urls import URLPattern, get_resolver, reverse
+from django.urls import reverse
 
 from integrations.api.wire import Body
 from integrations.tenancy import visible_to
@@ -19,19 +19,10 @@ from ratings.pages import urls as page_urls
 from ratings.worker.running import run_waiting_jobs
 from tests.factories import AppFactory, OrganizationFactory, ServerFactory, StaffFactory
 from tests.lobby import Lobby, ledger_rows, result
+from tests.routes import ENDPOINTS
 
 SECRET = "hush"
 ADMINS = list(admin.site._registry.items())
-
-
-def patterns(resolver):
-    for each in resolver.url_patterns:
-        yield from [each] if isinstance(each, URLPattern) else patterns(each)
-
-
-ENDPOINTS = [
-    view for each in patterns(get_resolver()) if hasattr(view := getattr(each.callback, "cls", None), "input_shape")
-]
 
 
 def populate(name):

@@ -9,13 +9,14 @@ from typing import Any
 
 from django.db import transaction
 from rest_framework import serializers
+from rest_framework.parsers import JSONParser
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from integrations.api import rate_limit
-from integrations.api.authentication import authenticate
+from integrations.api.endpoint import Endpoint
+from integrations.api.permissions import NO_SCOPE
 from integrations.database import as_json
 from integrations.models import Nonce
 from playlists.lookup import find_playlist
@@ -27,17 +28,9 @@ KEY = r"^[A-Za-z0-9._:-]+$"
 COUNTERS = ("score", "peak", "best", "day_change", "last_played", "games", "season_games", "wins", "losses", "draws")
 
 
-class Baseline(APIView):
-    renderer_classes = [JSONRenderer]
+class Floor(APIView):
+    authentication_classes = permission_classes = throttle_classes = ()
 
-    def finalize_response(self, request: Request, response: Response, *args: Any, **kwargs: Any) -> Response:
-        # API routes skip the part of Django's handler that would render it.
-        response = super().finalize_response(request, response, *args, **kwargs)
-        response.render()
-        return response
-
-
-class Floor(Baseline):
     def post(self, request: Request) -> Response:
         Nonce.objects.create(digest=uuid.uuid4(), request_digest=uuid.uuid4(), spent_at=int(time.time()))
         return Response({"ok": True})
@@ -66,11 +59,10 @@ class RatingSerializer(serializers.ModelSerializer[Rating]):
         fields = ["player", "rating", "deviation", "volatility", "games", "last_played"]
 
 
-class Textbook(Baseline):
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        self.caller = authenticate(request._request)
-        rate_limit.admit(self.caller)
+class Textbook(Endpoint):
+    required_scope = NO_SCOPE
+    parser_classes = [JSONParser]
+    renderer_classes = [JSONRenderer]
 
     def answer(self, ratings: Any) -> Response:
         rows = RatingSerializer(ratings, many=True).data

@@ -16,11 +16,10 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any
 
 from django.conf import settings
-from django.http import HttpResponse
+from django.urls import Resolver404, resolve
 from granian.rsgi import ProtocolClosed, ProtocolError  # type: ignore[attr-defined]
 
-from config.serving.middleware import is_for_machines
-from integrations.api.responses import failure_response
+from config.serving.middleware import UNREAD_BODY, is_for_machines
 from integrations.api.wire import MAX_BODY_BYTES, too_large
 from integrations.refusal import Refusal, unavailable
 from ratings.transfer.files import MAX_UPLOAD_BYTES, MIB, UPLOAD_LIMIT_NOTE
@@ -39,12 +38,13 @@ class Spool:
     """Takes larger bodies to disk, and only so many at once, so that stalled ones cannot fill memory."""
 
     max_bytes: int
+    limit_note: str
     seconds: int
     free_places: int
 
     async def receive(self, protocol: Any, length: int) -> IO[bytes]:
         if length > self.max_bytes:
-            raise too_large(self.max_bytes)
+            raise Refusal(413, "too_large", self.limit_note)
         if not self.free_places:
             raise unavailable("Too many large requests are arriving at once. Try again shortly.")
         self.free_places -= 1
@@ -55,7 +55,7 @@ class Spool:
                     async for chunk in protocol:
                         body.write(chunk)
                         if body.tell() > self.max_bytes:
-                            raise too_large(self.max_bytes)
+                            raise Refusal(413, "too_large", self.limit_note)
             finally:
                 self.free_places += 1
             on_failure.pop_all()
@@ -70,9 +70,9 @@ class Gateway:
         self.api_threads = ThreadPoolExecutor(settings.WORKER_THREADS, thread_name_prefix="api")
         # Apart, so that no crowd on the public pages and no long export keeps a lobby waiting for a thread.
         self.page_threads = ThreadPoolExecutor(PAGE_THREADS, thread_name_prefix="pages")
-        self.bodies = Spool(MAX_BODY_BYTES, BODY_SECONDS, free_places=64)
+        self.bodies = Spool(MAX_BODY_BYTES, too_large().message, BODY_SECONDS, free_places=64)
         # A mebibyte over the admin's limit for a file, which then has room to say so on its own form.
-        self.uploads = Spool(MAX_UPLOAD_BYTES + MIB, seconds=300, free_places=4)
+        self.uploads = Spool(MAX_UPLOAD_BYTES + MIB, UPLOAD_LIMIT_NOTE, seconds=300, free_places=4)
 
     async def __rsgi__(self, scope: Any, protocol: Any) -> None:
         environ = _environ(scope)
@@ -80,10 +80,8 @@ class Gateway:
             try:
                 body = await self._receive(environ, protocol)
             except Refusal as refusal:
-                response = _upload_failure(refusal) if _is_upload(environ) else failure_response(refusal)
-                headers = [*response.items(), ("Connection", "close")]
-                protocol.response_bytes(response.status_code, headers, response.content)
-                return
+                body = BytesIO()
+                environ |= {UNREAD_BODY: refusal, "CONTENT_LENGTH": "0"}
             with body:
                 environ["wsgi.input"] = body
                 loop = asyncio.get_running_loop()
@@ -104,10 +102,9 @@ class Gateway:
             return BytesIO()
         body: IO[bytes]
         try:
-            if _is_upload(environ):
-                body = await self.uploads.receive(protocol, length)
-            elif chunked or length > IN_MEMORY_BYTES:
-                body = await self.bodies.receive(protocol, length)
+            if chunked or length > IN_MEMORY_BYTES:
+                spool = self.uploads if _takes_uploads(environ["PATH_INFO"]) else self.bodies
+                body = await spool.receive(protocol, length)
             else:
                 async with asyncio.timeout(BODY_SECONDS):
                     body = BytesIO(await protocol())
@@ -139,15 +136,11 @@ class Gateway:
         return int(started[0][:3]), started[1], content
 
 
-def _is_upload(environ: dict[str, Any]) -> bool:
-    path: str = environ["PATH_INFO"]
-    return path.startswith("/admin/") and path.endswith("/import/")
-
-
-def _upload_failure(refusal: Refusal) -> HttpResponse:
-    """In words, since a person is reading it in a browser."""
-    message = UPLOAD_LIMIT_NOTE if refusal.status == 413 else refusal.message
-    return HttpResponse(message, status=refusal.status, content_type="text/plain")
+def _takes_uploads(path: str) -> bool:
+    try:
+        return getattr(resolve(path).func, "takes_uploads", False)
+    except Resolver404:
+        return False
 
 
 def _environ(scope: Any) -> dict[str, Any]:

@@ -1,7 +1,7 @@
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from integrations.api.responses import failure_response
+from integrations.api.errors import failure_response
 from integrations.models import Installation
 from integrations.refusal import unavailable
 

@@ -4,18 +4,25 @@ import secrets
 import time
 from collections.abc import Callable
 
+from django.core.exceptions import DisallowedHost
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.template.response import SimpleTemplateResponse
 from django.urls import resolve
 from django.utils.deprecation import MiddlewareMixin
 
 from config.serving import logs, metrics
-from integrations.api.endpoint import API_PREFIX
+from integrations.api.errors import failure_response
+from integrations.refusal import unavailable
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
+log = logging.getLogger("ladderkeep.api")
 access_log = logging.getLogger("ladderkeep.access")
 
+API_PREFIX = "/api/integration/"
+# Where the gateway leaves its refusal of a body, so that the answer gets a log line and headers like any other.
+UNREAD_BODY = "ladderkeep.unread_body"
 PLAIN_REQUEST_ID = re.compile(r"[0-9a-fA-F-]{8,64}")
 STRICT_POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -56,6 +63,22 @@ def observe(get_response: Handler) -> Handler:
     return middleware
 
 
+def answer_unread_bodies(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        refusal = request.META.get(UNREAD_BODY)
+        if refusal is None:
+            return get_response(request)
+        if request.path_info.startswith("/api/"):
+            response = failure_response(refusal)
+        else:
+            # In words, since a person is reading it in a browser.
+            response = HttpResponse(refusal.message, status=refusal.status, content_type="text/plain")
+        response["Connection"] = "close"
+        return response
+
+    return middleware
+
+
 def answer_machines(get_response: Handler) -> Handler:
     """Take the API and the probes straight to their views, past sessions, CSRF and redirects."""
 
@@ -63,8 +86,15 @@ def answer_machines(get_response: Handler) -> Handler:
         if not is_for_machines(request.path_info):
             return get_response(request)
         match = request.resolver_match = resolve(request.path_info)
+        try:
+            if request.path_info.startswith(API_PREFIX):
+                request.get_host()
+        except DisallowedHost:
+            log.warning("A request named a host that is not configured")
+            message = "The server is not configured for this host name. Set LADDERKEEP_PUBLIC_URL."
+            return failure_response(unavailable(message, "unknown_host"))
         response: HttpResponse = match.func(request, *match.args, **match.kwargs)
-        return response
+        return response.render() if isinstance(response, SimpleTemplateResponse) else response
 
     return middleware
 

@@ -35,6 +35,8 @@ class Tool(forms.Form):
     slug: ClassVar[str]
     title: ClassVar[str]
     button: ClassVar[str]
+    # Lets the server accept a body past its usual limit.
+    takes_uploads: ClassVar[bool] = False
 
     def __init__(self, request: HttpRequest, target: Any) -> None:
         posted = request.method == "POST"
@@ -111,10 +113,11 @@ class TenantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def get_urls(self) -> list[URLPattern]:
         prefix = f"{self.opts.app_label}_{self.opts.model_name}"
-        view = self.admin_site.admin_view(self._tool_view)
-        own = [
-            path(f"<int:pk>/{tool.slug}/", view, {"tool": tool}, name=f"{prefix}_{tool.slug}") for tool in self.tools
-        ]
+        own = []
+        for tool in self.tools:
+            view = self.admin_site.admin_view(self._tool_view)
+            view.takes_uploads = tool.takes_uploads  # type: ignore[attr-defined]
+            own.append(path(f"<int:pk>/{tool.slug}/", view, {"tool": tool}, name=f"{prefix}_{tool.slug}"))
         return own + super().get_urls()
 
     def _tool_view(self, request: HttpRequest, pk: int, tool: type[Tool]) -> HttpResponseBase:

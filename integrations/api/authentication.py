@@ -1,10 +1,12 @@
-"""From a token to the caller it stands for."""
+"""From a token to the caller it stands for, which DRF then offers as `request.auth`."""
 
 import time
 from datetime import UTC, datetime
+from typing import Any
 
 import msgspec
-from django.http import HttpRequest
+from rest_framework.authentication import BaseAuthentication
+from rest_framework.request import Request
 
 from integrations.addresses import client_address, is_within, parse_networks
 from integrations.credentials import token_digest
@@ -32,11 +34,13 @@ class Caller(msgspec.Struct, frozen=True):
     rate_limit: int
 
     @property
+    def is_organization(self) -> bool:
+        return self.kind == "organization"
+
+    @property
     def owner_id(self) -> int:
         """The app or server that the caller acts for. Nothing in a request can name another."""
-        if self.kind == "organization":
-            message = "This needs the credential of an app or a server, not of an organization."
-            raise Refusal(403, "wrong_credential", message)
+        assert not self.is_organization
         return self.target_id
 
     @property
@@ -44,37 +48,51 @@ class Caller(msgspec.Struct, frozen=True):
         return f"credential {self.credential_id}"
 
 
-def authenticate(request: HttpRequest) -> Caller:
-    """Also notes on the request whose token it carried, so that a refusal reaches that credential's log."""
-    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-    if scheme.lower() != "bearer":
-        token = request.META.get("HTTP_X_TMC_INTEGRATION", "")
-    rows = _FIND(token_digest(token.strip()))
-    if not rows:
-        raise _unauthorized("The token is missing or unknown.")
-    (credential_id, organization_id, owner_id, app_id, scopes, rate_limit, allowed, revoked, expires, retires) = rows[0]
-    request.credential_id = credential_id  # type: ignore[attr-defined]
+class TokenAuthentication(BaseAuthentication):
+    def authenticate(self, request: Request) -> tuple[None, Caller] | None:
+        """A credential is no user. Its id is noted on the request first, so that a refusal reaches its log."""
+        plain = request._request
+        scheme, _, token = plain.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+        if scheme.lower() != "bearer":
+            token = plain.META.get("HTTP_X_TMC_INTEGRATION", "")
+        rows = _FIND(token_digest(token.strip()))
+        if not rows:
+            return None
+        credential_id, organization_id, owner_id, app_id, scopes, rate_limit, allowed, revoked, expires, retires = rows[
+            0
+        ]
+        plain.credential_id = credential_id  # type: ignore[attr-defined]
 
-    if revoked:
-        raise _unauthorized("The credential is revoked.")
-    if _has_passed(expires):
-        raise _unauthorized("The credential has expired.")
-    if _has_passed(retires):
-        raise _unauthorized("The token was rotated, and its overlap is over.")
-    if networks := parse_networks(allowed):
-        address = client_address(request)
-        if not is_within(address, networks):
-            raise _unauthorized(f"The address {address or '(unreadable)'} is not on the allowlist.")
+        if revoked:
+            raise unauthorized("The credential is revoked.")
+        if _has_passed(expires):
+            raise unauthorized("The credential has expired.")
+        if _has_passed(retires):
+            raise unauthorized("The token was rotated, and its overlap is over.")
+        if networks := parse_networks(allowed):
+            address = client_address(plain)
+            if not is_within(address, networks):
+                raise unauthorized(f"The address {address or '(unreadable)'} is not on the allowlist.")
 
-    kind = "organization" if owner_id is None else "server" if app_id else "app"
-    return Caller(credential_id, organization_id, kind, owner_id or organization_id, scopes.split(), rate_limit)
+        kind = "organization" if owner_id is None else "server" if app_id else "app"
+        return None, Caller(
+            credential_id, organization_id, kind, owner_id or organization_id, scopes.split(), rate_limit
+        )
+
+    def authenticate_header(self, request: Request) -> str:
+        return "Bearer"
+
+
+def caller_of(request: Request) -> Caller | None:
+    caller: Any = request.auth
+    return caller if isinstance(caller, Caller) else None
+
+
+def unauthorized(cause: str = "") -> Refusal:
+    """One body for every cause, so that a stolen token tells its holder nothing."""
+    message = "The token is missing, unknown, revoked or expired, or is not allowed from this address."
+    return Refusal(401, "unauthorized", message, for_admin=cause)
 
 
 def _has_passed(moment: datetime | None) -> bool:
     return moment is not None and moment.replace(tzinfo=UTC).timestamp() <= time.time()
-
-
-def _unauthorized(cause: str) -> Refusal:
-    """One body for every cause, so that a stolen token tells its holder nothing."""
-    message = "The token is missing, unknown, revoked or expired, or is not allowed from this address."
-    return Refusal(401, "unauthorized", message, for_admin=cause)

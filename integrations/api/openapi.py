@@ -1,14 +1,39 @@
 """Describes endpoints to drf-spectacular from the msgspec shapes that validate them."""
 
 import inspect
+import re
 from typing import Any
 
 import msgspec
 from drf_spectacular.openapi import AutoSchema
 from drf_spectacular.plumbing import ComponentRegistry, ResolvedComponent
 
+from integrations.api.endpoint import Operation
+from integrations.api.permissions import NO_SCOPE
 from integrations.api.wire import Failure
+from integrations.models import Scope
 
+# The page's sections, in the order in which a newcomer can try them.
+SECTIONS: dict[str, str] = {
+    NO_SCOPE: "1. Check your token",
+    Scope.RATING_WRITE: "2. File matches",
+    Scope.RATING_READ: "3. Read ratings",
+    Scope.RATING_MODERATE: "4. Correct the past",
+    Scope.PLAYER_KEYS: "5. Make player keys",
+}
+INTRODUCTION = """
+Skill ratings for game servers. Every route below has an example that works, if you go from the top down.
+
+1. **Get a token.** The server printed one at its first start, which can file and read. For another, or for the
+   scopes of sections 4 and 5, [add a credential](/admin/integrations/credential/add/) for an app in the admin, or run
+   `ladderkeep issue_credential --org default --app game --scope RATING_READ --scope RATING_WRITE`.
+2. Press **Authorize**, and paste the token. Your own code sends it as `Authorization: Bearer tmci_…`.
+3. Open `me` and press **Execute**. Then do the same with `rating/define`, to create a playlist, and `rating/submit`,
+   to rate a match on it.
+
+The examples are real calls: they leave a private playlist called `example`. Unknown fields are ignored, and `2.0` is a
+whole number. Every failure is `{"ok": false, "error": "a sentence", "code": "stable_name"}`.
+"""
 FAILURES = {
     400: "Bad JSON, or a value out of bounds",
     401: "A missing, unknown, revoked or expired token, or a barred address",
@@ -27,42 +52,55 @@ class MsgspecSchema(AutoSchema):
         self, path: str, path_regex: str, path_prefix: str, method: str, registry: ComponentRegistry
     ) -> dict[str, Any] | None:
         view: Any = self.view
-        if not hasattr(view, "input_shape"):
+        declared: Operation | None = getattr(getattr(view, method.lower()), "operation", None)
+        if declared is None:
             return None
+        summary, _, details = (inspect.getdoc(view) or "").partition("\n\n")
         (given, answer, failure), components = msgspec.json.schema_components(
-            (view.input_shape, view.answer_shape, Failure), ref_template="#/components/schemas/{name}"
+            (declared.input_shape, declared.answer_shape, Failure), ref_template="#/components/schemas/{name}"
         )
         operation: dict[str, Any] = {
-            "operationId": type(view).__name__,
-            "tags": [view.route.partition("/")[0]],
-            "description": f"{inspect.getdoc(view)}\n\nScope: {view.scope or 'none'}.",
+            "operationId": re.sub("(?<=.)(?=[A-Z])", "_", type(view).__name__.removesuffix("View")).lower(),
+            "tags": [SECTIONS[view.required_scope]],
+            "summary": summary.removesuffix(".").replace("`", ""),
+            "description": f"{details}\n\nScope: `{view.required_scope}`.".strip(),
             "security": [{"token": []}],
             "responses": {
-                str(view.success_status): {"description": "Done", **_json(answer)},
+                str(declared.status): {"description": "Done", **_json(answer)},
                 **{str(status): {"description": cause, **_json(failure)} for status, cause in FAILURES.items()},
             },
         }
         if method == "GET":
-            operation["parameters"] = _parameters(components.pop(view.input_shape.__name__), path)
+            operation["parameters"] = _parameters(components.pop(declared.input_shape.__name__), path, declared.example)
         else:
-            operation["requestBody"] = {"required": True, **_json(given)}
+            operation["requestBody"] = {"required": True, **_json(given, example=declared.example)}
         for name, schema in components.items():
             registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name))
         return operation
 
 
-def _json(schema: dict[str, Any]) -> dict[str, Any]:
-    return {"content": {"application/json": {"schema": schema}}}
+def _json(schema: dict[str, Any], **more: Any) -> dict[str, Any]:
+    return {"content": {"application/json": {"schema": schema, **more}}}
 
 
-def _parameters(query: dict[str, Any], path: str) -> list[dict[str, Any]]:
+def _parameters(query: dict[str, Any], path: str, example: dict[str, Any]) -> list[dict[str, Any]]:
     return [
         {
             "name": name,
             "in": "path" if f"{{{name}}}" in path else "query",
             "required": name in query["required"],
-            # A query says "nothing" by leaving a field out, not by null.
-            "schema": next(each for each in schema.get("anyOf", [schema]) if each != {"type": "null"}),
+            "schema": schema,
+            "description": schema.get("description", ""),
+            **({"example": example[name]} if name in example else {}),
         }
-        for name, schema in query["properties"].items()
+        for name, either in query["properties"].items()
+        for schema in either.get("anyOf", [either])
+        # A query says "nothing" by leaving a field out, not by null.
+        if schema != {"type": "null"}
     ]
+
+
+def introduce(result: dict[str, Any], **hook: Any) -> dict[str, Any]:
+    """A post-processing hook of drf-spectacular's."""
+    result["info"]["description"] = INTRODUCTION.strip()
+    return result | {"tags": [{"name": name} for name in SECTIONS.values()]}

@@ -7,10 +7,13 @@ at most one percent a worker. The lease also records the credential's last conta
 import threading
 import time
 from dataclasses import dataclass, field
+from typing import Any
+
+from rest_framework.request import Request
+from rest_framework.throttling import BaseThrottle
 
 from integrations import database
-from integrations.api.authentication import Caller
-from integrations.refusal import Refusal
+from integrations.api.authentication import Caller, caller_of
 
 # Only a later minute starts afresh: a server whose clock lags must not reset what the others have spent.
 _LEASE = database.Statement("""
@@ -36,7 +39,16 @@ class _Share:
 _shares: dict[int, _Share] = {}
 
 
-def admit(caller: Caller) -> None:
+class CredentialThrottle(BaseThrottle):
+    def allow_request(self, request: Request, view: Any) -> bool:
+        caller = caller_of(request)
+        return caller is None or _admit(caller)
+
+    def wait(self) -> float:
+        return 60 - int(time.time()) % 60
+
+
+def _admit(caller: Caller) -> bool:
     share = _shares.get(caller.credential_id) or _shares.setdefault(caller.credential_id, _Share())
     limit = caller.rate_limit
     with share.lock:
@@ -49,7 +61,6 @@ def admit(caller: Caller) -> None:
                 [(leased,)] = _LEASE(caller.credential_id, share.minute, wanted, now)
             share.left = max(0, min(wanted, limit - (leased - wanted))) if limit else float("inf")
             share.exhausted = not share.left
-        if share.exhausted:
-            message = f"This credential is limited to {limit} requests a minute."
-            raise Refusal(429, "rate_limited", message, retry_after=60 - now % 60)
-        share.left -= 1
+        if not share.exhausted:
+            share.left -= 1
+        return not share.exhausted

@@ -6,9 +6,12 @@ from collections import Counter
 from datetime import timedelta
 
 from django.db import Error as DatabaseError
+from django.http import HttpRequest
 from django.utils import timezone
 
 from integrations import database
+from integrations.addresses import client_address
+from integrations.api.wire import API_ROOT
 from integrations.models import RefusedRequest
 from integrations.refusal import Refusal
 
@@ -22,7 +25,10 @@ PER_MINUTE_AND_CODE = 50
 _recorded: dict[int, Counter[tuple[int, str]]] = {}
 
 
-def record_refusal(*, credential_id: int, route: str, address: str | None, refusal: Refusal) -> None:
+def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
+    credential_id = getattr(request, "credential_id", None)
+    if credential_id is None:
+        return
     minute = int(time.time()) // 60
     counts = _recorded.get(minute)
     if counts is None:
@@ -35,17 +41,22 @@ def record_refusal(*, credential_id: int, route: str, address: str | None, refus
         with database.write():
             RefusedRequest.objects.create(
                 credential_id=credential_id,
-                route=route,
+                route=route_of(request),
                 status=refusal.status,
                 code=refusal.code,
                 reason=refusal.for_admin,
-                address=address or "",
+                address=client_address(request) or "",
             )
             theirs = RefusedRequest.objects.filter(credential=credential_id)
             theirs.filter(id__in=list(theirs.values_list("id", flat=True)[KEPT_PER_CREDENTIAL:])).delete()
     except DatabaseError:
         # The caller's answer matters more than the note of it.
         log.warning("Could not record a refusal", extra={"fields": {"code": refusal.code}})
+
+
+def route_of(request: HttpRequest) -> str:
+    """Such as `jobs/<id>`: the pattern, and never the URL."""
+    return request.resolver_match.route.removeprefix(API_ROOT) if request.resolver_match else ""
 
 
 def prune_refusals() -> None:

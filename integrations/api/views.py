@@ -4,7 +4,8 @@ from typing import Annotated
 from msgspec import Meta
 
 from integrations.api.authentication import Caller
-from integrations.api.endpoint import Call, endpoint
+from integrations.api.endpoint import Endpoint, operation
+from integrations.api.permissions import NO_SCOPE, HasScope
 from integrations.api.wire import Account, Answer, Body, Query, Shape, pattern
 from integrations.models import Owner, Scope
 from integrations.player_keys import mint_key
@@ -25,18 +26,23 @@ class Me(Answer):
     server_time: int
 
 
-@endpoint("me", None, for_organizations=True)
-def me(call: Call, query: Query) -> Me:
-    """Say whose token this is."""
-    caller = call.caller
-    return Me(
-        integration_id=caller.credential_id,
-        owner_id=caller.organization_id,
-        scopes=caller.scopes,
-        target=Target(caller.kind, caller.target_id),
-        rate_limit=caller.rate_limit,
-        server_time=int(time.time()),
-    )
+class MeView(Endpoint):
+    """Check a token, and say whose it is."""
+
+    required_scope = NO_SCOPE
+    permission_classes = [HasScope]
+
+    @operation(example={})
+    def get(self, query: Query) -> Me:
+        caller = self.caller
+        return Me(
+            integration_id=caller.credential_id,
+            owner_id=caller.organization_id,
+            scopes=caller.scopes,
+            target=Target(caller.kind, caller.target_id),
+            rate_limit=caller.rate_limit,
+            server_time=int(time.time()),
+        )
 
 
 class KeysRequest(Body):
@@ -48,15 +54,23 @@ class Keys(Answer):
     keys: dict[str, str]
 
 
-@endpoint("player/keys", Scope.PLAYER_KEYS, for_organizations=True)
-def player_keys(call: Call, body: KeysRequest) -> Keys:
-    """Turn account ids into player keys. An organization's credential names one of its scopes."""
-    scope = _key_scope(call.caller, body.scope)
-    return Keys({account: mint_key(scope, account) for account in body.accounts})
+class PlayerKeysView(Endpoint):
+    """Turn account ids into player keys.
+
+    An organization's credential also names one of its scopes, such as `app:7`, in `scope`.
+    """
+
+    required_scope = Scope.PLAYER_KEYS
+    permission_classes = [HasScope]
+
+    @operation(example={"accounts": ["76561198000000001"]})
+    def post(self, body: KeysRequest) -> Keys:
+        scope = _key_scope(self.caller, body.scope)
+        return Keys({account: mint_key(scope, account) for account in body.accounts})
 
 
 def _key_scope(caller: Caller, asked: str | None) -> str:
-    if caller.kind != "organization":
+    if not caller.is_organization:
         own = f"{caller.kind}:{caller.owner_id}"
         if asked not in (None, own):
             raise Refusal(403, "wrong_credential", "Only an organization's credential may name another scope.")
@@ -67,6 +81,3 @@ def _key_scope(caller: Caller, asked: str | None) -> str:
     if owner is None or owner.scope != asked:
         raise Refusal(404, "no_scope", "This organization has no such scope.")
     return asked
-
-
-urls = [me, player_keys]

@@ -8,7 +8,10 @@ from msgspec import UNSET, Meta, Struct, UnsetType
 
 from integrations.refusal import Refusal, invalid
 
+API_ROOT = "api/integration/v1/"
 MAX_BODY_BYTES = 256 * 1024
+# As seconds this is the year 5138; as milliseconds, 1973.
+MILLISECONDS_FROM = 1e11
 ACCOUNT_PREFIX = "backbone:"
 KEY_PATTERN = "[A-Za-z0-9._:-]{1,64}"
 MATCH_ID_PATTERN = "[A-Za-z0-9._:-]{1,128}"
@@ -102,8 +105,8 @@ def player_keys(field: str, separated_by_commas: str) -> list[str]:
     return listed
 
 
-def too_large(limit: int = MAX_BODY_BYTES) -> Refusal:
-    return Refusal(413, "too_large", f"The body is over the limit of {limit // 1024:,} KiB.")
+def too_large() -> Refusal:
+    return Refusal(413, "too_large", f"The body is over the limit of {MAX_BODY_BYTES // 1024} KiB.")
 
 
 def _whole_if_possible(literal: str) -> float:

@@ -2,8 +2,8 @@ from typing import Annotated, Any
 
 from msgspec import UNSET, Meta, UnsetType
 
-from integrations.api import nonces
-from integrations.api.endpoint import Call, endpoint
+from integrations.api.endpoint import Endpoint, operation
+from integrations.api.refusal_log import record_refusal
 from integrations.api.wire import Answer, Body, Query, Shape, WriteAnswer
 from integrations.models import Scope
 from integrations.refusal import Refusal
@@ -28,23 +28,26 @@ class DefineAnswer(WriteAnswer):
     refused: list[RefusedPlaylist] | UnsetType = UNSET
 
 
-@endpoint("rating/define", Scope.RATING_WRITE)
-def define(call: Call, body: DefineRequest) -> DefineAnswer:
-    """Create or update playlists. An omitted field takes its default on creation, and keeps its value after."""
+class DefineView(Endpoint):
+    """Create or update playlists.
 
-    def apply() -> DefineAnswer:
+    Send it at every boot. An omitted field takes its default on creation, and keeps its value after.
+    """
+
+    required_scope = Scope.RATING_WRITE
+
+    @operation(example={"playlists": [{"id": "example", "name": "Example duels", "placementGames": 1}]}, once=True)
+    def post(self, body: DefineRequest) -> DefineAnswer:
         outcome = define_playlists(
-            owner_id=call.caller.owner_id,
+            owner_id=self.caller.owner_id,
             declarations=[declared_fields(declaration) for declaration in body.playlists],
-            actor=call.caller.actor,
+            actor=self.caller.actor,
         )
         # DotMatchmaker ignores `refused`, so the admin is the only one who will hear of it.
         for slug, reason in outcome.refused:
-            call.log_refusal(Refusal(200, "playlist_refused", f'Playlist "{slug}": {reason}'))
+            record_refusal(self.request._request, Refusal(200, "playlist_refused", f'Playlist "{slug}": {reason}'))
         refused = [RefusedPlaylist(*refusal) for refusal in outcome.refused]
         return DefineAnswer(outcome.created, outcome.updated, refused or UNSET)
-
-    return nonces.once(call.ticket, DefineAnswer, apply)
 
 
 class Playlists(Answer):
@@ -53,10 +56,14 @@ class Playlists(Answer):
     ]
 
 
-@endpoint("rating/playlists", Scope.RATING_READ)
-def list_playlists(call: Call, query: Query) -> Playlists:
+class PlaylistsView(Endpoint):
     """List playlists with their current rules."""
-    return Playlists([_spelled_out(each) for each in playlists().filter(owner=call.caller.owner_id).order_by("id")])
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={})
+    def get(self, query: Query) -> Playlists:
+        return Playlists([_spelled_out(each) for each in playlists().filter(owner=self.caller.owner_id).order_by("id")])
 
 
 def _spelled_out(playlist: Playlist) -> dict[str, Any]:
@@ -70,6 +77,3 @@ def _spelled_out(playlist: Playlist) -> dict[str, Any]:
         "seasonBand": playlist.rules.band,
         "rulesVersion": playlist.rule_set.version,
     }
-
-
-urls = [define, list_playlists]

@@ -85,6 +85,7 @@ class Import(CorrectionTool):
     """File a history from JSON Lines or CSV. The preview is a dry run, and the import is all or nothing."""
 
     slug, title = "import", "Import"
+    takes_uploads = True
     file = forms.FileField(help_text=UPLOAD_LIMIT_NOTE)
     date_order = forms.ChoiceField(
         required=False,

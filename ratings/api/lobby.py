@@ -4,10 +4,10 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from integrations.api import nonces
-from integrations.api.endpoint import Call, endpoint
+from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, Body, PlayerKey, WriteAnswer, player_key, player_keys
 from integrations.models import Scope
+from ratings.api.examples import ANN, ANNS_OLD_KEY, BO, PLAYLIST, RESULT
 from ratings.api.shapes import PlaylistQuery
 from ratings.filing.submissions import Name, Submission
 from ratings.filing.submitting import Filed, file_match
@@ -15,10 +15,17 @@ from ratings.ledger.roster import set_names
 from ratings.queries.current import PlayerRating, current_ratings
 
 
-@endpoint("rating/submit", Scope.RATING_WRITE)
-def submit(call: Call, body: Submission) -> Filed:
-    """File one finished match. The same result under the same matchId is a duplicate, and another is a 409."""
-    return file_match(owner_id=call.caller.owner_id, submission=body, ticket=call.ticket)
+class SubmitView(Endpoint):
+    """File one finished match.
+
+    The lower placement wins. The same result under the same `matchId` is a duplicate, and another is a 409.
+    """
+
+    required_scope = Scope.RATING_WRITE
+
+    @operation(example=RESULT)
+    def post(self, body: Submission) -> Filed:
+        return file_match(owner_id=self.caller.owner_id, submission=body, ticket=self.nonce)
 
 
 class PlayersQuery(PlaylistQuery):
@@ -29,11 +36,18 @@ class Ratings(Answer):
     ratings: dict[str, PlayerRating]
 
 
-@endpoint("rating/players", Scope.RATING_READ)
-def players(call: Call, query: PlayersQuery) -> Ratings:
-    """Read ratings as stored, not aged."""
-    keys = player_keys("players", query.players)
-    return Ratings(current_ratings(owner_id=call.caller.owner_id, playlist=query.playlist, keys=keys))
+class PlayersView(Endpoint):
+    """Read up to 100 players' ratings.
+
+    They are as stored, not aged. A player without one is left out.
+    """
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={**PLAYLIST, "players": f"{ANN},{BO}"})
+    def get(self, query: PlayersQuery) -> Ratings:
+        keys = player_keys("players", query.players)
+        return Ratings(current_ratings(owner_id=self.caller.owner_id, playlist=query.playlist, keys=keys))
 
 
 class NamesRequest(Body):
@@ -47,8 +61,14 @@ class Renamed(WriteAnswer):
     updated: int
 
 
-@endpoint("player/names", Scope.RATING_WRITE)
-def names(call: Call, body: NamesRequest) -> Renamed:
-    """Set display names. An empty one clears the name, and `updated` counts those that changed."""
-    owner_id = call.caller.owner_id
-    return nonces.once(call.ticket, Renamed, lambda: Renamed(set_names(owner_id=owner_id, names=body.names)))
+class NamesView(Endpoint):
+    """Set display names.
+
+    An empty one clears the name, and `updated` counts those that changed.
+    """
+
+    required_scope = Scope.RATING_WRITE
+
+    @operation(example={"names": {ANN: "Ann Lee", ANNS_OLD_KEY: "Ann"}}, once=True)
+    def post(self, body: NamesRequest) -> Renamed:
+        return Renamed(set_names(owner_id=self.caller.owner_id, names=body.names))

@@ -1,13 +1,12 @@
 """Closing seasons and correcting the past. Most of these answer 202 with a job to follow."""
 
-from collections.abc import Callable
 from typing import Annotated
 
 import msgspec
 from msgspec import UNSET, Meta
 
-from integrations.api import nonces
-from integrations.api.endpoint import Call, endpoint
+from integrations.api.endpoint import Endpoint, operation
+from integrations.api.permissions import HasScope, needs_an_owner
 from integrations.api.wire import (
     Account,
     Answer,
@@ -17,12 +16,15 @@ from integrations.api.wire import (
     PlayerKey,
     Query,
     WriteAnswer,
+    pattern,
     player_key,
 )
 from integrations.models import Owner, Scope
 from integrations.refusal import Refusal
 from playlists.lookup import find_playlist
+from playlists.models import Playlist
 from playlists.rules import RatingValue
+from ratings.api.examples import ANN, ANNS_OLD_KEY, MATCH, PLAYLIST, RESULT
 from ratings.api.shapes import PlaylistBody
 from ratings.corrections import drafting
 from ratings.corrections.erasing import erase_account, erase_player
@@ -32,19 +34,20 @@ from ratings.ledger.roster import find_player
 from ratings.models import Correction, Job
 from ratings.queries.matches import find_match
 
-MODERATE = Scope.RATING_MODERATE
-
 
 class Accepted(WriteAnswer):
     job: int
 
 
-def _accept(call: Call, reason: str, draft: Callable[[int], Correction]) -> Accepted:
-    def apply() -> Accepted:
-        job, asked_before = request_correction(draft(call.caller.owner_id), actor=call.caller.actor, reason=reason)
-        return Accepted(job.pk, duplicate=asked_before or UNSET)
+class CorrectionView(Endpoint):
+    required_scope = Scope.RATING_MODERATE
 
-    return nonces.once(call.ticket, Accepted, apply)
+    def playlist(self, slug: str) -> Playlist:
+        return find_playlist(self.caller.owner_id, slug)
+
+    def accept(self, draft: Correction, reason: str) -> Accepted:
+        job, asked_before = request_correction(draft, actor=self.caller.actor, reason=reason)
+        return Accepted(job.pk, duplicate=asked_before or UNSET)
 
 
 def _exactly_one(**fields: object) -> None:
@@ -58,12 +61,15 @@ class CloseRequest(PlaylistBody):
     reason: Reason | None = None
 
 
-@endpoint("rating/season/close", MODERATE, status=202)
-def close_season(call: Call, body: CloseRequest) -> Accepted:
-    """Archive the board and apply the reset. Naming the season means that a retry closes no second one."""
-    return _accept(
-        call, body.reason or "", lambda owner: drafting.close_season(find_playlist(owner, body.playlist), body.season)
-    )
+class CloseSeasonView(CorrectionView):
+    """Close a season.
+
+    Archives the board and applies the reset. Naming the season means that a retry closes no second one.
+    """
+
+    @operation(example={**PLAYLIST, "season": 1}, status=202, once=True)
+    def post(self, body: CloseRequest) -> Accepted:
+        return self.accept(drafting.close_season(self.playlist(body.playlist), body.season), body.reason or "")
 
 
 class MatchesRequest(PlaylistBody):
@@ -76,38 +82,49 @@ class MatchesRequest(PlaylistBody):
         _exactly_one(matchId=self.match_id, player=self.player)
         self.player = self.player and player_key("player", self.player)
 
-    def draft(self, kind: Correction.Kind, owner_id: int) -> Correction:
-        playlist = find_playlist(owner_id, self.playlist)
+    def draft(self, kind: Correction.Kind, playlist: Playlist) -> Correction:
         if self.player:
-            return drafting.void_or_restore(kind, playlist, find_player(owner_id, self.player))
+            return drafting.void_or_restore(kind, playlist, find_player(playlist.owner_id, self.player))
         return drafting.void_or_restore(kind, playlist, find_match(playlist, (self.match_id or "").strip()))
 
 
-@endpoint("rating/void", MODERATE, status=202)
-def void(call: Call, body: MatchesRequest) -> Accepted:
-    """Give everybody the ratings they would have had without these matches."""
-    return _accept(call, body.reason, lambda owner: body.draft(Correction.Kind.VOID, owner))
+class VoidView(CorrectionView):
+    """Void a match, or all of a player's.
+
+    Everybody gets the rating that they would have had without them.
+    """
+
+    @operation(example={**MATCH, "reason": "The server crashed."}, status=202, once=True)
+    def post(self, body: MatchesRequest) -> Accepted:
+        return self.accept(body.draft(Correction.Kind.VOID, self.playlist(body.playlist)), body.reason)
 
 
-@endpoint("rating/restore", MODERATE, status=202)
-def restore(call: Call, body: MatchesRequest) -> Accepted:
+class RestoreView(CorrectionView):
     """Undo a void."""
-    return _accept(call, body.reason, lambda owner: body.draft(Correction.Kind.RESTORE, owner))
+
+    @operation(example={**MATCH, "reason": "The result stands after all."}, status=202, once=True)
+    def post(self, body: MatchesRequest) -> Accepted:
+        return self.accept(body.draft(Correction.Kind.RESTORE, self.playlist(body.playlist)), body.reason)
 
 
 class AmendRequest(Submission):
     reason: Reason
 
 
-@endpoint("rating/amend", MODERATE, status=202)
-def amend(call: Call, body: AmendRequest) -> Accepted:
-    """Replace a match's result. It keeps its place in the ledger, and the original is kept."""
+class AmendView(CorrectionView):
+    """Replace a match's result.
 
-    def draft(owner_id: int) -> Correction:
-        playlist = find_playlist(owner_id, body.playlist)
-        return drafting.amend(playlist, find_match(playlist, body.match_id), body)
+    It keeps its place in the ledger, and the original is kept.
+    """
 
-    return _accept(call, body.reason, draft)
+    @operation(
+        example={**RESULT, "placements": [2, 1], "scores": [7, 13], "reason": "The sides were swapped."},
+        status=202,
+        once=True,
+    )
+    def post(self, body: AmendRequest) -> Accepted:
+        playlist = self.playlist(body.playlist)
+        return self.accept(drafting.amend(playlist, find_match(playlist, body.match_id), body), body.reason)
 
 
 class AdjustRequest(PlaylistBody):
@@ -122,16 +139,16 @@ class AdjustRequest(PlaylistBody):
         self.player = player_key("player", self.player)
 
 
-@endpoint("rating/adjust", MODERATE, status=202)
-def adjust(call: Call, body: AdjustRequest) -> Accepted:
-    """Move a rating by `delta`, or set it to `rating`. A player who has none is seeded."""
+class AdjustView(CorrectionView):
+    """Move a rating by `delta`, or set it to `rating`.
 
-    def draft(owner_id: int) -> Correction:
-        return drafting.adjust(
-            find_playlist(owner_id, body.playlist), body.player, delta=body.delta, rating=body.rating
-        )
+    A player who has none is seeded.
+    """
 
-    return _accept(call, body.reason, draft)
+    @operation(example={**PLAYLIST, "player": ANN, "delta": 25, "reason": "A tournament prize."}, status=202, once=True)
+    def post(self, body: AdjustRequest) -> Accepted:
+        draft = drafting.adjust(self.playlist(body.playlist), body.player, delta=body.delta, rating=body.rating)
+        return self.accept(draft, body.reason)
 
 
 class MergeRequest(Body):
@@ -143,10 +160,16 @@ class MergeRequest(Body):
         self.source, self.into = player_key("from", self.source), player_key("into", self.into)
 
 
-@endpoint("player/merge", MODERATE, status=202)
-def merge(call: Call, body: MergeRequest) -> Accepted:
-    """Make two keys one player, on every playlist. Refused with a 409 if they played in the same match."""
-    return _accept(call, body.reason, lambda owner: drafting.merge(find_player(owner, body.source, "from"), body.into))
+class MergeView(CorrectionView):
+    """Make two keys one player, on every playlist.
+
+    Refused with a 409 if they played in the same match.
+    """
+
+    @operation(example={"from": ANNS_OLD_KEY, "into": ANN, "reason": "She has a new account."}, status=202, once=True)
+    def post(self, body: MergeRequest) -> Accepted:
+        source = find_player(self.caller.owner_id, body.source, "from")
+        return self.accept(drafting.merge(source, body.into), body.reason)
 
 
 class EraseRequest(Body):
@@ -163,24 +186,33 @@ class Erased(WriteAnswer):
     erased: int
 
 
-@endpoint("player/erase", MODERATE, for_organizations=True)
-def erase(call: Call, body: EraseRequest) -> Erased:
-    """Remove a key and its name for good. An organization's credential gives an `account`, for all its scopes."""
-    caller = call.caller
-    record = {"actor": caller.actor, "reason": body.reason or ""}
+class EraseView(Endpoint):
+    """Remove a player's key and name for good.
 
-    def apply() -> Erased:
-        if body.player:
-            return Erased(int(erase_player(owner=Owner.objects.get(pk=caller.owner_id), key=body.player, **record)))
-        if caller.kind != "organization":
+    An organization's credential gives an `account` in place of `player`, to erase it in all of its apps and servers.
+    """
+
+    required_scope = Scope.RATING_MODERATE
+    permission_classes = [HasScope]
+
+    @operation(example={"player": "example-cy", "reason": "They asked to be forgotten."}, once=True)
+    def post(self, body: EraseRequest) -> Erased:
+        caller, record = self.caller, {"actor": self.caller.actor, "reason": body.reason or ""}
+        if caller.is_organization:
+            if not body.account:
+                raise needs_an_owner()
+            return Erased(erase_account(organization_id=caller.organization_id, account=body.account, **record))
+        if not body.player:
             raise Refusal(403, "wrong_credential", "Erasing an account needs an organization's credential.")
-        return Erased(erase_account(organization_id=caller.organization_id, account=body.account or "", **record))
-
-    return nonces.once(call.ticket, Erased, apply)
+        return Erased(int(erase_player(owner=Owner.objects.get(pk=caller.owner_id), key=body.player, **record)))
 
 
 class JobQuery(Query):
-    id: Annotated[int, Meta(ge=0, le=2**53)]
+    id: Annotated[
+        str,
+        pattern(r"^(latest|[0-9]{1,18}(\.0+)?)$", "must be a job's number, or latest"),
+        Meta(description="The `job` of an answer, or `latest` for that of the latest correction."),
+    ]
 
 
 class JobStatus(Answer):
@@ -189,10 +221,21 @@ class JobStatus(Answer):
     error: str | None
 
 
-@endpoint("jobs/<id>", MODERATE)
-def job(call: Call, query: JobQuery) -> JobStatus:
-    """Follow a job. Its effect shows, all at once, when it is done."""
-    found = Job.objects.filter(owner=call.caller.owner_id, pk=query.id).first()
-    if found is None:
-        raise Refusal(404, "no_job", "No such job.")
-    return JobStatus(found.state, found.progress, found.error or None)
+class JobView(Endpoint):
+    """Follow a job.
+
+    Its effect shows, all at once, when it is done.
+    """
+
+    required_scope = Scope.RATING_MODERATE
+
+    @operation(example={"id": "latest"})
+    def get(self, query: JobQuery) -> JobStatus:
+        jobs = Job.objects.filter(owner=self.caller.owner_id)
+        if query.id == "latest":
+            found = jobs.filter(kind=Job.Kind.REBUILD).order_by("id").last()
+        else:
+            found = jobs.filter(pk=query.id.partition(".")[0]).first()
+        if found is None:
+            raise Refusal(404, "no_job", "No such job.")
+        return JobStatus(found.state, found.progress, found.error or None)

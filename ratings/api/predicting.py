@@ -1,8 +1,9 @@
 from typing import Annotated
 
-from integrations.api.endpoint import Call, endpoint
+from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, PlayerKey, player_key
 from integrations.models import Scope
+from ratings.api.examples import ANN, BO, PLAYLIST
 from ratings.api.shapes import PlaylistBody
 from ratings.filing.submissions import SIDE_COUNT, SIDE_SIZE, check_roster
 from ratings.forecasts.predicting import Stake, predict_for_keys
@@ -26,7 +27,14 @@ class Forecast(Answer):
     stakes: dict[str, Stake]
 
 
-@endpoint("rating/predict", Scope.RATING_READ)
-def predict(call: Call, body: PredictRequest) -> Forecast:
-    """Each side's chance of winning, the match's quality, and what each player stands to gain or lose."""
-    return Forecast(*predict_for_keys(owner_id=call.caller.owner_id, playlist_slug=body.playlist, sides=body.sides))
+class PredictView(Endpoint):
+    """Forecast a match.
+
+    Gives each side's chance of winning, the match's quality, and what each player stands to gain or lose.
+    """
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={**PLAYLIST, "sides": [[ANN], [BO]]})
+    def post(self, body: PredictRequest) -> Forecast:
+        return Forecast(*predict_for_keys(owner_id=self.caller.owner_id, playlist_slug=body.playlist, sides=body.sides))

@@ -6,10 +6,11 @@ import msgspec
 from msgspec import Meta
 
 from integrations import database
-from integrations.api.endpoint import Call, endpoint
+from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, MatchId, PlayerKey, Shape, pattern, player_key
 from integrations.models import Scope
 from playlists.lookup import find_playlist
+from ratings.api.examples import ANN, MATCH, PLAYLIST
 from ratings.api.shapes import PlaylistQuery
 from ratings.filing.submissions import PlayerStats
 from ratings.ledger.roster import player_by_key
@@ -58,19 +59,26 @@ class Leaderboard(Answer):
     rows: list[BoardLine]
 
 
-@endpoint("rating/leaderboard", Scope.RATING_READ)
-def leaderboard(call: Call, query: BoardQuery) -> Leaderboard:
-    """A page of the board, or of a past season's. `player` asks for that player's own row as `self`."""
-    with database.snapshot():
-        board = Board(find_playlist(call.caller.owner_id, query.playlist), query.season)
-        player = player_by_key(call.caller.owner_id, query.player) if query.player else None
-        own = board.place_of(player.person_id) if player else None
-        return Leaderboard(
-            season=board.number,
-            total=board.total(),
-            own=_board_line(own, query.player) if own else None,
-            rows=[_board_line(place, place.row.player.key) for place in board.page(query.offset, query.limit)],
-        )
+class LeaderboardView(Endpoint):
+    """Read a page of the board, or of a past season's.
+
+    `player` asks for that player's own row as `self`.
+    """
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={**PLAYLIST, "player": ANN})
+    def get(self, query: BoardQuery) -> Leaderboard:
+        with database.snapshot():
+            board = Board(find_playlist(self.caller.owner_id, query.playlist), query.season)
+            player = player_by_key(self.caller.owner_id, query.player) if query.player else None
+            own = board.place_of(player.person_id) if player else None
+            return Leaderboard(
+                season=board.number,
+                total=board.total(),
+                own=_board_line(own, query.player) if own else None,
+                rows=[_board_line(place, place.row.player.key) for place in board.page(query.offset, query.limit)],
+            )
 
 
 def _board_line(place: Place, key: str | None) -> BoardLine:
@@ -120,29 +128,33 @@ class History(Answer):
 _HISTORY_KINDS: dict[str, str] = {Change.Kind.RESET: "season", Change.Kind.ADJUSTMENT: "adjustment"}
 
 
-@endpoint("rating/history", Scope.RATING_READ)
-def history(call: Call, query: HistoryQuery) -> History:
-    """Every change to a player's rating, newest first."""
-    with database.snapshot():
-        playlist = find_playlist(call.caller.owner_id, query.playlist)
-        player = player_by_key(call.caller.owner_id, query.player)
-        if player is None:
-            return History(None, [])
-        changes = changes_of(playlist, player.person_id).exclude(kind=Change.Kind.UNRATED)
-        rows, following = page_of(changes, query.cursor, query.limit)
-    entries = [
-        HistoryEntry(
-            _HISTORY_KINDS.get(row.kind, "match"),
-            row.at // SECOND,
-            row.season,
-            row.match_id,
-            row.rating_before,
-            row.rating,
-            row.delta,
-        )
-        for row in rows
-    ]
-    return History(following, entries)
+class HistoryView(Endpoint):
+    """List every change to a player's rating, newest first."""
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={**PLAYLIST, "player": ANN})
+    def get(self, query: HistoryQuery) -> History:
+        with database.snapshot():
+            playlist = find_playlist(self.caller.owner_id, query.playlist)
+            player = player_by_key(self.caller.owner_id, query.player)
+            if player is None:
+                return History(None, [])
+            changes = changes_of(playlist, player.person_id).exclude(kind=Change.Kind.UNRATED)
+            rows, following = page_of(changes, query.cursor, query.limit)
+        entries = [
+            HistoryEntry(
+                _HISTORY_KINDS.get(row.kind, "match"),
+                row.at // SECOND,
+                row.season,
+                row.match_id,
+                row.rating_before,
+                row.rating,
+                row.delta,
+            )
+            for row in rows
+        ]
+        return History(following, entries)
 
 
 class MatchQuery(PlaylistQuery):
@@ -193,31 +205,35 @@ class MatchAnswer(Answer):
     match: MatchDetail
 
 
-@endpoint("rating/match", Scope.RATING_READ)
-def match(call: Call, query: MatchQuery) -> MatchAnswer:
-    """A match, with each player's change and the figures behind it."""
-    with database.snapshot():
-        playlist = find_playlist(call.caller.owner_id, query.playlist)
-        record = MatchRecord(playlist, find_match(playlist, query.match_id.strip()))
-    filed = record.as_filed
-    corrections = [revision.correction for revision in record.revisions]
-    detail = MatchDetail(
-        sides=_match_players(record.sides),
-        placements=record.result.placements,
-        scores=record.result.scores,
-        match_id=query.match_id.strip(),
-        played_at=record.entry.at // SECOND,
-        season=record.season,
-        model=record.rule_set.rules.model,
-        rules_version=record.rule_set.version,
-        unrated=record.why_unrated,
-        voided=record.voided,
-        original=OriginalResult(_match_players(record.sides_as_filed), filed.placements, filed.scores)
-        if record.amended
-        else None,
-        corrections=[CorrectionNote(each.kind, each.at // SECOND, each.actor, each.reason) for each in corrections],
-    )
-    return MatchAnswer(detail)
+class MatchView(Endpoint):
+    """Explain a match: each player's change, and the figures behind it."""
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example=MATCH)
+    def get(self, query: MatchQuery) -> MatchAnswer:
+        with database.snapshot():
+            playlist = find_playlist(self.caller.owner_id, query.playlist)
+            record = MatchRecord(playlist, find_match(playlist, query.match_id.strip()))
+        filed = record.as_filed
+        corrections = [revision.correction for revision in record.revisions]
+        detail = MatchDetail(
+            sides=_match_players(record.sides),
+            placements=record.result.placements,
+            scores=record.result.scores,
+            match_id=query.match_id.strip(),
+            played_at=record.entry.at // SECOND,
+            season=record.season,
+            model=record.rule_set.rules.model,
+            rules_version=record.rule_set.version,
+            unrated=record.why_unrated,
+            voided=record.voided,
+            original=OriginalResult(_match_players(record.sides_as_filed), filed.placements, filed.scores)
+            if record.amended
+            else None,
+            corrections=[CorrectionNote(each.kind, each.at // SECOND, each.actor, each.reason) for each in corrections],
+        )
+        return MatchAnswer(detail)
 
 
 def _match_players(sides: list[list[Part]]) -> list[list[MatchPlayer]]:
@@ -248,19 +264,23 @@ class Seasons(Answer):
     seasons: list[SeasonLine]
 
 
-@endpoint("rating/seasons", Scope.RATING_READ)
-def seasons(call: Call, query: PlaylistQuery) -> Seasons:
-    """Seasons from the first to the open one."""
-    with database.snapshot():
-        spans = list_seasons(find_playlist(call.caller.owner_id, query.playlist))
-    return Seasons(
-        [
-            SeasonLine(
-                span.number,
-                span.opened_at // SECOND,
-                None if span.closed_at is None else span.closed_at // SECOND,
-                span.matches,
-            )
-            for span in spans
-        ]
-    )
+class SeasonsView(Endpoint):
+    """List seasons, from the first to the open one."""
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example=PLAYLIST)
+    def get(self, query: PlaylistQuery) -> Seasons:
+        with database.snapshot():
+            spans = list_seasons(find_playlist(self.caller.owner_id, query.playlist))
+        return Seasons(
+            [
+                SeasonLine(
+                    span.number,
+                    span.opened_at // SECOND,
+                    None if span.closed_at is None else span.closed_at // SECOND,
+                    span.matches,
+                )
+                for span in spans
+            ]
+        )

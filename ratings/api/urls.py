@@ -1,21 +1,23 @@
+from django.urls import path
+
 from ratings.api import lobby, moderation, predicting, reading
 
-# The busiest first, since Django tries them in order.
-urls = [
-    lobby.submit,
-    lobby.players,
-    lobby.names,
-    predicting.predict,
-    reading.leaderboard,
-    reading.history,
-    reading.match,
-    reading.seasons,
-    moderation.close_season,
-    moderation.void,
-    moderation.restore,
-    moderation.amend,
-    moderation.adjust,
-    moderation.merge,
-    moderation.erase,
-    moderation.job,
+# /api/docs keeps this order within each scope. Django tries them in it too, so the busiest come first.
+urlpatterns = [
+    path("rating/submit", lobby.SubmitView.as_view()),
+    path("rating/players", lobby.PlayersView.as_view()),
+    path("player/names", lobby.NamesView.as_view()),
+    path("rating/predict", predicting.PredictView.as_view()),
+    path("rating/leaderboard", reading.LeaderboardView.as_view()),
+    path("rating/history", reading.HistoryView.as_view()),
+    path("rating/match", reading.MatchView.as_view()),
+    path("rating/seasons", reading.SeasonsView.as_view()),
+    path("rating/void", moderation.VoidView.as_view()),
+    path("jobs/<id>", moderation.JobView.as_view()),
+    path("rating/restore", moderation.RestoreView.as_view()),
+    path("rating/amend", moderation.AmendView.as_view()),
+    path("rating/adjust", moderation.AdjustView.as_view()),
+    path("rating/season/close", moderation.CloseSeasonView.as_view()),
+    path("player/merge", moderation.MergeView.as_view()),
+    path("player/erase", moderation.EraseView.as_view()),
 ]

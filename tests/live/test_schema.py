@@ -7,7 +7,7 @@ import pytest
 
 from benchmarks.harness.instance import Client
 from tests.lobby import match
-from tests.test_tenancy import ENDPOINTS
+from tests.routes import ENDPOINTS
 
 pytestmark = pytest.mark.slow
 

@@ -209,3 +209,26 @@ def test_a_backup_of_a_live_instance_restores_whole(new_instance, source, target
         client.ok("rating/submit", match("a", "newcomer"))
         client.finish(client.ok("rating/void", {"playlist": "ranked", "matchId": "one", "reason": "Why."})["job"])
     assert "clean" in new.run("verify", *OWNER).stdout
+
+
+@only_once
+def test_under_https_the_api_sends_hsts_and_never_redirects(new_instance):
+    with new_instance(LADDERKEEP_PUBLIC_URL="https://ladder.example").serving(workers=1) as server:
+        url, through_proxy = server.url + API + "rating/submit", {"X-Forwarded-Proto": "https"}
+        for body, status in ((b"{}", 401), (b" " * 263_000, 413)):
+            response = requests.post(url, body, headers=through_proxy, timeout=15)
+            assert (response.status_code, response.headers["X-Content-Type-Options"]) == (status, "nosniff")
+            assert response.headers["Strict-Transport-Security"].startswith("max-age=2592000")
+        assert requests.post(url, b"{}", allow_redirects=False, timeout=15).status_code == 401
+
+
+@only_once
+def test_only_a_view_that_takes_uploads_gets_a_large_body(server):
+    def status(path):
+        with suppress(requests.ConnectionError):
+            return requests.post(server.url + path, b" " * 300_000, timeout=15).status_code
+        return 413
+
+    # The 403 is for want of a CSRF token, and so comes from beyond the gateway.
+    assert status("/admin/playlists/playlist/1/import/") == 403
+    assert status("/admin/ratings/player/1/import/") == 413

@@ -1,0 +1,75 @@
+"""Whatever goes wrong under the API's prefix is answered in one shape."""
+
+import logging
+from typing import Any
+
+from django.core.exceptions import PermissionDenied
+from django.db import InterfaceError, OperationalError
+from django.http import Http404, HttpRequest, HttpResponse
+from django.views.decorators.csrf import csrf_exempt
+from msgspec import UNSET
+from rest_framework import exceptions
+
+from integrations.api.authentication import unauthorized
+from integrations.api.codecs import encode
+from integrations.api.refusal_log import record_refusal
+from integrations.api.wire import API_ROOT, Failure
+from integrations.refusal import Refusal, unavailable
+
+log = logging.getLogger("ladderkeep.api")
+
+
+def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse:
+    """DRF's exception handler. Nothing escapes it as a 500."""
+    refusal = _as_refusal(error, context)
+    # Writing a note to a database in trouble would only double the caller's wait.
+    if not isinstance(error, OperationalError | InterfaceError):
+        record_refusal(context["request"]._request, refusal)
+    return failure_response(refusal)
+
+
+def failure_response(refusal: Refusal) -> HttpResponse:
+    failure = Failure(False, refusal.message, refusal.code, refusal.server_time or UNSET)
+    response = HttpResponse(encode(failure), status=refusal.status, content_type="application/json")
+    if refusal.retry_after:
+        response["Retry-After"] = refusal.retry_after
+    if refusal.status == 401:
+        response["WWW-Authenticate"] = "Bearer"
+    return response
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> HttpResponse:
+    message = f"No such route. Routes are under /{API_ROOT} and have no trailing slash."
+    return failure_response(Refusal(404, "no_route", message))
+
+
+def _as_refusal(error: Exception, context: dict[str, Any]) -> Refusal:
+    match error:
+        case Refusal():
+            return error
+        case exceptions.NotAuthenticated():
+            return unauthorized()
+        case exceptions.MethodNotAllowed():
+            return Refusal(405, "wrong_method", f"This route takes {context['view'].allowed_methods[0]}.")
+        case exceptions.Throttled():
+            message = f"This credential is limited to {context['request'].auth.rate_limit} requests a minute."
+            return Refusal(429, "rate_limited", message, retry_after=getattr(error, "wait", None))
+        case Http404():
+            return _as_refusal(exceptions.NotFound(), context)
+        case PermissionDenied():
+            return _as_refusal(exceptions.PermissionDenied(), context)
+        case exceptions.APIException() if error.status_code < 500:
+            return Refusal(error.status_code, error.default_code, _sentences(error.detail))
+        case OperationalError() | InterfaceError():
+            log.warning("The database is busy or away", extra={"fields": {"cause": str(error).partition("\n")[0]}})
+            return unavailable("The database is busy or away. Try again shortly.")
+    log.error("A request failed", exc_info=error)
+    return unavailable("The server could not complete this request. Try again shortly.")
+
+
+def _sentences(detail: Any) -> str:
+    """DRF nests its messages in lists, and in objects by field."""
+    if isinstance(detail, dict):
+        return " ".join(f"{field}: {_sentences(problems)}" for field, problems in detail.items())
+    return " ".join(map(_sentences, detail)) if isinstance(detail, list) else str(detail)

@@ -1,0 +1,50 @@
+"""What a caller may reach. A view is closed to everybody until it declares a `required_scope`."""
+
+from typing import TYPE_CHECKING
+
+from rest_framework.permissions import BasePermission
+from rest_framework.request import Request
+
+from integrations.api.authentication import Caller, caller_of
+from integrations.refusal import Refusal
+
+if TYPE_CHECKING:
+    # DRF imports the policy classes while it defines its views.
+    from rest_framework.views import APIView
+
+# For a view that any valid token may call.
+NO_SCOPE = "none"
+
+
+class CallerPermission(BasePermission):
+    def has_permission(self, request: Request, view: "APIView") -> bool:
+        caller = caller_of(request)
+        if caller is None:
+            return False
+        if refusal := self.objection(caller, view):
+            # DRF asks the throttles only afterwards, and a refused request is a contact that counts too.
+            view.check_throttles(request)
+            raise refusal
+        return True
+
+    def objection(self, caller: Caller, view: "APIView") -> Refusal | None:
+        raise NotImplementedError
+
+
+class IsAppOrServer(CallerPermission):
+    def objection(self, caller: Caller, view: "APIView") -> Refusal | None:
+        return needs_an_owner() if caller.is_organization else None
+
+
+class HasScope(CallerPermission):
+    def objection(self, caller: Caller, view: "APIView") -> Refusal | None:
+        scope = getattr(view, "required_scope", None)
+        if scope is None:
+            return Refusal(403, "missing_scope", "This route declares no scope, so no credential may call it.")
+        if scope != NO_SCOPE and scope not in caller.scopes:
+            return Refusal(403, "missing_scope", f"This credential lacks the {scope} scope.")
+        return None
+
+
+def needs_an_owner() -> Refusal:
+    return Refusal(403, "wrong_credential", "This needs the credential of an app or a server, not of an organization.")

@@ -1,0 +1,11 @@
+"""What the examples at /api/docs share. In the page's order they tell one story, under keys that no real player has."""
+
+ANN, BO, ANNS_OLD_KEY = "example-ann", "example-bo", "example-ann-old"
+PLAYLIST = {"playlist": "example"}
+MATCH = {**PLAYLIST, "matchId": "example-1"}
+RESULT = {
+    **MATCH,
+    "sides": [[{"player": ANN, "name": "Ann"}], [{"player": BO, "name": "Bo"}]],
+    "placements": [1, 2],
+    "scores": [13, 7],
+}

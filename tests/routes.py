@@ -1,0 +1,15 @@
+"""The API's routes, discovered, so that a new one is covered the day that it is added."""
+
+from types import SimpleNamespace
+
+from django.urls import get_resolver
+
+from integrations.api.wire import API_ROOT
+
+[_api] = [each for each in get_resolver().url_patterns if str(each.pattern) == API_ROOT]
+
+ENDPOINTS = [
+    SimpleNamespace(route=str(each.pattern), **vars((getattr(view, "post", None) or view.get).operation))
+    for each in _api.url_patterns
+    for view in [each.callback.cls]
+]
