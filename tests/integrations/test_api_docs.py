@@ -1,0 +1,48 @@
+import pytest
+
+from ratings.worker.running import run_waiting_jobs
+from tests.factories import AppFactory
+from tests.lobby import API, Lobby, succeeded
+from tests.routes import ENDPOINTS
+
+
+@pytest.fixture
+def schema(db, client):
+    return succeeded(client.get("/api/schema"))
+
+
+def in_the_pages_order(schema):
+    operations = [(path, operation) for path, methods in schema["paths"].items() for operation in methods.values()]
+    return [each for tag in schema["tags"] for each in operations if each[1]["tags"] == [tag["name"]]]
+
+
+def execute(lobby, path, operation):
+    route = path.removeprefix(API)
+    if "requestBody" in operation:
+        return lobby.post(route, operation["requestBody"]["content"]["application/json"]["example"])
+    given = {each["name"]: each["example"] for each in operation["parameters"] if "example" in each}
+    return lobby.get(route.format(**given), **given)
+
+
+def test_every_route_has_a_summary_of_one_line(schema):
+    summaries = [operation["summary"] for _, operation in in_the_pages_order(schema)]
+    assert len(set(summaries)) == len(ENDPOINTS)
+    assert [summary for summary in summaries if not 10 <= len(summary) <= 72 or "\n" in summary] == []
+
+
+@pytest.mark.parametrize("jobs_keep_up", [True, False])
+def test_every_example_works_from_the_top_down_and_again(schema, jobs_keep_up):
+    lobby = Lobby(AppFactory())
+    for path, operation in in_the_pages_order(schema) * 2:
+        response = execute(lobby, path, operation)
+        assert str(response.status_code) == min(operation["responses"]), (path, response.text)
+        if jobs_keep_up:
+            run_waiting_jobs()
+    run_waiting_jobs()
+    assert set(lobby.owner.jobs.values_list("state", flat=True)) == {"done"}
+
+
+def test_the_first_examples_are_the_ones_that_the_introduction_names(schema):
+    first = [path.removeprefix(API) for path, _ in in_the_pages_order(schema)[:3]]
+    assert first == ["me", "rating/define", "rating/submit"]
+    assert all(f"`{route}`" in schema["info"]["description"] for route in first)
