@@ -97,5 +97,5 @@ class PlaylistSettingsAdmin(TenantAdmin):
 
     def delete_model(self, request: HttpRequest, obj: Playlist) -> None:
         # A filing in flight then commits first, and its entry protects the playlist.
-        database.take_gate(obj.owner_id, exclusive=True)
-        obj.delete()
+        with database.owner_transaction(obj.owner_id, exclusive=True):
+            obj.delete()

@@ -53,9 +53,8 @@ def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor
 
 def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within: str = "") -> tuple[Playlist, str]:
     """`fields` are as `rating/define` spells them. Also says "created", "updated" or "unchanged"."""
-    with database.write():
-        # Exclusive, so that a change of rules falls between two filings and the limit cannot be raced.
-        database.take_gate(owner_id, exclusive=True)
+    # Exclusive, so that a change of rules falls between two filings and the limit cannot be raced.
+    with database.owner_transaction(owner_id, exclusive=True):
         playlist = playlists().filter(owner=owner_id, slug=fields["id"]).first()
         if playlist is None:
             return _create(owner_id, fields, actor, within), "created"

@@ -55,8 +55,7 @@ def once(ticket: Ticket | None, answer_type: type[AnswerT], action: Callable[[],
 
 
 def prune_nonces() -> None:
-    while database.delete_chunk(Nonce, "spent_at < $1", int(time.time()) - KEPT_SECONDS):
-        pass
+    database.delete_in_chunks(Nonce.objects.filter(spent_at__lt=int(time.time()) - KEPT_SECONDS))
 
 
 def _digest(data: bytes) -> str:

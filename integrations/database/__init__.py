@@ -1,9 +1,9 @@
 """All that differs between SQLite and PostgreSQL."""
 
-from integrations.database.bulk import CHUNK_ROWS, RowWriter, delete_chunk, load_rows
+from integrations.database.bulk import CHUNK_ROWS, RowWriter, delete_in_chunks, load_rows
 from integrations.database.connections import configure, drop_dead_connection
 from integrations.database.fields import IdentifierField
-from integrations.database.locks import lock_job_queue, lock_players, migration_lock, take_gate
+from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
 from integrations.database.statements import Statement, as_json, clock
 from integrations.database.transactions import let_others_write, snapshot, write
 from integrations.database.upkeep import flush_deleted_text, refresh_statistics
@@ -16,7 +16,7 @@ __all__ = [
     "as_json",
     "clock",
     "configure",
-    "delete_chunk",
+    "delete_in_chunks",
     "drop_dead_connection",
     "flush_deleted_text",
     "let_others_write",
@@ -26,6 +26,6 @@ __all__ = [
     "migration_lock",
     "refresh_statistics",
     "snapshot",
-    "take_gate",
+    "owner_transaction",
     "write",
 ]

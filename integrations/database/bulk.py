@@ -1,12 +1,14 @@
 """Writing and deleting many rows at a time."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import msgspec
-from django.db.models import Model
+from django.db.models import Model, QuerySet
+from django.db.models.expressions import RawSQL
 
-from integrations.database.connections import POSTGRESQL, _threads, current_connection, run
-from integrations.database.statements import Statement, as_json
+from integrations.database.connections import POSTGRESQL, current_connection, run
+from integrations.database.statements import as_json
 from integrations.database.transactions import let_others_write, write
 
 # How many rows one transaction of background work may write. On SQLite it holds up every other writer.
@@ -46,16 +48,16 @@ def load_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[object
             cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})", rows)
 
 
-def delete_chunk(model: type[Model], condition: str, *params: object) -> bool:
-    """Delete some of the rows that meet an SQL condition, and say whether there were any."""
-    table = model._meta.db_table
-    if POSTGRESQL:
-        # Each chunk steps over the dead index entries of those before it, so fewer and larger is cheaper.
-        chosen = f"ctid = ANY(ARRAY(SELECT ctid FROM {table} WHERE {condition} LIMIT {5 * CHUNK_ROWS}))"
-    else:
-        chosen = f"rowid IN (SELECT rowid FROM {table} WHERE {condition} LIMIT {CHUNK_ROWS})"
-    with write():
-        run(Statement(f"DELETE FROM {table} WHERE {chosen}").sql, params)
-        deleted = bool(_threads.cursor.rowcount)
-    let_others_write()
-    return deleted
+def delete_in_chunks(rows: QuerySet[Any]) -> None:
+    """Each chunk is a transaction of its own. Nothing cascades."""
+    table = rows.model._meta.db_table
+    # On PostgreSQL each chunk steps over the dead index entries of those before it, so fewer and larger is cheaper.
+    address, size = ("ctid", 5 * CHUNK_ROWS) if POSTGRESQL else ("rowid", CHUNK_ROWS)
+    chosen, params = rows.order_by().values_list(RawSQL(f"{table}.{address}", []))[:size].query.sql_with_params()
+    condition = f"ctid = ANY(ARRAY({chosen}))" if POSTGRESQL else f"rowid IN ({chosen})"
+    deleted = size
+    while deleted == size:
+        with write(), current_connection().cursor() as cursor:
+            cursor.execute(f"DELETE FROM {table} WHERE {condition}", params)
+            deleted = cursor.rowcount
+        let_others_write()

@@ -14,16 +14,16 @@ from django.db import connections
 POSTGRESQL = "postgresql" in str(settings.DATABASES["default"]["ENGINE"])
 
 
-_threads = threading.local()
+this_thread = threading.local()
 
 
 def current_connection() -> Any:
     """This thread's Django connection. Going through `django.db.connection` costs as much as a statement."""
     try:
-        return _threads.connection
+        return this_thread.connection
     except AttributeError:
-        _threads.connection = connections["default"]
-        return _threads.connection
+        this_thread.connection = connections["default"]
+        return this_thread.connection
 
 
 def configure(connection: Any, **signal: Any) -> None:
@@ -38,10 +38,8 @@ def configure(connection: Any, **signal: Any) -> None:
             f"SET lock_timeout = '{settings.LOCK_TIMEOUT_SECONDS}s';"
             # A frozen server must not hold a gate for ever.
             "SET idle_in_transaction_session_timeout = '30s';"
-            # Our queries are keyed look-ups. A plan prepared while a table was tiny would keep scanning it
-            # whole as it grew.
-            "SET plan_cache_mode = force_generic_plan; SET jit = off; SET enable_memoize = off;"
-            "SET enable_seqscan = off; SET enable_hashjoin = off; SET enable_mergejoin = off;"
+            # Only hand-written statements are prepared, and planning one costs more than running it.
+            "SET plan_cache_mode = force_generic_plan; SET jit = off;"
         )
 
 
@@ -58,23 +56,31 @@ def drop_dead_connection(**signal: Any) -> None:
             connection.close()
 
 
-def run(sql: str, params: Sequence[Any] = (), *, many: bool = False, prepare: bool = True) -> list[Any]:
+def run(
+    sql: str, params: Sequence[Any] = (), *, many: bool = False, prepare: bool = True, after: str = ""
+) -> list[Any]:
+    """Past Django's cursor. On PostgreSQL, `after` is a statement to run first, in the same round trip."""
     connection = current_connection()
     if connection.connection is None:
         connection.ensure_connection()
     with connection.wrap_database_errors:
-        cursor = getattr(_threads, "cursor", None)
+        cursor = getattr(this_thread, "cursor", None)
         if cursor is None or cursor.connection is not connection.connection:
-            cursor = _threads.cursor = _raw_cursor(connection.connection)
-        if POSTGRESQL:
+            cursor = this_thread.cursor = _raw_cursor(connection.connection)
+        if not POSTGRESQL:
+            rows: list[Any] = (cursor.executemany if many else cursor.execute)(sql, params).fetchall()
+            return rows
+        if after:
+            with connection.connection.pipeline():
+                connection.connection.execute(after, prepare=True)
+                cursor.execute(sql, params or None, prepare=True, binary=True)
+        else:
             cursor.execute(sql, params or None, prepare=prepare, binary=prepare)
-            return cursor.fetchall() if cursor.rownumber is not None else []
-        rows: list[Any] = (cursor.executemany if many else cursor.execute)(sql, params).fetchall()
-        return rows
+        return cursor.fetchall() if cursor.rownumber is not None else []
 
 
 def _raw_cursor(raw: Any) -> Any:
     if POSTGRESQL:
         return psycopg.RawCursor(raw)
-    raw.create_function("clock", 0, lambda: time.time_ns() // 1000)
+    raw.create_function("clock_microseconds", 0, lambda: time.time_ns() // 1000)
     return sqlite3.Cursor(raw)

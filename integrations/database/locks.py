@@ -8,23 +8,35 @@ from enum import IntEnum
 
 from django.conf import settings
 
-from integrations.database.connections import POSTGRESQL, current_connection, run
-from integrations.database.statements import as_json
+from integrations.database.connections import POSTGRESQL, current_connection, run, this_thread
+from integrations.database.statements import PREFER_INDEXES, as_json
+from integrations.database.transactions import write
 
 
 class _LockSpace(IntEnum):
-    GATE = 1
+    OWNER = 1
     JOB_QUEUE = 2
     MIGRATION = 3
 
 
-def take_gate(owner_id: int, *, exclusive: bool) -> None:
-    """Filings share their owner's gate. Whatever must fall between two filings takes it exclusively.
+@contextmanager
+def owner_transaction(owner_id: int, *, exclusive: bool) -> Iterator[None]:
+    """A `write` under an owner's lock. Filings share it, and whatever must fall between two filings takes it alone.
 
     An advisory lock queues fairly, where FOR SHARE on a row would starve the exclusive taker.
     """
-    function = "pg_advisory_xact_lock" if exclusive else "pg_advisory_xact_lock_shared"
-    _lock(f"SELECT {function}({_LockSpace.GATE}, $1::int)", owner_id)
+    with write():
+        if exclusive:
+            _lock(f"SELECT pg_advisory_xact_lock({_LockSpace.OWNER}, $1::int)", owner_id)
+            yield
+            return
+        # Filings are the hot path, so the one statement also spares each of their look-ups its own preface.
+        _lock(f"SELECT pg_advisory_xact_lock_shared({_LockSpace.OWNER}, $1::int), {PREFER_INDEXES}", owner_id)
+        this_thread.prefers_indexes = True
+        try:
+            yield
+        finally:
+            this_thread.prefers_indexes = False
 
 
 def lock_players(player_ids: Iterable[int]) -> None:

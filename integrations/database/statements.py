@@ -1,11 +1,13 @@
 """Hand-written SQL, for the few paths where the ORM costs too much."""
 
-import re
 from typing import Any
 
 import msgspec
 
-from integrations.database.connections import POSTGRESQL, run
+from integrations.database.connections import POSTGRESQL, run, this_thread
+
+# A plan that was prepared while a table was tiny would keep scanning it whole as it grew. This lasts a transaction.
+PREFER_INDEXES = "set_config('enable_seqscan', 'off', true), set_config('enable_memoize', 'off', true)"
 
 _encode = msgspec.json.Encoder().encode
 
@@ -14,47 +16,26 @@ def as_json(values: object) -> str:
     return _encode(values).decode()
 
 
-# Our spelling, then PostgreSQL's, then SQLite's.
-_DIALECT = [
-    (
-        r"LOOK UP (\w+) (\w+) BY (.+)",
-        r"CROSS JOIN LATERAL (SELECT * FROM \1 \2 WHERE \3 LIMIT 1) \2",
-        r"CROSS JOIN \1 \2 ON \3",
-    ),
-    (
-        r"LOOK FOR (\w+) (\w+) BY (.+)",
-        r"LEFT JOIN LATERAL (SELECT * FROM \1 \2 WHERE \3 LIMIT 1) \2 ON true",
-        r"LEFT JOIN \1 \2 ON \3",
-    ),
-    (r"items\((\$\d+)\)", r"json_array_elements_text(\1::json)", r"json_each(\1)"),
-    (r"pairs\((\$\d+)\)", r"json_each_text(\1::json)", r"json_each(\1)"),
-    (r"clock\(\)", "(extract(epoch FROM clock_timestamp()) * 1000000)::bigint", "clock()"),
-    (r"greatest\(", "greatest(", "max("),
-    (r"\$", "$", "?"),
-]
-
-
 class Statement:
-    """SQL for both databases, prepared once per connection. Parameters are `$1`, `$2` and so on.
+    """SQL that is prepared once per connection. Without `sqlite`, that database runs the same text, with ?1 for $1.
 
-    So that one statement serves any number of values, they travel `as_json`: a list to the table `items($n)`, and
-    an object to the table `pairs($n)`. Those have the columns `value` and, for pairs, `key`.
-
-    `LOOK UP table alias BY condition`, on a line of its own, is a join that probes an index once for each row.
-    `LOOK FOR` is the same as an outer join. Left to choose, PostgreSQL scans all of an owner's rows instead
-    whenever its statistics lag. `clock()` is the database's running time in microseconds.
+    So that one statement serves any number of values, they travel `as_json`. `by_index` is for look-ups in tables that
+    can grow faster than PostgreSQL's statistics follow.
     """
 
-    def __init__(self, sql: str) -> None:
-        for ours, postgresql, sqlite in _DIALECT:
-            sql = re.sub(ours, postgresql if POSTGRESQL else sqlite, sql)
-        self.sql = sql
+    def __init__(self, postgresql: str, *, sqlite: str = "", by_index: bool = False) -> None:
+        self.sql = postgresql if POSTGRESQL else sqlite or postgresql.replace("$", "?")
+        self._by_index = by_index
 
     def __call__(self, *params: object) -> list[Any]:
+        if self._by_index and not getattr(this_thread, "prefers_indexes", False):
+            return run(self.sql, params, after=f"SELECT {PREFER_INDEXES}")
         return run(self.sql, params)
 
 
-_CLOCK = Statement("SELECT clock()")
+_CLOCK = Statement(
+    "SELECT (extract(epoch FROM clock_timestamp()) * 1000000)::bigint", sqlite="SELECT clock_microseconds()"
+)
 
 
 def clock() -> int:

@@ -92,9 +92,8 @@ class PlayerAdmin(TenantAdmin):
         player = self.get_object(request, object_id) if request.method == "POST" and object_id else None
         if player is None:
             return super().changeform_view(request, object_id, *args, **kwargs)
-        with database.write():
-            # Before the form reads the row, or an erasure in between would get a name and a log entry back.
-            database.take_gate(player.owner_id, exclusive=False)
+        # Before the form reads the row, or an erasure in between would get a name and a log entry back.
+        with database.owner_transaction(player.owner_id, exclusive=False):
             return super().changeform_view(request, object_id, *args, **kwargs)
 
     def panel(self, request: HttpRequest, obj: Player) -> dict[str, Any]:

@@ -26,8 +26,7 @@ def void_or_restore(kind: Kind, playlist: Playlist, target: Entry | Player) -> C
 
 
 def amend(playlist: Playlist, entry: Entry, lineup: Lineup) -> Correction:
-    with database.write():
-        database.take_gate(playlist.owner_id, exclusive=True)
+    with database.owner_transaction(playlist.owner_id, exclusive=True):
         parts = [part for side in MatchRecord(playlist, entry).sides for part in side]
         erased = {part.player.handle: part.player.pk for part in parts if part.player.erased}
         roster = enrol(playlist.owner_id, [key for key in lineup.player_keys() if key not in erased])
@@ -59,6 +58,5 @@ def merge(source: Player, into_key: str) -> Correction:
 
 
 def _enrolled(owner_id: int, key: str) -> int:
-    with database.write():
-        database.take_gate(owner_id, exclusive=True)
+    with database.owner_transaction(owner_id, exclusive=True):
         return enrol(owner_id, [key]).ids[key]

@@ -32,8 +32,7 @@ def erase_account(*, organization_id: int, account: str, actor: str, reason: str
 
 def erase_player(*, owner: Owner, key: str, actor: str, reason: str = "", account: str = "") -> bool:
     """Also erases every key that is merged with this one, or soon will be. Returns whether there was a player."""
-    with database.write():
-        database.take_gate(owner.pk, exclusive=True)
+    with database.owner_transaction(owner.pk, exclusive=True):
         player = player_by_key(owner.pk, key)
         words = {key, account}
         if player:

@@ -16,8 +16,7 @@ Kind = Correction.Kind
 
 def request_correction(correction: Correction, *, actor: str, reason: str = "") -> tuple[Job, bool]:
     """Return its job, and whether that is one that an earlier request for the same thing made."""
-    with database.write():
-        database.take_gate(correction.owner_id, exclusive=True)
+    with database.owner_transaction(correction.owner_id, exclusive=True):
         if earlier := _earlier_job(correction):
             return earlier, True
         correction.actor = actor

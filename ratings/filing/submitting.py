@@ -53,7 +53,7 @@ class _FiledBefore(Exception):
 
 def file_match(*, owner_id: int, submission: Submission, ticket: nonces.Ticket | None = None) -> Filed:
     try:
-        with database.write():
+        with database.owner_transaction(owner_id, exclusive=False):
             return _file(owner_id, submission, ticket)
     except _FiledBefore:
         ratings, changes, unrated = read_resend(owner_id, submission)
@@ -61,7 +61,6 @@ def file_match(*, owner_id: int, submission: Submission, ticket: nonces.Ticket |
 
 
 def _file(owner_id: int, submission: Submission, ticket: nonces.Ticket | None) -> Filed:
-    database.take_gate(owner_id, exclusive=False)
     # A statement of its own, or it could read rules from before a flip that the gate made us wait for.
     found = _PLAYLIST(owner_id, submission.playlist)
     if not found:

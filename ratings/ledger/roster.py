@@ -63,8 +63,7 @@ def write_names(roster: Roster, names: Mapping[str, str], *, overwrite: bool = T
 
 
 def set_names(*, owner_id: int, names: Mapping[str, str]) -> int:
-    with database.write():
-        database.take_gate(owner_id, exclusive=False)
+    with database.owner_transaction(owner_id, exclusive=False):
         roster = enrol(owner_id, list(names))
         database.lock_players(map(roster.person, names))
         return write_names(roster, names)

@@ -10,8 +10,7 @@ def seal(playlist: Playlist) -> int:
 
     Filings commit out of order, so only the exclusive gate can tell that none is in flight.
     """
-    with database.write():
-        database.take_gate(playlist.owner_id, exclusive=True)
+    with database.owner_transaction(playlist.owner_id, exclusive=True):
         row = Playlist.objects.filter(pk=playlist.pk)
         latest = Entry.objects.filter(playlist=playlist).aggregate(latest=Max("at"))["latest"] or DAWN
         at: int = max(database.clock(), row.values_list("sealed_at", flat=True).get() + 1, latest + 1)

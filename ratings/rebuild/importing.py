@@ -54,9 +54,8 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
         correction.owner.scope, lambda fraction: stage.lease.report(fraction * STAGING_SHARE)
     )
     for chunk in in_chunks(records):
-        with database.write():
-            # Exclusive, so that no filing claims one of these ids, and no erasure falls, between check and write.
-            database.take_gate(correction.owner_id, exclusive=True)
+        # Exclusive, so that no filing claims one of these ids, and no erasure falls, between check and write.
+        with database.owner_transaction(correction.owner_id, exclusive=True):
             stage.lease.check()
             if not Upload.objects.filter(correction=correction).exists():
                 raise BadFile(FILE_IS_GONE)

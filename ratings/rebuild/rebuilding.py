@@ -83,8 +83,7 @@ def _build_and_flip(stage: Stage) -> None:
         for _ in range(MAX_CATCH_UPS):
             if sum(build.catch_up() for build in builds.values()) <= ENTRIES_AT_THE_FLIP:
                 break
-        with database.write():
-            database.take_gate(stage.owner_id, exclusive=True)
+        with database.owner_transaction(stage.owner_id, exclusive=True):
             # A key being merged may have played its first match on yet another playlist meanwhile.
             if _affected(stage) <= builds.keys():
                 _flip(stage, list(builds.values()))

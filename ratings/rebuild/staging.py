@@ -35,8 +35,7 @@ class Stage:
     def replace_rules(self, playlist: Playlist, versions: list[tuple[Rules, int]], actor: str) -> list[RuleSet]:
         """Supersede all the rules that a playlist has had by these, each with the time that it starts."""
         generation = self.generation(playlist)
-        with database.write():
-            database.take_gate(self.owner_id, exclusive=True)
+        with database.owner_transaction(self.owner_id, exclusive=True):
             self.lease.check()
             rule_sets = [
                 add_rule_set(playlist.pk, rules, since=since, actor=actor, added=generation.pk)

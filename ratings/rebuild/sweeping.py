@@ -27,10 +27,7 @@ def discard_unpublished(lease: Lease, owner_id: int) -> None:
         lease.check()
     for generation in abandoned:
         for model in (Revision, Correction, Entry):
-            while database.delete_chunk(
-                model, "playlist_id = $1 AND added = $2", generation.playlist_id, generation.pk
-            ):
-                pass
+            database.delete_in_chunks(model.objects.filter(playlist=generation.playlist_id, added=generation.pk))
         _delete_derived(generation)
         with database.write():
             RuleSet.objects.filter(playlist=generation.playlist_id, added=generation.pk).delete()
@@ -39,5 +36,4 @@ def discard_unpublished(lease: Lease, owner_id: int) -> None:
 
 def _delete_derived(generation: Generation) -> None:
     for model in (Change, Rating, ArchivedRating, Season):
-        while database.delete_chunk(model, "generation_id = $1", generation.pk):
-            pass
+        database.delete_in_chunks(model.objects.filter(generation=generation.pk))
