@@ -10,18 +10,18 @@ from config.settings import *  # noqa: F403
 
 def _break(**signal: Any) -> None:
     from integrations import database
-    from ratings.filing import submitting as filing
+    from ratings.ledger import sql
 
     request_started.disconnect(_break)
     if os.environ["SABOTAGE"] == "lock":
         database.lock_players = lambda player_ids: None
     else:
-        claim = filing._CLAIM
+        claim = sql.CLAIM_MATCH
 
         def careless(playlist: int, match_id: str, *rest: Any) -> Any:
             return claim(playlist, match_id, *rest) or claim(playlist, f"{match_id}.{os.urandom(4).hex()}", *rest)
 
-        filing._CLAIM = careless  # type: ignore[assignment]
+        sql.CLAIM_MATCH = careless  # type: ignore[assignment]
 
 
 request_started.connect(_break)

@@ -9,20 +9,9 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 
 from integrations.addresses import client_address, is_within, parse_networks
+from integrations.api import sql
 from integrations.credentials import token_digest
-from integrations.database import Statement
 from integrations.refusal import Refusal
-
-# Read on every request and never cached, so that revocation holds at once on every server.
-_FIND = Statement("""
-    SELECT credential.id, credential.organization_id, credential.owner_id, owner.app_id, credential.scopes,
-           credential.rate_limit, credential.allowed_addresses, credential.revoked_at, credential.expires_at,
-           token.retires_at
-    FROM integrations_token token
-    JOIN integrations_credential credential ON credential.id = token.credential_id
-    LEFT JOIN integrations_owner owner ON owner.id = credential.owner_id
-    WHERE token.digest = $1
-""")
 
 
 class Caller(msgspec.Struct, frozen=True):
@@ -55,7 +44,7 @@ class TokenAuthentication(BaseAuthentication):
         scheme, _, token = plain.META.get("HTTP_AUTHORIZATION", "").partition(" ")
         if scheme.lower() != "bearer":
             token = plain.META.get("HTTP_X_TMC_INTEGRATION", "")
-        rows = _FIND(token_digest(token.strip()))
+        rows = sql.FIND_CALLER(token_digest(token.strip()))
         if not rows:
             return None
         credential_id, organization_id, owner_id, app_id, scopes, rate_limit, allowed, revoked, expires, retires = rows[

@@ -8,16 +8,13 @@ from typing import TypeVar
 import msgspec
 
 from integrations import database
+from integrations.api import sql
 from integrations.models import Nonce
 from integrations.refusal import Refusal
 
 # Far longer than a stamped request stays acceptable.
 KEPT_SECONDS = 3600
 
-_SPEND = database.Statement("""
-    INSERT INTO integrations_nonce (digest, request_digest, answer, spent_at) VALUES ($1, $2, '', $3)
-    ON CONFLICT DO NOTHING RETURNING 1
-""")
 
 AnswerT = TypeVar("AnswerT", bound=msgspec.Struct)
 
@@ -35,7 +32,7 @@ class Ticket(msgspec.Struct, frozen=True):
 
 def spend(ticket: Ticket | None) -> Nonce | None:
     """Spend the nonce within the caller's transaction, or return its earlier spending by this same request."""
-    if ticket is None or _SPEND(ticket.digest, ticket.request_digest, int(time.time())):
+    if ticket is None or sql.SPEND_NONCE(ticket.digest, ticket.request_digest, int(time.time())):
         return None
     earlier = Nonce.objects.get(digest=ticket.digest)
     if earlier.request_digest.hex != ticket.request_digest:

@@ -13,18 +13,8 @@ from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
 from integrations import database
+from integrations.api import sql
 from integrations.api.authentication import Caller, caller_of
-
-# Only a later minute starts afresh: a server whose clock lags must not reset what the others have spent.
-_LEASE = database.Statement("""
-    INSERT INTO integrations_usage AS usage (credential_id, minute, leased, seen_at) VALUES ($1, $2, $3, $4)
-    ON CONFLICT (credential_id) DO UPDATE SET
-        leased = excluded.leased + CASE WHEN usage.minute IN (excluded.minute, excluded.minute + 1)
-                                        THEN usage.leased ELSE 0 END,
-        minute = CASE WHEN usage.minute = excluded.minute + 1 THEN usage.minute ELSE excluded.minute END,
-        seen_at = excluded.seen_at
-    RETURNING leased
-""")
 
 
 @dataclass
@@ -58,7 +48,7 @@ def _admit(caller: Caller) -> bool:
         if not share.left and not share.exhausted:
             wanted = max(1, limit // 100)
             with database.write():
-                [(leased,)] = _LEASE(caller.credential_id, share.minute, wanted, now)
+                [(leased,)] = sql.RESERVE_REQUESTS(caller.credential_id, share.minute, wanted, now)
             share.left = max(0, min(wanted, limit - (leased - wanted))) if limit else float("inf")
             share.exhausted = not share.left
         if not share.exhausted:

@@ -17,14 +17,14 @@ def as_json(values: object) -> str:
 
 
 class Statement:
-    """SQL that is prepared once per connection. Without `sqlite`, that database runs the same text, with ?1 for $1.
+    """SQL that is prepared once per connection. Give `sqlite` where that database needs another text.
 
     So that one statement serves any number of values, they travel `as_json`. `by_index` is for look-ups in tables that
     can grow faster than PostgreSQL's statistics follow.
     """
 
     def __init__(self, postgresql: str, *, sqlite: str = "", by_index: bool = False) -> None:
-        self.sql = postgresql if POSTGRESQL else sqlite or postgresql.replace("$", "?")
+        self.sql = postgresql if POSTGRESQL else (sqlite or postgresql).replace("$", "?")
         self._by_index = by_index
 
     def __call__(self, *params: object) -> list[Any]:

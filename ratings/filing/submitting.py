@@ -6,39 +6,17 @@ from msgspec import UNSET, UnsetType
 from integrations import database
 from integrations.api import nonces
 from integrations.api.wire import WriteAnswer
-from integrations.database import Statement, as_json
+from integrations.database import as_json
 from playlists.lookup import no_playlist
 from playlists.models import stored_rules
 from ratings.engines import engine_for
 from ratings.filing.resends import read_resend
 from ratings.filing.submissions import Submission, check_suits
-from ratings.ledger import storage
+from ratings.ledger import sql, storage
 from ratings.ledger.applying import UNRATED, Stamp, tally_match
 from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import enrol, write_names
 from ratings.queries.current import PlayerRating
-
-_PLAYLIST = Statement("""
-    SELECT playlist.id, playlist.sealed_at, generation.id, generation.season, rule_set.id, rule_set.settings_json
-    FROM playlists_playlist playlist
-    JOIN playlists_generation generation ON generation.id = playlist.generation_id
-    JOIN playlists_ruleset rule_set ON rule_set.id = playlist.rule_set_id
-    WHERE playlist.owner_id = $1 AND playlist.slug = $2
-""")
-
-# The insert is the check for a duplicate. It also dates the match: by the database's clock, but after the seal
-# and after these players' last entries, so that a replay keeps this order even if that clock steps back.
-_CLAIM = Statement("""
-    INSERT INTO ratings_entry (playlist_id, match_id, kind, body, rule_set_id, added, at)
-    VALUES ($1, $2, 'M', $3, $4, $5, greatest(clock(), 1 + CAST($6 AS BIGINT), 1 + coalesce((
-        SELECT max((
-            SELECT max(at) FROM ratings_change WHERE generation_id = $5 AND player_id = CAST(listed.value AS BIGINT)
-        ))
-        FROM items($7) listed
-    ), 0)))
-    ON CONFLICT (playlist_id, match_id) DO NOTHING
-    RETURNING id, at
-""")
 
 
 class Filed(WriteAnswer):
@@ -62,7 +40,7 @@ def file_match(*, owner_id: int, submission: Submission, ticket: nonces.Ticket |
 
 def _file(owner_id: int, submission: Submission, ticket: nonces.Ticket | None) -> Filed:
     # A statement of its own, or it could read rules from before a flip that the gate made us wait for.
-    found = _PLAYLIST(owner_id, submission.playlist)
+    found = sql.FIND_PLAYLIST(owner_id, submission.playlist)
     if not found:
         raise no_playlist(submission.playlist)
     playlist_id, sealed_at, generation_id, season, rule_set_id, settings_json = found[0]
@@ -76,7 +54,7 @@ def _file(owner_id: int, submission: Submission, ticket: nonces.Ticket | None) -
     players = result.players()
     database.lock_players(players)
     standings = storage.read_standings(generation_id, players)
-    claimed = _CLAIM(
+    claimed = sql.CLAIM_MATCH(
         playlist_id, submission.match_id, as_json(as_filed), rule_set_id, generation_id, sealed_at, as_json(players)
     )
     if not claimed:

@@ -7,21 +7,15 @@ from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef, QuerySet
 
-from integrations.database import Statement
 from playlists.lookup import playlists
 from playlists.models import DAWN, Generation, Playlist
+from ratings.ledger import sql
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Revision
 from ratings.models.times import NEVER
 
 CHUNK_LINES = 2000
-
-_NEXT_CHUNK = Statement(f"""
-    SELECT at, id, kind, rule_set_id, body FROM ratings_entry
-    WHERE playlist_id = $1 AND (at, id) > ($2, $3) AND at <= $4 AND added <= $5
-    ORDER BY at, id LIMIT {CHUNK_LINES}
-""")
 
 
 class Line(NamedTuple):
@@ -77,7 +71,9 @@ class Ledger:
 
     def _stored_lines(self, after: int, through: int) -> Iterator[Line]:
         position = (after, NEVER)
-        while rows := _NEXT_CHUNK(self.generation.playlist_id, *position, through, self.generation.pk):
+        while rows := sql.NEXT_ENTRIES(
+            self.generation.playlist_id, *position, through, self.generation.pk, CHUNK_LINES
+        ):
             yield from map(Line._make, rows)
             position = rows[-1][:2]
 

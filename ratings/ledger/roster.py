@@ -4,27 +4,11 @@ from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from integrations import database
-from integrations.database import Statement, as_json
+from integrations.database import as_json
 from integrations.refusal import Refusal
+from ratings.ledger import sql
 from ratings.models import Player
 from ratings.models.players import gives_away, new_public_id
-
-_FIND = Statement("""
-    SELECT player.key, player.id, player.merged_into_id FROM items($2) listed
-    LOOK UP ratings_player player BY player.owner_id = $1 AND player.key = listed.value
-""")
-# In key order, so that two filings that bring the same newcomers cannot deadlock.
-_ADD = Statement("""
-    INSERT INTO ratings_player (owner_id, key, public_id, name, hidden)
-    SELECT $1, newcomer.key, newcomer.value, '', false FROM pairs($2) newcomer WHERE true ORDER BY newcomer.key
-    ON CONFLICT (owner_id, key) DO NOTHING
-""")
-_RENAME = Statement("""
-    UPDATE ratings_player SET name = given.value FROM pairs($1) given
-    WHERE ratings_player.id = CAST(given.key AS BIGINT) AND name <> given.value AND (name = '' OR $2)
-        AND ratings_player.key IS NOT NULL
-    RETURNING 1
-""")
 
 
 class Roster(NamedTuple):
@@ -37,7 +21,7 @@ class Roster(NamedTuple):
 
 
 def look_up(owner_id: int, keys: Collection[str]) -> Roster:
-    rows = _FIND(owner_id, as_json(keys))
+    rows = sql.FIND_PLAYERS(owner_id, as_json(keys))
     return Roster({key: id for key, id, _ in rows}, {id: into for _, id, into in rows if into})
 
 
@@ -46,7 +30,7 @@ def enrol(owner_id: int, keys: Collection[str]) -> Roster:
     roster = look_up(owner_id, keys)
     if len(roster.ids) == len(keys):
         return roster
-    _ADD(owner_id, as_json({key: new_public_id() for key in keys if key not in roster.ids}))
+    sql.ADD_PLAYERS(owner_id, as_json({key: new_public_id() for key in keys if key not in roster.ids}))
     # A later statement also sees the rows that a concurrent filing added first.
     return look_up(owner_id, keys)
 
@@ -59,7 +43,7 @@ def write_names(roster: Roster, names: Mapping[str, str], *, overwrite: bool = T
         for key, name in names.items()
         if not (roster.ids[key] in roster.aliases and gives_away(name, key))
     }
-    return len(_RENAME(as_json(given), overwrite)) if given else 0
+    return len(sql.RENAME_PLAYERS(as_json(given), overwrite)) if given else 0
 
 
 def set_names(*, owner_id: int, names: Mapping[str, str]) -> int:

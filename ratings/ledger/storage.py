@@ -2,7 +2,8 @@
 
 from collections.abc import Collection
 
-from integrations.database import RowWriter, Statement, as_json
+from integrations.database import RowWriter, as_json
+from ratings.ledger import sql
 from ratings.ledger.applying import ChangeRow, Standing, Standings
 from ratings.models import ArchivedRating, Change, Rating
 
@@ -24,12 +25,7 @@ write_standings = RowWriter(
     + ", ".join(f"{name} = excluded.{name}" for name in _MUTABLE),
 )
 
-_READ_STANDINGS = Statement(f"""
-    SELECT {", ".join(Standing.__struct_fields__)} FROM items($2) listed
-    LOOK UP ratings_rating stored BY generation_id = $1 AND player_id = CAST(listed.value AS BIGINT)
-""")
-
 
 def read_standings(generation_id: int, players: Collection[int]) -> Standings:
-    standings = [Standing(*row) for row in _READ_STANDINGS(generation_id, as_json(players))]
+    standings = [Standing(*row) for row in sql.READ_STANDINGS(generation_id, as_json(players))]
     return {standing.player_id: standing for standing in standings}

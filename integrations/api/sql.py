@@ -1,0 +1,28 @@
+"""The hand-written SQL that every request runs. It is the same on both databases."""
+
+from integrations.database import Statement
+
+# Read on every request and never cached, so that revocation holds at once on every server.
+FIND_CALLER = Statement("""
+    SELECT credential.id, credential.organization_id, credential.owner_id, owner.app_id, credential.scopes,
+           credential.rate_limit, credential.allowed_addresses, credential.revoked_at, credential.expires_at,
+           token.retires_at
+    FROM integrations_token token
+    JOIN integrations_credential credential ON credential.id = token.credential_id
+    LEFT JOIN integrations_owner owner ON owner.id = credential.owner_id
+    WHERE token.digest = $1
+""")
+# Only a later minute starts afresh: a server whose clock lags must not reset what the others have spent.
+RESERVE_REQUESTS = Statement("""
+    INSERT INTO integrations_usage AS usage (credential_id, minute, leased, seen_at) VALUES ($1, $2, $3, $4)
+    ON CONFLICT (credential_id) DO UPDATE SET
+        leased = excluded.leased + CASE WHEN usage.minute IN (excluded.minute, excluded.minute + 1)
+                                        THEN usage.leased ELSE 0 END,
+        minute = CASE WHEN usage.minute = excluded.minute + 1 THEN usage.minute ELSE excluded.minute END,
+        seen_at = excluded.seen_at
+    RETURNING leased
+""")
+SPEND_NONCE = Statement("""
+    INSERT INTO integrations_nonce (digest, request_digest, answer, spent_at) VALUES ($1, $2, '', $3)
+    ON CONFLICT DO NOTHING RETURNING 1
+""")
