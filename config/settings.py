@@ -1,6 +1,7 @@
 """Settings, from the environment or `.env`. docs/configuration.md describes each variable."""
 
-from collections.abc import Sequence
+import os
+import re
 from datetime import timedelta
 from pathlib import Path
 from typing import Any
@@ -8,28 +9,53 @@ from urllib.parse import urlsplit
 
 import environ
 
-from config import environment
-from config.environment import setting
 from config.operations.data_dir import default_data_dir, stored_secret
-from integrations.addresses import Network, parse_networks
+from integrations.addresses import parse_networks
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 
-env = environ.Env()
-env.read_env(Path.cwd() / ".env", encoding="utf-8-sig")
 
-DATA_DIR = setting("LADDERKEEP_DATA_DIR", Path, default_data_dir(BASE_DIR)).expanduser().resolve()
+class Env(environ.Env):  # type: ignore[misc]
+    """A slip stops the program with one line that names the variable."""
+
+    def get_value(self, var: str, *args: Any, **kwargs: Any) -> Any:
+        try:
+            return super().get_value(var, *args, **kwargs)
+        except ValueError as error:
+            raise SystemExit(f"{var}: {error}") from None
+
+
+env = Env()
+env.read_env(Path.cwd() / ".env", encoding="utf-8-sig")
+# An empty variable is the same as none.
+env.ENVIRON = {name: value.strip() for name, value in os.environ.items() if value.strip()}
+
+DATA_DIR: Path = Path(env("LADDERKEEP_DATA_DIR", str, "") or default_data_dir(BASE_DIR)).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
-SECRET_KEY = setting("LADDERKEEP_SECRET_KEY", str, "") or stored_secret(DATA_DIR / "secret_key")
-PLAYER_KEY_SECRET = setting("LADDERKEEP_PLAYER_KEY_SECRET", str, "") or stored_secret(DATA_DIR / "player_key_secret")
-METRICS_TOKEN = setting("LADDERKEEP_METRICS_TOKEN", str, "")
-DEBUG: bool = env.bool("LADDERKEEP_DEBUG", False)
-WORKER_THREADS = setting("LADDERKEEP_THREADS", environment.count, 4)
+# As they stand: `env(...)` would take a secret that starts with $ for the name of another variable.
+SECRET_KEY: str = env.ENVIRON.get("LADDERKEEP_SECRET_KEY") or stored_secret(DATA_DIR / "secret_key")
+PLAYER_KEY_SECRET: str = env.ENVIRON.get("LADDERKEEP_PLAYER_KEY_SECRET") or stored_secret(
+    DATA_DIR / "player_key_secret"
+)
+METRICS_TOKEN: str = env.ENVIRON.get("LADDERKEEP_METRICS_TOKEN", "")
 
-PUBLIC_URL = setting("LADDERKEEP_PUBLIC_URL", environment.origin, "")
-TRUSTED_PROXIES: Sequence[Network] = setting("LADDERKEEP_TRUSTED_PROXIES", parse_networks, ())
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *environment.words(setting("LADDERKEEP_ALLOWED_HOSTS", str, ""))]
+DEBUG: bool = env.bool("LADDERKEEP_DEBUG", False)
+WORKER_THREADS: int = env.int("LADDERKEEP_THREADS", 4)
+LOG_LEVEL: str = env.str("LADDERKEEP_LOG_LEVEL", "info").upper()
+PUBLIC_URL: str = env.str("LADDERKEEP_PUBLIC_URL", "").removesuffix("/")
+DATABASE_URL: str = env.str("DATABASE_URL", "")
+if WORKER_THREADS < 1:
+    raise SystemExit("LADDERKEEP_THREADS: this must be a whole number, 1 or more")
+if LOG_LEVEL not in ("DEBUG", "INFO", "WARNING", "ERROR"):
+    raise SystemExit("LADDERKEEP_LOG_LEVEL: this must be debug, info, warning or error")
+if PUBLIC_URL and not re.fullmatch(r"https?://[^/\s]+", PUBLIC_URL):
+    raise SystemExit("LADDERKEEP_PUBLIC_URL: this must look like https://ladder.example.com, with no path")
+if DATABASE_URL and not DATABASE_URL.startswith(("postgres://", "postgresql://", "sqlite://")):
+    raise SystemExit("DATABASE_URL: this must look like postgres://user:password@host/name")
+
+TRUSTED_PROXIES = env("LADDERKEEP_TRUSTED_PROXIES", parse_networks, ())
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.str("LADDERKEEP_ALLOWED_HOSTS", "").replace(",", " ").split()]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
@@ -46,7 +72,7 @@ if PUBLIC_URL.startswith("https://"):
 LOCK_TIMEOUT_SECONDS = 5
 
 embedded: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "ladderkeep.sqlite3"}
-database = setting("DATABASE_URL", environment.database, embedded)
+database = env("DATABASE_URL", env.db_url_config, embedded)
 if database["ENGINE"].endswith("sqlite3"):
     # SQLite gives its side files the mode of this one.
     if not Path(database["NAME"]).exists():
@@ -172,7 +198,7 @@ LOGGING = {
     "disable_existing_loggers": False,
     "formatters": {"json": {"()": "config.serving.logs.JsonFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "json"}},
-    "root": {"handlers": ["stderr"], "level": setting("LADDERKEEP_LOG_LEVEL", environment.log_level, "INFO")},
+    "root": {"handlers": ["stderr"], "level": LOG_LEVEL},
     "loggers": {
         "axes": {"level": "WARNING"},
         "environ": {"level": "WARNING"},
