@@ -24,10 +24,6 @@ API_PREFIX = "/api/integration/"
 # Where the gateway leaves its refusal of a body, so that the answer gets a log line and headers like any other.
 UNREAD_BODY = "ladderkeep.unread_body"
 PLAIN_REQUEST_ID = re.compile(r"[0-9a-fA-F-]{8,64}")
-STRICT_POLICY = (
-    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
-)
 
 
 def is_for_machines(path: str) -> bool:
@@ -95,15 +91,6 @@ def answer_machines(get_response: Handler) -> Handler:
             return failure_response(unavailable(message, "unknown_host"))
         response: HttpResponse = match.func(request, *match.args, **match.kwargs)
         return response.render() if isinstance(response, SimpleTemplateResponse) else response
-
-    return middleware
-
-
-def content_security_policy(get_response: Handler) -> Handler:
-    def middleware(request: HttpRequest) -> HttpResponse:
-        response = get_response(request)
-        response.setdefault("Content-Security-Policy", STRICT_POLICY)
-        return response
 
     return middleware
 

@@ -11,6 +11,11 @@ from ratings.models import Entry, Player
 from tests.lobby import MODELS, result, succeeded
 from tests.pages import text_of
 
+POLICY = {
+    *(f"{name} 'none'" for name in ("default-src", "base-uri", "frame-ancestors")),
+    *(f"{name} 'self'" for name in ("script-src", "style-src", "img-src", "connect-src", "form-action")),
+}
+
 
 @pytest.fixture
 def new_lobby(new_lobby):
@@ -67,7 +72,7 @@ def test_no_page_shows_a_key_runs_a_name_or_loads_from_elsewhere(new_lobby, clie
         assert "<script" not in page.text
         assert "<img src=x" not in page.text
         assert not re.search(r'(?:src|href)="(?!/[^/]|/"|[?#])', page.text)
-        assert page["Content-Security-Policy"].startswith("default-src 'none'; script-src 'self'; style-src 'self';")
+        assert set(page["Content-Security-Policy"].split("; ")) == POLICY
     assert script in text_of(pages[home(lobby)])
     assert client.get(home(lobby), {"q": "SECRET"}).context["places"] == []
 
