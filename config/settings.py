@@ -8,12 +8,14 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
+import platformdirs
 from csp.constants import NONE, SELF
 
-from config.operations.data_dir import default_data_dir, stored_secret
+from config.operations.data_dir import stored_secret
 from integrations.addresses import parse_networks
 
 BASE_DIR = Path(__file__).resolve().parent.parent
+IN_A_CHECKOUT = (BASE_DIR / "manage.py").exists()
 
 
 class Env(environ.Env):  # type: ignore[misc]
@@ -31,7 +33,8 @@ env.read_env(Path.cwd() / ".env", encoding="utf-8-sig")
 # An empty variable is the same as none.
 env.ENVIRON = {name: value.strip() for name, value in os.environ.items() if value.strip()}
 
-DATA_DIR: Path = Path(env("LADDERKEEP_DATA_DIR", str, "") or default_data_dir(BASE_DIR)).expanduser().resolve()
+default_data_dir = BASE_DIR / "data" if IN_A_CHECKOUT else platformdirs.user_data_path("ladderkeep")
+DATA_DIR: Path = env("LADDERKEEP_DATA_DIR", Path, default_data_dir).expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 # As they stand: `env(...)` would take a secret that starts with $ for the name of another variable.
@@ -132,7 +135,8 @@ WSGI_APPLICATION = "config.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [BASE_DIR / "templates"],
+        # Installed, they are the templates of the `config` app.
+        "DIRS": [BASE_DIR / "templates"] if IN_A_CHECKOUT else [],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [

@@ -7,13 +7,6 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
-
-def default_data_dir(code_dir: Path) -> Path:
-    in_a_checkout = (code_dir / "manage.py").exists()
-    return code_dir / "data" if in_a_checkout else platformdirs.user_data_path("ladderkeep")
-
 
 def stored_secret(path: Path) -> str:
     """Read a secret, generating it first if need be."""

@@ -5,6 +5,7 @@ import re
 import shutil
 import subprocess
 import sys
+from zipfile import ZipFile
 
 import pytest
 import requests
@@ -22,6 +23,9 @@ def run(*command, **options):
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_from_a_wheel_the_printed_curl_lines_rate_a_first_win_and_the_admin_is_styled(tmp_path, new_instance):
     run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, PROJECT)
+    with ZipFile(*tmp_path.glob("*.whl")) as wheel:
+        installed = {name.partition("/")[0] for name in wheel.namelist() if ".dist-info" not in name}
+    assert installed == {"config", "integrations", "playlists", "ratings"}
     run(sys.executable, "-m", "venv", tmp_path / "venv")
     run(tmp_path / "venv/bin/pip", "install", "--constraint", PROJECT / "requirements.txt", *tmp_path.glob("*.whl"))
     with new_instance(program=[str(tmp_path / "venv/bin/ladderkeep")]).serving() as server:
