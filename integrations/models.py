@@ -33,6 +33,8 @@ class Organization(models.Model):
         help_text="Users with staff status who run this organization and see nothing of any other.",
     )
 
+    organization_path = "pk"
+
     class Meta:
         ordering = ["slug"]
 
@@ -47,6 +49,8 @@ class Owner(models.Model):
     app = models.ForeignKey("App", models.PROTECT, null=True, related_name="servers")
     slug = models.SlugField(db_index=False, help_text="What the command line calls it.")
     name = models.CharField(max_length=120)
+
+    organization_path = "organization"
 
     class Meta:
         verbose_name = "app or server"
@@ -136,6 +140,8 @@ class Credential(models.Model):
     revoked_at = models.DateTimeField(null=True, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
+    organization_path = "organization"
+
     def __str__(self) -> str:
         return self.name
 
@@ -184,6 +190,8 @@ class RefusedRequest(models.Model):
     code = models.CharField(max_length=40)
     reason = models.TextField()
     address = models.CharField(max_length=64)
+
+    organization_path = "credential__organization"
 
     class Meta:
         ordering = ["-id"]

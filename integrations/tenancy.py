@@ -4,27 +4,15 @@ from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
 
-from integrations.models import Organization
-
 ModelT = TypeVar("ModelT", bound=Model)
-
-_TOWARD_THE_TENANT = ("organization", "owner", "playlist", "credential", "generation")
 
 
 def visible_to(user: Any, rows: QuerySet[ModelT]) -> QuerySet[ModelT]:
+    """Each model names the look-up from itself to its tenant as `organization_path`."""
     if not (user.is_active and user.is_staff):
         return rows.none()
     if user.is_superuser:
         return rows
-    return rows.filter(**{f"{_path_to_organization(rows.model)}__in": user.organizations.values("pk")})
-
-
-def _path_to_organization(model: type[Model]) -> str:
-    """Worked out from the model, so that a new one is scoped without being told, or else fails closed."""
-    if model is Organization:
-        return "pk"
-    relations = {field.name: field.related_model for field in model._meta.fields if field.is_relation}
-    for name in _TOWARD_THE_TENANT:
-        if isinstance(related := relations.get(name), type):
-            return f"{name}__{_path_to_organization(related)}"
-    raise TypeError(f"{model.__name__} belongs to no organization.")
+    # A model that declares no path fails here, and shows nothing.
+    path: str = rows.model.organization_path  # type: ignore[attr-defined]
+    return rows.filter(**{f"{path}__in": user.organizations.values("pk")})

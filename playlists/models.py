@@ -32,6 +32,8 @@ class Playlist(models.Model):
     sealed_at = models.BigIntegerField(default=DAWN, editable=False, help_text="Every new filing is dated after this.")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    organization_path = "owner__organization"
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "slug"], name="one_playlist_an_id")]
 

@@ -42,6 +42,8 @@ class BoardRow(OfPlayer):
 
 
 class Rating(BoardRow):
+    organization_path = "generation__playlist__owner__organization"
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["generation", "player"], name="one_rating_a_player")]
         # With `games`, a rank is counted from the index alone.

@@ -35,6 +35,8 @@ class Job(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 
+    organization_path = "owner__organization"
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key"], name="one_job_a_key")]
         indexes = [models.Index(fields=["id"], condition=Q(finished_at=None), name="unfinished_jobs")]

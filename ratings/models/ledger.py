@@ -34,6 +34,8 @@ class Entry(models.Model):
         "Correction", models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
     )
 
+    organization_path = "playlist__owner__organization"
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["playlist", "match_id"], name="one_match_an_id")]
         indexes = [models.Index(fields=["playlist", "at", "id"], name="ledger_order")]
@@ -94,6 +96,8 @@ class Correction(models.Model):
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="corrections")
     preview = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     added = models.BigIntegerField(default=0, help_text="Not 0 for one that came with an imported history.")
+
+    organization_path = "owner__organization"
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.pk}"

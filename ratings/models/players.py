@@ -32,6 +32,8 @@ class Player(models.Model):
     hidden = models.BooleanField(default=False, help_text="Public pages keep their place but not their name or page.")
     merged_into = models.ForeignKey("self", models.DO_NOTHING, null=True, db_index=False, related_name="aliases")
 
+    organization_path = "owner__organization"
+
     class Meta:
         constraints = [
             models.UniqueConstraint(fields=["owner", "key"], name="one_player_a_key"),
