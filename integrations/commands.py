@@ -8,11 +8,11 @@ from django.core.management import BaseCommand, CommandError
 from django.db import OperationalError
 
 from integrations.installation import prepare_database
-from integrations.refusal import Refusal
+from integrations.refusal import UserError
 
 
 class InstalledCommand(BaseCommand):
-    """Runs on a migrated database, and reports a refusal as one line and exit status 1."""
+    """Runs on a migrated database, and reports a `UserError` as one line and exit status 1."""
 
     requires_system_checks: list[str] = []
 
@@ -20,8 +20,8 @@ class InstalledCommand(BaseCommand):
         try:
             self.prepare()
             self.run(**options)
-        except Refusal as refusal:
-            raise CommandError(refusal.message) from refusal
+        except UserError as error:
+            raise CommandError(error.message) from error
         except BrokenPipeError:
             # Whoever was reading our output, such as `head`, has had enough.
             os._exit(1)

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from integrations import database
 from integrations.models import DEFAULT_RATE_LIMIT, Credential, Organization, Owner, Token
-from integrations.refusal import Refusal
+from integrations.refusal import UserError
 
 
 def token_digest(token: str) -> str:
@@ -47,7 +47,7 @@ def rotate_credential(credential: Credential, *, overlap: timedelta) -> str:
     """Return a new token. Earlier ones work for `overlap` at most."""
     with database.write():
         if Credential.objects.select_for_update().get(pk=credential.pk).revoked_at:
-            raise Refusal(409, "revoked", "A revoked credential cannot be rotated. Issue a new one.")
+            raise UserError("A revoked credential cannot be rotated. Issue a new one.")
         end = timezone.now() + overlap
         credential.tokens.filter(Q(retires_at=None) | Q(retires_at__gt=end)).update(retires_at=end)
         return mint_token(credential)

@@ -8,7 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 from integrations import database
 from integrations.models import Installation
 from integrations.player_keys import secret_fingerprint
-from integrations.refusal import unavailable
+from integrations.refusal import UserError
 
 
 def prepare_database(*, migrate: bool = True) -> None:
@@ -16,13 +16,13 @@ def prepare_database(*, migrate: bool = True) -> None:
         migrations = MigrationExecutor(connection)
         if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
             if not migrate:
-                raise unavailable("This database is new, or belongs to an earlier version. Use that version's command.")
+                raise UserError("This database is new, or belongs to an earlier version. Use that version's command.")
             call_command("migrate", interactive=False, verbosity=0)
         installation, _ = Installation.objects.get_or_create(
             pk=1, defaults={"player_key_fingerprint": secret_fingerprint()}
         )
     if installation.player_key_fingerprint != secret_fingerprint():
-        raise unavailable(
+        raise UserError(
             "The player key secret is not the one this database was made with, and would rename every player. "
             f"Restore {settings.DATA_DIR / 'player_key_secret'} or set LADDERKEEP_PLAYER_KEY_SECRET."
         )

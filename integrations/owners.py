@@ -3,7 +3,7 @@
 from django.core.exceptions import ValidationError
 
 from integrations.models import App, Organization, Owner, Server
-from integrations.refusal import Refusal, invalid
+from integrations.refusal import UserError, invalid
 
 
 def ensure_organization(slug: str) -> Organization:
@@ -24,7 +24,7 @@ def find_owner(*, org: str, app: str, server: str | None = None) -> Owner:
     owner = Owner.objects.filter(organization__slug=org, **place).first()
     if owner is None:
         path = " / ".join(filter(None, (org, app, server)))
-        raise Refusal(404, "no_owner", f"There is no {'server' if server else 'app'} {path}.")
+        raise UserError(f"There is no {'server' if server else 'app'} {path}.")
     return owner
 
 

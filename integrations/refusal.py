@@ -1,7 +1,17 @@
-"""The one exception that carries a reason to a caller, an admin or the command line."""
+"""The exceptions that carry a reason to a caller, an admin or the command line."""
 
 
-class Refusal(Exception):
+class UserError(Exception):
+    """Something that a person can put right. Its message is shown as it is."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message)
+        self.message = message
+
+
+class Refusal(UserError):
+    """One that can answer a request to the API."""
+
     def __init__(
         self,
         status: int,
@@ -15,7 +25,6 @@ class Refusal(Exception):
         super().__init__(message)
         self.status = status
         self.code = code
-        self.message = message
         self.for_admin = for_admin or message
         self.retry_after = retry_after
         self.server_time = server_time

@@ -21,7 +21,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from config.operations.data_dir import replace_secret
 from integrations import database
-from integrations.refusal import Refusal
+from integrations.refusal import UserError
 
 MANIFEST = "manifest.json"
 SECRETS = {"secret_key": "SECRET_KEY", "player_key_secret": "PLAYER_KEY_SECRET"}
@@ -115,5 +115,5 @@ def _tables(registry: Any) -> list[Any]:
     return [model for model in registry.get_models(include_auto_created=True) if not model._meta.proxy]
 
 
-def _cannot_restore(cause: str) -> Refusal:
-    return Refusal(409, "cannot_restore", f"Nothing was restored: {cause}.")
+def _cannot_restore(cause: str) -> UserError:
+    return UserError(f"Nothing was restored: {cause}.")

@@ -12,7 +12,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.formats import date_format
 
-from integrations.refusal import Refusal
+from integrations.refusal import UserError
 from integrations.tenancy import visible_to
 
 
@@ -128,8 +128,8 @@ class TenantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         if form.is_valid():
             try:
                 return form.run()
-            except Refusal as refusal:
-                form.add_error(None, refusal.message)
+            except UserError as error:
+                form.add_error(None, error.message)
         return admin_page(request, "admin/tool.html", target, title=tool.title, form=form, intro=tool.__doc__)
 
 

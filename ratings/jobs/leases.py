@@ -12,7 +12,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 
 from integrations import database
-from integrations.refusal import Refusal, unavailable
+from integrations.refusal import UserError
 from ratings.models import Job
 from ratings.models.times import SECOND
 
@@ -51,7 +51,7 @@ class Lease:
 
     def check_attempts(self) -> None:
         if min(job.attempts for job in self.jobs) > MAX_ATTEMPTS:
-            raise unavailable(f"The job was cut off {MAX_ATTEMPTS} times, and has been given up.")
+            raise UserError(f"The job was cut off {MAX_ATTEMPTS} times, and has been given up.")
 
     def finish(self) -> None:
         with database.write():
@@ -61,7 +61,7 @@ class Lease:
             self._held().update(state=Job.State.DONE, progress=1, finished_at=timezone.now())
 
     def fail(self, error: Exception, *, only: Job | None = None) -> None:
-        if isinstance(error, Refusal):
+        if isinstance(error, UserError):
             message = error.message
         else:
             log.error("A job failed", exc_info=error, extra={"fields": {"jobs": [job.pk for job in self.jobs]}})

@@ -1,12 +1,11 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from integrations.refusal import Refusal
+from integrations.refusal import UserError
 
 
-class BadFile(Refusal):
-    def __init__(self, message: str) -> None:
-        super().__init__(400, "bad_file", message)
+class BadFile(UserError):
+    """A history file cannot be read as it stands."""
 
 
 @contextmanager
@@ -14,8 +13,8 @@ def at_place(place: str) -> Iterator[None]:
     """Put a line or row in front of whatever is refused within."""
     try:
         yield
-    except Refusal as refusal:
-        raise BadFile(f"{place}: {refusal.message}") from None
+    except UserError as error:
+        raise BadFile(f"{place}: {error.message}") from None
 
 
 def quoted(cell: str) -> str:

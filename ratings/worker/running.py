@@ -9,7 +9,7 @@ from contextlib import suppress
 from django.db import InterfaceError, OperationalError, connection
 
 from integrations import database
-from integrations.refusal import Refusal
+from integrations.refusal import UserError
 from ratings.forecasts.evaluating import run_evaluation
 from ratings.forecasts.refitting import run_refit
 from ratings.jobs.leases import Lease, LeaseLost, StartOver
@@ -68,7 +68,7 @@ def run_waiting_jobs() -> None:
 
 
 def see_through(job: Job, progress: Progress) -> Job:
-    """Run a job here, unless a server's worker gets to it first. Raises its failure as a refusal."""
+    """Run a job here, unless a server's worker gets to it first. Raises its failure as a `UserError`."""
     while job.finished_at is None:
         if lease := claim(Job.objects.filter(pk=job.pk)):
             lease.on_report = progress
@@ -80,7 +80,7 @@ def see_through(job: Job, progress: Progress) -> Job:
     if lease := claim(Job.objects.filter(owner=job.owner_id, kind=Job.Kind.SWEEP)):
         run(lease)
     if job.state == Job.State.FAILED:
-        raise Refusal(409, "job_failed", job.error)
+        raise UserError(job.error)
     return job
 
 

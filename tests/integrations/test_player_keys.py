@@ -5,7 +5,7 @@ import hmac
 import pytest
 
 from integrations.installation import prepare_database
-from integrations.refusal import Refusal
+from integrations.refusal import UserError
 from tests.factories import AppFactory, ServerFactory
 from tests.lobby import Lobby, refused, stored_rows, succeeded
 
@@ -44,5 +44,5 @@ def test_at_most_100_accounts(lobby):
 def test_another_secret_than_the_databases_is_refused(db, settings):
     prepare_database()
     settings.PLAYER_KEY_SECRET = "another"
-    with pytest.raises(Refusal, match="would rename every player"):
+    with pytest.raises(UserError, match="would rename every player"):
         prepare_database()
