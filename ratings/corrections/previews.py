@@ -7,20 +7,12 @@ from integrations import database
 from playlists.lookup import playlists
 from ratings.corrections.edits import work_out
 from ratings.corrections.merging import add_alias, playlists_of
-from ratings.ledger.applying import CANNOT_RATE, UNRATED, ChangeRow
 from ratings.ledger.reading import Ledger
-from ratings.ledger.replay import Progress, Replay, Sink
+from ratings.ledger.replay import Progress, Replay
 from ratings.ledger.roster import aliases_of
 from ratings.models import Correction, Rating
 
 MOVERS_SHOWN = 100
-
-
-class _Unratable(Sink):
-    matches = 0
-
-    def add_changes(self, changes: list[ChangeRow]) -> None:
-        self.matches += any(change.kind == UNRATED and CANNOT_RATE in change.figures for change in changes[:1])
 
 
 def preview(correction: Correction, progress: Progress) -> list[dict[str, Any]]:
@@ -34,14 +26,13 @@ def preview(correction: Correction, progress: Progress) -> list[dict[str, Any]]:
         ledger = Ledger(playlist.generation, aliases)
         edit = work_out(correction, ledger)
         edit.suppose_in(ledger)
-        unratable = _Unratable()
-        replay = Replay(ledger, database.clock(), unratable)
+        replay = Replay(ledger, database.clock())
         replay.run(progress=progress)
         summaries.append(
             {
                 "playlist": playlist.slug,
                 "revised": len(edit.revisions),
-                "unratable": unratable.matches,
+                "unratable": replay.outside_the_model,
                 **_movers(playlist.generation_id, replay),
             }
         )

@@ -12,7 +12,6 @@ from ratings.models.times import DAY_SECONDS, SECOND
 
 UNRATED, RESET, ADJUSTMENT = "U", "S", "A"
 FORM_LENGTH = 5
-CANNOT_RATE = "The model cannot rate this match"
 
 _encode = msgspec.json.Encoder().encode
 
@@ -75,7 +74,7 @@ def why_nobody_is_rated(engine: AnyEngine, result: Result, distinct_players: int
         return "Two of the keys listed were merged into one player."
     if objection := engine.objection(result):
         # Only a re-rating can put a recorded match outside its playlist's model.
-        return f"{CANNOT_RATE}: {' '.join(objection)}."
+        return f"The model cannot rate this match: {' '.join(objection)}."
     return engine.no_contest(result)
 
 

@@ -6,6 +6,7 @@ import msgspec
 
 from playlists.models import DAWN
 from ratings.ledger.applying import (
+    UNRATED,
     Adjustment,
     ChangeRow,
     Stamp,
@@ -52,6 +53,7 @@ class Replay:
         self.sink = sink or Sink()
         self.standings: Standings = {}
         self.season = 1
+        self.outside_the_model = 0
         self._generation_id: int = ledger.generation.pk
         self._previous_close: int | None = None
         self._first_match: int | None = None
@@ -83,7 +85,10 @@ class Replay:
         stamp = Stamp(self._generation_id, line.at, line.entry_id, self.season, rule_set_id)
         if line.kind == MATCH:
             result = with_aliases(decode_result(line.body), self.ledger.aliases)
-            self.sink.add_changes(tally_match(engine, result, self.standings, stamp))
+            changes = tally_match(engine, result, self.standings, stamp)
+            self.sink.add_changes(changes)
+            if changes[0].kind == UNRATED and engine.objection(result):
+                self.outside_the_model += 1
             if not self._matches:
                 self._first_match, self._next_boundary = line.at, month_after(line.at)
             self._matches += 1
