@@ -123,31 +123,28 @@ def _update(skill: Skill, information: float, surprise: float, tau: float, figur
 
 
 def solve_volatility(phi: float, sigma: float, delta: float, v: float, tau: float) -> float:
-    """Step 5: the Illinois iteration, with the paper's x measured from ln σ².
-
-    Its f(x) is written out at each of three points, because a call would cost more than the arithmetic.
-    """
+    """Step 5: the Illinois iteration, with the paper's x measured from ln σ²."""
     variance, spread, stiffness = sigma * sigma, phi * phi + v, 1.0 / (tau * tau)
     excess = delta * delta - spread
 
-    a, total = 0.0, spread + variance
-    f_a = 0.5 * variance * (excess - variance) / (total * total)
-    # The paper steps down by τ until f is positive. With σ and τ within our bounds, one step always is enough.
-    b = log(excess / variance) if excess > 0.0 else -tau
-    e = variance * exp(b)
-    total = spread + e
-    f_b = 0.5 * e * (excess - e) / (total * total) - b * stiffness
+    def f(x: float) -> float:
+        candidate = variance * exp(x)
+        total = spread + candidate
+        return 0.5 * candidate * (excess - candidate) / (total * total) - x * stiffness
 
+    # 5.2. The paper steps down by τ until f is positive. With σ and τ within our bounds, one step always is enough.
+    a, b = 0.0, log(excess / variance) if excess > 0.0 else -tau
+    # 5.3 and 5.4.
+    f_a, f_b = f(a), f(b)
     for _ in STEPS:
         if abs(b - a) <= TOLERANCE or f_a == f_b:
             break
         c = a + (a - b) * f_a / (f_b - f_a)
-        e = variance * exp(c)
-        total = spread + e
-        f_c = 0.5 * e * (excess - e) / (total * total) - c * stiffness
+        f_c = f(c)
         if f_c * f_b <= 0.0:
             a, f_a = b, f_b
         else:
             f_a *= 0.5
         b, f_b = c, f_c
+    # 5.5.
     return sigma * exp(0.5 * a)
