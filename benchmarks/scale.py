@@ -7,7 +7,7 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.harness.bench import Bench, bench, report, report_limit, report_ratio
+from benchmarks.harness.bench import Bench, report, report_limit, report_ratio, running_bench
 from benchmarks.harness.instance import API, OWNER, memory_mb
 from benchmarks.harness.load import compare, player_key, random_match, stamped
 from benchmarks.harness.postgres import Cluster
@@ -19,11 +19,11 @@ VOID_MATCHES_A_SECOND = 100
 
 
 def million(cluster: Cluster) -> Iterator[bool]:
-    with bench(cluster) as small, bench(cluster) as large:
+    with running_bench(cluster) as small, running_bench(cluster) as large:
         small.seed("ours", MILLION // 10, MILLION // 20)
         large.seed("ours", MILLION, MILLION // 2)
-        for rig in (small, large):
-            rig.settle()
+        for bench in (small, large):
+            bench.settle()
         yield from _boards(large)
         works = {
             "Filing at 100,000 players and 50,000 matches": small.filing("ours", MILLION // 10),
@@ -37,36 +37,36 @@ def million(cluster: Cluster) -> Iterator[bool]:
         report("The larger database", f"{large.stored_bytes() / 1e9:.1f} GB")
 
 
-def _boards(rig: Bench) -> Iterator[bool]:
+def _boards(bench: Bench) -> Iterator[bool]:
     dice, board = random.Random(1), f"{API}rating/leaderboard?playlist=ours"
-    with rig.client() as client:
+    with bench.client() as client:
         answer = client.ok(f"rating/leaderboard?playlist=ours&offset={MILLION // 2}&limit=1")
     [middle] = answer["rows"]
     report("Players on the board, and the rank looked up", f"{answer['total']:,} and {middle['rank']:,}")
     history = f"{API}rating/history?playlist=ours&player="
-    yield report_limit("The top page, median", _median_ms(rig, lambda: board), 20, "ms")
+    yield report_limit("The top page, median", _median_ms(bench, lambda: board), 20, "ms")
     yield report_limit(
-        "A history, median", _median_ms(rig, lambda: history + player_key(dice.randrange(MILLION))), 20, "ms"
+        "A history, median", _median_ms(bench, lambda: history + player_key(dice.randrange(MILLION))), 20, "ms"
     )
     own_row = f"{board}&limit=1&player={middle['player']}"
-    yield report_limit("A rank in mid-table, median", _median_ms(rig, lambda: own_row), 100, "ms")
-    rig.sql("UPDATE playlists_playlist SET published = true")
-    report("The leaderboard's web page, median", f"{_median_ms(rig, lambda: '/ladders/1/'):.1f} ms")
+    yield report_limit("A rank in mid-table, median", _median_ms(bench, lambda: own_row), 100, "ms")
+    bench.sql("UPDATE playlists_playlist SET published = true")
+    report("The leaderboard's web page, median", f"{_median_ms(bench, lambda: '/ladders/1/'):.1f} ms")
 
 
 def career(cluster: Cluster) -> Iterator[bool]:
-    with bench(cluster) as rig:
-        rig.seed("ours", 10, 10_000)
-        rig.sql("UPDATE playlists_playlist SET published = true")
-        [(public_id,)] = rig.sql("SELECT public_id FROM ratings_player LIMIT 1")
-        rig.settle()
-        taken = _median_ms(rig, lambda: f"/ladders/1/players/{public_id}/")
+    with running_bench(cluster) as bench:
+        bench.seed("ours", 10, 10_000)
+        bench.sql("UPDATE playlists_playlist SET published = true")
+        [(public_id,)] = bench.sql("SELECT public_id FROM ratings_player LIMIT 1")
+        bench.settle()
+        taken = _median_ms(bench, lambda: f"/ladders/1/players/{public_id}/")
         yield report_limit("The page of a player with 10,000 matches, median", taken, 250, "ms")
 
 
-def _median_ms(rig: Bench, path: Callable[[], str]) -> float:
+def _median_ms(bench: Bench, path: Callable[[], str]) -> float:
     times = []
-    with rig.client() as client:
+    with bench.client() as client:
         client.connection.timeout = 60
         for _ in range(41):
             started = time.perf_counter()
@@ -81,11 +81,11 @@ def void(cluster: Cluster) -> Iterator[bool]:
     for name, place in (("PostgreSQL", cluster), ("SQLite", None)):
         taken = {}
         for matches in (20_000, 200_000):
-            with bench(place) as rig:
-                rig.seed("ours", VOID_PLAYERS, matches)
-                rig.settle()
-                taken[matches], waits = _void_under_traffic(rig, matches)
-                [job_worker] = set(rig.server.children()) - set(rig.server.worker_pids())
+            with running_bench(place) as bench:
+                bench.seed("ours", VOID_PLAYERS, matches)
+                bench.settle()
+                taken[matches], waits = _void_under_traffic(bench, matches)
+                [job_worker] = set(bench.server.children()) - set(bench.server.worker_pids())
                 peak = memory_mb(job_worker, "VmHWM")
                 report(
                     f"{name}: voiding the first of {matches:,}", f"{taken[matches]:.1f} s, worker's peak {peak:.0f} MB"
@@ -94,13 +94,13 @@ def void(cluster: Cluster) -> Iterator[bool]:
         report(f"{name}: ten times the matches took", f"{taken[200_000] / taken[20_000]:.1f}× the time")
 
 
-def _void_under_traffic(rig: Bench, seeded: int) -> tuple[float, list[float]]:
+def _void_under_traffic(bench: Bench, seeded: int) -> tuple[float, list[float]]:
     """Filing goes on until the old generation has been swept too."""
     done = threading.Event()
 
     def lobby(seed: int) -> list[float]:
         dice, waits = random.Random(seed), []
-        with rig.client() as client:
+        with bench.client() as client:
             while not done.wait(VOID_LOBBIES / VOID_MATCHES_A_SECOND):
                 body, started = stamped(random_match(dice, "ours", VOID_PLAYERS)), time.perf_counter()
                 status, answer = client.send("POST", f"{API}rating/submit", body)
@@ -112,17 +112,17 @@ def _void_under_traffic(rig: Bench, seeded: int) -> tuple[float, list[float]]:
     with ThreadPoolExecutor(VOID_LOBBIES) as pool:
         lobbies = [pool.submit(lobby, seed) for seed in range(VOID_LOBBIES)]
         try:
-            with rig.client() as client:
+            with bench.client() as client:
                 started = time.perf_counter()
                 job = client.ok("rating/void", {"playlist": "ours", "matchId": "seed-0", "reason": "Timing."})["job"]
                 client.finish(job, 1800)
                 taken = time.perf_counter() - started
-            rig.wait_for_jobs()
+            bench.wait_for_jobs()
         finally:
             done.set()
         waits = [wait for each in lobbies for wait in each.result()]
-    [(games,)] = rig.sql("SELECT sum(games) FROM ratings_rating")
+    [(games,)] = bench.sql("SELECT sum(games) FROM ratings_rating")
     if games != 10 * (seeded - 1 + len(waits)):
         raise RuntimeError(f"The ratings hold {games} games, for {seeded - 1 + len(waits)} matches.")
-    rig.instance.run("verify", *OWNER)
+    bench.instance.run("verify", *OWNER)
     return taken, waits

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from openskill.models import PlackettLuce
 
-from benchmarks.harness.bench import Bench, bench, report, report_limit, report_ratio
+from benchmarks.harness.bench import Bench, report, report_limit, report_ratio, running_bench
 from benchmarks.harness.instance import memory_mb
 from benchmarks.harness.load import Request, Sample, compare, drive, http_request, player_key
 from benchmarks.harness.postgres import Cluster
@@ -39,42 +39,42 @@ def engine(cluster: Cluster) -> Iterator[bool]:
 
 
 def postgresql(cluster: Cluster) -> Iterator[bool]:
-    with bench(cluster) as rig:
-        yield from _filing_reading_and_replay(rig, has_targets=True)
+    with running_bench(cluster) as bench:
+        yield from _filing_reading_and_replay(bench, has_targets=True)
 
 
 def sqlite(cluster: Cluster) -> Iterator[bool]:
-    with bench(None) as rig:
-        yield from _filing_reading_and_replay(rig, has_targets=False)
+    with running_bench(None) as bench:
+        yield from _filing_reading_and_replay(bench, has_targets=False)
 
 
 def soak(cluster: Cluster) -> Iterator[bool]:
-    with bench(cluster) as rig:
-        rig.seed("ours", PLAYERS, PLAYERS // 10)
-        works = [rig.filing("ours", PLAYERS), _reading(rig, "rating/players")]
+    with running_bench(cluster) as bench:
+        bench.seed("ours", PLAYERS, PLAYERS // 10)
+        works = [bench.filing("ours", PLAYERS), _reading(bench, "rating/players")]
         readings = []
         for _ in range(10):
             for port, request in works:
                 drive(port, [request() for _ in range(10_000)], Sample())
-            readings.append(max(map(memory_mb, rig.server.worker_pids())))
+            readings.append(max(map(memory_mb, bench.server.worker_pids())))
         report("The larger worker after each 20,000 requests", " ".join(f"{each:.0f}" for each in readings) + " MB")
-        yield report_limit("Its peak", max(memory_mb(pid, "VmHWM") for pid in rig.server.worker_pids()), 150, "MB")
+        yield report_limit("Its peak", max(memory_mb(pid, "VmHWM") for pid in bench.server.worker_pids()), 150, "MB")
         yield report_limit("Its growth over the second half", readings[-1] - readings[4], 5, "MB")
 
 
-def _filing_reading_and_replay(rig: Bench, *, has_targets: bool) -> Iterator[bool]:
+def _filing_reading_and_replay(bench: Bench, *, has_targets: bool) -> Iterator[bool]:
     def target(ratio: float) -> float | None:
         return ratio if has_targets else None
 
     for playlist in ("ours", "textbook", "wide"):
-        rig.seed(playlist, PLAYERS, PLAYERS // 10)
+        bench.seed(playlist, PLAYERS, PLAYERS // 10)
     works = {
-        "Floor: a DRF view that commits one INSERT": rig.filing("ours", PLAYERS, "baseline/floor"),
-        "Textbook filing, 5v5": rig.filing("textbook", PLAYERS, "baseline/submit"),
-        "Filing, 5v5": rig.filing("ours", PLAYERS),
-        "Filing, 64 sides": rig.filing("wide", PLAYERS, sides=64, size=1),
-        "Reading 100 ratings with a ModelSerializer": _reading(rig, "baseline/players"),
-        "Reading 100 ratings": _reading(rig, "rating/players"),
+        "Floor: a DRF view that commits one INSERT": bench.filing("ours", PLAYERS, "baseline/floor"),
+        "Textbook filing, 5v5": bench.filing("textbook", PLAYERS, "baseline/submit"),
+        "Filing, 5v5": bench.filing("ours", PLAYERS),
+        "Filing, 64 sides": bench.filing("wide", PLAYERS, sides=64, size=1),
+        "Reading 100 ratings with a ModelSerializer": _reading(bench, "baseline/players"),
+        "Reading 100 ratings": _reading(bench, "rating/players"),
     }
     if not has_targets:
         del works["Textbook filing, 5v5"]
@@ -87,13 +87,13 @@ def _filing_reading_and_replay(rig: Bench, *, has_targets: bool) -> Iterator[boo
     yield report_ratio("Filing to the floor", filing / floor)
     yield report_ratio("Reading to the ModelSerializer", reading / serializer, target(3))
 
-    before = rig.stored_bytes()
-    rig.seed("long", PLAYERS, REPLAYED_MATCHES)
+    before = bench.stored_bytes()
+    bench.seed("long", PLAYERS, REPLAYED_MATCHES)
     report(
-        "Stored for a 5v5, with history and indexes", f"{(rig.stored_bytes() - before) / REPLAYED_MATCHES:,.0f} bytes"
+        "Stored for a 5v5, with history and indexes", f"{(bench.stored_bytes() - before) / REPLAYED_MATCHES:,.0f} bytes"
     )
-    rig.settle()
-    with rig.client() as client:
+    bench.settle()
+    with bench.client() as client:
         started = time.perf_counter()
         client.finish(
             client.ok("rating/void", {"playlist": "long", "matchId": "seed-0", "reason": "Timing."})["job"], 900
@@ -103,11 +103,11 @@ def _filing_reading_and_replay(rig: Bench, *, has_targets: bool) -> Iterator[boo
     yield report_ratio("Replay to filing", replay / filing, target(5))
 
 
-def _reading(rig: Bench, route: str) -> tuple[int, Request]:
+def _reading(bench: Bench, route: str) -> tuple[int, Request]:
     dice = random.Random(1)
 
     def request() -> bytes:
         keys = "%2C".join(map(player_key, dice.sample(range(PLAYERS), 100)))
-        return http_request(rig.token, f"{route}?playlist=ours&players={keys}&ts={int(time.time())}")
+        return http_request(bench.token, f"{route}?playlist=ours&players={keys}&ts={int(time.time())}")
 
-    return rig.server.port, request
+    return bench.server.port, request

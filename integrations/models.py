@@ -75,7 +75,7 @@ class Owner(models.Model):
         return "server" if self.app_id else "app"
 
     @property
-    def scope(self) -> str:
+    def key_scope(self) -> str:
         """What player keys are derived within."""
         return f"{self.kind}:{self.pk}"
 
@@ -167,12 +167,12 @@ class Token(models.Model):
 
 
 class Usage(models.Model):
-    """How much of a credential's budget workers have leased in its latest clock minute."""
+    """How much of a credential's budget workers have reserved in its latest clock minute."""
 
     credential = models.OneToOneField(Credential, models.CASCADE, primary_key=True, related_name="usage")
     minute = models.BigIntegerField()
-    leased = models.BigIntegerField()
-    seen_at = models.BigIntegerField(help_text="Unix seconds of the latest lease: the last contact, to a minute.")
+    reserved = models.BigIntegerField()
+    seen_at = models.BigIntegerField(help_text="Unix seconds of the latest reservation: the last contact, to a minute.")
 
 
 class Nonce(models.Model):

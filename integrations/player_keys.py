@@ -1,4 +1,4 @@
-"""Pseudonyms for accounts: stable within a scope, and unlinkable across scopes."""
+"""Pseudonyms for accounts: stable within an owner's key scope, and unlinkable across scopes."""
 
 import hmac
 from base64 import urlsafe_b64encode
@@ -6,8 +6,8 @@ from base64 import urlsafe_b64encode
 from django.conf import settings
 
 
-def mint_key(scope: str, account: str) -> str:
-    return urlsafe_b64encode(_sign(f"{scope}\x1f{account}")).decode()[:22]
+def mint_key(key_scope: str, account: str) -> str:
+    return urlsafe_b64encode(_sign(f"{key_scope}\x1f{account}")).decode()[:22]
 
 
 def secret_fingerprint() -> str:

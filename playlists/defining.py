@@ -63,11 +63,11 @@ def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within
         changed = _describe(playlist, fields)
         check_fits(rules, playlist.teams)
         if rules != playlist.rules:
-            playlist.sealed_at = max(database.clock(), playlist.sealed_at + 1)
-            playlist.rule_set = add_rule_set(playlist.pk, rules, since=playlist.sealed_at, actor=actor)
+            playlist.watermark = max(database.clock(), playlist.watermark + 1)
+            playlist.rule_set = add_rule_set(playlist.pk, rules, since=playlist.watermark, actor=actor)
         elif not changed:
             return playlist, "unchanged"
-        playlist.save(update_fields=["name", "game", "teams", "team_size", "rule_set", "sealed_at"])
+        playlist.save(update_fields=["name", "game", "teams", "team_size", "rule_set", "watermark"])
         return playlist, "updated"
 
 
@@ -91,7 +91,7 @@ def check_room(owner_id: int) -> None:
 
 
 def add_rule_set(playlist_id: int, rules: Rules, *, since: int, actor: str, added: int = 0) -> RuleSet:
-    """The caller holds the owner's gate exclusively."""
+    """The caller holds the owner's lock exclusively."""
     latest = RuleSet.objects.filter(playlist=playlist_id).aggregate(latest=Max("version"))["latest"] or 0
     return RuleSet.objects.create(
         playlist_id=playlist_id,

@@ -29,7 +29,7 @@ class Playlist(models.Model):
     declared = models.JSONField(default=dict, editable=False, help_text="What a lobby last sent to rating/define.")
     rule_set = models.ForeignKey("RuleSet", models.DO_NOTHING, related_name="+", editable=False)
     generation = models.ForeignKey("Generation", models.DO_NOTHING, related_name="+", editable=False)
-    sealed_at = models.BigIntegerField(default=DAWN, editable=False, help_text="Every new filing is dated after this.")
+    watermark = models.BigIntegerField(default=DAWN, editable=False, help_text="Every new filing is dated after this.")
     created_at = models.DateTimeField(auto_now_add=True)
 
     organization_path = "owner__organization"

@@ -62,11 +62,11 @@ def staff(lobby, staff_of):
 
 @pytest.fixture
 def travel(monkeypatch):
-    """Move the ledger's clock into the future. A filing is dated after its playlist's seal, so it follows."""
+    """Move the ledger's clock into the future. A filing is dated after its playlist's watermark, so it follows."""
 
     def to(*date, playlists=Playlist.objects):
         at = from_datetime(datetime(*date, tzinfo=UTC))
         monkeypatch.setattr(database, "clock", lambda: at)
-        playlists.update(sealed_at=at)
+        playlists.update(watermark=at)
 
     return to

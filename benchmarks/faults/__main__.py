@@ -1,4 +1,4 @@
-"""`make faults`: a bad night on SQLite, and one on two servers that share a PostgreSQL."""
+"""`make faults`: a fault run on SQLite, and one on two servers that share a PostgreSQL."""
 
 import argparse
 import signal
@@ -7,7 +7,7 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
-from benchmarks.faults.run import Night
+from benchmarks.faults.run import FaultRun
 from benchmarks.harness import postgres
 from benchmarks.harness.instance import Instance
 
@@ -21,24 +21,24 @@ def survives(database: str, matches: int, faults: int, sabotage: str | None) -> 
             instance.environment |= {"DJANGO_SETTINGS_MODULE": "benchmarks.faults.sabotage", "SABOTAGE": sabotage}
         token = instance.token()
         servers = [stack.enter_context(instance.serving()) for _ in range(2 if cluster else 1)]
-        night = Night(servers, cluster, token, matches)
+        run = FaultRun(servers, cluster, token, matches)
         try:
-            night.run(faults)
+            run.inject(faults)
         except (TimeoutError, RuntimeError) as error:
-            night.problems.append(str(error))
-        night.expect(not any('"exception"' in server.log.read_text() for server in servers), "a server logged a bug")
-        if night.problems:
+            run.problems.append(str(error))
+        run.expect(not any('"exception"' in server.log.read_text() for server in servers), "a server logged a bug")
+        if run.problems:
             print(
                 *(line for server in servers for line in server.log.open() if '"error"' in line),
                 sep="",
                 file=sys.stderr,
             )
-    print(f"{database}: {night.summary()}")
+    print(f"{database}: {run.summary()}")
     print(
-        "\n".join(f"  FAILED: {problem}" for problem in night.problems)
+        "\n".join(f"  FAILED: {problem}" for problem in run.problems)
         or "  Every match is there once, and verify is clean."
     )
-    return not night.problems
+    return not run.problems
 
 
 def main() -> int:

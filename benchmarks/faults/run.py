@@ -1,4 +1,4 @@
-"""One bad night: lobbies file matches while things are killed, and then the ledger is checked."""
+"""One fault run: lobbies file matches while things are killed, and then the ledger is checked."""
 
 import http.client
 import json
@@ -22,7 +22,7 @@ LOBBIES = 8
 PATIENCE_SECONDS = 300
 
 
-class Night:
+class FaultRun:
     def __init__(self, servers: list[Server], cluster: Cluster | None, token: str, matches: int) -> None:
         self.servers = servers
         self.cluster = cluster
@@ -37,7 +37,7 @@ class Night:
         self.voided: set[str] = set()
         self.closes = 0
 
-    def run(self, faults: int) -> None:
+    def inject(self, faults: int) -> None:
         self.ask("rating/define", {"playlists": [{"id": PLAYLIST, "seasonReset": "squish"}]})
         for lobby in self.lobbies:
             lobby.start()
@@ -61,7 +61,7 @@ class Night:
 
     def wait_until_acknowledged(self, count: int) -> None:
         def is_reached() -> bool:
-            # Each deadlock takes PostgreSQL a second to find, so a night of them would crawl on for hours.
+            # Each deadlock takes PostgreSQL a second to find, so a run of them would crawl on for hours.
             if self.cluster and "deadlock detected" in self.cluster.log():
                 raise RuntimeError("PostgreSQL met a deadlock")
             return self.acknowledged() >= count

@@ -71,7 +71,7 @@ class Bench:
 
 
 @contextmanager
-def bench(cluster: Cluster | None) -> Iterator[Bench]:
+def running_bench(cluster: Cluster | None) -> Iterator[Bench]:
     """On a new database of `cluster`, or on SQLite for None."""
     with tempfile.TemporaryDirectory(prefix="ladderkeep-bench-") as folder:
         url = new_database(cluster.url()) if cluster else ""

@@ -16,7 +16,7 @@ from benchmarks.harness.postgres import free_port
 
 PROJECT = Path(__file__).resolve().parents[2]
 API = "/api/integration/v1/"
-OWNER = ("--org", "rig", "--app", "game")
+OWNER = ("--org", "harness", "--app", "game")
 SCOPES = ("RATING_READ", "RATING_WRITE", "RATING_MODERATE", "PLAYER_KEYS")
 
 T = TypeVar("T")
@@ -51,9 +51,9 @@ class Instance:
             raise RuntimeError(f"{arguments[0]} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
         return done
 
-    def token(self, rate_limit: int = 0) -> str:
+    def token(self, rate_limit: int = 0, owner: tuple[str, ...] = OWNER) -> str:
         scopes = [f"--scope={scope}" for scope in SCOPES]
-        return self.run("issue_credential", *OWNER, *scopes, "--rate-limit", rate_limit).stdout.strip()
+        return self.run("issue_credential", *owner, *scopes, "--rate-limit", rate_limit).stdout.strip()
 
     @contextmanager
     def serving(self, workers: int = 2) -> Iterator["Server"]:

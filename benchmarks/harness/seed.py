@@ -19,7 +19,7 @@ def main(slug: str, players: int, matches: int) -> None:
     from ratings.models import Player
     from ratings.models.players import new_public_id
 
-    owner = find_owner(org="rig", app="game")
+    owner = find_owner(org="harness", app="game")
     playlist, _ = define_playlist(owner_id=owner.pk, fields={"id": slug, "placementGames": 5}, actor="a benchmark")
     with database.write():
         known = Player.objects.count()

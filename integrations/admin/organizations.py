@@ -39,14 +39,14 @@ class OwnerAdmin(TenantAdmin):
     ordering = ["organization", "slug"]
 
     def get_list_display(self, request: HttpRequest) -> Any:
-        return ["name", "slug", self.parent, "scope"]
+        return ["name", "slug", self.parent, "key_scope"]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return [self.parent, "name", "slug", *(["scope"] if obj else [])]
+        return [self.parent, "name", "slug", *(["key_scope"] if obj else [])]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         # A move would hand its ratings, and its credentials, to another tenant.
-        return [self.parent, "scope"] if obj else []
+        return [self.parent, "key_scope"] if obj else []
 
     def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
         """Django would blame the user's permissions for what nobody may delete."""

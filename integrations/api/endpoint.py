@@ -31,7 +31,7 @@ class Endpoint(APIView):
     required_scope: ClassVar[str]
     http_method_names = ["get", "post"]
     raw_body: bytes
-    nonce: nonces.Ticket | None = None
+    nonce: nonces.RequestNonce | None = None
 
     @property
     def allowed_methods(self) -> list[str]:
@@ -90,7 +90,7 @@ def _read_body(view: Endpoint, shape: type[wire.Body]) -> wire.Body:
     if nonce := body.nonce or request._request.META.get("HTTP_X_TMC_NONCE"):
         if len(nonce) > 128:
             raise invalid("X-TMC-Nonce", "must have at most 128 characters")
-        view.nonce = nonces.Ticket.of(view.caller.credential_id, nonce, route_of(request._request), view.raw_body)
+        view.nonce = nonces.RequestNonce.of(view.caller.credential_id, nonce, route_of(request._request), view.raw_body)
     return body
 
 

@@ -19,35 +19,35 @@ KEPT_SECONDS = 3600
 AnswerT = TypeVar("AnswerT", bound=msgspec.Struct)
 
 
-class Ticket(msgspec.Struct, frozen=True):
+class RequestNonce(msgspec.Struct, frozen=True):
     """A nonce and the request it came with, as digests, since either could hold a player's key."""
 
     digest: str
     request_digest: str
 
     @classmethod
-    def of(cls, credential_id: int, nonce: str, route: str, body: bytes) -> "Ticket":
+    def of(cls, credential_id: int, nonce: str, route: str, body: bytes) -> "RequestNonce":
         return cls(_digest(f"{credential_id} {nonce}".encode()), _digest(f"{route} ".encode() + body))
 
 
-def spend(ticket: Ticket | None) -> Nonce | None:
+def spend(nonce: RequestNonce | None) -> Nonce | None:
     """Spend the nonce within the caller's transaction, or return its earlier spending by this same request."""
-    if ticket is None or sql.SPEND_NONCE(ticket.digest, ticket.request_digest, int(time.time())):
+    if nonce is None or sql.SPEND_NONCE(nonce.digest, nonce.request_digest, int(time.time())):
         return None
-    earlier = Nonce.objects.get(digest=ticket.digest)
-    if earlier.request_digest.hex != ticket.request_digest:
+    earlier = Nonce.objects.get(digest=nonce.digest)
+    if earlier.request_digest.hex != nonce.request_digest:
         raise Refusal(409, "nonce_reused", "This nonce was already used for a different request.")
     return earlier
 
 
-def once(ticket: Ticket | None, answer_type: type[AnswerT], action: Callable[[], AnswerT]) -> AnswerT:
+def once(nonce: RequestNonce | None, answer_type: type[AnswerT], action: Callable[[], AnswerT]) -> AnswerT:
     """Run `action` in the transaction that spends the nonce. A retry gets the same answer, marked duplicate."""
     with database.write():
-        if earlier := spend(ticket):
+        if earlier := spend(nonce):
             return msgspec.structs.replace(msgspec.json.decode(earlier.answer, type=answer_type), duplicate=True)
         answer = action()
-        if ticket:
-            Nonce.objects.filter(digest=ticket.digest).update(answer=msgspec.json.encode(answer).decode())
+        if nonce:
+            Nonce.objects.filter(digest=nonce.digest).update(answer=msgspec.json.encode(answer).decode())
         return answer
 
 

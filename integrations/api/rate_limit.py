@@ -1,7 +1,7 @@
 """A budget per credential and clock minute, shared by all workers of all servers.
 
-Each worker leases a hundredth of the budget at a time, so the limit is never exceeded, and is undershot by
-at most one percent a worker. The lease also records the credential's last contact.
+Each worker reserves a hundredth of the budget at a time, so the limit is never exceeded, and is undershot by
+at most one percent a worker. The reservation also records the credential's last contact.
 """
 
 import threading
@@ -48,8 +48,8 @@ def _admit(caller: Caller) -> bool:
         if not share.left and not share.exhausted:
             wanted = max(1, limit // 100)
             with database.write():
-                [(leased,)] = sql.RESERVE_REQUESTS(caller.credential_id, share.minute, wanted, now)
-            share.left = max(0, min(wanted, limit - (leased - wanted))) if limit else float("inf")
+                [(reserved,)] = sql.RESERVE_REQUESTS(caller.credential_id, share.minute, wanted, now)
+            share.left = max(0, min(wanted, limit - (reserved - wanted))) if limit else float("inf")
             share.exhausted = not share.left
         if not share.exhausted:
             share.left -= 1

@@ -14,13 +14,13 @@ FIND_CALLER = Statement("""
 """)
 # Only a later minute starts afresh: a server whose clock lags must not reset what the others have spent.
 RESERVE_REQUESTS = Statement("""
-    INSERT INTO integrations_usage AS usage (credential_id, minute, leased, seen_at) VALUES ($1, $2, $3, $4)
+    INSERT INTO integrations_usage AS usage (credential_id, minute, reserved, seen_at) VALUES ($1, $2, $3, $4)
     ON CONFLICT (credential_id) DO UPDATE SET
-        leased = excluded.leased + CASE WHEN usage.minute IN (excluded.minute, excluded.minute + 1)
-                                        THEN usage.leased ELSE 0 END,
+        reserved = excluded.reserved + CASE WHEN usage.minute IN (excluded.minute, excluded.minute + 1)
+                                        THEN usage.reserved ELSE 0 END,
         minute = CASE WHEN usage.minute = excluded.minute + 1 THEN usage.minute ELSE excluded.minute END,
         seen_at = excluded.seen_at
-    RETURNING leased
+    RETURNING reserved
 """)
 SPEND_NONCE = Statement("""
     INSERT INTO integrations_nonce (digest, request_digest, answer, spent_at) VALUES ($1, $2, '', $3)

@@ -78,6 +78,6 @@ def _key_scope(caller: Caller, asked: str | None) -> str:
     if asked is None:
         raise invalid("scope", "is required with an organization's credential")
     owner = Owner.objects.filter(organization=caller.organization_id, id=int(asked.partition(":")[2])).first()
-    if owner is None or owner.scope != asked:
+    if owner is None or owner.key_scope != asked:
         raise Refusal(404, "no_scope", "This organization has no such scope.")
     return asked

@@ -24,8 +24,8 @@ __all__ = [
     "lock_job_queue",
     "lock_players",
     "migration_lock",
+    "owner_transaction",
     "refresh_statistics",
     "snapshot",
-    "owner_transaction",
     "write",
 ]

@@ -36,7 +36,7 @@ def configure(connection: Any, **signal: Any) -> None:
     else:
         connection.connection.execute(
             f"SET lock_timeout = '{settings.LOCK_TIMEOUT_SECONDS}s';"
-            # A frozen server must not hold a gate for ever.
+            # A frozen server must not hold an owner's lock for ever.
             "SET idle_in_transaction_session_timeout = '30s';"
             # Only hand-written statements are prepared, and planning one costs more than running it.
             "SET plan_cache_mode = force_generic_plan; SET jit = off;"

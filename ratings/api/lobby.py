@@ -25,7 +25,7 @@ class SubmitView(Endpoint):
 
     @operation(example=RESULT)
     def post(self, body: Submission) -> Filed:
-        return file_match(owner_id=self.caller.owner_id, submission=body, ticket=self.nonce)
+        return file_match(owner_id=self.caller.owner_id, submission=body, nonce=self.nonce)
 
 
 class PlayersQuery(PlaylistQuery):

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from integrations.database import as_json
 from playlists.rules import Rules, read_rules
 from ratings.ledger.applying import Adjustment
-from ratings.ledger.reading import Ledger, Line, Reading
+from ratings.ledger.reading import Ledger, LedgerEntry, MatchState
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Revision
@@ -20,8 +20,10 @@ class Edit:
     rules: Rules | None = None
 
     def suppose_in(self, ledger: Ledger) -> None:
-        ledger.revisions.update({each.entry_id: Reading(each.voided, each.body) for each in self.revisions})
-        ledger.extra_lines = [Line(each.at, 0, each.kind, each.rule_set_id, each.body) for each in self.entries]
+        ledger.revisions.update({each.entry_id: MatchState(each.voided, each.body) for each in self.revisions})
+        ledger.supposed_entries = [
+            LedgerEntry(each.at, 0, each.kind, each.rule_set_id, each.body) for each in self.entries
+        ]
         if self.rules:
             ledger.rule_book = RuleBook.supposing(self.rules)
 
@@ -49,7 +51,7 @@ def work_out(correction: Correction, ledger: Ledger) -> Edit:
 def _revised(correction: Correction, ledger: Ledger, entry_ids: list[int], **changes: bool | str) -> Edit:
     edit = Edit()
     for entry_id in entry_ids:
-        before = ledger.revisions.get(entry_id, Reading())
+        before = ledger.revisions.get(entry_id, MatchState())
         after = before._replace(**changes)  # type: ignore[arg-type]
         if after != before:
             edit.revisions.append(
@@ -82,9 +84,9 @@ def _matches_of_player(correction: Correction, ledger: Ledger) -> list[int]:
     assert correction.player_id
     person = ledger.aliases.get(correction.player_id, correction.player_id)
     found = []
-    for line in ledger.lines_as_filed(through=correction.at):
-        if line.kind == Entry.Kind.MATCH:
-            result = decode_result(ledger.revisions.get(line.entry_id, Reading()).body or line.body)
+    for entry in ledger.entries_as_filed(through=correction.at):
+        if entry.kind == Entry.Kind.MATCH:
+            result = decode_result(ledger.revisions.get(entry.entry_id, MatchState()).body or entry.body)
             if person in with_aliases(result, ledger.aliases).players():
-                found.append(line.entry_id)
+                found.append(entry.entry_id)
     return found

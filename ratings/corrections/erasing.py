@@ -25,7 +25,9 @@ def erase_account(*, organization_id: int, account: str, actor: str, reason: str
     """In every scope of the organization. Returns in how many the account had a player."""
     with database.write():
         return sum(
-            erase_player(owner=owner, key=mint_key(owner.scope, account), actor=actor, reason=reason, account=account)
+            erase_player(
+                owner=owner, key=mint_key(owner.key_scope, account), actor=actor, reason=reason, account=account
+            )
             for owner in Owner.objects.filter(organization=organization_id).order_by("id")
         )
 
@@ -42,7 +44,7 @@ def erase_player(*, owner: Owner, key: str, actor: str, reason: str = "", accoun
             _record(owner, player, actor, reason)
         # A refusal or a waiting file can mention a key that never came to be a player.
         _forget_mentions(owner, words)
-        # Searching the files would hold the gate for as long as they are large.
+        # Searching the files would hold the owner's lock for as long as they are large.
         Upload.objects.filter(correction__owner=owner).delete()
         transaction.on_commit(database.flush_deleted_text)
     return player is not None

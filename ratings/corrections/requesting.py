@@ -7,7 +7,7 @@ from integrations.refusal import Refusal, invalid
 from playlists.lookup import playlists
 from ratings.corrections.merging import add_alias, aliases_once_merged
 from ratings.jobs.queue import enqueue
-from ratings.ledger.watermark import seal
+from ratings.ledger.watermark import advance_watermark
 from ratings.models import Correction, Job, Player
 from ratings.queries.seasons import overdue_boundary
 
@@ -22,7 +22,7 @@ def request_correction(correction: Correction, *, actor: str, reason: str = "") 
         correction.actor = actor
         correction.reason = reason or correction.reason
         # Dated now, not when its job runs: a match filed after this answer comes after it in the ledger.
-        correction.at = seal(correction.playlist) if correction.playlist else database.clock()
+        correction.at = advance_watermark(correction.playlist) if correction.playlist else database.clock()
         correction.job = enqueue(Job.Kind.REBUILD, owner_id=correction.owner_id)
         correction.save()
         return correction.job, False

@@ -13,7 +13,7 @@ from ratings.engines import engine_for
 from ratings.filing.resends import read_resend
 from ratings.filing.submissions import Submission, check_suits
 from ratings.ledger import sql, storage
-from ratings.ledger.applying import UNRATED, Stamp, tally_match
+from ratings.ledger.applying import UNRATED, Position, apply_match
 from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import enrol, write_names
 from ratings.queries.current import PlayerRating
@@ -29,23 +29,23 @@ class _FiledBefore(Exception):
     """Rolls the transaction back, so that a resend spends no nonce and brings back no erased player."""
 
 
-def file_match(*, owner_id: int, submission: Submission, ticket: nonces.Ticket | None = None) -> Filed:
+def file_match(*, owner_id: int, submission: Submission, nonce: nonces.RequestNonce | None = None) -> Filed:
     try:
         with database.owner_transaction(owner_id, exclusive=False):
-            return _file(owner_id, submission, ticket)
+            return _file(owner_id, submission, nonce)
     except _FiledBefore:
         ratings, changes, unrated = read_resend(owner_id, submission)
         return Filed(ratings, changes, unrated or UNSET, duplicate=True)
 
 
-def _file(owner_id: int, submission: Submission, ticket: nonces.Ticket | None) -> Filed:
-    # A statement of its own, or it could read rules from before a flip that the gate made us wait for.
+def _file(owner_id: int, submission: Submission, nonce: nonces.RequestNonce | None) -> Filed:
+    # A statement of its own, or it could read rules from before a publishing that the lock made us wait for.
     found = sql.FIND_PLAYLIST(owner_id, submission.playlist)
     if not found:
         raise no_playlist(submission.playlist)
-    playlist_id, sealed_at, generation_id, season, rule_set_id, settings_json = found[0]
+    playlist_id, watermark, generation_id, season, rule_set_id, settings_json = found[0]
     engine = engine_for(stored_rules(settings_json))
-    if nonces.spend(ticket):
+    if nonces.spend(nonce):
         raise _FiledBefore
 
     roster = enrol(owner_id, submission.player_keys())
@@ -55,14 +55,14 @@ def _file(owner_id: int, submission: Submission, ticket: nonces.Ticket | None) -
     database.lock_players(players)
     standings = storage.read_standings(generation_id, players)
     claimed = sql.CLAIM_MATCH(
-        playlist_id, submission.match_id, as_json(as_filed), rule_set_id, generation_id, sealed_at, as_json(players)
+        playlist_id, submission.match_id, as_json(as_filed), rule_set_id, generation_id, watermark, as_json(players)
     )
     if not claimed:
         raise _FiledBefore
     check_suits(engine, result)
 
     entry_id, at = claimed[0]
-    changes = tally_match(engine, result, standings, Stamp(generation_id, at, entry_id, season, rule_set_id))
+    changes = apply_match(engine, result, standings, Position(generation_id, at, entry_id, season, rule_set_id))
     rated = [change for change in changes if change.kind != UNRATED]
     storage.write_standings([standings[change.player_id] for change in rated])
     storage.write_changes(changes)

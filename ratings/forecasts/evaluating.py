@@ -68,10 +68,10 @@ class _Trial:
         self.matches = 0
         fitting = {name: engine_for(rules()) for name, rules in MODELS.items() if playlist.teams <= rules.max_sides}
         has_stats = False
-        for line in self._ledger.lines(through=self._now):
-            if line.kind == MATCH:
+        for entry in self._ledger.entries(through=self._now):
+            if entry.kind == MATCH:
                 self.matches += 1
-                result = decode_result(line.body)
+                result = decode_result(entry.body)
                 has_stats = has_stats or any(seat.stats for side in result.sides for seat in side)
                 fitting = {name: engine for name, engine in fitting.items() if not engine.objection(result)}
         self.groups = [candidates(playlist.rules, model, has_stats=has_stats) for model in fitting]
@@ -90,13 +90,13 @@ class _Trial:
 
 
 def _summary(rules: Rules, scores: Scores) -> dict[str, Any]:
-    tallies = {"raw": scores.raw, "calibrated": scores.calibrated}
+    totals = {"raw": scores.raw, "calibrated": scores.calibrated}
     return {
         "model": rules.model,
         "settings": tuned_settings(rules),
-        "logLoss": {name: tally.log_loss for name, tally in tallies.items()},
-        "brier": {name: tally.mean(tally.squared_error) for name, tally in tallies.items()},
-        "accuracy": {name: tally.mean(tally.right) for name, tally in tallies.items()},
+        "logLoss": {name: each.log_loss for name, each in totals.items()},
+        "brier": {name: each.mean(each.squared_error) for name, each in totals.items()},
+        "accuracy": {name: each.mean(each.right) for name, each in totals.items()},
         "marginOfError": margin_of_error(scores.calibrated.losses),
     }
 

@@ -20,14 +20,14 @@ MIN_SIDE_SIZE = 0.01
 def raw_forecasts(ledger: Ledger, through: int = NEVER) -> Iterator[list[Pair]]:
     """For each match in turn, its pairs of sides with different placements. An unrated match has none."""
     replay = Replay(ledger, horizon=through)
-    for line in ledger.lines(through=through):
-        if line.kind == MATCH:
-            replay.advance_to(line.at)
-            _, engine = ledger.rule_book.applied_to(line.rule_set_id)
-            result = with_aliases(decode_result(line.body), ledger.aliases)
+    for entry in ledger.entries(through=through):
+        if entry.kind == MATCH:
+            replay.advance_to(entry.at)
+            _, engine = ledger.rule_book.applied_to(entry.rule_set_id)
+            result = with_aliases(decode_result(entry.body), ledger.aliases)
             unrated = why_nobody_is_rated(engine, result, len(set(result.players())))
-            yield [] if unrated else decided_pairs(engine, result, replay.standings, line.at // SECOND)
-        replay.apply(line)
+            yield [] if unrated else decided_pairs(engine, result, replay.standings, entry.at // SECOND)
+        replay.apply(entry)
 
 
 def decided_pairs(engine: AnyEngine, result: Result, skills: Skills, now: int) -> list[Pair]:

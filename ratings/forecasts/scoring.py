@@ -21,7 +21,7 @@ def training_length(matches: int) -> int:
 
 
 @dataclass
-class Tally:
+class Totals:
     """Each match counts once, and shares that among its pairs."""
 
     losses: list[float] = field(default_factory=list)
@@ -61,8 +61,8 @@ class Tally:
 
 @dataclass
 class Scores:
-    raw: Tally = field(default_factory=Tally)
-    calibrated: Tally = field(default_factory=Tally)
+    raw: Totals = field(default_factory=Totals)
+    calibrated: Totals = field(default_factory=Totals)
     last_fit: Fit = RAW
     # Calibrated losses by position in the history, since two models need not score the same matches.
     by_match: dict[int, float] = field(default_factory=dict)

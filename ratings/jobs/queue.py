@@ -36,7 +36,7 @@ def claim(among: QuerySet[Job] | None = None) -> Lease | None:
         return None
     with database.write():
         database.lock_job_queue()
-        # The row locks wait for a flip in progress, which may yet finish its jobs.
+        # The row locks wait for a rebuild that is publishing, which may yet finish its jobs.
         jobs = list(unfinished.select_for_update().only("owner", "kind", "leased_until"))
         now = database.clock()
         busy = {(job.owner_id, job.kind) for job in jobs if job.leased_until >= now}

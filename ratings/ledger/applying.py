@@ -56,7 +56,7 @@ class Adjustment(Struct, omit_defaults=True):
     rating: float | None = None
 
 
-class Stamp(NamedTuple):
+class Position(NamedTuple):
     """Where in the ledger a change happens: the leading fields of a `ChangeRow`."""
 
     generation_id: int
@@ -78,11 +78,11 @@ def why_nobody_is_rated(engine: AnyEngine, result: Result, distinct_players: int
     return engine.no_contest(result)
 
 
-def tally_match(engine: AnyEngine, result: Result, standings: Standings, stamp: Stamp) -> list[ChangeRow]:
+def apply_match(engine: AnyEngine, result: Result, standings: Standings, position: Position) -> list[ChangeRow]:
     """Update `standings`, adding newcomers who were rated. Returns a row for everybody listed."""
-    now = stamp.at // SECOND
+    now = position.at // SECOND
     listed = {
-        seat.player: standings.get(seat.player) or _newcomer(engine, seat.player, stamp)
+        seat.player: standings.get(seat.player) or _newcomer(engine, seat.player, position)
         for side in result.sides
         for seat in side
     }
@@ -96,11 +96,11 @@ def tally_match(engine: AnyEngine, result: Result, standings: Standings, stamp: 
         move = moves.get(player)
         if move is None:
             reason = _encode({"unrated": unrated or "Participation was below the playlist's minimum."}).decode()
-            changes.append(ChangeRow(*stamp, player, UNRATED, *before, *before, reason))
+            changes.append(ChangeRow(*position, player, UNRATED, *before, *before, reason))
             continue
         rating, deviation, outcome = move.rating, move.deviation, move.outcome
         figures = _encode(move.figures).decode()
-        changes.append(ChangeRow(*stamp, player, outcome, *before, rating, deviation, move.volatility, figures))
+        changes.append(ChangeRow(*position, player, outcome, *before, rating, deviation, move.volatility, figures))
 
         earlier_today = standing.day_change if standing.last_played >= today else 0.0
         standing.day_change = earlier_today + rating - standing.rating
@@ -121,11 +121,11 @@ def tally_match(engine: AnyEngine, result: Result, standings: Standings, stamp: 
     return changes
 
 
-def tally_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Standings, stamp: Stamp) -> ChangeRow:
-    standing = standings.setdefault(adjustment.player, _newcomer(engine, adjustment.player, stamp))
+def apply_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Standings, position: Position) -> ChangeRow:
+    standing = standings.setdefault(adjustment.player, _newcomer(engine, adjustment.player, position))
     wanted = standing.rating + (adjustment.delta or 0) if adjustment.rating is None else adjustment.rating
     rating = engine.settle(wanted)
-    change = _change_of_rating(standing, rating, ADJUSTMENT, stamp)
+    change = _change_of_rating(standing, rating, ADJUSTMENT, position)
     if not standing.games:
         # A seed is where a career starts, so a low one does not leave the start rating as its peak.
         standing.peak = standing.best = rating
@@ -133,7 +133,7 @@ def tally_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Stand
     return change
 
 
-def tally_close(engine: AnyEngine, standings: Standings, stamp: Stamp) -> list[ChangeRow]:
+def apply_close(engine: AnyEngine, standings: Standings, position: Position) -> list[ChangeRow]:
     """Start a new season. The caller has archived the board."""
     rules = engine.rules
     regulars = [standing.score for standing in standings.values() if standing.season_games >= rules.regular_games]
@@ -143,13 +143,13 @@ def tally_close(engine: AnyEngine, standings: Standings, stamp: Stamp) -> list[C
         standing.season_games = 0
         if reset:
             rating, score = engine.at_score(reset(standing.score), standing.deviation)
-            changes.append(_change_of_rating(standing, rating, RESET, stamp))
+            changes.append(_change_of_rating(standing, rating, RESET, position))
             standing.peak = rating
             _place(standing, rating, score)
     return changes
 
 
-def _newcomer(engine: AnyEngine, player: int, stamp: Stamp) -> Standing:
+def _newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
     skill = engine.newcomer()
     return Standing(
         skill.rating,
@@ -158,7 +158,7 @@ def _newcomer(engine: AnyEngine, player: int, stamp: Stamp) -> Standing:
         peak=skill.rating,
         best=skill.rating,
         player_id=player,
-        generation_id=stamp.generation_id,
+        generation_id=position.generation_id,
     )
 
 
@@ -171,6 +171,6 @@ def _place(standing: Standing, rating: float, score: float) -> None:
         standing.best = rating
 
 
-def _change_of_rating(standing: Standing, rating: float, kind: str, stamp: Stamp) -> ChangeRow:
+def _change_of_rating(standing: Standing, rating: float, kind: str, position: Position) -> ChangeRow:
     uncertainty = (standing.deviation, standing.volatility)
-    return ChangeRow(*stamp, standing.player_id, kind, standing.rating, *uncertainty, rating, *uncertainty, "{}")
+    return ChangeRow(*position, standing.player_id, kind, standing.rating, *uncertainty, rating, *uncertainty, "{}")

@@ -15,10 +15,10 @@ from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Revision
 from ratings.models.times import NEVER
 
-CHUNK_LINES = 2000
+CHUNK_ENTRIES = 2000
 
 
-class Line(NamedTuple):
+class LedgerEntry(NamedTuple):
     at: int
     entry_id: int
     kind: str
@@ -26,7 +26,7 @@ class Line(NamedTuple):
     body: str
 
 
-class Reading(NamedTuple):
+class MatchState(NamedTuple):
     """A `Revision`, as much of it as a replay needs."""
 
     voided: bool = False
@@ -34,47 +34,47 @@ class Reading(NamedTuple):
 
 
 class Ledger:
-    """A preview may suppose other `rule_book`, `revisions` and `extra_lines` before reading."""
+    """A preview may suppose other `rule_book`, `revisions` and `supposed_entries` before reading."""
 
     def __init__(self, generation: Generation, aliases: Mapping[int, int]) -> None:
         self.generation = generation
         self.aliases = aliases
         self.rule_book = RuleBook.of(generation)
-        self.extra_lines: list[Line] = []
+        self.supposed_entries: list[LedgerEntry] = []
 
     @classmethod
     def current(cls, playlist: Playlist) -> "Ledger":
-        """Call within a snapshot or the gate, which keep the generation and the aliases in step."""
+        """Call within a snapshot or the owner's lock, which keep the generation and the aliases in step."""
         return cls(playlists().get(pk=playlist.pk).generation, aliases_of(playlist.owner_id))
 
     @cached_property
-    def revisions(self) -> dict[int, Reading]:
+    def revisions(self) -> dict[int, MatchState]:
         rows = counting_revisions(self.generation).values_list("entry", "voided", "body")
-        return {entry_id: Reading(voided, body) for entry_id, voided, body in rows}
+        return {entry_id: MatchState(voided, body) for entry_id, voided, body in rows}
 
     def length(self) -> int:
         return entries_of(self.generation).count()
 
-    def lines(self, after: int = DAWN, through: int = NEVER) -> Iterator[Line]:
+    def entries(self, after: int = DAWN, through: int = NEVER) -> Iterator[LedgerEntry]:
         """Without voided matches, and with amended ones as amended."""
         revisions = self.revisions
-        for line in self.lines_as_filed(after, through):
-            revision = revisions.get(line.entry_id)
+        for entry in self.entries_as_filed(after, through):
+            revision = revisions.get(entry.entry_id)
             if revision is None:
-                yield line
+                yield entry
             elif not revision.voided:
-                yield line._replace(body=revision.body or line.body)
+                yield entry._replace(body=revision.body or entry.body)
 
-    def lines_as_filed(self, after: int = DAWN, through: int = NEVER) -> Iterator[Line]:
-        stored = self._stored_lines(after, through)
-        return heapq.merge(stored, self.extra_lines) if self.extra_lines else stored
+    def entries_as_filed(self, after: int = DAWN, through: int = NEVER) -> Iterator[LedgerEntry]:
+        stored = self._stored_entries(after, through)
+        return heapq.merge(stored, self.supposed_entries) if self.supposed_entries else stored
 
-    def _stored_lines(self, after: int, through: int) -> Iterator[Line]:
+    def _stored_entries(self, after: int, through: int) -> Iterator[LedgerEntry]:
         position = (after, NEVER)
         while rows := sql.NEXT_ENTRIES(
-            self.generation.playlist_id, *position, through, self.generation.pk, CHUNK_LINES
+            self.generation.playlist_id, *position, through, self.generation.pk, CHUNK_ENTRIES
         ):
-            yield from map(Line._make, rows)
+            yield from map(LedgerEntry._make, rows)
             position = rows[-1][:2]
 
 

@@ -9,14 +9,14 @@ from ratings.ledger.applying import (
     UNRATED,
     Adjustment,
     ChangeRow,
-    Stamp,
+    Position,
     Standing,
     Standings,
-    tally_adjustment,
-    tally_close,
-    tally_match,
+    apply_adjustment,
+    apply_close,
+    apply_match,
 )
-from ratings.ledger.reading import Ledger, Line
+from ratings.ledger.reading import Ledger, LedgerEntry
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.ledger.rule_book import month_after, season_opening
 from ratings.models import Entry, Season
@@ -65,8 +65,8 @@ class Replay:
         """Apply the entries in a span of time, and return how many there were."""
         expected = 1 if progress is no_progress else max(1, self.ledger.length())
         count = 0
-        for count, line in enumerate(self.ledger.lines(after, through), 1):
-            self.apply(line)
+        for count, entry in enumerate(self.ledger.entries(after, through), 1):
+            self.apply(entry)
             if not count % 500:
                 progress(min(1, count / expected))
         self.advance_to(through)
@@ -77,42 +77,42 @@ class Replay:
             boundary = self._next_boundary
             self._next_boundary = month_after(boundary)
             if rule_set_id := self.ledger.rule_book.closing_rules(boundary, self._last_match_rule_set_id):
-                self._close(Stamp(self._generation_id, boundary, 0, self.season, rule_set_id))
+                self._close(Position(self._generation_id, boundary, 0, self.season, rule_set_id))
 
-    def apply(self, line: Line) -> None:
-        self.advance_to(line.at)
-        rule_set_id, engine = self.ledger.rule_book.applied_to(line.rule_set_id)
-        stamp = Stamp(self._generation_id, line.at, line.entry_id, self.season, rule_set_id)
-        if line.kind == MATCH:
-            result = with_aliases(decode_result(line.body), self.ledger.aliases)
-            changes = tally_match(engine, result, self.standings, stamp)
+    def apply(self, entry: LedgerEntry) -> None:
+        self.advance_to(entry.at)
+        rule_set_id, engine = self.ledger.rule_book.applied_to(entry.rule_set_id)
+        position = Position(self._generation_id, entry.at, entry.entry_id, self.season, rule_set_id)
+        if entry.kind == MATCH:
+            result = with_aliases(decode_result(entry.body), self.ledger.aliases)
+            changes = apply_match(engine, result, self.standings, position)
             self.sink.add_changes(changes)
             if changes[0].kind == UNRATED and engine.objection(result):
                 self.outside_the_model += 1
             if not self._matches:
-                self._first_match, self._next_boundary = line.at, month_after(line.at)
+                self._first_match, self._next_boundary = entry.at, month_after(entry.at)
             self._matches += 1
             self._last_match_rule_set_id = rule_set_id
-        elif line.kind == Entry.Kind.ADJUSTMENT:
-            adjustment = msgspec.json.decode(line.body, type=Adjustment)
+        elif entry.kind == Entry.Kind.ADJUSTMENT:
+            adjustment = msgspec.json.decode(entry.body, type=Adjustment)
             adjustment.player = self.ledger.aliases.get(adjustment.player, adjustment.player)
-            self.sink.add_changes([tally_adjustment(engine, adjustment, self.standings, stamp)])
+            self.sink.add_changes([apply_adjustment(engine, adjustment, self.standings, position)])
         else:
-            self._close(stamp)
+            self._close(position)
 
-    def _close(self, stamp: Stamp) -> None:
-        _, engine = self.ledger.rule_book.applied_to(stamp.rule_set_id)
+    def _close(self, position: Position) -> None:
+        _, engine = self.ledger.rule_book.applied_to(position.rule_set_id)
         opened_at = season_opening(engine.rules, self._previous_close, self._first_match)
         season = Season(
-            generation_id=stamp.generation_id,
+            generation_id=position.generation_id,
             number=self.season,
-            opened_at=stamp.at if opened_at is None else opened_at,
-            closed_at=stamp.at,
+            opened_at=position.at if opened_at is None else opened_at,
+            closed_at=position.at,
             matches=self._matches,
-            rule_set_id=stamp.rule_set_id,
+            rule_set_id=position.rule_set_id,
         )
         self.sink.add_season(season, self.standings.values())
         self.season += 1
         # A reset is the first thing that happens in the new season.
-        self.sink.add_changes(tally_close(engine, self.standings, stamp._replace(season=self.season)))
-        self._previous_close, self._first_match, self._matches, self._next_boundary = stamp.at, None, 0, NEVER
+        self.sink.add_changes(apply_close(engine, self.standings, position._replace(season=self.season)))
+        self._previous_close, self._first_match, self._matches, self._next_boundary = position.at, None, 0, NEVER

@@ -26,7 +26,7 @@ def look_up(owner_id: int, keys: Collection[str]) -> Roster:
 
 
 def enrol(owner_id: int, keys: Collection[str]) -> Roster:
-    """Like `look_up`, giving newcomers a row. The keys are distinct, and the caller holds the gate."""
+    """Like `look_up`, giving newcomers a row. The keys are distinct, and the caller holds the owner's lock."""
     roster = look_up(owner_id, keys)
     if len(roster.ids) == len(keys):
         return roster
@@ -36,7 +36,7 @@ def enrol(owner_id: int, keys: Collection[str]) -> Roster:
 
 
 def write_names(roster: Roster, names: Mapping[str, str], *, overwrite: bool = True) -> int:
-    """Return how many changed. The caller holds these players' locks, or the gate exclusively."""
+    """Return how many changed. The caller holds these players' locks, or the owner's exclusively."""
     # Pages mask a name that gives its player's key away, but know nothing of the keys merged into it.
     given = {
         roster.person(key): name
@@ -53,6 +53,10 @@ def set_names(*, owner_id: int, names: Mapping[str, str]) -> int:
         return write_names(roster, names)
 
 
+def aliases_of(owner_id: int) -> dict[int, int]:
+    return dict(Player.objects.filter(owner=owner_id, merged_into__isnull=False).values_list("id", "merged_into"))
+
+
 def player_by_key(owner_id: int, key: str) -> Player | None:
     return Player.objects.filter(owner=owner_id, key=key).first()
 
@@ -62,9 +66,3 @@ def find_player(owner_id: int, key: str, field: str = "player") -> Player:
     if player is None:
         raise Refusal(404, "no_player", f"No player has the key given as {field}.")
     return player
-
-
-def aliases_of(owner_id: int) -> dict[int, int]:
-    # Merged keys are few, so take them from their own index rather than sift the owner's players.
-    merged = Player.objects.filter(merged_into__isnull=False).values_list("id", "merged_into", "owner")
-    return {alias: into for alias, into, owner in merged if owner == owner_id}

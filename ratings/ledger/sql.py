@@ -8,7 +8,7 @@ from integrations.database import Statement
 from ratings.ledger.applying import Standing
 
 FIND_PLAYLIST = Statement("""
-    SELECT playlist.id, playlist.sealed_at, generation.id, generation.season, rule_set.id, rule_set.settings_json
+    SELECT playlist.id, playlist.watermark, generation.id, generation.season, rule_set.id, rule_set.settings_json
     FROM playlists_playlist playlist
     JOIN playlists_generation generation ON generation.id = playlist.generation_id
     JOIN playlists_ruleset rule_set ON rule_set.id = playlist.rule_set_id
@@ -126,8 +126,8 @@ READ_RATINGS = Statement(
     sqlite=f"""{_RULES_THEN_RATINGS}
     FROM playlists_playlist playlist CROSS JOIN json_each($3) listed
     CROSS JOIN ratings_player player ON player.owner_id = $1 AND player.key = listed.value
-    LEFT JOIN ratings_rating rating
-        ON rating.generation_id = playlist.generation_id AND rating.player_id = coalesce(player.merged_into_id, player.id)
+    LEFT JOIN ratings_rating rating ON rating.generation_id = playlist.generation_id
+        AND rating.player_id = coalesce(player.merged_into_id, player.id)
     WHERE playlist.owner_id = $1 AND playlist.slug = $2
     """,
     by_index=True,

@@ -5,14 +5,14 @@ from playlists.models import DAWN, Playlist
 from ratings.models import Entry
 
 
-def seal(playlist: Playlist) -> int:
+def advance_watermark(playlist: Playlist) -> int:
     """Return an instant after every entry there is, and before every match still to be filed.
 
-    Filings commit out of order, so only the exclusive gate can tell that none is in flight.
+    Filings commit out of order, so only the owner's lock, held exclusively, can tell that none is in flight.
     """
     with database.owner_transaction(playlist.owner_id, exclusive=True):
         row = Playlist.objects.filter(pk=playlist.pk)
         latest = Entry.objects.filter(playlist=playlist).aggregate(latest=Max("at"))["latest"] or DAWN
-        at: int = max(database.clock(), row.values_list("sealed_at", flat=True).get() + 1, latest + 1)
-        row.update(sealed_at=at)
+        at: int = max(database.clock(), row.values_list("watermark", flat=True).get() + 1, latest + 1)
+        row.update(watermark=at)
         return at

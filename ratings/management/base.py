@@ -14,7 +14,7 @@ from playlists.models import Playlist
 from ratings.corrections.requesting import request_correction
 from ratings.ledger.replay import Progress
 from ratings.models import Correction, Job
-from ratings.worker.running import see_through
+from ratings.worker.running import run_to_completion
 
 
 class PlaylistCommand(InstalledCommand):
@@ -45,4 +45,4 @@ def progress_bar(title: str) -> Iterator[Progress]:
 def apply_now(correction: Correction, title: str) -> Job:
     job, _ = request_correction(correction, actor="the command line")
     with progress_bar(title) as progress:
-        return see_through(job, progress)
+        return run_to_completion(job, progress)

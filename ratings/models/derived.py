@@ -23,7 +23,7 @@ class OfPlayer(models.Model):
 
 
 class BoardRow(OfPlayer):
-    """`ratings.tally.Standing` is the same row as the engines see it."""
+    """`ratings.ledger.applying.Standing` is the same row as the engines see it."""
 
     score = models.FloatField(help_text="What the board orders by.")
     peak = models.FloatField(help_text="The best rating since the last reset.")

@@ -1,6 +1,6 @@
 """What happened. These rows never change; a correction adds others.
 
-A row's `added` is the first generation that sees it. So a rebuild can write ahead of itself, and one flip of
+A row's `added` is the first generation that sees it. So a rebuild can write ahead of itself, and one move of
 the playlist's pointer publishes all of it.
 """
 

@@ -39,7 +39,10 @@ class Player(models.Model):
             models.UniqueConstraint(fields=["owner", "key"], name="one_player_a_key"),
             models.UniqueConstraint(fields=["public_id"], name="one_player_a_public_id"),
         ]
-        indexes = [models.Index(fields=["merged_into"], condition=Q(merged_into__isnull=False), name="aliases")]
+        indexes = [
+            models.Index(fields=["merged_into"], condition=Q(merged_into__isnull=False), name="aliases"),
+            models.Index(fields=["owner"], condition=Q(merged_into__isnull=False), name="aliases_of_an_owner"),
+        ]
 
     def __str__(self) -> str:
         return self.name or self.key or "Erased player"

@@ -15,7 +15,7 @@ from ratings.ledger.reading import Ledger, revisions_of
 from ratings.ledger.replay import Progress, Replay, Sink, no_progress
 from ratings.ledger.results import decode_result
 from ratings.ledger.rule_book import RuleBook
-from ratings.ledger.watermark import seal
+from ratings.ledger.watermark import advance_watermark
 from ratings.models import ClearedRating, Rating, Season
 
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
@@ -37,7 +37,7 @@ class Build(Sink):
         self.lease = lease
         self.playlist = playlist
         self.generation = generation
-        self._replay = Replay(Ledger(generation, aliases), horizon=seal(playlist), sink=self)
+        self._replay = Replay(Ledger(generation, aliases), horizon=advance_watermark(playlist), sink=self)
         self._replayed_through = DAWN
         self._changes: list[ChangeRow] = []
         self._archive: list[storage.ArchivedStanding] = []
@@ -46,7 +46,7 @@ class Build(Sink):
 
     def catch_up(self, progress: Progress = no_progress) -> int:
         """Replay and store what has been filed since the last call. Returns how many entries that was."""
-        through = seal(self.playlist)
+        through = advance_watermark(self.playlist)
         # A lobby may have changed the rules meanwhile.
         self._replay.ledger.rule_book = RuleBook.of(self.generation)
         count = self._replay.run(self._replayed_through, through, progress)
@@ -73,7 +73,7 @@ class Build(Sink):
         write_paced(self.lease, lambda rows: ClearedRating.objects.bulk_create(rows, ignore_conflicts=True), cleared)
 
     def publish(self) -> None:
-        """The flip. The caller holds the gate exclusively."""
+        """The caller holds the owner's lock exclusively."""
         self.catch_up()
         self.generation.horizon = self._replay.horizon
         self.generation.season = self._replay.season

@@ -10,7 +10,7 @@ from integrations.database import RowWriter, as_json
 from playlists.models import Playlist
 from ratings.corrections.drafting import draft
 from ratings.ledger.applying import Adjustment
-from ratings.ledger.reading import Reading
+from ratings.ledger.reading import MatchState
 from ratings.ledger.replay import MATCH
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player, Revision, Upload
@@ -51,7 +51,7 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     assert correction.playlist
     writer = _Writer(stage, correction, correction.playlist)
     records = uploaded_file(correction).records(
-        correction.owner.scope, lambda fraction: stage.lease.report(fraction * STAGING_SHARE)
+        correction.owner.key_scope, lambda fraction: stage.lease.report(fraction * STAGING_SHARE)
     )
     for chunk in in_chunks(records):
         # Exclusive, so that no filing claims one of these ids, and no erasure falls, between check and write.
@@ -143,19 +143,19 @@ class _Writer:
 
     def _revise(self, match: MatchLine, ids: dict[str, int]) -> None:
         entry = Entry.objects.get(playlist=self.playlist, match_id=match.match_id)
-        reading = Reading()
+        state = MatchState()
         for note in match.corrections:
             if note.result:
-                reading = reading._replace(body=as_json(note.result.result(ids)))
+                state = state._replace(body=as_json(note.result.result(ids)))
             else:
-                reading = reading._replace(voided=note.kind == Correction.Kind.VOID)
+                state = state._replace(voided=note.kind == Correction.Kind.VOID)
             correction = self._noted(note, Correction.Kind(note.kind), entry=entry)
             Revision.objects.create(
                 playlist=self.playlist,
                 entry=entry,
                 correction=correction,
                 added=self.generation.pk,
-                **reading._asdict(),
+                **state._asdict(),
             )
 
     def _noted(self, note: Note, kind: Correction.Kind, **fields: Any) -> Correction:

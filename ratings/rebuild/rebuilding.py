@@ -1,4 +1,4 @@
-"""The one way to change the past: stage the corrections, replay into new generations, catch up, and flip."""
+"""The one way to change the past: stage the corrections, replay into new generations, catch up, and publish."""
 
 from functools import partial
 
@@ -18,8 +18,8 @@ from ratings.rebuild.importing import stage_import
 from ratings.rebuild.staging import Stage
 from ratings.rebuild.sweeping import discard_unpublished
 
-# Few enough to replay while the gate is shut.
-ENTRIES_AT_THE_FLIP = 200
+# Few enough to replay while filing waits.
+ENTRIES_WHILE_LOCKED = 200
 MAX_CATCH_UPS = 50
 
 
@@ -34,7 +34,7 @@ def rebuild(lease: Lease) -> None:
         lease.check_attempts()
         for correction in corrections.order_by("at", "id"):
             _stage(stage, correction)
-        _build_and_flip(stage)
+        _build_and_publish(stage)
     except Exception:
         # At once, because a submit that clashes with a staged match is held off until it goes.
         discard_unpublished(lease, owner_id)
@@ -71,7 +71,7 @@ def _stage_edit(stage: Stage, correction: Correction) -> None:
         stage.replace_rules(correction.playlist, [(edit.rules, correction.at)], correction.actor)
 
 
-def _build_and_flip(stage: Stage) -> None:
+def _build_and_publish(stage: Stage) -> None:
     builds: dict[int, Build] = {}
     staged = stage.lease.progress
     while True:
@@ -81,12 +81,12 @@ def _build_and_flip(stage: Stage) -> None:
             build.catch_up(partial(_report, stage.lease, staged, index, len(missing)))
             build.note_cleared_ratings()
         for _ in range(MAX_CATCH_UPS):
-            if sum(build.catch_up() for build in builds.values()) <= ENTRIES_AT_THE_FLIP:
+            if sum(build.catch_up() for build in builds.values()) <= ENTRIES_WHILE_LOCKED:
                 break
         with database.owner_transaction(stage.owner_id, exclusive=True):
             # A key being merged may have played its first match on yet another playlist meanwhile.
             if _affected(stage) <= builds.keys():
-                _flip(stage, list(builds.values()))
+                _publish(stage, list(builds.values()))
                 return
 
 
@@ -98,7 +98,7 @@ def _report(lease: Lease, staged: float, done: int, total: int, fraction: float)
     lease.report(staged + (0.95 - staged) * (done + fraction) / total)
 
 
-def _flip(stage: Stage, builds: list[Build]) -> None:
+def _publish(stage: Stage, builds: list[Build]) -> None:
     stage.lease.check()
     for build in builds:
         _check_rules_still_apply(build.generation)

@@ -12,7 +12,7 @@ from ratings.ledger.roster import aliases_of
 
 
 class Stage:
-    """Nothing written here is seen until the flip."""
+    """Nothing written here is seen until it is published."""
 
     def __init__(self, lease: Lease, owner_id: int) -> None:
         self.lease = lease

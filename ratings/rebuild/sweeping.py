@@ -9,7 +9,7 @@ from ratings.models import ArchivedRating, Change, Correction, Entry, Rating, Re
 
 
 def sweep(lease: Lease) -> None:
-    """Delete the generations that a flip has left behind."""
+    """Delete the generations that publishing has left behind."""
     database.refresh_statistics("generation_id", (Change, Rating, ArchivedRating))
     for generation in Generation.objects.filter(
         playlist__owner=lease.jobs[0].owner_id, id__lt=F("playlist__generation")
@@ -20,7 +20,7 @@ def sweep(lease: Lease) -> None:
 
 
 def discard_unpublished(lease: Lease, owner_id: int) -> None:
-    """Undo a rebuild that never flipped. This must come before the next flip, which would publish its rows."""
+    """Undo a rebuild that never published. This must come before the next one does, which would show its rows."""
     abandoned = list(Generation.objects.filter(playlist__owner=owner_id, id__gt=F("playlist__generation")))
     # Were the lease lost, what we have just listed could be the work of its new holder.
     with database.write():

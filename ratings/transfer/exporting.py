@@ -15,7 +15,7 @@ from playlists.models import Playlist
 from ratings.engines.base import Result
 from ratings.filing.submissions import Lineup, Participant, PlayerStats
 from ratings.ledger.applying import Adjustment
-from ratings.ledger.reading import Ledger, Reading, entries_of, revisions_of
+from ratings.ledger.reading import Ledger, MatchState, entries_of, revisions_of
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.models import Correction, Entry, Player, Revision
 from ratings.models.times import to_datetime
@@ -97,9 +97,9 @@ class _Exporter:
             players = self._players(chunk)
             text = StringIO()
             for entry in chunk:
-                reading = self.ledger.revisions.get(entry.pk, Reading())
-                if entry.kind == Entry.Kind.MATCH and not reading.voided:
-                    result = decode_result(reading.body or entry.body)
+                state = self.ledger.revisions.get(entry.pk, MatchState())
+                if entry.kind == Entry.Kind.MATCH and not state.voided:
+                    result = decode_result(state.body or entry.body)
                     merged = with_aliases(result, self.ledger.aliases)
                     distinct = len(set(merged.players())) == len(result.players())
                     csv.writer(text).writerows(_csv_rows(entry, spell_out(merged if distinct else result, players)))

@@ -59,8 +59,8 @@ class HistoryFile:
     def open(self, packed: BytesIO | None = None) -> IO[str]:
         return TextIOWrapper(gzip.GzipFile(fileobj=packed or BytesIO(self.gzipped)), "utf-8-sig", newline="")
 
-    def records(self, scope: str, progress: Progress) -> Iterator[Placed]:
-        """`scope` is what the keys of named players are minted within."""
+    def records(self, key_scope: str, progress: Progress) -> Iterator[Placed]:
+        """`key_scope` is what the keys of named players are minted within."""
         try:
             start = self.open().read(MAX_BODY_BYTES)
             if not start.strip():
@@ -68,7 +68,7 @@ class HistoryFile:
             if is_json(start):
                 yield from self._json_lines(progress)
             else:
-                matches = read_csv(self.open, self.options, scope)
+                matches = read_csv(self.open, self.options, key_scope)
                 for index, placed in enumerate(matches):
                     progress(index / len(matches))
                     yield placed

@@ -19,7 +19,7 @@ def check_file(playlist: Playlist, file: HistoryFile, progress: Progress) -> Rep
     """What an import would add. Writes nothing."""
     with database.snapshot():
         checker = Checker(playlist, playlist.generation)
-        for chunk in in_chunks(file.records(playlist.owner.scope, progress)):
+        for chunk in in_chunks(file.records(playlist.owner.key_scope, progress)):
             checker.new_records(chunk)
     return checker.report
 

@@ -48,7 +48,7 @@ def run(lease: Lease) -> None:
             if kind != Job.Kind.REBUILD:
                 lease.check_attempts()
             HANDLERS[kind](lease)
-            # A rebuild has finished its jobs itself, in its flip, and so this finds the lease gone.
+            # A rebuild has finished its jobs itself, as it published, and so this finds the lease gone.
             lease.finish()
         except LeaseLost:
             raise
@@ -67,7 +67,7 @@ def run_waiting_jobs() -> None:
         run(lease)
 
 
-def see_through(job: Job, progress: Progress) -> Job:
+def run_to_completion(job: Job, progress: Progress) -> Job:
     """Run a job here, unless a server's worker gets to it first. Raises its failure as a `UserError`."""
     while job.finished_at is None:
         if lease := claim(Job.objects.filter(pk=job.pk)):

@@ -25,16 +25,16 @@ def test_keys_are_derived_within_the_credentials_scope_and_accounts_are_not_kept
 
 def test_an_organization_names_one_of_its_own_scopes(lobby):
     organization = Lobby(None, organization=lobby.owner.organization)
-    scope = lobby.owner.scope
+    scope = lobby.owner.key_scope
     answer = succeeded(organization.post("player/keys", {"accounts": ["1"], "scope": scope}))
     assert answer["keys"] == {"1": by_the_contract(scope, "1")}
     assert refused(organization.post("player/keys", {"accounts": ["1"]}), 400).startswith("scope is required")
-    for other in (AppFactory().scope, scope.replace("app", "server")):
+    for other in (AppFactory().key_scope, scope.replace("app", "server")):
         refused(organization.post("player/keys", {"accounts": ["1"], "scope": other}), 404)
 
 
 def test_an_app_cannot_name_another_scope(lobby):
-    refused(lobby.post("player/keys", {"accounts": ["1"], "scope": ServerFactory(app=lobby.owner).scope}), 403)
+    refused(lobby.post("player/keys", {"accounts": ["1"], "scope": ServerFactory(app=lobby.owner).key_scope}), 403)
 
 
 def test_at_most_100_accounts(lobby):

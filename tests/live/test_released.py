@@ -9,10 +9,11 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.harness.instance import OWNER, Client
+from benchmarks.harness.instance import Client
 
 pytestmark = pytest.mark.slow
 
+OWNER = ("--org", "rig", "--app", "game")
 BACKUPS = sorted((Path(__file__).parents[1] / "released").glob("*.zip"))
 
 
@@ -30,7 +31,7 @@ def test_it_reads_and_replays_as_it_did(new_instance, backup):
     expected = leaves(answers)
     instance = new_instance()
     instance.run("restore", backup)
-    token = instance.token()
+    token = instance.token(owner=OWNER)
     with instance.serving(workers=1) as server:
 
         def now():

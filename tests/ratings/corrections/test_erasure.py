@@ -89,7 +89,7 @@ def test_an_organization_erases_an_account_in_all_its_scopes_and_no_others(lobby
     server, outsider = Lobby(ServerFactory(app=lobby.owner)), new_lobby()
     server.define()
     for each in (lobby, server, outsider):
-        each.play(mint_key(each.owner.scope, "account-9"), "b")
+        each.play(mint_key(each.owner.key_scope, "account-9"), "b")
     lobby.correct("rating/adjust", player="b", delta=1, reason="Lost to account-9.")
     organization = Lobby(None, organization=lobby.owner.organization)
     refused(lobby.post("player/erase", {"account": "account-9"}), 403)

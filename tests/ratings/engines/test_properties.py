@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from ratings.engines.base import LOSS, WIN, Result, Seat, Skill, Stats
 from ratings.forecasts.predicting import odds
-from ratings.ledger.applying import Stamp, Standing, tally_close
+from ratings.ledger.applying import Position, Standing, apply_close
 from tests.lobby import MODELS
 from tests.ratings.engines.cases import engine
 
@@ -103,6 +103,6 @@ def test_a_squish_never_swaps_two_places(model, players):
         held = rules.settle(rating)
         standings[player] = Standing(held, deviation, 0.06, season_games=games, score=rules.score(held, deviation))
     board = sorted(standings.values(), key=lambda standing: standing.score)
-    tally_close(rules, standings, Stamp(1, 0, 0, 2, 1))
+    apply_close(rules, standings, Position(1, 0, 0, 2, 1))
     assert all(lower.score <= higher.score for lower, higher in pairwise(board))
     assert [each.score for each in board] == pytest.approx([rules.score(each.rating, each.deviation) for each in board])

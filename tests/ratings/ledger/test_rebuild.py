@@ -62,7 +62,7 @@ def queue_import(lobby, *lines):
     return request_correction(draft_import(lobby.playlist(), file), actor="a test")[0]
 
 
-def test_readers_see_the_old_ratings_until_the_flip_and_matches_filed_meanwhile_are_kept(lobby, midway):
+def test_readers_see_the_old_ratings_until_publishing_and_matches_filed_meanwhile_are_kept(lobby, midway):
     lobby.play("a", "b", matchId="one")
     old = lobby.ratings("a b")
 
@@ -91,7 +91,7 @@ def test_old_generations_are_swept(lobby):
 def test_chunks_of_any_size_give_the_same(lobby, monkeypatch):
     monkeypatch.setattr(database, "CHUNK_ROWS", 3)
     monkeypatch.setattr(building, "GATHERED_ROWS", 7)
-    count = reading.CHUNK_LINES + 5
+    count = reading.CHUNK_ENTRIES + 5
     lobby.import_file([result(f"p{n % 5}", "rival", matchId=str(n), playedAt=0) for n in range(20)])
     assert lobby.differences() == []
     monkeypatch.undo()

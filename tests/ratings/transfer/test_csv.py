@@ -127,7 +127,7 @@ def test_a_name_is_minted_as_an_account_whatever_its_case_or_spacing_and_a_key_i
     lobby.import_file("date,winner,loser\n2020-01-01,Zoë Li,Bo\n2020-01-02, ZOE\u0308\u00a0 li ,Bo\n")
     assert (
         lobby.board()[0].items()
-        >= {"player": mint_key(lobby.owner.scope, "zoë li"), "name": "Zoë Li", "games": 2}.items()
+        >= {"player": mint_key(lobby.owner.key_scope, "zoë li"), "name": "Zoë Li", "games": 2}.items()
     )
     lobby.import_file("date,player_key,name,place\n2020-01-03,k7Qx,Kay,1\n2020-01-03,K7QX,,2\n")
     assert lobby.ratings("k7Qx K7QX").keys() == {"k7Qx", "K7QX"}

@@ -24,9 +24,9 @@ _VERDICTS = {
 T = TypeVar("T")
 
 
-def read_csv(open_text: Opener, options: CsvOptions, scope: str) -> list[Placed]:
+def read_csv(open_text: Opener, options: CsvOptions, key_scope: str) -> list[Placed]:
     table = find_table(open_text, options)
-    reader = _Reader(table, Dates(table.rows(), options), scope)
+    reader = _Reader(table, Dates(table.rows(), options), key_scope)
     matches = list(reader.per_player() if table.per_player else reader.per_match())
     times = [match.played_at for _, match in matches]
     # In a sheet kept newest first, the matches of one day are in reverse too.
@@ -36,10 +36,10 @@ def read_csv(open_text: Opener, options: CsvOptions, scope: str) -> list[Placed]
 
 
 class _Reader:
-    def __init__(self, table: Table, dates: Dates, scope: str) -> None:
+    def __init__(self, table: Table, dates: Dates, key_scope: str) -> None:
         self.table = table
         self.dates = dates
-        self.key_of = cache(lambda name: mint_key(scope, cells.folded(name)))
+        self.key_of = cache(lambda name: mint_key(key_scope, cells.folded(name)))
         self.number = partial(cells.number, decimal_comma=table.separator != ",")
 
     def per_match(self) -> Iterator[tuple[str, MatchLine]]:
