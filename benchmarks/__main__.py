@@ -6,9 +6,11 @@ import platform
 import signal
 import sys
 
-from benchmarks import scale, throughput
+from benchmarks import comparison, scale, throughput
 from benchmarks.harness import postgres
+from benchmarks.harness.bench import Setting
 
+LAST_RELEASE = "e2d3bf3"
 PARTS = {
     part.__name__: part
     for part in (
@@ -19,6 +21,7 @@ PARTS = {
         scale.career,
         scale.million,
         scale.void,
+        comparison.against,
     )
 }
 
@@ -26,7 +29,9 @@ PARTS = {
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
-    names = parser.parse_args().parts or list(PARTS)
+    parser.add_argument("--commit", default=LAST_RELEASE, help="what `against` compares with (default: %(default)s)")
+    options = parser.parse_args()
+    names = options.parts or list(PARTS)
     if unknown := set(names) - PARTS.keys():
         parser.error(f"no such part: {', '.join(unknown)}")
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
@@ -34,7 +39,7 @@ def main() -> int:
     with postgres.cluster() as cluster:
         for name in names:
             print(f"\n{name}", flush=True)
-            met += PARTS[name](cluster)
+            met += PARTS[name](Setting(cluster, options.commit))
     print(f"\n{met.count(False)} targets missed")
     return int(not all(met))
 

@@ -7,10 +7,9 @@ import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
-from benchmarks.harness.bench import Bench, report, report_limit, report_ratio, running_bench
+from benchmarks.harness.bench import Bench, Setting, report, report_limit, report_ratio, running_bench
 from benchmarks.harness.instance import API, OWNER, memory_mb
 from benchmarks.harness.load import compare, player_key, random_match, stamped
-from benchmarks.harness.postgres import Cluster
 
 MILLION = 1_000_000
 VOID_PLAYERS = 10_000
@@ -18,8 +17,8 @@ VOID_LOBBIES = 4
 VOID_MATCHES_A_SECOND = 100
 
 
-def million(cluster: Cluster) -> Iterator[bool]:
-    with running_bench(cluster) as small, running_bench(cluster) as large:
+def million(setting: Setting) -> Iterator[bool]:
+    with running_bench(setting.cluster) as small, running_bench(setting.cluster) as large:
         small.seed("ours", MILLION // 10, MILLION // 20)
         large.seed("ours", MILLION, MILLION // 2)
         for bench in (small, large):
@@ -54,8 +53,8 @@ def _boards(bench: Bench) -> Iterator[bool]:
     report("The leaderboard's web page, median", f"{_median_ms(bench, lambda: '/ladders/1/'):.1f} ms")
 
 
-def career(cluster: Cluster) -> Iterator[bool]:
-    with running_bench(cluster) as bench:
+def career(setting: Setting) -> Iterator[bool]:
+    with running_bench(setting.cluster) as bench:
         bench.seed("ours", 10, 10_000)
         bench.sql("UPDATE playlists_playlist SET published = true")
         [(public_id,)] = bench.sql("SELECT public_id FROM ratings_player LIMIT 1")
@@ -77,8 +76,8 @@ def _median_ms(bench: Bench, path: Callable[[], str]) -> float:
     return statistics.median(times) * 1000
 
 
-def void(cluster: Cluster) -> Iterator[bool]:
-    for name, place in (("PostgreSQL", cluster), ("SQLite", None)):
+def void(setting: Setting) -> Iterator[bool]:
+    for name, place in setting.databases.items():
         taken = {}
         for matches in (20_000, 200_000):
             with running_bench(place) as bench:

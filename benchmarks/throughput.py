@@ -7,10 +7,9 @@ from collections.abc import Iterator
 
 from openskill.models import PlackettLuce
 
-from benchmarks.harness.bench import Bench, report, report_limit, report_ratio, running_bench
+from benchmarks.harness.bench import Bench, Setting, report, report_limit, report_ratio, running_bench
 from benchmarks.harness.instance import memory_mb
-from benchmarks.harness.load import Request, Sample, compare, drive, http_request, player_key
-from benchmarks.harness.postgres import Cluster
+from benchmarks.harness.load import Sample, compare, drive
 from playlists.rules import Glicko2TeamRules
 from ratings.engines import engine_for
 from ratings.engines.base import Result, Seat, Skill
@@ -20,7 +19,7 @@ SECONDS = 15
 REPLAYED_MATCHES = 100_000
 
 
-def engine(cluster: Cluster) -> Iterator[bool]:
+def engine(setting: Setting) -> Iterator[bool]:
     dice, glicko, peer = random.Random(1), engine_for(Glicko2TeamRules()), PlackettLuce()
     result = Result([[Seat(player) for player in range(start, start + 5)] for start in (0, 5)], [1, 2])
     ours = [{n: Skill(dice.gauss(1500, 200), dice.uniform(50, 350), 0.06) for n in range(10)} for _ in range(1000)]
@@ -38,20 +37,20 @@ def engine(cluster: Cluster) -> Iterator[bool]:
     yield report_ratio("Ours to openskill's", rates["glicko2_team"] / rates["openskill's rate"], 1)
 
 
-def postgresql(cluster: Cluster) -> Iterator[bool]:
-    with running_bench(cluster) as bench:
+def postgresql(setting: Setting) -> Iterator[bool]:
+    with running_bench(setting.cluster) as bench:
         yield from _filing_reading_and_replay(bench, has_targets=True)
 
 
-def sqlite(cluster: Cluster) -> Iterator[bool]:
+def sqlite(setting: Setting) -> Iterator[bool]:
     with running_bench(None) as bench:
         yield from _filing_reading_and_replay(bench, has_targets=False)
 
 
-def soak(cluster: Cluster) -> Iterator[bool]:
-    with running_bench(cluster) as bench:
+def soak(setting: Setting) -> Iterator[bool]:
+    with running_bench(setting.cluster) as bench:
         bench.seed("ours", PLAYERS, PLAYERS // 10)
-        works = [bench.filing("ours", PLAYERS), _reading(bench, "rating/players")]
+        works = [bench.filing("ours", PLAYERS), bench.reading("ours", PLAYERS)]
         readings = []
         for _ in range(10):
             for port, request in works:
@@ -73,8 +72,8 @@ def _filing_reading_and_replay(bench: Bench, *, has_targets: bool) -> Iterator[b
         "Textbook filing, 5v5": bench.filing("textbook", PLAYERS, "baseline/submit"),
         "Filing, 5v5": bench.filing("ours", PLAYERS),
         "Filing, 64 sides": bench.filing("wide", PLAYERS, sides=64, size=1),
-        "Reading 100 ratings with a ModelSerializer": _reading(bench, "baseline/players"),
-        "Reading 100 ratings": _reading(bench, "rating/players"),
+        "Reading 100 ratings with a ModelSerializer": bench.reading("ours", PLAYERS, "baseline/players"),
+        "Reading 100 ratings": bench.reading("ours", PLAYERS),
     }
     if not has_targets:
         del works["Textbook filing, 5v5"]
@@ -101,13 +100,3 @@ def _filing_reading_and_replay(bench: Bench, *, has_targets: bool) -> Iterator[b
         replay = REPLAYED_MATCHES / (time.perf_counter() - started)
     report(f"Replay with its writes, {REPLAYED_MATCHES:,} matches", f"{replay:,.0f} a second")
     yield report_ratio("Replay to filing", replay / filing, target(5))
-
-
-def _reading(bench: Bench, route: str) -> tuple[int, Request]:
-    dice = random.Random(1)
-
-    def request() -> bytes:
-        keys = "%2C".join(map(player_key, dice.sample(range(PLAYERS), 100)))
-        return http_request(bench.token, f"{route}?playlist=ours&players={keys}&ts={int(time.time())}")
-
-    return bench.server.port, request

@@ -1,10 +1,12 @@
 """What the benchmarks share: instances on either database, seeded and serving."""
 
+import json
 import random
 import sqlite3
 import subprocess
 import sys
 import tempfile
+import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
@@ -14,11 +16,23 @@ from typing import Any
 import psycopg
 
 from benchmarks.harness.instance import OWNER, Client, Instance, Server, wait_for
-from benchmarks.harness.load import Request, http_request, random_match, stamped
+from benchmarks.harness.load import Request, http_request, player_key, random_match, stamped
 from benchmarks.harness.postgres import Cluster, new_database
 
 # High enough never to refuse, so that the limiter is on and does its real work.
 RATE_LIMIT = 1_000_000
+
+
+@dataclass(frozen=True)
+class Setting:
+    """What each part of a run is given."""
+
+    cluster: Cluster
+    commit: str
+
+    @property
+    def databases(self) -> dict[str, Cluster | None]:
+        return {"PostgreSQL": self.cluster, "SQLite": None}
 
 
 @dataclass
@@ -35,8 +49,23 @@ class Bench:
         command = [sys.executable, "-m", "benchmarks.harness.seed", playlist, str(players), str(matches)]
         subprocess.run(command, env=environment, cwd=self.instance.folder, check=True)
         self.instance.run("recompute", *OWNER, "--playlist", playlist)
+        self.vacuum()
+
+    def import_history(self, playlist: str, players: int, matches: int) -> None:
+        """Slower than `seed`, but by the command line alone, and so for any version. The matches end at the present."""
+        with self.client() as client:
+            client.ok("rating/define", {"playlists": [{"id": playlist}]})
+        dice, start = random.Random(1), int(time.time()) - matches
+        with (self.instance.folder / "history.jsonl").open("w") as file:
+            for number in range(matches):
+                line = random_match(dice, playlist, players) | {"matchId": f"seed-{number}", "playedAt": start + number}
+                print(json.dumps(line), file=file)
+        self.instance.run("import_matches", file.name, *OWNER, "--playlist", playlist)
+        self.vacuum()
+
+    def vacuum(self) -> None:
+        """What autovacuum would do within minutes."""
         if self.instance.database_url:
-            # What autovacuum would do within minutes.
             self.sql("VACUUM ANALYZE")
 
     def filing(self, playlist: str, players: int, route: str = "rating/submit", **shape: int) -> tuple[int, Request]:
@@ -44,6 +73,15 @@ class Bench:
         return self.server.port, lambda: http_request(
             self.token, route, stamped(random_match(dice, playlist, players, **shape))
         )
+
+    def reading(self, playlist: str, players: int, route: str = "rating/players") -> tuple[int, Request]:
+        dice = random.Random(1)
+
+        def request() -> bytes:
+            keys = "%2C".join(map(player_key, dice.sample(range(players), 100)))
+            return http_request(self.token, f"{route}?playlist={playlist}&players={keys}&ts={int(time.time())}")
+
+        return self.server.port, request
 
     def sql(self, statement: str) -> list[Any]:
         if self.instance.database_url:
@@ -71,11 +109,12 @@ class Bench:
 
 
 @contextmanager
-def running_bench(cluster: Cluster | None) -> Iterator[Bench]:
-    """On a new database of `cluster`, or on SQLite for None."""
+def running_bench(cluster: Cluster | None, *, code: Path | None = None) -> Iterator[Bench]:
+    """On a new database of `cluster`, or on SQLite for None. `code` is a tree to run as it is, without the baselines."""
     with tempfile.TemporaryDirectory(prefix="ladderkeep-bench-") as folder:
         url = new_database(cluster.url()) if cluster else ""
-        instance = Instance(Path(folder), url, DJANGO_SETTINGS_MODULE="benchmarks.baselines.settings")
+        variables = {"PYTHONPATH": str(code)} if code else {"DJANGO_SETTINGS_MODULE": "benchmarks.baselines.settings"}
+        instance = Instance(Path(folder), url, None, **variables)
         token = instance.token(RATE_LIMIT)
         with instance.serving() as server:
             yield Bench(instance, server, token)
