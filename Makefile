@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo test lint bench faults
+.PHONY: run demo quick test lint bench faults
 
 run: .venv/run.stamp  ## Start the server. ARGS="--port 9000" passes options on.
 	$(BIN)/ladderkeep serve $(ARGS)
@@ -9,6 +9,9 @@ run: .venv/run.stamp  ## Start the server. ARGS="--port 9000" passes options on.
 demo: .venv/run.stamp  ## Add a sample organization with simulated play, then start the server.
 	$(BIN)/ladderkeep demo
 	$(BIN)/ladderkeep serve $(ARGS)
+
+quick: .venv/dev.stamp  ## The inner loop: on SQLite, without the tests that start servers and browsers.
+	$(BIN)/pytest --quiet --numprocesses auto -m 'not slow' $(ARGS)
 
 test: .venv/dev.stamp  ## Run the suite on SQLite, then on a throwaway PostgreSQL.
 	$(BIN)/python -m tests.on_both_databases $(ARGS)
