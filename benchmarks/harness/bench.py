@@ -110,7 +110,7 @@ class Bench:
 
 @contextmanager
 def running_bench(cluster: Cluster | None, *, code: Path | None = None) -> Iterator[Bench]:
-    """On a new database of `cluster`, or on SQLite for None. `code` is a tree to run as it is, without the baselines."""
+    """On a new database of `cluster`, or on SQLite for None. `code` is a tree to run, without the baselines."""
     with tempfile.TemporaryDirectory(prefix="ladderkeep-bench-") as folder:
         url = new_database(cluster.url()) if cluster else ""
         variables = {"PYTHONPATH": str(code)} if code else {"DJANGO_SETTINGS_MODULE": "benchmarks.baselines.settings"}
