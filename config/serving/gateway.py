@@ -20,6 +20,7 @@ from django.urls import Resolver404, resolve
 from granian.rsgi import ProtocolClosed, ProtocolError  # type: ignore[attr-defined]
 
 from config.serving.middleware import UNREAD_BODY, is_for_machines
+from integrations import database
 from integrations.api.wire import MAX_BODY_BYTES, too_large
 from integrations.refusal import Refusal, unavailable
 from ratings.transfer.files import MAX_UPLOAD_BYTES, MIB, UPLOAD_LIMIT_NOTE
@@ -67,7 +68,9 @@ class Gateway:
 
     def __init__(self, application: WsgiApplication) -> None:
         self.application = application
-        self.api_threads = ThreadPoolExecutor(settings.WORKER_THREADS, thread_name_prefix="api")
+        self.api_threads = ThreadPoolExecutor(
+            settings.WORKER_THREADS, thread_name_prefix="api", initializer=database.dedicate_thread_to_hot_statements
+        )
         # Apart, so that no crowd on the public pages and no long export keeps a lobby waiting for a thread.
         self.page_threads = ThreadPoolExecutor(PAGE_THREADS, thread_name_prefix="pages")
         self.bodies = Spool(MAX_BODY_BYTES, too_large().message, BODY_SECONDS, free_places=64)

@@ -1,7 +1,7 @@
 """All that differs between SQLite and PostgreSQL."""
 
 from integrations.database.bulk import CHUNK_ROWS, RowWriter, delete_in_chunks, load_rows
-from integrations.database.connections import configure, drop_dead_connection
+from integrations.database.connections import configure, dedicate_thread_to_hot_statements, drop_dead_connection
 from integrations.database.fields import IdentifierField
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
 from integrations.database.statements import Statement, as_json, clock
@@ -16,6 +16,7 @@ __all__ = [
     "as_json",
     "clock",
     "configure",
+    "dedicate_thread_to_hot_statements",
     "delete_in_chunks",
     "drop_dead_connection",
     "flush_deleted_text",

@@ -14,16 +14,30 @@ from django.db import connections
 POSTGRESQL = "postgresql" in str(settings.DATABASES["default"]["ENGINE"])
 
 
-this_thread = threading.local()
+# A plan that was prepared while a table was tiny would keep scanning it whole as it grew. The parameter says whether
+# this ends with the transaction.
+_PREFER_INDEXES = "SELECT set_config(name, 'off', %s) FROM unnest(ARRAY['enable_seqscan', 'enable_memoize']) name"
+
+
+class _Thread(threading.local):
+    connection: Any = None
+    cursor: Any = None
+    is_hot = False
+
+
+_this_thread = _Thread()
+
+
+def dedicate_thread_to_hot_statements() -> None:
+    """Call before its first query. It then always prefers indexes: asking each time costs a tenth of a read."""
+    _this_thread.is_hot = True
 
 
 def current_connection() -> Any:
     """This thread's Django connection. Going through `django.db.connection` costs as much as a statement."""
-    try:
-        return this_thread.connection
-    except AttributeError:
-        this_thread.connection = connections["default"]
-        return this_thread.connection
+    if _this_thread.connection is None:
+        _this_thread.connection = connections["default"]
+    return _this_thread.connection
 
 
 def configure(connection: Any, **signal: Any) -> None:
@@ -41,6 +55,8 @@ def configure(connection: Any, **signal: Any) -> None:
             # Only hand-written statements are prepared, and planning one costs more than running it.
             "SET plan_cache_mode = force_generic_plan; SET jit = off;"
         )
+        if _this_thread.is_hot:
+            connection.connection.execute(_PREFER_INDEXES, [False])
 
 
 def drop_dead_connection(**signal: Any) -> None:
@@ -57,22 +73,22 @@ def drop_dead_connection(**signal: Any) -> None:
 
 
 def run(
-    sql: str, params: Sequence[Any] = (), *, many: bool = False, prepare: bool = True, after: str = ""
+    sql: str, params: Sequence[Any] = (), *, many: bool = False, prepare: bool = True, by_index: bool = False
 ) -> list[Any]:
-    """Past Django's cursor. On PostgreSQL, `after` is a statement to run first, in the same round trip."""
+    """Past Django's cursor."""
     connection = current_connection()
     if connection.connection is None:
         connection.ensure_connection()
     with connection.wrap_database_errors:
-        cursor = getattr(this_thread, "cursor", None)
+        cursor = _this_thread.cursor
         if cursor is None or cursor.connection is not connection.connection:
-            cursor = this_thread.cursor = _raw_cursor(connection.connection)
+            cursor = _this_thread.cursor = _raw_cursor(connection.connection)
         if not POSTGRESQL:
             rows: list[Any] = (cursor.executemany if many else cursor.execute)(sql, params).fetchall()
             return rows
-        if after:
+        if by_index and not _this_thread.is_hot:
             with connection.connection.pipeline():
-                connection.connection.execute(after, prepare=True)
+                connection.connection.execute(_PREFER_INDEXES, [True], prepare=True)
                 cursor.execute(sql, params or None, prepare=True, binary=True)
         else:
             cursor.execute(sql, params or None, prepare=prepare, binary=prepare)

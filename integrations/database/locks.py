@@ -8,8 +8,8 @@ from enum import IntEnum
 
 from django.conf import settings
 
-from integrations.database.connections import POSTGRESQL, current_connection, run, this_thread
-from integrations.database.statements import PREFER_INDEXES, as_json
+from integrations.database.connections import POSTGRESQL, current_connection, run
+from integrations.database.statements import as_json
 from integrations.database.transactions import write
 
 
@@ -25,18 +25,10 @@ def owner_transaction(owner_id: int, *, exclusive: bool) -> Iterator[None]:
 
     An advisory lock queues fairly, where FOR SHARE on a row would starve the exclusive taker.
     """
+    function = "pg_advisory_xact_lock" if exclusive else "pg_advisory_xact_lock_shared"
     with write():
-        if exclusive:
-            _lock(f"SELECT pg_advisory_xact_lock({_LockSpace.OWNER}, $1::int)", owner_id)
-            yield
-            return
-        # Filings are the hot path, so the one statement also spares each of their look-ups its own preface.
-        _lock(f"SELECT pg_advisory_xact_lock_shared({_LockSpace.OWNER}, $1::int), {PREFER_INDEXES}", owner_id)
-        this_thread.prefers_indexes = True
-        try:
-            yield
-        finally:
-            this_thread.prefers_indexes = False
+        _lock(f"SELECT {function}({_LockSpace.OWNER}, $1::int)", owner_id)
+        yield
 
 
 def lock_players(player_ids: Iterable[int]) -> None:

@@ -4,10 +4,7 @@ from typing import Any
 
 import msgspec
 
-from integrations.database.connections import POSTGRESQL, run, this_thread
-
-# A plan that was prepared while a table was tiny would keep scanning it whole as it grew. This lasts a transaction.
-PREFER_INDEXES = "set_config('enable_seqscan', 'off', true), set_config('enable_memoize', 'off', true)"
+from integrations.database.connections import POSTGRESQL, run
 
 _encode = msgspec.json.Encoder().encode
 
@@ -28,9 +25,7 @@ class Statement:
         self._by_index = by_index
 
     def __call__(self, *params: object) -> list[Any]:
-        if self._by_index and not getattr(this_thread, "prefers_indexes", False):
-            return run(self.sql, params, after=f"SELECT {PREFER_INDEXES}")
-        return run(self.sql, params)
+        return run(self.sql, params, by_index=self._by_index)
 
 
 _CLOCK = Statement(
