@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cache
 
 from django.conf import settings
 from django.db import Error as DatabaseError
@@ -23,6 +24,17 @@ LATENCY = Histogram(
     ["route"],
     buckets=(0.002, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5),
 )
+
+
+def count_request(route: str, status: int, seconds: float) -> None:
+    requests, latency = _series(route, status)
+    requests.inc()
+    latency.observe(seconds)
+
+
+@cache
+def _series(route: str, status: int) -> tuple[Counter, Histogram]:
+    return REQUESTS.labels(route, status), LATENCY.labels(route)
 
 
 class DatabaseCollector(Collector):

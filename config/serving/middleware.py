@@ -3,7 +3,9 @@ import re
 import secrets
 import time
 from collections.abc import Callable
+from functools import lru_cache
 
+from django.conf import settings
 from django.core.exceptions import DisallowedHost
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
@@ -26,6 +28,10 @@ UNREAD_BODY = "ladderkeep.unread_body"
 PLAIN_REQUEST_ID = re.compile(r"[0-9a-fA-F-]{8,64}")
 
 
+# The API has few paths, and resolving one costs a tenth of a read.
+_resolve = lru_cache(maxsize=256)(resolve)
+
+
 def is_for_machines(path: str) -> bool:
     return path.startswith(API_PREFIX) or path in ("/healthz", "/metrics")
 
@@ -44,8 +50,7 @@ def observe(get_response: Handler) -> Handler:
         seconds = time.perf_counter() - started
         # The pattern and never the URL, which can hold player keys.
         route = "/" + request.resolver_match.route if request.resolver_match else "other"
-        metrics.REQUESTS.labels(route, response.status_code).inc()
-        metrics.LATENCY.labels(route).observe(seconds)
+        metrics.count_request(route, response.status_code, seconds)
         fields = {
             "method": request.method,
             "route": route,
@@ -81,7 +86,7 @@ def answer_machines(get_response: Handler) -> Handler:
     def middleware(request: HttpRequest) -> HttpResponse:
         if not is_for_machines(request.path_info):
             return get_response(request)
-        match = request.resolver_match = resolve(request.path_info)
+        match = request.resolver_match = _resolve(request.path_info, settings.ROOT_URLCONF)
         try:
             if request.path_info.startswith(API_PREFIX):
                 request.get_host()

@@ -68,6 +68,9 @@ def load_gateway() -> Any:
     for request_signal in (request_started, request_finished):
         for receiver in (close_old_connections, close_caches, *([] if settings.DEBUG else [reset_queries])):
             request_signal.disconnect(receiver)
+    # Our log lines name no source file, thread or process. The logging HOWTO gives these switches.
+    logging._srcfile = None
+    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     # Spares the collector from walking all of Django on every full pass.
     gc.freeze()
     return gateway
