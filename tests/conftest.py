@@ -10,8 +10,8 @@ from integrations import database
 from integrations.api import rate_limit, refusal_log
 from playlists.models import Playlist
 from ratings.models.times import from_datetime
-from tests.factories import AppFactory, StaffFactory
-from tests.lobby import Lobby
+from tests.support.factories import AppFactory, StaffFactory
+from tests.support.lobby import Lobby
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)

@@ -17,9 +17,9 @@ from integrations.tenancy import visible_to
 from ratings.models import Entry, Player
 from ratings.pages import urls as page_urls
 from ratings.worker.running import run_waiting_jobs
-from tests.factories import AppFactory, OrganizationFactory, ServerFactory, StaffFactory
-from tests.lobby import Lobby, ledger_rows, result
-from tests.routes import ENDPOINTS
+from tests.support.factories import AppFactory, OrganizationFactory, ServerFactory, StaffFactory
+from tests.support.lobby import Lobby, ledger_rows, result
+from tests.support.routes import ENDPOINTS
 
 SECRET = "hush"
 ADMINS = list(admin.site._registry.items())

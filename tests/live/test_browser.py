@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 from benchmarks.harness.instance import Client
-from tests.lobby import match
+from tests.support.lobby import match
 
 pytestmark = pytest.mark.slow
 

@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.harness.instance import OWNER, Client
 from tests.live.conftest import needs_postgresql
-from tests.lobby import match
+from tests.support.lobby import match
 
 pytestmark = pytest.mark.slow
 

@@ -6,8 +6,8 @@ from pathlib import Path
 import pytest
 
 from benchmarks.harness.instance import Client
-from tests.lobby import match
-from tests.routes import ENDPOINTS
+from tests.support.lobby import match
+from tests.support.routes import ENDPOINTS
 
 pytestmark = pytest.mark.slow
 

@@ -12,7 +12,7 @@ import requests
 
 from benchmarks.harness.instance import API, OWNER, Client, Server, memory_mb, wait_for
 from tests.live.conftest import needs_postgresql, only_once
-from tests.lobby import match
+from tests.support.lobby import match
 
 pytestmark = pytest.mark.slow
 

@@ -1,8 +1,8 @@
 import pytest
 
 from playlists.models import Playlist
-from tests.lobby import MODELS
-from tests.pages import form_values
+from tests.support.lobby import MODELS
+from tests.support.pages import form_values
 
 
 def url_of(lobby, view="change"):

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.lobby import ledger_rows, refused, succeeded
+from tests.support.lobby import ledger_rows, refused, succeeded
 
 
 def declared(lobby, slug="ranked"):

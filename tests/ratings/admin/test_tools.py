@@ -5,7 +5,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from ratings.models import Correction, Entry, Player, Rating
 from ratings.worker.running import run_waiting_jobs
-from tests.pages import form_values, text_of
+from tests.support.pages import form_values, text_of
 
 
 def playlist_url(lobby, tool):

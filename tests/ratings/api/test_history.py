@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from tests.lobby import MODELS, refused
+from tests.support.lobby import MODELS, refused
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -1,7 +1,7 @@
 import pytest
 
 from ratings.queries import boards
-from tests.lobby import refused
+from tests.support.lobby import refused
 
 
 @pytest.fixture

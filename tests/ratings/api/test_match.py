@@ -1,6 +1,6 @@
 from pytest import approx
 
-from tests.lobby import refused
+from tests.support.lobby import refused
 
 
 def players(lobby, match_id="one"):

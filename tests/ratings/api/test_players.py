@@ -1,4 +1,4 @@
-from tests.lobby import API, refused, succeeded
+from tests.support.lobby import API, refused, succeeded
 
 
 def test_a_player_with_no_rating_is_absent_and_commas_may_be_encoded(lobby):

@@ -1,7 +1,7 @@
 import pytest
 from pytest import approx
 
-from tests.lobby import MODELS, ledger_rows, refused, succeeded
+from tests.support.lobby import MODELS, ledger_rows, refused, succeeded
 
 
 def predict(lobby, *sides):

@@ -5,7 +5,7 @@ import pytest
 from ratings.models import Job
 from ratings.worker.running import run_waiting_jobs
 from ratings.worker.schedule import schedule_due_jobs
-from tests.lobby import MODELS, refused, result, succeeded
+from tests.support.lobby import MODELS, refused, result, succeeded
 
 
 def at(*date):

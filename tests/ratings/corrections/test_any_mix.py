@@ -11,7 +11,7 @@ from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction
 from ratings.worker.running import run_waiting_jobs
 from ratings.worker.schedule import schedule_due_jobs
-from tests.lobby import MODELS, result, succeeded
+from tests.support.lobby import MODELS, result, succeeded
 
 
 @dataclass

@@ -2,7 +2,7 @@ import pytest
 
 from ratings.models import Correction
 from ratings.worker.running import run_waiting_jobs
-from tests.lobby import MODELS, ledger_rows, match, refused, result, succeeded
+from tests.support.lobby import MODELS, ledger_rows, match, refused, result, succeeded
 
 
 @pytest.fixture

@@ -6,9 +6,9 @@ from django.db import connection
 from integrations.player_keys import mint_key
 from ratings.models import Correction, Player
 from ratings.worker.running import run_waiting_jobs
-from tests.factories import ServerFactory
-from tests.lobby import Lobby, match, refused, result, stored_rows, succeeded
 from tests.ratings.admin.test_tools import upload
+from tests.support.factories import ServerFactory
+from tests.support.lobby import Lobby, match, refused, result, stored_rows, succeeded
 
 KEY, NAME = "k7QxErase", "Zoë Quill"
 

@@ -1,5 +1,5 @@
 from ratings.engines.base import DRAW, Skill
-from tests.ratings.engines.cases import engine, rate, vectors
+from tests.support.engines import engine, rate, vectors
 
 
 def settled(rating):

@@ -5,7 +5,7 @@ from pytest import approx
 
 from ratings.engines.base import Skill
 from ratings.engines.glicko2_team import solve_volatility
-from tests.ratings.engines.cases import engine, rate, vectors
+from tests.support.engines import engine, rate, vectors
 
 GLICKO = engine("glicko2_team")
 

@@ -6,7 +6,7 @@ import trueskill
 from pytest import approx
 
 from ratings.engines.base import Skill, Strength, logistic
-from tests.ratings.engines.cases import engine, rate, vectors
+from tests.support.engines import engine, rate, vectors
 
 LEAGUE = engine("margin_league")
 

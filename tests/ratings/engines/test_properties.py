@@ -10,8 +10,8 @@ from hypothesis import strategies as st
 from ratings.engines.base import LOSS, WIN, Result, Seat, Skill, Stats
 from ratings.forecasts.predicting import odds
 from ratings.ledger.applying import Position, Standing, apply_close
-from tests.lobby import MODELS
-from tests.ratings.engines.cases import engine
+from tests.support.engines import engine
+from tests.support.lobby import MODELS
 
 every_model = pytest.mark.parametrize("model", MODELS)
 NOW = 1_800_000_000

@@ -1,7 +1,7 @@
 from pytest import approx
 
 from ratings.engines.squish import squish
-from tests.ratings.engines.cases import vectors
+from tests.support.engines import vectors
 
 
 @vectors("season_squish")

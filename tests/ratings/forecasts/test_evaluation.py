@@ -17,10 +17,10 @@ from ratings.ledger.reading import Ledger
 from ratings.models import Job
 from ratings.worker.running import run_waiting_jobs
 from ratings.worker.schedule import schedule_due_jobs
-from tests.lobby import result
-from tests.pages import text_of
 from tests.ratings.admin.test_tools import apply, playlist_url, previewed
 from tests.ratings.api.test_predict import predict
+from tests.support.lobby import result
+from tests.support.pages import text_of
 
 
 def simulated(matches, *, spread, size_advantage=0.0, sizes=(1,), players=30):

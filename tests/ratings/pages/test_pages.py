@@ -8,8 +8,8 @@ from django.test.utils import CaptureQueriesContext
 
 from playlists.models import Playlist
 from ratings.models import Entry, Player
-from tests.lobby import MODELS, result, succeeded
-from tests.pages import text_of
+from tests.support.lobby import MODELS, result, succeeded
+from tests.support.pages import text_of
 
 POLICY = {
     *(f"{name} 'none'" for name in ("default-src", "base-uri", "frame-ancestors")),

@@ -6,7 +6,7 @@ from django.core.management import CommandError
 
 from integrations.player_keys import mint_key
 from ratings.transfer import files
-from tests.lobby import ledger_rows
+from tests.support.lobby import ledger_rows
 
 PER_MATCH = """\
 date,home_team,away_team,home_score,away_score,city

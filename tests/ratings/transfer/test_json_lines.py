@@ -5,7 +5,7 @@ import pytest
 from django.core.management import CommandError
 
 from ratings.models import Correction, Player
-from tests.lobby import ledger_rows, result, succeeded
+from tests.support.lobby import ledger_rows, result, succeeded
 
 DAY = 86_400
 YESTERDAY = result("a", "b", matchId="yesterday", playedAt=-400 * DAY)

@@ -1,9 +1,9 @@
 import pytest
 
 from ratings.worker.running import run_waiting_jobs
-from tests.factories import AppFactory
-from tests.lobby import API, Lobby, succeeded
-from tests.routes import ENDPOINTS
+from tests.support.factories import AppFactory
+from tests.support.lobby import API, Lobby, succeeded
+from tests.support.routes import ENDPOINTS
 
 
 @pytest.fixture

@@ -6,8 +6,8 @@ import pytest
 
 from integrations.installation import prepare_database
 from integrations.refusal import UserError
-from tests.factories import AppFactory, ServerFactory
-from tests.lobby import Lobby, refused, stored_rows, succeeded
+from tests.support.factories import AppFactory, ServerFactory
+from tests.support.lobby import Lobby, refused, stored_rows, succeeded
 
 
 def by_the_contract(scope, account):

@@ -10,8 +10,8 @@ from django.utils import timezone
 
 from integrations.credentials import revoke_credential, rotate_credential
 from integrations.models import Credential, Owner, Token
-from tests.factories import ServerFactory
-from tests.lobby import API, Lobby, match, refused, stored_rows, succeeded
+from tests.support.factories import ServerFactory
+from tests.support.lobby import API, Lobby, match, refused, stored_rows, succeeded
 
 
 def change(lobby, **fields):

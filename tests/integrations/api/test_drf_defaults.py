@@ -1,8 +1,8 @@
 import pytest
 
-from tests.lobby import API, Lobby, refused, succeeded
+from tests.support.lobby import API, Lobby, refused, succeeded
 
-pytestmark = pytest.mark.urls("tests.integrations.plain_views")
+pytestmark = pytest.mark.urls("tests.support.plain_views")
 
 
 @pytest.mark.parametrize("route", ["undeclared", "declared"])

@@ -8,8 +8,8 @@ from django.utils import timezone
 from config.operations.first_run import welcome
 from integrations.installation import prepare_database
 from integrations.models import Credential, Server
-from tests.factories import StaffFactory
-from tests.lobby import API, match, stored_rows
+from tests.support.factories import StaffFactory
+from tests.support.lobby import API, match, stored_rows
 
 
 def works(token):

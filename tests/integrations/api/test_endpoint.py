@@ -9,7 +9,7 @@ from django.db import OperationalError
 
 from integrations.api import rate_limit, refusal_log
 from ratings.ledger import storage
-from tests.lobby import API, Lobby, ledger_rows, match, refused, succeeded
+from tests.support.lobby import API, Lobby, ledger_rows, match, refused, succeeded
 
 
 @pytest.mark.parametrize("offset", [-330, 330])

@@ -22,7 +22,7 @@ from ratings.transfer.files import HistoryFile
 from ratings.transfer.formats.csv.table import CsvOptions
 from ratings.transfer.importing import draft_import
 from ratings.worker.running import run, run_waiting_jobs
-from tests.lobby import match, refused, result
+from tests.support.lobby import match, refused, result
 
 
 class Crash(BaseException):

@@ -9,7 +9,7 @@ from ratings.engines.base import Result, Seat, Stats
 
 
 def vectors(name):
-    cases = json.loads((Path(__file__).parents[2] / "vectors" / f"{name}.json").read_text())
+    cases = json.loads((Path(__file__).parents[1] / "vectors" / f"{name}.json").read_text())
     return pytest.mark.parametrize("case", cases, ids=[case["name"] for case in cases])
 
 

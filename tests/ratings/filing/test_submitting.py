@@ -5,7 +5,7 @@ from pytest import approx
 
 from integrations import database
 from ratings.models import Entry, Player
-from tests.lobby import FIVE_KEYS, MODELS, ledger_rows, match, refused, stored_rows, succeeded
+from tests.support.lobby import FIVE_KEYS, MODELS, ledger_rows, match, refused, stored_rows, succeeded
 
 
 def test_a_first_win(lobby):
