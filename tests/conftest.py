@@ -10,6 +10,7 @@ from integrations import database
 from integrations.api import rate_limit, refusal_log
 from playlists.models import Playlist
 from ratings.models.times import from_datetime
+from ratings.rebuild.building import Build
 from tests.support.factories import AppFactory, StaffFactory
 from tests.support.lobby import Lobby
 
@@ -70,3 +71,20 @@ def travel(monkeypatch):
         playlists.update(watermark=at)
 
     return to
+
+
+@pytest.fixture
+def midway(monkeypatch):
+    """Run something once, when the next generation has been written and before it is published."""
+
+    def plan(action):
+        original = Build.note_cleared_ratings
+
+        def then_act(build):
+            monkeypatch.setattr(Build, "note_cleared_ratings", original)
+            original(build)
+            action()
+
+        monkeypatch.setattr(Build, "note_cleared_ratings", then_act)
+
+    return plan

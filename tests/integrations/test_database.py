@@ -2,8 +2,7 @@ import pytest
 from django.db import connection
 
 from integrations import database
-
-on_postgresql = pytest.mark.skipif(connection.vendor != "postgresql", reason="runs on PostgreSQL")
+from tests.support.marks import needs_postgresql
 
 
 def show(setting):
@@ -11,7 +10,7 @@ def show(setting):
         return cursor.execute(f"SHOW {setting}").fetchone()[0]
 
 
-@on_postgresql
+@needs_postgresql
 @pytest.mark.django_db(transaction=True)
 def test_filing_and_reading_leave_the_planner_as_it_was(lobby):
     lobby.play("a", "b")
@@ -19,7 +18,7 @@ def test_filing_and_reading_leave_the_planner_as_it_was(lobby):
     assert {show(f"enable_{method}") for method in ("seqscan", "hashjoin", "mergejoin", "memoize")} == {"on"}
 
 
-@on_postgresql
+@needs_postgresql
 @pytest.mark.django_db(transaction=True)
 def test_a_hot_statement_runs_without_sequential_scans_in_any_context():
     setting = database.Statement("SELECT current_setting('enable_seqscan')", by_index=True)

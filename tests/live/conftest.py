@@ -6,9 +6,6 @@ from benchmarks.harness.instance import Client, Instance
 from benchmarks.harness.postgres import new_database
 from tests.settings import POSTGRESQL_URL
 
-only_once = pytest.mark.skipif(bool(POSTGRESQL_URL), reason="does not depend on the database, and ran on SQLite")
-needs_postgresql = pytest.mark.skipif(not POSTGRESQL_URL, reason="runs on PostgreSQL")
-
 
 @pytest.fixture(scope="session")
 def new_instance(tmp_path_factory):

@@ -8,8 +8,8 @@ import psycopg
 import pytest
 
 from benchmarks.harness.instance import OWNER, Client
-from tests.live.conftest import needs_postgresql
 from tests.support.lobby import match
+from tests.support.marks import needs_postgresql
 
 pytestmark = pytest.mark.slow
 

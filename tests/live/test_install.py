@@ -11,7 +11,7 @@ import pytest
 import requests
 
 from benchmarks.harness.instance import PROJECT
-from tests.live.conftest import only_once
+from tests.support.marks import only_once
 
 pytestmark = [pytest.mark.slow, only_once]
 

@@ -11,17 +11,11 @@ import pytest
 import requests
 
 from benchmarks.harness.instance import API, OWNER, Client, Server, memory_mb, wait_for
-from tests.live.conftest import needs_postgresql, only_once
+from tests.support.live import begin_post
 from tests.support.lobby import match
+from tests.support.marks import needs_postgresql, only_once
 
 pytestmark = pytest.mark.slow
-
-
-def begin_post(server, token, length, start=b""):
-    connection = socket.create_connection(("127.0.0.1", server.port), timeout=30)
-    head = f"POST {API}rating/submit HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n"
-    connection.sendall(f"{head}Content-Length: {length}\r\n\r\n".encode() + start)
-    return connection
 
 
 def test_secrets_and_the_database_are_private(server):

@@ -1,7 +1,9 @@
-"""Reading rendered pages."""
+"""Finding and reading rendered pages."""
 
 import html
 import re
+
+from ratings.models import Entry
 
 
 def form_values(response):
@@ -14,3 +16,30 @@ def form_values(response):
 def text_of(response):
     assert response.status_code == 200
     return " ".join(html.unescape(re.sub("<[^>]*>", "", response.text)).split())
+
+
+def home(lobby):
+    return f"/ladders/{lobby.playlist().pk}/"
+
+
+def player_page(lobby, key):
+    return f"{home(lobby)}players/{lobby.owner.players.get(key=key).public_id}/"
+
+
+def match_page(lobby, match_id):
+    return f"{home(lobby)}matches/{Entry.objects.get(playlist=lobby.playlist(), match_id=match_id).pk}/"
+
+
+def named(*names):
+    return [{"player": name.lower(), "name": name} for name in names]
+
+
+def crawl(client, start="/"):
+    pages, waiting = {}, [start]
+    while waiting:
+        url = waiting.pop()
+        if url not in pages:
+            pages[url] = response = client.get(url)
+            assert response.status_code == 200, url
+            waiting += re.findall(r'href="(/ladders/[^"]*)"', response.text)
+    return pages

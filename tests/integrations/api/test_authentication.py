@@ -10,16 +10,13 @@ from django.utils import timezone
 
 from integrations.credentials import revoke_credential, rotate_credential
 from integrations.models import Credential, Owner, Token
+from tests.support.api import me
 from tests.support.factories import ServerFactory
 from tests.support.lobby import API, Lobby, match, refused, stored_rows, succeeded
 
 
 def change(lobby, **fields):
     Credential.objects.filter(pk=lobby.credential.pk).update(**fields)
-
-
-def me(client, token, **extra):
-    return client.get(API + "me", headers={"Authorization": f"Bearer {token}"}, **extra)
 
 
 def test_me_needs_no_scope_and_names_the_target(db):

@@ -1,42 +1,10 @@
 import json
 
 import pytest
-from django.core.files.uploadedfile import SimpleUploadedFile
 
-from ratings.models import Correction, Entry, Player, Rating
-from ratings.worker.running import run_waiting_jobs
+from ratings.models import Correction, Rating
+from tests.support.admin import apply, match_url, player_url, playlist_url, previewed, upload
 from tests.support.pages import form_values, text_of
-
-
-def playlist_url(lobby, tool):
-    return f"/admin/playlists/playlist/{lobby.playlist().pk}/{tool}/"
-
-
-def match_url(match_id, tool):
-    return f"/admin/ratings/match/{Entry.objects.get(match_id=match_id).pk}/{tool}/"
-
-
-def player_url(key, tool):
-    return f"/admin/ratings/player/{Player.objects.get(key=key).pk}/{tool}/"
-
-
-def upload(staff, lobby, text, **fields):
-    form = {"file": SimpleUploadedFile("history.csv", text.encode()), "time_zone": "UTC", **fields}
-    return staff.post(playlist_url(lobby, "import"), form)
-
-
-def previewed(staff, response):
-    assert response.status_code == 302, response.context["form"].errors
-    assert 'http-equiv="refresh"' in staff.get(response.url).text
-    run_waiting_jobs()
-    return staff.get(response.url)
-
-
-def apply(staff, preview):
-    # Twice, as an impatient click would.
-    for _ in range(2):
-        assert staff.post(preview.context["apply_url"]).status_code == 302
-    run_waiting_jobs()
 
 
 @pytest.mark.parametrize(

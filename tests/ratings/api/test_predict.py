@@ -1,13 +1,8 @@
 import pytest
 from pytest import approx
 
-from tests.support.lobby import MODELS, ledger_rows, refused, succeeded
-
-
-def predict(lobby, *sides):
-    return succeeded(
-        lobby.post("rating/predict", {"playlist": "ranked", "sides": [s.split() for s in sides], "nonce": "n"})
-    )
+from tests.support.api import predict
+from tests.support.lobby import MODELS, ledger_rows, refused
 
 
 def test_strangers_are_newcomers_and_nothing_is_written(lobby):

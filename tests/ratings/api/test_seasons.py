@@ -1,24 +1,12 @@
-from datetime import UTC, datetime
-
 import pytest
 
 from ratings.models import Job
 from ratings.worker.running import run_waiting_jobs
 from ratings.worker.schedule import schedule_due_jobs
+from tests.support.api import spans
+from tests.support.clock import at
+from tests.support.jobs import tick
 from tests.support.lobby import MODELS, refused, result, succeeded
-
-
-def at(*date):
-    return int(datetime(*date, tzinfo=UTC).timestamp())
-
-
-def spans(lobby):
-    return [(each["from"], each["to"], each["matches"]) for each in lobby.read("rating/seasons")["seasons"]]
-
-
-def tick():
-    schedule_due_jobs()
-    run_waiting_jobs()
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -6,11 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from playlists.rules import read_rules
-from ratings.corrections import drafting
-from ratings.corrections.requesting import request_correction
 from ratings.worker.running import run_waiting_jobs
-from ratings.worker.schedule import schedule_due_jobs
+from tests.support.jobs import request_rerate, tick
 from tests.support.lobby import MODELS, result, succeeded
 
 
@@ -124,7 +121,7 @@ class Story:
     def rerate(self):
         self.model = self.dice.choice(MODELS)
         self.rules = {"model": self.model, **self.some_settings(self.model)}
-        request_correction(drafting.rerate(self.lobby.playlist(), read_rules(self.rules)), actor="a test")
+        request_rerate(self.lobby, **self.rules)
         self.events = [event for event in self.events if event.kind != "define"]
 
     def merge(self):
@@ -171,8 +168,7 @@ class Story:
 def arrive(lobby, when, travel):
     """Go to a time, and let the calendar catch up on this lobby's playlist."""
     travel(*when.timetuple()[:6], playlists=lobby.owner.playlists)
-    schedule_due_jobs()
-    run_waiting_jobs()
+    tick()
 
 
 def boards(lobby):

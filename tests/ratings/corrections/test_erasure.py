@@ -6,15 +6,12 @@ from django.db import connection
 from integrations.player_keys import mint_key
 from ratings.models import Correction, Player
 from ratings.worker.running import run_waiting_jobs
-from tests.ratings.admin.test_tools import upload
+from tests.support.admin import upload
+from tests.support.api import erase
 from tests.support.factories import ServerFactory
-from tests.support.lobby import Lobby, match, refused, result, stored_rows, succeeded
+from tests.support.lobby import Lobby, match, refused, result, stored_rows
 
 KEY, NAME = "k7QxErase", "Zoë Quill"
-
-
-def erase(lobby, **body):
-    return succeeded(lobby.post("player/erase", body))["erased"]
 
 
 def test_the_key_and_the_name_are_gone_from_everything_stored(lobby, staff):

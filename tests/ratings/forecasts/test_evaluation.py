@@ -1,6 +1,5 @@
 import json
 import math
-import random
 
 import pytest
 from pytest import approx
@@ -16,36 +15,15 @@ from ratings.forecasts.scoring import score, training_loss, with_fits
 from ratings.ledger.reading import Ledger
 from ratings.models import Job
 from ratings.worker.running import run_waiting_jobs
-from ratings.worker.schedule import schedule_due_jobs
-from tests.ratings.admin.test_tools import apply, playlist_url, previewed
-from tests.ratings.api.test_predict import predict
-from tests.support.lobby import result
+from tests.support.admin import apply, playlist_url, previewed
+from tests.support.api import predict
+from tests.support.histories import simulated
+from tests.support.jobs import tick
 from tests.support.pages import text_of
-
-
-def simulated(matches, *, spread, size_advantage=0.0, sizes=(1,), players=30):
-    dice = random.Random(7)
-    skill = {f"p{number}": dice.gauss(0, spread) for number in range(players)}
-    lines = []
-    for number in range(matches):
-        first, second = dice.choice(sizes), dice.choice(sizes)
-        keys = dice.sample(sorted(skill), first + second)
-        a, b = keys[:first], keys[first:]
-        edge = (
-            sum(map(skill.get, a)) / first - sum(map(skill.get, b)) / second + size_advantage * math.log(first / second)
-        )
-        sides = (a, b) if dice.random() < logistic(edge) else (b, a)
-        lines.append(result(*sides, matchId=str(number), playedAt=1_600_000_000 + 600 * number))
-    return lines
 
 
 def evaluated(lobby):
     return json.loads(lobby.command("evaluate", "--json"))
-
-
-def tick():
-    schedule_due_jobs()
-    run_waiting_jobs()
 
 
 def test_the_score_averages_over_pairs_and_then_matches_and_skips_draws():

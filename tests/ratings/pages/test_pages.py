@@ -7,9 +7,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from playlists.models import Playlist
-from ratings.models import Entry, Player
+from ratings.models import Player
 from tests.support.lobby import MODELS, result, succeeded
-from tests.support.pages import text_of
+from tests.support.pages import crawl, home, match_page, named, player_page, text_of
 
 POLICY = {
     *(f"{name} 'none'" for name in ("default-src", "base-uri", "frame-ancestors")),
@@ -25,33 +25,6 @@ def new_lobby(new_lobby):
         return lobby
 
     return published
-
-
-def home(lobby):
-    return f"/ladders/{lobby.playlist().pk}/"
-
-
-def player_page(lobby, key):
-    return f"{home(lobby)}players/{lobby.owner.players.get(key=key).public_id}/"
-
-
-def match_page(lobby, match_id):
-    return f"{home(lobby)}matches/{Entry.objects.get(playlist=lobby.playlist(), match_id=match_id).pk}/"
-
-
-def named(*names):
-    return [{"player": name.lower(), "name": name} for name in names]
-
-
-def crawl(client, start="/"):
-    pages, waiting = {}, [start]
-    while waiting:
-        url = waiting.pop()
-        if url not in pages:
-            pages[url] = response = client.get(url)
-            assert response.status_code == 200, url
-            waiting += re.findall(r'href="(/ladders/[^"]*)"', response.text)
-    return pages
 
 
 @pytest.mark.parametrize("model", MODELS)

@@ -17,44 +17,12 @@ from ratings.jobs.queue import claim
 from ratings.ledger import reading
 from ratings.models import ArchivedRating, Change, Entry, Job, Rating, Season
 from ratings.rebuild import building
-from ratings.rebuild.building import Build
 from ratings.transfer.files import HistoryFile
 from ratings.transfer.formats.csv.table import CsvOptions
 from ratings.transfer.importing import draft_import
 from ratings.worker.running import run, run_waiting_jobs
+from tests.support.jobs import Crash, lapse_leases, raising
 from tests.support.lobby import match, refused, result
-
-
-class Crash(BaseException):
-    """Passes every handler, as a kill would."""
-
-
-@pytest.fixture
-def midway(monkeypatch):
-    """Run something once, when the next generation has been written and before it is published."""
-
-    def plan(action):
-        original = Build.note_cleared_ratings
-
-        def then_act(build):
-            monkeypatch.setattr(Build, "note_cleared_ratings", original)
-            original(build)
-            action()
-
-        monkeypatch.setattr(Build, "note_cleared_ratings", then_act)
-
-    return plan
-
-
-def raising(error):
-    def action():
-        raise error
-
-    return action
-
-
-def lapse_leases():
-    Job.objects.update(leased_until=1)
 
 
 def queue_import(lobby, *lines):

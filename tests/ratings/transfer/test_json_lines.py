@@ -5,11 +5,9 @@ import pytest
 from django.core.management import CommandError
 
 from ratings.models import Correction, Player
+from tests.support.clock import DAY
+from tests.support.histories import TODAY, YESTERDAY
 from tests.support.lobby import ledger_rows, result, succeeded
-
-DAY = 86_400
-YESTERDAY = result("a", "b", matchId="yesterday", playedAt=-400 * DAY)
-TODAY = result("b", "a", matchId="today", playedAt=0)
 
 
 def test_matches_take_their_place_by_time_of_play(lobby, new_lobby):

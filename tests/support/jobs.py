@@ -1,0 +1,33 @@
+"""Standing in for the job worker, and for what goes wrong in it."""
+
+from playlists.rules import read_rules
+from ratings.corrections import drafting
+from ratings.corrections.requesting import request_correction
+from ratings.models import Job
+from ratings.worker.running import run_waiting_jobs
+from ratings.worker.schedule import schedule_due_jobs
+
+
+class Crash(BaseException):
+    """Passes every handler, as a kill would."""
+
+
+def raising(error):
+    def action():
+        raise error
+
+    return action
+
+
+def lapse_leases():
+    Job.objects.update(leased_until=1)
+
+
+def request_rerate(lobby, **rules):
+    """Returns the job, which is left waiting."""
+    return request_correction(drafting.rerate(lobby.playlist(), read_rules(rules)), actor="a test")[0]
+
+
+def tick():
+    schedule_due_jobs()
+    run_waiting_jobs()
