@@ -1,13 +1,15 @@
 from datetime import UTC, datetime
+from itertools import count
 
 import pytest
 from django.core.cache import cache
+from django.db.models.signals import pre_save
 from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from integrations import database
-from integrations.api import rate_limit, refusal_log
+from integrations.models import Credential
 from playlists.models import Playlist
 from ratings.models.times import from_datetime
 from ratings.rebuild.building import Build
@@ -20,11 +22,21 @@ hypothesis_settings.register_profile(
 hypothesis_settings.load_profile("seeded")
 
 
+@pytest.fixture(autouse=True, scope="session")
+def _credential_ids_never_repeat():
+    """As in production. A process counts requests and refusals by credential, and outlives each test's rollback."""
+    ids = count(1)
+
+    def number(instance, **_):
+        instance.pk = instance.pk or next(ids)
+
+    pre_save.connect(number, sender=Credential)
+    yield
+    pre_save.disconnect(number, sender=Credential)
+
+
 @pytest.fixture(autouse=True)
-def _fresh_process_state():
-    """Ids come round again between tests, as they never do in production."""
-    rate_limit._shares.clear()
-    refusal_log._recorded.clear()
+def _empty_cache():
     cache.clear()
 
 

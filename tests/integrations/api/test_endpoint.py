@@ -3,10 +3,12 @@
 import json
 import logging
 import time
+from importlib.util import module_from_spec
 
 import pytest
 from django.db import OperationalError
 
+from config.serving.logs import JsonFormatter
 from integrations.api import rate_limit, refusal_log
 from ratings.ledger import storage
 from tests.support.lobby import API, Lobby, ledger_rows, match, refused, succeeded
@@ -118,13 +120,20 @@ def test_trouble_of_our_own_is_a_503_that_writes_nothing(lobby, monkeypatch, tro
     assert ledger_rows() == before
 
 
+def another_workers_throttle():
+    """A second copy of the module has a memory of its own, as another process would."""
+    module = module_from_spec(rate_limit.__spec__)
+    rate_limit.__spec__.loader.exec_module(module)
+    return module.CredentialThrottle
+
+
 def test_the_limit_is_shared_by_workers_and_starts_again_each_minute(lobby, monkeypatch):
     limited = Lobby(lobby.owner, rate_limit=300)
     monkeypatch.setattr(time, "time", lambda: 1_800_000_015)
-    workers = [{}, {}, {}]
+    workers = [another_workers_throttle() for _ in range(3)]
     statuses = []
     for number in range(330):
-        monkeypatch.setattr(rate_limit, "_shares", workers[number % 3])
+        monkeypatch.setattr(rate_limit.CredentialThrottle, "allow_request", workers[number % 3].allow_request)
         statuses.append((response := limited.get("me")).status_code)
     assert statuses.count(200) == 300
     refused(response, 429, "rate_limited")
@@ -146,7 +155,7 @@ def test_the_access_log_has_a_request_id_and_no_key_or_token(lobby, caplog):
     caplog.clear()
     response = lobby.get("rating/players", playlist="ranked", players="secret-key")
     [record] = caplog.records
-    line = json.loads(logging.getLogger().handlers[0].format(record))
+    line = json.loads(JsonFormatter().format(record))
     assert line["requestId"] == response["X-Request-Id"]
     assert (line["route"], line["status"], line["credential"]) == (API + "rating/players", 200, lobby.credential.pk)
     assert "secret-key" not in str(line)
