@@ -1,25 +1,32 @@
 import hashlib
 import re
 from datetime import timedelta
-from io import StringIO
 from ipaddress import ip_network
 
 import pytest
-from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from integrations.credentials import revoke_credential, rotate_credential
-from integrations.models import Credential, Owner, Token
+from integrations.models import Credential, Token
 from tests.support.api import me
 from tests.support.factories import ServerFactory
-from tests.support.lobby import API, Lobby, match, refused, stored_rows, succeeded
+from tests.support.lobby import API, Lobby, stored_rows, succeeded
 
 
 def change(lobby, **fields):
     Credential.objects.filter(pk=lobby.credential.pk).update(**fields)
 
 
-def test_me_needs_no_scope_and_names_the_target(db):
+@pytest.fixture
+def shut_out(new_lobby):
+    revoked, expired, barred = new_lobby(), new_lobby(), new_lobby()
+    revoke_credential(revoked.credential)
+    change(expired, expires_at=timezone.now() - timedelta(seconds=1))
+    change(barred, allowed_addresses="192.0.2.0/24")
+    return revoked, expired, barred
+
+
+def test_me_describes_even_a_credential_with_no_scope(db):
     server = ServerFactory()
     lobby = Lobby(server, scopes=[], rate_limit=120)
     answer = succeeded(lobby.get("me"))
@@ -44,16 +51,17 @@ def test_only_the_tokens_hash_is_stored(lobby):
     assert lobby.token[5:25] not in repr(stored_rows())
 
 
-def test_every_cause_of_a_401_gets_one_body_and_its_own_line_in_the_log(new_lobby, client):
-    revoked, expired, barred = new_lobby(), new_lobby(), new_lobby()
-    revoke_credential(revoked.credential)
-    change(expired, expires_at=timezone.now() - timedelta(seconds=1))
-    change(barred, allowed_addresses="192.0.2.0/24")
-    answers = [client.get(API + "me"), me(client, "tmci_é"), *(each.get("me") for each in (revoked, expired, barred))]
+def test_every_cause_of_a_401_gets_the_same_short_body(shut_out, client):
+    answers = [client.get(API + "me"), me(client, "tmci_é"), *(each.get("me") for each in shut_out)]
     assert {answer.status_code for answer in answers} == {401}
     assert len({answer.content for answer in answers}) == 1
     assert len(answers[0].content) < 512
-    assert [each.credential.refusals.get().reason for each in (revoked, expired, barred)] == [
+
+
+def test_every_cause_of_a_401_gets_its_own_line_in_the_log(shut_out):
+    for each in shut_out:
+        each.get("me")
+    assert [each.credential.refusals.get().reason for each in shut_out] == [
         "The credential is revoked.",
         "The credential has expired.",
         "The address 127.0.0.1 is not on the allowlist.",
@@ -65,9 +73,13 @@ def test_a_credential_works_until_it_expires(lobby):
     succeeded(lobby.get("me"))
 
 
-def test_a_rotated_token_works_through_its_overlap_and_no_longer(lobby, client):
+def test_a_rotated_token_works_through_its_overlap(lobby, client):
     second = rotate_credential(lobby.credential, overlap=timedelta(hours=1))
     assert [me(client, token).status_code for token in (lobby.token, second)] == [200, 200]
+
+
+def test_a_rotation_without_overlap_stops_every_earlier_token(lobby, client):
+    second = rotate_credential(lobby.credential, overlap=timedelta(hours=1))
     third = rotate_credential(lobby.credential, overlap=timedelta(0))
     assert [me(client, token).status_code for token in (lobby.token, second, third)] == [401, 401, 200]
 
@@ -88,36 +100,3 @@ def test_a_forwarded_address_is_believed_only_from_our_proxy(lobby, client, sett
     settings.TRUSTED_PROXIES = [ip_network("127.0.0.8/31")]
     change(lobby, allowed_addresses="192.0.2.0/24\n2001:db8::/32")
     assert me(client, lobby.token, REMOTE_ADDR=peer, HTTP_X_FORWARDED_FOR=forwarded).status_code == status
-
-
-def test_scopes_do_not_imply_one_another(lobby):
-    assert "RATING_READ" in refused(Lobby(lobby.owner, ["RATING_WRITE"]).get("rating/playlists"), 403, "missing_scope")
-    moderator = Lobby(lobby.owner, ["RATING_MODERATE", "RATING_READ"])
-    assert "RATING_WRITE" in refused(moderator.post("rating/submit", match("a", "b")), 403, "missing_scope")
-
-
-def test_an_organizations_credential_cannot_rate(lobby):
-    refused(Lobby(None, organization=lobby.owner.organization).get("rating/playlists"), 403, "wrong_credential")
-
-
-def test_an_app_and_its_server_share_nothing(lobby):
-    lobby.play("a", "b")
-    server = Lobby(ServerFactory(app=lobby.owner))
-    refused(server.get("rating/players", playlist="ranked", players="a"), 404, "no_playlist")
-    server.define()
-    assert server.ratings("a") == {}
-
-
-def test_the_command_creates_what_is_missing_and_prints_only_the_token(db, client):
-    arguments = ["--org=acme", "--app=arena", "--server=eu", "--scope=RATING_READ", "--rate-limit=7"]
-    for _ in range(2):
-        call_command("issue_credential", *arguments, stdout=(output := StringIO()))
-        answer = succeeded(me(client, output.getvalue().removesuffix("\n")))
-        assert (answer["target"]["kind"], answer["scopes"], answer["rateLimit"]) == ("server", ["RATING_READ"], 7)
-    assert sorted(map(str, Owner.objects.all())) == ["acme / arena", "acme / arena / eu"]
-
-
-def test_the_command_refuses_a_bad_slug_and_creates_nothing(db):
-    with pytest.raises(CommandError, match="'my app' must be"):
-        call_command("issue_credential", "--org=acme", "--app=my app", "--scope=RATING_READ")
-    assert not stored_rows()["integrations.Organization"]

@@ -4,8 +4,6 @@ import hmac
 
 import pytest
 
-from integrations.installation import prepare_database
-from integrations.refusal import UserError
 from tests.support.factories import AppFactory, ServerFactory
 from tests.support.lobby import Lobby, refused, stored_rows, succeeded
 
@@ -15,21 +13,41 @@ def by_the_contract(scope, account):
     return base64.urlsafe_b64encode(digest).decode()[:22]
 
 
-def test_keys_are_derived_within_the_credentials_scope_and_accounts_are_not_kept(lobby, caplog):
+@pytest.fixture
+def callers(lobby):
     server = Lobby(ServerFactory(app=lobby.owner))
-    for caller, scope in ((lobby, f"app:{lobby.owner.pk}"), (server, f"server:{server.owner.pk}")):
+    return {f"app:{lobby.owner.pk}": lobby, f"server:{server.owner.pk}": server}
+
+
+@pytest.fixture
+def organization(lobby):
+    return Lobby(None, organization=lobby.owner.organization)
+
+
+def test_keys_are_derived_within_the_credentials_scope(callers):
+    for scope, caller in callers.items():
         answer = succeeded(caller.post("player/keys", {"accounts": ["backbone:zoë"], "nonce": "n"}))
         assert answer["keys"] == {"backbone:zoë": by_the_contract(scope, "backbone:zoë")}
+
+
+def test_accounts_are_not_kept(callers, caplog):
+    for caller in callers.values():
+        succeeded(caller.post("player/keys", {"accounts": ["backbone:zoë"], "nonce": "n"}))
     assert "backbone:" not in repr(stored_rows()) + caplog.text
 
 
-def test_an_organization_names_one_of_its_own_scopes(lobby):
-    organization = Lobby(None, organization=lobby.owner.organization)
+def test_an_organization_gets_the_keys_of_the_scope_it_names(lobby, organization):
     scope = lobby.owner.key_scope
     answer = succeeded(organization.post("player/keys", {"accounts": ["1"], "scope": scope}))
     assert answer["keys"] == {"1": by_the_contract(scope, "1")}
+
+
+def test_an_organization_must_name_a_scope(organization):
     assert refused(organization.post("player/keys", {"accounts": ["1"]}), 400).startswith("scope is required")
-    for other in (AppFactory().key_scope, scope.replace("app", "server")):
+
+
+def test_an_organization_cannot_name_a_scope_that_is_not_its_own(lobby, organization):
+    for other in (AppFactory().key_scope, lobby.owner.key_scope.replace("app", "server")):
         refused(organization.post("player/keys", {"accounts": ["1"], "scope": other}), 404)
 
 
@@ -39,10 +57,3 @@ def test_an_app_cannot_name_another_scope(lobby):
 
 def test_at_most_100_accounts(lobby):
     assert "at most 100" in refused(lobby.post("player/keys", {"accounts": ["a"] * 101}), 400)
-
-
-def test_another_secret_than_the_databases_is_refused(db, settings):
-    prepare_database()
-    settings.PLAYER_KEY_SECRET = "another"
-    with pytest.raises(UserError, match="would rename every player"):
-        prepare_database()

@@ -1,0 +1,32 @@
+import json
+import logging
+
+import pytest
+
+from config.serving.logs import JsonFormatter
+from tests.support.lobby import API
+
+
+@pytest.fixture
+def logged(lobby, caplog):
+    caplog.set_level(logging.INFO)
+    caplog.clear()
+    response = lobby.get("rating/players", playlist="ranked", players="secret-key")
+    [record] = caplog.records
+    return response, json.loads(JsonFormatter().format(record))
+
+
+def test_a_line_has_the_answers_request_id(logged):
+    response, line = logged
+    assert line["requestId"] == response["X-Request-Id"]
+
+
+def test_a_line_says_who_asked_for_what(logged, lobby):
+    _, line = logged
+    assert (line["route"], line["status"], line["credential"]) == (API + "rating/players", 200, lobby.credential.pk)
+
+
+def test_a_line_holds_no_secret(logged, lobby):
+    _, line = logged
+    assert "secret-key" not in str(line)
+    assert lobby.token not in str(line)

@@ -1,0 +1,34 @@
+import re
+
+import pytest
+from django.contrib.auth.models import User
+
+from config.operations.first_run import welcome
+from integrations.installation import prepare_database
+
+
+@pytest.fixture
+def password(db):
+    prepare_database()
+    return re.search(r"Password: +(\w+)", welcome("http://testserver"))[1]
+
+
+@pytest.fixture
+def signed_in(client, password):
+    client.post("/admin/login/", {"username": "admin", "password": password})
+    return client
+
+
+def test_the_welcome_comes_once(password):
+    assert welcome("http://testserver") is None
+
+
+def test_the_first_password_only_leads_to_choosing_another(signed_in):
+    assert signed_in.get("/admin/playlists/playlist/").url == "/admin/password_change/"
+
+
+def test_choosing_a_password_opens_the_admin(signed_in, password):
+    own = {"old_password": password, "new_password1": "a ladder of my own", "new_password2": "a ladder of my own"}
+    signed_in.post("/admin/password_change/", own)
+    assert signed_in.get("/admin/playlists/playlist/").status_code == 200
+    assert not User.objects.get().check_password(password)

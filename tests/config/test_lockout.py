@@ -1,0 +1,34 @@
+import pytest
+from django.test import Client
+
+from tests.support.factories import StaffFactory
+
+
+def sign_in(user, password="correct horse", address="127.0.0.1"):
+    form = {"username": user.username, "password": password}
+    return Client().post("/admin/login/", form, REMOTE_ADDR=address).status_code
+
+
+@pytest.fixture
+def guessed(db):
+    user = StaffFactory()
+    for _ in range(5):
+        sign_in(user, "guess")
+    return user
+
+
+def test_the_fifth_failure_locks_out(db):
+    user = StaffFactory()
+    assert [sign_in(user, "guess") for _ in range(5)] == [200, 200, 200, 200, 429]
+
+
+def test_a_lockout_holds_against_the_right_password(guessed):
+    assert sign_in(guessed) == 429
+
+
+def test_a_lockout_spares_other_names(guessed):
+    assert sign_in(StaffFactory()) == 302
+
+
+def test_a_lockout_spares_other_addresses(guessed):
+    assert sign_in(guessed, address="127.0.0.2") == 302

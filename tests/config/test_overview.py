@@ -1,0 +1,41 @@
+"""The admin's first page."""
+
+import re
+from datetime import timedelta
+
+import pytest
+from django.utils import timezone
+
+from integrations.models import Credential
+from tests.support.lobby import match
+
+
+@pytest.fixture
+def overview(lobby, staff):
+    lobby.play("a", "b")
+    lobby.post("rating/submit", match("a", [{"player": "b", "participation": 2}]))
+    Credential.objects.update(expires_at=timezone.now() + timedelta(days=20))
+    return staff.get("/admin/")
+
+
+def test_it_says_why_a_lobby_is_failing(overview):
+    assert "sides[1][0].participation must be at most 1." in overview.text
+
+
+def test_it_counts_each_owners_traffic(overview):
+    [row] = overview.context["owners"]
+    assert (row["filed"], row["filed_lately"], row["owner"].refused) == (1, 1, 1)
+
+
+def test_it_shows_the_last_contact(overview):
+    [row] = overview.context["owners"]
+    assert timezone.now() - row["last_contact"] < timedelta(minutes=2)
+
+
+def test_it_lists_credentials_that_expire_soon(overview, lobby):
+    assert list(overview.context["expiring"]) == [lobby.credential]
+
+
+def test_it_links_to_an_owners_refusals(overview, staff):
+    link = re.search(r'href="([^"]*refusedrequest/\?[^"]*)', overview.text)[1]
+    assert staff.get(link).context["cl"].result_count == 1
