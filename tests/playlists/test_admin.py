@@ -6,7 +6,7 @@ from tests.support.lobby import MODELS
 from tests.support.pages import form_values
 
 
-def test_creating_a_playlist_with_a_model(lobby, staff):
+def add(staff, lobby, **fields):
     form = {
         "owner": lobby.owner.pk,
         "slug": "club",
@@ -15,47 +15,72 @@ def test_creating_a_playlist_with_a_model(lobby, staff):
         "team_size": 2,
         "model": "margin_league",
     }
-    url = "/admin/playlists/playlist/add/"
-    assert "teams cannot be 3" in staff.post(url, form | {"teams": 3}).text
-    assert "id must be 1 to 64" in staff.post(url, form | {"slug": "a club"}).text
-    assert "already exists" in staff.post(url, form | {"slug": "ranked"}).text
-    assert "kFactor" in staff.post(url, form, follow=True).text
+    return staff.post("/admin/playlists/playlist/add/", form | fields, follow=True)
+
+
+def save(staff, lobby, **fields):
+    url = playlist_url(lobby, "change")
+    return staff.post(url, form_values(staff.get(url)) | fields)
+
+
+def shown_fields(staff, lobby):
+    return staff.get(playlist_url(lobby, "change")).context["adminform"].form.fields
+
+
+def test_a_new_playlist_takes_the_chosen_model(lobby, staff):
+    assert "kFactor" in add(staff, lobby).text
     assert lobby.playlist("club").rules.model == "margin_league"
+
+
+@pytest.mark.parametrize(
+    ("fields", "error"),
+    [
+        ({"teams": 3}, "teams cannot be 3"),
+        ({"slug": "a club"}, "id must be 1 to 64"),
+        ({"slug": "ranked"}, "already exists"),
+    ],
+)
+def test_a_bad_new_playlist_is_refused(lobby, staff, fields, error):
+    assert error in add(staff, lobby, **fields).text
 
 
 @pytest.mark.parametrize("model", MODELS)
 def test_saving_the_form_as_it_stands_makes_no_new_version(new_lobby, staff_of, model):
     lobby = new_lobby(model=model, seasonBand=[1000.5, 2000], divisions=[{"name": "A: top", "from": 1}])
-    staff = staff_of(lobby)
-    assert (
-        staff.post(
-            playlist_url(lobby, "change"), form_values(staff.get(playlist_url(lobby, "change"))) | {"published": "on"}
-        ).status_code
-        == 302
-    )
+    assert save(staff_of(lobby), lobby, published="on").status_code == 302
     assert (lobby.playlist().rule_set.version, lobby.playlist().published) == (1, True)
 
 
-def test_tuning_makes_a_version_within_the_apis_bounds(lobby, staff):
-    form = form_values(staff.get(playlist_url(lobby, "change")))
-    assert staff.post(playlist_url(lobby, "change"), form | {"tau": 9}).context["errors"] == [
-        ["tau must be at most 3."]
-    ]
-    staff.post(playlist_url(lobby, "change"), form | {"tau": 0.9, "divisions": "Gold: 1800\r\nSilver: 0"})
+def test_tuning_keeps_to_the_apis_bounds(lobby, staff):
+    assert save(staff, lobby, tau=9).context["errors"] == [["tau must be at most 3."]]
+    assert lobby.playlist().rule_set.version == 1
+
+
+def test_tuning_makes_a_version(lobby, staff):
+    save(staff, lobby, tau=0.9, divisions="Gold: 1800\r\nSilver: 0")
     playlist = lobby.playlist()
     assert (playlist.rule_set.version, playlist.rules.tau, playlist.rules.division(1900)) == (2, 0.9, "Gold")
 
 
 def test_it_shows_which_settings_the_next_define_will_overwrite(lobby, staff):
     lobby.define(name="<b>", placementGames=3)
-    fields = staff.get(playlist_url(lobby, "change")).context["adminform"].form.fields
+    fields = shown_fields(staff, lobby)
     assert [name for name, field in fields.items() if "overwrite" in field.help_text] == ["name", "placementGames"]
-    assert "<b>" not in fields["name"].help_text
 
 
-def test_only_a_playlist_without_a_ledger_can_be_deleted(lobby, staff):
+def test_a_declared_name_is_escaped_in_the_help(lobby, staff):
+    lobby.define(name="<b>")
+    assert "<b>" not in shown_fields(staff, lobby)["name"].help_text
+
+
+def test_a_playlist_with_a_ledger_cannot_be_deleted(lobby, staff):
     lobby.play("a", "b")
     staff.post(playlist_url(lobby, "delete"), {"post": "yes"})
+    assert [each.slug for each in Playlist.objects.all()] == ["ranked"]
+
+
+def test_a_playlist_without_a_ledger_can_be_deleted(lobby, staff):
+    lobby.play("a", "b")
     lobby.define(id="typo")
-    staff.post(f"/admin/playlists/playlist/{lobby.playlist('typo').pk}/delete/", {"post": "yes"})
+    staff.post(playlist_url(lobby, "delete", "typo"), {"post": "yes"})
     assert [each.slug for each in Playlist.objects.all()] == ["ranked"]

@@ -2,9 +2,26 @@ import pytest
 
 from tests.support.lobby import ledger_rows, refused, succeeded
 
+FIVE = {"id": " five ", "name": "Ranked 5v5", "teamSize": 5.0, "tau": 1, "fromTheFuture": [1]}
+
 
 def declared(lobby, slug="ranked"):
     return next(each for each in lobby.read("rating/playlists")["playlists"] if each["id"] == slug)
+
+
+def declare(lobby, numbers):
+    return lobby.post("rating/define", {"playlists": [{"id": f"p{number}"} for number in numbers]})
+
+
+@pytest.fixture
+def partly_taken(lobby):
+    listed = [
+        {"id": "ranked", "model": "elo_performance", "name": "Changed"},
+        {"id": "ffa", "model": "margin_league", "teams": 3},
+        {"id": "new"},
+        {"id": "new", "tau": 1},
+    ]
+    return succeeded(lobby.post("rating/define", {"playlists": listed}))
 
 
 def test_the_defaults(lobby):
@@ -30,18 +47,30 @@ def test_the_defaults(lobby):
     }
 
 
-def test_each_model_has_defaults_of_its_own(new_lobby):
-    elo, league = declared(new_lobby(model="elo_performance")), declared(new_lobby(model="margin_league"))
+def test_elo_has_defaults_of_its_own(new_lobby):
+    elo = declared(new_lobby(model="elo_performance"))
     assert (elo["kFactor"], elo["startRating"], elo["seasonBand"], len(elo["divisions"])) == (32, 1000, [750, 1250], 5)
+
+
+def test_the_league_has_defaults_of_its_own(new_lobby):
+    league = declared(new_lobby(model="margin_league"))
     assert (league["kFactor"], league["seasonLength"], league["seasonReset"]) == (0.33, "monthly", "squish")
     assert league["seasonBand"] == [1500, 2500]
 
 
-def test_only_a_real_change_counts_and_an_omitted_field_keeps_its_value(lobby):
-    fields = {"id": " five ", "name": "Ranked 5v5", "teamSize": 5.0, "tau": 1, "fromTheFuture": [1]}
-    assert lobby.define(**fields) == {"ok": True, "created": 1, "updated": 0}
-    assert lobby.define(**fields) == lobby.define(id="five") == {"ok": True, "created": 0, "updated": 0}
+def test_a_new_playlist_counts_as_created(lobby):
+    assert lobby.define(**FIVE) == {"ok": True, "created": 1, "updated": 0}
+
+
+def test_only_a_real_change_counts_as_an_update(lobby):
+    lobby.define(**FIVE)
+    assert lobby.define(**FIVE) == lobby.define(id="five") == {"ok": True, "created": 0, "updated": 0}
     assert lobby.define(id="five", game="arena")["updated"] == 1
+
+
+def test_an_omitted_field_keeps_its_value(lobby):
+    lobby.define(**FIVE)
+    lobby.define(id="five", game="arena")
     assert declared(lobby, "five").items() >= {"name": "Ranked 5v5", "teamSize": 5, "tau": 1, "rulesVersion": 1}.items()
 
 
@@ -82,32 +111,32 @@ def test_a_bad_field_is_named_and_nothing_applies(lobby, fields, error):
     assert ledger_rows() == before
 
 
-def test_25_a_request_and_50_an_owner(lobby):
-    def declare(numbers):
-        return lobby.post("rating/define", {"playlists": [{"id": f"p{number}"} for number in numbers]})
+def test_a_request_declares_at_most_25(lobby):
+    assert "at most 25" in refused(declare(lobby, range(26)), 400)
+    assert succeeded(declare(lobby, range(25)))["created"] == 25
 
-    assert "at most 25" in refused(declare(range(26)), 400)
-    assert succeeded(declare(range(25)))["created"] == 25
-    answer = succeeded(declare(range(25, 50)))
+
+def test_an_owner_has_at_most_50(lobby):
+    declare(lobby, range(25))
+    answer = succeeded(declare(lobby, range(25, 50)))
     assert (answer["created"], [each["id"] for each in answer["refused"]]) == (24, ["p49"])
 
 
-def test_what_is_not_taken_is_listed_and_logged_and_the_rest_applies(lobby):
-    listed = [
-        {"id": "ranked", "model": "elo_performance", "name": "Changed"},
-        {"id": "ffa", "model": "margin_league", "teams": 3},
-        {"id": "new"},
-        {"id": "new", "tau": 1},
-    ]
-    answer = succeeded(lobby.post("rating/define", {"playlists": listed}))
-    assert (answer["created"], answer["updated"]) == (1, 0)
-    assert [each["id"] for each in answer["refused"]] == ["ranked", "ffa", "new"]
-    assert "two sides" in answer["refused"][1]["reason"]
-    assert declared(lobby)["name"] == "ranked"
+def test_what_is_not_taken_is_listed_with_its_reason(partly_taken):
+    assert [each["id"] for each in partly_taken["refused"]] == ["ranked", "ffa", "new"]
+    assert "two sides" in partly_taken["refused"][1]["reason"]
+
+
+def test_what_is_not_taken_is_logged(partly_taken, lobby):
     assert lobby.credential.refusals.filter(code="playlist_refused").count() == 3
 
 
-def test_a_retry_gets_the_first_answer_and_undoes_no_later_change(lobby):
+def test_only_what_is_taken_applies(partly_taken, lobby):
+    assert (partly_taken["created"], partly_taken["updated"]) == (1, 0)
+    assert declared(lobby)["name"] == "ranked"
+
+
+def test_a_late_retry_gets_the_first_answer_and_changes_nothing(lobby):
     body = {"playlists": [{"id": "new", "tau": 1}], "nonce": "n"}
     first = succeeded(lobby.post("rating/define", body))
     lobby.define(id="new", tau=2)

@@ -26,7 +26,7 @@ def test_the_start_plus_the_history_is_the_rating(new_lobby, model, seed):
         assert [entry["before"] for entry in entries[:-1]] == [entry["after"] for entry in entries[1:]]
 
 
-def test_a_match_an_adjustment_a_reset_and_a_match_are_all_listed(new_lobby):
+def test_every_kind_of_entry_is_listed(new_lobby):
     lobby = new_lobby(model="elo_performance", seasonReset="squish", regularGames=1)
     lobby.play("a", "b", matchId="one")
     lobby.correct("rating/adjust", player="a", delta=-7.4)
@@ -50,6 +50,10 @@ def test_a_cursor_walks_it_all_once_even_across_a_rebuild(lobby):
         cursor = {"cursor": page["next"]}
         lobby.command("recompute")
     assert (seen, page["next"]) == (list("43210"), None)
+
+
+def test_a_bad_cursor_is_named(lobby):
+    lobby.play("a", "b")
     assert refused(lobby.get("rating/history", playlist="ranked", player="a", cursor="x"), 400).startswith("cursor")
 
 

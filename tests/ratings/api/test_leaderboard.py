@@ -19,12 +19,16 @@ def places(rows):
     return [(row["player"], row["rank"]) for row in rows]
 
 
-def test_ties_share_a_rank_and_provisional_players_come_last(ladder):
+def test_every_page_is_a_slice_of_one_ranking(ladder):
+    # Ties share a rank, and provisional players come last.
     expected = [("a", 1), ("b", 2), ("c", 2), ("d", 4), ("e", 5), ("p", None), ("q", None)]
-    assert ladder.read("rating/leaderboard")["total"] == 7
     for offset in range(9):
         for limit in (1, 2, 100):
             assert places(ladder.board(offset=offset, limit=limit)) == expected[offset : offset + limit]
+
+
+def test_the_total_includes_provisional_players(ladder):
+    assert ladder.read("rating/leaderboard")["total"] == 7
 
 
 def test_the_callers_own_row(ladder):
@@ -44,12 +48,20 @@ def test_the_callers_own_row(ladder):
         "provisional": False,
         "atPeak": True,
     }
+
+
+def test_a_stranger_has_no_row_of_their_own(ladder):
     assert ladder.read("rating/leaderboard", player="stranger")["self"] is None
 
 
-def test_divisions_and_peaks(ladder):
-    rows = {row["player"]: (row["division"], row["atPeak"]) for row in ladder.board()}
-    assert (rows["a"], rows["d"], rows["p"]) == (("IV", True), ("V", False), ("I", False))
+def test_a_row_names_its_division(ladder):
+    divisions = {row["player"]: row["division"] for row in ladder.board()}
+    assert [divisions[key] for key in "adp"] == ["IV", "V", "I"]
+
+
+def test_a_row_says_whether_it_is_at_its_peak(ladder):
+    at_peak = {row["player"]: row["atPeak"] for row in ladder.board()}
+    assert [at_peak[key] for key in "adp"] == [True, False, False]
 
 
 def test_a_change_of_placement_games_shows_at_once(ladder):

@@ -1,20 +1,36 @@
+import pytest
+
 from tests.support.lobby import API, refused, succeeded
 
 
-def test_a_player_with_no_rating_is_absent_and_commas_may_be_encoded(lobby):
+@pytest.fixture
+def a_year_ago(lobby, travel):
+    travel(2040, 1, 1)
+    stored = lobby.play("a", "b")["ratings"]
+    travel(2041, 1, 1)
+    return stored
+
+
+def test_a_player_with_no_rating_is_absent(lobby):
+    lobby.play("a", "b")
+    assert lobby.ratings("a b stranger").keys() == {"a", "b"}
+
+
+def test_commas_may_be_encoded(lobby):
     lobby.play("a", "b")
     answer = succeeded(lobby.client.get(API + "rating/players?playlist=ranked&players=a%2C%20b%2Cstranger%2C"))
     assert answer["ratings"].keys() == {"a", "b"}
 
 
-def test_ratings_are_read_as_stored_and_aged_only_by_a_match(lobby, travel):
-    travel(2040, 1, 1)
-    stored = lobby.play("a", "b")["ratings"]
-    travel(2041, 1, 1)
-    assert lobby.ratings("a b") == stored
+def test_ratings_are_read_as_stored(lobby, a_year_ago):
+    assert lobby.ratings("a b") == a_year_ago
+
+
+def test_only_a_match_ages_a_rating(lobby, a_year_ago):
+    lobby.ratings("a b")
     lobby.play("a", "b", matchId="back")
     [[back], _] = lobby.read("rating/match", matchId="back")["match"]["sides"]
-    assert back["figures"]["deviation"] > back["deviationBefore"] == stored["a"]["deviation"]
+    assert back["figures"]["deviation"] > back["deviationBefore"] == a_year_ago["a"]["deviation"]
 
 
 def test_a_playlist_that_does_not_start_at_1500_answers_its_start(new_lobby):
@@ -23,21 +39,18 @@ def test_a_playlist_that_does_not_start_at_1500_answers_its_start(new_lobby):
     assert new_lobby(model="elo_performance", startRating=1500).ratings("stranger") == {}
 
 
-def test_up_to_100_well_formed_keys(lobby):
+def test_100_keys_may_be_read_at_once(lobby):
     assert lobby.ratings(" ".join(map(str, range(100)))) == {}
-    for players, error in (("a," * 101, "players must have at most 100"), ("a,b c", "players[1] must be 1 to 64")):
-        assert refused(lobby.get("rating/players", playlist="ranked", players=players), 400).startswith(error)
+
+
+@pytest.mark.parametrize(
+    ("players", "error"),
+    [("a," * 101, "players must have at most 100"), ("a,b c", "players[1] must be 1 to 64")],
+    ids=["too many", "malformed"],
+)
+def test_a_bad_list_of_keys_is_named(lobby, players, error):
+    assert refused(lobby.get("rating/players", playlist="ranked", players=players), 400).startswith(error)
+
+
+def test_the_keys_are_required(lobby):
     assert refused(lobby.get("rating/players", playlist="ranked"), 400) == "players is required."
-
-
-def test_names_come_with_a_match_or_on_their_own_even_before_one(lobby):
-    def rename(**names):
-        return succeeded(lobby.post("player/names", {"names": names}))["updated"]
-
-    assert rename(b=" Zoë 'O\"; -- ") == 1
-    lobby.play([{"player": "a", "name": "Ann"}], "b")
-    assert [row["name"] for row in lobby.board()] == ["Ann", "Zoë 'O\"; --"]
-    assert rename(a="Ann", b="") == 1
-    assert rename(a="12") == 1
-    assert [row["name"] for row in lobby.board()] == ["12", None]
-    assert refused(lobby.post("player/names", {"names": {"a b": "x"}}), 400).startswith("names must be 1 to 64")

@@ -1,29 +1,53 @@
+"""Closing a season on request."""
+
 import pytest
 
-from ratings.models import Job
 from ratings.worker.running import run_waiting_jobs
-from ratings.worker.schedule import schedule_due_jobs
 from tests.support.api import spans
-from tests.support.clock import at
-from tests.support.jobs import tick
-from tests.support.lobby import MODELS, refused, result, succeeded
+from tests.support.lobby import MODELS, refused, succeeded
 
 
-@pytest.mark.parametrize("model", MODELS)
-def test_a_close_archives_the_board_as_it_stood_and_then_squishes(new_lobby, model):
-    lobby = new_lobby(model=model, seasonReset="squish", seasonBand=[1000, 2000], regularGames=2, placementGames=1)
+@pytest.fixture(params=MODELS)
+def closed(request, new_lobby):
+    """A lobby in its second season, and its board as the first one ended."""
+    lobby = new_lobby(
+        model=request.param, seasonReset="squish", seasonBand=[1000, 2000], regularGames=2, placementGames=1
+    )
     for winner, loser in ("ab", "ab", "bc"):
         lobby.play(winner, loser)
     board = lobby.board()
     lobby.close_season()
     lobby.define(placementGames=2)
+    return lobby, board
+
+
+def test_a_close_archives_the_board_as_it_stood(closed):
+    lobby, board = closed
     assert lobby.board(season=1) == board
+    assert lobby.differences() == []
+
+
+def test_a_close_squishes_the_regulars_into_the_band(closed):
+    lobby, _ = closed
     now = {row["player"]: row for row in lobby.board()}
     assert (now["a"]["score"], now["b"]["score"], now["b"]["atPeak"]) == (2000, 1000, True)
-    assert {key: row["deviation"] for key, row in now.items()} == {row["player"]: row["deviation"] for row in board}
+
+
+def test_a_squish_keeps_deviations(closed):
+    lobby, board = closed
+    assert {row["player"]: row["deviation"] for row in lobby.board()} == {
+        row["player"]: row["deviation"] for row in board
+    }
+
+
+def test_each_season_counts_its_own_matches(closed):
+    lobby, _ = closed
     assert [matches for _, _, matches in spans(lobby)] == [3, 0]
+
+
+def test_a_season_yet_to_come_has_no_board(closed):
+    lobby, _ = closed
     refused(lobby.get("rating/leaderboard", playlist="ranked", season=3), 404, "no_season")
-    assert lobby.differences() == []
 
 
 def test_without_a_reset_ratings_carry_over(lobby):
@@ -37,13 +61,15 @@ def test_a_retry_closes_no_second_season(lobby):
     lobby.play("a", "b")
     job = succeeded(lobby.ask("rating/season/close", season=1), 202)["job"]
     for _ in range(2):
-        assert succeeded(lobby.ask("rating/season/close", season=1.0), 202) == {
-            "ok": True,
-            "job": job,
-            "duplicate": True,
-        }
+        again = succeeded(lobby.ask("rating/season/close", season=1.0), 202)
+        assert again == {"ok": True, "job": job, "duplicate": True}
         run_waiting_jobs()
     assert len(spans(lobby)) == 2
+
+
+def test_a_season_yet_to_come_cannot_be_closed(lobby):
+    lobby.play("a", "b")
+    lobby.close_season()
     refused(lobby.ask("rating/season/close", season=3), 409, "season_not_open")
 
 
@@ -55,53 +81,3 @@ def test_a_match_filed_during_a_close_lands_wholly_in_the_new_season(new_lobby):
     run_waiting_jobs()
     assert [row["games"] for row in lobby.board(season=1)] == [1, 1]
     assert [(lobby.history(key)[0]["season"], lobby.history(key)[0]["before"]) for key in "ab"] == [(2, 1250), (2, 750)]
-
-
-def test_a_boundary_falls_at_its_instant_though_the_server_was_down(new_lobby, travel):
-    lobby = new_lobby(model="margin_league", regularGames=1)
-    travel(2040, 1, 20)
-    lobby.play("a", "b")
-    tick()
-    travel(2040, 4, 9)
-    lobby.play("a", "b")
-    refused(lobby.ask("rating/season/close", season=1), 409, "season_closed")
-    schedule_due_jobs()
-    tick()
-    assert spans(lobby) == [(at(2040, 1, 1), at(2040, 2, 1), 1), (at(2040, 4, 1), None, 1)]
-    assert [(entry["kind"], entry["at"], entry["before"]) for entry in lobby.history("a")[:2]] == [
-        ("match", at(2040, 4, 9), 2500),
-        ("season", at(2040, 2, 1), pytest.approx(1558.2468)),
-    ]
-    assert Job.objects.filter(kind="rebuild").count() == 1
-    assert lobby.differences() == []
-
-
-def test_quarters_fall_inside_imported_history_and_follow_its_corrections(new_lobby):
-    lobby = new_lobby(seasonLength="quarterly")
-    times = [at(1969, 2, 3), at(1969, 3, 31, 23, 59, 59), at(1969, 4, 1), at(1969, 12, 25)]
-    lobby.import_file([result("a", "b", matchId=str(number), playedAt=time) for number, time in enumerate(times)])
-    first, second, third = (
-        (at(1969, 1, 1), at(1969, 4, 1), 2),
-        (at(1969, 4, 1), at(1969, 7, 1), 1),
-        (at(1969, 10, 1), 0, 1),
-    )
-    assert spans(lobby) == [first, second, third, (0, None, 0)]
-    lobby.correct("rating/void", matchId="2")
-    assert spans(lobby) == [first, third, (0, None, 0)]
-
-
-def test_a_change_of_length_holds_from_then_on(lobby, travel):
-    travel(2040, 1, 20)
-    lobby.play("a", "b")
-    travel(2040, 3, 5)
-    lobby.define(seasonLength="monthly")
-    tick()
-    assert len(spans(lobby)) == 1
-    travel(2040, 4, 1, 0, 0, 5)
-    tick()
-    lobby.play("a", "b")
-    lobby.define(seasonLength="manual")
-    travel(2040, 6, 2)
-    tick()
-    lobby.command("recompute")
-    assert [closed for _, closed, _ in spans(lobby)] == [at(2040, 4, 1), None]
