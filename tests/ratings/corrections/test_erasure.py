@@ -6,7 +6,7 @@ from django.db import connection
 from integrations.player_keys import mint_key
 from ratings.models import Correction, Player
 from ratings.worker.running import run_waiting_jobs
-from tests.support.admin import upload
+from tests.support.admin import player_url, upload
 from tests.support.api import erase
 from tests.support.factories import ServerFactory
 from tests.support.lobby import Lobby, match, refused, result, stored_rows
@@ -14,27 +14,72 @@ from tests.support.lobby import Lobby, match, refused, result, stored_rows
 KEY, NAME = "k7QxErase", "Zoë Quill"
 
 
-def test_the_key_and_the_name_are_gone_from_everything_stored(lobby, staff):
+@pytest.fixture
+def much_mentioned(lobby, staff):
+    """A player whose keys and names stand wherever text can be stored."""
     lobby.play([{"player": "formerKey", "name": "Former Name"}], "b", matchId="one", nonce=KEY)
     lobby.play([{"player": KEY, "name": "Earlier Name"}], "c")
     player = Player.objects.get(key=KEY)
     for name in ("Passing Name", NAME):
-        staff.post(f"/admin/ratings/player/{player.pk}/change/", {"name": name})
+        staff.post(player_url(KEY, "change"), {"name": name})
     lobby.correct("player/merge", **{"from": "formerKey", "into": KEY}, reason=f"formerKey is {KEY}.")
     lobby.correct("rating/adjust", player=KEY, delta=5, reason=f"{NAME.upper()} asked, as did Zoës.")
     lobby.correct("rating/amend", matchId="one", **result("b", KEY))
-    staff.post(f"/admin/ratings/player/{player.pk}/void/", {"playlist": lobby.playlist().pk, "reason": f"({KEY})"})
+    staff.post(player_url(KEY, "void"), {"playlist": lobby.playlist().pk, "reason": f"({KEY})"})
     upload(staff, lobby, f"date,winner,loser\n2020-01-01,{NAME},{NAME}\n")
     run_waiting_jobs()
     lobby.get("rating/seasons", playlist=KEY)
-    assert stored_rows()["ratings.Upload"]
+    return player
 
+
+@pytest.fixture
+def erased_from_a_team(lobby):
+    lobby.play(f"a {KEY}", "b", matchId="one")
+    erase(lobby, player=KEY)
+
+
+@pytest.fixture
+def organization(lobby):
+    return Lobby(None, organization=lobby.owner.organization)
+
+
+@pytest.fixture
+def scopes(lobby, new_lobby):
+    """An app, its server and an outsider, where one account has played."""
+    server, outsider = Lobby(ServerFactory(app=lobby.owner)), new_lobby()
+    server.define()
+    for each in (lobby, server, outsider):
+        each.play(mint_key(each.owner.key_scope, "account-9"), "b")
+    lobby.correct("rating/adjust", player="b", delta=1, reason="Lost to account-9.")
+    return lobby, server, outsider
+
+
+def test_no_trace_of_the_player_is_left_in_anything_stored(lobby, much_mentioned):
     assert erase(lobby, player=KEY, reason=f"Asked by {NAME}") == 1
     stored = repr(stored_rows()).casefold()
-    for trace in (KEY, NAME, "formerKey", "Former Name", "Earlier Name", "Passing Name", player.public_id):
+    for trace in (KEY, NAME, "formerKey", "Former Name", "Earlier Name", "Passing Name", much_mentioned.public_id):
         assert trace.casefold() not in stored
+
+
+def test_uploaded_files_are_dropped(lobby, much_mentioned):
+    assert stored_rows()["ratings.Upload"]
+    erase(lobby, player=KEY)
     assert not stored_rows()["ratings.Upload"]
+
+
+def test_a_reason_loses_only_the_name(lobby, much_mentioned):
+    erase(lobby, player=KEY)
     assert Correction.objects.get(kind="adjust").reason == "[erased] asked, as did Zoës."
+
+
+def test_a_name_goes_also_from_text_without_spaces(lobby):
+    lobby.play([{"player": KEY, "name": "张三"}], "b")
+    lobby.correct("rating/adjust", player="b", delta=1, reason="玩家张三作弊")
+    erase(lobby, player=KEY)
+    assert Correction.objects.get(kind="adjust").reason == "玩家[erased]作弊"
+
+
+def test_an_erasure_records_who_asked(lobby, erased_from_a_team):
     assert Correction.objects.get(kind="erase").actor == f"credential {lobby.credential.pk}"
 
 
@@ -61,16 +106,28 @@ def test_nobody_elses_rating_or_rank_moves_now_or_on_a_replay(new_lobby):
     assert lobby.board() == expected
     lobby.command("recompute")
     assert lobby.board() == expected
+
+
+def test_an_erased_key_has_no_rating_even_after_a_replay(lobby, erased_from_a_team):
+    lobby.command("recompute")
     assert lobby.ratings(KEY) == {}
+
+
+def test_a_second_erasure_finds_nobody(lobby, erased_from_a_team):
     assert erase(lobby, player=KEY) == 0
 
 
-def test_a_resend_is_still_a_duplicate_and_brings_nobody_back(lobby):
-    lobby.play(f"a {KEY}", "b", matchId="one")
-    erase(lobby, player=KEY)
+def test_a_resend_brings_nobody_back(lobby, erased_from_a_team):
     assert lobby.play(f"a {KEY}", "b", matchId="one")["ratings"].keys() == {"a", "b"}
+    assert KEY not in repr(stored_rows())
+
+
+def test_another_result_under_the_same_id_is_still_a_409(lobby, erased_from_a_team):
     refused(lobby.post("rating/submit", match("a", f"b {KEY}", matchId="one")), 409)
     assert KEY not in repr(stored_rows())
+
+
+def test_an_erased_key_that_plays_again_is_a_newcomer(lobby, erased_from_a_team):
     assert lobby.play(KEY, "b")["ratings"][KEY]["games"] == 1
 
 
@@ -82,17 +139,21 @@ def test_a_match_with_an_erased_player_can_still_be_amended(lobby):
     assert [(row["player"], row["wins"]) for row in lobby.board()] == [("b", 1), (None, 0)]
 
 
-def test_an_organization_erases_an_account_in_all_its_scopes_and_no_others(lobby, new_lobby):
-    server, outsider = Lobby(ServerFactory(app=lobby.owner)), new_lobby()
-    server.define()
-    for each in (lobby, server, outsider):
-        each.play(mint_key(each.owner.key_scope, "account-9"), "b")
-    lobby.correct("rating/adjust", player="b", delta=1, reason="Lost to account-9.")
-    organization = Lobby(None, organization=lobby.owner.organization)
+def test_an_app_cannot_erase_by_account(lobby, scopes):
     refused(lobby.post("player/erase", {"account": "account-9"}), 403)
+
+
+def test_an_organization_cannot_erase_by_key(organization, scopes):
     refused(organization.post("player/erase", {"player": "b"}), 403)
+
+
+def test_an_organization_erases_an_account_in_exactly_its_own_scopes(organization, scopes):
     assert erase(organization, account="account-9", reason="account-9 asked.") == 2
-    assert [each.board()[0]["player"] is None for each in (lobby, server, outsider)] == [True, True, False]
+    assert [each.board()[0]["player"] is None for each in scopes] == [True, True, False]
+
+
+def test_an_erased_account_goes_from_every_reason(organization, scopes):
+    erase(organization, account="account-9", reason="account-9 asked.")
     assert "account-9" not in repr(stored_rows())
     assert Correction.objects.filter(reason="[erased] asked.").count() == 2
 
@@ -105,10 +166,3 @@ def test_an_erasure_follows_a_merge_that_is_still_waiting(lobby, erased):
     run_waiting_jobs()
     assert [trace for trace in ("oldKey", "newKey", NAME) if trace in repr(stored_rows())] == []
     assert lobby.differences() == []
-
-
-def test_a_name_goes_also_from_text_without_spaces(lobby):
-    lobby.play([{"player": KEY, "name": "张三"}], "b")
-    lobby.correct("rating/adjust", player="b", delta=1, reason="玩家张三作弊")
-    erase(lobby, player=KEY)
-    assert Correction.objects.get(kind="adjust").reason == "玩家[erased]作弊"

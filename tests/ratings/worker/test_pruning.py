@@ -1,28 +1,42 @@
 from datetime import timedelta
 
+import pytest
 from django.db.models import F
 from django.utils import timezone
 
 from integrations.models import Nonce, RefusedRequest
 from ratings.models import Job
-from ratings.worker.running import run_waiting_jobs
 from ratings.worker.schedule import schedule_due_jobs
+from tests.support.jobs import tick
 
 
-def test_old_nonces_refusals_and_jobs_are_pruned_once_however_many_servers_ask(lobby, travel):
+@pytest.fixture
+def old_correction(lobby, travel):
+    """Leaves an old and a new nonce and refusal, with a pruning due. Returns the old correction's job."""
     long_ago = timezone.now() - timedelta(days=40)
-    kept_job = lobby.correct("rating/adjust", player="a", delta=1, nonce="old")
+    job = lobby.correct("rating/adjust", player="a", delta=1, nonce="old")
     lobby.get("rating/seasons", playlist="old")
     Nonce.objects.update(spent_at=F("spent_at") - 7200)
     RefusedRequest.objects.update(at=long_ago)
     Job.objects.update(finished_at=long_ago)
     lobby.play("a", "b", nonce="new")
     lobby.get("rating/seasons", playlist="new")
-
     travel(2040, 1, 1)
+    return job
+
+
+@pytest.mark.parametrize("model", [Nonce, RefusedRequest])
+def test_only_old_rows_are_pruned(old_correction, model):
+    tick()
+    assert model.objects.count() == 1
+
+
+def test_of_old_jobs_only_a_corrections_is_kept(old_correction):
+    tick()
+    assert Job.objects.exclude(kind="prune").get().pk == old_correction
+
+
+def test_pruning_runs_once_however_many_servers_ask(old_correction):
     schedule_due_jobs()
-    schedule_due_jobs()
-    run_waiting_jobs()
-    assert (Nonce.objects.count(), RefusedRequest.objects.count()) == (1, 1)
-    assert Job.objects.exclude(kind="prune").get().pk == kept_job
+    tick()
     assert Job.objects.get(kind="prune").state == "done"

@@ -1,0 +1,68 @@
+import pytest
+
+from tests.support.lobby import match, refused, result
+
+
+@pytest.fixture
+def amended(new_twins):
+    """A lobby whose first match is amended, and a twin that filed it rightly."""
+    lobby, right = new_twins()
+    lobby.play("a", "b", matchId="one")
+    newcomer = [{"player": "x", "name": "Xan"}]
+    right.play(newcomer, "a")
+    for each in (lobby, right):
+        each.play("a", "c")
+    lobby.correct("rating/amend", matchId="one", **result(newcomer, "a"), reason="Wrong winner.")
+    return lobby, right
+
+
+@pytest.fixture
+def amended_while_voided(lobby):
+    lobby.play("a", "b", matchId="one")
+    lobby.ask("rating/void", matchId="one")
+    lobby.correct("rating/amend", matchId="one", **result("b", "a"))
+
+
+def test_an_amended_match_keeps_its_place(amended):
+    lobby, right = amended
+    assert lobby.board() == right.board()
+
+
+def test_a_player_who_is_amended_out_loses_the_game(amended):
+    lobby, _ = amended
+    assert lobby.ratings("b")["b"]["games"] == 0
+
+
+def test_a_resend_is_compared_with_the_original(amended):
+    lobby, right = amended
+    assert lobby.play("a", "b", matchId="one")["duplicate"]
+    refused(lobby.post("rating/submit", match("x", "a", matchId="one")), 409)
+    assert lobby.board() == right.board()
+
+
+def test_an_amended_match_shows_its_original(amended):
+    lobby, _ = amended
+    shown = lobby.read("rating/match", matchId="one")["match"]
+    assert [side[0]["player"] for side in shown["sides"] + shown["original"]["sides"]] == ["x", "a", "a", "b"]
+
+
+def test_an_amended_match_shows_its_correction(amended):
+    lobby, _ = amended
+    [note] = lobby.read("rating/match", matchId="one")["match"]["corrections"]
+    assert (note["kind"], note["by"], note["reason"]) == ("amend", f"credential {lobby.credential.pk}", "Wrong winner.")
+
+
+def test_amending_a_voided_match_leaves_it_voided(lobby, amended_while_voided):
+    assert lobby.read("rating/match", matchId="one")["match"]["unrated"] == "The match is voided."
+
+
+def test_a_restore_brings_back_the_amended_result(lobby, amended_while_voided):
+    lobby.correct("rating/restore", matchId="one")
+    assert lobby.rating("b") > 1500
+
+
+def test_archived_seasons_follow_the_corrected_ledger(lobby):
+    lobby.play("a", "b", matchId="one")
+    lobby.close_season()
+    lobby.correct("rating/amend", matchId="one", **result("b", "a"))
+    assert [row["player"] for row in lobby.board(season=1)] == ["b", "a"]
