@@ -7,21 +7,6 @@ from ratings.engines.base import logistic
 from tests.support.clock import DAY
 from tests.support.lobby import result
 
-PER_MATCH = """\
-date,home_team,away_team,home_score,away_score,city
-1969-03-02,Curaçao,New Zealand,2,1,"Paris, TX"
-1969-03-14,New Zealand,Chad,0,0,Oslo
-2020-11-05,Chad,Curaçao,3,1,Rome
-"""
-PER_PLAYER = """\
-match_id,date,team,player,place,score,participation,leaver,kills,deaths,adr
-1,2020-01-13,red,Ann,1,13,1,no,20,9,95.5
-1,2020-01-13,red,Bo,1,13,0.5,no,5,8,60
-1,2020-01-13,blue,Cy,2,7,1,no,11,12,70
-1,2020-01-13,blue,Di,2,7,0.3,yes,2,9,30
-2,2020-02-03,red,Cy,1,13,1,no,15,3,99
-2,2020-02-03,blue,Ann,2,2,1,no,3,15,40
-"""
 YESTERDAY = result("a", "b", matchId="yesterday", playedAt=-400 * DAY)
 TODAY = result("b", "a", matchId="today", playedAt=0)
 

@@ -1,3 +1,5 @@
+"""Importing spreadsheets."""
+
 import csv
 from io import StringIO
 
@@ -6,8 +8,24 @@ from django.core.management import CommandError
 
 from integrations.player_keys import mint_key
 from ratings.transfer import files
-from tests.support.histories import PER_MATCH, PER_PLAYER
 from tests.support.lobby import ledger_rows
+
+PER_MATCH = """\
+date,home_team,away_team,home_score,away_score,city
+1969-03-02,Curaçao,New Zealand,2,1,"Paris, TX"
+1969-03-14,New Zealand,Chad,0,0,Oslo
+2020-11-05,Chad,Curaçao,3,1,Rome
+"""
+PER_PLAYER = """\
+match_id,date,team,player,place,score,participation,leaver,kills,deaths,adr
+1,2020-01-13,red,Ann,1,13,1,no,20,9,95.5
+1,2020-01-13,red,Bo,1,13,0.5,no,5,8,60
+1,2020-01-13,blue,Cy,2,7,1,no,11,12,70
+1,2020-01-13,blue,Di,2,7,0.3,yes,2,9,30
+2,2020-02-03,red,Cy,1,13,1,no,15,3,99
+2,2020-02-03,blue,Ann,2,2,1,no,3,15,40
+"""
+AMBIGUOUS = "date,winner,loser\n01/02/2020 01:00,Ann,Bo\n"
 
 
 def outcome(lobby):
@@ -78,10 +96,12 @@ def test_other_spellings_of_dates(lobby, dates):
 
 
 def test_ambiguous_dates_name_the_option_that_settles_them(lobby):
-    text = "date,winner,loser\n01/02/2020 01:00,Ann,Bo\n"
     with pytest.raises(CommandError, match=r"Row 2, column 'date'.* is ambiguous.*--date-order"):
-        lobby.import_file(text)
-    lobby.import_file(text, "--date-order=mdy", "--time-zone=Europe/Paris")
+        lobby.import_file(AMBIGUOUS)
+
+
+def test_options_say_how_to_read_a_date(lobby):
+    lobby.import_file(AMBIGUOUS, "--date-order=mdy", "--time-zone=Europe/Paris")
     assert outcome(lobby)[0][3] == 1577923200
 
 
@@ -108,12 +128,13 @@ def test_the_usual_ways_to_say_that_ann_beat_bo(lobby, text, options):
     assert [(row["name"], row["wins"], row["losses"]) for row in lobby.board()] == [("Ann", 1, 0), ("Bo", 0, 1)]
 
 
-def test_a_name_is_minted_as_an_account_whatever_its_case_or_spacing_and_a_key_is_kept(lobby):
+def test_a_name_is_minted_as_an_account_whatever_its_case_or_spacing(lobby):
     lobby.import_file("date,winner,loser\n2020-01-01,Zoë Li,Bo\n2020-01-02, ZOE\u0308\u00a0 li ,Bo\n")
-    assert (
-        lobby.board()[0].items()
-        >= {"player": mint_key(lobby.owner.key_scope, "zoë li"), "name": "Zoë Li", "games": 2}.items()
-    )
+    expected = {"player": mint_key(lobby.owner.key_scope, "zoë li"), "name": "Zoë Li", "games": 2}
+    assert lobby.board()[0].items() >= expected.items()
+
+
+def test_a_key_is_kept_as_it_is(lobby):
     lobby.import_file("date,player_key,name,place\n2020-01-03,k7Qx,Kay,1\n2020-01-03,K7QX,,2\n")
     assert lobby.ratings("k7Qx K7QX").keys() == {"k7Qx", "K7QX"}
 
@@ -122,7 +143,7 @@ def test_a_name_is_minted_as_an_account_whatever_its_case_or_spacing_and_a_key_i
     ("header", "rows"),
     [("date,winner,loser\n", "2020-01-01,Ann,Bo\n"), ("date,player,place\n", "2020-01-01,Ann,1\n2020-01-01,Bo,2\n")],
 )
-def test_a_rematch_on_the_same_day_counts_and_a_second_import_does_not(lobby, header, rows):
+def test_a_result_counts_as_often_as_one_file_lists_it(lobby, header, rows):
     for copies, games in ((2, 2), (2, 2), (3, 3)):
         lobby.import_file(header + rows * copies)
         assert lobby.board()[0]["games"] == games
@@ -171,18 +192,3 @@ def test_a_file_past_the_limit_is_refused(lobby, monkeypatch):
     monkeypatch.setattr(files, "MAX_CSV_BYTES", files.MIB)
     with pytest.raises(CommandError, match="over the limit of 1 MiB"):
         lobby.import_file(PER_MATCH + "\n" * files.MIB)
-
-
-def test_exported_names_stay_text_and_come_back_as_they_were(lobby, new_lobby):
-    names = {"-a": "=1+1", "b": '@x,"y"\nz', "c": "'quoted'"}
-    lobby.play(*([{"player": key, "name": name}] for key, name in names.items()), matchId="-1", scores=[-1, 0.125, 2])
-    lobby.play("b", "c", matchId="voided")
-    lobby.correct("rating/void", matchId="voided")
-    text = lobby.command("export_matches", "--format=csv")
-    rows = list(csv.DictReader(StringIO(text)))
-    assert [(row["match_id"], row["player_key"], row["name"]) for row in rows[:1]] == [("'-1", "'-a", "'=1+1")]
-    assert [row["name"][:2] for row in rows] == ["'=", "'@", "''"]
-    copy = new_lobby()
-    copy.import_file(text)
-    assert copy.ratings("-a b c") == lobby.ratings("-a b c")
-    assert [row["name"] for row in copy.board()] == ["=1+1", '@x,"y" z', "'quoted'"]

@@ -1,0 +1,16 @@
+from io import StringIO
+
+from django.core.management import call_command
+
+from playlists.models import Playlist
+from tests.support.lobby import MODELS
+from tests.support.pages import text_of
+
+
+def test_two_runs_leave_one_labelled_playlist_with_seasons_for_each_model(db, client):
+    for _ in range(2):
+        call_command("demo", stdout=StringIO())
+    playlists = Playlist.objects.all()
+    assert sorted(playlist.rules.model for playlist in playlists) == sorted(MODELS)
+    assert all("simulated" in playlist.name and playlist.generation.season >= 4 for playlist in playlists)
+    assert text_of(client.get("/")).count("(simulated)") == 4

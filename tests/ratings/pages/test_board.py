@@ -1,0 +1,55 @@
+import re
+
+import pytest
+
+from ratings.models import Player
+from tests.support.lobby import result
+from tests.support.pages import home, named, text_of
+
+
+@pytest.fixture
+def crowded(new_lobby):
+    """62 players. The last has no name."""
+    lobby = new_lobby(placementGames=1)
+    lobby.play(*(named(f"P{number}") for number in range(60)), [{"player": "z", "name": "Émile (50%)"}], "anon")
+    return lobby
+
+
+@pytest.fixture
+def ranks(crowded, client):
+    return lambda **query: [place.rank for place in client.get(home(crowded), query).context["places"]]
+
+
+def test_a_page_past_the_end_is_the_last(ranks):
+    assert ranks(page=2) == ranks(page=99) == list(range(51, 63))
+
+
+def test_a_page_that_is_no_number_is_the_first(ranks):
+    assert ranks(page="x") == list(range(1, 51))
+
+
+def test_a_search_finds_part_of_a_name_in_any_case(ranks):
+    assert ranks(q=" éMILE (5") == [61]
+
+
+def test_a_search_has_no_wildcards(ranks):
+    assert ranks(q="%") == [61]
+    assert ranks(q="\0.*\\") == []
+
+
+def test_a_search_finds_a_nameless_player_as_shown(ranks):
+    assert ranks(q=f"Player {Player.objects.get(key='anon').public_id[:6]}") == [62]
+
+
+def test_the_distribution_counts_every_player(crowded, client):
+    chart = client.get(home(crowded)).context["distribution"]
+    assert sum(int(bar["label"].rpartition(" ")[2]) for bar in chart["bars"]) == 62
+
+
+def test_the_movers_are_of_the_latest_day_of_play_among_those_who_played(new_lobby, client):
+    lobby = new_lobby(model="elo_performance")
+    day = 86_400
+    lines = [result(named("Old"), named("Ann"), playedAt=day - 1)]
+    lobby.import_file(lines + [result(named("Ann"), named("Bo"), playedAt=day + hour * 3600) for hour in (0, 23)])
+    lobby.correct("rating/adjust", player="old", delta=500)
+    assert re.search(r"Friday, 2 Jan 1970 Ann \+59 ?Bo −62 Distribution", text_of(client.get(home(lobby))))

@@ -1,0 +1,32 @@
+"""The page that explains a playlist's ratings."""
+
+import pytest
+
+from tests.support.lobby import MODELS
+from tests.support.pages import home, text_of
+
+pytestmark = pytest.mark.parametrize("model", MODELS)
+
+QUERY = {"ours": "1500", "theirs": "1500", "deviation": 350, "result": "win", "our_score": 35, "their_score": 0}
+ANSWERS = dict(zip(MODELS, ["1500 → 1662", "1500 → 1516", "1500 → 1578"], strict=True))
+
+
+@pytest.fixture
+def url(new_lobby, model):
+    return home(new_lobby(model=model, placementGames=7, minParticipation=0.4)) + "how/"
+
+
+def test_the_calculator_uses_the_real_engine(client, url, model):
+    assert ANSWERS[model] in text_of(client.get(url, QUERY))
+
+
+def test_the_page_gives_this_playlists_settings(client, url, model):
+    text = text_of(client.get(url, QUERY))
+    assert "7 rated games" in text
+    assert ("add or take up to 8 points" in text) == (model == "elo_performance")
+    assert "Below 40%" in text
+
+
+def test_the_calculator_names_a_bad_field(client, url):
+    for bad in ("nan", "1e99", "a", "1 " * 17, ""):
+        assert client.get(url, QUERY | {"ours": bad}).context["calculator"].errors.keys() == {"ours"}
