@@ -31,6 +31,15 @@ def verify(server, api):
     return server.instance.run("verify", *OWNER, "--playlist", api.playlist).stdout
 
 
+@pytest.fixture
+def stuck_filing(server, api):
+    """A transaction that holds the player "held" until it ends."""
+    api.ok("rating/submit", match("held", "other", playlist=api.playlist))
+    with psycopg.connect(server.instance.database_url) as connection:
+        connection.execute("SELECT pg_advisory_xact_lock(id) FROM ratings_player WHERE key = 'held'")
+        yield connection
+
+
 def test_a_match_posted_by_16_connections_at_once_rates_once(server, api):
     for round_number, stamp in enumerate([lambda n: {}, lambda n: {"nonce": f"n{n}"}, lambda n: {"nonce": "same"}]):
         body = match(f"w{round_number}", f"l{round_number}", playlist=api.playlist)
@@ -42,7 +51,7 @@ def test_a_match_posted_by_16_connections_at_once_rates_once(server, api):
     assert "clean" in verify(server, api)
 
 
-def test_overlapping_matches_lose_no_update_and_never_deadlock_even_across_corrections(server, api):
+def test_overlapping_matches_all_count_even_across_corrections(server, api):
     pool = [f"few-{number}" for number in range(6)]
 
     def play(client, number):
@@ -81,11 +90,13 @@ def test_the_rate_limit_holds_across_workers_to_within_a_tenth(server):
 
 
 @needs_postgresql
-def test_a_match_waits_only_for_its_own_players_and_not_for_long(server, api):
-    api.ok("rating/submit", match("held", "other", playlist=api.playlist))
-    with psycopg.connect(server.instance.database_url) as stuck_filing:
-        stuck_filing.execute("SELECT pg_advisory_xact_lock(id) FROM ratings_player WHERE key = 'held'")
-        api.ok("rating/submit", match("other", "third", playlist=api.playlist))
-        status, answer = api.call("rating/submit", body := match("held", "third", playlist=api.playlist))
-        assert (status, answer["code"]) == (503, "unavailable")
+def test_a_match_waits_only_for_its_own_players(api, stuck_filing):
+    assert api.ok("rating/submit", match("other", "third", playlist=api.playlist))["ok"]
+
+
+@needs_postgresql
+def test_a_match_that_waits_too_long_is_a_503_that_can_be_retried(api, stuck_filing):
+    status, answer = api.call("rating/submit", body := match("held", "third", playlist=api.playlist))
+    assert (status, answer["code"]) == (503, "unavailable")
+    stuck_filing.commit()
     assert "duplicate" not in api.ok("rating/submit", body)
