@@ -75,8 +75,11 @@ def victims_data():
     return [[vars(row) | {"_state": None} for row in victims_rows(model)] for model, _ in ADMINS]
 
 
-def test_the_walk_finds_the_routes_and_the_models():
+def test_the_walk_finds_the_routes():
     assert len(ENDPOINTS) >= 20
+
+
+def test_the_walk_finds_the_models():
     assert len(ADMINS) >= 12
 
 

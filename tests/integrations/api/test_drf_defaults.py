@@ -24,7 +24,7 @@ def test_a_plain_view_is_closed_to_an_organization(lobby):
     refused(Lobby(None, organization=lobby.owner.organization).get("declared"), 403, "wrong_credential")
 
 
-def test_a_plain_view_parses_and_renders_json(lobby):
+def test_a_plain_view_speaks_json(lobby):
     assert succeeded(lobby.post("declared", {"number": 2.0})) == {"number": 2}
 
 

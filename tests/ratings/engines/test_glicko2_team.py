@@ -41,11 +41,18 @@ def test_the_solver_ends_on_input_that_has_hung_others():
     assert 0 < solve_volatility(phi=1.61208, sigma=1.09021, delta=19.07026, v=25.99074, tau=0.5) < 10
 
 
-def test_an_upset_across_a_huge_gap_moves_both_and_names_the_guard():
-    moves = rate(GLICKO, {"a": Skill(8000, 50, 0.06), "b": Skill(1500, 50, 0.06)}, [["a"], ["b"]], [2, 1])
+def huge_upset():
+    return rate(GLICKO, {"a": Skill(8000, 50, 0.06), "b": Skill(1500, 50, 0.06)}, [["a"], ["b"]], [2, 1])
+
+
+def test_an_upset_across_a_huge_gap_moves_both():
+    moves = huge_upset()
     assert moves["a"].rating == approx(7985.17, abs=0.005)
     assert moves["b"].rating == approx(1514.83, abs=0.005)
-    assert moves["a"].figures["guards"] == ["informationFloor"]
+
+
+def test_an_upset_across_a_huge_gap_names_the_guard():
+    assert huge_upset()["a"].figures["guards"] == ["informationFloor"]
 
 
 def test_four_tied_players_end_equal():
@@ -53,7 +60,7 @@ def test_four_tied_players_end_equal():
     assert len({(moves[key].rating, moves[key].deviation) for key in "bcde"}) == 1
 
 
-def test_thousands_of_many_sided_matches_stay_bounded_and_follow_skill():
+def test_thousands_of_many_sided_matches_settle_in_order_of_skill():
     dice = random.Random(1)
     talent = {f"p{number}": number / 8 for number in range(32)}
     skills = {}

@@ -60,13 +60,19 @@ def matches(draw, model, max_sides=6):
 
 @every_model
 @given(data=st.data())
-def test_results_and_forecasts_are_finite(model, data):
+def test_results_are_finite(model, data):
     rules, result, skills = data.draw(matches(model))
     for move in rules.rate(result, skills, NOW).values():
         assert math.isfinite(move.rating)
         assert 30 <= move.deviation <= 350
         assert 0 < move.volatility <= 0.1
         assert all(math.isfinite(figure) for figure in move.figures.values() if isinstance(figure, float))
+
+
+@every_model
+@given(data=st.data())
+def test_forecasts_are_probabilities(model, data):
+    rules, result, skills = data.draw(matches(model))
     forecast = odds(rules, [rules.strength([skills[seat.player] for seat in side], NOW) for side in result.sides])
     assert sum(forecast.win) == pytest.approx(1)
     assert 0 <= forecast.quality <= 1
@@ -87,7 +93,7 @@ def test_the_order_of_listing_changes_nothing(model, data):
 
 @every_model
 @given(data=st.data())
-def test_a_two_sided_win_never_loses_rating_and_a_loss_never_gains_it(model, data):
+def test_a_two_sided_result_never_moves_a_rating_the_wrong_way(model, data):
     rules, result, skills = data.draw(matches(model, max_sides=2))
     for player, move in rules.rate(result, skills, NOW).items():
         assert move.outcome != WIN or move.rating >= skills[player].rating
