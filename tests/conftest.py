@@ -57,6 +57,12 @@ def lobby(new_lobby):
 
 
 @pytest.fixture
+def organization(lobby):
+    """A caller with the credential of the lobby's organization."""
+    return Lobby(None, organization=lobby.owner.organization)
+
+
+@pytest.fixture
 def staff_of(db):
     def sign_in(lobby):
         user = StaffFactory()

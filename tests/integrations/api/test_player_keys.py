@@ -19,11 +19,6 @@ def callers(lobby):
     return {f"app:{lobby.owner.pk}": lobby, f"server:{server.owner.pk}": server}
 
 
-@pytest.fixture
-def organization(lobby):
-    return Lobby(None, organization=lobby.owner.organization)
-
-
 def test_keys_are_derived_within_the_credentials_scope(callers):
     for scope, caller in callers.items():
         answer = succeeded(caller.post("player/keys", {"accounts": ["backbone:zoë"], "nonce": "n"}))

@@ -39,11 +39,6 @@ def erased_from_a_team(lobby):
 
 
 @pytest.fixture
-def organization(lobby):
-    return Lobby(None, organization=lobby.owner.organization)
-
-
-@pytest.fixture
 def scopes(lobby, new_lobby):
     """An app, its server and an outsider, where one account has played."""
     server, outsider = Lobby(ServerFactory(app=lobby.owner)), new_lobby()
