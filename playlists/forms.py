@@ -8,7 +8,7 @@ from django.core.exceptions import ValidationError
 from msgspec import inspect
 
 from integrations.refusal import Refusal
-from playlists.rules import MODELS, Rules, read_rules
+from playlists.rules import MODELS, Rules, read_rules, time_zone_names
 
 MODEL_CHOICES = [(name, name) for name in MODELS]
 
@@ -18,10 +18,11 @@ HELP = {
     "minParticipation": "A player who was there for less of a match is not rated for it.",
     "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
     "divisions": 'One a line, such as "Gold: 1800": its name, and the number on the board that it starts from.',
-    "seasonLength": "Monthly and quarterly seasons end by the UTC calendar.",
+    "seasonLength": "Monthly and quarterly seasons end by the calendar of timeZone.",
     "seasonReset": "The squish draws the field together at the end of a season.",
     "seasonBand": 'Where the squish puts the weakest and strongest regular, such as "1250 1750". Empty is the default.',
     "regularGames": "Rated games in a season that make a regular.",
+    "timeZone": "Sets the calendar of seasons, the times on the ladder pages, and the default for imports.",
     "tau": "How fast a player's volatility may change.",
     "ratingPeriodDays": "The shorter, the faster an idle player's rating grows uncertain.",
     "kFactor": "How far one match moves a rating.",
@@ -76,6 +77,8 @@ def _field(name: str, annotation: Any, **options: Any) -> forms.Field:
     kind = inspect.type_info(annotation)
     if isinstance(kind, inspect.Metadata) and kind.extra_json_schema:
         return forms.ChoiceField(choices=[(each, each) for each in kind.extra_json_schema["enum"]], **options)
+    if name == "timeZone":
+        return forms.ChoiceField(choices=[(each, each) for each in sorted(time_zone_names())], **options)
     if isinstance(kind, inspect.BoolType):
         return forms.BooleanField(required=False, **options)
     if isinstance(kind, inspect.IntType):

@@ -30,6 +30,8 @@ class Playlist(models.Model):
     rule_set = models.ForeignKey("RuleSet", models.DO_NOTHING, related_name="+", editable=False)
     generation = models.ForeignKey("Generation", models.DO_NOTHING, related_name="+", editable=False)
     watermark = models.BigIntegerField(default=DAWN, editable=False, help_text="Every new filing is dated after this.")
+    needs_replay = models.BooleanField(default=False, editable=False, help_text="An upgrade has dropped its ratings.")
+    being_deleted = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
     organization_path = "owner__organization"
@@ -67,7 +69,7 @@ class RuleSet(models.Model):
 
 
 class Generation(models.Model):
-    """One reading of a playlist's ledger. Ratings, histories and archives are keyed by it; ids only rise."""
+    """One reading of a playlist's ledger. Ids only rise, and `ratings.models.versions` says which rows each sees."""
 
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="generations")
     base_rule_set = models.ForeignKey(
@@ -75,3 +77,9 @@ class Generation(models.Model):
     )
     horizon = models.BigIntegerField(default=DAWN, help_text="Calendar boundaries up to here have been applied.")
     season = models.PositiveIntegerField(default=1, help_text="The number of the open season.")
+    replayed_from = models.BigIntegerField(
+        default=DAWN, help_text="It replaces all that was derived from this time on."
+    )
+    corrected = models.BigIntegerField(
+        default=0, help_text="How many entries corrections have added or changed so far."
+    )

@@ -1,6 +1,8 @@
 """The settings of each rating model, with their bounds and defaults. Nothing here needs Django."""
 
+from functools import cache
 from typing import Annotated, Any, ClassVar
+from zoneinfo import ZoneInfo, available_timezones
 
 import msgspec
 from msgspec import Meta, Struct
@@ -13,6 +15,12 @@ WholeRating = Annotated[int, Meta(ge=0, le=RATING_BOUND)]
 Band = Annotated[tuple[RatingValue, ...], Meta(min_length=2, max_length=2)]
 SeasonLength = Annotated[str, one_of("manual", "monthly", "quarterly")]
 SeasonReset = Annotated[str, one_of("none", "squish")]
+
+
+@cache
+def time_zone_names() -> frozenset[str]:
+    # "localtime" would mean something else on each server.
+    return frozenset(available_timezones() - {"localtime", "Factory"})
 
 
 class Division(Struct, frozen=True):
@@ -36,12 +44,19 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
     season_reset: SeasonReset = "none"
     season_band: Band | None = None
     regular_games: Annotated[int, Meta(ge=1, le=1000)] = 5
+    time_zone: Annotated[str, text(64)] = "UTC"
 
     def __post_init__(self) -> None:
         if self.band[0] >= self.band[1]:
             raise FieldProblem("seasonBand", "must be [low, high], with low below high")
         if len({division.start for division in self.divisions}) < len(self.divisions):
             raise FieldProblem("divisions", "must each start from a different number")
+        if self.time_zone != "UTC" and self.time_zone not in time_zone_names():
+            raise FieldProblem("timeZone", "must be an IANA name, spelled like Europe/Paris")
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
 
     @property
     def start(self) -> float:

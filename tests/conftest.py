@@ -96,13 +96,14 @@ def midway(monkeypatch):
     """Run something once, when the next generation has been written and before it is published."""
 
     def plan(action):
-        original = Build.note_cleared_ratings
+        original = Build.catch_up
 
-        def then_act(build):
-            monkeypatch.setattr(Build, "note_cleared_ratings", original)
-            original(build)
+        def then_act(build, *arguments):
+            monkeypatch.setattr(Build, "catch_up", original)
+            replayed = original(build, *arguments)
             action()
+            return replayed
 
-        monkeypatch.setattr(Build, "note_cleared_ratings", then_act)
+        monkeypatch.setattr(Build, "catch_up", then_act)
 
     return plan

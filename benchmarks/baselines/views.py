@@ -25,7 +25,18 @@ from ratings.engines.base import Result, Seat, Skill
 from ratings.models import Change, Entry, Player, Rating
 
 KEY = r"^[A-Za-z0-9._:-]+$"
-COUNTERS = ("score", "peak", "best", "day_change", "last_played", "games", "season_games", "wins", "losses", "draws")
+COUNTERS = (
+    "peak",
+    "best",
+    "day_change",
+    "last_played",
+    "games",
+    "wins",
+    "losses",
+    "season_games",
+    "season_wins",
+    "season_losses",
+)
 
 
 class Floor(APIView):
@@ -73,8 +84,8 @@ class TextbookPlayers(Textbook):
     def get(self, request: Request) -> Response:
         playlist = find_playlist(self.caller.owner_id, request.query_params["playlist"])
         keys = request.query_params["players"].split(",")
-        ratings = Rating.objects.filter(
-            generation=playlist.generation, player__owner=playlist.owner_id, player__key__in=keys
+        ratings = Rating.objects.as_of(playlist.generation).filter(
+            player__owner=playlist.owner_id, player__key__in=keys
         )
         return self.answer(ratings.select_related("player"))
 
@@ -92,11 +103,19 @@ class TextbookSubmit(Textbook):
         )
 
         ratings = {}
-        start = {"rating": 1500, "deviation": 350, "volatility": 0.06, **dict.fromkeys(COUNTERS, 0)}
+        start = {
+            "rating": 1500,
+            "deviation": 350,
+            "volatility": 0.06,
+            "score": 0,
+            "season": 1,
+            "added": playlist.generation_id,
+            **dict.fromkeys(COUNTERS, 0),
+        }
         for key in sorted(each["player"] for side in data["sides"] for each in side):
             player, _ = Player.objects.get_or_create(owner_id=playlist.owner_id, key=key)
-            locked = Rating.objects.select_for_update()
-            ratings[key], _ = locked.get_or_create(generation=playlist.generation, player=player, defaults=start)
+            locked = Rating.objects.as_of(playlist.generation).select_for_update()
+            ratings[key], _ = locked.get_or_create(playlist=playlist, player=player, defaults=start)
             ratings[key].player = player
 
         sides = [
@@ -122,16 +141,16 @@ class TextbookSubmit(Textbook):
         for row in ratings.values():
             move = moves[row.player_id]
             Change.objects.create(
-                generation=playlist.generation,
+                playlist=playlist,
+                added=playlist.generation_id,
                 player=row.player,
                 at=entry.at,
                 entry_id=entry.pk,
-                rule_set=playlist.rule_set,
+                **{name: getattr(row, name) for name in COUNTERS},
                 season=1,
                 kind=move.outcome,
                 rating_before=row.rating,
                 deviation_before=row.deviation,
-                volatility_before=row.volatility,
                 rating=move.rating,
                 deviation=move.deviation,
                 volatility=move.volatility,

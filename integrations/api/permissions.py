@@ -37,13 +37,19 @@ class IsAppOrServer(CallerPermission):
 
 
 class HasScope(CallerPermission):
+    """A view may also admit a `lesser_scope`, and then limits for itself what such a caller gets."""
+
     def objection(self, caller: Caller, view: "APIView") -> Refusal | None:
         scope = getattr(view, "required_scope", None)
         if scope is None:
             return Refusal(403, "missing_scope", "This route declares no scope, so no credential may call it.")
-        if scope != NO_SCOPE and scope not in caller.scopes:
-            return Refusal(403, "missing_scope", f"This credential lacks the {scope} scope.")
-        return None
+        if scope == NO_SCOPE or scope in caller.scopes or getattr(view, "lesser_scope", None) in caller.scopes:
+            return None
+        return lacks(scope)
+
+
+def lacks(scope: str) -> Refusal:
+    return Refusal(403, "missing_scope", f"This credential lacks the {scope} scope.")
 
 
 def needs_an_owner() -> Refusal:

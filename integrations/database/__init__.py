@@ -1,12 +1,12 @@
 """All that differs between SQLite and PostgreSQL."""
 
-from integrations.database.bulk import CHUNK_ROWS, RowWriter, delete_in_chunks, load_rows
+from integrations.database.bulk import CHUNK_ROWS, RowWriter, delete_in_chunks, in_batches, load_rows
 from integrations.database.connections import configure, dedicate_thread_to_hot_statements, drop_dead_connection
 from integrations.database.fields import IdentifierField
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
 from integrations.database.statements import Statement, as_json, clock
 from integrations.database.transactions import let_others_write, snapshot, write
-from integrations.database.upkeep import flush_deleted_text, refresh_statistics
+from integrations.database.upkeep import flush_deleted_text
 
 __all__ = [
     "CHUNK_ROWS",
@@ -20,13 +20,13 @@ __all__ = [
     "delete_in_chunks",
     "drop_dead_connection",
     "flush_deleted_text",
+    "in_batches",
     "let_others_write",
     "load_rows",
     "lock_job_queue",
     "lock_players",
     "migration_lock",
     "owner_transaction",
-    "refresh_statistics",
     "snapshot",
     "write",
 ]

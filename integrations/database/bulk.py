@@ -1,7 +1,8 @@
 """Writing and deleting many rows at a time."""
 
-from collections.abc import Iterable, Sequence
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import Any, TypeVar
 
 import msgspec
 from django.db.models import Model, QuerySet
@@ -13,6 +14,16 @@ from integrations.database.transactions import let_others_write, write
 
 # How many rows one transaction of background work may write. On SQLite it holds up every other writer.
 CHUNK_ROWS = 20_000 if POSTGRESQL else 5_000
+
+
+T = TypeVar("T")
+
+
+def in_batches(values: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
+    """By default, few enough for one IN clause."""
+    stream = iter(values)
+    while batch := list(islice(stream, size)):
+        yield batch
 
 
 class RowWriter:

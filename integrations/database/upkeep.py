@@ -1,20 +1,11 @@
-"""Tending the database's files and statistics."""
+"""Tending the database's files."""
 
-from collections.abc import Iterable
 from contextlib import suppress
 
 from django.conf import settings
 from django.db import OperationalError
-from django.db.models import Model
 
 from integrations.database.connections import POSTGRESQL, current_connection, run
-
-
-def refresh_statistics(column: str, models: Iterable[type[Model]]) -> None:
-    """Tell PostgreSQL's planner of a value that it would otherwise take to match no rows."""
-    if POSTGRESQL:
-        tables = ", ".join(f"{model._meta.db_table} ({column})" for model in models)
-        run(f"ANALYZE (SKIP_LOCKED) {tables}", prepare=False)
 
 
 def flush_deleted_text() -> None:

@@ -103,9 +103,7 @@ class MatchAdmin(TenantAdmin):
     search_fields = ["match_id"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        latest = Revision.objects.filter(entry=OuterRef("pk"), added__lte=OuterRef("playlist__generation")).order_by(
-            "-id"
-        )
+        latest = Revision.objects.published().filter(entry=OuterRef("pk")).order_by("-id")
         matches: QuerySet[Any] = (
             super()
             .get_queryset(request)

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, cast
 
 from django import forms
 from django.contrib import admin, messages
@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from integrations import database
 from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, admin_url
 from integrations.tenancy import visible_to
+from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.admin.tools import CorrectionTool, KeyField
 from ratings.corrections import drafting
@@ -97,10 +98,12 @@ class PlayerAdmin(TenantAdmin):
             return super().changeform_view(request, object_id, *args, **kwargs)
 
     def panel(self, request: HttpRequest, obj: Player) -> dict[str, Any]:
-        current = Rating.objects.filter(player=obj.person_id, generation__in=obj.owner.playlists.values("generation"))
+        current = Rating.objects.published().filter(
+            player=obj.person_id, playlist__in=playlists().filter(owner=obj.owner_id)
+        )
         return {
             "panel_template": "admin/panels/player.html",
-            "ratings": current.select_related("generation__playlist", "player"),
+            "ratings": current.select_related("playlist", "player"),
         }
 
 
@@ -113,29 +116,36 @@ class PlaylistFilter(admin.SimpleListFilter):
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         if self.value() is None:
             return queryset
-        return (
-            queryset.filter(generation__playlist=self.value())
-            if self.value() in dict(self.lookup_choices)
-            else queryset.none()
-        )
+        return queryset.filter(playlist=self.value()) if self.value() in dict(self.lookup_choices) else queryset.none()
 
 
 @admin.register(Rating)
 class RatingAdmin(TenantAdmin):
-    fields = ["player", "playlist", "rating", "deviation", "volatility", "games", "wins", "losses", "draws", "best"]
-    list_display = ["player", "playlist", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
+    fields = [
+        "player",
+        "playlist_name",
+        "rating",
+        "deviation",
+        "volatility",
+        "games",
+        "wins",
+        "losses",
+        "draws",
+        "best",
+    ]
+    list_display = ["player", "playlist_name", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
     list_filter = [PlaylistFilter]
-    list_select_related = ["player", "generation__playlist"]
+    list_select_related = ["player", "playlist"]
     search_fields = ["player__key", "player__name"]
-    ordering = ["generation_id", "-score", "player_id"]
+    ordering = ["playlist_id", "-score", "player_id"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return (
-            super().get_queryset(request).filter(IN_BOARD_ORDER, generation__in=Playlist.objects.values("generation"))
-        )
+        ratings: Any = super().get_queryset(request)
+        return cast(QuerySet[Any], ratings.published().filter(IN_BOARD_ORDER))
 
-    def playlist(self, rating: Rating) -> str:
-        return rating.generation.playlist.name
+    @admin.display(description="playlist")
+    def playlist_name(self, rating: Rating) -> str:
+        return rating.playlist.name
 
     @admin.display(description="rating", ordering="rating")
     def shown_rating(self, rating: Rating) -> str:

@@ -26,7 +26,7 @@ from ratings.transfer.importing import draft_import
 
 
 class CloseSeason(CorrectionTool):
-    """Archive the board as it stands, apply the playlist's reset, and open the next season."""
+    """Archive the board of those who played in it, apply the playlist's reset to them, and open the next season."""
 
     slug, title = "close-season", "Close season"
     season = forms.IntegerField(widget=forms.HiddenInput, min_value=1)
@@ -92,7 +92,7 @@ class Import(CorrectionTool):
         choices=[("", "Tell from the file"), *((order, order) for order in DATE_ORDERS)],
         help_text="For dates such as 01/02/2024. Messages call this --date-order.",
     )
-    time_zone = forms.CharField(initial="UTC", max_length=64, help_text="Of CSV times that name none.")
+    time_zone = forms.CharField(max_length=64, help_text="Of CSV times that name none.")
     columns = forms.CharField(
         required=False,
         widget=forms.Textarea(attrs={"rows": 3}),
@@ -101,6 +101,7 @@ class Import(CorrectionTool):
 
     def prepare(self) -> None:
         self.fields["reason"].required = False
+        self.fields["time_zone"].initial = self.target.rules.time_zone
 
     def run(self) -> HttpResponse:
         data = self.cleaned_data

@@ -9,8 +9,8 @@ from integrations.api.wire import Answer, Body, PlayerKey, WriteAnswer, player_k
 from integrations.models import Scope
 from ratings.api.examples import ANN, ANNS_OLD_KEY, BO, PLAYLIST, RESULT
 from ratings.api.shapes import PlaylistQuery
-from ratings.filing.submissions import Name, Submission
-from ratings.filing.submitting import Filed, file_match
+from ratings.filing.submissions import Filed, Name, Submission
+from ratings.filing.submitting import file_match
 from ratings.ledger.roster import set_names
 from ratings.queries.current import PlayerRating, current_ratings
 
@@ -19,13 +19,20 @@ class SubmitView(Endpoint):
     """File one finished match.
 
     The lower placement wins. The same result under the same `matchId` is a duplicate, and another is a 409.
+
+    A result that was held back gives its `playedAt`: up to 7 days ago, or further with `RATING_MODERATE`. If later
+    matches have to be rated again for it, the answer has a `job`, which this credential can follow.
     """
 
     required_scope = Scope.RATING_WRITE
 
     @operation(example=RESULT)
     def post(self, body: Submission) -> Filed:
-        return file_match(owner_id=self.caller.owner_id, submission=body, nonce=self.nonce)
+        caller = self.caller
+        any_age = Scope.RATING_MODERATE in caller.scopes
+        return file_match(
+            owner_id=caller.owner_id, submission=body, actor=caller.actor, any_age=any_age, nonce=self.nonce
+        )
 
 
 class PlayersQuery(PlaylistQuery):

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import UNSET, Meta
 
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.permissions import HasScope, needs_an_owner
+from integrations.api.permissions import HasScope, lacks, needs_an_owner
 from integrations.api.wire import (
     Account,
     Answer,
@@ -114,7 +114,7 @@ class AmendRequest(Submission):
 class AmendView(CorrectionView):
     """Replace a match's result.
 
-    It keeps its place in the ledger, and the original is kept.
+    It keeps its place in the ledger unless `playedAt` gives another, and the original is kept.
     """
 
     @operation(
@@ -124,7 +124,9 @@ class AmendView(CorrectionView):
     )
     def post(self, body: AmendRequest) -> Accepted:
         playlist = self.playlist(body.playlist)
-        return self.accept(drafting.amend(playlist, find_match(playlist, body.match_id), body), body.reason)
+        return self.accept(
+            drafting.amend(playlist, find_match(playlist, body.match_id), body, body.played_at), body.reason
+        )
 
 
 class AdjustRequest(PlaylistBody):
@@ -224,18 +226,22 @@ class JobStatus(Answer):
 class JobView(Endpoint):
     """Follow a job.
 
-    Its effect shows, all at once, when it is done.
+    Its effect shows, all at once, when it is done. For the job of a late result, `RATING_WRITE` is enough.
     """
 
     required_scope = Scope.RATING_MODERATE
+    lesser_scope = Scope.RATING_WRITE
 
     @operation(example={"id": "latest"})
     def get(self, query: JobQuery) -> JobStatus:
         jobs = Job.objects.filter(owner=self.caller.owner_id)
+        moderates = Scope.RATING_MODERATE in self.caller.scopes
+        if not moderates:
+            jobs = jobs.filter(corrections__kind=Correction.Kind.LATE)
         if query.id == "latest":
             found = jobs.filter(kind=Job.Kind.REBUILD).order_by("id").last()
         else:
             found = jobs.filter(pk=query.id.partition(".")[0]).first()
         if found is None:
-            raise Refusal(404, "no_job", "No such job.")
+            raise Refusal(404, "no_job", "No such job.") if moderates else lacks(Scope.RATING_MODERATE)
         return JobStatus(found.state, found.progress, found.error or None)

@@ -16,7 +16,7 @@ from ratings.filing.submissions import PlayerStats
 from ratings.ledger.roster import player_by_key
 from ratings.models import Change
 from ratings.models.times import SECOND
-from ratings.queries.boards import Board, Place
+from ratings.queries.boards import Board, Place, Record
 from ratings.queries.history import CURSOR_PATTERN, changes_of, page_of
 from ratings.queries.matches import MatchRecord, Part, find_match
 from ratings.queries.seasons import list_seasons
@@ -50,6 +50,7 @@ class BoardLine(Shape):
     division: str | None
     provisional: bool
     at_peak: bool
+    season: Annotated[Record, Meta(description="Their record within this board's season.")]
 
 
 class Leaderboard(Answer):
@@ -97,6 +98,7 @@ def _board_line(place: Place, key: str | None) -> BoardLine:
         division=place.division,
         provisional=place.provisional,
         at_peak=place.at_peak,
+        season=place.season,
     )
 
 
@@ -180,6 +182,7 @@ class OriginalResult(Shape):
     sides: list[list[MatchPlayer]]
     placements: list[int]
     scores: list[float] | None
+    played_at: int
 
 
 class CorrectionNote(Shape):
@@ -191,7 +194,6 @@ class CorrectionNote(Shape):
 
 class MatchDetail(OriginalResult):
     match_id: str
-    played_at: int
     season: int | None
     model: str
     rules_version: int
@@ -228,7 +230,9 @@ class MatchView(Endpoint):
             rules_version=record.rule_set.version,
             unrated=record.why_unrated,
             voided=record.voided,
-            original=OriginalResult(_match_players(record.sides_as_filed), filed.placements, filed.scores)
+            original=OriginalResult(
+                _match_players(record.sides_as_filed), filed.placements, filed.scores, record.time_as_filed // SECOND
+            )
             if record.amended
             else None,
             corrections=[CorrectionNote(each.kind, each.at // SECOND, each.actor, each.reason) for each in corrections],
@@ -258,6 +262,8 @@ class SeasonLine(Shape):
     opened: int = msgspec.field(name="from")
     closed: Annotated[int, Meta(description="Null for the open season.")] | None = msgspec.field(name="to")
     matches: int
+    squished: bool
+    carried_over: Annotated[str, Meta(description="Why a squish that the rules asked for was not made.")] | None
 
 
 class Seasons(Answer):
@@ -280,6 +286,8 @@ class SeasonsView(Endpoint):
                     span.opened_at // SECOND,
                     None if span.closed_at is None else span.closed_at // SECOND,
                     span.matches,
+                    span.squished,
+                    span.carried_over,
                 )
                 for span in spans
             ]

@@ -8,6 +8,7 @@ from playlists.defining import check_fits
 from playlists.models import Playlist
 from playlists.rules import Rules
 from ratings.engines import engine_for
+from ratings.filing.late_results import time_in_the_past
 from ratings.filing.submissions import Lineup, check_suits
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player
@@ -25,7 +26,12 @@ def void_or_restore(kind: Kind, playlist: Playlist, target: Entry | Player) -> C
     return draft(kind, playlist, entry=target) if isinstance(target, Entry) else draft(kind, playlist, player=target)
 
 
-def amend(playlist: Playlist, entry: Entry, lineup: Lineup) -> Correction:
+def amend(playlist: Playlist, entry: Entry, lineup: Lineup, played_at: float | None = None) -> Correction:
+    """Without `played_at`, the match keeps its time."""
+    arguments: dict[str, Any] = {}
+    if played_at is not None:
+        at = time_in_the_past(played_at)
+        arguments["at"] = database.clock() if at is None else at
     with database.owner_transaction(playlist.owner_id, exclusive=True):
         parts = [part for side in MatchRecord(playlist, entry).sides for part in side]
         erased = {part.player.handle: part.player.pk for part in parts if part.player.erased}
@@ -33,7 +39,7 @@ def amend(playlist: Playlist, entry: Entry, lineup: Lineup) -> Correction:
         result = lineup.result(roster.ids | erased)
         check_suits(engine_for(playlist.rules), result)
         write_names(roster, {key: name for key, name in lineup.names().items() if key not in erased})
-    return draft(Kind.AMEND, playlist, entry=entry, arguments={"body": as_json(result)})
+    return draft(Kind.AMEND, playlist, entry=entry, arguments=arguments | {"body": as_json(result)})
 
 
 def adjust(playlist: Playlist, key: str, *, delta: float | None, rating: float | None) -> Correction:

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Mapping
 from contextlib import suppress
 
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, QuerySet
 
 from integrations.refusal import Refusal
-from playlists.models import Playlist
+from playlists.lookup import playlists
 from ratings.ledger.roster import aliases_of
 from ratings.models import Change, ClearedRating, Correction, Entry, Player
 from ratings.models.players import gives_away
@@ -45,8 +45,7 @@ def keys_of(player: int, aliases: Mapping[int, int]) -> set[int]:
 
 def playlists_of(owner_id: int, players: Collection[int]) -> set[int]:
     """Where any of these players has a history."""
-    history = Change.objects.filter(generation=OuterRef("generation"), player__in=players)
-    return set(Playlist.objects.filter(Exists(history), owner=owner_id).values_list("id", flat=True))
+    return {playlist_id for playlist_id, history in _histories(owner_id) if history.filter(player__in=players).exists()}
 
 
 def publish_aliases(aliases: Mapping[int, int], merged: Collection[int]) -> None:
@@ -63,19 +62,20 @@ def publish_aliases(aliases: Mapping[int, int], merged: Collection[int]) -> None
             ClearedRating.objects.get_or_create(playlist_id=cleared.playlist_id, player=target)
 
 
+def _histories(owner_id: int) -> list[tuple[int, QuerySet[Change]]]:
+    return [(each.pk, Change.objects.as_of(each.generation)) for each in playlists().filter(owner=owner_id)]
+
+
 def _refuse_if_they_met(owner_id: int, ones: set[int], others: set[int]) -> None:
-    same_entry = Change.objects.filter(
-        generation=OuterRef("generation"), player__in=others, at=OuterRef("at"), entry_id=OuterRef("entry_id")
-    )
-    together = Change.objects.filter(
-        Exists(same_entry),
-        generation__in=list(Playlist.objects.filter(owner=owner_id).values_list("generation", flat=True)),
-        player__in=ones,
-    ).exclude(kind=Change.Kind.RESET)
-    matches = Entry.objects.filter(id__in=together.values("entry_id")).order_by("at", "id")
-    named = [f"{slug}/{id}" for slug, id in matches.values_list("playlist__slug", "match_id")[:MATCHES_NAMED]]
+    together: list[int] = []
+    for _, history in _histories(owner_id):
+        same_entry = history.filter(player__in=others, at=OuterRef("at"), entry_id=OuterRef("entry_id"))
+        shared = history.filter(Exists(same_entry), player__in=ones).exclude(kind=Change.Kind.RESET)
+        together += shared.order_by("at").values_list("entry_id", flat=True)
+    matches = Entry.objects.filter(id__in=together[:MATCHES_NAMED]).order_by("at", "id")
+    named = [f"{slug}/{id}" for slug, id in matches.values_list("playlist__slug", "match_id")]
     if named:
-        more = matches.count() - len(named)
+        more = len(together) - len(named)
         listing = ", ".join(named) + (f" and {more} more" if more else "")
         message = f"These two keys played in the same match: {listing}. Void or amend those first."
         raise Refusal(409, "played_together", message)

@@ -5,51 +5,69 @@ from typing import Any
 
 from integrations import database
 from playlists.lookup import playlists
-from ratings.corrections.edits import work_out
+from playlists.models import Generation
+from playlists.rules import read_rules
 from ratings.corrections.merging import add_alias, playlists_of
+from ratings.corrections.plans import Plan
+from ratings.ledger.applying import ChangeRow
 from ratings.ledger.reading import Ledger
-from ratings.ledger.replay import Progress, Replay
+from ratings.ledger.replay import Progress, Replay, Sink
 from ratings.ledger.roster import aliases_of
+from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Rating
 
 MOVERS_SHOWN = 100
 
 
+class _ChangedPlayers(Sink):
+    def __init__(self) -> None:
+        self.players: set[int] = set()
+
+    def add_changes(self, changes: list[ChangeRow]) -> None:
+        self.players.update(change.player_id for change in changes)
+
+
 def preview(correction: Correction, progress: Progress) -> list[dict[str, Any]]:
+    """Call within a snapshot."""
     aliases = aliases_of(correction.owner_id)
-    affected = {correction.playlist_id} if correction.playlist_id else set()
+    affected, merged = {correction.playlist_id} if correction.playlist_id else set(), set()
     if correction.kind == Correction.Kind.MERGE:
         merged = add_alias(correction.owner_id, aliases, correction.arguments["from"], correction.arguments["into"])
         affected = playlists_of(correction.owner_id, merged)
     summaries = []
     for playlist in playlists().filter(id__in=affected):
-        ledger = Ledger(playlist.generation, aliases)
-        edit = work_out(correction, ledger)
-        edit.suppose_in(ledger)
-        replay = Replay(ledger, database.clock())
+        plan = Plan(playlist.generation, Ledger(playlist.generation, aliases))
+        plan.add(correction)
+        if correction.kind == Correction.Kind.RERATE:
+            plan.ledger.rule_book = RuleBook.supposing(read_rules(correction.arguments))
+        changed = _ChangedPlayers()
+        replay = plan.replay(now=database.clock(), merged=merged, sink=changed)
         replay.run(progress=progress)
+        displaced = {aliases.get(player, player) for player in plan.displaced}
         summaries.append(
             {
                 "playlist": playlist.slug,
-                "revised": len(edit.revisions),
-                "unratable": replay.outside_the_model,
-                **_movers(playlist.generation_id, replay),
+                "revised": len(plan.revisions),
+                "unratable": replay.outside_the_model if correction.kind == Correction.Kind.RERATE else 0,
+                **_movers(playlist.generation, replay, changed.players | displaced | merged),
             }
         )
     return summaries
 
 
-def _movers(generation_id: int, replay: Replay) -> dict[str, Any]:
-    before = dict(Rating.objects.filter(generation=generation_id).values_list("player", "rating"))
-    after = {player: standing.rating for player, standing in replay.standings.items()}
+def _movers(published: Generation, replay: Replay, players: set[int]) -> dict[str, Any]:
+    ratings = Rating.objects.as_of(published)
+    before: dict[int, float] = {}
+    for some in database.in_batches(players):
+        before.update(ratings.filter(player__in=some).values_list("player", "rating"))
+    after = {player: replay.standings[player].rating for player in players & replay.standings.keys()}
     start = replay.ledger.rule_book.rule_sets[-1].rules.start
-    everybody = before.keys() | after.keys()
-    moved = [player for player in everybody if before.get(player) != after.get(player)]
+    moved = [player for player in sorted(players) if before.get(player) != after.get(player)]
     largest = heapq.nlargest(
         MOVERS_SHOWN, moved, key=lambda player: abs(after.get(player, start) - before.get(player, start))
     )
     return {
-        "players": len(everybody),
+        "players": ratings.count() + len(after.keys() - before.keys()),
         "moved": len(moved),
         "movers": [{"player": player, "before": before.get(player), "after": after.get(player)} for player in largest],
     }

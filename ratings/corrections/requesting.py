@@ -1,15 +1,15 @@
 """Handing a drafted correction to the job queue, to be applied or only previewed."""
 
-from django.db.models import QuerySet
+from django.db.models import Max, QuerySet
 
 from integrations import database
 from integrations.refusal import Refusal, invalid
 from playlists.lookup import playlists
 from ratings.corrections.merging import add_alias, aliases_once_merged
 from ratings.jobs.queue import enqueue
+from ratings.ledger.open_season import overdue_boundary
 from ratings.ledger.watermark import advance_watermark
-from ratings.models import Correction, Job, Player
-from ratings.queries.seasons import overdue_boundary
+from ratings.models import Correction, Entry, Job, Player
 
 Kind = Correction.Kind
 
@@ -23,6 +23,7 @@ def request_correction(correction: Correction, *, actor: str, reason: str = "") 
         correction.reason = reason or correction.reason
         # Dated now, not when its job runs: a match filed after this answer comes after it in the ledger.
         correction.at = advance_watermark(correction.playlist) if correction.playlist else database.clock()
+        correction.latest_entry_id = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
         correction.job = enqueue(Job.Kind.REBUILD, owner_id=correction.owner_id)
         correction.save()
         return correction.job, False
@@ -58,7 +59,7 @@ def _earlier_close(correction: Correction) -> Job | None:
         raise Refusal(409, "season_not_open", f"Season {number} has not begun; the open season is {open_season}.")
     if number < open_season and (job := _job_of(closes.filter(arguments__season=number))):
         return job
-    if number < open_season or overdue_boundary(playlist, database.clock()):
+    if number < open_season or overdue_boundary(playlist.generation, database.clock()):
         raise Refusal(409, "season_closed", f"Season {number} has already ended.")
     return None
 

@@ -151,11 +151,6 @@ class Engine(ABC, Generic[RulesT, FieldT]):
         """The number that a board orders by."""
         return rating
 
-    def at_score(self, score: float, deviation: float) -> tuple[float, float]:
-        """The rating and the score of a player whom a reset puts at `score`."""
-        rating = self.settle(score)
-        return rating, rating
-
     def settle(self, rating: float) -> float:
         """The nearest rating that the model can hold."""
         return rating

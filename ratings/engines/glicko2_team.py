@@ -81,9 +81,6 @@ class Glicko2Team(Engine[Glicko2TeamRules, Field]):
     def score(self, rating: float, deviation: float) -> float:
         return rating - 2.0 * deviation
 
-    def at_score(self, score: float, deviation: float) -> tuple[float, float]:
-        return score + 2.0 * deviation, score
-
     def _aged(self, skill: Skill, now: int) -> float:
         deviation, idle = skill.deviation, now - skill.last_played
         if idle > 0:

@@ -5,24 +5,28 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
+from msgspec import UNSET
 
 from integrations import database
 from integrations.refusal import Refusal, unavailable
 from playlists.lookup import find_playlist
 from ratings.engines.base import Result
-from ratings.filing.submissions import Lineup, Submission
+from ratings.filing.submissions import Filed, Lineup, Submission
+from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
 from ratings.ledger.roster import look_up
-from ratings.models import Change, Entry, Player
-from ratings.queries.current import PlayerRating, current_ratings
+from ratings.models import Change, Correction, Player
+from ratings.models.ledger import WAITING
+from ratings.queries.current import current_ratings
+from ratings.queries.history import changes_by
 
 
-def read_resend(owner_id: int, submission: Submission) -> tuple[dict[str, PlayerRating], dict[str, float], str | None]:
+def answer_resend(owner_id: int, submission: Submission) -> Filed:
     """The players' ratings as they stand now, what the match changed, and why it rates nobody if it does not."""
     with database.snapshot():
         playlist = find_playlist(owner_id, submission.playlist)
-        entry = Entry.objects.filter(playlist=playlist, match_id=submission.match_id).first()
-        if entry is None or entry.added > playlist.generation_id:
+        entry = entries_on_record(playlist.generation).filter(match_id=submission.match_id).first()
+        if entry is None:
             # The import that holds this id may yet fail, and a "duplicate" would lose the match for good.
             raise unavailable("An import that holds this matchId is under way. Try again shortly.", "import_pending")
         roster = look_up(owner_id, submission.player_keys())
@@ -31,17 +35,16 @@ def read_resend(owner_id: int, submission: Submission) -> tuple[dict[str, Player
         if not same_result(filed, people_by_id(filed.players()), submission, people):
             raise Refusal(409, "match_conflict", "This matchId was already filed with a different result.")
 
-        rows = Change.objects.filter(
-            generation=playlist.generation_id, player__in=people.values(), at=entry.at, entry_id=entry.pk
-        )
-        by_player = {change.player_id: change for change in rows}
+        by_player = changes_by(playlist, entry, people.values())
         changes = {key: by_player[person] for key, person in people.items() if person in by_player}
         unrated = {key: change for key, change in changes.items() if change.kind == Change.Kind.UNRATED}
         keys = [key for key in people if key not in unrated]
         ratings = current_ratings(owner_id=owner_id, playlist=playlist.slug, keys=keys)
+        late = Correction.objects.filter(entry=entry, kind=Correction.Kind.LATE)
+        job = late.values_list("job", flat=True).get() if entry.added == WAITING else None
     deltas = {key: change.delta for key, change in changes.items() if key not in unrated}
     reasons = [msgspec.json.decode(change.figures)["unrated"] for change in unrated.values()]
-    return ratings, deltas, reasons[0] if reasons and not deltas else None
+    return Filed(ratings, deltas, reasons[0] if reasons and not deltas else UNSET, job or UNSET, duplicate=True)
 
 
 def people_by_id(ids: list[int]) -> dict[int, int]:

@@ -3,12 +3,24 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import UNSET, Meta, UnsetType
 
-from integrations.api.wire import Body, FieldProblem, MatchId, PlayerKey, PlaylistId, Shape, player_key, text
+from integrations.api.wire import (
+    MILLISECONDS_FROM,
+    Body,
+    FieldProblem,
+    MatchId,
+    PlayerKey,
+    PlaylistId,
+    Shape,
+    WriteAnswer,
+    player_key,
+    text,
+)
 from integrations.refusal import invalid
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Seat, Stats
+from ratings.queries.current import PlayerRating
 
 MAX_PLAYERS = 128
 
@@ -17,6 +29,9 @@ Stat = Annotated[float, Meta(ge=0, le=1_000_000)]
 Score = Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
 Placement = Annotated[int, Meta(ge=0, le=10_000)]
 Reason = Annotated[str, text(500, 1)]
+# From the year 2 on. The upper bound is wide so that milliseconds reach the check that says what they are.
+Seconds = Annotated[float, Meta(ge=-62_100_000_000, le=1e15)]
+PlayedAt = Annotated[Seconds, Meta(description="Unix seconds. The match takes its place in the ledger at this time.")]
 SIDE_SIZE = Meta(min_length=1, max_length=64)
 SIDE_COUNT = Meta(min_length=2, max_length=64)
 
@@ -81,11 +96,23 @@ class Lineup(Body, kw_only=True, omit_defaults=True):
 class Submission(Lineup, kw_only=True):
     playlist: PlaylistId
     match_id: MatchId
+    played_at: PlayedAt | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.playlist = self.playlist.strip()
         self.match_id = self.match_id.strip()
+        if self.played_at is not None and self.played_at >= MILLISECONDS_FROM:
+            raise FieldProblem("playedAt", "looks like milliseconds; send Unix seconds")
+
+
+class Filed(WriteAnswer):
+    ratings: dict[str, PlayerRating]
+    changes: dict[str, float]
+    unrated: str | UnsetType = UNSET
+    job: (
+        Annotated[int, Meta(description="Rates a late result. Until it is done, `ratings` are without it.")] | UnsetType
+    ) = UNSET
 
 
 def check_roster(sides: list[list[str]], field: str = "") -> None:

@@ -1,44 +1,42 @@
 """Filing a match: exactly once, in one transaction, with as many statements for 128 players as for two."""
 
 import msgspec
-from msgspec import UNSET, UnsetType
+from msgspec import UNSET
 
 from integrations import database
 from integrations.api import nonces
-from integrations.api.wire import WriteAnswer
 from integrations.database import as_json
 from playlists.lookup import no_playlist
-from playlists.models import stored_rules
+from playlists.models import Generation, stored_rules
 from ratings.engines import engine_for
-from ratings.filing.resends import read_resend
-from ratings.filing.submissions import Submission, check_suits
+from ratings.filing import late_results
+from ratings.filing.resends import answer_resend
+from ratings.filing.submissions import Filed, Submission, check_suits
 from ratings.ledger import sql, storage
-from ratings.ledger.applying import UNRATED, Position, apply_match
+from ratings.ledger.applying import UNRATED, ChangeRow, Position, apply_match
 from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import enrol, write_names
-from ratings.queries.current import PlayerRating
-
-
-class Filed(WriteAnswer):
-    ratings: dict[str, PlayerRating]
-    changes: dict[str, float]
-    unrated: str | UnsetType = UNSET
+from ratings.ledger.rule_book import RuleBook
+from ratings.models.ledger import WAITING
+from ratings.queries.current import PlayerRating, current_ratings
 
 
 class _FiledBefore(Exception):
     """Rolls the transaction back, so that a resend spends no nonce and brings back no erased player."""
 
 
-def file_match(*, owner_id: int, submission: Submission, nonce: nonces.RequestNonce | None = None) -> Filed:
+def file_match(
+    *, owner_id: int, submission: Submission, actor: str, any_age: bool, nonce: nonces.RequestNonce | None = None
+) -> Filed:
+    """`any_age` lifts the limit on how long ago the match may have been played."""
     try:
         with database.owner_transaction(owner_id, exclusive=False):
-            return _file(owner_id, submission, nonce)
+            return _file(owner_id, submission, actor, any_age, nonce)
     except _FiledBefore:
-        ratings, changes, unrated = read_resend(owner_id, submission)
-        return Filed(ratings, changes, unrated or UNSET, duplicate=True)
+        return answer_resend(owner_id, submission)
 
 
-def _file(owner_id: int, submission: Submission, nonce: nonces.RequestNonce | None) -> Filed:
+def _file(owner_id: int, submission: Submission, actor: str, any_age: bool, nonce: nonces.RequestNonce | None) -> Filed:
     # A statement of its own, or it could read rules from before a publishing that the lock made us wait for.
     found = sql.FIND_PLAYLIST(owner_id, submission.playlist)
     if not found:
@@ -48,30 +46,49 @@ def _file(owner_id: int, submission: Submission, nonce: nonces.RequestNonce | No
     if nonces.spend(nonce):
         raise _FiledBefore
 
-    roster = enrol(owner_id, submission.player_keys())
+    keys = submission.player_keys()
+    roster = enrol(owner_id, keys)
     as_filed = submission.result(roster.ids)
     result = with_aliases(as_filed, roster.aliases)
     players = result.players()
     database.lock_players(players)
-    standings = storage.read_standings(generation_id, players)
-    claimed = sql.CLAIM_MATCH(
-        playlist_id, submission.match_id, as_json(as_filed), rule_set_id, generation_id, watermark, as_json(players)
-    )
+    standings, latest_entry = storage.read_standings(playlist_id, generation_id, players)
+
+    played_at = None if submission.played_at is None else late_results.time_in_the_past(submission.played_at)
+    waits = played_at is not None and played_at < latest_entry
+    if played_at is not None and played_at <= watermark:
+        generation = Generation.objects.get(pk=generation_id)
+        rule_book = RuleBook.of(generation)
+        rule_set_id, engine = rule_book.applied_to(rule_book.in_force(played_at))
+        waits = waits or not late_results.is_open_at(generation, rule_book, played_at)
+
+    entry = (playlist_id, submission.match_id, as_json(as_filed), rule_set_id, WAITING if waits else generation_id)
+    claimed = sql.CLAIM_MATCH(*entry, played_at, max(watermark, latest_entry) + 1)
     if not claimed:
         raise _FiledBefore
+    # Only now, so that a resend is a duplicate whatever has changed since.
     check_suits(engine, result)
-
-    entry_id, at = claimed[0]
-    changes = apply_match(engine, result, standings, Position(generation_id, at, entry_id, season, rule_set_id))
-    rated = [change for change in changes if change.kind != UNRATED]
-    storage.write_standings([standings[change.player_id] for change in rated])
-    storage.write_changes(changes)
+    if played_at is not None and not any_age:
+        late_results.check_recent(played_at)
     write_names(roster, submission.names())
 
-    answer = Filed({}, {}, UNSET if rated else msgspec.json.decode(changes[0].figures)["unrated"])
-    keys = dict(zip(players, submission.player_keys(), strict=True))
-    for change in rated:
-        key, now = keys[change.player_id], standings[change.player_id]
-        answer.ratings[key] = PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
-        answer.changes[key] = change.rating - change.rating_before
-    return answer
+    entry_id, at = claimed[0]
+    if waits:
+        job = late_results.request_rating(owner_id=owner_id, playlist_id=playlist_id, entry_id=entry_id, actor=actor)
+        return Filed(current_ratings(owner_id=owner_id, playlist=submission.playlist, keys=keys), {}, job=job)
+    changes = apply_match(engine, result, standings, Position(playlist_id, generation_id, at, entry_id, season))
+    storage.write_standings([standings[change.player_id] for change in changes if change.kind != UNRATED])
+    storage.write_changes(changes)
+    return _answer(changes, dict(zip(players, keys, strict=True)))
+
+
+def _answer(changes: list[ChangeRow], keys: dict[int, str]) -> Filed:
+    rated = {keys[change.player_id]: change for change in changes if change.kind != UNRATED}
+    return Filed(
+        {
+            key: PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
+            for key, now in rated.items()
+        },
+        {key: change.rating - change.rating_before for key, change in rated.items()},
+        UNSET if rated else msgspec.json.decode(changes[0].figures)["unrated"],
+    )

@@ -20,6 +20,7 @@ POLICY = (
     "seasonLength",
     "seasonReset",
     "regularGames",
+    "timeZone",
 )
 
 

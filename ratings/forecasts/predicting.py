@@ -70,7 +70,7 @@ def predict_for_keys(
         roster = look_up(owner_id, keys)
         strangers = count(-1, -1)
         ids = {key: roster.person(key) if key in roster.ids else next(strangers) for key in keys}
-        standings = read_standings(playlist.generation_id, list(ids.values()))
+        standings, _ = read_standings(playlist.pk, playlist.generation_id, list(ids.values()))
         fit = current_fit(playlist)
         now = database.clock() // SECOND
     if len(set(ids.values())) < len(keys):

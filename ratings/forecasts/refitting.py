@@ -9,8 +9,8 @@ from playlists.models import DAWN, Playlist
 from ratings.forecasts.calibration import RAW, Evidence, Fit, next_refit
 from ratings.forecasts.hindsight import raw_forecasts
 from ratings.jobs.leases import Lease
-from ratings.ledger.reading import Ledger, entries_of
-from ratings.models import Calibration
+from ratings.ledger.reading import Ledger
+from ratings.models import Calibration, Entry
 
 # A refit replays the ledger, so it rests in proportion: a minute for every 10,000 matches.
 REST_PER_MATCH = timedelta(minutes=1) / 10_000
@@ -25,11 +25,11 @@ def refit_is_due(playlist: Playlist) -> bool:
     last = _still_meaningful(playlist)
     if last and last.fitted_at + REST_PER_MATCH * last.matches > timezone.now():
         return False
-    if last and last.generation_id != playlist.generation_id:
-        return True
     matches, through = (last.matches, last.through) if last else (0, DAWN)
-    wanted = next_refit(matches) - matches
-    return entries_of(playlist.generation).filter(at__gt=through).order_by("at")[:wanted].count() == wanted
+    # A corrected entry counts like a new one, so a small correction brings no replay of everything.
+    wanted = next_refit(matches) - matches - (playlist.generation.corrected - last.corrected if last else 0)
+    filed_since = Entry.objects.as_of(playlist.generation).filter(at__gt=through).order_by("at")
+    return wanted <= 0 or filed_since[:wanted].count() == wanted
 
 
 def run_refit(lease: Lease) -> None:
@@ -50,7 +50,7 @@ def refit(playlist: Playlist) -> None:
         matches += 1
     fields = {
         "base_rule_set_id": ledger.generation.base_rule_set_id,
-        "generation_id": ledger.generation.pk,
+        "corrected": ledger.generation.corrected,
         "through": through,
         "matches": matches,
         **evidence.fit()._asdict(),

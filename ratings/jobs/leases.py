@@ -2,7 +2,7 @@
 
 import logging
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
@@ -45,8 +45,8 @@ class Lease:
             self.on_report(self.progress)
 
     def check(self) -> None:
-        """Call within a transaction. The row locks then keep the jobs ours until it ends."""
-        if not list(self._held().select_for_update().order_by("id").values_list("id")):
+        """Call within a transaction. A claim locks them all, so one row's lock keeps the jobs ours until it ends."""
+        if not self.held().select_for_update().values_list("id").first():
             raise LeaseLost
 
     def check_attempts(self) -> None:
@@ -57,10 +57,10 @@ class Lease:
         with database.write():
             self.check()
             for job_id, result in self.results.items():
-                self._held().filter(pk=job_id).update(result=result)
-            self._held().update(state=Job.State.DONE, progress=1, finished_at=timezone.now())
+                self.held().filter(pk=job_id).update(result=result)
+            self.held().update(state=Job.State.DONE, progress=1, finished_at=timezone.now())
 
-    def fail(self, error: Exception, *, only: Job | None = None) -> None:
+    def fail(self, error: Exception, *, only: Collection[int] | None = None) -> None:
         if isinstance(error, UserError):
             message = error.message
         else:
@@ -68,14 +68,14 @@ class Lease:
             message = "An internal error stopped this job, and nothing was changed. The server's log has the details."
         with database.write():
             self.check()
-            jobs = self._held().filter(pk=only.pk) if only else self._held()
+            jobs = self.held() if only is None else self.held().filter(pk__in=only)
             jobs.update(state=Job.State.FAILED, error=message, finished_at=timezone.now())
 
     def release(self, *, counts_as_attempt: bool) -> None:
         with database.write():
             self.check()
             attempts = F("attempts") - int(not counts_as_attempt)
-            self._held().update(state=Job.State.QUEUED, lease="", leased_until=0, attempts=attempts)
+            self.held().update(state=Job.State.QUEUED, lease="", leased_until=0, attempts=attempts)
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:
@@ -87,7 +87,7 @@ class Lease:
                 try:
                     with suppress(LeaseLost), database.write():
                         self.check()
-                        self._held().update(leased_until=database.clock() + LEASE_MICROSECONDS, progress=self.progress)
+                        self.held().update(leased_until=database.clock() + LEASE_MICROSECONDS, progress=self.progress)
                 except DatabaseError:
                     connection.close()
             connection.close()
@@ -100,5 +100,5 @@ class Lease:
             stopping.set()
             heart.join()
 
-    def _held(self) -> QuerySet[Job]:
+    def held(self) -> QuerySet[Job]:
         return Job.objects.filter(finished_at=None, lease=self._token)

@@ -9,6 +9,10 @@ from integrations import database
 from ratings.jobs.leases import LEASE_MICROSECONDS, Lease
 from ratings.models import Job
 
+# These all write an owner's derived rows, and so take turns.
+_WRITERS = {Job.Kind.REBUILD, Job.Kind.SWEEP, Job.Kind.UPGRADE, Job.Kind.DELETE}
+MAX_JOBS_A_REBUILD = 10_000
+
 
 def enqueue(kind: Job.Kind, *, owner_id: int | None, **arguments: Any) -> Job:
     with database.write():
@@ -28,7 +32,7 @@ def enqueue_once(key: str, kind: Job.Kind, *, owner_id: int | None, **arguments:
 def claim(among: QuerySet[Job] | None = None) -> Lease | None:
     """Take the oldest job that is waiting, or whose worker has died.
 
-    An owner has one job of a kind running at a time, and a rebuild takes all its corrections that are waiting.
+    An owner has one job of a sort running at a time, and a rebuild takes all its corrections that are waiting.
     """
     unfinished = Job.objects.filter(finished_at=None).order_by("id")
     wanted = unfinished if among is None else unfinished & among
@@ -39,9 +43,9 @@ def claim(among: QuerySet[Job] | None = None) -> Lease | None:
         # The row locks wait for a rebuild that is publishing, which may yet finish its jobs.
         jobs = list(unfinished.select_for_update().only("owner", "kind", "leased_until"))
         now = database.clock()
-        busy = {(job.owner_id, job.kind) for job in jobs if job.leased_until >= now}
+        busy = {_turn(job) for job in jobs if job.leased_until >= now}
         wanted_ids = set(wanted.values_list("id", flat=True))
-        free = [job for job in jobs if (job.owner_id, job.kind) not in busy]
+        free = [job for job in jobs if _turn(job) not in busy]
         first = next((job for job in free if job.pk in wanted_ids), None)
         if first is None:
             return None
@@ -50,7 +54,7 @@ def claim(among: QuerySet[Job] | None = None) -> Lease | None:
         else:
             taken = [first.pk]
         token = secrets.token_hex(16)
-        rows = unfinished.filter(id__in=taken)
+        rows = unfinished.filter(id__in=taken[:MAX_JOBS_A_REBUILD])
         rows.update(
             state=Job.State.RUNNING,
             lease=token,
@@ -59,3 +63,7 @@ def claim(among: QuerySet[Job] | None = None) -> Lease | None:
             progress=0,
         )
         return Lease(list(rows), token)
+
+
+def _turn(job: Job) -> tuple[int | None, str]:
+    return job.owner_id, Job.Kind.REBUILD if job.kind in _WRITERS else job.kind

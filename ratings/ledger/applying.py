@@ -1,5 +1,6 @@
 """How one entry changes players' standings. Live filing and replay both come through here, and so agree."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import msgspec
@@ -7,8 +8,9 @@ from msgspec import Struct
 
 from ratings.engines import AnyEngine
 from ratings.engines.base import LOSS, WIN, Result, Skill
-from ratings.engines.squish import squish
-from ratings.models.times import DAY_SECONDS, SECOND
+from ratings.engines.squish import Reset, squish
+from ratings.ledger.calendar import day_start
+from ratings.models.times import SECOND
 
 UNRATED, RESET, ADJUSTMENT = "U", "S", "A"
 FORM_LENGTH = 5
@@ -17,37 +19,50 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Standing(Skill, gc=False):
-    """A row of `Rating`."""
+    """A row of `Rating`, or of `ArchivedRating`."""
 
-    draws: int = 0
     games: int = 0
+    season: int = 0
     season_games: int = 0
-    score: float = 0.0
+    season_wins: int = 0
+    season_losses: int = 0
     peak: float = 0.0
     best: float = 0.0
     day_change: float = 0.0
     form: str = ""
     player_id: int = 0
-    generation_id: int = 0
+    playlist_id: int = 0
+    added: int = 0
+    score: float = 0.0
 
 
 class ChangeRow(Struct, frozen=True, gc=False):
     """A row of `Change`."""
 
-    generation_id: int
+    playlist_id: int
+    added: int
     at: int
     entry_id: int
     season: int
-    rule_set_id: int
     player_id: int
     kind: str
+    figures: str
     rating_before: float
     deviation_before: float
-    volatility_before: float
     rating: float
     deviation: float
     volatility: float
-    figures: str
+    peak: float
+    best: float
+    day_change: float
+    last_played: int
+    games: int
+    wins: int
+    losses: int
+    season_games: int
+    season_wins: int
+    season_losses: int
+    form: str
 
 
 class Adjustment(Struct, omit_defaults=True):
@@ -57,13 +72,13 @@ class Adjustment(Struct, omit_defaults=True):
 
 
 class Position(NamedTuple):
-    """Where in the ledger a change happens: the leading fields of a `ChangeRow`."""
+    """Where in which generation's ledger a change happens: the leading fields of a `ChangeRow`."""
 
-    generation_id: int
+    playlist_id: int
+    added: int
     at: int
     entry_id: int
     season: int
-    rule_set_id: int
 
 
 Standings = dict[int, Standing]
@@ -88,65 +103,53 @@ def apply_match(engine: AnyEngine, result: Result, standings: Standings, positio
     }
     unrated = why_nobody_is_rated(engine, result, len(listed))
     moves = {} if unrated else engine.rate(result, listed, now)
-    today = now - now % DAY_SECONDS
+    today = day_start(now, engine.rules)
 
     changes = []
     for player, standing in listed.items():
-        before = (standing.rating, standing.deviation, standing.volatility)
+        rating, deviation = standing.rating, standing.deviation
         move = moves.get(player)
         if move is None:
             reason = _encode({"unrated": unrated or "Participation was below the playlist's minimum."}).decode()
-            changes.append(ChangeRow(*position, player, UNRATED, *before, *before, reason))
+            changes.append(_change(position, standing, UNRATED, reason, rating, deviation))
             continue
-        rating, deviation, outcome = move.rating, move.deviation, move.outcome
-        figures = _encode(move.figures).decode()
-        changes.append(ChangeRow(*position, player, outcome, *before, rating, deviation, move.volatility, figures))
-
         earlier_today = standing.day_change if standing.last_played >= today else 0.0
-        standing.day_change = earlier_today + rating - standing.rating
-        standing.deviation = deviation
+        standing.day_change = earlier_today + move.rating - rating
+        standing.deviation = move.deviation
         standing.volatility = move.volatility
-        _place(standing, rating, engine.score(rating, deviation))
         standing.last_played = now
-        standing.games += 1
-        standing.season_games += 1
-        standing.form = (standing.form + outcome)[-FORM_LENGTH:]
-        if outcome == WIN:
-            standing.wins += 1
-        elif outcome == LOSS:
-            standing.losses += 1
-        else:
-            standing.draws += 1
+        _place(engine, standing, move.rating, position.season)
+        _count_game(standing, move.outcome)
         standings[player] = standing
+        changes.append(_change(position, standing, move.outcome, _encode(move.figures).decode(), rating, deviation))
     return changes
 
 
 def apply_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Standings, position: Position) -> ChangeRow:
     standing = standings.setdefault(adjustment.player, _newcomer(engine, adjustment.player, position))
     wanted = standing.rating + (adjustment.delta or 0) if adjustment.rating is None else adjustment.rating
-    rating = engine.settle(wanted)
-    change = _change_of_rating(standing, rating, ADJUSTMENT, position)
+    # A seed is where a career starts, so a low one does not leave the start rating as its peak.
     if not standing.games:
-        # A seed is where a career starts, so a low one does not leave the start rating as its peak.
-        standing.peak = standing.best = rating
-    _place(standing, rating, engine.score(rating, standing.deviation))
-    return change
+        standing.peak = standing.best = engine.settle(wanted)
+    return _set_rating(engine, standing, engine.settle(wanted), ADJUSTMENT, position)
 
 
-def apply_close(engine: AnyEngine, standings: Standings, position: Position) -> list[ChangeRow]:
-    """Start a new season. The caller has archived the board."""
+def apply_close(engine: AnyEngine, board: Sequence[Standing], position: Position) -> tuple[Reset, list[ChangeRow]]:
+    """Reset those who were rated in the season that ends. `position` is in the one that begins."""
     rules = engine.rules
-    regulars = [standing.score for standing in standings.values() if standing.season_games >= rules.regular_games]
-    reset = squish(regulars, rules.band) if rules.season_reset == "squish" else None
+    if rules.season_reset == "none":
+        return Reset.NONE, []
+    reset, ratings = squish(
+        {each.player_id: each.rating for each in board},
+        {each.player_id: each.season_games for each in board},
+        regular_games=rules.regular_games,
+        band=rules.band,
+    )
     changes = []
-    for standing in standings.values():
-        standing.season_games = 0
-        if reset:
-            rating, score = engine.at_score(reset(standing.score), standing.deviation)
-            changes.append(_change_of_rating(standing, rating, RESET, position))
-            standing.peak = rating
-            _place(standing, rating, score)
-    return changes
+    for standing in board if ratings else ():
+        standing.peak = engine.settle(ratings[standing.player_id])
+        changes.append(_set_rating(engine, standing, standing.peak, RESET, position))
+    return reset, changes
 
 
 def _newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
@@ -158,19 +161,64 @@ def _newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
         peak=skill.rating,
         best=skill.rating,
         player_id=player,
-        generation_id=position.generation_id,
+        playlist_id=position.playlist_id,
+        added=position.added,
     )
 
 
-def _place(standing: Standing, rating: float, score: float) -> None:
+def _place(engine: AnyEngine, standing: Standing, rating: float, season: int) -> None:
     standing.rating = rating
-    standing.score = score
+    standing.score = engine.score(rating, standing.deviation)
     if rating > standing.peak:
         standing.peak = rating
     if rating > standing.best:
         standing.best = rating
+    # Only now, so that a close need not touch those who stayed away.
+    if standing.season != season:
+        standing.season = season
+        standing.season_games = standing.season_wins = standing.season_losses = 0
 
 
-def _change_of_rating(standing: Standing, rating: float, kind: str, position: Position) -> ChangeRow:
-    uncertainty = (standing.deviation, standing.volatility)
-    return ChangeRow(*position, standing.player_id, kind, standing.rating, *uncertainty, rating, *uncertainty, "{}")
+def _count_game(standing: Standing, outcome: str) -> None:
+    standing.games += 1
+    standing.season_games += 1
+    standing.form = (standing.form + outcome)[-FORM_LENGTH:]
+    if outcome == WIN:
+        standing.wins += 1
+        standing.season_wins += 1
+    elif outcome == LOSS:
+        standing.losses += 1
+        standing.season_losses += 1
+
+
+def _set_rating(engine: AnyEngine, standing: Standing, rating: float, kind: str, position: Position) -> ChangeRow:
+    before = standing.rating
+    _place(engine, standing, rating, position.season)
+    return _change(position, standing, kind, "{}", before, standing.deviation)
+
+
+def _change(
+    position: Position, after: Standing, kind: str, figures: str, rating_before: float, deviation_before: float
+) -> ChangeRow:
+    return ChangeRow(
+        *position,
+        after.player_id,
+        kind,
+        figures,
+        rating_before,
+        deviation_before,
+        after.rating,
+        after.deviation,
+        after.volatility,
+        after.peak,
+        after.best,
+        after.day_change,
+        after.last_played,
+        after.games,
+        after.wins,
+        after.losses,
+        after.season_games,
+        after.season_wins,
+        after.season_losses,
+        after.form,
+    )

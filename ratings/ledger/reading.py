@@ -2,20 +2,17 @@
 
 import heapq
 from collections.abc import Iterator, Mapping
-from functools import cached_property
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from playlists.lookup import playlists
 from playlists.models import DAWN, Generation, Playlist
 from ratings.ledger import sql
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Revision
+from ratings.models.ledger import WAITING
 from ratings.models.times import NEVER
-
-CHUNK_ENTRIES = 2000
 
 
 class LedgerEntry(NamedTuple):
@@ -26,71 +23,54 @@ class LedgerEntry(NamedTuple):
     body: str
 
 
-class MatchState(NamedTuple):
-    """A `Revision`, as much of it as a replay needs."""
-
-    voided: bool = False
-    body: str = ""
-
-
 class Ledger:
-    """A preview may suppose other `rule_book`, `revisions` and `supposed_entries` before reading."""
+    """Before reading, a caller may suppose another `rule_book`, or some entries to be otherwise than stored."""
 
     def __init__(self, generation: Generation, aliases: Mapping[int, int]) -> None:
         self.generation = generation
         self.aliases = aliases
         self.rule_book = RuleBook.of(generation)
-        self.supposed_entries: list[LedgerEntry] = []
+        # By id. None takes an entry out.
+        self.supposed: dict[int, LedgerEntry | None] = {}
 
     @classmethod
     def current(cls, playlist: Playlist) -> "Ledger":
         """Call within a snapshot or the owner's lock, which keep the generation and the aliases in step."""
-        return cls(playlists().get(pk=playlist.pk).generation, aliases_of(playlist.owner_id))
+        return cls(current_generation(playlist.pk), aliases_of(playlist.owner_id))
 
-    @cached_property
-    def revisions(self) -> dict[int, MatchState]:
-        rows = counting_revisions(self.generation).values_list("entry", "voided", "body")
-        return {entry_id: MatchState(voided, body) for entry_id, voided, body in rows}
-
-    def length(self) -> int:
-        return entries_of(self.generation).count()
+    def length(self, after: int = DAWN) -> int:
+        return int(Entry.objects.as_of(self.generation).filter(at__gt=after).count())
 
     def entries(self, after: int = DAWN, through: int = NEVER) -> Iterator[LedgerEntry]:
         """Without voided matches, and with amended ones as amended."""
-        revisions = self.revisions
-        for entry in self.entries_as_filed(after, through):
-            revision = revisions.get(entry.entry_id)
-            if revision is None:
-                yield entry
-            elif not revision.voided:
-                yield entry._replace(body=revision.body or entry.body)
-
-    def entries_as_filed(self, after: int = DAWN, through: int = NEVER) -> Iterator[LedgerEntry]:
         stored = self._stored_entries(after, through)
-        return heapq.merge(stored, self.supposed_entries) if self.supposed_entries else stored
+        supposed = sorted(each for each in self.supposed.values() if each and after < each.at <= through)
+        return heapq.merge(stored, supposed) if supposed else stored
 
     def _stored_entries(self, after: int, through: int) -> Iterator[LedgerEntry]:
-        position = (after, NEVER)
-        while rows := sql.NEXT_ENTRIES(
-            self.generation.playlist_id, *position, through, self.generation.pk, CHUNK_ENTRIES
-        ):
-            yield from map(LedgerEntry._make, rows)
-            position = rows[-1][:2]
+        last_read = (after, NEVER)
+        while rows := sql.NEXT_ENTRIES(self.generation.playlist_id, *last_read, through, self.generation.pk):
+            for *fields, voided in rows:
+                if not voided and fields[1] not in self.supposed:
+                    yield LedgerEntry(*fields)
+            last_read = rows[-1][:2]
 
 
-def entries_of(generation: Generation) -> QuerySet[Entry]:
-    return Entry.objects.filter(playlist=generation.playlist_id, added__lte=generation.pk)
+def current_generation(playlist_id: int) -> Generation:
+    return Playlist.objects.select_related("generation").get(pk=playlist_id).generation
 
 
-def revisions_of(generation: Generation) -> QuerySet[Revision]:
-    return Revision.objects.filter(playlist=generation.playlist_id, added__lte=generation.pk)
+def entries_on_record(generation: Generation) -> QuerySet[Entry]:
+    """Those that it sees, and the late results that wait to be rated."""
+    seen = Entry.seen_by(generation.pk, generation.replayed_from)
+    return Entry.objects.filter(seen | Q(added=WAITING), playlist=generation.playlist_id)
 
 
 def counting_revisions(generation: Generation) -> QuerySet[Revision]:
-    later = Revision.objects.filter(entry=OuterRef("entry"), id__gt=OuterRef("id"), added__lte=generation.pk)
-    return revisions_of(generation).filter(~Exists(later))
+    revisions = Revision.objects.as_of(generation)
+    return revisions.filter(~Exists(revisions.filter(entry=OuterRef("entry"), id__gt=OuterRef("id"))))
 
 
 def live_matches(generation: Generation) -> QuerySet[Entry]:
-    voided = counting_revisions(generation).filter(voided=True).values("entry")
-    return entries_of(generation).filter(kind=Entry.Kind.MATCH).exclude(id__in=voided)
+    voided = counting_revisions(generation).filter(entry=OuterRef("pk"), voided=True)
+    return Entry.objects.as_of(generation).filter(~Exists(voided), kind=Entry.Kind.MATCH)

@@ -1,9 +1,11 @@
-"""Working ratings out from a ledger. Memory follows the number of players, not of matches."""
+"""Working ratings out from a ledger, or from its end. Memory follows the number of players met, not of matches."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 
 import msgspec
 
+from integrations.database import in_batches
 from playlists.models import DAWN
 from ratings.ledger.applying import (
     UNRATED,
@@ -16,9 +18,10 @@ from ratings.ledger.applying import (
     apply_close,
     apply_match,
 )
+from ratings.ledger.calendar import season_opening
+from ratings.ledger.checkpoint import Checkpoint
 from ratings.ledger.reading import Ledger, LedgerEntry
 from ratings.ledger.results import decode_result, with_aliases
-from ratings.ledger.rule_book import month_after, season_opening
 from ratings.models import Entry, Season
 from ratings.models.times import NEVER
 
@@ -37,8 +40,8 @@ class Sink:
     def add_changes(self, changes: list[ChangeRow]) -> None:
         pass
 
-    def add_season(self, season: Season, board: Iterable[Standing]) -> None:
-        """The board is reset as soon as this returns."""
+    def add_season(self, season: Season, board: Sequence[Standing]) -> None:
+        pass
 
 
 class Replay:
@@ -47,72 +50,124 @@ class Replay:
     So voiding a month's only match removes its season, and importing into the past makes seasons there.
     """
 
-    def __init__(self, ledger: Ledger, horizon: int, sink: Sink | None = None) -> None:
+    def __init__(self, ledger: Ledger, horizon: int, sink: Sink | None = None, start: Checkpoint | None = None) -> None:
         self.ledger = ledger
         self.horizon = horizon
         self.sink = sink or Sink()
         self.standings: Standings = {}
         self.season = 1
         self.outside_the_model = 0
-        self._generation_id: int = ledger.generation.pk
+        self._start = start
+        self._loaded: set[int] = set()
+        self._replayed_through = DAWN
         self._previous_close: int | None = None
         self._first_match: int | None = None
         self._matches = 0
+        self._season_players: set[int] = set()
         self._last_match_rule_set_id = 0
         self._next_boundary = NEVER
+        if start:
+            self._resume(start)
 
-    def run(self, after: int = DAWN, through: int = NEVER, progress: Progress = no_progress) -> int:
-        """Apply the entries in a span of time, and return how many there were."""
-        expected = 1 if progress is no_progress else max(1, self.ledger.length())
+    def run(self, through: int = NEVER, progress: Progress = no_progress) -> int:
+        """Apply the entries since the last call, up to an instant, and return how many there were."""
+        after, self._replayed_through = self._replayed_through, through
+        expected = 1 if progress is no_progress else max(1, self.ledger.length(after))
         count = 0
-        for count, entry in enumerate(self.ledger.entries(after, through), 1):
-            self.apply(entry)
-            if not count % 500:
-                progress(min(1, count / expected))
+        for entries in in_batches(self.ledger.entries(after, through), 500):
+            if self._start:
+                self.load({player for entry in entries for player in players_in(entry.kind, entry.body)})
+            for entry in entries:
+                self.apply(entry)
+            count += len(entries)
+            progress(min(1, count / expected))
         self.advance_to(through)
         return count
+
+    def load(self, players: Iterable[int]) -> None:
+        """Take the standings of those not yet met from the checkpoint."""
+        new = {self.ledger.aliases.get(player, player) for player in players} - self._loaded
+        self._loaded |= new
+        _, engine = self.ledger.rule_book.applied_to(0)
+        for standing in self._start.standings(new) if self._start else ():
+            standing.added = self.ledger.generation.pk
+            standing.score = engine.score(standing.rating, standing.deviation)
+            self.standings[standing.player_id] = standing
 
     def advance_to(self, at: int) -> None:
         while self._next_boundary <= at and self._next_boundary <= self.horizon:
             boundary = self._next_boundary
-            self._next_boundary = month_after(boundary)
+            self._next_boundary = self.ledger.rule_book.boundary_after(boundary)
             if rule_set_id := self.ledger.rule_book.closing_rules(boundary, self._last_match_rule_set_id):
-                self._close(Position(self._generation_id, boundary, 0, self.season, rule_set_id))
+                self._close(self._position(boundary, 0), rule_set_id)
 
     def apply(self, entry: LedgerEntry) -> None:
         self.advance_to(entry.at)
         rule_set_id, engine = self.ledger.rule_book.applied_to(entry.rule_set_id)
-        position = Position(self._generation_id, entry.at, entry.entry_id, self.season, rule_set_id)
+        position = self._position(entry.at, entry.entry_id)
         if entry.kind == MATCH:
             result = with_aliases(decode_result(entry.body), self.ledger.aliases)
             changes = apply_match(engine, result, self.standings, position)
             self.sink.add_changes(changes)
             if changes[0].kind == UNRATED and engine.objection(result):
                 self.outside_the_model += 1
-            if not self._matches:
-                self._first_match, self._next_boundary = entry.at, month_after(entry.at)
+            if self._first_match is None:
+                self._first_match, self._next_boundary = entry.at, self.ledger.rule_book.boundary_after(entry.at)
             self._matches += 1
+            self._season_players.update(result.players())
             self._last_match_rule_set_id = rule_set_id
         elif entry.kind == Entry.Kind.ADJUSTMENT:
             adjustment = msgspec.json.decode(entry.body, type=Adjustment)
             adjustment.player = self.ledger.aliases.get(adjustment.player, adjustment.player)
             self.sink.add_changes([apply_adjustment(engine, adjustment, self.standings, position)])
         else:
-            self._close(position)
+            self._close(position, rule_set_id)
 
-    def _close(self, position: Position) -> None:
-        _, engine = self.ledger.rule_book.applied_to(position.rule_set_id)
+    def _resume(self, start: Checkpoint) -> None:
+        """The season's count of matches and its players are left until it closes, which few replays reach."""
+        self._replayed_through = start.before - 1
+        self.season, self._previous_close = start.season.number, start.season.previous_close
+        first, last = start.season.matches.first(), start.season.matches.last()
+        if first and last:
+            self._first_match, self._last_match_rule_set_id = first.at, last.rule_set_id
+            self._next_boundary = self.ledger.rule_book.boundary_after(start.before - 1)
+
+    def _position(self, at: int, entry_id: int) -> Position:
+        generation = self.ledger.generation
+        return Position(generation.playlist_id, generation.pk, at, entry_id, self.season)
+
+    def _close(self, position: Position, rule_set_id: int) -> None:
+        if self._start and self._start.season.number == self.season:
+            self._matches += self._start.season.matches.count()
+            self._season_players |= self._start.players_of_the_season()
+            self.load(self._season_players)
+        listed = (self.standings.get(player) for player in sorted(self._season_players))
+        board = [each for each in listed if each and each.season == self.season and each.season_games]
+        archived = list(map(copy, board))
+
+        _, engine = self.ledger.rule_book.applied_to(rule_set_id)
+        # A reset is the first thing that happens in the new season.
+        reset, changes = apply_close(engine, board, position._replace(season=self.season + 1))
         opened_at = season_opening(engine.rules, self._previous_close, self._first_match)
         season = Season(
-            generation_id=position.generation_id,
+            playlist_id=position.playlist_id,
+            added=position.added,
             number=self.season,
             opened_at=position.at if opened_at is None else opened_at,
             closed_at=position.at,
+            entry_id=position.entry_id,
             matches=self._matches,
-            rule_set_id=position.rule_set_id,
+            rule_set_id=rule_set_id,
+            reset=reset.value,
         )
-        self.sink.add_season(season, self.standings.values())
+        self.sink.add_season(season, archived)
+        self.sink.add_changes(changes)
         self.season += 1
-        # A reset is the first thing that happens in the new season.
-        self.sink.add_changes(apply_close(engine, self.standings, position._replace(season=self.season)))
-        self._previous_close, self._first_match, self._matches, self._next_boundary = position.at, None, 0, NEVER
+        self._previous_close, self._first_match, self._next_boundary = position.at, None, NEVER
+        self._matches, self._season_players = 0, set()
+
+
+def players_in(kind: str, body: str) -> list[int]:
+    if kind == MATCH:
+        return decode_result(body).players()
+    return [msgspec.json.decode(body, type=Adjustment).player] if kind == Entry.Kind.ADJUSTMENT else []

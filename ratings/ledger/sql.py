@@ -7,6 +7,8 @@ all of an owner's rows whenever its statistics lag. On SQLite, CROSS JOIN fixes 
 from integrations.database import Statement
 from ratings.ledger.applying import Standing
 
+CHUNK_ENTRIES = 2000
+
 FIND_PLAYLIST = Statement("""
     SELECT playlist.id, playlist.watermark, generation.id, generation.season, rule_set.id, rule_set.settings_json
     FROM playlists_playlist playlist
@@ -58,47 +60,36 @@ RENAME_PLAYERS = Statement(
     by_index=True,
 )
 
+
 _STANDING = ", ".join(Standing.__struct_fields__)
+# A row for each player listed: the time of their latest change, and then their standing or nulls.
 READ_STANDINGS = Statement(
     f"""
-    SELECT {_STANDING} FROM json_array_elements_text($2::json) listed, LATERAL (
-        SELECT * FROM ratings_rating WHERE generation_id = $1 AND player_id = listed.value::bigint LIMIT 1
-    ) rating
+    SELECT (SELECT max(at) FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value::bigint), {_STANDING}
+    FROM json_array_elements_text($3::json) listed LEFT JOIN LATERAL (
+        SELECT * FROM ratings_rating WHERE playlist_id = $1 AND player_id = listed.value::bigint
+            AND added <= $2 AND (retired IS NULL OR retired > $2) LIMIT 1
+    ) rating ON true
     """,
     sqlite=f"""
-    SELECT {_STANDING} FROM json_each($2) listed
-    CROSS JOIN ratings_rating ON generation_id = $1 AND player_id = listed.value
+    SELECT (SELECT max(at) FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value), {_STANDING}
+    FROM json_each($3) listed LEFT JOIN ratings_rating ON playlist_id = $1 AND player_id = listed.value
+        AND added <= $2 AND (retired IS NULL OR retired > $2)
     """,
     by_index=True,
 )
 
-# The insert is the check for a duplicate. It also dates the match: by the database's clock, but after the watermark
-# and after these players' last entries, so that a replay keeps this order even if that clock steps back.
+# The insert is the check for a duplicate. It also dates the match, unless $6 does: by the database's clock, but not
+# before $7, so that a replay keeps this order even if that clock steps back.
+_CLAIM = """
+    INSERT INTO ratings_entry (playlist_id, match_id, kind, body, rule_set_id, added, at)
+    VALUES ($1, $2, 'M', $3, $4, $5, coalesce($6, {now}))
+    ON CONFLICT (playlist_id, match_id) DO NOTHING
+    RETURNING id, at
+"""
 CLAIM_MATCH = Statement(
-    """
-    INSERT INTO ratings_entry (playlist_id, match_id, kind, body, rule_set_id, added, at)
-    VALUES ($1, $2, 'M', $3, $4, $5, greatest(
-        (extract(epoch FROM clock_timestamp()) * 1000000)::bigint,
-        1 + $6::bigint,
-        1 + (SELECT max((SELECT max(at) FROM ratings_change WHERE generation_id = $5 AND player_id = listed::bigint))
-             FROM json_array_elements_text($7::json) listed)
-    ))
-    ON CONFLICT (playlist_id, match_id) DO NOTHING
-    RETURNING id, at
-    """,
-    sqlite="""
-    INSERT INTO ratings_entry (playlist_id, match_id, kind, body, rule_set_id, added, at)
-    VALUES ($1, $2, 'M', $3, $4, $5, max(
-        clock_microseconds(),
-        1 + $6,
-        1 + (SELECT coalesce(max(
-            (SELECT max(at) FROM ratings_change WHERE generation_id = $5 AND player_id = listed.value)
-        ), 0) FROM json_each($7) listed)
-    ))
-    ON CONFLICT (playlist_id, match_id) DO NOTHING
-    RETURNING id, at
-    """,
-    by_index=True,
+    _CLAIM.format(now="greatest((extract(epoch FROM clock_timestamp()) * 1000000)::bigint, $7)"),
+    sqlite=_CLAIM.format(now="max(clock_microseconds(), $7)"),
 )
 
 # One statement, and so one generation: first the rules, then a row for each player whom we know.
@@ -119,25 +110,51 @@ READ_RATINGS = Statement(
     CROSS JOIN LATERAL (SELECT * FROM ratings_player WHERE owner_id = $1 AND key = listed.value LIMIT 1) player
     LEFT JOIN LATERAL (
         SELECT * FROM ratings_rating
-        WHERE generation_id = playlist.generation_id AND player_id = coalesce(player.merged_into_id, player.id) LIMIT 1
+        WHERE playlist_id = playlist.id AND player_id = coalesce(player.merged_into_id, player.id)
+            AND added <= playlist.generation_id AND (retired IS NULL OR retired > playlist.generation_id) LIMIT 1
     ) rating ON true
     WHERE playlist.owner_id = $1 AND playlist.slug = $2
     """,
     sqlite=f"""{_RULES_THEN_RATINGS}
     FROM playlists_playlist playlist CROSS JOIN json_each($3) listed
     CROSS JOIN ratings_player player ON player.owner_id = $1 AND player.key = listed.value
-    LEFT JOIN ratings_rating rating ON rating.generation_id = playlist.generation_id
-        AND rating.player_id = coalesce(player.merged_into_id, player.id)
+    LEFT JOIN ratings_rating rating
+        ON playlist_id = playlist.id AND player_id = coalesce(player.merged_into_id, player.id)
+        AND added <= playlist.generation_id AND (retired IS NULL OR retired > playlist.generation_id)
     WHERE playlist.owner_id = $1 AND playlist.slug = $2
     """,
     by_index=True,
 )
 
+
+# Each as its latest revision has it, and last whether that voids it.
 NEXT_ENTRIES = Statement(
-    """
-    SELECT at, id, kind, rule_set_id, body FROM ratings_entry
-    WHERE playlist_id = $1 AND (at, id) > ($2, $3) AND at <= $4 AND added <= $5
-    ORDER BY at, id LIMIT $6
+    f"""
+    SELECT at, entry.id, kind, rule_set_id, coalesce(nullif(revision.body, ''), entry.body), revision.voided
+    FROM ratings_entry entry LEFT JOIN ratings_revision revision ON revision.id = (
+        SELECT max(id) FROM ratings_revision WHERE entry_id = entry.id AND added <= $5
+    )
+    WHERE entry.playlist_id = $1 AND (at, entry.id) > ($2, $3) AND at <= $4 AND entry.added <= $5
+    ORDER BY at, entry.id LIMIT {CHUNK_ENTRIES}
+    """,
+    by_index=True,
+)
+
+# A history row has all of a standing but its score, which is last.
+_CHECKPOINT = ", ".join(Standing.__struct_fields__[:-1])
+_LAST_BEFORE = """
+    at < $4 AND kind <> 'U' AND (added = $2 OR added < $2 AND at < $3) ORDER BY at DESC, entry_id DESC LIMIT 1
+"""
+READ_CHECKPOINTS = Statement(
+    f"""
+    SELECT {_CHECKPOINT} FROM json_array_elements_text($5::json) listed, LATERAL (
+        SELECT * FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value::bigint AND {_LAST_BEFORE}
+    ) change
+    """,
+    sqlite=f"""
+    SELECT {_CHECKPOINT} FROM json_each($5) listed CROSS JOIN ratings_change change ON change.rowid = (
+        SELECT rowid FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value AND {_LAST_BEFORE}
+    )
     """,
     by_index=True,
 )

@@ -3,29 +3,30 @@
 from collections.abc import Collection
 
 from integrations.database import RowWriter, as_json
+from playlists.models import DAWN
 from ratings.ledger import sql
 from ratings.ledger.applying import ChangeRow, Standing, Standings
 from ratings.models import ArchivedRating, Change, Rating
 
-
-class ArchivedStanding(Standing, gc=False):
-    """A row of `ArchivedRating`."""
-
-    season: int = 0
-
-
-_MUTABLE = [name for name in Standing.__struct_fields__ if not name.endswith("_id")]
+_KEY = ("playlist_id", "player_id", "added")
 
 write_changes = RowWriter(Change, ChangeRow)
-write_archive = RowWriter(ArchivedRating, ArchivedStanding)
+write_archive = RowWriter(ArchivedRating, Standing)
 write_standings = RowWriter(
     Rating,
     Standing,
-    on_conflict="ON CONFLICT (generation_id, player_id) DO UPDATE SET "
-    + ", ".join(f"{name} = excluded.{name}" for name in _MUTABLE),
+    on_conflict=f"ON CONFLICT ({', '.join(_KEY)}) DO UPDATE SET "
+    + ", ".join(f"{name} = excluded.{name}" for name in Standing.__struct_fields__ if name not in _KEY),
 )
 
 
-def read_standings(generation_id: int, players: Collection[int]) -> Standings:
-    standings = [Standing(*row) for row in sql.READ_STANDINGS(generation_id, as_json(players))]
-    return {standing.player_id: standing for standing in standings}
+def read_standings(playlist_id: int, generation_id: int, players: Collection[int]) -> tuple[Standings, int]:
+    """Of those who have one, and the time of the latest entry that lists any of the players."""
+    standings, latest = {}, DAWN
+    for changed_at, *columns in sql.READ_STANDINGS(playlist_id, generation_id, as_json(players)):
+        if changed_at is not None and changed_at > latest:
+            latest = changed_at
+        if columns[0] is not None:
+            standing = Standing(*columns)
+            standings[standing.player_id] = standing
+    return standings, latest

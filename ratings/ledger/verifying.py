@@ -1,22 +1,21 @@
-"""Replaying a ledger without writing, and comparing the outcome with what is stored."""
+"""Replaying a ledger from its very start without writing, and comparing the outcome with what is stored."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
-from django.db.models import Model
+from django.db.models import QuerySet, Value
 from msgspec import Struct
 from msgspec.structs import astuple
 
 from integrations import database
-from playlists.models import Playlist
+from playlists.models import Generation, Playlist
 from ratings.ledger.applying import ChangeRow, Standing
 from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import Progress, Replay, Sink, no_progress
-from ratings.ledger.storage import ArchivedStanding
-from ratings.models import ArchivedRating, Change, Rating, Season
+from ratings.models import Change, Rating, Season
 
-SEASON_FIELDS = ("number", "opened_at", "closed_at", "matches", "rule_set_id")
+SEASON_FIELDS = ("number", "opened_at", "closed_at", "entry_id", "matches", "rule_set_id", "reset")
 
 
 class _Checksums(Sink):
@@ -30,9 +29,9 @@ class _Checksums(Sink):
         for change in changes:
             self.histories[change.player_id] += hash(astuple(change))
 
-    def add_season(self, season: Season, board: Iterable[Standing]) -> None:
-        self.seasons[season.number] += hash(tuple(getattr(season, name) for name in SEASON_FIELDS))
-        self.seasons[season.number] += sum(hash((*astuple(standing), season.number)) for standing in board)
+    def add_season(self, season: Season, board: Sequence[Standing]) -> None:
+        self.seasons[season.number] += _hash_of(season)
+        self.seasons[season.number] += sum(hash(astuple(standing)) for standing in board)
 
 
 def differences(playlist: Playlist, progress: Progress = no_progress) -> list[str]:
@@ -44,13 +43,15 @@ def differences(playlist: Playlist, progress: Progress = no_progress) -> list[st
         replay = Replay(ledger, generation.horizon, sums)
         replay.run(progress=progress)
 
-        found = list(_rating_differences(replay.standings, _stored(Rating, Standing, generation.pk)))
-        for row in _stored(Change, ChangeRow, generation.pk):
+        found = list(
+            _rating_differences(replay.standings, _stored(Rating.objects.as_of(generation), Standing, generation))
+        )
+        for row in _stored(Change.objects.as_of(generation), ChangeRow, generation):
             sums.histories[ChangeRow(*row).player_id] -= hash(row)
-        for row in _stored(ArchivedRating, ArchivedStanding, generation.pk):
-            sums.seasons[row[-1]] -= hash(row)
-        for row in Season.objects.filter(generation=generation).values_list(*SEASON_FIELDS):
-            sums.seasons[row[0]] -= hash(row)
+        for season in Season.objects.as_of(generation):
+            sums.seasons[season.number] -= _hash_of(season) + sum(
+                map(hash, _stored(season.board, Standing, generation))
+            )
 
     found += [f"player {player}: the stored history differs" for player, rest in sums.histories.items() if rest]
     found += [f"season {number}: the stored archive differs" for number, rest in sums.seasons.items() if rest]
@@ -59,9 +60,14 @@ def differences(playlist: Playlist, progress: Progress = no_progress) -> list[st
     return found
 
 
-def _stored(model: type[Model], row_type: type[Struct], generation_id: int) -> Iterator[Any]:
-    rows = model._default_manager.filter(generation=generation_id)
-    return rows.values_list(*row_type.__struct_fields__).iterator(5000)
+def _hash_of(season: Season) -> int:
+    return hash(tuple(getattr(season, name) for name in SEASON_FIELDS))
+
+
+def _stored(rows: QuerySet[Any], row_type: type[Struct], generation: Generation) -> Iterator[Any]:
+    """As if this generation had written them all, as the replay has."""
+    columns: list[Any] = [Value(generation.pk) if name == "added" else name for name in row_type.__struct_fields__]
+    return rows.values_list(*columns).iterator(5000)
 
 
 def _rating_differences(replayed: dict[int, Standing], rows: Iterable[Any]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-from ratings.models.derived import ArchivedRating, Calibration, Change, ClearedRating, Rating, Season
+from ratings.models.derived import ArchivedRating, Calibration, Change, ClearedRating, Rating, RewrittenPlayer, Season
 from ratings.models.jobs import Job, Upload
 from ratings.models.ledger import Correction, Entry, Match, Revision
 from ratings.models.players import Player
@@ -15,6 +15,7 @@ __all__ = [
     "Player",
     "Rating",
     "Revision",
+    "RewrittenPlayer",
     "Season",
     "Upload",
 ]

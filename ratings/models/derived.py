@@ -1,72 +1,85 @@
 """What follows from the ledger. Any of it can be thrown away and replayed."""
 
 from django.db import models
-from django.db.models import Q
+from django.db.models import F, Q
 
 from playlists.models import Generation, Playlist, RuleSet
+from ratings.engines.squish import Reset
 from ratings.models.players import Player
+from ratings.models.versions import Versioned, unless_replayed
 
 # Always true. Only a query that says so can use the board's index, and so a look-up by player cannot: the planner
-# would otherwise walk that index whole for a new generation, which it takes to be empty.
+# would otherwise walk that index whole for a new playlist, which it takes to be empty.
 IN_BOARD_ORDER = Q(games__gte=0)
+# True of about one history row for each player and season, so an index of those lists a season's players.
+FIRST_GAME_OF_A_SEASON = Q(season_games=1)
 
 
-class OfPlayer(models.Model):
-    generation = models.ForeignKey(Generation, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+class StandingColumns(Versioned):
+    """`ratings.ledger.applying.Standing` is the same as the engines see it. Wide columns go first, to save padding."""
+
+    playlist = models.ForeignKey(Playlist, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     rating = models.FloatField()
     deviation = models.FloatField()
     volatility = models.FloatField()
-
-    class Meta:
-        abstract = True
-
-
-class BoardRow(OfPlayer):
-    """`ratings.ledger.applying.Standing` is the same row as the engines see it."""
-
-    score = models.FloatField(help_text="What the board orders by.")
     peak = models.FloatField(help_text="The best rating since the last reset.")
     best = models.FloatField(help_text="The best rating ever.")
     day_change = models.FloatField(help_text="The sum of the changes on their latest day of play.")
     last_played = models.BigIntegerField()
     games = models.IntegerField()
-    season_games = models.IntegerField()
     wins = models.IntegerField()
     losses = models.IntegerField()
-    draws = models.IntegerField()
+    season = models.IntegerField(help_text="The season of their latest change, which the next three count within.")
+    season_games = models.IntegerField()
+    season_wins = models.IntegerField()
+    season_losses = models.IntegerField()
     form = models.CharField(max_length=5, help_text="The latest outcomes, oldest first.")
+
+    class Meta:
+        abstract = True
+
+    @property
+    def draws(self) -> int:
+        return self.games - self.wins - self.losses
+
+
+class BoardRow(StandingColumns):
+    score = models.FloatField(help_text="What the board orders by.")
 
     class Meta:
         abstract = True
 
 
 class Rating(BoardRow):
-    organization_path = "generation__playlist__owner__organization"
+    """A player's standing now. Filing updates it in place, and a rebuild adds another."""
+
+    retired = models.BigIntegerField(null=True, help_text="The first generation that no longer sees it.")
+
+    organization_path = "playlist__owner__organization"
+    deletion_path = "playlist__being_deleted"
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["generation", "player"], name="one_rating_a_player")]
-        # With `games`, a rank is counted from the index alone.
+        constraints = [models.UniqueConstraint(fields=["playlist", "player", "added"], name="one_rating_a_player")]
+        # With the last three, a rank is counted from the index alone.
         indexes = [
             models.Index(
-                fields=["generation", "-score", "player", "games"], condition=IN_BOARD_ORDER, name="board_order"
+                fields=["playlist", "-score", "player", "games", "added", "retired"],
+                condition=IN_BOARD_ORDER,
+                name="board_order",
             )
         ]
 
     def __str__(self) -> str:
         return f"Rating {self.pk}"
 
-
-class ArchivedRating(BoardRow):
-    pk = models.CompositePrimaryKey("player", "generation", "season")
-    season = models.IntegerField()
-
-    class Meta:
-        indexes = [models.Index(fields=["generation", "season", "-score", "player", "games"], name="archive_order")]
+    @classmethod
+    def seen_by(cls, generation: int | F, replayed_from: int | F) -> Q:
+        return Q(added__lte=generation) & (Q(retired=None) | Q(retired__gt=generation))
 
 
-class Change(OfPlayer):
-    """One player's before and after, for one entry. Every player that a live match lists has one."""
+class Change(StandingColumns):
+    """One player's whole standing after one entry, so a replay can resume from it. All whom a match lists have one."""
 
     class Kind(models.TextChoices):
         WIN = "W"
@@ -76,32 +89,65 @@ class Change(OfPlayer):
         RESET = "S"
         ADJUSTMENT = "A"
 
-    pk = models.CompositePrimaryKey("generation", "player", "at", "entry_id")
+    pk = models.CompositePrimaryKey("playlist", "player", "at", "entry_id", "added")
+    kind = models.CharField(max_length=1, choices=Kind)
+    figures = models.TextField(help_text="JSON: what the engine made the change from.")
     at = models.BigIntegerField()
     entry_id = models.BigIntegerField(help_text="0 for a close on the calendar, which needs no entry.")
     rating_before = models.FloatField()
     deviation_before = models.FloatField()
-    volatility_before = models.FloatField()
-    rule_set = models.ForeignKey(RuleSet, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
-    season = models.IntegerField()
-    kind = models.CharField(max_length=1, choices=Kind)
-    figures = models.TextField(help_text="JSON: what the engine made the change from.")
+
+    class Meta:
+        indexes = [models.Index(fields=["playlist", "season"], condition=FIRST_GAME_OF_A_SEASON, name="season_players")]
 
     @property
     def delta(self) -> float:
         return self.rating - self.rating_before
 
+    @classmethod
+    def seen_by(cls, generation: int | F, replayed_from: int | F) -> Q:
+        return unless_replayed("at", generation, replayed_from)
 
-class Season(models.Model):
+
+class ArchivedRating(BoardRow):
+    """A row of a closed season's board. It is seen if its season is, so read it through `Season.board`."""
+
+    pk = models.CompositePrimaryKey("player", "playlist", "season", "added")
+
+    class Meta:
+        indexes = [
+            models.Index(fields=["playlist", "season", "added", "-score", "player", "games"], name="archive_order")
+        ]
+
+
+class Season(Versioned):
     """A closed season. The open one is whatever follows the last of these."""
 
-    pk = models.CompositePrimaryKey("generation", "number")
-    generation = models.ForeignKey(Generation, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    pk = models.CompositePrimaryKey("playlist", "number", "added")
+    playlist = models.ForeignKey(Playlist, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     number = models.IntegerField()
     opened_at = models.BigIntegerField()
     closed_at = models.BigIntegerField()
+    entry_id = models.BigIntegerField(help_text="Its close's place among entries of that instant: 0 on the calendar.")
     matches = models.IntegerField()
     rule_set = models.ForeignKey(RuleSet, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    reset = models.CharField(max_length=16, choices=[(each.value, each.value) for each in Reset])
+
+    @property
+    def board(self) -> "models.QuerySet[ArchivedRating]":
+        return ArchivedRating.objects.filter(playlist=self.playlist_id, season=self.number, added=self.added)
+
+    @classmethod
+    def seen_by(cls, generation: int | F, replayed_from: int | F) -> Q:
+        return unless_replayed("closed_at", generation, replayed_from)
+
+
+class RewrittenPlayer(models.Model):
+    """Noted before a rebuild writes a player's rows, so that clearing up after it need look at nobody else's."""
+
+    pk = models.CompositePrimaryKey("generation", "player")
+    generation = models.ForeignKey(Generation, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
 
 
 class ClearedRating(models.Model):
@@ -109,7 +155,7 @@ class ClearedRating(models.Model):
 
     pk = models.CompositePrimaryKey("playlist", "player")
     playlist = models.ForeignKey(Playlist, models.PROTECT, db_index=False, related_name="+")
-    player = models.ForeignKey(Player, models.DO_NOTHING, db_index=False, related_name="+")
+    player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
 
 
 class Calibration(models.Model):
@@ -117,7 +163,7 @@ class Calibration(models.Model):
 
     playlist = models.OneToOneField(Playlist, models.CASCADE, primary_key=True, related_name="calibration")
     base_rule_set_id = models.BigIntegerField(help_text="A re-rating changes this, and makes the fit meaningless.")
-    generation_id = models.BigIntegerField()
+    corrected = models.BigIntegerField(default=0, help_text="Its generation's count of corrected entries.")
     through = models.BigIntegerField(help_text="The fit saw matches up to this time.")
     matches = models.IntegerField()
     confidence = models.FloatField()

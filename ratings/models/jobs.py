@@ -12,6 +12,8 @@ class Job(models.Model):
         EVALUATE = "evaluate"
         CALIBRATE = "calibrate"
         PRUNE = "prune"
+        UPGRADE = "upgrade"
+        DELETE = "delete"
         # Only ever on record as done: an erasure happens within its request.
         ERASE = "erase"
 

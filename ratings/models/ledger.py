@@ -1,8 +1,4 @@
-"""What happened. These rows never change; a correction adds others.
-
-A row's `added` is the first generation that sees it. So a rebuild can write ahead of itself, and one move of
-the playlist's pointer publishes all of it.
-"""
+"""What happened. A correction adds rows, and changes at most an entry's place in time."""
 
 from typing import Any, ClassVar, Self
 
@@ -13,9 +9,14 @@ from integrations.models import Owner
 from playlists.models import Playlist, RuleSet
 from ratings.models.jobs import Job
 from ratings.models.players import Player
+from ratings.models.times import NEVER
+from ratings.models.versions import Versioned, VersionedQuerySet
+
+# The `added` of a late result that is on record and waits to be rated. No generation sees it yet.
+WAITING = NEVER
 
 
-class Entry(models.Model):
+class Entry(Versioned):
     """A match as filed, a season closed by hand, or an adjustment. The ledger's order is (at, id)."""
 
     class Kind(models.TextChoices):
@@ -29,12 +30,12 @@ class Entry(models.Model):
     match_id = IdentifierField(max_length=128, null=True)
     body = models.TextField(help_text="JSON: a Result or an Adjustment.")
     rule_set = models.ForeignKey(RuleSet, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
-    added = models.BigIntegerField()
     correction = models.ForeignKey(
         "Correction", models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
     )
 
     organization_path = "playlist__owner__organization"
+    deletion_path = "playlist__being_deleted"
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["playlist", "match_id"], name="one_match_an_id")]
@@ -46,7 +47,7 @@ class Entry(models.Model):
 
 class PublishedMatches(models.Manager[Any]):
     def get_queryset(self) -> models.QuerySet[Any]:
-        return super().get_queryset().filter(kind=Entry.Kind.MATCH, added__lte=models.F("playlist__generation"))
+        return VersionedQuerySet(self.model).published().filter(kind=Entry.Kind.MATCH)
 
 
 class Match(Entry):
@@ -57,7 +58,7 @@ class Match(Entry):
         verbose_name_plural = "matches"
 
 
-class Revision(models.Model):
+class Revision(Versioned):
     """How a match reads after a correction. The latest one that a generation sees is the one that counts."""
 
     playlist = models.ForeignKey(Playlist, models.PROTECT, related_name="revisions")
@@ -65,7 +66,7 @@ class Revision(models.Model):
     correction = models.ForeignKey("Correction", models.DO_NOTHING, related_name="revisions")
     voided = models.BooleanField()
     body = models.TextField(blank=True, help_text="The amended Result, or empty for the one filed.")
-    added = models.BigIntegerField()
+    moved_from = models.BigIntegerField(null=True, help_text="The match's time until this amendment gave it another.")
 
 
 class Correction(models.Model):
@@ -83,6 +84,7 @@ class Correction(models.Model):
         RERATE = "rerate", "Re-rate"
         RECOMPUTE = "recompute"
         IMPORT = "import"
+        LATE = "late", "Late result"
 
     owner = models.ForeignKey(Owner, models.PROTECT, related_name="corrections", verbose_name="app or server")
     playlist = models.ForeignKey(Playlist, models.CASCADE, null=True, related_name="corrections")
@@ -93,6 +95,7 @@ class Correction(models.Model):
     actor = models.CharField("by", max_length=200)
     reason = models.TextField(blank=True)
     at = models.BigIntegerField(default=0)
+    latest_entry_id = models.BigIntegerField(default=NEVER, help_text="The last that was on record at the request.")
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="corrections")
     preview = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     added = models.BigIntegerField(default=0, help_text="Not 0 for one that came with an imported history.")

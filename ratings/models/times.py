@@ -16,3 +16,12 @@ def to_datetime(at: int) -> datetime:
 
 def from_datetime(moment: datetime) -> int:
     return (moment - _EPOCH) // timedelta(microseconds=1)
+
+
+def microseconds(seconds: float) -> int:
+    whole = int(seconds)
+    return whole * SECOND + round((seconds - whole) * SECOND)
+
+
+def seconds(at: int) -> float:
+    return at / SECOND if at % SECOND else at // SECOND

@@ -6,8 +6,9 @@ from django.db.models import Case, Count, F, Max, Min, OuterRef, Subquery, When
 from django.db.models.functions import Floor
 
 from playlists.models import Playlist, RuleSet
+from ratings.ledger.calendar import day_start
 from ratings.models import ArchivedRating, Player, Season
-from ratings.models.times import DAY_SECONDS, SECOND
+from ratings.models.times import SECOND
 from ratings.pages.charts import histogram, round_step
 from ratings.pages.naming import is_listed
 from ratings.queries.boards import ORDER, Board
@@ -28,12 +29,12 @@ def distribution(board: Board) -> dict[str, Any] | None:
 
 
 def movers(board: Board) -> dict[str, Any] | None:
-    """Of the latest UTC day with a rated match, among those who played on it."""
+    """Of the latest day with a rated match, among those who played on it."""
 
     def scan() -> tuple[int | None, list[int]]:
         played = board.rows.filter(games__gt=0)
         latest = played.aggregate(latest=Max("last_played"))["latest"]
-        day = None if latest is None else latest - latest % DAY_SECONDS
+        day = None if latest is None else day_start(latest, board.rules)
         listed = played.filter(last_played__gte=day or 0, player__hidden=False, player__key__isnull=False)
         risers = listed.filter(day_change__gt=0).order_by("-day_change", "player_id")
         fallers = listed.filter(day_change__lt=0).order_by("day_change", "player_id")
@@ -48,13 +49,13 @@ def movers(board: Board) -> dict[str, Any] | None:
 
 def season_winners(playlist: Playlist, numbers: list[int]) -> dict[int, Player]:
     """The top ranked player of each closed season, under the rules that it closed with."""
-    closed = Season.objects.filter(generation=playlist.generation_id, number__in=numbers)
+    closed = Season.objects.as_of(playlist.generation).filter(number__in=numbers)
     thresholds = [
         When(rule_set=rule_set.pk, then=rule_set.rules.placement_games)
         for rule_set in RuleSet.objects.filter(pk__in=closed.values("rule_set"))
     ]
     ranked = ArchivedRating.objects.filter(
-        generation=playlist.generation_id, season=OuterRef("number"), games__gte=OuterRef("threshold")
+        playlist=playlist, season=OuterRef("number"), added=OuterRef("added"), games__gte=OuterRef("threshold")
     )
     winners = dict(
         closed.annotate(threshold=Case(*thresholds, default=0))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import Any, NamedTuple
 
+from django.utils.timezone import localtime
+
 from ratings.models.times import DAY_SECONDS, SECOND, to_datetime
 
 COLUMNS = 120
@@ -93,7 +95,7 @@ def _thinned(points: Sequence[Point], x: Scale) -> list[Point]:
 
 
 def _when(at: int, by_day: bool) -> str:
-    moment = to_datetime(at)
+    moment = localtime(to_datetime(at))
     return f"{moment.day} {moment:%b %Y}" if by_day else f"{moment.day} {moment:%b, %H:%M}"
 
 

@@ -1,6 +1,6 @@
 from typing import Any
 
-from ratings.engines import engine_for
+from ratings.engines import AnyEngine, engine_for
 from ratings.engines.base import Skill, outcome_of
 from ratings.forecasts.predicting import odds
 from ratings.pages.sentences import why
@@ -36,10 +36,10 @@ def _chances(record: MatchRecord) -> list[float] | None:
         return None
     engine = engine_for(record.rule_set.rules)
     # At time 0 nobody ages further, and a rated player's figures hold the deviation as it was aged.
-    return odds(engine, [engine.strength([_before(part) for part in side], 0) for side in record.sides]).win
+    return odds(engine, [engine.strength([_before(engine, part) for part in side], 0) for side in record.sides]).win
 
 
-def _before(part: Part) -> Skill:
+def _before(engine: AnyEngine, part: Part) -> Skill:
     assert part.change
     deviation = part.figures.get("deviation", part.change.deviation_before)
-    return Skill(part.change.rating_before, deviation, part.change.volatility_before)
+    return Skill(part.change.rating_before, deviation, engine.start_volatility)

@@ -62,8 +62,6 @@ def career_chart(playlist: Playlist, person: Player) -> dict[str, Any] | None:
     # A little before the first change, so that the line shows where it started from.
     lead_in = max(1, (points[-1].at - first.at) // max(20, len(points)))
     points.insert(0, Point(first.at - lead_in, first.rating_before, first.deviation_before))
-    closes = (
-        Season.objects.filter(generation=playlist.generation_id).order_by("number").values_list("closed_at", "number")
-    )
+    closes = Season.objects.as_of(playlist.generation).order_by("number").values_list("closed_at", "number")
     marks = [(at, number + 1) for at, number in closes]
     return rating_chart(points, marks, band=engine_for(playlist.rules).tracks_uncertainty)

@@ -6,9 +6,11 @@ from django.utils.html import format_html
 
 from playlists.models import Playlist
 from ratings.models import Player
+from ratings.models.derived import BoardRow
 from ratings.models.times import to_datetime
 from ratings.pages import naming
 from ratings.pages.sentences import amount
+from ratings.queries.boards import Board, Place, Record
 
 register = template.Library()
 register.filter("label", naming.label)
@@ -53,3 +55,9 @@ def times(number: float, factor: float) -> float:
 @register.filter
 def percent(share: float) -> str:
     return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+
+
+@register.filter
+def record_on(place: Place, board: Board) -> Record | BoardRow:
+    """A past season's board shows that season's record, and the live one the career's."""
+    return place.season if board.closed else place.row

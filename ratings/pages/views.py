@@ -8,6 +8,7 @@ from django.core.paginator import Paginator
 from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import timezone
 from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
@@ -17,7 +18,7 @@ from integrations.tenancy import visible_to
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.engines import engine_for
-from ratings.ledger.reading import entries_of
+from ratings.ledger.reading import entries_on_record
 from ratings.models import Entry, Player
 from ratings.pages.board_extras import distribution, movers, season_winners
 from ratings.pages.calculator import Calculator
@@ -26,7 +27,7 @@ from ratings.pages.naming import is_listed, players_called
 from ratings.pages.player_log import career_chart, match_log
 from ratings.queries.boards import Board
 from ratings.queries.matches import MatchRecord
-from ratings.queries.seasons import list_seasons
+from ratings.queries.seasons import list_seasons, why_carried_over
 
 PAGE_ROWS = 50
 SEARCH_ROWS = 25
@@ -51,14 +52,15 @@ def ladder_page(template: str) -> Callable[[Callable[..., Context | HttpResponse
         def page(request: HttpRequest, playlist_id: int, **arguments: Any) -> HttpResponse:
             with database.snapshot():
                 playlist = get_object_or_404(readable_by(request.user), pk=playlist_id)
-                try:
-                    context = view(request, playlist, **arguments)
-                except Refusal as refusal:
-                    raise Http404 from refusal
-                if isinstance(context, HttpResponse):
-                    return context
-                shared = {"playlist": playlist, "uncertain": engine_for(playlist.rules).tracks_uncertainty}
-                return render(request, f"pages/{template}.html", shared | context)
+                with timezone.override(playlist.rules.zone):
+                    try:
+                        context = view(request, playlist, **arguments)
+                    except Refusal as refusal:
+                        raise Http404 from refusal
+                    if isinstance(context, HttpResponse):
+                        return context
+                    shared = {"playlist": playlist, "uncertain": engine_for(playlist.rules).tracks_uncertainty}
+                    return render(request, f"pages/{template}.html", shared | context)
 
         return page
 
@@ -91,6 +93,7 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
         "query": query,
         "search_is_cut": bool(query) and len(places) == SEARCH_ROWS,
         "distribution": distribution(shown),
+        "carried_over": shown.closed and why_carried_over(shown.closed),
         "movers": None if shown.closed else movers(shown),
     }
 
@@ -115,7 +118,7 @@ def player(request: HttpRequest, playlist: Playlist, public_id: str) -> Context 
 
 @ladder_page("match")
 def match(request: HttpRequest, playlist: Playlist, entry_id: int) -> Context:
-    entry = get_object_or_404(entries_of(playlist.generation), pk=entry_id, kind=Entry.Kind.MATCH)
+    entry = get_object_or_404(entries_on_record(playlist.generation), pk=entry_id, kind=Entry.Kind.MATCH)
     record = MatchRecord(playlist, entry)
     return {"record": record, "sides": match_sides(record)}
 

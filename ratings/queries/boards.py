@@ -8,7 +8,7 @@ from django.core.cache import cache
 from django.db.models import F, Func, OuterRef, QuerySet, Subquery
 
 from playlists.models import Playlist
-from ratings.models import ArchivedRating, Player, Rating, Season
+from ratings.models import Player, Rating, Season
 from ratings.models.derived import IN_BOARD_ORDER, BoardRow
 from ratings.queries.seasons import find_closed_season
 
@@ -20,10 +20,19 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
+class Record:
+    games: int = 0
+    wins: int = 0
+    losses: int = 0
+    draws: int = 0
+
+
+@dataclass(frozen=True)
 class Place:
     row: BoardRow
     rank: int | None
     division: str | None
+    season: Record
 
     @property
     def provisional(self) -> bool:
@@ -42,11 +51,11 @@ class Board:
         self.rows: QuerySet[Any]
         if self.number == playlist.generation.season:
             self.rules = playlist.rules
-            self.rows = Rating.objects.filter(generation=playlist.generation_id)
+            self.rows = Rating.objects.as_of(playlist.generation)
         else:
             self.closed = find_closed_season(playlist, self.number)
             self.rules = self.closed.rule_set.rules
-            self.rows = ArchivedRating.objects.filter(generation=playlist.generation_id, season=self.number)
+            self.rows = self.closed.board
         self.ranked = self.rows.filter(IN_BOARD_ORDER, games__gte=self.rules.placement_games)
 
     def total(self) -> int:
@@ -103,7 +112,9 @@ class Board:
         return self.ranked.filter(score__gt=row.score).count() + 1 if self._is_ranked(row) else None
 
     def _place(self, row: BoardRow, rank: int | None) -> Place:
-        return Place(row, rank, self.rules.division(row.score))
+        games, wins, losses = row.season_games, row.season_wins, row.season_losses
+        in_season = Record(games, wins, losses, games - wins - losses) if row.season == self.number else Record()
+        return Place(row, rank, self.rules.division(row.score), in_season)
 
 
 def _ids(rows: QuerySet[Any], offset: int, limit: int) -> list[int]:

@@ -1,5 +1,6 @@
-"""One player's changes, newest first."""
+"""Reading history rows, by player or by entry."""
 
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
@@ -11,7 +12,7 @@ CURSOR_PATTERN = r"^-?[0-9]{1,18}_[0-9]{1,18}$"
 
 
 def changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
-    return Change.objects.filter(generation=playlist.generation_id, player=person_id)
+    return Change.objects.as_of(playlist.generation).filter(player=person_id)
 
 
 def page_of(changes: QuerySet[Change], cursor: str | None, limit: int) -> tuple[list[Any], str | None]:
@@ -24,3 +25,9 @@ def page_of(changes: QuerySet[Change], cursor: str | None, limit: int) -> tuple[
     if len(rows) <= limit:
         return rows, None
     return rows[:limit], f"{rows[limit - 1].at}_{rows[limit - 1].entry_id}"
+
+
+def changes_by(playlist: Playlist, entry: Entry, people: Iterable[int]) -> dict[int, Change]:
+    """What one entry did to each of these players."""
+    rows = Change.objects.as_of(playlist.generation).filter(player__in=people, at=entry.at, entry_id=entry.pk)
+    return {change.player_id: change for change in rows}

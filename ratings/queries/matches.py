@@ -9,9 +9,11 @@ import msgspec
 from integrations.refusal import Refusal
 from playlists.models import Playlist, RuleSet
 from ratings.engines.base import Result, Seat
-from ratings.ledger.reading import entries_of, revisions_of
+from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
 from ratings.models import Change, Entry, Player, Revision
+from ratings.models.ledger import WAITING
+from ratings.queries.history import changes_by
 
 # What an engine leaves out of the stored figures, because it is the usual case.
 USUAL_FIGURES: dict[str, Any] = {"participation": 1.0, "leaverRule": False, "guards": []}
@@ -47,7 +49,7 @@ class MatchRecord:
     def __init__(self, playlist: Playlist, entry: Entry) -> None:
         self.entry = entry
         self.revisions: list[Revision] = list(
-            revisions_of(playlist.generation).filter(entry=entry).select_related("correction").order_by("id")
+            Revision.objects.as_of(playlist.generation).filter(entry=entry).select_related("correction").order_by("id")
         )
         latest = self.revisions[-1] if self.revisions else Revision(voided=False)
         self.voided = latest.voided
@@ -58,13 +60,13 @@ class MatchRecord:
 
         listed = {*self.as_filed.players(), *self.result.players()}
         self._players = Player.objects.select_related("merged_into").in_bulk(listed)
-        people = [player.person_id for player in self._players.values()]
-        rows = Change.objects.filter(
-            generation=playlist.generation_id, player__in=people, at=entry.at, entry_id=entry.pk
-        )
-        changes = {change.player_id: change for change in rows}
+        changes = changes_by(playlist, entry, [player.person_id for player in self._players.values()])
         self.sides = self._parts(self.result, changes)
         self.season = next((change.season for change in changes.values()), None)
+
+    @property
+    def time_as_filed(self) -> int:
+        return next((each.moved_from for each in self.revisions if each.moved_from is not None), self.entry.at)
 
     @property
     def sides_as_filed(self) -> list[list[Part]]:
@@ -75,6 +77,8 @@ class MatchRecord:
         parts = [part for side in self.sides for part in side]
         if any(part.rated for part in parts):
             return None
+        if self.entry.added == WAITING:
+            return "The match is a late result, and waits to be rated."
         return "The match is voided." if self.voided else str(parts[0].figures["unrated"])
 
     def _parts(self, result: Result, changes: dict[int, Change]) -> list[list[Part]]:
@@ -86,7 +90,7 @@ class MatchRecord:
 
 
 def find_match(playlist: Playlist, match_id: str) -> Entry:
-    entry = entries_of(playlist.generation).filter(match_id=match_id).first()
+    entry = entries_on_record(playlist.generation).filter(match_id=match_id).first()
     if entry is None:
         raise Refusal(404, "no_match", "This playlist has no match with that matchId.")
     return entry

@@ -18,7 +18,7 @@ RECENT = timedelta(days=1)
 
 def overview(user: Any) -> dict[str, Any]:
     now = timezone.now()
-    matches = Entry.objects.filter(playlist=OuterRef("pk"), match_id__isnull=False, added__lte=OuterRef("generation"))
+    matches = Entry.objects.published().filter(playlist=OuterRef("pk"), match_id__isnull=False)
     playlists = defaultdict(list)
     for playlist in visible_to(user, Playlist.objects.order_by("name")).annotate(
         filed=_count(matches), filed_lately=_count(matches.filter(at__gte=from_datetime(now - RECENT)))

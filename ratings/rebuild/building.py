@@ -1,22 +1,22 @@
-"""Writing one playlist's next generation beside live traffic."""
+"""Writing the end of one playlist's history anew, as its next generation, beside live traffic."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from msgspec.structs import astuple
+from msgspec import Struct
 
 from integrations import database
-from playlists.models import DAWN, Generation, Playlist
-from ratings.jobs.leases import Lease
+from integrations.database import RowWriter, in_batches
+from playlists.models import DAWN, Playlist
+from ratings.corrections.plans import Plan
 from ratings.ledger import storage
 from ratings.ledger.applying import ChangeRow, Standing
-from ratings.ledger.reading import Ledger, revisions_of
-from ratings.ledger.replay import Progress, Replay, Sink, no_progress
-from ratings.ledger.results import decode_result
+from ratings.ledger.replay import Progress, Sink, no_progress
 from ratings.ledger.rule_book import RuleBook
 from ratings.ledger.watermark import advance_watermark
-from ratings.models import ClearedRating, Rating, Season
+from ratings.models import Change, ClearedRating, Entry, Rating, Revision, RewrittenPlayer, Season
+from ratings.rebuild.staging import Stage
 
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
 GATHERED_ROWS = 60_000
@@ -24,81 +24,109 @@ GATHERED_ROWS = 60_000
 Row = TypeVar("Row")
 
 
-def write_paced(lease: Lease, writer: Callable[[Sequence[Row]], object], rows: Sequence[Row]) -> None:
-    for start in range(0, len(rows), database.CHUNK_ROWS):
-        with database.write():
-            writer(rows[start : start + database.CHUNK_ROWS])
-            lease.check()
-        database.let_others_write()
+class _RewrittenRow(Struct, gc=False):
+    generation_id: int
+    player_id: int
+
+
+_note_rewritten = RowWriter(RewrittenPlayer, _RewrittenRow)
 
 
 class Build(Sink):
-    def __init__(self, lease: Lease, playlist: Playlist, generation: Generation, aliases: Mapping[int, int]) -> None:
-        self.lease = lease
-        self.playlist = playlist
-        self.generation = generation
-        self._replay = Replay(Ledger(generation, aliases), horizon=advance_watermark(playlist), sink=self)
-        self._replayed_through = DAWN
+    def __init__(self, stage: Stage, plan: Plan) -> None:
+        self._stage = stage
+        self._plan = plan
+        self.generation = plan.ledger.generation
+        self._playlist = self.generation.playlist
+        self._write(Revision.objects.bulk_create, plan.revisions)
+        self._write(Entry.objects.bulk_create, plan.new_entries)
+
+        now = advance_watermark(self._playlist)
+        self._replay = plan.replay(now=now, merged=stage.merged, sink=self)
+        self._replayed = 0
         self._changes: list[ChangeRow] = []
-        self._archive: list[storage.ArchivedStanding] = []
+        self._archive: list[Standing] = []
         self._seasons: list[Season] = []
-        self._unsaved_players: set[int] = set()
+        self._noted_players: set[int] = set()
+        self._displaced = {stage.aliases.get(player, player) for player in plan.displaced}
+        self._unsaved_players = set(self._displaced)
+        if plan.earliest == DAWN:
+            # Also those whom the ledger does not list, so that a recompute mends any damage.
+            for model in (Rating, Change):
+                self._unsaved_players.update(
+                    model.objects.as_of(plan.published).values_list("player", flat=True).distinct()
+                )
 
     def catch_up(self, progress: Progress = no_progress) -> int:
         """Replay and store what has been filed since the last call. Returns how many entries that was."""
-        through = advance_watermark(self.playlist)
+        through = advance_watermark(self._playlist)
         # A lobby may have changed the rules meanwhile.
-        self._replay.ledger.rule_book = RuleBook.of(self.generation)
-        count = self._replay.run(self._replayed_through, through, progress)
-        self._replayed_through = through
+        self._plan.ledger.rule_book = RuleBook.of(self.generation)
+        count = self._replay.run(through, progress)
+        self._replayed += count
+        # Until the merge is published, filings go on writing under the old keys.
+        self._unsaved_players |= self._stage.merged
         self._flush()
-        standings = self._replay.standings
-        unsaved = [standings[player] for player in sorted(self._unsaved_players) if player in standings]
-        write_paced(self.lease, storage.write_standings, unsaved)
+        self._save_standings(sorted(self._unsaved_players))
         self._unsaved_players.clear()
         return count
-
-    def note_cleared_ratings(self) -> None:
-        """Remember who had a rating, or was in a corrected match, and now has none."""
-        old = Rating.objects.filter(generation=self.playlist.generation_id).values_list("player", flat=True)
-        players = {player for player in old.iterator() if player not in self._replay.standings}
-        for body in revisions_of(self.generation).values_list("entry__body", flat=True).iterator():
-            players.update(decode_result(body).players())
-        people = {self._replay.ledger.aliases.get(player, player) for player in players}
-        cleared = [
-            ClearedRating(playlist=self.playlist, player_id=person)
-            for person in people
-            if person not in self._replay.standings
-        ]
-        write_paced(self.lease, lambda rows: ClearedRating.objects.bulk_create(rows, ignore_conflicts=True), cleared)
 
     def publish(self) -> None:
         """The caller holds the owner's lock exclusively."""
         self.catch_up()
-        self.generation.horizon = self._replay.horizon
-        self.generation.season = self._replay.season
-        self.generation.save()
-        latest_rules = self._replay.ledger.rule_book.rule_sets[-1]
-        Playlist.objects.filter(pk=self.playlist.pk).update(generation=self.generation, rule_set=latest_rules)
+        plan, generation = self._plan, self.generation
+        Entry.objects.bulk_update(plan.placed.values(), ["at", "rule_set", "added"], batch_size=100)
+        generation.horizon, generation.season = self._replay.horizon, self._replay.season
+        generation.replayed_from = plan.earliest
+        generation.corrected = plan.published.corrected + (self._replayed if plan.earliest == DAWN else plan.size)
+        generation.save()
+        Playlist.objects.filter(pk=self._playlist.pk).update(
+            generation=generation, rule_set=plan.ledger.rule_book.rule_sets[-1], needs_replay=False
+        )
 
     def add_changes(self, changes: list[ChangeRow]) -> None:
         self._changes += changes
-        if len(self._changes) >= GATHERED_ROWS:
+        if len(self._changes) + len(self._archive) >= GATHERED_ROWS:
             self._flush()
 
-    def add_season(self, season: Season, board: Iterable[Standing]) -> None:
+    def add_season(self, season: Season, board: Sequence[Standing]) -> None:
         self._seasons.append(season)
-        for standing in board:
-            fields: tuple[Any, ...] = (*astuple(standing), season.number)
-            self._archive.append(storage.ArchivedStanding(*fields))
-            self._unsaved_players.add(standing.player_id)
-            if len(self._archive) >= GATHERED_ROWS:
-                self._flush()
+        self._archive += board
 
     def _flush(self) -> None:
+        """Players and seasons go ahead of their rows, which is how a sweep finds those after a crash."""
         by_player = attrgetter("player_id")
         self._unsaved_players.update(map(by_player, self._changes))
-        write_paced(self.lease, storage.write_changes, sorted(self._changes, key=by_player))
-        write_paced(self.lease, storage.write_archive, self._archive)
-        write_paced(self.lease, Season.objects.bulk_create, self._seasons)
+        new_players = sorted(self._unsaved_players - self._noted_players)
+        self._noted_players.update(new_players)
+        self._write(_note_rewritten, [_RewrittenRow(self.generation.pk, player) for player in new_players])
+        self._write(storage.write_changes, sorted(self._changes, key=by_player))
+        self._write(Season.objects.bulk_create, self._seasons)
+        self._write(storage.write_archive, self._archive)
         self._changes, self._archive, self._seasons = [], [], []
+
+    def _save_standings(self, players: list[int]) -> None:
+        standings, aliases = self._replay.standings, self._stage.aliases
+        published = Rating.objects.as_of(self._plan.published)
+        # A lobby never forgets a rating, so those who are left without one are remembered.
+        cleared = {player for player in players if player in self._displaced} - standings.keys()
+        for some in in_batches(players):
+            # Between two filings, since one that holds some of these rows could be waiting for the others.
+            with database.owner_transaction(self._stage.owner_id, exclusive=True):
+                self._stage.lease.check()
+                published.filter(player__in=some, retired=None).update(retired=self.generation.pk)
+            database.let_others_write()
+            unrated = [player for player in some if player not in standings and player not in aliases]
+            cleared.update(published.filter(player__in=unrated).values_list("player", flat=True))
+        self._write(storage.write_standings, [standings[player] for player in players if player in standings])
+        self._write(
+            lambda rows: ClearedRating.objects.bulk_create(rows, ignore_conflicts=True),
+            [ClearedRating(playlist=self._playlist, player_id=player) for player in sorted(cleared)],
+        )
+
+    def _write(self, writer: Callable[[Sequence[Row]], object], rows: Sequence[Row]) -> None:
+        for chunk in in_batches(rows, database.CHUNK_ROWS):
+            with database.write():
+                writer(chunk)
+                self._stage.lease.check()
+            database.let_others_write()

@@ -1,4 +1,4 @@
-"""Importing a history. It is staged into the next generation, so it shows all at once or not at all."""
+"""Staging an import into the next generation, so that it shows all at once or not at all."""
 
 from dataclasses import asdict
 from typing import Any
@@ -10,24 +10,15 @@ from integrations.database import RowWriter, as_json
 from playlists.models import Playlist
 from ratings.corrections.drafting import draft
 from ratings.ledger.applying import Adjustment
-from ratings.ledger.reading import MatchState
 from ratings.ledger.replay import MATCH
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player, Revision, Upload
+from ratings.models.times import NEVER, microseconds
 from ratings.rebuild.staging import Stage
 from ratings.transfer.checking import Checker, in_chunks
 from ratings.transfer.importing import FILE_IS_GONE, uploaded_file
 from ratings.transfer.problems import BadFile
-from ratings.transfer.records import (
-    AdjustmentLine,
-    CloseLine,
-    MatchLine,
-    MergeLine,
-    Note,
-    Record,
-    keys_in,
-    microseconds,
-)
+from ratings.transfer.records import AdjustmentLine, CloseLine, MatchLine, MergeLine, Note, Record, keys_in
 
 # Of a job's progress; the replay has the rest.
 STAGING_SHARE = 0.5
@@ -70,7 +61,8 @@ class _Writer:
         self.stage = stage
         self.correction = correction
         self.playlist = playlist
-        self.generation = stage.generation(playlist)
+        self.plan = stage.plan(playlist.pk)
+        self.generation = self.plan.ledger.generation
         self.checker = Checker(playlist, self.generation)
         self._stand_ins: dict[str, int] = {}
         self._rule_set_ids: dict[int | None, int] = {}
@@ -98,6 +90,8 @@ class _Writer:
                 self.stage.merge(source, target)
                 self._noted(record, Correction.Kind.MERGE, player_id=source, arguments={"from": source, "into": target})
         _write_entries(rows)
+        self.plan.imported += len(rows)
+        self.plan.reach_back_to(min((row.at for row in rows), default=NEVER))
         for record in records:
             if isinstance(record, MatchLine) and record.corrections:
                 self._revise(record, ids)
@@ -108,7 +102,7 @@ class _Writer:
             return
         versions, own = self.checker.versions, self.checker.rule_book.rule_sets
         if versions and self.checker.adopts_rules:
-            own = self.stage.replace_rules(self.playlist, list(versions.values()), self.correction.actor)
+            own = self.stage.replace_rules(self.playlist.pk, list(versions.values()), self.correction.actor)
             self._rule_set_ids = {version: rule_set.pk for version, rule_set in zip(versions, own, strict=True)}
         else:
             id_of = {rule_set.rules: rule_set.pk for rule_set in own}
@@ -143,19 +137,22 @@ class _Writer:
 
     def _revise(self, match: MatchLine, ids: dict[str, int]) -> None:
         entry = Entry.objects.get(playlist=self.playlist, match_id=match.match_id)
-        state = MatchState()
+        self.plan.displaced.update(ids[key] for key in match.player_keys())
+        voided, body = False, ""
         for note in match.corrections:
             if note.result:
-                state = state._replace(body=as_json(note.result.result(ids)))
+                body = as_json(note.result.result(ids))
             else:
-                state = state._replace(voided=note.kind == Correction.Kind.VOID)
+                voided = note.kind == Correction.Kind.VOID
             correction = self._noted(note, Correction.Kind(note.kind), entry=entry)
             Revision.objects.create(
                 playlist=self.playlist,
                 entry=entry,
                 correction=correction,
                 added=self.generation.pk,
-                **state._asdict(),
+                voided=voided,
+                body=body,
+                moved_from=None if note.moved_from is None else microseconds(note.moved_from),
             )
 
     def _noted(self, note: Note, kind: Correction.Kind, **fields: Any) -> Correction:

@@ -1,22 +1,24 @@
-"""The one way to change the past: stage the corrections, replay into new generations, catch up, and publish."""
+"""The one way to change the past: stage the corrections, replay from the earliest of them, catch up, and publish."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import partial
 
 from django.db import InterfaceError, OperationalError
+from django.db.models import Q, QuerySet
 
 from integrations import database
 from playlists.defining import check_fits
-from playlists.lookup import playlists
-from playlists.models import Generation, RuleSet
-from ratings.corrections.edits import work_out
+from playlists.models import DAWN, Generation, Playlist, RuleSet
+from playlists.rules import read_rules
 from ratings.corrections.merging import playlists_of, publish_aliases
 from ratings.jobs.leases import Lease, LeaseLost, StartOver
 from ratings.jobs.queue import enqueue
-from ratings.models import Correction, Entry, Job, Revision, Upload
-from ratings.rebuild.building import Build, write_paced
+from ratings.models import Correction, Job, Upload
+from ratings.rebuild.building import Build
 from ratings.rebuild.importing import stage_import
 from ratings.rebuild.staging import Stage
-from ratings.rebuild.sweeping import discard_unpublished
+from ratings.rebuild.sweeping import sweep
 
 # Few enough to replay while filing waits.
 ENTRIES_WHILE_LOCKED = 200
@@ -24,62 +26,93 @@ MAX_CATCH_UPS = 50
 
 
 def rebuild(lease: Lease) -> None:
-    """Apply all the corrections under this lease, which belong to one owner."""
-    corrections = Correction.objects.filter(job__in=lease.jobs, added=0).select_related("playlist", "entry", "job")
+    """Apply all the corrections under this lease, which belong to one owner, in the order that they were asked for."""
+    with _staging(lease) as stage:
+        corrections = list(_corrections(lease).order_by("job"))
+        for playlist_id in {each.playlist_id for each in corrections if each.playlist_id and each.entry_id}:
+            targets = [each.entry_id for each in corrections if each.entry_id and each.playlist_id == playlist_id]
+            with _blaming(lease, Q(playlist=playlist_id)):
+                stage.plan(playlist_id).load(targets)
+        for correction in corrections:
+            with _blaming(lease, Q(pk=correction.pk)):
+                _stage(stage, correction)
+
+
+def replay_after_upgrade(lease: Lease) -> None:
+    """Alone, because the corrections that are waiting need the history that this writes."""
+    with _staging(lease) as stage:
+        stage.plan(lease.jobs[0].arguments["playlist"]).reach_back_to(DAWN)
+
+
+@contextmanager
+def _staging(lease: Lease) -> Iterator[Stage]:
+    """Builds and publishes whatever is staged within."""
     owner_id = lease.jobs[0].owner_id
     assert owner_id is not None
-    discard_unpublished(lease, owner_id)
-    stage = Stage(lease, owner_id)
+    sweep(lease)
     try:
         lease.check_attempts()
-        for correction in corrections.order_by("at", "id"):
-            _stage(stage, correction)
+        yield (stage := Stage(lease, owner_id))
         _build_and_publish(stage)
+    except _FailedAlone as failure:
+        sweep(lease)
+        with database.write():
+            Upload.objects.filter(correction__job__in=failure.jobs).delete()
+            lease.fail(failure.error, only=failure.jobs)
+        raise StartOver from failure
     except Exception:
         # At once, because a submit that clashes with a staged match is held off until it goes.
-        discard_unpublished(lease, owner_id)
+        sweep(lease)
         raise
+
+
+class _FailedAlone(Exception):
+    def __init__(self, error: Exception, jobs: list[int]) -> None:
+        self.error = error
+        self.jobs = jobs
+
+
+@contextmanager
+def _blaming(lease: Lease, corrections: Q) -> Iterator[None]:
+    """A failure within is that of these corrections, and must not take down those that wait beside them."""
+    try:
+        yield
+    except (LeaseLost, StartOver, OperationalError, InterfaceError):
+        raise
+    except Exception as error:
+        jobs = [each.job_id for each in _corrections(lease).filter(corrections) if each.job_id]
+        if not jobs:
+            raise
+        raise _FailedAlone(error, jobs) from error
+
+
+def _corrections(lease: Lease) -> QuerySet[Correction]:
+    return Correction.objects.filter(job__in=lease.held(), added=0)
 
 
 def _stage(stage: Stage, correction: Correction) -> None:
-    assert correction.job is not None
-    try:
-        if correction.kind == Correction.Kind.MERGE:
-            stage.merge(correction.arguments["from"], correction.arguments["into"])
-        elif correction.kind == Correction.Kind.IMPORT:
-            stage.lease.results[correction.job.pk] = stage_import(stage, correction)
-        else:
-            _stage_edit(stage, correction)
-    except (LeaseLost, OperationalError, InterfaceError):
-        raise
-    except Exception as error:
-        # One bad correction must not take those waiting beside it down too.
-        discard_unpublished(stage.lease, stage.owner_id)
-        with database.write():
-            stage.lease.fail(error, only=correction.job)
-            Upload.objects.filter(correction=correction).delete()
-        raise StartOver from error
-
-
-def _stage_edit(stage: Stage, correction: Correction) -> None:
-    assert correction.playlist is not None
-    edit = work_out(correction, stage.ledger(correction.playlist))
-    write_paced(stage.lease, Revision.objects.bulk_create, edit.revisions)
-    write_paced(stage.lease, Entry.objects.bulk_create, edit.entries)
-    if edit.rules:
-        check_fits(edit.rules, correction.playlist.teams)
-        stage.replace_rules(correction.playlist, [(edit.rules, correction.at)], correction.actor)
+    assert correction.job_id
+    if correction.playlist_id is None:
+        stage.merge(correction.arguments["from"], correction.arguments["into"])
+    elif correction.kind == Correction.Kind.IMPORT:
+        stage.lease.results[correction.job_id] = stage_import(stage, correction)
+    elif correction.kind == Correction.Kind.RERATE:
+        rules = read_rules(correction.arguments)
+        check_fits(rules, Playlist.objects.get(pk=correction.playlist_id).teams)
+        stage.replace_rules(correction.playlist_id, [(rules, correction.at)], correction.actor)
+    else:
+        stage.plan(correction.playlist_id).add(correction)
 
 
 def _build_and_publish(stage: Stage) -> None:
     builds: dict[int, Build] = {}
     staged = stage.lease.progress
     while True:
-        missing = _affected(stage) - builds.keys()
-        for index, playlist in enumerate(playlists().filter(id__in=missing)):
-            build = builds[playlist.pk] = Build(stage.lease, playlist, stage.generation(playlist), stage.aliases)
-            build.catch_up(partial(_report, stage.lease, staged, index, len(missing)))
-            build.note_cleared_ratings()
+        missing = sorted(_affected(stage) - builds.keys())
+        for index, playlist_id in enumerate(missing):
+            with _blaming(stage.lease, Q(playlist=playlist_id) | Q(playlist=None)):
+                builds[playlist_id] = Build(stage, stage.plan(playlist_id))
+                builds[playlist_id].catch_up(partial(_report, stage.lease, staged, index, len(missing)))
         for _ in range(MAX_CATCH_UPS):
             if sum(build.catch_up() for build in builds.values()) <= ENTRIES_WHILE_LOCKED:
                 break
@@ -91,7 +124,7 @@ def _build_and_publish(stage: Stage) -> None:
 
 
 def _affected(stage: Stage) -> set[int]:
-    return stage.generations.keys() | playlists_of(stage.owner_id, stage.merged)
+    return stage.plans.keys() | playlists_of(stage.owner_id, stage.merged)
 
 
 def _report(lease: Lease, staged: float, done: int, total: int, fraction: float) -> None:
@@ -104,7 +137,7 @@ def _publish(stage: Stage, builds: list[Build]) -> None:
         _check_rules_still_apply(build.generation)
         build.publish()
     publish_aliases(stage.aliases, stage.merged)
-    Upload.objects.filter(correction__job__in=stage.lease.jobs).delete()
+    Upload.objects.filter(correction__job__in=stage.lease.held()).delete()
     enqueue(Job.Kind.SWEEP, owner_id=stage.owner_id)
     stage.lease.finish()
 
@@ -113,6 +146,6 @@ def _check_rules_still_apply(generation: Generation) -> None:
     """While other rules were staged, a lobby may have declared more teams, or a change to the old rules."""
     rule_sets = RuleSet.objects.filter(playlist=generation.playlist_id, id__gte=generation.base_rule_set_id)
     if generation.base_rule_set.added == generation.pk:
-        teams = playlists().get(pk=generation.playlist_id).teams
+        teams = Playlist.objects.get(pk=generation.playlist_id).teams
         if rule_sets.exclude(added=generation.pk).exists() or teams > generation.base_rule_set.rules.max_sides:
             raise StartOver

@@ -1,14 +1,15 @@
-"""The next generations of an owner's playlists, while corrections are written into them."""
+"""The next generations of an owner's playlists, while corrections are gathered into them."""
 
 from integrations import database
 from playlists.defining import add_rule_set
-from playlists.lookup import playlists
-from playlists.models import Generation, Playlist, RuleSet
+from playlists.models import DAWN, Generation, RuleSet
 from playlists.rules import Rules
 from ratings.corrections.merging import add_alias
+from ratings.corrections.plans import Plan
 from ratings.jobs.leases import Lease
-from ratings.ledger.reading import Ledger
+from ratings.ledger.reading import Ledger, current_generation
 from ratings.ledger.roster import aliases_of
+from ratings.ledger.rule_book import RuleBook
 
 
 class Stage:
@@ -19,29 +20,31 @@ class Stage:
         self.owner_id = owner_id
         self.aliases = aliases_of(owner_id)
         self.merged: set[int] = set()
-        self.generations: dict[int, Generation] = {}
+        self.plans: dict[int, Plan] = {}
 
-    def generation(self, playlist: Playlist) -> Generation:
-        if playlist.pk not in self.generations:
-            with database.write():
+    def plan(self, playlist_id: int) -> Plan:
+        if playlist_id not in self.plans:
+            # Between two filings: from here on, none may slip a late result in behind the watermark.
+            with database.owner_transaction(self.owner_id, exclusive=True):
                 self.lease.check()
-                base = playlists().get(pk=playlist.pk).generation.base_rule_set_id
-                self.generations[playlist.pk] = Generation.objects.create(playlist=playlist, base_rule_set_id=base)
-        return self.generations[playlist.pk]
+                published = current_generation(playlist_id)
+                staged = Generation.objects.create(playlist_id=playlist_id, base_rule_set_id=published.base_rule_set_id)
+            self.plans[playlist_id] = Plan(published, Ledger(staged, self.aliases))
+        return self.plans[playlist_id]
 
-    def ledger(self, playlist: Playlist) -> Ledger:
-        return Ledger(self.generation(playlist), self.aliases)
-
-    def replace_rules(self, playlist: Playlist, versions: list[tuple[Rules, int]], actor: str) -> list[RuleSet]:
+    def replace_rules(self, playlist_id: int, versions: list[tuple[Rules, int]], actor: str) -> list[RuleSet]:
         """Supersede all the rules that a playlist has had by these, each with the time that it starts."""
-        generation = self.generation(playlist)
+        plan = self.plan(playlist_id)
+        generation = plan.ledger.generation
         with database.owner_transaction(self.owner_id, exclusive=True):
             self.lease.check()
             rule_sets = [
-                add_rule_set(playlist.pk, rules, since=since, actor=actor, added=generation.pk)
+                add_rule_set(playlist_id, rules, since=since, actor=actor, added=generation.pk)
                 for rules, since in versions
             ]
-            generation.base_rule_set = rule_sets[0]
+        generation.base_rule_set = rule_sets[0]
+        plan.ledger.rule_book = RuleBook(rule_sets)
+        plan.reach_back_to(DAWN)
         return rule_sets
 
     def merge(self, source: int, target: int) -> None:

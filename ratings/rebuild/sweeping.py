@@ -1,39 +1,73 @@
-"""Deleting generations, in chunks that hold no filing up."""
+"""Deleting what no generation sees any more, or ever will, in chunks that hold no filing up.
 
-from django.db.models import F
+Each step names the generations that it concerns, so a worker that has lost its lease can do no harm by going on.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.db.models import F, QuerySet
 
 from integrations import database
 from playlists.models import Generation, RuleSet
 from ratings.jobs.leases import Lease
-from ratings.models import ArchivedRating, Change, Correction, Entry, Rating, Revision, Season
+from ratings.models import Change, Correction, Entry, Rating, Revision, RewrittenPlayer, Season
+
+PLAYERS_AT_A_TIME = 1000
 
 
 def sweep(lease: Lease) -> None:
-    """Delete the generations that publishing has left behind."""
-    database.refresh_statistics("generation_id", (Change, Rating, ArchivedRating))
-    for generation in Generation.objects.filter(
-        playlist__owner=lease.jobs[0].owner_id, id__lt=F("playlist__generation")
-    ):
-        _delete_derived(generation)
-        with database.write():
-            generation.delete()
-
-
-def discard_unpublished(lease: Lease, owner_id: int) -> None:
-    """Undo a rebuild that never published. This must come before the next one does, which would show its rows."""
-    abandoned = list(Generation.objects.filter(playlist__owner=owner_id, id__gt=F("playlist__generation")))
+    """Leave each of the owner's playlists with its published generation alone, as a rebuild must find them."""
+    others = Generation.objects.filter(playlist__owner=lease.jobs[0].owner_id).exclude(id=F("playlist__generation"))
+    leftovers = list(others.select_related("playlist__generation"))
     # Were the lease lost, what we have just listed could be the work of its new holder.
     with database.write():
         lease.check()
-    for generation in abandoned:
-        for model in (Revision, Correction, Entry):
-            database.delete_in_chunks(model.objects.filter(playlist=generation.playlist_id, added=generation.pk))
-        _delete_derived(generation)
+    for generation in leftovers:
+        if generation.pk < generation.playlist.generation_id:
+            _delete_replaced(generation.playlist.generation)
+        else:
+            _discard(generation)
         with database.write():
-            RuleSet.objects.filter(playlist=generation.playlist_id, added=generation.pk).delete()
             generation.delete()
 
 
-def _delete_derived(generation: Generation) -> None:
-    for model in (Change, Rating, ArchivedRating, Season):
-        database.delete_in_chunks(model.objects.filter(generation=generation.pk))
+def _delete_replaced(published: Generation) -> None:
+    earlier = {"playlist": published.playlist_id, "added__lt": published.pk}
+    changes = Change.objects.filter(**earlier, at__gte=published.replayed_from)
+    for players in _delete_by_player(published, changes):
+        retired = Rating.objects.filter(**earlier, player__in=players, retired=published.pk)
+        database.delete_in_chunks(retired)
+    _delete_seasons(Season.objects.filter(**earlier, closed_at__gte=published.replayed_from))
+
+
+def _discard(unpublished: Generation) -> None:
+    """The next generation to be published would otherwise see its rows."""
+    its_own = {"playlist": unpublished.playlist_id, "added": unpublished.pk}
+    for players in _delete_by_player(unpublished, Change.objects.filter(**its_own)):
+        ratings = Rating.objects.filter(playlist=unpublished.playlist_id, player__in=players)
+        database.delete_in_chunks(ratings.filter(added=unpublished.pk))
+        with database.owner_transaction(unpublished.playlist.owner_id, exclusive=True):
+            ratings.filter(retired=unpublished.pk).update(retired=None)
+    _delete_seasons(Season.objects.filter(**its_own))
+    for model in (Revision, Correction, Entry, RuleSet):
+        database.delete_in_chunks(model.objects.filter(**its_own))
+
+
+def _delete_by_player(generation: Generation, changes: QuerySet[Any]) -> Iterator[list[int]]:
+    """Yields the players that the generation rewrote, some at a time, once their `changes` are gone."""
+    rewritten = RewrittenPlayer.objects.filter(generation=generation).order_by("player")
+    while players := list(rewritten.values_list("player", flat=True)[:PLAYERS_AT_A_TIME]):
+        # As many as have about a chunk of rows between them, or each chunk would step over all that stay.
+        in_order = changes.filter(player__in=players).order_by("player").values_list("player", flat=True)
+        for last in in_order[database.CHUNK_ROWS :][:1]:
+            players = players[: players.index(last) + 1]
+        database.delete_in_chunks(changes.filter(player__in=players))
+        yield players
+        database.delete_in_chunks(rewritten.filter(player__lte=players[-1]))
+
+
+def _delete_seasons(seasons: QuerySet[Any]) -> None:
+    for season in seasons:
+        database.delete_in_chunks(season.board)
+    database.delete_in_chunks(seasons)

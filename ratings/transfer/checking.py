@@ -18,11 +18,12 @@ from ratings.engines import engine_for
 from ratings.filing.resends import people_by_id, same_result
 from ratings.filing.submissions import check_suits
 from ratings.ledger.applying import Adjustment
-from ratings.ledger.reading import entries_of
+from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
 from ratings.ledger.roster import aliases_of, look_up
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry
+from ratings.models.times import microseconds
 from ratings.transfer.problems import BadFile, at_place
 from ratings.transfer.records import (
     AdjustmentLine,
@@ -34,7 +35,6 @@ from ratings.transfer.records import (
     Record,
     RulesLine,
     keys_in,
-    microseconds,
     times_in,
 )
 
@@ -90,7 +90,7 @@ def in_chunks(records: Iterable[Placed]) -> Iterator[list[Placed]]:
 class Checker:
     def __init__(self, playlist: Playlist, generation: Generation) -> None:
         self.playlist = playlist
-        self.entries = entries_of(generation)
+        self.entries = entries_on_record(generation)
         self.rule_book = RuleBook.of(generation)
         self.report = Report()
         # Only an empty playlist takes a file's rules for its own; any other must already have them.

@@ -4,7 +4,6 @@ import csv
 from collections import defaultdict
 from collections.abc import Iterator
 from io import StringIO
-from itertools import islice
 from typing import Any
 
 import msgspec
@@ -15,10 +14,11 @@ from playlists.models import Playlist
 from ratings.engines.base import Result
 from ratings.filing.submissions import Lineup, Participant, PlayerStats
 from ratings.ledger.applying import Adjustment
-from ratings.ledger.reading import Ledger, MatchState, entries_of, revisions_of
+from ratings.ledger.reading import Ledger, entries_on_record
+from ratings.ledger.replay import players_in
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.models import Correction, Entry, Player, Revision
-from ratings.models.times import to_datetime
+from ratings.models.times import seconds, to_datetime
 from ratings.transfer.formats.csv.table import FORMULA_STARTS
 from ratings.transfer.records import (
     AdjustmentLine,
@@ -29,7 +29,6 @@ from ratings.transfer.records import (
     Record,
     RevisionNote,
     RulesLine,
-    seconds,
 )
 
 FORMATS = ("jsonl", "csv")
@@ -68,7 +67,7 @@ class _Exporter:
         self.ledger = Ledger.current(playlist)
         self.versions = {rule_set.pk: rule_set.version for rule_set in self.ledger.rule_book.rule_sets}
         self.revisions: dict[int, list[Revision]] = defaultdict(list)
-        for revision in revisions_of(self.ledger.generation).select_related("correction").order_by("id"):
+        for revision in Revision.objects.as_of(self.ledger.generation).select_related("correction").order_by("id"):
             self.revisions[revision.entry_id].append(revision)
 
     def records(self) -> Iterator[Record]:
@@ -97,24 +96,20 @@ class _Exporter:
             players = self._players(chunk)
             text = StringIO()
             for entry in chunk:
-                state = self.ledger.revisions.get(entry.pk, MatchState())
-                if entry.kind == Entry.Kind.MATCH and not state.voided:
-                    result = decode_result(state.body or entry.body)
+                *_, latest = self.revisions.get(entry.pk) or [Revision(voided=False)]
+                if entry.kind == Entry.Kind.MATCH and not latest.voided:
+                    result = decode_result(latest.body or entry.body)
                     merged = with_aliases(result, self.ledger.aliases)
                     distinct = len(set(merged.players())) == len(result.players())
                     csv.writer(text).writerows(_csv_rows(entry, spell_out(merged if distinct else result, players)))
             yield text.getvalue()
 
     def _chunks(self) -> Iterator[list[Entry]]:
-        entries = entries_of(self.ledger.generation).order_by("at", "id").iterator()
-        while chunk := list(islice(entries, 500)):
-            yield chunk
+        return database.in_batches(entries_on_record(self.ledger.generation).order_by("at", "id").iterator(), 500)
 
     def _players_in(self, entry: Entry) -> list[int]:
-        if entry.kind == Entry.Kind.MATCH:
-            bodies = [entry.body, *(revision.body for revision in self.revisions.get(entry.pk, ()) if revision.body)]
-            return [player for body in bodies for player in decode_result(body).players()]
-        return [msgspec.json.decode(entry.body, type=Adjustment).player] if entry.kind == Entry.Kind.ADJUSTMENT else []
+        bodies = [entry.body, *(revision.body for revision in self.revisions.get(entry.pk, ()) if revision.body)]
+        return [player for body in bodies for player in players_in(entry.kind, body)]
 
     def _players(self, chunk: list[Entry]) -> dict[int, Player]:
         ids = {player for entry in chunk for player in self._players_in(entry)}
@@ -156,7 +151,8 @@ def _note(correction: Correction) -> dict[str, Any]:
 def _revision_note(revision: Revision, players: dict[int, Player]) -> RevisionNote:
     kind = revision.correction.kind
     result = spell_out(decode_result(revision.body), players) if kind == Correction.Kind.AMEND else None
-    return RevisionNote(kind=kind, result=result, **_note(revision.correction))
+    moved_from = None if revision.moved_from is None else seconds(revision.moved_from)
+    return RevisionNote(kind=kind, result=result, moved_from=moved_from, **_note(revision.correction))
 
 
 def _csv_rows(entry: Entry, lineup: Lineup) -> Iterator[list[object]]:

@@ -7,21 +7,9 @@ from msgspec import Meta
 
 from integrations.api.wire import FieldProblem, MatchId, PlayerKey, Shape, one_of, player_key, text
 from playlists.rules import RatingValue
-from ratings.filing.submissions import Lineup, Name
-from ratings.models.times import SECOND
+from ratings.filing.submissions import Lineup, Name, Seconds
 
-# From the year 2 on. The upper bound is wide so that milliseconds reach the check that says what they are.
-Seconds = Annotated[float, Meta(ge=-62_100_000_000, le=1e15)]
 Version = Annotated[int, Meta(ge=1, le=2**31)]
-
-
-def microseconds(seconds: float) -> int:
-    whole = int(seconds)
-    return whole * SECOND + round((seconds - whole) * SECOND)
-
-
-def seconds(at: int) -> float:
-    return at / SECOND if at % SECOND else at // SECOND
 
 
 class Note(Shape, kw_only=True, omit_defaults=True):
@@ -35,6 +23,7 @@ class Note(Shape, kw_only=True, omit_defaults=True):
 class RevisionNote(Note, kw_only=True):
     kind: Annotated[str, one_of("void", "restore", "amend")]
     result: Lineup | None = None
+    moved_from: Seconds | None = None
 
     def __post_init__(self) -> None:
         if (self.kind == "amend") != (self.result is not None):
@@ -121,7 +110,12 @@ def times_in(record: Record) -> dict[str, float]:
     match record:
         case MatchLine():
             notes = {f"corrections[{index}].at": note.at for index, note in enumerate(record.corrections)}
-            return {"playedAt": record.played_at, **notes}
+            moves = {
+                f"corrections[{index}].movedFrom": note.moved_from
+                for index, note in enumerate(record.corrections)
+                if note.moved_from is not None
+            }
+            return {"playedAt": record.played_at, **notes, **moves}
         case RulesLine():
             return {"since": record.since}
         case Note():

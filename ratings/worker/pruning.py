@@ -2,6 +2,7 @@ from datetime import timedelta
 
 from axes.handlers.database import AxesDatabaseHandler
 from django.contrib.sessions.backends.db import SessionStore
+from django.db.models import Q
 from django.utils import timezone
 
 from integrations import database
@@ -24,6 +25,11 @@ def prune(lease: Lease) -> None:
         AxesDatabaseHandler().clean_expired_user_attempts()
         Correction.objects.filter(job=None, at__lt=from_datetime(now - DRAFTS_KEPT_FOR)).delete()
         Upload.objects.filter(correction__job__finished_at__isnull=False).delete()
+        # A late result was acknowledged, and a deletion has begun, so neither may stay undone.
+        owed = Q(kind=Job.Kind.DELETE) | Q(corrections__kind=Correction.Kind.LATE)
+        Job.objects.filter(owed, state=Job.State.FAILED).update(
+            state=Job.State.QUEUED, finished_at=None, error="", attempts=0, lease="", leased_until=0
+        )
         old_jobs = Job.objects.filter(finished_at__lt=now - JOBS_KEPT_FOR)
         # The job of a correction is part of its record.
         old_jobs.filter(corrections=None).delete()

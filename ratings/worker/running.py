@@ -17,7 +17,7 @@ from ratings.jobs.queue import claim
 from ratings.ledger.replay import Progress
 from ratings.models import Job
 from ratings.rebuild.previewing import run_preview
-from ratings.rebuild.rebuilding import rebuild
+from ratings.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.rebuild.sweeping import sweep
 from ratings.worker.pruning import prune
 from ratings.worker.schedule import schedule_due_jobs
@@ -36,6 +36,7 @@ HANDLERS: dict[str, Callable[[Lease], None]] = {
     Job.Kind.EVALUATE: run_evaluation,
     Job.Kind.CALIBRATE: run_refit,
     Job.Kind.PRUNE: prune,
+    Job.Kind.UPGRADE: replay_after_upgrade,
 }
 
 

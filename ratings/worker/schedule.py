@@ -4,9 +4,9 @@ from integrations import database
 from playlists.lookup import playlists
 from ratings.forecasts.refitting import refit_is_due
 from ratings.jobs.queue import enqueue_once
+from ratings.ledger.open_season import overdue_boundary
 from ratings.models import Correction, Job
 from ratings.models.times import SECOND
-from ratings.queries.seasons import overdue_boundary
 
 PRUNE_EVERY = 600 * SECOND
 REFIT_AT_MOST_EVERY = 60 * SECOND
@@ -16,7 +16,7 @@ def schedule_due_jobs() -> None:
     now = database.clock()
     enqueue_once(f"prune {now // PRUNE_EVERY}", Job.Kind.PRUNE, owner_id=None)
     for playlist in playlists().select_related("calibration"):
-        if boundary := overdue_boundary(playlist, now):
+        if boundary := overdue_boundary(playlist.generation, now):
             with database.write():
                 key = f"close {playlist.pk} {boundary}"
                 if job := enqueue_once(key, Job.Kind.REBUILD, owner_id=playlist.owner_id):

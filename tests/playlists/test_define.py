@@ -43,6 +43,7 @@ def test_the_defaults(lobby):
         "seasonReset": "none",
         "seasonBand": [1250, 1750],
         "regularGames": 5,
+        "timeZone": "UTC",
         "rulesVersion": 1,
     }
 
@@ -97,6 +98,7 @@ def test_a_change_of_rules_holds_from_then_on(new_lobby):
         ({"tau": 0}, "tau must be above 0"),
         ({"model": "chess"}, "model must be one of glicko2_team, elo_performance, margin_league"),
         ({"seasonLength": "monthly\n"}, "seasonLength must be one of manual, monthly, quarterly"),
+        *(({"timeZone": name}, "timeZone must be an IANA name") for name in ("paris", "localtime", "../UTC", "")),
         ({"seasonBand": [2, 1]}, "seasonBand must be [low, high]"),
         ({"seasonBand": [1]}, "seasonBand must have at least 2 items"),
         ({"divisions": [{"name": "Gold"}]}, "divisions[0].from is required"),

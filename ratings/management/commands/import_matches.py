@@ -24,10 +24,11 @@ class Command(PlaylistCommand):
             "--column", action="append", default=[], metavar="FIELD=HEADER", help="read a field from this CSV column"
         )
         parser.add_argument("--date-order", choices=DATE_ORDERS, default="", help="for dates such as 01/02/2024")
-        parser.add_argument("--time-zone", default="UTC", help="of CSV times that name none (default: %(default)s)")
+        parser.add_argument("--time-zone", help="of CSV times that name none (default: the playlist's)")
 
     def run_on(self, playlist: Playlist, /, *, file: Path, dry_run: bool, **options: Any) -> None:
-        csv_options = CsvOptions(parse_column_options(options["column"]), options["date_order"], options["time_zone"])
+        time_zone = options["time_zone"] or playlist.rules.time_zone
+        csv_options = CsvOptions(parse_column_options(options["column"]), options["date_order"], time_zone)
         try:
             with Path(file).open("rb") as source:
                 history = HistoryFile.read(source, csv_options)

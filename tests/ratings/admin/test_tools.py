@@ -23,7 +23,7 @@ TOOLS = {
 
 
 def ratings(lobby):
-    return dict(Rating.objects.filter(generation=lobby.playlist().generation_id).values_list("player", "rating"))
+    return dict(Rating.objects.as_of(lobby.playlist().generation).values_list("player", "rating"))
 
 
 @pytest.fixture(params=TOOLS)

@@ -29,6 +29,7 @@ def test_the_start_plus_the_history_is_the_rating(new_lobby, model, seed):
 def test_every_kind_of_entry_is_listed(new_lobby):
     lobby = new_lobby(model="elo_performance", seasonReset="squish", regularGames=1)
     lobby.play("a", "b", matchId="one")
+    lobby.play("c", "d", placements=[1, 1])
     lobby.correct("rating/adjust", player="a", delta=-7.4)
     lobby.close_season()
     lobby.play("b", "a", matchId="two")

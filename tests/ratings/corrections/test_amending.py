@@ -66,3 +66,29 @@ def test_archived_seasons_follow_the_corrected_ledger(lobby):
     lobby.close_season()
     lobby.correct("rating/amend", matchId="one", **result("b", "a"))
     assert [row["player"] for row in lobby.board(season=1)] == ["b", "a"]
+
+
+@pytest.fixture
+def moved(lobby):
+    lobby.import_file([result("a", "b", matchId="one", playedAt=100), result("b", "a", matchId="two", playedAt=200)])
+    lobby.correct("rating/amend", matchId="two", playedAt=50, **result("b", "a"))
+    return lobby
+
+
+def test_an_amendment_can_move_a_match_in_time(moved):
+    assert [(entry["matchId"], entry["at"]) for entry in moved.history("a")] == [("one", 100), ("two", 50)]
+    assert moved.differences() == []
+
+
+def test_a_moved_match_keeps_its_original_time_also_through_an_export(moved, new_lobby):
+    copy = new_lobby()
+    copy.import_file(moved.command("export_matches"))
+    for lobby in (moved, copy):
+        shown = lobby.read("rating/match", matchId="two")["match"]
+        assert (shown["playedAt"], shown["original"]["playedAt"]) == (50, 200)
+
+
+def test_sending_back_the_time_that_was_shown_keeps_the_order_within_a_second(lobby):
+    lobby.import_file([result("a", "b", matchId=name, playedAt=time) for name, time in (("one", 9.2), ("two", 9.7))])
+    lobby.correct("rating/amend", matchId="two", playedAt=9, **result("b", "a"))
+    assert [entry["matchId"] for entry in lobby.history("a")] == ["two", "one"]

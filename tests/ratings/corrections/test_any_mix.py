@@ -1,5 +1,6 @@
 """Whatever is done to a playlist, it equals a fresh one that is given only the corrected history, live."""
 
+import os
 import random
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
@@ -9,6 +10,12 @@ import pytest
 from ratings.worker.running import run_waiting_jobs
 from tests.support.jobs import request_rerate, tick
 from tests.support.lobby import MODELS, result, succeeded
+from tests.support.storage import unseen_rows
+
+# Raise it after a change to the replay.
+SEEDS = int(os.environ.get("ANY_MIX_SEEDS", 3))
+CAN_WAIT = ["play", "late", "void", "void_player", "amend", "move", "adjust"]
+CORRECTIONS = [*CAN_WAIT[1:], "late", "close", "define", "merge", "erase", "rerate"]
 
 
 @dataclass
@@ -34,6 +41,7 @@ class Story:
         self.people = {key: key for key in "abcdefg"}
         self.merged = {}
         self.done = set()
+        self.seconds_back = 0
 
     def some_settings(self, model):
         choose = self.dice.choice
@@ -42,7 +50,8 @@ class Story:
             "leaverTakesLoss": choose([True, False]),
             "seasonLength": choose(["manual", "monthly", "quarterly"]),
             "seasonReset": choose(["squish", "squish", "none"]),
-            "regularGames": choose([1, 2]),
+            "regularGames": choose([1, 1, 2]),
+            "timeZone": choose(["UTC", "UTC", "Pacific/Auckland", "America/Los_Angeles"]),
             "placementGames": choose([0, 2]),
             "tau": choose([0.3, 1.2]),
             "kFactor": choose([16, 40] if model == "elo_performance" else [0.2, 0.5]),
@@ -74,12 +83,35 @@ class Story:
 
     def step(self):
         self.now += timedelta(days=self.dice.choice([1, 2, 9]), seconds=7)
-        arrive(self.lobby, self.now, self.travel)
-        corrections = ["void", "void_player", "amend", "adjust", "close", "define", "merge", "erase", "rerate"]
-        action = self.dice.choice(corrections) if self.matches() and self.dice.random() < 0.5 else "play"
-        getattr(self, action)()
+        action = self.dice.choice(CORRECTIONS) if self.matches() and self.dice.random() < 0.6 else "play"
+        # The worker is often behind, so corrections and boundaries share a rebuild, with live matches among them.
+        if action in CAN_WAIT and self.dice.random() < 0.6:
+            self.travel(*self.now.timetuple()[:6], playlists=self.lobby.owner.playlists)
+            getattr(self, action)()
+        else:
+            arrive(self.lobby, self.now, self.travel)
+            getattr(self, action)()
+            run_waiting_jobs()
         self.done.add(action)
-        run_waiting_jobs()
+
+    def some_time_back(self):
+        """In a second of its own, since the order within one would be that of filing."""
+        self.seconds_back += 1
+        return self.now - timedelta(days=self.dice.choice([0, 1, 3, 12, 40]), hours=7, seconds=500 * self.seconds_back)
+
+    def ask(self, route, **body):
+        succeeded(self.lobby.ask(route, **body), 202)
+
+    def late(self):
+        when = self.some_time_back()
+        body = self.some_result() | {"matchId": f"match-{len(self.matches())}"}
+        self.lobby.play(**body, playedAt=when.timestamp())
+        self.events.append(Event(when, "match", self.recorded(body)))
+
+    def move(self):
+        event, when = self.dice.choice(self.matches()), self.some_time_back()
+        self.amend(event, playedAt=when.timestamp())
+        event.when = when
 
     def play(self):
         body = self.some_result() | {"matchId": f"match-{len(self.matches())}"}
@@ -89,7 +121,7 @@ class Story:
     def void(self):
         event = self.dice.choice(self.matches())
         event.voided = not event.voided
-        self.lobby.correct("rating/void" if event.voided else "rating/restore", matchId=event.body["matchId"])
+        self.ask("rating/void" if event.voided else "rating/restore", matchId=event.body["matchId"])
 
     def void_player(self):
         key, voided = self.dice.choice(sorted(self.people)), self.dice.random() < 0.5
@@ -98,16 +130,16 @@ class Story:
                 if self.person(self.people[key]) in self.people_in(event):
                     event.voided = voided
 
-    def amend(self):
-        event = self.dice.choice(self.matches())
+    def amend(self, event=None, **time):
+        event = event or self.dice.choice(self.matches())
         body = self.some_result() | {"matchId": event.body["matchId"]}
-        self.lobby.correct("rating/amend", **body)
+        self.ask("rating/amend", **body, **time)
         event.body = self.recorded(body)
 
     def adjust(self):
         key = self.dice.choice(sorted(self.people))
         change = self.dice.choice([{"delta": self.dice.uniform(-99, 99)}, {"rating": 1234.5}])
-        self.lobby.correct("rating/adjust", player=key, **change)
+        self.ask("rating/adjust", player=key, **change)
         self.events.append(Event(self.now, "adjust", {"player": self.people[key], **change}))
 
     def close(self):
@@ -141,9 +173,10 @@ class Story:
         return [self.person(seat["player"]) for side in event.body["sides"] for seat in side]
 
     def told_afresh(self):
+        arrive(self.lobby, self.now, self.travel)
         self.travel(2039, 1, 1, playlists=self.lobby.owner.playlists.none())
         fresh = self.new_lobby(**self.rules)
-        for event in self.events:
+        for event in sorted(self.events, key=lambda event: event.when):
             arrive(fresh, event.when, self.travel)
             if event.kind == "match" and not event.voided:
                 fresh.play(**self.as_it_should_have_been(event))
@@ -184,7 +217,7 @@ def boards(lobby):
 
 
 @pytest.mark.parametrize("model", MODELS)
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", range(SEEDS))
 def test_it_equals_a_fresh_playlist_given_only_the_corrected_history(new_lobby, travel, model, seed):
     story = Story(f"{model} {seed}", model, new_lobby, travel)
     for steps in (12, 14, 18):
@@ -194,8 +227,8 @@ def test_it_equals_a_fresh_playlist_given_only_the_corrected_history(new_lobby, 
         assert boards(story.lobby) == boards(fresh)
         for key, name in story.people.items():
             assert story.lobby.history(key) == fresh.history(story.person(name))
-        assert story.lobby.differences() == []
-    assert len(story.done) >= 7
+        assert (story.lobby.differences(), unseen_rows()) == ([], {})
+    assert len(story.done) >= 9
 
     copy = new_lobby()
     travel(*(story.now + timedelta(seconds=1)).timetuple()[:6])

@@ -101,14 +101,16 @@ def test_a_two_sided_result_never_moves_a_rating_the_wrong_way(model, data):
 
 
 @every_model
-@given(players=st.lists(st.tuples(st.floats(-5000, 9000), st.floats(30, 350), st.integers(0, 9)), max_size=12))
-def test_a_squish_never_swaps_two_places(model, players):
+@given(players=st.lists(st.tuples(st.floats(-5000, 9000), st.floats(30, 350), st.integers(1, 9)), max_size=12))
+def test_a_squish_never_swaps_two_regulars_or_two_guests(model, players):
     rules = engine(model, seasonReset="squish")
-    standings = {}
-    for player, (rating, deviation, games) in enumerate(players):
-        held = rules.settle(rating)
-        standings[player] = Standing(held, deviation, 0.06, season_games=games, score=rules.score(held, deviation))
-    board = sorted(standings.values(), key=lambda standing: standing.score)
-    apply_close(rules, standings, Position(1, 0, 0, 2, 1))
-    assert all(lower.score <= higher.score for lower, higher in pairwise(board))
+    board = [
+        Standing(rules.settle(rating), deviation, 0.06, season_games=games, player_id=player)
+        for player, (rating, deviation, games) in enumerate(sorted(players))
+    ]
+    for standing in board:
+        standing.score = rules.score(standing.rating, standing.deviation)
+    groups = [[each for each in board if (each.season_games >= 5) == regular] for regular in (True, False)]
+    apply_close(rules, board, Position(1, 1, 0, 0, 2))
+    assert all(lower.rating <= higher.rating for group in groups for lower, higher in pairwise(group))
     assert [each.score for each in board] == pytest.approx([rules.score(each.rating, each.deviation) for each in board])

@@ -6,5 +6,5 @@ from tests.support.engines import vectors
 
 @vectors("season_squish")
 def test_vector(case):
-    reset = squish([case["before"][key] for key in case["regulars"]], case["band"])
-    assert {key: reset(old) if reset else old for key, old in case["before"].items()} == approx(case["after"])
+    _, reset = squish(case["before"], case["seasonGames"], regular_games=5, band=case["band"])
+    assert case["before"] | reset == approx(case["after"])

@@ -18,6 +18,7 @@ def at_the_floor(new_lobby):
     """A reset puts Bo on the rating floor, where Bo loses the match "floor"."""
     lobby = new_lobby(model="elo_performance", seasonReset="squish", seasonBand=[100, 200], regularGames=1)
     lobby.play(named("Ann"), named("Bo"))
+    lobby.play("c", "d", placements=[1, 1])
     lobby.close_season()
     lobby.play("ann", "bo", matchId="floor")
     return lobby

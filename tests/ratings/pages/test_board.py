@@ -53,3 +53,17 @@ def test_the_movers_are_of_the_latest_day_of_play_among_those_who_played(new_lob
     lobby.import_file(lines + [result(named("Ann"), named("Bo"), playedAt=day + hour * 3600) for hour in (0, 23)])
     lobby.correct("rating/adjust", player="old", delta=500)
     assert re.search(r"Friday, 2 Jan 1970 Ann \+59 ?Bo −62 Distribution", text_of(client.get(home(lobby))))
+
+
+def test_the_pages_say_why_ratings_carried_over(new_lobby, client):
+    lobby = new_lobby(model="margin_league")
+    lobby.play("a", "b")
+    lobby.close_season()
+    for page in ("seasons/", "seasons/1/"):
+        assert "Ratings carried over, because fewer than 3 players" in text_of(client.get(home(lobby) + page))
+
+
+def test_the_movers_day_is_that_of_the_playlists_zone(new_lobby, client):
+    lobby = new_lobby(model="elo_performance", timeZone="America/Los_Angeles")
+    lobby.import_file("date,winner,loser\n2024-03-31 10:00,Ann,Bo\n2024-03-31 19:30,Ann,Bo\n")
+    assert re.search(r"Sunday, 31 Mar 2024 Ann \+57", text_of(client.get(home(lobby))))

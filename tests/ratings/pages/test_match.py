@@ -1,6 +1,7 @@
 import pytest
 
 from tests.support.api import predict
+from tests.support.clock import at
 from tests.support.pages import match_page, text_of
 
 
@@ -56,3 +57,11 @@ def test_a_voided_match_says_so(voided_text):
 
 def test_the_reason_for_a_void_stays_private(voided_text):
     assert "private reason" not in voided_text
+
+
+def test_its_time_is_in_the_playlists_zone(new_lobby, client):
+    lobby = new_lobby(timeZone="America/Los_Angeles")
+    lobby.play("a", "b", matchId="m", playedAt=at(2024, 4, 1, 2, 30))
+    text = text_of(client.get(match_page(lobby, "m")))
+    assert "Match of 31 Mar 2024 19:30" in text
+    assert "Times are in America/Los_Angeles." in text

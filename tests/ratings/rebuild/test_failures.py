@@ -1,13 +1,18 @@
 """When a rebuild goes wrong part way."""
 
+from contextlib import suppress
+from itertools import count
+
 import pytest
-from django.db import OperationalError
+from django.db import OperationalError, connection, transaction
 
 from playlists.models import Generation
 from ratings.jobs.queue import claim
 from ratings.models import Entry
 from ratings.worker.running import run, run_waiting_jobs
 from tests.support.jobs import Crash, lapse_leases, raising
+from tests.support.lobby import result
+from tests.support.storage import unseen_rows
 
 
 @pytest.fixture
@@ -68,3 +73,66 @@ def test_a_bug_fails_the_job_and_leaves_nothing_of_it(lobby, midway):
     assert lobby.read(f"jobs/{job}")["state"] == "failed"
     lobby.command("recompute")
     assert lobby.rating("a") == 1501
+
+
+def test_a_crash_in_any_transaction_leaves_the_old_state_or_the_new(new_lobby, monkeypatch):
+    lobby = new_lobby(seasonReset="squish", regularGames=1)
+    lobby.import_file([result("a", "b", "c", matchId="one", playedAt=10), {"kind": "close", "at": 20}])
+    lobby.play("old", "b", matchId="two")
+    lobby.play("c", "a", matchId="three")
+
+    def state():
+        return lobby.board(), lobby.board(season=1), [lobby.history(key) for key in "abcd"]
+
+    old = state()
+    lobby.ask("rating/amend", matchId="one", **result("d", "b", "a"))
+    lobby.ask("rating/amend", matchId="three", playedAt=15, **result("c", "a"))
+    lobby.play("b", "a", playedAt=5)
+    lobby.ask("player/merge", **{"from": "old", "into": "d"})
+
+    interrupted, recovered = [], []
+    for fatal in count(1):
+        with transaction.atomic():
+            crashed = run_jobs_until_commit(fatal, monkeypatch)
+            interrupted.append(state())
+            assert lobby.differences() == []
+            lapse_leases()
+            run_waiting_jobs()
+            recovered.append(state())
+            assert (lobby.differences(), unseen_rows()) == ([], {})
+            transaction.set_rollback(True)
+        if not crashed:
+            break
+    new, before_publishing = recovered[-1], interrupted.count(old)
+    assert 10 < before_publishing < fatal - 5
+    assert interrupted == [old] * before_publishing + [new] * (fatal - before_publishing)
+    assert recovered == [new] * fatal
+
+
+def run_jobs_until_commit(fatal, monkeypatch):
+    """Crash in place of the nth commit, and say whether there were that many."""
+    leave, depth, commits = transaction.Atomic.__exit__, len(connection.atomic_blocks), count(1)
+
+    def exit_or_crash(block, *error):
+        if len(connection.atomic_blocks) == depth + 1 and error[0] is None and next(commits) == fatal:
+            leave(block, Crash, Crash(), None)
+            raise Crash
+        return leave(block, *error)
+
+    with monkeypatch.context() as patch, suppress(Crash):
+        patch.setattr(transaction.Atomic, "__exit__", exit_or_crash)
+        run_waiting_jobs()
+        return False
+    return True
+
+
+def test_a_playlist_whose_replay_fails_takes_no_other_playlists_job_with_it(lobby):
+    lobby.define(id="damaged")
+    jobs = []
+    for playlist in ("damaged", "ranked"):
+        lobby.play("a", "b", playlist=playlist, matchId="one")
+        lobby.play("a", "b", playlist=playlist, matchId="two")
+        jobs.append(lobby.ask("rating/void", playlist=playlist, matchId="one").json()["job"])
+    Entry.objects.filter(playlist__slug="damaged", match_id="two").update(body="nonsense")
+    run_waiting_jobs()
+    assert [lobby.read(f"jobs/{job}")["state"] for job in jobs] == ["failed", "done"]

@@ -40,3 +40,10 @@ def test_a_submit_that_waited_is_new_once_the_import_has_failed(lobby, midway):
     body = match("a", "b", matchId="both")
     fail_an_import(lobby, midway, lambda: lobby.post("rating/submit", body))
     assert "duplicate" not in lobby.play(**body)
+
+
+def test_voiding_a_player_reaches_an_import_that_waited_ahead_of_it(lobby):
+    lobby.play("cheat", "b")
+    queue_import(lobby, result("cheat", "c", playedAt=0), result("c", "d", playedAt=1))
+    lobby.correct("rating/void", player="cheat")
+    assert ([row["player"] for row in lobby.board()], lobby.differences()) == (["c", "d"], [])

@@ -1,0 +1,201 @@
+"""What some corrections change in one playlist's ledger, and so from when it has to be replayed.
+
+A plan writes nothing. A rebuild saves it and replays; a preview only replays.
+"""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from django.db.models import Min
+
+from integrations.database import as_json, in_batches
+from playlists.models import DAWN, Generation
+from ratings.corrections.merging import keys_of
+from ratings.ledger.applying import Adjustment
+from ratings.ledger.checkpoint import Checkpoint
+from ratings.ledger.open_season import overdue_boundary
+from ratings.ledger.reading import Ledger, LedgerEntry, counting_revisions
+from ratings.ledger.replay import MATCH, Replay, Sink
+from ratings.ledger.results import decode_result
+from ratings.models import Change, Correction, Entry, Revision
+from ratings.models.ledger import WAITING
+from ratings.models.times import NEVER, SECOND
+
+Kind = Correction.Kind
+
+
+@dataclass
+class _Match:
+    """As it stands after the corrections so far."""
+
+    entry: Entry
+    voided: bool = False
+    amended: str = ""
+
+    @property
+    def body(self) -> str:
+        return self.amended or self.entry.body
+
+
+class Plan:
+    def __init__(self, published: Generation, ledger: Ledger) -> None:
+        self.published = published
+        self.ledger = ledger
+        self.earliest = NEVER
+        self.revisions: list[Revision] = []
+        self.new_entries: list[Entry] = []
+        # Entries that publishing updates: late results, and matches amended to another time.
+        self.placed: dict[int, Entry] = {}
+        self.imported = 0
+        # Players whose rows may go, and whom the replay need not meet.
+        self.displaced: set[int] = set()
+        self._matches: dict[int, _Match] = {}
+        self._listing: dict[int, set[int]] = defaultdict(set)
+        self._has_loaded_voided = False
+
+    @property
+    def size(self) -> int:
+        return len(self.revisions) + len(self.new_entries) + len(self.placed) + self.imported
+
+    def reach_back_to(self, at: int) -> None:
+        self.earliest = min(self.earliest, at)
+
+    def load(self, entry_ids: Iterable[int]) -> None:
+        """Read some matches ahead of the corrections that need them, in few statements."""
+        for some in in_batches(set(entry_ids) - self._matches.keys()):
+            self._matches.update({entry.pk: _Match(entry) for entry in Entry.objects.filter(id__in=some, kind=MATCH)})
+            revisions = counting_revisions(self.ledger.generation).filter(entry__in=some)
+            for entry_id, voided, body in revisions.values_list("entry", "voided", "body"):
+                self._matches[entry_id].voided, self._matches[entry_id].amended = voided, body
+            for entry_id in self._matches.keys() & some:
+                self._index(self._matches[entry_id])
+
+    def add(self, correction: Correction) -> None:
+        match correction.kind:
+            case Kind.VOID | Kind.RESTORE:
+                matches = [self._match(correction)] if correction.entry_id else self._matches_of_player(correction)
+                for match in matches:
+                    self._revise(correction, match, voided=correction.kind == Kind.VOID, amended=match.amended)
+            case Kind.AMEND:
+                match = self._match(correction)
+                moved_from = self._move(match, correction.arguments.get("at"))
+                self._revise(correction, match, match.voided, correction.arguments["body"], moved_from)
+            case Kind.LATE:
+                self._place(self._match(correction), added=self.ledger.generation.pk)
+            case Kind.ADJUST:
+                assert correction.player_id
+                adjustment = Adjustment(correction.player_id, **correction.arguments)
+                self._append(correction, Entry.Kind.ADJUSTMENT, as_json(adjustment))
+            case Kind.CLOSE:
+                self._append(correction, Entry.Kind.CLOSE, "{}")
+            case Kind.RERATE | Kind.RECOMPUTE:
+                self.reach_back_to(DAWN)
+        # A close on the calendar needs only the replay, which applies every boundary that has passed.
+
+    def replay(self, *, now: int, merged: Collection[int], sink: Sink) -> Replay:
+        """Ready to run from the earliest change, which `earliest` then is. `merged` are keys that become aliases."""
+        first_of_merged = Change.objects.as_of(self.published).filter(player__in=merged).aggregate(at=Min("at"))["at"]
+        for at in (now, first_of_merged, overdue_boundary(self.published, now)):
+            self.reach_back_to(NEVER if at is None else at)
+        for entry in self.new_entries:
+            self.ledger.supposed[entry.pk or 0] = _as_read(entry, entry.body)
+        checkpoint = Checkpoint(self.published, self.earliest)
+        self.displaced |= checkpoint.players_reset_since()
+        replay = Replay(self.ledger, now, sink, None if self.earliest == DAWN else checkpoint)
+        replay.load(self.displaced | set(merged))
+        return replay
+
+    def _match(self, correction: Correction) -> _Match:
+        assert correction.entry_id
+        self.load([correction.entry_id])
+        return self._matches[correction.entry_id]
+
+    def _matches_of_player(self, correction: Correction) -> list[_Match]:
+        """Under any of their keys, up to the moment of the request."""
+        assert correction.player_id
+        keys = keys_of(correction.player_id, self.ledger.aliases)
+        if correction.kind == Kind.VOID:
+            history = Change.objects.as_of(self.published).filter(player__in=keys)
+            self.load(history.values_list("entry_id", flat=True))
+            if self.imported:
+                # An import that shares this rebuild is in nobody's history yet.
+                staged = (each for each in self.ledger.entries(self.earliest - 1) if each.kind == MATCH)
+                self.load(each.entry_id for each in staged if keys.intersection(decode_result(each.body).players()))
+        elif self.imported or not self._has_loaded_voided:
+            self.load(counting_revisions(self.ledger.generation).filter(voided=True).values_list("entry", flat=True))
+            self._has_loaded_voided = True
+        candidates = (self._matches[each] for each in sorted(set().union(*(self._listing[key] for key in keys))))
+        return [
+            match
+            for match in candidates
+            if _came_before(match.entry, correction) and keys.intersection(decode_result(match.body).players())
+        ]
+
+    def _index(self, match: _Match) -> None:
+        for player in decode_result(match.body).players():
+            self._listing[player].add(match.entry.pk)
+
+    def _revise(
+        self, correction: Correction, match: _Match, voided: bool, amended: str, moved_from: int | None = None
+    ) -> None:
+        if (voided, amended, moved_from) == (match.voided, match.amended, None):
+            return
+        self.displaced.update(decode_result(match.body).players())
+        match.voided, match.amended = voided, amended
+        self._index(match)
+        self._suppose(match)
+        self.revisions.append(
+            Revision(
+                playlist_id=self.published.playlist_id,
+                entry_id=match.entry.pk,
+                correction_id=correction.pk,
+                voided=voided,
+                body=amended,
+                moved_from=moved_from,
+                added=self.ledger.generation.pk,
+            )
+        )
+
+    def _move(self, match: _Match, at: int | None) -> int | None:
+        """Returns the time that it had, if it moves. Sending back the whole seconds that we showed moves nothing."""
+        before = match.entry.at
+        if at is None or at in (before, before - before % SECOND):
+            return None
+        self.reach_back_to(before)
+        self._place(match, at=at, rule_set_id=self.ledger.rule_book.in_force(at))
+        return before
+
+    def _place(self, match: _Match, **fields: int) -> None:
+        for name, value in fields.items():
+            setattr(match.entry, name, value)
+        self.placed[match.entry.pk] = match.entry
+        self._suppose(match)
+
+    def _suppose(self, match: _Match) -> None:
+        counts = not match.voided and match.entry.added != WAITING
+        self.ledger.supposed[match.entry.pk] = _as_read(match.entry, match.body) if counts else None
+        self.reach_back_to(match.entry.at)
+
+    def _append(self, correction: Correction, kind: str, body: str) -> None:
+        self.reach_back_to(correction.at)
+        self.new_entries.append(
+            Entry(
+                playlist_id=self.published.playlist_id,
+                at=correction.at,
+                kind=kind,
+                body=body,
+                rule_set_id=self.ledger.rule_book.in_force(correction.at),
+                added=self.ledger.generation.pk,
+                correction_id=correction.pk,
+            )
+        )
+
+
+def _as_read(entry: Entry, body: str) -> LedgerEntry:
+    return LedgerEntry(entry.at, entry.pk or 0, str(entry.kind), entry.rule_set_id, body)
+
+
+def _came_before(entry: Entry, correction: Correction) -> bool:
+    """A late result may be dated before a request that it followed. Imports are staged in their turn."""
+    return entry.at <= correction.at and (entry.pk <= correction.latest_entry_id or entry.correction_id is not None)

@@ -1,0 +1,56 @@
+"""A result that comes with the time at which it was played."""
+
+from integrations import database
+from integrations.models import Scope
+from integrations.refusal import Refusal, invalid
+from playlists.models import Generation
+from ratings.jobs.queue import enqueue
+from ratings.ledger.open_season import OpenSeason
+from ratings.ledger.rule_book import RuleBook
+from ratings.models import Correction, Job
+from ratings.models.times import DAY_SECONDS, SECOND, microseconds
+
+AHEAD_SECONDS = 300
+BACK_DAYS = 7
+
+
+def time_in_the_past(played_at: float) -> int | None:
+    """None for now, which is what a clock that runs a little ahead means."""
+    at, now = microseconds(played_at), database.clock()
+    if at > now + AHEAD_SECONDS * SECOND:
+        raise invalid("playedAt", f"is more than {AHEAD_SECONDS} s in the future")
+    return at if at < now else None
+
+
+def check_recent(at: int) -> None:
+    if at < database.clock() - BACK_DAYS * DAY_SECONDS * SECOND:
+        message = f"playedAt is more than {BACK_DAYS} days back, which takes the {Scope.RATING_MODERATE} scope."
+        raise Refusal(403, "missing_scope", message)
+
+
+def is_open_at(generation: Generation, rule_book: RuleBook, at: int) -> bool:
+    """Whether a match from behind the watermark can go straight in, given that its players have done nothing since.
+
+    Not if a season has closed since, or would have with this match in it, or if a rebuild may have read past it.
+    """
+    previous_close = OpenSeason(generation).previous_close
+    return (
+        (previous_close is None or previous_close <= at)
+        and rule_book.boundary_after(at) > generation.horizon
+        and not Generation.objects.filter(playlist=generation.playlist_id, id__gt=generation.pk).exists()
+    )
+
+
+def request_rating(*, owner_id: int, playlist_id: int, entry_id: int, actor: str) -> int:
+    """Return the job that will replay the ledger from a waiting entry on."""
+    job = enqueue(Job.Kind.REBUILD, owner_id=owner_id)
+    Correction.objects.create(
+        kind=Correction.Kind.LATE,
+        owner_id=owner_id,
+        playlist_id=playlist_id,
+        entry_id=entry_id,
+        actor=actor,
+        at=database.clock(),
+        job=job,
+    )
+    return job.pk

@@ -1,0 +1,39 @@
+"""The season that is open at some point of a stored ledger."""
+
+from django.db.models import QuerySet
+
+from playlists.models import Generation
+from ratings.ledger.reading import live_matches
+from ratings.ledger.rule_book import RuleBook
+from ratings.models import Entry, Season
+from ratings.models.times import NEVER
+
+
+class OpenSeason:
+    def __init__(self, generation: Generation, before: int = NEVER) -> None:
+        closed = Season.objects.as_of(generation).filter(closed_at__lt=before)
+        previous: Season | None = closed.order_by("-number").first()
+        self.number = previous.number + 1 if previous else 1
+        self.previous_close = previous.closed_at if previous else None
+        self.matches: QuerySet[Entry] = live_matches(generation).filter(at__lt=before).order_by("at", "id")
+        if previous:
+            # A match at the very instant of a close falls on one side of it, by its id.
+            self.matches = self.matches.filter(at__gte=previous.closed_at).exclude(
+                at=previous.closed_at, id__lt=previous.entry_id
+            )
+
+
+def overdue_boundary(generation: Generation, now: int) -> int | None:
+    """The first calendar boundary that should have closed the open season and has not been applied."""
+    rule_book = RuleBook.of(generation)
+    if not rule_book.has_calendar:
+        return None
+    matches = OpenSeason(generation).matches
+    first = matches.first()
+    boundary = rule_book.boundary_after(max(first.at, generation.horizon)) if first else NEVER
+    while boundary <= now:
+        last = matches.filter(at__lt=boundary).last()
+        if last and rule_book.closing_rules(boundary, last.rule_set_id):
+            return boundary
+        boundary = rule_book.boundary_after(boundary)
+    return None
