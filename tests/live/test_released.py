@@ -1,7 +1,7 @@
 """Data that a release stored opens whole in every later version.
 
-Each release adds two files to tests/released: a backup of made-up play, with throwaway secrets, and the answers
-that the release gave for it.
+tests/released has backups of made-up play, with throwaway secrets, beside the answers that their release gave.
+Restoring one makes a database of that release, which the next command upgrades.
 """
 
 import json
@@ -10,11 +10,14 @@ from pathlib import Path
 import pytest
 
 from benchmarks.harness.instance import Client
+from tests.support.live import run_and_kill
 
 pytestmark = pytest.mark.slow
 
 OWNER = ("--org", "rig", "--app", "game")
-BACKUPS = sorted((Path(__file__).parents[1] / "released").glob("*.zip"))
+SAMPLES = Path(__file__).parents[1] / "released"
+UNCHANGING = sorted(path.stem for path in SAMPLES.glob("*.token"))
+MODELS = ["glicko2_team", "elo_performance", "margin_league"]
 
 
 def leaves(value, path=""):
@@ -25,21 +28,73 @@ def leaves(value, path=""):
     return {name: leaf for key, child in children for name, leaf in leaves(child, f"{path}/{key}").items()}
 
 
-@pytest.mark.parametrize("backup", BACKUPS, ids=lambda path: path.stem)
-def test_it_reads_and_replays_as_it_did(new_instance, backup):
-    answers = json.loads(backup.with_suffix(".json").read_text())
+def answers_of(sample):
+    return json.loads((SAMPLES / f"{sample}.json").read_text())
+
+
+def assert_answers(client, answers):
     expected = leaves(answers)
-    instance = new_instance()
-    instance.run("restore", backup)
+    found = leaves({route: client.ok(route) for route in answers})
+    # An upgrade replays, and another processor's exp and log can differ in the last bit.
+    assert {name: found[name] for name in expected} == pytest.approx(expected, rel=1e-12)
+
+
+@pytest.fixture
+def restored(new_instance):
+    def restore(sample):
+        instance = new_instance()
+        instance.run("restore", SAMPLES / f"{sample}.zip")
+        return instance
+
+    return restore
+
+
+@pytest.mark.parametrize("sample", UNCHANGING)
+def test_it_reads_and_replays_as_it_did_under_its_own_token(restored, sample):
+    instance, token = restored(sample), (SAMPLES / f"{sample}.token").read_text().strip()
+    with instance.serving(workers=1) as server, Client(server.port, token) as client:
+        assert_answers(client, answers_of(sample))
+        for model in MODELS:
+            instance.run("recompute", *OWNER, "--playlist", model)
+        with Client(server.port, token) as later:
+            assert_answers(later, answers_of(sample))
+    assert "squish" not in server.log.read_text()
+
+
+@pytest.mark.parametrize("sample", UNCHANGING)
+def test_its_export_imports_to_the_same_ratings(new_instance, sample):
+    instance, route = new_instance(), "rating/players?players=a,old,cheat&playlist=glicko2_team"
     token = instance.token(owner=OWNER)
-    with instance.serving(workers=1) as server:
+    with instance.serving(workers=1) as server, Client(server.port, token) as client:
+        client.ok("rating/define", {"playlists": [{"id": "glicko2_team"}]})
+        instance.run("import_matches", SAMPLES / f"{sample}.jsonl", *OWNER, "--playlist=glicko2_team")
+        assert_answers(client, {route: answers_of(sample)[route]})
 
-        def now():
-            with Client(server.port, token) as client:
-                found = leaves({route: client.ok(route) for route in answers})
-            return {name: found[name] for name in expected}
 
-        assert now() == expected
-        for playlist in answers["rating/playlists"]["playlists"]:
-            instance.run("recompute", *OWNER, "--playlist", playlist["id"])
-        assert now() == pytest.approx(expected)
+def test_playlists_with_the_first_squish_are_recomputed_and_named(restored):
+    instance = restored("0.1.0")
+    done = instance.run("verify")
+    assert [model for model in MODELS if f"rig / game / {model} has a squish" in done.stderr] == MODELS
+    # All that came before the first reset is as it was.
+    before_it = ("rating/playlists", "rating/match", "rating/seasons")
+    answers = {
+        route: each for route, each in answers_of("0.1.0").items() if route.startswith(before_it) or "season=1" in route
+    }
+    with instance.serving(workers=1) as server, Client(server.port, instance.token(owner=OWNER)) as client:
+        assert_answers(client, answers)
+        assert client.ok("rating/players?playlist=glicko2_team&players=b")["ratings"]["b"]["rating"] == 1750
+
+
+def test_an_upgrade_that_is_killed_goes_on_at_the_next_start(restored):
+    sample = "0.1.0-no-squish"
+    instance = restored(sample)
+    for stage in (
+        "django.db.migrations.operations:DeleteModel.database_forwards",
+        "ratings.ledger.storage.write_changes",
+        "ratings.rebuild.building:Build.publish",
+        "config.operations.upgrading.run_to_completion",
+    ):
+        run_and_kill(instance, stage, "verify")
+    with instance.serving(workers=1) as server, Client(server.port, instance.token(owner=OWNER)) as client:
+        assert_answers(client, answers_of(sample))
+    assert "2 of 2" in server.log.read_text()

@@ -1,8 +1,9 @@
-"""Talking to a real server below the level of an HTTP client."""
+"""Handling real processes below the level of an HTTP client."""
 
+import signal
 import socket
 
-from benchmarks.harness.instance import API
+from benchmarks.harness.instance import API, Instance
 
 
 def begin_post(server, token, length, start=b""):
@@ -10,3 +11,12 @@ def begin_post(server, token, length, start=b""):
     head = f"POST {API}rating/submit HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {token}\r\n"
     connection.sendall(f"{head}Content-Length: {length}\r\n\r\n".encode() + start)
     return connection
+
+
+def run_and_kill(instance, after, *arguments):
+    """Run a command that gets a SIGKILL once the function `after` has returned."""
+    killed = Instance(
+        instance.folder, instance.database_url, DJANGO_SETTINGS_MODULE="tests.support.killed_settings", KILL_AFTER=after
+    )
+    done = killed.run(*arguments, check=False)
+    assert done.returncode == -signal.SIGKILL, done.stderr

@@ -1,0 +1,27 @@
+"""Settings for a real process that is killed as soon as the function named by KILL_AFTER has returned."""
+
+import os
+import signal
+from pkgutil import resolve_name
+
+from django.db.backends.signals import connection_created
+
+from config.settings import *  # noqa: F403
+
+
+def _arm(**_):
+    connection_created.disconnect(_arm)
+    holder, _, name = os.environ["KILL_AFTER"].rpartition(".")
+    original = getattr(resolve_name(holder), name)
+
+    def fatal(*arguments, **named):
+        original(*arguments, **named)
+        os.kill(os.getpid(), signal.SIGKILL)
+
+    setattr(resolve_name(holder), name, fatal)
+    # So that the next process need not wait for the lease to lapse.
+    for module in ("ratings.jobs.queue", "ratings.jobs.leases"):
+        resolve_name(module).LEASE_MICROSECONDS = 1
+
+
+connection_created.connect(_arm)
