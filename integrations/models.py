@@ -32,8 +32,10 @@ class Organization(models.Model):
         limit_choices_to={"is_staff": True},
         help_text="Users with staff status who run this organization and see nothing of any other.",
     )
+    being_deleted = models.BooleanField(default=False, editable=False)
 
     organization_path = "pk"
+    deletion_path = "being_deleted"
 
     class Meta:
         ordering = ["slug"]
@@ -49,8 +51,10 @@ class Owner(models.Model):
     app = models.ForeignKey("App", models.PROTECT, null=True, related_name="servers")
     slug = models.SlugField(db_index=False, help_text="What the command line calls it.")
     name = models.CharField(max_length=120)
+    being_deleted = models.BooleanField(default=False, editable=False)
 
     organization_path = "organization"
+    deletion_path = "being_deleted"
 
     class Meta:
         verbose_name = "app or server"

@@ -8,9 +8,14 @@ ModelT = TypeVar("ModelT", bound=Model)
 
 
 def visible_to(user: Any, rows: QuerySet[ModelT]) -> QuerySet[ModelT]:
-    """Each model names the look-up from itself to its tenant as `organization_path`."""
+    """Each model names the look-up from itself to its tenant as `organization_path`.
+
+    One that goes with something being deleted is hidden at once, if it names that flag as `deletion_path`.
+    """
     if not (user.is_active and user.is_staff):
         return rows.none()
+    if flag := getattr(rows.model, "deletion_path", None):
+        rows = rows.exclude(**{flag: True})
     if user.is_superuser:
         return rows
     # A model that declares no path fails here, and shows nothing.

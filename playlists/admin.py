@@ -63,7 +63,7 @@ class NewPlaylistForm(PlaylistForm):
 
 
 class PlaylistSettingsAdmin(TenantAdmin):
-    may = {"add", "change", "delete"}
+    may = {"add", "change"}
     actions = None
     list_display = ["name", "slug", "owner", "rating_model", "teams", "team_size", "published"]
     list_filter = [("owner", TenantFilter), "published"]
@@ -94,8 +94,3 @@ class PlaylistSettingsAdmin(TenantAdmin):
 
     def response_add(self, request: HttpRequest, obj: Playlist, post_url_continue: Any = None) -> Any:
         return redirect(admin_url(obj))
-
-    def delete_model(self, request: HttpRequest, obj: Playlist) -> None:
-        # A filing in flight then commits first, and its entry protects the playlist.
-        with database.owner_transaction(obj.owner_id, exclusive=True):
-            obj.delete()

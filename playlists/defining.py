@@ -86,7 +86,7 @@ def check_fits(rules: Rules, teams: int) -> None:
 
 
 def check_room(owner_id: int) -> None:
-    if Playlist.objects.filter(owner=owner_id).count() >= MAX_PLAYLISTS_PER_OWNER:
+    if playlists().filter(owner=owner_id).count() >= MAX_PLAYLISTS_PER_OWNER:
         raise NotTaken(f"An app or a server has at most {MAX_PLAYLISTS_PER_OWNER} playlists.")
 
 

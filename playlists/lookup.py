@@ -11,7 +11,7 @@ def no_playlist(slug: str) -> Refusal:
 
 def playlists() -> QuerySet[Playlist]:
     """With rules and generation read in the same statement, so that the three agree."""
-    return Playlist.objects.select_related("rule_set", "generation")
+    return Playlist.objects.filter(being_deleted=False).select_related("rule_set", "generation")
 
 
 def find_playlist(owner_id: int, slug: str) -> Playlist:

@@ -35,6 +35,7 @@ class Playlist(models.Model):
     created_at = models.DateTimeField(auto_now_add=True)
 
     organization_path = "owner__organization"
+    deletion_path = "being_deleted"
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["owner", "slug"], name="one_playlist_an_id")]

@@ -5,6 +5,7 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import admin
+from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
@@ -35,6 +36,8 @@ class Tool(forms.Form):
     slug: ClassVar[str]
     title: ClassVar[str]
     button: ClassVar[str]
+    template: ClassVar[str] = "admin/tool.html"
+    for_superusers: ClassVar[bool] = False
     # Lets the server accept a body past its usual limit.
     takes_uploads: ClassVar[bool] = False
 
@@ -48,6 +51,10 @@ class Tool(forms.Form):
     @classmethod
     def suits(cls, target: Any) -> bool:
         return True
+
+    @classmethod
+    def is_open_to(cls, request: Any) -> bool:
+        return bool(request.user.is_superuser or not cls.for_superusers)
 
     def prepare(self) -> None:
         """Add the fields that depend on the target."""
@@ -92,15 +99,19 @@ class TenantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         return "change" in self.may and self.has_module_permission(request)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return "delete" in self.may and self.has_module_permission(request)
+        return False
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         # Only what the form changed: a whole row would undo a revocation or a merge made since it was read.
         columns = {field.name for field in obj._meta.concrete_fields}
         obj.save(update_fields=columns.intersection(form.changed_data) if change else None)
 
-    def links(self, obj: Any) -> list[tuple[str, str]]:
-        return [(tool.title, admin_url(obj, tool.slug)) for tool in self.tools if tool.suits(obj)]
+    def links(self, request: HttpRequest, obj: Any) -> list[tuple[str, str]]:
+        return [
+            (tool.title, admin_url(obj, tool.slug))
+            for tool in self.tools
+            if tool.suits(obj) and tool.is_open_to(request)
+        ]
 
     def panel(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
         """Context for the template that `panel_template` names, which shows beneath the fields."""
@@ -108,7 +119,7 @@ class TenantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if obj := kwargs.get("obj"):
-            context.update(self.panel(request, obj), links=self.links(obj))
+            context.update(self.panel(request, obj), links=self.links(request, obj))
         return super().render_change_form(request, context, *args, **kwargs)
 
     def get_urls(self) -> list[URLPattern]:
@@ -124,13 +135,15 @@ class TenantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
         target = self.get_object(request, str(pk))
         if target is None or not tool.suits(target):
             raise Http404
+        if not tool.is_open_to(request):
+            raise PermissionDenied
         form = tool(request, target)
         if form.is_valid():
             try:
                 return form.run()
             except UserError as error:
                 form.add_error(None, error.message)
-        return admin_page(request, "admin/tool.html", target, title=tool.title, form=form, intro=tool.__doc__)
+        return admin_page(request, tool.template, target, title=tool.title, form=form, intro=tool.__doc__)
 
 
 def admin_page(request: HttpRequest, template: str, target: Any, **context: Any) -> TemplateResponse:

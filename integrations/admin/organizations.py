@@ -1,15 +1,14 @@
+"""`ratings.admin` registers these, with the tools that delete them."""
+
 from typing import Any
 
-from django.contrib import admin
 from django.http import HttpRequest
 
 from integrations.admin.base import TenantAdmin, TenantFilter
-from integrations.models import App, Organization, Server
 
 
-@admin.register(Organization)
 class OrganizationAdmin(TenantAdmin):
-    may = {"add", "change", "delete"}
+    may = {"add", "change"}
     list_display = ["name", "slug"]
     search_fields = ["name", "slug"]
     prepopulated_fields = {"slug": ["name"]}
@@ -26,12 +25,9 @@ class OrganizationAdmin(TenantAdmin):
     def has_add_permission(self, request: Any) -> bool:
         return bool(request.user.is_superuser)
 
-    def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
-        return bool(request.user.is_superuser)
-
 
 class OwnerAdmin(TenantAdmin):
-    may = {"add", "change", "delete"}
+    may = {"add", "change"}
     parent: str
     search_fields = ["name", "slug"]
     prepopulated_fields = {"slug": ["name"]}
@@ -48,19 +44,10 @@ class OwnerAdmin(TenantAdmin):
         # A move would hand its ratings, and its credentials, to another tenant.
         return [self.parent, "key_scope"] if obj else []
 
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """Django would blame the user's permissions for what nobody may delete."""
-        if any(owner.players.exists() or owner.credentials.exists() for owner in objs):
-            return [], {}, set(), ["Its players and credentials, which are kept on record"]
-        listed, counts, _, protected = super().get_deleted_objects(objs, request)
-        return listed, counts, set(), protected
 
-
-@admin.register(App)
 class AppAdmin(OwnerAdmin):
     parent = "organization"
 
 
-@admin.register(Server)
 class ServerAdmin(OwnerAdmin):
     parent = "app"

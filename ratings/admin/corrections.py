@@ -57,7 +57,7 @@ class CorrectionAdmin(TenantAdmin):
         settings = [f"{name} {as_json(value)}" for name, value in arguments.items() if value not in (None, [])]
         return ", ".join([*([str(correction.player)] if correction.player else []), *settings])
 
-    def links(self, obj: Correction) -> list[tuple[str, str]]:
+    def links(self, request: HttpRequest, obj: Correction) -> list[tuple[str, str]]:
         # Apply is a button beneath the preview, where it cannot be pressed unseen.
         return []
 
@@ -108,7 +108,7 @@ class JobAdmin(TenantAdmin):
     def percent(self, job: Job) -> str:
         return f"{job.progress:.0%}"
 
-    def links(self, obj: Job) -> list[tuple[str, str]]:
+    def links(self, request: HttpRequest, obj: Job) -> list[tuple[str, str]]:
         return [(str(correction), admin_url(correction)) for correction in obj.corrections.filter(added=0)]
 
     def panel(self, request: HttpRequest, obj: Job) -> dict[str, Any]:

@@ -118,8 +118,8 @@ class MatchAdmin(TenantAdmin):
     def state(self, match: Any) -> str:
         return "voided" if match.voided else "amended" if match.amended else "as filed"
 
-    def links(self, obj: Match) -> list[tuple[str, str]]:
-        return [("Match page", reverse("pages:match", args=[obj.playlist_id, obj.pk])), *super().links(obj)]
+    def links(self, request: HttpRequest, obj: Match) -> list[tuple[str, str]]:
+        return [("Match page", reverse("pages:match", args=[obj.playlist_id, obj.pk])), *super().links(request, obj)]
 
     def panel(self, request: HttpRequest, obj: Match) -> dict[str, Any]:
         with database.snapshot():

@@ -24,7 +24,9 @@ class VoidMatches(CorrectionTool):
     slug, title = "void", "Void their matches"
 
     def prepare(self) -> None:
-        self.fields["playlist"] = forms.ModelChoiceField(self.target.owner.playlists.all(), empty_label=None)
+        self.fields["playlist"] = forms.ModelChoiceField(
+            playlists().filter(owner=self.target.owner_id), empty_label=None
+        )
 
     def draft(self) -> Correction:
         return drafting.void_or_restore(Correction.Kind(self.slug), self.cleaned_data["playlist"], self.target)

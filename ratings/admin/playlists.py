@@ -13,6 +13,7 @@ from playlists.admin import PlaylistSettingsAdmin
 from playlists.forms import cleaned_rules, setting_fields
 from playlists.models import Playlist
 from playlists.rules import MODELS, RATING_BOUND, read_rules
+from ratings.admin.deleting import DeletePlaylist
 from ratings.admin.tools import CorrectionTool, KeyField
 from ratings.corrections import drafting
 from ratings.jobs.queue import enqueue
@@ -150,21 +151,15 @@ class Evaluate(Tool):
 
 @admin.register(Playlist)
 class PlaylistAdmin(PlaylistSettingsAdmin):
-    tools = [CloseSeason, Adjust, Rerate, Evaluate, Import, Export]
+    tools = [CloseSeason, Adjust, Rerate, Evaluate, Import, Export, DeletePlaylist]
 
-    def links(self, obj: Playlist) -> list[tuple[str, str]]:
+    def links(self, request: HttpRequest, obj: Playlist) -> list[tuple[str, str]]:
         return [
             ("Ladder page", reverse("pages:board", args=[obj.pk])),
             ("Matches", f"{reverse('admin:ratings_match_changelist')}?playlist__id__exact={obj.pk}"),
             ("Ratings", f"{reverse('admin:ratings_rating_changelist')}?playlist={obj.pk}"),
-            *super().links(obj),
+            *super().links(request, obj),
         ]
 
     def panel(self, request: HttpRequest, obj: Playlist) -> dict[str, Any]:
         return {"panel_template": "admin/panels/versions.html", "versions": RuleBook.of(obj.generation).rule_sets}
-
-    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> Any:
-        """A ledger is never deleted, and Django would list every entry to say so."""
-        if any(playlist.entries.exists() for playlist in objs):
-            return [], {}, set(), ["Its ledger of matches"]
-        return [str(playlist) for playlist in objs], {}, set(), []

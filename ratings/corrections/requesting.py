@@ -40,6 +40,8 @@ def request_preview(correction: Correction, *, actor: str, reason: str) -> None:
 
 def _earlier_job(correction: Correction) -> Job | None:
     """Also refuses what the ledger, as it stands, rules out."""
+    if correction.playlist_id and not playlists().filter(pk=correction.playlist_id).exists():
+        raise Refusal(404, "no_playlist", "No playlist: it has been deleted.")
     if correction.pk and (job := _job_of(Correction.objects.filter(pk=correction.pk))):
         return job
     if correction.kind == Kind.CLOSE:

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from integrations import database
+from playlists.lookup import playlists
 from playlists.models import DAWN, Playlist
 from ratings.forecasts.calibration import RAW, Evidence, Fit, next_refit
 from ratings.forecasts.hindsight import raw_forecasts
@@ -33,7 +34,7 @@ def refit_is_due(playlist: Playlist) -> bool:
 
 
 def run_refit(lease: Lease) -> None:
-    playlist = Playlist.objects.filter(pk=lease.jobs[0].arguments["playlist"]).first()
+    playlist = playlists().filter(pk=lease.jobs[0].arguments["playlist"]).first()
     if playlist:
         refit(playlist)
 
@@ -55,8 +56,9 @@ def refit(playlist: Playlist) -> None:
         "matches": matches,
         **evidence.fit()._asdict(),
     }
-    with database.write():
-        Calibration.objects.update_or_create(playlist=playlist, defaults=fields)
+    with database.owner_transaction(playlist.owner_id, exclusive=False):
+        if playlists().filter(pk=playlist.pk).exists():
+            Calibration.objects.update_or_create(playlist=playlist, defaults=fields)
 
 
 def _still_meaningful(playlist: Playlist) -> Calibration | None:

@@ -101,6 +101,7 @@ class Correction(models.Model):
     added = models.BigIntegerField(default=0, help_text="Not 0 for one that came with an imported history.")
 
     organization_path = "owner__organization"
+    deletion_path = "playlist__being_deleted"
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.pk}"

@@ -33,6 +33,7 @@ class Player(models.Model):
     merged_into = models.ForeignKey("self", models.DO_NOTHING, null=True, db_index=False, related_name="aliases")
 
     organization_path = "owner__organization"
+    deletion_path = "owner__being_deleted"
 
     class Meta:
         constraints = [

@@ -16,6 +16,7 @@ from ratings.jobs.leases import Lease, LeaseLost, StartOver
 from ratings.jobs.queue import claim
 from ratings.ledger.replay import Progress
 from ratings.models import Job
+from ratings.rebuild.deleting import run_deletion
 from ratings.rebuild.previewing import run_preview
 from ratings.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.rebuild.sweeping import sweep
@@ -36,6 +37,7 @@ HANDLERS: dict[str, Callable[[Lease], None]] = {
     Job.Kind.EVALUATE: run_evaluation,
     Job.Kind.CALIBRATE: run_refit,
     Job.Kind.PRUNE: prune,
+    Job.Kind.DELETE: run_deletion,
     Job.Kind.UPGRADE: replay_after_upgrade,
 }
 

@@ -36,7 +36,9 @@ def assert_answers(client, answers):
     expected = leaves(answers)
     found = leaves({route: client.ok(route) for route in answers})
     # An upgrade replays, and another processor's exp and log can differ in the last bit.
-    assert {name: found[name] for name in expected} == pytest.approx(expected, rel=1e-12)
+    assert {name: found[name] for name in expected} == {
+        name: pytest.approx(leaf, rel=1e-12) if isinstance(leaf, float) else leaf for name, leaf in expected.items()
+    }
 
 
 @pytest.fixture

@@ -1,6 +1,5 @@
 import pytest
 
-from playlists.models import Playlist
 from tests.support.admin import playlist_url
 from tests.support.lobby import MODELS
 from tests.support.pages import form_values
@@ -71,16 +70,3 @@ def test_it_shows_which_settings_the_next_define_will_overwrite(lobby, staff):
 def test_a_declared_name_is_escaped_in_the_help(lobby, staff):
     lobby.define(name="<b>")
     assert "<b>" not in shown_fields(staff, lobby)["name"].help_text
-
-
-def test_a_playlist_with_a_ledger_cannot_be_deleted(lobby, staff):
-    lobby.play("a", "b")
-    staff.post(playlist_url(lobby, "delete"), {"post": "yes"})
-    assert [each.slug for each in Playlist.objects.all()] == ["ranked"]
-
-
-def test_a_playlist_without_a_ledger_can_be_deleted(lobby, staff):
-    lobby.play("a", "b")
-    lobby.define(id="typo")
-    staff.post(playlist_url(lobby, "delete", "typo"), {"post": "yes"})
-    assert [each.slug for each in Playlist.objects.all()] == ["ranked"]

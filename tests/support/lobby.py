@@ -101,7 +101,15 @@ class Lobby:
 
     def command(self, name, *arguments, playlist="ranked"):
         output = StringIO()
-        owner = ["--org", self.owner.organization.slug, "--app", self.owner.slug, "--playlist", playlist]
+        owner = [
+            "--org",
+            self.owner.organization.slug,
+            "--app",
+            (self.owner.app or self.owner).slug,
+            "--playlist",
+            playlist,
+        ]
+        owner += ["--server", self.owner.slug] if self.owner.app else []
         call_command(name, *map(str, arguments), *owner, stdout=output)
         return output.getvalue()
 

@@ -1,0 +1,110 @@
+"""The Delete tools, in place of Django's own view, which would list every match and delete them in one transaction."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import admin, messages
+from django.contrib.admin.models import DELETION, LogEntry
+from django.db.models import Q
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.html import format_html
+
+from integrations import database
+from integrations.admin import organizations
+from integrations.admin.base import Tool, admin_url
+from integrations.models import App, Organization, Server
+from playlists.lookup import playlists
+from ratings.models import Entry
+from ratings.rebuild import deleting
+
+
+class Delete(Tool):
+    slug, title, button = "delete", "Delete", "Delete for good"
+    template = "admin/delete.html"
+    name = forms.CharField(widget=forms.TextInput(attrs={"size": 40, "autocomplete": "off"}))
+
+    def prepare(self) -> None:
+        self.fields["name"].help_text = format_html("Type <strong>{}</strong> to confirm.", self.target.name)
+
+    def exports(self) -> list[dict[str, Any]]:
+        return [
+            {
+                "playlist": playlist,
+                "matches": Entry.objects.as_of(playlist.generation).filter(match_id__isnull=False).count(),
+                "url": admin_url(playlist, "export"),
+            }
+            for playlist in playlists().filter(self.its_playlists()).order_by("owner", "name")
+        ]
+
+    def clean_name(self) -> None:
+        # A page shows any run of spaces as one.
+        if self.cleaned_data["name"].split() != self.target.name.split():
+            raise forms.ValidationError("That is not its name, so nothing was deleted.")
+
+    def run(self) -> HttpResponse:
+        options = self.target._meta
+        with database.write():
+            self.request_deletion()
+            LogEntry.objects.log_actions(self.request.user.pk or 0, [self.target], DELETION)  # type: ignore[arg-type]
+        messages.success(self.request, f"The {options.verbose_name} “{self.target.name}” is deleted.")
+        return redirect(f"admin:{options.app_label}_{options.model_name}_changelist")
+
+    def its_playlists(self) -> Q:
+        raise NotImplementedError
+
+    def request_deletion(self) -> None:
+        raise NotImplementedError
+
+
+class DeletePlaylist(Delete):
+    """Delete this playlist with its matches, ratings, seasons and corrections. This cannot be undone.
+
+    Players belong to the app or server, and stay. A lobby that still declares this id will start it again, empty.
+    """
+
+    def its_playlists(self) -> Q:
+        return Q(pk=self.target.pk)
+
+    def request_deletion(self) -> None:
+        deleting.request_playlist_deletion(self.target)
+
+
+class DeleteServer(Delete):
+    """Delete this server with its playlists, matches, players and credentials. This cannot be undone.
+
+    Its tokens stop working at once.
+    """
+
+    def its_playlists(self) -> Q:
+        return Q(owner=self.target.pk) | Q(owner__app=self.target.pk)
+
+    def request_deletion(self) -> None:
+        deleting.request_owner_deletion(self.target)
+
+
+class DeleteApp(DeleteServer):
+    """Delete this app and its servers, with their playlists, matches, players and credentials. This cannot be undone.
+
+    Their tokens stop working at once.
+    """
+
+
+class DeleteOrganization(Delete):
+    """Delete this organization with its apps, servers, playlists, matches, players and credentials.
+
+    This cannot be undone. Its tokens stop working at once. Its staff keep their accounts.
+    """
+
+    for_superusers = True
+
+    def its_playlists(self) -> Q:
+        return Q(owner__organization=self.target.pk)
+
+    def request_deletion(self) -> None:
+        deleting.request_organization_deletion(self.target)
+
+
+admin.site.register(Organization, organizations.OrganizationAdmin, tools=[DeleteOrganization])
+admin.site.register(App, organizations.AppAdmin, tools=[DeleteApp])
+admin.site.register(Server, organizations.ServerAdmin, tools=[DeleteServer])

@@ -1,0 +1,118 @@
+"""Deleting a playlist, a server, an app or an organization, with all that it holds.
+
+The request hides it and frees its name at once. A job then deletes the rows in chunks, and can be cut off at any point.
+"""
+
+from typing import Any
+
+from django.contrib.admin.models import LogEntry
+from django.db.models import CharField, F, Q, QuerySet, Value
+from django.db.models.functions import Cast, Concat
+from django.utils import timezone
+
+from integrations import database
+from integrations.models import Credential, Organization, Owner
+from playlists.models import Playlist
+from ratings import models
+from ratings.jobs.leases import Lease
+from ratings.jobs.queue import enqueue
+from ratings.models import Correction, Job, Player, Upload
+
+# No slug or playlist id that anybody can give has a tilde.
+_HIDDEN = {"being_deleted": True, "slug": Concat(Value("~"), Cast("pk", CharField()))}
+# Each before those that it refers to.
+_OF_A_PLAYLIST: tuple[Any, ...] = (
+    models.Change,
+    models.Rating,
+    models.ArchivedRating,
+    models.Season,
+    models.ClearedRating,
+    models.Revision,
+    models.Correction,
+    models.Entry,
+)
+
+
+def request_playlist_deletion(playlist: Playlist) -> Job:
+    """The corrections that were asked for earlier run first, since the owner's other playlists may share their job."""
+    with database.owner_transaction(playlist.owner_id, exclusive=True):
+        Playlist.objects.filter(pk=playlist.pk).update(**_HIDDEN, published=False)
+        previews = Correction.objects.filter(playlist=playlist).values("preview")
+        Job.objects.filter(Q(id__in=previews) | Q(arguments__playlist=playlist.pk), corrections=None).delete()
+        return enqueue(Job.Kind.DELETE, owner_id=playlist.owner_id, deleted_playlist=playlist.pk)
+
+
+def request_owner_deletion(owner: Owner) -> Job:
+    """An app goes with its servers."""
+    with database.write():
+        _hide(_with_servers(owner.pk))
+        return enqueue(Job.Kind.DELETE, owner_id=None, deleted_owner=owner.pk)
+
+
+def request_organization_deletion(organization: Organization) -> Job:
+    with database.write():
+        Organization.objects.filter(pk=organization.pk).update(**_HIDDEN)
+        organization.credentials.filter(revoked_at=None).update(revoked_at=timezone.now())
+        _hide(organization.owners.all())
+        return enqueue(Job.Kind.DELETE, owner_id=None, deleted_organization=organization.pk)
+
+
+def run_deletion(lease: Lease) -> None:
+    match lease.jobs[0].arguments:
+        case {"deleted_playlist": playlist_id}:
+            _delete_playlist(playlist_id, lease)
+        case {"deleted_owner": owner_id}:
+            _delete_owners(_with_servers(owner_id), lease)
+        case {"deleted_organization": organization_id}:
+            _delete_owners(Owner.objects.filter(organization=organization_id), lease)
+            with database.write():
+                Credential.objects.filter(organization=organization_id).delete()
+                Organization.objects.filter(pk=organization_id).delete()
+    database.flush_deleted_text()
+
+
+def _with_servers(owner_id: int) -> QuerySet[Owner]:
+    return Owner.objects.filter(Q(pk=owner_id) | Q(app=owner_id))
+
+
+def _hide(owners: QuerySet[Owner]) -> None:
+    for owner in owners.order_by("id"):
+        with database.owner_transaction(owner.pk, exclusive=True):
+            Owner.objects.filter(pk=owner.pk).update(**_HIDDEN)
+            owner.playlists.update(**_HIDDEN, published=False)
+            owner.credentials.filter(revoked_at=None).update(revoked_at=timezone.now())
+            # A worker that is running one finds its lease gone, and writes nothing more.
+            owner.jobs.filter(finished_at=None).update(state=Job.State.DONE, finished_at=timezone.now())
+
+
+def _delete_playlist(playlist_id: int, lease: Lease) -> None:
+    database.delete_in_chunks(Upload.objects.filter(correction__playlist=playlist_id))
+    database.delete_in_chunks(models.RewrittenPlayer.objects.filter(generation__playlist=playlist_id))
+    for done, model in enumerate(_OF_A_PLAYLIST):
+        lease.report(done / len(_OF_A_PLAYLIST))
+        database.delete_in_chunks(model.objects.filter(playlist=playlist_id))
+    with database.write():
+        Playlist.objects.filter(pk=playlist_id).delete()
+
+
+def _delete_owners(owners: QuerySet[Owner], lease: Lease) -> None:
+    for owner in owners.order_by(F("app").asc(nulls_last=True)):
+        for playlist_id in owner.playlists.values_list("id", flat=True):
+            _delete_playlist(playlist_id, lease)
+        database.delete_in_chunks(owner.corrections.all())
+        database.delete_in_chunks(owner.jobs.all())
+        _delete_players(owner)
+        with database.owner_transaction(owner.pk, exclusive=True):
+            owner.credentials.all().delete()
+            owner.delete()
+
+
+def _delete_players(owner: Owner) -> None:
+    # The admin's log has the names of those who were edited there.
+    mentions = LogEntry.objects.filter(content_type__app_label="ratings", content_type__model="player")
+    for edited in database.in_batches({str(each) for each in mentions.values_list("object_id", flat=True)}):
+        theirs = Player.objects.filter(owner=owner, id__in=edited).values_list("id", flat=True)
+        with database.write():
+            mentions.filter(object_id__in=list(map(str, theirs))).delete()
+    database.delete_in_chunks(owner.players.filter(merged_into__isnull=False))
+    database.delete_in_chunks(owner.players.all())

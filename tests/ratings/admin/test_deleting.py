@@ -1,0 +1,144 @@
+import pytest
+from django.core.management import CommandError
+
+from integrations import database
+from integrations.models import Organization
+from ratings.models import Job
+from ratings.rebuild import deleting
+from ratings.worker.running import run_waiting_jobs
+from tests.support.admin import match_url, player_url, playlist_url, upload
+from tests.support.factories import ServerFactory
+from tests.support.jobs import Crash, lapse_leases, tick
+from tests.support.lobby import Lobby, match, refused, result, stored_rows
+from tests.support.pages import home, text_of
+
+BOOKKEEPING = ("auth.", "contenttypes.", "sessions.", "admin.", "ratings.Job", "integrations.Usage")
+
+
+def holdings():
+    return {label: rows for label, rows in stored_rows().items() if not label.startswith(BOOKKEEPING)}
+
+
+def fill(lobby, staff, tag):
+    """Gives the playlist something in every table."""
+    lobby.import_file([result(f"{tag}1", f"{tag}2", matchId=f"{tag}{n}", playedAt=n) for n in range(12)])
+    lobby.play(f"{tag}-cheat", f"{tag}-old")
+    lobby.correct("rating/void", player=f"{tag}-cheat")
+    lobby.correct("player/merge", **{"from": f"{tag}-old", "into": f"{tag}1"})
+    lobby.close_season()
+    tick()
+    staff.post(player_url(f"{tag}1", "change"), {"name": f"{tag} name"})
+    upload(staff, lobby, "date,winner,loser\n2020-01-01,Ann,Bo\n")
+    lobby.play(f"{tag}1", f"{tag}2", playedAt=0.5)
+
+
+def delete(browser, target, name=None):
+    url = f"/admin/{target._meta.app_label}/{target._meta.model_name}/{target.pk}/delete/"
+    return browser.post(url, {"name": name or target.name})
+
+
+@pytest.fixture
+def doomed(lobby, staff):
+    fill(lobby, staff, "doomed")
+    return lobby
+
+
+def test_a_wrong_name_deletes_nothing(doomed, staff):
+    before = stored_rows()
+    assert "nothing was deleted" in text_of(delete(staff, doomed.playlist(), "Ranked?"))
+    assert stored_rows() == before
+
+
+def test_the_page_offers_the_export_first(doomed, staff):
+    page = staff.get(playlist_url(doomed, "delete")).text
+    assert page.index(f'action="{playlist_url(doomed, "export")}"') < page.index("Delete for good")
+
+
+def test_a_playlist_is_gone_from_every_door_before_its_job_runs(doomed, staff):
+    urls = home(doomed), playlist_url(doomed, "export"), match_url("doomed1", "void")
+    delete(staff, doomed.playlist())
+    assert [staff.get(url).status_code for url in urls] == [404] * 3
+    assert doomed.read("rating/playlists")["playlists"] == []
+    refused(doomed.post("rating/submit", match("a", "b")), 404, "no_playlist")
+
+
+def test_its_id_can_be_used_again_at_once(doomed, staff):
+    delete(staff, doomed.playlist())
+    doomed.define()
+    doomed.play("a", "b", matchId="doomed1")
+    run_waiting_jobs()
+    assert ([row["player"] for row in doomed.board()], doomed.differences()) == (["a", "b"], [])
+
+
+def test_a_playlist_takes_all_of_its_rows_and_leaves_the_owners(doomed, staff):
+    delete(staff, doomed.playlist())
+    run_waiting_jobs()
+    left = {label for label, rows in holdings().items() if rows and not label.startswith("integrations.")}
+    assert left == {"ratings.Player", "ratings.Correction"}
+    assert [each["kind"] for each in holdings()["ratings.Correction"]] == ["merge"]
+    assert not Job.objects.exclude(state="done")
+
+
+@pytest.mark.parametrize("target", ["app", "organization"])
+def test_a_tenant_takes_all_that_it_holds_and_nothing_of_anothers(doomed, new_lobby, staff_of, admin_client, target):
+    run_waiting_jobs()
+    before = holdings()
+    gone = new_lobby()
+    server = Lobby(ServerFactory(app=gone.owner))
+    server.define()
+    for each, tag in ((gone, "secret"), (server, "secret-eu")):
+        fill(each, admin_client, tag)
+    delete(admin_client, gone.owner if target == "app" else gone.owner.organization)
+    assert [each.get("me").status_code for each in (gone, server)] == [401, 401]
+    run_waiting_jobs()
+    assert "secret" not in repr(stored_rows())
+    assert Organization.objects.filter(pk=gone.owner.organization_id).delete()[0] == (target == "app")
+    assert holdings() | {"integrations.Installation": []} == before | {"integrations.Installation": []}
+
+
+def test_a_server_leaves_its_app(doomed, staff):
+    server = ServerFactory(app=doomed.owner)
+    delete(staff, server)
+    run_waiting_jobs()
+    assert (doomed.owner.servers.count(), len(doomed.board())) == (0, 2)
+
+
+def test_staff_cannot_delete_their_organization(lobby, staff):
+    assert delete(staff, lobby.owner.organization).status_code == 403
+    assert "/delete/" not in staff.get(f"/admin/integrations/organization/{lobby.owner.organization_id}/change/").text
+
+
+def test_a_deletion_that_is_cut_off_goes_on(doomed, staff, monkeypatch):
+    run_waiting_jobs()
+    delete_in_chunks = database.delete_in_chunks
+
+    def crash_at_the_entries(rows):
+        if rows.model.__name__ == "Entry":
+            raise Crash
+        delete_in_chunks(rows)
+
+    delete(staff, doomed.owner)
+    with monkeypatch.context() as patch:
+        patch.setattr(database, "delete_in_chunks", crash_at_the_entries)
+        with pytest.raises(Crash):
+            run_waiting_jobs()
+    lapse_leases()
+    run_waiting_jobs()
+    assert "doomed" not in repr(stored_rows())
+
+
+def test_deleting_an_app_stops_its_rebuild(doomed, midway):
+    midway(lambda: deleting.request_owner_deletion(doomed.owner))
+    run_waiting_jobs()
+    assert [label for label, rows in holdings().items() if rows and label.startswith(("ratings.", "playlists."))] == []
+
+
+def test_the_command_needs_a_yes(lobby):
+    with pytest.raises(CommandError, match="export_matches, then add --yes"):
+        lobby.command("delete_playlist")
+    assert lobby.playlist()
+
+
+def test_the_command_deletes(doomed):
+    assert doomed.command("delete_playlist", "--yes") == "Deleted ranked.\n"
+    assert holdings()["ratings.Entry"] == holdings()["playlists.Playlist"] == []
