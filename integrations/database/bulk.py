@@ -16,6 +16,9 @@ from integrations.database.transactions import let_others_write, write
 CHUNK_ROWS = 20_000 if POSTGRESQL else 5_000
 
 
+# COPY costs PostgreSQL far less for each row than JSON does, and takes a round trip more.
+COPY_FROM_ROWS = 200
+
 T = TypeVar("T")
 
 
@@ -37,14 +40,22 @@ class RowWriter:
         else:
             source = f"VALUES ({', '.join('?' * len(row_type.__struct_fields__))})"
         self.sql = f"INSERT INTO {table} ({columns}) {source} {on_conflict}"
+        self._copy = None if on_conflict else f"COPY {table} ({columns}) FROM STDIN (FORMAT BINARY)"
+        self._fields: list[Any] = [model._meta.get_field(name) for name in row_type.__struct_fields__]
 
     def __call__(self, rows: Sequence[msgspec.Struct]) -> None:
         if not rows:
             return
-        if POSTGRESQL:
+        if not POSTGRESQL:
+            run(self.sql, list(map(msgspec.structs.astuple, rows)), many=True)
+        elif self._copy is None or len(rows) < COPY_FROM_ROWS:
             run(self.sql, [as_json(rows)])
         else:
-            run(self.sql, list(map(msgspec.structs.astuple, rows)), many=True)
+            connection = current_connection()
+            with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(self._copy) as copy:
+                copy.set_types([field.db_type(connection).partition("(")[0] for field in self._fields])
+                for row in map(msgspec.structs.astuple, rows):
+                    copy.write_row(row)
 
 
 def load_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
@@ -71,4 +82,5 @@ def delete_in_chunks(rows: QuerySet[Any]) -> None:
         with write(), current_connection().cursor() as cursor:
             cursor.execute(f"DELETE FROM {table} WHERE {condition}", params)
             deleted = cursor.rowcount
-        let_others_write()
+        if deleted > size // 10:
+            let_others_write()

@@ -46,7 +46,7 @@ class Delete(Tool):
         options = self.target._meta
         with database.write():
             self.request_deletion()
-            LogEntry.objects.log_actions(self.request.user.pk or 0, [self.target], DELETION)  # type: ignore[arg-type]
+            LogEntry.objects.log_actions(self.request.user.pk or 0, [self.target], DELETION)
         messages.success(self.request, f"The {options.verbose_name} “{self.target.name}” is deleted.")
         return redirect(f"admin:{options.app_label}_{options.model_name}_changelist")
 

@@ -1,5 +1,6 @@
 """Writing the end of one playlist's history anew, as its next generation, beside live traffic."""
 
+from collections import deque
 from collections.abc import Callable, Sequence
 from operator import attrgetter
 from typing import TypeVar
@@ -45,6 +46,7 @@ class Build(Sink):
         self._replay = plan.replay(now=now, merged=stage.merged, sink=self)
         self._replayed = 0
         self._changes: list[ChangeRow] = []
+        self._queued: deque[list[ChangeRow]] = deque()
         self._archive: list[Standing] = []
         self._seasons: list[Season] = []
         self._noted_players: set[int] = set()
@@ -66,7 +68,8 @@ class Build(Sink):
         self._replayed += count
         # Until the merge is published, filings go on writing under the old keys.
         self._unsaved_players |= self._stage.merged
-        self._flush()
+        self._queue_gathered()
+        self._write_queued()
         self._save_standings(sorted(self._unsaved_players))
         self._unsaved_players.clear()
         return count
@@ -87,20 +90,28 @@ class Build(Sink):
     def add_changes(self, changes: list[ChangeRow]) -> None:
         self._changes += changes
         if len(self._changes) + len(self._archive) >= GATHERED_ROWS:
-            self._flush()
+            self._queue_gathered()
+        elif self._queued and len(self._changes) + len(self._queued) * database.CHUNK_ROWS >= GATHERED_ROWS:
+            # A chunk goes for each that is gathered, so others write while we compute, and we need not pause for them.
+            self._write_chunk(storage.write_changes, self._queued.popleft())
 
     def add_season(self, season: Season, board: Sequence[Standing]) -> None:
         self._seasons.append(season)
         self._archive += board
 
-    def _flush(self) -> None:
+    def _write_queued(self) -> None:
+        while self._queued:
+            self._write(storage.write_changes, self._queued.popleft())
+
+    def _queue_gathered(self) -> None:
         """Players and seasons go ahead of their rows, which is how a sweep finds those after a crash."""
+        self._write_queued()
         by_player = attrgetter("player_id")
         self._unsaved_players.update(map(by_player, self._changes))
         new_players = sorted(self._unsaved_players - self._noted_players)
         self._noted_players.update(new_players)
         self._write(_note_rewritten, [_RewrittenRow(self.generation.pk, player) for player in new_players])
-        self._write(storage.write_changes, sorted(self._changes, key=by_player))
+        self._queued.extend(in_batches(sorted(self._changes, key=by_player), database.CHUNK_ROWS))
         self._write(Season.objects.bulk_create, self._seasons)
         self._write(storage.write_archive, self._archive)
         self._changes, self._archive, self._seasons = [], [], []
@@ -126,7 +137,10 @@ class Build(Sink):
 
     def _write(self, writer: Callable[[Sequence[Row]], object], rows: Sequence[Row]) -> None:
         for chunk in in_batches(rows, database.CHUNK_ROWS):
-            with database.write():
-                writer(chunk)
-                self._stage.lease.check()
+            self._write_chunk(writer, chunk)
             database.let_others_write()
+
+    def _write_chunk(self, writer: Callable[[Sequence[Row]], object], chunk: Sequence[Row]) -> None:
+        with database.write():
+            writer(chunk)
+            self._stage.lease.check()
