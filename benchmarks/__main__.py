@@ -6,7 +6,7 @@ import platform
 import signal
 import sys
 
-from benchmarks import comparison, scale, throughput
+from benchmarks import comparison, proportion, scale, throughput
 from benchmarks.harness import postgres
 from benchmarks.harness.bench import Setting
 
@@ -21,7 +21,9 @@ PARTS = {
         scale.career,
         scale.million,
         scale.void,
+        proportion.proportion,
         comparison.against,
+        comparison.ledger_against,
     )
 }
 
@@ -29,7 +31,7 @@ PARTS = {
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
-    parser.add_argument("--commit", default=LAST_RELEASE, help="what `against` compares with (default: %(default)s)")
+    parser.add_argument("--commit", default=LAST_RELEASE, help="what the last two compare with (default: %(default)s)")
     options = parser.parse_args()
     names = options.parts or list(PARTS)
     if unknown := set(names) - PARTS.keys():

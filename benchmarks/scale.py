@@ -94,7 +94,7 @@ def void(setting: Setting) -> Iterator[bool]:
 
 
 def _void_under_traffic(bench: Bench, seeded: int) -> tuple[float, list[float]]:
-    """Filing goes on until the old generation has been swept too."""
+    """Filing goes on until the rows that were replaced have been swept too."""
     done = threading.Event()
 
     def lobby(seed: int) -> list[float]:
@@ -111,11 +111,7 @@ def _void_under_traffic(bench: Bench, seeded: int) -> tuple[float, list[float]]:
     with ThreadPoolExecutor(VOID_LOBBIES) as pool:
         lobbies = [pool.submit(lobby, seed) for seed in range(VOID_LOBBIES)]
         try:
-            with bench.client() as client:
-                started = time.perf_counter()
-                job = client.ok("rating/void", {"playlist": "ours", "matchId": "seed-0", "reason": "Timing."})["job"]
-                client.finish(job, 1800)
-                taken = time.perf_counter() - started
+            taken = bench.time_correction("rating/void", {"matchId": "seed-0"})
             bench.wait_for_jobs()
         finally:
             done.set()

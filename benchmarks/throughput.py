@@ -1,7 +1,6 @@
 """Filing, reading and replay, beside their baselines."""
 
 import random
-import time
 import timeit
 from collections.abc import Iterator
 
@@ -92,11 +91,6 @@ def _filing_reading_and_replay(bench: Bench, *, has_targets: bool) -> Iterator[b
         "Stored for a 5v5, with history and indexes", f"{(bench.stored_bytes() - before) / REPLAYED_MATCHES:,.0f} bytes"
     )
     bench.settle()
-    with bench.client() as client:
-        started = time.perf_counter()
-        client.finish(
-            client.ok("rating/void", {"playlist": "long", "matchId": "seed-0", "reason": "Timing."})["job"], 900
-        )
-        replay = REPLAYED_MATCHES / (time.perf_counter() - started)
+    replay = REPLAYED_MATCHES / bench.time_correction("rating/void", {"playlist": "long", "matchId": "seed-0"})
     report(f"Replay with its writes, {REPLAYED_MATCHES:,} matches", f"{replay:,.0f} a second")
     yield report_ratio("Replay to filing", replay / filing, target(5))

@@ -83,12 +83,22 @@ class Bench:
 
         return self.server.port, request
 
+    def time_correction(self, route: str, body: dict[str, Any]) -> float:
+        """Seconds from the request to publishing, by default on the playlist "ours"."""
+        with self.client() as client:
+            started = time.perf_counter()
+            client.finish(client.ok(route, {"playlist": "ours", "reason": "Timing.", **body})["job"], 1800)
+            return time.perf_counter() - started
+
     def sql(self, statement: str) -> list[Any]:
         if self.instance.database_url:
             with psycopg.connect(self.instance.database_url, autocommit=True) as connection:
                 cursor = connection.execute(statement)
                 return cursor.fetchall() if cursor.description else []
-        with closing(sqlite3.connect(self.instance.folder / "data" / "ladderkeep.sqlite3", timeout=30)) as embedded:
+        with (
+            closing(sqlite3.connect(self.instance.folder / "data" / "ladderkeep.sqlite3", timeout=30)) as embedded,
+            embedded,
+        ):
             return embedded.execute(statement).fetchall()
 
     def stored_bytes(self) -> int:
@@ -105,7 +115,7 @@ class Bench:
 
     def wait_for_jobs(self) -> None:
         idle = "SELECT count(*) = 0 FROM ratings_job WHERE finished_at IS NULL"
-        wait_for(lambda: self.sql(idle)[0][0], "the job worker", seconds=1800, pause=0.5)
+        wait_for(lambda: self.sql(idle)[0][0], "the job worker", seconds=1800, pause=0.2)
 
 
 @contextmanager
@@ -131,6 +141,11 @@ def report_ratio(what: str, ratio: float, must_reach: float | None = None) -> bo
         f"{ratio:.2f}×" + ("" if must_reach is None else f"  (must reach {must_reach:g}×{'' if met else ': MISSED'})"),
     )
     return met
+
+
+def report_ceiling(what: str, ratio: float, at_most: float) -> bool:
+    report(what, f"{ratio:.2f}×  (at most {at_most:g}×{'' if ratio <= at_most else ': MISSED'})")
+    return ratio <= at_most
 
 
 def report_limit(what: str, figure: float, limit: float, unit: str) -> bool:
