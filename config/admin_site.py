@@ -10,6 +10,7 @@ from django.template.response import TemplateResponse
 from integrations.models import Installation
 from ratings.queries.overview import overview
 
+INTERRUPTED_AT = "interrupted_at"
 PASSWORD_CHANGE_VIEWS = ("password_change", "logout", "jsi18n")
 
 
@@ -30,7 +31,12 @@ class Site(admin.AdminSite):
             printed = Installation.objects.filter(one_time_password_hash=request.user.password)
             if request.resolver_match.url_name not in PASSWORD_CHANGE_VIEWS and printed.exists():
                 messages.info(request, "That password was for one use. Choose your own to go on.")
+                if request.method == "GET":
+                    request.session[INTERRUPTED_AT] = request.get_full_path()
                 return redirect("admin:password_change")
+            if request.resolver_match.url_name == "password_change_done" and INTERRUPTED_AT in request.session:
+                messages.success(request, "Your password is changed.")
+                return redirect(request.session.pop(INTERRUPTED_AT))
             return view(request, *args, **kwargs)
 
         return super().admin_view(guarded, cacheable)

@@ -1,12 +1,13 @@
 """The wire shape of a declaration, built from the models' own settings so that each is defined once."""
 
+from collections import defaultdict
 from typing import Annotated, Any
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from integrations.api.wire import PlaylistId, Shape, text
-from playlists.rules import MODELS, ModelName
+from playlists.rules import HELP, MODELS, ModelName
 
 
 class Description(Shape, kw_only=True):
@@ -27,7 +28,24 @@ def _settings() -> list[tuple[str, Any, Any]]:
         for field in msgspec.structs.fields(rules):
             # Where models bound one name differently, the playlist's own model judges it later.
             types[field.name] = field.type if types.get(field.name, field.type) == field.type else float
-    return [(name, kind | UnsetType, UNSET) for name, kind in types.items()]
+    return [
+        (name, Annotated[kind | UnsetType, Meta(description=_describe(name))], UNSET) for name, kind in types.items()
+    ]
+
+
+def _describe(name: str) -> str:
+    """What it does, and its default in each model that has it."""
+    defaults: dict[str, list[str]] = defaultdict(list)
+    for model, rules in MODELS.items():
+        for field in msgspec.structs.fields(rules):
+            if field.name == name:
+                help_text = HELP[field.encode_name]
+                defaults[msgspec.json.encode(field.default).decode()].append(model)
+    each = (
+        f"`{value}`" + ("" if len(models) == len(MODELS) else f" for {', '.join(models)}")
+        for value, models in defaults.items()
+    )
+    return f"{help_text} By default {'; '.join(each)}."
 
 
 Declaration: Any = msgspec.defstruct("Declaration", _settings(), bases=(Description,), kw_only=True)

@@ -8,25 +8,14 @@ from django.core.exceptions import ValidationError
 from msgspec import inspect
 
 from integrations.refusal import Refusal
-from playlists.rules import MODELS, Rules, read_rules, time_zone_names
+from playlists.rules import HELP, MODELS, Rules, read_rules, time_zone_names
 
 MODEL_CHOICES = [(name, name) for name in MODELS]
 
-HELP = {
-    "ranked": "An unranked playlist records results and rates nobody.",
-    "placementGames": "A player with fewer rated games is provisional, and has no rank.",
-    "minParticipation": "A player who was there for less of a match is not rated for it.",
-    "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
-    "divisions": 'One a line, such as "Gold: 1800": its name, and the number on the board that it starts from.',
-    "seasonLength": "Monthly and quarterly seasons end by the calendar of timeZone.",
-    "seasonReset": "The squish draws the field together at the end of a season.",
-    "seasonBand": 'Where the squish puts the weakest and strongest regular, such as "1250 1750". Empty is the default.',
-    "regularGames": "Rated games in a season that make a regular.",
-    "timeZone": "Sets the calendar of seasons, the times on the ladder pages, and the default for imports.",
-    "tau": "How fast a player's volatility may change.",
-    "ratingPeriodDays": "The shorter, the faster an idle player's rating grows uncertain.",
-    "kFactor": "How far one match moves a rating.",
-    "performanceWeight": "How much kills, deaths and damage add to or take from the result.",
+
+HOW_TO_TYPE = {
+    "divisions": ' One a line, such as "Gold: 1800".',
+    "seasonBand": ' Two numbers, such as "1250 1750". Empty is the default.',
 }
 
 
@@ -55,7 +44,9 @@ def setting_fields(rules: Rules) -> dict[str, forms.Field]:
     """By the names that `rating/define` uses, and filled in from `rules`."""
     settings = rules.settings()
     return {
-        name: _field(name, field.type, label=name, initial=settings[name], help_text=HELP.get(name, ""))
+        name: _field(
+            name, field.type, label=name, initial=settings[name], help_text=HELP[name] + HOW_TO_TYPE.get(name, "")
+        )
         for field in msgspec.structs.fields(rules)
         for name in [field.encode_name]
     }

@@ -139,3 +139,24 @@ class _Choice(Struct):
 def read_rules(settings: dict[str, Any], *, within: str = "") -> Rules:
     """Validate settings as `rating/define` spells them. Those of other models are ignored."""
     return convert(settings, MODELS[convert(settings, _Choice, within=within).model], within=within)
+
+
+# For the admin's forms and /api/docs, by the names that `rating/define` uses.
+HELP = {
+    "ranked": "An unranked playlist records results and rates nobody.",
+    "placementGames": "A player with fewer rated games is provisional, and has no rank.",
+    "minParticipation": "A player who was there for less of a match is not rated for it.",
+    "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
+    "divisions": "Named bands of the board, each with the score that it starts from.",
+    "seasonLength": "Monthly and quarterly seasons end by the calendar of timeZone.",
+    "seasonReset": "The squish draws the field together at the end of a season.",
+    "seasonBand": "Where the squish puts the weakest and the strongest regular.",
+    "regularGames": "Rated games in a season that make a regular.",
+    "timeZone": "Sets the calendar of seasons, the times on the ladder pages, and the default for imports.",
+    "tau": "How fast a player's volatility may change.",
+    "ratingPeriodDays": "The shorter, the faster an idle player's rating grows uncertain.",
+    "startRating": "A newcomer's rating.",
+    "ratingFloor": "No loss takes a rating below this.",
+    "kFactor": "How far one match moves a rating.",
+    "performanceWeight": "How much kills, deaths and damage add to or take from the result.",
+}

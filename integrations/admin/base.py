@@ -84,6 +84,9 @@ class TenantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         kwargs["queryset"] = visible_to(request.user, db_field.related_model._default_manager.all())
+        only = list(kwargs["queryset"][:2])
+        if len(only) == 1:
+            kwargs["initial"] = only[0]
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def has_module_permission(self, request: Any) -> bool:

@@ -18,22 +18,31 @@ SECTIONS: dict[str, str] = {
     NO_SCOPE: "1. Check your token",
     Scope.RATING_WRITE: "2. File matches",
     Scope.RATING_READ: "3. Read ratings",
-    Scope.RATING_MODERATE: "4. Correct the past",
-    Scope.PLAYER_KEYS: "5. Make player keys",
+    Scope.RATING_MODERATE: "4. Correct the past (takes RATING_MODERATE)",
+    Scope.PLAYER_KEYS: "5. Make player keys (takes PLAYER_KEYS)",
 }
 INTRODUCTION = """
 Skill ratings for game servers. Every route below has an example that works, if you go from the top down.
 
-1. **Get a token.** The server printed one at its first start, which can file and read. For another, or for the
-   scopes of sections 4 and 5, [add a credential](/admin/integrations/credential/add/) for an app in the admin, or run
-   `ladderkeep issue_credential --org default --app game --scope RATING_READ --scope RATING_WRITE`.
+1. **Get a token.** The server printed one at its first start, which is good for sections 1 to 3. Section 4 also takes
+   the scope `RATING_MODERATE`, and section 5 `PLAYER_KEYS`. For a token with all four, sign in to the admin and
+   [add a credential](/admin/integrations/credential/add/) for an app. Or run this, which in a clone is
+   `.venv/bin/ladderkeep`:
+
+   ```
+   ladderkeep issue_credential --org default --app game \\
+     --scope RATING_READ --scope RATING_WRITE \\
+     --scope RATING_MODERATE --scope PLAYER_KEYS
+   ```
 2. Press **Authorize**, and paste the token. Your own code sends it as `Authorization: Bearer tmci_…`.
 3. Open `me` and press **Execute**. Then do the same with `rating/define`, to create a playlist, and `rating/submit`,
    to rate a match on it.
 
-The examples are real calls: they leave a private playlist called `example`. Unknown fields are ignored, and `2.0` is a
-whole number. Every failure is `{"ok": false, "error": "a sentence", "code": "stable_name"}`.
+The examples are real calls. They leave a private playlist called `example`, which you can delete in the admin.
+Unknown fields are ignored, and `2.0` is accepted wherever a whole number is due.
 """
+OUTAGE = Failure(False, "The database is busy or away. Try again shortly.", "unavailable")
+BAD_FIELD = Failure(False, "sides[1][0].participation must be at most 1.", "invalid_field")
 FAILURES = {
     400: "Bad JSON, or a value out of bounds",
     401: "A missing, unknown, revoked or expired token, or a barred address",
@@ -67,7 +76,12 @@ class MsgspecSchema(AutoSchema):
             "security": [{"token": []}],
             "responses": {
                 str(declared.status): {"description": "Done", **_json(answer)},
-                **{str(status): {"description": cause, **_json(failure)} for status, cause in FAILURES.items()},
+                # They all have one shape, so it is shown once for each class.
+                "4XX": {
+                    "description": _causes(range(400, 500)),
+                    **_json(failure, example=msgspec.to_builtins(BAD_FIELD)),
+                },
+                "503": {"description": FAILURES[503], **_json(failure, example=msgspec.to_builtins(OUTAGE))},
             },
         }
         if method == "GET":
@@ -79,12 +93,16 @@ class MsgspecSchema(AutoSchema):
         return operation
 
 
+def _causes(statuses: range) -> str:
+    return "\n".join(f"- **{status}** {cause}" for status, cause in FAILURES.items() if status in statuses)
+
+
 def _json(schema: dict[str, Any], **more: Any) -> dict[str, Any]:
     return {"content": {"application/json": {"schema": schema, **more}}}
 
 
 def _parameters(query: dict[str, Any], path: str, example: dict[str, Any]) -> list[dict[str, Any]]:
-    return [
+    parameters = [
         {
             "name": name,
             "in": "path" if f"{{{name}}}" in path else "query",
@@ -98,6 +116,7 @@ def _parameters(query: dict[str, Any], path: str, example: dict[str, Any]) -> li
         # A query says "nothing" by leaving a field out, not by null.
         if schema != {"type": "null"}
     ]
+    return sorted(parameters, key=lambda each: (not each["required"], each["name"] == "ts"))
 
 
 def introduce(result: dict[str, Any], **hook: Any) -> dict[str, Any]:

@@ -57,7 +57,7 @@ class Keys(Answer):
 class PlayerKeysView(Endpoint):
     """Turn account ids into player keys.
 
-    An organization's credential also names one of its scopes, such as `app:7`, in `scope`.
+    An organization's credential also says for which of its apps or servers, with a `scope` such as `app:7`.
     """
 
     required_scope = Scope.PLAYER_KEYS

@@ -58,11 +58,30 @@ class Shape(Struct, rename="camel", kw_only=True):
 
 
 class Query(Shape, kw_only=True):
-    ts: Annotated[float, Meta(ge=-1e30, le=1e30, description="Unix seconds, within 300 of ours.")] | None = None
+    ts: (
+        Annotated[
+            float,
+            Meta(
+                ge=-1e30,
+                le=1e30,
+                description="Optional. Your clock in Unix seconds: a request that is over 300 s old is then refused.",
+            ),
+        ]
+        | None
+    ) = None
 
 
 class Body(Query, kw_only=True):
-    nonce: Annotated[str, Meta(max_length=128, description="Makes a retry apply once.")] | None = None
+    nonce: (
+        Annotated[
+            str,
+            Meta(
+                max_length=128,
+                description="Optional. Any text that is new for each request, so that a retry of it applies once.",
+            ),
+        ]
+        | None
+    ) = None
 
 
 class Answer(Shape, kw_only=True):

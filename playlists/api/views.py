@@ -31,7 +31,8 @@ class DefineAnswer(WriteAnswer):
 class DefineView(Endpoint):
     """Create or update playlists.
 
-    Send it at every boot. An omitted field takes its default on creation, and keeps its value after.
+    Send it at every boot. An omitted field takes its default on creation, and keeps its value after. **Schema** lists
+    the settings. The example lowers `placementGames` from 10, so that one match is enough for a rank.
     """
 
     required_scope = Scope.RATING_WRITE

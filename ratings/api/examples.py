@@ -1,6 +1,6 @@
 """What the examples at /api/docs share. In the page's order they tell one story, under keys that no real player has."""
 
-ANN, BO, ANNS_OLD_KEY = "example-ann", "example-bo", "example-ann-old"
+ANN, BO, CY, ANNS_OLD_KEY = "example-ann", "example-bo", "example-cy", "example-ann-old"
 PLAYLIST = {"playlist": "example"}
 MATCH = {**PLAYLIST, "matchId": "example-1"}
 RESULT = {

@@ -7,7 +7,7 @@ from msgspec import Meta
 from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, Body, PlayerKey, WriteAnswer, player_key, player_keys
 from integrations.models import Scope
-from ratings.api.examples import ANN, ANNS_OLD_KEY, BO, PLAYLIST, RESULT
+from ratings.api.examples import ANN, ANNS_OLD_KEY, BO, CY, PLAYLIST, RESULT
 from ratings.api.shapes import PlaylistQuery
 from ratings.filing.submissions import Filed, Name, Submission
 from ratings.filing.submitting import file_match
@@ -18,7 +18,8 @@ from ratings.queries.current import PlayerRating, current_ratings
 class SubmitView(Endpoint):
     """File one finished match.
 
-    The lower placement wins. The same result under the same `matchId` is a duplicate, and another is a 409.
+    The lower placement wins. Sending it again is safe: the same result under the same `matchId` changes nothing and
+    is answered with `"duplicate": true`. Another result under that id is a 409.
 
     A result that was held back gives its `playedAt`: up to 7 days ago, or further with `RATING_MODERATE`. If later
     matches have to be rated again for it, the answer has a `job`, which this credential can follow.
@@ -46,7 +47,7 @@ class Ratings(Answer):
 class PlayersView(Endpoint):
     """Read up to 100 players' ratings.
 
-    They are as stored, not aged. A player without one is left out.
+    Each is as it was after that player's latest change. A player without one is left out.
     """
 
     required_scope = Scope.RATING_READ
@@ -76,6 +77,6 @@ class NamesView(Endpoint):
 
     required_scope = Scope.RATING_WRITE
 
-    @operation(example={"names": {ANN: "Ann Lee", ANNS_OLD_KEY: "Ann"}}, once=True)
+    @operation(example={"names": {ANNS_OLD_KEY: "Ann", CY: "Cy"}}, once=True)
     def post(self, body: NamesRequest) -> Renamed:
         return Renamed(set_names(owner_id=self.caller.owner_id, names=body.names))

@@ -24,7 +24,7 @@ from integrations.refusal import Refusal
 from playlists.lookup import find_playlist
 from playlists.models import Playlist
 from playlists.rules import RatingValue
-from ratings.api.examples import ANN, ANNS_OLD_KEY, MATCH, PLAYLIST, RESULT
+from ratings.api.examples import ANN, ANNS_OLD_KEY, CY, MATCH, PLAYLIST, RESULT
 from ratings.api.shapes import PlaylistBody
 from ratings.corrections import drafting
 from ratings.corrections.erasing import erase_account, erase_player
@@ -114,7 +114,8 @@ class AmendRequest(Submission):
 class AmendView(CorrectionView):
     """Replace a match's result.
 
-    It keeps its place in the ledger unless `playedAt` gives another, and the original is kept.
+    It keeps its place in the ledger unless `playedAt` gives another, and the original is kept. Any `name`
+    in it is set, as in `rating/submit`.
     """
 
     @operation(
@@ -197,7 +198,7 @@ class EraseView(Endpoint):
     required_scope = Scope.RATING_MODERATE
     permission_classes = [HasScope]
 
-    @operation(example={"player": "example-cy", "reason": "They asked to be forgotten."}, once=True)
+    @operation(example={"player": CY, "reason": "They asked to be forgotten."}, once=True)
     def post(self, body: EraseRequest) -> Erased:
         caller, record = self.caller, {"actor": self.caller.actor, "reason": body.reason or ""}
         if caller.is_organization:

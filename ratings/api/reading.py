@@ -63,7 +63,8 @@ class Leaderboard(Answer):
 class LeaderboardView(Endpoint):
     """Read a page of the board, or of a past season's.
 
-    `player` asks for that player's own row as `self`.
+    It is ordered by `score`: the rating, less twice the deviation under the default model. A player with fewer than
+    `placementGames` games is `provisional`, and has no `rank`. `player` asks for that player's own row as `self`.
     """
 
     required_scope = Scope.RATING_READ

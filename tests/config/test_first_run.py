@@ -32,3 +32,13 @@ def test_choosing_a_password_opens_the_admin(signed_in, password):
     signed_in.post("/admin/password_change/", own)
     assert signed_in.get("/admin/playlists/playlist/").status_code == 200
     assert not User.objects.get().check_password(password)
+
+
+def test_choosing_a_password_leads_on_to_the_page_that_was_asked_for(db, client):
+    prepare_database()
+    password = re.search(r"Password: +(\w+)", welcome("http://testserver"))[1]
+    client.post("/admin/login/", {"username": "admin", "password": password})
+    client.get("/admin/integrations/credential/add/")
+    own = {"old_password": password, "new_password1": "a ladder of my own", "new_password2": "a ladder of my own"}
+    page = client.post("/admin/password_change/", own, follow=True)
+    assert page.wsgi_request.path == "/admin/integrations/credential/add/"

@@ -1,5 +1,10 @@
-import pytest
+import re
+from io import StringIO
 
+import pytest
+from django.core.management import call_command
+
+from integrations.models import Credential, Scope
 from ratings.worker.running import run_waiting_jobs
 from tests.support.factories import AppFactory
 from tests.support.lobby import API, Lobby, succeeded
@@ -46,3 +51,20 @@ def test_the_first_examples_are_the_ones_that_the_introduction_names(schema):
     first = [path.removeprefix(API) for path, _ in in_the_pages_order(schema)[:3]]
     assert first == ["me", "rating/define", "rating/submit"]
     assert all(f"`{route}`" in schema["info"]["description"] for route in first)
+
+
+def test_the_command_that_it_offers_gives_a_token_for_every_example(schema):
+    command = re.search(r"ladderkeep (issue_credential.*?)```", schema["info"]["description"], re.DOTALL)[1]
+    call_command(*command.replace("\\", "").split(), stdout=StringIO())
+    assert set(Credential.objects.get().scopes.split()) == set(Scope.values)
+
+
+def test_the_example_of_an_erasure_erases_somebody(schema):
+    lobby = Lobby(AppFactory())
+    answers = {path: execute(lobby, path, operation).json() for path, operation in in_the_pages_order(schema)}
+    assert answers[API + "player/erase"]["erased"] == 1
+
+
+def test_a_setting_is_described_with_its_defaults(schema):
+    k_factor = schema["components"]["schemas"]["Declaration"]["properties"]["kFactor"]
+    assert k_factor["description"].endswith("By default `32.0` for elo_performance; `0.33` for margin_league.")
