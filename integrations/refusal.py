@@ -28,6 +28,7 @@ class Refusal(UserError):
         self.for_admin = for_admin or message
         self.retry_after = retry_after
         self.server_time = server_time
+        self.worth_noting = True
 
 
 def invalid(field: str, problem: str) -> Refusal:

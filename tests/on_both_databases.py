@@ -6,6 +6,18 @@ import sys
 
 from benchmarks.harness import postgres
 
+# As hosted servers and tuning guides have them. Ladderkeep must set whatever it relies on.
+ODD_SETTINGS = {
+    "default_transaction_isolation": "repeatable read",
+    "extra_float_digits": "0",
+    "synchronous_commit": "off",
+    "DateStyle": "German, DMY",
+    "TimeZone": "Asia/Kathmandu",
+    "standard_conforming_strings": "off",
+    "transform_null_equals": "on",
+    "statement_timeout": "20s",
+}
+
 
 def pytest_on(title, url):
     print(f"\n== {title} ==", flush=True)
@@ -19,7 +31,7 @@ def main():
     if postgres.find_binaries() is None:
         print("\nSkipped PostgreSQL: its server programs are not installed (on Debian, the postgresql package).")
         return status or int(bool(os.environ.get("REQUIRE_EVERYTHING")))
-    with postgres.cluster(fsync="off") as cluster:
+    with postgres.cluster(fsync="off", **ODD_SETTINGS) as cluster:
         return pytest_on("PostgreSQL", cluster.url()) or status
 
 

@@ -81,9 +81,13 @@ def cluster(**settings: str) -> Iterator[Cluster]:
             running.stop()
 
 
-def new_database(server_url: str) -> str:
-    """Create an empty database beside the one that `server_url` names, and return its URL."""
+def new_database(server_url: str, folder: Path | None = None) -> str:
+    """Create an empty database on that server, with its tables in `folder` if given, and return its URL."""
     name = f"ladderkeep_{uuid.uuid4().hex[:12]}"
     with psycopg.connect(server_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name}")
+        if folder:
+            if os.geteuid() == 0:
+                shutil.chown(folder, UNPRIVILEGED_USER)
+            connection.execute(f"CREATE TABLESPACE {name} LOCATION '{folder}'")
+        connection.execute(f"CREATE DATABASE {name}" + (f" TABLESPACE {name}" if folder else ""))
     return f"{server_url.rpartition('/')[0]}/{name}"

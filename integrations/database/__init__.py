@@ -1,12 +1,17 @@
 """All that differs between SQLite and PostgreSQL."""
 
 from integrations.database.bulk import CHUNK_ROWS, RowWriter, delete_in_chunks, in_batches, load_rows
-from integrations.database.connections import configure, dedicate_thread_to_hot_statements, drop_dead_connection
+from integrations.database.connections import (
+    check_server,
+    configure,
+    dedicate_thread_to_hot_statements,
+    drop_dead_connection,
+)
 from integrations.database.fields import IdentifierField
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
 from integrations.database.statements import Statement, as_json, clock
 from integrations.database.transactions import let_others_write, snapshot, write
-from integrations.database.upkeep import flush_deleted_text
+from integrations.database.upkeep import check_room, flush_log, is_out_of_space, return_space
 
 __all__ = [
     "CHUNK_ROWS",
@@ -14,19 +19,23 @@ __all__ = [
     "RowWriter",
     "Statement",
     "as_json",
+    "check_room",
+    "check_server",
     "clock",
     "configure",
     "dedicate_thread_to_hot_statements",
     "delete_in_chunks",
     "drop_dead_connection",
-    "flush_deleted_text",
+    "flush_log",
     "in_batches",
+    "is_out_of_space",
     "let_others_write",
     "load_rows",
     "lock_job_queue",
     "lock_players",
     "migration_lock",
     "owner_transaction",
+    "return_space",
     "snapshot",
     "write",
 ]

@@ -67,7 +67,9 @@ def load_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[object
                 for row in rows:
                     copy.write_row(row)
         else:
-            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})", rows)
+            # Django keeps a copy of all that it is given.
+            for some in in_batches(rows):
+                cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})", some)
 
 
 def delete_in_chunks(rows: QuerySet[Any]) -> None:

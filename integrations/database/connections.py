@@ -4,15 +4,20 @@ import select
 import sqlite3
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import psycopg
 from django.conf import settings
-from django.db import connections
+from django.db import NotSupportedError, connections
+
+from integrations.refusal import UserError
 
 POSTGRESQL = "postgresql" in str(settings.DATABASES["default"]["ENGINE"])
 
+
+# For RETURNING.
+MIN_SQLITE = (3, 35)
 
 # A plan that was prepared while a table was tiny would keep scanning it whole as it grew. The parameter says whether
 # this ends with the transaction.
@@ -49,6 +54,13 @@ def configure(connection: Any, **signal: Any) -> None:
         )
     else:
         connection.connection.execute(
+            # Whatever the server, the database or the role may have by default.
+            "SET default_transaction_isolation = 'read committed'; SET default_transaction_deferrable = off;"
+            "SET extra_float_digits = 3; SET DateStyle = ISO; SET standard_conforming_strings = on;"
+            "SET statement_timeout = 0; SET transform_null_equals = off;"
+            "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout';"
+            # An answer says that the match is durable. Every other value promises at least that.
+            "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';"
             f"SET lock_timeout = '{settings.LOCK_TIMEOUT_SECONDS}s';"
             # A frozen server must not hold an owner's lock for ever.
             "SET idle_in_transaction_session_timeout = '30s';"
@@ -57,6 +69,27 @@ def configure(connection: Any, **signal: Any) -> None:
         )
         if _this_thread.is_hot:
             connection.connection.execute(_PREFER_INDEXES, [False])
+
+
+def check_server(*, will_migrate: Callable[[], bool]) -> None:
+    """Refuse, in one sentence, a database that would seem to start and then fail."""
+    if not POSTGRESQL:
+        if sqlite3.sqlite_version_info < MIN_SQLITE:
+            raise UserError(f"Ladderkeep needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}.")
+        return
+    try:
+        [(encoding, user, schema, may_create)] = run(
+            "SELECT current_setting('server_encoding'), current_user::text, coalesce(current_schema(), 'public')::text,"
+            " has_schema_privilege(current_schema(), 'CREATE')"
+        )
+    except NotSupportedError as error:
+        raise UserError(str(error)) from error
+    if encoding != "UTF8":
+        raise UserError(f"Ladderkeep needs a database with ENCODING 'UTF8', and this one has {encoding}.")
+    if not may_create and will_migrate():
+        raise UserError(
+            f'The database user cannot create tables, so run: GRANT USAGE, CREATE ON SCHEMA "{schema}" TO "{user}";'
+        )
 
 
 def drop_dead_connection(**signal: Any) -> None:

@@ -1,17 +1,51 @@
-"""Tending the database's files."""
+"""Tending the database's files: the room that they have, and what lingers in them."""
 
+import shutil
+from collections.abc import Iterable
 from contextlib import suppress
+from pathlib import Path
 
 from django.conf import settings
 from django.db import OperationalError
+from django.db.models import Model
 
 from integrations.database.connections import POSTGRESQL, current_connection, run
 
+# What bulk work leaves for filing, and for deleting its own rows again. On a small disk it is an eighth.
+RESERVE_BYTES = 128 * 1024 * 1024
 
-def flush_deleted_text() -> None:
-    """SQLite's log keeps old copies of pages. A reader can prevent this; the log is overwritten in time."""
-    if not POSTGRESQL and not current_connection().in_atomic_block:
-        run("PRAGMA busy_timeout = 200")
+
+def check_room() -> None:
+    """Call before a large write. On a full disk SQLite cannot even delete. PostgreSQL's is out of sight."""
+    if POSTGRESQL:
+        return
+    disk = shutil.disk_usage(Path(current_connection().settings_dict["NAME"]).parent)
+    [(reusable,)] = run("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
+    reserve = min(RESERVE_BYTES, disk.total // 8)
+    # The log cannot use the database's free pages.
+    if disk.free + min(reusable, reserve // 2) < reserve:
+        raise OperationalError("database or disk is full")
+
+
+def is_out_of_space(error: BaseException) -> bool:
+    return getattr(error.__cause__, "sqlstate", None) == "53100" or str(error) == "database or disk is full"
+
+
+def return_space(models: Iterable[type[Model]]) -> None:
+    """After many rows were deleted. SQLite reuses their pages as it is, and PostgreSQL only after a vacuum."""
+    if POSTGRESQL and not current_connection().in_atomic_block:
+        run(f"VACUUM (SKIP_LOCKED) {', '.join(model._meta.db_table for model in models)}", prepare=False)
+
+
+def flush_log() -> bool:
+    """SQLite's log keeps old copies of pages, and so deleted text. Returns False if a reader still needs them."""
+    if POSTGRESQL or current_connection().in_atomic_block:
+        return True
+    # Briefly, since every writer waits with us.
+    run("PRAGMA busy_timeout = 50")
+    try:
         with suppress(OperationalError):
-            run("PRAGMA wal_checkpoint(TRUNCATE)")
+            return not run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+        return False
+    finally:
         run(f"PRAGMA busy_timeout = {settings.LOCK_TIMEOUT_SECONDS * 1000}")
