@@ -18,6 +18,7 @@ class Installation(models.Model):
 
     player_key_fingerprint = models.CharField(max_length=64)
     one_time_password_hash = models.CharField(max_length=128, blank=True)
+    probed_at = models.BigIntegerField(default=0, help_text="Rewritten by the health check, to see that it can be.")
 
 
 class Organization(models.Model):

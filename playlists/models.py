@@ -57,6 +57,7 @@ class RuleSet(models.Model):
     since = models.BigIntegerField(help_text="Microseconds. Settles which version a calendar boundary falls under.")
     added = models.BigIntegerField(default=0, help_text="The first generation that may use it.")
     actor = models.CharField(max_length=200)
+    supersedes = models.BigIntegerField(null=True, help_text="A version from before a re-rating that lives on as this.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["playlist", "version"], name="one_rule_set_a_version")]

@@ -14,6 +14,8 @@ class Job(models.Model):
         PRUNE = "prune"
         UPGRADE = "upgrade"
         DELETE = "delete"
+        REDATE = "redate"
+        FLUSH = "flush"
         # Only ever on record as done: an erasure happens within its request.
         ERASE = "erase"
 
@@ -33,7 +35,7 @@ class Job(models.Model):
     error = models.TextField(blank=True)
     attempts = models.IntegerField(default=0)
     lease = models.CharField(max_length=32, blank=True)
-    leased_until = models.BigIntegerField(default=0)
+    leased_until = models.BigIntegerField(default=0, help_text="For one that is queued, when it may be tried again.")
     created_at = models.DateTimeField(auto_now_add=True)
     finished_at = models.DateTimeField(null=True)
 
@@ -41,7 +43,10 @@ class Job(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key"], name="one_job_a_key")]
-        indexes = [models.Index(fields=["id"], condition=Q(finished_at=None), name="unfinished_jobs")]
+        indexes = [
+            models.Index(fields=["id"], condition=Q(finished_at=None), name="unfinished_jobs"),
+            models.Index(fields=["created_at"], name="jobs_by_age"),
+        ]
 
     def __str__(self) -> str:
         return f"Job {self.pk}"

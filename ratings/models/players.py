@@ -1,3 +1,4 @@
+import re
 import secrets
 
 from django.db import models
@@ -10,8 +11,16 @@ from integrations.models import Owner
 TELLING_KEY_LENGTH = 8
 
 
+STAND_IN = re.compile("erased:([0-9a-f]{16})")
+
+
 def gives_away(name: str, key: str) -> bool:
     return name == key or (len(key) >= TELLING_KEY_LENGTH and key in name)
+
+
+def is_unmistakable(key: str) -> bool:
+    """Whether text that holds it can only mean it. "41" and "cheating" are keys too."""
+    return len(key) >= TELLING_KEY_LENGTH and re.fullmatch("[A-Za-z][a-z._:-]*|[A-Z._:-]*", key) is None
 
 
 def new_public_id() -> str:
