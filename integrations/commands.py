@@ -7,6 +7,7 @@ from typing import Any
 from django.core.management import BaseCommand, CommandError
 from django.db import OperationalError
 
+from integrations import database
 from integrations.installation import prepare_database
 from integrations.refusal import UserError
 
@@ -26,7 +27,8 @@ class InstalledCommand(BaseCommand):
             # Whoever was reading our output, such as `head`, has had enough.
             os._exit(1)
         except OperationalError as error:
-            raise CommandError(f"The database does not answer: {error}") from error
+            cause = "is out of disk space" if database.is_out_of_space(error) else "does not answer"
+            raise CommandError(f"The database {cause}: {error}") from error
 
     def prepare(self) -> None:
         prepare_database()

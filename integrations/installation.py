@@ -10,25 +10,30 @@ from integrations import database
 from integrations.models import Installation
 from integrations.player_keys import secret_fingerprint
 from integrations.refusal import UserError
+from integrations.secret_files import read_secret, stored_secret
 
 # Sent at every start, under the migration lock, for the work of an upgrade that a migration leaves to today's code.
 migrated = Signal()
 
 
 def prepare_database(*, migrate: bool = True) -> None:
+    database.check_server(will_migrate=_has_migrations_to_apply)
     with database.migration_lock():
-        migrations = MigrationExecutor(connection)
-        if migrations.migration_plan(migrations.loader.graph.leaf_nodes()):
+        if _has_migrations_to_apply():
             if not migrate:
                 raise UserError("This database is new, or belongs to an earlier version. Use that version's command.")
             call_command("migrate", interactive=False, verbosity=0)
         if migrate:
             migrated.send(None)
-        installation, _ = Installation.objects.get_or_create(
-            pk=1, defaults={"player_key_fingerprint": secret_fingerprint()}
-        )
-    if installation.player_key_fingerprint != secret_fingerprint():
-        raise UserError(
-            "The player key secret is not the one this database was made with, and would rename every player. "
-            f"Restore {settings.DATA_DIR / 'player_key_secret'} or set LADDERKEEP_PLAYER_KEY_SECRET."
-        )
+        is_new = not Installation.objects.exists()
+        if not settings.PLAYER_KEY_SECRET:
+            # Read again: a server that started beside us may have just made it.
+            read = stored_secret if is_new else read_secret
+            settings.PLAYER_KEY_SECRET = read(settings.DATA_DIR / "player_key_secret")
+        if is_new:
+            Installation.objects.create(pk=1, player_key_fingerprint=secret_fingerprint())
+
+
+def _has_migrations_to_apply() -> bool:
+    migrations = MigrationExecutor(connection)
+    return bool(migrations.migration_plan(migrations.loader.graph.leaf_nodes()))

@@ -1,18 +1,37 @@
-"""Pseudonyms for accounts: stable within an owner's key scope, and unlinkable across scopes."""
+"""Pseudonyms for accounts: stable within an owner's key scope, and unlinkable across them."""
 
 import hmac
 from base64 import urlsafe_b64encode
+from collections.abc import Callable
 
 from django.conf import settings
 
-
-def mint_key(key_scope: str, account: str) -> str:
-    return urlsafe_b64encode(_sign(f"{key_scope}\x1f{account}")).decode()[:22]
-
-
-def secret_fingerprint() -> str:
-    return _sign("fingerprint").hex()
+from integrations.models import Installation
+from integrations.refusal import unavailable
 
 
-def _sign(message: str) -> bytes:
-    return hmac.digest(settings.PLAYER_KEY_SECRET.encode(), message.encode(), "sha256")
+def key_minter(key_scope: str) -> Callable[[str], str]:
+    """From an account to its key. There is no other way to one, so none is ever made with a wrong secret."""
+    check_secret()
+    return lambda account: urlsafe_b64encode(_sign(f"{key_scope}\x1f{account}")).decode()[:22]
+
+
+def has_right_secret() -> bool:
+    others = Installation.objects.exclude(player_key_fingerprint=secret_fingerprint())
+    return bool(settings.PLAYER_KEY_SECRET) and not others.exists()
+
+
+def check_secret() -> None:
+    if not has_right_secret():
+        raise unavailable(
+            "The player key secret is missing, or is not the one this database was made with and would rename every "
+            "player. Put player_key_secret back in the data folder, or run `ladderkeep recover_secret`."
+        )
+
+
+def secret_fingerprint(secret: str = "") -> str:
+    return _sign("fingerprint", secret).hex()
+
+
+def _sign(message: str, secret: str = "") -> bytes:
+    return hmac.digest((secret or settings.PLAYER_KEY_SECRET).encode(), message.encode(), "sha256")

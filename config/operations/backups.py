@@ -4,6 +4,7 @@ It is the same for both databases, so restoring one is also the way from SQLite 
 """
 
 import os
+import shutil
 import tempfile
 import zipfile
 import zlib
@@ -19,12 +20,14 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
-from config.operations.data_dir import replace_secret
 from integrations import database
+from integrations.player_keys import has_right_secret
 from integrations.refusal import UserError
+from integrations.secret_files import replace_secret
 
 MANIFEST = "manifest.json"
-SECRETS = {"secret_key": "SECRET_KEY", "player_key_secret": "PLAYER_KEY_SECRET"}
+SECRETS = {"secret_key", "player_key_secret"}
+DAMAGE = (zipfile.BadZipFile, zlib.error, KeyError, msgspec.DecodeError)
 # JSON gives back every other kind of value as the database takes it.
 CONVERTED = (models.DateTimeField, models.JSONField, models.BinaryField, models.UUIDField)
 
@@ -37,21 +40,30 @@ class Manifest(msgspec.Struct):
 
 def write_backup(path: Path) -> None:
     """From one snapshot, while filing goes on. The file appears whole or not at all, readable by its owner alone."""
-    with tempfile.TemporaryDirectory(dir=path.parent) as folder:
-        draft = Path(folder) / "backup"
-        draft.touch(mode=0o600)
-        with draft.open("wb") as file:
-            with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, database.snapshot():
-                _write_tables(archive)
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+    # A file with no name vanishes with its process, so a kill leaves no partial copy, with its secrets, behind.
+    with tempfile.TemporaryFile(dir=path.parent) as draft:
+        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, database.snapshot():
+            _write_tables(archive)
+        draft.seek(0)
+        # Always the same name, so what a kill in this moment leaves is taken up by the next backup.
+        copy = path.with_name(f".{path.name}.partial")
+        copy.unlink(missing_ok=True)
+        copy.touch(mode=0o600, exist_ok=False)
+        try:
+            with copy.open("wb") as file:
+                shutil.copyfileobj(draft, file)
+                file.flush()
+                os.fsync(file.fileno())
+            copy.replace(path)
+        finally:
+            copy.unlink(missing_ok=True)
 
 
 def _write_tables(archive: zipfile.ZipFile) -> None:
     manifest = Manifest(
         migrations=MigrationExecutor(connection).loader.graph.leaf_nodes(),
-        secrets={name: getattr(settings, setting) for name, setting in SECRETS.items()},
+        secrets={"secret_key": settings.SECRET_KEY}
+        | ({"player_key_secret": settings.PLAYER_KEY_SECRET} if has_right_secret() else {}),
         columns={},
     )
     for model in _tables(apps):
@@ -65,6 +77,7 @@ def _write_tables(archive: zipfile.ZipFile) -> None:
 
 def restore_backup(path: Path) -> None:
     """Into an unused database, at the backup's own schema. The next start migrates it on from there."""
+    database.check_server(will_migrate=lambda: True)
     try:
         with zipfile.ZipFile(path) as archive, database.migration_lock():
             manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
@@ -72,16 +85,25 @@ def restore_backup(path: Path) -> None:
             _check_restorable(manifest, migrations)
             migrations.migrate(manifest.migrations)
             _load_tables(archive, manifest, _tables(migrations.loader.project_state(manifest.migrations).apps))
-    except (zipfile.BadZipFile, zlib.error, KeyError, msgspec.DecodeError) as error:
+    except DAMAGE as error:
         raise _cannot_restore(f"{path} is not a whole Ladderkeep backup ({error})") from error
-    for name in SECRETS:
+    for name in SECRETS & manifest.secrets.keys():
         replace_secret(settings.DATA_DIR / name, manifest.secrets[name])
+
+
+def player_key_secret_in(path: Path) -> str:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return msgspec.json.decode(archive.read(MANIFEST), type=Manifest).secrets["player_key_secret"]
+    except (OSError, *DAMAGE) as error:
+        raise UserError(f"{path} is not a Ladderkeep backup that holds the secret ({error}).") from error
 
 
 def _check_restorable(manifest: Manifest, migrations: MigrationExecutor) -> None:
     if not set(manifest.migrations) <= migrations.loader.graph.nodes.keys():
         raise _cannot_restore("the backup was made by a later version of Ladderkeep")
-    if os.environ.get("LADDERKEEP_PLAYER_KEY_SECRET", "") not in ("", manifest.secrets["player_key_secret"]):
+    given = os.environ.get("LADDERKEEP_PLAYER_KEY_SECRET", "")
+    if given not in ("", manifest.secrets.get("player_key_secret", given)):
         raise _cannot_restore("LADDERKEEP_PLAYER_KEY_SECRET is set, and is not the backup's")
     with connection.cursor() as cursor:
         for table in {"auth_user", "integrations_organization"} & set(connection.introspection.table_names()):

@@ -12,7 +12,7 @@ from ratings.transfer.checking import Checker, Report, in_chunks
 from ratings.transfer.files import HistoryFile
 from ratings.transfer.problems import BadFile
 
-FILE_IS_GONE = "An erasure has removed the file, since it could have named that player. Import it again."
+FILE_IS_GONE = "The file listed a player who has since been erased, so it was removed. Import it again without them."
 
 
 def check_file(playlist: Playlist, file: HistoryFile, progress: Progress) -> Report:

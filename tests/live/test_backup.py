@@ -3,6 +3,7 @@ import stat
 import pytest
 
 from benchmarks.harness.instance import OWNER, Client
+from tests.support.live import run_and_kill
 from tests.support.lobby import match
 from tests.support.marks import needs_postgresql, only_once
 
@@ -38,6 +39,7 @@ def test_a_backup_of_a_live_instance_restores_whole(new_instance, source, target
 
     (new.folder / "cut.zip").write_bytes(file.read_bytes()[:-99])
     assert "not a whole Ladderkeep backup" in new.run("restore", "cut.zip", check=False).stderr
+    new.run("verify")
     displaced = (new.folder / "data" / "player_key_secret").read_text()
     new.run("restore", file)
     assert [each.read_text() for each in new.folder.glob("data/player_key_secret.replaced-*")] == [displaced]
@@ -48,3 +50,30 @@ def test_a_backup_of_a_live_instance_restores_whole(new_instance, source, target
         client.ok("rating/submit", match("a", "newcomer"))
         client.finish(client.ok("rating/void", {"playlist": "ranked", "matchId": "one", "reason": "Why."})["job"])
     assert "clean" in new.run("verify", *OWNER).stdout
+
+
+@only_once
+def test_a_killed_backup_leaves_nothing_behind(new_instance):
+    instance = new_instance()
+    instance.token()
+    (instance.folder / "backups").mkdir()
+    run_and_kill(instance, "config.operations.backups._write_tables", "backup", "backups/today.zip")
+    assert list((instance.folder / "backups").iterdir()) == []
+
+
+def test_a_lost_secret_lets_the_data_out_and_comes_back_from_a_backup(new_instance):
+    instance = new_instance()
+    token, keys = instance.token(), ("player/keys", {"accounts": ["1"]})
+    with instance.serving(workers=1) as server, Client(server.port, token) as client:
+        client.ok("rating/define", {"playlists": [{"id": "ranked"}]})
+        client.ok("rating/submit", match("a", "b", matchId="one"))
+        expected = client.ok(*keys)
+    instance.run("backup", "before.zip")
+    (instance.folder / "data" / "player_key_secret").unlink()
+
+    instance.run("backup", "after.zip")
+    assert '"one"' in instance.run("export_matches", *OWNER, "--playlist", "ranked").stdout
+    assert "holds the secret" in instance.run("recover_secret", "--from-backup", "after.zip", check=False).stderr
+    instance.run("recover_secret", "--from-backup", "before.zip")
+    with instance.serving(workers=1) as server, Client(server.port, token) as client:
+        assert client.ok(*keys) == expected

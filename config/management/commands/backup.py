@@ -7,6 +7,7 @@ from django.core.management import CommandError
 from config.operations.backups import write_backup
 from integrations.commands import InstalledCommand
 from integrations.installation import prepare_database
+from integrations.player_keys import has_right_secret
 
 
 class Command(InstalledCommand):
@@ -25,3 +26,5 @@ class Command(InstalledCommand):
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from error
         self.stdout.write(f"Wrote {file}. It holds the secrets, so keep it private.")
+        if not has_right_secret():
+            self.stderr.write("It lacks the player key secret, which is missing or wrong here. See recover_secret.")

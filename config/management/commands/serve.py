@@ -1,7 +1,7 @@
 import os
 import resource
-import shutil
 import socket
+import tempfile
 import threading
 import time
 from argparse import ArgumentParser
@@ -13,9 +13,12 @@ from django.core.management import CommandError
 from django.db import InterfaceError, OperationalError, connection
 
 from config.operations.first_run import welcome
-from config.serving.server import CONNECTIONS_PER_WORKER, job_worker, log, serve_http
+from config.serving.server import CONNECTIONS_PER_WORKER, job_worker, log, secrets_held, serve_http
+from integrations import disk_alarm
 from integrations.commands import InstalledCommand
+from integrations.player_keys import check_secret
 
+SHARED_MEMORY = "/dev/shm"
 DATABASE_PATIENCE_SECONDS = 30
 
 
@@ -41,6 +44,8 @@ class Command(InstalledCommand):
                 time.sleep(2)
 
     def run(self, *, host: str, port: int, workers: int, **options: Any) -> None:
+        check_secret()
+        disk_alarm.arm()
         address = _free_address(host, port)
         shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
         url = settings.PUBLIC_URL or f"http://{shown_host}:{port}"
@@ -50,13 +55,13 @@ class Command(InstalledCommand):
 
         allowed_hosts = os.environ.get("LADDERKEEP_ALLOWED_HOSTS", "")
         os.environ["LADDERKEEP_ALLOWED_HOSTS"] = f"{allowed_hosts},{shown_host}"
-        metrics_dir = settings.DATA_DIR / f"metrics-{port}"
-        shutil.rmtree(metrics_dir, ignore_errors=True)
-        metrics_dir.mkdir()
-        os.environ["PROMETHEUS_MULTIPROC_DIR"] = str(metrics_dir)
         _allow_open_files(4 * CONNECTIONS_PER_WORKER)
-        with job_worker():
-            serve_http(address, port, workers)
+        # The workers map these files, and on a full disk that would kill them.
+        in_memory = SHARED_MEMORY if os.access(SHARED_MEMORY, os.W_OK) else None
+        with tempfile.TemporaryDirectory(prefix="ladderkeep-metrics-", dir=in_memory) as metrics_dir:
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = metrics_dir
+            with secrets_held(), job_worker():
+                serve_http(address, port, workers)
 
     def _greet_when_listening(self, greeting: str, address: str, port: int) -> None:
         """So that its curl lines work at once. It is printed in the end regardless: it may hold a password."""

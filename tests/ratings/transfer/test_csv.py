@@ -6,7 +6,7 @@ from io import StringIO
 import pytest
 from django.core.management import CommandError
 
-from integrations.player_keys import mint_key
+from integrations.player_keys import key_minter
 from ratings.transfer import files
 from tests.support.lobby import ledger_rows
 
@@ -130,7 +130,7 @@ def test_the_usual_ways_to_say_that_ann_beat_bo(lobby, text, options):
 
 def test_a_name_is_minted_as_an_account_whatever_its_case_or_spacing(lobby):
     lobby.import_file("date,winner,loser\n2020-01-01,Zoë Li,Bo\n2020-01-02, ZOE\u0308\u00a0 li ,Bo\n")
-    expected = {"player": mint_key(lobby.owner.key_scope, "zoë li"), "name": "Zoë Li", "games": 2}
+    expected = {"player": key_minter(lobby.owner.key_scope)("zoë li"), "name": "Zoë Li", "games": 2}
     assert lobby.board()[0].items() >= expected.items()
 
 

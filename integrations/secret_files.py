@@ -1,4 +1,4 @@
-"""The folder that holds the embedded database and the generated secrets."""
+"""The generated secrets, each a file in the data folder."""
 
 import os
 import secrets
@@ -8,12 +8,16 @@ from contextlib import suppress
 from pathlib import Path
 
 
-def stored_secret(path: Path) -> str:
-    """Read a secret, generating it first if need be."""
+def read_secret(path: Path) -> str:
+    return path.read_text().strip() if path.exists() else ""
+
+
+def stored_secret(path: Path, new: str = "") -> str:
+    """Read a secret, first storing `new` or a random one if there is none."""
     if not path.exists():
         with suppress(FileExistsError):
-            _create(path, secrets.token_urlsafe(48))
-    return path.read_text().strip()
+            _create(path, new or secrets.token_urlsafe(48))
+    return read_secret(path)
 
 
 def replace_secret(path: Path, secret: str) -> None:
