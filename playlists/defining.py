@@ -90,7 +90,9 @@ def check_room(owner_id: int) -> None:
         raise NotTaken(f"An app or a server has at most {MAX_PLAYLISTS_PER_OWNER} playlists.")
 
 
-def add_rule_set(playlist_id: int, rules: Rules, *, since: int, actor: str, added: int = 0) -> RuleSet:
+def add_rule_set(
+    playlist_id: int, rules: Rules, *, since: int, actor: str, added: int = 0, supersedes: int | None = None
+) -> RuleSet:
     """The caller holds the owner's lock exclusively."""
     latest = RuleSet.objects.filter(playlist=playlist_id).aggregate(latest=Max("version"))["latest"] or 0
     return RuleSet.objects.create(
@@ -100,6 +102,7 @@ def add_rule_set(playlist_id: int, rules: Rules, *, since: int, actor: str, adde
         since=since,
         actor=actor,
         added=added,
+        supersedes=supersedes,
     )
 
 

@@ -128,6 +128,7 @@ class MarginLeagueRules(Rules, frozen=True, kw_only=True):
 MODELS: dict[str, type[Rules]] = {
     rules.model: rules for rules in (Glicko2TeamRules, EloPerformanceRules, MarginLeagueRules)
 }
+SHARED_SETTINGS = {field.encode_name for field in msgspec.structs.fields(Rules)}
 DEFAULT_MODEL = Glicko2TeamRules.model
 ModelName = Annotated[str, one_of(*MODELS)]
 

@@ -12,7 +12,6 @@ from ratings.filing.late_results import time_in_the_past
 from ratings.filing.submissions import Lineup, check_suits
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player
-from ratings.queries.matches import MatchRecord
 
 Kind = Correction.Kind
 
@@ -33,12 +32,10 @@ def amend(playlist: Playlist, entry: Entry, lineup: Lineup, played_at: float | N
         at = time_in_the_past(played_at)
         arguments["at"] = database.clock() if at is None else at
     with database.owner_transaction(playlist.owner_id, exclusive=True):
-        parts = [part for side in MatchRecord(playlist, entry).sides for part in side]
-        erased = {part.player.handle: part.player.pk for part in parts if part.player.erased}
-        roster = enrol(playlist.owner_id, [key for key in lineup.player_keys() if key not in erased])
-        result = lineup.result(roster.ids | erased)
+        roster = enrol(playlist.owner_id, lineup.player_keys())
+        result = lineup.result(roster.ids)
         check_suits(engine_for(playlist.rules), result)
-        write_names(roster, {key: name for key, name in lineup.names().items() if key not in erased})
+        write_names(roster, lineup.names())
     return draft(Kind.AMEND, playlist, entry=entry, arguments=arguments | {"body": as_json(result)})
 
 

@@ -30,8 +30,13 @@ class _Match:
     """As it stands after the corrections so far."""
 
     entry: Entry
-    voided: bool = False
     amended: str = ""
+    # The players whose void reached it, and None for a void of the match itself. It counts when none is left.
+    voided_for: frozenset[int | None] = frozenset()
+
+    @property
+    def voided(self) -> bool:
+        return bool(self.voided_for)
 
     @property
     def body(self) -> str:
@@ -48,6 +53,7 @@ class Plan:
         # Entries that publishing updates: late results, and matches amended to another time.
         self.placed: dict[int, Entry] = {}
         self.imported = 0
+        self.matches_changed = 0
         # Players whose rows may go, and whom the replay need not meet.
         self.displaced: set[int] = set()
         self._matches: dict[int, _Match] = {}
@@ -56,7 +62,7 @@ class Plan:
 
     @property
     def size(self) -> int:
-        return len(self.revisions) + len(self.new_entries) + len(self.placed) + self.imported
+        return self.matches_changed + len(self.new_entries) + len(self.placed) + self.imported
 
     def reach_back_to(self, at: int) -> None:
         self.earliest = min(self.earliest, at)
@@ -65,9 +71,15 @@ class Plan:
         """Read some matches ahead of the corrections that need them, in few statements."""
         for some in in_batches(set(entry_ids) - self._matches.keys()):
             self._matches.update({entry.pk: _Match(entry) for entry in Entry.objects.filter(id__in=some, kind=MATCH)})
-            revisions = counting_revisions(self.ledger.generation).filter(entry__in=some)
-            for entry_id, voided, body in revisions.values_list("entry", "voided", "body"):
-                self._matches[entry_id].voided, self._matches[entry_id].amended = voided, body
+            revisions = Revision.objects.as_of(self.ledger.generation).filter(entry__in=some).order_by("id")
+            for entry_id, voided, body, kind, player in revisions.values_list(
+                "entry", "voided", "body", "correction__kind", "correction__player"
+            ):
+                match = self._matches[entry_id]
+                match.amended = body
+                match.voided_for = (
+                    (self._causes_after(match, kind, player) or match.voided_for) if voided else frozenset()
+                )
             for entry_id in self._matches.keys() & some:
                 self._index(self._matches[entry_id])
 
@@ -76,11 +88,12 @@ class Plan:
             case Kind.VOID | Kind.RESTORE:
                 matches = [self._match(correction)] if correction.entry_id else self._matches_of_player(correction)
                 for match in matches:
-                    self._revise(correction, match, voided=correction.kind == Kind.VOID, amended=match.amended)
+                    self._revise(correction, match, match.amended)
             case Kind.AMEND:
                 match = self._match(correction)
-                moved_from = self._move(match, correction.arguments.get("at"))
-                self._revise(correction, match, match.voided, correction.arguments["body"], moved_from)
+                at = correction.arguments.get("at")
+                moved_from = self._move(match, at and min(at, correction.at))
+                self._revise(correction, match, correction.arguments["body"], moved_from)
             case Kind.LATE:
                 self._place(self._match(correction), added=self.ledger.generation.pk)
             case Kind.ADJUST:
@@ -112,17 +125,21 @@ class Plan:
         return self._matches[correction.entry_id]
 
     def _matches_of_player(self, correction: Correction) -> list[_Match]:
-        """Under any of their keys, up to the moment of the request."""
+        """Under any of their keys: to void, all up to the request, and to restore, those that were voided for them."""
         assert correction.player_id
         keys = keys_of(correction.player_id, self.ledger.aliases)
-        if correction.kind == Kind.VOID:
-            history = Change.objects.as_of(self.published).filter(player__in=keys)
-            self.load(history.values_list("entry_id", flat=True))
-            if self.imported:
-                # An import that shares this rebuild is in nobody's history yet.
-                staged = (each for each in self.ledger.entries(self.earliest - 1) if each.kind == MATCH)
-                self.load(each.entry_id for each in staged if keys.intersection(decode_result(each.body).players()))
-        elif self.imported or not self._has_loaded_voided:
+        if correction.kind == Kind.RESTORE:
+            voids = Revision.objects.as_of(self.ledger.generation).filter(correction__player__in=keys)
+            self.load(voids.values_list("entry", flat=True))
+            return [match for match in self._matches.values() if match.voided_for & keys]
+
+        self.load(Change.objects.as_of(self.published).filter(player__in=keys).values_list("entry_id", flat=True))
+        if self.imported:
+            # An import that shares this rebuild is in nobody's history yet.
+            staged = (each for each in self.ledger.entries(self.earliest - 1) if each.kind == MATCH)
+            self.load(each.entry_id for each in staged if keys.intersection(decode_result(each.body).players()))
+        if self.imported or not self._has_loaded_voided:
+            # Nor is a voided match, and restoring somebody else must not bring this player's result back.
             self.load(counting_revisions(self.ledger.generation).filter(voided=True).values_list("entry", flat=True))
             self._has_loaded_voided = True
         candidates = (self._matches[each] for each in sorted(set().union(*(self._listing[key] for key in keys))))
@@ -132,25 +149,35 @@ class Plan:
             if _came_before(match.entry, correction) and keys.intersection(decode_result(match.body).players())
         ]
 
+    def _causes_after(self, match: _Match, kind: str, player: int | None) -> frozenset[int | None]:
+        if kind == Kind.VOID:
+            return match.voided_for | {player}
+        if kind == Kind.RESTORE:
+            return match.voided_for - keys_of(player, self.ledger.aliases) if player else frozenset()
+        return match.voided_for
+
     def _index(self, match: _Match) -> None:
         for player in decode_result(match.body).players():
             self._listing[player].add(match.entry.pk)
 
-    def _revise(
-        self, correction: Correction, match: _Match, voided: bool, amended: str, moved_from: int | None = None
-    ) -> None:
-        if (voided, amended, moved_from) == (match.voided, match.amended, None):
+    def _revise(self, correction: Correction, match: _Match, amended: str, moved_from: int | None = None) -> None:
+        voided_for = self._causes_after(match, correction.kind, correction.player_id)
+        if (voided_for, amended, moved_from) == (match.voided_for, match.amended, None):
             return
-        self.displaced.update(decode_result(match.body).players())
-        match.voided, match.amended = voided, amended
-        self._index(match)
-        self._suppose(match)
+        reads_as_before = (bool(voided_for), amended, moved_from) == (match.voided, match.amended, None)
+        players_before = decode_result(match.body).players()
+        match.voided_for, match.amended = voided_for, amended
+        if not reads_as_before:
+            self.displaced.update(players_before)
+            self.matches_changed += 1
+            self._index(match)
+            self._suppose(match)
         self.revisions.append(
             Revision(
                 playlist_id=self.published.playlist_id,
                 entry_id=match.entry.pk,
                 correction_id=correction.pk,
-                voided=voided,
+                voided=match.voided,
                 body=amended,
                 moved_from=moved_from,
                 added=self.ledger.generation.pk,

@@ -47,7 +47,7 @@ def preview(correction: Correction, progress: Progress) -> list[dict[str, Any]]:
         summaries.append(
             {
                 "playlist": playlist.slug,
-                "revised": len(plan.revisions),
+                "revised": plan.matches_changed,
                 "unratable": replay.outside_the_model if correction.kind == Correction.Kind.RERATE else 0,
                 **_movers(playlist.generation, replay, changed.players | displaced | merged),
             }

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from integrations import database
 from integrations.database import as_json
-from integrations.refusal import Refusal
+from integrations.refusal import Refusal, invalid
 from ratings.ledger import sql
 from ratings.models import Player
-from ratings.models.players import gives_away, new_public_id
+from ratings.models.players import STAND_IN, gives_away, new_public_id
 
 
 class Roster(NamedTuple):
@@ -30,9 +30,25 @@ def enrol(owner_id: int, keys: Collection[str]) -> Roster:
     roster = look_up(owner_id, keys)
     if len(roster.ids) == len(keys):
         return roster
-    sql.ADD_PLAYERS(owner_id, as_json({key: new_public_id() for key in keys if key not in roster.ids}))
+    erased = _erased_players(owner_id, [key for key in keys if key not in roster.ids and STAND_IN.fullmatch(key)])
+    newcomers = [key for key in keys if key not in roster.ids and key not in erased.ids]
+    sql.ADD_PLAYERS(owner_id, as_json({key: new_public_id() for key in newcomers}))
     # A later statement also sees the rows that a concurrent filing added first.
-    return look_up(owner_id, keys)
+    roster = look_up(owner_id, keys)
+    return Roster(roster.ids | erased.ids, roster.aliases | erased.aliases)
+
+
+def _erased_players(owner_id: int, stand_ins: list[str]) -> Roster:
+    """A stand-in that we gave out means its erased player, and never becomes the key of a new one."""
+    if not stand_ins:
+        return Roster({}, {})
+    public_ids = [key.partition(":")[2] for key in stand_ins]
+    players = Player.objects.filter(owner=owner_id, key=None, public_id__in=public_ids)
+    if len(players) < len(stand_ins):
+        raise invalid("A player key", "has the form of an erased player's stand-in, and is not one of this owner's")
+    return Roster(
+        {each.handle: each.pk for each in players}, {each.pk: each.person_id for each in players if each.merged_into_id}
+    )
 
 
 def write_names(roster: Roster, names: Mapping[str, str], *, overwrite: bool = True) -> int:

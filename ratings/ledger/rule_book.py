@@ -12,6 +12,7 @@ class RuleBook:
         """`rule_sets` are in order. The first also stands in for every version before it."""
         self.rule_sets = rule_sets
         self._first = rule_sets[0].pk
+        self._successors = [(each.supersedes, each.pk) for each in rule_sets if each.supersedes]
         self._engines = {rule_set.pk: engine_for(rule_set.rules) for rule_set in rule_sets}
         self._calendar_zones = {each.rules.zone for each in rule_sets if each.rules.season_length in MONTHS_IN}
 
@@ -29,8 +30,17 @@ class RuleBook:
 
     def applied_to(self, rule_set_id: int) -> tuple[int, AnyEngine]:
         """The version, and its engine, for an entry that was stamped with `rule_set_id`."""
-        applied = rule_set_id if rule_set_id > self._first else self._first
+        applied = rule_set_id
+        if applied < self._first:
+            applied = self._first
+            for superseded, successor in self._successors:
+                if superseded <= rule_set_id:
+                    applied = successor
         return applied, self._engines[applied]
+
+    def rule_set_of(self, rule_set_id: int) -> RuleSet:
+        applied, _ = self.applied_to(rule_set_id)
+        return next(each for each in self.rule_sets if each.pk == applied)
 
     def in_force(self, at: int) -> int:
         return max((rule_set.pk for rule_set in self.rule_sets if rule_set.since <= at), default=self._first)
@@ -48,5 +58,5 @@ class RuleBook:
 
         An imported match is stamped with rules younger than itself, and those then set its calendar too.
         """
-        rule_set_id, engine = self.applied_to(max(self.in_force(boundary), last_match_rule_set_id))
+        rule_set_id, engine = self.applied_to(max(self.in_force(boundary), self.applied_to(last_match_rule_set_id)[0]))
         return rule_set_id if period_start(boundary, engine.rules) == boundary else None

@@ -44,7 +44,9 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     records = uploaded_file(correction).records(
         correction.owner.key_scope, lambda fraction: stage.lease.report(fraction * STAGING_SHARE)
     )
-    for chunk in in_chunks(records):
+    for number, chunk in enumerate(in_chunks(records)):
+        if number:
+            database.check_room()
         # Exclusive, so that no filing claims one of these ids, and no erasure falls, between check and write.
         with database.owner_transaction(correction.owner_id, exclusive=True):
             stage.lease.check()
@@ -102,7 +104,7 @@ class _Writer:
             return
         versions, own = self.checker.versions, self.checker.rule_book.rule_sets
         if versions and self.checker.adopts_rules:
-            own = self.stage.replace_rules(self.playlist.pk, list(versions.values()), self.correction.actor)
+            own = self.stage.replace_rules(self.playlist.pk, list(versions.values()), self.correction)
             self._rule_set_ids = {version: rule_set.pk for version, rule_set in zip(versions, own, strict=True)}
         else:
             id_of = {rule_set.rules: rule_set.pk for rule_set in own}
@@ -143,8 +145,10 @@ class _Writer:
             if note.result:
                 body = as_json(note.result.result(ids))
             else:
-                voided = note.kind == Correction.Kind.VOID
-            correction = self._noted(note, Correction.Kind(note.kind), entry=entry)
+                voided = note.kind == Correction.Kind.VOID or note.still_voided
+            correction = self._noted(
+                note, Correction.Kind(note.kind), entry=entry, player_id=ids.get(note.player or "")
+            )
             Revision.objects.create(
                 playlist=self.playlist,
                 entry=entry,

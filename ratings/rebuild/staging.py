@@ -1,15 +1,19 @@
 """The next generations of an owner's playlists, while corrections are gathered into them."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 from integrations import database
 from playlists.defining import add_rule_set
 from playlists.models import DAWN, Generation, RuleSet
-from playlists.rules import Rules
+from playlists.rules import SHARED_SETTINGS, Rules, read_rules
 from ratings.corrections.merging import add_alias
 from ratings.corrections.plans import Plan
 from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger, current_generation
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
+from ratings.models import Correction
 
 
 class Stage:
@@ -32,20 +36,46 @@ class Stage:
             self.plans[playlist_id] = Plan(published, Ledger(staged, self.aliases))
         return self.plans[playlist_id]
 
-    def replace_rules(self, playlist_id: int, versions: list[tuple[Rules, int]], actor: str) -> list[RuleSet]:
-        """Supersede all the rules that a playlist has had by these, each with the time that it starts."""
+    def replace_rules(
+        self, playlist_id: int, versions: list[tuple[Rules, int]], correction: Correction
+    ) -> list[RuleSet]:
+        """Supersede all the rules that a playlist has had by these, each with the time that it starts.
+
+        What was changed since the correction was asked for is changed again on top of them, from its own time on.
+        """
         plan = self.plan(playlist_id)
         generation = plan.ledger.generation
         with database.owner_transaction(self.owner_id, exclusive=True):
             self.lease.check()
             rule_sets = [
-                add_rule_set(playlist_id, rules, since=since, actor=actor, added=generation.pk)
+                add_rule_set(playlist_id, rules, since=since, actor=correction.actor, added=generation.pk)
                 for rules, since in versions
             ]
+            carried = list(_carry_over(RuleBook.of(plan.published).rule_sets, correction.at, rule_sets[-1]))
         generation.base_rule_set = rule_sets[0]
-        plan.ledger.rule_book = RuleBook(rule_sets)
+        plan.ledger.rule_book = RuleBook(rule_sets + carried)
         plan.reach_back_to(DAWN)
         return rule_sets
 
     def merge(self, source: int, target: int) -> None:
         self.merged.update(add_alias(self.owner_id, self.aliases, source, target))
+
+
+def _carry_over(old_versions: list[RuleSet], after: int, latest: RuleSet) -> Iterator[RuleSet]:
+    for before, changed in pairwise(old_versions):
+        if changed.since > after:
+            was, settings = before.rules.settings(), latest.rules.settings()
+            # A setting such as kFactor means something else to another model.
+            meaningful = settings if changed.rules.model == latest.rules.model else SHARED_SETTINGS
+            changes = {
+                name: now for name, now in changed.rules.settings().items() if now != was[name] and name in meaningful
+            }
+            latest = add_rule_set(
+                latest.playlist_id,
+                read_rules(settings | changes),
+                since=changed.since,
+                actor=changed.actor,
+                added=latest.added,
+                supersedes=changed.supersedes or changed.pk,
+            )
+            yield latest

@@ -18,11 +18,13 @@ from ratings.engines import engine_for
 from ratings.filing.resends import people_by_id, same_result
 from ratings.filing.submissions import check_suits
 from ratings.ledger.applying import Adjustment
+from ratings.ledger.match_ids import id_on_record
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
 from ratings.ledger.roster import aliases_of, look_up
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry
+from ratings.models.players import STAND_IN
 from ratings.models.times import microseconds
 from ratings.transfer.problems import BadFile, at_place
 from ratings.transfer.records import (
@@ -129,22 +131,26 @@ class Checker:
         for field, when in times_in(record).items():
             if microseconds(when) > self._now:
                 raise BadFile(f"{field} is in the future. Times are Unix seconds, not milliseconds.")
-        if isinstance(record, RulesLine | ErasedLine):
+        if isinstance(record, ErasedLine):
+            if self._past_the_heading and not STAND_IN.fullmatch(record.player.strip()):
+                raise BadFile("Lines of kind erased must come before all others.")
+            self.erased.add(record.player.strip())
+            return False
+        if isinstance(record, RulesLine):
             self._read_heading(record)
             return False
         self._past_the_heading = True
+        # A spreadsheet has no way to declare them.
+        self.erased.update(filter(STAND_IN.fullmatch, keys_in(record)))
         if isinstance(record, MergeLine):
             return True
         if self.versions and record.rules_version not in (None, *self.versions):
             raise BadFile("rulesVersion is not one that the file declares.")
         return self._is_new_in_file(record) if isinstance(record, MatchLine) else self._is_new_entry(record)
 
-    def _read_heading(self, record: RulesLine | ErasedLine) -> None:
+    def _read_heading(self, record: RulesLine) -> None:
         if self._past_the_heading:
-            raise BadFile("Lines of kind rules and erased must come before all others.")
-        if isinstance(record, ErasedLine):
-            self.erased.add(record.player.strip())
-            return
+            raise BadFile("Lines of kind rules must come before all others.")
         rules = read_rules(record.settings, within="settings")
         if any(
             version >= record.version or other.model != rules.model for version, (other, _) in self.versions.items()
@@ -172,6 +178,7 @@ class Checker:
             # Counting equal rows keeps a real rematch, and gives each the same id when the file comes again.
             self._rematches[fingerprint] += 1
             match.match_id = f"import-{fingerprint}-{self._rematches[fingerprint]}"
+        match.match_id = id_on_record(self.playlist.pk, match.match_id, match.player_keys())
         if match.match_id not in self._results:
             self._results[match.match_id] = fingerprint
             return True

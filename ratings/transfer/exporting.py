@@ -1,20 +1,23 @@
 """Writing a playlist's history out: all of it as JSON Lines, or the matches as corrected for a spreadsheet."""
 
 import csv
+from array import array
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from io import StringIO
 from typing import Any
 
 import msgspec
+from django.db.models import Q
 
 from integrations import database
 from integrations.database import as_json
+from integrations.refusal import UserError
 from playlists.models import Playlist
 from ratings.engines.base import Result
 from ratings.filing.submissions import Lineup, Participant, PlayerStats
 from ratings.ledger.applying import Adjustment
-from ratings.ledger.reading import Ledger, entries_on_record
+from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import players_in
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.models import Correction, Entry, Player, Revision
@@ -36,12 +39,11 @@ CSV_HEADER = "match_id,date,side,placement,score,player_key,name,participation,l
 
 
 def export(playlist: Playlist, file_format: str) -> Iterator[str]:
-    with database.snapshot():
-        exporter = _Exporter(playlist)
-        if file_format == "csv":
-            yield from exporter.csv()
-        else:
-            yield from (as_json(record) + "\n" for record in exporter.records())
+    """The history as it stood at the call. No transaction stays open between pieces, however slow the reader."""
+    exporter = _Exporter(playlist)
+    if file_format == "csv":
+        return exporter.csv()
+    return ("".join(as_json(record) + "\n" for record in records) for records in exporter.records())
 
 
 def spell_out(result: Result, players: dict[int, Player]) -> Lineup:
@@ -64,36 +66,34 @@ def spell_out(result: Result, players: dict[int, Player]) -> Lineup:
 class _Exporter:
     def __init__(self, playlist: Playlist) -> None:
         self.owner_id = playlist.owner_id
-        self.ledger = Ledger.current(playlist)
+        self.ledger = Ledger.frozen(playlist)
         self.versions = {rule_set.pk: rule_set.version for rule_set in self.ledger.rule_book.rule_sets}
-        self.revisions: dict[int, list[Revision]] = defaultdict(list)
-        for revision in Revision.objects.as_of(self.ledger.generation).select_related("correction").order_by("id"):
-            self.revisions[revision.entry_id].append(revision)
+        # Each is read once, so that an erasure part way does not split anybody in two.
+        self.players: dict[int, Player] = {}
+        self.revisions: dict[int, list[Revision]] = {}
 
-    def records(self) -> Iterator[Record]:
-        for rule_set in self.ledger.rule_book.rule_sets:
-            yield RulesLine(rule_set.version, seconds(rule_set.since), rule_set.rules.settings())
-        # Stand-ins are declared before they are used, so this takes a pass of its own.
-        listed = {player for chunk in self._chunks() for entry in chunk for player in self._players_in(entry)}
-        merged = {alias: into for alias, into in self.ledger.aliases.items() if alias in listed}
-        listed.update(merged.values())
-        for player in Player.objects.filter(owner=self.owner_id, key=None).order_by("id"):
-            if player.pk in listed:
-                yield ErasedLine(player.handle)
-        for chunk in self._chunks():
-            players = self._players(chunk)
-            yield from (self._record(entry, players) for entry in chunk)
+    def records(self) -> Iterator[list[Record]]:
+        yield [
+            RulesLine(each.version, seconds(each.since), each.rules.settings())
+            for each in self.ledger.rule_book.rule_sets
+        ]
+        for chunk, first_met in self._chunks():
+            yield [*(ErasedLine(each.handle) for each in first_met if each.erased), *map(self._record, chunk)]
         merges = Correction.objects.filter(owner=self.owner_id, kind=Correction.Kind.MERGE, job__state="done")
         notes = {correction.player_id: correction for correction in merges}
-        players = Player.objects.in_bulk([*merged, *merged.values()])
-        for alias, into in merged.items():
-            note = notes.get(alias, Correction(actor="a merge"))
-            yield MergeLine(source=players[alias].handle, into=players[into].handle, **_note(note))
+        yield [
+            MergeLine(
+                source=self.players[alias].handle,
+                into=self.players[into].handle,
+                **_note(notes.get(alias, Correction(actor="a merge"))),
+            )
+            for alias, into in self.ledger.aliases.items()
+            if alias in self.players
+        ]
 
     def csv(self) -> Iterator[str]:
         yield CSV_HEADER
-        for chunk in self._chunks():
-            players = self._players(chunk)
+        for chunk, _ in self._chunks():
             text = StringIO()
             for entry in chunk:
                 *_, latest = self.revisions.get(entry.pk) or [Revision(voided=False)]
@@ -101,22 +101,47 @@ class _Exporter:
                     result = decode_result(latest.body or entry.body)
                     merged = with_aliases(result, self.ledger.aliases)
                     distinct = len(set(merged.players())) == len(result.players())
-                    csv.writer(text).writerows(_csv_rows(entry, spell_out(merged if distinct else result, players)))
+                    csv.writer(text).writerows(
+                        _csv_rows(entry, spell_out(merged if distinct else result, self.players))
+                    )
             yield text.getvalue()
 
-    def _chunks(self) -> Iterator[list[Entry]]:
-        return database.in_batches(entries_on_record(self.ledger.generation).order_by("at", "id").iterator(), 500)
+    def _chunks(self) -> Iterator[tuple[list[Entry], list[Player]]]:
+        """Entries in order, with their `revisions` and `players` loaded, and the players who are new."""
+        on_record = Entry.objects.filter(playlist=self.ledger.generation.playlist_id, id__lte=self.ledger.latest_id)
+        # A late result that was waiting may have been rated since. What else is newer came by a correction.
+        on_record = on_record.filter(Q(added__lte=self.ledger.generation.pk) | Q(correction=None))
+        with database.snapshot():
+            ids = array("q", on_record.order_by("at", "id").values_list("id", flat=True).iterator(20_000))
+        for some in database.in_batches(ids, 200):
+            with database.snapshot():
+                entries = Entry.objects.select_related("correction").in_bulk(some)
+                if len(entries) < len(some):
+                    raise UserError("The playlist was deleted while it was being exported.")
+                later_moves = self.ledger.later_moves().filter(entry__in=some).order_by("-id")
+                for entry_id, moved_from in later_moves.values_list("entry", "moved_from"):
+                    entries[entry_id].at = moved_from or 0
+                self.revisions = defaultdict(list)
+                revisions = Revision.objects.as_of(self.ledger.generation).filter(entry__in=some)
+                for revision in revisions.select_related("correction").order_by("id"):
+                    self.revisions[revision.entry_id].append(revision)
+                first_met = self._load_players(entries.values())
+            yield [entries[pk] for pk in some], first_met
 
-    def _players_in(self, entry: Entry) -> list[int]:
-        bodies = [entry.body, *(revision.body for revision in self.revisions.get(entry.pk, ()) if revision.body)]
-        return [player for body in bodies for player in players_in(entry.kind, body)]
-
-    def _players(self, chunk: list[Entry]) -> dict[int, Player]:
-        ids = {player for entry in chunk for player in self._players_in(entry)}
+    def _load_players(self, entries: Iterable[Entry]) -> list[Player]:
+        ids: set[int] = set()
+        for entry in entries:
+            ids.update(players_in(entry.kind, entry.body))
+            for revision in self.revisions.get(entry.pk, ()):
+                ids.update(players_in(entry.kind, revision.body) if revision.body else ())
+                ids.update(filter(None, [revision.correction.player_id]))
         ids |= {self.ledger.aliases.get(player, player) for player in ids}
-        return Player.objects.select_related("merged_into").in_bulk(ids)
+        new = Player.objects.select_related("merged_into").in_bulk([each for each in ids if each not in self.players])
+        self.players |= new
+        return [new[pk] for pk in sorted(new)]
 
-    def _record(self, entry: Entry, players: dict[int, Player]) -> Record:
+    def _record(self, entry: Entry) -> Record:
+        players = self.players
         version = self.versions[self.ledger.rule_book.applied_to(entry.rule_set_id)[0]]
         if entry.kind == Entry.Kind.MATCH:
             lineup = spell_out(decode_result(entry.body), players)
@@ -152,7 +177,15 @@ def _revision_note(revision: Revision, players: dict[int, Player]) -> RevisionNo
     kind = revision.correction.kind
     result = spell_out(decode_result(revision.body), players) if kind == Correction.Kind.AMEND else None
     moved_from = None if revision.moved_from is None else seconds(revision.moved_from)
-    return RevisionNote(kind=kind, result=result, moved_from=moved_from, **_note(revision.correction))
+    player_id = revision.correction.player_id
+    return RevisionNote(
+        kind=kind,
+        result=result,
+        moved_from=moved_from,
+        player=players[player_id].handle if player_id else None,
+        still_voided=revision.voided and kind == Correction.Kind.RESTORE,
+        **_note(revision.correction),
+    )
 
 
 def _csv_rows(entry: Entry, lineup: Lineup) -> Iterator[list[object]]:

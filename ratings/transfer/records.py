@@ -24,10 +24,14 @@ class RevisionNote(Note, kw_only=True):
     kind: Annotated[str, one_of("void", "restore", "amend")]
     result: Lineup | None = None
     moved_from: Seconds | None = None
+    # For whom a void or a restore was made, and whether another void outlasts this restore.
+    player: PlayerKey | None = None
+    still_voided: bool = False
 
     def __post_init__(self) -> None:
         if (self.kind == "amend") != (self.result is not None):
             raise FieldProblem("result", "goes with an amend, and with nothing else")
+        self.player = self.player and player_key("player", self.player)
 
 
 class MatchLine(Lineup, kw_only=True):
@@ -98,7 +102,8 @@ KINDS: dict[str, type[Record]] = {
 def keys_in(record: Record) -> list[str]:
     match record:
         case MatchLine():
-            return [key for lineup in record.lineups() for key in lineup.player_keys()]
+            listed = [key for lineup in record.lineups() for key in lineup.player_keys()]
+            return listed + [note.player for note in record.corrections if note.player]
         case AdjustmentLine():
             return [record.player]
         case MergeLine():

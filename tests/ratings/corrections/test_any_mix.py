@@ -23,7 +23,8 @@ class Event:
     when: datetime
     kind: str
     body: dict = field(default_factory=dict)
-    voided: bool = False
+    # The players that it was voided for, and None if for itself.
+    voided: set = field(default_factory=set)
 
 
 class Story:
@@ -120,15 +121,18 @@ class Story:
 
     def void(self):
         event = self.dice.choice(self.matches())
-        event.voided = not event.voided
+        event.voided = set() if event.voided else {None}
         self.ask("rating/void" if event.voided else "rating/restore", matchId=event.body["matchId"])
 
     def void_player(self):
         key, voided = self.dice.choice(sorted(self.people)), self.dice.random() < 0.5
         if self.lobby.ask("rating/void" if voided else "rating/restore", player=key).status_code == 202:
+            person = self.person(self.people[key])
             for event in self.matches():
-                if self.person(self.people[key]) in self.people_in(event):
-                    event.voided = voided
+                if not voided:
+                    event.voided = {each for each in event.voided if self.person(each) != person}
+                elif person in self.people_in(event):
+                    event.voided.add(person)
 
     def amend(self, event=None, **time):
         event = event or self.dice.choice(self.matches())

@@ -56,3 +56,19 @@ def test_restoring_a_player_brings_each_match_back_once(lobby, cheat_voided):
     lobby.play("cheat", "b", matchId="one")
     lobby.correct("rating/restore", player="cheat")
     assert lobby.ratings("cheat")["cheat"]["games"] == 1
+
+
+def test_restoring_a_victim_does_not_give_the_cheat_their_win_back(lobby):
+    lobby.play("cheat", "victim")
+    lobby.play("victim", "c")
+    for player in ("cheat", "victim"):
+        lobby.correct("rating/void", player=player)
+    lobby.correct("rating/restore", player="victim")
+    assert {row["player"]: row["games"] for row in lobby.board()} == {"victim": 1, "c": 1}
+
+
+def test_restoring_a_player_leaves_a_match_that_was_voided_for_itself(lobby):
+    lobby.play("a", "b", matchId="one")
+    lobby.correct("rating/void", matchId="one")
+    lobby.correct("rating/restore", player="a")
+    assert lobby.board() == []

@@ -48,3 +48,13 @@ def test_a_merge_reaches_a_playlist_that_the_key_first_plays_on_meanwhile(lobby,
     lobby.correct("player/merge", **{"from": "old", "into": "new"})
     assert lobby.board(playlist="late")[0]["player"] == "new"
     assert lobby.differences("late") == []
+
+
+def test_a_define_after_a_queued_re_rating_is_kept(lobby):
+    lobby.play("a", "b")
+    request_rerate(lobby, tau=0.3)
+    lobby.define(tau=0.9, placementGames=2)
+    lobby.play("b", "a")
+    run_waiting_jobs()
+    rules = lobby.playlist().rules
+    assert (rules.tau, rules.placement_games, lobby.differences()) == (0.9, 2, [])

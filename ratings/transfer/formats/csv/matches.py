@@ -6,7 +6,7 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from integrations.api.wire import convert
-from integrations.player_keys import mint_key
+from integrations.player_keys import key_minter
 from ratings.transfer.formats.csv import cells
 from ratings.transfer.formats.csv.columns import plain
 from ratings.transfer.formats.csv.dates import Dates
@@ -39,7 +39,9 @@ class _Reader:
     def __init__(self, table: Table, dates: Dates, key_scope: str) -> None:
         self.table = table
         self.dates = dates
-        self.key_of = cache(lambda name: mint_key(key_scope, cells.folded(name)))
+        minter = cache(partial(key_minter, key_scope))
+        # Only a name needs the secret, so a file of keys imports without it.
+        self.key_of = cache(lambda name: minter()(cells.folded(name)))
         self.number = partial(cells.number, decimal_comma=table.separator != ",")
 
     def per_match(self) -> Iterator[tuple[str, MatchLine]]:
