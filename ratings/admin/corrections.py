@@ -50,6 +50,8 @@ class CorrectionAdmin(TenantAdmin):
 
     def concerns(self, correction: Correction) -> str:
         arguments = correction.arguments
+        if correction.kind == Correction.Kind.ERASE and correction.player is None:
+            return "a key that no player had"
         if correction.entry:
             return f"match {correction.entry.match_id}"
         if correction.kind == Correction.Kind.MERGE:

@@ -13,9 +13,9 @@ from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.admin.tools import CorrectionTool, KeyField
 from ratings.corrections import drafting
-from ratings.corrections.erasing import erase_player
 from ratings.models import Correction, Player, Rating
 from ratings.models.derived import IN_BOARD_ORDER
+from ratings.rebuild.erasing import erase, prepare_erasure
 
 
 class VoidMatches(CorrectionTool):
@@ -33,7 +33,7 @@ class VoidMatches(CorrectionTool):
 
 
 class RestoreMatches(VoidMatches):
-    """Count every voided match of this player again."""
+    """Undo the voiding of this player's matches. One that was also voided for another reason stays voided."""
 
     slug, title = "restore", "Restore their matches"
 
@@ -70,8 +70,10 @@ class Erase(Tool):
 
     def run(self) -> HttpResponse:
         player = self.target
-        erase_player(
-            owner=player.owner, key=player.key, actor=actor_of(self.request), reason=self.cleaned_data["reason"]
+        erase(
+            [prepare_erasure(player.owner, player.key)],
+            actor=actor_of(self.request),
+            reason=self.cleaned_data["reason"],
         )
         messages.success(self.request, "The player is erased.")
         return redirect(admin_url(player))

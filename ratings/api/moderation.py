@@ -5,6 +5,7 @@ from typing import Annotated
 import msgspec
 from msgspec import UNSET, Meta
 
+from integrations.api import nonces
 from integrations.api.endpoint import Endpoint, operation
 from integrations.api.permissions import HasScope, lacks, needs_an_owner
 from integrations.api.wire import (
@@ -27,12 +28,12 @@ from playlists.rules import RatingValue
 from ratings.api.examples import ANN, ANNS_OLD_KEY, CY, MATCH, PLAYLIST, RESULT
 from ratings.api.shapes import PlaylistBody
 from ratings.corrections import drafting
-from ratings.corrections.erasing import erase_account, erase_player
 from ratings.corrections.requesting import request_correction
 from ratings.filing.submissions import Reason, Submission
 from ratings.ledger.roster import find_player
 from ratings.models import Correction, Job
 from ratings.queries.matches import find_match
+from ratings.rebuild.erasing import erase, prepare_erasure, prepare_for_account
 
 
 class Accepted(WriteAnswer):
@@ -100,7 +101,10 @@ class VoidView(CorrectionView):
 
 
 class RestoreView(CorrectionView):
-    """Undo a void."""
+    """Undo a void.
+
+    With `player`, only the voids that were made for that player. A match that was also voided otherwise stays so.
+    """
 
     @operation(example={**MATCH, "reason": "The result stands after all."}, status=202, once=True)
     def post(self, body: MatchesRequest) -> Accepted:
@@ -198,16 +202,20 @@ class EraseView(Endpoint):
     required_scope = Scope.RATING_MODERATE
     permission_classes = [HasScope]
 
-    @operation(example={"player": CY, "reason": "They asked to be forgotten."}, once=True)
+    @operation(example={"player": CY, "reason": "They asked to be forgotten."})
     def post(self, body: EraseRequest) -> Erased:
-        caller, record = self.caller, {"actor": self.caller.actor, "reason": body.reason or ""}
+        caller = self.caller
         if caller.is_organization:
             if not body.account:
                 raise needs_an_owner()
-            return Erased(erase_account(organization_id=caller.organization_id, account=body.account, **record))
-        if not body.player:
+            erasures = prepare_for_account(caller.organization_id, body.account)
+        elif body.player:
+            erasures = [prepare_erasure(Owner.objects.get(pk=caller.owner_id), body.player)]
+        else:
             raise Refusal(403, "wrong_credential", "Erasing an account needs an organization's credential.")
-        return Erased(int(erase_player(owner=Owner.objects.get(pk=caller.owner_id), key=body.player, **record)))
+        return nonces.once(
+            self.nonce, Erased, lambda: Erased(erase(erasures, actor=caller.actor, reason=body.reason or ""))
+        )
 
 
 class JobQuery(Query):

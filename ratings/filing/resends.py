@@ -12,6 +12,7 @@ from integrations.refusal import Refusal, unavailable
 from playlists.lookup import find_playlist
 from ratings.engines.base import Result
 from ratings.filing.submissions import Filed, Lineup, Submission
+from ratings.ledger.match_ids import id_on_record
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
 from ratings.ledger.roster import look_up
@@ -25,7 +26,8 @@ def answer_resend(owner_id: int, submission: Submission) -> Filed:
     """The players' ratings as they stand now, what the match changed, and why it rates nobody if it does not."""
     with database.snapshot():
         playlist = find_playlist(owner_id, submission.playlist)
-        entry = entries_on_record(playlist.generation).filter(match_id=submission.match_id).first()
+        match_id = id_on_record(playlist.pk, submission.match_id, submission.player_keys())
+        entry = entries_on_record(playlist.generation).filter(match_id=match_id).first()
         if entry is None:
             # The import that holds this id may yet fail, and a "duplicate" would lose the match for good.
             raise unavailable("An import that holds this matchId is under way. Try again shortly.", "import_pending")

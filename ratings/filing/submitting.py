@@ -14,6 +14,7 @@ from ratings.filing.resends import answer_resend
 from ratings.filing.submissions import Filed, Submission, check_suits
 from ratings.ledger import sql, storage
 from ratings.ledger.applying import UNRATED, ChangeRow, Position, apply_match
+from ratings.ledger.match_ids import id_on_record
 from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import enrol, write_names
 from ratings.ledger.rule_book import RuleBook
@@ -62,7 +63,13 @@ def _file(owner_id: int, submission: Submission, actor: str, any_age: bool, nonc
         rule_set_id, engine = rule_book.applied_to(rule_book.in_force(played_at))
         waits = waits or not late_results.is_open_at(generation, rule_book, played_at)
 
-    entry = (playlist_id, submission.match_id, as_json(as_filed), rule_set_id, WAITING if waits else generation_id)
+    entry = (
+        playlist_id,
+        id_on_record(playlist_id, submission.match_id, keys),
+        as_json(as_filed),
+        rule_set_id,
+        WAITING if waits else generation_id,
+    )
     claimed = sql.CLAIM_MATCH(*entry, played_at, max(watermark, latest_entry) + 1)
     if not claimed:
         raise _FiledBefore

@@ -7,10 +7,11 @@ from typing import Any
 import msgspec
 
 from integrations.refusal import Refusal
-from playlists.models import Playlist, RuleSet
+from playlists.models import Playlist
 from ratings.engines.base import Result, Seat
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
+from ratings.ledger.rule_book import RuleBook
 from ratings.models import Change, Entry, Player, Revision
 from ratings.models.ledger import WAITING
 from ratings.queries.history import changes_by
@@ -56,7 +57,7 @@ class MatchRecord:
         self.amended = bool(latest.body)
         self.as_filed = decode_result(entry.body)
         self.result = decode_result(latest.body or entry.body)
-        self.rule_set = RuleSet.objects.get(pk=max(entry.rule_set_id, playlist.generation.base_rule_set_id))
+        self.rule_set = RuleBook.of(playlist.generation).rule_set_of(entry.rule_set_id)
 
         listed = {*self.as_filed.players(), *self.result.players()}
         self._players = Player.objects.select_related("merged_into").in_bulk(listed)

@@ -68,7 +68,7 @@ def run_deletion(lease: Lease) -> None:
             with database.write():
                 Credential.objects.filter(organization=organization_id).delete()
                 Organization.objects.filter(pk=organization_id).delete()
-    database.flush_deleted_text()
+    enqueue(Job.Kind.FLUSH, owner_id=None)
 
 
 def _with_servers(owner_id: int) -> QuerySet[Owner]:

@@ -1,15 +1,18 @@
+import sqlite3
 from pathlib import Path
 
 import pytest
 from django.db import connection
 
-from integrations.player_keys import mint_key
+from integrations.player_keys import key_minter
 from ratings.models import Correction, Player
 from ratings.worker.running import run_waiting_jobs
-from tests.support.admin import player_url, upload
+from tests.support.admin import apply, player_url, previewed, upload
 from tests.support.api import erase
 from tests.support.factories import ServerFactory
+from tests.support.jobs import lapse_leases
 from tests.support.lobby import Lobby, match, refused, result, stored_rows
+from tests.support.marks import needs_sqlite
 
 KEY, NAME = "k7QxErase", "Zoë Quill"
 
@@ -44,7 +47,7 @@ def scopes(lobby, new_lobby):
     server, outsider = Lobby(ServerFactory(app=lobby.owner)), new_lobby()
     server.define()
     for each in (lobby, server, outsider):
-        each.play(mint_key(each.owner.key_scope, "account-9"), "b")
+        each.play(key_minter(each.owner.key_scope)("account-9"), "b")
     lobby.correct("rating/adjust", player="b", delta=1, reason="Lost to account-9.")
     return lobby, server, outsider
 
@@ -69,7 +72,7 @@ def test_a_reason_loses_only_the_name(lobby, much_mentioned):
 
 def test_a_name_goes_also_from_text_without_spaces(lobby):
     lobby.play([{"player": KEY, "name": "张三"}], "b")
-    lobby.correct("rating/adjust", player="b", delta=1, reason="玩家张三作弊")
+    lobby.correct("rating/adjust", player=KEY, delta=1, reason="玩家张三作弊")
     erase(lobby, player=KEY)
     assert Correction.objects.get(kind="adjust").reason == "玩家[erased]作弊"
 
@@ -78,15 +81,65 @@ def test_an_erasure_records_who_asked(lobby, erased_from_a_team):
     assert Correction.objects.get(kind="erase").actor == f"credential {lobby.credential.pk}"
 
 
+@pytest.mark.parametrize("key", ["41", "cheat"])
+def test_other_peoples_reasons_stay_and_the_erasure_is_recorded(lobby, key):
+    lobby.play([{"player": "cheat", "name": "confirmed cheating"}], "a")
+    lobby.play("b", "c", matchId="theirs")
+    lobby.correct("rating/void", matchId="theirs", reason="Ticket 41: confirmed cheating")
+    erase(lobby, player=key)
+    assert Correction.objects.get(kind="void").reason == "Ticket 41: confirmed cheating"
+    assert Correction.objects.filter(kind="erase").count() == 1
+
+
+def test_a_waiting_import_that_does_not_list_them_survives(lobby, staff):
+    lobby.play(KEY, "b")
+    preview = previewed(staff, upload(staff, lobby, "date,winner,loser\n2020-01-01,Ann,Bo\n"))
+    erase(lobby, player=KEY)
+    apply(staff, preview)
+    assert {"Ann", "Bo"} < {row["name"] for row in lobby.board()}
+
+
+def test_a_match_id_that_was_made_of_their_key_goes_and_is_still_a_duplicate(lobby):
+    key = key_minter("scope")("account")
+    lobby.play(key, "b", matchId=f"{key}-vs-b")
+    erase(lobby, player=key)
+    assert lobby.play(key, "b", matchId=f"{key}-vs-b")["duplicate"] is True
+    assert key not in repr(stored_rows())
+
+
+def test_posting_back_an_original_with_an_erased_player_makes_nobody_new(lobby):
+    lobby.play("a", "b", matchId="one")
+    lobby.correct("rating/amend", matchId="one", **result("c", "b"))
+    erase(lobby, player="a")
+    lobby.correct("rating/amend", matchId="one", **lobby.read("rating/match", matchId="one")["match"]["original"])
+    assert [row["player"] for row in lobby.board()] == [None, "b"]
+
+
+def on_disk():
+    path = Path(connection.settings_dict["NAME"])
+    return b"".join(file.read_bytes() for file in path.parent.glob(f"{path.name}*") if "shm" not in file.name)
+
+
+@needs_sqlite
 @pytest.mark.django_db(transaction=True)
-@pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL keeps old rows until it vacuums")
+def test_sqlites_files_lose_the_trace_once_a_long_reader_is_done(lobby):
+    lobby.play([{"player": KEY, "name": NAME}], "b")
+    reader = sqlite3.connect(connection.settings_dict["NAME"], isolation_level=None)
+    reader.execute("BEGIN")
+    reader.execute("SELECT * FROM ratings_player").fetchall()
+    erase(lobby, player=KEY)
+    run_waiting_jobs()
+    assert KEY.encode() in on_disk()
+    reader.close()
+    lapse_leases()
+    run_waiting_jobs()
+    assert KEY.encode() not in on_disk()
+
+
+@needs_sqlite
+@pytest.mark.django_db(transaction=True)
 def test_sqlites_files_keep_no_trace(lobby):
     lobby.play([{"player": KEY, "name": NAME}], "b")
-
-    def on_disk():
-        path = Path(connection.settings_dict["NAME"])
-        return b"".join(file.read_bytes() for file in path.parent.glob(f"{path.name}*") if "shm" not in file.name)
-
     assert KEY.encode() in on_disk()
     erase(lobby, player=KEY)
     assert KEY.encode() not in on_disk()

@@ -1,0 +1,172 @@
+"""Forgetting who a player was. Their results stay, under a blank row, so nobody else's rating moves.
+
+Only what concerns that player is touched. A key such as "41", or a name such as "confirmed cheating", is no reason to
+rewrite the record of anybody else.
+"""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any
+
+from django.contrib.admin.models import LogEntry
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from integrations import database
+from integrations.models import Owner, RefusedRequest
+from integrations.player_keys import key_minter
+from ratings.corrections.merging import aliases_once_merged, keys_of
+from ratings.jobs.leases import Lease, TryLater
+from ratings.jobs.queue import enqueue
+from ratings.ledger.match_ids import masked
+from ratings.ledger.replay import players_in
+from ratings.ledger.roster import player_by_key
+from ratings.models import Correction, Entry, Job, Player, Upload
+from ratings.models.players import is_unmistakable, new_public_id
+from ratings.transfer.files import HistoryFile
+from ratings.transfer.mentions import lists_any
+
+ERASED = "[erased]"
+LATIN_LETTER = "[0-9A-Za-zÀ-ɏ]"
+
+
+@dataclass(frozen=True)
+class Erasure:
+    """What the slow searches found. They run before the transaction, where they hold up no filing."""
+
+    owner: Owner
+    key: str
+    account: str
+    uploads: list[int]
+    entries_named_after_them: list[int]
+
+
+def prepare_for_account(organization_id: int, account: str) -> list[Erasure]:
+    """In every app and server of the organization."""
+    owners = Owner.objects.filter(organization=organization_id).order_by("id")
+    return [prepare_erasure(owner, key_minter(owner.key_scope)(account), account) for owner in owners]
+
+
+def prepare_erasure(owner: Owner, key: str, account: str = "") -> Erasure:
+    players = _players(owner, key)
+    keys, names = {key, *(each.handle for each in players)}, [each.name for each in players if each.name]
+    uploads = Upload.objects.filter(correction__owner=owner).iterator(1)
+    listing = [each.pk for each in uploads if lists_any(HistoryFile.of(each), owner.key_scope, keys, names)]
+    entries = Entry.objects.filter(playlist__in=list(owner.playlists.values_list("id", flat=True)))
+    named = [
+        entry.pk
+        for player in players
+        if is_unmistakable(player.handle)
+        for entry in entries.filter(match_id__contains=player.handle)
+        # Its resend can be recognized only by a key that it lists.
+        if player.handle in (entry.match_id or "") and player.pk in players_in(entry.kind, entry.body)
+    ]
+    return Erasure(owner, key, account, listing, named)
+
+
+def erase(erasures: Iterable[Erasure], *, actor: str, reason: str = "") -> int:
+    """Also erases every key that is merged with these, or soon will be. Returns how many found a player."""
+    with database.write():
+        found = sum(_erase(erasure, actor, reason) for erasure in erasures)
+        transaction.on_commit(database.flush_log)
+        # That fails while a backup or a preview is reading, so a job sees it through.
+        if not Job.objects.filter(kind=Job.Kind.FLUSH, state=Job.State.QUEUED).exists():
+            enqueue(Job.Kind.FLUSH, owner_id=None)
+    return found
+
+
+def flush_deleted_text(lease: Lease) -> None:
+    if not database.flush_log():
+        raise TryLater
+
+
+def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
+    owner = erasure.owner
+    with database.owner_transaction(owner.pk, exclusive=True):
+        players = _players(owner, erasure.key)
+        keys = {erasure.key, erasure.account, *(each.handle for each in players)}
+        names = [each.name for each in players]
+        anything = _mention([*keys, *names])
+        unmistakable = _mention(filter(is_unmistakable, keys))
+
+        done = Job.objects.create(
+            kind=Job.Kind.ERASE, owner=owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
+        )
+        Correction.objects.create(
+            kind=Correction.Kind.ERASE,
+            owner=owner,
+            player=next((each for each in players if each.key == erasure.key), None),
+            actor=actor,
+            reason=anything.sub(ERASED, reason),
+            at=database.clock(),
+            job=done,
+        )
+        corrections = Correction.objects.filter(owner=owner).exclude(reason="")
+        _scrub(corrections.filter(id__in=_about(corrections, players, anything)), "reason", anything)
+        _scrub(corrections, "reason", unmistakable)
+        # A file's error quotes its cell.
+        _scrub(owner.jobs.exclude(error=""), "error", _mention(filter(is_unmistakable, keys), quoted=names))
+        _scrub(RefusedRequest.objects.filter(credential__organization=owner.organization_id), "reason", unmistakable)
+
+        Upload.objects.filter(pk__in=erasure.uploads).delete()
+        for entry in Entry.objects.filter(id__in=erasure.entries_named_after_them):
+            if any(key in (entry.match_id or "") for key in filter(is_unmistakable, keys)):
+                Entry.objects.filter(pk=entry.pk).update(match_id=masked(entry.match_id or ""))
+        _blank(players)
+    return bool(players)
+
+
+def _players(owner: Owner, key: str) -> list[Player]:
+    player = player_by_key(owner.pk, key)
+    return list(Player.objects.filter(id__in=keys_of(player.pk, aliases_once_merged(owner.pk)))) if player else []
+
+
+def _about(corrections: QuerySet[Correction], players: list[Player], mention: re.Pattern[str]) -> list[int]:
+    """Those that mention them, and were made to them or to one of their matches."""
+    ids = {player.pk for player in players}
+    mentioning = [pk for pk, reason in corrections.values_list("pk", "reason") if mention.search(reason)] if ids else []
+    found = []
+    for some in database.in_batches(mentioning):
+        for each in corrections.filter(id__in=some).select_related("entry"):
+            concerned = {each.player_id, each.arguments.get("into")}
+            if each.entry:
+                bodies = [
+                    each.entry.body,
+                    each.arguments.get("body"),
+                    *each.entry.revisions.values_list("body", flat=True),
+                ]
+                concerned.update(player for body in bodies if body for player in players_in(each.entry.kind, body))
+            if concerned & ids:
+                found.append(each.pk)
+    return found
+
+
+def _mention(words: Iterable[str], quoted: Iterable[str] = ()) -> re.Pattern[str]:
+    def any_of(some: Iterable[str]) -> str:
+        longest_first = sorted(filter(str.strip, some), key=len, reverse=True)
+        return "|".join(r"\s+".join(map(re.escape, word.split())) for word in longest_first) or "(?!)"
+
+    # Whole words only, so that erasing "Al" leaves "also" alone. Scripts without spaces have no such edges.
+    whole = rf"(?<!{LATIN_LETTER})(?:{any_of(words)})(?!{LATIN_LETTER})"
+    return re.compile(rf"""{whole}|(?<=['"])(?:{any_of(quoted)})(?=['"])""", re.IGNORECASE)
+
+
+def _blank(players: list[Player]) -> None:
+    for player in players:
+        # A new public id, so that no saved link leads to what is left.
+        player.key, player.name, player.public_id = None, "", new_public_id()
+        player.save()
+    # By id, because the admin's log may hold a name that they have since changed.
+    LogEntry.objects.filter(
+        content_type__app_label="ratings",
+        content_type__model="player",
+        object_id__in=[str(each.pk) for each in players],
+    ).update(object_repr=ERASED)
+
+
+def _scrub(rows: QuerySet[Any], field: str, mention: re.Pattern[str]) -> None:
+    for pk, text in rows.values_list("pk", field):
+        if mention.search(text):
+            rows.filter(pk=pk).update(**{field: mention.sub(ERASED, text)})

@@ -1,0 +1,43 @@
+"""Whether a file that waits to be imported lists a player. It need not be one that would import."""
+
+import gzip
+import re
+from collections.abc import Collection, Iterator
+from io import BytesIO
+from itertools import chain
+
+from integrations.player_keys import key_minter
+from ratings.transfer.files import MIB, HistoryFile
+from ratings.transfer.formats.csv.cells import folded
+from ratings.transfer.formats.csv.columns import plain
+from ratings.transfer.formats.csv.table import SEPARATORS
+from ratings.transfer.formats.json_lines import is_json
+
+_KEY_IN_JSON = re.compile(r'"(?:player|from|into)"\s*:\s*"\s*([^"\s]+)')
+_QUOTED = re.compile('"((?:[^"]|"")*)"')
+_BETWEEN_CELLS = re.compile(f'[{SEPARATORS}\r\n"]')
+
+
+def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: Collection[str]) -> bool:
+    blocks = _blocks(file)
+    first = next(blocks, "")
+    if is_json(first):
+        return any(key in keys for block in chain([first], blocks) for key in _KEY_IN_JSON.findall(block))
+
+    cells: set[str] = set()
+    for block in chain([first], blocks):
+        cells.update(_BETWEEN_CELLS.split(block), (cell.replace('""', '"') for cell in _QUOTED.findall(block)))
+    cells = {cell.strip().removeprefix("'") for cell in cells}
+    has_keys = "player_key" in file.options.columns or "playerkey" in map(plain, cells)
+    if has_keys and not cells.isdisjoint(keys):
+        return True
+    mint, known_names = key_minter(key_scope), set(map(folded, names))
+    # Without a letter it is a score or a date, whoever may be called so.
+    written = {folded(cell) for cell in cells if any(map(str.isalpha, cell))}
+    return any(name in known_names or mint(name) in keys for name in written)
+
+
+def _blocks(file: HistoryFile) -> Iterator[str]:
+    with gzip.open(BytesIO(file.gzipped), "rt", encoding="utf-8-sig", errors="replace") as text:
+        while lines := text.readlines(MIB):
+            yield "".join(lines)
