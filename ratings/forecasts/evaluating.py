@@ -28,7 +28,7 @@ def run_evaluation(lease: Lease) -> None:
 
 def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, Any]:
     """The report that `evaluate --json` prints, and that the admin shows."""
-    with database.snapshot():
+    while True:
         trial = _Trial(playlist, progress)
         own = score(trial.forecasts(playlist.rules), trial.matches)
         # Each model's settings, and then the model, are chosen without a look at the matches they are scored on.
@@ -41,6 +41,8 @@ def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, 
         ]
         best.sort(key=lambda each: each[0])
         alternatives = [_alternative(rules, score(trial.forecasts(rules), trial.matches), own) for _, rules in best]
+        if not trial.ledger.later_moves().exists():
+            break
 
     scored = len(own.raw.losses)
     leader = alternatives[0] if alternatives else None
@@ -62,13 +64,13 @@ class _Trial:
     """One history, to be walked under many rules."""
 
     def __init__(self, playlist: Playlist, progress: Progress) -> None:
-        self._ledger = Ledger.current(playlist)
+        self.ledger = Ledger.frozen(playlist)
         self._now = database.clock()
         self._progress = progress
         self.matches = 0
         fitting = {name: engine_for(rules()) for name, rules in MODELS.items() if playlist.teams <= rules.max_sides}
         has_stats = False
-        for entry in self._ledger.entries(through=self._now):
+        for entry in self.ledger.entries(through=self._now):
             if entry.kind == MATCH:
                 self.matches += 1
                 result = decode_result(entry.body)
@@ -80,7 +82,7 @@ class _Trial:
 
     def forecasts(self, rules: Rules) -> Iterator[list[Pair]]:
         """As if these had always been the rules. That goes for the playlist's own too, which may be new."""
-        ledger = copy(self._ledger)
+        ledger = copy(self.ledger)
         ledger.rule_book = RuleBook.supposing(rules)
         self._walked += 1
         for index, pairs in enumerate(raw_forecasts(ledger, self._now)):

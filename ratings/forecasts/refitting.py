@@ -41,9 +41,7 @@ def run_refit(lease: Lease) -> None:
 
 def refit(playlist: Playlist) -> None:
     """From the matches there are now, and so only ever for forecasts of later ones."""
-    with database.snapshot():
-        ledger = Ledger.current(playlist)
-        through = database.clock()
+    ledger, through = Ledger.frozen(playlist), database.clock()
     evidence = Evidence()
     matches = 0
     for pairs in raw_forecasts(ledger, through):

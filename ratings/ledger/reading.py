@@ -4,8 +4,9 @@ import heapq
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
+from integrations import database
 from playlists.models import DAWN, Generation, Playlist
 from ratings.ledger import sql
 from ratings.ledger.roster import aliases_of
@@ -30,6 +31,8 @@ class Ledger:
         self.generation = generation
         self.aliases = aliases
         self.rule_book = RuleBook.of(generation)
+        # Entries past this id are left out.
+        self.latest_id = NEVER
         # By id. None takes an entry out.
         self.supposed: dict[int, LedgerEntry | None] = {}
 
@@ -37,6 +40,22 @@ class Ledger:
     def current(cls, playlist: Playlist) -> "Ledger":
         """Call within a snapshot or the owner's lock, which keep the generation and the aliases in step."""
         return cls(current_generation(playlist.pk), aliases_of(playlist.owner_id))
+
+    @classmethod
+    def frozen(cls, playlist: Playlist) -> "Ledger":
+        """Reads as it does now, however often and late, unless `later_moves` says otherwise.
+
+        It needs no snapshot, which would keep the database from reusing space for as long as it lasted.
+        """
+        with database.snapshot():
+            ledger = cls.current(playlist)
+            ledger.latest_id = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
+        return ledger
+
+    def later_moves(self) -> QuerySet[Revision]:
+        """The amendments, published since this generation, that gave a match another time."""
+        later = Revision.objects.published().filter(playlist=self.generation.playlist_id, added__gt=self.generation.pk)
+        return later.filter(moved_from__isnull=False)
 
     def length(self, after: int = DAWN) -> int:
         return int(Entry.objects.as_of(self.generation).filter(at__gt=after).count())
@@ -51,7 +70,7 @@ class Ledger:
         last_read = (after, NEVER)
         while rows := sql.NEXT_ENTRIES(self.generation.playlist_id, *last_read, through, self.generation.pk):
             for *fields, voided in rows:
-                if not voided and fields[1] not in self.supposed:
+                if not voided and fields[1] not in self.supposed and fields[1] <= self.latest_id:
                     yield LedgerEntry(*fields)
             last_read = rows[-1][:2]
 

@@ -1,11 +1,15 @@
 import json
 
 import pytest
+from django.db import connection
 from pytest import approx
 
 from playlists.rules import read_rules
+from ratings.jobs.leases import Lease
+from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import apply, playlist_url, previewed
 from tests.support.histories import simulated
+from tests.support.marks import needs_sqlite
 from tests.support.pages import text_of
 
 
@@ -63,3 +67,14 @@ def test_the_own_rules_that_are_scored_are_the_present_ones(new_lobby):
         lobby.import_file(simulated(100, spread=1, players=6))
     changed.define(kFactor=72)
     assert evaluated(changed) == evaluated(always)
+
+
+@needs_sqlite
+@pytest.mark.django_db(transaction=True)
+def test_it_holds_no_snapshot_that_would_make_sqlites_log_grow(lobby, staff, monkeypatch):
+    lobby.import_file(simulated(300, spread=1))
+    outside = []
+    monkeypatch.setattr(Lease, "report", lambda *_: outside.append(not connection.connection.in_transaction))
+    staff.post(playlist_url(lobby, "evaluate"))
+    run_waiting_jobs()
+    assert set(outside) == {True}
