@@ -8,7 +8,7 @@ from typing import Any
 
 from django.db import Error as DatabaseError
 from django.db import connection
-from django.db.models import F, QuerySet
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 
 from integrations import database
@@ -21,6 +21,16 @@ log = logging.getLogger("ladderkeep.jobs")
 LEASE_MICROSECONDS = 10 * SECOND
 HEARTBEAT_SECONDS = 1
 MAX_ATTEMPTS = 25
+MAX_REST_SECONDS = 300
+
+
+def is_running(now: int) -> Q:
+    """A lease that ends further off than any is granted for dates from before the clock was set back."""
+    return Q(state=Job.State.RUNNING, leased_until__range=(now, now + 2 * LEASE_MICROSECONDS))
+
+
+def is_resting(now: int) -> Q:
+    return Q(state=Job.State.QUEUED, leased_until__range=(now, now + MAX_REST_SECONDS * SECOND))
 
 
 class LeaseLost(Exception):
@@ -31,9 +41,14 @@ class StartOver(Exception):
     """The jobs that are left go back to the queue."""
 
 
+class TryLater(Exception):
+    """The job goes back to the queue, to rest before its next try."""
+
+
 class Lease:
-    def __init__(self, jobs: list[Job], token: str) -> None:
+    def __init__(self, jobs: list[Job], token: str, organization_id: int | None) -> None:
         self.jobs = jobs
+        self.organization_id = organization_id
         self.results: dict[int, Any] = {}
         self.on_report: Callable[[float], None] | None = None
         self._token = token
@@ -71,11 +86,17 @@ class Lease:
             jobs = self.held() if only is None else self.held().filter(pk__in=only)
             jobs.update(state=Job.State.FAILED, error=message, finished_at=timezone.now())
 
-    def release(self, *, counts_as_attempt: bool) -> None:
+    def release(self, *, after_a_failure: bool) -> None:
+        """Back to the queue. Each failure doubles the rest before the next try."""
+        rest = min(2 ** (min(job.attempts for job in self.jobs) - 1), MAX_REST_SECONDS)
         with database.write():
             self.check()
-            attempts = F("attempts") - int(not counts_as_attempt)
-            self.held().update(state=Job.State.QUEUED, lease="", leased_until=0, attempts=attempts)
+            self.held().update(
+                state=Job.State.QUEUED,
+                lease="",
+                leased_until=database.clock() + rest * SECOND if after_a_failure else 0,
+                attempts=F("attempts") - int(not after_a_failure),
+            )
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:

@@ -1,17 +1,51 @@
 """Jobs are rows in one table, so there is no broker to run and a job commits with whatever asked for it."""
 
 import secrets
-from typing import Any
+from collections.abc import Container, Sequence
+from enum import IntEnum
+from typing import Any, NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import Count, F, Min, QuerySet
 
 from integrations import database
-from ratings.jobs.leases import LEASE_MICROSECONDS, Lease
+from ratings.jobs.leases import LEASE_MICROSECONDS, Lease, is_resting, is_running
 from ratings.models import Job
 
-# These all write an owner's derived rows, and so take turns.
-_WRITERS = {Job.Kind.REBUILD, Job.Kind.SWEEP, Job.Kind.UPGRADE, Job.Kind.DELETE}
 MAX_JOBS_A_REBUILD = 10_000
+
+
+class Lane(IntEnum):
+    """Sorts of job, the most urgent first. An organization runs one of each at a time, and so cannot fill a lane."""
+
+    # These all write derived rows, and so have to take turns in any case.
+    CORRECTIONS = 1
+    PREVIEWS = 2
+    ANALYSIS = 3
+    UPKEEP = 4
+
+
+def lane_of(kind: str) -> Lane:
+    return _LANES.get(kind, Lane.CORRECTIONS)
+
+
+_LANES: dict[str, Lane] = {
+    Job.Kind.PREVIEW: Lane.PREVIEWS,
+    Job.Kind.EVALUATE: Lane.ANALYSIS,
+    Job.Kind.CALIBRATE: Lane.ANALYSIS,
+    Job.Kind.PRUNE: Lane.UPKEEP,
+    Job.Kind.FLUSH: Lane.UPKEEP,
+}
+
+
+class _Group(NamedTuple):
+    """An owner's unfinished jobs of one kind."""
+
+    organization: int | None
+    owner: int | None
+    kind: str
+    oldest: int
+    running: int
+    resting: int
 
 
 def enqueue(kind: Job.Kind, *, owner_id: int | None, **arguments: Any) -> Job:
@@ -29,32 +63,33 @@ def enqueue_once(key: str, kind: Job.Kind, *, owner_id: int | None, **arguments:
     return job if created else None
 
 
-def claim(among: QuerySet[Job] | None = None) -> Lease | None:
-    """Take the oldest job that is waiting, or whose worker has died.
+def claim(
+    among: QuerySet[Job] | None = None, *, lanes: Container[Lane] = tuple(Lane), served: Sequence[int | None] = ()
+) -> Lease | None:
+    """Take a job that is waiting, or whose worker has died. A rebuild takes all of its owner's that are waiting.
 
-    An owner has one job of a sort running at a time, and a rebuild takes all its corrections that are waiting.
+    `served` lists the organizations that have had a turn, the latest last. The one that has waited longest goes first.
     """
     unfinished = Job.objects.filter(finished_at=None).order_by("id")
     wanted = unfinished if among is None else unfinished & among
-    if not wanted.filter(leased_until__lt=database.clock()).exists():
+    if not _next_job(wanted, lanes, served):
         return None
     with database.write():
         database.lock_job_queue()
-        # The row locks wait for a rebuild that is publishing, which may yet finish its jobs.
-        jobs = list(unfinished.select_for_update().only("owner", "kind", "leased_until"))
         now = database.clock()
-        busy = {_turn(job) for job in jobs if job.leased_until >= now}
-        wanted_ids = set(wanted.values_list("id", flat=True))
-        free = [job for job in jobs if _turn(job) not in busy]
-        first = next((job for job in free if job.pk in wanted_ids), None)
-        if first is None:
+        # This waits for a stalled worker that is publishing. Otherwise it finds its lease gone, and never will.
+        unfinished.filter(~is_running(now), state=Job.State.RUNNING).update(
+            state=Job.State.QUEUED, lease="", leased_until=0
+        )
+        chosen = _next_job(wanted, lanes, served)
+        if chosen is None:
             return None
-        if first.kind == Job.Kind.REBUILD:
-            taken = [job.pk for job in free if (job.owner_id, job.kind) == (first.owner_id, first.kind)]
-        else:
-            taken = [first.pk]
+        taken = [chosen.oldest]
+        if chosen.kind == Job.Kind.REBUILD:
+            together = unfinished.filter(owner=chosen.owner, kind=chosen.kind)
+            taken = list(together.values_list("id", flat=True)[:MAX_JOBS_A_REBUILD])
         token = secrets.token_hex(16)
-        rows = unfinished.filter(id__in=taken[:MAX_JOBS_A_REBUILD])
+        rows = unfinished.filter(id__in=taken)
         rows.update(
             state=Job.State.RUNNING,
             lease=token,
@@ -62,8 +97,41 @@ def claim(among: QuerySet[Job] | None = None) -> Lease | None:
             attempts=F("attempts") + 1,
             progress=0,
         )
-        return Lease(list(rows), token)
+        jobs = list(rows)
+        return Lease(jobs, token, chosen.organization) if jobs else None
 
 
-def _turn(job: Job) -> tuple[int | None, str]:
-    return job.owner_id, Job.Kind.REBUILD if job.kind in _WRITERS else job.kind
+def _next_job(wanted: QuerySet[Job], lanes: Container[Lane], served: Sequence[int | None]) -> _Group | None:
+    candidates = _groups(wanted)
+    if not candidates:
+        return None
+    groups = _groups(Job.objects.filter(finished_at=None))
+    busy = {(each.organization, lane_of(each.kind)) for each in groups if each.running}
+    # An owner's corrections keep their order, so one that is resting after a failure holds up the next.
+    resting = {(each.owner, _sort(each.kind)) for each in groups if each.resting}
+    free = [
+        each
+        for each in candidates
+        if (lane := lane_of(each.kind)) in lanes
+        and (each.organization, lane) not in busy
+        and (each.owner, _sort(each.kind)) not in resting
+    ]
+    turns = {organization: turn for turn, organization in enumerate(served)}
+    return min(free, key=lambda each: (lane_of(each.kind), turns.get(each.organization, -1), each.oldest), default=None)
+
+
+def _groups(jobs: QuerySet[Job]) -> list[_Group]:
+    now = database.clock()
+    counted = jobs.order_by().values_list("owner__organization", "owner", "kind")
+    return list(
+        map(
+            _Group._make,
+            counted.annotate(
+                Min("id"), running=Count("id", filter=is_running(now)), resting=Count("id", filter=is_resting(now))
+            ),
+        )
+    )
+
+
+def _sort(kind: str) -> str:
+    return Job.Kind.REBUILD if lane_of(kind) == Lane.CORRECTIONS else kind

@@ -11,9 +11,10 @@ from msgspec.structs import astuple
 from integrations import database
 from playlists.models import Generation, Playlist
 from ratings.ledger.applying import ChangeRow, Standing
-from ratings.ledger.reading import Ledger
+from ratings.ledger.reading import Ledger, entries_on_record
 from ratings.ledger.replay import Progress, Replay, Sink, no_progress
 from ratings.models import Change, Rating, Season
+from ratings.models.times import to_datetime
 
 SEASON_FIELDS = ("number", "opened_at", "closed_at", "entry_id", "matches", "rule_set_id", "reset")
 
@@ -81,3 +82,17 @@ def _rating_differences(replayed: dict[int, Standing], rows: Iterable[Any]) -> I
             yield f"player {stored.player_id}: {details}"
     for player in replayed:
         yield f"player {player}: has no stored rating"
+
+
+def dated_after(playlist: Playlist, limit: int) -> list[str]:
+    """What only a wrong clock can have left."""
+    entries = entries_on_record(playlist.generation).filter(at__gt=limit).order_by("at", "id")
+    seasons = Season.objects.as_of(playlist.generation).filter(closed_at__gt=limit).order_by("number")
+    return [
+        *(f"season {each.number}: closed in the future, at {_shown(each.closed_at)}" for each in seasons),
+        *(f"entry {pk}: dated in the future, at {_shown(at)}" for pk, at in entries.values_list("id", "at")),
+    ]
+
+
+def _shown(at: int) -> str:
+    return f"{to_datetime(at):%Y-%m-%d %H:%M:%S} UTC"

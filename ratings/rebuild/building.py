@@ -37,6 +37,7 @@ class Build(Sink):
     def __init__(self, stage: Stage, plan: Plan) -> None:
         self._stage = stage
         self._plan = plan
+        self._rows_written = 0
         self.generation = plan.ledger.generation
         self._playlist = self.generation.playlist
         self._write(Revision.objects.bulk_create, plan.revisions)
@@ -141,6 +142,9 @@ class Build(Sink):
             database.let_others_write()
 
     def _write_chunk(self, writer: Callable[[Sequence[Row]], object], chunk: Sequence[Row]) -> None:
+        self._rows_written += len(chunk)
+        if self._rows_written >= database.CHUNK_ROWS:
+            database.check_room()
         with database.write():
             writer(chunk)
             self._stage.lease.check()

@@ -27,7 +27,7 @@ MAX_CATCH_UPS = 50
 
 def rebuild(lease: Lease) -> None:
     """Apply all the corrections under this lease, which belong to one owner, in the order that they were asked for."""
-    with _staging(lease) as stage:
+    with staging(lease) as stage:
         corrections = list(_corrections(lease).order_by("job"))
         for playlist_id in {each.playlist_id for each in corrections if each.playlist_id and each.entry_id}:
             targets = [each.entry_id for each in corrections if each.entry_id and each.playlist_id == playlist_id]
@@ -40,12 +40,12 @@ def rebuild(lease: Lease) -> None:
 
 def replay_after_upgrade(lease: Lease) -> None:
     """Alone, because the corrections that are waiting need the history that this writes."""
-    with _staging(lease) as stage:
+    with staging(lease) as stage:
         stage.plan(lease.jobs[0].arguments["playlist"]).reach_back_to(DAWN)
 
 
 @contextmanager
-def _staging(lease: Lease) -> Iterator[Stage]:
+def staging(lease: Lease) -> Iterator[Stage]:
     """Builds and publishes whatever is staged within."""
     owner_id = lease.jobs[0].owner_id
     assert owner_id is not None
@@ -61,7 +61,8 @@ def _staging(lease: Lease) -> Iterator[Stage]:
             lease.fail(failure.error, only=failure.jobs)
         raise StartOver from failure
     except Exception:
-        # At once, because a submit that clashes with a staged match is held off until it goes.
+        # At once: it may have filled the disk, and a submit that clashes with a staged match is held off until it goes.
+        database.drop_dead_connection()
         sweep(lease)
         raise
 
@@ -99,7 +100,7 @@ def _stage(stage: Stage, correction: Correction) -> None:
     elif correction.kind == Correction.Kind.RERATE:
         rules = read_rules(correction.arguments)
         check_fits(rules, Playlist.objects.get(pk=correction.playlist_id).teams)
-        stage.replace_rules(correction.playlist_id, [(rules, correction.at)], correction.actor)
+        stage.replace_rules(correction.playlist_id, [(rules, correction.at)], correction)
     else:
         stage.plan(correction.playlist_id).add(correction)
 
@@ -114,7 +115,11 @@ def _build_and_publish(stage: Stage) -> None:
                 builds[playlist_id] = Build(stage, stage.plan(playlist_id))
                 builds[playlist_id].catch_up(partial(_report, stage.lease, staged, index, len(missing)))
         for _ in range(MAX_CATCH_UPS):
-            if sum(build.catch_up() for build in builds.values()) <= ENTRIES_WHILE_LOCKED:
+            replayed = 0
+            for playlist_id, build in builds.items():
+                with _blaming(stage.lease, Q(playlist=playlist_id) | Q(playlist=None)):
+                    replayed += build.catch_up()
+            if replayed <= ENTRIES_WHILE_LOCKED:
                 break
         with database.owner_transaction(stage.owner_id, exclusive=True):
             # A key being merged may have played its first match on yet another playlist meanwhile.

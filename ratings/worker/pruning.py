@@ -26,7 +26,7 @@ def prune(lease: Lease) -> None:
         Correction.objects.filter(job=None, at__lt=from_datetime(now - DRAFTS_KEPT_FOR)).delete()
         Upload.objects.filter(correction__job__finished_at__isnull=False).delete()
         # A late result was acknowledged, and a deletion has begun, so neither may stay undone.
-        owed = Q(kind=Job.Kind.DELETE) | Q(corrections__kind=Correction.Kind.LATE)
+        owed = Q(kind__in=(Job.Kind.DELETE, Job.Kind.FLUSH)) | Q(corrections__kind=Correction.Kind.LATE)
         Job.objects.filter(owed, state=Job.State.FAILED).update(
             state=Job.State.QUEUED, finished_at=None, error="", attempts=0, lease="", leased_until=0
         )

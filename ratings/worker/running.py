@@ -1,34 +1,34 @@
-"""Running jobs: for ever under `serve`, or one in particular for a command."""
+"""Running one job, for the worker process or for a command."""
 
 import logging
-import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from django.db import InterfaceError, OperationalError, connection
+from django.db import InterfaceError, OperationalError
 
 from integrations import database
 from integrations.refusal import UserError
 from ratings.forecasts.evaluating import run_evaluation
 from ratings.forecasts.refitting import run_refit
-from ratings.jobs.leases import Lease, LeaseLost, StartOver
+from ratings.jobs.leases import Lease, LeaseLost, StartOver, TryLater
 from ratings.jobs.queue import claim
 from ratings.ledger.replay import Progress
-from ratings.models import Job
+from ratings.models import ArchivedRating, Change, Entry, Job, Rating
 from ratings.rebuild.deleting import run_deletion
+from ratings.rebuild.erasing import flush_deleted_text
 from ratings.rebuild.previewing import run_preview
 from ratings.rebuild.rebuilding import rebuild, replay_after_upgrade
+from ratings.rebuild.redating import redate
 from ratings.rebuild.sweeping import sweep
 from ratings.worker.pruning import prune
-from ratings.worker.schedule import schedule_due_jobs
 
 log = logging.getLogger("ladderkeep.jobs")
 
 POLL_SECONDS = 0.25
-SCHEDULE_SECONDS = 15
-# More than one, so that a long job of one tenant's does not hold up everybody else's.
-LANES = 3
+
+OUT_OF_SPACE = "The database's disk is nearly full, so this job stopped and changed nothing. Make room, and ask again."
+DERIVED = (Change, Rating, ArchivedRating, Entry)
 
 HANDLERS: dict[str, Callable[[Lease], None]] = {
     Job.Kind.REBUILD: rebuild,
@@ -37,6 +37,8 @@ HANDLERS: dict[str, Callable[[Lease], None]] = {
     Job.Kind.EVALUATE: run_evaluation,
     Job.Kind.CALIBRATE: run_refit,
     Job.Kind.PRUNE: prune,
+    Job.Kind.FLUSH: flush_deleted_text,
+    Job.Kind.REDATE: redate,
     Job.Kind.DELETE: run_deletion,
     Job.Kind.UPGRADE: replay_after_upgrade,
 }
@@ -56,11 +58,18 @@ def run(lease: Lease) -> None:
         except LeaseLost:
             raise
         except StartOver:
-            lease.release(counts_as_attempt=False)
-        except (OperationalError, InterfaceError):
-            log.warning("A job met a busy or absent database, and will run again", extra=fields)
+            lease.release(after_a_failure=False)
+        except TryLater:
+            lease.release(after_a_failure=True)
+        except (OperationalError, InterfaceError) as error:
             database.drop_dead_connection()
-            lease.release(counts_as_attempt=True)
+            if database.is_out_of_space(error):
+                log.error("A job ran out of disk space", extra=fields)
+                lease.fail(UserError(OUT_OF_SPACE))
+                database.return_space(DERIVED)
+            else:
+                log.warning("A job met a busy or absent database, and will run again", extra=fields)
+                lease.release(after_a_failure=True)
         except Exception as error:
             lease.fail(error)
 
@@ -85,25 +94,3 @@ def run_to_completion(job: Job, progress: Progress) -> Job:
     if job.state == Job.State.FAILED:
         raise UserError(job.error)
     return job
-
-
-def work_until(stopping: threading.Event) -> None:
-    """A job in progress at the stop is simply dropped: none is ever half applied, and its lease will lapse."""
-    for _ in range(LANES):
-        threading.Thread(target=_repeat, args=[run_waiting_jobs, POLL_SECONDS * LANES, stopping], daemon=True).start()
-        time.sleep(POLL_SECONDS)
-    _repeat(schedule_due_jobs, SCHEDULE_SECONDS, stopping)
-
-
-def _repeat(action: Callable[[], None], seconds: float, stopping: threading.Event) -> None:
-    while not stopping.is_set():
-        try:
-            database.drop_dead_connection()
-            action()
-        except (OperationalError, InterfaceError):
-            log.warning("The database is busy or away")
-            connection.close()
-        except Exception:
-            log.exception("The job worker met an error, and carries on")
-            connection.close()
-        stopping.wait(seconds)

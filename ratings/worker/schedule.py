@@ -1,12 +1,19 @@
 """What falls due by itself. Every server looks, and a job's key lets only one of them schedule it."""
 
+import logging
+
+from django.db import InterfaceError, OperationalError
+
 from integrations import database
 from playlists.lookup import playlists
+from playlists.models import Playlist
 from ratings.forecasts.refitting import refit_is_due
 from ratings.jobs.queue import enqueue_once
 from ratings.ledger.open_season import overdue_boundary
 from ratings.models import Correction, Job
 from ratings.models.times import SECOND
+
+log = logging.getLogger("ladderkeep.jobs")
 
 PRUNE_EVERY = 600 * SECOND
 REFIT_AT_MOST_EVERY = 60 * SECOND
@@ -16,19 +23,35 @@ def schedule_due_jobs() -> None:
     now = database.clock()
     enqueue_once(f"prune {now // PRUNE_EVERY}", Job.Kind.PRUNE, owner_id=None)
     for playlist in playlists().select_related("calibration"):
-        if boundary := overdue_boundary(playlist.generation, now):
-            with database.write():
-                key = f"close {playlist.pk} {boundary}"
-                if job := enqueue_once(key, Job.Kind.REBUILD, owner_id=playlist.owner_id):
-                    Correction.objects.create(
-                        owner_id=playlist.owner_id,
-                        playlist=playlist,
-                        kind=Correction.Kind.CALENDAR,
-                        actor="the calendar",
-                        at=boundary,
-                        job=job,
-                    )
-        waiting = Job.objects.filter(finished_at=None, kind=Job.Kind.CALIBRATE, arguments__playlist=playlist.pk)
-        if refit_is_due(playlist) and not waiting.exists():
-            key = f"calibrate {playlist.pk} {now // REFIT_AT_MOST_EVERY}"
-            enqueue_once(key, Job.Kind.CALIBRATE, owner_id=playlist.owner_id, playlist=playlist.pk)
+        try:
+            _schedule_close(playlist, now)
+            _schedule_refit(playlist, now)
+        except (OperationalError, InterfaceError):
+            raise
+        except Exception:
+            # One playlist's trouble must not keep the seasons of those after it open.
+            log.exception("Could not schedule a playlist's jobs", extra={"fields": {"playlist": playlist.pk}})
+
+
+def _schedule_close(playlist: Playlist, now: int) -> None:
+    boundary = overdue_boundary(playlist.generation, now)
+    if boundary is None:
+        return
+    with database.write():
+        key = f"close {playlist.pk} {playlist.generation_id} {boundary}"
+        if job := enqueue_once(key, Job.Kind.REBUILD, owner_id=playlist.owner_id):
+            Correction.objects.create(
+                owner_id=playlist.owner_id,
+                playlist=playlist,
+                kind=Correction.Kind.CALENDAR,
+                actor="the calendar",
+                at=boundary,
+                job=job,
+            )
+
+
+def _schedule_refit(playlist: Playlist, now: int) -> None:
+    waiting = Job.objects.filter(finished_at=None, kind=Job.Kind.CALIBRATE, arguments__playlist=playlist.pk)
+    if refit_is_due(playlist) and not waiting.exists():
+        key = f"calibrate {playlist.pk} {now // REFIT_AT_MOST_EVERY}"
+        enqueue_once(key, Job.Kind.CALIBRATE, owner_id=playlist.owner_id, playlist=playlist.pk)

@@ -3,12 +3,14 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from integrations import database
 from integrations.commands import InstalledCommand, add_owner_arguments
 from integrations.owners import find_owner
 from playlists.lookup import find_playlist, playlists
 from playlists.models import Playlist
-from ratings.ledger.verifying import differences
+from ratings.ledger.verifying import dated_after, differences
 from ratings.management.base import progress_bar
+from ratings.rebuild.redating import TOLERANCE
 
 SHOWN_PER_PLAYLIST = 100
 
@@ -26,13 +28,16 @@ class Command(InstalledCommand):
         for playlist in chosen:
             title = f"{playlist.owner} / {playlist.slug}"
             with progress_bar(title) as progress:
-                found = differences(playlist, progress)
+                found = dated_after(playlist, database.clock() + TOLERANCE) + differences(playlist, progress)
             faulty += bool(found)
             self.stdout.write(f"{title}: {f'{len(found)} differences' if found else 'clean'}")
             for difference in found[:SHOWN_PER_PLAYLIST]:
                 self.stdout.write(f"  {difference}")
         if faulty:
-            raise CommandError(f"{faulty} of {len(chosen)} playlists differ from their ledgers; recompute mends one.")
+            raise CommandError(
+                f"{faulty} of {len(chosen)} playlists differ from their ledgers. Recompute mends a number, "
+                "and a running server whose clock is right mends dates in the future."
+            )
         if not chosen:
             self.stdout.write("There are no playlists.")
 

@@ -58,11 +58,24 @@ def test_a_worker_that_lost_its_lease_publishes_nothing(lobby, midway):
     assert lobby.differences() == []
 
 
-def test_a_database_error_means_another_try(lobby, midway):
+def test_a_database_error_means_another_try_after_a_rest(lobby, midway):
     midway(raising(OperationalError("database is locked")))
-    lobby.correct("rating/adjust", player="a", delta=1)
-    lobby.command("recompute")
-    assert lobby.rating("a") == 1501
+    lobby.ask("rating/adjust", player="a", delta=1)
+    run_waiting_jobs()
+    assert (lobby.read("jobs/latest")["state"], claim()) == ("queued", None)
+    lapse_leases()
+    run_waiting_jobs()
+    assert (lobby.read("jobs/latest")["state"], lobby.rating("a")) == ("done", 1501)
+
+
+def test_a_full_disk_fails_the_job_at_once_and_frees_what_it_took(lobby, midway):
+    lobby.play("a", "b", matchId="one")
+    before = lobby.board()
+    midway(raising(OperationalError("database or disk is full")))
+    job = lobby.ask("rating/amend", matchId="one", **result("b", "a")).json()["job"]
+    run_waiting_jobs()
+    assert "disk is nearly full" in lobby.read(f"jobs/{job}")["error"]
+    assert (lobby.board(), unseen_rows()) == (before, {})
 
 
 def test_a_bug_fails_the_job_and_leaves_nothing_of_it(lobby, midway):

@@ -1,0 +1,59 @@
+"""Bringing back to the present whatever was dated while the clock ran ahead."""
+
+from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+
+from integrations import database
+from playlists.lookup import playlists
+from playlists.models import Playlist, RuleSet
+from ratings.jobs.leases import Lease
+from ratings.models import Calibration, Correction, Entry
+from ratings.models.times import SECOND
+from ratings.rebuild.rebuilding import staging
+from ratings.rebuild.sweeping import sweep
+
+# Within this, waiting for the clock to catch up does no harm.
+TOLERANCE = 300 * SECOND
+
+
+def playlists_ahead_of(now: int) -> QuerySet[Playlist]:
+    later = Entry.objects.filter(playlist=OuterRef("pk"), at__gt=now + TOLERANCE)
+    return playlists().filter(Q(watermark__gt=now + TOLERANCE) | Exists(later))
+
+
+def redate(lease: Lease) -> None:
+    """In one transaction, since a match filed meanwhile would be dated after its players' last, in the future too."""
+    [job] = lease.jobs
+    assert job.owner_id
+    sweep(lease)
+    with database.owner_transaction(job.owner_id, exclusive=True), staging(lease) as stage:
+        now = database.clock()
+        for playlist in playlists_ahead_of(now).filter(owner=job.owner_id):
+            moved = _bring_back(playlist, now)
+            stage.plan(playlist.pk).reach_back_to(now)
+            Correction.objects.create(
+                kind=Correction.Kind.RECOMPUTE,
+                owner_id=job.owner_id,
+                playlist=playlist,
+                actor="the clock",
+                reason=f"The clock had run ahead. Entries dated in the future, now moved here in their order: {moved}.",
+                at=now,
+                job=job,
+            )
+
+
+def _bring_back(playlist: Playlist, now: int) -> int:
+    entries = Entry.objects.filter(playlist=playlist)
+    ahead = list(entries.filter(at__gt=now).order_by("at", "id").values_list("id", flat=True))
+    Entry.objects.bulk_update((Entry(pk=pk, at=at) for at, pk in enumerate(ahead, now + 1)), ["at"], batch_size=200)
+    watermark = now + len(ahead) + 1
+    Playlist.objects.filter(pk=playlist.pk).update(watermark=watermark)
+    RuleSet.objects.filter(playlist=playlist, since__gt=now).update(since=now)
+    Calibration.objects.filter(playlist=playlist, through__gt=now).delete()
+
+    corrections = Correction.objects.filter(playlist=playlist, at__gt=now)
+    corrections.filter(kind=Correction.Kind.CALENDAR).delete()
+    # An export takes the time of an adjustment or a close from its record.
+    its_entry = entries.filter(at__gt=now, correction=OuterRef("pk")).exclude(kind=Entry.Kind.MATCH).values("at")[:1]
+    corrections.update(at=Coalesce(Subquery(its_entry), watermark, output_field=BigIntegerField()))
+    return len(ahead)

@@ -1,0 +1,82 @@
+"""The job worker that `serve` runs: threads in lanes, fed by one dispatcher, beside the scheduler."""
+
+import logging
+import sys
+import threading
+from collections import Counter
+from collections.abc import Callable
+from functools import partial
+from queue import SimpleQueue
+
+from django.db import InterfaceError, OperationalError, connection
+
+from integrations import database
+from ratings.jobs.leases import Lease
+from ratings.jobs.queue import Lane, claim, lane_of
+from ratings.worker.clock_watch import ClockWatch
+from ratings.worker.running import run
+from ratings.worker.schedule import schedule_due_jobs
+
+log = logging.getLogger("ladderkeep.jobs")
+
+POLL_SECONDS = 0.1
+SCHEDULE_SECONDS = 15
+CLOCK_SECONDS = 5
+THREADS = {Lane.CORRECTIONS: 4, Lane.PREVIEWS: 2, Lane.ANALYSIS: 2, Lane.UPKEEP: 1}
+# A short job gives up the interpreter at each statement, and by default waits 5 ms for each long one to hand it back.
+SWITCH_SECONDS = 0.0005
+
+
+class Dispatcher:
+    def __init__(self) -> None:
+        self._queues = {lane: SimpleQueue[Lease]() for lane in Lane}
+        self._finished = SimpleQueue[Lane]()
+        self._running: Counter[Lane] = Counter()
+        self._served: dict[int | None, None] = {}
+        for lane, threads in THREADS.items():
+            for _ in range(threads):
+                threading.Thread(target=self._work, args=[lane], daemon=True).start()
+
+    def dispatch(self) -> None:
+        while not self._finished.empty():
+            self._running[self._finished.get()] -= 1
+        while lease := claim(
+            lanes=[lane for lane in Lane if self._running[lane] < THREADS[lane]], served=[*self._served]
+        ):
+            self._served.pop(lease.organization_id, None)
+            self._served[lease.organization_id] = None
+            lane = lane_of(lease.jobs[0].kind)
+            self._running[lane] += 1
+            self._queues[lane].put(lease)
+
+    def _work(self, lane: Lane) -> None:
+        while True:
+            lease = self._queues[lane].get()
+            _surviving(partial(run, lease))
+            self._finished.put(lane)
+
+
+def work_until(stopping: threading.Event) -> None:
+    """A job in progress at the stop is simply dropped: none is ever half applied, and its lease will lapse."""
+    sys.setswitchinterval(SWITCH_SECONDS)
+    threading.Thread(target=_repeat, args=[Dispatcher().dispatch, POLL_SECONDS, stopping], daemon=True).start()
+    threading.Thread(target=_repeat, args=[ClockWatch().look, CLOCK_SECONDS, stopping], daemon=True).start()
+    _repeat(schedule_due_jobs, SCHEDULE_SECONDS, stopping)
+
+
+def _repeat(action: Callable[[], None], seconds: float, stopping: threading.Event) -> None:
+    while not stopping.is_set():
+        stopping.wait(seconds if _surviving(action) else max(seconds, 1))
+
+
+def _surviving(action: Callable[[], None]) -> bool:
+    try:
+        database.drop_dead_connection()
+        action()
+        return True
+    except (OperationalError, InterfaceError):
+        log.warning("The database is busy or away")
+    except Exception:
+        log.exception("The job worker met an error, and carries on")
+    connection.close()
+    return False

@@ -1,0 +1,63 @@
+"""A server ran for a moment with its clock years ahead."""
+
+import time
+from contextlib import suppress
+from io import StringIO
+
+import pytest
+from django.core.management import CommandError, call_command
+
+from integrations import database
+from ratings.worker import clock_watch
+from ratings.worker.running import run_waiting_jobs
+from tests.support.api import spans
+from tests.support.jobs import tick
+
+
+@pytest.fixture
+def ran_ahead(new_lobby, travel, monkeypatch):
+    """The clock is right again. It left a closed season and a match in the future."""
+    lobby, right_clock = new_lobby(seasonLength="quarterly"), database.clock
+    lobby.play("a", "b")
+    travel(2040, 1, 9)
+    tick()
+    lobby.play("b", "a")
+    assert len(spans(lobby)) > 1
+    monkeypatch.setattr(database, "clock", right_clock)
+    return lobby
+
+
+def watch_for(seconds, monkeypatch):
+    watch = clock_watch.ClockWatch()
+    watch.look()
+    then = time.monotonic() + seconds
+    with monkeypatch.context() as later:
+        later.setattr(time, "monotonic", lambda: then)
+        watch.look()
+    run_waiting_jobs()
+
+
+def verified():
+    output = StringIO()
+    with suppress(CommandError):
+        call_command("verify", stdout=output)
+    return output.getvalue()
+
+
+def test_verify_lists_what_is_dated_in_the_future(ran_ahead):
+    assert "closed in the future" in verified()
+    assert "dated in the future, at 2040-01-09" in verified()
+
+
+def test_it_heals_by_itself(ran_ahead, monkeypatch):
+    watch_for(3600, monkeypatch)
+    ran_ahead.play("a", "b")
+    assert [(end, matches) for _, end, matches in spans(ran_ahead)] == [(None, 3)]
+    assert ran_ahead.ratings("a")["a"]["last_played"] == pytest.approx(time.time(), abs=60)
+    assert "clean" in verified()
+
+
+def test_a_clock_that_is_behind_for_a_moment_redates_nothing(ran_ahead, monkeypatch):
+    before = spans(ran_ahead)
+    watch_for(5, monkeypatch)
+    assert spans(ran_ahead) == before
