@@ -3,6 +3,9 @@
 from typing import Any, TypeVar
 
 from django.db.models import Model, QuerySet
+from django.http import HttpRequest
+
+TENANT = "ladderkeep.tenant"
 
 ModelT = TypeVar("ModelT", bound=Model)
 
@@ -21,3 +24,8 @@ def visible_to(user: Any, rows: QuerySet[ModelT]) -> QuerySet[ModelT]:
     # A model that declares no path fails here, and shows nothing.
     path: str = rows.model.organization_path  # type: ignore[attr-defined]
     return rows.filter(**{f"{path}__in": user.organizations.values("pk")})
+
+
+def note_tenant(request: HttpRequest, tenant: object) -> None:
+    """Say whose work a request was, so that the server can queue the next ones like it with that tenant's."""
+    request.META[TENANT] = tenant

@@ -1,3 +1,4 @@
+from collections.abc import Iterator
 from itertools import chain
 from typing import Any
 
@@ -134,10 +135,20 @@ class Export(Tool):
         mark, kind = ("\ufeff", "text/csv") if file_format == "csv" else ("", "application/jsonl")
         disposition = content_disposition_header(True, f"{self.target.slug}.{file_format}")
         return StreamingHttpResponse(
-            chain([mark], export(self.target, file_format)),
+            _spoiled_on_failure(chain([mark], export(self.target, file_format))),
             content_type=f"{kind}; charset=utf-8",
-            headers={"Content-Disposition": disposition},
+            # nginx would otherwise hold the start back.
+            headers={"Content-Disposition": disposition, "X-Accel-Buffering": "no"},
         )
+
+
+def _spoiled_on_failure(pieces: Iterator[str]) -> Iterator[str]:
+    """The status has been sent by then, and a file that merely stopped would pass for a whole one."""
+    try:
+        yield from pieces
+    except Exception:
+        yield '"THIS EXPORT FAILED HERE, AND IS INCOMPLETE. Download it again.\n'
+        raise
 
 
 class Evaluate(Tool):

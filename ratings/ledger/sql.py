@@ -158,3 +158,23 @@ READ_CHECKPOINTS = Statement(
     """,
     by_index=True,
 )
+
+
+# For each instant listed, a player's last rated row up to it.
+_LAST_UP_TO = """
+    playlist_id = $1 AND player_id = $4 AND at <= {instant} AND kind <> 'U' AND (added = $2 OR added < $2 AND at < $3)
+    ORDER BY at DESC, entry_id DESC LIMIT 1
+"""
+SAMPLE_HISTORY = Statement(
+    f"""
+    SELECT at, rating, deviation, best FROM json_array_elements_text($5::json) listed, LATERAL (
+        SELECT * FROM ratings_change WHERE {_LAST_UP_TO.format(instant="listed.value::bigint")}
+    ) change
+    """,
+    sqlite=f"""
+    SELECT at, rating, deviation, best FROM json_each($5) listed CROSS JOIN ratings_change change ON change.rowid = (
+        SELECT rowid FROM ratings_change WHERE {_LAST_UP_TO.format(instant="listed.value")}
+    )
+    """,
+    by_index=True,
+)

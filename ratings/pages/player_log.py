@@ -12,7 +12,7 @@ from ratings.models import Change, Entry, Player, Season
 from ratings.pages.charts import Point, rating_chart
 from ratings.pages.naming import label
 from ratings.pages.sentences import remark
-from ratings.queries.history import CURSOR_PATTERN, changes_of, page_of
+from ratings.queries.history import CURSOR_PATTERN, career, changes_of, page_of
 from ratings.queries.matches import figures_of
 
 LOG_ROWS = 30
@@ -55,7 +55,7 @@ def _encounter(result: Result, person: Player, people: dict[int, Player]) -> dic
 
 def career_chart(playlist: Playlist, person: Player) -> dict[str, Any] | None:
     changes = changes_of(playlist, person.pk).exclude(kind=Change.Kind.UNRATED).order_by("at", "entry_id")
-    points = list(map(Point._make, changes.values_list("at", "rating", "deviation")))
+    points = list(map(Point._make, career(playlist, person.pk)))
     first = changes.first()
     if first is None:
         return None

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 
 from integrations import database
 from integrations.refusal import Refusal
-from integrations.tenancy import visible_to
+from integrations.tenancy import note_tenant, visible_to
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.engines import engine_for
@@ -32,6 +32,7 @@ from ratings.queries.seasons import list_seasons, why_carried_over
 PAGE_ROWS = 50
 SEARCH_ROWS = 25
 SEASONS_A_PAGE = 24
+MATCHES_COUNTED = 20_000
 
 Context = dict[str, Any]
 
@@ -52,6 +53,7 @@ def ladder_page(template: str) -> Callable[[Callable[..., Context | HttpResponse
         def page(request: HttpRequest, playlist_id: int, **arguments: Any) -> HttpResponse:
             with database.snapshot():
                 playlist = get_object_or_404(readable_by(request.user), pk=playlist_id)
+                note_tenant(request, playlist.owner.organization_id)
                 with timezone.override(playlist.rules.zone):
                     try:
                         context = view(request, playlist, **arguments)
@@ -125,9 +127,16 @@ def match(request: HttpRequest, playlist: Playlist, entry_id: int) -> Context:
 
 @ladder_page("seasons")
 def seasons(request: HttpRequest, playlist: Playlist) -> Context:
-    page = Paginator(list_seasons(playlist)[::-1], SEASONS_A_PAGE).get_page(request.GET.get("page"))
-    winners = season_winners(playlist, [span.number for span in page])
-    return {"section": "seasons", "page": page, "seasons": [(span, winners.get(span.number)) for span in page]}
+    page = Paginator(range(playlist.generation.season, 0, -1), SEASONS_A_PAGE).get_page(request.GET.get("page"))
+    numbers = range(page[0], page[-1] - 1, -1)
+    spans = list_seasons(playlist, numbers, count_up_to=MATCHES_COUNTED + 1)[::-1]
+    winners = season_winners(playlist, list(numbers))
+    return {
+        "section": "seasons",
+        "page": page,
+        "seasons": [(span, winners.get(span.number)) for span in spans],
+        "counted": MATCHES_COUNTED,
+    }
 
 
 @ladder_page("how")

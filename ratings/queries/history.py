@@ -5,9 +5,15 @@ from typing import Any
 
 from django.db.models import OuterRef, Q, QuerySet, Subquery
 
+from integrations.database import as_json
 from playlists.models import Playlist
+from ratings.ledger import sql
 from ratings.models import Change, Entry
 
+READ_WHOLE = 2000
+SAMPLES = 240
+# Enough to get from any span of time to one microsecond.
+NARROWINGS = 8
 CURSOR_PATTERN = r"^-?[0-9]{1,18}_[0-9]{1,18}$"
 
 
@@ -31,3 +37,27 @@ def changes_by(playlist: Playlist, entry: Entry, people: Iterable[int]) -> dict[
     """What one entry did to each of these players."""
     rows = Change.objects.as_of(playlist.generation).filter(player__in=people, at=entry.at, entry_id=entry.pk)
     return {change.player_id: change for change in rows}
+
+
+def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]:
+    """The time, rating and deviation after each change, or for a long career at evenly spaced times and at its best."""
+    rated = changes_of(playlist, person_id).exclude(kind=Change.Kind.UNRATED).order_by("at", "entry_id")
+    points = list(rated.values_list("at", "rating", "deviation")[: READ_WHOLE + 1])
+    latest = rated.last()
+    if latest is None or len(points) <= READ_WHOLE:
+        return points
+
+    def sample(start: int, end: int) -> list[Any]:
+        instants = {start + (end - start) * step // SAMPLES for step in range(SAMPLES + 1)}
+        where = (playlist.pk, playlist.generation_id, playlist.generation.replayed_from, person_id)
+        return sorted(set(sql.SAMPLE_HISTORY(*where, as_json(instants))))
+
+    rows = narrowed = sample(points[0][0], latest.at)
+    # The best so far only rises, so the change that reached it lies just before the first sample that has it.
+    for _ in range(NARROWINGS):
+        index = next(index for index, (*_, best) in enumerate(narrowed) if best >= latest.best)
+        if not index or narrowed[index][1] == latest.best:
+            break
+        narrowed = sample(narrowed[index - 1][0], narrowed[index][0])
+    peak = max(narrowed, key=lambda row: row[1])
+    return [row[:3] for row in sorted({*rows, peak})]

@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-from django.db.models import Count, Min
-
 from integrations.refusal import Refusal
 from playlists.models import Playlist
 from ratings.engines.squish import MIN_REGULARS, Reset
@@ -29,8 +27,12 @@ class SeasonSpan:
     carried_over: str | None = None
 
 
-def list_seasons(playlist: Playlist) -> list[SeasonSpan]:
-    """Oldest first. The last is the open one."""
+def list_seasons(
+    playlist: Playlist, numbers: range | None = None, *, count_up_to: int | None = None
+) -> list[SeasonSpan]:
+    """Oldest first, to the open one. Only that one's matches have to be counted, and `count_up_to` bounds the work."""
+    numbers = numbers or range(1, playlist.generation.season + 1)
+    closed = Season.objects.as_of(playlist.generation).filter(number__range=(min(numbers), max(numbers)))
     spans = [
         SeasonSpan(
             each.number,
@@ -40,14 +42,17 @@ def list_seasons(playlist: Playlist) -> list[SeasonSpan]:
             each.reset == Reset.SQUISH,
             why_carried_over(each),
         )
-        for each in Season.objects.as_of(playlist.generation).select_related("rule_set").order_by("number")
+        for each in closed.select_related("rule_set").order_by("number")
     ]
+    if playlist.generation.season not in numbers:
+        return spans
     season = OpenSeason(playlist.generation)
-    played = season.matches.aggregate(matches=Count("id"), first=Min("at"))
-    opened_at = season_opening(playlist.rules, season.previous_close, played["first"])
+    opened_at = season_opening(
+        playlist.rules, season.previous_close, season.matches.values_list("at", flat=True).first()
+    )
     if opened_at is None:
         opened_at = from_datetime(playlist.created_at)
-    return [*spans, SeasonSpan(season.number, opened_at, None, played["matches"])]
+    return [*spans, SeasonSpan(season.number, opened_at, None, season.matches[:count_up_to].count())]
 
 
 def why_carried_over(season: Season) -> str | None:

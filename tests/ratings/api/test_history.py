@@ -2,7 +2,9 @@ import random
 
 import pytest
 
-from tests.support.lobby import MODELS, refused
+from ratings.models import Player
+from ratings.queries import history
+from tests.support.lobby import MODELS, refused, result
 
 
 @pytest.mark.parametrize("model", MODELS)
@@ -60,3 +62,14 @@ def test_a_bad_cursor_is_named(lobby):
 
 def test_a_stranger_has_no_history(lobby):
     assert lobby.read("rating/history", player="stranger") == {"ok": True, "next": None, "entries": []}
+
+
+def test_a_long_career_is_sampled_and_keeps_its_ends_and_its_best(lobby, monkeypatch):
+    lobby.import_file([result(*("ab" if n * n % 7 < 3 else "ba"), playedAt=n * 1000) for n in range(1, 301)])
+    whose = lobby.playlist(), Player.objects.get(key="a").pk
+    whole = history.career(*whose)
+    monkeypatch.setattr(history, "READ_WHOLE", 50)
+    monkeypatch.setattr(history, "SAMPLES", 20)
+    sampled = history.career(*whose)
+    assert (len(whole), len(sampled) <= 22) == (300, True)
+    assert {whole[0], whole[-1], max(whole, key=lambda point: point[1])} <= set(sampled)
