@@ -1,8 +1,9 @@
 """Where a request came from."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from typing import Any
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -20,9 +21,13 @@ def is_within(address: str | None, networks: Sequence[Network]) -> bool:
 
 
 def client_address(request: HttpRequest) -> str | None:
+    return address_in(request.META)
+
+
+def address_in(environ: Mapping[str, Any]) -> str | None:
     """The nearest hop that is not a proxy of ours. Hops beyond it are the client's own word."""
-    hops = [hop for hop in request.META.get("HTTP_X_FORWARDED_FOR", "").split(",") if hop]
-    address = _normalized(request.META.get("REMOTE_ADDR", ""))
+    hops = [hop for hop in environ.get("HTTP_X_FORWARDED_FOR", "").split(",") if hop]
+    address = _normalized(environ.get("REMOTE_ADDR", ""))
     while hops and is_within(address, settings.TRUSTED_PROXIES):
         address = _normalized(hops.pop())
     return address

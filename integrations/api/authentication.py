@@ -5,6 +5,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 import msgspec
+from django.http import HttpRequest
 from rest_framework.authentication import BaseAuthentication
 from rest_framework.request import Request
 
@@ -12,6 +13,7 @@ from integrations.addresses import client_address, is_within, parse_networks
 from integrations.api import sql
 from integrations.credentials import token_digest
 from integrations.refusal import Refusal
+from integrations.tenancy import note_tenant
 
 
 class Caller(msgspec.Struct, frozen=True):
@@ -39,18 +41,14 @@ class Caller(msgspec.Struct, frozen=True):
 
 class TokenAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Caller] | None:
-        """A credential is no user. Its id is noted on the request first, so that a refusal reaches its log."""
+        """A credential is no user."""
         plain = request._request
-        scheme, _, token = plain.META.get("HTTP_AUTHORIZATION", "").partition(" ")
-        if scheme.lower() != "bearer":
-            token = plain.META.get("HTTP_X_TMC_INTEGRATION", "")
-        rows = sql.FIND_CALLER(token_digest(token.strip()))
+        rows = _find(plain)
         if not rows:
             return None
         credential_id, organization_id, owner_id, app_id, scopes, rate_limit, allowed, revoked, expires, retires = rows[
             0
         ]
-        plain.credential_id = credential_id  # type: ignore[attr-defined]
 
         if revoked:
             raise unauthorized("The credential is revoked.")
@@ -63,6 +61,7 @@ class TokenAuthentication(BaseAuthentication):
             if not is_within(address, networks):
                 raise unauthorized(f"The address {address or '(unreadable)'} is not on the allowlist.")
 
+        note_tenant(plain, organization_id)
         kind = "organization" if owner_id is None else "server" if app_id else "app"
         return None, Caller(
             credential_id, organization_id, kind, owner_id or organization_id, scopes.split(), rate_limit
@@ -70,6 +69,24 @@ class TokenAuthentication(BaseAuthentication):
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
+
+
+def token_of(request: HttpRequest) -> str:
+    scheme, _, token = request.META.get("HTTP_AUTHORIZATION", "").partition(" ")
+    return str(token if scheme.lower() == "bearer" else request.META.get("HTTP_X_TMC_INTEGRATION", "")).strip()
+
+
+def credential_id_of(request: HttpRequest) -> int | None:
+    """Whose token a request carried, valid or not, even if it was refused before anybody looked."""
+    if not hasattr(request, "credential_id"):
+        _find(request)
+    return getattr(request, "credential_id", None)
+
+
+def _find(request: HttpRequest) -> list[Any]:
+    rows = sql.FIND_CALLER(token_digest(token_of(request)))
+    request.credential_id = rows[0][0] if rows else None  # type: ignore[attr-defined]
+    return rows
 
 
 def caller_of(request: Request) -> Caller | None:

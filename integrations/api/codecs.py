@@ -11,6 +11,8 @@ from rest_framework.request import Request
 
 from integrations.api import wire
 
+RAW_BODY = "ladderkeep.raw_body"
+
 encode = msgspec.json.Encoder().encode
 
 
@@ -25,7 +27,7 @@ class JsonParser(BaseParser):
             raise wire.too_large()
         if parser_context:
             # A retry is told from another use of its nonce by these very bytes.
-            parser_context["view"].raw_body = body
+            parser_context["request"]._request.META[RAW_BODY] = body
         return wire.parse_json(body)
 
 

@@ -17,6 +17,7 @@ from rest_framework.views import APIView
 
 from integrations.api import nonces, wire
 from integrations.api.authentication import Caller, caller_of
+from integrations.api.codecs import RAW_BODY
 from integrations.api.refusal_log import route_of
 from integrations.refusal import Refusal, invalid
 
@@ -30,7 +31,6 @@ class Endpoint(APIView):
 
     required_scope: ClassVar[str]
     http_method_names = ["get", "post"]
-    raw_body: bytes
     nonce: nonces.RequestNonce | None = None
 
     @property
@@ -95,7 +95,9 @@ def _read_body(view: Endpoint, shape: type[wire.Body]) -> wire.Body:
     if nonce := body.nonce or request._request.META.get("HTTP_X_TMC_NONCE"):
         if len(nonce) > 128:
             raise invalid("X-TMC-Nonce", "must have at most 128 characters")
-        view.nonce = nonces.RequestNonce.of(view.caller.credential_id, nonce, route_of(request._request), view.raw_body)
+        view.nonce = nonces.RequestNonce.of(
+            view.caller.credential_id, nonce, route_of(request._request), request.META[RAW_BODY]
+        )
     return body
 
 
@@ -107,5 +109,6 @@ def _check_clock(ts: float | None) -> None:
     now = int(time.time())
     if abs(ts - now) > CLOCK_TOLERANCE_SECONDS:
         # A 408, because DotMatchmaker keeps a result after one and drops it after a 400.
-        message = f"ts is more than {CLOCK_TOLERANCE_SECONDS} s from the server's clock."
+        way = "ahead of" if ts > now else "behind"
+        message = f"ts is {abs(ts - now):,.0f} s {way} the server's clock; the limit is {CLOCK_TOLERANCE_SECONDS} s."
         raise Refusal(408, "clock_skew", message, server_time=now)

@@ -10,10 +10,10 @@ from django.views.decorators.csrf import csrf_exempt
 from msgspec import UNSET
 from rest_framework import exceptions
 
+from integrations import database, disk_alarm
 from integrations.api.authentication import unauthorized
 from integrations.api.codecs import encode
-from integrations.api.refusal_log import record_refusal
-from integrations.api.wire import API_ROOT, Failure
+from integrations.api.wire import ACCOUNT_PREFIX, API_ROOT, Failure
 from integrations.refusal import Refusal, unavailable
 
 log = logging.getLogger("ladderkeep.api")
@@ -21,11 +21,7 @@ log = logging.getLogger("ladderkeep.api")
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse:
     """DRF's exception handler. Nothing escapes it as a 500."""
-    refusal = _as_refusal(error, context)
-    # Writing a note to a database in trouble would only double the caller's wait.
-    if not isinstance(error, OperationalError | InterfaceError):
-        record_refusal(context["request"]._request, refusal)
-    return failure_response(refusal)
+    return failure_response(_as_refusal(error, context))
 
 
 def failure_response(refusal: Refusal) -> HttpResponse:
@@ -35,13 +31,19 @@ def failure_response(refusal: Refusal) -> HttpResponse:
         response["Retry-After"] = refusal.retry_after
     if refusal.status == 401:
         response["WWW-Authenticate"] = "Bearer"
+    response.refusal = refusal  # type: ignore[attr-defined]
     return response
 
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> HttpResponse:
+    return failure_response(wrong_path(request))
+
+
+def wrong_path(request: HttpRequest) -> Refusal:
     message = f"No such route. Routes are under /{API_ROOT} and have no trailing slash."
-    return failure_response(Refusal(404, "no_route", message))
+    path = request.path.partition(ACCOUNT_PREFIX)[0][:100]
+    return Refusal(404, "no_route", message, for_admin=f"{message} The request was for {path!r}.")
 
 
 def _as_refusal(error: Exception, context: dict[str, Any]) -> Refusal:
@@ -63,7 +65,15 @@ def _as_refusal(error: Exception, context: dict[str, Any]) -> Refusal:
             return Refusal(error.status_code, error.default_code, _sentences(error.detail))
         case OperationalError() | InterfaceError():
             log.warning("The database is busy or away", extra={"fields": {"cause": str(error).partition("\n")[0]}})
-            return unavailable("The database is busy or away. Try again shortly.")
+            is_full = database.is_out_of_space(error)
+            if is_full:
+                disk_alarm.sound()
+            refusal = unavailable(
+                f"The database is {'out of disk space' if is_full else 'busy or away'}. Try again shortly."
+            )
+            # Writing a note to a database in trouble would only double the caller's wait.
+            refusal.worth_noting = False
+            return refusal
     log.error("A request failed", exc_info=error)
     return unavailable("The server could not complete this request. Try again shortly.")
 

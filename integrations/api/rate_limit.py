@@ -9,6 +9,7 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
+from django.db import OperationalError
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
@@ -23,6 +24,7 @@ class _Share:
     minute: int = -1
     limit: int = 0
     left: float = 0
+    reserved: int = 0
     exhausted: bool = False
 
 
@@ -45,11 +47,17 @@ def _admit(caller: Caller) -> bool:
         now = int(time.time())
         if (share.minute, share.limit) != (now // 60, limit):
             share.minute, share.limit, share.left, share.exhausted = now // 60, limit, 0, False
+            share.reserved = 0
         if not share.left and not share.exhausted:
             wanted = max(1, limit // 100)
-            with database.write():
-                [(reserved,)] = sql.RESERVE_REQUESTS(caller.credential_id, share.minute, wanted, now)
-            share.left = max(0, min(wanted, limit - (reserved - wanted))) if limit else float("inf")
+            try:
+                with database.write():
+                    [(share.reserved,)] = sql.RESERVE_REQUESTS(caller.credential_id, share.minute, wanted, now)
+            except OperationalError:
+                # Reads must go on while the database takes no writes. Each worker then keeps to the limit by itself.
+                database.drop_dead_connection()
+                share.reserved += wanted
+            share.left = max(0, min(wanted, limit - (share.reserved - wanted))) if limit else float("inf")
             share.exhausted = not share.left
         if not share.exhausted:
             share.left -= 1

@@ -1,9 +1,11 @@
 """Each credential's latest refusals, so that an operator can see why a lobby is failing."""
 
 import logging
+import re
 import time
 from collections import Counter
 from datetime import timedelta
+from typing import Any
 
 from django.db import Error as DatabaseError
 from django.http import HttpRequest
@@ -11,7 +13,9 @@ from django.utils import timezone
 
 from integrations import database
 from integrations.addresses import client_address
-from integrations.api.wire import API_ROOT
+from integrations.api.authentication import credential_id_of
+from integrations.api.codecs import RAW_BODY
+from integrations.api.wire import ACCOUNT_PREFIX, API_ROOT, MATCH_ID_PATTERN, MAX_BODY_BYTES, parse_json
 from integrations.models import RefusedRequest
 from integrations.refusal import Refusal
 
@@ -26,25 +30,17 @@ _recorded: dict[int, Counter[tuple[int, str]]] = {}
 
 
 def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
-    credential_id = getattr(request, "credential_id", None)
-    if credential_id is None:
-        return
-    minute = int(time.time()) // 60
-    counts = _recorded.get(minute)
-    if counts is None:
-        _recorded.clear()
-        counts = _recorded[minute] = Counter()
-    counts[credential_id, refusal.code] += 1
-    if counts[credential_id, refusal.code] > (1 if refusal.status == 429 else PER_MINUTE_AND_CODE):
-        return
     try:
+        credential_id = credential_id_of(request)
+        if credential_id is None or _is_flooding(credential_id, refusal):
+            return
         with database.write():
             RefusedRequest.objects.create(
                 credential_id=credential_id,
-                route=route_of(request),
+                route=route_of(request) if refusal.code != "no_route" else "(none)",
                 status=refusal.status,
                 code=refusal.code,
-                reason=refusal.for_admin,
+                reason=refusal.for_admin + _subject(request),
                 address=client_address(request) or "",
             )
             theirs = RefusedRequest.objects.filter(credential=credential_id)
@@ -52,6 +48,33 @@ def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
     except DatabaseError:
         # The caller's answer matters more than the note of it.
         log.warning("Could not record a refusal", extra={"fields": {"code": refusal.code}})
+
+
+def _is_flooding(credential_id: int, refusal: Refusal) -> bool:
+    minute = int(time.time()) // 60
+    counts = _recorded.get(minute)
+    if counts is None:
+        _recorded.clear()
+        counts = _recorded[minute] = Counter()
+    counts[credential_id, refusal.code] += 1
+    return counts[credential_id, refusal.code] > (1 if refusal.status == 429 else PER_MINUTE_AND_CODE)
+
+
+def _subject(request: HttpRequest) -> str:
+    """The playlist and the match, if the request names them soundly, so that a dropped result can be filed again."""
+    sent: Any = request.GET
+    if request.method == "POST":
+        try:
+            sent = parse_json(request.META.get(RAW_BODY) or request.read(MAX_BODY_BYTES))
+        except (Refusal, OSError):
+            return ""
+    named = [
+        f"{field} {value.strip()}"
+        for field in ("playlist", "matchId")
+        if isinstance(sent, dict) and isinstance(value := sent.get(field), str)
+        if re.fullmatch(MATCH_ID_PATTERN, value.strip()) and ACCOUNT_PREFIX not in value
+    ]
+    return f" ({', '.join(named)})" if named else ""
 
 
 def route_of(request: HttpRequest) -> str:

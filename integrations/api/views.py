@@ -8,7 +8,7 @@ from integrations.api.endpoint import Endpoint, operation
 from integrations.api.permissions import NO_SCOPE, HasScope
 from integrations.api.wire import Account, Answer, Body, Query, Shape, pattern
 from integrations.models import Owner, Scope
-from integrations.player_keys import mint_key
+from integrations.player_keys import key_minter
 from integrations.refusal import Refusal, invalid
 
 
@@ -65,8 +65,8 @@ class PlayerKeysView(Endpoint):
 
     @operation(example={"accounts": ["76561198000000001"]})
     def post(self, body: KeysRequest) -> Keys:
-        scope = _key_scope(self.caller, body.scope)
-        return Keys({account: mint_key(scope, account) for account in body.accounts})
+        mint = key_minter(_key_scope(self.caller, body.scope))
+        return Keys({account: mint(account) for account in body.accounts})
 
 
 def _key_scope(caller: Caller, asked: str | None) -> str:

@@ -5,14 +5,14 @@ import pytest
 from tests.support.lobby import match, refused
 
 
-@pytest.mark.parametrize("offset", [-330, 330])
-def test_a_wrong_clock_is_a_408_so_that_the_lobby_keeps_its_result(lobby, offset):
+@pytest.mark.parametrize(("offset", "way"), [(-330, "behind"), (330, "ahead of")])
+def test_a_wrong_clock_is_a_408_so_that_the_lobby_keeps_its_result(lobby, offset, way):
     now = int(time.time())
     for response in (
         lobby.post("rating/submit", match("a", "b", ts=now + offset)),
         lobby.get("rating/playlists", ts=now + offset),
     ):
-        refused(response, 408, "clock_skew")
+        assert way in refused(response, 408, "clock_skew")
         assert abs(response.json()["serverTime"] - now) < 30
 
 
