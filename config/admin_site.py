@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
 from integrations.models import Installation
+from integrations.tenancy import note_tenant
 from ratings.queries.overview import overview
 
 INTERRUPTED_AT = "interrupted_at"
@@ -25,6 +26,7 @@ class Site(admin.AdminSite):
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @wraps(view)
         def guarded(request: Any, *args: Any, **kwargs: Any) -> Any:
+            note_tenant(request, f"user {request.user.pk}")
             if "%00" in request.get_full_path():
                 return HttpResponseBadRequest("No stored text has a NUL character.", content_type="text/plain")
             # The first run's password went to a terminal or a log, so it opens nothing but the form to replace it.

@@ -10,9 +10,10 @@ from urllib.parse import urlsplit
 import environ
 import platformdirs
 from csp.constants import NONE, SELF
+from psycopg import IsolationLevel
 
-from config.operations.data_dir import stored_secret
 from integrations.addresses import parse_networks
+from integrations.secret_files import read_secret, stored_secret
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 IN_A_CHECKOUT = (BASE_DIR / "manage.py").exists()
@@ -39,18 +40,20 @@ DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 
 # As they stand: `env(...)` would take a secret that starts with $ for the name of another variable.
 SECRET_KEY: str = env.ENVIRON.get("LADDERKEEP_SECRET_KEY") or stored_secret(DATA_DIR / "secret_key")
-PLAYER_KEY_SECRET: str = env.ENVIRON.get("LADDERKEEP_PLAYER_KEY_SECRET") or stored_secret(
-    DATA_DIR / "player_key_secret"
-)
+# Empty if it is missing. Only a new database gets one made for it.
+PLAYER_KEY_SECRET: str = env.ENVIRON.get("LADDERKEEP_PLAYER_KEY_SECRET") or read_secret(DATA_DIR / "player_key_secret")
 METRICS_TOKEN: str = env.ENVIRON.get("LADDERKEEP_METRICS_TOKEN", "")
 
 DEBUG: bool = env.bool("LADDERKEEP_DEBUG", False)
 WORKER_THREADS: int = env.int("LADDERKEEP_THREADS", 4)
+ANONYMOUS_RATE_LIMIT: int = env.int("LADDERKEEP_ANONYMOUS_RATE_LIMIT", 600)
 LOG_LEVEL: str = env.str("LADDERKEEP_LOG_LEVEL", "info").upper()
 PUBLIC_URL: str = env.str("LADDERKEEP_PUBLIC_URL", "").removesuffix("/")
 DATABASE_URL: str = env.str("DATABASE_URL", "")
 if WORKER_THREADS < 1:
     raise SystemExit("LADDERKEEP_THREADS: this must be a whole number, 1 or more")
+if ANONYMOUS_RATE_LIMIT < 0:
+    raise SystemExit("LADDERKEEP_ANONYMOUS_RATE_LIMIT: this must be a number of requests a minute, or 0 for no limit")
 if LOG_LEVEL not in ("DEBUG", "INFO", "WARNING", "ERROR"):
     raise SystemExit("LADDERKEEP_LOG_LEVEL: this must be debug, info, warning or error")
 if PUBLIC_URL and not re.fullmatch(r"https?://[^/\s]+", PUBLIC_URL):
@@ -70,7 +73,9 @@ if PUBLIC_URL.startswith("https://"):
     # A lobby follows no redirect, and a probe may well come over plain HTTP.
     SECURE_REDIRECT_EXEMPT = ["^api/integration/", "^healthz$", "^metrics$"]
     SECURE_HSTS_SECONDS = 30 * 24 * 3600
-    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = True
+    # Preloading takes a year's promise for a whole domain, which is its owner's to make.
+    SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
 # Well under the 15 s after which DotMatchmaker gives up on a request.
 LOCK_TIMEOUT_SECONDS = 5
@@ -88,6 +93,8 @@ else:
         "tcp_user_timeout": 10_000,
         "prepare_threshold": 5,
         **database.get("OPTIONS", {}),
+        # Said with each BEGIN, since the locks are right only if each statement sees what was committed before it.
+        "isolation_level": IsolationLevel.READ_COMMITTED,
     }
 DATABASES = {"default": {**database, "CONN_MAX_AGE": None}}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
@@ -110,8 +117,9 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "config.serving.middleware.observe",
+    "config.serving.middleware.log_refusals",
     "django.middleware.security.SecurityMiddleware",
-    "config.serving.middleware.answer_unread_bodies",
+    "config.serving.middleware.answer_gateway_refusals",
     "config.serving.middleware.answer_machines",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -156,7 +164,11 @@ USE_I18N = False
 
 LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "admin:index"
-AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "config.sign_in.UnknownNames",
+    "django.contrib.auth.backends.ModelBackend",
+]
 AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
@@ -166,6 +178,8 @@ AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
+# Or each try during a lockout is appended to its row, and draws the lockout out.
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "lockout.html"
 AXES_CLIENT_IP_CALLABLE = "integrations.addresses.client_address"
 AXES_DISABLE_ACCESS_LOG = True

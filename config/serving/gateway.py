@@ -1,66 +1,45 @@
 """Stands between granian's event loop and Django's threads.
 
-A request reaches a thread only once its whole body has arrived, and an answer leaves the thread before it
-is sent. So a slow client holds a socket and nothing else, and the threads, each with its database
+A request reaches a thread only once its whole body has arrived, and a long answer takes one only for each piece that
+the client is ready for. So a slow client holds a socket and nothing else, and the threads, each with its database
 connection, are a fixed few.
 """
 
 import asyncio
+import logging
 import sys
-from collections.abc import Callable, Iterable
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
-from io import SEEK_END, BytesIO
-from tempfile import SpooledTemporaryFile
-from typing import IO, Any
+from functools import partial
+from io import BytesIO
+from typing import Any
 
-from django.conf import settings
-from django.urls import Resolver404, resolve
 from granian.rsgi import ProtocolClosed, ProtocolError  # type: ignore[attr-defined]
 
-from config.serving.middleware import UNREAD_BODY, is_for_machines
+from config.serving.admission import Admission, HungUp, Visit
+from config.serving.bodies import Receiver
+from config.serving.middleware import GATEWAY_REFUSAL
 from integrations import database
-from integrations.api.wire import MAX_BODY_BYTES, too_large
-from integrations.refusal import Refusal, unavailable
-from ratings.transfer.files import MAX_UPLOAD_BYTES, MIB, UPLOAD_LIMIT_NOTE
+from integrations.refusal import Refusal
 
-PAGE_THREADS = 2
-BODY_SECONDS = 10
-IN_MEMORY_BYTES = 16 * 1024
+log = logging.getLogger("ladderkeep.server")
+
 SEND_BYTES = 64 * 1024
+# Longer than checking a password, so that no wait tells whether the user exists. It also slows a flood down.
+REBUFF_SECONDS = 1
 
-Headers = list[tuple[str, str]]
 WsgiApplication = Callable[[dict[str, Any], Any], Iterable[bytes]]
 
 
 @dataclass
-class Spool:
-    """Takes larger bodies to disk, and only so many at once, so that stalled ones cannot fill memory."""
-
-    max_bytes: int
-    limit_note: str
-    seconds: int
-    free_places: int
-
-    async def receive(self, protocol: Any, length: int) -> IO[bytes]:
-        if length > self.max_bytes:
-            raise Refusal(413, "too_large", self.limit_note)
-        if not self.free_places:
-            raise unavailable("Too many large requests are arriving at once. Try again shortly.")
-        self.free_places -= 1
-        with ExitStack() as on_failure:
-            body = on_failure.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))
-            try:
-                async with asyncio.timeout(self.seconds):
-                    async for chunk in protocol:
-                        body.write(chunk)
-                        if body.tell() > self.max_bytes:
-                            raise Refusal(413, "too_large", self.limit_note)
-            finally:
-                self.free_places += 1
-            on_failure.pop_all()
-        return body
+class _Answer:
+    status: int
+    headers: list[tuple[str, str]]
+    content: bytes = b""
+    # A response that has more to give, and is then closed.
+    streaming: Any = None
 
 
 class Gateway:
@@ -68,82 +47,74 @@ class Gateway:
 
     def __init__(self, application: WsgiApplication) -> None:
         self.application = application
-        self.api_threads = ThreadPoolExecutor(
-            settings.WORKER_THREADS, thread_name_prefix="api", initializer=database.dedicate_thread_to_hot_statements
-        )
-        # Apart, so that no crowd on the public pages and no long export keeps a lobby waiting for a thread.
-        self.page_threads = ThreadPoolExecutor(PAGE_THREADS, thread_name_prefix="pages")
-        self.bodies = Spool(MAX_BODY_BYTES, too_large().message, BODY_SECONDS, free_places=64)
-        # A mebibyte over the admin's limit for a file, which then has room to say so on its own form.
-        self.uploads = Spool(MAX_UPLOAD_BYTES + MIB, UPLOAD_LIMIT_NOTE, seconds=300, free_places=4)
+        self.admission = Admission()
+        self.receiver = Receiver()
 
     async def __rsgi__(self, scope: Any, protocol: Any) -> None:
-        environ = _environ(scope)
-        with suppress(ProtocolClosed, ProtocolError):
-            try:
-                body = await self._receive(environ, protocol)
-            except Refusal as refusal:
-                body = BytesIO()
-                environ |= {UNREAD_BODY: refusal, "CONTENT_LENGTH": "0"}
-            with body:
-                environ["wsgi.input"] = body
-                loop = asyncio.get_running_loop()
-                threads = self.api_threads if is_for_machines(environ["PATH_INFO"]) else self.page_threads
-                status, headers, content = await loop.run_in_executor(threads, self._answer, environ)
-            if isinstance(content, bytes):
-                protocol.response_bytes(status, headers, content)
-                return
-            with content:
-                stream = protocol.response_stream(status, headers)
-                while chunk := content.read(SEND_BYTES):
-                    await stream.send_bytes(chunk)
-
-    async def _receive(self, environ: dict[str, Any], protocol: Any) -> IO[bytes]:
-        chunked = "HTTP_TRANSFER_ENCODING" in environ
-        length = int(environ.get("CONTENT_LENGTH", 0))
-        if not chunked and not length:
-            return BytesIO()
-        body: IO[bytes]
-        try:
-            if chunked or length > IN_MEMORY_BYTES:
-                spool = self.uploads if _takes_uploads(environ["PATH_INFO"]) else self.bodies
-                body = await spool.receive(protocol, length)
+        environ, started = _environ(scope), time.monotonic()
+        visit = self.admission.classify(environ)
+        with suppress(ProtocolClosed, ProtocolError, HungUp):
+            answer = await self._get_answer(visit, environ, protocol)
+            is_failed_sign_in = visit.door is self.admission.sign_in and answer.status != 302
+            if is_failed_sign_in or (visit.is_anonymous and GATEWAY_REFUSAL in environ):
+                await asyncio.sleep(started + REBUFF_SECONDS - time.monotonic())
+            if answer.streaming is None:
+                protocol.response_bytes(answer.status, answer.headers, answer.content)
             else:
-                async with asyncio.timeout(BODY_SECONDS):
-                    body = BytesIO(await protocol())
-        except TimeoutError:
-            raise Refusal(408, "slow_request", "The request's body took too long to arrive.") from None
-        received = body.seek(0, SEEK_END)
-        if received < length:
-            # The start of a form or a file may well parse, and must not pass for all of it.
-            body.close()
-            raise Refusal(408, "incomplete_request", "The request's body was cut short.")
-        environ["CONTENT_LENGTH"] = str(received)
-        body.seek(0)
-        return body
+                await _stream(visit, answer, protocol)
 
-    def _answer(self, environ: dict[str, Any]) -> tuple[int, Headers, bytes | IO[bytes]]:
+    async def _get_answer(self, visit: Visit, environ: dict[str, Any], protocol: Any) -> _Answer:
+        try:
+            self.admission.admit(visit, environ)
+            body = await self.receiver.receive(environ, protocol, visit.sender)
+        except Refusal as refusal:
+            environ |= {GATEWAY_REFUSAL: refusal, "CONTENT_LENGTH": "0", "wsgi.input": BytesIO()}
+            return await self.admission.refusals.run(visit.sender, partial(self._call, environ))
+        with body:
+            environ["wsgi.input"] = body
+            # The API's requests are too quick for it to pay, and a write goes ahead whoever waits for it.
+            droppable = environ["REQUEST_METHOD"] == "GET" and visit.door is not self.admission.api
+            answer = await visit.door.run(
+                visit.sender, partial(self._call, environ), protocol.client_disconnect if droppable else None
+            )
+        self.admission.learn(visit, environ)
+        return answer
+
+    def _call(self, environ: dict[str, Any]) -> _Answer:
         started: list[Any] = []
         response: Any = self.application(environ, lambda status, headers: started.extend((status, headers)))
-        try:
-            content: bytes | IO[bytes]
-            if getattr(response, "streaming", True):
-                content = SpooledTemporaryFile(SEND_BYTES)  # noqa: SIM115 (closed once it is sent)
-                for chunk in response:
-                    content.write(chunk)
-                content.seek(0)
-            else:
-                content = response.content
-        finally:
+        answer = _Answer(int(started[0][:3]), started[1])
+        if response.streaming:
+            answer.streaming = response
+        else:
+            answer.content = response.content
             response.close()
-        return int(started[0][:3]), started[1], content
+        return answer
 
 
-def _takes_uploads(path: str) -> bool:
+async def _stream(visit: Visit, answer: _Answer, protocol: Any) -> None:
+    pieces = iter(answer.streaming)
     try:
-        return getattr(resolve(path).func, "takes_uploads", False)
-    except Resolver404:
-        return False
+        stream = protocol.response_stream(answer.status, answer.headers)
+        size = 1
+        while data := await visit.door.run(visit.sender, partial(_gather, pieces, size)):
+            await stream.send_bytes(data)
+            size = SEND_BYTES
+    finally:
+        await visit.door.run(visit.sender, answer.streaming.close)
+
+
+def _gather(pieces: Iterator[bytes], size: int) -> bytes:
+    data = bytearray()
+    try:
+        database.drop_dead_connection()
+        for piece in pieces:
+            data += piece
+            if len(data) >= size:
+                break
+    except Exception:
+        log.exception("An answer failed part way")
+    return bytes(data)
 
 
 def _environ(scope: Any) -> dict[str, Any]:

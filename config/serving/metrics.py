@@ -15,6 +15,7 @@ from prometheus_client.metrics_core import GaugeMetricFamily, Metric
 from prometheus_client.multiprocess import MultiProcessCollector
 from prometheus_client.registry import Collector
 
+from config.serving.health import find_trouble
 from ratings.models import Job
 
 REQUESTS = Counter("ladderkeep_requests", "Requests answered", ["route", "status"])
@@ -48,6 +49,7 @@ class DatabaseCollector(Collector):
             answers = True
             yield jobs
         yield GaugeMetricFamily("ladderkeep_database_up", "Whether the database answers", value=answers)
+        yield GaugeMetricFamily("ladderkeep_healthy", "Whether a match could be filed", value=not find_trouble())
 
 
 def metrics(request: HttpRequest) -> HttpResponse:

@@ -14,7 +14,9 @@ from django.urls import resolve
 from django.utils.deprecation import MiddlewareMixin
 
 from config.serving import logs, metrics
-from integrations.api.errors import failure_response
+from integrations.api.authentication import token_of
+from integrations.api.errors import failure_response, wrong_path
+from integrations.api.refusal_log import record_refusal
 from integrations.refusal import unavailable
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -23,8 +25,8 @@ log = logging.getLogger("ladderkeep.api")
 access_log = logging.getLogger("ladderkeep.access")
 
 API_PREFIX = "/api/integration/"
-# Where the gateway leaves its refusal of a body, so that the answer gets a log line and headers like any other.
-UNREAD_BODY = "ladderkeep.unread_body"
+# Where the gateway leaves its refusal of a request, so that the answer gets a log line and headers like any other.
+GATEWAY_REFUSAL = "ladderkeep.gateway_refusal"
 PLAIN_REQUEST_ID = re.compile(r"[0-9a-fA-F-]{8,64}")
 
 
@@ -64,16 +66,33 @@ def observe(get_response: Handler) -> Handler:
     return middleware
 
 
-def answer_unread_bodies(get_response: Handler) -> Handler:
+def log_refusals(get_response: Handler) -> Handler:
+    """Whatever refused a request with a token, and at whatever path, its credential's log hears of it."""
+
     def middleware(request: HttpRequest) -> HttpResponse:
-        refusal = request.META.get(UNREAD_BODY)
+        response = get_response(request)
+        if response.status_code >= 400 and "tmci_" in token_of(request):
+            refusal = getattr(response, "refusal", None) or wrong_path(request)
+            if refusal.worth_noting:
+                record_refusal(request, refusal)
+        return response
+
+    return middleware
+
+
+def answer_gateway_refusals(get_response: Handler) -> Handler:
+    def middleware(request: HttpRequest) -> HttpResponse:
+        refusal = request.META.get(GATEWAY_REFUSAL)
         if refusal is None:
             return get_response(request)
         if request.path_info.startswith("/api/"):
+            request.resolver_match = _resolve(request.path_info, settings.ROOT_URLCONF)
             response = failure_response(refusal)
         else:
             # In words, since a person is reading it in a browser.
             response = HttpResponse(refusal.message, status=refusal.status, content_type="text/plain")
+            if refusal.retry_after:
+                response["Retry-After"] = refusal.retry_after
         response["Connection"] = "close"
         return response
 
@@ -93,7 +112,9 @@ def answer_machines(get_response: Handler) -> Handler:
         except DisallowedHost:
             log.warning("A request named a host that is not configured")
             message = "The server is not configured for this host name. Set LADDERKEEP_PUBLIC_URL."
-            return failure_response(unavailable(message, "unknown_host"))
+            refusal = unavailable(message, "unknown_host")
+            refusal.for_admin = f"{message} The request named {request.META.get('HTTP_HOST', '')[:100]!r}."
+            return failure_response(refusal)
         response: HttpResponse = match.func(request, *match.args, **match.kwargs)
         return response.render() if isinstance(response, SimpleTemplateResponse) else response
 

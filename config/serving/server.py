@@ -5,10 +5,11 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from multiprocessing.process import BaseProcess
 from typing import Any
 
@@ -22,12 +23,17 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 
+from integrations.secret_files import read_secret, stored_secret
+
 log = logging.getLogger("ladderkeep.server")
 
 CONNECTIONS_PER_WORKER = 4096
+# A quick request gives up the interpreter at each statement, and by default waits 5 ms to get it back from a slow one.
+SWITCH_SECONDS = 0.001
 HEADER_SECONDS = 20
 HEADER_BYTES = 32 * 1024
 SHUTDOWN_SECONDS = 15
+STOPPED = (0, -signal.SIGTERM, -signal.SIGINT)
 
 
 def serve_http(host: str, port: int, workers: int) -> None:
@@ -73,7 +79,32 @@ def load_gateway() -> Any:
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     # Spares the collector from walking all of Django on every full pass.
     gc.freeze()
+    sys.setswitchinterval(SWITCH_SECONDS)
     return gateway
+
+
+@contextmanager
+def secrets_held() -> Iterator[None]:
+    """Hand the secrets that we started with to every later child, and put back a file of them that vanishes."""
+    secrets = {"secret_key": settings.SECRET_KEY, "player_key_secret": settings.PLAYER_KEY_SECRET}
+    files = {settings.DATA_DIR / name: secret for name, secret in secrets.items()}
+    files = {path: secret for path, secret in files.items() if read_secret(path) == secret}
+    os.environ |= {f"LADDERKEEP_{name.upper()}": secret for name, secret in secrets.items()}
+    stopping = threading.Event()
+
+    def keep() -> None:
+        while not stopping.wait(1):
+            for path, secret in files.items():
+                with suppress(OSError):
+                    if not path.exists():
+                        stored_secret(path, secret)
+                        log.warning(f"{path.name} had vanished from the data folder, and was put back")
+
+    threading.Thread(target=keep, daemon=True).start()
+    try:
+        yield
+    finally:
+        stopping.set()
 
 
 @contextmanager
@@ -89,7 +120,8 @@ def job_worker() -> Iterator[None]:
     def supervise() -> None:
         process = start()
         while not stopping.wait(1):
-            if not process.is_alive():
+            # A SIGTERM to the whole group reaches it first, while the requests in flight are still being finished.
+            if not process.is_alive() and not (process.exitcode in STOPPED and stopping.wait(SHUTDOWN_SECONDS + 1)):
                 log.error("The job worker died; starting another")
                 process = start()
         process.terminate()
@@ -112,7 +144,7 @@ def _work() -> None:
     _stop_with_parent()
     django.setup()
     gc.freeze()
-    import_string("ratings.worker.running.work_until")(stopping)
+    import_string("ratings.worker.process.work_until")(stopping)
 
 
 def _stop_with_parent() -> None:

@@ -2,6 +2,7 @@ import pytest
 from django.test import Client
 
 from tests.support.factories import StaffFactory
+from tests.support.lobby import stored_rows
 
 
 def sign_in(user, password="correct horse", address="127.0.0.1"):
@@ -32,3 +33,10 @@ def test_a_lockout_spares_other_names(guessed):
 
 def test_a_lockout_spares_other_addresses(guessed):
     assert sign_in(guessed, address="127.0.0.2") == 302
+
+
+def test_guesses_during_a_lockout_store_nothing_more(guessed):
+    before = len(repr(stored_rows()))
+    for _ in range(30):
+        sign_in(guessed, "guess")
+    assert len(repr(stored_rows())) < before + 20

@@ -8,7 +8,7 @@ from contextlib import ExitStack, suppress
 import pytest
 import requests
 
-from benchmarks.harness.instance import API, memory_mb
+from benchmarks.harness.instance import API, Client, memory_mb
 from tests.support.live import begin_post
 from tests.support.lobby import match
 from tests.support.marks import only_once
@@ -75,3 +75,12 @@ def test_an_unescaped_query_is_read_as_utf_8(server):
     with socket.create_connection(("127.0.0.1", server.port), timeout=30) as connection:
         connection.sendall("GET /admin/login/?next=Ł HTTP/1.1\r\nHost: localhost\r\nConnection: close\r\n\r\n".encode())
         assert connection.makefile("rb").read().startswith(b"HTTP/1.1 200")
+
+
+def test_anonymous_requests_are_limited_and_the_api_is_not(new_instance):
+    instance = new_instance(LADDERKEEP_ANONYMOUS_RATE_LIMIT="2")
+    token = instance.token()
+    with instance.serving(workers=1) as server, Client(server.port, token) as client:
+        # Five, since a new minute may begin among them.
+        assert 429 in [requests.get(server.url + "/ladders/", timeout=15).status_code for _ in range(5)]
+        assert {client.call("me")[0] for _ in range(5)} == {200}

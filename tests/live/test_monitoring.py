@@ -5,6 +5,7 @@ import pytest
 import requests
 
 from benchmarks.harness.instance import Client
+from tests.support.live import begin_post
 
 pytestmark = pytest.mark.slow
 
@@ -49,3 +50,12 @@ def test_the_log_is_json_with_request_ids(log):
 
 def test_the_log_holds_no_secret(server, log):
     assert not re.search(f"{server.token}|backbone|aPlayersKey", str(log))
+
+
+def test_a_body_that_is_too_large_is_logged_counted_and_noted(server):
+    with begin_post(server, server.token, 10**6) as connection:
+        connection.recv(12)
+    assert any(json.loads(line).get("status") == 413 for line in server.log.read_text().splitlines())
+    assert 'status="413"' in metrics(server)
+    query = "print(*RefusedRequest.objects.values_list('status', flat=True))"
+    assert "413" in server.instance.run("shell", "--command", query).stdout.split()

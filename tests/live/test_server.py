@@ -5,13 +5,16 @@ import os
 import signal
 import stat
 from contextlib import ExitStack
+from urllib.parse import urlsplit
 
+import psycopg
 import pytest
 
 from benchmarks.harness.instance import Client, Server, wait_for
+from benchmarks.harness.postgres import free_port
 from tests.support.live import begin_post
 from tests.support.lobby import match
-from tests.support.marks import only_once
+from tests.support.marks import needs_postgresql, only_once
 
 pytestmark = pytest.mark.slow
 
@@ -87,3 +90,23 @@ def test_servers_that_start_together_do_the_first_run_once(new_instance):
         for server in servers:
             server.wait_until_ready()
     assert sorted("Password" in server.output.read_text() for server in servers) == [False, False, True]
+
+
+@only_once
+def test_a_sigterm_to_the_whole_group_is_no_death(new_instance):
+    with new_instance().serving() as server:
+        wait_for(lambda: len(server.children()) == 3, "the job worker")
+        os.killpg(server.process.pid, signal.SIGTERM)
+        assert server.process.wait(30) == 0
+        assert {json.loads(line)["level"] for line in server.log.read_text().splitlines()} == {"info"}
+
+
+@needs_postgresql
+def test_it_refuses_a_database_user_who_cannot_create_tables(new_instance):
+    url = urlsplit(new_instance().database_url)
+    user = f"user_of_{url.path[1:]}"
+    with psycopg.connect(url.geturl(), autocommit=True) as connection:
+        connection.execute(f"CREATE ROLE {user} LOGIN; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+    instance = new_instance(DATABASE_URL=url._replace(netloc=f"{user}@{url.netloc.rpartition('@')[2]}").geturl())
+    [sentence] = instance.run("serve", "--port", free_port(), check=False).stderr.splitlines()
+    assert "GRANT USAGE, CREATE" in sentence

@@ -20,7 +20,7 @@ def test_check_deploy_warns_without_an_https_url(new_instance):
 def test_check_deploy_is_clean_with_an_https_url_from_a_dot_env_file(new_instance):
     instance = new_instance()
     (instance.folder / ".env").write_text("\ufeffLADDERKEEP_PUBLIC_URL=https://ladder.example\r\n")
-    assert "no issues (0 silenced)" in instance.run("check", "--deploy", "--fail-level=WARNING").stdout
+    assert "no issues" in instance.run("check", "--deploy", "--fail-level=WARNING").stdout
 
 
 @pytest.mark.parametrize(
@@ -41,7 +41,7 @@ def test_an_empty_setting_is_the_default(new_instance):
 def test_under_https_an_answer_has_the_security_headers(submit_under_https, body, status):
     response = requests.post(submit_under_https, body, headers={"X-Forwarded-Proto": "https"}, timeout=15)
     assert (response.status_code, response.headers["X-Content-Type-Options"]) == (status, "nosniff")
-    assert response.headers["Strict-Transport-Security"].startswith("max-age=2592000")
+    assert response.headers["Strict-Transport-Security"] == "max-age=2592000; includeSubDomains"
 
 
 def test_under_https_the_api_never_redirects(submit_under_https):

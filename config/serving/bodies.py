@@ -1,0 +1,92 @@
+"""Receiving a request's whole body before any thread is given to it."""
+
+import asyncio
+from collections import Counter
+from collections.abc import Hashable
+from contextlib import ExitStack
+from dataclasses import dataclass, field
+from io import SEEK_END, BytesIO
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any
+
+from django.urls import Resolver404, resolve
+
+from integrations.api.wire import MAX_BODY_BYTES, too_large
+from integrations.refusal import Refusal, unavailable
+from ratings.transfer.files import MAX_UPLOAD_BYTES, MIB, UPLOAD_LIMIT_NOTE
+
+BODY_SECONDS = 10
+
+
+IN_MEMORY_BYTES = 16 * 1024
+
+
+@dataclass
+class Spool:
+    """Takes larger bodies to disk, and only so many at once, so that stalled ones cannot fill memory."""
+
+    max_bytes: int
+    limit_note: str
+    seconds: int
+    free_places: int
+    places_each: int
+    _taken: Counter[Hashable] = field(default_factory=Counter)
+
+    async def receive(self, protocol: Any, length: int, sender: Hashable) -> IO[bytes]:
+        if length > self.max_bytes:
+            raise Refusal(413, "too_large", self.limit_note)
+        if not self.free_places or self._taken[sender] >= self.places_each:
+            raise unavailable("Too many large requests are arriving at once. Try again shortly.")
+        self.free_places -= 1
+        self._taken[sender] += 1
+        with ExitStack() as on_failure:
+            body = on_failure.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))
+            try:
+                async with asyncio.timeout(self.seconds):
+                    async for chunk in protocol:
+                        body.write(chunk)
+                        if body.tell() > self.max_bytes:
+                            raise Refusal(413, "too_large", self.limit_note)
+            finally:
+                self.free_places += 1
+                self._taken -= Counter([sender])
+            on_failure.pop_all()
+        return body
+
+
+def _takes_uploads(path: str) -> bool:
+    try:
+        return getattr(resolve(path).func, "takes_uploads", False)
+    except Resolver404:
+        return False
+
+
+class Receiver:
+    def __init__(self) -> None:
+        self.bodies = Spool(MAX_BODY_BYTES, too_large().message, BODY_SECONDS, free_places=64, places_each=16)
+        # A mebibyte over the admin's limit for a file, which then has room to say so on its own form.
+        self.uploads = Spool(MAX_UPLOAD_BYTES + MIB, UPLOAD_LIMIT_NOTE, seconds=300, free_places=8, places_each=2)
+
+    async def receive(self, environ: dict[str, Any], protocol: Any, sender: Hashable) -> IO[bytes]:
+        chunked = "HTTP_TRANSFER_ENCODING" in environ
+        length = int(environ.get("CONTENT_LENGTH", 0))
+        if not chunked and not length:
+            return BytesIO()
+        body: IO[bytes]
+        try:
+            if chunked or length > IN_MEMORY_BYTES:
+                spool = self.uploads if _takes_uploads(environ["PATH_INFO"]) else self.bodies
+                body = await spool.receive(protocol, length, sender)
+            else:
+                async with asyncio.timeout(BODY_SECONDS):
+                    body = BytesIO(await protocol())
+        except TimeoutError:
+            raise Refusal(408, "slow_request", "The request's body took too long to arrive.") from None
+        received = body.seek(0, SEEK_END)
+        if received < length:
+            # The start of a form or a file may well parse, and must not pass for all of it.
+            body.close()
+            raise Refusal(408, "incomplete_request", "The request's body was cut short.")
+        environ["CONTENT_LENGTH"] = str(received)
+        body.seek(0)
+        return body
