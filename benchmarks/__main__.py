@@ -6,7 +6,7 @@ import platform
 import signal
 import sys
 
-from benchmarks import comparison, proportion, scale, throughput
+from benchmarks import comparison, neighbour, proportion, scale, throughput
 from benchmarks.harness import postgres
 from benchmarks.harness.bench import Setting
 
@@ -22,6 +22,7 @@ PARTS = {
         scale.million,
         scale.void,
         proportion.proportion,
+        neighbour.neighbour,
         comparison.against,
         comparison.ledger_against,
     )

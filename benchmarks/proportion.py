@@ -102,11 +102,12 @@ def _close(bench: Bench, matches: int, turn: int) -> Request:
 
 
 def _batch_to_one(bench: Bench) -> float:
-    """Both replay the same matches. A job that never ends holds the owner's turn while the voids gather."""
+    """Both replay the same matches. A job that is resting holds the owner's turn while the voids gather."""
     alone = bench.time_correction("rating/void", {"matchId": "seed-0"})
     bench.wait_for_jobs()
     holder = "(SELECT max(id) FROM ratings_job WHERE kind = 'sweep')"
-    bench.sql(f"UPDATE ratings_job SET finished_at = NULL, leased_until = {2**62} WHERE id = {holder}")
+    resting = f"finished_at = NULL, state = 'queued', leased_until = {int(time.time() + 290) * 10**6}"
+    bench.sql(f"UPDATE ratings_job SET {resting} WHERE id = {holder}")
     with bench.client() as client:
         for number in range(1, BATCH + 1):
             job = client.ok("rating/void", {"playlist": "ours", "matchId": f"seed-{number}", "reason": "Timing."})[

@@ -7,23 +7,33 @@ import tempfile
 from contextlib import ExitStack
 from pathlib import Path
 
+from benchmarks.faults.kinds import Faults
 from benchmarks.faults.run import FaultRun
 from benchmarks.harness import postgres
+from benchmarks.harness.clock import Clock
+from benchmarks.harness.disk import own_disk
 from benchmarks.harness.instance import Instance
 
 
 def survives(database: str, matches: int, faults: int, sabotage: str | None) -> bool:
     with ExitStack() as stack:
-        cluster = stack.enter_context(postgres.cluster()) if database == "postgresql" else None
         folder = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="ladderkeep-faults-")))
-        instance = Instance(folder, cluster.url() if cluster else "")
+        # PostgreSQL may run as another user, who has to reach its tables.
+        folder.chmod(0o711)
+        tables = folder / ("tables" if database == "postgresql" else "data")
+        disk = stack.enter_context(own_disk(tables))
+        if disk is None:
+            print("Cannot mount a file system, so this run has no full disk.")
+        cluster = stack.enter_context(postgres.cluster()) if database == "postgresql" else None
+        instance = Instance(folder, postgres.new_database(cluster.url(), tables) if cluster else "")
+        clock = Clock(instance)
         if sabotage:
             instance.environment |= {"DJANGO_SETTINGS_MODULE": "benchmarks.faults.sabotage", "SABOTAGE": sabotage}
         token = instance.token()
         servers = [stack.enter_context(instance.serving()) for _ in range(2 if cluster else 1)]
-        run = FaultRun(servers, cluster, token, matches)
+        run = FaultRun(servers, token, matches)
         try:
-            run.inject(faults)
+            run.inject(Faults(run, cluster, disk, clock).in_turn(), faults)
         except (TimeoutError, RuntimeError) as error:
             run.problems.append(str(error))
         run.expect(not any('"exception"' in server.log.read_text() for server in servers), "a server logged a bug")
@@ -43,8 +53,10 @@ def survives(database: str, matches: int, faults: int, sabotage: str | None) -> 
 
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make faults ARGS=", description=__doc__)
-    parser.add_argument("--matches", type=int, default=50_000, help="on each database (default: %(default)s)")
-    parser.add_argument("--faults", type=int, default=56, help="on each database (default: %(default)s)")
+    parser.add_argument(
+        "--matches", type=int, default=100_000, help="at least, on each database (default: %(default)s)"
+    )
+    parser.add_argument("--faults", type=int, default=150, help="on each database (default: %(default)s)")
     parser.add_argument("--only", choices=["sqlite", "postgresql"])
     parser.add_argument("--sabotage", choices=["lock", "claim"], help="break a safeguard; the run must then fail")
     options = parser.parse_args()

@@ -1,9 +1,11 @@
 """A lobby that retries, keeps and gives up results as DotMatchmaker does."""
 
 import http.client
+import json
 import random
 import threading
 import time
+import uuid
 from collections import Counter, deque
 from contextlib import suppress
 from typing import Any
@@ -21,11 +23,13 @@ NO_ANSWER = 0
 
 
 class Lobby(threading.Thread):
-    def __init__(self, seed: int, ports: list[int], token: str, matches: int) -> None:
+    def __init__(self, seed: int, ports: list[int], token: str) -> None:
         super().__init__(daemon=True)
         self.dice = random.Random(seed)
         self.clients = [Client(port, token) for port in ports]
-        self.to_play = matches
+        self.playing = True
+        # The others have no ts, and so go on filing while the server's clock is wrong.
+        self.sends_ts = bool(seed % 2)
         self.answers_to_drop = 0
         self.acknowledged: dict[str, dict[str, Any]] = {}
         self.statuses: Counter[int] = Counter()
@@ -36,10 +40,9 @@ class Lobby(threading.Thread):
         self._kept: deque[dict[str, Any]] = deque()
 
     def run(self) -> None:
-        while (self.to_play or self._kept) and not self.stopping:
+        while (self.playing or self._kept) and not self.stopping:
             # A real lobby plays far too slowly to overflow what it keeps during an outage this short.
-            if self.to_play and len(self._kept) < KEPT_AT_MOST:
-                self.to_play -= 1
+            if self.playing and len(self._kept) < KEPT_AT_MOST:
                 self._submit(random_match(self.dice, PLAYLIST, PLAYERS))
             if self._kept:
                 time.sleep(FLUSH_SECONDS)
@@ -59,7 +62,7 @@ class Lobby(threading.Thread):
             self._kept.popleft()
 
     def _post(self, match: dict[str, Any]) -> int:
-        same_bytes = stamped(match)
+        same_bytes = stamped(match) if self.sends_ts else json.dumps(match | {"nonce": uuid.uuid4().hex}).encode()
         for _ in range(TRIES):
             status, answer = NO_ANSWER, b""
             with suppress(OSError, http.client.HTTPException):

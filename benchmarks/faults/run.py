@@ -2,10 +2,7 @@
 
 import http.client
 import json
-import os
 import random
-import signal
-import time
 import uuid
 from collections import Counter
 from collections.abc import Callable
@@ -13,43 +10,45 @@ from contextlib import suppress
 from itertools import cycle
 from typing import Any
 
-from benchmarks.faults.lobby import NO_ANSWER, PLAYERS, PLAYLIST, TRIES, Lobby
+from benchmarks.faults.lobby import NO_ANSWER, PLAYERS, PLAYLIST, Lobby
 from benchmarks.harness.instance import OWNER, Client, Server, wait_for
 from benchmarks.harness.load import player_key
-from benchmarks.harness.postgres import Cluster
 
 LOBBIES = 8
+MONTHLY = "monthly"
 PATIENCE_SECONDS = 300
 
 
 class FaultRun:
-    def __init__(self, servers: list[Server], cluster: Cluster | None, token: str, matches: int) -> None:
+    def __init__(self, servers: list[Server], token: str, matches: int) -> None:
         self.servers = servers
-        self.cluster = cluster
         self.token = token
         self.matches = matches
         self.dice = random.Random(1)
-        ports = [server.port for server in servers]
-        self.lobbies = [Lobby(seed, ports, token, -(-matches // LOBBIES)) for seed in range(LOBBIES)]
+        self.lobbies = [Lobby(seed, [server.port for server in servers], token) for seed in range(LOBBIES)]
         self.injected: Counter[str] = Counter()
         self.problems: list[str] = []
         self.jobs: list[int] = []
+        self.done_during_traffic = 0
+        self.late: dict[str, dict[str, Any]] = {}
         self.voided: set[str] = set()
         self.closes = 0
 
-    def inject(self, faults: int) -> None:
-        self.ask("rating/define", {"playlists": [{"id": PLAYLIST, "seasonReset": "squish"}]})
+    def inject(self, kinds: list[Callable[[], None]], faults: int) -> None:
+        """The lobbies play on until the last fault is over, however many matches that makes."""
+        playlists = [{"id": PLAYLIST, "seasonReset": "squish"}, {"id": MONTHLY, "seasonLength": "monthly"}]
+        self.ask("rating/define", {"playlists": playlists})
         for lobby in self.lobbies:
             lobby.start()
-        # A kill follows each request for a rebuild, so that some land in the middle of one.
-        kinds: list[Callable[[], None]] = [self.drop_answers, self.kill_worker, self.close_season, self.kill_job_worker]
-        kinds += [self.void_match, self.kill_server, *([self.restart_database] if self.cluster else [])]
         try:
             for number, fault in zip(range(1, faults + 1), cycle(kinds), strict=False):
-                self.wait_until_acknowledged(self.matches * number // (faults + 1))
+                self.wait_until_acknowledged(max(self.matches * number // (faults + 1), self.acknowledged() + 50))
                 fault()
                 self.injected[fault.__name__.replace("_", " ")] += 1
             self.wait_until_acknowledged(self.matches)
+            self.wait_for_jobs()
+            for lobby in self.lobbies:
+                lobby.playing = False
             wait_for(lambda: not any(lobby.is_alive() for lobby in self.lobbies), "the lobbies", PATIENCE_SECONDS)
         finally:
             for lobby in self.lobbies:
@@ -57,58 +56,26 @@ class FaultRun:
         self.check()
 
     def acknowledged(self) -> int:
-        return sum(len(lobby.acknowledged) for lobby in self.lobbies)
+        return sum(len(lobby.acknowledged) for lobby in self.lobbies) + len(self.late)
 
     def wait_until_acknowledged(self, count: int) -> None:
         def is_reached() -> bool:
             # Each deadlock takes PostgreSQL a second to find, so a run of them would crawl on for hours.
-            if self.cluster and "deadlock detected" in self.cluster.log():
+            if any("deadlock detected" in server.new_log_lines() for server in self.servers):
                 raise RuntimeError("PostgreSQL met a deadlock")
             return self.acknowledged() >= count
 
         wait_for(is_reached, f"{count} matches", PATIENCE_SECONDS)
 
-    def drop_answers(self) -> None:
-        """Enough in a row, for some lobbies, to outlast the retries and come back under a new nonce."""
-        for number, lobby in enumerate(self.lobbies):
-            lobby.answers_to_drop = number % (TRIES + 1) + 1
+    def outcome_of(self, job: int) -> dict[str, Any]:
+        return wait_for(lambda: _ended(self.ask(f"jobs/{job}")), f"job {job}", PATIENCE_SECONDS) or {}
 
-    def kill_worker(self) -> None:
-        _kill(self.dice.choice(wait_for(self.dice.choice(self.servers).worker_pids, "a worker")))
-
-    def kill_job_worker(self) -> None:
-        for server in self.servers:
-            for pid in set(server.children()) - set(server.worker_pids()):
-                _kill(pid)
-
-    def kill_server(self) -> None:
-        server = self.dice.choice(self.servers)
-        server.kill()
-        server.start()
-
-    def restart_database(self) -> None:
-        assert self.cluster
-        for server in self.servers:
-            server.wait_until_ready()
-        self.cluster.stop(self.dice.choice(["immediate", "fast"]))
-        try:
-            with Client(server.port, self.token) as client:
-                during = [client.send("GET", "/healthz")[0], client.call("me")[0]]
-            time.sleep(0.5)
-        finally:
-            self.cluster.start()
-        self.expect(during == [503, 503], f"without its database, the server answered {during}")
-
-    def close_season(self) -> None:
-        self.closes += 1
-        self.jobs.append(self.ask("rating/season/close", {"playlist": PLAYLIST, "season": self.closes})["job"])
-
-    def void_match(self) -> None:
-        match_id = self.dice.choice([each for lobby in self.lobbies for each in list(lobby.acknowledged)])
-        self.voided.add(match_id)
-        self.jobs.append(
-            self.ask("rating/void", {"playlist": PLAYLIST, "matchId": match_id, "reason": "A drill."})["job"]
-        )
+    def wait_for_jobs(self) -> None:
+        """While the lobbies play."""
+        while self.jobs:
+            outcome = self.outcome_of(job := self.jobs.pop())
+            self.expect(outcome["state"] == "done", f"job {job} failed: {outcome['error']}")
+            self.done_during_traffic += 1
 
     def ask(self, route: str, body: dict[str, Any] | None = None) -> Any:
         """As an operator's script would: again, under one nonce, until it is answered."""
@@ -131,15 +98,13 @@ class FaultRun:
             self.problems.append(otherwise)
 
     def check(self) -> None:
-        for job in self.jobs:
-            state = wait_for(lambda job=job: _ended(self.ask(f"jobs/{job}")), f"job {job}", PATIENCE_SECONDS)  # type: ignore[misc]
-            self.expect(state == "done", f"job {job} {state}")
         statuses = sum((lobby.statuses for lobby in self.lobbies), Counter[int]())
-        self.expect(statuses.keys() <= {NO_ANSWER, 200, 503}, f"the lobbies were answered {dict(statuses)}")
+        self.expect(statuses.keys() <= {NO_ANSWER, 200, 408, 503}, f"the lobbies were answered {dict(statuses)}")
         self.expect(not any(lobby.given_up for lobby in self.lobbies), "a lobby gave a result up")
 
         instance = self.servers[0].instance
         acknowledged = {match_id: match for lobby in self.lobbies for match_id, match in lobby.acknowledged.items()}
+        acknowledged |= self.late
         lines = map(json.loads, instance.run("export_matches", *OWNER, "--playlist", PLAYLIST).stdout.splitlines())
         stored = Counter(line["matchId"] for line in lines if "matchId" in line)
         self.expect(not acknowledged.keys() - stored.keys(), "acknowledged matches are missing from the ledger")
@@ -161,16 +126,12 @@ class FaultRun:
         faults = ", ".join(f"{count} {kind}" for kind, count in self.injected.items())
         return (
             f"{self.acknowledged():,} matches acknowledged through {self.injected.total()} faults ({faults}); "
+            f"{self.done_during_traffic} corrections and late results completed during the traffic, "
             f"{sum(lobby.dropped_answers for lobby in self.lobbies)} answers dropped after the commit, "
             f"{sum(lobby.duplicates for lobby in self.lobbies)} duplicates recognized, "
             f"{sum(lobby.statuses[503] for lobby in self.lobbies)} answers of 503"
         )
 
 
-def _ended(job: dict[str, Any]) -> str | None:
-    return job["state"] if job["state"] in ("done", "failed") else None
-
-
-def _kill(pid: int) -> None:
-    with suppress(ProcessLookupError):
-        os.kill(pid, signal.SIGKILL)
+def _ended(job: dict[str, Any]) -> dict[str, Any] | None:
+    return job if job["state"] in ("done", "failed") else None

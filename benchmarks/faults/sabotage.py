@@ -5,7 +5,7 @@ from typing import Any
 
 from django.core.signals import request_started
 
-from config.settings import *  # noqa: F403
+from benchmarks.harness.shifted_settings import *  # noqa: F403
 
 
 def _break(**signal: Any) -> None:

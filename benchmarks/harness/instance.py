@@ -74,6 +74,7 @@ class Server:
         self.url = f"http://127.0.0.1:{self.port}"
         self.output = instance.folder / f"serve-{self.port}.out"
         self.log = instance.folder / f"serve-{self.port}.log"
+        self._log_read = 0
 
     def start(self) -> None:
         command = [*self.instance.program, "serve", "--port", str(self.port), "--workers", str(self.workers)]
@@ -94,6 +95,14 @@ class Server:
             return len(self.worker_pids()) == self.workers and self.is_healthy() and bool(self.output.read_text())
 
         wait_for(ready, "the server")
+
+    def new_log_lines(self) -> str:
+        """Since the last call."""
+        with self.log.open("rb") as log:
+            log.seek(self._log_read)
+            text = log.read()
+        self._log_read += len(text)
+        return text.decode(errors="replace")
 
     def is_healthy(self) -> bool:
         with suppress(OSError, http.client.HTTPException), Client(self.port) as client:
@@ -165,7 +174,7 @@ class Client:
             raise RuntimeError(f"{route} answered {status}: {answer}")
         return answer
 
-    def finish(self, job: int, seconds: float = 90) -> None:
+    def finish(self, job: int | str, seconds: float = 90) -> None:
         def is_done() -> bool:
             status = self.ok(f"jobs/{job}")
             if status["state"] == "failed":

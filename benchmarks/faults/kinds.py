@@ -1,0 +1,155 @@
+"""The things that go wrong in a fault run."""
+
+import os
+import signal
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+from benchmarks.faults.lobby import PLAYERS, PLAYLIST, TRIES
+from benchmarks.faults.run import MONTHLY, PATIENCE_SECONDS, FaultRun
+from benchmarks.harness.clock import Clock
+from benchmarks.harness.disk import Disk
+from benchmarks.harness.instance import Client, wait_for
+from benchmarks.harness.load import player_key, random_match
+from benchmarks.harness.postgres import Cluster
+
+YEAR = 365 * 86_400
+RECENT_MATCHES = 500
+
+
+class Faults:
+    def __init__(self, run: FaultRun, cluster: Cluster | None, disk: Disk | None, clock: Clock) -> None:
+        self.run = run
+        self.cluster = cluster
+        self.disk = disk
+        self.clock = clock
+        self.dice, self.servers, self.lobbies = run.dice, run.servers, run.lobbies
+
+    def in_turn(self) -> list[Callable[[], None]]:
+        """A kill follows each request for a rebuild, so that some land in the middle of one."""
+        quick = [self.drop_answers, self.close_season, self.kill_job_worker, self.late_results, self.kill_worker]
+        quick += [self.void_match, self.kill_server, *([self.restart_database] if self.cluster else [])]
+        slow = [self.lose_secret, self.step_clock_back, *([self.fill_disk] if self.disk else []), self.step_clock_ahead]
+        return [*quick, *slow, *quick]
+
+    def drop_answers(self) -> None:
+        """Enough in a row, for some lobbies, to outlast the retries and come back under a new nonce."""
+        for number, lobby in enumerate(self.lobbies):
+            lobby.answers_to_drop = number % (TRIES + 1) + 1
+
+    def kill_worker(self) -> None:
+        _kill(self.dice.choice(wait_for(self.dice.choice(self.servers).worker_pids, "a worker")))
+
+    def kill_job_worker(self) -> None:
+        for server in self.servers:
+            for pid in set(server.children()) - set(server.worker_pids()):
+                _kill(pid)
+
+    def kill_server(self) -> None:
+        server = self.dice.choice(self.servers)
+        server.kill()
+        server.start()
+
+    def restart_database(self) -> None:
+        assert self.cluster
+        for server in self.servers:
+            server.wait_until_ready()
+        self.cluster.stop(self.dice.choice(["immediate", "fast"]))
+        try:
+            with Client(server.port, self.run.token) as client:
+                during = [client.send("GET", "/healthz")[0], client.call("me")[0]]
+            time.sleep(0.5)
+        finally:
+            self.cluster.start()
+        self.run.expect(during == [503, 503], f"without its database, the server answered {during}")
+
+    def close_season(self) -> None:
+        self.run.closes += 1
+        self.run.jobs.append(
+            self.run.ask("rating/season/close", {"playlist": PLAYLIST, "season": self.run.closes})["job"]
+        )
+
+    def void_match(self) -> None:
+        match_id, job = self._ask_for_void()
+        self.run.voided.add(match_id)
+        self.run.jobs.append(job)
+
+    def late_results(self) -> None:
+        for _ in range(5):
+            match = random_match(self.dice, PLAYLIST, PLAYERS)
+            match["playedAt"] = time.time() - self.dice.uniform(0, 10)
+            answer = self.run.ask("rating/submit", match)
+            self.run.late[match["matchId"]] = match
+            self.run.jobs += [answer["job"]] if "job" in answer else []
+
+    def lose_secret(self) -> None:
+        """And then every worker, so that those who answer have started without it."""
+        for server in self.servers:
+            server.wait_until_ready()
+        before = self.run.ask("player/keys", {"accounts": ["1"]})
+        file = self.servers[0].instance.folder / "data" / "player_key_secret"
+        file.unlink()
+        for server in self.servers:
+            for pid in server.worker_pids():
+                _kill(pid)
+        after = [self.run.ask("player/keys", {"accounts": ["1"]}) for _ in range(5)]
+        self.run.expect(after == [before] * 5, "keys changed when the secret's file vanished")
+        wait_for(file.exists, "the secret to be put back")
+
+    def step_clock_back(self) -> None:
+        self.clock.shift(-3600)
+        self.void_match()
+        self.kill_job_worker()
+        time.sleep(2)
+        self.clock.shift(0)
+
+    def step_clock_ahead(self) -> None:
+        """For long enough to date matches next year, and to close a month early."""
+        self.run.wait_for_jobs()
+        self.run.ask("rating/submit", random_match(self.dice, MONTHLY, PLAYERS))
+        self.clock.shift(YEAR)
+        adjustment = {"playlist": MONTHLY, "player": "a", "delta": 1, "reason": "A drill."}
+        self.run.outcome_of(self.run.ask("rating/adjust", adjustment)["job"])
+        self.run.expect(self._latest_date() > time.time() + YEAR / 2, "the clock did not move")
+        self.clock.shift(0)
+        wait_for(lambda: self._latest_date() < time.time() + 5, "the dates to heal", PATIENCE_SECONDS, pause=0.5)
+
+    def fill_disk(self) -> None:
+        assert self.disk
+        self.run.wait_for_jobs()
+        for server in self.servers:
+            server.wait_until_ready()
+        match_id, job = self._ask_for_void()
+        with self.disk.full(), Client(server.port, self.run.token) as client:
+            wait_for(lambda: client.send("GET", "/healthz")[0] == 503, "health to tell of the disk", PATIENCE_SECONDS)
+            reads = {client.call(f"rating/players?playlist={PLAYLIST}&players=a")[0] for _ in range(20)}
+            self.run.expect(reads == {200}, f"on a full disk, reads were answered {reads}")
+        outcome = self.run.outcome_of(job)
+        if outcome["state"] == "done":
+            self.run.voided.add(match_id)
+        else:
+            self.run.expect("disk is nearly full" in outcome["error"], f"job {job} failed: {outcome['error']}")
+        for server in self.servers:
+            server.wait_until_ready()
+
+    def _ask_for_void(self) -> tuple[str, int]:
+        match_id = self.dice.choice(
+            [each for lobby in self.lobbies for each in list(lobby.acknowledged)[-RECENT_MATCHES:]]
+        )
+        return match_id, self.run.ask("rating/void", {"playlist": PLAYLIST, "matchId": match_id, "reason": "A drill."})[
+            "job"
+        ]
+
+    def _latest_date(self) -> int:
+        histories = (f"playlist={PLAYLIST}&player={player_key(0)}", f"playlist={MONTHLY}&player=a")
+        return max(
+            int(entry["at"])
+            for each in histories
+            for entry in self.run.ask(f"rating/history?limit=1&{each}")["entries"]
+        )
+
+
+def _kill(pid: int) -> None:
+    with suppress(ProcessLookupError):
+        os.kill(pid, signal.SIGKILL)

@@ -1,0 +1,41 @@
+"""A file system of its own, which can be made full. Mounting one takes root."""
+
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+
+class Disk:
+    def __init__(self, folder: Path, size: int) -> None:
+        self.folder = folder
+        self._size = size
+
+    @contextmanager
+    def full(self, *, but_for: int = 0) -> Iterator[None]:
+        # It cannot shrink below what it holds, and that may be growing.
+        while not self._resize(shutil.disk_usage(self.folder).used + but_for + 4096):
+            but_for += 64 * 1024
+        try:
+            yield
+        finally:
+            self._resize(self._size)
+
+    def _resize(self, size: int) -> bool:
+        return not subprocess.run(["mount", "-o", f"remount,size={size}", self.folder], capture_output=True).returncode
+
+
+@contextmanager
+def own_disk(folder: Path, size: int = 4 * 2**30) -> Iterator[Disk | None]:
+    """In memory. None where mounting is not allowed, and `folder` is then an ordinary one."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    if subprocess.run(
+        ["mount", "-t", "tmpfs", "-o", f"size={size},mode=700", "tmpfs", folder], capture_output=True
+    ).returncode:
+        yield None
+        return
+    try:
+        yield Disk(folder, size)
+    finally:
+        subprocess.run(["umount", "--lazy", folder], check=True)
