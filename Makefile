@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo quick test lint bench faults
+.PHONY: run demo quick lowest test lint bench faults
 
 run: .venv/run.stamp  ## Start the server. ARGS="--port 9000" passes options on.
 	$(BIN)/ladderkeep serve $(ARGS)
@@ -12,6 +12,13 @@ demo: .venv/run.stamp  ## Add a sample organization with simulated play, then st
 
 quick: .venv/dev.stamp  ## The inner loop: on SQLite, without the tests that start servers and browsers.
 	$(BIN)/pytest --quiet --numprocesses auto -m 'not slow' $(ARGS)
+
+lowest:  ## The quick tests, on the oldest versions of our libraries that pyproject.toml allows.
+	$(PYTHON) -m venv --clear .venv/lowest
+	sed -n '/^dependencies/,/^]/s/.*"\(.*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .venv/lowest/requirements.txt
+	grep -E '^(factory-boy|hypothesis|pytest.*|trueskill)==' requirements-dev.txt >> .venv/lowest/requirements.txt
+	.venv/lowest/bin/pip install --quiet --requirement .venv/lowest/requirements.txt
+	.venv/lowest/bin/pytest --quiet --numprocesses auto --ignore tests/live $(ARGS)
 
 test: .venv/dev.stamp  ## Run the suite on SQLite, then on a throwaway PostgreSQL.
 	$(BIN)/python -m tests.on_both_databases $(ARGS)
