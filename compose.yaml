@@ -10,7 +10,14 @@ services:
     environment:
       DATABASE_URL: postgres://ladderkeep:${POSTGRES_PASSWORD:?set it in .env}@database/ladderkeep
       LADDERKEEP_PUBLIC_URL: ${LADDERKEEP_PUBLIC_URL:-}
-      LADDERKEEP_TRUSTED_PROXIES: ${LADDERKEEP_TRUSTED_PROXIES:-}
+      LADDERKEEP_ALLOWED_HOSTS: ${LADDERKEEP_ALLOWED_HOSTS:-}
+      # A proxy on the host reaches the published port from the network's gateway, which is fixed below.
+      LADDERKEEP_TRUSTED_PROXIES: ${LADDERKEEP_TRUSTED_PROXIES:-172.29.87.1}
+      LADDERKEEP_ANONYMOUS_RATE_LIMIT: ${LADDERKEEP_ANONYMOUS_RATE_LIMIT:-}
+      LADDERKEEP_THREADS: ${LADDERKEEP_THREADS:-}
+      LADDERKEEP_LOG_LEVEL: ${LADDERKEEP_LOG_LEVEL:-}
+      LADDERKEEP_SECRET_KEY: ${LADDERKEEP_SECRET_KEY:-}
+      LADDERKEEP_PLAYER_KEY_SECRET: ${LADDERKEEP_PLAYER_KEY_SECRET:-}
       LADDERKEEP_METRICS_TOKEN: ${LADDERKEEP_METRICS_TOKEN:-}
     volumes:
       - secrets:/data
@@ -29,6 +36,13 @@ services:
     healthcheck:
       test: pg_isready --host 127.0.0.1 --username ladderkeep
       interval: 5s
+
+networks:
+  default:
+    ipam:
+      config:
+        - subnet: 172.29.87.0/24
+          gateway: 172.29.87.1
 
 volumes:
   secrets:
