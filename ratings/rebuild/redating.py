@@ -7,7 +7,7 @@ from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist, RuleSet
 from ratings.jobs.leases import Lease
-from ratings.models import Calibration, Correction, Entry
+from ratings.models import Calibration, Change, Correction, Entry, Job
 from ratings.models.times import SECOND
 from ratings.rebuild.rebuilding import staging
 from ratings.rebuild.sweeping import sweep
@@ -26,20 +26,27 @@ def redate(lease: Lease) -> None:
     [job] = lease.jobs
     assert job.owner_id
     sweep(lease)
-    with database.owner_transaction(job.owner_id, exclusive=True), staging(lease) as stage:
+    with database.owner_transaction(job.owner_id, exclusive=True):
         now = database.clock()
-        for playlist in playlists_ahead_of(now).filter(owner=job.owner_id):
-            moved = _bring_back(playlist, now)
-            stage.plan(playlist.pk).reach_back_to(now)
-            Correction.objects.create(
-                kind=Correction.Kind.RECOMPUTE,
-                owner_id=job.owner_id,
-                playlist=playlist,
-                actor="the clock",
-                reason=f"The clock had run ahead. Entries dated in the future, now moved here in their order: {moved}.",
-                at=now,
-                job=job,
-            )
+        ahead = list(playlists_ahead_of(now).filter(owner=job.owner_id))
+        with staging(lease) as stage:
+            for playlist in ahead:
+                _record(playlist, job, now, moved=_bring_back(playlist, now))
+                stage.plan(playlist.pk).reach_back_to(now)
+        # These cannot wait for the sweep, since filing reads a player's latest time from every generation.
+        Change.objects.filter(playlist__in=ahead, at__gt=now + TOLERANCE).delete()
+
+
+def _record(playlist: Playlist, job: Job, now: int, *, moved: int) -> None:
+    Correction.objects.create(
+        kind=Correction.Kind.RECOMPUTE,
+        owner_id=playlist.owner_id,
+        playlist=playlist,
+        actor="the clock",
+        reason=f"The clock had run ahead. Entries dated in the future, now moved here in their order: {moved}.",
+        at=now,
+        job=job,
+    )
 
 
 def _bring_back(playlist: Playlist, now: int) -> int:

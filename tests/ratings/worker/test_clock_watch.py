@@ -8,8 +8,9 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from integrations import database
+from ratings.jobs.queue import claim
 from ratings.worker import clock_watch
-from ratings.worker.running import run_waiting_jobs
+from ratings.worker.running import run
 from tests.support.api import spans
 from tests.support.jobs import tick
 
@@ -34,7 +35,9 @@ def watch_for(seconds, monkeypatch):
     with monkeypatch.context() as later:
         later.setattr(time, "monotonic", lambda: then)
         watch.look()
-    run_waiting_jobs()
+    # One job only, so that what follows comes ahead of the sweep.
+    if lease := claim():
+        run(lease)
 
 
 def verified():
