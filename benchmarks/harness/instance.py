@@ -181,4 +181,4 @@ class Client:
                 raise RuntimeError(f"Job {job} failed: {status['error']}")
             return bool(status["state"] == "done")
 
-        wait_for(is_done, f"job {job}", seconds)
+        wait_for(is_done, f"job {job}", seconds, pause=0.02)

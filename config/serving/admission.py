@@ -16,6 +16,7 @@ from typing import Any, TypeVar
 
 from django.conf import settings
 
+from config.serving.fair_share import FairShare
 from config.serving.middleware import is_for_machines
 from integrations import database
 from integrations.addresses import address_in
@@ -40,8 +41,11 @@ class _Queue:
 
 
 class Door:
-    def __init__(self, name: str, *, threads: int, each: int, longest_queue: int, **pool: Any) -> None:
+    def __init__(
+        self, name: str, share: FairShare, *, threads: int, each: int, longest_queue: int, **pool: Any
+    ) -> None:
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name, **pool)
+        self._share = share
         self._each = each
         self._longest_queue = longest_queue
         self._queues: dict[Hashable, _Queue] = {}
@@ -60,7 +64,8 @@ class Door:
             async with queue.turns:
                 if gone and gone.done():
                     raise HungUp
-                return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+                async with self._share.turn(sender):
+                    return await asyncio.get_running_loop().run_in_executor(self._threads, work)
         finally:
             if gone:
                 gone.cancel()
@@ -80,19 +85,20 @@ class Visit:
 
 class Admission:
     def __init__(self) -> None:
-        threads = settings.WORKER_THREADS
+        threads, share = settings.WORKER_THREADS, FairShare()
         self.api = Door(
             "api",
+            share,
             threads=threads + 1,
             each=threads,
             longest_queue=1024,
             initializer=database.dedicate_thread_to_hot_statements,
         )
-        self.admin = Door("admin", threads=3, each=2, longest_queue=64)
-        self.pages = Door("pages", threads=3, each=2, longest_queue=128)
+        self.admin = Door("admin", share, threads=3, each=2, longest_queue=64)
+        self.pages = Door("pages", share, threads=3, each=2, longest_queue=128)
         # Checking a password takes a core for a good part of a second.
-        self.sign_in = Door("sign-in", threads=1, each=1, longest_queue=64)
-        self.refusals = Door("refusals", threads=1, each=1, longest_queue=0)
+        self.sign_in = Door("sign-in", share, threads=1, each=1, longest_queue=64)
+        self.refusals = Door("refusals", share, threads=1, each=1, longest_queue=0)
         self._tenants: dict[str, Hashable] = {}
         self._minute = 0
         self._anonymous_requests: Counter[Hashable] = Counter()

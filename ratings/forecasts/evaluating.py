@@ -86,7 +86,7 @@ class _Trial:
         ledger.rule_book = RuleBook.supposing(rules)
         self._walked += 1
         for index, pairs in enumerate(raw_forecasts(ledger, self._now)):
-            if not index % 1000:
+            if not index % 200:
                 self._progress((self._walked - 1 + index / self.matches) / self._walks)
             yield pairs
 

@@ -14,6 +14,7 @@ from integrations import database
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import Lane, claim, lane_of
 from ratings.worker.clock_watch import ClockWatch
+from ratings.worker.right_of_way import RightOfWay
 from ratings.worker.running import run
 from ratings.worker.schedule import schedule_due_jobs
 
@@ -32,6 +33,7 @@ class Dispatcher:
         self._queues = {lane: SimpleQueue[Lease]() for lane in Lane}
         self._finished = SimpleQueue[Lane]()
         self._running: Counter[Lane] = Counter()
+        self._right_of_way = RightOfWay()
         self._served: dict[int | None, None] = {}
         for lane, threads in THREADS.items():
             for _ in range(threads):
@@ -52,7 +54,8 @@ class Dispatcher:
     def _work(self, lane: Lane) -> None:
         while True:
             lease = self._queues[lane].get()
-            _surviving(partial(run, lease))
+            with self._right_of_way.running(lease):
+                _surviving(partial(run, lease))
             self._finished.put(lane)
 
 
