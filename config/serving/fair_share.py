@@ -8,10 +8,15 @@ import asyncio
 import time
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable
-from contextlib import asynccontextmanager, suppress
+from contextlib import asynccontextmanager
+
+from integrations import job_notice
 
 HALF_LIFE_SECONDS = 2
 LONGEST_WAIT_SECONDS = 0.5
+POLL_SECONDS = 0.005
+# What a small job counts as having had, since it runs in another process.
+SMALL_JOB_SECONDS = 0.25
 # Less than this of recent work is as good as none.
 NEGLIGIBLE_SECONDS = 0.02
 
@@ -21,15 +26,12 @@ class FairShare:
         self._running: Counter[Hashable] = Counter()
         self._spent: dict[Hashable, float] = {}
         self._aged_at = time.monotonic()
-        self._one_finished = asyncio.Event()
 
     @asynccontextmanager
     async def turn(self, sender: Hashable) -> AsyncIterator[None]:
-        if self._must_give_way(sender):
-            with suppress(TimeoutError):
-                async with asyncio.timeout(LONGEST_WAIT_SECONDS):
-                    while self._must_give_way(sender):
-                        await self._one_finished.wait()
+        patience = time.monotonic() + LONGEST_WAIT_SECONDS
+        while self._must_give_way(sender) and time.monotonic() < patience:
+            await asyncio.sleep(POLL_SECONDS)
         self._running[sender] += 1
         started = time.monotonic()
         try:
@@ -39,11 +41,11 @@ class FairShare:
             if not self._running[sender]:
                 del self._running[sender]
             self._charge(sender, started)
-            self._one_finished.set()
-            self._one_finished.clear()
 
     def _must_give_way(self, sender: Hashable) -> bool:
         lighter = self._spent.get(sender, 0) / 2 - NEGLIGIBLE_SECONDS
+        if lighter > SMALL_JOB_SECONDS and job_notice.is_for_another_than(sender):
+            return True
         return any(self._spent.get(other, 0) < lighter for other in self._running)
 
     def _charge(self, sender: Hashable, started: float) -> None:

@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from integrations import job_notice
 from ratings.jobs.leases import Lease
 
 YOUNG_SECONDS = 1
@@ -31,12 +32,24 @@ class RightOfWay:
         lease.on_report = stand_aside
         with self._changed:
             self._started[lease] = started
+            self._tell_the_workers()
         try:
             yield
         finally:
             with self._changed:
                 del self._started[lease]
+                self._tell_the_workers()
                 self._changed.notify_all()
+
+    def _tell_the_workers(self) -> None:
+        """Of the latest job of an organization that has no long one running."""
+        since = time.monotonic() - YOUNG_SECONDS
+        heavy = {each.organization_id for each, at in self._started.items() if at <= since}
+        for lease, started in reversed(self._started.items()):
+            if lease.organization_id and lease.organization_id not in heavy:
+                job_notice.post(lease.organization_id, started + YOUNG_SECONDS)
+                return
+        job_notice.withdraw()
 
     def _has_young_rival(self, lease: Lease) -> bool:
         since = time.monotonic() - YOUNG_SECONDS

@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from config.serving import fair_share
 from config.serving.fair_share import FairShare
 
 
@@ -10,6 +11,7 @@ from config.serving.fair_share import FairShare
 def test_only_a_heavy_sender_waits_for_a_light_one(monkeypatch, spent_before, order):
     now, served = time.monotonic(), []
     monkeypatch.setattr(time, "monotonic", lambda: now)
+    monkeypatch.setattr(fair_share, "POLL_SECONDS", 0)
 
     async def request(share, sender, steps):
         async with share.turn(sender):

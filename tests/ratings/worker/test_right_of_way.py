@@ -3,6 +3,7 @@ import time
 
 import pytest
 
+from integrations import job_notice
 from ratings.jobs.leases import Lease
 from ratings.worker.right_of_way import RightOfWay
 
@@ -19,3 +20,9 @@ def test_a_long_job_waits_for_a_new_one_of_another_organization(monkeypatch, new
             long_job.report(0.5)
         long_job.report(0.6)
     assert blocked == [waits, False]
+
+
+def test_the_workers_hear_of_a_small_job_while_it_runs():
+    with RightOfWay().running(Lease([], "", organization_id=2)):
+        assert [job_notice.is_for_another_than(tenant) for tenant in (1, 2)] == [True, False]
+    assert not job_notice.is_for_another_than(1)
