@@ -3,6 +3,7 @@
 import http.client
 import itertools
 import multiprocessing
+import os
 import random
 import re
 import socket
@@ -196,6 +197,8 @@ class _Neighbour:
 
 def _make_noise(port: int, token: str, player: str) -> None:
     """In a process of its own, so that it does not slow the one that measures."""
+    # A real one brings its own machine. Its requests queue at every door all the same.
+    os.nice(5)
     doors, end = _Neighbour(port, token, player).connections(), time.monotonic() + SECONDS + 8
     done: Counter[str] = Counter()
 

@@ -16,7 +16,7 @@ from typing import Any, TypeVar
 
 from django.conf import settings
 
-from config.serving.fair_share import FairShare
+from config.serving.fair_share import Account, FairShare
 from config.serving.middleware import is_for_machines
 from integrations import database
 from integrations.addresses import address_in
@@ -45,6 +45,7 @@ class Door:
         self, name: str, share: FairShare, *, threads: int, each: int, longest_queue: int, **pool: Any
     ) -> None:
         self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name, **pool)
+        self._name = name
         self._share = share
         self._each = each
         self._longest_queue = longest_queue
@@ -64,7 +65,7 @@ class Door:
             async with queue.turns:
                 if gone and gone.done():
                     raise HungUp
-                async with self._share.turn(sender):
+                async with self._share.turn(Account(self._name, sender)):
                     return await asyncio.get_running_loop().run_in_executor(self._threads, work)
         finally:
             if gone:

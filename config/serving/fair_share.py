@@ -9,49 +9,67 @@ import time
 from collections import Counter
 from collections.abc import AsyncIterator, Hashable
 from contextlib import asynccontextmanager
+from typing import NamedTuple
 
 from integrations import job_notice
 
 HALF_LIFE_SECONDS = 2
-LONGEST_WAIT_SECONDS = 0.5
-POLL_SECONDS = 0.005
-# What a small job counts as having had, since it runs in another process.
-SMALL_JOB_SECONDS = 0.25
+LONGEST_WAIT_SECONDS = 1
+POLL_SECONDS = 0.01
 # Less than this of recent work is as good as none.
 NEGLIGIBLE_SECONDS = 0.02
+# What a small job counts as having had, since it runs in another process.
+SMALL_JOB_SECONDS = 0.1
+SLOW_SECONDS = 0.05
+
+
+class Account(NamedTuple):
+    """For each door apart, so that a crowd at a tenant's pages is not charged to its lobbies."""
+
+    door: str
+    sender: Hashable
 
 
 class FairShare:
     def __init__(self) -> None:
-        self._running: Counter[Hashable] = Counter()
-        self._spent: dict[Hashable, float] = {}
+        self._running: Counter[Account] = Counter()
+        self._spent: dict[Account, float] = {}
+        self._slow: set[Account] = set()
         self._aged_at = time.monotonic()
 
     @asynccontextmanager
-    async def turn(self, sender: Hashable) -> AsyncIterator[None]:
+    async def turn(self, account: Account) -> AsyncIterator[None]:
         patience = time.monotonic() + LONGEST_WAIT_SECONDS
-        while self._must_give_way(sender) and time.monotonic() < patience:
+        while self._must_give_way(account) and time.monotonic() < patience:
             await asyncio.sleep(POLL_SECONDS)
-        self._running[sender] += 1
+        self._running[account] += 1
         started = time.monotonic()
         try:
             yield
         finally:
-            self._running[sender] -= 1
-            if not self._running[sender]:
-                del self._running[sender]
-            self._charge(sender, started)
+            self._running[account] -= 1
+            if not self._running[account]:
+                del self._running[account]
+            self._charge(account, time.monotonic() - started)
 
-    def _must_give_way(self, sender: Hashable) -> bool:
-        lighter = self._spent.get(sender, 0) / 2 - NEGLIGIBLE_SECONDS
-        if lighter > SMALL_JOB_SECONDS and job_notice.is_for_another_than(sender):
+    def _must_give_way(self, account: Account) -> bool:
+        # What has begun cannot be held back, so among others, slow requests go one at a time.
+        if account in self._slow and account in self._running and len(self._spent) > 1:
+            return True
+        lighter = self._spent.get(account, 0) / 2 - NEGLIGIBLE_SECONDS
+        if lighter > SMALL_JOB_SECONDS and job_notice.is_for_another_than(account.sender):
             return True
         return any(self._spent.get(other, 0) < lighter for other in self._running)
 
-    def _charge(self, sender: Hashable, started: float) -> None:
-        now = time.monotonic()
-        if now - self._aged_at > HALF_LIFE_SECONDS / 4:
-            left = 0.5 ** ((now - self._aged_at) / HALF_LIFE_SECONDS)
+    def _charge(self, account: Account, seconds: float) -> None:
+        age = time.monotonic() - self._aged_at
+        if age > HALF_LIFE_SECONDS / 4:
+            left = 0.5 ** (age / HALF_LIFE_SECONDS)
             self._spent = {each: spent * left for each, spent in self._spent.items() if spent > NEGLIGIBLE_SECONDS}
-            self._aged_at = now
-        self._spent[sender] = self._spent.get(sender, 0) + now - started
+            self._slow &= self._spent.keys()
+            self._aged_at += age
+        self._spent[account] = self._spent.get(account, 0) + seconds
+        if seconds > SLOW_SECONDS:
+            self._slow.add(account)
+        else:
+            self._slow.discard(account)
