@@ -20,7 +20,7 @@ from ratings.worker.schedule import schedule_due_jobs
 
 log = logging.getLogger("ladderkeep.jobs")
 
-POLL_SECONDS = 0.1
+POLL_SECONDS = 0.05
 SCHEDULE_SECONDS = 15
 CLOCK_SECONDS = 5
 THREADS = {Lane.CORRECTIONS: 4, Lane.PREVIEWS: 2, Lane.ANALYSIS: 2, Lane.UPKEEP: 1}

@@ -1,4 +1,7 @@
-"""Jobs' threads share one interpreter. So a long job stands aside while another organization's has only just begun."""
+"""Jobs' threads share one interpreter. So an organization with a long job running stands aside for a small one.
+
+A job counts as small for its first second, unless its organization also has an older one running.
+"""
 
 import threading
 import time
@@ -23,34 +26,31 @@ class RightOfWay:
         def stand_aside(progress: float) -> None:
             nonlocal waited
             now = time.monotonic()
-            # For no longer than it has worked, so that a stream of small jobs can at most halve its speed.
-            patience = min(YOUNG_SECONDS, now - started - YOUNG_SECONDS - 2 * waited)
+            # For little longer than it has worked, so that a stream of small jobs can at most halve its speed.
+            patience = min(YOUNG_SECONDS, YOUNG_SECONDS + now - started - 2 * waited)
             with self._changed:
-                self._changed.wait_for(lambda: not self._has_young_rival(lease), max(0, patience))
+                self._changed.wait_for(lambda: lease in (small := self._small()) or not small, max(0, patience))
             waited += time.monotonic() - now
 
         lease.on_report = stand_aside
         with self._changed:
             self._started[lease] = started
-            self._tell_the_workers()
+            self._announce()
         try:
             yield
         finally:
             with self._changed:
                 del self._started[lease]
-                self._tell_the_workers()
-                self._changed.notify_all()
+                self._announce()
 
-    def _tell_the_workers(self) -> None:
-        """Of the latest job of an organization that has no long one running."""
+    def _small(self) -> list[Lease]:
         since = time.monotonic() - YOUNG_SECONDS
         heavy = {each.organization_id for each, at in self._started.items() if at <= since}
-        for lease, started in reversed(self._started.items()):
-            if lease.organization_id and lease.organization_id not in heavy:
-                job_notice.post(lease.organization_id, started + YOUNG_SECONDS)
-                return
-        job_notice.withdraw()
+        return [each for each in self._started if each.organization_id and each.organization_id not in heavy]
 
-    def _has_young_rival(self, lease: Lease) -> bool:
-        since = time.monotonic() - YOUNG_SECONDS
-        return any(at > since and each.organization_id != lease.organization_id for each, at in self._started.items())
+    def _announce(self) -> None:
+        self._changed.notify_all()
+        if small := self._small():
+            job_notice.post(small[-1].organization_id or 0, self._started[small[-1]] + YOUNG_SECONDS)
+        else:
+            job_notice.withdraw()
