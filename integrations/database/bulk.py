@@ -58,6 +58,21 @@ class RowWriter:
                     copy.write_row(row)
 
 
+class PairWriter:
+    """Writes a few rows to each of two tables. On PostgreSQL that takes one round trip."""
+
+    def __init__(self, first: RowWriter, second: RowWriter) -> None:
+        self._writers = first, second
+        self._sql = f"WITH first AS ({first.sql}) {second.sql.replace('$1', '$2')}"
+
+    def __call__(self, *rows: Sequence[msgspec.Struct]) -> None:
+        if POSTGRESQL:
+            run(self._sql, list(map(as_json, rows)))
+        else:
+            for writer, some in zip(self._writers, rows, strict=True):
+                writer(some)
+
+
 def load_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Insert values that are already as the database takes them, as fast as it can."""
     names = ", ".join(f'"{name}"' for name in columns)

@@ -84,8 +84,8 @@ def _file(owner_id: int, submission: Submission, actor: str, any_age: bool, nonc
         job = late_results.request_rating(owner_id=owner_id, playlist_id=playlist_id, entry_id=entry_id, actor=actor)
         return Filed(current_ratings(owner_id=owner_id, playlist=submission.playlist, keys=keys), {}, job=job)
     changes = apply_match(engine, result, standings, Position(playlist_id, generation_id, at, entry_id, season))
-    storage.write_standings([standings[change.player_id] for change in changes if change.kind != UNRATED])
-    storage.write_changes(changes)
+    rated = [standings[change.player_id] for change in changes if change.kind != UNRATED]
+    storage.write_standings_and_changes(rated, changes)
     return _answer(changes, dict(zip(players, keys, strict=True)))
 
 

@@ -54,10 +54,10 @@ def test_a_host_that_is_not_configured_is_our_trouble(lobby):
 
 @pytest.mark.parametrize("trouble", [OperationalError("database is locked"), ZeroDivisionError()])
 def test_trouble_of_our_own_is_a_503_that_writes_nothing(lobby, monkeypatch, trouble):
-    def fail(rows):
+    def fail(*rows):
         raise trouble
 
     before = ledger_rows()
-    monkeypatch.setattr(storage, "write_changes", fail)
+    monkeypatch.setattr(storage, "write_standings_and_changes", fail)
     refused(lobby.post("rating/submit", match("a", "b", nonce="n")), 503)
     assert ledger_rows() == before
