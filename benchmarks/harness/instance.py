@@ -181,4 +181,8 @@ class Client:
                 raise RuntimeError(f"Job {job} failed: {status['error']}")
             return bool(status["state"] == "done")
 
-        wait_for(is_done, f"job {job}", seconds, pause=0.02)
+        # Closely at first, to time a small job, and then seldom enough to take nothing from a large one.
+        with suppress(TimeoutError):
+            wait_for(is_done, f"job {job}", seconds=2, pause=0.02)
+            return
+        wait_for(is_done, f"job {job}", seconds, pause=0.1)

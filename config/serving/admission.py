@@ -11,6 +11,7 @@ from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import partial
 from ipaddress import ip_network
 from typing import Any, TypeVar
 
@@ -65,8 +66,8 @@ class Door:
             async with queue.turns:
                 if gone and gone.done():
                     raise HungUp
-                async with self._share.turn(Account(self._name, sender)):
-                    return await asyncio.get_running_loop().run_in_executor(self._threads, work)
+                begin = partial(asyncio.get_running_loop().run_in_executor, self._threads, work)
+                return await self._share.take_turn(Account(self._name, sender), begin)
         finally:
             if gone:
                 gone.cancel()

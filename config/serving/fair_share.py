@@ -5,11 +5,11 @@ served. Waiting costs the one nothing and being served costs the other, so the t
 """
 
 import asyncio
+import sys
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Hashable
-from contextlib import asynccontextmanager
-from typing import NamedTuple
+from collections.abc import Awaitable, Callable, Hashable
+from typing import NamedTuple, TypeVar
 
 from integrations import job_notice
 
@@ -21,6 +21,11 @@ NEGLIGIBLE_SECONDS = 0.02
 # What a small job counts as having had, since it runs in another process.
 SMALL_JOB_SECONDS = 0.1
 SLOW_SECONDS = 0.05
+# A quick request gives up the interpreter at each statement, and waits this long for each slow one to hand it back.
+# The short interval costs throughput, so it holds only while there are slow requests.
+SWITCH_SECONDS, SHORT_SWITCH_SECONDS = 0.005, 0.001
+
+T = TypeVar("T")
 
 
 class Account(NamedTuple):
@@ -37,15 +42,14 @@ class FairShare:
         self._slow: set[Account] = set()
         self._aged_at = time.monotonic()
 
-    @asynccontextmanager
-    async def turn(self, account: Account) -> AsyncIterator[None]:
+    async def take_turn(self, account: Account, begin: Callable[[], Awaitable[T]]) -> T:
         patience = time.monotonic() + LONGEST_WAIT_SECONDS
         while self._must_give_way(account) and time.monotonic() < patience:
             await asyncio.sleep(POLL_SECONDS)
         self._running[account] += 1
         started = time.monotonic()
         try:
-            yield
+            return await begin()
         finally:
             self._running[account] -= 1
             if not self._running[account]:
@@ -68,6 +72,7 @@ class FairShare:
             self._spent = {each: spent * left for each, spent in self._spent.items() if spent > NEGLIGIBLE_SECONDS}
             self._slow &= self._spent.keys()
             self._aged_at += age
+            sys.setswitchinterval(SHORT_SWITCH_SECONDS if self._slow else SWITCH_SECONDS)
         self._spent[account] = self._spent.get(account, 0) + seconds
         if seconds > SLOW_SECONDS:
             self._slow.add(account)

@@ -5,7 +5,6 @@ import logging
 import multiprocessing
 import os
 import signal
-import sys
 import threading
 import time
 from collections.abc import Iterator
@@ -28,8 +27,6 @@ from integrations.secret_files import read_secret, stored_secret
 log = logging.getLogger("ladderkeep.server")
 
 CONNECTIONS_PER_WORKER = 4096
-# A quick request gives up the interpreter at each statement, and by default waits 5 ms to get it back from a slow one.
-SWITCH_SECONDS = 0.001
 HEADER_SECONDS = 20
 HEADER_BYTES = 32 * 1024
 SHUTDOWN_SECONDS = 15
@@ -79,7 +76,6 @@ def load_gateway() -> Any:
     logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     # Spares the collector from walking all of Django on every full pass.
     gc.freeze()
-    sys.setswitchinterval(SWITCH_SECONDS)
     return gateway
 
 

@@ -12,6 +12,8 @@ from ratings.jobs.leases import LEASE_MICROSECONDS, Lease, is_resting, is_runnin
 from ratings.models import Job
 
 MAX_JOBS_A_REBUILD = 10_000
+# By hand, since a worker asks many times a second.
+latest_job = database.Statement("SELECT max(id) FROM ratings_job")
 
 
 class Lane(IntEnum):

@@ -3,6 +3,7 @@
 import logging
 import sys
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
@@ -12,7 +13,7 @@ from django.db import InterfaceError, OperationalError, connection
 
 from integrations import database
 from ratings.jobs.leases import Lease
-from ratings.jobs.queue import Lane, claim, lane_of
+from ratings.jobs.queue import Lane, claim, lane_of, latest_job
 from ratings.worker.clock_watch import ClockWatch
 from ratings.worker.right_of_way import RightOfWay
 from ratings.worker.running import run
@@ -25,7 +26,7 @@ SCHEDULE_SECONDS = 15
 CLOCK_SECONDS = 5
 THREADS = {Lane.CORRECTIONS: 4, Lane.PREVIEWS: 2, Lane.ANALYSIS: 2, Lane.UPKEEP: 1}
 # A short job gives up the interpreter at each statement, and by default waits 5 ms for each long one to hand it back.
-SWITCH_SECONDS = 0.0005
+SWITCH_SECONDS = 0.001
 
 
 class Dispatcher:
@@ -34,12 +35,18 @@ class Dispatcher:
         self._finished = SimpleQueue[Lane]()
         self._running: Counter[Lane] = Counter()
         self._right_of_way = RightOfWay()
+        self._last_news: object = None
         self._served: dict[int | None, None] = {}
         for lane, threads in THREADS.items():
             for _ in range(threads):
                 threading.Thread(target=self._work, args=[lane], daemon=True).start()
 
     def dispatch(self) -> None:
+        """A look at the whole queue takes time from running jobs, so it waits for news, or for a second to pass."""
+        news = latest_job(), int(time.monotonic())
+        if news == self._last_news and self._finished.empty():
+            return
+        self._last_news = news
         while not self._finished.empty():
             self._running[self._finished.get()] -= 1
         while lease := claim(

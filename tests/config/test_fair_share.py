@@ -12,19 +12,21 @@ def test_only_a_heavy_sender_waits_for_a_light_one(monkeypatch, spent_before, or
     now, served = time.monotonic(), []
     monkeypatch.setattr(time, "monotonic", lambda: now)
     monkeypatch.setattr(fair_share, "POLL_SECONDS", 0)
+    share = FairShare()
 
-    async def request(share, sender, steps):
-        async with share.turn(Account("api", sender)):
+    def request(sender, steps=0, seconds=0):
+        async def work():
+            nonlocal now
+            now += seconds
             for _ in range(steps):
                 await asyncio.sleep(0)
             served.append(sender)
 
+        return share.take_turn(Account("api", sender), work)
+
     async def story():
-        nonlocal now
-        share = FairShare()
-        async with share.turn(Account("api", "other")):
-            now += spent_before
-        await asyncio.gather(request(share, "light", steps=9), request(share, "other", steps=0))
+        await request("other", seconds=spent_before)
+        await asyncio.gather(request("light", steps=9), request("other"))
 
     asyncio.run(story())
-    assert served == order
+    assert served[1:] == order
