@@ -15,6 +15,7 @@ from typing import Any
 import django
 from django.conf import settings
 from django.core.cache import close_caches
+from django.core.handlers.base import reset_urlconf
 from django.core.signals import request_finished, request_started
 from django.db import close_old_connections, reset_queries
 from django.utils.module_loading import import_string
@@ -69,7 +70,12 @@ def load_gateway() -> Any:
     import_string(f"{settings.ROOT_URLCONF}.urlpatterns")
     # These cost a tenth of a read, and `database.drop_dead_connection` does the part that we need.
     for request_signal in (request_started, request_finished):
-        for receiver in (close_old_connections, close_caches, *([] if settings.DEBUG else [reset_queries])):
+        for receiver in (
+            close_old_connections,
+            close_caches,
+            reset_urlconf,
+            *([] if settings.DEBUG else [reset_queries]),
+        ):
             request_signal.disconnect(receiver)
     # Our log lines name no source file, thread or process. The logging HOWTO gives these switches.
     logging._srcfile = None

@@ -25,15 +25,13 @@ class PlayerRating(Struct, gc=False):
 def current_ratings(*, owner_id: int, playlist: str, keys: Collection[str]) -> dict[str, PlayerRating]:
     """As stored, not aged. A player without one is absent, unless the client would then assume wrongly."""
     ratings, cleared, rules = {}, [], None
-    for settings_json, key, rating, deviation, volatility, games, last_played, was_cleared in sql.READ_RATINGS(
-        owner_id, playlist, as_json(keys)
-    ):
+    for text, rating, deviation, volatility, games, last_played in sql.READ_RATINGS(owner_id, playlist, as_json(keys)):
         if rating is not None:
-            ratings[key] = PlayerRating(rating, deviation, volatility, games, last_played)
-        elif was_cleared:
-            cleared.append(key)
-        elif settings_json:
-            rules = stored_rules(settings_json)
+            ratings[text] = PlayerRating(rating, deviation, volatility, games, last_played)
+        elif games == sql.CLEARED_ROW:
+            cleared.append(text)
+        elif games == sql.RULES_ROW:
+            rules = stored_rules(text)
     if rules is None:
         raise no_playlist(playlist)
     start = engine_for(rules).newcomer()
