@@ -9,7 +9,6 @@ import re
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from ipaddress import ip_network
@@ -19,6 +18,7 @@ from django.conf import settings
 
 from config.serving.fair_share import Account, FairShare
 from config.serving.middleware import is_for_machines
+from config.serving.threads import Threads
 from integrations import database
 from integrations.addresses import address_in
 from integrations.refusal import Refusal, unavailable
@@ -37,15 +37,23 @@ class HungUp(Exception):
 
 @dataclass
 class _Queue:
+    account: Account
     turns: asyncio.Semaphore
     length: int = 0
 
 
 class Door:
     def __init__(
-        self, name: str, share: FairShare, *, threads: int, each: int, longest_queue: int, **pool: Any
+        self,
+        name: str,
+        share: FairShare,
+        *,
+        threads: int,
+        each: int,
+        longest_queue: int,
+        prepare: Callable[[], None] | None = None,
     ) -> None:
-        self._threads = ThreadPoolExecutor(threads, thread_name_prefix=name, **pool)
+        self._threads = Threads(name, threads, prepare)
         self._name = name
         self._share = share
         self._each = each
@@ -59,15 +67,16 @@ class Door:
     async def run(
         self, sender: Hashable, work: Callable[[], T], hanging_up: Callable[[], Awaitable[None]] | None = None
     ) -> T:
-        queue = self._queues.get(sender) or self._queues.setdefault(sender, _Queue(asyncio.Semaphore(self._each)))
+        if sender not in self._queues:
+            self._queues[sender] = _Queue(Account(self._name, sender), asyncio.Semaphore(self._each))
+        queue = self._queues[sender]
         gone = asyncio.ensure_future(hanging_up()) if hanging_up and queue.turns.locked() else None
         queue.length += 1
         try:
             async with queue.turns:
                 if gone and gone.done():
                     raise HungUp
-                begin = partial(asyncio.get_running_loop().run_in_executor, self._threads, work)
-                return await self._share.take_turn(Account(self._name, sender), begin)
+                return await self._share.take_turn(queue.account, partial(self._threads.run, work))
         finally:
             if gone:
                 gone.cancel()
@@ -94,7 +103,7 @@ class Admission:
             threads=threads + 1,
             each=threads,
             longest_queue=1024,
-            initializer=database.dedicate_thread_to_hot_statements,
+            prepare=database.dedicate_thread_to_hot_statements,
         )
         self.admin = Door("admin", share, threads=3, each=2, longest_queue=64)
         self.pages = Door("pages", share, threads=3, each=2, longest_queue=128)

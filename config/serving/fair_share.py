@@ -7,7 +7,6 @@ served. Waiting costs the one nothing and being served costs the other, so the t
 import asyncio
 import sys
 import time
-from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from typing import NamedTuple, TypeVar
 
@@ -37,7 +36,7 @@ class Account(NamedTuple):
 
 class FairShare:
     def __init__(self) -> None:
-        self._running: Counter[Account] = Counter()
+        self._running: dict[Account, int] = {}
         self._spent: dict[Account, float] = {}
         self._slow: set[Account] = set()
         self._aged_at = time.monotonic()
@@ -46,7 +45,7 @@ class FairShare:
         patience = time.monotonic() + LONGEST_WAIT_SECONDS
         while self._must_give_way(account) and time.monotonic() < patience:
             await asyncio.sleep(POLL_SECONDS)
-        self._running[account] += 1
+        self._running[account] = self._running.get(account, 0) + 1
         started = time.monotonic()
         try:
             return await begin()
