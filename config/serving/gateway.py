@@ -89,7 +89,16 @@ class Gateway:
         else:
             answer.content = response.content
             response.close()
+            _untangle(response)
         return answer
+
+
+def _untangle(response: Any) -> None:
+    """DRF's view, request and response refer to each other. Left to the collector, they slow a read by a thirtieth."""
+    if context := getattr(response, "renderer_context", None):
+        vars(context["view"]).clear()
+        vars(context["request"]).clear()
+        context.clear()
 
 
 async def _stream(visit: Visit, answer: _Answer, protocol: Any) -> None:

@@ -77,9 +77,6 @@ def load_gateway() -> Any:
             *([] if settings.DEBUG else [reset_queries]),
         ):
             request_signal.disconnect(receiver)
-    # Our log lines name no source file, thread or process. The logging HOWTO gives these switches.
-    logging._srcfile = None
-    logging.logThreads = logging.logProcesses = logging.logMultiprocessing = False
     # Spares the collector from walking all of Django on every full pass.
     gc.freeze()
     return gateway

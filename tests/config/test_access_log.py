@@ -3,17 +3,15 @@ import logging
 
 import pytest
 
-from config.serving.logs import JsonFormatter
 from tests.support.lobby import API
 
 
 @pytest.fixture
-def logged(lobby, caplog):
+def logged(lobby, caplog, capfd):
     caplog.set_level(logging.INFO)
-    caplog.clear()
+    capfd.readouterr()
     response = lobby.get("rating/players", playlist="ranked", players="secret-key")
-    [record] = caplog.records
-    return response, json.loads(JsonFormatter().format(record))
+    return response, json.loads(capfd.readouterr().err)
 
 
 def test_a_line_has_the_answers_request_id(logged):

@@ -25,10 +25,10 @@ def test_keys_are_derived_within_the_credentials_scope(callers):
         assert answer["keys"] == {"backbone:zoë": by_the_contract(scope, "backbone:zoë")}
 
 
-def test_accounts_are_not_kept(callers, caplog):
+def test_accounts_are_not_kept(callers, caplog, capfd):
     for caller in callers.values():
         succeeded(caller.post("player/keys", {"accounts": ["backbone:zoë"], "nonce": "n"}))
-    assert "backbone:" not in repr(stored_rows()) + caplog.text
+    assert "backbone:" not in repr(stored_rows()) + caplog.text + capfd.readouterr().err
 
 
 def test_an_organization_gets_the_keys_of_the_scope_it_names(lobby, organization):
