@@ -11,7 +11,7 @@ from benchmarks.harness.instance import PROJECT
 from benchmarks.harness.load import compare
 
 PLAYERS = 10_000
-SECONDS = 30
+SECONDS = 20
 ROUNDS = 60
 LONG_LEDGER = 200_000
 
