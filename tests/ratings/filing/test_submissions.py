@@ -65,7 +65,7 @@ def test_what_elo_cannot_rate_is_refused_and_writes_nothing(new_lobby, body, err
     assert ledger_rows() == before
 
 
-def test_an_account_id_is_refused_without_a_trace(lobby, caplog):
+def test_an_account_id_is_refused_without_a_trace(lobby, caplog, capfd):
     for response in (
         lobby.post("rating/submit", match("a", [" backbone:clx123"])),
         lobby.get("rating/players", playlist="ranked", players="a,backbone:clx123"),
@@ -75,4 +75,4 @@ def test_an_account_id_is_refused_without_a_trace(lobby, caplog):
     ):
         assert "account id" in refused(response, 400)
         assert "clx123" not in response.text
-    assert "clx123" not in repr(stored_rows()) + caplog.text
+    assert "clx123" not in repr(stored_rows()) + caplog.text + capfd.readouterr().err
