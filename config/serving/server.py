@@ -69,13 +69,9 @@ def load_gateway() -> Any:
     gateway = import_string("config.serving.gateway.Gateway")(wsgi_application)
     import_string(f"{settings.ROOT_URLCONF}.urlpatterns")
     # These cost a tenth of a read, and `database.drop_dead_connection` does the part that we need.
+    needless: list[Any] = [close_old_connections, close_caches, reset_urlconf]
     for request_signal in (request_started, request_finished):
-        for receiver in (
-            close_old_connections,
-            close_caches,
-            reset_urlconf,
-            *([] if settings.DEBUG else [reset_queries]),
-        ):
+        for receiver in needless if settings.DEBUG else [*needless, reset_queries]:
             request_signal.disconnect(receiver)
     # Spares the collector from walking all of Django on every full pass.
     gc.freeze()
