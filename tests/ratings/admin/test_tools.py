@@ -32,7 +32,7 @@ def ask_for_preview(request, lobby, staff):
     lobby.play("a", "b", matchId="one")
     lobby.play("b", "c")
     lobby.play("d", "c", matchId="voided")
-    lobby.correct("rating/void", matchId="voided")
+    lobby.correct("rating/void", player="d")
     url, form = TOOLS[request.param]
 
     def ask():
