@@ -23,7 +23,7 @@ def admin_url(obj: Any, view: str = "change") -> str:
 
 def shown_time(moment: datetime) -> str:
     """The admin formats a time in a model's field, but not one that a method returns."""
-    return date_format(moment, "DATETIME_FORMAT")
+    return f"{date_format(moment, 'DATETIME_FORMAT')} UTC"
 
 
 def actor_of(request: HttpRequest) -> str:

@@ -31,7 +31,7 @@ class CloseSeason(CorrectionTool):
     """Archive the board of those who played in it, apply the playlist's reset to them, and open the next season."""
 
     slug, title = "close-season", "Close season"
-    season = forms.IntegerField(widget=forms.HiddenInput, min_value=1)
+    season = forms.IntegerField(widget=forms.NumberInput(attrs={"readonly": True}), min_value=1)
 
     def prepare(self) -> None:
         self.fields["season"].initial = self.target.generation.season

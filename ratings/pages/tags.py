@@ -61,3 +61,9 @@ def percent(share: float) -> str:
 def record_on(place: Place, board: Board) -> Record | BoardRow:
     """A past season's board shows that season's record, and the live one the career's."""
     return place.season if board.closed else place.row
+
+
+@register.filter
+def form_within(place: Place, record: Record | BoardRow) -> str:
+    """No more of the latest results than the record beside them counts."""
+    return place.row.form[::-1][: record.wins + record.losses + record.draws][::-1]

@@ -67,3 +67,11 @@ def test_the_movers_day_is_that_of_the_playlists_zone(new_lobby, client):
     lobby = new_lobby(model="elo_performance", timeZone="America/Los_Angeles")
     lobby.import_file("date,winner,loser\n2024-03-31 10:00,Ann,Bo\n2024-03-31 19:30,Ann,Bo\n")
     assert re.search(r"Sunday, 31 Mar 2024 Ann \+57", text_of(client.get(home(lobby))))
+
+
+def test_a_past_boards_form_has_only_that_seasons_results(lobby, client):
+    for sides in ("ab", "ba"):
+        lobby.play(*sides)
+        lobby.close_season()
+    forms = re.findall(r'<span class="form">(.*?)</span></span>', client.get(home(lobby) + "seasons/2/").text)
+    assert {re.sub("<.*?>", "", form) for form in forms} == {"W", "L"}
