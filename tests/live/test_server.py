@@ -106,7 +106,7 @@ def test_it_refuses_a_database_user_who_cannot_create_tables(new_instance):
     url = urlsplit(new_instance().database_url)
     user = f"user_of_{url.path[1:]}"
     with psycopg.connect(url.geturl(), autocommit=True) as connection:
-        connection.execute(f"CREATE ROLE {user} LOGIN; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
-    instance = new_instance(DATABASE_URL=url._replace(netloc=f"{user}@{url.netloc.rpartition('@')[2]}").geturl())
+        connection.execute(f"CREATE ROLE {user} LOGIN PASSWORD 'x'; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
+    instance = new_instance(DATABASE_URL=url._replace(netloc=f"{user}:x@{url.netloc.rpartition('@')[2]}").geturl())
     [sentence] = instance.run("serve", "--port", free_port(), check=False).stderr.splitlines()
     assert "GRANT USAGE, CREATE" in sentence
