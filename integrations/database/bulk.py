@@ -1,7 +1,7 @@
 """Writing and deleting many rows at a time."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from typing import Any, TypeVar
 
 import msgspec
@@ -18,6 +18,8 @@ CHUNK_ROWS = 20_000 if POSTGRESQL else 5_000
 
 # COPY costs PostgreSQL far less for each row than JSON does, and takes a round trip more.
 COPY_FROM_ROWS = 200
+# Each statement gives up the interpreter and waits to have it back, so SQLite takes many rows in one.
+ROWS_A_STATEMENT = 50
 
 T = TypeVar("T")
 
@@ -38,7 +40,10 @@ class RowWriter:
         if POSTGRESQL:
             source = f"SELECT {columns} FROM json_populate_recordset(NULL::{table}, $1::json)"
         else:
-            source = f"VALUES ({', '.join('?' * len(row_type.__struct_fields__))})"
+            one_row = f"({', '.join('?' * len(row_type.__struct_fields__))})"
+            source = f"VALUES {one_row}"
+            many_rows = ", ".join([one_row] * ROWS_A_STATEMENT)
+            self._many_rows_sql = f"INSERT INTO {table} ({columns}) VALUES {many_rows} {on_conflict}"
         self.sql = f"INSERT INTO {table} ({columns}) {source} {on_conflict}"
         self._copy = None if on_conflict else f"COPY {table} ({columns}) FROM STDIN (FORMAT BINARY)"
         self._fields: list[Any] = [model._meta.get_field(name) for name in row_type.__struct_fields__]
@@ -47,7 +52,10 @@ class RowWriter:
         if not rows:
             return
         if not POSTGRESQL:
-            run(self.sql, list(map(msgspec.structs.astuple, rows)), many=True)
+            values = map(msgspec.structs.astuple, rows)
+            for _ in range(len(rows) // ROWS_A_STATEMENT):
+                run(self._many_rows_sql, list(chain.from_iterable(islice(values, ROWS_A_STATEMENT))))
+            run(self.sql, list(values), many=True)
         elif self._copy is None or len(rows) < COPY_FROM_ROWS:
             run(self.sql, [as_json(rows)])
         else:

@@ -20,7 +20,7 @@ from ratings.models import Change, ClearedRating, Entry, Rating, Revision, Rewri
 from ratings.rebuild.staging import Stage
 
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
-GATHERED_ROWS = 60_000
+GATHERED_ROWS = 100_000
 
 Row = TypeVar("Row")
 
