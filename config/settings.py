@@ -30,7 +30,8 @@ class Env(environ.Env):  # type: ignore[misc]
 
 
 env = Env()
-env.read_env(Path.cwd() / ".env", encoding="utf-8-sig")
+if Path(".env").exists():
+    env.read_env(Path.cwd() / ".env", encoding="utf-8-sig")
 # An empty variable is the same as none.
 env.ENVIRON = {name: value.strip() for name, value in os.environ.items() if value.strip()}
 
