@@ -37,6 +37,7 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
 
     ranked: bool = True
     placement_games: Annotated[int, Meta(ge=0, le=1000)] = 10
+    inactive_after_days: Annotated[int, Meta(ge=0, le=36_500)] = 90
     min_participation: Annotated[float, Meta(ge=0, le=1)] = 0.25
     leaver_takes_loss: bool = True
     divisions: Divisions = ()
@@ -146,6 +147,7 @@ def read_rules(settings: dict[str, Any], *, within: str = "") -> Rules:
 HELP = {
     "ranked": "An unranked playlist records results and rates nobody.",
     "placementGames": "A player with fewer rated games is provisional, and has no rank.",
+    "inactiveAfterDays": "A player who has missed more than this, up to the latest match, has no rank. 0 is never.",
     "minParticipation": "A player who was there for less of a match is not rated for it.",
     "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
     "divisions": "Named bands of the board, each with the score that it starts from.",

@@ -49,6 +49,7 @@ class BoardLine(Shape):
     draws: int
     division: str | None
     provisional: bool
+    inactive: bool
     at_peak: bool
     season: Annotated[Record, Meta(description="Their record within this board's season.")]
 
@@ -77,7 +78,7 @@ class LeaderboardView(Endpoint):
             own = board.place_of(player.person_id) if player else None
             return Leaderboard(
                 season=board.number,
-                total=board.total(),
+                total=board.total,
                 own=_board_line(own, query.player) if own else None,
                 rows=[_board_line(place, place.row.player.key) for place in board.page(query.offset, query.limit)],
             )
@@ -98,6 +99,7 @@ def _board_line(place: Place, key: str | None) -> BoardLine:
         draws=row.draws,
         division=place.division,
         provisional=place.provisional,
+        inactive=place.inactive,
         at_peak=place.at_peak,
         season=place.season,
     )

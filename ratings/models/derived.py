@@ -11,6 +11,8 @@ from ratings.models.versions import Versioned, unless_replayed
 # Always true. Only a query that says so can use the board's index, and so a look-up by player cannot: the planner
 # would otherwise walk that index whole for a new playlist, which it takes to be empty.
 IN_BOARD_ORDER = Q(games__gte=0)
+# The same, for the index by last match.
+BY_ACTIVITY = Q(wins__gte=0)
 # True of about one history row for each player and season, so an index of those lists a season's players.
 FIRST_GAME_OF_A_SEASON = Q(season_games=1)
 
@@ -61,13 +63,14 @@ class Rating(BoardRow):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["playlist", "player", "added"], name="one_rating_a_player")]
-        # With the last three, a rank is counted from the index alone.
         indexes = [
+            # With the last four, a rank is counted from the index alone.
             models.Index(
-                fields=["playlist", "-score", "player", "games", "added", "retired"],
+                fields=["playlist", "-score", "player", "last_played", "added", "retired", "games"],
                 condition=IN_BOARD_ORDER,
                 name="board_order",
-            )
+            ),
+            models.Index(fields=["playlist", "last_played"], condition=BY_ACTIVITY, name="board_activity"),
         ]
 
     def __str__(self) -> str:

@@ -8,6 +8,7 @@ from django.db.models.functions import Floor
 from playlists.models import Playlist, RuleSet
 from ratings.ledger.calendar import day_start
 from ratings.models import ArchivedRating, Player, Season
+from ratings.models.derived import BY_ACTIVITY
 from ratings.models.times import SECOND
 from ratings.pages.charts import histogram, round_step
 from ratings.pages.naming import is_listed
@@ -32,7 +33,7 @@ def movers(board: Board) -> dict[str, Any] | None:
     """Of the latest day with a rated match, among those who played on it."""
 
     def scan() -> tuple[int | None, list[int]]:
-        played = board.rows.filter(games__gt=0)
+        played = board.rows.filter(BY_ACTIVITY, games__gt=0)
         latest = played.aggregate(latest=Max("last_played"))["latest"]
         day = None if latest is None else day_start(latest, board.rules)
         listed = played.filter(last_played__gte=day or 0, player__hidden=False, player__key__isnull=False)
@@ -41,7 +42,7 @@ def movers(board: Board) -> dict[str, Any] | None:
         return day, [id for some in (risers, fallers) for id in some.values_list("player", flat=True)[:MOVERS_EACH_WAY]]
 
     # Only ids are remembered, so that hiding or erasing a player shows at once.
-    day, ids = board.remembered("movers", scan, lambda _: board.total())
+    day, ids = board.remembered("movers", scan, lambda _: board.total)
     rows = board.rows.filter(player__in=ids).select_related("player").order_by("-day_change")
     shown = [row for row in rows if is_listed(row.player)]
     return {"day": day * SECOND, "rows": shown} if day is not None and shown else None

@@ -82,9 +82,9 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
         raise Http404
     shown = Board(playlist, season)
     query = " ".join(request.GET.get("q", "").replace("\0", "").split())[:64]
-    page = Paginator(range(shown.total()), PAGE_ROWS).get_page(request.GET.get("page"))
+    page = Paginator(range(shown.total), PAGE_ROWS).get_page(request.GET.get("page"))
     if query:
-        places = shown.places_of(players_called(playlist.owner_id, query), SEARCH_ROWS)
+        places = shown.places_of(players_called(playlist.owner_id, query).values_list("id", flat=True)[:SEARCH_ROWS])
     else:
         places = shown.page((page.number - 1) * PAGE_ROWS, PAGE_ROWS)
     return {

@@ -1,20 +1,30 @@
 """Leaderboards, live and archived. Read one within a snapshot."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate, pairwise
+from sys import float_info
 from typing import Any, TypeVar
 
 from django.core.cache import cache
-from django.db.models import F, Func, OuterRef, QuerySet, Subquery
+from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, Subquery, When
 
-from playlists.models import Playlist
-from ratings.models import Player, Rating, Season
-from ratings.models.derived import IN_BOARD_ORDER, BoardRow
+from playlists.models import DAWN, Playlist
+from ratings.ledger.reading import live_matches
+from ratings.models import Rating, Season
+from ratings.models.derived import BY_ACTIVITY, IN_BOARD_ORDER, BoardRow
+from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.queries.seasons import find_closed_season
 
 SCANNED_AFRESH = 20_000
 CACHE_SECONDS = 30
+# So few active players are quicker to sort than to find among the inactive.
+FEW_ACTIVE = 2000
 ORDER = ("-score", "player_id")
+UPWARDS = ("score", "-player_id")
+# A board's parts, in their order.
+RANKED, PROVISIONAL, INACTIVE = range(3)
 
 T = TypeVar("T")
 
@@ -31,16 +41,14 @@ class Record:
 class Place:
     row: BoardRow
     rank: int | None
+    provisional: bool
+    inactive: bool
     division: str | None
     season: Record
 
     @property
-    def provisional(self) -> bool:
-        return self.rank is None
-
-    @property
     def at_peak(self) -> bool:
-        return not self.provisional and self.row.rating >= self.row.peak
+        return self.rank is not None and self.row.rating >= self.row.peak
 
 
 class Board:
@@ -56,10 +64,14 @@ class Board:
             self.closed = find_closed_season(playlist, self.number)
             self.rules = self.closed.rule_set.rules
             self.rows = self.closed.board
-        self.ranked = self.rows.filter(IN_BOARD_ORDER, games__gte=self.rules.placement_games)
 
+    @cached_property
     def total(self) -> int:
         return self.remembered("total", self.rows.count, lambda total: total)
+
+    @property
+    def is_large(self) -> bool:
+        return self.total > SCANNED_AFRESH
 
     def remembered(self, name: str, scan: Callable[[], T], size_of_board: Callable[[T], int]) -> T:
         """The result of a scan of the whole board: afresh for a small one, and briefly cached for a large one."""
@@ -72,51 +84,116 @@ class Board:
         return found
 
     def page(self, offset: int, limit: int) -> list[Place]:
-        """Ranked players first, then provisional ones."""
-        ranked = _ids(self.ranked, offset, limit)
-        provisional = []
-        if len(ranked) < limit:
-            passed = 0 if ranked or not offset else max(0, offset - self.ranked.count())
-            provisional = _ids(
-                self.rows.filter(IN_BOARD_ORDER, games__lt=self.rules.placement_games), passed, limit - len(ranked)
-            )
-        rows = {
-            row.player_id: row for row in self.rows.filter(player__in=ranked + provisional).select_related("player")
-        }
+        return self._numbered(_ids(self._parts, offset, limit), offset)
 
-        places: list[Place] = []
-        for position, row in enumerate((rows[player] for player in ranked), offset + 1):
-            if places:
-                rank = places[-1].rank if row.score == places[-1].row.score else position
-            else:
-                # A tie may reach back into the page before.
-                rank = self._rank(row) if offset else 1
-            places.append(self._place(row, rank))
-        return places + [self._place(rows[player], None) for player in provisional]
+    def around(self, person_id: int, limit: int) -> tuple[int, list[Place]]:
+        """A page with this player in its middle, or as near as the board's ends allow, and its offset."""
+        row = self.rows.filter(player=person_id).first()
+        if row is None:
+            return 0, []
+        higher, lower = self._split_at(row)
+        above, below = _ids(higher, 0, limit - 1, UPWARDS), _ids(lower, 0, limit)
+        above = above[: max(limit // 2, limit - len(below))]
+        offset = sum(part.count() for part in higher) - len(above)
+        return offset, self._numbered((above[::-1] + below)[:limit], offset)
+
+    def offset_of(self, person_id: int) -> int | None:
+        row = self.rows.filter(player=person_id).first()
+        return row and sum(part.count() for part in self._split_at(row)[0])
 
     def place_of(self, person_id: int) -> Place | None:
-        row = self.rows.filter(player=person_id).select_related("player").first()
-        return row and self._place(row, self._rank(row))
+        return next(iter(self.places_of([person_id])), None)
 
-    def places_of(self, players: QuerySet[Player], limit: int) -> list[Place]:
-        found = _ids(self.rows.filter(player__in=players), 0, limit)
-        better = self.ranked.filter(score__gt=OuterRef("score")).values(count=Func(F("games"), function="COUNT"))
-        rows = self.rows.filter(player__in=found).select_related("player").annotate(better=Subquery(better))
-        places = [self._place(row, row.better + 1 if self._is_ranked(row) else None) for row in rows.order_by(*ORDER)]
-        return sorted(places, key=lambda place: place.provisional)
+    def places_of(self, people: Collection[int]) -> list[Place]:
+        """In the board's order, each with their rank on the whole of it."""
+        rows = sorted(self._rows_of(people), key=lambda row: (self._part_of(row), -row.score, row.player_id))
+        ranks = self._ranks([row for row in rows if self._part_of(row) == RANKED])
+        return [self._place(row, ranks[row.score] if self._part_of(row) == RANKED else None) for row in rows]
 
-    def _is_ranked(self, row: BoardRow) -> bool:
-        return row.games >= self.rules.placement_games
+    @cached_property
+    def _active_since(self) -> int:
+        """In seconds. A closed season ranks all who played in it."""
+        if self.closed or not self.rules.inactive_after_days:
+            return DAWN
+        latest = live_matches(self.playlist.generation).order_by("at").values_list("at", flat=True).last()
+        return DAWN if latest is None else latest // SECOND - self.rules.inactive_after_days * DAY_SECONDS
 
-    def _rank(self, row: BoardRow) -> int | None:
-        return self.ranked.filter(score__gt=row.score).count() + 1 if self._is_ranked(row) else None
+    @cached_property
+    def _parts(self) -> list[QuerySet[Any]]:
+        active = in_order = self.rows.filter(IN_BOARD_ORDER)
+        inactive = in_order.none()
+        if self._active_since != DAWN:
+            lately, only_seeded = Q(last_played__gte=self._active_since), Q(last_played=0, games=0)
+            active, inactive = in_order.filter(lately | only_seeded), in_order.exclude(lately | only_seeded)
+            by_activity = [self.rows.filter(each, BY_ACTIVITY) for each in (lately, only_seeded)]
+            if self.is_large and not any(each[FEW_ACTIVE:].exists() for each in by_activity):
+                active = self.rows.filter(pk__in=by_activity[0].values("pk").union(by_activity[1].values("pk")))
+        placed = Q(games__gte=self.rules.placement_games)
+        return [active.filter(placed), active.exclude(placed), inactive]
+
+    def _part_of(self, row: BoardRow) -> int:
+        if row.games and row.last_played < self._active_since:
+            return INACTIVE
+        return PROVISIONAL if row.games < self.rules.placement_games else RANKED
+
+    def _split_at(self, row: BoardRow) -> tuple[list[QuerySet[Any]], list[QuerySet[Any]]]:
+        """What stands above a row, and what from it on, each with the nearest part first."""
+        index, parts = self._part_of(row), self._parts
+        above = parts[index].filter(Q(score__gt=row.score) | Q(player__lt=row.player_id), score__gte=row.score)
+        below = parts[index].filter(Q(score__lt=row.score) | Q(player__gte=row.player_id), score__lte=row.score)
+        return [above, *reversed(parts[:index])], [below, *parts[index + 1 :]]
+
+    def _numbered(self, people: list[int], offset: int) -> list[Place]:
+        """`people` stand next to each other on the board, from `offset` on."""
+        rows = {row.player_id: row for row in self._rows_of(people)}
+        places: list[Place] = []
+        for position, row in enumerate((rows[player] for player in people), offset + 1):
+            rank: int | None = position
+            if self._part_of(row) != RANKED:
+                rank = None
+            elif places and row.score == places[-1].row.score:
+                rank = places[-1].rank
+            elif offset and not places:
+                # A tie may reach back into the page before.
+                rank = position - self._parts[RANKED].filter(score=row.score, player__lt=row.player_id).count()
+            places.append(self._place(row, rank))
+        return places
+
+    def _ranks(self, rows: list[BoardRow]) -> dict[float, int]:
+        """By score. Only the stretch between one score and the next is counted, so any number take one pass."""
+        player_with = {row.score: row.player_id for row in rows}
+        ceilings = [When(player=player_with[low], then=high) for high, low in pairwise([float_info.max, *player_with])]
+        if not ceilings:
+            return {}
+        between = self._parts[RANKED].filter(score__gt=OuterRef("score"), score__lte=OuterRef("ceiling"))
+        stretches = dict(
+            self.rows.filter(player__in=player_with.values())
+            .annotate(ceiling=Case(*ceilings))
+            .values_list("score", Subquery(between.values(count=Func(F("games"), function="COUNT"))))
+        )
+        better = accumulate(stretches[score] for score in player_with)
+        return {score: count + 1 for score, count in zip(player_with, better, strict=True)}
+
+    def _rows_of(self, people: Collection[int]) -> QuerySet[Any]:
+        return self.rows.filter(player__in=people).select_related("player")
 
     def _place(self, row: BoardRow, rank: int | None) -> Place:
         games, wins, losses = row.season_games, row.season_wins, row.season_losses
-        in_season = Record(games, wins, losses, games - wins - losses) if row.season == self.number else Record()
-        return Place(row, rank, self.rules.division(row.score), in_season)
+        return Place(
+            row,
+            rank,
+            provisional=row.games < self.rules.placement_games,
+            inactive=self._part_of(row) == INACTIVE,
+            division=self.rules.division(row.score),
+            season=Record(games, wins, losses, games - wins - losses) if row.season == self.number else Record(),
+        )
 
 
-def _ids(rows: QuerySet[Any], offset: int, limit: int) -> list[int]:
-    """Ids alone, so that a deep offset steps through the index and never the table."""
-    return list(rows.order_by(*ORDER).values_list("player_id", flat=True)[offset : offset + limit])
+def _ids(parts: Sequence[QuerySet[Any]], offset: int, limit: int, order: tuple[str, str] = ORDER) -> list[int]:
+    """Of a stretch through these parts. Ids alone, so that a deep offset steps through the index, not the table."""
+    ids: list[int] = []
+    for part in parts:
+        found = list(part.order_by(*order).values_list("player_id", flat=True)[offset : offset + limit - len(ids)])
+        offset = max(0, offset - part.count()) if offset and not found else 0
+        ids += found
+    return ids
