@@ -1,3 +1,7 @@
+from typing import Annotated
+
+from msgspec import Meta
+
 from integrations.api.wire import Body, PlaylistId, Query
 
 
@@ -13,3 +17,6 @@ class PlaylistBody(Body, kw_only=True):
 
     def __post_init__(self) -> None:
         self.playlist = self.playlist.strip()
+
+
+Limit = Annotated[int, Meta(ge=1, le=100)]

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ratings.api import lobby, moderation, predicting, reading
+from ratings.api import boards, histories, lobby, matches, moderation, predicting
 
 # /api/docs keeps this order within each scope. Django tries them in it too, so the busiest come first.
 urlpatterns = [
@@ -8,10 +8,10 @@ urlpatterns = [
     path("rating/players", lobby.PlayersView.as_view()),
     path("player/names", lobby.NamesView.as_view()),
     path("rating/predict", predicting.PredictView.as_view()),
-    path("rating/leaderboard", reading.LeaderboardView.as_view()),
-    path("rating/history", reading.HistoryView.as_view()),
-    path("rating/match", reading.MatchView.as_view()),
-    path("rating/seasons", reading.SeasonsView.as_view()),
+    path("rating/leaderboard", boards.LeaderboardView.as_view()),
+    path("rating/history", histories.HistoryView.as_view()),
+    path("rating/match", matches.MatchView.as_view()),
+    path("rating/seasons", histories.SeasonsView.as_view()),
     path("rating/void", moderation.VoidView.as_view()),
     path("jobs/<id>", moderation.JobView.as_view()),
     path("rating/restore", moderation.RestoreView.as_view()),

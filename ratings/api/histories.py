@@ -1,0 +1,113 @@
+"""What has happened to a rating, and to a playlist."""
+
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta
+
+from integrations import database
+from integrations.api.endpoint import Endpoint, operation
+from integrations.api.wire import Answer, PlayerKey, Shape, pattern, player_key
+from integrations.models import Scope
+from playlists.lookup import find_playlist
+from ratings.api.examples import ANN, PLAYLIST
+from ratings.api.shapes import Limit, PlaylistQuery
+from ratings.ledger.roster import player_by_key
+from ratings.models import Change
+from ratings.models.times import SECOND
+from ratings.queries.history import CURSOR_PATTERN, changes_of, page_of
+from ratings.queries.seasons import list_seasons
+
+
+class HistoryQuery(PlaylistQuery):
+    player: PlayerKey
+    limit: Limit = 50
+    cursor: Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an earlier answer")] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.player = player_key("player", self.player)
+
+
+class HistoryEntry(Shape):
+    kind: Annotated[str, Meta(description="match, season or adjustment")]
+    at: int
+    season: int
+    match_id: str | None
+    before: float
+    after: float
+    delta: float
+
+
+class History(Answer):
+    next: str | None
+    entries: list[HistoryEntry]
+
+
+_HISTORY_KINDS: dict[str, str] = {Change.Kind.RESET: "season", Change.Kind.ADJUSTMENT: "adjustment"}
+
+
+class HistoryView(Endpoint):
+    """List every change to a player's rating, newest first."""
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={**PLAYLIST, "player": ANN})
+    def get(self, query: HistoryQuery) -> History:
+        with database.snapshot():
+            playlist = find_playlist(self.caller.owner_id, query.playlist)
+            player = player_by_key(self.caller.owner_id, query.player)
+            if player is None:
+                return History(None, [])
+            changes = changes_of(playlist, player.person_id).exclude(kind=Change.Kind.UNRATED)
+            rows, following = page_of(changes, query.cursor, query.limit)
+        entries = [
+            HistoryEntry(
+                _HISTORY_KINDS.get(row.kind, "match"),
+                row.at // SECOND,
+                row.season,
+                row.match_id,
+                row.rating_before,
+                row.rating,
+                row.delta,
+            )
+            for row in rows
+        ]
+        return History(following, entries)
+
+
+class SeasonLine(Shape):
+    number: int
+    opened: int = msgspec.field(name="from")
+    closed: Annotated[int, Meta(description="Null for the open season.")] | None = msgspec.field(name="to")
+    matches: int
+    squished: bool
+    carried_over: Annotated[str, Meta(description="Why a squish that the rules asked for was not made.")] | None
+
+
+class Seasons(Answer):
+    seasons: list[SeasonLine]
+
+
+class SeasonsView(Endpoint):
+    """List seasons, from the first to the open one."""
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example=PLAYLIST)
+    def get(self, query: PlaylistQuery) -> Seasons:
+        with database.snapshot():
+            spans = list_seasons(find_playlist(self.caller.owner_id, query.playlist))
+        return Seasons(
+            [
+                SeasonLine(
+                    span.number,
+                    span.opened_at // SECOND,
+                    None if span.closed_at is None else span.closed_at // SECOND,
+                    span.matches,
+                    span.squished,
+                    span.carried_over,
+                )
+                for span in spans
+            ]
+        )
