@@ -7,13 +7,13 @@ from msgspec import Meta
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, PlayerKey, Shape, player_key
+from integrations.api.wire import Answer, FieldProblem, PlayerKey, Query, Shape, player_key, player_keys
 from integrations.models import Scope
-from playlists.lookup import find_playlist
+from playlists.lookup import find_playlist, playlists
 from ratings.api.examples import ANN, PLAYLIST
 from ratings.api.shapes import Limit, PlaylistQuery
-from ratings.ledger.roster import player_by_key
-from ratings.queries.boards import Board, Place, Record
+from ratings.ledger.roster import look_up, player_by_key
+from ratings.queries.boards import Board, Place, Record, places_across
 
 Count = Annotated[int, Meta(ge=0, le=1_000_000_000)]
 
@@ -23,10 +23,15 @@ class BoardQuery(PlaylistQuery):
     offset: Count = 0
     limit: Limit = 50
     player: PlayerKey | None = None
+    around: PlayerKey | None = None
+    players: Annotated[str, Meta(description="Up to 100 keys, separated by commas.")] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.player = self.player and player_key("player", self.player)
+        self.around = self.around and player_key("around", self.around)
+        if bool(self.offset) + bool(self.around) + (self.players is not None) > 1:
+            raise FieldProblem("offset", "cannot go with around or players, nor those with each other")
 
 
 class BoardLine(Shape):
@@ -50,6 +55,7 @@ class BoardLine(Shape):
 class Leaderboard(Answer):
     season: int
     total: int
+    offset: Annotated[int, Meta(description="How many rows of the board stand above a page.")] | None
     own: BoardLine | None = msgspec.field(name="self")
     rows: list[BoardLine]
 
@@ -57,31 +63,70 @@ class Leaderboard(Answer):
 class LeaderboardView(Endpoint):
     """Read a page of the board, or of a past season's.
 
-    It is ordered by `score`: the rating, less twice the deviation under the default model. A player with fewer than
-    `placementGames` games is `provisional`, and has no `rank`. `player` asks for that player's own row as `self`.
+    It is ordered by `score`: the rating, less twice the deviation under the default model. A player who is
+    `provisional` or `inactive` has no `rank`. `player` asks for that player's own row as `self`.
+
+    In place of an `offset`, `around` centres the page on a player, and `players` asks for just those rows, such as
+    somebody's friends, with their ranks on the whole board.
     """
 
     required_scope = Scope.RATING_READ
 
     @operation(example={**PLAYLIST, "player": ANN})
     def get(self, query: BoardQuery) -> Leaderboard:
+        listed = [] if query.players is None else player_keys("players", query.players)
+        own_key = query.player or query.around
+        sent = [*listed, *filter(None, [query.around, query.player])]
         with database.snapshot():
             board = Board(find_playlist(self.caller.owner_id, query.playlist), query.season)
-            player = player_by_key(self.caller.owner_id, query.player) if query.player else None
-            own = board.place_of(player.person_id) if player else None
-            return Leaderboard(
-                season=board.number,
-                total=board.total,
-                own=_board_line(own, query.player) if own else None,
-                rows=[_board_line(place, place.row.player.key) for place in board.page(query.offset, query.limit)],
-            )
+            roster = look_up(self.caller.owner_id, sent)
+            people = {key: roster.person(key) for key in sent if key in roster.ids}
+            offset: int | None = None
+            if query.players is not None:
+                places = board.places_of([people[key] for key in listed if key in people])
+            elif query.around:
+                offset, places = board.around(people.get(query.around, 0), query.limit)
+            else:
+                offset, places = query.offset, board.page(query.offset, query.limit)
+            own = None
+            if own_key in people:
+                on_the_page = (place for place in places if place.row.player_id == people[own_key])
+                own = next(on_the_page, None) or board.place_of(people[own_key])
+            # A key that was merged away is answered as it was sent, where the rows were asked for by key.
+            as_sent = {people[key]: key for key in (*listed, query.around) if key in people}
+            rows = [_line(place, as_sent.get(place.row.player_id)) for place in places]
+            return Leaderboard(board.number, board.total, offset, own and _line(own, own_key), rows)
 
 
-def _board_line(place: Place, key: str | None) -> BoardLine:
+class ProfileQuery(Query):
+    player: PlayerKey
+
+    def __post_init__(self) -> None:
+        self.player = player_key("player", self.player)
+
+
+class Profile(Answer):
+    playlists: dict[str, BoardLine]
+
+
+class ProfileView(Endpoint):
+    """Read a player's row on every playlist that they have played."""
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={"player": ANN})
+    def get(self, query: ProfileQuery) -> Profile:
+        with database.snapshot():
+            player = player_by_key(self.caller.owner_id, query.player)
+            found = places_across(playlists().filter(owner=self.caller.owner_id), player.person_id) if player else ()
+            return Profile({playlist.slug: _line(place, query.player) for playlist, place in found})
+
+
+def _line(place: Place, key_as_sent: str | None) -> BoardLine:
     row = place.row
     return BoardLine(
         rank=place.rank,
-        player=key,
+        player=key_as_sent or row.player.key,
         name=row.player.name or None,
         score=row.score,
         rating=row.rating,

@@ -9,6 +9,7 @@ urlpatterns = [
     path("player/names", lobby.NamesView.as_view()),
     path("rating/predict", predicting.PredictView.as_view()),
     path("rating/leaderboard", boards.LeaderboardView.as_view()),
+    path("player/profile", boards.ProfileView.as_view()),
     path("rating/history", histories.HistoryView.as_view()),
     path("rating/match", matches.MatchView.as_view()),
     path("rating/seasons", histories.SeasonsView.as_view()),

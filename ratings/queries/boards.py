@@ -1,6 +1,6 @@
 """Leaderboards, live and archived. Read one within a snapshot."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate, pairwise
@@ -187,6 +187,19 @@ class Board:
             division=self.rules.division(row.score),
             season=Record(games, wins, losses, games - wins - losses) if row.season == self.number else Record(),
         )
+
+
+def places_across(playlists: QuerySet[Playlist], person_id: int) -> Iterator[tuple[Playlist, Place]]:
+    """On each of these that a player has played, the latest first."""
+    by_id = playlists.in_bulk()
+    played = (
+        Rating.objects.published()
+        .filter(playlist__in=by_id, player=person_id)
+        .values_list("last_played", "games", "playlist")
+    )
+    for _, games, playlist_id in sorted(played, reverse=True):
+        if games and (place := Board(by_id[playlist_id]).place_of(person_id)):
+            yield by_id[playlist_id], place
 
 
 def _ids(parts: Sequence[QuerySet[Any]], offset: int, limit: int, order: tuple[str, str] = ORDER) -> list[int]:

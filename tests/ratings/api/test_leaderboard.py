@@ -46,6 +46,7 @@ def test_the_callers_own_row(ladder):
         "draws": 1,
         "division": "IV",
         "provisional": False,
+        "inactive": False,
         "atPeak": True,
         "season": {"games": 1, "wins": 0, "losses": 0, "draws": 1},
     }
