@@ -101,6 +101,7 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
             "playlist": playlist.replace(SECRET, name),
             "playlists": [{"id": f"{name}-list", "name": "Taken"}],
             "matchId": f"{name}-match",
+            "other": f"{name}-2",
             "into": f"{name}-2",
             "names": {f"{name}-key": "Taken"},
             "accounts": ["1"],

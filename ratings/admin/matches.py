@@ -17,7 +17,7 @@ from ratings.corrections import drafting
 from ratings.filing.submissions import Lineup
 from ratings.models import Correction, Match, Revision
 from ratings.models.times import to_datetime
-from ratings.queries.matches import MatchRecord
+from ratings.queries.matches import match_record
 
 
 class VoidMatch(CorrectionTool):
@@ -53,7 +53,7 @@ class Amend(CorrectionTool):
     slug, title = "amend", "Amend"
 
     def prepare(self) -> None:
-        record = MatchRecord(self.target.playlist, self.target)
+        record = match_record(self.target.playlist, self.target)
         result = record.result
         self.side_numbers = range(1, len(record.sides) + 1)
         self.stats = {part.player.handle: part.seat.stats for side in record.sides for part in side}
@@ -123,7 +123,7 @@ class MatchAdmin(TenantAdmin):
 
     def panel(self, request: HttpRequest, obj: Match) -> dict[str, Any]:
         with database.snapshot():
-            record = MatchRecord(playlists().get(pk=obj.playlist_id), obj)
+            record = match_record(playlists().get(pk=obj.playlist_id), obj)
         tables = [("Result", record.result, record.sides)]
         if record.amended:
             tables.append(("As first filed", record.as_filed, record.sides_as_filed))

@@ -3,26 +3,27 @@
 from typing import Annotated
 
 import msgspec
+from django.db.models import OuterRef, Subquery
 from msgspec import Meta
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, PlayerKey, Shape, pattern, player_key
+from integrations.api.wire import Answer, PlayerKey, Shape, player_key
 from integrations.models import Scope
 from playlists.lookup import find_playlist
 from ratings.api.examples import ANN, PLAYLIST
-from ratings.api.shapes import Limit, PlaylistQuery
+from ratings.api.shapes import Cursor, Limit, PlaylistQuery
 from ratings.ledger.roster import player_by_key
-from ratings.models import Change
+from ratings.models import Change, Entry
 from ratings.models.times import SECOND
-from ratings.queries.history import CURSOR_PATTERN, changes_of, page_of
+from ratings.queries.history import changes_of, page_of
 from ratings.queries.seasons import list_seasons
 
 
 class HistoryQuery(PlaylistQuery):
     player: PlayerKey
     limit: Limit = 50
-    cursor: Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an earlier answer")] | None = None
+    cursor: Cursor | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -60,7 +61,8 @@ class HistoryView(Endpoint):
             if player is None:
                 return History(None, [])
             changes = changes_of(playlist, player.person_id).exclude(kind=Change.Kind.UNRATED)
-            rows, following = page_of(changes, query.cursor, query.limit)
+            match_id = Subquery(Entry.objects.filter(pk=OuterRef("entry_id")).values("match_id"))
+            rows, following = page_of(changes.annotate(match_id=match_id), query.cursor, query.limit)
         entries = [
             HistoryEntry(
                 _HISTORY_KINDS.get(row.kind, "match"),

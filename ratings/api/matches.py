@@ -6,14 +6,18 @@ from msgspec import Meta
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, MatchId, Shape
+from integrations.api.wire import Answer, MatchId, PlayerKey, Shape, player_key
 from integrations.models import Scope
+from integrations.refusal import invalid
 from playlists.lookup import find_playlist
-from ratings.api.examples import MATCH
-from ratings.api.shapes import PlaylistQuery
+from ratings.api.examples import ANN, BO, MATCH, PLAYLIST
+from ratings.api.shapes import Cursor, Limit, PlaylistQuery
 from ratings.filing.submissions import PlayerStats
+from ratings.ledger.roster import look_up, player_by_key
 from ratings.models.times import SECOND
-from ratings.queries.matches import MatchRecord, Part, find_match
+from ratings.queries.boards import Record
+from ratings.queries.matches import MatchRecord, Part, find_match, latest_matches, latest_matches_of, match_record
+from ratings.queries.rivalries import head_to_head
 
 
 class MatchQuery(PlaylistQuery):
@@ -73,28 +77,101 @@ class MatchView(Endpoint):
     def get(self, query: MatchQuery) -> MatchAnswer:
         with database.snapshot():
             playlist = find_playlist(self.caller.owner_id, query.playlist)
-            record = MatchRecord(playlist, find_match(playlist, query.match_id.strip()))
-        filed = record.as_filed
-        corrections = [revision.correction for revision in record.revisions]
-        detail = MatchDetail(
-            sides=_match_players(record.sides),
-            placements=record.result.placements,
-            scores=record.result.scores,
-            match_id=query.match_id.strip(),
-            played_at=record.entry.at // SECOND,
-            season=record.season,
-            model=record.rule_set.rules.model,
-            rules_version=record.rule_set.version,
-            unrated=record.why_unrated,
-            voided=record.voided,
-            original=OriginalResult(
-                _match_players(record.sides_as_filed), filed.placements, filed.scores, record.time_as_filed // SECOND
-            )
-            if record.amended
-            else None,
-            corrections=[CorrectionNote(each.kind, each.at // SECOND, each.actor, each.reason) for each in corrections],
-        )
-        return MatchAnswer(detail)
+            record = match_record(playlist, find_match(playlist, query.match_id.strip()))
+        return MatchAnswer(_detail(record))
+
+
+class MatchesQuery(PlaylistQuery):
+    player: PlayerKey | None = None
+    limit: Limit = 50
+    cursor: Cursor | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.player = self.player and player_key("player", self.player)
+
+
+class Matches(Answer):
+    next: str | None
+    matches: list[MatchDetail]
+
+
+class MatchesView(Endpoint):
+    """List a playlist's matches, or one player's, newest first.
+
+    Each is as `rating/match` gives it. Voided matches are left out.
+    """
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={**PLAYLIST, "player": ANN})
+    def get(self, query: MatchesQuery) -> Matches:
+        with database.snapshot():
+            playlist = find_playlist(self.caller.owner_id, query.playlist)
+            if query.player is None:
+                records, following = latest_matches(playlist, query.cursor, query.limit)
+            elif player := player_by_key(self.caller.owner_id, query.player):
+                records, following = latest_matches_of(playlist, player.person_id, query.cursor, query.limit)
+            else:
+                return Matches(None, [])
+        return Matches(following, list(map(_detail, records)))
+
+
+class VersusQuery(PlaylistQuery):
+    player: PlayerKey
+    other: PlayerKey
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.player, self.other = player_key("player", self.player), player_key("other", self.other)
+
+
+class Versus(Answer):
+    against: Record
+    together: Record
+
+
+class VersusView(Endpoint):
+    """Read how a player has done against another, and beside them.
+
+    It counts the matches that rated both. Among many sides, finishing ahead of the other is a win against them.
+    """
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={**PLAYLIST, "player": ANN, "other": BO})
+    def get(self, query: VersusQuery) -> Versus:
+        with database.snapshot():
+            playlist = find_playlist(self.caller.owner_id, query.playlist)
+            roster = look_up(self.caller.owner_id, [query.player, query.other])
+            if not roster.ids.keys() >= {query.player, query.other}:
+                return Versus(Record(), Record())
+            person, other = roster.person(query.player), roster.person(query.other)
+            if person == other:
+                raise invalid("other", "is the same player")
+            return Versus(*head_to_head(playlist, person, other))
+
+
+def _detail(record: MatchRecord) -> MatchDetail:
+    original, filed = None, record.as_filed
+    if record.amended:
+        sides = _match_players(record.sides_as_filed)
+        original = OriginalResult(sides, filed.placements, filed.scores, record.time_as_filed // SECOND)
+    corrections = [revision.correction for revision in record.revisions]
+    return MatchDetail(
+        sides=_match_players(record.sides),
+        placements=record.result.placements,
+        scores=record.result.scores,
+        match_id=record.entry.match_id or "",
+        played_at=record.entry.at // SECOND,
+        season=record.season,
+        model=record.rule_set.rules.model,
+        rules_version=record.rule_set.version,
+        unrated=record.why_unrated,
+        voided=record.voided,
+        original=original,
+        corrections=[CorrectionNote(each.kind, each.at // SECOND, each.actor, each.reason) for each in corrections],
+    )
 
 
 def _match_players(sides: list[list[Part]]) -> list[list[MatchPlayer]]:

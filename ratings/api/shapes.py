@@ -2,7 +2,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from integrations.api.wire import Body, PlaylistId, Query
+from integrations.api.wire import Body, PlaylistId, Query, pattern
+from ratings.queries.history import CURSOR_PATTERN
 
 
 class PlaylistQuery(Query, kw_only=True):
@@ -19,4 +20,5 @@ class PlaylistBody(Body, kw_only=True):
         self.playlist = self.playlist.strip()
 
 
+Cursor = Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an earlier answer")]
 Limit = Annotated[int, Meta(ge=1, le=100)]

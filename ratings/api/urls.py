@@ -12,6 +12,8 @@ urlpatterns = [
     path("player/profile", boards.ProfileView.as_view()),
     path("rating/history", histories.HistoryView.as_view()),
     path("rating/match", matches.MatchView.as_view()),
+    path("rating/matches", matches.MatchesView.as_view()),
+    path("rating/versus", matches.VersusView.as_view()),
     path("rating/seasons", histories.SeasonsView.as_view()),
     path("rating/void", moderation.VoidView.as_view()),
     path("jobs/<id>", moderation.JobView.as_view()),

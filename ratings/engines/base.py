@@ -94,8 +94,14 @@ class Engine(ABC, Generic[RulesT, FieldT]):
         """Why an acceptable result rates nobody."""
         return None if self.rules.ranked else "The playlist is unranked."
 
+    def forfeits(self, seat: Seat) -> bool:
+        return seat.leaver and self.rules.leaver_takes_loss
+
     def weight(self, seat: Seat) -> float:
-        return 1.0 if seat.leaver and self.rules.leaver_takes_loss else seat.participation
+        return 1.0 if self.forfeits(seat) else seat.participation
+
+    def rates(self, seat: Seat) -> bool:
+        return self.weight(seat) > 0.0 and self.weight(seat) >= self.rules.min_participation
 
     def rate(self, result: Result, skills: Skills, now: int) -> dict[int, Move]:
         """The moves of everybody whom the match rates. `skills` covers everybody listed and is not changed."""

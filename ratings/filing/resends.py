@@ -37,7 +37,7 @@ def answer_resend(owner_id: int, submission: Submission) -> Filed:
         if not same_result(filed, people_by_id(filed.players()), submission, people):
             raise Refusal(409, "match_conflict", "This matchId was already filed with a different result.")
 
-        by_player = changes_by(playlist, entry, people.values())
+        by_player = changes_by(playlist, {entry: people.values()})[entry.pk]
         changes = {key: by_player[person] for key, person in people.items() if person in by_player}
         unrated = {key: change for key, change in changes.items() if change.kind == Change.Kind.UNRATED}
         keys = [key for key in people if key not in unrated]

@@ -22,7 +22,7 @@ OPPONENTS_NAMED = 2
 def match_log(playlist: Playlist, person: Player, cursor: str) -> tuple[list[dict[str, Any]], str | None]:
     start = cursor if re.fullmatch(CURSOR_PATTERN, cursor) else None
     changes, older = page_of(changes_of(playlist, person.pk), start, LOG_ROWS)
-    ids = [change.entry_id for change in changes if change.match_id]
+    ids = [change.entry_id for change in changes if change.kind not in "SA"]
     bodies = dict(Entry.objects.filter(id__in=ids).values_list("id", "body"))
     bodies.update(
         counting_revisions(playlist.generation).filter(entry__in=ids).exclude(body="").values_list("entry", "body")
@@ -34,7 +34,7 @@ def match_log(playlist: Playlist, person: Player, cursor: str) -> tuple[list[dic
         {
             "change": change,
             "remark": remark(figures_of(change)),
-            **(_encounter(results[change.entry_id], person, people) if change.match_id else {}),
+            **(_encounter(results[change.entry_id], person, people) if change.kind not in "SA" else {}),
         }
         for change in changes
     ], older

@@ -26,7 +26,7 @@ from ratings.pages.match_sides import match_sides
 from ratings.pages.naming import is_listed, players_called
 from ratings.pages.player_log import career_chart, match_log
 from ratings.queries.boards import Board
-from ratings.queries.matches import MatchRecord
+from ratings.queries.matches import match_record
 from ratings.queries.seasons import list_seasons, why_carried_over
 
 PAGE_ROWS = 50
@@ -121,7 +121,7 @@ def player(request: HttpRequest, playlist: Playlist, public_id: str) -> Context 
 @ladder_page("match")
 def match(request: HttpRequest, playlist: Playlist, entry_id: int) -> Context:
     entry = get_object_or_404(entries_on_record(playlist.generation), pk=entry_id, kind=Entry.Kind.MATCH)
-    record = MatchRecord(playlist, entry)
+    record = match_record(playlist, entry)
     return {"record": record, "sides": match_sides(record)}
 
 

@@ -1,9 +1,9 @@
 """Reading history rows, by player or by entry."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Any
 
-from django.db.models import OuterRef, Q, QuerySet, Subquery
+from django.db.models import Q, QuerySet
 
 from integrations.database import as_json
 from playlists.models import Playlist
@@ -21,22 +21,26 @@ def changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
     return Change.objects.as_of(playlist.generation).filter(player=person_id)
 
 
-def page_of(changes: QuerySet[Change], cursor: str | None, limit: int) -> tuple[list[Any], str | None]:
-    """Changes with their `match_id`, and the cursor of the next page. A cursor survives a rebuild."""
+def page_of(
+    rows: QuerySet[Any], cursor: str | None, limit: int, *, entry_field: str = "entry_id"
+) -> tuple[list[Any], str | None]:
+    """Back through the ledger's order, with the cursor of the next page. A cursor survives a rebuild."""
     if cursor:
         at, entry_id = map(int, cursor.split("_"))
-        changes = changes.filter(Q(at__lt=at) | Q(entry_id__lt=entry_id), at__lte=at)
-    match_id = Subquery(Entry.objects.filter(pk=OuterRef("entry_id")).values("match_id"))
-    rows = list(changes.annotate(match_id=match_id).order_by("-at", "-entry_id")[: limit + 1])
-    if len(rows) <= limit:
-        return rows, None
-    return rows[:limit], f"{rows[limit - 1].at}_{rows[limit - 1].entry_id}"
+        rows = rows.filter(Q(at__lt=at) | Q(**{f"{entry_field}__lt": entry_id}), at__lte=at)
+    found = list(rows.order_by("-at", f"-{entry_field}")[: limit + 1])
+    if len(found) <= limit:
+        return found, None
+    return found[:limit], f"{found[limit - 1].at}_{getattr(found[limit - 1], entry_field)}"
 
 
-def changes_by(playlist: Playlist, entry: Entry, people: Iterable[int]) -> dict[int, Change]:
-    """What one entry did to each of these players."""
-    rows = Change.objects.as_of(playlist.generation).filter(player__in=people, at=entry.at, entry_id=entry.pk)
-    return {change.player_id: change for change in rows}
+def changes_by(playlist: Playlist, people: Mapping[Entry, Iterable[int]]) -> dict[int, dict[int, Change]]:
+    """What some entries did to some of their players: by entry, and then by player."""
+    found: dict[int, dict[int, Change]] = {entry.pk: {} for entry in people}
+    wanted = [Q(playlist=playlist, player__in=some, at=entry.at, entry_id=entry.pk) for entry, some in people.items()]
+    for change in Change.objects.as_of(playlist.generation).filter(Q(*wanted, _connector=Q.OR)) if wanted else ():
+        found[change.entry_id][change.player_id] = change
+    return found
 
 
 def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]:

@@ -1,5 +1,7 @@
-"""One match in full: as filed, as corrected, and what it did to each player. Read it within a snapshot."""
+"""Matches in full: as filed, as corrected, and what each did to its players. Read them within a snapshot."""
 
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -7,14 +9,14 @@ from typing import Any
 import msgspec
 
 from integrations.refusal import Refusal
-from playlists.models import Playlist
+from playlists.models import Playlist, RuleSet
 from ratings.engines.base import Result, Seat
-from ratings.ledger.reading import entries_on_record
+from ratings.ledger.reading import entries_on_record, live_matches
 from ratings.ledger.results import decode_result
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Change, Entry, Player, Revision
 from ratings.models.ledger import WAITING
-from ratings.queries.history import changes_by
+from ratings.queries.history import changes_by, changes_of, page_of
 
 # What an engine leaves out of the stored figures, because it is the usual case.
 USUAL_FIGURES: dict[str, Any] = {"participation": 1.0, "leaverRule": False, "guards": []}
@@ -47,23 +49,28 @@ class Part:
 
 
 class MatchRecord:
-    def __init__(self, playlist: Playlist, entry: Entry) -> None:
+    """`match_records` makes these, and gives each its `players` and `changes`."""
+
+    players: Mapping[int, Player]
+    changes: Mapping[int, Change]
+
+    def __init__(self, entry: Entry, revisions: list[Revision], rule_set: RuleSet) -> None:
         self.entry = entry
-        self.revisions: list[Revision] = list(
-            Revision.objects.as_of(playlist.generation).filter(entry=entry).select_related("correction").order_by("id")
-        )
-        latest = self.revisions[-1] if self.revisions else Revision(voided=False)
+        self.revisions = revisions
+        self.rule_set = rule_set
+        latest = revisions[-1] if revisions else Revision(voided=False)
         self.voided = latest.voided
         self.amended = bool(latest.body)
         self.as_filed = decode_result(entry.body)
-        self.result = decode_result(latest.body or entry.body)
-        self.rule_set = RuleBook.of(playlist.generation).rule_set_of(entry.rule_set_id)
+        self.result = decode_result(latest.body) if latest.body else self.as_filed
 
-        listed = {*self.as_filed.players(), *self.result.players()}
-        self._players = Player.objects.select_related("merged_into").in_bulk(listed)
-        changes = changes_by(playlist, entry, [player.person_id for player in self._players.values()])
-        self.sides = self._parts(self.result, changes)
-        self.season = next((change.season for change in changes.values()), None)
+    @cached_property
+    def sides(self) -> list[list[Part]]:
+        return self._parts(self.result, self.changes)
+
+    @property
+    def season(self) -> int | None:
+        return next((change.season for change in self.changes.values()), None)
 
     @property
     def time_as_filed(self) -> int:
@@ -82,12 +89,52 @@ class MatchRecord:
             return "The match is a late result, and waits to be rated."
         return "The match is voided." if self.voided else str(parts[0].figures["unrated"])
 
-    def _parts(self, result: Result, changes: dict[int, Change]) -> list[list[Part]]:
-        players = self._players
+    def _parts(self, result: Result, changes: Mapping[int, Change]) -> list[list[Part]]:
+        players = self.players
         return [
             [Part(seat, players[seat.player], changes.get(players[seat.player].person_id)) for seat in side]
             for side in result.sides
         ]
+
+
+def match_records(playlist: Playlist, entries: Sequence[Entry]) -> list[MatchRecord]:
+    """In as many queries for a hundred as for one."""
+    rule_book, revisions = RuleBook.of(playlist.generation), defaultdict(list)
+    of_these = Revision.objects.as_of(playlist.generation).filter(entry__in=entries)
+    for revision in of_these.select_related("correction").order_by("id"):
+        revisions[revision.entry_id].append(revision)
+    records = [MatchRecord(each, revisions[each.pk], rule_book.rule_set_of(each.rule_set_id)) for each in entries]
+    listed = {player for each in records for result in (each.as_filed, each.result) for player in result.players()}
+    players = {each.pk: each for each in Player.objects.select_related("merged_into").filter(pk__in=listed)}
+    people = {each.entry: [players[player].person_id for player in each.result.players()] for each in records}
+    changes = changes_by(playlist, people)
+    for record in records:
+        record.players, record.changes = players, changes[record.entry.pk]
+    return records
+
+
+def match_record(playlist: Playlist, entry: Entry) -> MatchRecord:
+    return match_records(playlist, [entry])[0]
+
+
+def latest_matches(
+    playlist: Playlist, cursor: str | None, limit: int, *, with_voided: bool = False
+) -> tuple[list[MatchRecord], str | None]:
+    """Newest first, and the cursor of the next page."""
+    matches = live_matches(playlist.generation)
+    if with_voided:
+        matches = Entry.objects.as_of(playlist.generation).filter(kind=Entry.Kind.MATCH)
+    entries, following = page_of(matches, cursor, limit, entry_field="id")
+    return match_records(playlist, entries), following
+
+
+def latest_matches_of(
+    playlist: Playlist, person_id: int, cursor: str | None, limit: int
+) -> tuple[list[MatchRecord], str | None]:
+    listing = changes_of(playlist, person_id).exclude(kind__in=[Change.Kind.RESET, Change.Kind.ADJUSTMENT])
+    changes, following = page_of(listing, cursor, limit)
+    entries = Entry.objects.in_bulk([change.entry_id for change in changes])
+    return match_records(playlist, [entries[change.entry_id] for change in changes]), following
 
 
 def find_match(playlist: Playlist, match_id: str) -> Entry:
