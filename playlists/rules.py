@@ -69,8 +69,11 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
         return self.season_band or (self.start - 250, self.start + 250)
 
     def division(self, score: float) -> str | None:
-        reached = [division for division in self.divisions if score >= division.start]
-        return max(reached, key=lambda division: division.start).name if reached else None
+        best = None
+        for division in self.divisions:
+            if score >= division.start and (best is None or division.start > best.start):
+                best = division
+        return best.name if best else None
 
     def settings(self) -> dict[str, Any]:
         """As `rating/define` spells them."""

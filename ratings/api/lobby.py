@@ -9,7 +9,8 @@ from integrations.api.wire import Answer, Body, PlayerKey, WriteAnswer, player_k
 from integrations.models import Scope
 from ratings.api.examples import ANN, ANNS_OLD_KEY, BO, CY, PLAYLIST, RESULT
 from ratings.api.shapes import PlaylistQuery
-from ratings.filing.submissions import Filed, Name, Submission
+from ratings.filing.answers import Filed
+from ratings.filing.submissions import Name, Submission
 from ratings.filing.submitting import file_match
 from ratings.ledger.roster import set_names
 from ratings.queries.current import PlayerRating, current_ratings

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from msgspec import UNSET
 
 from integrations import database
 from integrations.refusal import Refusal, unavailable
 from playlists.lookup import find_playlist
+from ratings.engines import engine_for
 from ratings.engines.base import Result
-from ratings.filing.submissions import Filed, Lineup, Submission
+from ratings.filing.answers import Filed, answer
+from ratings.filing.submissions import Lineup, Submission
 from ratings.ledger.match_ids import id_on_record
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
@@ -39,14 +40,11 @@ def answer_resend(owner_id: int, submission: Submission) -> Filed:
 
         by_player = changes_by(playlist, {entry: people.values()})[entry.pk]
         changes = {key: by_player[person] for key, person in people.items() if person in by_player}
-        unrated = {key: change for key, change in changes.items() if change.kind == Change.Kind.UNRATED}
-        keys = [key for key in people if key not in unrated]
+        keys = [key for key in people if key not in changes or changes[key].kind != Change.Kind.UNRATED]
         ratings = current_ratings(owner_id=owner_id, playlist=playlist.slug, keys=keys)
         late = Correction.objects.filter(entry=entry, kind=Correction.Kind.LATE)
         job = late.values_list("job", flat=True).get() if entry.added == WAITING else None
-    deltas = {key: change.delta for key, change in changes.items() if key not in unrated}
-    reasons = [msgspec.json.decode(change.figures)["unrated"] for change in unrated.values()]
-    return Filed(ratings, deltas, reasons[0] if reasons and not deltas else UNSET, job or UNSET, duplicate=True)
+    return msgspec.structs.replace(answer(engine_for(playlist.rules), ratings, changes, job), duplicate=True)
 
 
 def people_by_id(ids: list[int]) -> dict[int, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated
 
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import Meta
 
 from integrations.api.wire import (
     MILLISECONDS_FROM,
@@ -13,14 +13,12 @@ from integrations.api.wire import (
     PlayerKey,
     PlaylistId,
     Shape,
-    WriteAnswer,
     player_key,
     text,
 )
 from integrations.refusal import invalid
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Seat, Stats
-from ratings.queries.current import PlayerRating
 
 MAX_PLAYERS = 128
 
@@ -104,15 +102,6 @@ class Submission(Lineup, kw_only=True):
         self.match_id = self.match_id.strip()
         if self.played_at is not None and self.played_at >= MILLISECONDS_FROM:
             raise FieldProblem("playedAt", "looks like milliseconds; send Unix seconds")
-
-
-class Filed(WriteAnswer):
-    ratings: dict[str, PlayerRating]
-    changes: dict[str, float]
-    unrated: str | UnsetType = UNSET
-    job: (
-        Annotated[int, Meta(description="Rates a late result. Until it is done, `ratings` are without it.")] | UnsetType
-    ) = UNSET
 
 
 def check_roster(sides: list[list[str]], field: str = "") -> None:

@@ -1,8 +1,5 @@
 """Filing a match: exactly once, in one transaction, with as many statements for 128 players as for two."""
 
-import msgspec
-from msgspec import UNSET
-
 from integrations import database
 from integrations.api import nonces
 from integrations.database import as_json
@@ -10,10 +7,11 @@ from playlists.lookup import no_playlist
 from playlists.models import Generation, stored_rules
 from ratings.engines import engine_for
 from ratings.filing import late_results
+from ratings.filing.answers import Filed, answer
 from ratings.filing.resends import answer_resend
-from ratings.filing.submissions import Filed, Submission, check_suits
+from ratings.filing.submissions import Submission, check_suits
 from ratings.ledger import sql, storage
-from ratings.ledger.applying import UNRATED, ChangeRow, Position, apply_match
+from ratings.ledger.applying import UNRATED, Position, apply_match
 from ratings.ledger.match_ids import id_on_record
 from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import enrol, write_names
@@ -43,7 +41,7 @@ def _file(owner_id: int, submission: Submission, actor: str, any_age: bool, nonc
     if not found:
         raise no_playlist(submission.playlist)
     playlist_id, watermark, generation_id, season, rule_set_id, settings_json = found[0]
-    engine = engine_for(stored_rules(settings_json))
+    engine = todays_engine = engine_for(stored_rules(settings_json))
     if nonces.spend(nonce):
         raise _FiledBefore
 
@@ -82,20 +80,15 @@ def _file(owner_id: int, submission: Submission, actor: str, any_age: bool, nonc
     entry_id, at = claimed[0]
     if waits:
         job = late_results.request_rating(owner_id=owner_id, playlist_id=playlist_id, entry_id=entry_id, actor=actor)
-        return Filed(current_ratings(owner_id=owner_id, playlist=submission.playlist, keys=keys), {}, job=job)
+        return answer(
+            todays_engine, current_ratings(owner_id=owner_id, playlist=submission.playlist, keys=keys), {}, job
+        )
     changes = apply_match(engine, result, standings, Position(playlist_id, generation_id, at, entry_id, season))
     rated = [standings[change.player_id] for change in changes if change.kind != UNRATED]
     storage.write_standings_and_changes(rated, changes)
-    return _answer(changes, dict(zip(players, keys, strict=True)))
-
-
-def _answer(changes: list[ChangeRow], keys: dict[int, str]) -> Filed:
-    rated = {keys[change.player_id]: change for change in changes if change.kind != UNRATED}
-    return Filed(
-        {
-            key: PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
-            for key, now in rated.items()
-        },
-        {key: change.rating - change.rating_before for key, change in rated.items()},
-        UNSET if rated else msgspec.json.decode(changes[0].figures)["unrated"],
-    )
+    key_of = dict(zip(players, keys, strict=True))
+    ratings = {
+        key_of[now.player_id]: PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
+        for now in rated
+    }
+    return answer(todays_engine, ratings, {key_of[change.player_id]: change for change in changes})

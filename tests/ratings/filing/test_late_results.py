@@ -41,13 +41,14 @@ def test_it_is_rated_at_once_if_its_players_have_done_nothing_since(lobby):
     lobby.play("x", "y")
     lobby.correct("rating/adjust", player="x", delta=1)
     answer = lobby.play("a", "b", playedAt=HOUR_AGO)
-    assert answer.keys() == {"ok", "ratings", "changes"}
+    assert answer.keys() == {"ok", "ratings", "changes", "standings"}
     assert (answer["ratings"]["a"]["last_played"], lobby.history("a")[0]["at"]) == (HOUR_AGO, HOUR_AGO)
     assert lobby.differences() == []
 
 
 def test_otherwise_the_answer_has_the_present_ratings_and_a_job(lobby, waiting):
-    assert waiting == {"ok": True, "ratings": lobby.ratings("a"), "changes": {}, "job": waiting["job"]}
+    assert waiting.keys() == {"ok", "ratings", "changes", "standings", "job"}
+    assert (waiting["ratings"], waiting["changes"]) == (lobby.ratings("a"), {})
     assert (waiting["ratings"]["a"]["games"], lobby.differences()) == (1, [])
 
 

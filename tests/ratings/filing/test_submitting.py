@@ -12,7 +12,7 @@ from tests.support.lobby import FIVE_KEYS, MODELS
 
 def test_a_first_win(lobby):
     answer = lobby.play("a", "b")
-    assert answer.keys() == {"ok", "ratings", "changes"}
+    assert answer.keys() == {"ok", "ratings", "changes", "standings"}
     assert answer["ratings"]["a"] == {
         "rating": approx(1662.3109, abs=0.0001),
         "deviation": approx(290.3190, abs=0.0001),
@@ -64,7 +64,13 @@ def test_a_player_under_the_floor_is_absent_also_from_a_duplicate(lobby):
 
 def test_an_unranked_playlist_rates_nobody(new_lobby):
     lobby = new_lobby(ranked=False)
-    assert lobby.play("a", "b") == {"ok": True, "ratings": {}, "changes": {}, "unrated": "The playlist is unranked."}
+    assert lobby.play("a", "b") == {
+        "ok": True,
+        "ratings": {},
+        "changes": {},
+        "standings": {},
+        "unrated": "The playlist is unranked.",
+    }
     assert lobby.board() == []
 
 
