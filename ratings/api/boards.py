@@ -11,7 +11,7 @@ from integrations.api.wire import Answer, FieldProblem, PlayerKey, Query, Shape,
 from integrations.models import Scope
 from playlists.lookup import find_playlist, playlists
 from ratings.api.examples import ANN, PLAYLIST
-from ratings.api.shapes import Limit, PlaylistQuery
+from ratings.api.shapes import Hidden, Limit, PlaylistQuery
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.queries.boards import Board, Place, Record, places_across
 
@@ -38,6 +38,7 @@ class BoardLine(Shape):
     rank: int | None
     player: Annotated[str, Meta(description="Null for an erased player.")] | None
     name: str | None
+    hidden: Hidden
     score: float
     rating: float
     deviation: float
@@ -127,7 +128,8 @@ def _line(place: Place, key_as_sent: str | None) -> BoardLine:
     return BoardLine(
         rank=place.rank,
         player=key_as_sent or row.player.key,
-        name=row.player.name or None,
+        name=row.player.name_for_callers,
+        hidden=row.player.hidden,
         score=row.score,
         rating=row.rating,
         deviation=row.deviation,

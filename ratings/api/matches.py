@@ -11,7 +11,7 @@ from integrations.models import Scope
 from integrations.refusal import invalid
 from playlists.lookup import find_playlist
 from ratings.api.examples import ANN, BO, MATCH, PLAYLIST
-from ratings.api.shapes import Cursor, Limit, PlaylistQuery
+from ratings.api.shapes import Cursor, Hidden, Limit, PlaylistQuery
 from ratings.filing.submissions import PlayerStats
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.models.times import SECOND
@@ -27,6 +27,7 @@ class MatchQuery(PlaylistQuery):
 class MatchPlayer(Shape):
     player: Annotated[str, Meta(description="For an erased player, a stand-in that `rating/amend` takes.")]
     name: str | None
+    hidden: Hidden
     participation: float
     leaver: bool
     stats: PlayerStats | None
@@ -179,9 +180,14 @@ def _match_players(sides: list[list[Part]]) -> list[list[MatchPlayer]]:
 
 
 def _match_player(part: Part) -> MatchPlayer:
-    seat, change = part.seat, part.change
+    seat, person, change = part.seat, part.person, part.change
     shown = MatchPlayer(
-        part.player.handle, part.person.name or None, seat.participation, seat.leaver, PlayerStats.of(seat)
+        part.player.handle,
+        person.name_for_callers,
+        person.hidden,
+        seat.participation,
+        seat.leaver,
+        PlayerStats.of(seat),
     )
     if change:
         shown.outcome = change.get_kind_display().lower()

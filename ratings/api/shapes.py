@@ -21,4 +21,5 @@ class PlaylistBody(Body, kw_only=True):
 
 
 Cursor = Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an earlier answer")]
+Hidden = Annotated[bool, Meta(description="Staff have hidden this player, and their `name` is null.")]
 Limit = Annotated[int, Meta(ge=1, le=100)]

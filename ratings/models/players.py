@@ -62,6 +62,11 @@ class Player(models.Model):
         return self.key is None
 
     @property
+    def name_for_callers(self) -> str | None:
+        """What the API gives out, which a bot may well publish."""
+        return None if self.hidden else self.name or None
+
+    @property
     def handle(self) -> str:
         """The key, or a stand-in with which an export or an amendment can still refer to an erased player."""
         return self.key or f"erased:{self.public_id}"

@@ -18,7 +18,7 @@ from ratings.rebuild.staging import Stage
 from ratings.transfer.checking import Checker, in_chunks
 from ratings.transfer.importing import FILE_IS_GONE, uploaded_file
 from ratings.transfer.problems import BadFile
-from ratings.transfer.records import AdjustmentLine, CloseLine, MatchLine, MergeLine, Note, Record, keys_in
+from ratings.transfer.records import AdjustmentLine, CloseLine, HiddenLine, MatchLine, MergeLine, Note, Record, keys_in
 
 # Of a job's progress; the replay has the rest.
 STAGING_SHARE = 0.5
@@ -91,6 +91,8 @@ class _Writer:
                 source, target = ids[record.source], ids[record.into]
                 self.stage.merge(source, target)
                 self._noted(record, Correction.Kind.MERGE, player_id=source, arguments={"from": source, "into": target})
+        hidden = [ids[record.player] for record in records if isinstance(record, HiddenLine)]
+        Player.objects.filter(id__in=[self.stage.aliases.get(each, each) for each in hidden]).update(hidden=True)
         _write_entries(rows)
         self.plan.imported += len(rows)
         self.plan.reach_back_to(min((row.at for row in rows), default=NEVER))

@@ -21,7 +21,7 @@ from ratings.ledger.applying import Adjustment
 from ratings.ledger.match_ids import id_on_record
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
-from ratings.ledger.roster import aliases_of, look_up
+from ratings.ledger.roster import aliases_of, look_up, player_by_key
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry
 from ratings.models.players import STAND_IN
@@ -31,6 +31,7 @@ from ratings.transfer.records import (
     AdjustmentLine,
     CloseLine,
     ErasedLine,
+    HiddenLine,
     MatchLine,
     MergeLine,
     Placed,
@@ -52,17 +53,19 @@ class Report:
     adjustments: int = 0
     closes: int = 0
     merges: int = 0
+    hidden: int = 0
     rule_versions: int = 0
 
     @property
     def adds_anything(self) -> bool:
-        return any((self.matches, self.adjustments, self.closes, self.merges, self.rule_versions))
+        return any((self.matches, self.adjustments, self.closes, self.merges, self.hidden, self.rule_versions))
 
     def summary(self) -> str:
         extras = {
             "adjustment": self.adjustments,
             "season close": self.closes,
             "merge": self.merges,
+            "hidden player": self.hidden,
             "rule version": self.rule_versions,
         }
         added = [f"{_counted(self.matches, 'match', 'es')} among {_counted(self.players, 'player')}"]
@@ -122,7 +125,7 @@ class Checker:
             if isinstance(record, MergeLine) and not self._is_new_merge(record):
                 continue
             self.report.matches += isinstance(record, MatchLine)
-            self._keys.update(() if isinstance(record, MergeLine) else keys_in(record))
+            self._keys.update(() if isinstance(record, MergeLine | HiddenLine) else keys_in(record))
             new.append(record)
         self.report.players = len(self._keys)
         return new
@@ -144,6 +147,8 @@ class Checker:
         self.erased.update(filter(STAND_IN.fullmatch, keys_in(record)))
         if isinstance(record, MergeLine):
             return True
+        if isinstance(record, HiddenLine):
+            return self._is_newly_hidden(record.player)
         if self.versions and record.rules_version not in (None, *self.versions):
             raise BadFile("rulesVersion is not one that the file declares.")
         return self._is_new_in_file(record) if isinstance(record, MatchLine) else self._is_new_entry(record)
@@ -203,6 +208,12 @@ class Checker:
         self.report.closes += is_close and not known
         self.report.adjustments += not is_close and not known
         return not known
+
+    def _is_newly_hidden(self, key: str) -> bool:
+        player = player_by_key(self.playlist.owner_id, key)
+        is_new = not (player and (player.merged_into or player).hidden)
+        self.report.hidden += is_new
+        return is_new
 
     def _is_new_merge(self, merge: MergeLine) -> bool:
         if merge.source in self.erased:

@@ -9,6 +9,7 @@ from typing import Any
 
 import msgspec
 from django.db.models import Q
+from msgspec.structs import astuple
 
 from integrations import database
 from integrations.database import as_json
@@ -27,6 +28,7 @@ from ratings.transfer.records import (
     AdjustmentLine,
     CloseLine,
     ErasedLine,
+    HiddenLine,
     MatchLine,
     MergeLine,
     Record,
@@ -35,7 +37,7 @@ from ratings.transfer.records import (
 )
 
 FORMATS = ("jsonl", "csv")
-CSV_HEADER = "match_id,date,side,placement,score,player_key,name,participation,leaver,kills,deaths,adr\r\n"
+CSV_HEADER = "match_id,date,side,placement,score,player_key,name,participation,leaver,kills,deaths,adr,hidden\r\n"
 
 
 def export(playlist: Playlist, file_format: str) -> Iterator[str]:
@@ -78,7 +80,11 @@ class _Exporter:
             for each in self.ledger.rule_book.rule_sets
         ]
         for chunk, first_met in self._chunks():
-            yield [*(ErasedLine(each.handle) for each in first_met if each.erased), *map(self._record, chunk)]
+            yield [
+                *(ErasedLine(each.handle) for each in first_met if each.erased),
+                *(HiddenLine(each.key) for each in first_met if each.hidden and each.key and not each.merged_into_id),
+                *map(self._record, chunk),
+            ]
         merges = Correction.objects.filter(owner=self.owner_id, kind=Correction.Kind.MERGE, job__state="done")
         notes = {correction.player_id: correction for correction in merges}
         yield [
@@ -101,9 +107,7 @@ class _Exporter:
                     result = decode_result(latest.body or entry.body)
                     merged = with_aliases(result, self.ledger.aliases)
                     distinct = len(set(merged.players())) == len(result.players())
-                    csv.writer(text).writerows(
-                        _csv_rows(entry, spell_out(merged if distinct else result, self.players))
-                    )
+                    csv.writer(text).writerows(_csv_rows(entry, merged if distinct else result, self.players))
             yield text.getvalue()
 
     def _chunks(self) -> Iterator[tuple[list[Entry], list[Player]]]:
@@ -188,14 +192,17 @@ def _revision_note(revision: Revision, players: dict[int, Player]) -> RevisionNo
     )
 
 
-def _csv_rows(entry: Entry, lineup: Lineup) -> Iterator[list[object]]:
-    for index, side in enumerate(lineup.sides):
-        for each in side:
-            stats = (each.stats.kills, each.stats.deaths, each.stats.adr) if each.stats else ("", "", "")
-            score = lineup.scores[index] if lineup.scores else ""
-            when = to_datetime(entry.at).isoformat()
-            head = [_as_text(entry.match_id), when, index + 1, lineup.placements[index], score]
-            yield [*head, _as_text(each.player), _as_text(each.name), each.participation, int(each.leaver), *stats]
+def _csv_rows(entry: Entry, result: Result, players: dict[int, Player]) -> Iterator[list[object]]:
+    when = to_datetime(entry.at).isoformat()
+    for index, side in enumerate(result.sides):
+        score = result.scores[index] if result.scores else ""
+        head = [_as_text(entry.match_id), when, index + 1, result.placements[index], score]
+        for seat in side:
+            player = players[seat.player]
+            person = player.merged_into or player
+            stats = astuple(seat.stats) if seat.stats else ("", "", "")
+            who = [_as_text(player.handle), _as_text(person.name)]
+            yield [*head, *who, seat.participation, int(seat.leaver), *stats, int(person.hidden and not person.erased)]
 
 
 def _as_text(cell: str | None) -> str:

@@ -77,6 +77,15 @@ class ErasedLine(Shape, tag_field="kind", tag="erased"):
     player: PlayerKey
 
 
+class HiddenLine(Shape, tag_field="kind", tag="hidden"):
+    """Hides a player. No file shows one again."""
+
+    player: PlayerKey
+
+    def __post_init__(self) -> None:
+        self.player = player_key("player", self.player)
+
+
 class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
     source: PlayerKey = msgspec.field(name="from")
     into: PlayerKey
@@ -85,7 +94,7 @@ class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
         self.source, self.into = player_key("from", self.source), player_key("into", self.into)
 
 
-Record = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | MergeLine
+Record = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | HiddenLine | MergeLine
 # A record, with the place in its file that a message should name.
 Placed = tuple[str, Record]
 
@@ -95,6 +104,7 @@ KINDS: dict[str, type[Record]] = {
     "adjustment": AdjustmentLine,
     "rules": RulesLine,
     "erased": ErasedLine,
+    "hidden": HiddenLine,
     "merge": MergeLine,
 }
 
@@ -104,7 +114,7 @@ def keys_in(record: Record) -> list[str]:
         case MatchLine():
             listed = [key for lineup in record.lineups() for key in lineup.player_keys()]
             return listed + [note.player for note in record.corrections if note.player]
-        case AdjustmentLine():
+        case AdjustmentLine() | HiddenLine():
             return [record.player]
         case MergeLine():
             return [record.source, record.into]

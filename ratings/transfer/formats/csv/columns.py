@@ -61,6 +61,7 @@ PER_PLAYER = {
     "kills": [],
     "deaths": [],
     "adr": [],
+    "hidden": [],
 }
 FIELDS = sorted({*PER_MATCH, *PER_PLAYER})
 # Read as player 1 against player 2, these files would lose their other players without a word.

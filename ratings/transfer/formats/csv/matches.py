@@ -12,7 +12,7 @@ from ratings.transfer.formats.csv.columns import plain
 from ratings.transfer.formats.csv.dates import Dates
 from ratings.transfer.formats.csv.table import CsvOptions, Opener, Row, Table, find_table
 from ratings.transfer.problems import at_place, quoted
-from ratings.transfer.records import MatchLine, Placed
+from ratings.transfer.records import HiddenLine, MatchLine, Placed
 
 FIRST_WON, SECOND_WON, DRAWN = [1, 2], [2, 1], [1, 1]
 _VERDICTS = {
@@ -32,13 +32,14 @@ def read_csv(open_text: Opener, options: CsvOptions, key_scope: str) -> list[Pla
     # In a sheet kept newest first, the matches of one day are in reverse too.
     if times and times[0] > times[-1] and all(one >= other for one, other in pairwise(times)):
         matches.reverse()
-    return list(matches)
+    return [*reader.hidden.values(), *matches]
 
 
 class _Reader:
     def __init__(self, table: Table, dates: Dates, key_scope: str) -> None:
         self.table = table
         self.dates = dates
+        self.hidden: dict[str, Placed] = {}
         minter = cache(partial(key_minter, key_scope))
         # Only a name needs the secret, so a file of keys imports without it.
         self.key_of = cache(lambda name: minter()(cells.folded(name)))
@@ -132,6 +133,8 @@ class _Reader:
     def _participant(self, row: Row) -> dict[str, Any]:
         stats = {field: row.optional(field, partial(self.number, low=0)) for field in ("kills", "deaths", "adr")}
         participation = row.optional("participation", cells.share)
+        if row.optional("hidden", cells.truth):
+            self.hidden[self._key(row)] = f"Row {row.number}", HiddenLine(self._key(row))
         return {
             "player": self._key(row),
             "name": row.optional("player", cells.name),
