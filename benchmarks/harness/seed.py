@@ -16,6 +16,7 @@ def main(slug: str, players: int, matches: int) -> None:
     from integrations.owners import find_owner
     from playlists.defining import define_playlist
     from ratings.engines.base import Result, Seat
+    from ratings.ledger.name_index import index_names
     from ratings.models import Player
     from ratings.models.players import new_public_id
 
@@ -26,6 +27,8 @@ def main(slug: str, players: int, matches: int) -> None:
         newcomers = ((owner.pk, player_key(n), f"Player {n}", new_public_id(), False) for n in range(known, players))
         database.load_rows("ratings_player", ["owner_id", "key", "name", "public_id", "hidden"], newcomers)
     ids = list(Player.objects.order_by("id").values_list("id", flat=True)[:players])
+    with database.write():
+        index_names(ids[known:])
 
     def entries() -> Iterator[tuple[object, ...]]:
         dice, start = random.Random(1), time.time_ns() // 1000 - matches * 10**6

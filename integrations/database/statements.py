@@ -1,5 +1,6 @@
 """Hand-written SQL, for the few paths where the ORM costs too much."""
 
+import re
 from typing import Any
 
 import msgspec
@@ -21,7 +22,7 @@ class Statement:
     """
 
     def __init__(self, postgresql: str, *, sqlite: str = "", by_index: bool = False) -> None:
-        self.sql = postgresql if POSTGRESQL else (sqlite or postgresql).replace("$", "?")
+        self.sql = postgresql if POSTGRESQL else re.sub(r"\$(?=\d)", "?", sqlite or postgresql)
         self._by_index = by_index
 
     def __call__(self, *params: object) -> list[Any]:

@@ -7,12 +7,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, admin_url
+from integrations.admin.base import TenantFilter, Tool, actor_of, admin_url
 from integrations.tenancy import visible_to
 from playlists.lookup import playlists
 from playlists.models import Playlist
+from ratings.admin.searching import SearchedByPlayer
 from ratings.admin.tools import CorrectionTool, KeyField
 from ratings.corrections import drafting
+from ratings.ledger.name_index import index_names
 from ratings.models import Correction, Player, Rating
 from ratings.models.derived import IN_BOARD_ORDER
 from ratings.rebuild.erasing import erase, prepare_erasure
@@ -80,7 +82,7 @@ class Erase(Tool):
 
 
 @admin.register(Player)
-class PlayerAdmin(TenantAdmin):
+class PlayerAdmin(SearchedByPlayer):
     may = {"change"}
     tools = [VoidMatches, RestoreMatches, Merge, Erase]
     fields = ["owner", "key", "name", "hidden", "merged_into", "public_id"]
@@ -88,7 +90,7 @@ class PlayerAdmin(TenantAdmin):
     list_display = ["__str__", "key", "owner", "hidden", "merged_into"]
     list_filter = [("owner", TenantFilter), "hidden"]
     list_select_related = ["owner__organization", "owner__app", "merged_into"]
-    search_fields = ["key", "name", "^public_id"]
+    player_field = "pk"
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request, obj) and not (obj and (obj.erased or obj.merged_into_id))
@@ -100,6 +102,10 @@ class PlayerAdmin(TenantAdmin):
         # Before the form reads the row, or an erasure in between would get a name and a log entry back.
         with database.owner_transaction(player.owner_id, exclusive=False):
             return super().changeform_view(request, object_id, *args, **kwargs)
+
+    def save_model(self, request: HttpRequest, obj: Player, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        index_names([obj.pk])
 
     def panel(self, request: HttpRequest, obj: Player) -> dict[str, Any]:
         current = Rating.objects.published().filter(
@@ -124,7 +130,7 @@ class PlaylistFilter(admin.SimpleListFilter):
 
 
 @admin.register(Rating)
-class RatingAdmin(TenantAdmin):
+class RatingAdmin(SearchedByPlayer):
     fields = [
         "player",
         "playlist_name",
@@ -140,7 +146,6 @@ class RatingAdmin(TenantAdmin):
     list_display = ["player", "playlist_name", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
     list_filter = [PlaylistFilter]
     list_select_related = ["player", "playlist"]
-    search_fields = ["player__key", "player__name"]
     ordering = ["playlist_id", "-score", "player_id"]
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:

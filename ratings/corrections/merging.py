@@ -7,9 +7,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from integrations.refusal import Refusal
 from playlists.lookup import playlists
+from ratings.ledger.name_index import index_names
 from ratings.ledger.roster import aliases_of
 from ratings.models import Change, ClearedRating, Correction, Entry, Player
-from ratings.models.players import gives_away
+from ratings.models.names import public_name
 
 MATCHES_NAMED = 10
 
@@ -52,14 +53,15 @@ def publish_aliases(aliases: Mapping[int, int], merged: Collection[int]) -> None
     for source in Player.objects.filter(id__in=merged):
         target = Player.objects.get(pk=aliases[source.pk])
         if not target.erased:
-            names = [name for name in (target.name, source.name) if name and not gives_away(name, source.handle)]
-            target.name = names[0] if names else ""
+            keys = [source.handle, target.handle]
+            target.name = next((each for each in (target.name, source.name) if public_name(each, keys)), target.name)
         target.hidden |= source.hidden
         target.save(update_fields=["name", "hidden"])
         source.merged_into = target
         source.save(update_fields=["merged_into"])
         for cleared in ClearedRating.objects.filter(playlist__owner=source.owner_id, player=source):
             ClearedRating.objects.get_or_create(playlist_id=cleared.playlist_id, player=target)
+    index_names({aliases[source] for source in merged})
 
 
 def _histories(owner_id: int) -> list[tuple[int, QuerySet[Change]]]:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from hashlib import sha256
 
 from ratings.models import Entry
-from ratings.models.players import is_unmistakable
+from ratings.models.names import is_unmistakable
 
 
 def masked(match_id: str) -> str:

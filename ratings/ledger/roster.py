@@ -7,8 +7,9 @@ from integrations import database
 from integrations.database import as_json
 from integrations.refusal import Refusal, invalid
 from ratings.ledger import sql
+from ratings.ledger.name_index import index_names
 from ratings.models import Player
-from ratings.models.players import STAND_IN, gives_away, new_public_id
+from ratings.models.players import STAND_IN, new_public_id
 
 
 class Roster(NamedTuple):
@@ -53,13 +54,10 @@ def _erased_players(owner_id: int, stand_ins: list[str]) -> Roster:
 
 def write_names(roster: Roster, names: Mapping[str, str], *, overwrite: bool = True) -> int:
     """Return how many changed. The caller holds these players' locks, or the owner's exclusively."""
-    # Pages mask a name that gives its player's key away, but know nothing of the keys merged into it.
-    given = {
-        roster.person(key): name
-        for key, name in names.items()
-        if not (roster.ids[key] in roster.aliases and gives_away(name, key))
-    }
-    return len(sql.RENAME_PLAYERS(as_json(given), overwrite)) if given else 0
+    given = {roster.person(key): name for key, name in names.items()}
+    renamed = [player for (player,) in sql.RENAME_PLAYERS(as_json(given), overwrite)] if given else []
+    index_names(renamed)
+    return len(renamed)
 
 
 def set_names(*, owner_id: int, names: Mapping[str, str]) -> int:

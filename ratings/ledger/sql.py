@@ -49,13 +49,27 @@ RENAME_PLAYERS = Statement(
     UPDATE ratings_player player SET name = $1::jsonb ->> player.id::text
     WHERE id = ANY(ARRAY(SELECT jsonb_object_keys($1::jsonb)::bigint))
         AND name <> $1::jsonb ->> player.id::text AND (name = '' OR $2) AND key IS NOT NULL
-    RETURNING 1
+    RETURNING id
     """,
     sqlite="""
     UPDATE ratings_player SET name = given.value FROM json_each($1) given
     WHERE ratings_player.id = CAST(given.key AS INTEGER)
         AND name <> given.value AND (name = '' OR $2) AND ratings_player.key IS NOT NULL
-    RETURNING 1
+    RETURNING id
+    """,
+    by_index=True,
+)
+
+WRITE_NAME_FORMS = Statement(
+    """
+    UPDATE ratings_player player
+    SET public_name = $1::jsonb -> player.id::text ->> 0, search_name = $1::jsonb -> player.id::text ->> 1
+    WHERE id = ANY(ARRAY(SELECT jsonb_object_keys($1::jsonb)::bigint))
+    """,
+    sqlite="""
+    UPDATE ratings_player
+    SET public_name = json_extract(given.value, '$[0]'), search_name = json_extract(given.value, '$[1]')
+    FROM json_each($1) given WHERE ratings_player.id = CAST(given.key AS INTEGER)
     """,
     by_index=True,
 )

@@ -1,7 +1,7 @@
 from ratings.models.derived import ArchivedRating, Calibration, Change, ClearedRating, Rating, RewrittenPlayer, Season
 from ratings.models.jobs import Job, Upload
 from ratings.models.ledger import Correction, Entry, Match, Revision
-from ratings.models.players import Player
+from ratings.models.players import NameTerm, Player
 
 __all__ = [
     "ArchivedRating",
@@ -12,6 +12,7 @@ __all__ = [
     "Entry",
     "Job",
     "Match",
+    "NameTerm",
     "Player",
     "Rating",
     "Revision",

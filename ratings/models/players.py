@@ -6,21 +6,9 @@ from django.db.models import Q
 
 from integrations.database import IdentifierField
 from integrations.models import Owner
-
-# A name may well contain a short key such as "al" by chance. One that contains a long key gives it away.
-TELLING_KEY_LENGTH = 8
-
+from ratings.models.names import TERM_LENGTH
 
 STAND_IN = re.compile("erased:([0-9a-f]{16})")
-
-
-def gives_away(name: str, key: str) -> bool:
-    return name == key or (len(key) >= TELLING_KEY_LENGTH and key in name)
-
-
-def is_unmistakable(key: str) -> bool:
-    """Whether text that holds it can only mean it. "41" and "cheating" are keys too."""
-    return len(key) >= TELLING_KEY_LENGTH and re.fullmatch("[A-Za-z][a-z._:-]*|[A-Z._:-]*", key) is None
 
 
 def new_public_id() -> str:
@@ -28,7 +16,7 @@ def new_public_id() -> str:
 
 
 class Player(models.Model):
-    """The only row that holds a key or a name. All else refers to its id, so erasing is blanking it."""
+    """With its `NameTerm`s, all that holds a key or a name. The rest refers to its id, so erasing is blanking it."""
 
     # Rows that filing writes have no foreign key constraints: checking one locks the row it points to,
     # which every filing would then share.
@@ -37,8 +25,10 @@ class Player(models.Model):
     )
     key = IdentifierField(max_length=64, null=True)
     name = models.CharField(max_length=64, blank=True)
+    public_name = models.CharField(max_length=64, db_default="", editable=False, help_text="Empty if pages mask it.")
+    search_name = models.TextField(db_default="", editable=False)
     public_id = models.CharField(max_length=16, default=new_public_id, editable=False)
-    hidden = models.BooleanField(default=False, help_text="Public pages keep their place but not their name or page.")
+    hidden = models.BooleanField(default=False, help_text="The pages and the API keep their place, but not their name.")
     merged_into = models.ForeignKey("self", models.DO_NOTHING, null=True, db_index=False, related_name="aliases")
 
     organization_path = "owner__organization"
@@ -75,3 +65,13 @@ class Player(models.Model):
     def person_id(self) -> int:
         """The id that their ratings are kept under."""
         return self.merged_into_id or self.pk
+
+
+class NameTerm(models.Model):
+    """The index that finds a name among a million by the start of any of its words."""
+
+    pk = models.CompositePrimaryKey("owner", "term", "is_whole", "player")
+    owner = models.ForeignKey(Owner, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, related_name="+")
+    term = IdentifierField(max_length=TERM_LENGTH)
+    is_whole = models.BooleanField()

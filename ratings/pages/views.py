@@ -23,14 +23,14 @@ from ratings.models import Entry, Player
 from ratings.pages.board_extras import distribution, movers, season_winners
 from ratings.pages.calculator import Calculator
 from ratings.pages.match_sides import match_sides
-from ratings.pages.naming import is_listed, players_called
+from ratings.pages.naming import is_listed
 from ratings.pages.player_log import career_chart, match_log
 from ratings.queries.boards import Board
 from ratings.queries.matches import match_record
+from ratings.queries.search import search_board
 from ratings.queries.seasons import list_seasons, why_carried_over
 
 PAGE_ROWS = 50
-SEARCH_ROWS = 25
 SEASONS_A_PAGE = 24
 MATCHES_COUNTED = 20_000
 
@@ -82,9 +82,10 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
         raise Http404
     shown = Board(playlist, season)
     query = " ".join(request.GET.get("q", "").replace("\0", "").split())[:64]
-    page = Paginator(range(shown.total), PAGE_ROWS).get_page(request.GET.get("page"))
-    if query:
-        places = shown.places_of(players_called(playlist.owner_id, query).values_list("id", flat=True)[:SEARCH_ROWS])
+    found = search_board(shown, query) if query else None
+    page = Paginator(found.players if found else range(shown.total), PAGE_ROWS).get_page(request.GET.get("page"))
+    if found:
+        places = sorted(shown.places_of(page.object_list), key=lambda place: page.index(place.row.player_id))
     else:
         places = shown.page((page.number - 1) * PAGE_ROWS, PAGE_ROWS)
     return {
@@ -93,7 +94,7 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
         "places": places,
         "page": page,
         "query": query,
-        "search_is_cut": bool(query) and len(places) == SEARCH_ROWS,
+        "search_is_cut": found and found.is_cut,
         "distribution": distribution(shown),
         "carried_over": shown.closed and why_carried_over(shown.closed),
         "movers": None if shown.closed else movers(shown),

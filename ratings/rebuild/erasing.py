@@ -21,10 +21,12 @@ from ratings.corrections.merging import aliases_once_merged, keys_of
 from ratings.jobs.leases import Lease, TryLater
 from ratings.jobs.queue import enqueue
 from ratings.ledger.match_ids import masked
+from ratings.ledger.name_index import index_names
 from ratings.ledger.replay import players_in
 from ratings.ledger.roster import player_by_key
 from ratings.models import Correction, Entry, Job, Player, Upload
-from ratings.models.players import is_unmistakable, new_public_id
+from ratings.models.names import is_unmistakable
+from ratings.models.players import new_public_id
 from ratings.transfer.files import HistoryFile
 from ratings.transfer.mentions import lists_any
 
@@ -158,6 +160,7 @@ def _blank(players: list[Player]) -> None:
         # A new public id, so that no saved link leads to what is left.
         player.key, player.name, player.public_id = None, "", new_public_id()
         player.save()
+    index_names(player.pk for player in players)
     # By id, because the admin's log may hold a name that they have since changed.
     LogEntry.objects.filter(
         content_type__app_label="ratings",

@@ -1,0 +1,74 @@
+"""What is made of a player's name: the form that the pages show, and the forms that a search compares."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+from anyascii import anyascii
+
+# A name may well contain a short key such as "al" by chance. One that contains a long key gives it away.
+TELLING_KEY_LENGTH = 8
+TERM_LENGTH = 24
+MAX_TERMS = 16
+
+_PLAIN_WORD = re.compile("[A-Za-z][a-z._:-]*|[A-Z._:-]*")
+# Controls, and what changes the direction of the text around a name.
+_UNRULY = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Letters and a symbol by their category, which draw nothing.
+_BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
+# People type a name with or without these.
+_OPTIONAL = str.maketrans("", "", "'`._-")
+# From here on are the scripts that put no space between words.
+_FIRST_IDEOGRAPH = "\u2e80"
+
+
+def is_unmistakable(key: str) -> bool:
+    """Whether text that holds it can only mean it. "41" and "cheating" are keys too."""
+    return len(key) >= TELLING_KEY_LENGTH and not _PLAIN_WORD.fullmatch(key)
+
+
+def public_name(name: str, keys: Iterable[str]) -> str:
+    """Empty if it would show nothing, or would show any of the player's keys."""
+    tidy = " ".join(_UNRULY.sub(" ", name).split())
+    drawn = "".join(each for each in unicodedata.normalize("NFKC", tidy) if _draws(each) or each == " ")
+    return tidy if drawn.strip() and not any(_gives_away(drawn, key) for key in keys) else ""
+
+
+def fold(text: str) -> str:
+    """The same for all the ways of typing a name: without case, accents, spaces or apostrophes, and in ASCII."""
+    plain = "".join(anyascii(unicodedata.normalize("NFKC", _UNRULY.sub("", text)).casefold()).lower().split())
+    return plain.translate(_OPTIONAL) or plain
+
+
+def search_terms(name: str) -> dict[str, bool]:
+    """The folded name from each of its words on, and whether that is all of it."""
+    text = f" {unicodedata.normalize('NFKC', name)} "
+    starts = [index for index in range(2, len(text) - 1) if _starts_a_word(*text[index - 1 : index + 2])]
+    whole = fold(name)[:TERM_LENGTH]
+    terms = [whole, *(fold(text[index:])[:TERM_LENGTH] for index in starts[: MAX_TERMS - 1])]
+    return {term: term == whole for term in terms if term}
+
+
+def _draws(character: str) -> bool:
+    # What is unassigned here may be an emoji that is newer than our tables.
+    kind = unicodedata.category(character)
+    return kind[0] not in "MZ" and kind != "Cf" and character not in _BLANKS
+
+
+def _gives_away(name: str, key: str) -> bool:
+    if key.lower() not in name.lower():
+        return False
+    if not _PLAIN_WORD.fullmatch(key):
+        return len(key) >= 4 or bool(re.search(rf"(?<![^\W_]){re.escape(key)}(?![^\W_])", name))
+    # A server that keys players by words such as "ann" will name them "Ann" or "Ann Lee".
+    if len(key) >= TELLING_KEY_LENGTH:
+        return key in name or key.upper() in name
+    return bool(re.fullmatch(rf"(?i:player|user|guest)?[\W_]*{re.escape(key)}[\W_]*", name))
+
+
+def _starts_a_word(before: str, this: str, after: str) -> bool:
+    if not this.isalnum():
+        return False
+    if not before.isalnum() or this >= _FIRST_IDEOGRAPH or before.isdigit() != this.isdigit():
+        return True
+    return this.isupper() and (before.islower() or after.islower())
