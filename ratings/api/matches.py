@@ -3,6 +3,7 @@
 from typing import Annotated, Any
 
 from msgspec import Meta
+from msgspec.structs import astuple
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
@@ -181,13 +182,14 @@ def _match_players(sides: list[list[Part]]) -> list[list[MatchPlayer]]:
 
 def _match_player(part: Part) -> MatchPlayer:
     seat, person, change = part.seat, part.person, part.change
+    stats = PlayerStats(*(each or 0.0 for each in astuple(seat.stats))) if seat.stats else None
     shown = MatchPlayer(
         part.player.handle,
         person.name_for_callers,
         person.hidden,
         seat.participation,
         seat.leaver,
-        PlayerStats.of(seat),
+        stats,
     )
     if change:
         shown.outcome = change.get_kind_display().lower()

@@ -13,9 +13,11 @@ WIN, LOSS, DRAW = "W", "L", "D"
 
 
 class Stats(Struct, array_like=True, gc=False):
-    kills: float
-    deaths: float
-    adr: float
+    """One that was not sent is None, and counts as 0."""
+
+    kills: float | None = None
+    deaths: float | None = None
+    adr: float | None = None
 
 
 class Seat(Struct, array_like=True, gc=False):

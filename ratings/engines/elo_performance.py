@@ -79,14 +79,16 @@ def _performances(result: Result) -> dict[int, float]:
     if not stats or not result.scores:
         return {}
     rounds = max(fsum(result.scores), MIN_ROUNDS)
-    duels = {player: (each.kills - each.deaths) / rounds for player, each in stats.items()}
+    duels = {player: ((each.kills or 0.0) - (each.deaths or 0.0)) / rounds for player, each in stats.items()}
+    adrs = {player: each.adr or 0.0 for player, each in stats.items()}
     mean_duel = fsum(duels.values()) / len(stats)
-    mean_adr = fsum([each.adr for each in stats.values()]) / len(stats)
+    mean_adr = fsum(adrs.values()) / len(stats)
     return {
         player: max(
-            -1.0, min(1.0, 0.5 * (duels[player] - mean_duel) / DUEL_SPREAD + 0.5 * (each.adr - mean_adr) / ADR_SPREAD)
+            -1.0,
+            min(1.0, 0.5 * (duels[player] - mean_duel) / DUEL_SPREAD + 0.5 * (adrs[player] - mean_adr) / ADR_SPREAD),
         )
-        for player, each in stats.items()
+        for player in stats
     }
 
 

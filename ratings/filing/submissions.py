@@ -34,10 +34,10 @@ SIDE_SIZE = Meta(min_length=1, max_length=64)
 SIDE_COUNT = Meta(min_length=2, max_length=64)
 
 
-class PlayerStats(Shape):
-    kills: Stat = 0.0
-    deaths: Stat = 0.0
-    adr: Stat = 0.0
+class PlayerStats(Shape, omit_defaults=True):
+    kills: Stat | None = None
+    deaths: Stat | None = None
+    adr: Stat | None = None
 
     @classmethod
     def of(cls, seat: Seat) -> "PlayerStats | None":

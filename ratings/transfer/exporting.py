@@ -15,7 +15,7 @@ from integrations import database
 from integrations.database import as_json
 from integrations.refusal import UserError
 from playlists.models import Playlist
-from ratings.engines.base import Result
+from ratings.engines.base import Result, Stats
 from ratings.filing.submissions import Lineup, Participant, PlayerStats
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.reading import Ledger
@@ -200,7 +200,8 @@ def _csv_rows(entry: Entry, result: Result, players: dict[int, Player]) -> Itera
         for seat in side:
             player = players[seat.player]
             person = player.merged_into or player
-            stats = astuple(seat.stats) if seat.stats else ("", "", "")
+            # Three empty cells would read back as no stats, which Elo rates otherwise than as zeros.
+            stats = (0, 0, 0) if seat.stats == Stats() else astuple(seat.stats or Stats())
             who = [_as_text(player.handle), _as_text(person.name)]
             yield [*head, *who, seat.participation, int(seat.leaver), *stats, int(person.hidden and not person.erased)]
 
