@@ -53,6 +53,7 @@ class Plan:
         # Entries that publishing updates: late results, and matches amended to another time.
         self.placed: dict[int, Entry] = {}
         self.imported = 0
+        self.kinds: set[str] = set()
         self.matches_changed = 0
         # Players whose rows may go, and whom the replay need not meet.
         self.displaced: set[int] = set()
@@ -84,6 +85,7 @@ class Plan:
                 self._index(self._matches[entry_id])
 
     def add(self, correction: Correction) -> None:
+        self.kinds.add(correction.kind)
         match correction.kind:
             case Kind.VOID | Kind.RESTORE:
                 matches = [self._match(correction)] if correction.entry_id else self._matches_of_player(correction)
@@ -175,7 +177,7 @@ class Plan:
         self.revisions.append(
             Revision(
                 playlist_id=self.published.playlist_id,
-                entry_id=match.entry.pk,
+                entry=match.entry,
                 correction_id=correction.pk,
                 voided=match.voided,
                 body=amended,

@@ -2,6 +2,7 @@ from ratings.models.derived import ArchivedRating, Calibration, Change, ClearedR
 from ratings.models.jobs import Job, Upload
 from ratings.models.ledger import Correction, Entry, Match, Revision
 from ratings.models.players import NameTerm, Player
+from ratings.models.traces import Shift, StruckSeat
 
 __all__ = [
     "ArchivedRating",
@@ -18,5 +19,7 @@ __all__ = [
     "Revision",
     "RewrittenPlayer",
     "Season",
+    "Shift",
+    "StruckSeat",
     "Upload",
 ]

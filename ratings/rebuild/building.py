@@ -14,9 +14,11 @@ from ratings.corrections.plans import Plan
 from ratings.ledger import storage
 from ratings.ledger.applying import ChangeRow, Standing
 from ratings.ledger.replay import Progress, Sink, no_progress
+from ratings.ledger.revisions import write_revisions
 from ratings.ledger.rule_book import RuleBook
 from ratings.ledger.watermark import advance_watermark
-from ratings.models import Change, ClearedRating, Entry, Rating, Revision, RewrittenPlayer, Season
+from ratings.models import Change, ClearedRating, Correction, Entry, Rating, RewrittenPlayer, Season
+from ratings.rebuild.shifts import note_shifts
 from ratings.rebuild.staging import Stage
 
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
@@ -40,7 +42,9 @@ class Build(Sink):
         self._rows_written = 0
         self.generation = plan.ledger.generation
         self._playlist = self.generation.playlist
-        self._write(Revision.objects.bulk_create, plan.revisions)
+        if stage.merged:
+            plan.kinds.add(Correction.Kind.MERGE)
+        self._write(write_revisions, plan.revisions)
         self._write(Entry.objects.bulk_create, plan.new_entries)
 
         now = advance_watermark(self._playlist)
@@ -71,7 +75,7 @@ class Build(Sink):
         self._unsaved_players |= self._stage.merged
         self._queue_gathered()
         self._write_queued()
-        self._save_standings(sorted(self._unsaved_players))
+        self._save_standings(sorted(self._unsaved_players), through)
         self._unsaved_players.clear()
         return count
 
@@ -117,7 +121,7 @@ class Build(Sink):
         self._write(storage.write_archive, self._archive)
         self._changes, self._archive, self._seasons = [], [], []
 
-    def _save_standings(self, players: list[int]) -> None:
+    def _save_standings(self, players: list[int], at: int) -> None:
         standings, aliases = self._replay.standings, self._stage.aliases
         published = Rating.objects.as_of(self._plan.published)
         # A lobby never forgets a rating, so those who are left without one are remembered.
@@ -127,6 +131,9 @@ class Build(Sink):
             with database.owner_transaction(self._stage.owner_id, exclusive=True):
                 self._stage.lease.check()
                 published.filter(player__in=some, retired=None).update(retired=self.generation.pk)
+            with database.write():
+                self._stage.lease.check()
+                note_shifts(self._plan, some, standings, at)
             database.let_others_write()
             unrated = [player for player in some if player not in standings and player not in aliases]
             cleared.update(published.filter(player__in=unrated).values_list("player", flat=True))

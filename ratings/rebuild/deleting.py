@@ -27,6 +27,8 @@ _OF_A_PLAYLIST: tuple[Any, ...] = (
     models.ArchivedRating,
     models.Season,
     models.ClearedRating,
+    models.Shift,
+    models.StruckSeat,
     models.Revision,
     models.Correction,
     models.Entry,

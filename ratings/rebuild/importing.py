@@ -11,6 +11,7 @@ from playlists.models import Playlist
 from ratings.corrections.drafting import draft
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.replay import MATCH
+from ratings.ledger.revisions import write_revisions
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player, Revision, Upload
 from ratings.models.times import NEVER, microseconds
@@ -94,6 +95,7 @@ class _Writer:
         hidden = [ids[record.player] for record in records if isinstance(record, HiddenLine)]
         Player.objects.filter(id__in=[self.stage.aliases.get(each, each) for each in hidden]).update(hidden=True)
         _write_entries(rows)
+        self.plan.kinds.add(self.correction.kind)
         self.plan.imported += len(rows)
         self.plan.reach_back_to(min((row.at for row in rows), default=NEVER))
         for record in records:
@@ -151,7 +153,7 @@ class _Writer:
             correction = self._noted(
                 note, Correction.Kind(note.kind), entry=entry, player_id=ids.get(note.player or "")
             )
-            Revision.objects.create(
+            revision = Revision(
                 playlist=self.playlist,
                 entry=entry,
                 correction=correction,
@@ -160,6 +162,7 @@ class _Writer:
                 body=body,
                 moved_from=None if note.moved_from is None else microseconds(note.moved_from),
             )
+            write_revisions([revision])
 
     def _noted(self, note: Note, kind: Correction.Kind, **fields: Any) -> Correction:
         """The record of a correction that was made where the file came from."""

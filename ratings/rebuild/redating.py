@@ -7,7 +7,7 @@ from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist, RuleSet
 from ratings.jobs.leases import Lease
-from ratings.models import Calibration, Change, Correction, Entry, Job
+from ratings.models import Calibration, Change, Correction, Entry, Job, Shift, StruckSeat
 from ratings.models.times import SECOND
 from ratings.rebuild.rebuilding import staging
 from ratings.rebuild.sweeping import sweep
@@ -56,6 +56,8 @@ def _bring_back(playlist: Playlist, now: int) -> int:
     watermark = now + len(ahead) + 1
     Playlist.objects.filter(pk=playlist.pk).update(watermark=watermark)
     RuleSet.objects.filter(playlist=playlist, since__gt=now).update(since=now)
+    for trace in (Shift, StruckSeat):
+        trace.objects.filter(playlist=playlist, at__gt=now).update(at=now)
     Calibration.objects.filter(playlist=playlist, through__gt=now).delete()
 
     corrections = Correction.objects.filter(playlist=playlist, at__gt=now)

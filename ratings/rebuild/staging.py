@@ -54,6 +54,7 @@ class Stage:
             carried = list(_carry_over(RuleBook.of(plan.published).rule_sets, correction.at, rule_sets[-1]))
         generation.base_rule_set = rule_sets[0]
         plan.ledger.rule_book = RuleBook(rule_sets + carried)
+        plan.kinds.add(correction.kind)
         plan.reach_back_to(DAWN)
         return rule_sets
 

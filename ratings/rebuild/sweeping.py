@@ -11,9 +11,12 @@ from django.db.models import F, QuerySet
 from integrations import database
 from playlists.models import Generation, RuleSet
 from ratings.jobs.leases import Lease
-from ratings.models import Change, Correction, Entry, Rating, Revision, RewrittenPlayer, Season
+from ratings.models import Change, Correction, Entry, Rating, Revision, RewrittenPlayer, Season, Shift, StruckSeat
+from ratings.models.times import DAY_SECONDS, SECOND
 
 PLAYERS_AT_A_TIME = 1000
+# At least: a player's go when a later rebuild reaches that player.
+SHIFTS_KEPT_FOR = 90 * DAY_SECONDS * SECOND
 
 
 def sweep(lease: Lease) -> None:
@@ -35,9 +38,11 @@ def sweep(lease: Lease) -> None:
 def _delete_replaced(published: Generation) -> None:
     earlier = {"playlist": published.playlist_id, "added__lt": published.pk}
     changes = Change.objects.filter(**earlier, at__gte=published.replayed_from)
+    old_shifts = Shift.objects.filter(**earlier, at__lt=database.clock() - SHIFTS_KEPT_FOR)
     for players in _delete_by_player(published, changes):
         retired = Rating.objects.filter(**earlier, player__in=players, retired=published.pk)
         database.delete_in_chunks(retired)
+        database.delete_in_chunks(old_shifts.filter(player__in=players))
     _delete_seasons(Season.objects.filter(**earlier, closed_at__gte=published.replayed_from))
 
 
@@ -47,10 +52,11 @@ def _discard(unpublished: Generation) -> None:
     for players in _delete_by_player(unpublished, Change.objects.filter(**its_own)):
         ratings = Rating.objects.filter(playlist=unpublished.playlist_id, player__in=players)
         database.delete_in_chunks(ratings.filter(added=unpublished.pk))
+        database.delete_in_chunks(Shift.objects.filter(**its_own, player__in=players))
         with database.owner_transaction(unpublished.playlist.owner_id, exclusive=True):
             ratings.filter(retired=unpublished.pk).update(retired=None)
     _delete_seasons(Season.objects.filter(**its_own))
-    for model in (Revision, Correction, Entry, RuleSet):
+    for model in (StruckSeat, Revision, Correction, Entry, RuleSet):
         database.delete_in_chunks(model.objects.filter(**its_own))
 
 
