@@ -62,7 +62,7 @@ class Strength(Struct, gc=False):
 
     rating: float
     deviation: float
-    players: int
+    players: float
 
 
 RulesT = TypeVar("RulesT", bound=Rules)
@@ -76,6 +76,11 @@ class Engine(ABC, Generic[RulesT, FieldT]):
 
     tracks_uncertainty: ClassVar[bool] = False
     weighs_margin: ClassVar[bool] = False
+    weighs_size: ClassVar[bool] = False
+    # Whether each player is set against the other side alone, and not their side as a whole.
+    judges_each_player: ClassVar[bool] = False
+    # How many wins and losses it takes until a newcomer moves like anybody else.
+    settling_games: ClassVar[int] = 0
     # DotMatchmaker needs a deviation and a positive volatility even from a model that has neither.
     start_deviation: ClassVar[float] = 30.0
     start_volatility: ClassVar[float] = 0.06
@@ -150,6 +155,10 @@ class Engine(ABC, Generic[RulesT, FieldT]):
 
     def strength(self, side: Sequence[Skill], now: int) -> Strength:
         return Strength(math.fsum([skill.rating for skill in side]) / len(side), self.start_deviation, len(side))
+
+    def strength_as_played(self, side: Sequence[Seat], skills: Skills, now: int) -> Strength:
+        """As the update takes it, which may depend on how long each played."""
+        return self.strength([skills[seat.player] for seat in side], now)
 
     @abstractmethod
     def log_odds(self, side: Strength, other: Strength) -> float:

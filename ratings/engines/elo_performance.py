@@ -20,6 +20,9 @@ class Field(NamedTuple):
 
 
 class EloPerformance(Engine[EloPerformanceRules, Field]):
+    judges_each_player = True
+    settling_games = SETTLING_GAMES
+
     def objection(self, result: Result) -> tuple[str, str] | None:
         for index, score in enumerate(result.scores or ()):
             if score < 0:

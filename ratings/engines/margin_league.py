@@ -1,11 +1,12 @@
 """The two-sided Gaussian update of Herbrich, Minka and Graepel (2007), with flat uncertainty and a margin weight."""
 
+from collections.abc import Sequence
 from math import copysign, erfc, exp, fsum, log, log1p, pi, sqrt
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
 from playlists.rules import MarginLeagueRules
-from ratings.engines.base import Engine, Move, Result, Skills, Strength, Weighted
+from ratings.engines.base import Engine, Move, Result, Seat, Skills, Strength, Weighted
 
 SIGMA, BETA, TAU = 6.0, 25 / 6, 25 / 300
 SKILL_VARIANCE = SIGMA**2 + TAU**2
@@ -15,6 +16,7 @@ MAX_MARGIN = 1.6
 FORECAST_DAMPING = 4.8
 # Participations may be any small fraction, and dividing by their spread must not overflow.
 MIN_SPREAD = 1e-3
+MIN_WEIGHT = 1e-9
 
 
 class Field(NamedTuple):
@@ -26,7 +28,7 @@ class Field(NamedTuple):
 
 
 class MarginLeague(Engine[MarginLeagueRules, Field]):
-    weighs_margin = True
+    weighs_margin = weighs_size = True
 
     def survey(self, result: Result, skills: Skills, now: int) -> Field:
         weights = [self.weight(seat) for side in result.sides for seat in side]
@@ -54,6 +56,11 @@ class MarginLeague(Engine[MarginLeagueRules, Field]):
             figures["guards"] = ["marginCap"]
         flat = (self.start_deviation, self.start_volatility)
         return [Move(skills[seat.player].rating + weight * full_change, *flat, dict(figures)) for seat, weight in seats]
+
+    def strength_as_played(self, side: Sequence[Seat], skills: Skills, now: int) -> Strength:
+        weights = [max(self.weight(seat), MIN_WEIGHT) for seat in side]
+        total = fsum([weight * skills[seat.player].rating for weight, seat in zip(weights, side, strict=True)])
+        return Strength(total / fsum(weights), self.start_deviation, fsum(weights))
 
     def log_odds(self, side: Strength, other: Strength) -> float:
         gap = side.players * _mu(side.rating) - other.players * _mu(other.rating)
