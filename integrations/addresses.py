@@ -39,3 +39,8 @@ def _normalized(text: str) -> str | None:
     except ValueError:
         return None
     return str(getattr(address, "ipv4_mapped", None) or address)
+
+
+def public_url(request: HttpRequest, path: str) -> str:
+    """For a link that will be opened somewhere else."""
+    return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

@@ -15,8 +15,9 @@ from integrations.refusal import Refusal
 from playlists.declarations import Description
 from playlists.defining import check_fits, check_room, define_playlist
 from playlists.forms import MODEL_CHOICES, cleaned_rules, setting_fields
-from playlists.models import Playlist
+from playlists.models import Playlist, Visibility
 from playlists.rules import MODELS
+from playlists.sharing import set_visibility
 
 # Each form field of the playlist's own, by the name that `rating/define` gives it.
 DESCRIPTION = {"name": "name", "game": "game", "teams": "teams", "team_size": "teamSize"}
@@ -26,9 +27,19 @@ class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
     """Validates as `rating/define` does, and leaves what that would be sent in `declaration`."""
 
     declaration: dict[str, Any]
+    visibility = forms.ChoiceField(
+        label="Its pages are",
+        widget=forms.RadioSelect,
+        choices=[
+            (Visibility.PRIVATE, "Private: for this organization's staff"),
+            (Visibility.UNLISTED, "Unlisted: for whoever has their address, which cannot be guessed"),
+            (Visibility.PUBLISHED, "Published: for everybody, and on the front page"),
+        ],
+    )
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self.initial["visibility"] = self.instance.visibility
         for name, field in self.fields.items():
             sent_as = DESCRIPTION.get(name, name)
             if sent_as in self.instance.declared:
@@ -65,7 +76,7 @@ class NewPlaylistForm(PlaylistForm):
 class PlaylistSettingsAdmin(TenantAdmin):
     may = {"add", "change"}
     actions = None
-    list_display = ["name", "slug", "owner", "rating_model", "teams", "team_size", "published"]
+    list_display = ["name", "slug", "owner", "rating_model", "teams", "team_size", "visibility"]
     list_filter = [("owner", TenantFilter), "published"]
     list_select_related = ["owner__organization", "owner__app", "rule_set"]
     search_fields = ["name", "slug"]
@@ -75,7 +86,7 @@ class PlaylistSettingsAdmin(TenantAdmin):
         return super().get_form(request, obj, change, form=form, **kwargs)
 
     def get_fieldsets(self, request: HttpRequest, obj: Playlist | None = None) -> Any:
-        general = (None, {"fields": ["owner", "slug", *DESCRIPTION, "published", "rating_model" if obj else "model"]})
+        general = (None, {"fields": ["owner", "slug", *DESCRIPTION, "visibility", "rating_model" if obj else "model"]})
         if obj is None:
             return [general]
         note = "A change here is a new version, and holds from now on. To apply it to the past too, re-rate."
@@ -89,7 +100,7 @@ class PlaylistSettingsAdmin(TenantAdmin):
 
     def save_model(self, request: HttpRequest, obj: Playlist, form: PlaylistForm, change: bool) -> None:
         saved, _ = define_playlist(owner_id=obj.owner_id, fields=form.declaration, actor=actor_of(request))
-        Playlist.objects.filter(pk=saved.pk).update(published=obj.published)
+        set_visibility(saved, form.cleaned_data["visibility"])
         obj.pk = saved.pk
 
     def response_add(self, request: HttpRequest, obj: Playlist, post_url_continue: Any = None) -> Any:

@@ -16,6 +16,12 @@ def stored_rules(settings_json: str) -> Rules:
     return read_rules(msgspec.json.decode(settings_json))
 
 
+class Visibility(models.TextChoices):
+    PRIVATE = "private"
+    UNLISTED = "unlisted"
+    PUBLISHED = "published"
+
+
 class Playlist(models.Model):
     owner = models.ForeignKey(
         Owner, models.PROTECT, related_name="playlists", db_index=False, verbose_name="app or server"
@@ -26,6 +32,9 @@ class Playlist(models.Model):
     teams = models.PositiveSmallIntegerField(default=2, validators=[MinValueValidator(2), MaxValueValidator(64)])
     team_size = models.PositiveSmallIntegerField(default=1, validators=[MinValueValidator(1), MaxValueValidator(64)])
     published = models.BooleanField(default=False, help_text="Lets anybody read this playlist's pages.")
+    unlisted_key = models.CharField(
+        max_length=22, null=True, unique=True, editable=False, help_text="Lets whoever has it read them too."
+    )
     declared = models.JSONField(default=dict, editable=False, help_text="What a lobby last sent to rating/define.")
     rule_set = models.ForeignKey("RuleSet", models.DO_NOTHING, related_name="+", editable=False)
     generation = models.ForeignKey("Generation", models.DO_NOTHING, related_name="+", editable=False)
@@ -46,6 +55,17 @@ class Playlist(models.Model):
     @property
     def rules(self) -> Rules:
         return self.rule_set.rules
+
+    @property
+    def visibility(self) -> Visibility:
+        return (
+            Visibility.PUBLISHED if self.published else Visibility.UNLISTED if self.unlisted_key else Visibility.PRIVATE
+        )
+
+    @property
+    def address(self) -> str:
+        """What stands for it in the URLs of its pages."""
+        return self.unlisted_key if self.unlisted_key and not self.published else str(self.pk)
 
 
 class RuleSet(models.Model):

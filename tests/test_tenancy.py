@@ -182,7 +182,7 @@ def test_a_private_page_is_a_404_even_through_a_playlist_of_ones_own(
 ):
     playlist = victim.playlist(f"{SECRET}-list")
     values = {
-        "playlist_id": playlist.pk,
+        "address": playlist.pk,
         "public_id": Player.objects.get(key=f"{SECRET}-key").public_id,
         "entry_id": Entry.objects.get(match_id=f"{SECRET}-match").pk,
         "season": 1,
@@ -194,5 +194,5 @@ def test_a_private_page_is_a_404_even_through_a_playlist_of_ones_own(
         assert browser.get(url).status_code == (404 if arguments else 200)
         assert SECRET not in browser.get(url).text
     if arguments:
-        borrowed = arguments | {"playlist_id": outsider.playlist("other-list").pk}
+        borrowed = arguments | {"address": outsider.playlist("other-list").pk}
         assert SECRET not in outsiders_browser.get(reverse(f"pages:{pattern.name}", kwargs=borrowed)).text

@@ -25,7 +25,7 @@ from integrations.refusal import Refusal, unavailable
 from integrations.tenancy import TENANT
 
 SENDERS_REMEMBERED = 20_000
-_LADDER = re.compile(r"/ladders/\d+/")
+_LADDER = re.compile(r"/ladders/[\w-]{1,22}/")
 _SESSION = re.compile(rf"\b{settings.SESSION_COOKIE_NAME}=(\w+)")
 
 T = TypeVar("T")
@@ -89,7 +89,7 @@ class Door:
 class Visit:
     door: Door
     sender: Hashable
-    # What the request carries that will identify its tenant next time: a token, a session or a ladder's number.
+    # What the request carries that will identify its tenant next time: a token, a session or a ladder's address.
     clue: str
     is_anonymous: bool
 

@@ -89,9 +89,8 @@ def answer_gateway_refusals(get_response: Handler) -> Handler:
             response = failure_response(refusal)
         else:
             # In words, since a person is reading it in a browser.
-            response = HttpResponse(refusal.message, status=refusal.status, content_type="text/plain")
-            if refusal.retry_after:
-                response["Retry-After"] = refusal.retry_after
+            headers = _try_again(request, refusal.retry_after) if refusal.retry_after else {}
+            response = HttpResponse(refusal.message, status=refusal.status, content_type="text/plain", headers=headers)
         response["Connection"] = "close"
         return response
 
@@ -127,4 +126,9 @@ class DatabaseOutage(MiddlewareMixin):
         if not isinstance(exception, OperationalError | InterfaceError):
             return None
         message = "The database is busy or away. Try again shortly.\n"
-        return HttpResponse(message, status=503, content_type="text/plain", headers={"Retry-After": "5"})
+        return HttpResponse(message, status=503, content_type="text/plain", headers=_try_again(request, 5))
+
+
+def _try_again(request: HttpRequest, seconds: int) -> dict[str, int]:
+    """A browser does so by itself, since nobody stands by a wall display to reload it."""
+    return {"Retry-After": seconds} | ({"Refresh": max(seconds, 5)} if request.method == "GET" else {})

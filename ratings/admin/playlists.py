@@ -9,6 +9,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 
+from integrations.addresses import public_url
 from integrations.admin.base import Tool, admin_url
 from playlists.admin import PlaylistSettingsAdmin
 from playlists.forms import cleaned_rules, setting_fields
@@ -166,11 +167,18 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
 
     def links(self, request: HttpRequest, obj: Playlist) -> list[tuple[str, str]]:
         return [
-            ("Ladder page", reverse("pages:board", args=[obj.pk])),
+            ("Ladder page", reverse("pages:board", args=[obj.address])),
             ("Matches", f"{reverse('admin:ratings_match_changelist')}?playlist__id__exact={obj.pk}"),
             ("Ratings", f"{reverse('admin:ratings_rating_changelist')}?playlist={obj.pk}"),
             *super().links(request, obj),
         ]
 
     def panel(self, request: HttpRequest, obj: Playlist) -> dict[str, Any]:
-        return {"panel_template": "admin/panels/versions.html", "versions": RuleBook.of(obj.generation).rule_sets}
+        return {
+            "panel_template": "admin/panels/playlist.html",
+            "versions": RuleBook.of(obj.generation).rule_sets,
+            **{
+                f"{page}_url": public_url(request, reverse(f"pages:{page}", args=[obj.address]))
+                for page in ("board", "wall")
+            },
+        }

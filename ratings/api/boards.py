@@ -96,7 +96,7 @@ class LeaderboardView(Endpoint):
             # A key that was merged away is answered as it was sent, where the rows were asked for by key.
             as_sent = {people[key]: key for key in (*listed, query.around) if key in people}
             rows = [_line(place, as_sent.get(place.row.player_id)) for place in places]
-            return Leaderboard(board.number, board.total, offset, own and _line(own, own_key), rows)
+            return Leaderboard(board.number, board.total, offset, _line(own, own_key) if own else None, rows)
 
 
 class ProfileQuery(Query):

@@ -2,20 +2,25 @@
 
 from typing import Any
 
-from django.db.models import Case, Count, F, Max, Min, OuterRef, Subquery, When
+from django.db.models import Case, Count, F, Func, Max, Min, OuterRef, Subquery, When
 from django.db.models.functions import Floor
 
 from playlists.models import Playlist, RuleSet
+from ratings.engines.base import DRAW, LOSS, WIN
 from ratings.ledger.calendar import day_start
-from ratings.models import ArchivedRating, Player, Season
+from ratings.ledger.reading import live_matches
+from ratings.ledger.results import decode_result
+from ratings.models import ArchivedRating, Change, Player, Season
 from ratings.models.derived import BY_ACTIVITY
 from ratings.models.times import SECOND
 from ratings.pages.charts import histogram, round_step
 from ratings.pages.naming import is_listed
+from ratings.pages.numbers import shown_change
 from ratings.queries.boards import ORDER, Board
 
 MAX_BARS = 24
 MOVERS_EACH_WAY = 3
+MATCHES_SAMPLED = 20
 
 
 def distribution(board: Board) -> dict[str, Any] | None:
@@ -43,13 +48,25 @@ def movers(board: Board) -> dict[str, Any] | None:
 
     # Only ids are remembered, so that hiding or erasing a player shows at once.
     day, ids = board.remembered("movers", scan, lambda _: board.total)
-    rows = board.rows.filter(player__in=ids).select_related("player").order_by("-day_change")
-    shown = [row for row in rows if is_listed(row.player)]
+    # The rating as their last match left it, from which the day's changes add up as their log shows them.
+    games = Change.objects.as_of(board.playlist.generation).filter(
+        player=OuterRef("player"), kind__in=[WIN, LOSS, DRAW]
+    )
+    after = Subquery(games.order_by("-at", "-entry_id").values("rating")[:1])
+    rows = board.rows.filter(player__in=ids).select_related("player").annotate(after=after).order_by("-day_change")
+    moves = [(row.player, shown_change(row.after - row.day_change, row.after)) for row in rows]
+    shown = [(player, moved) for player, moved in moves if moved and is_listed(player)]
     return {"day": day * SECOND, "rows": shown} if day is not None and shown else None
 
 
-def season_winners(playlist: Playlist, numbers: list[int]) -> dict[int, Player]:
-    """The top ranked player of each closed season, under the rules that it closed with."""
+def has_many_sides(playlist: Playlist) -> bool:
+    """Then most results are neither first nor last, and calling them losses would mislead."""
+    latest = live_matches(playlist.generation).order_by("-at", "-id").values_list("body", flat=True)[:MATCHES_SAMPLED]
+    return playlist.teams > 2 or any(len(decode_result(body).sides) > 2 for body in latest)
+
+
+def season_winners(playlist: Playlist, numbers: list[int]) -> dict[int, tuple[Player, int]]:
+    """The top ranked player of each closed season, under the rules that it closed with, and how many were level."""
     closed = Season.objects.as_of(playlist.generation).filter(number__in=numbers)
     thresholds = [
         When(rule_set=rule_set.pk, then=rule_set.rules.placement_games)
@@ -58,10 +75,12 @@ def season_winners(playlist: Playlist, numbers: list[int]) -> dict[int, Player]:
     ranked = ArchivedRating.objects.filter(
         playlist=playlist, season=OuterRef("number"), added=OuterRef("added"), games__gte=OuterRef("threshold")
     )
-    winners = dict(
+    top = ranked.order_by(*ORDER)
+    level = ranked.filter(score=OuterRef("top_score")).values(count=Func(F("games"), function="COUNT"))
+    winners = (
         closed.annotate(threshold=Case(*thresholds, default=0))
-        .annotate(winner=Subquery(ranked.order_by(*ORDER).values("player")[:1]))
-        .values_list("number", "winner")
+        .annotate(top_score=Subquery(top.values("score")[:1]))
+        .values_list("number", Subquery(top.values("player")[:1]), Subquery(level))
     )
-    players = Player.objects.in_bulk([winner for winner in winners.values() if winner])
-    return {number: players[winner] for number, winner in winners.items() if winner}
+    players = Player.objects.in_bulk([winner for _, winner, _ in winners if winner])
+    return {number: (players[winner], count - 1) for number, winner, count in winners if winner}

@@ -1,25 +1,32 @@
 """Trying a two-sided match on a playlist's real engine."""
 
+import re
 from typing import Any
 
 from django import forms
+from django.core.validators import MaxValueValidator
 from django.http import QueryDict
 
 from playlists.rules import RATING_BOUND
 from ratings.engines import AnyEngine
-from ratings.engines.base import Result, Seat, Skill
-from ratings.forecasts.predicting import odds
-from ratings.pages.sentences import why
+from ratings.engines.base import Result, Seat
+from ratings.ledger.applying import Position, Standing, apply_match
+from ratings.pages.explaining import Explanation
 
 MAX_SIDE = 16
 PLACEMENTS = {"win": [1, 2], "loss": [2, 1], "draw": [1, 1]}
-# Ratings are taken to be settled ones, unless the model has a field that says otherwise.
-SETTLED_GAMES = 100
+
+_THOUSANDS = re.compile(r"(?<![\d.,])(\d{1,2}),(\d{3})(?!\d|,\d)")
+# A space or a dot for the thousands, or a comma for a fraction or for more thousands.
+_TWO_READINGS = re.compile(r"(?<![\d.])\d[\s.]\d{3}(?!\d)|\d,\d{1,2}(?!\d)|(?<!\d)\d{1,2},\d")
 
 
 class RatingsField(forms.CharField):
     def to_python(self, value: Any) -> Any:
-        words = (value or "").replace(",", " ").split()
+        text = _THOUSANDS.sub(r"\1\2", value or "")
+        if _TWO_READINGS.search(text):
+            raise forms.ValidationError("This can be read in two ways. Write ratings like this: 1200 1350.5")
+        words = re.sub("[,;]", " ", text).split()
         if len(words) > MAX_SIDE:
             raise forms.ValidationError(f"Give at most {MAX_SIDE} ratings.")
         return [forms.FloatField(min_value=-RATING_BOUND, max_value=RATING_BOUND).clean(word) for word in words]
@@ -28,41 +35,69 @@ class RatingsField(forms.CharField):
 class Calculator(forms.Form):
     ours = RatingsField(label="Your side's ratings", help_text="Yours first, then any team-mates'.")
     theirs = RatingsField(label="The other side's ratings")
-    deviation = forms.FloatField(label="Everybody's uncertainty", min_value=30, max_value=350, initial=80)
+    deviation = forms.FloatField(label="Your uncertainty (±)", min_value=30)
+    others_deviation = forms.FloatField(
+        label="Everybody else's", min_value=30, required=False, help_text="Empty is the same as yours."
+    )
+    decided = forms.IntegerField(label="Your wins and losses so far", min_value=0, required=False)
     result = forms.ChoiceField(choices=[("win", "You win"), ("loss", "You lose"), ("draw", "A draw")])
     our_score = forms.FloatField(label="Your score", required=False, min_value=0, max_value=1_000_000)
     their_score = forms.FloatField(label="Their score", required=False, min_value=0, max_value=1_000_000)
 
     def __init__(self, engine: AnyEngine, data: QueryDict | None) -> None:
         start = engine.rules.start
-        sent = data if data and "ours" in data else None
-        super().__init__(sent, initial={"ours": f"{start:g}", "theirs": f"{start + 100:g}"}, label_suffix="")
+        initial = {
+            "ours": f"{start:g}",
+            "theirs": f"{start + 100:g}",
+            "deviation": 80,
+            "decided": engine.settling_games,
+        }
+        super().__init__(data if data and "ours" in data else None, initial=initial, label_suffix="")
         self.engine = engine
-        unused = [] if engine.tracks_uncertainty else ["deviation"]
-        for name in unused + ([] if engine.weighs_margin else ["our_score", "their_score"]):
+        for name in ("deviation", "others_deviation"):
+            self.fields[name].validators = [*self.fields[name].validators, MaxValueValidator(engine.start_deviation)]
+        self.fields["deviation"].help_text = f"A newcomer's is {engine.start_deviation:g}."
+        self.fields["decided"].help_text = f"A newcomer has 0. From {engine.settling_games} on, it makes no difference."
+        used = {
+            ("deviation", "others_deviation"): engine.tracks_uncertainty,
+            ("decided",): engine.settling_games,
+            ("our_score", "their_score"): engine.weighs_margin,
+        }
+        for name in (name for names, is_used in used.items() if not is_used for name in names):
             del self.fields[name]
 
-    def outcome(self) -> dict[str, Any] | None:
-        """None if the playlist rates nobody."""
+    def clean(self) -> None:
+        ours, theirs = self.cleaned_data.get("our_score"), self.cleaned_data.get("their_score")
+        if self.errors or ours is theirs is None:
+            return
+        if ours is None or theirs is None:
+            self.add_error("our_score" if ours is None else "their_score", "Give both scores, or neither.")
+        elif ours != theirs and self.cleaned_data["result"] != ("win" if ours > theirs else "loss"):
+            self.add_error("result", f"The scores say that you {'win' if ours > theirs else 'lose'}.")
+
+    def outcome(self) -> dict[str, Any]:
         data, engine = self.cleaned_data, self.engine
-        deviation = data.get("deviation", engine.start_deviation)
-        ratings = [engine.settle(rating) for rating in (*data["ours"], *data["theirs"])]
-        skills = {
-            id: Skill(rating, deviation, engine.start_volatility, SETTLED_GAMES) for id, rating in enumerate(ratings)
+        own_deviation = data.get("deviation", engine.start_deviation)
+        others_deviation = data.get("others_deviation") or own_deviation
+        ours, theirs = ([engine.settle(rating) for rating in data[side]] for side in ("ours", "theirs"))
+        standings = {
+            player: Standing(
+                rating,
+                others_deviation if player else own_deviation,
+                engine.start_volatility,
+                wins=engine.settling_games if data.get("decided") is None else data["decided"],
+                player_id=player,
+            )
+            for player, rating in enumerate(ours + theirs)
         }
-        seats = [Seat(id) for id in skills]
-        sides = [seats[: len(data["ours"])], seats[len(data["ours"]) :]]
-        scores = [data.get("our_score"), data.get("their_score")]
-        ours, theirs = placements = PLACEMENTS[data["result"]]
-        move = engine.rate(Result(sides, placements, None if None in scores else scores), skills, 0).get(0)  # type: ignore[arg-type]
-        if move is None:
-            return None
-        delta = move.rating - ratings[0]
-        strengths = [engine.strength([skills[seat.player] for seat in side], 0) for side in sides]
+        seats, size = [Seat(player) for player in standings], len(ours)
+        scores = None if data.get("our_score") is None else [data["our_score"], data["their_score"]]
+        result = Result([seats[:size], seats[size:]], PLACEMENTS[data["result"]], scores)
+        changes = apply_match(engine, result, standings, Position(0, 0, 0, 0, 1))
+        explanation = Explanation(engine, result, [changes[:size], changes[size:]])
         return {
-            "before": ratings[0],
-            "after": move.rating,
-            "delta": delta,
-            "chance": odds(engine, strengths).win[0],
-            "sentence": why(move.outcome, delta, move.figures, ours, [theirs]),
+            "sides": [ours, theirs],
+            "change": changes[0],
+            "chance": explanation.chances[0],
+            "sentence": f"{explanation.sentences(0)[0]} {explanation.note_on_sizes([0, 1])}",
         }

@@ -1,45 +1,98 @@
+"""A match as its page lays it out, and in a line."""
+
+from collections.abc import Sequence
 from typing import Any
 
-from ratings.engines import AnyEngine, engine_for
-from ratings.engines.base import Skill, outcome_of
-from ratings.forecasts.predicting import odds
-from ratings.pages.sentences import why
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
+from msgspec.structs import asdict
+
+from ratings.engines import engine_for
+from ratings.engines.base import Result, Seat, outcome_of
+from ratings.pages.explaining import Explanation
+from ratings.pages.naming import label
+from ratings.pages.numbers import counted
 from ratings.queries.matches import MatchRecord, Part
 
+NAMES_IN_A_LINE = 2
 
-def match_sides(record: MatchRecord) -> list[dict[str, Any]]:
+
+def match_sides(record: MatchRecord) -> dict[str, Any]:
     """In finishing order, each with its chance beforehand and a sentence for each player."""
-    result = record.result
-    chances = _chances(record)
+    result, explanation = record.result, None
+    if not record.why_unrated:
+        changes = [[part.change for part in side if part.change] for side in record.sides]
+        explanation = Explanation(engine_for(record.rule_set.rules), result, changes)
+    order, untracked = _finishing_order(result), _untracked_stats(result)
     sides = []
-    for index, parts in enumerate(record.sides):
-        place = result.placements[index]
-        others = result.placements[:index] + result.placements[index + 1 :]
+    for index in order:
+        parts = record.sides[index]
+        sentences = explanation.sentences(index) if explanation else [""] * len(parts)
         sides.append(
             {
-                "position": 1 + sum(other < place for other in others),
+                "position": position_of(result, index),
+                "is_shared": result.placements.count(result.placements[index]) > 1,
                 "outcome": outcome_of(index, result.placements),
                 "score": result.scores[index] if result.scores else None,
-                "chance": chances[index] if chances else None,
+                "chance": explanation.chances[index] if explanation else None,
                 "players": [
-                    (part, why(part.change.kind, part.change.delta, part.figures, place, others) if part.change else "")
-                    for part in parts
+                    (part, sentence, _stats(part.seat, untracked))
+                    for part, sentence in zip(parts, sentences, strict=True)
                 ],
             }
         )
-    return sorted(sides, key=lambda side: side["position"])
+    return {"sides": sides, "sizes": explanation.note_on_sizes(order) if explanation else ""}
 
 
-def _chances(record: MatchRecord) -> list[float] | None:
-    """The model's own forecast, from the stored befores: today's calibration has seen this match's result."""
-    if record.why_unrated:
-        return None
-    engine = engine_for(record.rule_set.rules)
-    # At time 0 nobody ages further, and a rated player's figures hold the deviation as it was aged.
-    return odds(engine, [engine.strength([_before(engine, part) for part in side], 0) for side in record.sides]).win
+def headline(record: MatchRecord) -> SafeString:
+    result, order = record.result, _finishing_order(record.result)
+    first, second = order[:2]
+    is_drawn = result.placements[first] == result.placements[second]
+    if len(order) > 2:
+        winners = [part for index in order if position_of(result, index) == 1 for part in record.sides[index]]
+        return format_html("{} {} first of {}", names(winners), "shared" if is_drawn else "came", len(order))
+    winners_names, losers_names = names(record.sides[first]), names(record.sides[second])
+    verb = "drew with" if is_drawn else "beat"
+    return format_html(
+        "{} <span class='muted'>{}</span> {} {}", winners_names, verb, losers_names, score_line(result, first)
+    )
 
 
-def _before(engine: AnyEngine, part: Part) -> Skill:
-    assert part.change
-    deviation = part.figures.get("deviation", part.change.deviation_before)
-    return Skill(part.change.rating_before, deviation, engine.start_volatility)
+def names(parts: Sequence[Part]) -> SafeString:
+    # bdi keeps a right-to-left name from turning the words beside it around.
+    named = parts if len(parts) <= NAMES_IN_A_LINE + 1 else parts[:NAMES_IN_A_LINE]
+    listed = format_html_join(", ", "<bdi>{}</bdi>", ([label(part.person)] for part in named))
+    return listed if len(named) == len(parts) else format_html("{} and {} more", listed, len(parts) - len(named))
+
+
+def score_line(result: Result, own: int) -> str:
+    """Of a two-sided match, this side's first."""
+    scores = (
+        [f"{round(result.scores[index], 2):.15g}".replace("-", "−") for index in (own, 1 - own)]
+        if result.scores
+        else []
+    )
+    return "–".join(scores)
+
+
+def position_of(result: Result, side: int) -> int:
+    return 1 + sum(place < result.placements[side] for place in result.placements)
+
+
+def _finishing_order(result: Result) -> list[int]:
+    return sorted(range(len(result.sides)), key=result.placements.__getitem__)
+
+
+def _untracked_stats(result: Result) -> set[str]:
+    """A game that does not keep a stat may send it as 0 for everybody."""
+    sent = [asdict(seat.stats) for side in result.sides for seat in side if seat.stats]
+    return {name for name in sent[0] if not any(each[name] for each in sent)} if len(sent) > 1 else set()
+
+
+def _stats(seat: Seat, untracked: set[str]) -> str:
+    sent = asdict(seat.stats) if seat.stats else {}
+    return ", ".join(
+        f"{round(value, 1):.15g} damage a round" if name == "adr" else counted(value, name.removesuffix("s"))
+        for name, value in sent.items()
+        if value is not None and name not in untracked
+    )

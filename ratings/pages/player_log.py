@@ -1,67 +1,117 @@
-"""A player's career: every change in a log, and the same as a chart."""
+"""A player's log: every change, what corrections have struck out or moved, and where each season begins."""
 
-import re
+from bisect import bisect_right
+from dataclasses import dataclass
 from typing import Any
+
+from django.contrib.humanize.templatetags.humanize import ordinal
+from django.utils.html import format_html
 
 from playlists.models import Playlist
 from ratings.engines import engine_for
-from ratings.engines.base import Result
-from ratings.ledger.reading import counting_revisions
-from ratings.ledger.results import decode_result
-from ratings.models import Change, Entry, Player, Season
-from ratings.pages.charts import Point, rating_chart
-from ratings.pages.naming import label
+from ratings.models import Change, Correction, Entry, Player, Season, Shift, StruckSeat
+from ratings.pages.match_sides import headline, names, position_of, score_line
 from ratings.pages.sentences import remark
-from ratings.queries.history import CURSOR_PATTERN, career, changes_of, page_of
-from ratings.queries.matches import figures_of
+from ratings.queries.history import changes_of, page_of
+from ratings.queries.matches import MatchRecord, match_records
+from ratings.queries.traces import shifts, struck_seats
 
 LOG_ROWS = 30
-OPPONENTS_NAMED = 2
+CAUSES: dict[str, str] = {
+    Correction.Kind.VOID: "An earlier match was voided",
+    Correction.Kind.RESTORE: "An earlier match was restored",
+    Correction.Kind.AMEND: "An earlier result was corrected",
+    Correction.Kind.LATE: "An earlier result came in late",
+    Correction.Kind.IMPORT: "Earlier matches were added",
+    Correction.Kind.MERGE: "Two accounts were made one",
+    Correction.Kind.RERATE: "Every match was rated again under new rules",
+}
 
 
-def match_log(playlist: Playlist, person: Player, cursor: str) -> tuple[list[dict[str, Any]], str | None]:
-    start = cursor if re.fullmatch(CURSOR_PATTERN, cursor) else None
-    changes, older = page_of(changes_of(playlist, person.pk), start, LOG_ROWS)
-    ids = [change.entry_id for change in changes if change.kind not in "SA"]
-    bodies = dict(Entry.objects.filter(id__in=ids).values_list("id", "body"))
-    bodies.update(
-        counting_revisions(playlist.generation).filter(entry__in=ids).exclude(body="").values_list("entry", "body")
-    )
-    results = {entry_id: decode_result(body) for entry_id, body in bodies.items()}
-    listed = Player.objects.filter(id__in={player for result in results.values() for player in result.players()})
-    people = {each.pk: each.merged_into or each for each in listed.select_related("merged_into")}
-    return [
-        {
-            "change": change,
-            "remark": remark(figures_of(change)),
-            **(_encounter(results[change.entry_id], person, people) if change.kind not in "SA" else {}),
-        }
-        for change in changes
-    ], older
+@dataclass
+class Line:
+    at: int
+    season: int
+    text: str
+    remark: str = ""
+    change: Change | None = None
+    match: int | None = None
+    # W, L or D, or a place among many, and how to colour it.
+    badge: tuple[str, str] | None = None
+    is_struck: bool = False
 
 
-def _encounter(result: Result, person: Player, people: dict[int, Player]) -> dict[str, Any]:
-    own = next(index for index, side in enumerate(result.sides) if any(people[seat.player] == person for seat in side))
+def player_log(playlist: Playlist, person: Player, cursor: str | None) -> tuple[list[dict[str, Any]], str | None]:
+    """Newest first, season by season, and the cursor of what is older."""
+    rows, older = _page(playlist, person, cursor)
+    entries = Entry.objects.filter(kind=Entry.Kind.MATCH, id__in=[getattr(row, "entry_id", 0) for row in rows])
+    records = {record.entry.pk: record for record in match_records(playlist, list(entries))}
+    closes = list(Season.objects.as_of(playlist.generation).order_by("number").values_list("closed_at", flat=True))
+
+    seasons: list[dict[str, Any]] = []
+    for row in rows:
+        if isinstance(row, Change):
+            line = _match(row, records[row.entry_id], person) if row.entry_id in records else _other_change(row)
+        else:
+            season = 1 + bisect_right(closes, row.at)
+            line = _shift(row, season) if isinstance(row, Shift) else _struck(records[row.entry_id], season)
+        if not seasons or seasons[-1]["number"] != line.season:
+            closed_at = closes[line.season - 1] if line.season <= len(closes) else None
+            seasons.append({"number": line.season, "closed_at": closed_at, "lines": []})
+        seasons[-1]["lines"].append(line)
+    return seasons, older
+
+
+def _page(
+    playlist: Playlist, person: Player, cursor: str | None
+) -> tuple[list[Change | StruckSeat | Shift], str | None]:
+    # Changes go last, to replace a seat that was struck only under another of the player's keys.
+    sources = [
+        (shifts(playlist, person), "added"),
+        (struck_seats(playlist, person), "entry_id"),
+        (changes_of(playlist, person.pk), "entry_id"),
+    ]
+    found: dict[tuple[int, int], Change | StruckSeat | Shift] = {}
+    has_more = False
+    for source, field in sources:
+        rows, following = page_of(source, cursor, LOG_ROWS, entry_field=field)
+        found |= {(row.at, getattr(row, field)): row for row in rows}
+        has_more = has_more or following is not None
+    places = sorted(found, reverse=True)[:LOG_ROWS]
+    older = "{}_{}".format(*places[-1]) if has_more or len(found) > LOG_ROWS else None
+    return [found[place] for place in places], older
+
+
+def _match(change: Change, record: MatchRecord, person: Player) -> Line:
+    result = record.result
+    own = next(index for index, side in enumerate(record.sides) if any(part.person == person for part in side))
     if len(result.sides) > 2:
-        position = 1 + sum(place < result.placements[own] for place in result.placements)
-        return {"position": position, "field": len(result.sides)}
-    opponents = [label(people[seat.player]) for seat in result.sides[1 - own]]
-    return {
-        "opponents": opponents[:OPPONENTS_NAMED],
-        "more_opponents": len(opponents[OPPONENTS_NAMED:]),
-        "scores": result.scores and (result.scores[own], result.scores[1 - own]),
-    }
+        position = position_of(result, own)
+        badge, text = (
+            (str(ordinal(position)), change.kind if position == 1 else ""),
+            format_html("of {}", len(result.sides)),
+        )
+    else:
+        badge = change.kind, change.kind
+        text = format_html("<strong>{}</strong> against {}", score_line(result, own), names(record.sides[1 - own]))
+    notes = f"{'The result was corrected. ' * record.amended}{remark(engine_for(record.rule_set.rules), change)}"
+    is_unrated = badge[0] == Change.Kind.UNRATED
+    return Line(change.at, change.season, text, notes.strip(), change, change.entry_id, None if is_unrated else badge)
 
 
-def career_chart(playlist: Playlist, person: Player) -> dict[str, Any] | None:
-    changes = changes_of(playlist, person.pk).exclude(kind=Change.Kind.UNRATED).order_by("at", "entry_id")
-    points = list(map(Point._make, career(playlist, person.pk)))
-    first = changes.first()
-    if first is None:
-        return None
-    # A little before the first change, so that the line shows where it started from.
-    lead_in = max(1, (points[-1].at - first.at) // max(20, len(points)))
-    points.insert(0, Point(first.at - lead_in, first.rating_before, first.deviation_before))
-    closes = Season.objects.as_of(playlist.generation).order_by("number").values_list("closed_at", "number")
-    marks = [(at, number + 1) for at, number in closes]
-    return rating_chart(points, marks, band=engine_for(playlist.rules).tracks_uncertainty)
+def _other_change(change: Change) -> Line:
+    if change.kind == Change.Kind.RESET:
+        return Line(change.at, change.season, f"Reset for season {change.season}", change=change)
+    text = "Adjusted by a moderator" if change.games else "Starting rating set by a moderator"
+    return Line(change.at, change.season, text, change=change)
+
+
+def _struck(record: MatchRecord, season: int) -> Line:
+    why = "Voided, so it counts for nobody." if record.voided else "Corrected: this player was not in it."
+    return Line(record.entry.at, season, headline(record), why, match=record.entry.pk, is_struck=True)
+
+
+def _shift(shift: Shift, season: int) -> Line:
+    cause = CAUSES.get(shift.cause, "Earlier results were corrected")
+    effect = f"That took the rating from {round(shift.before)} to {round(shift.after)}. The lines below allow for it."
+    return Line(shift.at, season, cause, effect)

@@ -1,93 +1,128 @@
-"""Why a rating moved as it did, in plain words, from the figures stored with the change."""
+"""Why a rating moved as it did, in plain words. Each clause appears only where the figures beside it bear it out."""
 
-from typing import Any
+from typing import NamedTuple
 
-from ratings.engines.base import DRAW, LOSS, WIN, points
+from ratings.engines import AnyEngine
+from ratings.engines.base import DRAW, LOSS, WIN
+from ratings.ledger.applying import ChangeRow
+from ratings.models import Change
+from ratings.pages.numbers import counted, percent, shown_change
+from ratings.queries.matches import figures_of
 
 VERBS = {WIN: "Won", LOSS: "Lost", DRAW: "Drew"}
 UNSETTLED_DEVIATION = 110
+QUICK_MOVE = 15
+NOTABLE_AGING = 10
+NOTABLE_GAP = 25
+LEFT_EARLY = "left early, which counts as a full loss"
+AT_THE_FLOOR = "the rating floor stopped the fall"
 GUARDS = {
-    "ratingFloor": "the rating floor stopped the fall",
     "minimumChange": "a decided match always moves a rating by at least one point",
     "moveCap": "one match can move a rating by 700 at most",
 }
 
-
-def amount(change: float) -> str:
-    """Whole points, with a decimal for the small changes that would otherwise read as nothing."""
-    size = abs(change)
-    if 0 < size < 0.05:
-        return "0.0"
-    return f"{size:.1f}".removesuffix(".0") if size < 10 else f"{size:.0f}"
+AnyChange = Change | ChangeRow
 
 
-def why(outcome: str, delta: float, figures: dict[str, Any], place: int, other_places: list[int]) -> str:
-    """One sentence."""
+class Side(NamedTuple):
+    """What the page shows of a player's side, which their sentence has to agree with."""
+
+    place: int
+    other_places: list[int]
+    chance: float
+    is_evenly_manned: bool
+    # The other side's average rating, where that and not the chance is what a player is measured by.
+    measure: float | None
+
+
+def why(engine: AnyEngine, change: AnyChange, side: Side) -> str:
+    figures = figures_of(change)
     if "unrated" in figures:
-        return remark(figures)
-    expectation = figures["expectation"]
-    if figures.get("leaverRule"):
-        result = "Left early, which counts as a full loss"
-    elif len(other_places) > 1:
-        ahead = sum(points(place, other) for other in other_places)
-        result = (
-            f"Finished ahead of {ahead:g} of {len(other_places)} rivals, "
-            f"where the ratings expected {expectation * len(other_places):.1f}"
-        )
+        return remark(engine, change)
+    if figures["leaverRule"]:
+        result = LEFT_EARLY.capitalize()
+    elif len(side.other_places) > 1:
+        result = _finish(side, figures["expectation"])
     else:
-        result = f"{VERBS[outcome]} {_standing(expectation)}"
-    reasons = _reasons(figures)
-    return f"{result}, and {_movement(delta)}{': ' if reasons else ''}{'; '.join(reasons)}."
+        result = f"{VERBS[change.kind]} {_opposition(side)}"
+    reasons = "; ".join(_reasons(change, side) + _exceptions(change))
+    return f"{result}, and {_movement(change)}{': ' * bool(reasons)}{reasons}. {_score(engine, change)}".strip()
 
 
-def remark(figures: dict[str, Any]) -> str:
+def remark(engine: AnyEngine, change: AnyChange) -> str:
     """Only what is out of the ordinary, for a line of a player's log."""
+    figures = figures_of(change)
     if "unrated" in figures:
         return f"Not rated: {figures['unrated'][0].lower()}{figures['unrated'][1:]}"
-    notes = ["left early, which counts as a full loss"] * bool(figures.get("leaverRule")) + _exceptions(figures)
-    text = "; ".join(notes)
-    return f"{text[0].upper()}{text[1:]}." if text else ""
+    notes = "; ".join([LEFT_EARLY] * figures["leaverRule"] + _exceptions(change))
+    return f"{notes[:1].upper()}{notes[1:]}{'.' * bool(notes)} {_score(engine, change)}".strip()
 
 
-def _standing(expectation: float) -> str:
-    for least, words in (
-        (0.75, "against much weaker opposition"),
-        (0.55, "against weaker opposition"),
-        (0.45, "an even match"),
-        (0.25, "against stronger opposition"),
-    ):
-        if expectation >= least:
-            return words
-    return "against much stronger opposition"
+def _opposition(side: Side) -> str:
+    lead = round(side.chance * 100) - 50
+    if abs(lead) <= 5:
+        return "an even match" if side.is_evenly_manned else "against opposition that the ratings made equal"
+    return f"against {'much ' * (abs(lead) >= 25)}{'weaker' if lead > 0 else 'stronger'} opposition"
 
 
-def _movement(delta: float) -> str:
-    if not delta:
-        return "the rating stood still"
-    verb, size = "gained" if delta > 0 else "dropped", amount(delta)
-    return f"{verb} next to nothing" if size == "0.0" else f"{verb} {size} point{'s' * (size != '1')}"
+def _finish(side: Side, expectation: float) -> str:
+    rivals = len(side.other_places)
+    ahead, level = sum(other > side.place for other in side.other_places), side.other_places.count(side.place)
+    parts = {"ahead of": ahead, "level with": level, "behind": rivals - ahead - level}
+    said = [f"{words} {count}" for words, count in parts.items() if count]
+    listed = " and ".join(filter(None, [", ".join(said[:-1]), said[-1]]))
+    return f"Of {rivals} rivals, finished {listed} (expected: ahead of {expectation * rivals:.1f})"
 
 
-def _reasons(figures: dict[str, Any]) -> list[str]:
+def _movement(change: AnyChange) -> str:
+    if moved := shown_change(change.rating_before, change.rating):
+        return f"{'gained' if moved > 0 else 'dropped'} {counted(abs(moved), 'point')}"
+    return "the rating stood still" if change.rating == change.rating_before else "moved by less than a point"
+
+
+def _reasons(change: AnyChange, side: Side) -> list[str]:
+    figures, moved = figures_of(change), abs(shown_change(change.rating_before, change.rating))
+    # Where a limit set the change, nothing else did.
+    if not moved or {"ratingFloor", *GUARDS} & set(figures["guards"]):
+        return []
     reasons = []
-    if figures.get("deviation", 0) > UNSETTLED_DEVIATION:
+    if side.measure is not None and abs(gap := round(change.rating_before - side.measure)) >= NOTABLE_GAP:
+        where, stakes = ("above", "less to gain and more") if gap > 0 else ("below", "more to gain and less")
+        reasons.append(f"rated {abs(gap)} {where} the other side's average, they had {stakes} to lose")
+    if figures.get("deviation", 0) > UNSETTLED_DEVIATION and moved >= QUICK_MOVE:
         reasons.append(f"a rating this uncertain (±{figures['deviation']:.0f}) moves quickly")
     if figures.get("settling"):
         reasons.append(f"a newcomer's rating moves faster (K {figures['k']:.3g})")
-    if abs(bonus := figures.get("performanceBonus", 0)) >= 0.5:
-        reasons.append(
-            f"playing above the match's average was worth {amount(bonus)}"
-            if bonus > 0
-            else f"playing below the match's average cost {amount(bonus)}"
-        )
-    if sizes := figures.get("sizes"):
-        reasons.append(f"by time played it was {round(sizes[0], 1):g} against {round(sizes[1], 1):g}")
-    if figures.get("margin", 1) >= 1.005:
-        reasons.append(f"the margin made it count {figures['margin'] - 1:.0%} more")
-    return reasons + _exceptions(figures)
+    if bonus := round(figures.get("performanceBonus", 0)):
+        effect = "above the match's average was worth" if bonus > 0 else "below the match's average cost"
+        reasons.append(f"playing {effect} about {abs(bonus)}")
+    if extra := round(figures.get("margin", 1) * 100) - 100:
+        reasons.append(f"the margin made it count {extra}% more")
+    return reasons
 
 
-def _exceptions(figures: dict[str, Any]) -> list[str]:
-    share = figures.get("participation", 1)
-    partial = [f"playing {share:.0%} of the match made it count for less"] if share < 1 else []
-    return partial + [GUARDS[guard] for guard in figures.get("guards", ()) if guard in GUARDS]
+def _exceptions(change: AnyChange) -> list[str]:
+    figures = figures_of(change)
+    if "ratingFloor" in figures["guards"]:
+        return [AT_THE_FLOOR]
+    if limits := [GUARDS[guard] for guard in figures["guards"] if guard in GUARDS]:
+        return limits
+    share = figures["participation"]
+    is_felt = share < 0.995 and change.rating != change.rating_before
+    return [f"playing {percent(share)} of the match made it count for less"] * is_felt
+
+
+def _score(engine: AnyEngine, change: AnyChange) -> str:
+    """The board goes by the score, so say when that did not follow the rating."""
+    before = round(engine.score(change.rating_before, change.deviation_before))
+    after = round(engine.score(change.rating, change.deviation))
+    aging = figures_of(change).get("deviation", 0) - change.deviation_before
+    moved = shown_change(change.rating_before, change.rating)
+    went = f"from {before} to {after}"
+    if after < before and (aging >= NOTABLE_AGING or (moved >= 0 and aging >= 1)):
+        return f"Time away had made the rating less certain, and the board score fell {went}."
+    if after < before and moved > 0:
+        return f"The board score still fell {went}, as so likely a result left the rating no more certain."
+    if after > before and moved < 0:
+        return f"The board score still rose {went}, as the rating became more certain."
+    return ""

@@ -7,21 +7,24 @@ from django.utils.html import format_html
 from playlists.models import Playlist
 from ratings.models import Player
 from ratings.models.derived import BoardRow
-from ratings.models.times import to_datetime
-from ratings.pages import naming
-from ratings.pages.sentences import amount
+from ratings.models.times import SECOND, to_datetime
+from ratings.pages import match_sides, naming, numbers
+from ratings.pages.sentences import AnyChange
 from ratings.queries.boards import Board, Place, Record
 
 register = template.Library()
 register.filter("label", naming.label)
+register.filter("is_listed", naming.is_listed)
+register.filter("headline", match_sides.headline)
+register.filter("percent", numbers.percent)
 
 
 @register.simple_tag
-def player_link(playlist: Playlist, player: Player) -> str:
+def player_link(playlist: Playlist, player: Player, has_a_page: bool = True) -> str:
     # bdi keeps a right-to-left name from turning the numbers beside it around.
-    if not naming.is_listed(player):
-        return format_html('<span class="name muted">{}</span>', naming.label(player))
-    url = reverse("pages:player", args=[playlist.pk, player.public_id])
+    if not (has_a_page and naming.is_listed(player)):
+        return format_html('<span class="name muted"><bdi>{}</bdi></span>', naming.label(player))
+    url = reverse("pages:player", args=[playlist.address, player.public_id])
     return format_html('<a class="name" href="{}"><bdi>{}</bdi></a>', url, naming.label(player))
 
 
@@ -31,20 +34,35 @@ def moment(at: int) -> datetime:
 
 
 @register.filter
+def last_played(row: BoardRow) -> datetime:
+    return to_datetime(row.last_played * SECOND)
+
+
+@register.filter
 def last_day(closed_at: int) -> datetime:
     """A season that closes as April begins ran to 31 March."""
     return to_datetime(closed_at - 1)
 
 
 @register.filter
-def points(rating: float) -> str:
-    return str(round(rating))
+def points(rating: float) -> int:
+    return round(rating)
 
 
 @register.filter
-def change(delta: float) -> str:
-    direction, sign = ("up", "+") if delta > 0 else ("down", "−") if delta < 0 else ("muted", "")
-    return format_html('<span class="change {}">{}{}</span>', direction, sign, amount(delta))
+def uncertainty(row: BoardRow) -> str:
+    return numbers.shown_uncertainty(row.rating, row.score)
+
+
+@register.filter
+def signed(moved: int) -> str:
+    direction = "up" if moved > 0 else "down" if moved else "muted"
+    return format_html('<span class="change {}">{}</span>', direction, numbers.signed(moved))
+
+
+@register.filter
+def moved(change: AnyChange) -> str:
+    return signed(numbers.shown_change(change.rating_before, change.rating))
 
 
 @register.filter
@@ -53,8 +71,8 @@ def times(number: float, factor: float) -> float:
 
 
 @register.filter
-def percent(share: float) -> str:
-    return "<1%" if 0 < share < 0.005 else ">99%" if 0.995 <= share < 1 else f"{share:.0%}"
+def tally(record: Record | BoardRow, many_sides: bool = False) -> str:
+    return f"{record.wins} of {record.games}" if many_sides else f"{record.wins}–{record.losses}–{record.draws}"
 
 
 @register.filter
@@ -66,4 +84,4 @@ def record_on(place: Place, board: Board) -> Record | BoardRow:
 @register.filter
 def form_within(place: Place, record: Record | BoardRow) -> str:
     """No more of the latest results than the record beside them counts."""
-    return place.row.form[::-1][: record.wins + record.losses + record.draws][::-1]
+    return place.row.form[::-1][: record.games][::-1]

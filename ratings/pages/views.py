@@ -1,79 +1,50 @@
-"""The ladder pages. Each reads one generation, in a number of queries that does not grow with what it shows."""
+"""The ladder pages. Each reads one generation, in a number of queries that does not grow with the ledger."""
 
-from collections.abc import Callable
-from functools import wraps
-from typing import Any
+import re
 
+from csp.decorators import csp_replace
 from django.core.paginator import Paginator
-from django.db.models import Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils import timezone
+from django.utils.dateformat import format as format_date
 from django.views.decorators.cache import cache_control
+from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
-from integrations import database
-from integrations.refusal import Refusal
-from integrations.tenancy import note_tenant, visible_to
-from playlists.lookup import playlists
 from playlists.models import Playlist
+from playlists.sharing import listed_for
 from ratings.engines import engine_for
 from ratings.ledger.reading import entries_on_record
-from ratings.models import Entry, Player
+from ratings.models import Entry, Match, Player
+from ratings.models.ledger import WAITING
+from ratings.models.times import to_datetime
 from ratings.pages.board_extras import distribution, movers, season_winners
 from ratings.pages.calculator import Calculator
+from ratings.pages.frame import Context, is_staff_of, ladder_page
 from ratings.pages.match_sides import match_sides
-from ratings.pages.naming import is_listed
-from ratings.pages.player_log import career_chart, match_log
+from ratings.pages.naming import is_listed, label
+from ratings.pages.player_extras import career_chart, company, other_ladders, past_seasons
+from ratings.pages.player_log import player_log
 from ratings.queries.boards import Board
-from ratings.queries.matches import match_record
+from ratings.queries.history import CURSOR_PATTERN
+from ratings.queries.matches import latest_matches, match_record
 from ratings.queries.search import search_board
 from ratings.queries.seasons import list_seasons, why_carried_over
 
 PAGE_ROWS = 50
+MATCHES_A_PAGE = 30
+LATEST_MATCHES = 5
 SEASONS_A_PAGE = 24
 MATCHES_COUNTED = 20_000
-
-Context = dict[str, Any]
-
-
-def readable_by(user: Any) -> QuerySet[Playlist]:
-    own = visible_to(user, Playlist.objects.all())
-    return playlists().select_related("owner__organization", "owner__app").filter(Q(published=True) | Q(pk__in=own))
-
-
-def ladder_page(template: str) -> Callable[[Callable[..., Context | HttpResponse]], Callable[..., HttpResponse]]:
-    """A view of one playlist, which is a 404 to whoever may not see it."""
-
-    def decorate(view: Callable[..., Context | HttpResponse]) -> Callable[..., HttpResponse]:
-        @require_safe
-        # No shared cache may keep showing a ladder that has been withdrawn, or a name that has been erased.
-        @cache_control(private=True, no_cache=True)
-        @wraps(view)
-        def page(request: HttpRequest, playlist_id: int, **arguments: Any) -> HttpResponse:
-            with database.snapshot():
-                playlist = get_object_or_404(readable_by(request.user), pk=playlist_id)
-                note_tenant(request, playlist.owner.organization_id)
-                with timezone.override(playlist.rules.zone):
-                    try:
-                        context = view(request, playlist, **arguments)
-                    except Refusal as refusal:
-                        raise Http404 from refusal
-                    if isinstance(context, HttpResponse):
-                        return context
-                    shared = {"playlist": playlist, "uncertain": engine_for(playlist.rules).tracks_uncertainty}
-                    return render(request, f"pages/{template}.html", shared | context)
-
-        return page
-
-    return decorate
+WALL_ROWS = 10
 
 
 @require_safe
 @cache_control(private=True, no_cache=True)
 def front(request: HttpRequest) -> HttpResponse:
-    readable = readable_by(request.user).order_by("owner__organization__name", "owner__organization", "owner", "name")
-    return render(request, "pages/front.html", {"playlists": readable})
+    listed = listed_for(request.user).order_by("owner__organization__name", "owner__organization", "owner", "name")
+    return render(request, "pages/front.html", {"title": "Ladders", "playlists": listed})
 
 
 @ladder_page("board")
@@ -82,48 +53,81 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
         raise Http404
     shown = Board(playlist, season)
     query = " ".join(request.GET.get("q", "").replace("\0", "").split())[:64]
-    found = search_board(shown, query) if query else None
-    page = Paginator(found.players if found else range(shown.total), PAGE_ROWS).get_page(request.GET.get("page"))
-    if found:
-        places = sorted(shown.places_of(page.object_list), key=lambda place: page.index(place.row.player_id))
+    marked = _listed_player(playlist, request.GET.get("around", ""))
+    if query:
+        found = search_board(shown, query)
+        page = Paginator(found.players, PAGE_ROWS).get_page(request.GET.get("page"))
+        places = sorted(shown.places_of(list(page)), key=lambda place: page.index(place.row.player_id))
     else:
+        number = 1 + (shown.offset_of(marked.pk) or 0) // PAGE_ROWS if marked else request.GET.get("page")
+        page = Paginator(range(shown.total), PAGE_ROWS).get_page(number)
         places = shown.page((page.number - 1) * PAGE_ROWS, PAGE_ROWS)
     return {
+        "title": f"Season {shown.number}" if shown.closed else "Leaderboard",
         "section": "seasons" if shown.closed else "board",
         "board": shown,
+        "has_past": shown.number > 1 and not shown.closed,
         "places": places,
         "page": page,
         "query": query,
-        "search_is_cut": found and found.is_cut,
+        "marked": marked,
+        "search_is_cut": query and found.is_cut,
+        "is_rounded": any(place.row.score % 1 for place in places),
         "distribution": distribution(shown),
         "carried_over": shown.closed and why_carried_over(shown.closed),
         "movers": None if shown.closed else movers(shown),
+        "matches": [] if shown.closed else latest_matches(playlist, None, LATEST_MATCHES)[0],
     }
 
 
 @ladder_page("player")
 def player(request: HttpRequest, playlist: Playlist, public_id: str) -> Context | HttpResponse:
-    person = get_object_or_404(
+    named = get_object_or_404(
         Player.objects.select_related("merged_into"), owner=playlist.owner_id, public_id=public_id
     )
-    standing_for = person.merged_into or person
-    if not is_listed(standing_for) and (standing_for.erased or not _runs(request, playlist)):
+    person = named.merged_into or named
+    if not is_listed(person) and (person.erased or not is_staff_of(request, playlist)):
         raise Http404
-    log, older = match_log(playlist, standing_for, request.GET.get("before", ""))
-    place = Board(playlist).place_of(standing_for.pk)
+    log, older = player_log(playlist, person, _cursor(request))
+    place = Board(playlist).place_of(person.pk)
     # Somebody who plays only on another of the owner's playlists may be private there.
     if not log and not place:
         raise Http404
-    if person.merged_into:
-        return redirect("pages:player", playlist.pk, standing_for.public_id)
-    return {"person": person, "place": place, "log": log, "older": older, "chart": career_chart(playlist, person)}
+    if named.merged_into:
+        return redirect("pages:player", playlist.address, person.public_id)
+    return {
+        "title": label(person),
+        "subject": person,
+        "person": person,
+        "place": place,
+        "log": log,
+        "older": older,
+        "chart": place and career_chart(playlist, place.row),
+        "company": place and company(playlist, place.row),
+        "past_seasons": past_seasons(playlist, person),
+        "other_ladders": other_ladders(listed_for(request.user), playlist, person),
+    }
+
+
+@ladder_page("matches")
+def matches(request: HttpRequest, playlist: Playlist) -> Context:
+    records, older = latest_matches(playlist, _cursor(request), MATCHES_A_PAGE, with_voided=True)
+    return {"title": "Matches", "section": "matches", "matches": records, "older": older}
 
 
 @ladder_page("match")
 def match(request: HttpRequest, playlist: Playlist, entry_id: int) -> Context:
     entry = get_object_or_404(entries_on_record(playlist.generation), pk=entry_id, kind=Entry.Kind.MATCH)
-    record = match_record(playlist, entry)
-    return {"record": record, "sides": match_sides(record)}
+    record, is_waiting = match_record(playlist, entry), entry.added == WAITING
+    return {
+        "title": f"Match of {format_date(timezone.localtime(to_datetime(entry.at)), 'j M Y')}",
+        "subject": None if is_waiting else Match(pk=entry.pk),
+        "section": "matches",
+        "record": record,
+        # Until then a newcomer in it has no page.
+        "is_in_logs": not is_waiting,
+        **match_sides(record),
+    }
 
 
 @ladder_page("seasons")
@@ -133,9 +137,10 @@ def seasons(request: HttpRequest, playlist: Playlist) -> Context:
     spans = list_seasons(playlist, numbers, count_up_to=MATCHES_COUNTED + 1)[::-1]
     winners = season_winners(playlist, list(numbers))
     return {
+        "title": "Seasons",
         "section": "seasons",
         "page": page,
-        "seasons": [(span, winners.get(span.number)) for span in spans],
+        "seasons": [(span, *winners.get(span.number, (None, 0))) for span in spans],
         "counted": MATCHES_COUNTED,
     }
 
@@ -144,13 +149,37 @@ def seasons(request: HttpRequest, playlist: Playlist) -> Context:
 def how(request: HttpRequest, playlist: Playlist) -> Context:
     calculator = Calculator(engine_for(playlist.rules), request.GET or None)
     return {
+        "title": "How ratings work",
         "section": "how",
         "rules": playlist.rules,
         "model_template": f"pages/how/{playlist.rules.model}.html",
         "calculator": calculator,
-        "outcome": calculator.outcome() if calculator.is_valid() else None,
+        "outcome": calculator.outcome() if playlist.rules.ranked and calculator.is_valid() else None,
     }
 
 
-def _runs(request: HttpRequest, playlist: Playlist) -> bool:
-    return visible_to(request.user, Playlist.objects.filter(pk=playlist.pk)).exists()
+# It has no form, so there is nothing in it for a framing page to have somebody press.
+@xframe_options_exempt
+@csp_replace({"frame-ancestors": None})
+@ladder_page("wall")
+def wall(request: HttpRequest, playlist: Playlist) -> Context:
+    asked = request.GET.get("rows", "")
+    rows = min(int(asked), PAGE_ROWS) if re.fullmatch("[1-9][0-9]{0,3}", asked) else WALL_ROWS
+    shown = Board(playlist)
+    return {
+        "title": "Wall display",
+        "board": shown,
+        "places": shown.page(0, rows),
+        "matches": latest_matches(playlist, None, LATEST_MATCHES)[0],
+    }
+
+
+def _cursor(request: HttpRequest) -> str | None:
+    cursor = request.GET.get("before", "")
+    return cursor if re.fullmatch(CURSOR_PATTERN, cursor) else None
+
+
+def _listed_player(playlist: Playlist, public_id: str) -> Player | None:
+    if not re.fullmatch("[0-9a-f]{16}", public_id):
+        return None
+    return Player.objects.filter(owner=playlist.owner_id, public_id=public_id, hidden=False).first()

@@ -178,15 +178,20 @@ class Board:
         return self.rows.filter(player__in=people).select_related("player")
 
     def _place(self, row: BoardRow, rank: int | None) -> Place:
-        games, wins, losses = row.season_games, row.season_wins, row.season_losses
         return Place(
             row,
             rank,
             provisional=row.games < self.rules.placement_games,
             inactive=self._part_of(row) == INACTIVE,
             division=self.rules.division(row.score),
-            season=Record(games, wins, losses, games - wins - losses) if row.season == self.number else Record(),
+            season=season_record(row) if row.season == self.number else Record(),
         )
+
+
+def season_record(row: BoardRow) -> Record:
+    """Within the season of the row's latest change."""
+    games, wins, losses = row.season_games, row.season_wins, row.season_losses
+    return Record(games, wins, losses, games - wins - losses)
 
 
 def places_across(playlists: QuerySet[Playlist], person_id: int) -> Iterator[tuple[Playlist, Place]]:

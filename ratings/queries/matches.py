@@ -11,6 +11,7 @@ import msgspec
 from integrations.refusal import Refusal
 from playlists.models import Playlist, RuleSet
 from ratings.engines.base import Result, Seat
+from ratings.ledger.applying import ChangeRow
 from ratings.ledger.reading import entries_on_record, live_matches
 from ratings.ledger.results import decode_result
 from ratings.ledger.rule_book import RuleBook
@@ -22,7 +23,7 @@ from ratings.queries.history import changes_by, changes_of, page_of
 USUAL_FIGURES: dict[str, Any] = {"participation": 1.0, "leaverRule": False, "guards": []}
 
 
-def figures_of(change: Change) -> dict[str, Any]:
+def figures_of(change: Change | ChangeRow) -> dict[str, Any]:
     stored: dict[str, Any] = msgspec.json.decode(change.figures)
     return stored if change.kind == Change.Kind.UNRATED else USUAL_FIGURES | stored
 

@@ -56,7 +56,7 @@ def test_from_the_first_login_to_a_published_match_and_its_correction(new_instan
 
         page.goto(server.url + "/admin/playlists/playlist/")
         click("link", "Duels")
-        page.check("#id_published")
+        page.get_by_label("Published: for everybody").check()
         click("button", "Save")
         session = page.context.cookies()
         page.context.clear_cookies()
@@ -72,7 +72,7 @@ def test_from_the_first_login_to_a_published_match_and_its_correction(new_instan
         page.get_by_role("link", name="against Player").press("Enter")
         expect(page.get_by_text("Won an even match, and gained 162 points")).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
-        click("link", "How ratings work")
+        click("link", "How it works")
         click("button", "Work it out")
         expect(page.get_by_role("status")).to_contain_text("Won against stronger opposition")
 

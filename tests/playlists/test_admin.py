@@ -12,6 +12,7 @@ def add(staff, lobby, **fields):
         "name": "Club",
         "teams": 2,
         "team_size": 2,
+        "visibility": "private",
         "model": "margin_league",
     }
     return staff.post("/admin/playlists/playlist/add/", form | fields, follow=True)
@@ -46,7 +47,7 @@ def test_a_bad_new_playlist_is_refused(lobby, staff, fields, error):
 @pytest.mark.parametrize("model", MODELS)
 def test_saving_the_form_as_it_stands_makes_no_new_version(new_lobby, staff_of, model):
     lobby = new_lobby(model=model, seasonBand=[1000.5, 2000], divisions=[{"name": "A: top", "from": 1}])
-    assert save(staff_of(lobby), lobby, published="on").status_code == 302
+    assert save(staff_of(lobby), lobby, visibility="published").status_code == 302
     assert (lobby.playlist().rule_set.version, lobby.playlist().published) == (1, True)
 
 

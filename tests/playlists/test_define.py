@@ -34,6 +34,7 @@ def test_the_defaults(lobby):
         "model": "glicko2_team",
         "ranked": True,
         "placementGames": 10,
+        "inactiveAfterDays": 90,
         "tau": 0.5,
         "ratingPeriodDays": 14,
         "minParticipation": 0.25,

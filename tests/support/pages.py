@@ -15,11 +15,15 @@ def form_values(response):
 
 def text_of(response):
     assert response.status_code == 200
-    return " ".join(html.unescape(re.sub("<[^>]*>", "", response.text)).split())
+    return plain(response.text)
+
+
+def plain(markup):
+    return " ".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
 
 
 def home(lobby):
-    return f"/ladders/{lobby.playlist().pk}/"
+    return f"/ladders/{lobby.playlist().address}/"
 
 
 def player_page(lobby, key):
@@ -41,5 +45,5 @@ def crawl(client, start="/"):
         if url not in pages:
             pages[url] = response = client.get(url)
             assert response.status_code == 200, url
-            waiting += re.findall(r'href="(/ladders/[^"]*)"', response.text)
+            waiting += re.findall(r'href="(/ladders/[^"?#]*)', response.text)
     return pages

@@ -3,6 +3,8 @@ import re
 import pytest
 
 from ratings.models import Player
+from ratings.queries import boards
+from tests.support.admin import player_url
 from tests.support.lobby import result
 from tests.support.pages import home, named, text_of
 
@@ -75,3 +77,28 @@ def test_a_past_boards_form_has_only_that_seasons_results(lobby, client):
         lobby.close_season()
     forms = re.findall(r'<span class="form">(.*?)</span></span>', client.get(home(lobby) + "seasons/2/").text)
     assert {re.sub("<.*?>", "", form) for form in forms} == {"W", "L"}
+
+
+def test_the_board_opens_at_a_players_page_and_marks_them(crowded, client):
+    page = client.get(home(crowded), {"around": Player.objects.get(key="z").public_id})
+    assert page.context["page"].number == 2
+    assert re.search('id="here">((?!</tr>).)*Émile', page.text, re.DOTALL)
+
+
+def test_hiding_a_player_shows_at_once_on_a_board_that_is_cached(new_lobby, staff_of, client, monkeypatch):
+    monkeypatch.setattr(boards, "SCANNED_AFRESH", 0)
+    lobby = new_lobby()
+    lobby.play(named("Shy"), named("Bo"))
+    assert re.search("Biggest movers.*Shy", text_of(client.get(home(lobby))))
+    staff_of(lobby).post(player_url("shy", "change"), {"name": "Shy", "hidden": "on"})
+    lobby.play(named("Cy"), named("Di"))
+    page = client.get(home(lobby))
+    assert page.context["board"].total == 2, "the board should still be the cached one"
+    assert "Shy" not in page.text
+
+
+def test_a_shared_first_place_is_not_given_to_one(new_lobby, client):
+    lobby = new_lobby(placementGames=1)
+    lobby.play(named("Ann", "Bo"), "c d")
+    lobby.close_season()
+    assert "and 1 more, level" in text_of(client.get(home(lobby) + "seasons/"))

@@ -23,7 +23,7 @@ def test_the_calculator_uses_the_real_engine(client, url, model):
 def test_the_page_gives_this_playlists_settings(client, url, model):
     text = text_of(client.get(url, QUERY))
     assert "7 rated games" in text
-    assert ("add or take up to 8 points" in text) == (model == "elo_performance")
+    assert ("add or take up to 8 points, and up to 16 for a newcomer" in text) == (model == "elo_performance")
     assert "Below 40%" in text
 
 

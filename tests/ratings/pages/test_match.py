@@ -1,8 +1,11 @@
+import re
+
 import pytest
 
 from tests.support.api import predict
-from tests.support.clock import at
-from tests.support.pages import match_page, text_of
+from tests.support.clock import DAY, at
+from tests.support.lobby import result
+from tests.support.pages import match_page, player_page, text_of
 
 
 @pytest.fixture
@@ -24,9 +27,14 @@ def voided_text(league, client):
     return text_of(client.get(match_page(league, "m")))
 
 
+def page_of(client, lobby, *sides, **fields):
+    lobby.play(*sides, matchId="shown", **fields)
+    return text_of(client.get(match_page(lobby, "shown")))
+
+
 def test_each_side_shows_the_chance_it_had(league, client):
     chances = predict(league, "b c d", "ann e")["win"]
-    play_an_upset(league)
+    league.play("b c d", "ann e", matchId="m")
     page = client.get(match_page(league, "m"))
     assert [side["chance"] for side in page.context["sides"]] == pytest.approx(chances)
 
@@ -34,15 +42,54 @@ def test_each_side_shows_the_chance_it_had(league, client):
 def test_each_player_gets_a_sentence(league, client):
     changes = play_an_upset(league)
     page = client.get(match_page(league, "m"))
-    margin, late = "the margin made it count 35% more", "playing 50% of the match made it count for less"
-    won, lost = (f"points: by time played it was {sizes}; {margin}" for sizes in ("1.6 against 2", "2 against 1.6"))
-    assert [sentence for side in page.context["sides"] for _, sentence in side["players"]] == [
-        f"Won against much stronger opposition, and gained {changes['b']:.0f} {won}.",
-        f"Won against much stronger opposition, and gained {changes['c']:.0f} {won}; {late}.",
+    margin, late = "points: the margin made it count 35% more", "playing 50% of the match made it count for less"
+    assert [sentence for side in page.context["sides"] for _, sentence, _ in side["players"]] == [
+        f"Won against stronger opposition, and gained {changes['b']:.0f} {margin}.",
+        f"Won against stronger opposition, and gained {changes['c']:.0f} {margin}; {late}.",
         "Not rated: participation was below the playlist's minimum.",
-        f"Lost against much weaker opposition, and dropped {-changes['ann']:.0f} {lost}.",
-        f"Left early, which counts as a full loss, and dropped {-changes['e']:.0f} {lost}.",
+        f"Lost against weaker opposition, and dropped {-changes['ann']:.0f} {margin}.",
+        f"Left early, which counts as a full loss, and dropped {-changes['e']:.0f} {margin}.",
     ]
+
+
+def test_a_leaver_and_a_substitute_are_told_what_was_played_and_what_was_counted(league, client):
+    ours = ["a", {"player": "b", "participation": 0.3, "leaver": True}, {"player": "c", "participation": 0.7}]
+    note = "By time played it was 2 against 2, but a leaver counts as playing throughout, which makes it 2.7 against 2."
+    assert note in page_of(client, league, ours, "d e")
+
+
+def test_a_model_that_ignores_size_says_so(lobby, client):
+    text = page_of(client, lobby, "a", "b c d")
+    assert "It was 1 against 3. This model compares average ratings, and takes no account of a side's size." in text
+
+
+def test_a_strong_player_on_a_weak_elo_team_is_told_both(new_lobby, client):
+    lobby = new_lobby(model="elo_performance")
+    for key, rating in {"a": 1200, "b": 600}.items():
+        lobby.correct("rating/adjust", player=key, rating=rating)
+    said = "Lost against stronger opposition, and dropped 49 points: rated 200 above the other side's average"
+    assert said in page_of(client, lobby, "a b", "c d", placements=[2, 1])
+
+
+def test_a_tie_for_last_is_level_and_not_ahead(lobby, client):
+    assert "Of 3 rivals, finished level with 1 and behind 2" in page_of(client, lobby, *"abcd", placements=[1, 2, 3, 3])
+
+
+def test_a_win_that_lowers_the_score_blames_the_time_away(lobby, client):
+    lines = [result("a", f"rival{n}", placements=[1, 1 + (n % 5 > 0)], playedAt=n) for n in range(60)]
+    lobby.import_file([*lines, result("a", "new", matchId="back", playedAt=365 * DAY)])
+    for url in (match_page(lobby, "back"), player_page(lobby, "a")):
+        assert "Time away had made the rating less certain, and the board score fell" in text_of(client.get(url))
+
+
+def test_only_the_stats_that_were_sent_are_shown(lobby, client):
+    text = page_of(
+        client,
+        lobby,
+        [{"player": "a", "stats": {"kills": 1}}],
+        [{"player": "b", "stats": {"deaths": 0, "adr": 0}}, {"player": "c", "stats": {"deaths": 2}}],
+    )
+    assert re.findall(r"\d+ (?:kill|death|damage)\w*", text) == ["1 kill", "0 deaths", "2 deaths"]
 
 
 def test_it_says_why_a_rating_stood_still(at_the_floor, client):

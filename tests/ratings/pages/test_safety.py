@@ -33,7 +33,7 @@ def awkward(request, new_lobby):
 @pytest.fixture
 def pages(awkward, client):
     pages = crawl(client)
-    assert len(pages) == 10
+    assert len(pages) == 12
     return pages
 
 
@@ -50,9 +50,10 @@ def test_markup_in_a_name_is_shown_as_text(awkward, pages):
 
 
 def test_no_page_loads_from_elsewhere(pages):
-    for page in pages.values():
+    for url, page in pages.items():
         assert not re.search(r'(?:src|href)="(?!/[^/]|/"|[?#])', page.text)
-        assert set(page["Content-Security-Policy"].split("; ")) == POLICY
+        policy = POLICY - {"frame-ancestors 'none'"} if url.endswith("/wall/") else POLICY
+        assert set(page["Content-Security-Policy"].split("; ")) == policy
 
 
 def test_a_search_finds_no_key(awkward, client):

@@ -1,0 +1,38 @@
+"""Who may read a playlist's pages."""
+
+import secrets
+from typing import Any
+
+from django.db.models import Q, QuerySet
+
+from integrations.tenancy import visible_to
+from playlists.lookup import playlists
+from playlists.models import Playlist, Visibility
+
+# An id has fewer characters, and an unlisted key more.
+MAX_ID_DIGITS = 18
+
+
+def set_visibility(playlist: Playlist, visibility: str) -> None:
+    """An unlisted address goes on working once the playlist is published, and ends for good when it is made private."""
+    rows = Playlist.objects.filter(pk=playlist.pk)
+    rows.update(published=visibility == Visibility.PUBLISHED)
+    if visibility == Visibility.PRIVATE:
+        rows.update(unlisted_key=None)
+    elif visibility == Visibility.UNLISTED:
+        rows.filter(unlisted_key=None).update(unlisted_key=secrets.token_urlsafe(16))
+
+
+def listed_for(user: Any) -> QuerySet[Playlist]:
+    """Those that a page may name to this reader."""
+    return _with_owners().filter(Q(published=True) | Q(pk__in=visible_to(user, Playlist.objects.all())))
+
+
+def at_address(user: Any, address: str) -> QuerySet[Playlist]:
+    if address.isdecimal() and len(address) <= MAX_ID_DIGITS:
+        return listed_for(user).filter(pk=address)
+    return _with_owners().filter(unlisted_key=address)
+
+
+def _with_owners() -> QuerySet[Playlist]:
+    return playlists().select_related("owner__organization", "owner__app")

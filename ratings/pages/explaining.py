@@ -1,0 +1,64 @@
+"""One rated match, real or tried, as the pages explain it."""
+
+from collections.abc import Sequence
+from itertools import count
+from math import fsum
+
+from msgspec.structs import replace
+
+from ratings.engines import AnyEngine
+from ratings.engines.base import Result, Skill
+from ratings.forecasts.predicting import odds
+from ratings.pages.sentences import AnyChange, Side, why
+from ratings.queries.matches import figures_of
+
+
+class Explanation:
+    def __init__(self, engine: AnyEngine, result: Result, changes: Sequence[Sequence[AnyChange]]) -> None:
+        """`changes` are by side and seat."""
+        self._engine, self._result, self._changes = engine, result, changes
+        self._played = [round(fsum(seat.participation for seat in side), 1) for side in result.sides]
+        numbers = count()
+        seats = [[replace(seat, player=next(numbers)) for seat in side] for side in result.sides]
+        skills = dict(enumerate(self._before(change) for side in changes for change in side))
+        # At time 0 nobody ages further. The forecast is raw, since today's calibration has seen this result.
+        self._strengths = [engine.strength_as_played(side, skills, 0) for side in seats]
+        self.chances = odds(engine, self._strengths).win
+
+    def sentences(self, index: int) -> list[str]:
+        places, changes = self._result.placements, self._changes[index]
+        is_judged_alone = self._engine.judges_each_player and len(changes) > 1
+        side = Side(
+            place=places[index],
+            other_places=places[:index] + places[index + 1 :],
+            chance=self.chances[index],
+            is_evenly_manned=len(set(self._played)) == 1,
+            measure=self._strengths[1 - index].rating if is_judged_alone else None,
+        )
+        return [why(self._engine, change, side) for change in changes]
+
+    def note_on_sizes(self, order: Sequence[int]) -> str:
+        """Of the sides in this order. Empty if they were even."""
+        engine, sides = self._engine, self._result.sides
+        played = weighed = [self._played[index] for index in order]
+        if engine.weighs_size:
+            weighed = [round(fsum(map(engine.weight, sides[index])), 1) for index in order]
+        if len(set(played)) == len(set(weighed)) == 1:
+            return ""
+        is_whole = all(seat.participation == 1 for side in sides for seat in side)
+        note = f"{'It' if is_whole else 'By time played it'} was {_against(played)}"
+        if len(sides) > 2:
+            note = "The sides differed in size"
+        elif weighed != played:
+            note += f", but a leaver counts as playing throughout, which makes it {_against(weighed)}"
+        if not engine.weighs_size:
+            return f"{note}. This model compares average ratings, and takes no account of a side's size."
+        return f"{note}." if len(set(weighed)) == 1 else f"{note}. In this model a side's size counts."
+
+    def _before(self, change: AnyChange) -> Skill:
+        aged = figures_of(change).get("deviation", change.deviation_before)
+        return Skill(change.rating_before, aged, self._engine.start_volatility)
+
+
+def _against(sizes: Sequence[float]) -> str:
+    return " against ".join(f"{size:g}" for size in sizes)

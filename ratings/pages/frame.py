@@ -1,0 +1,69 @@
+"""What every page of a ladder shares: who may see it, one snapshot, its time zone, and its link preview."""
+
+from collections.abc import Callable
+from functools import cache, partial, wraps
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.templatetags.static import static
+from django.utils import timezone
+from django.views.decorators.cache import cache_control
+from django.views.decorators.http import require_safe
+
+from integrations import database
+from integrations.addresses import public_url
+from integrations.admin.base import admin_url
+from integrations.refusal import Refusal
+from integrations.tenancy import note_tenant, visible_to
+from playlists.models import Playlist
+from playlists.sharing import at_address
+from ratings.engines import engine_for
+from ratings.pages.board_extras import has_many_sides
+
+Context = dict[str, Any]
+
+
+def ladder_page(template: str) -> Callable[[Callable[..., Context | HttpResponse]], Callable[..., HttpResponse]]:
+    """A view of one playlist, which is a 404 to whoever may not see it.
+
+    Its context has a `title`, and may name the `subject` whose admin page staff get a link to.
+    """
+
+    def decorate(view: Callable[..., Context | HttpResponse]) -> Callable[..., HttpResponse]:
+        @require_safe
+        # No shared cache may keep showing a ladder that has been withdrawn, or a name that has been erased.
+        @cache_control(private=True, no_cache=True)
+        @wraps(view)
+        def page(request: HttpRequest, address: str, **arguments: Any) -> HttpResponse:
+            with database.snapshot():
+                playlist = get_object_or_404(at_address(request.user, address))
+                note_tenant(request, playlist.owner.organization_id)
+                with timezone.override(playlist.rules.zone):
+                    try:
+                        context = view(request, playlist, **arguments)
+                    except Refusal as refusal:
+                        raise Http404 from refusal
+                    if isinstance(context, HttpResponse):
+                        return context
+                    shared = _shared(request, playlist, context.get("subject") or playlist)
+                    return render(request, f"pages/{template}.html", shared | context)
+
+        return page
+
+    return decorate
+
+
+def is_staff_of(request: HttpRequest, playlist: Playlist) -> bool:
+    return visible_to(request.user, Playlist.objects.filter(pk=playlist.pk)).exists()
+
+
+def _shared(request: HttpRequest, playlist: Playlist, subject: object) -> Context:
+    return {
+        "playlist": playlist,
+        "uncertain": engine_for(playlist.rules).tracks_uncertainty,
+        "many_sides": cache(partial(has_many_sides, playlist)),
+        "admin_url": admin_url(subject) if is_staff_of(request, playlist) else None,
+        "own_url": public_url(request, request.path),
+        "preview_image": public_url(request, static("ladderkeep/preview.png")),
+    }
