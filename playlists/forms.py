@@ -1,10 +1,13 @@
 """Form fields for a model's settings, made from the same definitions that bound them in the API."""
 
+from functools import cache
 from typing import Any
 
 import msgspec
 from django import forms
 from django.core.exceptions import ValidationError
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from msgspec import inspect
 
 from integrations.refusal import Refusal
@@ -17,6 +20,19 @@ HOW_TO_TYPE = {
     "divisions": ' One a line, such as "Gold: 1800".',
     "seasonBand": ' Two numbers, such as "1250 1750". Empty is the default.',
 }
+
+
+class TimeZoneInput(forms.TextInput):
+    """Completes as you type. Django's select would take a template for each of some 600 zones."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        return super().render(name, value, {**(attrs or {}), "list": "time-zones"}, renderer) + _time_zone_list()
+
+
+@cache
+def _time_zone_list() -> SafeString:
+    options = format_html_join("", '<option value="{}">', ([name] for name in sorted(time_zone_names())))
+    return format_html('<datalist id="time-zones">{}</datalist>', options)
 
 
 class BandField(forms.CharField):
@@ -69,7 +85,7 @@ def _field(name: str, annotation: Any, **options: Any) -> forms.Field:
     if isinstance(kind, inspect.Metadata) and kind.extra_json_schema:
         return forms.ChoiceField(choices=[(each, each) for each in kind.extra_json_schema["enum"]], **options)
     if name == "timeZone":
-        return forms.ChoiceField(choices=[(each, each) for each in sorted(time_zone_names())], **options)
+        return forms.CharField(max_length=64, widget=TimeZoneInput, **options)
     if isinstance(kind, inspect.BoolType):
         return forms.BooleanField(required=False, **options)
     if isinstance(kind, inspect.IntType):
