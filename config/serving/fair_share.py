@@ -10,16 +10,18 @@ import time
 from collections.abc import Awaitable, Callable, Hashable
 from typing import NamedTuple, TypeVar
 
-from integrations import job_notice
+from integrations import right_of_way
+from integrations.right_of_way import NO_ORGANIZATION, Asker
 
 HALF_LIFE_SECONDS = 2
 LONGEST_WAIT_SECONDS = 1
 POLL_SECONDS = 0.01
 # Less than this of recent work is as good as none.
 NEGLIGIBLE_SECONDS = 0.02
-# What a small job counts as having had, since it runs in another process.
-SMALL_JOB_SECONDS = 0.1
 SLOW_SECONDS = 0.05
+# So much recent work keeps a worker busy.
+CROWD_SECONDS = 1
+OVERDUE_SECONDS = 0.02
 # A quick request gives up the interpreter at each statement, and waits this long for each slow one to hand it back.
 # The short interval costs throughput, so it holds only while there are slow requests.
 SWITCH_SECONDS, SHORT_SWITCH_SECONDS = 0.005, 0.001
@@ -48,19 +50,37 @@ class FairShare:
         self._running[account] = self._running.get(account, 0) + 1
         started = time.monotonic()
         try:
-            return await begin()
+            work = asyncio.ensure_future(begin())
+            if self._is_beside_a_crowd(account):
+                await self._ask_for_way(account, work)
+            return await work
         finally:
             self._running[account] -= 1
             if not self._running[account]:
                 del self._running[account]
             self._charge(account, time.monotonic() - started)
 
+    def _is_beside_a_crowd(self, account: Account) -> bool:
+        return max(self._spent.values(), default=0) > CROWD_SECONDS + 4 * self._spent.get(account, 0)
+
+    async def _ask_for_way(self, account: Account, work: asyncio.Future[T]) -> None:
+        """Of the other processes too, for as long as it is overdue."""
+        organization_id = account.sender if isinstance(account.sender, int) else NO_ORGANIZATION
+        spent, started = self._spent.get(account, 0), time.monotonic()
+        while not (await asyncio.wait([work], timeout=OVERDUE_SECONDS))[0]:
+            now = time.monotonic()
+            right_of_way.ask(
+                Asker.REQUEST, organization_id, spent=spent + now - started, until=now + 3 * OVERDUE_SECONDS
+            )
+            if now - started > LONGEST_WAIT_SECONDS:
+                return
+
     def _must_give_way(self, account: Account) -> bool:
         # What has begun cannot be held back, so among others, slow requests go one at a time.
         if account in self._slow and account in self._running and len(self._spent) > 1:
             return True
         lighter = self._spent.get(account, 0) / 2 - NEGLIGIBLE_SECONDS
-        if lighter > SMALL_JOB_SECONDS and job_notice.is_for_another_than(account.sender):
+        if lighter > 0 and right_of_way.lightest_asking(other_than=account.sender) < lighter:
             return True
         return any(self._spent.get(other, 0) < lighter for other in self._running)
 

@@ -16,7 +16,7 @@ from ratings.forecasts.hindsight import raw_forecasts
 from ratings.forecasts.scoring import BATCHES, Scores, margin_of_error, score, training_loss
 from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger
-from ratings.ledger.replay import MATCH, Progress, no_progress
+from ratings.ledger.replay import ENTRIES_A_REPORT, MATCH, Progress, no_progress
 from ratings.ledger.results import decode_result
 from ratings.ledger.rule_book import RuleBook
 
@@ -86,7 +86,7 @@ class _Trial:
         ledger.rule_book = RuleBook.supposing(rules)
         self._walked += 1
         for index, pairs in enumerate(raw_forecasts(ledger, self._now)):
-            if not index % 200:
+            if not index % ENTRIES_A_REPORT:
                 self._progress((self._walked - 1 + index / self.matches) / self._walks)
             yield pairs
 

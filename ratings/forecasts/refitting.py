@@ -11,6 +11,7 @@ from ratings.forecasts.calibration import RAW, Evidence, Fit, next_refit
 from ratings.forecasts.hindsight import raw_forecasts
 from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger
+from ratings.ledger.replay import ENTRIES_A_REPORT, Progress, no_progress
 from ratings.models import Calibration, Entry
 
 # A refit replays the ledger, so it rests in proportion: a minute for every 10,000 matches.
@@ -36,17 +37,19 @@ def refit_is_due(playlist: Playlist) -> bool:
 def run_refit(lease: Lease) -> None:
     playlist = playlists().filter(pk=lease.jobs[0].arguments["playlist"]).first()
     if playlist:
-        refit(playlist)
+        refit(playlist, lease.report)
 
 
-def refit(playlist: Playlist) -> None:
+def refit(playlist: Playlist, progress: Progress = no_progress) -> None:
     """From the matches there are now, and so only ever for forecasts of later ones."""
     ledger, through = Ledger.frozen(playlist), database.clock()
     evidence = Evidence()
-    matches = 0
+    matches, expected = 0, ledger.length()
     for pairs in raw_forecasts(ledger, through):
         evidence.add(pairs)
         matches += 1
+        if not matches % ENTRIES_A_REPORT:
+            progress(min(1, matches / expected))
     fields = {
         "base_rule_set_id": ledger.generation.base_rule_set_id,
         "corrected": ledger.generation.corrected,

@@ -26,6 +26,8 @@ from ratings.models import Entry, Season
 from ratings.models.times import NEVER
 
 MATCH = Entry.Kind.MATCH.value
+# Often, since a report is where a long job stands aside for others.
+ENTRIES_A_REPORT = 50
 
 Progress = Callable[[float], None]
 
@@ -79,8 +81,9 @@ class Replay:
                 self.load({player for entry in entries for player in players_in(entry.kind, entry.body)})
             for entry in entries:
                 self.apply(entry)
-            count += len(entries)
-            progress(min(1, count / expected))
+                count += 1
+                if not count % ENTRIES_A_REPORT:
+                    progress(min(1, count / expected))
         self.advance_to(through)
         return count
 

@@ -14,7 +14,7 @@ from django.db import InterfaceError, OperationalError, connection
 
 from config.operations.first_run import welcome
 from config.serving.server import CONNECTIONS_PER_WORKER, job_worker, log, secrets_held, serve_http
-from integrations import disk_alarm, job_notice
+from integrations import disk_alarm, right_of_way
 from integrations.commands import InstalledCommand
 from integrations.player_keys import check_secret
 
@@ -59,7 +59,7 @@ class Command(InstalledCommand):
         # The workers map these files, and on a full disk that would kill them.
         in_memory = SHARED_MEMORY if os.access(SHARED_MEMORY, os.W_OK) else None
         with tempfile.TemporaryDirectory(prefix="ladderkeep-", dir=in_memory) as shared:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = os.environ[job_notice.FOLDER] = shared
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = os.environ[right_of_way.FOLDER] = shared
             with secrets_held(), job_worker():
                 serve_http(address, port, workers)
 

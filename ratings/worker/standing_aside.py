@@ -1,23 +1,28 @@
-"""Jobs' threads share one interpreter. So an organization with a long job running stands aside for a small one.
+"""An organization with a long job running stands aside for another's small job or request.
 
 A job counts as small for its first second, unless its organization also has an older one running.
 """
 
+import math
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from integrations import job_notice
+from integrations import right_of_way
+from integrations.right_of_way import Asker
 from ratings.jobs.leases import Lease
 
 YOUNG_SECONDS = 1
+POLL_SECONDS = 0.01
+# What a small job counts as having had, beside a server's callers.
+SMALL_JOB_SECONDS = 0.1
 
 
-class RightOfWay:
+class RunningJobs:
     def __init__(self) -> None:
         self._started: dict[Lease, float] = {}
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
 
     @contextmanager
     def running(self, lease: Lease) -> Iterator[None]:
@@ -26,22 +31,28 @@ class RightOfWay:
         def stand_aside(progress: float) -> None:
             nonlocal waited
             now = time.monotonic()
-            # For little longer than it has worked, so that a stream of small jobs can at most halve its speed.
-            patience = min(YOUNG_SECONDS, YOUNG_SECONDS + now - started - 2 * waited)
-            with self._changed:
-                self._changed.wait_for(lambda: lease in (small := self._small()) or not small, max(0, patience))
+            # For little longer than it has worked, so that a stream of small things can at most halve its speed.
+            patience = now + min(YOUNG_SECONDS, YOUNG_SECONDS + now - started - 2 * waited)
+            while self._must_give_way(lease) and time.monotonic() < patience:
+                time.sleep(POLL_SECONDS)
             waited += time.monotonic() - now
 
         lease.on_report = stand_aside
-        with self._changed:
+        with self._lock:
             self._started[lease] = started
             self._announce()
         try:
             yield
         finally:
-            with self._changed:
+            with self._lock:
                 del self._started[lease]
                 self._announce()
+
+    def _must_give_way(self, lease: Lease) -> bool:
+        if right_of_way.lightest_asking(other_than=lease.organization_id) == math.inf:
+            return False
+        with self._lock:
+            return lease not in self._small()
 
     def _small(self) -> list[Lease]:
         since = time.monotonic() - YOUNG_SECONDS
@@ -49,8 +60,8 @@ class RightOfWay:
         return [each for each in self._started if each.organization_id and each.organization_id not in heavy]
 
     def _announce(self) -> None:
-        self._changed.notify_all()
         if small := self._small():
-            job_notice.post(small[-1].organization_id or 0, self._started[small[-1]] + YOUNG_SECONDS)
+            until = self._started[small[-1]] + YOUNG_SECONDS
+            right_of_way.ask(Asker.JOB, small[-1].organization_id or 0, spent=SMALL_JOB_SECONDS, until=until)
         else:
-            job_notice.withdraw()
+            right_of_way.withdraw(Asker.JOB)
