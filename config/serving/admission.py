@@ -76,6 +76,7 @@ class Door:
             async with queue.turns:
                 if gone and gone.done():
                     raise HungUp
+                work = self._share.made_to_pause(queue.account, work)
                 return await self._share.take_turn(queue.account, partial(self._threads.run, work))
         finally:
             if gone:

@@ -10,7 +10,7 @@ import time
 from collections.abc import Awaitable, Callable, Hashable
 from typing import NamedTuple, TypeVar
 
-from integrations import right_of_way
+from integrations import database, right_of_way
 from integrations.right_of_way import NO_ORGANIZATION, Asker
 
 HALF_LIFE_SECONDS = 2
@@ -60,6 +60,21 @@ class FairShare:
                 del self._running[account]
             self._charge(account, time.monotonic() - started)
 
+    def made_to_pause(self, account: Account, work: Callable[[], T]) -> Callable[[], T]:
+        """A slow sender's request also stands aside once it has begun, between its reads."""
+        if account not in self._slow:
+            return work
+        lighter, pauses = self._lighter_than(account), iter(range(int(LONGEST_WAIT_SECONDS / POLL_SECONDS)))
+
+        def pause() -> None:
+            while right_of_way.lightest_asking(other_than=account.sender) < lighter and next(pauses, None) is not None:
+                time.sleep(POLL_SECONDS)
+
+        return database.between_reads(pause)(work)
+
+    def _lighter_than(self, account: Account) -> float:
+        return self._spent.get(account, 0) / 2 - NEGLIGIBLE_SECONDS
+
     def _is_beside_a_crowd(self, account: Account) -> bool:
         return max(self._spent.values(), default=0) > CROWD_SECONDS + 4 * self._spent.get(account, 0)
 
@@ -76,10 +91,10 @@ class FairShare:
                 return
 
     def _must_give_way(self, account: Account) -> bool:
-        # What has begun cannot be held back, so among others, slow requests go one at a time.
+        # What has begun is hard to hold back, so among others, slow requests go one at a time.
         if account in self._slow and account in self._running and len(self._spent) > 1:
             return True
-        lighter = self._spent.get(account, 0) / 2 - NEGLIGIBLE_SECONDS
+        lighter = self._lighter_than(account)
         if lighter > 0 and right_of_way.lightest_asking(other_than=account.sender) < lighter:
             return True
         return any(self._spent.get(other, 0) < lighter for other in self._running)

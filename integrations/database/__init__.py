@@ -10,7 +10,7 @@ from integrations.database.connections import (
 from integrations.database.fields import IdentifierField
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
 from integrations.database.statements import Statement, as_json, clock
-from integrations.database.transactions import let_others_write, snapshot, write
+from integrations.database.transactions import between_reads, let_others_write, snapshot, write
 from integrations.database.upkeep import check_room, flush_log, is_out_of_space, return_space
 
 __all__ = [
@@ -20,6 +20,7 @@ __all__ = [
     "RowWriter",
     "Statement",
     "as_json",
+    "between_reads",
     "check_room",
     "check_server",
     "clock",

@@ -2,8 +2,9 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from django.conf import settings
 from django.db import OperationalError, transaction
@@ -62,6 +63,22 @@ def snapshot() -> Iterator[None]:
                 stack.enter_context(transaction.atomic())
             finally:
                 connection.transaction_mode = "IMMEDIATE"
+        connection.in_snapshot = True
+        stack.callback(setattr, connection, "in_snapshot", False)
+        yield
+
+
+@contextmanager
+def between_reads(action: Callable[[], None]) -> Iterator[None]:
+    """Call `action` before each of this thread's queries by the ORM, except where it could be holding a lock."""
+    connection = current_connection()
+
+    def wrapper(execute: Callable[..., Any], *arguments: Any) -> Any:
+        if not connection.in_atomic_block or getattr(connection, "in_snapshot", False):
+            action()
+        return execute(*arguments)
+
+    with connection.execute_wrapper(wrapper):
         yield
 
 
