@@ -10,7 +10,6 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable
 from dataclasses import dataclass
-from functools import partial
 from ipaddress import ip_network
 from typing import Any, TypeVar
 
@@ -76,8 +75,11 @@ class Door:
             async with queue.turns:
                 if gone and gone.done():
                     raise HungUp
-                work = self._share.made_to_pause(queue.account, work)
-                return await self._share.take_turn(queue.account, partial(self._threads.run, work))
+                # One request at a time is no crowd, however long others have made the last ones take.
+                if queue.length > 1:
+                    await self._share.give_way(queue.account)
+                    work = self._share.made_to_pause(queue.account, work)
+                return await self._share.serve(queue.account, self._threads.run(work))
         finally:
             if gone:
                 gone.cancel()

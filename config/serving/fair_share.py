@@ -7,7 +7,7 @@ served. Waiting costs the one nothing and being served costs the other, so the t
 import asyncio
 import sys
 import time
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Callable, Hashable
 from typing import NamedTuple, TypeVar
 
 from integrations import database, right_of_way
@@ -43,14 +43,15 @@ class FairShare:
         self._slow: set[Account] = set()
         self._aged_at = time.monotonic()
 
-    async def take_turn(self, account: Account, begin: Callable[[], Awaitable[T]]) -> T:
+    async def give_way(self, account: Account) -> None:
         patience = time.monotonic() + LONGEST_WAIT_SECONDS
         while self._must_give_way(account) and time.monotonic() < patience:
             await asyncio.sleep(POLL_SECONDS)
+
+    async def serve(self, account: Account, work: asyncio.Future[T]) -> T:
         self._running[account] = self._running.get(account, 0) + 1
         started = time.monotonic()
         try:
-            work = asyncio.ensure_future(begin())
             if self._is_beside_a_crowd(account):
                 await self._ask_for_way(account, work)
             return await work

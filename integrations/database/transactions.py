@@ -73,10 +73,10 @@ def between_reads(action: Callable[[], None]) -> Iterator[None]:
     """Call `action` before each of this thread's queries by the ORM, except where it could be holding a lock."""
     connection = current_connection()
 
-    def wrapper(execute: Callable[..., Any], *arguments: Any) -> Any:
-        if not connection.in_atomic_block or getattr(connection, "in_snapshot", False):
+    def wrapper(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
+        if sql.startswith("SELECT") and (not connection.in_atomic_block or getattr(connection, "in_snapshot", False)):
             action()
-        return execute(*arguments)
+        return execute(sql, *arguments)
 
     with connection.execute_wrapper(wrapper):
         yield

@@ -5,6 +5,8 @@ import pytest
 
 from config.serving import fair_share
 from config.serving.fair_share import Account, FairShare
+from integrations import database, right_of_way
+from integrations.models import Organization
 
 
 @pytest.mark.parametrize(("spent_before", "order"), [(0, ["other", "light"]), (1, ["light", "other"])])
@@ -14,7 +16,7 @@ def test_only_a_heavy_sender_waits_for_a_light_one(monkeypatch, spent_before, or
     monkeypatch.setattr(fair_share, "POLL_SECONDS", 0)
     share = FairShare()
 
-    def request(sender, steps=0, seconds=0):
+    async def request(sender, steps=0, seconds=0):
         async def work():
             nonlocal now
             now += seconds
@@ -22,7 +24,8 @@ def test_only_a_heavy_sender_waits_for_a_light_one(monkeypatch, spent_before, or
                 await asyncio.sleep(0)
             served.append(sender)
 
-        return share.take_turn(Account("api", sender), work)
+        await share.give_way(Account("api", sender))
+        await share.serve(Account("api", sender), asyncio.ensure_future(work()))
 
     async def story():
         await request("other", seconds=spent_before)
@@ -30,3 +33,23 @@ def test_only_a_heavy_sender_waits_for_a_light_one(monkeypatch, spent_before, or
 
     asyncio.run(story())
     assert served[1:] == order
+
+
+@pytest.mark.parametrize(("transaction", "pauses"), [(database.snapshot, True), (database.write, False)])
+def test_a_slow_senders_request_pauses_for_a_light_one_unless_it_holds_a_lock(
+    transactional_db, monkeypatch, transaction, pauses
+):
+    share, account, sleeps = FairShare(), Account("pages", 1), []
+
+    async def be_slow():
+        await share.serve(account, asyncio.ensure_future(asyncio.sleep(0.06)))
+
+    def work():
+        with transaction():
+            return Organization.objects.count()
+
+    asyncio.run(be_slow())
+    monkeypatch.setattr(time, "sleep", sleeps.append)
+    monkeypatch.setattr(right_of_way, "lightest_asking", lambda other_than: 0)
+    assert share.made_to_pause(account, work)() == 0
+    assert sum(sleeps) == pytest.approx(fair_share.LONGEST_WAIT_SECONDS * pauses)
