@@ -8,7 +8,7 @@ import asyncio
 import re
 import time
 from collections import Counter
-from collections.abc import Awaitable, Callable, Hashable
+from collections.abc import Awaitable, Callable, Hashable, Mapping
 from dataclasses import dataclass
 from ipaddress import ip_network
 from typing import Any, TypeVar
@@ -64,8 +64,9 @@ class Door:
             raise unavailable("Too many requests like this one are waiting. Try again shortly.")
 
     async def run(
-        self, sender: Hashable, work: Callable[[], T], hanging_up: Callable[[], Awaitable[None]] | None = None
+        self, visit: "Visit", work: Callable[[], T], hanging_up: Callable[[], Awaitable[None]] | None = None
     ) -> T:
+        sender = visit.sender
         if sender not in self._queues:
             self._queues[sender] = _Queue(Account(self._name, sender), asyncio.Semaphore(self._each))
         queue = self._queues[sender]
@@ -75,26 +76,37 @@ class Door:
             async with queue.turns:
                 if gone and gone.done():
                     raise HungUp
-                # One request at a time is no crowd, however long others have made the last ones take.
-                if queue.length > 1:
-                    await self._share.give_way(queue.account)
-                    work = self._share.made_to_pause(queue.account, work)
-                return await self._share.serve(queue.account, self._threads.run(work))
+                if visit.sender == sender:
+                    return await self._serve(queue, work)
         finally:
             if gone:
                 gone.cancel()
             queue.length -= 1
             if not queue.length:
                 del self._queues[sender]
+        # An answer ahead of it has shown whose it is, and others at its address should not wait for it.
+        return await self.run(visit, work, hanging_up)
+
+    async def _serve(self, queue: _Queue, work: Callable[[], T]) -> T:
+        # One request at a time is no crowd, however long others have made the last ones take.
+        if queue.length > 1:
+            await self._share.give_way(queue.account)
+            work = self._share.made_to_pause(queue.account, work, unless=self._threads.are_wanted)
+        return await self._share.serve(queue.account, self._threads.run(work))
 
 
 @dataclass
 class Visit:
     door: Door
-    sender: Hashable
-    # What the request carries that will identify its tenant next time: a token, a session or a ladder's address.
+    address: Hashable
+    # What the request carries that can identify its tenant: a token, a session or a ladder's address.
     clue: str
+    tenants: Mapping[str, Hashable]
     is_anonymous: bool
+
+    @property
+    def sender(self) -> Hashable:
+        return self.tenants.get(self.clue) or self.address
 
 
 class Admission:
@@ -123,7 +135,7 @@ class Admission:
             token = "token " + environ.get("HTTP_AUTHORIZATION", "") + environ.get("HTTP_X_TMC_INTEGRATION", "")
             return self._visit(self.api, token, environ, is_anonymous=False)
         if path.startswith(settings.STATIC_URL):
-            return Visit(self.pages, ("static", _network(environ)), "", is_anonymous=False)
+            return Visit(self.pages, ("static", _network(environ)), "", {}, is_anonymous=False)
         found = _SESSION.search(environ.get("HTTP_COOKIE", ""))
         session = f"session {found[1]}" if found else ""
         is_anonymous = session not in self._tenants
@@ -160,7 +172,7 @@ class Admission:
         self._tenants[visit.clue] = environ[TENANT]
 
     def _visit(self, door: Door, clue: str, environ: dict[str, Any], *, is_anonymous: bool) -> Visit:
-        return Visit(door, self._tenants.get(clue) or _network(environ), clue, is_anonymous)
+        return Visit(door, _network(environ), clue, self._tenants, is_anonymous)
 
 
 def _network(environ: dict[str, Any]) -> str:

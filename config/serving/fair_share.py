@@ -16,6 +16,7 @@ from integrations.right_of_way import NO_ORGANIZATION, Asker
 HALF_LIFE_SECONDS = 2
 LONGEST_WAIT_SECONDS = 1
 POLL_SECONDS = 0.01
+MAX_PAUSES = 50
 # Less than this of recent work is as good as none.
 NEGLIGIBLE_SECONDS = 0.02
 SLOW_SECONDS = 0.05
@@ -61,14 +62,16 @@ class FairShare:
                 del self._running[account]
             self._charge(account, time.monotonic() - started)
 
-    def made_to_pause(self, account: Account, work: Callable[[], T]) -> Callable[[], T]:
+    def made_to_pause(self, account: Account, work: Callable[[], T], *, unless: Callable[[], bool]) -> Callable[[], T]:
         """A slow sender's request also stands aside once it has begun, between its reads."""
         if account not in self._slow:
             return work
-        lighter, pauses = self._lighter_than(account), iter(range(int(LONGEST_WAIT_SECONDS / POLL_SECONDS)))
+        lighter, pauses = self._lighter_than(account), iter(range(MAX_PAUSES))
 
         def pause() -> None:
-            while right_of_way.lightest_asking(other_than=account.sender) < lighter and next(pauses, None) is not None:
+            while right_of_way.lightest_asking(other_than=account.sender) < lighter:
+                if unless() or next(pauses, None) is None:
+                    return
                 time.sleep(POLL_SECONDS)
 
         return database.between_reads(pause)(work)

@@ -69,13 +69,13 @@ class Gateway:
             body = await self.receiver.receive(environ, protocol, visit.sender)
         except Refusal as refusal:
             environ |= {GATEWAY_REFUSAL: refusal, "CONTENT_LENGTH": "0", "wsgi.input": BytesIO()}
-            return await self.admission.refusals.run(visit.sender, partial(self._call, environ))
+            return await self.admission.refusals.run(visit, partial(self._call, environ))
         with body:
             environ["wsgi.input"] = body
             # The API's requests are too quick for it to pay, and a write goes ahead whoever waits for it.
             droppable = environ["REQUEST_METHOD"] == "GET" and visit.door is not self.admission.api
             answer = await visit.door.run(
-                visit.sender, partial(self._call, environ), protocol.client_disconnect if droppable else None
+                visit, partial(self._call, environ), protocol.client_disconnect if droppable else None
             )
         self.admission.learn(visit, environ)
         return answer
@@ -106,11 +106,11 @@ async def _stream(visit: Visit, answer: _Answer, protocol: Any) -> None:
     try:
         stream = protocol.response_stream(answer.status, answer.headers)
         size = 1
-        while data := await visit.door.run(visit.sender, partial(_gather, pieces, size)):
+        while data := await visit.door.run(visit, partial(_gather, pieces, size)):
             await stream.send_bytes(data)
             size = SEND_BYTES
     finally:
-        await visit.door.run(visit.sender, answer.streaming.close)
+        await visit.door.run(visit, answer.streaming.close)
 
 
 def _gather(pieces: Iterator[bytes], size: int) -> bytes:

@@ -20,6 +20,9 @@ class Threads:
         self._waiting.put((work, outcome))
         return outcome
 
+    def are_wanted(self) -> bool:
+        return not self._waiting.empty()
+
     def _serve(self, prepare: Callable[[], None] | None) -> None:
         if prepare:
             prepare()

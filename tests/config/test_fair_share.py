@@ -51,5 +51,5 @@ def test_a_slow_senders_request_pauses_for_a_light_one_unless_it_holds_a_lock(
     asyncio.run(be_slow())
     monkeypatch.setattr(time, "sleep", sleeps.append)
     monkeypatch.setattr(right_of_way, "lightest_asking", lambda other_than: 0)
-    assert share.made_to_pause(account, work)() == 0
-    assert sum(sleeps) == pytest.approx(fair_share.LONGEST_WAIT_SECONDS * pauses)
+    assert share.made_to_pause(account, work, unless=bool)() == 0
+    assert len(sleeps) == fair_share.MAX_PAUSES * pauses
