@@ -188,7 +188,7 @@ class _Neighbour:
         form = {"format": "jsonl", "csrfmiddlewaretoken": self.staff.cookies["csrftoken"]}
         with self.staff.post(self.playlist + "export/", form, stream=True, timeout=120) as download:
             download.raise_for_status()
-            for _ in itertools.islice(download.iter_content(2**16), 100):
+            for _ in itertools.islice(download.iter_content(2**16), 20):
                 pass
 
     def open_the_admin(self, client: Client) -> None:
