@@ -49,6 +49,7 @@ class BoardLine(Shape):
     division: str | None
     provisional: bool
     inactive: bool
+    banned: bool
     at_peak: bool
     season: Annotated[Record, Meta(description="Their record within this board's season.")]
 
@@ -65,7 +66,7 @@ class LeaderboardView(Endpoint):
     """Read a page of the board, or of a past season's.
 
     It is ordered by `score`: the rating, less twice the deviation under the default model. A player who is
-    `provisional` or `inactive` has no `rank`. `player` asks for that player's own row as `self`.
+    `provisional`, `inactive` or `banned` has no `rank`. `player` asks for that player's own row as `self`.
 
     In place of an `offset`, `around` centres the page on a player, and `players` asks for just those rows, such as
     somebody's friends, with their ranks on the whole board.
@@ -140,6 +141,7 @@ def _line(place: Place, key_as_sent: str | None) -> BoardLine:
         division=place.division,
         provisional=place.provisional,
         inactive=place.inactive,
+        banned=row.player.banned,
         at_peak=place.at_peak,
         season=place.season,
     )

@@ -32,7 +32,7 @@ from ratings.corrections.requesting import request_correction
 from ratings.filing.submissions import Reason, Submission
 from ratings.ledger.roster import find_player
 from ratings.models import Correction, Job
-from ratings.queries.matches import find_match
+from ratings.queries.matches import entry_of_adjustment, find_match
 from ratings.rebuild.erasing import erase, prepare_erasure, prepare_for_account
 
 
@@ -53,8 +53,10 @@ class CorrectionView(Endpoint):
 
 def _exactly_one(**fields: object) -> None:
     if sum(value is not None for value in fields.values()) != 1:
-        first, second = fields
-        raise FieldProblem(first, f"or {second} is required, and not both")
+        first, *others = fields
+        raise FieldProblem(
+            first, f"or {' or '.join(others)} is required, and {'only one' if others[1:] else 'not both'}"
+        )
 
 
 class CloseRequest(PlaylistBody):
@@ -77,20 +79,28 @@ class MatchesRequest(PlaylistBody):
     reason: Reason
     match_id: MatchId | None = None
     player: Annotated[PlayerKey, Meta(description="In place of matchId: all of this player's matches.")] | None = None
+    adjustment: Annotated[int, Meta(ge=1, le=2**62, description="In its place: the `job` of an adjustment.")] | None = (
+        None
+    )
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _exactly_one(matchId=self.match_id, player=self.player)
+        _exactly_one(matchId=self.match_id, player=self.player, adjustment=self.adjustment)
         self.player = self.player and player_key("player", self.player)
 
     def draft(self, kind: Correction.Kind, playlist: Playlist) -> Correction:
         if self.player:
             return drafting.void_or_restore(kind, playlist, find_player(playlist.owner_id, self.player))
+        if self.adjustment:
+            made = playlist.corrections.filter(job=self.adjustment, kind=Correction.Kind.ADJUST, added=0).first()
+            if not (entry := made and entry_of_adjustment(made)):
+                raise Refusal(404, "no_job", "No adjustment on this playlist has been applied by that job.")
+            return drafting.void_or_restore(kind, playlist, entry)
         return drafting.void_or_restore(kind, playlist, find_match(playlist, (self.match_id or "").strip()))
 
 
 class VoidView(CorrectionView):
-    """Void a match, or all of a player's.
+    """Void a match, all of a player's, or an adjustment.
 
     Everybody gets the rating that they would have had without them.
     """

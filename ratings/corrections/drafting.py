@@ -25,6 +25,12 @@ def void_or_restore(kind: Kind, playlist: Playlist, target: Entry | Player) -> C
     return draft(kind, playlist, entry=target) if isinstance(target, Entry) else draft(kind, playlist, player=target)
 
 
+def void_or_restore_everywhere(kind: Kind, player: Player, *, banned: bool | None = None) -> Correction:
+    """All of their matches on the owner's playlists. `banned` is what they become when it is published."""
+    arguments = {} if banned is None else {"banned": banned}
+    return Correction(kind=kind, owner_id=player.owner_id, player=player, arguments=arguments)
+
+
 def amend(playlist: Playlist, entry: Entry, lineup: Lineup, played_at: float | None = None) -> Correction:
     """Without `played_at`, the match keeps its time."""
     arguments: dict[str, Any] = {}

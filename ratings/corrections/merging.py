@@ -9,7 +9,7 @@ from integrations.refusal import Refusal
 from playlists.lookup import playlists
 from ratings.ledger.name_index import index_names
 from ratings.ledger.roster import aliases_of
-from ratings.models import Change, ClearedRating, Correction, Entry, Player
+from ratings.models import Change, ClearedRating, Correction, Entry, Player, StruckSeat
 from ratings.models.names import public_name
 
 MATCHES_NAMED = 10
@@ -49,6 +49,19 @@ def playlists_of(owner_id: int, players: Collection[int]) -> set[int]:
     return {playlist_id for playlist_id, history in _histories(owner_id) if history.filter(player__in=players).exists()}
 
 
+def playlists_struck_on(owner_id: int, players: Collection[int]) -> set[int]:
+    """Where a correction has taken any of these players' matches out of their history."""
+    theirs = StruckSeat.objects.filter(playlist=OuterRef("pk"), player__in=players)
+    return set(playlists().filter(Exists(theirs), owner=owner_id).values_list("id", flat=True))
+
+
+def playlists_reached(correction: Correction, aliases: Mapping[int, int]) -> set[int]:
+    """By a void or a restore of a player's matches everywhere."""
+    assert correction.player_id
+    keys = keys_of(correction.player_id, aliases)
+    return playlists_of(correction.owner_id, keys) | playlists_struck_on(correction.owner_id, keys)
+
+
 def publish_aliases(aliases: Mapping[int, int], merged: Collection[int]) -> None:
     for source in Player.objects.filter(id__in=merged):
         target = Player.objects.get(pk=aliases[source.pk])
@@ -56,7 +69,8 @@ def publish_aliases(aliases: Mapping[int, int], merged: Collection[int]) -> None
             keys = [source.handle, target.handle]
             target.name = next((each for each in (target.name, source.name) if public_name(each, keys)), target.name)
         target.hidden |= source.hidden
-        target.save(update_fields=["name", "hidden"])
+        target.banned |= source.banned
+        target.save(update_fields=["name", "hidden", "banned"])
         source.merged_into = target
         source.save(update_fields=["merged_into"])
         for cleared in ClearedRating.objects.filter(playlist__owner=source.owner_id, player=source):

@@ -17,17 +17,19 @@ from ratings.ledger.checkpoint import Checkpoint
 from ratings.ledger.open_season import overdue_boundary
 from ratings.ledger.reading import Ledger, LedgerEntry, counting_revisions
 from ratings.ledger.replay import MATCH, Replay, Sink
-from ratings.ledger.results import decode_result
+from ratings.ledger.results import decode_result, players_in
 from ratings.models import Change, Correction, Entry, Revision
 from ratings.models.ledger import WAITING
 from ratings.models.times import NEVER, SECOND
 
 Kind = Correction.Kind
+# In a plan's `kinds`, a void or a restore that is not of a match.
+WITHDRAWAL = ""
 
 
 @dataclass
 class _Match:
-    """As it stands after the corrections so far."""
+    """Or an adjustment, as it stands after the corrections so far."""
 
     entry: Entry
     amended: str = ""
@@ -71,7 +73,7 @@ class Plan:
     def load(self, entry_ids: Iterable[int]) -> None:
         """Read some matches ahead of the corrections that need them, in few statements."""
         for some in in_batches(set(entry_ids) - self._matches.keys()):
-            self._matches.update({entry.pk: _Match(entry) for entry in Entry.objects.filter(id__in=some, kind=MATCH)})
+            self._matches.update({entry.pk: _Match(entry) for entry in Entry.objects.filter(id__in=some)})
             revisions = Revision.objects.as_of(self.ledger.generation).filter(entry__in=some).order_by("id")
             for entry_id, voided, body, kind, player in revisions.values_list(
                 "entry", "voided", "body", "correction__kind", "correction__player"
@@ -85,7 +87,8 @@ class Plan:
                 self._index(self._matches[entry_id])
 
     def add(self, correction: Correction) -> None:
-        self.kinds.add(correction.kind)
+        is_of_an_adjustment = correction.entry_id and self._match(correction).entry.kind != MATCH
+        self.kinds.add(WITHDRAWAL if is_of_an_adjustment else correction.kind)
         match correction.kind:
             case Kind.VOID | Kind.RESTORE:
                 matches = [self._match(correction)] if correction.entry_id else self._matches_of_player(correction)
@@ -159,7 +162,7 @@ class Plan:
         return match.voided_for
 
     def _index(self, match: _Match) -> None:
-        for player in decode_result(match.body).players():
+        for player in decode_result(match.body).players() if match.entry.kind == MATCH else ():
             self._listing[player].add(match.entry.pk)
 
     def _revise(self, correction: Correction, match: _Match, amended: str, moved_from: int | None = None) -> None:
@@ -167,7 +170,7 @@ class Plan:
         if (voided_for, amended, moved_from) == (match.voided_for, match.amended, None):
             return
         reads_as_before = (bool(voided_for), amended, moved_from) == (match.voided, match.amended, None)
-        players_before = decode_result(match.body).players()
+        players_before = players_in(match.entry.kind, match.body)
         match.voided_for, match.amended = voided_for, amended
         if not reads_as_before:
             self.displaced.update(players_before)

@@ -7,7 +7,7 @@ from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Generation
 from playlists.rules import read_rules
-from ratings.corrections.merging import add_alias, playlists_of
+from ratings.corrections.merging import add_alias, playlists_of, playlists_reached
 from ratings.corrections.plans import Plan
 from ratings.ledger.applying import ChangeRow
 from ratings.ledger.reading import Ledger
@@ -34,6 +34,8 @@ def preview(correction: Correction, progress: Progress) -> list[dict[str, Any]]:
     if correction.kind == Correction.Kind.MERGE:
         merged = add_alias(correction.owner_id, aliases, correction.arguments["from"], correction.arguments["into"])
         affected = playlists_of(correction.owner_id, merged)
+    elif correction.playlist_id is None:
+        affected = playlists_reached(correction, aliases)
     summaries = []
     for playlist in playlists().filter(id__in=affected):
         plan = Plan(playlist.generation, Ledger(playlist.generation, aliases))

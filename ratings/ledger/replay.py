@@ -21,7 +21,7 @@ from ratings.ledger.applying import (
 from ratings.ledger.calendar import season_opening
 from ratings.ledger.checkpoint import Checkpoint
 from ratings.ledger.reading import Ledger, LedgerEntry
-from ratings.ledger.results import decode_result, with_aliases
+from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.models import Entry, Season
 from ratings.models.times import NEVER
 
@@ -168,9 +168,3 @@ class Replay:
         self.season += 1
         self._previous_close, self._first_match, self._next_boundary = position.at, None, NEVER
         self._matches, self._season_players = 0, set()
-
-
-def players_in(kind: str, body: str) -> list[int]:
-    if kind == MATCH:
-        return decode_result(body).players()
-    return [msgspec.json.decode(body, type=Adjustment).player] if kind == Entry.Kind.ADJUSTMENT else []

@@ -1,10 +1,12 @@
-"""A match's result, as the ledger stores it."""
+"""An entry's body, as the ledger stores it."""
 
 from collections.abc import Mapping
 
 import msgspec
 
 from ratings.engines.base import Result
+from ratings.ledger.applying import Adjustment
+from ratings.models import Entry
 
 decode_result = msgspec.json.Decoder(Result).decode
 
@@ -18,3 +20,9 @@ def with_aliases(result: Result, aliases: Mapping[int, int]) -> Result:
         for side in result.sides
     ]
     return msgspec.structs.replace(result, sides=sides)
+
+
+def players_in(kind: str, body: str) -> list[int]:
+    if kind == Entry.Kind.MATCH:
+        return decode_result(body).players()
+    return [msgspec.json.decode(body, type=Adjustment).player] if kind == Entry.Kind.ADJUSTMENT else []

@@ -1,12 +1,12 @@
-"""Storing revisions, each with a note of the players whose histories lose the match by it."""
+"""Storing revisions, each with a note of the players whose histories lose the entry by it."""
 
 from collections.abc import Sequence
 
 from msgspec import Struct
 
 from integrations.database import RowWriter
-from ratings.ledger.results import decode_result
-from ratings.models import Revision, StruckSeat
+from ratings.ledger.results import players_in
+from ratings.models import Entry, Revision, StruckSeat
 
 
 class _StruckRow(Struct, gc=False):
@@ -27,11 +27,11 @@ def write_revisions(revisions: Sequence[Revision]) -> None:
         [
             _StruckRow(each.playlist_id, player, each.entry.at, each.entry_id, each.pk, each.added)
             for each in revisions
-            for player in struck_players(each.entry.body, each.body, voided=each.voided)
+            for player in struck_players(each.entry.body, each.body, voided=each.voided, kind=each.entry.kind)
         ]
     )
 
 
-def struck_players(as_filed: str, as_amended: str, *, voided: bool) -> set[int]:
-    filed, listed = (set(decode_result(body).players()) for body in (as_filed, as_amended or as_filed))
+def struck_players(as_filed: str, as_amended: str, *, voided: bool, kind: str = Entry.Kind.MATCH) -> set[int]:
+    filed, listed = (set(players_in(kind, body)) for body in (as_filed, as_amended or as_filed))
     return filed | listed if voided else filed - listed

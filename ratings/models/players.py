@@ -29,6 +29,9 @@ class Player(models.Model):
     search_name = models.TextField(db_default="", editable=False)
     public_id = models.CharField(max_length=16, default=new_public_id, editable=False)
     hidden = models.BooleanField(default=False, help_text="The pages and the API keep their place, but not their name.")
+    banned = models.BooleanField(
+        db_default=False, default=False, help_text="They have no rank on any board. Their matches still count."
+    )
     merged_into = models.ForeignKey("self", models.DO_NOTHING, null=True, db_index=False, related_name="aliases")
 
     organization_path = "owner__organization"
@@ -42,6 +45,7 @@ class Player(models.Model):
         indexes = [
             models.Index(fields=["merged_into"], condition=Q(merged_into__isnull=False), name="aliases"),
             models.Index(fields=["owner"], condition=Q(merged_into__isnull=False), name="aliases_of_an_owner"),
+            models.Index(fields=["owner", "id"], condition=Q(banned=True), name="banned_players"),
         ]
 
     def __str__(self) -> str:

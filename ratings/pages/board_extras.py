@@ -16,7 +16,7 @@ from ratings.models.times import SECOND
 from ratings.pages.charts import histogram, round_step
 from ratings.pages.naming import is_listed
 from ratings.pages.numbers import shown_change
-from ratings.queries.boards import ORDER, Board
+from ratings.queries.boards import ORDER, Board, banned_players
 
 MAX_BARS = 24
 MOVERS_EACH_WAY = 3
@@ -55,7 +55,7 @@ def movers(board: Board) -> dict[str, Any] | None:
     after = Subquery(games.order_by("-at", "-entry_id").values("rating")[:1])
     rows = board.rows.filter(player__in=ids).select_related("player").annotate(after=after).order_by("-day_change")
     moves = [(row.player, shown_change(row.after - row.day_change, row.after)) for row in rows]
-    shown = [(player, moved) for player, moved in moves if moved and is_listed(player)]
+    shown = [(player, moved) for player, moved in moves if moved and is_listed(player) and not player.banned]
     return {"day": day * SECOND, "rows": shown} if day is not None and shown else None
 
 
@@ -74,7 +74,7 @@ def season_winners(playlist: Playlist, numbers: list[int]) -> dict[int, tuple[Pl
     ]
     ranked = ArchivedRating.objects.filter(
         playlist=playlist, season=OuterRef("number"), added=OuterRef("added"), games__gte=OuterRef("threshold")
-    )
+    ).exclude(player__in=banned_players(playlist))
     top = ranked.order_by(*ORDER)
     level = ranked.filter(score=OuterRef("top_score")).values(count=Func(F("games"), function="COUNT"))
     winners = (

@@ -11,7 +11,7 @@ from ratings.models import ArchivedRating, Change, Player, Season
 from ratings.models.derived import BoardRow
 from ratings.pages.charts import Point, rating_chart
 from ratings.pages.naming import is_listed
-from ratings.queries.boards import Place, Record, places_across, season_record
+from ratings.queries.boards import Place, Record, banned_players, places_across, season_record
 from ratings.queries.history import career, changes_of
 from ratings.queries.rivalries import Records, rivals_and_partners
 
@@ -66,14 +66,17 @@ def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:
         added=OuterRef("added"),
         score__gt=OuterRef("score"),
         games__gte=OuterRef("least"),
-    )
+    ).exclude(player__in=banned_players(playlist))
     ranks = dict(
         ArchivedRating.objects.filter(is_seen, player=person, playlist=playlist, season__in=placement)
         .annotate(least=Case(*(When(season=number, then=least) for number, least in placement.items()), default=0))
         .filter(games__gte=F("least"))
         .values_list("season", Subquery(better.values(count=Func(F("games"), function="COUNT"))) + 1)
     )
-    return [{"number": row.season, "rank": ranks.get(row.season), "record": season_record(row)} for row in rows]
+    return [
+        {"number": row.season, "rank": None if person.banned else ranks.get(row.season), "record": season_record(row)}
+        for row in rows
+    ]
 
 
 def other_ladders(readable: QuerySet[Playlist], playlist: Playlist, person: Player) -> list[tuple[Playlist, Place]]:

@@ -54,7 +54,7 @@ def player_log(playlist: Playlist, person: Player, cursor: str | None) -> tuple[
             line = _match(row, records[row.entry_id], person) if row.entry_id in records else _other_change(row)
         else:
             season = 1 + bisect_right(closes, row.at)
-            line = _shift(row, season) if isinstance(row, Shift) else _struck(records[row.entry_id], season)
+            line = _shift(row, season) if isinstance(row, Shift) else _struck(row, records.get(row.entry_id), season)
         if not seasons or seasons[-1]["number"] != line.season:
             closed_at = closes[line.season - 1] if line.season <= len(closes) else None
             seasons.append({"number": line.season, "closed_at": closed_at, "lines": []})
@@ -106,7 +106,9 @@ def _other_change(change: Change) -> Line:
     return Line(change.at, change.season, text, change=change)
 
 
-def _struck(record: MatchRecord, season: int) -> Line:
+def _struck(seat: StruckSeat, record: MatchRecord | None, season: int) -> Line:
+    if record is None:
+        return Line(seat.at, season, "A moderator's adjustment, since withdrawn")
     why = "Voided, so it counts for nobody." if record.voided else "Corrected: this player was not in it."
     return Line(record.entry.at, season, headline(record), why, match=record.entry.pk, is_struck=True)
 

@@ -12,7 +12,7 @@ from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, Subquery, Whe
 
 from playlists.models import DAWN, Playlist
 from ratings.ledger.reading import live_matches
-from ratings.models import Rating, Season
+from ratings.models import Player, Rating, Season
 from ratings.models.derived import BY_ACTIVITY, IN_BOARD_ORDER, BoardRow
 from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.queries.seasons import find_closed_season
@@ -24,7 +24,7 @@ FEW_ACTIVE = 2000
 ORDER = ("-score", "player_id")
 UPWARDS = ("score", "-player_id")
 # A board's parts, in their order.
-RANKED, PROVISIONAL, INACTIVE = range(3)
+RANKED, PROVISIONAL, INACTIVE, BANNED = range(4)
 
 T = TypeVar("T")
 
@@ -88,7 +88,7 @@ class Board:
 
     def around(self, person_id: int, limit: int) -> tuple[int, list[Place]]:
         """A page with this player in its middle, or as near as the board's ends allow, and its offset."""
-        row = self.rows.filter(player=person_id).first()
+        row = self._rows_of([person_id]).first()
         if row is None:
             return 0, []
         higher, lower = self._split_at(row)
@@ -98,7 +98,7 @@ class Board:
         return offset, self._numbered((above[::-1] + below)[:limit], offset)
 
     def offset_of(self, person_id: int) -> int | None:
-        row = self.rows.filter(player=person_id).first()
+        row = self._rows_of([person_id]).first()
         return row and sum(part.count() for part in self._split_at(row)[0])
 
     def place_of(self, person_id: int) -> Place | None:
@@ -129,12 +129,20 @@ class Board:
             if self.is_large and not any(each[FEW_ACTIVE:].exists() for each in by_activity):
                 active = self.rows.filter(pk__in=by_activity[0].values("pk").union(by_activity[1].values("pk")))
         placed = Q(games__gte=self.rules.placement_games)
-        return [active.filter(placed), active.exclude(placed), inactive]
+        parts, banned = [active.filter(placed), active.exclude(placed), inactive], banned_players(self.playlist)
+        if not banned.exists():
+            return parts
+        return [*(part.exclude(player__in=banned) for part in parts), self.rows.filter(player__in=banned)]
 
     def _part_of(self, row: BoardRow) -> int:
-        if row.games and row.last_played < self._active_since:
+        if row.player.banned:
+            return BANNED
+        if self._is_inactive(row):
             return INACTIVE
         return PROVISIONAL if row.games < self.rules.placement_games else RANKED
+
+    def _is_inactive(self, row: BoardRow) -> bool:
+        return row.games > 0 and row.last_played < self._active_since
 
     def _split_at(self, row: BoardRow) -> tuple[list[QuerySet[Any]], list[QuerySet[Any]]]:
         """What stands above a row, and what from it on, each with the nearest part first."""
@@ -182,10 +190,14 @@ class Board:
             row,
             rank,
             provisional=row.games < self.rules.placement_games,
-            inactive=self._part_of(row) == INACTIVE,
+            inactive=self._is_inactive(row),
             division=self.rules.division(row.score),
             season=season_record(row) if row.season == self.number else Record(),
         )
+
+
+def banned_players(playlist: Playlist) -> QuerySet[Player]:
+    return Player.objects.filter(owner=playlist.owner_id, banned=True)
 
 
 def season_record(row: BoardRow) -> Record:

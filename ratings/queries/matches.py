@@ -15,7 +15,7 @@ from ratings.ledger.applying import ChangeRow
 from ratings.ledger.reading import entries_on_record, live_matches
 from ratings.ledger.results import decode_result
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Change, Entry, Player, Revision
+from ratings.models import Change, Correction, Entry, Player, Revision
 from ratings.models.ledger import WAITING
 from ratings.queries.history import changes_by, changes_of, page_of
 
@@ -142,4 +142,11 @@ def find_match(playlist: Playlist, match_id: str) -> Entry:
     entry = entries_on_record(playlist.generation).filter(match_id=match_id).first()
     if entry is None:
         raise Refusal(404, "no_match", "This playlist has no match with that matchId.")
+    return entry
+
+
+def entry_of_adjustment(adjustment: Correction) -> Entry | None:
+    """None until it has been applied."""
+    entries = Entry.objects.published().filter(playlist=adjustment.playlist_id, at=adjustment.at)
+    entry: Entry | None = entries.filter(correction=adjustment, kind=Entry.Kind.ADJUSTMENT).first()
     return entry

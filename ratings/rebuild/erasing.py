@@ -22,7 +22,7 @@ from ratings.jobs.leases import Lease, TryLater
 from ratings.jobs.queue import enqueue
 from ratings.ledger.match_ids import masked
 from ratings.ledger.name_index import index_names
-from ratings.ledger.replay import players_in
+from ratings.ledger.results import players_in
 from ratings.ledger.roster import player_by_key
 from ratings.models import Correction, Entry, Job, Player, Upload
 from ratings.models.names import is_unmistakable

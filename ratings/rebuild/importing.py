@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
+from django.db.models import Q
 from msgspec import Struct
 
 from integrations import database
@@ -19,7 +20,7 @@ from ratings.rebuild.staging import Stage
 from ratings.transfer.checking import Checker, in_chunks
 from ratings.transfer.importing import FILE_IS_GONE, uploaded_file
 from ratings.transfer.problems import BadFile
-from ratings.transfer.records import AdjustmentLine, CloseLine, HiddenLine, MatchLine, MergeLine, Note, Record, keys_in
+from ratings.transfer.records import AdjustmentLine, CloseLine, FlagLine, MatchLine, MergeLine, Note, Record, keys_in
 
 # Of a job's progress; the replay has the rest.
 STAGING_SHARE = 0.5
@@ -75,11 +76,12 @@ class _Writer:
             return
         self.settle_rules()
         ids = self._player_ids(records)
-        rows = []
+        rows, revised = [], list[tuple[MatchLine | AdjustmentLine, Q]]()
         for record in records:
             if isinstance(record, MatchLine):
                 at, body = microseconds(record.played_at), as_json(record.result(ids))
                 rows.append(self._row(record, at, MATCH, body, self.correction))
+                revised += [(record, Q(match_id=record.match_id))] if record.corrections else []
             elif isinstance(record, CloseLine):
                 noted = self._noted(record, Correction.Kind.CLOSE)
                 rows.append(self._row(record, noted.at, Entry.Kind.CLOSE, "{}", noted))
@@ -88,19 +90,19 @@ class _Writer:
                 noted = self._noted(record, Correction.Kind.ADJUST, player_id=ids[record.player], arguments=change)
                 body = as_json(Adjustment(ids[record.player], **change))
                 rows.append(self._row(record, noted.at, Entry.Kind.ADJUSTMENT, body, noted))
+                revised += [(record, Q(at=noted.at, correction=noted))] if record.corrections else []
+            elif isinstance(record, FlagLine):
+                self.stage.flags[ids[record.player], record.flag] = True
             elif isinstance(record, MergeLine):
                 source, target = ids[record.source], ids[record.into]
                 self.stage.merge(source, target)
                 self._noted(record, Correction.Kind.MERGE, player_id=source, arguments={"from": source, "into": target})
-        hidden = [ids[record.player] for record in records if isinstance(record, HiddenLine)]
-        Player.objects.filter(id__in=[self.stage.aliases.get(each, each) for each in hidden]).update(hidden=True)
         _write_entries(rows)
         self.plan.kinds.add(self.correction.kind)
         self.plan.imported += len(rows)
         self.plan.reach_back_to(min((row.at for row in rows), default=NEVER))
-        for record in records:
-            if isinstance(record, MatchLine) and record.corrections:
-                self._revise(record, ids)
+        for record, its_entry in revised:
+            self._revise(record, Entry.objects.get(its_entry, playlist=self.playlist), ids)
 
     def settle_rules(self) -> None:
         """Once the file's heading has been read, map its rule versions to the playlist's."""
@@ -141,11 +143,10 @@ class _Writer:
             self.playlist.pk, at, str(kind), match_id, body, rule_set_id, self.generation.pk, correction.pk
         )
 
-    def _revise(self, match: MatchLine, ids: dict[str, int]) -> None:
-        entry = Entry.objects.get(playlist=self.playlist, match_id=match.match_id)
-        self.plan.displaced.update(ids[key] for key in match.player_keys())
+    def _revise(self, record: MatchLine | AdjustmentLine, entry: Entry, ids: dict[str, int]) -> None:
+        self.plan.displaced.update(ids[key] for key in keys_in(record))
         voided, body = False, ""
-        for note in match.corrections:
+        for note in record.corrections:
             if note.result:
                 body = as_json(note.result.result(ids))
             else:

@@ -14,7 +14,7 @@ from playlists.rules import read_rules
 from ratings.corrections.merging import playlists_of, publish_aliases
 from ratings.jobs.leases import Lease, LeaseLost, StartOver
 from ratings.jobs.queue import enqueue
-from ratings.models import Correction, Job, Upload
+from ratings.models import Correction, Job, Player, Upload
 from ratings.rebuild.building import Build
 from ratings.rebuild.importing import stage_import
 from ratings.rebuild.staging import Stage
@@ -93,8 +93,10 @@ def _corrections(lease: Lease) -> QuerySet[Correction]:
 
 def _stage(stage: Stage, correction: Correction) -> None:
     assert correction.job_id
-    if correction.playlist_id is None:
+    if correction.kind == Correction.Kind.MERGE:
         stage.merge(correction.arguments["from"], correction.arguments["into"])
+    elif correction.playlist_id is None:
+        stage.add_everywhere(correction)
     elif correction.kind == Correction.Kind.IMPORT:
         stage.lease.results[correction.job_id] = stage_import(stage, correction)
     elif correction.kind == Correction.Kind.RERATE:
@@ -142,6 +144,8 @@ def _publish(stage: Stage, builds: list[Build]) -> None:
         _check_rules_still_apply(build.generation)
         build.publish()
     publish_aliases(stage.aliases, stage.merged)
+    for (player, flag), value in stage.flags.items():
+        Player.objects.filter(pk=stage.aliases.get(player, player)).update(**{flag: value})
     Upload.objects.filter(correction__job__in=stage.lease.held()).delete()
     enqueue(Job.Kind.SWEEP, owner_id=stage.owner_id)
     stage.lease.finish()

@@ -7,7 +7,7 @@ from integrations import database
 from playlists.defining import add_rule_set
 from playlists.models import DAWN, Generation, RuleSet
 from playlists.rules import SHARED_SETTINGS, Rules, read_rules
-from ratings.corrections.merging import add_alias
+from ratings.corrections.merging import add_alias, playlists_reached
 from ratings.corrections.plans import Plan
 from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger, current_generation
@@ -24,6 +24,8 @@ class Stage:
         self.owner_id = owner_id
         self.aliases = aliases_of(owner_id)
         self.merged: set[int] = set()
+        # By player and field: what `hidden` or `banned` becomes at publishing.
+        self.flags: dict[tuple[int, str], bool] = {}
         self.plans: dict[int, Plan] = {}
 
     def plan(self, playlist_id: int) -> Plan:
@@ -57,6 +59,13 @@ class Stage:
         plan.kinds.add(correction.kind)
         plan.reach_back_to(DAWN)
         return rule_sets
+
+    def add_everywhere(self, correction: Correction) -> None:
+        # Also where an import or a late result that shares this rebuild may be their first match.
+        for playlist_id in sorted(playlists_reached(correction, self.aliases) | self.plans.keys()):
+            self.plan(playlist_id).add(correction)
+        if "banned" in correction.arguments and correction.player_id:
+            self.flags[correction.player_id, "banned"] = correction.arguments["banned"]
 
     def merge(self, source: int, target: int) -> None:
         self.merged.update(add_alias(self.owner_id, self.aliases, source, target))

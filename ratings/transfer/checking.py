@@ -31,7 +31,7 @@ from ratings.transfer.records import (
     AdjustmentLine,
     CloseLine,
     ErasedLine,
-    HiddenLine,
+    FlagLine,
     MatchLine,
     MergeLine,
     Placed,
@@ -54,11 +54,14 @@ class Report:
     closes: int = 0
     merges: int = 0
     hidden: int = 0
+    banned: int = 0
     rule_versions: int = 0
 
     @property
     def adds_anything(self) -> bool:
-        return any((self.matches, self.adjustments, self.closes, self.merges, self.hidden, self.rule_versions))
+        return any(
+            (self.matches, self.adjustments, self.closes, self.merges, self.hidden, self.banned, self.rule_versions)
+        )
 
     def summary(self) -> str:
         extras = {
@@ -66,6 +69,7 @@ class Report:
             "season close": self.closes,
             "merge": self.merges,
             "hidden player": self.hidden,
+            "banned player": self.banned,
             "rule version": self.rule_versions,
         }
         added = [f"{_counted(self.matches, 'match', 'es')} among {_counted(self.players, 'player')}"]
@@ -125,7 +129,7 @@ class Checker:
             if isinstance(record, MergeLine) and not self._is_new_merge(record):
                 continue
             self.report.matches += isinstance(record, MatchLine)
-            self._keys.update(() if isinstance(record, MergeLine | HiddenLine) else keys_in(record))
+            self._keys.update(() if isinstance(record, MergeLine | FlagLine) else keys_in(record))
             new.append(record)
         self.report.players = len(self._keys)
         return new
@@ -147,8 +151,8 @@ class Checker:
         self.erased.update(filter(STAND_IN.fullmatch, keys_in(record)))
         if isinstance(record, MergeLine):
             return True
-        if isinstance(record, HiddenLine):
-            return self._is_newly_hidden(record.player)
+        if isinstance(record, FlagLine):
+            return self._is_new_flag(record)
         if self.versions and record.rules_version not in (None, *self.versions):
             raise BadFile("rulesVersion is not one that the file declares.")
         return self._is_new_in_file(record) if isinstance(record, MatchLine) else self._is_new_entry(record)
@@ -209,10 +213,10 @@ class Checker:
         self.report.adjustments += not is_close and not known
         return not known
 
-    def _is_newly_hidden(self, key: str) -> bool:
-        player = player_by_key(self.playlist.owner_id, key)
-        is_new = not (player and (player.merged_into or player).hidden)
-        self.report.hidden += is_new
+    def _is_new_flag(self, line: FlagLine) -> bool:
+        player = player_by_key(self.playlist.owner_id, line.player)
+        is_new = not (player and getattr(player.merged_into or player, line.flag))
+        setattr(self.report, line.flag, getattr(self.report, line.flag) + is_new)
         return is_new
 
     def _is_new_merge(self, merge: MergeLine) -> bool:

@@ -19,13 +19,13 @@ from ratings.engines.base import Result, Stats
 from ratings.filing.submissions import Lineup, Participant, PlayerStats
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.reading import Ledger
-from ratings.ledger.replay import players_in
-from ratings.ledger.results import decode_result, with_aliases
+from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.models import Correction, Entry, Player, Revision
 from ratings.models.times import seconds, to_datetime
 from ratings.transfer.formats.csv.table import FORMULA_STARTS
 from ratings.transfer.records import (
     AdjustmentLine,
+    BannedLine,
     CloseLine,
     ErasedLine,
     HiddenLine,
@@ -83,6 +83,7 @@ class _Exporter:
             yield [
                 *(ErasedLine(each.handle) for each in first_met if each.erased),
                 *(HiddenLine(each.key) for each in first_met if each.hidden and each.key and not each.merged_into_id),
+                *(BannedLine(each.key) for each in first_met if each.banned and each.key and not each.merged_into_id),
                 *map(self._record, chunk),
             ]
         merges = Correction.objects.filter(owner=self.owner_id, kind=Correction.Kind.MERGE, job__state="done")
@@ -147,6 +148,7 @@ class _Exporter:
     def _record(self, entry: Entry) -> Record:
         players = self.players
         version = self.versions[self.ledger.rule_book.applied_to(entry.rule_set_id)[0]]
+        notes = [_revision_note(revision, players) for revision in self.revisions.get(entry.pk, ())]
         if entry.kind == Entry.Kind.MATCH:
             lineup = spell_out(decode_result(entry.body), players)
             return MatchLine(
@@ -156,7 +158,7 @@ class _Exporter:
                 placements=lineup.placements,
                 scores=lineup.scores,
                 rules_version=version,
-                corrections=[_revision_note(revision, players) for revision in self.revisions.get(entry.pk, ())],
+                corrections=notes,
             )
         assert entry.correction
         if entry.kind == Entry.Kind.CLOSE:
@@ -168,6 +170,7 @@ class _Exporter:
             name=player.name or None,
             delta=adjustment.delta,
             rating=adjustment.rating,
+            corrections=notes,
             rules_version=version,
             **_note(entry.correction),
         )

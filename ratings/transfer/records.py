@@ -1,6 +1,6 @@
 """The lines of a history in JSON Lines. A line with no `kind` is a match, and a CSV file becomes those too."""
 
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import msgspec
 from msgspec import Meta
@@ -58,8 +58,11 @@ class AdjustmentLine(Note, kw_only=True, tag_field="kind", tag="adjustment"):
     delta: RatingValue | None = None
     rating: RatingValue | None = None
     rules_version: Version | None = None
+    corrections: list[RevisionNote] = []
 
     def __post_init__(self) -> None:
+        if any(note.result or note.player for note in self.corrections):
+            raise FieldProblem("corrections", "of an adjustment can only void or restore it")
         self.player = player_key("player", self.player)
         if (self.delta is None) == (self.rating is None):
             raise FieldProblem("delta", "or rating is required, and not both")
@@ -77,13 +80,22 @@ class ErasedLine(Shape, tag_field="kind", tag="erased"):
     player: PlayerKey
 
 
-class HiddenLine(Shape, tag_field="kind", tag="hidden"):
-    """Hides a player. No file shows one again."""
+class FlagLine(Shape, tag_field="kind"):
+    """Sets the flag of a player that its kind names. No file clears one."""
 
+    flag: ClassVar[str]
     player: PlayerKey
 
     def __post_init__(self) -> None:
         self.player = player_key("player", self.player)
+
+
+class HiddenLine(FlagLine, tag="hidden"):
+    flag = "hidden"
+
+
+class BannedLine(FlagLine, tag="banned"):
+    flag = "banned"
 
 
 class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
@@ -94,7 +106,7 @@ class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
         self.source, self.into = player_key("from", self.source), player_key("into", self.into)
 
 
-Record = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | HiddenLine | MergeLine
+Record = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine
 # A record, with the place in its file that a message should name.
 Placed = tuple[str, Record]
 
@@ -105,6 +117,7 @@ KINDS: dict[str, type[Record]] = {
     "rules": RulesLine,
     "erased": ErasedLine,
     "hidden": HiddenLine,
+    "banned": BannedLine,
     "merge": MergeLine,
 }
 
@@ -114,7 +127,7 @@ def keys_in(record: Record) -> list[str]:
         case MatchLine():
             listed = [key for lineup in record.lineups() for key in lineup.player_keys()]
             return listed + [note.player for note in record.corrections if note.player]
-        case AdjustmentLine() | HiddenLine():
+        case AdjustmentLine() | FlagLine():
             return [record.player]
         case MergeLine():
             return [record.source, record.into]

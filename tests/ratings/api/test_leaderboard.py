@@ -47,6 +47,7 @@ def test_the_callers_own_row(ladder):
         "division": "IV",
         "provisional": False,
         "inactive": False,
+        "banned": False,
         "hidden": False,
         "atPeak": True,
         "season": {"games": 1, "wins": 0, "losses": 0, "draws": 1},
