@@ -1,7 +1,8 @@
 from typing import Any
 
+from axes.models import AccessAttempt
 from django.contrib.auth.models import User
-from django.core.exceptions import PermissionDenied
+from django.core.exceptions import PermissionDenied, ValidationError
 
 
 class UnknownNames:
@@ -13,3 +14,18 @@ class UnknownNames:
     def authenticate(self, request: Any, username: str | None = None, **credentials: Any) -> None:
         if username is not None and not User.objects.filter(username=username).exists():
             raise PermissionDenied
+
+
+class NewPassword:
+    """A password validator, which Django also tells of each change, from the admin or from `changepassword`."""
+
+    def validate(self, password: str, user: User | None = None) -> None:
+        if user and user.pk and user.check_password(password):
+            raise ValidationError("This is the password that it has now.", code="password_unchanged")
+
+    def password_changed(self, password: str, user: User) -> None:
+        """Those who were locked out were guessing another password."""
+        AccessAttempt.objects.filter(username=user.get_username()).delete()
+
+    def get_help_text(self) -> str:
+        return "Your password can’t be the one that you have now."

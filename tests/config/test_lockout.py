@@ -40,3 +40,9 @@ def test_guesses_during_a_lockout_store_nothing_more(guessed):
     for _ in range(30):
         sign_in(guessed, "guess")
     assert len(repr(stored_rows())) < before + 20
+
+
+def test_a_new_password_lifts_a_lockout(guessed):
+    guessed.set_password("a ladder of my own")
+    guessed.save()
+    assert sign_in(guessed, "a ladder of my own") == 302
