@@ -1,8 +1,10 @@
+import secrets
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
 from django.contrib import admin, messages
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBadRequest
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -19,6 +21,9 @@ class Site(admin.AdminSite):
     site_header = site_title = "Ladderkeep"
     index_title = "Overview"
     index_template = "admin/overview.html"
+
+    def each_context(self, request: HttpRequest) -> dict[str, Any]:
+        return {**super().each_context(request), "form_id": secrets.token_hex(16)}
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         return super().index(request, overview(request.user))
@@ -39,6 +44,10 @@ class Site(admin.AdminSite):
             if request.resolver_match.url_name == "password_change_done" and INTERRUPTED_AT in request.session:
                 messages.success(request, "Your password is changed.")
                 return redirect(request.session.pop(INTERRUPTED_AT))
-            return view(request, *args, **kwargs)
+            try:
+                return view(request, *args, **kwargs)
+            except PermissionDenied as refusal:
+                context = {**self.each_context(request), "title": "That cannot be done", "why": str(refusal)}
+                return TemplateResponse(request, "admin/refused.html", context, status=403)
 
         return super().admin_view(guarded, cacheable)

@@ -3,10 +3,11 @@
 import hashlib
 import secrets
 from collections.abc import Iterable
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 
 from django.db.models import Q
 from django.utils import timezone
+from django.utils.crypto import salted_hmac
 
 from integrations import database
 from integrations.models import DEFAULT_RATE_LIMIT, Credential, Organization, Owner, Token
@@ -36,23 +37,41 @@ def issue_credential(
         return credential, mint_token(credential)
 
 
-def mint_token(credential: Credential) -> str:
+def token_for(request_id: str) -> str:
+    """The same for a request that is sent again. Only whoever made the request knows its id, which we do not store."""
+    return f"tmci_{salted_hmac('token', request_id, algorithm='sha256').hexdigest()}"
+
+
+def mint_token(credential: Credential, token: str = "") -> str:
     """The only time that a token exists outside its holder's hands."""
-    token = f"tmci_{secrets.token_hex(32)}"
+    token = token or f"tmci_{secrets.token_hex(32)}"
     Token.objects.create(digest=token_digest(token), credential=credential)
     return token
 
 
-def rotate_credential(credential: Credential, *, overlap: timedelta) -> str:
+def rotate_credential(credential: Credential, *, overlap: timedelta, token: str = "") -> str:
     """Return a new token. Earlier ones work for `overlap` at most."""
     with database.write():
-        if Credential.objects.select_for_update().get(pk=credential.pk).revoked_at:
-            raise UserError("A revoked credential cannot be rotated. Issue a new one.")
+        status = Credential.objects.select_for_update().get(pk=credential.pk).status
+        if status in ("revoked", "expired"):
+            raise UserError(f"This credential is {status}, so no token of it would work.")
         end = timezone.now() + overlap
         credential.tokens.filter(Q(retires_at=None) | Q(retires_at__gt=end)).update(retires_at=end)
-        return mint_token(credential)
+        return mint_token(credential, token)
+
+
+def end_old_tokens(credential: Credential) -> None:
+    with database.write():
+        credential.tokens.filter(retires_at__gt=timezone.now()).update(retires_at=timezone.now())
 
 
 def revoke_credential(credential: Credential) -> None:
     with database.write():
         Credential.objects.filter(pk=credential.pk, revoked_at=None).update(revoked_at=timezone.now())
+
+
+def last_contact(admitted_at: int | None, refused_at: datetime | None) -> datetime | None:
+    """A lobby that is refused every time has been in touch all the same."""
+    return max(
+        filter(None, [datetime.fromtimestamp(admitted_at, UTC) if admitted_at else None, refused_at]), default=None
+    )

@@ -187,6 +187,15 @@ class Nonce(models.Model):
     spent_at = models.BigIntegerField(db_index=True)
 
 
+class RefusalCount(models.Model):
+    """Every refusal is counted, though of a flood only some are kept."""
+
+    pk = models.CompositePrimaryKey("credential", "minute")
+    credential = models.ForeignKey(Credential, models.CASCADE, db_index=False, related_name="refusal_counts")
+    minute = models.BigIntegerField()
+    count = models.IntegerField()
+
+
 class RefusedRequest(models.Model):
     credential = models.ForeignKey(Credential, models.CASCADE, related_name="refusals")
     at = models.DateTimeField(default=timezone.now)

@@ -4,21 +4,29 @@ from datetime import datetime
 from typing import Any, ClassVar
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
+from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.formats import date_format
 
+from integrations.admin.stale_forms import GuardsAgainstStaleForms
+from integrations.models import Credential
 from integrations.refusal import UserError
 from integrations.tenancy import visible_to
 
 
 def admin_url(obj: Any, view: str = "change") -> str:
     return reverse(f"admin:{obj._meta.app_label}_{obj._meta.model_name}_{view}", args=[obj.pk])
+
+
+def as_id(text: str | None) -> int:
+    """From a link. What is no id finds nothing."""
+    return int(text) if text and text.isdecimal() and len(text) < 19 else 0
 
 
 def shown_time(moment: datetime) -> str:
@@ -28,6 +36,15 @@ def shown_time(moment: datetime) -> str:
 
 def actor_of(request: HttpRequest) -> str:
     return f"admin {request.user.get_username()}"
+
+
+def who(actor: str, organization_id: int) -> str:
+    """An actor as staff know them."""
+    kind, _, name = actor.partition(" ")
+    if kind == "credential":
+        credential = Credential.objects.filter(pk=as_id(name), organization=organization_id).first()
+        return f"the credential “{credential}”" if credential else actor
+    return name if kind == "admin" and name else actor
 
 
 class Tool(forms.Form):
@@ -56,8 +73,15 @@ class Tool(forms.Form):
     def is_open_to(cls, request: Any) -> bool:
         return bool(request.user.is_superuser or not cls.for_superusers)
 
+    @property
+    def intro(self) -> str:
+        return "\n\n".join(" ".join(each.split()) for each in (self.__doc__ or "").split("\n\n"))
+
     def prepare(self) -> None:
         """Add the fields that depend on the target."""
+
+    def refuse(self, message: str) -> None:
+        self.add_error(None, message)
 
     def run(self) -> HttpResponseBase:
         raise NotImplementedError
@@ -69,12 +93,11 @@ class TenantFilter(admin.RelatedFieldListFilter):
         return [(each.pk, str(each)) for each in choices]
 
 
-class TenantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
+class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[type-arg]
     """Belonging to an organization is the permission; Django's per-model ones play no part."""
 
     may: ClassVar[set[str]] = set()
     tools: ClassVar[list[type[Tool]]] = []
-    change_form_template = "admin/with_tools.html"
     ordering = ["-pk"]
     show_full_result_count = False
     show_facets = admin.ShowFacets.NEVER
@@ -103,6 +126,15 @@ class TenantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+    def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
+        obj = self.get_object(request, object_id) if request.method == "POST" and object_id else None
+        if obj and not self.has_change_permission(request, obj):
+            raise PermissionDenied(self.why_read_only(obj))
+        return super().changeform_view(request, object_id, *args, **kwargs)
+
+    def why_read_only(self, obj: Any) -> str:
+        return f"A {self.opts.verbose_name} cannot be edited."
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
         # Only what the form changed: a whole row would undo a revocation or a merge made since it was read.
@@ -136,17 +168,20 @@ class TenantAdmin(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def _tool_view(self, request: HttpRequest, pk: int, tool: type[Tool]) -> HttpResponseBase:
         target = self.get_object(request, str(pk))
-        if target is None or not tool.suits(target):
+        if target is None:
             raise Http404
         if not tool.is_open_to(request):
-            raise PermissionDenied
+            raise PermissionDenied("Only a superuser can do this.")
+        if not tool.suits(target):
+            messages.warning(request, f"“{tool.title}” does not apply to this as it now stands, so nothing was done.")
+            return redirect(admin_url(target))
         form = tool(request, target)
         if form.is_valid():
             try:
                 return form.run()
             except UserError as error:
-                form.add_error(None, error.message)
-        return admin_page(request, tool.template, target, title=tool.title, form=form, intro=tool.__doc__)
+                form.refuse(getattr(error, "for_admin", error.message))
+        return admin_page(request, tool.template, target, title=tool.title, form=form, intro=form.intro)
 
 
 def admin_page(request: HttpRequest, template: str, target: Any, **context: Any) -> TemplateResponse:

@@ -13,10 +13,11 @@ from django.utils import timezone
 
 from integrations import database
 from integrations.addresses import client_address
+from integrations.api import sql
 from integrations.api.authentication import credential_id_of
 from integrations.api.codecs import RAW_BODY
 from integrations.api.wire import ACCOUNT_PREFIX, API_ROOT, MATCH_ID_PATTERN, MAX_BODY_BYTES, parse_json
-from integrations.models import RefusedRequest
+from integrations.models import RefusalCount, RefusedRequest
 from integrations.refusal import Refusal
 
 log = logging.getLogger("ladderkeep.api")
@@ -25,6 +26,8 @@ KEPT_PER_CREDENTIAL = 200
 KEPT_FOR = timedelta(days=30)
 # A flood of one refusal must neither become a flood of writes nor push the others out of the log.
 PER_MINUTE_AND_CODE = 50
+# Past so many of one refusal in a minute, a worker counts them by the hundred.
+COUNTED_SINGLY, FLOOD_STEP = 1000, 100
 
 _recorded: dict[int, Counter[tuple[int, str]]] = {}
 
@@ -32,9 +35,17 @@ _recorded: dict[int, Counter[tuple[int, str]]] = {}
 def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
     try:
         credential_id = credential_id_of(request)
-        if credential_id is None or _is_flooding(credential_id, refusal):
+        if credential_id is None:
+            return
+        minute = int(time.time()) // 60
+        so_far = _count(minute, credential_id, refusal)
+        step = 1 if so_far <= COUNTED_SINGLY else FLOOD_STEP
+        if so_far % step:
             return
         with database.write():
+            sql.COUNT_REFUSALS(credential_id, minute, step)
+            if so_far > (1 if refusal.status == 429 else PER_MINUTE_AND_CODE):
+                return
             RefusedRequest.objects.create(
                 credential_id=credential_id,
                 route=route_of(request) if refusal.code != "no_route" else "(none)",
@@ -50,14 +61,13 @@ def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
         log.warning("Could not record a refusal", extra={"fields": {"code": refusal.code}})
 
 
-def _is_flooding(credential_id: int, refusal: Refusal) -> bool:
-    minute = int(time.time()) // 60
+def _count(minute: int, credential_id: int, refusal: Refusal) -> int:
     counts = _recorded.get(minute)
     if counts is None:
         _recorded.clear()
         counts = _recorded[minute] = Counter()
     counts[credential_id, refusal.code] += 1
-    return counts[credential_id, refusal.code] > (1 if refusal.status == 429 else PER_MINUTE_AND_CODE)
+    return counts[credential_id, refusal.code]
 
 
 def _subject(request: HttpRequest) -> str:
@@ -85,3 +95,4 @@ def route_of(request: HttpRequest) -> str:
 def prune_refusals() -> None:
     with database.write():
         RefusedRequest.objects.filter(at__lt=timezone.now() - KEPT_FOR).delete()
+        RefusalCount.objects.filter(minute__lt=int(time.time()) // 60 - 24 * 60).delete()

@@ -26,3 +26,9 @@ SPEND_NONCE = Statement("""
     INSERT INTO integrations_nonce (digest, request_digest, answer, spent_at) VALUES ($1, $2, '', $3)
     ON CONFLICT DO NOTHING RETURNING 1
 """)
+
+
+COUNT_REFUSALS = Statement("""
+    INSERT INTO integrations_refusalcount AS counted (credential_id, minute, count) VALUES ($1, $2, $3)
+    ON CONFLICT (credential_id, minute) DO UPDATE SET count = counted.count + excluded.count
+""")

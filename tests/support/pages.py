@@ -2,6 +2,7 @@
 
 import html
 import re
+from datetime import datetime
 
 from ratings.models import Entry
 
@@ -10,7 +11,27 @@ def form_values(response):
     """What a browser would post from an admin form, untouched."""
     form = response.context["adminform"].form if "adminform" in response.context else response.context["form"]
     values = {field.name: field.value() for field in form}
+    values |= {
+        name: html.unescape(value)
+        for name, value in re.findall(r'name="(_seen|_form_id)" value="([^"]*)"', response.text)
+    }
+    if isinstance(expiry := values.pop("expires_at", None), datetime):
+        values |= {"expires_at_0": f"{expiry:%Y-%m-%d}", "expires_at_1": f"{expiry:%H:%M:%S}"}
     return {name: value for name, value in values.items() if value is not None and value is not False}
+
+
+def inputs_of(response):
+    """What a browser would post from a page's plain inputs, untouched."""
+    values = {}
+    for tag in re.findall("<input [^>]*>", response.text):
+        given = {name: html.unescape(value) for name, value in re.findall(r'(\w+)="([^"]*)"', tag)}
+        if "name" in given and (given["type"] not in ("radio", "checkbox") or " checked" in tag):
+            values[given["name"]] = given.get("value", "on" if given["type"] == "checkbox" else "")
+    return values
+
+
+def newcomer(field, name):
+    return {field: name, f"{field}_choice": f"new:{name}"}
 
 
 def text_of(response):

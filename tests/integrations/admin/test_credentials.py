@@ -1,10 +1,16 @@
 import re
+from datetime import timedelta
 
 import pytest
 from django.test import Client
+from django.utils import timezone
 
+from integrations.models import Credential
 from tests.support.admin import credential_url
 from tests.support.lobby import API, match, stored_rows
+from tests.support.pages import form_values
+
+ADD = "/admin/integrations/credential/add/"
 
 
 def works(token):
@@ -24,7 +30,7 @@ def issued(lobby, staff):
         "scopes": ["RATING_READ"],
         "rate_limit": 60,
     }
-    return staff.post("/admin/integrations/credential/add/", form)
+    return staff.post(ADD, form)
 
 
 def edit(staff, lobby, **fields):
@@ -79,14 +85,54 @@ def test_revoking_stops_every_token(lobby, staff):
 
 def test_a_revoked_credential_cannot_be_rotated(lobby, staff):
     staff.post(credential_url(lobby, "revoke"))
-    assert rotate(staff, lobby).status_code == 404
+    assert "nothing was done" in staff.get(rotate(staff, lobby).url).text
+    assert lobby.credential.tokens.count() == 1
 
 
 def test_a_revoked_credential_cannot_be_edited(lobby, staff):
     staff.post(credential_url(lobby, "revoke"))
-    assert staff.post(credential_url(lobby, "change"), {"name": "Again"}).status_code == 403
+    refused = staff.post(credential_url(lobby, "change"), {"name": "Again"})
+    assert refused.status_code == 403
+    assert "This credential has been revoked." in refused.text
 
 
 def test_the_page_says_why_a_lobby_is_failing(lobby, staff):
     lobby.post("rating/submit", match("a", [{"player": "b", "participation": 2}]))
     assert "sides[1][0].participation must be at most 1." in staff.get(credential_url(lobby, "change")).text
+
+
+def test_reloading_the_token_page_shows_the_same_token(lobby, staff):
+    form = form_values(staff.get(credential_url(lobby, "rotate"))) | {"overlap_hours": 0}
+    first, second = (shown_token(staff.post(credential_url(lobby, "rotate"), form)) for _ in range(2))
+    assert first == second
+    assert works(first)
+
+
+def test_reloading_after_add_makes_no_second_credential(lobby, staff):
+    form = form_values(staff.get(ADD)) | {"name": "EU"}
+    assert shown_token(staff.post(ADD, form)) == shown_token(staff.post(ADD, form))
+    assert Credential.objects.filter(name="EU").count() == 1
+
+
+def test_rotating_an_expired_credential_renews_it_for_the_new_token_alone(lobby, staff):
+    Credential.objects.update(expires_at=timezone.now() - timedelta(1))
+    url = credential_url(lobby, "rotate")
+    assert works(shown_token(staff.post(url, form_values(staff.get(url)))))
+    assert not works(lobby.token)
+
+
+def test_rating_scopes_need_an_app(staff):
+    form = form_values(staff.get(ADD)) | {"name": "EU", "owner": ""}
+    assert "Ratings belong to an app or a server" in staff.post(ADD, form).text
+
+
+def test_a_credential_without_an_app_can_be_given_one(lobby, organization, staff):
+    edit(staff, organization, owner=lobby.owner.pk)
+    assert organization.read("rating/seasons")["ok"]
+
+
+def test_an_old_token_is_shown_and_can_be_ended_early(lobby, staff):
+    new = shown_token(rotate(staff, lobby))
+    assert "from before a rotation still works, until" in staff.get(credential_url(lobby, "change")).text
+    staff.post(credential_url(lobby, "end-old-tokens"))
+    assert (works(lobby.token), works(new)) == (False, True)
