@@ -23,5 +23,6 @@ urlpatterns = [
     path("healthz", healthz),
     path("metrics", metrics),
     path("admin/", admin.site.urls),
+    path("record/", include("ratings.pages.recording_urls")),
     path("", include("ratings.pages.urls")),
 ]

@@ -33,6 +33,8 @@ Divisions = Annotated[tuple[Division, ...], Meta(max_length=32)]
 
 class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
     model: ClassVar[str]
+    title: ClassVar[str]
+    suits: ClassVar[str]
     max_sides: ClassVar[int] = 2
 
     ranked: bool = True
@@ -85,6 +87,7 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
 
 class Glicko2TeamRules(Rules, frozen=True, kw_only=True):
     model = "glicko2_team"
+    title, suits = "Glicko-2", "teams and free-for-alls, and the same as DotMatchmaker"
     max_sides = 64
 
     tau: Annotated[float, Meta(gt=0, le=3)] = 0.5
@@ -93,6 +96,7 @@ class Glicko2TeamRules(Rules, frozen=True, kw_only=True):
 
 class EloPerformanceRules(Rules, frozen=True, kw_only=True):
     model = "elo_performance"
+    title, suits = "Elo", "one whole number that anybody can explain"
 
     start_rating: WholeRating = 1000
     rating_floor: WholeRating = 100
@@ -118,6 +122,7 @@ class EloPerformanceRules(Rules, frozen=True, kw_only=True):
 
 class MarginLeagueRules(Rules, frozen=True, kw_only=True):
     model = "margin_league"
+    title, suits = "League", "the margin counts, and the field is drawn together each month"
 
     # Much above this, a wide upset overshoots by more than the gap it corrects, and ratings swing without bound.
     k_factor: Annotated[float, Meta(gt=0, le=1.5)] = 0.33
@@ -146,6 +151,14 @@ def read_rules(settings: dict[str, Any], *, within: str = "") -> Rules:
     return convert(settings, MODELS[convert(settings, _Choice, within=within).model], within=within)
 
 
+def under_model(rules: Rules, model: str) -> Rules:
+    """The same placements, seasons and so on. Divisions that were only the old model's default give way to the new."""
+    if model == rules.model:
+        return rules
+    kept = SHARED_SETTINGS - ({"divisions"} if rules.divisions == type(rules)().divisions else set())
+    return read_rules({name: value for name, value in rules.settings().items() if name in kept} | {"model": model})
+
+
 # For the admin's forms and /api/docs, by the names that `rating/define` uses.
 HELP = {
     "ranked": "An unranked playlist records results and rates nobody.",
@@ -154,7 +167,7 @@ HELP = {
     "minParticipation": "A player who was there for less of a match is not rated for it.",
     "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
     "divisions": "Named bands of the board, each with the score that it starts from.",
-    "seasonLength": "Monthly and quarterly seasons end by the calendar of timeZone.",
+    "seasonLength": "Monthly and quarterly seasons end by the calendar of the time zone.",
     "seasonReset": "The squish draws the field together at the end of a season.",
     "seasonBand": "Where the squish puts the weakest and the strongest regular.",
     "regularGames": "Rated games in a season that make a regular.",

@@ -24,7 +24,7 @@ from integrations.refusal import Refusal, unavailable
 from integrations.tenancy import TENANT
 
 SENDERS_REMEMBERED = 20_000
-_LADDER = re.compile(r"/ladders/[\w-]{1,22}/")
+_LADDER = re.compile(r"/(ladders|record)/[\w-]{1,22}/")
 _SESSION = re.compile(rf"\b{settings.SESSION_COOKIE_NAME}=(\w+)")
 
 T = TypeVar("T")

@@ -10,10 +10,13 @@ from playlists.rules import Rules
 from ratings.engines import engine_for
 from ratings.filing.late_results import time_in_the_past
 from ratings.filing.submissions import Lineup, check_suits
+from ratings.filing.typed import TypedMatch, enrol_newcomers
+from ratings.ledger.results import decode_result, with_aliases
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player
 
 Kind = Correction.Kind
+NEWCOMERS = "newcomers"
 
 
 def draft(kind: Kind, playlist: Playlist, **fields: Any) -> Correction:
@@ -33,22 +36,47 @@ def void_or_restore_everywhere(kind: Kind, player: Player, *, banned: bool | Non
 
 def amend(playlist: Playlist, entry: Entry, lineup: Lineup, played_at: float | None = None) -> Correction:
     """Without `played_at`, the match keeps its time."""
-    arguments: dict[str, Any] = {}
-    if played_at is not None:
-        at = time_in_the_past(played_at)
-        arguments["at"] = database.clock() if at is None else at
     with database.owner_transaction(playlist.owner_id, exclusive=True):
         roster = enrol(playlist.owner_id, lineup.player_keys())
-        result = lineup.result(roster.ids)
-        check_suits(engine_for(playlist.rules), result)
         write_names(roster, lineup.names())
-    return draft(Kind.AMEND, playlist, entry=entry, arguments=arguments | {"body": as_json(result)})
+        return amend_as_typed(playlist, entry, TypedMatch(lineup.result(roster.ids), [], played_at))
+
+
+def amend_as_typed(playlist: Playlist, entry: Entry, typed: TypedMatch) -> Correction:
+    """Its newcomers get a row only when it is applied."""
+    check_suits(engine_for(playlist.rules), typed.result)
+    arguments: dict[str, Any] = {"body": as_json(typed.result)}
+    if typed.newcomers:
+        arguments[NEWCOMERS] = typed.newcomers
+    if typed.played_at is not None:
+        at = time_in_the_past(typed.played_at)
+        arguments["at"] = database.clock() if at is None else at
+    return draft(Kind.AMEND, playlist, entry=entry, arguments=arguments)
 
 
 def adjust(playlist: Playlist, key: str, *, delta: float | None, rating: float | None) -> Correction:
     """Move a rating by `delta`, or set it. A key that has never played is seeded."""
     player_id = _enrolled(playlist.owner_id, key)
     return draft(Kind.ADJUST, playlist, player_id=player_id, arguments={"delta": delta, "rating": rating})
+
+
+def adjust_newcomer(playlist: Playlist, name: str, *, delta: float | None, rating: float | None) -> Correction:
+    return draft(Kind.ADJUST, playlist, arguments={"delta": delta, "rating": rating, NEWCOMERS: [name]})
+
+
+def settle_newcomers(correction: Correction) -> None:
+    """Make the players that a draft only names. The caller holds the owner's lock exclusively."""
+    if NEWCOMERS not in correction.arguments:
+        return
+    ids = enrol_newcomers(correction.owner, correction.arguments.pop(NEWCOMERS))
+    if correction.kind == Kind.ADJUST:
+        correction.player_id = ids[-1]
+    else:
+        correction.arguments["body"] = as_json(with_aliases(decode_result(correction.arguments["body"]), ids))
+    if preview := correction.preview:
+        for mover in (mover for summary in preview.result["playlists"] for mover in summary["movers"]):
+            mover["player"] = ids.get(mover["player"], mover["player"])
+        preview.save(update_fields=["result"])
 
 
 def close_season(playlist: Playlist, number: int) -> Correction:

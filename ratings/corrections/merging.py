@@ -11,6 +11,7 @@ from ratings.ledger.name_index import index_names
 from ratings.ledger.roster import aliases_of
 from ratings.models import Change, ClearedRating, Correction, Entry, Player, StruckSeat
 from ratings.models.names import public_name
+from ratings.models.times import shown_in
 
 MATCHES_NAMED = 10
 
@@ -94,4 +95,9 @@ def _refuse_if_they_met(owner_id: int, ones: set[int], others: set[int]) -> None
         more = len(together) - len(named)
         listing = ", ".join(named) + (f" and {more} more" if more else "")
         message = f"These two keys played in the same match: {listing}. Void or amend those first."
-        raise Refusal(409, "played_together", message)
+        times = "; ".join(f"{each.playlist.name}, {shown_in(each.at, each.playlist.rules.zone)}" for each in matches)
+        for_admin = (
+            f"These two have played in the same match ({times}{f', and {more} more' if more else ''}). Void or amend "
+            "those first: search the matches for both names."
+        )
+        raise Refusal(409, "played_together", message, for_admin=for_admin)

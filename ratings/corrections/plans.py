@@ -102,8 +102,9 @@ class Plan:
             case Kind.LATE:
                 self._place(self._match(correction), added=self.ledger.generation.pk)
             case Kind.ADJUST:
-                assert correction.player_id
-                adjustment = Adjustment(correction.player_id, **correction.arguments)
+                # A draft for a newcomer has no player yet.
+                delta, rating = correction.arguments["delta"], correction.arguments["rating"]
+                adjustment = Adjustment(correction.player_id or -1, delta, rating)
                 self._append(correction, Entry.Kind.ADJUSTMENT, as_json(adjustment))
             case Kind.CLOSE:
                 self._append(correction, Entry.Kind.CLOSE, "{}")

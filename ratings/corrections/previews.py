@@ -1,22 +1,21 @@
 """Who a correction would move, and by how much. It replays in memory and writes nothing."""
 
-import heapq
 from typing import Any
 
 from integrations import database
 from playlists.lookup import playlists
-from playlists.models import Generation
+from playlists.models import Playlist
 from playlists.rules import read_rules
+from playlists.wording import differences
 from ratings.corrections.merging import add_alias, playlists_of, playlists_reached
 from ratings.corrections.plans import Plan
+from ratings.corrections.summaries import new_leaders, summarize
 from ratings.ledger.applying import ChangeRow
 from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import Progress, Replay, Sink
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Rating
-
-MOVERS_SHOWN = 100
 
 
 class _ChangedPlayers(Sink):
@@ -46,30 +45,21 @@ def preview(correction: Correction, progress: Progress) -> list[dict[str, Any]]:
         replay = plan.replay(now=database.clock(), merged=merged, sink=changed)
         replay.run(progress=progress)
         displaced = {aliases.get(player, player) for player in plan.displaced}
-        summaries.append(
-            {
-                "playlist": playlist.slug,
-                "revised": plan.matches_changed,
-                "unratable": replay.outside_the_model if correction.kind == Correction.Kind.RERATE else 0,
-                **_movers(playlist.generation, replay, changed.players | displaced | merged),
-            }
-        )
+        summary = _movers(playlist, replay, changed.players | displaced | merged) | {"revised": plan.matches_changed}
+        if correction.kind == Correction.Kind.RERATE:
+            summary["unratable"] = replay.outside_the_model
+            summary["leaders"] = new_leaders(playlist, replay.standings, plan.ledger.rule_book.rule_sets[-1].rules)
+            summary["settings"] = differences(playlist.rules, plan.ledger.rule_book.rule_sets[-1].rules)
+        summaries.append(summary)
     return summaries
 
 
-def _movers(published: Generation, replay: Replay, players: set[int]) -> dict[str, Any]:
-    ratings = Rating.objects.as_of(published)
+def _movers(playlist: Playlist, replay: Replay, players: set[int]) -> dict[str, Any]:
+    ratings = Rating.objects.as_of(playlist.generation)
     before: dict[int, float] = {}
     for some in database.in_batches(players):
         before.update(ratings.filter(player__in=some).values_list("player", "rating"))
     after = {player: replay.standings[player].rating for player in players & replay.standings.keys()}
-    start = replay.ledger.rule_book.rule_sets[-1].rules.start
-    moved = [player for player in sorted(players) if before.get(player) != after.get(player)]
-    largest = heapq.nlargest(
-        MOVERS_SHOWN, moved, key=lambda player: abs(after.get(player, start) - before.get(player, start))
-    )
-    return {
-        "players": ratings.count() + len(after.keys() - before.keys()),
-        "moved": len(moved),
-        "movers": [{"player": player, "before": before.get(player), "after": after.get(player)} for player in largest],
-    }
+    moves = {player: (before.get(player), after.get(player)) for player in players}
+    summary = summarize(playlist, moves, replay.ledger.rule_book.rule_sets[-1].rules.start)
+    return summary | {"players": ratings.count() + len(after.keys() - before.keys())}

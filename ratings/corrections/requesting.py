@@ -1,15 +1,18 @@
 """Handing a drafted correction to the job queue, to be applied or only previewed."""
 
-from django.db.models import Max, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from integrations import database
 from integrations.refusal import Refusal, invalid
 from playlists.lookup import playlists
+from playlists.models import RuleSet
+from ratings.corrections.drafting import settle_newcomers
 from ratings.corrections.merging import add_alias, aliases_once_merged
 from ratings.jobs.queue import enqueue
 from ratings.ledger.open_season import overdue_boundary
 from ratings.ledger.watermark import advance_watermark
 from ratings.models import Correction, Entry, Job, Player
+from ratings.models.times import to_datetime
 
 Kind = Correction.Kind
 
@@ -19,6 +22,9 @@ def request_correction(correction: Correction, *, actor: str, reason: str = "") 
     with database.owner_transaction(correction.owner_id, exclusive=True):
         if earlier := _earlier_job(correction):
             return earlier, True
+        if correction.preview_id:
+            _check_still_a_draft(correction)
+        settle_newcomers(correction)
         correction.actor = actor
         correction.reason = reason or correction.reason
         # Dated now, not when its job runs: a match filed after this answer comes after it in the ledger.
@@ -34,8 +40,36 @@ def request_preview(correction: Correction, *, actor: str, reason: str) -> None:
         if _earlier_job(correction):
             raise Refusal(409, "already_done", "This has already been asked for.")
         correction.actor, correction.reason, correction.at = actor, reason, database.clock()
+        replaced = correction.preview_id
         correction.preview = enqueue(Job.Kind.PREVIEW, owner_id=correction.owner_id)
         correction.save()
+        Job.objects.filter(pk=replaced or 0).delete()
+
+
+def discard(draft: Correction) -> None:
+    with database.owner_transaction(draft.owner_id, exclusive=True):
+        if Correction.objects.filter(pk=draft.pk, job=None).delete()[0]:
+            Job.objects.filter(pk=draft.preview_id or 0).delete()
+
+
+def why_outdated(draft: Correction) -> str | None:
+    """What has happened since its preview was asked for, that the person who read it could not know."""
+    since = Correction.objects.filter(owner=draft.owner_id, job__isnull=False, added=0)
+    # One that was still waiting then was not in the preview either.
+    since = since.filter(Q(job__finished_at=None) | Q(job__finished_at__gt=to_datetime(draft.at)))
+    since = since.exclude(kind__in=[Kind.LATE, Kind.CALENDAR]).exclude(job__state=Job.State.FAILED)
+    if draft.playlist_id:
+        since = since.filter(Q(playlist=draft.playlist_id) | Q(playlist=None))
+        if RuleSet.objects.filter(playlist=draft.playlist_id, since__gt=draft.at).exists():
+            return "The playlist's rules have changed since this preview."
+    return "Another correction has been made since this preview." if since.exists() else None
+
+
+def _check_still_a_draft(draft: Correction) -> None:
+    if not Correction.objects.filter(pk=draft.pk).exists():
+        raise Refusal(409, "discarded", "This draft has been discarded.")
+    if why := why_outdated(draft):
+        raise Refusal(409, "outdated", f"{why} Nothing was applied: preview it again.")
 
 
 def _earlier_job(correction: Correction) -> Job | None:

@@ -2,6 +2,7 @@ from ratings.models.derived import ArchivedRating, Calibration, Change, ClearedR
 from ratings.models.jobs import Job, Upload
 from ratings.models.ledger import Correction, Entry, Match, Revision
 from ratings.models.players import NameTerm, Player
+from ratings.models.recording import Recording, RecordingLink
 from ratings.models.traces import Shift, StruckSeat
 
 __all__ = [
@@ -16,6 +17,8 @@ __all__ = [
     "NameTerm",
     "Player",
     "Rating",
+    "Recording",
+    "RecordingLink",
     "Revision",
     "RewrittenPlayer",
     "Season",

@@ -9,7 +9,7 @@ from integrations.models import Owner
 from playlists.models import Playlist, RuleSet
 from ratings.models.jobs import Job
 from ratings.models.players import Player
-from ratings.models.times import NEVER
+from ratings.models.times import NEVER, shown_in
 from ratings.models.versions import Versioned, VersionedQuerySet
 
 # The `added` of a late result that is on record and waits to be rated. No generation sees it yet.
@@ -42,7 +42,7 @@ class Entry(Versioned):
         indexes = [models.Index(fields=["playlist", "at", "id"], name="ledger_order")]
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} {self.pk}"
+        return f"{self.get_kind_display()} of {shown_in(self.at, self.playlist.rules.zone)}"
 
 
 class PublishedMatches(models.Manager[Any]):
@@ -91,7 +91,7 @@ class Correction(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     entry = models.ForeignKey(Entry, models.DO_NOTHING, null=True, related_name="+")
     player = models.ForeignKey(Player, models.DO_NOTHING, null=True, related_name="+")
-    arguments = models.JSONField(default=dict, help_text="Refers to players by id alone.")
+    arguments = models.JSONField(default=dict, help_text="Refers to players by id alone, but for a draft's newcomers.")
     actor = models.CharField("by", max_length=200)
     reason = models.TextField(blank=True)
     at = models.BigIntegerField(default=0)
@@ -104,4 +104,10 @@ class Correction(models.Model):
     deletion_path = "playlist__being_deleted"
 
     def __str__(self) -> str:
-        return f"{self.get_kind_display()} {self.pk}"
+        return self.title
+
+    @property
+    def title(self) -> str:
+        if "banned" in self.arguments:
+            return "Ban" if self.arguments["banned"] else "Lift a ban"
+        return self.get_kind_display()

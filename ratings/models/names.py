@@ -72,3 +72,15 @@ def _starts_a_word(before: str, this: str, after: str) -> bool:
     if not before.isalnum() or this >= _FIRST_IDEOGRAPH or before.isdigit() != this.isdigit():
         return True
     return this.isupper() and (before.islower() or after.islower())
+
+
+def tidy(name: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def as_account(name: str) -> str:
+    """What the key of a player who is known only by name is minted from. Case and spacing make no difference."""
+    if name.isascii():
+        return " ".join(name.lower().split())
+    shown = "".join(each for each in unicodedata.normalize("NFKC", name) if unicodedata.category(each) != "Cf")
+    return tidy(shown.casefold())

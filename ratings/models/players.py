@@ -6,7 +6,7 @@ from django.db.models import Q
 
 from integrations.database import IdentifierField
 from integrations.models import Owner
-from ratings.models.names import TERM_LENGTH
+from ratings.models.names import TERM_LENGTH, tidy
 
 STAND_IN = re.compile("erased:([0-9a-f]{16})")
 
@@ -49,7 +49,7 @@ class Player(models.Model):
         ]
 
     def __str__(self) -> str:
-        return self.name or self.key or "Erased player"
+        return tidy(self.name) or self.key or "Erased player"
 
     @property
     def erased(self) -> bool:

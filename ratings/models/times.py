@@ -1,6 +1,6 @@
 """The ledger keeps time in microseconds since 1970, and the API in seconds."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import UTC, datetime, timedelta, tzinfo
 
 SECOND = 1_000_000
 DAY_SECONDS = 86_400
@@ -25,3 +25,8 @@ def microseconds(seconds: float) -> int:
 
 def seconds(at: int) -> float:
     return at / SECOND if at % SECOND else at // SECOND
+
+
+def shown_in(at: int, zone: tzinfo) -> str:
+    local = to_datetime(at).astimezone(zone)
+    return f"{local.day} {local:%b %Y, %H:%M %Z}"

@@ -1,6 +1,6 @@
 """A match as its page lays it out, and in a line."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from django.utils.html import format_html, format_html_join
@@ -12,9 +12,11 @@ from ratings.engines.base import Result, Seat, outcome_of
 from ratings.pages.explaining import Explanation
 from ratings.pages.naming import label
 from ratings.pages.numbers import counted
-from ratings.queries.matches import MatchRecord, Part
+from ratings.queries.matches import MatchRecord
 
 NAMES_IN_A_LINE = 2
+
+NameOf = Callable[[int], str]
 
 
 def match_sides(record: MatchRecord) -> dict[str, Any]:
@@ -45,24 +47,38 @@ def match_sides(record: MatchRecord) -> dict[str, Any]:
 
 
 def headline(record: MatchRecord) -> SafeString:
-    result, order = record.result, _finishing_order(record.result)
+    return result_line(record.result, public_names(record))
+
+
+def public_names(record: MatchRecord) -> NameOf:
+    return lambda player: label(record.players[player].merged_into or record.players[player])
+
+
+def result_line(result: Result, name_of: NameOf, most: int = NAMES_IN_A_LINE) -> SafeString:
+    order = _finishing_order(result)
     first, second = order[:2]
     is_drawn = result.placements[first] == result.placements[second]
     if len(order) > 2:
-        winners = [part for index in order if position_of(result, index) == 1 for part in record.sides[index]]
-        return format_html("{} {} first of {}", names(winners), "shared" if is_drawn else "came", len(order))
-    winners_names, losers_names = names(record.sides[first]), names(record.sides[second])
+        winners = [seat for index in order if position_of(result, index) == 1 for seat in result.sides[index]]
+        return format_html(
+            "{} {} first of {}", names(winners, name_of, most), "shared" if is_drawn else "came", len(order)
+        )
+    ahead, behind = (names(result.sides[index], name_of, most) for index in (first, second))
     verb = "drew with" if is_drawn else "beat"
     return format_html(
-        "{} <span class='muted'>{}</span> {} {}", winners_names, verb, losers_names, score_line(result, first)
+        "{} <span class='muted'>{}</span> {} <span class='whole'>{}</span>",
+        ahead,
+        verb,
+        behind,
+        score_line(result, first),
     )
 
 
-def names(parts: Sequence[Part]) -> SafeString:
+def names(seats: Sequence[Seat], name_of: NameOf, most: int = NAMES_IN_A_LINE) -> SafeString:
     # bdi keeps a right-to-left name from turning the words beside it around.
-    named = parts if len(parts) <= NAMES_IN_A_LINE + 1 else parts[:NAMES_IN_A_LINE]
-    listed = format_html_join(", ", "<bdi>{}</bdi>", ([label(part.person)] for part in named))
-    return listed if len(named) == len(parts) else format_html("{} and {} more", listed, len(parts) - len(named))
+    named = seats if len(seats) <= most + 1 else seats[:most]
+    listed = format_html_join(", ", "<bdi>{}</bdi>", ([name_of(seat.player)] for seat in named))
+    return listed if len(named) == len(seats) else format_html("{} and {} more", listed, len(seats) - len(named))
 
 
 def score_line(result: Result, own: int) -> str:

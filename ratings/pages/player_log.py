@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from playlists.models import Playlist
 from ratings.engines import engine_for
 from ratings.models import Change, Correction, Entry, Player, Season, Shift, StruckSeat
-from ratings.pages.match_sides import headline, names, position_of, score_line
+from ratings.pages.match_sides import headline, names, position_of, public_names, score_line
 from ratings.pages.sentences import remark
 from ratings.queries.history import changes_of, page_of
 from ratings.queries.matches import MatchRecord, match_records
@@ -93,7 +93,11 @@ def _match(change: Change, record: MatchRecord, person: Player) -> Line:
         )
     else:
         badge = change.kind, change.kind
-        text = format_html("<strong>{}</strong> against {}", score_line(result, own), names(record.sides[1 - own]))
+        text = format_html(
+            "<strong>{}</strong> against {}",
+            score_line(result, own),
+            names(result.sides[1 - own], public_names(record)),
+        )
     notes = f"{'The result was corrected. ' * record.amended}{remark(engine_for(record.rule_set.rules), change)}"
     is_unrated = badge[0] == Change.Kind.UNRATED
     return Line(change.at, change.season, text, notes.strip(), change, change.entry_id, None if is_unrated else badge)

@@ -61,6 +61,12 @@ def search_players(owners: QuerySet[Owner], query: str) -> list[int]:
     return list(dict.fromkeys(found))[:MAX_FOUND]
 
 
+def named_exactly(owner_ids: list[int], name: str) -> list[int]:
+    """As far as case, accents and spacing go."""
+    terms = NameTerm.objects.filter(owner__in=owner_ids, term=fold(name)[:TERM_LENGTH], is_whole=True)
+    return list(terms.filter(player__search_name=fold(name)).values_list("player", flat=True)[:MAX_FOUND])
+
+
 def _by_terms(terms: QuerySet[NameTerm], query: str) -> list[int]:
     """Whole names apart, so that no number of longer ones can crowd them out."""
     start = fold(query)[:TERM_LENGTH]

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Sequence
 from operator import attrgetter
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from msgspec import Struct
 
@@ -11,6 +11,7 @@ from integrations import database
 from integrations.database import RowWriter, in_batches
 from playlists.models import DAWN, Playlist
 from ratings.corrections.plans import Plan
+from ratings.corrections.summaries import summarize
 from ratings.ledger import storage
 from ratings.ledger.applying import ChangeRow, Standing
 from ratings.ledger.replay import Progress, Sink, no_progress
@@ -18,7 +19,7 @@ from ratings.ledger.revisions import write_revisions
 from ratings.ledger.rule_book import RuleBook
 from ratings.ledger.watermark import advance_watermark
 from ratings.models import Change, ClearedRating, Correction, Entry, Rating, RewrittenPlayer, Season
-from ratings.rebuild.shifts import note_shifts
+from ratings.rebuild.shifts import Shifts
 from ratings.rebuild.staging import Stage
 
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
@@ -50,6 +51,7 @@ class Build(Sink):
         now = advance_watermark(self._playlist)
         self._replay = plan.replay(now=now, merged=stage.merged, sink=self)
         self._replayed = 0
+        self._shifts = Shifts(plan)
         self._changes: list[ChangeRow] = []
         self._queued: deque[list[ChangeRow]] = deque()
         self._archive: list[Standing] = []
@@ -92,6 +94,10 @@ class Build(Sink):
             generation=generation, rule_set=plan.ledger.rule_book.rule_sets[-1], needs_replay=False
         )
 
+    def summary(self) -> dict[str, Any]:
+        start = self._plan.ledger.rule_book.rule_sets[-1].rules.start
+        return summarize(self._playlist, self._shifts.moves, start) | {"revised": self._plan.matches_changed}
+
     def add_changes(self, changes: list[ChangeRow]) -> None:
         self._changes += changes
         if len(self._changes) + len(self._archive) >= GATHERED_ROWS:
@@ -133,7 +139,7 @@ class Build(Sink):
                 published.filter(player__in=some, retired=None).update(retired=self.generation.pk)
             with database.write():
                 self._stage.lease.check()
-                note_shifts(self._plan, some, standings, at)
+                self._shifts.note(some, standings, at)
             database.let_others_write()
             unrated = [player for player in some if player not in standings and player not in aliases]
             cleared.update(published.filter(player__in=unrated).values_list("player", flat=True))

@@ -27,6 +27,7 @@ _OF_A_PLAYLIST: tuple[Any, ...] = (
     models.ArchivedRating,
     models.Season,
     models.ClearedRating,
+    models.Recording,
     models.Shift,
     models.StruckSeat,
     models.Revision,

@@ -98,7 +98,7 @@ def _stage(stage: Stage, correction: Correction) -> None:
     elif correction.playlist_id is None:
         stage.add_everywhere(correction)
     elif correction.kind == Correction.Kind.IMPORT:
-        stage.lease.results[correction.job_id] = stage_import(stage, correction)
+        stage.lease.results[correction.job_id] = {"import": stage_import(stage, correction)}
     elif correction.kind == Correction.Kind.RERATE:
         rules = read_rules(correction.arguments)
         check_fits(rules, Playlist.objects.get(pk=correction.playlist_id).teams)
@@ -123,6 +123,9 @@ def _build_and_publish(stage: Stage) -> None:
                     replayed += build.catch_up()
             if replayed <= ENTRIES_WHILE_LOCKED:
                 break
+        # Once, with the last of the jobs, however many share this rebuild. Not under the lock, as it can take a while.
+        record = stage.lease.results.setdefault(stage.lease.jobs[-1].pk, {})
+        record |= {"playlists": [build.summary() for build in builds.values()], "jobs": len(stage.lease.jobs)}
         with database.owner_transaction(stage.owner_id, exclusive=True):
             # A key being merged may have played its first match on yet another playlist meanwhile.
             if _affected(stage) <= builds.keys():

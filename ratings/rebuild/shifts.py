@@ -1,4 +1,4 @@
-"""Noting whose rating a rebuild moves, so that their page can say why."""
+"""Noting whose rating a rebuild moves, for its record and so that their page can say why."""
 
 from collections.abc import Collection
 
@@ -29,19 +29,26 @@ class _ShiftRow(Struct, gc=False):
 _write = RowWriter(Shift, _ShiftRow)
 
 
-def note_shifts(plan: Plan, players: Collection[int], standings: Standings, at: int) -> None:
-    """In place of any noted for these players before, when the replay had not caught up with their latest match."""
-    causes, generation = plan.kinds - PLAIN_TO_SEE, plan.ledger.generation
-    if not causes:
-        return
-    cause = str(min(causes)) if len(causes) == 1 else ""
-    published = Rating.objects.as_of(plan.published).filter(player__in=players)
-    shifts = [
-        _ShiftRow(generation.playlist_id, player, generation.pk, at, rating, now.rating, cause)
-        for player, rating, last_played in published.values_list("player", "rating", "last_played")
-        if (now := standings.get(player)) and round(now.rating) != round(rating)
-        # A new latest match is plain to see too.
-        if not (causes <= ADDING_MATCHES and now.last_played > last_played)
-    ]
-    Shift.objects.filter(playlist=generation.playlist_id, player__in=players, added=generation.pk).delete()
-    _write(shifts)
+class Shifts:
+    def __init__(self, plan: Plan) -> None:
+        self._plan = plan
+        self.moves: dict[int, tuple[float | None, float | None]] = {}
+
+    def note(self, players: Collection[int], standings: Standings, at: int) -> None:
+        """In place of what was noted for these players before, when the replay had not met their latest match."""
+        causes, generation = self._plan.kinds - PLAIN_TO_SEE, self._plan.ledger.generation
+        cause = str(min(causes)) if len(causes) == 1 else ""
+        published = Rating.objects.as_of(self._plan.published).filter(player__in=players)
+        before = {player: rest for player, *rest in published.values_list("player", "rating", "last_played")}
+        rows = []
+        for player in players:
+            (rating, last_played), now = before.get(player, (None, 0)), standings.get(player)
+            self.moves[player] = rating, now.rating if now else None
+            if rating is None or now is None or round(now.rating) == round(rating):
+                continue
+            # A new latest match is plain to see too.
+            if not (causes <= ADDING_MATCHES and now.last_played > last_played):
+                rows.append(_ShiftRow(generation.playlist_id, player, generation.pk, at, rating, now.rating, cause))
+        if causes:
+            Shift.objects.filter(playlist=generation.playlist_id, player__in=players, added=generation.pk).delete()
+            _write(rows)

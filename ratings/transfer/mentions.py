@@ -7,8 +7,8 @@ from io import BytesIO
 from itertools import chain
 
 from integrations.player_keys import key_minter
+from ratings.models.names import as_account
 from ratings.transfer.files import MIB, HistoryFile
-from ratings.transfer.formats.csv.cells import folded
 from ratings.transfer.formats.csv.columns import plain
 from ratings.transfer.formats.csv.table import SEPARATORS
 from ratings.transfer.formats.json_lines import is_json
@@ -31,9 +31,9 @@ def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: C
     has_keys = "player_key" in file.options.columns or "playerkey" in map(plain, cells)
     if has_keys and not cells.isdisjoint(keys):
         return True
-    mint, known_names = key_minter(key_scope), set(map(folded, names))
+    mint, known_names = key_minter(key_scope), set(map(as_account, names))
     # Without a letter it is a score or a date, whoever may be called so.
-    written = {folded(cell) for cell in cells if any(map(str.isalpha, cell))}
+    written = {as_account(cell) for cell in cells if any(map(str.isalpha, cell))}
     return any(name in known_names or mint(name) in keys for name in written)
 
 

@@ -31,7 +31,8 @@ def prune(lease: Lease) -> None:
             state=Job.State.QUEUED, finished_at=None, error="", attempts=0, lease="", leased_until=0
         )
         old_jobs = Job.objects.filter(finished_at__lt=now - JOBS_KEPT_FOR)
-        # The job of a correction is part of its record.
-        old_jobs.filter(corrections=None).delete()
+        # A correction's job and its preview are part of its record.
+        previews = Correction.objects.filter(preview__isnull=False).values("preview")
+        old_jobs.filter(corrections=None).exclude(id__in=previews).delete()
         # Frees the key of a scheduled run that failed, so that it is tried again.
         Job.objects.filter(state=Job.State.FAILED, key__isnull=False).update(key=None)

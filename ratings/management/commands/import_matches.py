@@ -37,5 +37,5 @@ class Command(PlaylistCommand):
         with progress_bar("Checking") as progress:
             report = check_file(playlist, history, progress)
         if report.adds_anything and not dry_run:
-            report = Report(**apply_now(draft_import(playlist, history), "Importing").result)
+            report = Report(**apply_now(draft_import(playlist, history), "Importing").result["import"])
         self.stdout.write(f"{'Would import' if dry_run else 'Imported'} {report.summary()}")

@@ -2,11 +2,12 @@
 
 import hashlib
 import re
-import unicodedata
 
 from integrations.api.wire import ACCOUNT_PREFIX, KEY_PATTERN, MATCH_ID_PATTERN
+from ratings.models.names import as_account, tidy
 from ratings.transfer.problems import quoted
 
+folded = as_account
 LIMIT = 1_000_000
 WIN, DRAW, LOSS = 1, 2, 3
 _OUTCOMES = {
@@ -18,18 +19,6 @@ _TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "x"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "-"), False),
 }
-
-
-def tidy(cell: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", cell).split())
-
-
-def folded(cell: str) -> str:
-    """The same for every letter case and spacing of a name, and for characters that do not show."""
-    if cell.isascii():
-        return " ".join(cell.lower().split())
-    shown = "".join(each for each in unicodedata.normalize("NFKC", cell) if unicodedata.category(each) != "Cf")
-    return tidy(shown.casefold())
 
 
 def name(cell: str) -> str:

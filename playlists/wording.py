@@ -1,0 +1,40 @@
+"""A playlist's rules as staff read them."""
+
+import re
+from typing import Any
+
+from playlists.rules import MODELS, Rules
+
+_LABELS = {"kFactor": "K factor", "tau": "Tau", "minParticipation": "Least participation"}
+
+
+def label_of(setting: str) -> str:
+    return _LABELS.get(setting) or re.sub("(?=[A-Z])", " ", setting).capitalize()
+
+
+def in_words(rules: Rules) -> dict[str, str]:
+    """By label."""
+    settings = rules.settings() | {"model": MODELS[rules.model].title, "seasonBand": list(rules.band)}
+    return {label_of(name): _spelled(value) for name, value in settings.items()}
+
+
+def differences(old: Rules, new: Rules) -> list[str]:
+    before = in_words(old)
+    return [
+        f"{label}: {before[label]} → {value}" if label in before else f"{label}: {value}"
+        for label, value in in_words(new).items()
+        if before.get(label) != value
+    ]
+
+
+def _spelled(value: Any) -> str:
+    match value:
+        case bool():
+            return "yes" if value else "no"
+        case int() | float():
+            return f"{value:.6g}"
+        case [int() | float() as low, high]:
+            return f"{low:g} to {high:g}"
+        case list():
+            return ", ".join(f"{each['name']} from {each['from']:g}" for each in value) or "none"
+    return str(value)

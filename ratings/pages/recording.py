@@ -1,0 +1,129 @@
+"""Recording a match from a link, with no sign-in. The link's secret is the only credential, so no cookie is used."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from functools import wraps
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
+from django.utils import timezone
+from django.views.decorators.cache import cache_control
+from django.views.decorators.csrf import csrf_exempt
+from django.views.decorators.http import require_http_methods
+
+from integrations import database
+from integrations.refusal import UserError
+from integrations.tenancy import note_tenant
+from playlists.lookup import playlists
+from playlists.models import Playlist
+from ratings.corrections import drafting
+from ratings.corrections.requesting import request_correction
+from ratings.filing.typed import record_match, recorded_with
+from ratings.models import Correction, Entry, Recording, RecordingLink
+from ratings.models.ledger import WAITING
+from ratings.pages.match_sides import result_line
+from ratings.pages.picker import suggestions
+from ratings.pages.result_form import ResultForm
+from ratings.queries.matches import MatchRecord, match_record
+from ratings.queries.picking import LadderCandidates
+
+UNDO_MINUTES = 10
+LIMITS = {timedelta(minutes=1): (20, "a minute"), timedelta(days=1): (1000, "a day")}
+
+
+def link_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    @csrf_exempt
+    @require_http_methods(["GET", "HEAD", "POST"])
+    @cache_control(private=True, no_cache=True)
+    @wraps(view)
+    def page(request: HttpRequest, secret: str, **arguments: Any) -> HttpResponse:
+        link = get_object_or_404(RecordingLink, secret=secret, playlist__being_deleted=False)
+        link.playlist = playlists().select_related("owner").get(pk=link.playlist_id)
+        if link.revoked_at:
+            return render(request, "pages/record/revoked.html", {"title": "This link has ended"}, status=410)
+        note_tenant(request, link.playlist.owner.organization_id)
+        with timezone.override(link.playlist.rules.zone):
+            return view(request, link, **arguments)
+
+    return page
+
+
+@link_page
+def record(request: HttpRequest, link: RecordingLink) -> HttpResponse:
+    again = _recordings(link).filter(entry__match_id=request.GET.get("again", "").replace("\0", "")).first()
+    form = ResultForm(
+        request.POST if request.method == "POST" else None,
+        link.playlist,
+        LadderCandidates(link.playlist),
+        reverse("recording:players", args=[link.secret]),
+        is_for_staff=False,
+        same_as=again and _match_of(link.playlist, again.entry),
+    )
+    entry, status = recorded_with(link.playlist, form.ticket) if form.is_sent else None, 200
+    if entry is None and form.is_valid():
+        try:
+            with database.owner_transaction(link.playlist.owner_id, exclusive=True):
+                if limit := _limit_reached(link):
+                    status = 429
+                    raise UserError(f"This link records at most {limit}. Try again later.")
+                entry = record_match(link.playlist, form.typed, form.ticket, actor=link.actor, link=link)
+        except UserError as error:
+            form.refuse(error.message)
+    if entry:
+        return redirect("recording:recorded", link.secret, entry.match_id)
+    return render(
+        request, "pages/record/form.html", {"title": "Record a match", "link": link, "result": form}, status=status
+    )
+
+
+@link_page
+def players(request: HttpRequest, link: RecordingLink) -> HttpResponse:
+    with database.snapshot():
+        return suggestions(request, LadderCandidates(link.playlist))
+
+
+@link_page
+def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpResponse:
+    """Only whoever recorded a match has its id, so nobody else with the link can undo it."""
+    recording = _recordings(link).filter(entry__match_id=match_id).first()
+    if recording is None:
+        raise Http404
+    voids = Correction.objects.filter(entry=recording.entry, job__isnull=False).exclude(kind=Correction.Kind.LATE)
+    # Nor can it overrule staff.
+    may_undo = recording.at > timezone.now() - timedelta(minutes=UNDO_MINUTES) and not voids.exists()
+    if request.method == "POST":
+        if may_undo:
+            undoing = drafting.void_or_restore(Correction.Kind.VOID, link.playlist, recording.entry)
+            request_correction(undoing, actor=link.actor, reason="Undone by whoever recorded it.")
+        return redirect(request.path)
+    is_changing = voids.filter(job__finished_at=None).exists()
+    match = _match_of(link.playlist, recording.entry)
+    name_of = LadderCandidates(link.playlist).name_of
+    context = {
+        "title": "Undone" if match.voided else "Recorded",
+        "link": link,
+        "record": match,
+        "line": result_line(match.result, lambda player: name_of(match.players[player])),
+        "changes": [(name_of(part.person), part) for side in match.sides for part in side if part.rated],
+        "is_pending": is_changing or match.entry.added == WAITING,
+        "undo_minutes": UNDO_MINUTES if may_undo else None,
+    }
+    return render(request, "pages/record/recorded.html", context)
+
+
+def _recordings(link: RecordingLink) -> Any:
+    return link.recordings.filter(entry__playlist=link.playlist).select_related("entry")
+
+
+def _match_of(playlist: Playlist, entry: Entry) -> MatchRecord:
+    with database.snapshot():
+        return match_record(playlists().get(pk=playlist.pk), Entry.objects.get(pk=entry.pk))
+
+
+def _limit_reached(link: RecordingLink) -> str | None:
+    for period, (most, words) in LIMITS.items():
+        if Recording.objects.filter(link=link, at__gt=timezone.now() - period).count() >= most:
+            return f"{most:,} matches {words}"
+    return None
