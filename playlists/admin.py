@@ -3,6 +3,7 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
 from django.shortcuts import redirect
@@ -16,7 +17,7 @@ from playlists.declarations import Description
 from playlists.defining import check_fits, check_room, define_playlist
 from playlists.forms import MODEL_CHOICES, cleaned_rules, setting_fields
 from playlists.models import Playlist, Visibility
-from playlists.rules import MODELS
+from playlists.rules import DEFAULT_MODEL, MODELS
 from playlists.sharing import set_visibility
 
 # Each form field of the playlist's own, by the name that `rating/define` gives it.
@@ -70,13 +71,18 @@ class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class NewPlaylistForm(PlaylistForm):
-    model = forms.ChoiceField(choices=MODEL_CHOICES, help_text="Its settings are on the next page.")
+    model = forms.ChoiceField(
+        choices=MODEL_CHOICES,
+        widget=forms.RadioSelect,
+        initial=DEFAULT_MODEL,
+        help_text="Its settings are on the next page.",
+    )
 
 
 class PlaylistSettingsAdmin(TenantAdmin):
     may = {"add", "change"}
     actions = None
-    list_display = ["name", "slug", "owner", "rating_model", "teams", "team_size", "visibility"]
+    list_display = ["name", "owner", "rating_model", "visibility"]
     list_filter = [("owner", TenantFilter), "published"]
     list_select_related = ["owner__organization", "owner__app", "rule_set"]
     search_fields = ["name", "slug"]
@@ -96,7 +102,7 @@ class PlaylistSettingsAdmin(TenantAdmin):
         return ["owner", "slug", "rating_model"] if obj else []
 
     def rating_model(self, playlist: Playlist) -> str:
-        return playlist.rules.model
+        return playlist.rules.title
 
     def save_model(self, request: HttpRequest, obj: Playlist, form: PlaylistForm, change: bool) -> None:
         saved, _ = define_playlist(owner_id=obj.owner_id, fields=form.declaration, actor=actor_of(request))
@@ -104,4 +110,7 @@ class PlaylistSettingsAdmin(TenantAdmin):
         obj.pk = saved.pk
 
     def response_add(self, request: HttpRequest, obj: Playlist, post_url_continue: Any = None) -> Any:
+        self.message_user(
+            request, f"The playlist “{obj.name}” is added, and takes matches. Its rules are below.", messages.SUCCESS
+        )
         return redirect(admin_url(obj))

@@ -1,5 +1,6 @@
 """Form fields for a model's settings, made from the same definitions that bound them in the API."""
 
+import re
 from functools import cache
 from typing import Any
 
@@ -12,12 +13,13 @@ from msgspec import inspect
 
 from integrations.refusal import Refusal
 from playlists.rules import HELP, MODELS, Rules, read_rules, time_zone_names
+from playlists.wording import label_of
 
-MODEL_CHOICES = [(name, name) for name in MODELS]
+MODEL_CHOICES = [(name, f"{rules.title}: {rules.suits}") for name, rules in MODELS.items()]
 
 
 HOW_TO_TYPE = {
-    "divisions": ' One a line, such as "Gold: 1800".',
+    "divisions": ' One a line, such as "Gold 1800".',
     "seasonBand": ' Two numbers, such as "1250 1750". Empty is the default.',
 }
 
@@ -52,8 +54,17 @@ class DivisionsField(forms.CharField):
         return "\n".join(f"{each['name']}: {each['from']:.15g}" for each in value) if isinstance(value, list) else value
 
     def to_python(self, value: Any) -> Any:
-        lines = [line.rpartition(":") for line in (value or "").splitlines() if line.strip()]
-        return [{"name": name.strip(), "from": forms.FloatField().clean(start)} for name, _, start in lines]
+        return [self._division(line.strip()) for line in (value or "").splitlines() if line.strip()]
+
+    def _division(self, line: str) -> dict[str, Any]:
+        found = re.fullmatch(
+            r"(.+?)(?:\s*[:=,]\s*|\s+from\s+|\s+-\s+|\s+)(-?(?:\d{1,3},\d{3}|\d+)(?:\.\d+)?)\+?", line[:200]
+        )
+        if not found:
+            raise ValidationError(
+                f"“{line[:80]}” is not a name and then the score that it starts from, like Gold 1800."
+            )
+        return {"name": found[1], "from": float(found[2].replace(",", ""))}
 
 
 def setting_fields(rules: Rules) -> dict[str, forms.Field]:
@@ -61,7 +72,11 @@ def setting_fields(rules: Rules) -> dict[str, forms.Field]:
     settings = rules.settings()
     return {
         name: _field(
-            name, field.type, label=name, initial=settings[name], help_text=HELP[name] + HOW_TO_TYPE.get(name, "")
+            name,
+            field.type,
+            label=label_of(name),
+            initial=settings[name],
+            help_text=HELP[name] + HOW_TO_TYPE.get(name, ""),
         )
         for field in msgspec.structs.fields(rules)
         for name in [field.encode_name]
@@ -76,7 +91,8 @@ def cleaned_rules(form: forms.BaseForm, model: str) -> Rules | None:
         return read_rules({**form.cleaned_data, "model": model})
     except Refusal as refusal:
         named = [name for name in form.fields if refusal.message.startswith(name)]
-        form.add_error(max(named, key=len, default=None), ValidationError(refusal.message))
+        name = max(named, key=len, default="")
+        form.add_error(name or None, ValidationError(label_of(name) + refusal.message.removeprefix(name)))
         return None
 
 

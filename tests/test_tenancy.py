@@ -42,6 +42,7 @@ def populate(name):
     )
     lobby.job = lobby.correct("rating/season/close", playlist=f"{name}-list", season=1, reason=f"{name} reason")
     lobby.get("rating/seasons", playlist=f"{name}-typo")
+    lobby.link = lobby.playlist(f"{name}-list").recording_links.create(name=f"{name} link")
     return lobby
 
 
@@ -196,3 +197,59 @@ def test_a_private_page_is_a_404_even_through_a_playlist_of_ones_own(
     if arguments:
         borrowed = arguments | {"address": outsider.playlist("other-list").pk}
         assert SECRET not in outsiders_browser.get(reverse(f"pages:{pattern.name}", kwargs=borrowed)).text
+
+
+def test_no_picker_offers_anothers_player(victim, outsider, outsiders_browser):
+    urls = [f"/admin/ratings/player/suggestions/{each.owner.pk}/" for each in (outsider, victim)]
+    for url in (*urls, f"/record/{outsider.link.secret}/players/"):
+        for query in (f"{SECRET} name", f"{SECRET}-key", "name", ""):
+            assert SECRET not in outsiders_browser.get(url, {"q": query}).text
+    assert "other name" in outsiders_browser.get(urls[0], {"q": "name"}).text
+
+
+def test_no_picker_accepts_anothers_player(victim, outsider, outsiders_browser):
+    theirs, own = Player.objects.get(key=f"{SECRET}-key"), Player.objects.get(key="other-key")
+    playlist = f"/admin/playlists/playlist/{outsider.playlist('other-list').pk}"
+    fields = {
+        f"{playlist}/adjust/": "player",
+        f"{playlist}/record/": "player_0_0",
+        f"/admin/ratings/player/{own.pk}/merge/": "into",
+        f"/admin/ratings/match/{Entry.objects.get(match_id='other-match').pk}/amend/": "player_0_0",
+        f"/record/{outsider.link.secret}/": "player_0_0",
+    }
+    before = ledger_rows()
+    for url, field in fields.items():
+        form = {"how": "delta", "amount": 1, "reason": "Because.", "player_1_0": "other name", "winner": "1"}
+        page = outsiders_browser.post(url, form | {field: "x", f"{field}_choice": f"{theirs.public_id}:x"})
+        assert "Nobody is called “x”" in page.text, url
+        assert SECRET not in page.text
+    assert ledger_rows() == before
+
+
+def test_no_filter_or_link_reaches_anothers_matches(victim, outsider, outsiders_browser):
+    ids = {
+        "player": Player.objects.get(key=f"{SECRET}-key").pk,
+        "owner": victim.owner.pk,
+        "playlist": victim.link.playlist_id,
+    }
+    pages = [outsiders_browser.get("/admin/ratings/match/", {name: pk}) for name, pk in ids.items()]
+    theirs = {"again": Entry.objects.get(match_id=f"{SECRET}-match").pk, "player": ids["player"]}
+    pages += [
+        outsiders_browser.get(f"/admin/playlists/playlist/{outsider.link.playlist_id}/{tool}/", theirs)
+        for tool in ("record", "adjust")
+    ]
+    pages.append(outsiders_browser.get(f"/record/{outsider.link.secret}/", {"again": f"{SECRET}-match"}))
+    assert [(page.status_code, SECRET in page.text) for page in pages] == [(200, False)] * 6
+
+
+def test_staff_cannot_start_a_club_in_anothers_organization(victim, outsiders_browser):
+    form = {
+        "club": victim.owner.organization_id,
+        "name": "Mine",
+        "team_size": 1,
+        "time_zone": "UTC",
+        "model": "margin_league",
+    }
+    assert outsiders_browser.post("/admin/ratings/recordinglink/start-club/", form).context["form"].errors.keys() == {
+        "club"
+    }

@@ -1,3 +1,3 @@
-from ratings.admin import corrections, deleting, matches, players, playlists
+from ratings.admin import corrections, deleting, jobs, matches, players, playlists, ratings, recording
 
-__all__ = ["corrections", "deleting", "matches", "players", "playlists"]
+__all__ = ["corrections", "deleting", "jobs", "matches", "players", "playlists", "ratings", "recording"]

@@ -1,125 +1,219 @@
-"""The record of corrections, with the preview and the Apply button of a draft, and the jobs behind them."""
+"""The record of corrections: a draft's preview with its buttons, and what an applied one changed."""
 
 from typing import Any
 
-from django.contrib import admin
+from django.contrib import admin, messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, admin_url, shown_time
-from integrations.database import as_json
-from playlists.lookup import playlists
-from playlists.rules import read_rules
-from ratings.admin.reliability_chart import reliability_chart
+from integrations import database
+from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, admin_url, shown_time, who
+from integrations.refusal import UserError
+from ratings.admin import wording
+from ratings.admin.tools import CorrectionTool
 from ratings.corrections import drafting
-from ratings.corrections.requesting import request_correction, request_preview
-from ratings.models import Correction, Job, Player
+from ratings.corrections.requesting import discard, request_correction, request_preview, why_outdated
+from ratings.models import Correction, Entry, Job, Player, Revision
 from ratings.models.times import to_datetime
+from ratings.queries.matches import entry_of_adjustment
 from ratings.transfer.checking import Report
 
+MATCHES_LISTED = 20
 
-class Apply(Tool):
+
+class DraftTool(Tool):
+    """A button beneath a draft's preview, where it cannot be pressed unseen."""
+
+    def act(self) -> HttpResponse | None:
+        raise NotImplementedError
+
+    @classmethod
+    def suits(cls, target: Correction) -> bool:
+        return target.job_id is None
+
+    def run(self) -> HttpResponse:
+        try:
+            return self.act() or redirect(admin_url(self.target))
+        except UserError as error:
+            messages.error(self.request, getattr(error, "for_admin", error.message))
+            return redirect(admin_url(self.target))
+
+
+class Apply(DraftTool):
     """Apply this correction. Ratings change all at once when its replay is done."""
 
     slug, title, button = "apply", "Apply", "Apply"
 
     @classmethod
     def suits(cls, target: Correction) -> bool:
+        # Also once it is applied, so that a second click only leads back to it.
         return target.preview is not None and target.preview.state == Job.State.DONE
 
-    def run(self) -> HttpResponse:
+    def act(self) -> None:
         if self.target.job_id is None:
             request_correction(self.target, actor=actor_of(self.request))
-        return redirect(admin_url(self.target))
+
+
+class PreviewAgain(DraftTool):
+    """Work this draft's preview out afresh."""
+
+    slug, title, button = "preview-again", "Preview again", "Preview again"
+
+    def act(self) -> None:
+        request_preview(self.target, actor=actor_of(self.request), reason=self.target.reason)
+
+
+class Discard(DraftTool):
+    """Throw this draft away. It has changed nothing."""
+
+    slug, title, button = "discard", "Discard", "Discard"
+
+    def act(self) -> HttpResponse:
+        discard(self.target)
+        messages.success(self.request, "The draft is discarded, and changed nothing.")
+        return redirect("admin:ratings_correction_changelist")
+
+
+class VoidAdjustment(CorrectionTool):
+    """Give everybody the ratings they would have had without this adjustment."""
+
+    slug, title = "void", "Void"
+
+    @classmethod
+    def suits(cls, target: Correction) -> bool:
+        entry = entry_of_adjustment(target) if target.kind == Correction.Kind.ADJUST else None
+        latest = entry and Revision.objects.published().filter(entry=entry).order_by("id").last()
+        return entry is not None and bool(latest and latest.voided) == (cls.slug == "restore")
+
+    def prepare(self) -> None:
+        self.headline = wording.concerns(self.target)
+
+    def draft(self) -> Correction:
+        entry = entry_of_adjustment(self.target)
+        assert entry
+        return drafting.void_or_restore(Correction.Kind(self.slug), self.target.playlist, entry)
+
+
+class RestoreAdjustment(VoidAdjustment):
+    """Count this adjustment again, in its original place."""
+
+    slug, title = "restore", "Restore"
+
+
+class DraftFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("draft", "Drafts"), (Job.State.DONE, "Done"), (Job.State.FAILED, "Failed")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        if self.value() == "draft":
+            return queryset.filter(job=None)
+        return queryset.filter(job__state=self.value()) if self.value() else queryset
 
 
 @admin.register(Correction)
 class CorrectionAdmin(TenantAdmin):
-    tools = [Apply]
-    fields = ["kind", "owner", "playlist", "concerns", "actor", "when", "reason", "state"]
-    list_display = ["__str__", "playlist", "concerns", "actor", "when", "reason", "state"]
-    list_filter = [("owner", TenantFilter), "kind"]
-    list_select_related = ["playlist__owner__organization", "playlist__owner__app", "entry", "player", "job"]
+    tools = [Apply, PreviewAgain, Discard, VoidAdjustment, RestoreAdjustment]
+    fields = ["state", "where", "by", "when", "reason"]
+    list_display = ["correction", "concerns", "state", "reason", "by", "when", "where"]
+    list_filter = [DraftFilter, ("owner", TenantFilter), "kind"]
+    list_select_related = [
+        "playlist",
+        "owner__organization",
+        "owner__app",
+        "entry__playlist__rule_set",
+        "player",
+        "job",
+    ]
+    list_per_page = 50
     search_fields = ["reason"]
+
+    def correction(self, correction: Correction) -> str:
+        return correction.title
+
+    def concerns(self, correction: Correction) -> str:
+        return wording.concerns(correction)
+
+    def where(self, correction: Correction) -> str:
+        return correction.playlist.name if correction.playlist else f"All of {correction.owner}"
+
+    def by(self, correction: Correction) -> str:
+        return who(correction.actor, correction.owner.organization_id)
 
     def when(self, correction: Correction) -> str:
         return shown_time(to_datetime(correction.at))
 
     def state(self, correction: Correction) -> str:
-        return correction.job.get_state_display() if correction.job else "Previewed, and not applied"
-
-    def concerns(self, correction: Correction) -> str:
-        arguments = correction.arguments
-        if correction.kind == Correction.Kind.ERASE and correction.player is None:
-            return "a key that no player had"
-        if correction.entry:
-            return f"match {correction.entry.match_id}"
-        if correction.kind == Correction.Kind.MERGE:
-            return f"{correction.player} into {Player.objects.get(pk=arguments['into'])}"
-        settings = [f"{name} {as_json(value)}" for name, value in arguments.items() if value not in (None, [])]
-        return ", ".join([*([str(correction.player)] if correction.player else []), *settings])
+        return correction.job.get_state_display() if correction.job else "A draft, not applied"
 
     def links(self, request: HttpRequest, obj: Correction) -> list[tuple[str, str]]:
-        # Apply is a button beneath the preview, where it cannot be pressed unseen.
-        return []
+        links = [
+            (tool.title, admin_url(obj, tool.slug)) for tool in (VoidAdjustment, RestoreAdjustment) if tool.suits(obj)
+        ]
+        if obj.entry and obj.entry.kind == Entry.Kind.MATCH:
+            links.append(("The match", reverse("admin:ratings_match_change", args=[obj.entry_id])))
+        if obj.player:
+            links.append(("The player", admin_url(obj.player.merged_into or obj.player)))
+        if obj.playlist and obj.kind == Correction.Kind.CLOSE and obj.job and "season" in obj.arguments:
+            links.append(
+                ("Its final board", reverse("pages:season", args=[obj.playlist.address, obj.arguments["season"]]))
+            )
+        if obj.playlist:
+            links += [
+                ("The playlist", admin_url(obj.playlist)),
+                ("Ladder page", reverse("pages:board", args=[obj.playlist.address])),
+            ]
+        return links
 
     def panel(self, request: HttpRequest, obj: Correction) -> dict[str, Any]:
-        job = obj.job or obj.preview
-        result = job.result if job else {}
-        report = result.get("import") if job is obj.preview else result
-        summaries = result.get("playlists", [])
-        movers = [mover for summary in summaries for mover in summary["movers"]]
-        players = Player.objects.in_bulk([mover["player"] for mover in movers])
-        for mover in movers:
-            mover["player"] = players[mover["player"]]
-            mover["delta"] = None if None in (mover["before"], mover["after"]) else mover["after"] - mover["before"]
+        is_draft, previewed, applied = obj.job is None, obj.preview.result if obj.preview else {}, _outcome(obj)
+        outdated = is_draft and why_outdated(obj)
+        report = (previewed if is_draft or obj.added else obj.job.result if obj.job else {}).get("import")
+        with database.snapshot():
+            changed = Entry.objects.filter(revisions__correction=obj, kind=Entry.Kind.MATCH).order_by("-at")
+            concerned = (
+                [obj.entry]
+                if is_draft and obj.entry and obj.entry.kind == Entry.Kind.MATCH
+                else changed[:MATCHES_LISTED]
+            )
+            records = wording.records_of(concerned).values()
         return {
+            "title": f"{obj}: a preview" if is_draft else str(obj),
+            "subtitle": None,
+            "lead_template": "admin/panels/headline.html",
             "panel_template": "admin/panels/correction.html",
-            "job": job,
-            "summaries": summaries,
-            "import_summary": Report(**report).summary() if report and not obj.added else None,
-            "apply_url": admin_url(obj, Apply.slug) if obj.job is None and Apply.suits(obj) else None,
+            "headline": wording.concerns(obj),
+            "job": obj.job or obj.preview,
+            "is_draft": is_draft,
+            "outdated": outdated,
+            "summaries": _with_players(previewed, obj),
+            "changes": _with_players(applied, obj),
+            "shared_with": applied.get("jobs", 1) - 1,
+            "matches": [(record.entry, wording.line_of(record), wording.played(record.entry)) for record in records],
+            "import_summary": Report(**report).summary() if report else None,
+            "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.suits(obj) and not outdated else None,
         }
 
 
-class PreviewWinner(Tool):
-    """See who would move if the playlist were re-rated under the rules that forecast it best."""
-
-    slug, title, button = "preview-winner", "Preview re-rating with the winner", "Preview"
-
-    @classmethod
-    def suits(cls, target: Job) -> bool:
-        return bool(target.result.get("winner"))
-
-    def run(self) -> HttpResponse:
-        playlist = playlists().get(pk=self.target.arguments["playlist"])
-        correction = drafting.rerate(playlist, read_rules(self.target.result["winner"]))
-        request_preview(correction, actor=actor_of(self.request), reason=f"The winner of evaluation {self.target.pk}.")
-        return redirect(admin_url(correction))
+def _outcome(correction: Correction) -> dict[str, Any]:
+    """Corrections that waited together have one, which is kept with the last of their jobs."""
+    job = correction.job
+    if job is None or job.state != Job.State.DONE or correction.added:
+        return {}
+    together = Job.objects.filter(owner=job.owner_id, id__gte=job.pk, lease=job.lease, kind=Job.Kind.REBUILD)
+    return next(iter(together.order_by("-id").values_list("result", flat=True)[:1]), {})
 
 
-@admin.register(Job)
-class JobAdmin(TenantAdmin):
-    tools = [PreviewWinner]
-    fields = ["kind", "owner", "state", "created_at", "finished_at"]
-    list_display = ["__str__", "kind", "owner", "state", "percent", "created_at", "error"]
-    list_filter = [("owner", TenantFilter), "kind", "state"]
-    list_select_related = ["owner__organization", "owner__app"]
-
-    @admin.display(description="progress")
-    def percent(self, job: Job) -> str:
-        return f"{job.progress:.0%}"
-
-    def links(self, request: HttpRequest, obj: Job) -> list[tuple[str, str]]:
-        return [(str(correction), admin_url(correction)) for correction in obj.corrections.filter(added=0)]
-
-    def panel(self, request: HttpRequest, obj: Job) -> dict[str, Any]:
-        if obj.kind != Job.Kind.EVALUATE or not obj.result:
-            return {"panel_template": "admin/panels/job.html", "job": obj}
-        return {
-            "panel_template": "admin/panels/evaluation.html",
-            "report": obj.result,
-            "rows": [obj.result, *obj.result["alternatives"]],
-            "chart": reliability_chart(obj.result["reliability"]),
-            "winner_url": admin_url(obj, PreviewWinner.slug) if PreviewWinner.suits(obj) else None,
-        }
+def _with_players(result: dict[str, Any], correction: Correction) -> list[dict[str, Any]]:
+    summaries: list[dict[str, Any]] = result.get("playlists", [])
+    rows = [row for summary in summaries for row in (*summary["movers"], *summary.get("leaders", ()))]
+    players: dict[int, Any] = Player.objects.in_bulk([row["player"] for row in rows])
+    players |= wording.newcomers_by_id(correction.arguments.get(drafting.NEWCOMERS, result.get("newcomers", ())))
+    for row in rows:
+        row["player"] = players[row["player"]]
+        if None not in (row.get("before"), row.get("after")):
+            row["delta"] = round(row["after"], 1) - round(row["before"], 1)
+    return summaries

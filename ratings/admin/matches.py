@@ -1,23 +1,22 @@
-from itertools import zip_longest
 from typing import Any
 
-import msgspec
-from django import forms
 from django.contrib import admin
-from django.db.models import OuterRef, QuerySet, Subquery
+from django.core.paginator import Paginator
+from django.db.models import OuterRef, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.html import format_html
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter, shown_time
-from integrations.api.wire import convert
-from playlists.lookup import playlists
-from ratings.admin.tools import CorrectionTool
+from integrations.admin.base import TenantAdmin, admin_url, shown_time, who
+from integrations.refusal import UserError
+from ratings.admin import match_list, wording
+from ratings.admin.tools import CorrectionTool, ResultTool
 from ratings.corrections import drafting
-from ratings.filing.submissions import Lineup
-from ratings.models import Correction, Match, Revision
-from ratings.models.times import to_datetime
-from ratings.queries.matches import match_record
+from ratings.models import Correction, Match, Recording, Revision
+from ratings.pages.match_sides import match_sides
+from ratings.queries.matches import MatchRecord
 
 
 class VoidMatch(CorrectionTool):
@@ -28,6 +27,9 @@ class VoidMatch(CorrectionTool):
     @classmethod
     def suits(cls, target: Any) -> bool:
         return not target.voided
+
+    def prepare(self) -> None:
+        self.headline = wording.line_of(_record_of(self.target))
 
     def draft(self) -> Correction:
         return drafting.void_or_restore(Correction.Kind(self.slug), self.target.playlist, self.target)
@@ -43,95 +45,126 @@ class RestoreMatch(VoidMatch):
         return bool(target.voided)
 
 
-class Amend(CorrectionTool):
-    """Replace the result. The match keeps its place in the ledger, and the original is kept.
-
-    List a side's players one a line: the key, then optionally a participation from 0 to 1 and the word "leaver".
-    A side with no players is dropped.
-    """
+class Amend(ResultTool, CorrectionTool):
+    """Replace the result. The original is kept, and every later match is rated again."""
 
     slug, title = "amend", "Amend"
 
     def prepare(self) -> None:
-        record = match_record(self.target.playlist, self.target)
-        result = record.result
-        self.side_numbers = range(1, len(record.sides) + 1)
-        self.stats = {part.player.handle: part.seat.stats for side in record.sides for part in side}
-        for number, side, place in zip(self.side_numbers, record.sides, result.placements, strict=True):
-            lines = [f"{part.player.handle} {part.seat.participation}{' leaver' * part.seat.leaver}" for part in side]
-            self.fields[f"side_{number}_players"] = forms.CharField(
-                required=False,
-                initial="\n".join(lines),
-                widget=forms.Textarea(attrs={"rows": len(side) + 1, "cols": 60}),
-            )
-            self.fields[f"side_{number}_placement"] = forms.IntegerField(initial=place)
-            score = result.scores[number - 1] if result.scores else None
-            self.fields[f"side_{number}_score"] = forms.FloatField(required=False, initial=score)
+        self.add_result_form(self.target.playlist_id, amending=_record_of(self.target))
+        self.use_required_attribute = False
 
     def draft(self) -> Correction:
-        data = self.cleaned_data
-        kept = [number for number in self.side_numbers if data[f"side_{number}_players"]]
-        scores = [data[f"side_{number}_score"] for number in kept]
-        fields = {
-            "sides": [
-                [self._participant(line) for line in data[f"side_{number}_players"].splitlines() if line.strip()]
-                for number in kept
-            ],
-            "placements": [data[f"side_{number}_placement"] for number in kept],
-            "scores": scores if any(score is not None for score in scores) else None,
-        }
-        return drafting.amend(self.target.playlist, self.target, convert(fields, Lineup, from_text=True))
-
-    def _participant(self, line: str) -> dict[str, Any]:
-        key, *words = line.split()
-        stats = self.stats.get(key)
-        return {
-            "player": key,
-            "participation": " ".join(word for word in words if word != "leaver") or 1,
-            "leaver": "leaver" in words,
-            "stats": stats and msgspec.structs.asdict(stats),
-        }
+        typed = self.result.typed
+        if self.result.amending and (typed.result, typed.played_at) == (self.result.amending.result, None):
+            raise UserError("This is the result that it has now.")
+        return drafting.amend_as_typed(self.target.playlist, self.target, typed)
 
 
 @admin.register(Match)
 class MatchAdmin(TenantAdmin):
     tools = [VoidMatch, RestoreMatch, Amend]
-    fields = ["match_id", "playlist", "played", "state"]
-    list_display = ["match_id", "playlist", "played", "state"]
-    list_filter = [("playlist", TenantFilter)]
-    list_select_related = ["playlist__owner__organization", "playlist__owner__app"]
+    fields = ["playlist_link", "played", "state", "rated_under", "came_from"]
+    list_display = ["result", "played", "state", "playlist_name"]
+    list_filter = [
+        match_list.PlayerFilter,
+        match_list.OwnerFilter,
+        match_list.PlaylistFilter,
+        match_list.StateFilter,
+        match_list.DateFilter,
+    ]
+    list_per_page = list_max_show_all = 50
+    change_list_template = "admin/match_list.html"
+    ordering = ["-at", "-pk"]
+    sortable_by = ()
     search_fields = ["match_id"]
+    search_help_text = "A player's name, or several: Ann v Bo."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         latest = Revision.objects.published().filter(entry=OuterRef("pk")).order_by("-id")
         matches: QuerySet[Any] = (
             super()
             .get_queryset(request)
-            .annotate(voided=Subquery(latest.values("voided")[:1]), amended=Subquery(latest.values("body")[:1]))
+            .annotate(
+                voided=Coalesce(Subquery(latest.values("voided")[:1]), False),
+                amended=Coalesce(Subquery(latest.values("body")[:1]), Value(""), output_field=TextField()),
+            )
         )
         return matches
 
-    @admin.display(ordering="at")
-    def played(self, match: Match) -> str:
-        return shown_time(to_datetime(match.at))
+    def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
+        return match_list.MatchList
 
-    def state(self, match: Any) -> str:
-        return "voided" if match.voided else "amended" if match.amended else "as filed"
+    def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
+        # A match's history page asks for one too.
+        return (
+            match_list.NewestFirst(request, queryset, per_page)
+            if queryset.model is Match
+            else Paginator(queryset, per_page)
+        )
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
+        query = search_term.strip()[:200]
+        return match_list.search(request, queryset, query) if query else queryset, False
+
+    def result(self, match: Match) -> str:
+        return wording.line_of(_record_of(match))
+
+    def played(self, match: Match) -> str:
+        return format_html('<span class="whole">{}</span>', wording.played(match))
+
+    def state(self, match: Match) -> str:
+        return wording.state_of(_record_of(match))
+
+    @admin.display(description="playlist")
+    def playlist_name(self, match: Match) -> str:
+        return match.playlist.name
+
+    @admin.display(description="playlist")
+    def playlist_link(self, match: Match) -> str:
+        return format_html('<a href="{}">{}</a>', admin_url(match.playlist), match.playlist.name)
+
+    def rated_under(self, match: Match) -> str:
+        rule_set = _record_of(match).rule_set
+        url = f"{admin_url(match.playlist)}#version-{rule_set.version}"
+        return format_html('<a href="{}">Version {} of its rules</a> ({})', url, rule_set.version, rule_set.rules.title)
+
+    def came_from(self, match: Match) -> str:
+        organization_id = match.playlist.owner.organization_id
+        if recording := Recording.objects.filter(entry=match).first():
+            return f"Typed in by {who(recording.actor, organization_id)}, {shown_time(recording.at)}"
+        if match.correction:
+            by = who(match.correction.actor, organization_id)
+            return format_html('<a href="{}">An import</a> by {}', admin_url(match.correction), by)
+        return f"A game server, as {match.match_id}"
 
     def links(self, request: HttpRequest, obj: Match) -> list[tuple[str, str]]:
-        return [("Match page", reverse("pages:match", args=[obj.playlist_id, obj.pk])), *super().links(request, obj)]
+        return [
+            *super().links(request, obj),
+            ("Same players again", f"{admin_url(obj.playlist, 'record')}?again={obj.pk}"),
+            ("Ladder page", reverse("pages:match", args=[obj.playlist.address, obj.pk])),
+        ]
 
     def panel(self, request: HttpRequest, obj: Match) -> dict[str, Any]:
-        with database.snapshot():
-            record = match_record(playlists().get(pk=obj.playlist_id), obj)
-        tables = [("Result", record.result, record.sides)]
-        if record.amended:
-            tables.append(("As first filed", record.as_filed, record.sides_as_filed))
+        record, organization_id = _record_of(obj), obj.playlist.owner.organization_id
         return {
+            "title": str(obj),
+            "subtitle": None,
+            "lead_template": "admin/panels/headline.html",
             "panel_template": "admin/panels/match.html",
+            "headline": wording.line_of(record),
             "record": record,
-            "tables": [
-                (title, list(zip_longest(sides, result.placements, result.scores or ())))
-                for title, result, sides in tables
+            "as_filed": record.amended and wording.line_of_result(record.as_filed),
+            "corrections": [
+                (each.correction, who(each.correction.actor, organization_id)) for each in record.revisions
             ],
+            **match_sides(record),
         }
+
+
+def _record_of(match: Any) -> MatchRecord:
+    if not hasattr(match, "record"):
+        with database.snapshot():
+            match.record = wording.records_of([match])[match.pk]
+    record: MatchRecord = match.record
+    return record

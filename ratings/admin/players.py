@@ -1,99 +1,58 @@
-from typing import Any, cast
+from typing import Any
 
-from django import forms
-from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.contrib import admin
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404
+from django.urls import URLPattern, path, reverse
 
 from integrations import database
-from integrations.admin.base import TenantFilter, Tool, actor_of, admin_url
+from integrations.admin.base import TenantFilter, who
+from integrations.models import Owner
 from integrations.tenancy import visible_to
 from playlists.lookup import playlists
-from playlists.models import Playlist
+from ratings.admin import wording
+from ratings.admin.player_tools import Ban, Erase, LiftBan, Merge, RestoreMatches, VoidMatches
 from ratings.admin.searching import SearchedByPlayer
-from ratings.admin.tools import CorrectionTool, KeyField
-from ratings.corrections import drafting
 from ratings.ledger.name_index import index_names
-from ratings.models import Correction, Player, Rating
-from ratings.models.derived import IN_BOARD_ORDER
-from ratings.rebuild.erasing import erase, prepare_erasure
+from ratings.models import Change, Correction, Entry, Player, StruckSeat
+from ratings.pages.picker import suggestions
+from ratings.queries.boards import Board
+from ratings.queries.history import changes_of
+from ratings.queries.picking import Candidates
+from ratings.queries.traces import struck_seats
 
-
-class VoidMatches(CorrectionTool):
-    """Give everybody the ratings they would have had if none of this player's matches had been filed."""
-
-    slug, title = "void", "Void their matches"
-
-    def prepare(self) -> None:
-        self.fields["playlist"] = forms.ModelChoiceField(
-            playlists().filter(owner=self.target.owner_id), empty_label=None
-        )
-
-    def draft(self) -> Correction:
-        return drafting.void_or_restore(Correction.Kind(self.slug), self.cleaned_data["playlist"], self.target)
-
-
-class RestoreMatches(VoidMatches):
-    """Undo the voiding of this player's matches. One that was also voided for another reason stays voided."""
-
-    slug, title = "restore", "Restore their matches"
-
-
-class Merge(CorrectionTool):
-    """Make this key and another one player, on every playlist. This key then files and reads as the other.
-
-    A merge cannot be undone.
-    """
-
-    slug, title = "merge", "Merge"
-    into = KeyField(label="Into the key")
-
-    @classmethod
-    def suits(cls, target: Player) -> bool:
-        return not target.erased and target.merged_into_id is None
-
-    def draft(self) -> Correction:
-        return drafting.merge(self.target, self.cleaned_data["into"])
-
-
-class Erase(Tool):
-    """Remove this player's key and name, and those merged with them, from everything that is stored.
-
-    Their results stay, under a blank row, so no rating moves. An erasure cannot be undone.
-    """
-
-    slug, title, button = "erase", "Erase", "Erase for good"
-    reason = forms.CharField(max_length=500, required=False)
-
-    @classmethod
-    def suits(cls, target: Player) -> bool:
-        return not target.erased
-
-    def run(self) -> HttpResponse:
-        player = self.target
-        erase(
-            [prepare_erasure(player.owner, player.key)],
-            actor=actor_of(self.request),
-            reason=self.cleaned_data["reason"],
-        )
-        messages.success(self.request, "The player is erased.")
-        return redirect(admin_url(player))
+LISTED = 20
 
 
 @admin.register(Player)
 class PlayerAdmin(SearchedByPlayer):
     may = {"change"}
-    tools = [VoidMatches, RestoreMatches, Merge, Erase]
-    fields = ["owner", "key", "name", "hidden", "merged_into", "public_id"]
-    readonly_fields = ["owner", "key", "merged_into", "public_id"]
-    list_display = ["__str__", "key", "owner", "hidden", "merged_into"]
-    list_filter = [("owner", TenantFilter), "hidden"]
+    tools = [VoidMatches, RestoreMatches, Ban, LiftBan, Merge, Erase]
+    list_display = ["player", "state", "owner", "key"]
+    list_filter = [("owner", TenantFilter), "banned", "hidden"]
     list_select_related = ["owner__organization", "owner__app", "merged_into"]
     player_field = "pk"
 
+    def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
+        return ["name", "hidden", "banned", *self.get_readonly_fields(request, obj)]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["owner", "key", *(["merged_into"] if obj and obj.merged_into_id else [])]
+
+    def player(self, player: Player) -> str:
+        return str(player)
+
+    def state(self, player: Player) -> str:
+        if player.merged_into:
+            return f"Merged into {player.merged_into}"
+        return ", ".join(flag for flag in ("banned", "hidden") if getattr(player, flag)).capitalize()
+
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request, obj) and not (obj and (obj.erased or obj.merged_into_id))
+
+    def why_read_only(self, obj: Player) -> str:
+        return "This player has been erased." if obj.erased else f"This player has been merged into {obj.merged_into}."
 
     def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
         player = self.get_object(request, object_id) if request.method == "POST" and object_id else None
@@ -107,59 +66,49 @@ class PlayerAdmin(SearchedByPlayer):
         super().save_model(request, obj, form, change)
         index_names([obj.pk])
 
+    def get_urls(self) -> list[URLPattern]:
+        view = self.admin_site.admin_view(self._suggestions)
+        return [path("suggestions/<int:owner_id>/", view, name="player-suggestions"), *super().get_urls()]
+
     def panel(self, request: HttpRequest, obj: Player) -> dict[str, Any]:
-        current = Rating.objects.published().filter(
-            player=obj.person_id, playlist__in=playlists().filter(owner=obj.owner_id)
-        )
+        person, ladders, latest = obj.merged_into or obj, [], set[tuple[int, int]]()
+        with database.snapshot():
+            for playlist in playlists().filter(owner=obj.owner_id).order_by("name"):
+                listing = changes_of(playlist, person.pk).exclude(kind__in=[Change.Kind.RESET, Change.Kind.ADJUSTMENT])
+                for rows in (listing, struck_seats(playlist, person)):
+                    latest.update(rows.order_by("-at").values_list("at", "entry_id")[:LISTED])
+                if place := Board(playlist).place_of(person.pk):
+                    ladders.append((playlist, place))
+            ids = [entry_id for _, entry_id in sorted(latest, reverse=True)[:LISTED]]
+            records = wording.records_of(Entry.objects.filter(id__in=ids, kind=Entry.Kind.MATCH))
         return {
+            "title": str(obj),
+            "subtitle": None,
             "panel_template": "admin/panels/player.html",
-            "ratings": current.select_related("playlist", "player"),
+            "person": person,
+            "ladders": ladders,
+            "matches": [
+                (record, wording.line_of(record), wording.played(record.entry), wording.state_of(record))
+                for record in (records[each] for each in ids if each in records)
+            ],
+            "all_matches": f"{reverse('admin:ratings_match_changelist')}?player={person.pk}",
+            "corrections": [
+                (each, wording.concerns(each), who(each.actor, obj.owner.organization_id))
+                for each in _corrections_of(person)
+            ],
         }
 
-
-class PlaylistFilter(admin.SimpleListFilter):
-    title = parameter_name = "playlist"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [(str(playlist.pk), str(playlist)) for playlist in visible_to(request.user, Playlist.objects.all())]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        if self.value() is None:
-            return queryset
-        return queryset.filter(playlist=self.value()) if self.value() in dict(self.lookup_choices) else queryset.none()
+    def _suggestions(self, request: HttpRequest, owner_id: int) -> HttpResponse:
+        owner = get_object_or_404(visible_to(request.user, Owner.objects.all()), pk=owner_id)
+        return suggestions(request, Candidates(owner.pk))
 
 
-@admin.register(Rating)
-class RatingAdmin(SearchedByPlayer):
-    fields = [
-        "player",
-        "playlist_name",
-        "rating",
-        "deviation",
-        "volatility",
-        "games",
-        "wins",
-        "losses",
-        "draws",
-        "best",
-    ]
-    list_display = ["player", "playlist_name", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
-    list_filter = [PlaylistFilter]
-    list_select_related = ["player", "playlist"]
-    ordering = ["playlist_id", "-score", "player_id"]
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        ratings: Any = super().get_queryset(request)
-        return cast(QuerySet[Any], ratings.published().filter(IN_BOARD_ORDER))
-
-    @admin.display(description="playlist")
-    def playlist_name(self, rating: Rating) -> str:
-        return rating.playlist.name
-
-    @admin.display(description="rating", ordering="rating")
-    def shown_rating(self, rating: Rating) -> str:
-        return f"{rating.rating:.1f}"
-
-    @admin.display(description="deviation", ordering="deviation")
-    def shown_deviation(self, rating: Rating) -> str:
-        return f"{rating.deviation:.1f}"
+def _corrections_of(person: Player) -> QuerySet[Correction]:
+    """The latest that were made to them, or to one of their matches."""
+    keys = [person.pk, *person.aliases.values_list("id", flat=True)]
+    in_it = {"playlist": OuterRef("playlist"), "player__in": keys, "entry_id": OuterRef("entry")}
+    of_a_match = Exists(Change.objects.filter(**in_it, at=OuterRef("entry__at"))) | Exists(
+        StruckSeat.objects.filter(**in_it)
+    )
+    made = Correction.objects.filter(owner=person.owner_id, job__isnull=False).exclude(kind=Correction.Kind.LATE)
+    return made.filter(Q(player__in=keys) | Q(entry__isnull=False) & of_a_match).order_by("-id")[:LISTED]

@@ -1,26 +1,30 @@
 from collections.abc import Iterator
-from itertools import chain
+from itertools import chain, pairwise
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from integrations.addresses import public_url
-from integrations.admin.base import Tool, admin_url
+from integrations.admin.base import Tool, actor_of, admin_url, as_id, who
 from playlists.admin import PlaylistSettingsAdmin
 from playlists.forms import cleaned_rules, setting_fields
 from playlists.models import Playlist
-from playlists.rules import MODELS, RATING_BOUND, read_rules
+from playlists.rules import MODELS, RATING_BOUND, under_model
+from playlists.wording import differences, in_words
 from ratings.admin.deleting import DeletePlaylist
-from ratings.admin.tools import CorrectionTool, KeyField
+from ratings.admin.tools import CorrectionTool, ResultTool, player_field
 from ratings.corrections import drafting
+from ratings.filing.typed import record_match, recorded_with
 from ratings.jobs.queue import enqueue
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Correction, Job
+from ratings.models import Correction, Entry, Job
+from ratings.pages.picker import Newcomer
+from ratings.queries.matches import match_record
 from ratings.transfer.exporting import export
 from ratings.transfer.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
 from ratings.transfer.formats.csv.dates import DATE_ORDERS
@@ -42,27 +46,49 @@ class CloseSeason(CorrectionTool):
         return drafting.close_season(self.target, self.cleaned_data["season"])
 
 
+class Record(ResultTool):
+    """File a match that was played. With a time in the past, it takes its place there."""
+
+    slug, title, button = "record", "Record a match", "Record"
+
+    def prepare(self) -> None:
+        again = Entry.objects.filter(
+            playlist=self.target, kind=Entry.Kind.MATCH, pk=as_id(self.request.GET.get("again"))
+        ).first()
+        self.add_result_form(self.target.pk, same_as=again and match_record(self.target, again))
+
+    def is_valid(self) -> bool:
+        # A second sending may no longer be valid, now that its newcomers have namesakes.
+        self.earlier = recorded_with(self.target, self.result.ticket) if self.result.is_sent else None
+        return self.earlier is not None or super().is_valid()
+
+    def run(self) -> HttpResponse:
+        entry = self.earlier or record_match(
+            self.target, self.result.typed, self.result.ticket, actor=actor_of(self.request)
+        )
+        messages.success(self.request, "The match is recorded.")
+        if late := Correction.objects.filter(entry=entry, job__finished_at=None).first():
+            return redirect(admin_url(late))
+        return redirect("admin:ratings_match_change", entry.pk)
+
+
 class Adjust(CorrectionTool):
-    """Move a player's rating, or set it. A key that has never played is seeded."""
+    """Move a player's rating, or set it. Setting a new player's gives them a starting rating."""
 
     slug, title = "adjust", "Adjust a rating"
-    player = KeyField(label="Player key")
     how = forms.ChoiceField(choices=[("delta", "Move by"), ("rating", "Set to")])
     amount = forms.FloatField(min_value=-RATING_BOUND, max_value=RATING_BOUND)
 
     def prepare(self) -> None:
-        # A link names the player by id, because a proxy's log keeps addresses.
-        linked = self.request.GET.get("player", "")
-        if linked.isdecimal() and len(linked) < 19:
-            self.fields["player"].initial = (
-                self.target.owner.players.filter(pk=linked).values_list("key", flat=True).first()
-            )
+        linked = self.target.owner.players.filter(pk=as_id(self.request.GET.get("player"))).first()
+        self.fields = {"player": player_field(self.target.owner_id, may_add=True, player=linked), **self.fields}
 
     def draft(self) -> Correction:
         data = self.cleaned_data
-        return drafting.adjust(
-            self.target, data["player"], **{"delta": None, "rating": None, data["how"]: data["amount"]}
-        )
+        change = {"delta": None, "rating": None, data["how"]: data["amount"]}
+        if isinstance(data["player"], Newcomer):
+            return drafting.adjust_newcomer(self.target, data["player"].name, **change)
+        return drafting.adjust(self.target, data["player"].handle, **change)
 
 
 class Rerate(CorrectionTool):
@@ -73,8 +99,8 @@ class Rerate(CorrectionTool):
     def prepare(self) -> None:
         own = self.target.rules
         self.model = self.request.GET.get("model", "") if self.request.GET.get("model") in MODELS else own.model
-        self.fields.update(setting_fields(own if self.model == own.model else read_rules({"model": self.model})))
-        self.tabs = [(name, f"?model={name}", name == self.model) for name in MODELS]
+        self.fields.update(setting_fields(under_model(own, self.model)))
+        self.tabs = [(rules.title, f"?model={name}", name == self.model) for name, rules in MODELS.items()]
 
     def clean(self) -> None:
         self.rules = cleaned_rules(self, self.model)
@@ -163,20 +189,29 @@ class Evaluate(Tool):
 
 @admin.register(Playlist)
 class PlaylistAdmin(PlaylistSettingsAdmin):
-    tools = [CloseSeason, Adjust, Rerate, Evaluate, Import, Export, DeletePlaylist]
+    tools = [Record, CloseSeason, Adjust, Rerate, Evaluate, Import, Export, DeletePlaylist]
 
     def links(self, request: HttpRequest, obj: Playlist) -> list[tuple[str, str]]:
         return [
             ("Ladder page", reverse("pages:board", args=[obj.address])),
-            ("Matches", f"{reverse('admin:ratings_match_changelist')}?playlist__id__exact={obj.pk}"),
+            ("Matches", f"{reverse('admin:ratings_match_changelist')}?playlist={obj.pk}"),
             ("Ratings", f"{reverse('admin:ratings_rating_changelist')}?playlist={obj.pk}"),
+            ("Recording links", f"{reverse('admin:ratings_recordinglink_changelist')}?playlist__id__exact={obj.pk}"),
             *super().links(request, obj),
         ]
 
     def panel(self, request: HttpRequest, obj: Playlist) -> dict[str, Any]:
         return {
             "panel_template": "admin/panels/playlist.html",
-            "versions": RuleBook.of(obj.generation).rule_sets,
+            "versions": [
+                (
+                    new,
+                    who(new.actor, obj.owner.organization_id),
+                    differences(old.rules, new.rules) if old else map(": ".join, in_words(new.rules).items()),
+                )
+                for old, new in pairwise([None, *RuleBook.of(obj.generation).rule_sets])
+                if new
+            ],
             **{
                 f"{page}_url": public_url(request, reverse(f"pages:{page}", args=[obj.address]))
                 for page in ("board", "wall")

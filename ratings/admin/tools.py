@@ -3,12 +3,16 @@ from typing import Any
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 
 from integrations import database
 from integrations.admin.base import Tool, actor_of, admin_url
+from playlists.lookup import playlists
 from ratings.corrections.requesting import request_preview
 from ratings.models import Correction
-from ratings.transfer.formats.csv import cells
+from ratings.pages.picker import PlayerField
+from ratings.pages.result_form import ResultForm
+from ratings.queries.picking import Candidates
 
 
 class CorrectionTool(Tool):
@@ -31,9 +35,34 @@ class CorrectionTool(Tool):
         return redirect(admin_url(correction))
 
 
-class KeyField(forms.CharField):
-    def clean(self, value: Any) -> str:
-        try:
-            return cells.key(super().clean(value))
-        except ValueError as error:
-            raise forms.ValidationError(f"This is not a player key: {error}.") from None
+class ResultTool(Tool):
+    """Has the result form above its own fields."""
+
+    def add_result_form(self, playlist_id: int, **options: Any) -> None:
+        playlist = playlists().get(pk=playlist_id)
+        data = self.request.POST if self.is_bound else None
+        candidates, url = Candidates(playlist.owner_id), _suggestions_url(playlist.owner_id)
+        self.result = ResultForm(data, playlist, candidates, url, is_for_staff=True, **options)
+
+    @property
+    def media(self) -> forms.Media:
+        return self.result.media
+
+    def full_clean(self) -> None:
+        super().full_clean()
+        if not self.result.is_sent:
+            self.errors.clear()
+
+    def is_valid(self) -> bool:
+        return self.result.is_valid() & super().is_valid()
+
+    def refuse(self, message: str) -> None:
+        self.result.refuse(message)
+
+
+def player_field(owner_id: int, **options: Any) -> PlayerField:
+    return PlayerField(Candidates(owner_id), _suggestions_url(owner_id), **options)
+
+
+def _suggestions_url(owner_id: int) -> str:
+    return reverse("admin:player-suggestions", args=[owner_id])

@@ -1,51 +1,62 @@
-"""What the admin's home tells an operator about each app and server."""
+"""What the admin's home tells an operator about each app and server. Its cost does not follow the ledgers' length."""
 
 from collections import defaultdict
-from datetime import UTC, datetime, timedelta
+from datetime import timedelta
 from typing import Any
 
-from django.db.models import F, Func, Max, OuterRef, Subquery
+from django.db.models import F, Func, IntegerField, Max, OuterRef, Subquery
 from django.utils import timezone
 
-from integrations.models import EXPIRY_WARNING, Credential, Owner, RefusedRequest
+from integrations.credentials import last_contact
+from integrations.models import EXPIRY_WARNING, Credential, Owner, RefusalCount, RefusedRequest
 from integrations.tenancy import visible_to
 from playlists.models import Playlist
 from ratings.models import Entry
-from ratings.models.times import from_datetime
+from ratings.models.times import from_datetime, to_datetime
 
 RECENT = timedelta(days=1)
+MOST_COUNTED = 5000
+
+
+class _Count(Subquery):
+    template = "(SELECT count(*) FROM (%(subquery)s) counted)"
+    output_field = IntegerField()
 
 
 def overview(user: Any) -> dict[str, Any]:
     now = timezone.now()
-    matches = Entry.objects.published().filter(playlist=OuterRef("pk"), match_id__isnull=False)
+    matches = Entry.objects.filter(playlist=OuterRef("pk"), kind=Entry.Kind.MATCH, added__lte=OuterRef("generation"))
     playlists = defaultdict(list)
     for playlist in visible_to(user, Playlist.objects.order_by("name")).annotate(
-        filed=_count(matches), filed_lately=_count(matches.filter(at__gte=from_datetime(now - RECENT)))
+        latest=Subquery(matches.order_by("-at").values("at")[:1]),
+        lately=_Count(matches.filter(at__gte=from_datetime(now - RECENT)).values("at")[:MOST_COUNTED]),
     ):
         playlists[playlist.owner_id].append(playlist)
 
-    refusals = RefusedRequest.objects.filter(credential__owner=OuterRef("pk"), at__gte=now - RECENT)
+    last_refusal = RefusedRequest.objects.filter(credential__owner=OuterRef("pk"))[:1]
+    counts = RefusalCount.objects.filter(credential__owner=OuterRef("pk"), minute__gte=(now - RECENT).timestamp() // 60)
     owners = visible_to(user, Owner.objects.select_related("organization", "app")).annotate(
         seen_at=Max("credentials__usage__seen_at"),
-        refused=_count(refusals),
-        last_refusal=Subquery(refusals.values("reason")[:1]),
+        refused=Subquery(counts.values(total=Func(F("count"), function="SUM"))),
+        refused_at=Subquery(last_refusal.values("at")),
+        last_refusal=Subquery(last_refusal.values("reason")),
     )
-    rows = [
-        {
-            "owner": owner,
-            "playlists": playlists[owner.pk],
-            "filed": sum(playlist.filed for playlist in playlists[owner.pk]),
-            "filed_lately": sum(playlist.filed_lately for playlist in playlists[owner.pk]),
-            "last_contact": owner.seen_at and datetime.fromtimestamp(owner.seen_at, UTC),
-        }
-        for owner in sorted(owners, key=str)
-    ]
     expiring = Credential.objects.filter(
         revoked_at=None, expires_at__range=(now - EXPIRY_WARNING, now + EXPIRY_WARNING)
     )
-    return {"owners": rows, "expiring": visible_to(user, expiring.order_by("expires_at"))}
+    return {
+        "owners": [_row(owner, playlists[owner.pk]) for owner in sorted(owners, key=str)],
+        "expiring": visible_to(user, expiring.order_by("expires_at")),
+    }
 
 
-def _count(rows: Any) -> Subquery:
-    return Subquery(rows.order_by().values(count=Func(F("pk"), function="COUNT")))
+def _row(owner: Any, playlists: list[Any]) -> dict[str, Any]:
+    latest = [playlist.latest for playlist in playlists if playlist.latest is not None]
+    return {
+        "owner": owner,
+        "playlists": playlists,
+        "filed_lately": sum(playlist.lately for playlist in playlists),
+        "has_more": any(playlist.lately == MOST_COUNTED for playlist in playlists),
+        "latest_match": to_datetime(max(latest)) if latest else None,
+        "last_contact": last_contact(owner.seen_at, owner.refused_at),
+    }

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from integrations.models import Credential
-from tests.support.lobby import match
+from integrations.models import Credential, Usage
+from tests.support.lobby import Lobby, match
 
 
 @pytest.fixture
@@ -24,7 +24,7 @@ def test_it_says_why_a_lobby_is_failing(overview):
 
 def test_it_counts_each_owners_traffic(overview):
     [row] = overview.context["owners"]
-    assert (row["filed"], row["filed_lately"], row["owner"].refused) == (1, 1, 1)
+    assert (row["filed_lately"], row["owner"].refused) == (1, 1)
 
 
 def test_it_shows_the_last_contact(overview):
@@ -39,3 +39,20 @@ def test_it_lists_credentials_that_expire_soon(overview, lobby):
 def test_it_links_to_an_owners_refusals(overview, staff):
     link = re.search(r'href="([^"]*refusedrequest/\?[^"]*)', overview.text)[1]
     assert staff.get(link).context["cl"].result_count == 1
+
+
+def test_a_lobby_that_is_always_refused_is_counted_in_full_and_has_been_in_touch(new_lobby, staff_of):
+    owner = new_lobby().owner
+    Usage.objects.all().delete()
+    barred = Lobby(owner)
+    Credential.objects.update(allowed_addresses="10.0.0.1")
+    for _ in range(120):
+        barred.get("me")
+    [row] = staff_of(barred).get("/admin/").context["owners"]
+    assert row["owner"].refused == 120
+    assert timezone.now() - row["last_contact"] < timedelta(minutes=1)
+
+
+def test_every_link_leads_somewhere(overview, staff):
+    for link in set(re.findall(r'href="(/(?:admin|ladders)/[^"]*)', overview.text)):
+        assert staff.get(link).status_code == 200, link

@@ -1,8 +1,10 @@
+import re
+
 import pytest
 
 from tests.support.admin import playlist_url
 from tests.support.lobby import MODELS
-from tests.support.pages import form_values
+from tests.support.pages import form_values, text_of
 
 
 def add(staff, lobby, **fields):
@@ -28,7 +30,9 @@ def shown_fields(staff, lobby):
 
 
 def test_a_new_playlist_takes_the_chosen_model(lobby, staff):
-    assert "kFactor" in add(staff, lobby).text
+    text = add(staff, lobby).text
+    assert "“Club” is added" in text
+    assert "K factor" in text
     assert lobby.playlist("club").rules.model == "margin_league"
 
 
@@ -52,7 +56,7 @@ def test_saving_the_form_as_it_stands_makes_no_new_version(new_lobby, staff_of, 
 
 
 def test_tuning_keeps_to_the_apis_bounds(lobby, staff):
-    assert save(staff, lobby, tau=9).context["errors"] == [["tau must be at most 3."]]
+    assert save(staff, lobby, tau=9).context["errors"] == [["Tau must be at most 3."]]
     assert lobby.playlist().rule_set.version == 1
 
 
@@ -71,3 +75,23 @@ def test_it_shows_which_settings_the_next_define_will_overwrite(lobby, staff):
 def test_a_declared_name_is_escaped_in_the_help(lobby, staff):
     lobby.define(name="<b>")
     assert "<b>" not in shown_fields(staff, lobby)["name"].help_text
+
+
+@pytest.mark.parametrize(
+    "line", ["Gold 2 1800", "Gold 2: 1800", "Gold 2 = 1,800", "Gold 2 from 1800", "Gold 2 - 1800+"]
+)
+def test_a_division_is_read_as_people_type_it(lobby, staff, line):
+    save(staff, lobby, divisions=line)
+    assert lobby.playlist().rules.settings()["divisions"] == [{"name": "Gold 2", "from": 1800}]
+
+
+def test_a_bad_division_names_its_line(lobby, staff):
+    assert "“Gold” is not a name and then the score" in save(staff, lobby, divisions="Gold").text
+
+
+def test_versions_say_which_is_current_and_what_each_changed(lobby, staff):
+    lobby.define(placementGames=3)
+    text = text_of(staff.get(playlist_url(lobby, "change")))
+    assert re.search(
+        r"Version 2 \(current\) .* by the credential “Lobby” Placement games: 10 → 3 Version 1 .*Model: Glicko-2", text
+    )

@@ -1,0 +1,198 @@
+"""Finding matches: by who played, by date and by state, at a cost that does not follow the ledger's length."""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import date, datetime, time, timedelta
+from functools import cached_property
+from typing import Any
+from zoneinfo import ZoneInfo
+
+from django.contrib import admin
+from django.contrib.admin.views.main import ChangeList
+from django.core.paginator import Page, Paginator
+from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+
+from integrations.admin.base import as_id
+from integrations.models import Owner
+from integrations.tenancy import visible_to
+from playlists.lookup import playlists
+from playlists.models import Playlist
+from ratings.admin.wording import records_of
+from ratings.models import Change, Entry, Player, Revision, StruckSeat
+from ratings.models.times import from_datetime
+from ratings.queries.search import named_exactly, search_players
+
+MOST_LISTED = 5000
+PLAYERS_SEARCHED = 50
+
+
+def playlists_shown(request: HttpRequest) -> QuerySet[Playlist]:
+    shown = visible_to(request.user, playlists())
+    for parameter, field in (("playlist", "pk"), ("owner", "owner")):
+        if parameter in request.GET:
+            shown = shown.filter(**{field: as_id(request.GET[parameter])})
+    return shown
+
+
+def entries_listing(people: list[int], among: QuerySet[Playlist]) -> QuerySet[Any]:
+    """The ids of their matches, also of those that were voided or that they were amended out of."""
+    keys = [*people, *Player.objects.filter(merged_into__in=people).values_list("id", flat=True)]
+    theirs = {"playlist__in": list(among.values_list("id", flat=True)), "player__in": keys}
+    struck = StruckSeat.objects.filter(**theirs).values("entry_id")
+    listing: QuerySet[Any] = Change.objects.published().filter(**theirs).values("entry_id").union(struck, all=True)
+    return listing
+
+
+def search(request: HttpRequest, matches: QuerySet[Any], query: str) -> QuerySet[Any]:
+    """For a name, for several that played in the same match, or for a matchId."""
+    among = playlists_shown(request)
+    if Entry.objects.filter(playlist__in=among, match_id=query).exists() and not _people(among, query, exactly=True):
+        return matches.filter(match_id=query)
+    names = [query] if _people(among, query, exactly=True) else re.split(r"\s*,\s*|\s+(?:vs?\.?|and|&)\s+", query)
+    for name in filter(None, names[:4]):
+        matches = matches.filter(
+            id__in=entries_listing(_people(among, name, exactly=True) or _people(among, name), among)
+        )
+    return matches
+
+
+def _people(among: QuerySet[Playlist], name: str, *, exactly: bool = False) -> list[int]:
+    owners = Owner.objects.filter(pk__in=among.values("owner"))
+    found = named_exactly(list(owners.values_list("id", flat=True)), name) if exactly else search_players(owners, name)
+    return [player.person_id for player in Player.objects.filter(id__in=found[:PLAYERS_SEARCHED])]
+
+
+class PlaylistFilter(admin.SimpleListFilter):
+    title = parameter_name = "playlist"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        listed = visible_to(request.user, Playlist.objects.select_related("owner__organization", "owner__app"))
+        return [(str(playlist.pk), str(playlist)) for playlist in listed.order_by("name")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset if self.value() is None else queryset.filter(playlist=as_id(self.value()))
+
+
+class LinkedFilter(admin.SimpleListFilter):
+    """One that only a link sets, and that shows while it is set."""
+
+    model: Any
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        chosen = visible_to(request.user, self.model.objects.filter(pk=as_id(self.value())))
+        return [(str(each.pk), str(each)) for each in chosen]
+
+    def has_output(self) -> bool:
+        return self.value() is not None
+
+
+class OwnerFilter(LinkedFilter):
+    title, parameter_name, model = "app or server", "owner", Owner
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(playlist__owner=as_id(self.value()))
+
+
+class PlayerFilter(LinkedFilter):
+    title, parameter_name, model = "player", "player", Player
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(id__in=entries_listing([as_id(self.value())], playlists_shown(request)))
+
+
+class StateFilter(admin.SimpleListFilter):
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
+        return [("filed", "As filed"), ("amended", "Amended"), ("voided", "Voided")]
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        revised = Revision.objects.filter(playlist__in=playlists_shown(request)).values("entry")
+        return {
+            "filed": queryset.filter(voided=False, amended=""),
+            "amended": queryset.filter(id__in=revised, voided=False).exclude(amended=""),
+            "voided": queryset.filter(id__in=revised, voided=True),
+        }.get(self.value() or "", queryset)
+
+
+class DateFilter(admin.ListFilter):
+    """Days are those of the playlists' time zone, where they have one between them."""
+
+    title = "date"
+    template = "admin/date_filter.html"
+
+    def __init__(self, request: HttpRequest, params: dict[str, Any], *args: Any) -> None:
+        super().__init__(request, params, *args)
+        self.days: dict[str, date] = {}
+        for name in self.expected_parameters():
+            with suppress(ValueError):
+                self.days[name] = min(
+                    max(date.fromisoformat(params.pop(name, [""])[-1]), date(2, 1, 1)), date(9000, 1, 1)
+                )
+        self.others = [(name, value) for name, value in request.GET.items() if name not in ("from", "to", "p")]
+        zones = {playlist.rules.zone for playlist in playlists_shown(request)}
+        self.zone = zones.pop() if len(zones) == 1 else ZoneInfo("UTC")
+
+    def expected_parameters(self) -> list[Any]:
+        return ["from", "to"]
+
+    def has_output(self) -> bool:
+        return True
+
+    def choices(self, changelist: ChangeList) -> Iterator[Any]:
+        today = datetime.now(self.zone).date()
+        spans = {"Today": (0, 0), "Yesterday": (1, 1), "The last 7 days": (6, 0), "The last 30 days": (29, 0)}
+        yield {
+            "selected": not self.days,
+            "query_string": changelist.get_query_string(remove=["from", "to"]),
+            "display": "All",
+        }
+        for words, (first, last) in spans.items():
+            days = {"from": today - timedelta(first), "to": today - timedelta(last)}
+            yield {"selected": self.days == days, "query_string": changelist.get_query_string(days), "display": words}
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        for name, lookup, days_on in (("from", "at__gte", 0), ("to", "at__lt", 1)):
+            if name in self.days:
+                midnight = datetime.combine(self.days[name] + timedelta(days_on), time(), self.zone)
+                queryset = queryset.filter(**{lookup: from_datetime(midnight)})
+        return queryset
+
+
+class NewestFirst(Paginator):  # type: ignore[type-arg]
+    """Of several playlists, whose index gives the order within each."""
+
+    object_list: Any
+
+    def __init__(self, request: HttpRequest, matches: QuerySet[Any], per_page: int) -> None:
+        self._playlists = playlists_shown(request)
+        super().__init__(matches.filter(playlist__in=list(self._playlists.values_list("id", flat=True))), per_page)
+        self._is_narrowed = bool(
+            request.GET.get("q") or "player" in request.GET or request.GET.get("state", "filed") != "filed"
+        )
+
+    @cached_property
+    def count(self) -> int:
+        return int(self.object_list.order_by().values("at")[:MOST_LISTED].count())
+
+    def page(self, number: Any) -> Page[Any]:
+        end = self.validate_number(number) * self.per_page
+        matches = self.object_list
+        if not self._is_narrowed:
+            # Nothing older than any one playlist's last on this page can be on it.
+            last = Subquery(matches.filter(playlist=OuterRef("pk")).order_by("-at").values("at")[end - 1 : end])
+            oldest = self._playlists.aggregate(at=Max(last))["at"]
+            matches = matches if oldest is None else matches.filter(at__gte=oldest)
+        return Page(matches[end - self.per_page : end], number, self)
+
+
+class MatchList(ChangeList):
+    def get_results(self, request: HttpRequest) -> None:
+        super().get_results(request)
+        self.is_cut = self.result_count == MOST_LISTED
+        self.result_list = list(self.result_list)
+        records = records_of(self.result_list)
+        for match in self.result_list:
+            match.record = records[match.pk]

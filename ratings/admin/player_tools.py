@@ -1,0 +1,140 @@
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from integrations.admin.base import Tool, actor_of, admin_url
+from playlists.lookup import playlists
+from ratings.admin.tools import CorrectionTool, player_field
+from ratings.corrections import drafting
+from ratings.corrections.merging import keys_of, playlists_of
+from ratings.ledger.reading import counting_revisions
+from ratings.ledger.roster import aliases_of
+from ratings.models import Correction, Player, StruckSeat
+from ratings.rebuild.erasing import erase, prepare_erasure
+
+
+class VoidMatches(CorrectionTool):
+    """Give everybody the ratings they would have had if none of this player's matches had been filed."""
+
+    slug, title = "void", "Void their matches"
+
+    @classmethod
+    def where(cls, target: Player) -> set[int]:
+        return playlists_of(target.owner_id, [target.person_id])
+
+    @classmethod
+    def suits(cls, target: Player) -> bool:
+        return bool(cls.where(target))
+
+    def prepare(self) -> None:
+        choices = playlists().filter(pk__in=self.where(self.target))
+        everywhere = "Every playlist" if len(choices) != 1 else None
+        self.fields["playlist"] = forms.ModelChoiceField(choices, empty_label=everywhere, required=False, label="On")
+
+    def draft(self) -> Correction:
+        kind, playlist = Correction.Kind(self.slug), self.cleaned_data["playlist"]
+        if playlist:
+            return drafting.void_or_restore(kind, playlist, self.target)
+        return drafting.void_or_restore_everywhere(kind, self.target)
+
+
+class RestoreMatches(VoidMatches):
+    """Undo the voiding of this player's matches. One that was also voided for another reason stays voided."""
+
+    slug, title = "restore", "Restore their matches"
+
+    @classmethod
+    def where(cls, target: Player) -> set[int]:
+        keys = keys_of(target.pk, aliases_of(target.owner_id))
+        voids = Correction.objects.filter(player__in=keys, kind=Correction.Kind.VOID, owner=target.owner_id)
+        return {
+            playlist.pk
+            for playlist in (playlists().filter(owner=target.owner_id) if voids.exists() else ())
+            if StruckSeat.objects.filter(
+                playlist=playlist,
+                player__in=keys,
+                revision__in=counting_revisions(playlist.generation).filter(voided=True),
+            ).exists()
+        }
+
+
+class Ban(CorrectionTool):
+    """Take away this player's rank on every board, and void all of their matches on every playlist.
+
+    To leave their matches standing, tick Banned on their page instead. Either can be undone.
+    """
+
+    slug, title = "ban", "Ban"
+
+    @classmethod
+    def suits(cls, target: Player) -> bool:
+        return not target.banned and target.merged_into_id is None
+
+    def draft(self) -> Correction:
+        return drafting.void_or_restore_everywhere(Correction.Kind.VOID, self.target, banned=True)
+
+
+class LiftBan(CorrectionTool):
+    """Give this player their ranks back, and restore the matches that were voided for them on every playlist.
+
+    To leave those voided, untick Banned on their page instead.
+    """
+
+    slug, title = "lift-ban", "Lift the ban"
+
+    @classmethod
+    def suits(cls, target: Player) -> bool:
+        return target.banned and target.merged_into_id is None
+
+    def draft(self) -> Correction:
+        return drafting.void_or_restore_everywhere(Correction.Kind.RESTORE, self.target, banned=False)
+
+
+class Merge(CorrectionTool):
+    """Make this player and another one, on every playlist, under the other's name. This one's key then stands for them.
+
+    A merge cannot be undone.
+    """
+
+    slug, title = "merge", "Merge"
+
+    @classmethod
+    def suits(cls, target: Player) -> bool:
+        return not target.erased and target.merged_into_id is None
+
+    def prepare(self) -> None:
+        self.fields["into"] = player_field(self.target.owner_id, may_add=False)
+
+    def clean_into(self) -> Player:
+        into: Player = self.cleaned_data["into"]
+        if into.erased or into.person_id == self.target.pk:
+            raise forms.ValidationError("Choose another player.")
+        return into
+
+    def draft(self) -> Correction:
+        return drafting.merge(self.target, self.cleaned_data["into"].key)
+
+
+class Erase(Tool):
+    """Remove this player's key and name, and those merged with them, from everything that is stored.
+
+    Their results stay, under a blank row, so no rating moves. An erasure cannot be undone.
+    """
+
+    slug, title, button = "erase", "Erase", "Erase for good"
+    reason = forms.CharField(max_length=500, required=False)
+
+    @classmethod
+    def suits(cls, target: Player) -> bool:
+        return not target.erased
+
+    def run(self) -> HttpResponse:
+        player = self.target
+        erase(
+            [prepare_erasure(player.owner, player.key)],
+            actor=actor_of(self.request),
+            reason=self.cleaned_data["reason"],
+        )
+        messages.success(self.request, "The player is erased.")
+        return redirect(admin_url(player))

@@ -1,0 +1,46 @@
+from typing import Any, cast
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from ratings.admin.match_list import PlaylistFilter
+from ratings.admin.searching import SearchedByPlayer
+from ratings.models import Rating
+from ratings.models.derived import IN_BOARD_ORDER
+
+
+@admin.register(Rating)
+class RatingAdmin(SearchedByPlayer):
+    fields = [
+        "player",
+        "playlist_name",
+        "rating",
+        "deviation",
+        "volatility",
+        "games",
+        "wins",
+        "losses",
+        "draws",
+        "best",
+    ]
+    list_display = ["player", "playlist_name", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
+    list_filter = [PlaylistFilter]
+    list_select_related = ["player", "playlist"]
+    ordering = ["playlist_id", "-score", "player_id"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        ratings: Any = super().get_queryset(request)
+        return cast(QuerySet[Any], ratings.published().filter(IN_BOARD_ORDER))
+
+    @admin.display(description="playlist")
+    def playlist_name(self, rating: Rating) -> str:
+        return rating.playlist.name
+
+    @admin.display(description="rating", ordering="rating")
+    def shown_rating(self, rating: Rating) -> str:
+        return f"{rating.rating:.1f}"
+
+    @admin.display(description="deviation", ordering="deviation")
+    def shown_deviation(self, rating: Rating) -> str:
+        return f"{rating.deviation:.1f}"

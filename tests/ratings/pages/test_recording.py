@@ -1,0 +1,142 @@
+"""Recording from a link, with no sign-in."""
+
+import re
+from datetime import timedelta
+
+import pytest
+from django.test import Client
+from django.utils import timezone
+
+from ratings.models import Entry, Recording
+from ratings.worker.running import run_waiting_jobs
+from tests.support.admin import match_url
+from tests.support.pages import inputs_of, newcomer, text_of
+
+FIRST = {**newcomer("player_0_0", "Ann"), **newcomer("player_1_0", "Bo"), "winner": "1"}
+
+
+@pytest.fixture
+def link(lobby):
+    return lobby.playlist().recording_links.create(name="Hall")
+
+
+@pytest.fixture
+def url(link):
+    return f"/record/{link.secret}/"
+
+
+@pytest.fixture
+def phone():
+    return Client(enforce_csrf_checks=True)
+
+
+@pytest.fixture
+def filled(phone, url):
+    return inputs_of(phone.get(url)) | FIRST
+
+
+@pytest.fixture
+def done(phone, url, filled):
+    return phone.post(url, filled, follow=True)
+
+
+def test_it_shows_each_players_change_at_once(done):
+    assert re.search("Ann 1500 → 1662 \\+162 ?Bo 1500 → 1338 −162", text_of(done))
+
+
+def test_a_double_tap_files_one_match_and_adds_its_newcomers_once(lobby, phone, url, filled, done):
+    assert phone.post(url, filled).url == done.wsgi_request.path
+    assert (Entry.objects.count(), lobby.owner.players.count()) == (1, 2)
+
+
+def test_another_result_from_a_used_form_is_questioned_first(phone, url, filled, done):
+    asked = phone.post(url, filled | {"winner": "2", "player_0_0_choice": "", "player_1_0_choice": ""})
+    assert "already recorded another result" in text_of(asked)
+    assert Entry.objects.count() == 1
+    phone.post(url, inputs_of(asked))
+    assert Entry.objects.count() == 2
+
+
+def test_same_players_again_fills_them_in(lobby, phone, url, done):
+    again = phone.get(re.search(r'href="([^"]*again=[^"]*)"', done.text)[1])
+    phone.post(url, inputs_of(again) | {"winner": "2"})
+    assert [(row["name"], row["games"]) for row in lobby.board()] == [("Bo", 2), ("Ann", 2)]
+
+
+def test_it_can_undo_its_own_entry(lobby, phone, done):
+    for _ in range(2):
+        phone.post(done.wsgi_request.path)
+    run_waiting_jobs()
+    assert "Undone" in text_of(phone.get(done.wsgi_request.path))
+    assert lobby.board() == []
+
+
+def test_it_cannot_undo_later(lobby, phone, done):
+    Recording.objects.update(at=timezone.now() - timedelta(minutes=11))
+    assert "can no longer be undone" in text_of(phone.post(done.wsgi_request.path, follow=True))
+    run_waiting_jobs()
+    assert len(lobby.board()) == 2
+
+
+def test_it_cannot_reach_a_match_that_it_did_not_record(lobby, phone, url, done):
+    lobby.play("a", "b", matchId="lobbys")
+    other = lobby.playlist().recording_links.create(name="Other")
+    for path in (f"{url}lobbys/", done.wsgi_request.path.replace(url, f"/record/{other.secret}/")):
+        assert phone.post(path).status_code == 404
+
+
+def test_the_match_names_its_link(staff, done):
+    assert "Typed in by the link “Hall”" in text_of(staff.get(match_url(Entry.objects.get().match_id, "change")))
+
+
+def test_a_revoked_link_does_nothing(staff, phone, link, url, filled):
+    staff.post(f"/admin/ratings/recordinglink/{link.pk}/revoke/")
+    assert [phone.post(url, filled).status_code, phone.get(url + "players/").status_code] == [410, 410]
+    assert not Entry.objects.exists()
+
+
+def test_it_has_a_rate_limit(lobby, phone, url, done):
+    statuses = [
+        phone.post(url, {"player_0_0": "Ann", "player_1_0": "Bo", "winner": "1"}).status_code for _ in range(20)
+    ]
+    assert statuses == [302] * 19 + [429]
+
+
+def test_it_cannot_date_a_match_far_back(phone, url, filled):
+    assert "the last 7 days" in text_of(phone.post(url, filled | {"when": "2020-01-01T10:00"}))
+
+
+def test_it_shows_no_key_and_takes_none(lobby, phone, url):
+    lobby.play([{"player": "SECRET-1", "name": "I am SECRET-1"}], ["SECRET-2"])
+    pages = [phone.get(url + "players/", {"q": query}) for query in ("", "SECRET", "I am SECRET-1")]
+    assert [len(page.json()["players"]) for page in pages] == [2, 0, 0]
+    assert "SECRET" not in pages[0].text
+    assert "Nobody is called" in text_of(phone.post(url, {"player_0_0": "SECRET-2"}))
+
+
+def test_the_hidden_and_other_playlists_players_are_offered_only_by_their_whole_name(lobby, phone, url):
+    lobby.define(id="private")
+    lobby.play([{"player": "a", "name": "Shy One"}], "b")
+    lobby.play([{"player": "c", "name": "Shy Two"}], "b", playlist="private")
+    lobby.owner.players.filter(key="a").update(hidden=True)
+    counts = [
+        phone.get(url + "players/", {"q": query}).text.count("Shy") for query in ("", "shy", "shy one", "shy two")
+    ]
+    assert counts == [0, 0, 1, 1]
+    for player in lobby.owner.players.exclude(name=""):
+        assert "Shy" not in phone.post(url, {"player_0_0": "x", "player_0_0_choice": f"{player.public_id}:x"}).text
+
+
+@pytest.mark.parametrize("as_superuser", [True, False])
+def test_one_form_starts_a_club(staff, admin_client, phone, lobby, as_superuser):
+    club = "Riverside" if as_superuser else lobby.owner.organization_id
+    form = {"club": club, "name": "Doubles", "team_size": 2, "time_zone": "los angeles", "model": "margin_league"}
+    pages = [
+        (admin_client if as_superuser else staff).post("/admin/ratings/recordinglink/start-club/", form, follow=True)
+        for _ in range(2)
+    ]
+    (_, record, code), (_, ladder, _) = pages[0].context["codes"]
+    assert pages[1].context["codes"][0][1] == record
+    assert code.startswith("<svg")
+    phone.post(record, inputs_of(phone.get(record)) | FIRST)
+    assert re.search("Doubles Unlisted.*Ann.*Times are in America/Los_Angeles", text_of(phone.get(ladder)))
