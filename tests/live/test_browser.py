@@ -1,32 +1,12 @@
-import os
 import re
-import shutil
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from benchmarks.harness.instance import Client
 from tests.support.lobby import match
 
 pytestmark = pytest.mark.slow
-
-CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
-
-
-@pytest.fixture
-def page():
-    if CHROMIUM is None:
-        (pytest.fail if os.environ.get("REQUIRE_EVERYTHING") else pytest.skip)("Chromium is not installed.")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_context().new_page()
-        page.problems = []
-        page.on("console", lambda message: message.type == "error" and page.problems.append(message.text))
-        page.on("pageerror", lambda error: page.problems.append(str(error)))
-        page.on(
-            "request",
-            lambda request: re.match("http://127.0.0.1:|data:", request.url) or page.problems.append(request.url),
-        )
-        yield page
 
 
 def test_from_the_first_login_to_a_published_match_and_its_correction(new_instance, page):
@@ -79,7 +59,7 @@ def test_from_the_first_login_to_a_published_match_and_its_correction(new_instan
         page.set_viewport_size({"width": 1280, "height": 800})
         page.context.add_cookies(session)
         page.goto(server.url + "/admin/ratings/match/")
-        click("link", "first")
+        page.get_by_role("link", name="Ann <b> beat Zp2m").click()
         click("link", "Void")
         page.fill("#id_reason", "A trial run.")
         click("button", "Preview")

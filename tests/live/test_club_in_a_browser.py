@@ -1,0 +1,131 @@
+"""A club's evening, as its staff and its members go through it, on a desk and on a phone."""
+
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.slow
+
+ADD_STAFF = """
+from django.contrib.auth.models import User
+from integrations.models import Organization
+Organization.objects.create(slug="river", name="Riverside").staff.add(
+    User.objects.create_user("sam", password="a ladder of my own", is_staff=True)
+)
+"""
+
+
+class Person:
+    def __init__(self, page):
+        self.page = page
+
+    def click(self, name, role="link"):
+        self.page.get_by_role(role, name=name).first.click()
+        self.page.wait_for_load_state()
+        assert self.page.evaluate("document.documentElement.scrollWidth <= innerWidth"), self.page.url
+
+    def press(self, name):
+        self.click(name, "button")
+
+    def pick(self, label, typed, offer):
+        self.page.get_by_label(label, exact=True).fill(typed)
+        self.page.locator(".offered").get_by_role("button", name=offer).first.click()
+
+    def sees(self, text):
+        expect(self.page.locator("main")).to_contain_text(text, timeout=30_000)
+
+    def applies(self, reason):
+        self.page.get_by_label("Reason").fill(reason)
+        self.press("Preview")
+        self.press("Apply")
+        expect(self.page.locator(".field-state")).to_contain_text("Done", timeout=30_000)
+
+    def opens_player(self, url, name):
+        self.page.goto(f"{url}/admin/ratings/player/?q={name}")
+        self.page.locator("#result_list tbody").get_by_role("link").first.click()
+
+
+def members_record_matches(member, address):
+    member.page.goto(address)
+    member.pick("Side 1, player 1", "Ann Lee", "Add “Ann Lee” as a new player")
+    member.pick("Side 2, player 1", "Finn", "Add “Finn” as a new player")
+    member.page.get_by_label("Side 1, score").fill("21")
+    member.page.get_by_label("Side 2, score").fill("15")
+    member.page.get_by_role("button", name="Record").dblclick()
+    member.sees(re.compile(r"Ann Lee beat Finn 21–15.*Ann Lee\s+1500 → 15\d\d", re.DOTALL))
+    member.page.reload()
+
+    member.click("Same players again")
+    member.page.get_by_label("Side 2", exact=True).check()
+    member.press("Record")
+    member.sees("Finn beat Ann Lee")
+    member.press("Undo this match")
+    member.sees("It counts for nobody")
+
+    member.click("Another match")
+    member.pick("Side 1, player 1", "an", re.compile("^Ann Lee"))
+    member.pick("Side 2, player 1", "Finn alt", "Add “Finn alt” as a new player")
+    member.page.get_by_label("Side 1", exact=True).check()
+    member.press("Record")
+    member.sees("Ann Lee beat Finn alt")
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_from_starting_a_ladder_to_mending_it(new_instance, page, width):
+    instance, person = new_instance(), Person(page)
+    instance.run(
+        "shell", "--command", "from integrations.installation import prepare_database; prepare_database()" + ADD_STAFF
+    )
+    page.set_viewport_size({"width": width, "height": 800})
+    with instance.serving(workers=1) as server:
+        page.goto(server.url + "/admin/")
+        page.fill("#id_username", "sam")
+        page.fill("#id_password", "a ladder of my own")
+        person.press("Log in")
+        person.click("Start a club ladder")
+        page.get_by_label("Time zone").fill("London")
+        person.press("Start the ladder")
+        expect(page.locator(".poster svg")).to_have_count(2)
+        link_page, (record, ladder) = page.url, page.locator(".poster a").all_inner_texts()
+
+        session = page.context.cookies()
+        page.context.clear_cookies()
+        members_record_matches(person, record)
+        page.context.add_cookies(session)
+
+        page.goto(server.url + "/admin/")
+        page.get_by_role("searchbox").fill("ann lee v finn")
+        person.press("Find their matches")
+        expect(page.locator("#result_list tbody tr")).to_have_count(2)
+        person.click("Ann Lee beat Finn 21–15")
+        person.sees("Typed in by the link “Club night”")
+        person.click("Amend")
+        person.press("Swap the winner")
+        person.applies("The wrong way round.")
+        person.sees("Finn beat Ann Lee 21–15")
+
+        person.opens_player(server.url, "finn alt")
+        person.click("Merge")
+        person.pick("Into:", "fi", re.compile("^Finn 1 game"))
+        person.applies("The same Finn.")
+        person.click("The player")
+        person.click("Adjust")
+        page.get_by_label("Amount").fill("25")
+        person.applies("A prize.")
+        page.locator(".object-tools").get_by_role("link", name="Void").click()
+        person.applies("Not won yet.")
+
+        page.goto(ladder)
+        expect(page.locator(".board tbody tr")).to_have_text([re.compile(".*1–1–0", re.DOTALL)] * 2)
+        person.opens_player(server.url, "finn")
+        page.locator(".object-tools").get_by_role("link", name="Ban").click()
+        person.applies("A loaded racket.")
+        page.goto(ladder)
+        person.sees("No ratings yet")
+
+        page.goto(link_page)
+        person.click("Revoke")
+        person.press("Revoke for good")
+        assert page.request.get(record).status == 410
+    assert page.problems == []
