@@ -27,8 +27,8 @@ from ratings.pages.picker import Newcomer
 from ratings.queries.matches import match_record
 from ratings.transfer.exporting import export
 from ratings.transfer.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
-from ratings.transfer.formats.csv.dates import DATE_ORDERS
-from ratings.transfer.formats.csv.table import CsvOptions, parse_column_options
+from ratings.transfer.formats.sheets.dates import DATE_ORDERS
+from ratings.transfer.formats.sheets.table import CsvOptions, parse_column_options
 from ratings.transfer.importing import draft_import
 
 

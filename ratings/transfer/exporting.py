@@ -22,7 +22,7 @@ from ratings.ledger.reading import Ledger
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.models import Correction, Entry, Player, Revision
 from ratings.models.times import seconds, to_datetime
-from ratings.transfer.formats.csv.table import FORMULA_STARTS
+from ratings.transfer.formats.sheets.table import FORMULA_STARTS
 from ratings.transfer.records import (
     AdjustmentLine,
     BannedLine,

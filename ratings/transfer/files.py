@@ -9,9 +9,9 @@ from typing import IO
 from integrations.api.wire import MAX_BODY_BYTES
 from ratings.ledger.replay import Progress
 from ratings.models import Upload
-from ratings.transfer.formats.csv.matches import read_csv
-from ratings.transfer.formats.csv.table import CsvOptions
 from ratings.transfer.formats.json_lines import is_json, read_json_lines
+from ratings.transfer.formats.sheets.matches import read_csv
+from ratings.transfer.formats.sheets.table import CsvOptions
 from ratings.transfer.problems import BadFile
 from ratings.transfer.records import Placed
 

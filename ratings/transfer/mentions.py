@@ -9,9 +9,9 @@ from itertools import chain
 from integrations.player_keys import key_minter
 from ratings.models.names import as_account
 from ratings.transfer.files import MIB, HistoryFile
-from ratings.transfer.formats.csv.columns import plain
-from ratings.transfer.formats.csv.table import SEPARATORS
 from ratings.transfer.formats.json_lines import is_json
+from ratings.transfer.formats.sheets.columns import plain
+from ratings.transfer.formats.sheets.table import SEPARATORS
 
 _KEY_IN_JSON = re.compile(r'"(?:player|from|into)"\s*:\s*"\s*([^"\s]+)')
 _QUOTED = re.compile('"((?:[^"]|"")*)"')

@@ -16,7 +16,7 @@ from ratings.management.base import apply_now
 from ratings.management.simulation import DEMO_PLAYLISTS, simulate
 from ratings.models.times import SECOND
 from ratings.transfer.files import HistoryFile
-from ratings.transfer.formats.csv.table import CsvOptions
+from ratings.transfer.formats.sheets.table import CsvOptions
 from ratings.transfer.importing import draft_import
 
 DEMO_NAME = "Demo (simulated)"

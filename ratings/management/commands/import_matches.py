@@ -8,8 +8,8 @@ from playlists.models import Playlist
 from ratings.management.base import PlaylistCommand, apply_now, progress_bar
 from ratings.transfer.checking import Report
 from ratings.transfer.files import HistoryFile
-from ratings.transfer.formats.csv.dates import DATE_ORDERS
-from ratings.transfer.formats.csv.table import CsvOptions, parse_column_options
+from ratings.transfer.formats.sheets.dates import DATE_ORDERS
+from ratings.transfer.formats.sheets.table import CsvOptions, parse_column_options
 from ratings.transfer.importing import check_file, draft_import
 
 

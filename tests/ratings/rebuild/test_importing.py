@@ -3,7 +3,7 @@ from io import BytesIO
 from integrations import database
 from ratings.corrections.requesting import request_correction
 from ratings.transfer.files import HistoryFile
-from ratings.transfer.formats.csv.table import CsvOptions
+from ratings.transfer.formats.sheets.table import CsvOptions
 from ratings.transfer.importing import draft_import
 from ratings.worker.running import run_waiting_jobs
 from tests.support.lobby import match, refused, result

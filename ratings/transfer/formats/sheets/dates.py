@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil import parser, tz
 
-from ratings.transfer.formats.csv.table import CsvOptions, Row
+from ratings.transfer.formats.sheets.table import CsvOptions, Row
 from ratings.transfer.problems import BadFile, quoted
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")

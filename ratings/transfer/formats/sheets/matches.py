@@ -7,10 +7,10 @@ from typing import Any, TypeVar
 
 from integrations.api.wire import convert
 from integrations.player_keys import key_minter
-from ratings.transfer.formats.csv import cells
-from ratings.transfer.formats.csv.columns import plain
-from ratings.transfer.formats.csv.dates import Dates
-from ratings.transfer.formats.csv.table import CsvOptions, Opener, Row, Table, find_table
+from ratings.transfer.formats.sheets import cells
+from ratings.transfer.formats.sheets.columns import plain
+from ratings.transfer.formats.sheets.dates import Dates
+from ratings.transfer.formats.sheets.table import CsvOptions, Opener, Row, Table, find_table
 from ratings.transfer.problems import at_place, quoted
 from ratings.transfer.records import HiddenLine, MatchLine, Placed
 

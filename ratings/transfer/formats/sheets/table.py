@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 from typing import IO, TypeVar
 
-from ratings.transfer.formats.csv.columns import FIELDS, PER_MATCH, PER_PLAYER, THIRD_PLAYER, plain
+from ratings.transfer.formats.sheets.columns import FIELDS, PER_MATCH, PER_PLAYER, THIRD_PLAYER, plain
 from ratings.transfer.problems import BadFile, quoted
 
 SEPARATORS = ",;\t|"
