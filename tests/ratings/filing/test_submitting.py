@@ -89,8 +89,8 @@ def test_the_statements_are_as_many_for_128_players_as_for_two(lobby, monkeypatc
 
     def counted(sides):
         statements.clear()
-        # The two that pass through Django are this test's savepoint.
-        with django_assert_num_queries(2):
+        # Through Django pass this test's savepoint, and the search terms of names that are new.
+        with django_assert_num_queries(2 + 3):
             lobby.play(*([{"player": key, "name": key} for key in side.split()] for side in sides))
         return list(statements)
 
