@@ -23,6 +23,8 @@ class InstalledCommand(BaseCommand):
             self.run(**options)
         except UserError as error:
             raise CommandError(error.message) from error
+        except KeyboardInterrupt:
+            raise CommandError("Interrupted.", returncode=130) from None
         except BrokenPipeError:
             # Whoever was reading our output, such as `head`, has had enough.
             os._exit(1)

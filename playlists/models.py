@@ -36,6 +36,7 @@ class Playlist(models.Model):
         max_length=22, null=True, unique=True, editable=False, help_text="Lets whoever has it read them too."
     )
     declared = models.JSONField(default=dict, editable=False, help_text="What a lobby last sent to rating/define.")
+    import_layout = models.JSONField(default=dict, editable=False, help_text="How its last sheet was read.")
     rule_set = models.ForeignKey("RuleSet", models.DO_NOTHING, related_name="+", editable=False)
     generation = models.ForeignKey("Generation", models.DO_NOTHING, related_name="+", editable=False)
     watermark = models.BigIntegerField(default=DAWN, editable=False, help_text="Every new filing is dated after this.")

@@ -12,13 +12,14 @@ from integrations import database
 from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, admin_url, shown_time, who
 from integrations.refusal import UserError
 from ratings.admin import wording
+from ratings.admin.importing import ReadAgain, UndoImport
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import drafting
 from ratings.corrections.requesting import discard, request_correction, request_preview, why_outdated
 from ratings.models import Correction, Entry, Job, Player, Revision
 from ratings.models.times import to_datetime
 from ratings.queries.matches import entry_of_adjustment
-from ratings.transfer.checking import Report
+from ratings.transfer.report import Report
 
 MATCHES_LISTED = 20
 
@@ -49,9 +50,19 @@ class Apply(DraftTool):
     @classmethod
     def suits(cls, target: Correction) -> bool:
         # Also once it is applied, so that a second click only leads back to it.
-        return target.preview is not None and target.preview.state == Job.State.DONE
+        preview = target.preview
+        return preview is not None and preview.state == Job.State.DONE and not preview.result.get("problem")
 
     def act(self) -> None:
+        # Its button is on the same page as the fields that say how a file is read.
+        if ReadAgain.suits(self.target) and "replace" in self.request.POST:
+            reading = ReadAgain(self.request, self.target)
+            if reading.has_changed() and reading.is_valid():
+                messages.warning(
+                    self.request, "You had changed how it is read, so here is the new preview. Nothing was applied."
+                )
+                reading.run()
+                return
         if self.target.job_id is None:
             request_correction(self.target, actor=actor_of(self.request))
 
@@ -116,7 +127,7 @@ class DraftFilter(admin.SimpleListFilter):
 
 @admin.register(Correction)
 class CorrectionAdmin(TenantAdmin):
-    tools = [Apply, PreviewAgain, Discard, VoidAdjustment, RestoreAdjustment]
+    tools = [Apply, PreviewAgain, Discard, ReadAgain, UndoImport, VoidAdjustment, RestoreAdjustment]
     fields = ["state", "where", "by", "when", "reason"]
     list_display = ["correction", "concerns", "state", "reason", "by", "when", "where"]
     list_filter = [DraftFilter, ("owner", TenantFilter), "kind"]
@@ -147,12 +158,19 @@ class CorrectionAdmin(TenantAdmin):
         return shown_time(to_datetime(correction.at))
 
     def state(self, correction: Correction) -> str:
+        if correction.kind == Correction.Kind.IMPORT and correction.job and correction.job.state == Job.State.DONE:
+            return "Done" if UndoImport.suits(correction) else "Undone"
         return correction.job.get_state_display() if correction.job else "A draft, not applied"
 
     def links(self, request: HttpRequest, obj: Correction) -> list[tuple[str, str]]:
         links = [
             (tool.title, admin_url(obj, tool.slug)) for tool in (VoidAdjustment, RestoreAdjustment) if tool.suits(obj)
         ]
+        if UndoImport.suits(obj):
+            links += [
+                ("Undo", admin_url(obj, UndoImport.slug)),
+                ("Replace with another file", f"{admin_url(obj.playlist, 'import')}?replace={obj.pk}"),
+            ]
         if obj.entry and obj.entry.kind == Entry.Kind.MATCH:
             links.append(("The match", reverse("admin:ratings_match_change", args=[obj.entry_id])))
         if obj.player:
@@ -193,6 +211,8 @@ class CorrectionAdmin(TenantAdmin):
             "changes": _with_players(applied, obj),
             "shared_with": applied.get("jobs", 1) - 1,
             "matches": [(record.entry, wording.line_of(record), wording.played(record.entry)) for record in records],
+            "findings": previewed if obj.kind == Correction.Kind.IMPORT else None,
+            "reading": ReadAgain(request, obj) if ReadAgain.suits(obj) else None,
             "import_summary": Report(**report).summary() if report else None,
             "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.suits(obj) and not outdated else None,
         }
@@ -211,7 +231,8 @@ def _with_players(result: dict[str, Any], correction: Correction) -> list[dict[s
     summaries: list[dict[str, Any]] = result.get("playlists", [])
     rows = [row for summary in summaries for row in (*summary["movers"], *summary.get("leaders", ()))]
     players: dict[int, Any] = Player.objects.in_bulk([row["player"] for row in rows])
-    players |= wording.newcomers_by_id(correction.arguments.get(drafting.NEWCOMERS, result.get("newcomers", ())))
+    players |= wording.newcomers_by_id(correction.arguments.get(drafting.NEWCOMERS, ()))
+    players |= {int(player): f"{name} (new)" for player, name in result.get("newcomers", {}).items()}
     for row in rows:
         row["player"] = players[row["player"]]
         if None not in (row.get("before"), row.get("after")):

@@ -17,6 +17,7 @@ from playlists.models import Playlist
 from playlists.rules import MODELS, RATING_BOUND, under_model
 from playlists.wording import differences, in_words
 from ratings.admin.deleting import DeletePlaylist
+from ratings.admin.importing import Import
 from ratings.admin.tools import CorrectionTool, ResultTool, player_field
 from ratings.corrections import drafting
 from ratings.filing.typed import record_match, recorded_with
@@ -26,10 +27,6 @@ from ratings.models import Correction, Entry, Job
 from ratings.pages.picker import Newcomer
 from ratings.queries.matches import match_record
 from ratings.transfer.exporting import export
-from ratings.transfer.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
-from ratings.transfer.formats.sheets.dates import DATE_ORDERS
-from ratings.transfer.formats.sheets.table import CsvOptions, parse_column_options
-from ratings.transfer.importing import draft_import
 
 
 class CloseSeason(CorrectionTool):
@@ -108,39 +105,6 @@ class Rerate(CorrectionTool):
     def draft(self) -> Correction:
         assert self.rules
         return drafting.rerate(self.target, self.rules)
-
-
-class Import(CorrectionTool):
-    """File a history from JSON Lines or CSV. The preview is a dry run, and the import is all or nothing."""
-
-    slug, title = "import", "Import"
-    takes_uploads = True
-    file = forms.FileField(help_text=UPLOAD_LIMIT_NOTE)
-    date_order = forms.ChoiceField(
-        required=False,
-        choices=[("", "Tell from the file"), *((order, order) for order in DATE_ORDERS)],
-        help_text="For dates such as 01/02/2024. Messages call this --date-order.",
-    )
-    time_zone = forms.CharField(max_length=64, help_text="Of CSV times that name none.")
-    columns = forms.CharField(
-        required=False,
-        widget=forms.Textarea(attrs={"rows": 3}),
-        help_text="FIELD=HEADER on each line, such as side_1=Hosts. Messages call this --column.",
-    )
-
-    def prepare(self) -> None:
-        self.fields["reason"].required = False
-        self.fields["time_zone"].initial = self.target.rules.time_zone
-
-    def run(self) -> HttpResponse:
-        data = self.cleaned_data
-        columns = parse_column_options([line for line in data["columns"].splitlines() if line.strip()])
-        options = CsvOptions(columns, data["date_order"], data["time_zone"])
-        self.history = HistoryFile.read(data["file"], options, MAX_UPLOAD_BYTES)
-        return super().run()
-
-    def draft(self) -> Correction:
-        return draft_import(self.target, self.history)
 
 
 class Export(Tool):

@@ -82,6 +82,10 @@ def concerns(correction: Correction) -> str:
             return "A player" if player else "A key that no player had"
         case Kind.CLOSE if "season" in arguments:
             return f"Season {arguments['season']}"
+        case Kind.IMPORT:
+            return arguments.get("file") or "A file"
+        case Kind.UNDO:
+            return concerns(Correction.objects.get(pk=arguments["import"]))
         case Kind.RERATE:
             return f"The whole history, under {read_rules(arguments).title}"
     return "The playlist"

@@ -79,6 +79,11 @@ def settle_newcomers(correction: Correction) -> None:
         preview.save(update_fields=["result"])
 
 
+def undo_import(an_import: Correction) -> Correction:
+    assert an_import.playlist
+    return draft(Kind.UNDO, an_import.playlist, arguments={"import": an_import.pk})
+
+
 def close_season(playlist: Playlist, number: int) -> Correction:
     return draft(Kind.CLOSE, playlist, arguments={"season": number})
 

@@ -4,13 +4,14 @@ A plan writes nothing. A rebuild saves it and replays; a preview only replays.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 
 from django.db.models import Min
 
 from integrations.database import as_json, in_batches
 from playlists.models import DAWN, Generation
+from ratings.corrections.imports import FileEdit, edits_that_undo
 from ratings.corrections.merging import keys_of
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.checkpoint import Checkpoint
@@ -25,6 +26,8 @@ from ratings.models.times import NEVER, SECOND
 Kind = Correction.Kind
 # In a plan's `kinds`, a void or a restore that is not of a match.
 WITHDRAWAL = ""
+# Stands for a player, where a void is that of a row that left its file.
+BY_A_FILE = -1
 
 
 @dataclass
@@ -75,9 +78,10 @@ class Plan:
         for some in in_batches(set(entry_ids) - self._matches.keys()):
             self._matches.update({entry.pk: _Match(entry) for entry in Entry.objects.filter(id__in=some)})
             revisions = Revision.objects.as_of(self.ledger.generation).filter(entry__in=some).order_by("id")
-            for entry_id, voided, body, kind, player in revisions.values_list(
-                "entry", "voided", "body", "correction__kind", "correction__player"
+            for entry_id, voided, body, action, kind, player in revisions.values_list(
+                "entry", "voided", "body", "action", "correction__kind", "correction__player"
             ):
+                kind, player = (action, BY_A_FILE) if action else (kind, player)
                 match = self._matches[entry_id]
                 match.amended = body
                 match.voided_for = (
@@ -108,9 +112,20 @@ class Plan:
                 self._append(correction, Entry.Kind.ADJUSTMENT, as_json(adjustment))
             case Kind.CLOSE:
                 self._append(correction, Entry.Kind.CLOSE, "{}")
+            case Kind.UNDO:
+                self.revise_by_file(correction, edits_that_undo(self.ledger.generation, correction.arguments["import"]))
             case Kind.RERATE | Kind.RECOMPUTE:
                 self.reach_back_to(DAWN)
         # A close on the calendar needs only the replay, which applies every boundary that has passed.
+
+    def revise_by_file(self, correction: Correction, edits: Sequence[FileEdit]) -> None:
+        self.load(edit.entry_id for edit in edits)
+        for entry_id, action, body, at in edits:
+            match = self._matches[entry_id]
+            if action == Kind.AMEND:
+                self._revise(correction, match, body, self._move(match, at), action)
+            else:
+                self._revise(correction, match, match.amended, action=action)
 
     def replay(self, *, now: int, merged: Collection[int], sink: Sink) -> Replay:
         """Ready to run from the earliest change, which `earliest` then is. `merged` are keys that become aliases."""
@@ -166,8 +181,10 @@ class Plan:
         for player in decode_result(match.body).players() if match.entry.kind == MATCH else ():
             self._listing[player].add(match.entry.pk)
 
-    def _revise(self, correction: Correction, match: _Match, amended: str, moved_from: int | None = None) -> None:
-        voided_for = self._causes_after(match, correction.kind, correction.player_id)
+    def _revise(
+        self, correction: Correction, match: _Match, amended: str, moved_from: int | None = None, action: str = ""
+    ) -> None:
+        voided_for = self._causes_after(match, action or correction.kind, BY_A_FILE if action else correction.player_id)
         if (voided_for, amended, moved_from) == (match.voided_for, match.amended, None):
             return
         reads_as_before = (bool(voided_for), amended, moved_from) == (match.voided, match.amended, None)
@@ -183,6 +200,7 @@ class Plan:
                 playlist_id=self.published.playlist_id,
                 entry=match.entry,
                 correction_id=correction.pk,
+                action=action,
                 voided=match.voided,
                 body=amended,
                 moved_from=moved_from,

@@ -41,17 +41,29 @@ def preview(correction: Correction, progress: Progress) -> list[dict[str, Any]]:
         plan.add(correction)
         if correction.kind == Correction.Kind.RERATE:
             plan.ledger.rule_book = RuleBook.supposing(read_rules(correction.arguments))
-        changed = _ChangedPlayers()
-        replay = plan.replay(now=database.clock(), merged=merged, sink=changed)
-        replay.run(progress=progress)
-        displaced = {aliases.get(player, player) for player in plan.displaced}
-        summary = _movers(playlist, replay, changed.players | displaced | merged) | {"revised": plan.matches_changed}
-        if correction.kind == Correction.Kind.RERATE:
-            summary["unratable"] = replay.outside_the_model
-            summary["leaders"] = new_leaders(playlist, replay.standings, plan.ledger.rule_book.rule_sets[-1].rules)
+        is_a_rerating = correction.kind == Correction.Kind.RERATE
+        summary = try_out(playlist, plan, merged, progress, with_board=is_a_rerating)
+        if is_a_rerating:
             summary["settings"] = differences(playlist.rules, plan.ledger.rule_book.rule_sets[-1].rules)
         summaries.append(summary)
     return summaries
+
+
+def try_out(
+    playlist: Playlist, plan: Plan, merged: set[int], progress: Progress, *, with_board: bool
+) -> dict[str, Any]:
+    changed = _ChangedPlayers()
+    replay = plan.replay(now=database.clock(), merged=merged, sink=changed)
+    replay.run(progress=progress)
+    players = changed.players | {plan.ledger.aliases.get(player, player) for player in plan.displaced} | merged
+    summary = _movers(playlist, replay, players) | {"revised": plan.matches_changed}
+    if with_board:
+        rules = plan.ledger.rule_book.rule_sets[-1].rules
+        summary |= {
+            "leaders": new_leaders(playlist, replay.standings, players, rules),
+            "unratable": replay.outside_the_model,
+        }
+    return summary
 
 
 def _movers(playlist: Playlist, replay: Replay, players: set[int]) -> dict[str, Any]:

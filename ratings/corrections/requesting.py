@@ -7,6 +7,7 @@ from integrations.refusal import Refusal, invalid
 from playlists.lookup import playlists
 from playlists.models import RuleSet
 from ratings.corrections.drafting import settle_newcomers
+from ratings.corrections.imports import standing_imports
 from ratings.corrections.merging import add_alias, aliases_once_merged
 from ratings.jobs.queue import enqueue
 from ratings.ledger.open_season import overdue_boundary
@@ -80,7 +81,10 @@ def _earlier_job(correction: Correction) -> Job | None:
         return job
     if correction.kind == Kind.CLOSE:
         return _earlier_close(correction)
-    if correction.kind == Kind.MERGE:
+    if correction.kind == Kind.UNDO and correction.playlist_id:
+        if all(each.pk != correction.arguments["import"] for each in standing_imports(correction.playlist_id)):
+            raise Refusal(409, "already_done", "This import has already been undone.")
+    elif correction.kind == Kind.MERGE:
         return _earlier_merge(correction)
     return None
 

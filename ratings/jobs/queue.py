@@ -6,6 +6,7 @@ from enum import IntEnum
 from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Min, QuerySet
+from django.utils import timezone
 
 from integrations import database
 from ratings.jobs.leases import LEASE_MICROSECONDS, Lease, is_resting, is_running
@@ -137,3 +138,20 @@ def _groups(jobs: QuerySet[Job]) -> list[_Group]:
 
 def _sort(kind: str) -> str:
     return Job.Kind.REBUILD if lane_of(kind) == Lane.CORRECTIONS else kind
+
+
+def cancel(job: Job) -> bool:
+    """False if it has finished. Any that run with it lose their lease, and start again without it."""
+    with database.write():
+        database.lock_job_queue()
+        now = Job.objects.select_for_update().get(pk=job.pk)
+        if now.finished_at:
+            return False
+        if now.lease:
+            Job.objects.filter(finished_at=None, lease=now.lease).update(
+                state=Job.State.QUEUED, lease="", leased_until=0
+            )
+        Job.objects.filter(pk=job.pk).update(
+            state=Job.State.FAILED, error="It was interrupted, and changed nothing.", finished_at=timezone.now()
+        )
+        return True

@@ -1,4 +1,13 @@
-from ratings.models.derived import ArchivedRating, Calibration, Change, ClearedRating, Rating, RewrittenPlayer, Season
+from ratings.models.derived import (
+    ArchivedRating,
+    Calibration,
+    Change,
+    ClearedRating,
+    Rating,
+    RewrittenPlayer,
+    Season,
+    StagedPlayer,
+)
 from ratings.models.jobs import Job, Upload
 from ratings.models.ledger import Correction, Entry, Match, Revision
 from ratings.models.players import NameTerm, Player
@@ -23,6 +32,7 @@ __all__ = [
     "RewrittenPlayer",
     "Season",
     "Shift",
+    "StagedPlayer",
     "StruckSeat",
     "Upload",
 ]

@@ -153,6 +153,15 @@ class RewrittenPlayer(models.Model):
     player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
 
 
+class StagedPlayer(models.Model):
+    """Made by an import that is not published yet. If it never is, they go with it."""
+
+    pk = models.CompositePrimaryKey("owner_id", "generation_id", "player_id")
+    owner_id = models.BigIntegerField()
+    generation_id = models.BigIntegerField()
+    player_id = models.BigIntegerField()
+
+
 class ClearedRating(models.Model):
     """A player whom a correction left without a rating. A lobby may still hold one, and never forgets it."""
 

@@ -64,6 +64,9 @@ class Revision(Versioned):
     playlist = models.ForeignKey(Playlist, models.PROTECT, related_name="revisions")
     entry = models.ForeignKey(Entry, models.DO_NOTHING, related_name="revisions")
     correction = models.ForeignKey("Correction", models.DO_NOTHING, related_name="revisions")
+    action = models.CharField(
+        max_length=10, blank=True, db_default="", help_text="For an import's or an undoing's: void, restore or amend."
+    )
     voided = models.BooleanField()
     body = models.TextField(blank=True, help_text="The amended Result, or empty for the one filed.")
     moved_from = models.BigIntegerField(null=True, help_text="The match's time until this amendment gave it another.")
@@ -84,6 +87,7 @@ class Correction(models.Model):
         RERATE = "rerate", "Re-rate"
         RECOMPUTE = "recompute"
         IMPORT = "import"
+        UNDO = "undo", "Undo an import"
         LATE = "late", "Late result"
 
     owner = models.ForeignKey(Owner, models.PROTECT, related_name="corrections", verbose_name="app or server")

@@ -22,7 +22,8 @@ CAUSES: dict[str, str] = {
     Correction.Kind.RESTORE: "An earlier match was restored",
     Correction.Kind.AMEND: "An earlier result was corrected",
     Correction.Kind.LATE: "An earlier result came in late",
-    Correction.Kind.IMPORT: "Earlier matches were added",
+    Correction.Kind.IMPORT: "Earlier matches were added or corrected",
+    Correction.Kind.UNDO: "Matches that had been added were taken back",
     Correction.Kind.MERGE: "Two accounts were made one",
     Correction.Kind.RERATE: "Every match was rated again under new rules",
 }

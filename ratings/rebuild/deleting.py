@@ -117,6 +117,7 @@ def _delete_players(owner: Owner) -> None:
         theirs = Player.objects.filter(owner=owner, id__in=edited).values_list("id", flat=True)
         with database.write():
             mentions.filter(object_id__in=list(map(str, theirs))).delete()
+    database.delete_in_chunks(models.StagedPlayer.objects.filter(owner_id=owner.pk))
     database.delete_in_chunks(models.NameTerm.objects.filter(owner=owner))
     database.delete_in_chunks(owner.players.filter(merged_into__isnull=False))
     database.delete_in_chunks(owner.players.all())

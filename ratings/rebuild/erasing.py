@@ -113,11 +113,32 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         _scrub(RefusedRequest.objects.filter(credential__organization=owner.organization_id), "reason", unmistakable)
 
         Upload.objects.filter(pk__in=erasure.uploads).delete()
+        _forget_in_imports(owner, keys, anything)
         for entry in Entry.objects.filter(id__in=erasure.entries_named_after_them):
             if any(key in (entry.match_id or "") for key in filter(is_unmistakable, keys)):
                 Entry.objects.filter(pk=entry.pk).update(match_id=masked(entry.match_id or ""))
         _blank(players)
     return bool(players)
+
+
+def _forget_in_imports(owner: Owner, keys: set[str], mention: re.Pattern[str]) -> None:
+    """A preview quotes its file, and a playlist remembers who a name was said to be."""
+
+    def scrubbed(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {name: scrubbed(each) for name, each in value.items()}
+        if isinstance(value, list):
+            return list(map(scrubbed, value))
+        return mention.sub(ERASED, value) if isinstance(value, str) else value
+
+    previews = Correction.objects.filter(owner=owner, kind=Correction.Kind.IMPORT).values("preview")
+    for job in Job.objects.filter(id__in=previews):
+        if (result := scrubbed(job.result)) != job.result:
+            Job.objects.filter(pk=job.pk).update(result=result)
+    for pk, layout in owner.playlists.values_list("id", "import_layout"):
+        kept = {key: meant for key, meant in layout.get("players", {}).items() if keys.isdisjoint((key, meant))}
+        if kept != layout.get("players", {}):
+            owner.playlists.filter(pk=pk).update(import_layout=layout | {"players": kept})
 
 
 def _players(owner: Owner, key: str) -> list[Player]:

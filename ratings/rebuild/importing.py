@@ -1,6 +1,9 @@
 """Staging an import into the next generation, so that it shows all at once or not at all."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from django.db.models import Q
@@ -13,11 +16,12 @@ from ratings.corrections.drafting import draft
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.replay import MATCH
 from ratings.ledger.revisions import write_revisions
-from ratings.ledger.roster import enrol, write_names
-from ratings.models import Correction, Entry, Player, Revision, Upload
+from ratings.ledger.roster import enrol, look_up, write_names
+from ratings.models import Correction, Entry, Player, Revision, StagedPlayer, Upload
 from ratings.models.times import NEVER, microseconds
 from ratings.rebuild.staging import Stage
-from ratings.transfer.checking import Checker, in_chunks
+from ratings.transfer.checking import CHUNK_RECORDS, Checker
+from ratings.transfer.dry_run import file_edits
 from ratings.transfer.importing import FILE_IS_GONE, uploaded_file
 from ratings.transfer.problems import BadFile
 from ratings.transfer.records import AdjustmentLine, CloseLine, FlagLine, MatchLine, MergeLine, Note, Record, keys_in
@@ -37,27 +41,49 @@ class _EntryRow(Struct):
     correction_id: int
 
 
+class _StagedRow(Struct):
+    owner_id: int
+    generation_id: int
+    player_id: int
+
+
 _write_entries = RowWriter(Entry, _EntryRow)
+_write_staged = RowWriter(StagedPlayer, _StagedRow)
 
 
 def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
+    try:
+        return _stage_import(stage, correction)
+    except BadFile as problem:
+        raise BadFile(problem.for_admin if correction.preview_id else problem.message) from problem
+
+
+def _stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     assert correction.playlist
     writer = _Writer(stage, correction, correction.playlist)
-    records = uploaded_file(correction).records(
-        correction.owner.key_scope, lambda fraction: stage.lease.report(fraction * STAGING_SHARE)
-    )
-    for number, chunk in enumerate(in_chunks(records)):
-        if number:
-            database.check_room()
-        # Exclusive, so that no filing claims one of these ids, and no erasure falls, between check and write.
-        with database.owner_transaction(correction.owner_id, exclusive=True):
-            stage.lease.check()
-            if not Upload.objects.filter(correction=correction).exists():
-                raise BadFile(FILE_IS_GONE)
-            writer.write(writer.checker.new_records(chunk))
-        database.let_others_write()
+    checker = writer.checker
+    for chunk in checker.chunks(lambda fraction: stage.lease.report(fraction * STAGING_SHARE)):
+        with writer.step():
+            writer.write(checker.new_records(chunk))
+    changes = checker.finish()
+    for some in database.in_batches(changes.new, CHUNK_RECORDS // 10):
+        with writer.step():
+            writer.write(some)
+    ids: dict[str, int] = {}
+    for lines in database.in_batches((line for _, line in changes.edited), CHUNK_RECORDS // 10):
+        with writer.step():
+            ids |= writer.player_ids(lines)
+    writer.plan.revise_by_file(correction, file_edits(changes, ids))
     writer.settle_rules()
-    return asdict(writer.checker.report)
+
+    correction.arguments |= {"timeZone": checker.time_zone, "series": changes.series or correction.pk}
+    with writer.step():
+        correction.save(update_fields=["arguments"])
+    if layout := checker.layout_to_remember():
+        stage.at_publishing.append(
+            partial(Playlist.objects.filter(pk=correction.playlist.pk).update, import_layout=layout.stored())
+        )
+    return asdict(checker.report)
 
 
 class _Writer:
@@ -67,15 +93,29 @@ class _Writer:
         self.playlist = playlist
         self.plan = stage.plan(playlist.pk)
         self.generation = self.plan.ledger.generation
-        self.checker = Checker(playlist, self.generation)
+        self.checker = Checker(playlist, self.generation, uploaded_file(correction), own=correction)
+        self._steps = 0
         self._stand_ins: dict[str, int] = {}
         self._rule_set_ids: dict[int | None, int] = {}
 
-    def write(self, records: list[Record]) -> None:
+    @contextmanager
+    def step(self) -> Iterator[None]:
+        if self._steps > 1:
+            database.check_room()
+        self._steps += 1
+        # Exclusive, so that no filing claims one of these ids, and no erasure falls, between check and write.
+        with database.owner_transaction(self.playlist.owner_id, exclusive=True):
+            self.stage.lease.check()
+            if not Upload.objects.filter(correction=self.correction).exists():
+                raise BadFile(FILE_IS_GONE)
+            yield
+        database.let_others_write()
+
+    def write(self, records: Sequence[Record]) -> None:
         if not records:
             return
         self.settle_rules()
-        ids = self._player_ids(records)
+        ids = self.player_ids(records)
         rows, revised = [], list[tuple[MatchLine | AdjustmentLine, Q]]()
         for record in records:
             if isinstance(record, MatchLine):
@@ -117,12 +157,20 @@ class _Writer:
             self._rule_set_ids = {version: id_of[rules] for version, (rules, _) in versions.items()}
         self._rule_set_ids[None] = own[-1].pk
 
-    def _player_ids(self, records: list[Record]) -> dict[str, int]:
+    def player_ids(self, records: Sequence[Record]) -> dict[str, int]:
         keys = list(dict.fromkeys(key for record in records for key in keys_in(record)))
-        for key in keys:
-            if key in self.checker.erased and key not in self._stand_ins:
-                self._stand_ins[key] = Player.objects.create(owner_id=self.playlist.owner_id).pk
-        roster = enrol(self.playlist.owner_id, [key for key in keys if key not in self._stand_ins])
+        owner_id, erased = self.playlist.owner_id, self.checker.erased
+        blank = {
+            key: Player.objects.create(owner_id=owner_id).pk
+            for key in keys
+            if key in erased and key not in self._stand_ins
+        }
+        self._stand_ins |= blank
+        keys = [key for key in keys if key not in erased]
+        known = look_up(owner_id, keys)
+        roster = known if len(known.ids) == len(keys) else enrol(owner_id, keys)
+        made = [*blank.values(), *(roster.ids[key] for key in keys if key not in known.ids)]
+        _write_staged([_StagedRow(owner_id, self.generation.pk, player) for player in made])
         names: dict[str, str] = {}
         for record in reversed(records):
             if isinstance(record, MatchLine):
@@ -130,8 +178,12 @@ class _Writer:
                     names.update(lineup.names())
             elif isinstance(record, AdjustmentLine) and record.name:
                 names[record.player] = record.name.strip()
-        # An old file must not undo a name that a lobby or an admin has set since.
-        write_names(roster, {key: name for key, name in names.items() if key in roster.ids}, overwrite=False)
+        write_names(roster, {key: name for key, name in names.items() if key in roster.ids and key not in known.ids})
+        # An old file must not undo a name that a lobby or an admin has set since, and a failed one sets none.
+        offered = {known.person(key): key for key in names if key in known.ids}
+        if nameless := list(Player.objects.filter(id__in=offered, name="").values_list("id", flat=True)):
+            given = {offered[player]: names[offered[player]] for player in nameless}
+            self.stage.at_publishing.append(partial(write_names, known, given, overwrite=False))
         return roster.ids | self._stand_ins
 
     def _row(

@@ -4,7 +4,7 @@ from integrations import database
 from ratings.corrections.previews import preview
 from ratings.jobs.leases import Lease
 from ratings.models import Correction
-from ratings.transfer.importing import check_upload
+from ratings.transfer.importing import preview_upload
 
 
 def run_preview(lease: Lease) -> None:
@@ -12,6 +12,6 @@ def run_preview(lease: Lease) -> None:
     with database.snapshot():
         correction = Correction.objects.get(preview=job)
         if correction.kind == Correction.Kind.IMPORT:
-            lease.results[job.pk] = {"import": check_upload(correction, lease.report)}
+            lease.results[job.pk] = preview_upload(correction, lease.report)
         else:
             lease.results[job.pk] = {"playlists": preview(correction, lease.report)}

@@ -146,6 +146,8 @@ def _publish(stage: Stage, builds: list[Build]) -> None:
     for build in builds:
         _check_rules_still_apply(build.generation)
         build.publish()
+    for action in stage.at_publishing:
+        action()
     publish_aliases(stage.aliases, stage.merged)
     for (player, flag), value in stage.flags.items():
         Player.objects.filter(pk=stage.aliases.get(player, player)).update(**{flag: value})

@@ -1,6 +1,6 @@
 """The next generations of an owner's playlists, while corrections are gathered into them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
 
 from integrations import database
@@ -26,6 +26,7 @@ class Stage:
         self.merged: set[int] = set()
         # By player and field: what `hidden` or `banned` becomes at publishing.
         self.flags: dict[tuple[int, str], bool] = {}
+        self.at_publishing: list[Callable[[], object]] = []
         self.plans: dict[int, Plan] = {}
 
     def plan(self, playlist_id: int) -> Plan:

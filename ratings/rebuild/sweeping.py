@@ -13,6 +13,7 @@ from playlists.models import Generation, RuleSet
 from ratings.jobs.leases import Lease
 from ratings.models import Change, Correction, Entry, Rating, Revision, RewrittenPlayer, Season, Shift, StruckSeat
 from ratings.models.times import DAY_SECONDS, SECOND
+from ratings.rebuild.staged_players import settle_staged_players
 
 PLAYERS_AT_A_TIME = 1000
 # At least: a player's go when a later rebuild reaches that player.
@@ -33,6 +34,7 @@ def sweep(lease: Lease) -> None:
             _discard(generation)
         with database.write():
             generation.delete()
+    settle_staged_players(lease.jobs[0].owner_id or 0)
 
 
 def _delete_replaced(published: Generation) -> None:

@@ -1,32 +1,36 @@
-"""Deciding what a file would add to a playlist. A dry run stops here, and an import stages the outcome."""
+"""Deciding what a file would add to a playlist and change there. A dry run stops here, and an import stages it."""
 
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import islice
+from zoneinfo import ZoneInfo
 
-import msgspec
+from msgspec.structs import replace
 
 from integrations import database
+from integrations.api.wire import FieldProblem
 from integrations.database import as_json
 from playlists.defining import check_fits
 from playlists.models import Generation, Playlist
 from playlists.rules import Rules, read_rules
 from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
-from ratings.filing.resends import people_by_id, same_result
-from ratings.filing.submissions import check_suits
-from ratings.ledger.applying import Adjustment
+from ratings.filing.submissions import check_roster, check_suits
 from ratings.ledger.match_ids import id_on_record
 from ratings.ledger.reading import entries_on_record
-from ratings.ledger.results import decode_result
+from ratings.ledger.replay import Progress
 from ratings.ledger.roster import aliases_of, look_up, player_by_key
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Entry
+from ratings.models import Correction
 from ratings.models.players import STAND_IN
 from ratings.models.times import microseconds
-from ratings.transfer.problems import BadFile, at_place
+from ratings.transfer.answers import Answers
+from ratings.transfer.editions import MADE_UP, Changes, Comparison, Row
+from ratings.transfer.files import HistoryFile
+from ratings.transfer.formats.sheets.reading import Reading
+from ratings.transfer.namesakes import Namesakes
+from ratings.transfer.problems import BadFile, Problems
 from ratings.transfer.records import (
     AdjustmentLine,
     CloseLine,
@@ -40,101 +44,116 @@ from ratings.transfer.records import (
     keys_in,
     times_in,
 )
+from ratings.transfer.report import Report
 
 CHUNK_RECORDS = 1000
 CHUNK_KEYS = 10_000
-
-
-@dataclass
-class Report:
-    matches: int = 0
-    players: int = 0
-    duplicates: int = 0
-    adjustments: int = 0
-    closes: int = 0
-    merges: int = 0
-    hidden: int = 0
-    banned: int = 0
-    rule_versions: int = 0
-
-    @property
-    def adds_anything(self) -> bool:
-        return any(
-            (self.matches, self.adjustments, self.closes, self.merges, self.hidden, self.banned, self.rule_versions)
-        )
-
-    def summary(self) -> str:
-        extras = {
-            "adjustment": self.adjustments,
-            "season close": self.closes,
-            "merge": self.merges,
-            "hidden player": self.hidden,
-            "banned player": self.banned,
-            "rule version": self.rule_versions,
-        }
-        added = [f"{_counted(self.matches, 'match', 'es')} among {_counted(self.players, 'player')}"]
-        added += [_counted(count, what) for what, count in extras.items() if count]
-        replaced = " The file's rules replace the playlist's own." if self.rule_versions else ""
-        return f"{', '.join(added)}. Already there: {_counted(self.duplicates, 'match', 'es')}.{replaced}"
-
-
-def _counted(count: int, noun: str, plural: str = "s") -> str:
-    return f"{count} {noun}{'' if count == 1 else plural}"
-
-
-def in_chunks(records: Iterable[Placed]) -> Iterator[list[Placed]]:
-    stream = iter(records)
-    while True:
-        chunk, keys = [], 0
-        for placed in islice(stream, CHUNK_RECORDS):
-            chunk.append(placed)
-            keys += len(keys_in(placed[1]))
-            if keys > CHUNK_KEYS:
-                break
-        if not chunk:
-            return
-        yield chunk
+FIRST_MATCHES = 5
 
 
 class Checker:
-    def __init__(self, playlist: Playlist, generation: Generation) -> None:
+    """Give each of its `chunks` to `new_records`, and then `finish`."""
+
+    def __init__(
+        self,
+        playlist: Playlist,
+        generation: Generation,
+        file: HistoryFile,
+        *,
+        own: Correction | None = None,
+        suggest: bool = False,
+    ) -> None:
+        """`own` is the import that is being staged. `suggest` also looks for misspelled names."""
         self.playlist = playlist
-        self.entries = entries_on_record(generation)
         self.rule_book = RuleBook.of(generation)
-        self.report = Report()
+        self.report, self.reading, self.namesakes = Report(), Reading(), Namesakes()
+        self.first_matches: list[MatchLine] = []
+        self.span: tuple[float, float] | None = None
         # Only an empty playlist takes a file's rules for its own; any other must already have them.
-        self.adopts_rules = not self.entries.exists()
+        self.adopts_rules = not entries_on_record(generation).exists()
         self.versions: dict[int, tuple[Rules, int]] = {}
         self.erased: set[str] = set()
+        self._file, self._suggest = file, suggest
+        self._remembered = Answers.of(playlist.import_layout)
+        self._problems = Problems()
+        self._comparison = Comparison(playlist, generation, file.answers, self._problems, own)
         self._now = database.clock()
         self._past_the_heading = False
-        self._results: dict[str, str] = {}
+        self._results: dict[str, set[str]] = {}
         self._rematches: Counter[str] = Counter()
         self._keys: set[str] = set()
         self._aliases = aliases_of(playlist.owner_id)
 
+    @property
+    def time_zone(self) -> str:
+        return self._comparison.zone.key
+
+    def layout_to_remember(self) -> Answers | None:
+        if not self.reading.columns:
+            return None
+        return replace(
+            self.reading.settled, players=self._remembered.players | self._file.answers.players | self.namesakes.meant
+        )
+
+    def chunks(self, progress: Progress) -> Iterator[list[Placed]]:
+        self.reading.time_zone = self.playlist.rules.time_zone
+        records = self._file.records(
+            self.playlist.owner.key_scope, self._remembered, self.reading, self._problems, progress
+        )
+        for number, chunk in enumerate(_in_chunks(records)):
+            if self.reading.columns and not number:
+                self._comparison.is_a_sheet, self._comparison.zone = True, ZoneInfo(self.reading.time_zone)
+                chosen = self._remembered.players | self._file.answers.players
+                self.namesakes.settle(self.playlist.owner_id, self.reading, chosen, suggest=self._suggest)
+            yield chunk
+
     def new_records(self, chunk: list[Placed]) -> list[Record]:
-        """Refuses what is wrong, and drops what the playlist already has."""
-        kept = []
+        """Notes what is wrong, and drops what the playlist already has or what only `finish` can settle."""
+        kept: list[Record] = []
+        rows = []
         for place, record in chunk:
-            with at_place(place):
-                if self._is_new(record):
-                    kept.append((place, record))
-        filed = self._filed_before([(place, each) for place, each in kept if isinstance(each, MatchLine)])
-        self.report.duplicates += len(filed)
+            with self._problems.gathering(place):
+                if isinstance(record, FlagLine):
+                    record.player = self.namesakes.meant.get(record.player, record.player)
+                if not self._is_sound(record):
+                    continue
+                if isinstance(record, MatchLine):
+                    rows += self._as_rows(place, record)
+                kept.append(record)
+        new_matches = set(map(id, self._comparison.sift(rows)))
         new = []
-        for _, record in kept:
-            if isinstance(record, MatchLine) and record.match_id in filed:
-                continue
-            if isinstance(record, MergeLine) and not self._is_new_merge(record):
-                continue
-            self.report.matches += isinstance(record, MatchLine)
-            self._keys.update(() if isinstance(record, MergeLine | FlagLine) else keys_in(record))
-            new.append(record)
-        self.report.players = len(self._keys)
+        places = {id(record): place for place, record in chunk}
+        for record in kept:
+            with self._problems.gathering(places[id(record)]):
+                if id(record) in new_matches if isinstance(record, MatchLine) else self._is_new(record):
+                    new.append(self._counted(record))
         return new
 
-    def _is_new(self, record: Record) -> bool:
+    def finish(self) -> Changes:
+        self._problems.raise_any()
+        changes, report = self._comparison.finish(), self.report
+        self._problems.raise_any()
+        for record in changes.new:
+            self._counted(record)
+        report.duplicates += changes.duplicates
+        report.edited, report.removed, report.restored = (
+            len(changes.edited),
+            len(changes.removed),
+            len(changes.restored),
+        )
+        report.kept, report.left_out = changes.kept, len(self.reading.left_out)
+        return changes
+
+    def _counted(self, record: Record) -> Record:
+        self.report.matches += isinstance(record, MatchLine)
+        self.report.closes += isinstance(record, CloseLine)
+        self.report.adjustments += isinstance(record, AdjustmentLine)
+        self._keys.update(() if isinstance(record, MergeLine | FlagLine) else keys_in(record))
+        self.report.players = len(self._keys)
+        return record
+
+    def _is_sound(self, record: Record) -> bool:
+        """False for a line of the heading, which is taken in here."""
         for field, when in times_in(record).items():
             if microseconds(when) > self._now:
                 raise BadFile(f"{field} is in the future. Times are Unix seconds, not milliseconds.")
@@ -149,13 +168,9 @@ class Checker:
         self._past_the_heading = True
         # A spreadsheet has no way to declare them.
         self.erased.update(filter(STAND_IN.fullmatch, keys_in(record)))
-        if isinstance(record, MergeLine):
-            return True
-        if isinstance(record, FlagLine):
-            return self._is_new_flag(record)
-        if self.versions and record.rules_version not in (None, *self.versions):
+        if self.versions and getattr(record, "rules_version", None) not in (None, *self.versions):
             raise BadFile("rulesVersion is not one that the file declares.")
-        return self._is_new_in_file(record) if isinstance(record, MatchLine) else self._is_new_entry(record)
+        return True
 
     def _read_heading(self, record: RulesLine) -> None:
         if self._past_the_heading:
@@ -175,43 +190,52 @@ class Checker:
                 "Import into an empty playlist, or delete the file's rules lines to use the playlist's."
             )
 
-    def _is_new_in_file(self, match: MatchLine) -> bool:
+    def _as_rows(self, place: str, match: MatchLine) -> list[Row]:
+        """None if it repeats a line."""
         # A match that an export stamped was accepted once, and may be one that a re-rating left unrated.
         if not (self.versions and match.rules_version):
             adopted = [rules for rules, _ in self.versions.values() if self.adopts_rules]
             engine = engine_for(adopted[-1] if adopted else self.rule_book.rule_sets[-1].rules)
             for lineup in match.lineups():
                 check_suits(engine, lineup.result(dict.fromkeys(lineup.player_keys(), 0)))
-        fingerprint = _fingerprint(match)
+        fingerprint, is_given = _fingerprint(match), match.match_id is not None
         if match.match_id is None:
             # Counting equal rows keeps a real rematch, and gives each the same id when the file comes again.
             self._rematches[fingerprint] += 1
-            match.match_id = f"import-{fingerprint}-{self._rematches[fingerprint]}"
+            match.match_id = f"{MADE_UP}{fingerprint}-{self._rematches[fingerprint]}"
         match.match_id = id_on_record(self.playlist.pk, match.match_id, match.player_keys())
-        if match.match_id not in self._results:
-            self._results[match.match_id] = fingerprint
-            return True
-        if self._results[match.match_id] != fingerprint:
-            raise BadFile(f"The match id {match.match_id} stands earlier in the file for another match.")
-        self.report.duplicates += 1
-        return False
+        self._give_names_their_players(match)
+        self.first_matches += [match][: FIRST_MATCHES - len(self.first_matches)]
+        first, last = self.span or (match.played_at, match.played_at)
+        self.span = min(first, match.played_at), max(last, match.played_at)
+        if is_given:
+            under_its_id = self._results.setdefault(match.match_id, set())
+            if fingerprint in under_its_id:
+                self.report.duplicates += 1
+                return []
+            if under_its_id and not self._comparison.is_a_sheet:
+                raise BadFile(f"The match id {match.match_id} stands earlier in the file for another match.")
+            under_its_id.add(fingerprint)
+        return [Row(place, match, match.match_id if is_given else None)]
 
-    def _is_new_entry(self, record: CloseLine | AdjustmentLine) -> bool:
-        at = microseconds(record.at)
-        is_close = isinstance(record, CloseLine)
-        bodies = self.entries.filter(at=at, kind=Entry.Kind.CLOSE if is_close else Entry.Kind.ADJUSTMENT)
-        if isinstance(record, AdjustmentLine) and record.player not in self.erased:
-            player_id = look_up(self.playlist.owner_id, [record.player]).ids.get(record.player)
-            adjusted = [
-                msgspec.json.decode(body, type=Adjustment).player for body in bodies.values_list("body", flat=True)
-            ]
-            # As with a match, an erased player could be anybody.
-            known = player_id in adjusted or len(people_by_id(adjusted)) < len(set(adjusted))
-        else:
-            known = bodies.exists()
-        self.report.closes += is_close and not known
-        self.report.adjustments += not is_close and not known
-        return not known
+    def _give_names_their_players(self, match: MatchLine) -> None:
+        meant = self.namesakes.meant
+        renamed = [each for side in match.sides for each in side if each.player in meant] if meant else []
+        for each in renamed:
+            each.player = meant[each.player]
+            each.name = self.reading.names.get(each.player, each.name)
+        try:
+            check_roster([[each.player for each in side] for side in match.sides] if renamed else [])
+        except FieldProblem:
+            raise BadFile("Two names in this match were said to be the same player.") from None
+
+    def _is_new(self, record: Record) -> bool:
+        if isinstance(record, MergeLine):
+            return self._is_new_merge(record)
+        if isinstance(record, FlagLine):
+            return self._is_new_flag(record)
+        assert isinstance(record, AdjustmentLine | CloseLine)
+        return self._comparison.is_new(record)
 
     def _is_new_flag(self, line: FlagLine) -> bool:
         player = player_by_key(self.playlist.owner_id, line.player)
@@ -232,17 +256,19 @@ class Checker:
         self.report.merges += is_new
         return is_new
 
-    def _filed_before(self, matches: list[tuple[str, MatchLine]]) -> set[str | None]:
-        rows = self.entries.filter(match_id__in=[match.match_id for _, match in matches])
-        filed = {match_id: decode_result(body) for match_id, body in rows.values_list("match_id", "body")}
-        known = [(place, match) for place, match in matches if match.match_id in filed]
-        roster = look_up(self.playlist.owner_id, {key for _, match in known for key in match.player_keys()})
-        sent_people = {key: roster.person(key) for key in roster.ids}
-        filed_people = people_by_id(list({player for result in filed.values() for player in result.players()}))
-        for place, match in known:
-            if not same_result(filed[match.match_id], filed_people, match, sent_people):
-                raise BadFile(f"{place}: The playlist has a different result under the match id {match.match_id}.")
-        return set(filed)
+
+def _in_chunks(records: Iterable[Placed]) -> Iterator[list[Placed]]:
+    stream = iter(records)
+    while True:
+        chunk, keys = [], 0
+        for placed in islice(stream, CHUNK_RECORDS):
+            chunk.append(placed)
+            keys += len(keys_in(placed[1]))
+            if keys > CHUNK_KEYS:
+                break
+        if not chunk:
+            return
+        yield chunk
 
 
 def _fingerprint(match: MatchLine) -> str:

@@ -22,7 +22,7 @@ from ratings.ledger.reading import Ledger
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.models import Correction, Entry, Player, Revision
 from ratings.models.times import seconds, to_datetime
-from ratings.transfer.formats.sheets.table import FORMULA_STARTS
+from ratings.transfer.formats.sheets.grid import FORMULA_STARTS
 from ratings.transfer.records import (
     AdjustmentLine,
     BannedLine,
@@ -84,7 +84,7 @@ class _Exporter:
                 *(ErasedLine(each.handle) for each in first_met if each.erased),
                 *(HiddenLine(each.key) for each in first_met if each.hidden and each.key and not each.merged_into_id),
                 *(BannedLine(each.key) for each in first_met if each.banned and each.key and not each.merged_into_id),
-                *map(self._record, chunk),
+                *(self._record(entry) for entry in chunk if not self._is_an_undone_close(entry)),
             ]
         merges = Correction.objects.filter(owner=self.owner_id, kind=Correction.Kind.MERGE, job__state="done")
         notes = {correction.player_id: correction for correction in merges}
@@ -145,10 +145,13 @@ class _Exporter:
         self.players |= new
         return [new[pk] for pk in sorted(new)]
 
+    def _is_an_undone_close(self, entry: Entry) -> bool:
+        return entry.kind == Entry.Kind.CLOSE and any(each.voided for each in self.revisions.get(entry.pk, [])[-1:])
+
     def _record(self, entry: Entry) -> Record:
         players = self.players
         version = self.versions[self.ledger.rule_book.applied_to(entry.rule_set_id)[0]]
-        notes = [_revision_note(revision, players) for revision in self.revisions.get(entry.pk, ())]
+        notes = [_revision_note(entry, revision, players) for revision in self.revisions.get(entry.pk, ())]
         if entry.kind == Entry.Kind.MATCH:
             lineup = spell_out(decode_result(entry.body), players)
             return MatchLine(
@@ -180,9 +183,9 @@ def _note(correction: Correction) -> dict[str, Any]:
     return {"at": seconds(correction.at), "by": correction.actor, "reason": correction.reason}
 
 
-def _revision_note(revision: Revision, players: dict[int, Player]) -> RevisionNote:
-    kind = revision.correction.kind
-    result = spell_out(decode_result(revision.body), players) if kind == Correction.Kind.AMEND else None
+def _revision_note(entry: Entry, revision: Revision, players: dict[int, Player]) -> RevisionNote:
+    kind = revision.action or revision.correction.kind
+    result = spell_out(decode_result(revision.body or entry.body), players) if kind == Correction.Kind.AMEND else None
     moved_from = None if revision.moved_from is None else seconds(revision.moved_from)
     player_id = revision.correction.player_id
     return RevisionNote(

@@ -1,18 +1,22 @@
 """A history file, held compressed and read as a stream of records."""
 
 import gzip
+from codecs import lookup
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
-from io import BytesIO, TextIOWrapper
+from dataclasses import dataclass
+from functools import partial
+from io import BytesIO, StringIO, TextIOWrapper
 from typing import IO
 
 from integrations.api.wire import MAX_BODY_BYTES
 from ratings.ledger.replay import Progress
 from ratings.models import Upload
+from ratings.transfer.answers import Answers
 from ratings.transfer.formats.json_lines import is_json, read_json_lines
-from ratings.transfer.formats.sheets.matches import read_csv
-from ratings.transfer.formats.sheets.table import CsvOptions
-from ratings.transfer.problems import BadFile
+from ratings.transfer.formats.sheets.grid import Opener
+from ratings.transfer.formats.sheets.reading import Reading, choose_grid, read_sheet
+from ratings.transfer.formats.sheets.workbook import is_workbook, sheets_as_csv
+from ratings.transfer.problems import BadFile, Problems, Question, quoted
 from ratings.transfer.records import Placed
 
 MIB = 1024 * 1024
@@ -28,10 +32,10 @@ UPLOAD_LIMIT_NOTE = (
 @dataclass(frozen=True)
 class HistoryFile:
     gzipped: bytes
-    options: CsvOptions
+    answers: Answers
 
     @classmethod
-    def read(cls, source: IO[bytes], options: CsvOptions, limit: int = MAX_JSON_LINES_BYTES) -> "HistoryFile":
+    def read(cls, source: IO[bytes], answers: Answers, limit: int = MAX_JSON_LINES_BYTES) -> "HistoryFile":
         data = source.read(MAX_BODY_BYTES)
         if not is_json(data.decode("utf-8-sig", "replace")):
             limit = min(limit, MAX_CSV_BYTES)
@@ -47,36 +51,66 @@ class HistoryFile:
                 if packer.tell() > limit:
                     raise too_large
                 data = source.read(MIB)
-        return cls(packed.getvalue(), options)
+        return cls(packed.getvalue(), answers)
 
     @classmethod
     def of(cls, upload: Upload) -> "HistoryFile":
-        return cls(bytes(upload.gzipped), CsvOptions(**upload.options))
+        return cls(bytes(upload.gzipped), Answers.of(upload.options))
 
     def as_upload(self) -> Upload:
-        return Upload(gzipped=self.gzipped, options=asdict(self.options))
+        return Upload(gzipped=self.gzipped, options=self.answers.stored())
 
-    def open(self, packed: BytesIO | None = None) -> IO[str]:
-        return TextIOWrapper(gzip.GzipFile(fileobj=packed or BytesIO(self.gzipped)), "utf-8-sig", newline="")
-
-    def records(self, key_scope: str, progress: Progress) -> Iterator[Placed]:
-        """`key_scope` is what the keys of named players are minted within."""
+    def open(self, packed: BytesIO | None = None, errors: str = "strict") -> IO[str]:
+        encoding = self.answers.encoding or "utf-8"
         try:
-            start = self.open().read(MAX_BODY_BYTES)
-            if not start.strip():
-                raise BadFile("The file is empty.")
-            if is_json(start):
-                yield from self._json_lines(progress)
-            else:
-                matches = read_csv(self.open, self.options, key_scope)
-                for index, placed in enumerate(matches):
-                    progress(index / len(matches))
-                    yield placed
-        except UnicodeDecodeError:
-            raise BadFile('The file is not UTF-8 text. In a spreadsheet, save it as "CSV UTF-8".') from None
+            unpacked = gzip.GzipFile(fileobj=packed or BytesIO(self.gzipped))
+            return TextIOWrapper(
+                unpacked, "utf-8-sig" if lookup(encoding).name == "utf-8" else encoding, errors, newline=""
+            )
+        except (LookupError, ValueError):
+            raise Question(f"{quoted(encoding)} is no encoding.", "encoding") from None
 
-    def _json_lines(self, progress: Progress) -> Iterator[Placed]:
-        packed = BytesIO(self.gzipped)
-        for placed in read_json_lines(self.open(packed)):
-            progress(packed.tell() / len(self.gzipped))
-            yield placed
+    def workbook(self) -> dict[str, str] | None:
+        """Its sheets as CSV, or None for a text file."""
+        with gzip.GzipFile(fileobj=BytesIO(self.gzipped)) as unpacked:
+            start = unpacked.read(4)
+            if start == b"\xd0\xcf\x11\xe0":
+                raise BadFile("This is an old .xls workbook, or one with a password. Save it as .xlsx, without one.")
+            try:
+                return sheets_as_csv(start + unpacked.read()) if is_workbook(start) else None
+            except ValueError as error:
+                raise BadFile(f"The workbook cannot be read: {error}.") from None
+
+    def records(
+        self, key_scope: str, remembered: Answers, reading: Reading, problems: Problems, progress: Progress
+    ) -> Iterator[Placed]:
+        """`key_scope` is what the keys of named players are minted within. A sheet is read before its first record."""
+        try:
+            sheets = self._sheets()
+            if sheets is None:
+                packed = BytesIO(self.gzipped)
+                for placed in read_json_lines(self.open(packed), problems):
+                    progress(packed.tell() / len(self.gzipped))
+                    yield placed
+            else:
+                grid = choose_grid(sheets, self.answers, remembered, reading)
+                records = read_sheet(grid, self.answers, remembered, key_scope, reading)
+                for index, placed in enumerate(records):
+                    progress(index / len(records))
+                    yield placed
+        except UnicodeError:
+            raise self._not_text() from None
+
+    def _sheets(self) -> dict[str, Opener] | None:
+        """None for JSON Lines."""
+        if (workbook := self.workbook()) is not None:
+            return {name: partial(StringIO, text, newline="") for name, text in workbook.items()}
+        start = self.open().read(MAX_BODY_BYTES)
+        if "\0" in start[:100]:
+            raise self._not_text()
+        if not start.strip():
+            raise BadFile("The file is empty.")
+        return None if is_json(start) else {"": self.open}
+
+    def _not_text(self) -> Question:
+        return Question(f"The file is not {self.answers.encoding or 'UTF-8'} text.", "encoding")

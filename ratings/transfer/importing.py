@@ -1,33 +1,26 @@
-"""Checking a history file, and handing it to a job. `ratings.rebuild.importing` then stages it."""
+"""Handing a history file to a job. `ratings.rebuild.importing` then stages it."""
 
-from dataclasses import asdict
 from typing import Any
 
 from integrations import database
+from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.corrections.drafting import draft
 from ratings.ledger.replay import Progress
 from ratings.models import Correction, Upload
-from ratings.transfer.checking import Checker, Report, in_chunks
+from ratings.transfer.dry_run import DryRun
 from ratings.transfer.files import HistoryFile
 from ratings.transfer.problems import BadFile
 
 FILE_IS_GONE = "The file listed a player who has since been erased, so it was removed. Import it again without them."
 
 
-def check_file(playlist: Playlist, file: HistoryFile, progress: Progress) -> Report:
-    """What an import would add. Writes nothing."""
-    with database.snapshot():
-        checker = Checker(playlist, playlist.generation)
-        for chunk in in_chunks(file.records(playlist.owner.key_scope, progress)):
-            checker.new_records(chunk)
-    return checker.report
-
-
 def draft_import(playlist: Playlist, file: HistoryFile) -> Correction:
     """Saved, unlike other drafts, because its file is stored beside it."""
     with database.write():
-        correction = draft(Correction.Kind.IMPORT, playlist, at=database.clock())
+        correction = draft(
+            Correction.Kind.IMPORT, playlist, at=database.clock(), arguments={"file": file.answers.file_name}
+        )
         correction.save()
         upload = file.as_upload()
         upload.correction = correction
@@ -35,9 +28,15 @@ def draft_import(playlist: Playlist, file: HistoryFile) -> Correction:
     return correction
 
 
-def check_upload(correction: Correction, progress: Progress) -> dict[str, Any]:
-    assert correction.playlist
-    return asdict(check_file(correction.playlist, uploaded_file(correction), progress))
+def preview_upload(correction: Correction, progress: Progress) -> dict[str, Any]:
+    """What is wrong with the file is part of its preview, beside how it was read."""
+    assert correction.playlist_id
+    dry_run = DryRun(playlists().get(pk=correction.playlist_id), uploaded_file(correction), in_full=True)
+    try:
+        dry_run.run(progress)
+    except BadFile as problem:
+        return dry_run.findings(problem)
+    return dry_run.findings()
 
 
 def uploaded_file(correction: Correction) -> HistoryFile:

@@ -1,17 +1,18 @@
 """Whether a file that waits to be imported lists a player. It need not be one that would import."""
 
-import gzip
 import re
 from collections.abc import Collection, Iterator
-from io import BytesIO
+from contextlib import suppress
 from itertools import chain
 
 from integrations.player_keys import key_minter
 from ratings.models.names import as_account
 from ratings.transfer.files import MIB, HistoryFile
 from ratings.transfer.formats.json_lines import is_json
-from ratings.transfer.formats.sheets.columns import plain
-from ratings.transfer.formats.sheets.table import SEPARATORS
+from ratings.transfer.formats.sheets.cells import parts
+from ratings.transfer.formats.sheets.grid import SEPARATORS
+from ratings.transfer.formats.sheets.headers import plain
+from ratings.transfer.problems import BadFile
 
 _KEY_IN_JSON = re.compile(r'"(?:player|from|into)"\s*:\s*"\s*([^"\s]+)')
 _QUOTED = re.compile('"((?:[^"]|"")*)"')
@@ -19,6 +20,8 @@ _BETWEEN_CELLS = re.compile(f'[{SEPARATORS}\r\n"]')
 
 
 def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: Collection[str]) -> bool:
+    if not set(file.answers.players.values()).isdisjoint(keys):
+        return True
     blocks = _blocks(file)
     first = next(blocks, "")
     if is_json(first):
@@ -28,16 +31,21 @@ def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: C
     for block in chain([first], blocks):
         cells.update(_BETWEEN_CELLS.split(block), (cell.replace('""', '"') for cell in _QUOTED.findall(block)))
     cells = {cell.strip().removeprefix("'") for cell in cells}
-    has_keys = "player_key" in file.options.columns or "playerkey" in map(plain, cells)
+    has_keys = "player_key" in dict(file.answers.columns) or "playerkey" in map(plain, cells)
     if has_keys and not cells.isdisjoint(keys):
         return True
     mint, known_names = key_minter(key_scope), set(map(as_account, names))
     # Without a letter it is a score or a date, whoever may be called so.
-    written = {as_account(cell) for cell in cells if any(map(str.isalpha, cell))}
+    written = {as_account(name) for cell in cells if any(map(str.isalpha, cell)) for name in (cell, *parts(cell))}
     return any(name in known_names or mint(name) in keys for name in written)
 
 
 def _blocks(file: HistoryFile) -> Iterator[str]:
-    with gzip.open(BytesIO(file.gzipped), "rt", encoding="utf-8-sig", errors="replace") as text:
-        while lines := text.readlines(MIB):
-            yield "".join(lines)
+    with suppress(BadFile, UnicodeError):
+        if (sheets := file.workbook()) is not None:
+            yield from sheets.values()
+            return
+        with file.open(errors="replace") as text:
+            while lines := text.readlines(MIB):
+                # UTF-16 that has not been named yet still gives its ASCII away.
+                yield "".join(lines).replace("\0", "")

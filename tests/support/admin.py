@@ -22,11 +22,6 @@ def player_url(key, tool):
     return f"/admin/ratings/player/{Player.objects.get(key=key).pk}/{tool}/"
 
 
-def upload(staff, lobby, text, **fields):
-    form = {"file": SimpleUploadedFile("history.csv", text.encode()), "time_zone": "UTC", **fields}
-    return staff.post(playlist_url(lobby, "import"), form)
-
-
 def previewed(staff, response):
     assert response.status_code == 302, response.context["form"].errors
     assert 'http-equiv="refresh"' in staff.get(response.url).text
@@ -39,3 +34,8 @@ def apply(staff, preview):
     for _ in range(2):
         assert staff.post(preview.context["apply_url"]).status_code == 302
     run_waiting_jobs()
+
+
+def upload(staff, lobby, content, url=None):
+    file = SimpleUploadedFile("history.csv", content if isinstance(content, bytes) else content.encode())
+    return staff.post(url or playlist_url(lobby, "import"), {"file": file})

@@ -15,8 +15,8 @@ from playlists.models import Playlist
 from ratings.management.base import apply_now
 from ratings.management.simulation import DEMO_PLAYLISTS, simulate
 from ratings.models.times import SECOND
+from ratings.transfer.answers import Answers
 from ratings.transfer.files import HistoryFile
-from ratings.transfer.formats.sheets.table import CsvOptions
 from ratings.transfer.importing import draft_import
 
 DEMO_NAME = "Demo (simulated)"
@@ -35,7 +35,7 @@ class Command(InstalledCommand):
             playlist, _ = define_playlist(owner_id=owner.pk, fields=fields, actor="the demo")
             if not playlist.entries.exists():
                 lines = "\n".join(map(as_json, simulate(style, until=now))).encode()
-                apply_now(draft_import(playlist, HistoryFile.read(BytesIO(lines), CsvOptions())), playlist.name)
+                apply_now(draft_import(playlist, HistoryFile.read(BytesIO(lines), Answers())), playlist.name)
                 Playlist.objects.filter(pk=playlist.pk).update(published=True)
             path = reverse("pages:board", args=[playlist.pk])
             self.stdout.write(f"{playlist.name}: {settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{path}")

@@ -6,36 +6,85 @@ from django.core.management import CommandError
 
 from playlists.models import Playlist
 from ratings.management.base import PlaylistCommand, apply_now, progress_bar
-from ratings.transfer.checking import Report
+from ratings.transfer.answers import Answers
+from ratings.transfer.dry_run import DryRun
 from ratings.transfer.files import HistoryFile
 from ratings.transfer.formats.sheets.dates import DATE_ORDERS
-from ratings.transfer.formats.sheets.table import CsvOptions, parse_column_options
-from ratings.transfer.importing import check_file, draft_import
+from ratings.transfer.formats.sheets.layout import meaning_called, meanings
+from ratings.transfer.importing import draft_import
+from ratings.transfer.namesakes import choices_by_name
+from ratings.transfer.report import Report
+
+YES_OR_NO = {
+    "joined": "whether a cell such as 'Ann & Bo' holds team-mates",
+    "mirrored": "whether each match is listed twice, once from either side",
+    "level_are_team": "whether players who share a result are team-mates",
+    "lowest_wins": "whether the lowest score wins",
+}
 
 
 class Command(PlaylistCommand):
-    help = "File a history from JSON Lines or CSV into a declared playlist, all or nothing."
+    help = "File a history from a spreadsheet or JSON Lines into a declared playlist, all or nothing."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", type=Path, help="JSON Lines of up to 256 MiB, or CSV of up to 64 MiB")
-        super().add_arguments(parser)
-        parser.add_argument("--dry-run", action="store_true", help="report what would happen, and write nothing")
         parser.add_argument(
-            "--column", action="append", default=[], metavar="FIELD=HEADER", help="read a field from this CSV column"
+            "file", type=Path, help="CSV, .xlsx or .ods of up to 64 MiB, or JSON Lines of up to 256 MiB"
         )
+        super().add_arguments(parser)
+        parser.add_argument(
+            "--dry-run", action="store_true", help="show how it is read and what would happen, and write nothing"
+        )
+        parser.add_argument(
+            "--column", action="append", default=[], metavar="MEANING=HEADER", help="say what a column holds"
+        )
+        parser.add_argument("--sheet", default="", help="of a workbook")
+        parser.add_argument("--encoding", default="", help="of a text file (default: UTF-8)")
+        parser.add_argument("--date", default="", help="to file the rows under, where they have none")
         parser.add_argument("--date-order", choices=DATE_ORDERS, default="", help="for dates such as 01/02/2024")
-        parser.add_argument("--time-zone", help="of CSV times that name none (default: the playlist's)")
+        parser.add_argument("--time-zone", default="", help="of times that name none (default: the playlist's)")
+        for name, meaning in YES_OR_NO.items():
+            parser.add_argument(f"--{name.replace('_', '-')}", choices=["yes", "no"], help=meaning)
+        parser.add_argument(
+            "--player", action="append", default=[], metavar="NAME=WHO", help="a name's key, another name, or 'new'"
+        )
+        edition = parser.add_mutually_exclusive_group()
+        edition.add_argument(
+            "--replace", action="store_const", const=True, help="it is a new edition of an earlier file"
+        )
+        edition.add_argument("--add", action="store_const", const=False, dest="replace", help="it is not")
 
     def run_on(self, playlist: Playlist, /, *, file: Path, dry_run: bool, **options: Any) -> None:
-        time_zone = options["time_zone"] or playlist.rules.time_zone
-        csv_options = CsvOptions(parse_column_options(options["column"]), options["date_order"], time_zone)
+        answers = Answers(
+            file_name=Path(file).name.encode(errors="replace").decode(),
+            columns=tuple(map(_column, options["column"])),
+            players=choices_by_name(playlist.owner, options["player"]),
+            **{name: options[name] for name in ("sheet", "encoding", "date", "date_order", "time_zone", "replace")},
+            **{name: options[name] and options[name] == "yes" for name in YES_OR_NO},
+        )
         try:
             with Path(file).open("rb") as source:
-                history = HistoryFile.read(source, csv_options)
+                history = HistoryFile.read(source, answers)
         except OSError as error:
             raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
+        trial = DryRun(playlist, history, in_full=dry_run)
         with progress_bar("Checking") as progress:
-            report = check_file(playlist, history, progress)
+            trial.run(progress)
+        report = trial.checker.report
         if report.adds_anything and not dry_run:
             report = Report(**apply_now(draft_import(playlist, history), "Importing").result["import"])
         self.stdout.write(f"{'Would import' if dry_run else 'Imported'} {report.summary()}")
+        for line in (
+            [*trial.lines(), "The top of the board that results:", *trial.board()]
+            if dry_run
+            else trial.lines_on_names()
+        ):
+            self.stdout.write("".join(each if each.isprintable() else "?" for each in line))
+        if report.kept:
+            self.stdout.write("To void the matches that this file lacks, import it again with --replace.")
+
+
+def _column(option: str) -> tuple[str, str]:
+    name, equals, header = option.partition("=")
+    if not equals or not (meaning := meaning_called(name)):
+        raise CommandError(f"{option!r} is not MEANING=HEADER, with a meaning among {', '.join(meanings(2))}.")
+    return meaning, header.strip()

@@ -5,17 +5,18 @@ from collections.abc import Iterator
 from typing import IO
 
 from integrations.api.wire import MAX_BODY_BYTES, convert, parse_json
-from ratings.transfer.problems import BadFile, at_place
+from ratings.transfer.problems import BadFile, Problems
 from ratings.transfer.records import KINDS, Placed
 
 
-def read_json_lines(text: IO[str]) -> Iterator[Placed]:
+def read_json_lines(text: IO[str], problems: Problems) -> Iterator[Placed]:
     for number, line in enumerate(iter(lambda: text.readline(MAX_BODY_BYTES + 1), ""), 1):
         if line.isspace():
             continue
-        with at_place(f"Line {number}"):
-            if len(line) > MAX_BODY_BYTES:
-                raise BadFile(f"It is over the limit of {MAX_BODY_BYTES // 1024} KiB.")
+        if len(line) > MAX_BODY_BYTES:
+            raise BadFile(f"Line {number}: It is over the limit of {MAX_BODY_BYTES // 1024} KiB.")
+        record = None
+        with problems.gathering(f"Line {number}"):
             if not line.strip().startswith("{") or line.strip() == "{":
                 raise BadFile("JSON Lines has one whole object on each line.")
             fields = parse_json(line)
@@ -23,7 +24,8 @@ def read_json_lines(text: IO[str]) -> Iterator[Placed]:
             if shape is None:
                 raise BadFile(f"kind must be one of {', '.join(KINDS)}.")
             record = convert(fields, shape)
-        yield f"Line {number}", record
+        if record:
+            yield f"Line {number}", record
 
 
 def is_json(start: str) -> bool:

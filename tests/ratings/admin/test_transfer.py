@@ -2,29 +2,100 @@ import json
 
 import pytest
 
+from ratings.models import Correction, Job
 from tests.support.admin import apply, playlist_url, previewed, upload
+from tests.support.api import erase
 from tests.support.pages import text_of
+from tests.support.sheets import SHEETS, results_of
+
+
+def answered(staff, preview, tool="read-again", **answers):
+    shown = {field.name: field.value() for field in preview.context["reading"] if field.value() is not None}
+    url = preview.wsgi_request.path.replace("change", tool)
+    return previewed(staff, staff.post(url, {"replace": ""} | shown | answers))
 
 
 @pytest.fixture
 def dry_run(lobby, staff):
-    return previewed(staff, upload(staff, lobby, "date;winner;loser\n01/02/2020;Ann;Bo\n", date_order="dmy"))
+    return previewed(staff, upload(staff, lobby, "date;winner;loser\n2020-02-01;Ann;Bo\n"))
 
 
-def test_a_file_with_an_error_cannot_be_applied(lobby, staff):
-    preview = previewed(staff, upload(staff, lobby, "when;Hosts;away\n01/02/2020;Ann;Bo\n", columns="side_1=Hosts"))
-    assert "Row 2, column 'when': '01/02/2020' is ambiguous" in text_of(preview)
+def test_a_question_is_answered_on_the_form_with_no_second_upload(lobby, staff):
+    preview = previewed(staff, upload(staff, lobby, "Tag;WO;WD;LO\n01/02/2020;Ann;Cy;Bo\n"))
+    assert "No column is known to hold the players" in text_of(preview)
+    preview = answered(staff, preview, column_1="winner", column_2="winner", column_3="loser")
+    assert (
+        "'01/02/2020' is ambiguous: the day or the month could be first. Choose the order of dates, below."
+        in text_of(preview)
+    )
+    assert "--" not in text_of(preview)
     assert preview.context["apply_url"] is None
+    apply(staff, answered(staff, preview, date_order="dmy"))
+    assert results_of(lobby) == ["Ann, Cy > Bo"]
 
 
-def test_an_upload_is_a_dry_run_first(lobby, dry_run):
-    assert "Would import 1 match among 2 players" in text_of(dry_run)
+@pytest.mark.parametrize(
+    ("name", "answer"), [("utf16.txt", {"encoding": "utf-16"}), ("no-date.csv", {"date": "2024-03-02"})]
+)
+def test_an_encoding_or_a_date_is_given_there_too(lobby, staff, name, answer):
+    apply(staff, answered(staff, previewed(staff, upload(staff, lobby, (SHEETS / name).read_bytes())), **answer))
+    assert results_of(lobby)
+
+
+def test_a_column_that_is_merely_left_unread_is_still_doubted(lobby, staff):
+    preview = previewed(
+        staff, upload(staff, lobby, "date,winner,loser,umpire\n2020-02-01,Ann,Bo,Cy\n2020-02-02,Cy,Bo,Ann")
+    )
+    assert "'umpire' is not read" in text_of(again := answered(staff, preview))
+    assert answered(staff, again, column_3="ignore").context["apply_url"]
+
+
+def test_a_close_name_is_offered_as_that_player(lobby, staff):
+    lobby.play([{"player": "k7Qx", "name": "Ann Lee"}], "b")
+    preview = previewed(staff, upload(staff, lobby, "date,winner,loser\n2020-02-01,Anne Lee,Bo"))
+    apply(staff, answered(staff, preview, offer_0="k7Qx"))
+    assert lobby.ratings("k7Qx")["k7Qx"]["games"] == 2
+
+
+def test_pressing_apply_after_changing_the_reading_shows_it_first(lobby, staff, dry_run):
+    assert "Bo beat Ann" in text_of(answered(staff, dry_run, "apply", column_1="loser", column_2="winner"))
     assert lobby.board() == []
+
+
+def test_an_upload_is_a_dry_run_first_with_the_board_that_would_result(lobby, dry_run):
+    for expected in ("Would import 1 match among 2 players", "1 Feb 2020, 00:00 UTC: Ann beat Bo", "Ann (new)1662"):
+        assert expected in text_of(dry_run)
+    assert (lobby.board(), lobby.owner.players.count()) == ([], 0)
 
 
 def test_applying_a_dry_run_imports(lobby, staff, dry_run):
     apply(staff, dry_run)
     assert [row["name"] for row in lobby.board()] == ["Ann", "Bo"]
+
+
+def test_an_import_is_undone_or_replaced_from_its_page(lobby, staff, dry_run):
+    apply(staff, dry_run)
+    links = dict(staff.get(dry_run.wsgi_request.path).context["links"])
+    apply(
+        staff,
+        previewed(
+            staff, upload(staff, lobby, "date,winner,loser\n2021-01-01,Cy,Di", url=links["Replace with another file"])
+        ),
+    )
+    assert results_of(lobby) == ["Cy > Di"]
+    apply(staff, previewed(staff, staff.post(links["Undo"])))
+    assert results_of(lobby) == []
+    assert (
+        text_of(staff.get("/admin/ratings/correction/")).count("Undone")
+        == Correction.objects.filter(kind="import").count()
+        == 2
+    )
+
+
+def test_an_erasure_reaches_a_kept_preview(lobby, staff, dry_run):
+    apply(staff, dry_run)
+    erase(lobby, player=lobby.board()[0]["player"])
+    assert "Ann" not in repr(list(Job.objects.values())) + text_of(staff.get(dry_run.wsgi_request.path))
 
 
 def test_an_export_downloads_the_history(lobby, staff, dry_run):

@@ -95,7 +95,7 @@ def test_a_waiting_import_that_does_not_list_them_survives(lobby, staff):
     lobby.play(KEY, "b")
     preview = previewed(staff, upload(staff, lobby, "date,winner,loser\n2020-01-01,Ann,Bo\n"))
     erase(lobby, player=KEY)
-    apply(staff, preview)
+    apply(staff, previewed(staff, staff.post(preview.context["apply_url"].replace("/apply/", "/preview-again/"))))
     assert {"Ann", "Bo"} < {row["name"] for row in lobby.board()}
 
 

@@ -2,15 +2,16 @@ from io import BytesIO
 
 from integrations import database
 from ratings.corrections.requesting import request_correction
+from ratings.transfer.answers import Answers
 from ratings.transfer.files import HistoryFile
-from ratings.transfer.formats.sheets.table import CsvOptions
 from ratings.transfer.importing import draft_import
 from ratings.worker.running import run_waiting_jobs
 from tests.support.lobby import match, refused, result
+from tests.support.pages import named
 
 
 def queue_import(lobby, *lines):
-    file = HistoryFile.read(BytesIO("\n".join(map(database.as_json, lines)).encode()), CsvOptions())
+    file = HistoryFile.read(BytesIO("\n".join(map(database.as_json, lines)).encode()), Answers())
     return request_correction(draft_import(lobby.playlist(), file), actor="a test")[0]
 
 
@@ -47,3 +48,16 @@ def test_voiding_a_player_reaches_an_import_that_waited_ahead_of_it(lobby):
     queue_import(lobby, result("cheat", "c", playedAt=0), result("c", "d", playedAt=1))
     lobby.correct("rating/void", player="cheat")
     assert ([row["player"] for row in lobby.board()], lobby.differences()) == (["c", "d"], [])
+
+
+def test_a_failed_import_leaves_no_player_and_no_name_but_those_that_a_lobby_has_used(lobby, midway):
+    lobby.play("old", "b")
+    queue_import(lobby, result(named("Old", "New"), named("Used"), playedAt=0))
+
+    def play_and_then_fail():
+        lobby.play("used", "b")
+        raise ZeroDivisionError
+
+    midway(play_and_then_fail)
+    run_waiting_jobs()
+    assert dict(lobby.owner.players.values_list("key", "name")) == {"old": "", "b": "", "used": "Used"}

@@ -48,5 +48,5 @@ def test_a_dry_run_reports_and_writes_nothing(lobby):
     lobby.import_file([YESTERDAY])
     before = ledger_rows()
     report = lobby.import_file([YESTERDAY, TODAY, TODAY], "--dry-run")
-    assert report == "Would import 1 match among 2 players. Already there: 2 matches.\n"
+    assert report.startswith("Would import 1 match among 2 players. Already there: 2 matches.\n")
     assert ledger_rows() == before

@@ -7,14 +7,20 @@ from integrations.api.wire import ACCOUNT_PREFIX, KEY_PATTERN, MATCH_ID_PATTERN
 from ratings.models.names import as_account, tidy
 from ratings.transfer.problems import quoted
 
-folded = as_account
 LIMIT = 1_000_000
 WIN, DRAW, LOSS = 1, 2, 3
 _OUTCOMES = {
-    **dict.fromkeys(("w", "win", "won", "winner", "victory", "yes", "y", "true", "1"), WIN),
-    **dict.fromkeys(("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", "1⁄2"), DRAW),
-    **dict.fromkeys(("l", "loss", "lost", "lose", "loser", "defeat", "no", "n", "false", "0"), LOSS),
+    **dict.fromkeys(("w", "win", "won", "winner", "victory", "yes", "y", "true", "1", "1.0"), WIN),
+    **dict.fromkeys(("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", ".5", "0,5", "1/2", "1⁄2"), DRAW),
+    **dict.fromkeys(("l", "loss", "lost", "lose", "loser", "defeat", "no", "n", "false", "0", "0.0"), LOSS),
 }
+# Said of a match that has no result to rate.
+_NOT_PLAYED = re.compile(
+    r"no (result|contest)|not (played|finished)|abandoned|abd|aborted|cancell?ed|postponed|void|unplayed|suspended"
+    r"|walk ?over|w/o|w\.o\.?|bye|p ?- ?p|a ?- ?a|n/?r|tbd|\*"
+)
+_RETIREMENT = re.compile(r"\b(ret|retd|retired|def|default)\b\.?", re.IGNORECASE)
+_JOINTS = re.compile(r"[&+/,;]| and ", re.IGNORECASE)
 _TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "x"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "-"), False),
@@ -23,9 +29,24 @@ _TRUTHS = {
 
 def name(cell: str) -> str:
     _refuse_account(cell)
+    if re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", cell):
+        raise ValueError(f"{quoted(cell)} is a spreadsheet's error, and no name")
     if len(tidy(cell)) > 64 or "\0" in cell:
         raise ValueError("a name has at most 64 characters, and no NUL")
     return tidy(cell)
+
+
+def parts(cell: str) -> list[str]:
+    """Of "Ann & Bo" and the like."""
+    return [part for each in _JOINTS.split(tidy(cell)) if (part := each.strip())] or [cell]
+
+
+def is_not_played(cell: str) -> bool:
+    return bool(_NOT_PLAYED.fullmatch(as_account(cell)))
+
+
+def is_number(cell: str) -> bool:
+    return bool(re.fullmatch(r"[+−-]?(\d[\d.,]*|[.,]\d+)", cell))
 
 
 def key(cell: str) -> str:
@@ -42,7 +63,7 @@ def match_id(cell: str) -> str:
         return whole[1]
     if re.fullmatch(MATCH_ID_PATTERN, cell):
         return cell
-    return f"label-{hashlib.sha256(folded(cell).encode()).hexdigest()[:20]}"
+    return f"label-{hashlib.sha256(as_account(cell).encode()).hexdigest()[:20]}"
 
 
 def number(cell: str, *, decimal_comma: bool, low: float = -LIMIT) -> float:
@@ -66,31 +87,44 @@ def share(cell: str) -> float:
     return value
 
 
-def placement(cell: str) -> int:
-    found = re.fullmatch(r"[#=T]?(\d{1,5})(?:[.,]0{0,2}|st|nd|rd|th|=)?", cell, re.IGNORECASE)
+def placement(cell: str) -> float:
+    """Those who tie may share the mean of their places, such as 2.5."""
+    found = re.fullmatch(r"[#=T]?(\d{1,5})(?:[.,](50?|0{0,2})|st|nd|rd|th|=)?", cell, re.IGNORECASE)
     if not found or int(found[1]) > 10_000:
         raise ValueError(f"{quoted(cell)} is not a placement from 0 to 10000")
-    return int(found[1])
+    return float(f"{found[1]}.{found[2] or 0}")
 
 
 def outcome(cell: str) -> int:
-    if folded(cell) not in _OUTCOMES:
+    if as_account(cell) not in _OUTCOMES:
         raise ValueError(f"{quoted(cell)} is not win, loss or draw")
-    return _OUTCOMES[folded(cell)]
+    return _OUTCOMES[as_account(cell)]
 
 
 def truth(cell: str) -> bool:
-    if folded(cell) not in _TRUTHS:
+    if as_account(cell) not in _TRUTHS:
         raise ValueError(f"{quoted(cell)} is not yes or no")
-    return _TRUTHS[folded(cell)]
+    return _TRUTHS[as_account(cell)]
 
 
-def both_scores(cell: str) -> list[float]:
-    decimals = re.sub(r"(\d*) ?½|(?<!\d)1/2", lambda half: f"{half[1] or 0}.5", cell)
-    found = re.fullmatch(r"(\d{1,6}(?:\.5)?) ?[-–—:] ?(\d{1,6}(?:\.5)?)", decimals)
-    if not found:
-        raise ValueError(f"{quoted(cell)} is not a score such as 2-1")
-    return [float(found[1]), float(found[2])]
+def sets(cell: str) -> list[tuple[float, float]]:
+    """A score such as 2-1, or several. A match that ended in a retirement has none that says who was better."""
+    if _RETIREMENT.search(cell):
+        return []
+    halves = re.sub(r"(\d*) ?½|(?<!\d)1/2", lambda half: f"{half[1] or 0}.5", cell)
+    # A tie-break's points are in brackets.
+    words = re.sub(r" ?[-–—:] ?", "-", re.sub(r"\(\d+(-\d+)?\)|[\[\]]", " ", halves))
+    found = [
+        re.fullmatch(r"(\d{1,6}(?:\.5)?)-(\d{1,6}(?:\.5)?)", each) for each in re.split(r"[\s,;/]+", words.strip())
+    ]
+    if not all(found):
+        hint = (
+            "; a spreadsheet may have turned it into a date"
+            if re.search(r"\d[-/]\d+[-/]\d|\d-[A-Z][a-z]{2}", cell)
+            else ""
+        )
+        raise ValueError(f"{quoted(cell)} is not a score such as 2-1, nor sets such as 21-15 18-21 21-9{hint}")
+    return [(float(each[1]), float(each[2])) for each in found if each]
 
 
 def _refuse_account(cell: str) -> None:

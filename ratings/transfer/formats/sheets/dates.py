@@ -4,35 +4,32 @@ import re
 from collections.abc import Iterable
 from contextlib import suppress
 from datetime import UTC, datetime, time, timedelta, tzinfo
+from functools import lru_cache
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil import parser, tz
 
-from ratings.transfer.formats.sheets.table import CsvOptions, Row
-from ratings.transfer.problems import BadFile, quoted
+from ratings.transfer.problems import BadFile, Question, quoted
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
 SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 
-_YEAR_LAST = re.compile(r"(?<![\d:/.-])(\d{1,2})(?:[/-]|\. ?| )(\d{1,2})(?:[/-]|\. ?| )(?:\d{4}|\d\d)(?![\d:])")
+_YEAR_LAST = re.compile(r"(?<![\d:/._-])(\d{1,2})(?:[/-]|\. ?| )(\d{1,2})(?:[/-]|\. ?| )(?:\d{4}|\d\d)(?![\d:])")
 
 
 class Dates:
-    def __init__(self, rows: Iterable[Row], options: CsvOptions) -> None:
+    def __init__(self, order: str, time_zone: str) -> None:
         try:
-            self.zone = ZoneInfo(options.time_zone)
+            self.zone = ZoneInfo(time_zone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
-            raise BadFile(f"{quoted(options.time_zone)} is not a time zone such as Europe/Paris.") from None
-        self.order = options.date_order or _evident_order(rows)
+            raise BadFile(f"{quoted(time_zone)} is not a time zone such as Europe/Paris.") from None
+        self.order = order
+        self.moment = lru_cache(maxsize=1024)(self._moment)
 
-    def seconds(self, row: Row) -> float:
-        moment = row.required("date", self._moment)
-        if (time_of_day := row.optional("time", _time_of_day)) is not None:
+    def seconds(self, moment: datetime, time_of_day: time | None) -> float:
+        if time_of_day is not None:
             moment = datetime.combine(moment, time_of_day, moment.tzinfo)
-        moment = moment.replace(tzinfo=moment.tzinfo or self.zone)
-        if moment > datetime.now(UTC):
-            raise row.problem("date", f"{quoted(row['date'])} is in the future")
-        return moment.timestamp()
+        return moment.replace(tzinfo=moment.tzinfo or self.zone).timestamp()
 
     def _moment(self, cell: str) -> datetime:
         try:
@@ -49,6 +46,12 @@ class Dates:
             return (SPREADSHEET_DAY_ZERO + timedelta(seconds=day_seconds)).replace(tzinfo=None)
         if re.fullmatch(r"-?\d{9,10}(\.\d+)?|\d{13}", cell):
             return datetime.fromtimestamp(float(cell) / (1000 if len(cell) == 13 and cell.isdigit() else 1), UTC)
+        # As a file's name has it.
+        cell = re.sub(
+            r"^(\d{4}-\d\d-\d\d)[_ T](\d\d)[-_.](\d\d)(?:[-_.](\d\d))?$",
+            lambda at: f"{at[1]}T{at[2]}:{at[3]}:{at[4] or '00'}",
+            cell,
+        )
         with suppress(ValueError):
             return datetime.fromisoformat(cell)
         # dateutil reads GMT+2 the POSIX way, as two hours behind.
@@ -71,27 +74,32 @@ def _offset_only(name: str | None, offset: int | None) -> tzinfo | None:
     return None if offset is None else tz.tzoffset(name, offset)
 
 
-def _time_of_day(cell: str) -> time:
+def time_of_day(cell: str) -> time:
     with suppress(ValueError, OverflowError):
         if re.fullmatch(r"\d{1,2}(:\d\d){1,2}(\.\d+)? ?([ap]m)?|\d{1,2} ?[ap]m", cell, re.IGNORECASE):
             return parser.parse(cell).time()
-    raise ValueError(f"{quoted(cell)} is not a time of day such as 18:30; --column time= leaves this column unread")
+    raise ValueError(f"{quoted(cell)} is not a time of day such as 18:30")
 
 
-def _evident_order(rows: Iterable[Row]) -> str:
-    proofs: dict[str, Row] = {}
+def evident_order(dates: Iterable[tuple[int, str]], column: str, remembered: str) -> str:
+    """From the rows' numbers and their cells. What was `remembered` holds only where no date settles it."""
+    proofs: dict[str, tuple[int, str]] = {}
     doubtful = None
-    for row in rows:
-        if found := _YEAR_LAST.search(row["date"]):
+    for number, cell in dates:
+        if found := _YEAR_LAST.search(cell):
             first, second = int(found[1]), int(found[2])
             if max(first, second) > 12:
-                proofs.setdefault("dmy" if first > 12 else "mdy", row)
+                proofs.setdefault("dmy" if first > 12 else "mdy", (number, cell))
             elif first != second:
-                doubtful = doubtful or row
+                doubtful = doubtful or (number, cell)
     if len(proofs) == 2:
-        message = f"{quoted(proofs['mdy']['date'])} has the month first, and row {proofs['dmy'].number} the day"
-        raise proofs["mdy"].problem("date", message)
-    if doubtful and not proofs:
-        message = "is ambiguous: the day or the month could be first. Give --date-order dmy or --date-order mdy"
-        raise doubtful.problem("date", f"{quoted(doubtful['date'])} {message}")
-    return next(iter(proofs), "dmy")
+        (number, cell), (other, _) = proofs["mdy"], proofs["dmy"]
+        raise BadFile(
+            f"Row {number}, column {quoted(column)}: {quoted(cell)} has the month first, and row {other} the day."
+        )
+    if doubtful and not proofs and not remembered:
+        place = f"Row {doubtful[0]}, column {quoted(column)}"
+        raise Question(
+            f"{place}: {quoted(doubtful[1])} is ambiguous: the day or the month could be first.", "date_order"
+        )
+    return remembered if remembered == "ymd" else next(iter(proofs), remembered)

@@ -1,0 +1,183 @@
+"""Uploading a file, changing how it is read without uploading it again, and undoing it."""
+
+from typing import Any
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from msgspec.structs import replace
+
+from integrations import database
+from integrations.admin.base import Tool, actor_of, admin_url, as_id
+from playlists.forms import TimeZoneInput
+from ratings.admin.tools import CorrectionTool
+from ratings.corrections import drafting
+from ratings.corrections.imports import standing_imports
+from ratings.corrections.requesting import request_preview
+from ratings.models import Correction, Upload
+from ratings.transfer.answers import NEW_PLAYER, Answers
+from ratings.transfer.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
+from ratings.transfer.formats.sheets.layout import meanings
+from ratings.transfer.importing import draft_import
+
+TOLD = "Tell from the file"
+YES_OR_NO = {
+    "joined": ("A cell such as “Ann & Bo” is", "Team-mates", "One name"),
+    "mirrored": ("A match is listed", "Twice, once from either side", "Once"),
+    "level_are_team": ("Players who share a result", "Are team-mates", "Have tied"),
+    "lowest_wins": ("By the score, the winner has", "The lowest", "The highest"),
+    "replace": ("Beside an earlier import, this file", "Replaces it: amend and void to match", "Only adds"),
+}
+# What a question's topic is answered by.
+FIELD_FOR = {"edition": "replace"}
+
+
+class Import(CorrectionTool):
+    """File a history from a spreadsheet (CSV, .xlsx or .ods) or from JSON Lines.
+
+    The next page shows how it was read, and lets you change that. Nothing is filed until you apply it, and it can be
+    undone. To update a sheet that you imported before, upload it again.
+    """
+
+    slug, title = "import", "Import"
+    takes_uploads = True
+    file = forms.FileField(help_text=UPLOAD_LIMIT_NOTE)
+
+    def prepare(self) -> None:
+        self.fields["reason"].required = False
+
+    def run(self) -> HttpResponse:
+        file, replaced = self.cleaned_data["file"], as_id(self.request.GET.get("replace")) or None
+        answers = Answers(file_name=file.name[:100], replace=True if replaced else None, replaced_import=replaced)
+        self.history = HistoryFile.read(file, answers, MAX_UPLOAD_BYTES)
+        return super().run()
+
+    def draft(self) -> Correction:
+        return draft_import(self.target, self.history)
+
+
+class ReadAgain(Tool):
+    """Change how this file is read."""
+
+    slug, title, button = "read-again", "Read it again", "Read it again"
+
+    @classmethod
+    def suits(cls, target: Correction) -> bool:
+        is_previewed = target.preview is not None and "columns" in target.preview.result
+        return target.job_id is None and is_previewed and Upload.objects.filter(correction=target).exists()
+
+    def prepare(self) -> None:
+        self.findings: dict[str, Any] = self.target.preview.result
+        self.answers = answers = Answers.of(
+            Upload.objects.values_list("options", flat=True).get(correction=self.target)
+        )
+        self.use_required_attribute = False
+        columns, sheets = self.findings["columns"], self.findings["sheets"]
+        choices = [("", "Not read"), *meanings(min(64, max(2, len(columns) - 1))).items()]
+        for index, (label, meaning, _) in enumerate(columns):
+            self.fields[f"column_{index}"] = forms.ChoiceField(
+                label=label, choices=choices, initial=meaning, required=False
+            )
+        for index, offer in enumerate(self.findings["offers"]):
+            options = [*([] if offer["chosen"] else [("", "Choose")]), (NEW_PLAYER, "A new player"), *offer["options"]]
+            self.fields[f"offer_{index}"] = forms.ChoiceField(
+                label=offer["name"], choices=options, initial=offer["chosen"], required=False
+            )
+        if sheets[1:]:
+            self.fields["sheet"] = forms.ChoiceField(
+                choices=[(each, each) for each in sheets], initial=self.findings["sheet"], required=False
+            )
+        if not sheets:
+            self.fields["encoding"] = forms.CharField(
+                max_length=40,
+                required=False,
+                initial=answers.encoding,
+                help_text="Empty is UTF-8. Excel's plain CSV is often cp1252, and its Unicode text is utf-16.",
+            )
+        if columns:
+            orders = [("", TOLD), ("dmy", "Day, month, year"), ("mdy", "Month, day, year"), ("ymd", "Year, month, day")]
+            self.fields["date_order"] = forms.ChoiceField(
+                label="Order of dates", choices=orders, initial=answers.date_order, required=False
+            )
+            self.fields["date"] = forms.DateField(
+                label="A date for all the rows",
+                initial=answers.date,
+                required=False,
+                widget=forms.DateInput({"type": "date"}),
+                help_text="Only for a sheet that has none.",
+            )
+            self.fields["time_zone"] = forms.CharField(
+                max_length=64,
+                required=False,
+                initial=answers.time_zone,
+                widget=TimeZoneInput,
+                help_text="Empty is as last time, or the playlist's.",
+            )
+        for name, (label, yes, no) in YES_OR_NO.items():
+            if columns or name == "replace":
+                widget = forms.Select(
+                    choices=[
+                        ("", TOLD if name != "lowest_wins" else "As last time, or the highest"),
+                        (True, yes),
+                        (False, no),
+                    ]
+                )
+                self.fields[name] = forms.NullBooleanField(label=label, initial=getattr(answers, name), widget=widget)
+
+    def column_rows(self) -> list[tuple[forms.BoundField, list[str]]]:
+        return [(self[f"column_{index}"], first) for index, (_, _, first) in enumerate(self.findings["columns"])]
+
+    def offer_rows(self) -> list[forms.BoundField]:
+        return [field for field in self if field.name.startswith("offer_")]
+
+    def other_fields(self) -> list[tuple[forms.BoundField, bool]]:
+        """Each with whether it is the one that is being asked about."""
+        asked = FIELD_FOR.get(self.findings["topic"], self.findings["topic"])
+        return [(field, field.name == asked) for field in self if not field.name.startswith(("column_", "offer_"))]
+
+    def run(self) -> HttpResponse:
+        data, findings = self.cleaned_data, self.findings
+        changes = {
+            name: data[name] for name in ("sheet", "encoding", "date_order", "time_zone", *YES_OR_NO) if name in data
+        }
+        changes["date"] = data["date"].isoformat() if data.get("date") else ""
+        changes["players"] = self.answers.players | {
+            offer["key"]: who for index, offer in enumerate(findings["offers"]) if (who := data[f"offer_{index}"])
+        }
+        if findings["columns"]:
+            chosen = [
+                (meaning, label)
+                for index, (label, _, _) in enumerate(findings["columns"])
+                if (meaning := data[f"column_{index}"])
+            ]
+            # The columns shown were those of the last sheet, as the last encoding gave them.
+            is_the_same_table = not {"sheet", "encoding"} & set(self.changed_data)
+            if (
+                not is_the_same_table
+                or findings["topic"] == "columns"
+                or any(name.startswith("column_") for name in self.changed_data)
+            ):
+                changes |= {"columns": tuple(chosen) * is_the_same_table, "is_whole": is_the_same_table}
+        with database.owner_transaction(self.target.owner_id, exclusive=True):
+            request_preview(self.target, actor=actor_of(self.request), reason=self.target.reason)
+            Upload.objects.filter(correction=self.target).update(options=replace(self.answers, **changes).stored())
+        return redirect(admin_url(self.target))
+
+
+class UndoImport(CorrectionTool):
+    """Void what this import added, and take back what it changed. Later editions of the same file are undone with it.
+
+    Merges, rules, and who is hidden or banned stay as they are. Importing the file again brings its matches back.
+    """
+
+    slug, title = "undo", "Undo"
+
+    @classmethod
+    def suits(cls, target: Correction) -> bool:
+        return target.kind == Correction.Kind.IMPORT and target in standing_imports(target.playlist_id or 0)
+
+    def prepare(self) -> None:
+        self.fields["reason"].required = False
+
+    def draft(self) -> Correction:
+        return drafting.undo_import(self.target)

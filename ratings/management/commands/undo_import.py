@@ -1,0 +1,22 @@
+from typing import Any
+
+from django.core.management import CommandError
+
+from playlists.models import Playlist
+from ratings.corrections import drafting
+from ratings.corrections.imports import standing_imports
+from ratings.management.base import PlaylistCommand, apply_now
+from ratings.models.times import shown_in
+
+
+class Command(PlaylistCommand):
+    help = "Undo a playlist's latest import that still stands. The admin can undo any."
+
+    def run_on(self, playlist: Playlist, /, **options: Any) -> None:
+        standing = standing_imports(playlist.pk)
+        if not standing:
+            raise CommandError("This playlist has no import to undo.")
+        latest = standing[-1]
+        apply_now(drafting.undo_import(latest), "Undoing")
+        named = latest.arguments.get("file") or "a file"
+        self.stdout.write(f"Undid the import of {named}, of {shown_in(latest.at, playlist.rules.zone)}.")

@@ -1,0 +1,351 @@
+"""Comparing a file with what its playlist has: which rows are there already, and whether it is a new edition of a file.
+
+If it is, a row that was edited amends its match, and a row that is gone voids it.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime
+from itertools import count
+from zoneinfo import ZoneInfo
+
+import msgspec
+from django.db.models import Q
+
+from integrations.database import in_batches
+from playlists.models import Generation, Playlist
+from ratings.corrections.imports import imports_of, series_of, standing_imports
+from ratings.ledger.applying import Adjustment
+from ratings.ledger.reading import entries_on_record
+from ratings.ledger.roster import look_up
+from ratings.models import Correction, Entry
+from ratings.models.times import DAY_SECONDS, SECOND, microseconds, shown_in, to_datetime
+from ratings.transfer.answers import Answers
+from ratings.transfer.earlier import Earlier, read_earlier
+from ratings.transfer.problems import BadFile, Problems, Question
+from ratings.transfer.records import AdjustmentLine, CloseLine, MatchLine
+
+Kind = Correction.Kind
+DAY = DAY_SECONDS * SECOND
+# As far as time zones are apart.
+NEAR = 27 * 3600 * SECOND
+MADE_UP = "import-"
+
+
+@dataclass(eq=False)
+class Row:
+    place: str
+    line: MatchLine
+    # The id that the file gives it. `line` has that, or else one made from what it says.
+    given_id: str | None
+    people: dict[str, int] = field(default_factory=dict)
+    of_its_id: Earlier | None = None
+    nearby: list[Earlier] = field(default_factory=list)
+
+    @property
+    def at(self) -> int:
+        return microseconds(self.line.played_at)
+
+
+@dataclass
+class Changes:
+    """What the end of the file settles."""
+
+    new: list[MatchLine | AdjustmentLine] = field(default_factory=list)
+    edited: list[tuple[int, MatchLine]] = field(default_factory=list)
+    removed: list[int] = field(default_factory=list)
+    restored: list[int] = field(default_factory=list)
+    duplicates: int = 0
+    # Entries of an earlier file that this one lacks, and that stay.
+    kept: int = 0
+    series: int | None = None
+
+
+class Comparison:
+    def __init__(
+        self, playlist: Playlist, generation: Generation, answers: Answers, problems: Problems, own: Correction | None
+    ) -> None:
+        """`own` is the import that is being staged, if any."""
+        self.is_a_sheet, self.zone = False, playlist.rules.zone
+        self._playlist, self._generation, self._answers, self._problems = playlist, generation, answers, problems
+        self._entries = entries_on_record(generation)
+        self._own = Q(correction__job=own.job_id) if own else Q(pk__in=[])
+        self._imports = {each.job_id: each for each in imports_of(playlist.pk) if each != own}
+        self._changes = Changes()
+        self._known: dict[int, Earlier] = {}
+        self._by_players: defaultdict[tuple[int, frozenset[int]], list[Earlier]] = defaultdict(list)
+        self._days_read: set[int] = set()
+        self._met: set[int] = set()
+        self._unchanged: Counter[int] = Counter()
+        self._held: list[Row] = []
+        self._held_times: set[int] = set()
+        self._changed_adjustments: list[tuple[Earlier, AdjustmentLine]] = []
+        self._ids: set[str] = set()
+        self._span: tuple[int, int] | None = None
+
+    def sift(self, rows: list[Row]) -> list[MatchLine]:
+        """Returns those that are plainly new. One that may be an edit is held until the end."""
+        self._find_candidates(rows)
+        new = []
+        for row in rows:
+            self._span = (min(self._span[0], row.at), max(self._span[1], row.at)) if self._span else (row.at, row.at)
+            earlier = row.of_its_id
+            with self._problems.gathering(row.place):
+                if earlier and earlier.id not in self._met and self._is_same(row, earlier):
+                    self._meet(earlier)
+                elif earlier and not earlier.source and not (self.is_a_sheet and abs(row.at - earlier.at) > NEAR):
+                    raise BadFile(
+                        f"The playlist has a different result under the match id {earlier.match_id}. "
+                        "It came from no file, so amend it there."
+                    )
+                # Also what follows at the same instant, to keep their order.
+                elif earlier or row.nearby or row.at in self._held_times:
+                    self._held.append(row)
+                    self._held_times.add(row.at)
+                else:
+                    new.append(self._with_a_free_id(row))
+        return new
+
+    def is_new(self, line: AdjustmentLine | CloseLine) -> bool:
+        kind = Entry.Kind.CLOSE if isinstance(line, CloseLine) else Entry.Kind.ADJUSTMENT
+        found = self._read(Q(at=microseconds(line.at), kind=kind))
+        found = [each for each in found if each.id not in self._met]
+        if isinstance(line, AdjustmentLine):
+            roster = look_up(self._playlist.owner_id, [line.player])
+            person = roster.person(line.player) if roster.ids else None
+            made = {each: msgspec.json.decode(each.versions[0][0], type=Adjustment) for each in found}
+            # As with a match, an erased player could be anybody.
+            theirs = [each for each in found if each.people.get(made[each].player, person) == person]
+            found = [each for each in theirs if (made[each].delta, made[each].rating) == (line.delta, line.rating)]
+            if changed := not found and [
+                each for each in theirs if not each.is_removed and made[each].player in each.people
+            ]:
+                if not changed[0].source:
+                    raise BadFile(
+                        "The playlist has another adjustment of this player at this time, which came from no file."
+                    )
+                self._met.add(changed[0].id)
+                self._changed_adjustments.append((changed[0], line))
+                return False
+        if found:
+            self._meet(found[0], is_a_match=False)
+        return not found
+
+    def finish(self) -> Changes:
+        changes, pairs = self._changes, self._pair_held_rows()
+        edits: Counter[int] = Counter(
+            _series(each) for each in (*pairs.values(), *dict(self._changed_adjustments)) if not each.is_removed
+        )
+        related = {
+            *self._unchanged,
+            *edits,
+            *map(_series, pairs.values()),
+            *self._chosen_series(bool(self._unchanged or edits)),
+        }
+        replaced = set()
+        for series in sorted(related):
+            gone = [each for each in self._entries_of(series) if each.id not in self._met and not each.is_removed]
+            if self._replaces(series, edits[series], gone):
+                replaced.add(series)
+                changes.removed += [each.id for each in gone]
+            else:
+                changes.kept += len(gone)
+        changes.series = min(replaced, default=None)
+
+        for row in self._held:
+            earlier = pairs.get(row)
+            with self._problems.gathering(row.place):
+                if earlier and (earlier.is_removed or _series(earlier) in replaced):
+                    changes.restored += [earlier.id] * earlier.is_removed
+                    if self._is_same(row, earlier):
+                        changes.duplicates += not earlier.is_removed
+                    else:
+                        changes.edited.append((earlier.id, row.line))
+                elif row.given_id and row.of_its_id and not self.is_a_sheet:
+                    raise BadFile(f"An earlier import has another match under the match id {row.given_id}.")
+                else:
+                    changes.new.append(self._with_a_free_id(row))
+        for earlier, line in self._changed_adjustments:
+            changes.removed += [earlier.id] * (_series(earlier) in replaced)
+            changes.new.append(line)
+        return changes
+
+    def _find_candidates(self, rows: list[Row]) -> None:
+        by_id = {each.match_id: each for each in self._read(Q(match_id__in=[row.line.match_id for row in rows]))}
+        # Where a file's ids are its own, they alone say which match a row is.
+        loose = [row for row in rows if self._imports and (self.is_a_sheet or not row.given_id)]
+        self._read_days({row.at // DAY + step for row in loose for step in (-2, -1, 0, 1, 2)})
+        if not by_id and not self._by_players:
+            return
+        roster = look_up(self._playlist.owner_id, {key for row in rows for key in row.line.player_keys()})
+        people = {key: roster.person(key) for key in roster.ids}
+        for row in rows:
+            row.people, row.of_its_id = people, by_id.get(row.line.match_id or "")
+        for row in loose:
+            players = frozenset(people.get(key, 0) for key in row.line.player_keys())
+            near = (
+                each for step in (-2, -1, 0, 1, 2) for each in self._by_players.get((row.at // DAY + step, players), ())
+            )
+            row.nearby = [each for each in near if each.id not in self._met and self._is_at_its_time(row, each)]
+
+    def _read_days(self, days: set[int]) -> None:
+        runs: list[list[int]] = []
+        for day in sorted(days - self._days_read):
+            if runs and day - runs[-1][1] < 8 and self._days_read.isdisjoint(range(runs[-1][1], day)):
+                runs[-1][1] = day + 1
+            else:
+                runs.append([day, day + 1])
+        for first, end in runs:
+            self._days_read.update(range(first, end))
+            wanted = Q(at__gte=first * DAY, at__lt=end * DAY, kind=Entry.Kind.MATCH, correction__job__in=self._imports)
+            for each in self._read(wanted):
+                self._by_players[each.at // DAY, each.players()].append(each)
+
+    def _read(self, wanted: Q) -> list[Earlier]:
+        found = read_earlier(self._generation, self._entries.filter(wanted).exclude(self._own), self._imports)
+        return [self._known.setdefault(each.id, each) for each in found]
+
+    def _is_same(self, row: Row, earlier: Earlier) -> bool:
+        line = row.line
+        # An export has the first filing, with what has been done to it since.
+        if line.rules_version or line.corrections:
+            return earlier.has_result(0, line, row.people) or earlier.has_result(1, line, row.people)
+        if earlier.source:
+            return any(
+                earlier.versions[each][1] == row.at and earlier.has_result(each, line, row.people) for each in (1, 2)
+            )
+        is_near = not self.is_a_sheet or any(abs(row.at - at) <= NEAR for _, at in earlier.versions)
+        return is_near and any(earlier.has_result(each, line, row.people) for each in (1, 2))
+
+    def _is_at_its_time(self, row: Row, earlier: Earlier) -> bool:
+        return row.at == earlier.at or self._on_the_clock(row) == _on_the_clock(earlier)
+
+    def _on_the_clock(self, row: Row) -> datetime:
+        return to_datetime(row.at).astimezone(self.zone).replace(tzinfo=None)
+
+    def _meet(self, earlier: Earlier, *, is_a_match: bool = True) -> None:
+        self._met.add(earlier.id)
+        if earlier.source:
+            self._unchanged[_series(earlier)] += 1
+        if earlier.is_removed:
+            self._changes.restored.append(earlier.id)
+        else:
+            self._changes.duplicates += is_a_match
+
+    def _pair_held_rows(self) -> dict[Row, Earlier]:
+        """The surest kinds of pair first. Rows that turn out to be unchanged are no longer held."""
+
+        def by_id(row: Row) -> Iterator[Earlier]:
+            if (earlier := row.of_its_id) and earlier.source:
+                is_that_day = self._on_the_clock(row).date() == _on_the_clock(earlier).date()
+                has_its_players = earlier.players() == frozenset(
+                    row.people.get(key, 0) for key in row.line.player_keys()
+                )
+                if (
+                    is_that_day
+                    or not row.given_id
+                    or (not self.is_a_sheet and (has_its_players or earlier.is_removed or self._answers.replace))
+                ):
+                    yield earlier
+
+        def has_its_id(row: Row, earlier: Earlier) -> bool:
+            return (
+                not row.given_id
+                or earlier.match_id == row.given_id
+                or earlier.match_id.startswith((MADE_UP, f"{row.given_id}-"))
+            )
+
+        unchanged = set()
+        for row in self._held:
+            if same := next(
+                (
+                    each
+                    for each in row.nearby
+                    if each.id not in self._met and has_its_id(row, each) and self._is_same(row, each)
+                ),
+                None,
+            ):
+                self._meet(same)
+                unchanged.add(row)
+        self._held = [row for row in self._held if row not in unchanged]
+        kinds: list[Callable[[Row], Iterator[Earlier]]] = [
+            lambda row: (each for each in row.nearby if each.has_result(1, row.line, row.people)),
+            by_id,
+            lambda row: (each for each in row.nearby if not each.is_removed),
+        ]
+        pairs: dict[Row, Earlier] = {}
+        for kind in kinds:
+            for row in self._held:
+                if row not in pairs and (
+                    earlier := next((each for each in kind(row) if each.id not in self._met), None)
+                ):
+                    self._met.add(earlier.id)
+                    pairs[row] = earlier
+        return pairs
+
+    def _chosen_series(self, has_relatives: bool) -> list[int]:
+        if not self._answers.replace or (has_relatives and not self._answers.replaced_import):
+            return []
+        standing = [
+            each for each in standing_imports(self._playlist.pk) if self._answers.replaced_import in (None, each.pk)
+        ]
+        if not standing:
+            raise BadFile("There is no earlier import for this file to replace.")
+        return [series_of(standing[-1])]
+
+    def _entries_of(self, series: int) -> list[Earlier]:
+        jobs = [job for job, each in self._imports.items() if series_of(each) == series]
+        ids = set(self._entries.filter(correction__job__in=jobs).values_list("id", flat=True)) - self._met
+        return [each for some in in_batches(sorted(ids)) for each in self._read(Q(id__in=some))]
+
+    def _replaces(self, series: int, edited: int, gone: list[Earlier]) -> bool:
+        """Where it is not plain, rows that are gone stay, and rows that seem edited are asked about."""
+        if not edited and not gone:
+            return True
+        if self._answers.replace is not None:
+            return self._answers.replace
+        latest = [each for each in self._imports.values() if series_of(each) == series][-1]
+        has_its_name = _stem(self._answers.file_name) == _stem(latest.arguments.get("file", "?"))
+        first, last = self._span or (0, 0)
+        # A file of the last month's matches lacks the older ones too.
+        is_within = all(first - NEAR <= each.at and (has_its_name or each.at <= last + NEAR) for each in gone)
+        is_mostly_the_same = self._unchanged[series] + edited >= len(gone) + (not has_its_name)
+        if is_within and is_mostly_the_same and (has_its_name or (edited and self._unchanged[series])):
+            return True
+        if not edited:
+            return False
+        named = latest.arguments.get("file") or "a file"
+        raise Question(
+            f"Of the matches imported from {named} on {shown_in(latest.at, self.zone)}, "
+            f"this file seems to change {edited}, and lacks {len(gone)}.",
+            "edition",
+        )
+
+    def _with_a_free_id(self, row: Row) -> MatchLine:
+        """A sheet's numbers start again, each day or in the next sheet."""
+        line = row.line
+        if row.of_its_id or line.match_id in self._ids:
+            dated = f"{(line.match_id or '')[:100]}-{self._on_the_clock(row):%Y%m%d}"
+            ids = (dated + f"-{number}" * (number > 1) for number in count(1))
+            line.match_id = next(
+                each for each in ids if each not in self._ids and not self._entries.filter(match_id=each).exists()
+            )
+        self._ids.add(line.match_id or "")
+        return line
+
+
+def _series(earlier: Earlier) -> int:
+    assert earlier.source
+    return series_of(earlier.source)
+
+
+def _on_the_clock(earlier: Earlier) -> datetime:
+    """As its file had it, whichever zone that was read in."""
+    return to_datetime(earlier.at).astimezone(ZoneInfo(earlier.time_zone)).replace(tzinfo=None)
+
+
+def _stem(file_name: str) -> str:
+    """The same for "Ladder.xlsx", "ladder (2).csv" and "ladder 2024-03-01.csv"."""
+    return re.sub(r"\.\w+$|copy|[\W\d_]", "", file_name.casefold())

@@ -1,0 +1,65 @@
+"""What an import adds and changes, in numbers."""
+
+from dataclasses import dataclass
+
+
+@dataclass
+class Report:
+    matches: int = 0
+    players: int = 0
+    duplicates: int = 0
+    adjustments: int = 0
+    closes: int = 0
+    merges: int = 0
+    hidden: int = 0
+    banned: int = 0
+    rule_versions: int = 0
+    # Of an earlier edition of the file.
+    edited: int = 0
+    removed: int = 0
+    restored: int = 0
+    kept: int = 0
+    left_out: int = 0
+
+    @property
+    def adds_anything(self) -> bool:
+        return any(
+            (
+                self.matches,
+                self.adjustments,
+                self.closes,
+                self.merges,
+                self.hidden,
+                self.banned,
+                self.rule_versions,
+                self.edited,
+                self.removed,
+                self.restored,
+            )
+        )
+
+    def summary(self) -> str:
+        extras = {
+            "adjustment": self.adjustments,
+            "season close": self.closes,
+            "merge": self.merges,
+            "hidden player": self.hidden,
+            "banned player": self.banned,
+            "rule version": self.rule_versions,
+        }
+        added = [f"{_counted(self.matches, 'match', 'es')} among {_counted(self.players, 'player')}"]
+        added += [_counted(count, what) for what, count in extras.items() if count]
+        replaced = " The file's rules replace the playlist's own." if self.rule_versions else ""
+        revised = {
+            "Amended": self.edited,
+            "Voided, as no longer in the file": self.removed,
+            "Restored": self.restored,
+            "Left out, as not played to a result": self.left_out,
+            "Not in this file, and kept from the last": self.kept,
+        }
+        notes = "".join(f" {what}: {count}." for what, count in revised.items() if count)
+        return f"{', '.join(added)}. Already there: {_counted(self.duplicates, 'match', 'es')}.{notes}{replaced}"
+
+
+def _counted(count: int, noun: str, plural: str = "s") -> str:
+    return f"{count} {noun}{'' if count == 1 else plural}"
