@@ -15,8 +15,9 @@ def _arm(**_):
     original = getattr(resolve_name(holder), name)
 
     def fatal(*arguments, **named):
+        setattr(resolve_name(holder), name, original)
         original(*arguments, **named)
-        os.kill(os.getpid(), signal.SIGKILL)
+        os.kill(os.getpid(), signal.Signals[os.environ.get("KILL_WITH", "SIGKILL")])
 
     setattr(resolve_name(holder), name, fatal)
     # So that the next process need not wait for the lease to lapse.

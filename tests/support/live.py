@@ -13,10 +13,12 @@ def begin_post(server, token, length, start=b""):
     return connection
 
 
+def run_and_signal(instance, name, after, *arguments):
+    """Run a command that gets a signal once the function `after` has returned."""
+    settings = {"DJANGO_SETTINGS_MODULE": "tests.support.killed_settings", "KILL_AFTER": after, "KILL_WITH": name}
+    return Instance(instance.folder, instance.database_url, **settings).run(*arguments, check=False)
+
+
 def run_and_kill(instance, after, *arguments):
-    """Run a command that gets a SIGKILL once the function `after` has returned."""
-    killed = Instance(
-        instance.folder, instance.database_url, DJANGO_SETTINGS_MODULE="tests.support.killed_settings", KILL_AFTER=after
-    )
-    done = killed.run(*arguments, check=False)
+    done = run_and_signal(instance, "SIGKILL", after, *arguments)
     assert done.returncode == -signal.SIGKILL, done.stderr
