@@ -1,8 +1,10 @@
 """The players whom a form may offer, to staff or to the holder of a recording link."""
 
+from collections import Counter
+from difflib import get_close_matches
 from typing import NamedTuple
 
-from django.db.models import Max, Sum
+from django.db.models import QuerySet
 
 from integrations.models import Owner
 from playlists.models import Playlist
@@ -14,6 +16,9 @@ from ratings.queries.boards import Board
 from ratings.queries.search import LABEL_DIGITS, named_exactly, search_board, search_players
 
 OFFERED = 8
+# A misspelling is looked for among so many of the latest players.
+MOST_COMPARED = 1000
+LIKENESS = 0.75
 
 
 class Option(NamedTuple):
@@ -42,18 +47,23 @@ class Candidates:
         return self._people([*named_exactly([self.owner_id], typed), *by_key])
 
     def like(self, typed: str) -> list[Player]:
-        return self._people(search_players(Owner.objects.filter(pk=self.owner_id), typed)[: 4 * OFFERED])
+        found = self._people(search_players(Owner.objects.filter(pk=self.owner_id), typed)[: 4 * OFFERED])
+        return found or self._misspelled_as(typed, self.players)
 
     def options(self, players: list[Player]) -> list[Option]:
-        played = (
-            self.ratings.filter(player__in=players).values_list("player").annotate(Sum("games"), Max("last_played"))
-        )
-        details = {
-            player: f"{games} game{'s' * (games != 1)}, the last on {to_datetime(last * SECOND):%-d %b %Y}"
-            for player, games, last in played
-            if games
-        }
+        games, details = Counter[int](), {}
+        for row in self.ratings.filter(player__in=players, games__gt=0).order_by("last_played"):
+            count = games[row.player_id] = games[row.player_id] + row.games
+            day = to_datetime(row.last_played * SECOND)
+            details[row.player_id] = (
+                f"{count} game{'s' * (count != 1)}, the last on {day:%-d %b %Y}, rated {row.rating:.0f}"
+            )
         return [Option(each.public_id, self.name_of(each), details.get(each.pk, "no games yet")) for each in players]
+
+    def _misspelled_as(self, typed: str, among: QuerySet[Player]) -> list[Player]:
+        latest = [each for each in among.exclude(search_name="").order_by("-id")[:MOST_COMPARED] if each.public_name]
+        close = get_close_matches(fold(typed), {each.search_name for each in latest}, OFFERED, LIKENESS)
+        return self._people([each.pk for name in close for each in latest if each.search_name == name])
 
     def _people(self, ids: list[int]) -> list[Player]:
         found = self.players.filter(key__isnull=False).select_related("merged_into").in_bulk(ids)
@@ -88,8 +98,9 @@ class LadderCandidates(Candidates):
         ]
 
     def like(self, typed: str) -> list[Player]:
+        lately = self.ratings.filter(BY_ACTIVITY, player__hidden=False).order_by("-last_played")
         if not typed:
-            lately = self.ratings.filter(BY_ACTIVITY, player__hidden=False).order_by("-last_played")
             return self._people(list(lately.values_list("player", flat=True)[:OFFERED]))
         found = search_board(Board(self.playlist), typed).players[:OFFERED]
-        return self._people([*(each.pk for each in self.called(typed)), *found])
+        people = self._people([*(each.pk for each in self.called(typed)), *found])
+        return people or self._misspelled_as(typed, self.players.filter(id__in=lately.values("player")[:MOST_COMPARED]))

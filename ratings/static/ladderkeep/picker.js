@@ -32,7 +32,9 @@ function setUpPicker(picker) {
     const options = players
       .filter(({ id }) => !taken.includes(id))
       .map(({ id, name, detail }) => option(id, name, name, detail));
-    if (typed && "mayAdd" in picker.dataset) options.push(option("new", typed, `Add “${typed}” as a new player`, ""));
+    const isTaken = players.some(({ name }) => name.toLowerCase() === typed.toLowerCase());
+    const adding = isTaken ? `Add a second “${typed}”, a different person` : `Add “${typed}” as a new player`;
+    if (typed && "mayAdd" in picker.dataset) options.push(option("new", typed, adding, ""));
     offered.replaceChildren(...options);
   }
 

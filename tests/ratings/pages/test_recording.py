@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from ratings.models import Entry, Recording
+from ratings.models import Entry, Player, Recording
 from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import match_url
 from tests.support.pages import inputs_of, newcomer, text_of
@@ -140,3 +140,10 @@ def test_one_form_starts_a_club(staff, admin_client, phone, lobby, as_superuser)
     assert code.startswith("<svg")
     phone.post(record, inputs_of(phone.get(record)) | FIRST)
     assert re.search("Doubles Unlisted.*Ann.*Times are in America/Los_Angeles", text_of(phone.get(ladder)))
+
+
+def test_a_misspelled_name_is_offered_its_player_unless_they_are_hidden(lobby, phone, url):
+    lobby.play([{"player": "k1", "name": "Jonathan"}], [{"player": "k2", "name": "Jonathen"}])
+    Player.objects.filter(key="k2").update(hidden=True)
+    offered = phone.get(f"{url}players/", {"q": "Jonathon"}).json()["players"]
+    assert [each["name"] for each in offered] == ["Jonathan"]
