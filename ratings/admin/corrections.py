@@ -160,6 +160,8 @@ class CorrectionAdmin(TenantAdmin):
     def state(self, correction: Correction) -> str:
         if correction.kind == Correction.Kind.IMPORT and correction.job and correction.job.state == Job.State.DONE:
             return "Done" if UndoImport.suits(correction) else "Undone"
+        if RestoreAdjustment.suits(correction):
+            return "Voided"
         return correction.job.get_state_display() if correction.job else "A draft, not applied"
 
     def links(self, request: HttpRequest, obj: Correction) -> list[tuple[str, str]]:

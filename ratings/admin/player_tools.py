@@ -92,7 +92,7 @@ class LiftBan(CorrectionTool):
 
 
 class Merge(CorrectionTool):
-    """Make this player and another one, on every playlist, under the other's name. This one's key then stands for them.
+    """Give this player's matches, on every playlist, to another player, whose name is kept. So are later ones.
 
     A merge cannot be undone.
     """

@@ -15,14 +15,12 @@ class RatingAdmin(SearchedByPlayer):
     fields = [
         "player",
         "playlist_name",
-        "rating",
-        "deviation",
-        "volatility",
+        "shown_rating",
+        "shown_deviation",
         "games",
         "wins",
         "losses",
         "draws",
-        "best",
     ]
     list_display = ["player", "playlist_name", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
     list_filter = [PlaylistFilter]
@@ -32,6 +30,9 @@ class RatingAdmin(SearchedByPlayer):
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         ratings: Any = super().get_queryset(request)
         return cast(QuerySet[Any], ratings.published().filter(IN_BOARD_ORDER))
+
+    def panel(self, request: HttpRequest, obj: Rating) -> dict[str, Any]:
+        return {"subtitle": f"{obj.player} on {obj.playlist.name}"}
 
     @admin.display(description="playlist")
     def playlist_name(self, rating: Rating) -> str:

@@ -59,7 +59,7 @@ class Plan:
         self.placed: dict[int, Entry] = {}
         self.imported = 0
         self.kinds: set[str] = set()
-        self.matches_changed = 0
+        self.entries_changed = self.matches_changed = 0
         # Players whose rows may go, and whom the replay need not meet.
         self.displaced: set[int] = set()
         self._matches: dict[int, _Match] = {}
@@ -68,7 +68,7 @@ class Plan:
 
     @property
     def size(self) -> int:
-        return self.matches_changed + len(self.new_entries) + len(self.placed) + self.imported
+        return self.entries_changed + len(self.new_entries) + len(self.placed) + self.imported
 
     def reach_back_to(self, at: int) -> None:
         self.earliest = min(self.earliest, at)
@@ -192,7 +192,8 @@ class Plan:
         match.voided_for, match.amended = voided_for, amended
         if not reads_as_before:
             self.displaced.update(players_before)
-            self.matches_changed += 1
+            self.entries_changed += 1
+            self.matches_changed += match.entry.kind == Entry.Kind.MATCH
             self._index(match)
             self._suppose(match)
         self.revisions.append(
