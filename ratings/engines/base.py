@@ -77,6 +77,8 @@ class Engine(ABC, Generic[RulesT, FieldT]):
     tracks_uncertainty: ClassVar[bool] = False
     weighs_margin: ClassVar[bool] = False
     weighs_size: ClassVar[bool] = False
+    # Whether a forecast is more cautious than the expectation that points go by.
+    damps_forecasts: ClassVar[bool] = False
     # Whether each player is set against the other side alone, and not their side as a whole.
     judges_each_player: ClassVar[bool] = False
     # How many wins and losses it takes until a newcomer moves like anybody else.

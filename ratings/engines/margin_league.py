@@ -28,7 +28,7 @@ class Field(NamedTuple):
 
 
 class MarginLeague(Engine[MarginLeagueRules, Field]):
-    weighs_margin = weighs_size = True
+    weighs_margin = weighs_size = damps_forecasts = True
 
     def survey(self, result: Result, skills: Skills, now: int) -> Field:
         weights = [self.weight(seat) for side in result.sides for seat in side]

@@ -14,6 +14,7 @@ from ratings.models.times import SECOND
 
 UNRATED, RESET, ADJUSTMENT = "U", "S", "A"
 FORM_LENGTH = 5
+TOO_LITTLE_PLAYED = "Participation was below the playlist's minimum."
 
 _encode = msgspec.json.Encoder().encode
 
@@ -110,7 +111,7 @@ def apply_match(engine: AnyEngine, result: Result, standings: Standings, positio
         rating, deviation = standing.rating, standing.deviation
         move = moves.get(player)
         if move is None:
-            reason = _encode({"unrated": unrated or "Participation was below the playlist's minimum."}).decode()
+            reason = _encode({"unrated": unrated or TOO_LITTLE_PLAYED}).decode()
             changes.append(_change(position, standing, UNRATED, reason, rating, deviation))
             continue
         earlier_today = standing.day_change if standing.last_played >= today else 0.0

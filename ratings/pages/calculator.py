@@ -26,14 +26,16 @@ class RatingsField(forms.CharField):
         text = _THOUSANDS.sub(r"\1\2", value or "")
         if _TWO_READINGS.search(text):
             raise forms.ValidationError("This can be read in two ways. Write ratings like this: 1200 1350.5")
-        words = re.sub("[,;]", " ", text).split()
+        words = re.sub(r"[,;+/&]|\band\b", " ", text).split()
         if len(words) > MAX_SIDE:
             raise forms.ValidationError(f"Give at most {MAX_SIDE} ratings.")
         return [forms.FloatField(min_value=-RATING_BOUND, max_value=RATING_BOUND).clean(word) for word in words]
 
 
 class Calculator(forms.Form):
-    ours = RatingsField(label="Your side's ratings", help_text="Yours first, then any team-mates'.")
+    ours = RatingsField(
+        label="Your side's ratings", help_text="Yours first, then any team-mates', with spaces between."
+    )
     theirs = RatingsField(label="The other side's ratings")
     deviation = forms.FloatField(label="Your uncertainty (±)", min_value=30)
     others_deviation = forms.FloatField(
@@ -55,7 +57,10 @@ class Calculator(forms.Form):
         super().__init__(data if data and "ours" in data else None, initial=initial, label_suffix="")
         self.engine = engine
         for name in ("deviation", "others_deviation"):
-            self.fields[name].validators = [*self.fields[name].validators, MaxValueValidator(engine.start_deviation)]
+            self.fields[name].validators = [
+                *self.fields[name].validators,
+                MaxValueValidator(round(engine.start_deviation)),
+            ]
         self.fields["deviation"].help_text = f"A newcomer's is {engine.start_deviation:g}."
         self.fields["decided"].help_text = f"A newcomer has 0. From {engine.settling_games} on, it makes no difference."
         used = {

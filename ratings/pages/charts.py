@@ -46,7 +46,10 @@ def round_step(span: float, at_most: int) -> int:
 
 
 def rating_chart(points: Sequence[Point], closes: Sequence[tuple[int, int]], *, band: bool) -> dict[str, Any]:
-    """`points` are in order of time, and `closes` are (time, the season that then began). Positions are percent."""
+    """`points` are in order of time, after a lead-in. `closes` are (time, the season that then began).
+
+    Positions are percent.
+    """
     first, last = points[0].at, points[-1].at
     x = Scale(first, max(last, first + 1))
     kept = _thinned(points, x)
@@ -68,7 +71,7 @@ def rating_chart(points: Sequence[Point], closes: Sequence[tuple[int, int]], *, 
         "line": path(kept, 0),
         "band": f"{path(kept, 1)} {path(kept[::-1], -1)}" if band else None,
         "y_ticks": [Tick(y(each * step), str(each * step)) for each in range(bottom, top + 1)],
-        "start": _when(first, by_day),
+        "start": _when(points[1].at, by_day),
         "end": _when(last, by_day),
         "marks": marks,
         "label_marks": len(marks) <= MAX_SEASON_LABELS,

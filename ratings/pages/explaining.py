@@ -23,7 +23,7 @@ class Explanation:
         skills = dict(enumerate(self._before(change) for side in changes for change in side))
         # At time 0 nobody ages further. The forecast is raw, since today's calibration has seen this result.
         self._strengths = [engine.strength_as_played(side, skills, 0) for side in seats]
-        self.chances = odds(engine, self._strengths).win
+        self.chances = self._expected() if engine.damps_forecasts else odds(engine, self._strengths).win
 
     def sentences(self, index: int) -> list[str]:
         places, changes = self._result.placements, self._changes[index]
@@ -54,6 +54,14 @@ class Explanation:
         if not engine.weighs_size:
             return f"{note}. This model compares average ratings, and takes no account of a side's size."
         return f"{note}." if len(set(weighed)) == 1 else f"{note}. In this model a side's size counts."
+
+    def _expected(self) -> list[float]:
+        """What the points went by, for two sides. Beside a damped forecast they would look wrong."""
+        for index, side in enumerate(self._changes):
+            for change in side:
+                if (chance := figures_of(change).get("expectation")) is not None:
+                    return [1 - chance, chance] if index else [chance, 1 - chance]
+        return [0.5, 0.5]
 
     def _before(self, change: AnyChange) -> Skill:
         aged = figures_of(change).get("deviation", change.deviation_before)

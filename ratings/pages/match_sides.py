@@ -15,6 +15,7 @@ from ratings.pages.numbers import counted
 from ratings.queries.matches import MatchRecord
 
 NAMES_IN_A_LINE = 2
+MAX_NAMES = 8
 
 NameOf = Callable[[int], str]
 
@@ -43,7 +44,12 @@ def match_sides(record: MatchRecord) -> dict[str, Any]:
                 ],
             }
         )
-    return {"sides": sides, "sizes": explanation.note_on_sizes(order) if explanation else ""}
+    first_filed, now = (result_line(each, public_names(record), MAX_NAMES) for each in (record.as_filed, result))
+    return {
+        "sides": sides,
+        "sizes": explanation.note_on_sizes(order) if explanation else "",
+        "first_filed": first_filed if first_filed != now else "",
+    }
 
 
 def headline(record: MatchRecord) -> SafeString:

@@ -90,7 +90,9 @@ def _match(change: Change, record: MatchRecord, person: Player) -> Line:
         position = position_of(result, own)
         badge, text = (
             (str(ordinal(position)), change.kind if position == 1 else ""),
-            format_html("of {}", len(result.sides)),
+            format_html(
+                "of {}{}", len(result.sides), ", shared" * (result.placements.count(result.placements[own]) > 1)
+            ),
         )
     else:
         badge = change.kind, change.kind

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from ratings.engines import AnyEngine
 from ratings.engines.base import DRAW, LOSS, WIN
-from ratings.ledger.applying import ChangeRow
+from ratings.ledger.applying import TOO_LITTLE_PLAYED, ChangeRow
 from ratings.models import Change
 from ratings.pages.numbers import counted, percent, shown_change
 from ratings.queries.matches import figures_of
@@ -40,7 +40,7 @@ def why(engine: AnyEngine, change: AnyChange, side: Side) -> str:
     if "unrated" in figures:
         return remark(engine, change)
     if figures["leaverRule"]:
-        result = LEFT_EARLY.capitalize()
+        result = "Left early, which counts as coming last" if side.other_places[1:] else LEFT_EARLY.capitalize()
     elif len(side.other_places) > 1:
         result = _finish(side, figures["expectation"])
     else:
@@ -52,6 +52,8 @@ def why(engine: AnyEngine, change: AnyChange, side: Side) -> str:
 def remark(engine: AnyEngine, change: AnyChange) -> str:
     """Only what is out of the ordinary, for a line of a player's log."""
     figures = figures_of(change)
+    if figures.get("unrated") == TOO_LITTLE_PLAYED:
+        return f"Not rated: playing under {percent(engine.rules.min_participation)} of a match does not count."
     if "unrated" in figures:
         return f"Not rated: {figures['unrated'][0].lower()}{figures['unrated'][1:]}"
     notes = "; ".join([LEFT_EARLY] * figures["leaverRule"] + _exceptions(change))
@@ -61,7 +63,7 @@ def remark(engine: AnyEngine, change: AnyChange) -> str:
 def _opposition(side: Side) -> str:
     lead = round(side.chance * 100) - 50
     if abs(lead) <= 5:
-        return "an even match" if side.is_evenly_manned else "against opposition that the ratings made equal"
+        return "an even match" if side.is_evenly_manned else "against opposition rated about equal"
     return f"against {'much ' * (abs(lead) >= 25)}{'weaker' if lead > 0 else 'stronger'} opposition"
 
 
@@ -71,7 +73,8 @@ def _finish(side: Side, expectation: float) -> str:
     parts = {"ahead of": ahead, "level with": level, "behind": rivals - ahead - level}
     said = [f"{words} {count}" for words, count in parts.items() if count]
     listed = " and ".join(filter(None, [", ".join(said[:-1]), said[-1]]))
-    return f"Of {rivals} rivals, finished {listed} (expected: ahead of {expectation * rivals:.1f})"
+    ties = ", with a tie as half" if level else ""
+    return f"Of {rivals} rivals, finished {listed} (expected: ahead of {expectation * rivals:.1f}{ties})"
 
 
 def _movement(change: AnyChange) -> str:
@@ -88,7 +91,9 @@ def _reasons(change: AnyChange, side: Side) -> list[str]:
     reasons = []
     if side.measure is not None and abs(gap := round(change.rating_before - side.measure)) >= NOTABLE_GAP:
         where, stakes = ("above", "less to gain and more") if gap > 0 else ("below", "more to gain and less")
-        reasons.append(f"rated {abs(gap)} {where} the other side's average, they had {stakes} to lose")
+        reasons.append(
+            f"each player is judged alone, and at {abs(gap)} {where} the other side's average they had {stakes} to lose"
+        )
     if figures.get("deviation", 0) > UNSETTLED_DEVIATION and moved >= QUICK_MOVE:
         reasons.append(f"a rating this uncertain (±{figures['deviation']:.0f}) moves quickly")
     if figures.get("settling"):

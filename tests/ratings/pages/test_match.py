@@ -32,11 +32,26 @@ def page_of(client, lobby, *sides, **fields):
     return text_of(client.get(match_page(lobby, "shown")))
 
 
-def test_each_side_shows_the_chance_it_had(league, client):
-    chances = predict(league, "b c d", "ann e")["win"]
-    league.play("b c d", "ann e", matchId="m")
-    page = client.get(match_page(league, "m"))
+def test_each_side_shows_the_chance_it_had(lobby, client):
+    lobby.correct("rating/adjust", player="ann", rating=2500)
+    chances = predict(lobby, "b c d", "ann e")["win"]
+    lobby.play("b c d", "ann e", matchId="m")
+    page = client.get(match_page(lobby, "m"))
     assert [side["chance"] for side in page.context["sides"]] == pytest.approx(chances)
+
+
+def test_a_league_shows_the_chance_that_its_points_went_by(league, client):
+    assert predict(league, "ann", "b")["win"][0] < 0.7
+    text = page_of(client, league, "ann", "b")
+    assert "95% chance to win" in text
+    assert "Won against much weaker opposition" in text
+
+
+def test_a_corrected_match_shows_how_it_first_read(lobby, client):
+    ann, bo = [{"player": "a", "name": "Ann"}], [{"player": "b", "name": "Bo"}]
+    assert "it read" not in page_of(client, lobby, ann, bo)
+    lobby.correct("rating/amend", matchId="shown", **result(bo, ann))
+    assert "it read: Ann beat Bo" in text_of(client.get(match_page(lobby, "shown")))
 
 
 def test_each_player_gets_a_sentence(league, client):
@@ -44,10 +59,10 @@ def test_each_player_gets_a_sentence(league, client):
     page = client.get(match_page(league, "m"))
     margin, late = "points: the margin made it count 35% more", "playing 50% of the match made it count for less"
     assert [sentence for side in page.context["sides"] for _, sentence, _ in side["players"]] == [
-        f"Won against stronger opposition, and gained {changes['b']:.0f} {margin}.",
-        f"Won against stronger opposition, and gained {changes['c']:.0f} {margin}; {late}.",
-        "Not rated: participation was below the playlist's minimum.",
-        f"Lost against weaker opposition, and dropped {-changes['ann']:.0f} {margin}.",
+        f"Won against much stronger opposition, and gained {changes['b']:.0f} {margin}.",
+        f"Won against much stronger opposition, and gained {changes['c']:.0f} {margin}; {late}.",
+        "Not rated: playing under 25% of a match does not count.",
+        f"Lost against much weaker opposition, and dropped {-changes['ann']:.0f} {margin}.",
         f"Left early, which counts as a full loss, and dropped {-changes['e']:.0f} {margin}.",
     ]
 
@@ -67,7 +82,7 @@ def test_a_strong_player_on_a_weak_elo_team_is_told_both(new_lobby, client):
     lobby = new_lobby(model="elo_performance")
     for key, rating in {"a": 1200, "b": 600}.items():
         lobby.correct("rating/adjust", player=key, rating=rating)
-    said = "Lost against stronger opposition, and dropped 49 points: rated 200 above the other side's average"
+    said = "Lost against stronger opposition, and dropped 49 points: each player is judged alone, and at 200 above"
     assert said in page_of(client, lobby, "a b", "c d", placements=[2, 1])
 
 
