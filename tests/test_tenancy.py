@@ -99,6 +99,7 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
         values = {
             **({"sides": sides} if endpoint.route == "rating/predict" else result(*sides)),
             **dict.fromkeys(("player", "players", "from"), f"{name}-key"),
+            **({"players": [f"{name}-key", f"{name}-2"]} if endpoint.route == "rating/balance" else {}),
             "playlist": playlist.replace(SECRET, name),
             "playlists": [{"id": f"{name}-list", "name": "Taken"}],
             "matchId": f"{name}-match",

@@ -8,6 +8,7 @@ urlpatterns = [
     path("rating/players", lobby.PlayersView.as_view()),
     path("player/names", lobby.NamesView.as_view()),
     path("rating/predict", predicting.PredictView.as_view()),
+    path("rating/balance", predicting.BalanceView.as_view()),
     path("rating/leaderboard", boards.LeaderboardView.as_view()),
     path("player/profile", boards.ProfileView.as_view()),
     path("rating/history", histories.HistoryView.as_view()),

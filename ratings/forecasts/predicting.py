@@ -1,6 +1,6 @@
 """Forecasting a match that has not been played. Nothing is written."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import count
 from math import exp, fsum, log
 from typing import NamedTuple
@@ -32,16 +32,22 @@ class Odds(NamedTuple):
     quality: float
 
 
+def lead(engine: AnyEngine, side: Strength, other: Strength, fit: Fit) -> float:
+    """The calibrated log odds that `side` finishes ahead."""
+    return fit.log_odds(Pair(engine.log_odds(side, other), log(side.players / other.players)))
+
+
+def quality_of(log_odds: float) -> float:
+    return 1 - 2 * abs(logistic(log_odds) - 0.5)
+
+
 def odds(engine: AnyEngine, strengths: Sequence[Strength], fit: Fit = RAW) -> Odds:
-    ahead = [
-        [fit.log_odds(Pair(engine.log_odds(side, other), log(side.players / other.players))) for other in strengths]
-        for side in strengths
-    ]
+    ahead = [[lead(engine, side, other, fit) for other in strengths] for side in strengths]
     # 1 / (1 + the sum of a side's odds of losing), in logarithms. Its even odds against itself are the 1.
     logs = [-_log_of_sum([-log_odds for log_odds in row]) for row in ahead]
     total = _log_of_sum(logs)
     strongest, weakest = logs.index(max(logs)), logs.index(min(logs))
-    return Odds([exp(each - total) for each in logs], 1 - 2 * abs(logistic(ahead[strongest][weakest]) - 0.5))
+    return Odds([exp(each - total) for each in logs], quality_of(ahead[strongest][weakest]))
 
 
 def stakes(engine: AnyEngine, sides: list[list[Seat]], skills: Skills, now: int) -> dict[int, Stake]:
@@ -61,27 +67,46 @@ def stakes(engine: AnyEngine, sides: list[list[Seat]], skills: Skills, now: int)
     return found
 
 
-def predict_for_keys(
-    *, owner_id: int, playlist_slug: str, sides: list[list[str]]
-) -> tuple[list[float], float, dict[str, Stake]]:
-    keys = [key for side in sides for key in side]
+class Entrants(NamedTuple):
+    """Players as they stand, with all else that a forecast takes. Strangers are newcomers."""
+
+    engine: AnyEngine
+    fit: Fit
+    now: int
+    skills: list[Skill]
+    games: list[int]
+    usual_teams: int
+
+    def strength(self, side: Iterable[int]) -> Strength:
+        return self.engine.strength([self.skills[index] for index in side], self.now)
+
+
+def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], field: str) -> Entrants:
     with database.snapshot():
         playlist = find_playlist(owner_id, playlist_slug)
         roster = look_up(owner_id, keys)
-        strangers = count(-1, -1)
-        ids = {key: roster.person(key) if key in roster.ids else next(strangers) for key in keys}
-        standings, _ = read_standings(playlist.pk, playlist.generation_id, list(ids.values()))
+        ids = [roster.person(key) if key in roster.ids else -number for number, key in enumerate(keys, 1)]
+        standings, _ = read_standings(playlist.pk, playlist.generation_id, ids)
         fit = current_fit(playlist)
         now = database.clock() // SECOND
-    if len(set(ids.values())) < len(keys):
-        raise invalid("sides", "lists two keys that were merged into one player")
+    if len(set(ids)) < len(keys):
+        raise invalid(field, "lists two keys that were merged into one player")
     engine = engine_for(playlist.rules)
-    seats = [[Seat(ids[key]) for key in side] for side in sides]
+    skills = [standings.get(player) or engine.newcomer() for player in ids]
+    games = [standings[player].games if player in standings else 0 for player in ids]
+    return Entrants(engine, fit, now, skills, games, playlist.teams)
+
+
+def predict_for_keys(
+    *, owner_id: int, playlist_slug: str, sides: list[list[str]]
+) -> tuple[list[float], float, dict[str, Stake]]:
+    keys, numbers = [key for side in sides for key in side], count()
+    entrants = read_entrants(owner_id, playlist_slug, keys, "sides")
+    engine, seats = entrants.engine, [[Seat(next(numbers)) for _ in side] for side in sides]
     check_suits(engine, Result(seats, []))
-    skills: dict[int, Skill] = {player: standings.get(player) or engine.newcomer() for player in ids.values()}
-    strengths = [engine.strength([skills[seat.player] for seat in side], now) for side in seats]
-    at_stake = stakes(engine, seats, skills, now)
-    return *odds(engine, strengths, fit), {key: at_stake[ids[key]] for key in keys}
+    strengths = [entrants.strength(seat.player for seat in side) for side in seats]
+    at_stake = stakes(engine, seats, dict(enumerate(entrants.skills)), entrants.now)
+    return *odds(engine, strengths, entrants.fit), {key: at_stake[index] for index, key in enumerate(keys)}
 
 
 def _log_of_sum(logs: list[float]) -> float:
