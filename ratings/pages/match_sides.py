@@ -10,9 +10,9 @@ from msgspec.structs import asdict
 from ratings.engines import engine_for
 from ratings.engines.base import Result, Seat, outcome_of
 from ratings.pages.explaining import Explanation
-from ratings.pages.naming import label
 from ratings.pages.numbers import counted
 from ratings.queries.matches import MatchRecord
+from ratings.queries.naming import label
 
 NAMES_IN_A_LINE = 2
 MAX_NAMES = 8

@@ -8,8 +8,9 @@ from playlists.models import Playlist
 from ratings.models import Player
 from ratings.models.derived import BoardRow
 from ratings.models.times import SECOND, to_datetime
-from ratings.pages import match_sides, naming, numbers
+from ratings.pages import match_sides, numbers
 from ratings.pages.sentences import AnyChange
+from ratings.queries import naming
 from ratings.queries.boards import Board, Place, Record
 
 register = template.Library()

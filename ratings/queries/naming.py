@@ -1,4 +1,4 @@
-"""What a page calls a player. It is never their key."""
+"""What the public is told that a player is called. It is never their key."""
 
 from ratings.models import Player
 from ratings.queries.search import LABEL_DIGITS
