@@ -50,6 +50,7 @@ FAILURES = {
     404: "No such playlist, match, player, season or job",
     408: "`ts` is too far from the server's clock",
     409: "A nonce or a matchId was used for something else, or the request contradicts the ledger",
+    410: "A cursor has missed events that are no longer kept",
     413: "The body is over 256 KiB",
     429: "Over the rate limit; see Retry-After",
     503: "Trouble of the server's own; see Retry-After",

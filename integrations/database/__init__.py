@@ -1,6 +1,6 @@
 """All that differs between SQLite and PostgreSQL."""
 
-from integrations.database.bulk import CHUNK_ROWS, PairWriter, RowWriter, delete_in_chunks, in_batches, load_rows
+from integrations.database.bulk import CHUNK_ROWS, JointWriter, RowWriter, delete_in_chunks, in_batches, load_rows
 from integrations.database.connections import (
     check_server,
     configure,
@@ -16,7 +16,7 @@ from integrations.database.upkeep import check_room, flush_log, is_out_of_space,
 __all__ = [
     "CHUNK_ROWS",
     "IdentifierField",
-    "PairWriter",
+    "JointWriter",
     "RowWriter",
     "Statement",
     "as_json",

@@ -66,12 +66,13 @@ class RowWriter:
                     copy.write_row(row)
 
 
-class PairWriter:
-    """Writes a few rows to each of two tables. On PostgreSQL that takes one round trip."""
+class JointWriter:
+    """Writes a few rows to each of several tables. On PostgreSQL that takes one round trip."""
 
-    def __init__(self, first: RowWriter, second: RowWriter) -> None:
-        self._writers = first, second
-        self._sql = f"WITH first AS ({first.sql}) {second.sql.replace('$1', '$2')}"
+    def __init__(self, *writers: RowWriter) -> None:
+        self._writers = writers
+        *others, last = (writer.sql.replace("$1", f"${number}") for number, writer in enumerate(writers, 1))
+        self._sql = f"WITH {', '.join(f'part{number} AS ({sql})' for number, sql in enumerate(others))} {last}"
 
     def __call__(self, *rows: Sequence[msgspec.Struct]) -> None:
         if POSTGRESQL:

@@ -6,6 +6,8 @@ from integrations.database import as_json
 from playlists.lookup import no_playlist
 from playlists.models import Generation, stored_rules
 from ratings.engines import engine_for
+from ratings.events import announcing
+from ratings.events.facts import as_row, write_events
 from ratings.filing import late_results
 from ratings.filing.answers import Filed, answer
 from ratings.filing.resends import answer_resend
@@ -18,6 +20,8 @@ from ratings.ledger.roster import enrol, write_names
 from ratings.ledger.rule_book import RuleBook
 from ratings.models.ledger import WAITING
 from ratings.queries.current import PlayerRating, current_ratings
+
+_write_outcome = database.JointWriter(storage.write_standings, storage.write_changes, write_events)
 
 
 class _FiledBefore(Exception):
@@ -85,10 +89,13 @@ def _file(owner_id: int, submission: Submission, actor: str, any_age: bool, nonc
         )
     changes = apply_match(engine, result, standings, Position(playlist_id, generation_id, at, entry_id, season))
     rated = [standings[change.player_id] for change in changes if change.kind != UNRATED]
-    storage.write_standings_and_changes(rated, changes)
+    # An event is dated by its filing, also where the match was played earlier.
+    now = at if played_at is None else database.clock()
+    events = [as_row(fact, owner_id, playlist_id, now) for fact in announcing.of_a_filing(engine, result, changes)]
+    _write_outcome(rated, changes, events)
     key_of = dict(zip(players, keys, strict=True))
     ratings = {
-        key_of[now.player_id]: PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
-        for now in rated
+        key_of[each.player_id]: PlayerRating(each.rating, each.deviation, each.volatility, each.games, each.last_played)
+        for each in rated
     }
     return answer(todays_engine, ratings, {key_of[change.player_id]: change for change in changes})

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from integrations.database import PairWriter, RowWriter, as_json
+from integrations.database import RowWriter, as_json
 from playlists.models import DAWN
 from ratings.ledger import sql
 from ratings.ledger.applying import ChangeRow, Standing, Standings
@@ -18,7 +18,6 @@ write_standings = RowWriter(
     on_conflict=f"ON CONFLICT ({', '.join(_KEY)}) DO UPDATE SET "
     + ", ".join(f"{name} = excluded.{name}" for name in Standing.__struct_fields__ if name not in _KEY),
 )
-write_standings_and_changes = PairWriter(write_standings, write_changes)
 
 
 def read_standings(playlist_id: int, generation_id: int, players: Collection[int]) -> tuple[Standings, int]:

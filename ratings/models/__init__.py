@@ -8,6 +8,7 @@ from ratings.models.derived import (
     Season,
     StagedPlayer,
 )
+from ratings.models.events import Event, Feed
 from ratings.models.jobs import Job, Upload
 from ratings.models.ledger import Correction, Entry, Match, Revision
 from ratings.models.players import NameTerm, Player
@@ -21,6 +22,8 @@ __all__ = [
     "ClearedRating",
     "Correction",
     "Entry",
+    "Event",
+    "Feed",
     "Job",
     "Match",
     "NameTerm",

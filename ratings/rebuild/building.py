@@ -14,6 +14,7 @@ from ratings.corrections.plans import Plan
 from ratings.corrections.summaries import summarize
 from ratings.ledger import storage
 from ratings.ledger.applying import ChangeRow, Standing
+from ratings.ledger.open_season import overdue_boundary
 from ratings.ledger.replay import Progress, Sink, no_progress
 from ratings.ledger.revisions import write_revisions
 from ratings.ledger.rule_book import RuleBook
@@ -51,6 +52,9 @@ class Build(Sink):
         now = advance_watermark(self._playlist)
         self._replay = plan.replay(now=now, merged=stage.merged, sink=self)
         self._replayed = 0
+        self._overdue = overdue_boundary(plan.published, now)
+        # Those that end now, and not those that are only replayed or imported.
+        self.seasons_ended: list[int] = []
         self._shifts = Shifts(plan)
         self._changes: list[ChangeRow] = []
         self._queued: deque[list[ChangeRow]] = deque()
@@ -108,6 +112,8 @@ class Build(Sink):
 
     def add_season(self, season: Season, board: Sequence[Standing]) -> None:
         self._seasons.append(season)
+        if season.closed_at == self._overdue or any(season.entry_id == each.pk for each in self._plan.new_entries):
+            self.seasons_ended.append(season.number)
         self._archive += board
 
     def _write_queued(self) -> None:

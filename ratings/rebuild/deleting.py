@@ -22,6 +22,7 @@ from ratings.models import Correction, Job, Player, Upload
 _HIDDEN = {"being_deleted": True, "slug": Concat(Value("~"), Cast("pk", CharField()))}
 # Each before those that it refers to.
 _OF_A_PLAYLIST: tuple[Any, ...] = (
+    models.Event,
     models.Change,
     models.Rating,
     models.ArchivedRating,
@@ -102,6 +103,7 @@ def _delete_owners(owners: QuerySet[Owner], lease: Lease) -> None:
     for owner in owners.order_by(F("app").asc(nulls_last=True)):
         for playlist_id in owner.playlists.values_list("id", flat=True):
             _delete_playlist(playlist_id, lease)
+        database.delete_in_chunks(models.Event.objects.filter(owner=owner))
         database.delete_in_chunks(owner.corrections.all())
         database.delete_in_chunks(owner.jobs.all())
         _delete_players(owner)

@@ -18,6 +18,7 @@ from integrations import database
 from integrations.models import Owner, RefusedRequest
 from integrations.player_keys import key_minter
 from ratings.corrections.merging import aliases_once_merged, keys_of
+from ratings.events.announcing import announce_corrections
 from ratings.jobs.leases import Lease, TryLater
 from ratings.jobs.queue import enqueue
 from ratings.ledger.match_ids import masked
@@ -96,7 +97,7 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         done = Job.objects.create(
             kind=Job.Kind.ERASE, owner=owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
         )
-        Correction.objects.create(
+        erased = Correction.objects.create(
             kind=Correction.Kind.ERASE,
             owner=owner,
             player=next((each for each in players if each.key == erasure.key), None),
@@ -118,6 +119,7 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
             if any(key in (entry.match_id or "") for key in filter(is_unmistakable, keys)):
                 Entry.objects.filter(pk=entry.pk).update(match_id=masked(entry.match_id or ""))
         _blank(players)
+        announce_corrections([erased] if players else [])
     return bool(players)
 
 

@@ -12,6 +12,7 @@ from playlists.defining import check_fits
 from playlists.models import DAWN, Generation, Playlist, RuleSet
 from playlists.rules import read_rules
 from ratings.corrections.merging import playlists_of, publish_aliases
+from ratings.events.announcing import announce_corrections, announce_seasons
 from ratings.jobs.leases import Lease, LeaseLost, StartOver
 from ratings.jobs.queue import enqueue
 from ratings.models import Correction, Job, Player, Upload
@@ -151,6 +152,9 @@ def _publish(stage: Stage, builds: list[Build]) -> None:
     publish_aliases(stage.aliases, stage.merged)
     for (player, flag), value in stage.flags.items():
         Player.objects.filter(pk=stage.aliases.get(player, player)).update(**{flag: value})
+    for build in builds:
+        announce_seasons(build.generation.playlist_id, build.seasons_ended)
+    announce_corrections(_corrections(stage.lease).select_related("entry").order_by("job"))
     Upload.objects.filter(correction__job__in=stage.lease.held()).delete()
     enqueue(Job.Kind.SWEEP, owner_id=stage.owner_id)
     stage.lease.finish()

@@ -1,0 +1,33 @@
+from typing import Annotated
+
+from integrations.api.endpoint import Endpoint, operation
+from integrations.api.wire import Answer, Query, pattern
+from integrations.models import Scope
+from ratings.api.shapes import Limit
+from ratings.events.reading import CURSOR_PATTERN, FeedEvent, read_feed
+
+
+class EventsQuery(Query):
+    after: Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an earlier answer, or an event's id")] | None = (
+        None
+    )
+    limit: Limit = 100
+
+
+class Events(Answer):
+    events: list[FeedEvent]
+    next: str
+
+
+class EventsView(Endpoint):
+    """Follow what happens, oldest first.
+
+    Ask again with `next` as `after`, and you see every event exactly once. Without `after` it starts at the oldest that
+    is kept. Events are kept for 30 days, and a cursor that has missed some gets a 410.
+    """
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={"limit": 10})
+    def get(self, query: EventsQuery) -> Events:
+        return Events(*read_feed(self.caller.owner_id, query.after, query.limit))

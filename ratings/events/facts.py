@@ -1,0 +1,67 @@
+"""Events as they are stored: in few bytes, and with ids for players and matches."""
+
+from msgspec import Struct
+
+from integrations.database import RowWriter, as_json
+from ratings.models import Event
+
+# A player, with their rating before and after if the match rated them.
+Move = tuple[int, float | None, float | None]
+
+
+class Milestone(Struct, array_like=True, gc=False):
+    type: str
+    player: int
+    entry: int
+    division_before: str | None
+    division: str | None
+    is_up: bool
+
+
+class MatchRated(Struct, array_like=True, gc=False):
+    entry: int
+    sides: list[list[Move]]
+    placements: list[int]
+    scores: list[float] | None
+    milestones: list[Milestone]
+    is_late: bool
+
+
+class CorrectionApplied(Struct, array_like=True):
+    kind: str
+    job: int
+    entry: int | None = None
+    player: int | None = None
+
+
+class SeasonClosed(Struct, array_like=True):
+    number: int
+    # Rank, player, rating and score.
+    podium: list[tuple[int, int, float, float]]
+
+
+Fact = MatchRated | Milestone | CorrectionApplied | SeasonClosed
+FACTS: dict[str, type[Fact]] = {
+    Event.Type.MATCH: MatchRated,
+    Event.Type.PLACED: Milestone,
+    Event.Type.DIVISION: Milestone,
+    Event.Type.CORRECTION: CorrectionApplied,
+    Event.Type.SEASON: SeasonClosed,
+}
+_TYPES = {fact: str(name) for name, fact in FACTS.items()}
+
+
+class EventRow(Struct, gc=False):
+    owner_id: int
+    playlist_id: int | None
+    type: str
+    at: int
+    data: str
+
+
+write_events = RowWriter(Event, EventRow)
+
+
+def as_row(fact: Fact, owner_id: int, playlist_id: int | None, at: int) -> EventRow:
+    name = fact.type if isinstance(fact, Milestone) else _TYPES[type(fact)]
+    return EventRow(owner_id, playlist_id, name, at, as_json(fact))

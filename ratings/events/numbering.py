@@ -1,0 +1,67 @@
+"""Putting an owner's events in one order, and deleting the old ones.
+
+Filings commit in any order, so a reader that followed ids would skip a slow one's. So an event is written without a
+number, and whoever reads next numbers those that have committed. Only readers wait for each other.
+"""
+
+from integrations import database
+from integrations.database import Statement
+from integrations.models import Owner
+from ratings.models import Event, Feed
+from ratings.models.times import DAY_SECONDS, SECOND
+
+DAYS_KEPT = 30
+NUMBERED_AT_ONCE = 5000
+# Events must look old for this long before they go, so that a clock that jumps ahead and back deletes none.
+PRUNE_AFTER = 3600 * SECOND
+
+_NUMBER = f"""
+    UPDATE ratings_event SET number = $2 + waiting.place FROM (
+        SELECT id, row_number() OVER (ORDER BY id) AS place FROM (
+            SELECT id FROM ratings_event WHERE owner_id = $1 AND number IS NULL ORDER BY {{id}} LIMIT {NUMBERED_AT_ONCE}
+        ) oldest
+    ) waiting WHERE ratings_event.id = waiting.id RETURNING 1
+"""
+# "+ 0" keeps PostgreSQL from walking every owner's events by their primary key.
+_number = Statement(_NUMBER.format(id="id + 0"), sqlite=_NUMBER.format(id="id"), by_index=True)
+
+
+def number_events(owner_id: int) -> int:
+    """Returns how many got a number."""
+    if not Event.objects.filter(owner=owner_id, number=None).exists():
+        return 0
+    with database.write():
+        feed, _ = Feed.objects.select_for_update().get_or_create(owner_id=owner_id)
+        count = len(_number(owner_id, feed.numbered))
+        Feed.objects.filter(pk=owner_id).update(numbered=feed.numbered + count)
+    return count
+
+
+def feed_of(owner_id: int) -> Feed:
+    return Feed.objects.filter(pk=owner_id).first() or Feed(owner_id=owner_id)
+
+
+def latest_number(owner_id: int) -> int:
+    while number_events(owner_id) == NUMBERED_AT_ONCE:
+        database.let_others_write()
+    return feed_of(owner_id).numbered
+
+
+def prune_events() -> None:
+    """Always the start of a feed, so that what a reader has missed can be told from its cursor."""
+    now = database.clock()
+    cutoff = now - DAYS_KEPT * DAY_SECONDS * SECOND
+    for owner_id in Owner.objects.filter(being_deleted=False).values_list("id", flat=True):
+        latest, feed = latest_number(owner_id), feed_of(owner_id)
+        events = Event.objects.filter(owner=owner_id, number__lte=latest).order_by("number")
+        oldest = events.values_list("at", flat=True).first()
+        is_old = oldest is not None and oldest < cutoff
+        if is_old and feed.old_since and feed.old_since + PRUNE_AFTER <= now:
+            first_kept = events.filter(at__gte=cutoff - PRUNE_AFTER).values_list("number", flat=True).first()
+            feed.pruned = max(feed.pruned, (first_kept or latest + 1) - 1)
+            with database.write():
+                Feed.objects.filter(pk=owner_id).update(pruned=feed.pruned, old_since=None)
+            database.delete_in_chunks(events.filter(number__lte=feed.pruned))
+        elif (since := min(feed.old_since or now, now) if is_old else None) != feed.old_since:
+            with database.write():
+                Feed.objects.filter(pk=owner_id).update(old_since=since)

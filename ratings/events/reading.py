@@ -1,0 +1,124 @@
+"""Events as callers get them. Keys, names and match ids are looked up now, so they are never older than an erasure."""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, NamedTuple
+
+import msgspec
+from msgspec import Meta
+
+from integrations import database
+from integrations.api.wire import Shape
+from integrations.refusal import Refusal
+from playlists.models import Playlist
+from ratings.events.facts import FACTS, CorrectionApplied, Fact, MatchRated, Milestone, SeasonClosed
+from ratings.events.numbering import DAYS_KEPT, feed_of, number_events
+from ratings.models import Entry, Event, Player
+from ratings.models.times import SECOND
+
+CURSOR_PATTERN = r"^[0-9]{1,18}-[0-9]{1,18}$(?!\n)"
+
+
+class FeedEvent(Shape):
+    id: Annotated[str, Meta(description="Also a cursor, for the events after this one.")]
+    type: str
+    at: int
+    playlist: Annotated[str, Meta(description="Null for a correction to all of the owner's playlists.")] | None
+    data: dict[str, Any]
+
+
+class Stored(NamedTuple):
+    number: int
+    at: int
+    playlist_id: int | None
+    type: str
+    fact: Fact
+
+    @property
+    def id(self) -> str:
+        return f"{self.number}-{self.at}"
+
+
+class Batch:
+    """An owner's next events, with all that they refer to. Make one within a snapshot."""
+
+    def __init__(self, owner_id: int, after: int, limit: int) -> None:
+        rows = Event.objects.filter(owner=owner_id, number__gt=after).order_by("number")[:limit]
+        read = [
+            Stored(number or 0, at, playlist, name, msgspec.json.decode(data, type=FACTS[name]))
+            for number, at, playlist, name, data in rows.values_list("number", "at", "playlist", "type", "data")
+        ]
+        self.last = read[-1] if read else None
+        listed = Playlist.objects.filter(pk__in={each.playlist_id or 0 for each in read}, being_deleted=False)
+        self.playlists = {each.pk: each for each in listed}
+        self.events = [each for each in read if each.playlist_id is None or each.playlist_id in self.playlists]
+        players = Player.objects.in_bulk({player for each in self.events for player in _players_in(each.fact)})
+        people = Player.objects.in_bulk({each.merged_into_id for each in players.values() if each.merged_into_id})
+        self.people = {pk: people.get(each.person_id, each) for pk, each in players.items()}
+        entries = {getattr(each.fact, "entry", None) or 0 for each in self.events}
+        self._match_ids = dict(Entry.objects.filter(id__in=entries).values_list("id", "match_id"))
+
+    def published(self, event: Stored) -> FeedEvent:
+        slug = self.playlists[event.playlist_id].slug if event.playlist_id else None
+        return FeedEvent(event.id, event.type, event.at // SECOND, slug, self._data(event.fact))
+
+    def _data(self, fact: Fact) -> dict[str, Any]:
+        match fact:
+            case MatchRated():
+                return {
+                    "matchId": self._match_ids.get(fact.entry),
+                    "sides": [
+                        [self._who(player) | {"before": before, "after": after} for player, before, after in side]
+                        for side in fact.sides
+                    ],
+                    "placements": fact.placements,
+                    "scores": fact.scores,
+                    "late": fact.is_late,
+                }
+            case Milestone():
+                moved = {"from": fact.division_before, "to": fact.division}
+                return self._who(fact.player) | moved | {"matchId": self._match_ids.get(fact.entry)}
+            case CorrectionApplied():
+                player = self.people[fact.player].handle if fact.player in self.people else None
+                named = {"matchId": self._match_ids.get(fact.entry or 0), "player": player}
+                return {"kind": fact.kind, "job": fact.job} | {name: value for name, value in named.items() if value}
+            case SeasonClosed():
+                podium = [
+                    {"rank": rank} | self._who(player) | {"rating": rating, "score": score}
+                    for rank, player, rating, score in fact.podium
+                ]
+                return {"number": fact.number, "podium": podium}
+
+    def _who(self, player: int) -> dict[str, Any]:
+        person = self.people[player]
+        return {"player": person.handle, "name": person.name_for_callers, "hidden": person.hidden}
+
+
+def read_feed(owner_id: int, cursor: str | None, limit: int) -> tuple[list[FeedEvent], str]:
+    """The events after a cursor, and the one to ask with next."""
+    number_events(owner_id)
+    with database.snapshot():
+        feed = feed_of(owner_id)
+        cursor = cursor or f"{feed.pruned}-0"
+        after, at = map(int, cursor.split("-"))
+        if after < feed.pruned:
+            raise _gone(f"Events after this cursor were over {DAYS_KEPT} days old, and have been deleted.")
+        # A restored backup gives the same numbers to other events.
+        others = Event.objects.filter(owner=owner_id, number=after).exclude(at=at)
+        if after > feed.numbered or (at and others.exists()):
+            raise _gone("This cursor is not from this feed, or is from after the backup that was restored.")
+        batch = Batch(owner_id, after, limit)
+    return list(map(batch.published, batch.events)), batch.last.id if batch.last else cursor
+
+
+def _gone(cause: str) -> Refusal:
+    return Refusal(410, "cursor_gone", f"{cause} Read the ratings afresh, and ask again without it.")
+
+
+def _players_in(fact: Fact) -> Iterator[int]:
+    match fact:
+        case MatchRated():
+            yield from (seat[0] for side in fact.sides for seat in side)
+        case SeasonClosed():
+            yield from (place[1] for place in fact.podium)
+        case _ if fact.player:
+            yield fact.player

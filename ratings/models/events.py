@@ -1,0 +1,36 @@
+"""What an owner's bots are told. An event refers to players by id alone, so an erasure has nothing to do here."""
+
+from django.db import models
+
+from integrations.models import Owner
+from playlists.models import Playlist
+
+
+class Event(models.Model):
+    class Type(models.TextChoices):
+        MATCH = "match.rated", "A match was rated"
+        PLACED = "player.placed", "A player finished their placement games"
+        DIVISION = "division.changed", "A player changed division"
+        CORRECTION = "correction.applied", "A correction was applied"
+        SEASON = "season.closed", "A season closed"
+
+    owner = models.ForeignKey(Owner, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    playlist = models.ForeignKey(
+        Playlist, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
+    )
+    type = models.CharField(max_length=20, choices=Type)
+    at = models.BigIntegerField()
+    data = models.TextField()
+    number = models.BigIntegerField(null=True, help_text="Its place in the owner's feed, given once it has committed.")
+
+    class Meta:
+        indexes = [models.Index(fields=["owner", "number"], name="feed_order")]
+
+
+class Feed(models.Model):
+    """How far an owner's events have been numbered, and how far deleted."""
+
+    owner = models.OneToOneField(Owner, models.CASCADE, primary_key=True, related_name="+")
+    numbered = models.BigIntegerField(default=0)
+    pruned = models.BigIntegerField(default=0)
+    old_since = models.BigIntegerField(null=True, help_text="From when it has had events that are past keeping.")
