@@ -197,6 +197,11 @@ class Checker:
             adopted = [rules for rules, _ in self.versions.values() if self.adopts_rules]
             engine = engine_for(adopted[-1] if adopted else self.rule_book.rule_sets[-1].rules)
             for lineup in match.lineups():
+                if len(lineup.sides) > engine.rules.max_sides:
+                    raise BadFile(
+                        f"This match has {len(lineup.sides)} sides, and {engine.rules.model} rates two sides. "
+                        "Re-rate the playlist with glicko2_team first, which rates any number."
+                    )
                 check_suits(engine, lineup.result(dict.fromkeys(lineup.player_keys(), 0)))
         fingerprint, is_given = _fingerprint(match), match.match_id is not None
         if match.match_id is None:

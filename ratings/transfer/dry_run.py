@@ -19,6 +19,7 @@ from ratings.ledger.roster import look_up
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Player
 from ratings.models.times import NEVER, microseconds, shown_in
+from ratings.queries.matches import match_records
 from ratings.transfer.answers import NEW_PLAYER
 from ratings.transfer.checking import Checker
 from ratings.transfer.editions import Changes
@@ -51,6 +52,7 @@ class DryRun:
         self._newcomers: list[str] = []
         self._merged: set[int] = set()
         self._entry_ids = count(NEVER // 2)
+        self._revisions: list[str] = []
         self._summaries: list[dict[str, Any]] = []
 
     def run(self, progress: Progress) -> None:
@@ -63,6 +65,7 @@ class DryRun:
             changes = self.checker.finish()
             if not self._in_full:
                 return
+            self._revisions = self._revisions_in_words(changes)
             self._suppose(plan, changes.new)
             self._identify([line for _, line in changes.edited])
             plan.revise_by_file(Correction(kind=Kind.IMPORT), file_edits(changes, self._ids))
@@ -101,21 +104,25 @@ class DryRun:
             ),
             "Played": checker.span
             and "from {} to {}".format(*(shown_in(microseconds(each), zone) for each in checker.span)),
-            "Rows that take the date above them": reading.dates_filled_down,
-            "Rows left out": _listed(map(str, reading.left_out)),
+            "Rows with no date, which take the one above": reading.dates_filled_down
+            and f"{reading.dates_filled_down} in all",
+            "Left out, as not played to a result": _listed(f"row {number}" for number in reading.left_out),
             "New players": _listed(checker.namesakes.new_names if reading.columns else self._newcomers),
         }
         return [
             *(f"{what}: {text}." for what, text in said.items() if text),
-            *self.lines_on_names(),
+            *self.warnings(),
+            *self._revisions,
             *(
                 f"{shown_in(microseconds(match.played_at), zone)}: {_in_words(match)}"
                 for match in checker.first_matches
             ),
         ]
 
-    def lines_on_names(self) -> list[str]:
-        return [
+    def warnings(self) -> list[str]:
+        """What is filed as it is written, and may be a slip."""
+        upsets = _listed(f"row {number}" for number in self.checker.reading.upsets)
+        return [f"Check the winner, who is filed as written but has the worse score: {upsets}."] * bool(upsets) + [
             f"{each.name} is taken to be new, but may be {' or '.join(dict(each.options).values())}."
             if each.chosen == NEW_PLAYER
             else f"{each.name} is taken to be {dict(each.options)[each.chosen]}."
@@ -129,6 +136,19 @@ class DryRun:
         return [
             f"{row['rank'] or '–':>3}  {row['rating']:5.0f}  {name}" for row, name in zip(leaders, names, strict=True)
         ]
+
+    def _revisions_in_words(self, changes: Changes) -> list[str]:
+        edited = dict(changes.edited[:NAMES_LISTED])
+        entries = Entry.objects.filter(id__in=[*edited, *changes.removed[:NAMES_LISTED]], kind=Entry.Kind.MATCH)
+        lines = []
+        for record in match_records(self._playlist, list(entries.order_by("at", "id"))):
+            names = [[str(part.person) for part in side] for side in record.sides]
+            was = _told(names, record.result.placements, record.result.scores)
+            when, now = shown_in(record.entry.at, self._playlist.rules.zone), edited.get(record.entry.pk)
+            lines.append(
+                f"To amend, of {when}: {was}. It becomes: {_in_words(now)}." if now else f"To void, of {when}: {was}."
+            )
+        return lines
 
     def _suppose(self, plan: Plan, records: Sequence[Record]) -> None:
         if not self._in_full:
@@ -179,15 +199,17 @@ class DryRun:
 
 
 def _in_words(match: MatchLine) -> str:
-    order = sorted(range(len(match.sides)), key=match.placements.__getitem__)
-    names = [" and ".join(each.name or each.player for each in side) for side in match.sides]
+    return _told([[each.name or each.player for each in side] for side in match.sides], match.placements, match.scores)
+
+
+def _told(sides: list[list[str]], placements: list[int], scores: list[float] | None) -> str:
+    order, names = sorted(range(len(sides)), key=placements.__getitem__), [" and ".join(side) for side in sides]
     ahead, level = (" beat ", " drew with ") if len(order) == 2 else (", then ", " level with ")
     words = names[order[0]] + "".join(
-        (level if match.placements[before] == match.placements[index] else ahead) + names[index]
+        (level if placements[before] == placements[index] else ahead) + names[index]
         for before, index in pairwise(order)
     )
-    scores = "–".join(f"{match.scores[index]:g}" for index in order) if match.scores else ""
-    return f"{words}, {scores}" if scores else words
+    return f"{words}, {'–'.join(f'{scores[index]:g}' for index in order)}" if scores else words
 
 
 def _listed(items: Iterable[str]) -> str:

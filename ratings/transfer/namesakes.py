@@ -1,5 +1,6 @@
 """Whether a name in a sheet is somebody whom the owner already has."""
 
+import re
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -103,12 +104,15 @@ class _Pool:
         close = get_close_matches(name, [each for each in self._keys if each[:1] == name[:1]], 4, LIKENESS)
         # "Player 12" is no misspelling of "Player 13".
         close = [each for each in close if _digits(each) == _digits(name)]
-        return [
+        more_usual = [
             other
             for each in close
             for other in self._keys[each]
             if other in self._existing or games[other] > games[key]
-        ][:3]
+        ]
+        # "Ken (sub)" and "Emma*".
+        bare = fold(re.sub(r"\(.*\)|[*†]", "", self._reading.names[key]))
+        return [*(other for other in self._keys.get(bare, ()) if other != key and bare), *more_usual][:3]
 
 
 def _digits(name: str) -> str:

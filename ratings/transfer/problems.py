@@ -1,3 +1,4 @@
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -64,7 +65,12 @@ class Problems:
 
     def raise_any(self) -> None:
         if self._found:
-            raise BadFile("\n".join(self._found))
+            raise BadFile("\n".join(sorted(self._found, key=_place_in_the_file)))
+
+
+def _place_in_the_file(problem: str) -> int:
+    found = re.match(r"(?:Row|Line)s? (\d+)", problem)
+    return int(found[1]) if found else 0
 
 
 def quoted(cell: str) -> str:

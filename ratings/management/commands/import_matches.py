@@ -74,9 +74,7 @@ class Command(PlaylistCommand):
             report = Report(**apply_now(draft_import(playlist, history), "Importing").result["import"])
         self.stdout.write(f"{'Would import' if dry_run else 'Imported'} {report.summary()}")
         for line in (
-            [*trial.lines(), "The top of the board that results:", *trial.board()]
-            if dry_run
-            else trial.lines_on_names()
+            [*trial.lines(), "The top of the board that results:", *trial.board()] if dry_run else trial.warnings()
         ):
             self.stdout.write("".join(each if each.isprintable() else "?" for each in line))
         if report.kept:

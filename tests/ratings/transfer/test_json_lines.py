@@ -23,7 +23,7 @@ def test_a_file_as_windows_saves_it_is_read(lobby):
         (result("a", "b", playedAt=time.time() + 7200), "Line 2: playedAt is in the future"),
         (result("a", "b", playedAt=1.7e12), "not milliseconds"),
         (result("a", "a", playedAt=0), "Line 2: sides[1][0].player is listed twice"),
-        (result("a", "b", "c", playedAt=0), "Line 2: sides must be two"),
+        (result("a", "b", "c", playedAt=0), "Line 2: This match has 3 sides"),
         (result("a", "b", matchId="today", playedAt=0), "Line 2: The match id today stands earlier in the file"),
         (result("b", "a", matchId="live", playedAt=0), "Line 2: The playlist has a different result"),
         (

@@ -59,6 +59,10 @@ def test_an_abandoned_game_is_counted(lobby):
 
 
 READ = {
+    "date,game,winner,2nd,last|@,Azul,Cy,Al,Bo": ["Cy > Al > Bo"],
+    "date,game,player,points|@,Azul,Al,9|,,Bo,7|@,Go,Al,1|,,Cy,2": ["Al > Bo", "Cy > Al"],
+    "date,challenger,defender,1st set,2nd set,winner|@,Al Lee,Bo Ng,1-6,2-6,Bo": ["Bo Ng > Al Lee"],
+    "date,white,black,result|@,Al,Bo,0-0|@,Al,Cy,+/-|@,Al,Di,1-0": ["Al > Di"],
     "date,1st,2nd,3rd|@,Cy,Al,Bo|@,Bo,Al,": ["Cy > Al > Bo", "Bo > Al"],
     "date,player 1,player 2,player 3,winner|@,Al,Bo,Cy,Bo": ["Bo > Al = Cy"],
     "date,p1,place 1,p2,place 2,p3,place 3|@,Al,2,Bo,3,Cy,1": ["Cy > Al > Bo"],
@@ -90,6 +94,14 @@ READ = {
 }
 # Each with a word of its question, the answer, and the result.
 QUESTIONED = {
+    "date,home,away,set 1,set 2,decider|@,Al,Bo,6-4,3-6,7-10|@,Al,Cy,6-2,6-1,": (
+        "may decide row 2",
+        "--column=score=D,E,F",
+        ["Bo > Al", "Al > Cy"],
+    ),
+    "date,player,colour,opponent,result|@,Al,Black,Bo,0-1": ("White's score", "--column=ignore=colour", ["Bo > Al"]),
+    "date,home,away,score,hcp|@,Al,Bo,21-19,5": ("handicap", "--column=ignore=hcp", ["Al > Bo"]),
+    "date,winner,loser,also played|@,Al,Bo,Cy": ("holds players", "--column=ignore=D", ["Al > Bo"]),
     "date,winner,loser,with|@,Al,Bo,Cy|@,Cy,Bo,": (
         "'with' is not read",
         "--column=winner=winner,with",
@@ -196,3 +208,27 @@ def test_the_manuals_table_of_layouts_holds(lobby):
         *("Ann > Bo", "Ann > Bo", "Ann = Bo", "Ann, Bo > Cy, Di", "Ann, Bo > Cy, Di"),
         *("Bo > Ann", "Bo > Ann > Cy", "Bo > Ann > Cy"),
     ]
+
+
+@pytest.mark.parametrize("cell", ["ditto", "?", "Total"])
+def test_what_is_no_name_makes_no_player(lobby, cell):
+    with pytest.raises(CommandError, match=r"Row 3, column 'player'.* is no player"):
+        lobby.import_file(f"date,player,score\n{DAY},Al,3\n{DAY},{cell},9\n{DAY},Bo,6")
+
+
+@pytest.mark.parametrize(
+    ("rows", "doubted"),
+    [("3-2,Bo|@,Al,Bo,3-1,Bo", False), ("3-2,Bo|@,Al,Bo,1-3,Bo", True)],
+    ids=["winner first", "by side"],
+)
+def test_a_winner_with_the_worse_score_is_pointed_out(lobby, rows, doubted):
+    said = lobby.import_file(f"date,home,away,score,winner|@,Al,Bo,{rows}".replace("|", "\n").replace("@", DAY))
+    assert ("has the worse score: row 2." in said) == doubted
+
+
+def test_a_preview_names_the_matches_that_it_would_amend_and_void(lobby):
+    start = f"date,home,away,score\n{DAY},Al,Bo,1-0\n{DAY},Ed,Fi,1-0\n"
+    lobby.import_file(f"{start}{DAY},Al,Cy,2-0\n{DAY},Bo,Di,3-0")
+    said = lobby.import_file(f"{start}{DAY},Al,Cy,2-4", "--dry-run")
+    assert "Al beat Cy, 2–0. It becomes: Cy beat Al, 4–2." in said
+    assert re.search("To void, of .*: Bo beat Di, 3–0", said)

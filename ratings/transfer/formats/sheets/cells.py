@@ -17,9 +17,10 @@ _OUTCOMES = {
 # Said of a match that has no result to rate.
 _NOT_PLAYED = re.compile(
     r"no (result|contest)|not (played|finished)|abandoned|abd|aborted|cancell?ed|postponed|void|unplayed|suspended"
-    r"|walk ?over|w/o|w\.o\.?|bye|p ?- ?p|a ?- ?a|n/?r|tbd|\*"
+    r"|walk ?over|w/o|w\.o\.?|bye|p ?- ?p|a ?- ?a|n/?r|tbd|\*|\+ ?[/:] ?-|- ?[/:] ?[+-]"
 )
 _RETIREMENT = re.compile(r"\b(ret|retd|retired|def|default)\b\.?", re.IGNORECASE)
+_NO_NAME = re.compile(r'ditto|["〃”]|\?+|(grand )?totals?|average')
 _JOINTS = re.compile(r"[&+/,;]| and ", re.IGNORECASE)
 _TRUTHS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "x"), True),
@@ -34,6 +35,13 @@ def name(cell: str) -> str:
     if len(tidy(cell)) > 64 or "\0" in cell:
         raise ValueError("a name has at most 64 characters, and no NUL")
     return tidy(cell)
+
+
+def player(cell: str) -> str:
+    """A name that is all that says who played."""
+    if _NO_NAME.fullmatch(as_account(cell)):
+        raise ValueError(f"{quoted(cell)} is no player; write their name, or delete the row")
+    return name(cell)
 
 
 def parts(cell: str) -> list[str]:

@@ -37,7 +37,9 @@ class Dates:
         except (ValueError, OverflowError):
             moment = None
         if moment is None or moment.year < 1000:
-            raise ValueError(f"{quoted(cell)} is not a whole date; write it like 2024-03-31 or 2024-03-31T18:30+02:00")
+            raise ValueError(
+                f"{quoted(cell)} is not a whole date that exists; write it like 2024-03-31 or 2024-03-31T18:30+02:00"
+            )
         return moment
 
     def _parse(self, cell: str) -> datetime | None:

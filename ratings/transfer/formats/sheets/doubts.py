@@ -2,10 +2,11 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ratings.models.names import as_account
 from ratings.transfer.formats.sheets import cells
-from ratings.transfer.formats.sheets.headers import hint_of, speaks_of_players
+from ratings.transfer.formats.sheets.headers import hint_of, speaks_of_players, words_of
 from ratings.transfer.formats.sheets.layout import UNREAD
 from ratings.transfer.formats.sheets.outcomes import SheetMatch, ranked
 from ratings.transfer.formats.sheets.proposing import Proposal
@@ -38,6 +39,37 @@ def check_unread_columns(sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
             )
         if filled > 2 * present and speaks_of_players(grid.headers[index]):
             raise Question(f"Column {label} is not read, and by its header it holds players.", "columns")
+
+
+def check_unread_deciders(sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
+    """An unread column may change who won: a tie-break, a handicap, or the colour that a chess result goes by."""
+    is_by_score = not {"winner", "result", "placement"} & sheet.layout.columns.keys()
+    for index in sheet.layout.columns.get(UNREAD, ()) if not sheet.layout.is_per_player else ():
+        filled = [(match, cell) for match in matches if (cell := match.rows[0].texts[index])]
+        drawn = [(match, cell) for match, cell in filled if len(set(match.placements)) == 1]
+        words = set(words_of(sheet.grid.headers[index]))
+        label = f"Column {quoted(sheet.grid.labels[index])} is not read"
+        is_a_score = all(_is_a_score(cell) or cells.is_number(cell) for _, cell in drawn)
+        if (
+            drawn
+            and len(drawn) == len(filled)
+            and is_a_score
+            and (len(filled) < len(matches) or _is_a_score(drawn[0][1]))
+        ):
+            raise Question(
+                f"{label}, and may decide row {drawn[0][0].rows[0].number}, which is a draw without it.", "columns"
+            )
+        if filled and is_by_score and words & {"hcp", "handicap", "hcap"}:
+            raise Question(f"{label}, so the scores would decide without their handicap.", "columns")
+        as_black = [match.rows[0] for match, cell in filled if as_account(cell) in ("black", "b")]
+        is_a_colour = words & {"colour", "color", "side", "pieces"}
+        for row in as_black if is_a_colour else ():
+            if (row["result"] or row["score"]) in ("1-0", "0-1"):
+                raise Question(
+                    f"{label}, and the result in row {row.number} could start with White's score or with the player's. "
+                    "Ignore the column if it is the player's, and otherwise write win or loss.",
+                    "columns",
+                )
 
 
 def check_ranks(proposal: Proposal, sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
@@ -100,3 +132,9 @@ def without_mirrors(sheet: Sheet, matches: list[SheetMatch], mirrored: bool | No
 
 def _accounts(match: SheetMatch) -> set[str]:
     return {as_account(each["name"]) for side in match.sides for each in side if each["name"]}
+
+
+def _is_a_score(cell: str) -> bool:
+    with suppress(ValueError):
+        return bool(cells.sets(cell))
+    return False

@@ -42,6 +42,8 @@ _WHOLE_HEADERS = {
 _HINTS = {header: Hint(kind) for kind, headers in _WHOLE_HEADERS.items() for header in headers.split()} | {
     "fthg": Hint("score", "1"),
     "ftag": Hint("score", "2"),
+    "runnerup": Hint("finisher", "2"),
+    **dict.fromkeys(("last", "lastplace"), Hint("finisher", "last")),
     "wonby": Hint("who", "winner", "winner"),
     **dict.fromkeys(("displayname", "nickname", "username", "driver", "name"), Hint("who", "own", "player")),
     **dict.fromkeys(("teamid", "team", "teamname", "side"), Hint("who", "own", "team")),
@@ -49,8 +51,8 @@ _HINTS = {header: Hint(kind) for kind, headers in _WHOLE_HEADERS.items() for hea
 _SIDES = {
     word: whose
     for whose, words in {
-        "1": "home host hosts white red",
-        "2": "away visitor visitors visiting guest guests black blue",
+        "1": "home host hosts white red challenger",
+        "2": "away visitor visitors visiting guest guests black blue defender challenged",
         "winner": "winner winners winning",
         "loser": "loser losers losing",
         "opponent": "opponent opponents opp opposition versus vs against",
@@ -64,6 +66,7 @@ _PLACE = {"place", "placement", "finish"}
 _FILLERS = {"name", "names", "s", "final", "total", "for", "of", "the"}
 _PARTNER = {"partner", "teammate", "mate"}
 _MEMBER = {"player", "players", "p", "offense", "offence", "defense", "defence", "attack", "front", "back"} | _PARTNER
+_ALSO_PLAYED = {"with", "and", "others", "rest", "alsoplayed", "alsoran", "otherplayers", "last", "runnerup"}
 _TEAM = {"team", "side", "t", "pair"}
 _LONG_WORDS = [word for word in {*_SIDES, *_SCORE, *_MEMBER, *_TEAM, "name"} if len(word) > 3]
 _FUSED = re.compile(f"({'|'.join(sorted(_LONG_WORDS, key=len, reverse=True))})")
@@ -83,7 +86,11 @@ def speaks_of_players(header: str) -> bool:
     words = set(words_of(header))
     vocabulary = {*_SIDES, *_MEMBER, *_FILLERS, *_NUMBERS, *_TEAM, "w", "l"}
     is_of_a_member = words & _MEMBER or any(map(str.isdecimal, words))
-    return bool(words & _PARTNER or (is_of_a_member and all(word in vocabulary or word.isdecimal() for word in words)))
+    return bool(
+        words & _PARTNER
+        or plain(header) in _ALSO_PLAYED
+        or (is_of_a_member and all(word in vocabulary or word.isdecimal() for word in words))
+    )
 
 
 @lru_cache(maxsize=4096)
@@ -96,7 +103,7 @@ def hint_of(header: str) -> Hint | None:
         return Hint("some date")
     if finisher := re.fullmatch(rf"(?:(\d\d?) (?:st|nd|rd|th)|({'|'.join(_ORDINALS)}))(?: place)?", text):
         return Hint("finisher", finisher[1] or str(_ORDINALS.index(finisher[2]) + 1))
-    without_set = re.sub(r"\b(?:set|game) \d\b", "", text).split()
+    without_set = re.sub(r"\b(?:(?:set|game) \d|\d (?:st|nd|rd|th) (?:set|game))\b", "", text).split()
     is_score = without_set != words or not _SCORE.isdisjoint(words)
     kind = "score" if is_score else "place" if not _PLACE.isdisjoint(words) else "who"
     return _of_a_side(kind, [_NUMBERS.get(word, word) for word in without_set if word not in _SCORE | _PLACE])

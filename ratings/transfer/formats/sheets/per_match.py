@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from ratings.models.names import as_account
 from ratings.transfer.formats.sheets import cells
+from ratings.transfer.formats.sheets.headers import plain
 from ratings.transfer.formats.sheets.outcomes import SheetMatch, as_placements, ranked
 from ratings.transfer.formats.sheets.rows import Row, Sheet
 from ratings.transfer.formats.sheets.verdicts import DRAWN, Verdicts, is_a_draw
@@ -22,6 +23,8 @@ def read_per_match(sheet: Sheet) -> Iterator[SheetMatch]:
             match = reader.read(row)
         if match:
             yield match
+    # Where some scores follow the sides, one that had to be turned round is not just written winner first.
+    sheet.upsets = sorted(sheet.upsets + reader.turned * reader.has_scores_by_side)
 
 
 class _Reader:
@@ -35,6 +38,9 @@ class _Reader:
         }
         headers = [[sheet.grid.headers[index] for index in layout.columns[side]] for side in sides]
         self.verdicts = Verdicts(headers, result_is_points=layout.result_is_points)
+        self.is_chess = [[*map(plain, some)] for some in headers] == [["white"], ["black"]]
+        self.turned: list[int] = []
+        self.has_scores_by_side = False
         places = [f"place_{number}" for number in layout.numbered("place")]
         self.deciding = [
             each
@@ -49,6 +55,7 @@ class _Reader:
         scores = [cell for meaning in self.score_of.values() for cell in row.all(meaning)]
         if (
             is_bye
+            or (self.is_chess and row["result"] == "0-0")
             or any(map(cells.is_not_played, said))
             or (row.is_in_the_future and not said and not self.is_in_order)
         ):
@@ -57,6 +64,8 @@ class _Reader:
             return SheetMatch([row], [], [])
         sides = self._sides(row)
         placements, numbers = self._decide(row, sides)
+        if numbers and ranked(numbers, lowest_first=self.layout.lowest_wins)[placements.index(min(placements))] > 1:
+            self.sheet.upsets.append(row.number)
         return SheetMatch([row], [[{"name": name} for name in names] for names in sides.values()], placements, numbers)
 
     def _sides(self, row: Row) -> dict[str, list[str]]:
@@ -106,6 +115,9 @@ class _Reader:
                 _total(self._pairs(row, "winner_score", "loser_score")) if "winner" not in sides else None
             )
             scores = scores and sorted(scores, reverse=(winner == 0) != self.layout.lowest_wins)
+            if joint and "winner" not in sides:
+                self.turned += [row.number] * (scores != joint)
+                self.has_scores_by_side |= winner == 1 and scores == joint
         if len(sides) > 2 and scores and winner != DRAWN:
             others = ranked(
                 [score for index, score in enumerate(scores) if index != winner], lowest_first=self.layout.lowest_wins

@@ -127,4 +127,6 @@ def _check_is_one_match(rows: list[Row], sides: list[list[Row]], placements: lis
     several_winners = len(sides) > 2 and placements.count(min(placements)) > 1
     interleaved = [row.number for side in sides for row in side] != [row.number for row in rows]
     if not first["match_id"] and not first["label"] and (several_winners or interleaved):
-        raise first.problem("date", "the rows of this date could be one match or several; add a match_id column")
+        raise first.problem(
+            "date", "the rows of this date could be one match or several; say which column is the match_id, or add one"
+        )

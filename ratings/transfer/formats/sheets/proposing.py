@@ -137,6 +137,7 @@ class Proposal:
         for index, hint in self._hints.items():
             if meaning := self._in_a_match(hint, has_opponents):
                 found[index] = meaning
+        _complete_the_finishers(found)
         self._tell_scores_from_names(found)
         self._check_team_mates(found)
         if "winner" in (*found.values(), *self.given.values()):
@@ -240,6 +241,15 @@ def _hints(grid: Grid) -> dict[int, Hint]:
         if hint:
             hints[index] = hint
     return hints
+
+
+def _complete_the_finishers(found: dict[int, str]) -> None:
+    """Beside "2nd", the winner is first, and "Last" is behind them all."""
+    places = [int(place) for meaning in found.values() if (place := meaning.removeprefix("finisher_")).isdecimal()]
+    renamed = {"finisher_last": f"finisher_{max(places) + 1}" if places else UNREAD}
+    if places and 1 not in places:
+        renamed["winner"] = "finisher_1"
+    found |= {index: renamed[meaning] for index, meaning in found.items() if meaning in renamed}
 
 
 def _by_meaning(found: dict[int, str]) -> dict[str, list[int]]:

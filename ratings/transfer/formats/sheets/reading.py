@@ -38,6 +38,7 @@ class Reading:
     columns: list[tuple[str, str, list[str]]] = field(default_factory=list)
     left_out: list[int] = field(default_factory=list)
     dates_filled_down: int = 0
+    upsets: list[int] = field(default_factory=list)
     # By the key that each name is given, and how often it plays.
     names: dict[str, str] = field(default_factory=dict)
     games: Counter[str] = field(default_factory=Counter)
@@ -79,9 +80,10 @@ def read_sheet(grid: Grid, answers: Answers, remembered: Answers, key_scope: str
     found = list(read_per_player(sheet) if sheet.layout.is_per_player else read_per_match(sheet))
     matches = [match for match in found if match.placements]
     reading.left_out = [match.rows[0].number for match in found if not match.placements]
-    reading.dates_filled_down = sheet.dates_filled_down
+    reading.dates_filled_down, reading.upsets = sheet.dates_filled_down, sheet.upsets
 
     doubts.check_unread_columns(sheet, matches)
+    doubts.check_unread_deciders(sheet, matches)
     doubts.check_ranks(proposal, sheet, matches)
     if answers.level_are_team is None:
         doubts.check_ties(sheet, matches)

@@ -12,6 +12,8 @@ from ratings.transfer.formats.sheets.grid import Grid
 from ratings.transfer.formats.sheets.layout import Layout
 from ratings.transfer.problems import BadFile, Problems, quoted
 
+OF_THE_MATCH = ("time", "match_id", "label")
+
 T = TypeVar("T")
 
 
@@ -20,6 +22,8 @@ class Sheet:
         self.grid, self.layout, self.problems = grid, layout, problems
         self.number = partial(cells.number, decimal_comma=grid.separator != ",")
         self.dates_filled_down = 0
+        # Rows whose winner, as it is written, has the worse score.
+        self.upsets: list[int] = []
         self._dates = Dates(layout.date_order or "dmy", layout.time_zone)
         try:
             self._last_date = self._dates.moment(layout.date) if layout.date else None
@@ -27,8 +31,20 @@ class Sheet:
             raise BadFile(f"The date for all the rows: {error}.") from None
 
     def rows(self) -> Iterator["Row"]:
+        of_the_match = [index for each in OF_THE_MATCH for index in self.layout.columns.get(each, ())]
+        above: list[str] = []
         for number, texts in self.grid.rows():
             row = Row(self, number, texts)
+            # Written once, on the match's first row.
+            if (
+                self.layout.is_per_player
+                and above
+                and not row["date"]
+                and not any(texts[each] for each in of_the_match)
+            ):
+                for index in of_the_match:
+                    texts[index] = above[index]
+            above = texts
             with self.problems.gathering():
                 if any(texts[len(self.grid.headers) :]):
                     cause = f"put quotes around a cell that holds {self.grid.separator!r}"
@@ -85,7 +101,7 @@ class Row:
 
     def names(self, meaning: str) -> list[str]:
         def read(cell: str) -> list[str]:
-            return list(map(cells.name, cells.parts(cell) if self.sheet.layout.joined else [cell]))
+            return list(map(cells.player, cells.parts(cell) if self.sheet.layout.joined else [cell]))
 
         return [name for names in self.each(meaning, read) for name in names if name not in ("-", "–", "N/A", "n/a")]
 

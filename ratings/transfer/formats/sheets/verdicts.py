@@ -53,6 +53,9 @@ class Verdicts:
         word = plain(said.removesuffix(".0").removesuffix(" wins").removesuffix(" win"))
         if word in self._words and not any(dash in said for dash in "-–—:"):
             return self._words[word]
+        by_first_name = [index for index, side in enumerate(sides) if any(name.startswith(f"{said} ") for name in side)]
+        if len(by_first_name) == 1:
+            return by_first_name[0]
         raise ValueError(f"{quoted(cell)} is neither side, nor a draw, nor a score")
 
 
