@@ -63,6 +63,7 @@ if DATABASE_URL and not DATABASE_URL.startswith(("postgres://", "postgresql://",
     raise SystemExit("DATABASE_URL: this must look like postgres://user:password@host/name")
 
 TRUSTED_PROXIES = env("LADDERKEEP_TRUSTED_PROXIES", parse_networks, ())
+WEBHOOK_NETWORKS = env("LADDERKEEP_WEBHOOK_NETWORKS", parse_networks, ())
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.str("LADDERKEEP_ALLOWED_HOSTS", "").replace(",", " ").split()]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")

@@ -43,6 +43,7 @@ def populate(name):
     lobby.job = lobby.correct("rating/season/close", playlist=f"{name}-list", season=1, reason=f"{name} reason")
     lobby.get("rating/seasons", playlist=f"{name}-typo")
     lobby.link = lobby.playlist(f"{name}-list").recording_links.create(name=f"{name} link")
+    lobby.owner.webhooks.create(name=f"{name} hook", url="https://receiver.invalid/", format="json")
     return lobby
 
 

@@ -1,3 +1,3 @@
-from ratings.admin import corrections, deleting, jobs, matches, players, playlists, ratings, recording
+from ratings.admin import corrections, deleting, jobs, matches, players, playlists, ratings, recording, webhooks
 
-__all__ = ["corrections", "deleting", "jobs", "matches", "players", "playlists", "ratings", "recording"]
+__all__ = ["corrections", "deleting", "jobs", "matches", "players", "playlists", "ratings", "recording", "webhooks"]

@@ -14,6 +14,7 @@ from ratings.models.ledger import Correction, Entry, Match, Revision
 from ratings.models.players import NameTerm, Player
 from ratings.models.recording import Recording, RecordingLink
 from ratings.models.traces import Shift, StruckSeat
+from ratings.models.webhooks import Delivery, Webhook
 
 __all__ = [
     "ArchivedRating",
@@ -21,6 +22,7 @@ __all__ = [
     "Change",
     "ClearedRating",
     "Correction",
+    "Delivery",
     "Entry",
     "Event",
     "Feed",
@@ -38,4 +40,5 @@ __all__ = [
     "StagedPlayer",
     "StruckSeat",
     "Upload",
+    "Webhook",
 ]

@@ -11,7 +11,7 @@ from integrations.credentials import last_contact
 from integrations.models import EXPIRY_WARNING, Credential, Owner, RefusalCount, RefusedRequest
 from integrations.tenancy import visible_to
 from playlists.models import Playlist
-from ratings.models import Entry
+from ratings.models import Entry, Webhook
 from ratings.models.times import from_datetime, to_datetime
 
 RECENT = timedelta(days=1)
@@ -46,6 +46,7 @@ def overview(user: Any) -> dict[str, Any]:
     )
     return {
         "owners": [_row(owner, playlists[owner.pk]) for owner in sorted(owners, key=str)],
+        "paused_webhooks": visible_to(user, Webhook.objects.exclude(why_paused="")),
         "expiring": visible_to(user, expiring.order_by("expires_at")),
     }
 

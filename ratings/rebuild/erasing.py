@@ -25,7 +25,7 @@ from ratings.ledger.match_ids import masked
 from ratings.ledger.name_index import index_names
 from ratings.ledger.results import players_in
 from ratings.ledger.roster import player_by_key
-from ratings.models import Correction, Entry, Job, Player, Upload
+from ratings.models import Correction, Delivery, Entry, Job, Player, Upload
 from ratings.models.names import is_unmistakable
 from ratings.models.players import new_public_id
 from ratings.transfer.files import HistoryFile
@@ -115,6 +115,8 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
 
         Upload.objects.filter(pk__in=erasure.uploads).delete()
         _forget_in_imports(owner, keys, anything)
+        # A receiver's answer may repeat part of what it was sent.
+        Delivery.objects.filter(webhook__owner=owner, status__isnull=False).update(answer="")
         for entry in Entry.objects.filter(id__in=erasure.entries_named_after_them):
             if any(key in (entry.match_id or "") for key in filter(is_unmistakable, keys)):
                 Entry.objects.filter(pk=entry.pk).update(match_id=masked(entry.match_id or ""))

@@ -1,4 +1,4 @@
-"""The job worker that `serve` runs: threads in lanes, fed by one dispatcher, beside the scheduler."""
+"""The job worker that `serve` runs: threads in lanes, fed by one dispatcher, beside the scheduler and the webhooks."""
 
 import logging
 import sys
@@ -15,6 +15,7 @@ from integrations import database, right_of_way
 from integrations.right_of_way import NO_ORGANIZATION, Asker
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import Lane, claim, lane_of, latest_job
+from ratings.webhooks.sending import LOOK_SECONDS, Sender
 from ratings.worker.clock_watch import ClockWatch
 from ratings.worker.running import run
 from ratings.worker.schedule import schedule_due_jobs
@@ -82,6 +83,7 @@ def work_until(stopping: threading.Event) -> None:
     sys.setswitchinterval(SWITCH_SECONDS)
     threading.Thread(target=_repeat, args=[Dispatcher().dispatch, POLL_SECONDS, stopping], daemon=True).start()
     threading.Thread(target=_repeat, args=[ClockWatch().look, CLOCK_SECONDS, stopping], daemon=True).start()
+    threading.Thread(target=_repeat, args=[Sender().look, LOOK_SECONDS, stopping], daemon=True).start()
     _repeat(schedule_due_jobs, SCHEDULE_SECONDS, stopping)
 
 

@@ -1,0 +1,191 @@
+from typing import Any
+
+from django import forms
+from django.conf import settings
+from django.contrib import admin, messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+
+from integrations import database
+from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_url, shown_time
+from integrations.refusal import UserError
+from playlists.lookup import playlists
+from ratings.events.numbering import feed_of
+from ratings.models import Event, Webhook
+from ratings.models.times import to_datetime
+from ratings.webhooks import subscribing
+
+
+class WebhookTool(Tool):
+    done = ""
+
+    def act(self) -> None:
+        raise NotImplementedError
+
+    def run(self) -> HttpResponse:
+        self.act()
+        admin.site.get_model_admin(Webhook).log_change(self.request, self.target, f"{self.title}.")
+        if self.done:
+            messages.success(self.request, self.done)
+        return redirect(admin_url(self.target))
+
+
+class SendTest(WebhookTool):
+    """Send one test message, also while the webhook is paused. Its answer shows among the latest deliveries."""
+
+    slug, title, button = "test", "Send a test", "Send it"
+
+    def act(self) -> None:
+        subscribing.ask_for_test(self.target)
+
+
+class Pause(WebhookTool):
+    """Stop sending. Events wait for up to 30 days, and resuming sends them in order."""
+
+    slug, title, button, done = "pause", "Pause", "Pause", "The webhook is paused."
+
+    @classmethod
+    def suits(cls, target: Webhook) -> bool:
+        return not target.why_paused
+
+    def act(self) -> None:
+        subscribing.pause(self.target, f"{self.request.user.get_username()} paused it.")
+
+
+class Resume(WebhookTool):
+    """Go on now, from the first event that has not been delivered."""
+
+    slug, title, button, done = "resume", "Resume", "Resume", "The webhook goes on from where it stopped."
+
+    @classmethod
+    def suits(cls, target: Webhook) -> bool:
+        return bool(target.why_paused or target.failures)
+
+    def act(self) -> None:
+        subscribing.resume(self.target)
+
+
+class RenewSecret(WebhookTool):
+    """Sign with a new secret. For 24 hours each delivery is also signed with the present one."""
+
+    slug, title, button, done = "new-secret", "New secret", "Make a new secret", "The new secret is below."
+
+    @classmethod
+    def suits(cls, target: Webhook) -> bool:
+        return target.format == Webhook.Format.JSON
+
+    def prepare(self) -> None:
+        self.fields["renewed"] = forms.CharField(widget=forms.HiddenInput, initial=self.target.old_secret_until)
+
+    def act(self) -> None:
+        # Sent twice, it would end the secret that the receiver still has.
+        if self.cleaned_data["renewed"] == str(self.target.old_secret_until):
+            subscribing.renew_secret(self.target)
+
+
+class Remove(Tool):
+    """Delete this webhook. Events that it has not sent yet are not sent."""
+
+    slug, title, button = "remove", "Delete", "Delete for good"
+
+    def run(self) -> HttpResponse:
+        with database.write():
+            self.target.delete()
+        messages.success(self.request, "The webhook is deleted.")
+        return redirect("admin:ratings_webhook_changelist")
+
+
+class WebhookForm(forms.ModelForm):  # type: ignore[type-arg]
+    new_url = forms.CharField(
+        label="URL",
+        widget=forms.TextInput({"size": 70, "autocomplete": "off", "class": "vTextField"}),
+        help_text="In Discord: Edit Channel, Integrations, Webhooks, New Webhook, Copy Webhook URL.",
+    )
+    format = forms.ChoiceField(choices=[("", "Tell from the URL"), *Webhook.Format.choices], required=False)
+    playlists = forms.TypedMultipleChoiceField(
+        coerce=int,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With none ticked, it takes them all.",
+    )
+    types = forms.MultipleChoiceField(
+        label="Events",
+        choices=Event.Type.choices,
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+        help_text="With none ticked, it takes them all.",
+    )
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        fields: Any = self.fields
+        owners = [self.instance.owner_id] if self.instance.pk else fields["owner"].queryset
+        self._playlists = playlists().filter(owner__in=owners).select_related("owner__organization", "owner__app")
+        names = {each.pk: f"{each.name} ({each.owner})" if len(owners) > 1 else each.name for each in self._playlists}
+        fields["playlists"].choices = (dict.fromkeys(self.instance.playlists, "A deleted playlist") | names).items()
+        if self.instance.pk:
+            fields["new_url"].required = False
+            fields["new_url"].help_text = f"It is at {self.instance.host}, and is not shown again. Empty keeps it."
+
+    def clean(self) -> None:
+        super().clean()
+        data, webhook = self.cleaned_data, self.instance
+        if self.errors:
+            return
+        webhook.owner, webhook.format = data.get("owner") or webhook.owner, data["format"]
+        webhook.url = data["new_url"] or webhook.url
+        if self._playlists.filter(pk__in=data["playlists"]).exclude(owner=webhook.owner).exists():
+            self.add_error("playlists", f"Choose only playlists of {webhook.owner}.")
+        try:
+            subscribing.check_webhook(webhook)
+        except UserError as error:
+            self.add_error("new_url", error.message)
+        data["format"] = webhook.format
+
+
+@admin.register(Webhook)
+class WebhookAdmin(TenantAdmin):
+    may = {"add", "change"}
+    form = WebhookForm
+    tools = [SendTest, Pause, Resume, RenewSecret, Remove]
+    fields = ["owner", "new_url", "name", "format", "playlists", "types"]
+    list_display = ["__str__", "owner", "state"]
+    list_filter = [("owner", TenantFilter)]
+    list_select_related = ["owner__organization", "owner__app"]
+    search_fields = ["name"]
+
+    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
+        return ["owner"] if obj else []
+
+    def state(self, webhook: Webhook) -> str:
+        if webhook.why_paused:
+            return f"Paused. {webhook.why_paused}"
+        if webhook.failures:
+            again = "now" if webhook.holder else f"on {shown_time(to_datetime(webhook.held_until))}"
+            return f"Failing: {webhook.failures} in a row. It tries again {again}."
+        return "Active."
+
+    def save_model(self, request: HttpRequest, obj: Webhook, form: Any, change: bool) -> None:
+        if not change:
+            subscribing.subscribe(obj)
+            return
+        super().save_model(request, obj, form, change)
+        if "new_url" in form.changed_data:
+            obj.save(update_fields=["url", "format"])
+            if not obj.why_paused:
+                subscribing.resume(obj)
+
+    def response_add(self, request: HttpRequest, obj: Webhook, post_url_continue: Any = None) -> HttpResponse:
+        messages.success(request, "The webhook gets what happens from now on. Send a test to see that it arrives.")
+        return redirect(admin_url(obj))
+
+    def panel(self, request: HttpRequest, obj: Webhook) -> dict[str, Any]:
+        unnumbered = Event.objects.filter(owner=obj.owner_id, number=None).count()
+        return {
+            "lead_template": "admin/panels/webhook.html",
+            "state": self.state(obj),
+            "waiting": feed_of(obj.owner_id).numbered + unnumbered - obj.position,
+            "deliveries": obj.deliveries.order_by("-id"),
+            "is_refreshing": obj.wants_test,
+            "lacks_links": obj.format == Webhook.Format.DISCORD and not settings.PUBLIC_URL,
+        }

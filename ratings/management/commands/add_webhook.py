@@ -1,0 +1,22 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from integrations.commands import InstalledCommand, add_owner_arguments
+from integrations.owners import find_owner
+from ratings.models import Webhook
+from ratings.webhooks.subscribing import check_webhook, subscribe
+
+
+class Command(InstalledCommand):
+    help = "Send an app's or a server's events to a URL, from now on. Prints only the signing secret."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        add_owner_arguments(parser)
+        parser.add_argument("--url", required=True)
+        parser.add_argument("--format", choices=Webhook.Format.values, help="default: discord for Discord, or json")
+
+    def run(self, *, org: str, app: str, server: str | None, url: str, **options: Any) -> None:
+        webhook = Webhook(owner=find_owner(org=org, app=app, server=server), url=url, format=options["format"] or "")
+        check_webhook(webhook)
+        subscribe(webhook)
+        self.stdout.write(webhook.secret)

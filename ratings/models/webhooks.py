@@ -1,0 +1,69 @@
+"""Where an owner's events are sent, and how that has been going."""
+
+import secrets
+from base64 import b64encode
+from urllib.parse import urlsplit
+
+from django.db import models
+
+from integrations.models import Owner
+
+
+def new_signing_secret() -> str:
+    return "whsec_" + b64encode(secrets.token_bytes(32)).decode()
+
+
+class Webhook(models.Model):
+    class Format(models.TextChoices):
+        JSON = "json", "Signed JSON, for your own program"
+        DISCORD = "discord", "Messages in a Discord channel"
+
+    owner = models.ForeignKey(Owner, models.CASCADE, related_name="webhooks", verbose_name="app or server")
+    name = models.CharField(max_length=60, blank=True, help_text="Such as the channel that it posts to.")
+    # Whoever has a Discord URL can post there, so it is shown and logged no more than the secret is.
+    url = models.CharField("URL", max_length=2000)
+    format = models.CharField(max_length=10, choices=Format)
+    # Ids, and no relation: a webhook whose one playlist is deleted must not start to send them all.
+    playlists = models.JSONField(default=list, blank=True)
+    types = models.JSONField(default=list, blank=True)
+    secret = models.CharField(max_length=64, default=new_signing_secret, editable=False)
+    old_secret = models.CharField(max_length=64, editable=False)
+    old_secret_until = models.BigIntegerField(default=0, editable=False)
+
+    position = models.BigIntegerField(default=0, editable=False, help_text="The last event's number that is done.")
+    missed = models.BigIntegerField(default=0, editable=False, help_text="Events deleted before their turn came.")
+    why_paused = models.CharField(max_length=200, editable=False)
+    wants_test = models.BooleanField(default=False, editable=False)
+    failures = models.IntegerField(default=0, editable=False)
+    # Nothing is sent between these two. They are a worker's lease, or the wait after a failure.
+    held_from = models.BigIntegerField(default=0, editable=False)
+    held_until = models.BigIntegerField(default=0, editable=False)
+    holder = models.CharField(max_length=32, editable=False)
+
+    organization_path = "owner__organization"
+    deletion_path = "owner__being_deleted"
+
+    def __str__(self) -> str:
+        return self.name or f"Webhook to {self.host}"
+
+    @property
+    def host(self) -> str:
+        return urlsplit(self.url).hostname or ""
+
+    def takes(self, event_type: str, playlist_id: int | None) -> bool:
+        is_of_its_playlists = not self.playlists or playlist_id is None or playlist_id in self.playlists
+        return is_of_its_playlists and (not self.types or event_type in self.types)
+
+
+class Delivery(models.Model):
+    """One of a webhook's latest attempts."""
+
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
+    at = models.DateTimeField()
+    event_type = models.CharField(max_length=20)
+    status = models.IntegerField(null=True, help_text="Null if there was no answer.")
+    answer = models.CharField(max_length=200)
+
+    @property
+    def succeeded(self) -> bool:
+        return self.status is not None and 200 <= self.status < 300

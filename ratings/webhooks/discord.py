@@ -1,0 +1,109 @@
+"""Events as messages for a Discord channel. They hold only what a ladder's pages would show."""
+
+import re
+from typing import Any
+
+from django.conf import settings
+from django.contrib.humanize.templatetags.humanize import ordinal
+from django.urls import reverse
+
+from playlists.models import Playlist
+from ratings.events.facts import CorrectionApplied, MatchRated, Milestone, SeasonClosed
+from ratings.events.reading import Batch, Stored
+from ratings.models import Correction, Event, Webhook
+from ratings.queries.naming import label
+
+MAX_CHARACTERS = 2000
+NO_LINK_PREVIEWS = 4
+CUT = "…and more."
+CORRECTIONS: dict[str, str] = {
+    Correction.Kind.VOID: "A result was voided",
+    Correction.Kind.RESTORE: "A result was restored",
+    Correction.Kind.AMEND: "A result was corrected",
+    Correction.Kind.ADJUST: "A moderator adjusted a rating",
+    Correction.Kind.MERGE: "Two accounts were made one",
+    Correction.Kind.RERATE: "Every match was rated again under new rules",
+    Correction.Kind.IMPORT: "Matches were imported",
+    Correction.Kind.UNDO: "An import was undone",
+}
+
+
+def as_message(content: str) -> dict[str, Any]:
+    return {"content": content, "allowed_mentions": {"parse": []}, "flags": NO_LINK_PREVIEWS}
+
+
+def message_for(webhook: Webhook, batch: Batch, event: Stored) -> dict[str, Any] | None:
+    """None for an event that is nothing to players."""
+    playlist, fact = batch.playlists.get(event.playlist_id or 0), event.fact
+    names = _Names(batch)
+    match fact:
+        case MatchRated():
+            milestones = [each for each in fact.milestones if webhook.takes(each.type, event.playlist_id)]
+            lines = [*_result(fact, names), *(_milestone(each, names) for each in milestones)]
+            link = _link(playlist, "match", fact.entry)
+        # Otherwise the match's own message has said it.
+        case Milestone() if not webhook.takes(Event.Type.MATCH, event.playlist_id):
+            lines, link = [_milestone(fact, names)], _link(playlist, "board")
+        case SeasonClosed():
+            podium = [f"{ordinal(rank)}: {names.of(player)} ({score:.0f})" for rank, player, _, score in fact.podium]
+            lines, link = [f"Season {fact.number} has ended.", *podium], _link(playlist, "season", fact.number)
+        case CorrectionApplied() if fact.kind in CORRECTIONS:
+            lines, link = [f"{CORRECTIONS[fact.kind]}, so ratings may have changed."], _link(playlist, "board")
+        case _:
+            return None
+    heading = [f"**{plain(playlist.name)}**"] if playlist else []
+    return as_message("\n".join(_fitting([*heading, *lines], MAX_CHARACTERS - len(link) - 1) + [link] * bool(link)))
+
+
+def plain(text: str) -> str:
+    """So that it can neither format, mention nor link."""
+    return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split())).replace("@", "@\u200b")
+
+
+class _Names:
+    def __init__(self, batch: Batch) -> None:
+        self._people = batch.people
+
+    def of(self, player: int) -> str:
+        return plain(label(self._people[player]))
+
+
+def _result(match: MatchRated, names: _Names) -> list[str]:
+    places, lines = match.placements, ["A late result:"] * match.is_late
+    for index in sorted(range(len(places)), key=places.__getitem__):
+        position = 1 + sum(place < places[index] for place in places)
+        verdict = (
+            ordinal(position) if places[2:] else "Drew" if places[0] == places[1] else ("Won", "Lost")[position - 1]
+        )
+        lines.append(f"**{verdict}**" + (f" with {match.scores[index]:g}" if match.scores else ""))
+        for player, before, after in match.sides[index]:
+            moved = (
+                "not rated" if before is None or after is None else f"{round(after)} ({round(after) - round(before):+})"
+            )
+            lines.append(f"> {names.of(player)}: {moved}")
+    return lines
+
+
+def _milestone(milestone: Milestone, names: _Names) -> str:
+    name, division = names.of(milestone.player), plain(milestone.division or "")
+    if milestone.type == Event.Type.PLACED:
+        return f"{name} has finished their placement games{f', in {division}' * bool(division)}."
+    if not division:
+        return f"{name} dropped out of {plain(milestone.division_before or '')}."
+    return f"{name} moved {'up' if milestone.is_up else 'down'} to {division}."
+
+
+def _link(playlist: Playlist | None, page: str, *arguments: int) -> str:
+    if not (playlist and playlist.published and settings.PUBLIC_URL):
+        return ""
+    return f"{settings.PUBLIC_URL}{reverse(f'pages:{page}', args=[playlist.address, *arguments])}"
+
+
+def _fitting(lines: list[str], room: int) -> list[str]:
+    """Whole lines, counted in UTF-16 units to be safe."""
+    used = len(CUT)
+    for count, line in enumerate(lines):
+        used += len(line.encode("utf-16-le")) // 2 + 1
+        if used > room:
+            return [*lines[:count], CUT]
+    return lines

@@ -1,0 +1,40 @@
+import pytest
+
+from benchmarks.harness.receiver import Listener
+from integrations.addresses import parse_networks
+from ratings.models import Webhook
+from ratings.webhooks.sending import Sender
+from ratings.webhooks.subscribing import subscribe
+
+
+@pytest.fixture
+def listener(settings):
+    settings.WEBHOOK_NETWORKS = parse_networks("127.0.0.1/32")
+    with Listener() as listening:
+        yield listening
+
+
+@pytest.fixture
+def hook(lobby, listener):
+    def add(owner=None, **fields):
+        subscribe(webhook := Webhook(**{"owner": owner or lobby.owner, "url": listener.url, "format": "json"} | fields))
+        return webhook
+
+    return add
+
+
+@pytest.fixture
+def deliver():
+    """Until nothing more is due. With `waited`, as if each wait after a failure were over."""
+    sender = Sender()
+
+    def run(waited=False):
+        if waited:
+            Webhook.objects.update(held_until=0)
+        sender.look()
+        while sender.trips:
+            for trip in sender.trips.values():
+                trip.join()
+            sender.look()
+
+    return run

@@ -1,0 +1,68 @@
+import pytest
+
+from playlists.models import Playlist
+from ratings.models import Player
+
+
+def named(*names):
+    return [{"player": f"secretKey{abs(hash(name))}", "name": name} for name in names]
+
+
+@pytest.fixture
+def said(hook, listener, deliver):
+    hook(format="discord")
+
+    def latest():
+        deliver()
+        return listener.accepted[-1].json["content"]
+
+    return latest
+
+
+def test_a_match_is_one_message_with_its_changes_and_rank_ups(lobby, said, listener, settings):
+    settings.PUBLIC_URL = "https://ladder.example"
+    lobby.define(placementGames=0, divisions=[{"name": "Gold", "from": 1000}])
+    Playlist.objects.update(published=True)
+    lobby.play(named("Bo"), named("Ann"), placements=[2, 1], scores=[7, 13])
+    *lines, link = said().splitlines()
+    assert lines == [
+        "**ranked**",
+        "**Won** with 13",
+        "> Ann: 1662 (+162)",
+        "**Lost** with 7",
+        "> Bo: 1338 (-162)",
+        "Ann moved up to Gold.",
+    ]
+    assert link.startswith(f"https://ladder.example/ladders/{lobby.playlist().pk}/matches/")
+    assert len(listener.accepted) == 1
+
+
+def test_it_holds_no_key_no_hidden_name_no_match_id_and_no_private_link(lobby, said, settings):
+    settings.PUBLIC_URL = "https://ladder.example"
+    lobby.play(named("Shy"), "secretKey2", matchId="secretMatch")
+    Player.objects.filter(name="Shy").update(hidden=True)
+    text = said()
+    assert "Hidden player" in text
+    assert not [word for word in ("secret", "Shy", "http") if word in text]
+
+
+def test_a_name_can_neither_mention_nor_format(lobby, said, listener):
+    lobby.play(named("@everyone <@1>"), named("**x** [a](http://b)"))
+    text = said()
+    assert "\\@\u200beveryone \\<\\@\u200b1\\>" in text
+    assert r"\*\*x\*\* \[a\]\(http\:\/\/b\)" in text
+    assert listener.accepted[0].json["allowed_mentions"] == {"parse": []}
+
+
+def test_the_largest_match_fits_in_a_message(lobby, said):
+    lobby.play(*(named(*(f"{side}{seat}" + "😀*" * 30 for seat in range(64))) for side in "ab"))
+    text = said()
+    assert 1500 < len(text.encode("utf-16-le")) / 2 <= 2000
+    assert text.endswith("…and more.")
+
+
+def test_a_season_is_told_with_its_podium(lobby, said):
+    lobby.define(placementGames=0)
+    lobby.play(named("Ann"), named("Bo"))
+    lobby.close_season()
+    assert "Season 1 has ended.\n1st: Ann (1082)\n2nd: Bo" in said()
