@@ -43,6 +43,7 @@ def populate(name):
     lobby.job = lobby.correct("rating/season/close", playlist=f"{name}-list", season=1, reason=f"{name} reason")
     lobby.get("rating/seasons", playlist=f"{name}-typo")
     lobby.link = lobby.playlist(f"{name}-list").recording_links.create(name=f"{name} link")
+    lobby.post(f"ingest/matchzy/{name}-list", {"event": "going_live", "matchid": 1, "map_number": 0})
     lobby.owner.webhooks.create(name=f"{name} hook", url="https://receiver.invalid/", format="json")
     return lobby
 
@@ -109,6 +110,7 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
             "names": {f"{name}-key": "Taken"},
             "accounts": ["1"],
             "scope": f"app:{owner_id}",
+            "event": "series_start",
             "season": 1,
             "delta": 1,
             "reason": "Because.",
@@ -117,7 +119,7 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
         given = {field: value for field, value in values.items() if field in fields}
         if given.keys() >= {"matchId", "player"}:
             del given["player"]
-        route = endpoint.route.replace("<id>", str(job))
+        route = endpoint.route.replace("<id>", str(job)).replace("<playlist>", values["playlist"])
         response = caller.post(route, given) if issubclass(endpoint.input_shape, Body) else caller.get(route, **given)
         assert response.status_code != 400, response.text
         return response.status_code, re.sub(r'"(last_played|serverTime|job)":\d+', "", response.text.replace(name, "X"))

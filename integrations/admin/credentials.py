@@ -31,7 +31,9 @@ REFUSALS_SHOWN = 25
 def show_token(request: HttpRequest, credential: Credential, token: str) -> HttpResponse:
     """In the answer to the POST itself: a redirect would mean storing the token somewhere."""
     url = public_url(request, "/").rstrip("/")
-    return admin_page(request, "admin/token.html", credential, title="Copy this token now", token=token, url=url)
+    playlists = credential.owner.playlists.filter(being_deleted=False).order_by("name") if credential.owner else []
+    context = {"title": "Copy this token now", "token": token, "url": url, "playlists": playlists}
+    return admin_page(request, "admin/token.html", credential, **context)
 
 
 @contextmanager

@@ -91,7 +91,8 @@ def _read_body(view: Endpoint, shape: type[wire.Body]) -> wire.Body:
     if request.stream is None:
         # DRF calls no parser for this, and would take it for an empty object.
         raise Refusal(400, "bad_json", "This is not valid JSON: the body is empty.")
-    body = wire.convert(request.data, shape)
+    data = request.data
+    body = wire.convert(data | view.kwargs if view.kwargs and isinstance(data, dict) else data, shape)
     if nonce := body.nonce or request._request.META.get("HTTP_X_TMC_NONCE"):
         if len(nonce) > 128:
             raise invalid("X-TMC-Nonce", "must have at most 128 characters")

@@ -88,7 +88,13 @@ class MsgspecSchema(AutoSchema):
         if method == "GET":
             operation["parameters"] = _parameters(components.pop(declared.input_shape.__name__), path, declared.example)
         else:
-            operation["requestBody"] = {"required": True, **_json(given, example=declared.example)}
+            body, example = components[declared.input_shape.__name__], dict(declared.example)
+            for parameter in _parameters(body, path, example) if "{" in path else ():
+                if parameter["in"] == "path":
+                    operation.setdefault("parameters", []).append(parameter)
+                    del body["properties"][parameter["name"]], example[parameter["name"]]
+                    body["required"].remove(parameter["name"])
+            operation["requestBody"] = {"required": True, **_json(given, example=example)}
         for name, schema in components.items():
             registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name))
         return operation

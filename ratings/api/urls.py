@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ratings.api import boards, events, histories, lobby, matches, moderation, predicting
+from ratings.api import boards, events, histories, ingest, lobby, matches, moderation, predicting
 
 # /api/docs keeps this order within each scope. Django tries them in it too, so the busiest come first.
 urlpatterns = [
@@ -16,6 +16,7 @@ urlpatterns = [
     path("rating/matches", matches.MatchesView.as_view()),
     path("rating/versus", matches.VersusView.as_view()),
     path("rating/seasons", histories.SeasonsView.as_view()),
+    path("ingest/matchzy/<playlist>", ingest.MatchZyView.as_view()),
     path("events", events.EventsView.as_view()),
     path("rating/void", moderation.VoidView.as_view()),
     path("jobs/<id>", moderation.JobView.as_view()),

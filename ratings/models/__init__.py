@@ -9,6 +9,7 @@ from ratings.models.derived import (
     StagedPlayer,
 )
 from ratings.models.events import Event, Feed
+from ratings.models.ingest import GameMap
 from ratings.models.jobs import Job, Upload
 from ratings.models.ledger import Correction, Entry, Match, Revision
 from ratings.models.players import NameTerm, Player
@@ -26,6 +27,7 @@ __all__ = [
     "Entry",
     "Event",
     "Feed",
+    "GameMap",
     "Job",
     "Match",
     "NameTerm",

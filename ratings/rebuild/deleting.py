@@ -23,6 +23,7 @@ _HIDDEN = {"being_deleted": True, "slug": Concat(Value("~"), Cast("pk", CharFiel
 # Each before those that it refers to.
 _OF_A_PLAYLIST: tuple[Any, ...] = (
     models.Event,
+    models.GameMap,
     models.Change,
     models.Rating,
     models.ArchivedRating,

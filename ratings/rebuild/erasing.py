@@ -19,6 +19,7 @@ from integrations.models import Owner, RefusedRequest
 from integrations.player_keys import key_minter
 from ratings.corrections.merging import aliases_once_merged, keys_of
 from ratings.events.announcing import announce_corrections
+from ratings.ingest.forgetting import forget_in_maps
 from ratings.jobs.leases import Lease, TryLater
 from ratings.jobs.queue import enqueue
 from ratings.ledger.match_ids import masked
@@ -115,6 +116,7 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
 
         Upload.objects.filter(pk__in=erasure.uploads).delete()
         _forget_in_imports(owner, keys, anything)
+        forget_in_maps(owner.pk, keys)
         # A receiver's answer may repeat part of what it was sent.
         Delivery.objects.filter(webhook__owner=owner, status__isnull=False).update(answer="")
         for entry in Entry.objects.filter(id__in=erasure.entries_named_after_them):

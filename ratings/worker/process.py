@@ -13,6 +13,7 @@ from django.db import InterfaceError, OperationalError, connection
 
 from integrations import database, right_of_way
 from integrations.right_of_way import NO_ORGANIZATION, Asker
+from ratings.ingest.tracking import settle_overdue_maps
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import Lane, claim, lane_of, latest_job
 from ratings.webhooks.sending import LOOK_SECONDS, Sender
@@ -25,7 +26,7 @@ log = logging.getLogger("ladderkeep.jobs")
 
 POLL_SECONDS = 0.05
 SCHEDULE_SECONDS = 15
-CLOCK_SECONDS = 5
+CHORE_SECONDS = 5
 # What handing jobs out counts as having had: enough that only a crowd of callers gives way to it.
 DISPATCHER_SECONDS = 2
 THREADS = {Lane.CORRECTIONS: 4, Lane.PREVIEWS: 2, Lane.ANALYSIS: 2, Lane.UPKEEP: 1}
@@ -81,10 +82,19 @@ class Dispatcher:
 def work_until(stopping: threading.Event) -> None:
     """A job in progress at the stop is simply dropped: none is ever half applied, and its lease will lapse."""
     sys.setswitchinterval(SWITCH_SECONDS)
-    threading.Thread(target=_repeat, args=[Dispatcher().dispatch, POLL_SECONDS, stopping], daemon=True).start()
-    threading.Thread(target=_repeat, args=[ClockWatch().look, CLOCK_SECONDS, stopping], daemon=True).start()
-    threading.Thread(target=_repeat, args=[Sender().look, LOOK_SECONDS, stopping], daemon=True).start()
+    for action, seconds in (
+        (Dispatcher().dispatch, POLL_SECONDS),
+        (Sender().look, LOOK_SECONDS),
+        (partial(_in_turn, ClockWatch().look, settle_overdue_maps), CHORE_SECONDS),
+    ):
+        threading.Thread(target=_repeat, args=[action, seconds, stopping], daemon=True).start()
     _repeat(schedule_due_jobs, SCHEDULE_SECONDS, stopping)
+
+
+def _in_turn(*actions: Callable[[], None]) -> None:
+    """On one thread, and so on one connection."""
+    for action in actions:
+        action()
 
 
 def _repeat(action: Callable[[], None], seconds: float, stopping: threading.Event) -> None:

@@ -9,6 +9,7 @@ from integrations import database
 from integrations.api.nonces import prune_nonces
 from integrations.api.refusal_log import prune_refusals
 from ratings.events.numbering import prune_events
+from ratings.ingest.tracking import prune_maps
 from ratings.jobs.leases import Lease
 from ratings.models import Correction, Job, Upload
 from ratings.models.times import from_datetime
@@ -37,4 +38,5 @@ def prune(lease: Lease) -> None:
         old_jobs.filter(corrections=None).exclude(id__in=previews).delete()
         # Frees the key of a scheduled run that failed, so that it is tried again.
         Job.objects.filter(state=Job.State.FAILED, key__isnull=False).update(key=None)
+    prune_maps()
     prune_events()

@@ -23,9 +23,9 @@ def in_the_pages_order(schema):
 
 def execute(lobby, path, operation):
     route = path.removeprefix(API)
+    given = {each["name"]: each["example"] for each in operation.get("parameters", ()) if "example" in each}
     if "requestBody" in operation:
-        return lobby.post(route, operation["requestBody"]["content"]["application/json"]["example"])
-    given = {each["name"]: each["example"] for each in operation["parameters"] if "example" in each}
+        return lobby.post(route.format(**given), operation["requestBody"]["content"]["application/json"]["example"])
     return lobby.get(route.format(**given), **given)
 
 

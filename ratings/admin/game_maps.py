@@ -1,0 +1,51 @@
+import msgspec
+from django.contrib import admin
+from django.http import HttpRequest
+from django.urls import reverse
+
+from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
+from ratings.ingest.reports import Progress
+from ratings.models import GameMap
+
+
+@admin.register(GameMap)
+class GameMapAdmin(TenantAdmin):
+    fields = [
+        "state",
+        "note",
+        "score",
+        "rounds_received",
+        "players",
+        "credential",
+        "playlist",
+        "started_at",
+        "heard_at",
+    ]
+    list_display = ["map", "credential", "state", "score", "note", "heard_at", "playlist"]
+    list_filter = ["state", ("playlist", TenantFilter)]
+    list_select_related = ["credential", "playlist__owner__organization", "playlist__owner__app"]
+    search_fields = ["label", "credential__name"]
+
+    def map(self, game: GameMap) -> str:
+        return game.label
+
+    def note(self, game: GameMap) -> str:
+        return game.why
+
+    def rounds_received(self, game: GameMap) -> int:
+        return len(_progress(game).rounds)
+
+    def players(self, game: GameMap) -> str:
+        latest = _progress(game).latest if game.is_open else None
+        sides = [
+            ", ".join(each.name or "Unnamed" for each in side) or "Bots" for side in (latest.sides if latest else ())
+        ]
+        return " against ".join(sides) or ("See the match." if game.entry_id else "None are kept.")
+
+    def links(self, request: HttpRequest, obj: GameMap) -> list[tuple[str, str]]:
+        match = [("The match", reverse("admin:ratings_match_change", args=[obj.entry_id]))] if obj.entry_id else []
+        return [*match, ("The playlist", admin_url(obj.playlist))]
+
+
+def _progress(game: GameMap) -> Progress:
+    return msgspec.json.decode(game.progress, type=Progress)

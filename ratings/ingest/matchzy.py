@@ -1,0 +1,81 @@
+"""The events of MatchZy 0.8, a Counter-Strike 2 plugin."""
+
+import re
+from collections.abc import Callable
+from typing import Annotated, Any
+
+from msgspec import Meta, Struct
+
+from integrations.api import wire
+from integrations.refusal import invalid
+from ratings.ingest.reports import MAX_ROUNDS, MAX_SIDE, Ended, Present, Report, Round, Started
+from ratings.models.names import tidy
+
+BOTS = ("0", "")
+_STEAM_ID = re.compile(r"7656\d{13}|STEAM_\d:\d:\d+|U:1:\d+")
+
+Count = Annotated[int, Meta(ge=-1_000_000, le=1_000_000)]
+
+
+class _Stats(Struct):
+    kills: Count = 0
+    deaths: Count = 0
+    damage: Count = 0
+
+
+class _Player(Struct):
+    steamid: Annotated[str, Meta(max_length=64)] | int
+    name: str | None = None
+    stats: _Stats | None = None
+
+
+class _Team(Struct):
+    score: Annotated[int, Meta(ge=0, le=MAX_ROUNDS)]
+    players: Annotated[list[_Player], Meta(max_length=MAX_SIDE)] | None = None
+
+
+class _OfAMap(Struct):
+    matchid: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | Annotated[str, wire.text(40)]
+    map_number: Annotated[int, Meta(ge=0, le=1000)]
+
+
+class _WithTeams(_OfAMap):
+    team1: _Team
+    team2: _Team
+
+
+def read_event(event: Any, key_of: Callable[[str], str]) -> Report | None:
+    if event["event"] == "going_live":
+        return Report(_label(wire.convert(event, _OfAMap)), Started())
+    if event["event"] not in ("round_end", "map_result"):
+        return None
+    given = wire.convert(event, _WithTeams)
+    # `winner` says team2 in a draw, so it is never read.
+    scores = given.team1.score, given.team2.score
+    if event["event"] == "map_result":
+        return Report(_label(given), Ended(scores))
+    if sum(scores) > MAX_ROUNDS:
+        raise invalid("team1.score and team2.score", f"must add up to at most {MAX_ROUNDS}")
+    return (
+        Report(_label(given), Round(scores, (_people(given.team1, key_of), _people(given.team2, key_of))))
+        if any(scores)
+        else None
+    )
+
+
+def _label(event: _OfAMap) -> str:
+    return f"Match {event.matchid}, map {event.map_number + 1}"
+
+
+def _people(team: _Team, key_of: Callable[[str], str]) -> list[Present]:
+    people = []
+    for player in team.players or ():
+        account, stats = str(player.steamid), player.stats or _Stats()
+        if account not in BOTS:
+            name = player.name or ""
+            # Some take their SteamID for a name.
+            name = "" if name == account or _STEAM_ID.search(name) else tidy(name.replace("\0", ""))[:64]
+            people.append(
+                Present(key_of(account), name, *(max(0, each) for each in (stats.kills, stats.deaths, stats.damage)))
+            )
+    return sorted(people, key=lambda each: each.key)

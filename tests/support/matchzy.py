@@ -1,0 +1,32 @@
+"""A simulated MatchZy server, with the quirks of the real one."""
+
+STEAM_IDS = {name: str(76561198000000000 + number) for number, name in enumerate("abcdefghijkl")}
+
+
+def team(names, score, played, luck):
+    players = [
+        {
+            "steamid": STEAM_IDS.get(name, "0"),
+            "name": name.upper(),
+            # rounds_played is the map's, whoever joined late.
+            "stats": {"kills": played[name] + luck, "deaths": 1, "damage": 80 * played[name], "rounds_played": 99},
+        }
+        for name in names
+    ]
+    return {"id": "", "name": "team_x", "score": score, "series_score": 0, "players": players}
+
+
+def play_map(winners, rosters=lambda number: ("ab", "cd"), matchid=7, luck=0):
+    """Every event of a map. `winners` has a 1 or a 2 for each round. A player who has no SteamID is a bot."""
+    common, scores, played = {"matchid": matchid, "map_number": 0}, [0, 0], {}
+    events = [{"event": "going_live", **common}]
+    for number, winner in enumerate(winners, 1):
+        scores[int(winner) - 1] += 1
+        played |= {name: played.get(name, 0) + 1 for name in "".join(rosters(number))}
+        teams = {f"team{side + 1}": team(rosters(number)[side], scores[side], played, luck) for side in (0, 1)}
+        events.append(
+            {"event": "round_end", "round_number": number, "winner": {"team": f"team{winner}"}, **common, **teams}
+        )
+    teams = {f"team{side + 1}": team("", scores[side], {}, 0) for side in (0, 1)}
+    winner = {"side": "2", "team": "team1" if scores[0] > scores[1] else "team2"}
+    return [*events, {"event": "map_result", "winner": winner, **common, **teams}]
