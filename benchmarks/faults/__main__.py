@@ -12,7 +12,8 @@ from benchmarks.faults.run import FaultRun
 from benchmarks.harness import postgres
 from benchmarks.harness.clock import Clock
 from benchmarks.harness.disk import own_disk
-from benchmarks.harness.instance import Instance
+from benchmarks.harness.instance import OWNER, Instance
+from benchmarks.harness.receiver import LOOPBACK, Listener
 
 
 def survives(database: str, matches: int, faults: int, sabotage: str | None) -> bool:
@@ -29,9 +30,11 @@ def survives(database: str, matches: int, faults: int, sabotage: str | None) -> 
         clock = Clock(instance)
         if sabotage:
             instance.environment |= {"DJANGO_SETTINGS_MODULE": "benchmarks.faults.sabotage", "SABOTAGE": sabotage}
-        token = instance.token()
+        token, listener = instance.token(), stack.enter_context(Listener())
+        instance.environment |= LOOPBACK
+        instance.run("add_webhook", *OWNER, "--url", listener.url)
         servers = [stack.enter_context(instance.serving()) for _ in range(2 if cluster else 1)]
-        run = FaultRun(servers, token, matches)
+        run = FaultRun(servers, token, matches, listener)
         try:
             run.inject(Faults(run, cluster, disk, clock).in_turn(), faults)
         except (TimeoutError, RuntimeError) as error:

@@ -10,9 +10,11 @@ from contextlib import suppress
 from itertools import cycle
 from typing import Any
 
+from benchmarks.faults.followers import Followers
 from benchmarks.faults.lobby import NO_ANSWER, PLAYERS, PLAYLIST, Lobby
 from benchmarks.harness.instance import OWNER, Client, Server, wait_for
 from benchmarks.harness.load import player_key
+from benchmarks.harness.receiver import Listener
 
 LOBBIES = 8
 MONTHLY = "monthly"
@@ -20,7 +22,7 @@ PATIENCE_SECONDS = 300
 
 
 class FaultRun:
-    def __init__(self, servers: list[Server], token: str, matches: int) -> None:
+    def __init__(self, servers: list[Server], token: str, matches: int, listener: Listener) -> None:
         self.servers = servers
         self.token = token
         self.matches = matches
@@ -33,16 +35,19 @@ class FaultRun:
         self.late: dict[str, dict[str, Any]] = {}
         self.voided: set[str] = set()
         self.closes = 0
+        self.followers = Followers(self.ask, listener)
 
     def inject(self, kinds: list[Callable[[], None]], faults: int) -> None:
         """The lobbies play on until the last fault is over, however many matches that makes."""
         playlists = [{"id": PLAYLIST, "seasonReset": "squish"}, {"id": MONTHLY, "seasonLength": "monthly"}]
         self.ask("rating/define", {"playlists": playlists})
+        self.followers.start()
         for lobby in self.lobbies:
             lobby.start()
         try:
             for number, fault in zip(range(1, faults + 1), cycle(kinds), strict=False):
                 self.wait_until_acknowledged(max(self.matches * number // (faults + 1), self.acknowledged() + 50))
+                self.followers.trouble_the_receiver()
                 fault()
                 self.injected[fault.__name__.replace("_", " ")] += 1
             self.wait_until_acknowledged(self.matches)
@@ -112,6 +117,8 @@ class FaultRun:
             stored.total() == len(acknowledged), f"{stored.total()} matches stored for {len(acknowledged)} sent"
         )
 
+        self.problems += self.followers.problems(acknowledged, PATIENCE_SECONDS)
+
         counted = (match for match_id, match in acknowledged.items() if match_id not in self.voided)
         games = Counter(seat["player"] for match in counted for side in match["sides"] for seat in side)
         keys = ",".join(map(player_key, range(PLAYERS)))
@@ -129,7 +136,7 @@ class FaultRun:
             f"{self.done_during_traffic} corrections and late results completed during the traffic, "
             f"{sum(lobby.dropped_answers for lobby in self.lobbies)} answers dropped after the commit, "
             f"{sum(lobby.duplicates for lobby in self.lobbies)} duplicates recognized, "
-            f"{sum(lobby.statuses[503] for lobby in self.lobbies)} answers of 503"
+            f"{sum(lobby.statuses[503] for lobby in self.lobbies)} answers of 503; {self.followers.summary()}"
         )
 
 
