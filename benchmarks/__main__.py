@@ -6,7 +6,7 @@ import platform
 import signal
 import sys
 
-from benchmarks import comparison, neighbour, proportion, scale, throughput
+from benchmarks import comparison, integration, neighbour, proportion, scale, throughput
 from benchmarks.harness import postgres
 from benchmarks.harness.bench import Setting
 
@@ -23,6 +23,8 @@ PARTS = {
         scale.void,
         proportion.proportion,
         neighbour.neighbour,
+        integration.balance,
+        integration.webhook,
         comparison.against,
         comparison.ledger_against,
     )
@@ -32,7 +34,9 @@ PARTS = {
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
-    parser.add_argument("--commit", default=LAST_RELEASE, help="what the last two compare with (default: %(default)s)")
+    parser.add_argument(
+        "--commit", default=LAST_RELEASE, help="what the last three compare with (default: %(default)s)"
+    )
     options = parser.parse_args()
     names = options.parts or list(PARTS)
     if unknown := set(names) - PARTS.keys():

@@ -28,7 +28,7 @@ def tree_of(commit: str) -> Iterator[Path]:
 
 
 def against(setting: Setting) -> Iterator[bool]:
-    for name, (old, new) in _both_versions(setting):
+    for name, (old, new) in both_versions(setting):
         for bench in (old, new):
             bench.import_history("ours", PLAYERS, PLAYERS)
         for bench in (old, new):
@@ -46,7 +46,7 @@ def against(setting: Setting) -> Iterator[bool]:
 
 def ledger_against(setting: Setting) -> Iterator[bool]:
     """A long ledger: what it takes to store, and to replay from its start."""
-    for name, benches in _both_versions(setting):
+    for name, benches in both_versions(setting):
         sizes, seconds = [], [0.0, 0.0]
         for bench in benches:
             empty = bench.stored_bytes()
@@ -64,7 +64,7 @@ def ledger_against(setting: Setting) -> Iterator[bool]:
         yield report_ceiling(f"  to the time of {setting.commit}", seconds[1] / seconds[0], 1.3)
 
 
-def _both_versions(setting: Setting) -> Iterator[tuple[str, tuple[Bench, Bench]]]:
+def both_versions(setting: Setting) -> Iterator[tuple[str, tuple[Bench, Bench]]]:
     for name, place in setting.databases.items():
         with (
             tree_of(setting.commit) as tree,

@@ -34,6 +34,17 @@ def million(setting: Setting) -> Iterator[bool]:
         at_a_tenth, at_full_size = (sample.rate for sample in samples.values())
         yield report_ratio("The larger to the smaller", at_full_size / at_a_tenth, 0.7)
         report("The larger database", f"{large.stored_bytes() / 1e9:.1f} GB")
+        yield from _mostly_inactive(large)
+
+
+def _mostly_inactive(bench: Bench) -> Iterator[bool]:
+    """A year on, one more match is played. Only its ten players are active, wherever they stand."""
+    bench.sql("UPDATE ratings_rating SET last_played = last_played - 365 * 86400")
+    bench.vacuum()
+    with bench.client() as client:
+        client.ok("rating/submit", random_match(random.Random(2), "ours", MILLION))
+    taken = _median_ms(bench, lambda: f"{API}rating/leaderboard?playlist=ours")
+    yield report_limit("The top page with nearly all inactive, median", taken, 20, "ms")
 
 
 def _boards(bench: Bench) -> Iterator[bool]:
@@ -50,7 +61,12 @@ def _boards(bench: Bench) -> Iterator[bool]:
     own_row = f"{board}&limit=1&player={middle['player']}"
     yield report_limit("A rank in mid-table, median", _median_ms(bench, lambda: own_row), 100, "ms")
     bench.sql("UPDATE playlists_playlist SET published = true")
-    report("The leaderboard's web page, median", f"{_median_ms(bench, lambda: '/ladders/1/'):.1f} ms")
+    for what, path in {
+        "A page around that player": f"{board}&around={middle['player']}",
+        "The leaderboard's web page": "/ladders/1/",
+        "A search of it by name": "/ladders/1/?q=player+654321",
+    }.items():
+        report(f"{what}, median", f"{_median_ms(bench, path.__str__):.1f} ms")
 
 
 def career(setting: Setting) -> Iterator[bool]:

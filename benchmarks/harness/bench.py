@@ -18,6 +18,7 @@ import psycopg
 from benchmarks.harness.instance import OWNER, Client, Instance, Server, wait_for
 from benchmarks.harness.load import Request, http_request, player_key, random_match, stamped
 from benchmarks.harness.postgres import Cluster, new_database
+from benchmarks.harness.receiver import LOOPBACK
 
 # High enough never to refuse, so that the limiter is on and does its real work.
 RATE_LIMIT = 1_000_000
@@ -124,7 +125,7 @@ def running_bench(cluster: Cluster | None, *, code: Path | None = None) -> Itera
     with tempfile.TemporaryDirectory(prefix="ladderkeep-bench-") as folder:
         url = new_database(cluster.url()) if cluster else ""
         variables = {"PYTHONPATH": str(code)} if code else {"DJANGO_SETTINGS_MODULE": "benchmarks.baselines.settings"}
-        instance = Instance(Path(folder), url, None, **variables)
+        instance = Instance(Path(folder), url, None, **variables, **LOOPBACK)
         token = instance.token(RATE_LIMIT)
         with instance.serving() as server:
             yield Bench(instance, server, token)
