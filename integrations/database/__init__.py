@@ -8,6 +8,7 @@ from integrations.database.connections import (
     drop_dead_connection,
 )
 from integrations.database.fields import IdentifierField
+from integrations.database.indexes import LargeScaleIndex
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
 from integrations.database.statements import Statement, as_json, clock
 from integrations.database.transactions import between_reads, let_others_write, snapshot, write
@@ -17,6 +18,7 @@ __all__ = [
     "CHUNK_ROWS",
     "IdentifierField",
     "JointWriter",
+    "LargeScaleIndex",
     "RowWriter",
     "Statement",
     "as_json",

@@ -50,7 +50,7 @@ def configure(connection: Any, **signal: Any) -> None:
         connection.connection.executescript(
             # secure_delete, so that an erased name does not linger in a free page.
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-            "PRAGMA journal_size_limit = 67108864; PRAGMA wal_autocheckpoint = 4000; PRAGMA cache_size = -8000;"
+            "PRAGMA journal_size_limit = 67108864; PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000;"
         )
     else:
         connection.connection.execute(

@@ -1,11 +1,14 @@
 """Filing a match: exactly once, in one transaction, with as many statements for 128 players as for two."""
 
+from collections.abc import Callable
+from functools import partial
+
 from integrations import database
 from integrations.api import nonces
 from integrations.database import as_json
 from playlists.lookup import no_playlist
 from playlists.models import Generation, stored_rules
-from ratings.engines import engine_for
+from ratings.engines import AnyEngine, engine_for
 from ratings.events import announcing
 from ratings.events.facts import as_row, write_events
 from ratings.filing import late_results
@@ -13,7 +16,7 @@ from ratings.filing.answers import Filed, answer
 from ratings.filing.resends import answer_resend
 from ratings.filing.submissions import Submission, check_suits
 from ratings.ledger import sql, storage
-from ratings.ledger.applying import UNRATED, Position, apply_match
+from ratings.ledger.applying import UNRATED, ChangeRow, Position, Standing, apply_match
 from ratings.ledger.match_ids import id_on_record
 from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import enrol, write_names
@@ -34,12 +37,16 @@ def file_match(
     """`any_age` lifts the limit on how long ago the match may have been played."""
     try:
         with database.owner_transaction(owner_id, exclusive=False):
-            return _file(owner_id, submission, actor, any_age, nonce)
+            make_answer = _file(owner_id, submission, actor, any_age, nonce)
     except _FiledBefore:
         return answer_resend(owner_id, submission)
+    # Only now that the locks are free.
+    return make_answer()
 
 
-def _file(owner_id: int, submission: Submission, actor: str, any_age: bool, nonce: nonces.RequestNonce | None) -> Filed:
+def _file(
+    owner_id: int, submission: Submission, actor: str, any_age: bool, nonce: nonces.RequestNonce | None
+) -> Callable[[], Filed]:
     # A statement of its own, or it could read rules from before a publishing that the lock made us wait for.
     found = sql.FIND_PLAYLIST(owner_id, submission.playlist)
     if not found:
@@ -84,8 +91,8 @@ def _file(owner_id: int, submission: Submission, actor: str, any_age: bool, nonc
     entry_id, at = claimed[0]
     if waits:
         job = late_results.request_rating(owner_id=owner_id, playlist_id=playlist_id, entry_id=entry_id, actor=actor)
-        return answer(
-            todays_engine, current_ratings(owner_id=owner_id, playlist=submission.playlist, keys=keys), {}, job
+        return partial(
+            answer, todays_engine, current_ratings(owner_id=owner_id, playlist=submission.playlist, keys=keys), {}, job
         )
     changes = apply_match(engine, result, standings, Position(playlist_id, generation_id, at, entry_id, season))
     rated = [standings[change.player_id] for change in changes if change.kind != UNRATED]
@@ -93,9 +100,12 @@ def _file(owner_id: int, submission: Submission, actor: str, any_age: bool, nonc
     now = at if played_at is None else database.clock()
     events = [as_row(fact, owner_id, playlist_id, now) for fact in announcing.of_a_filing(engine, result, changes)]
     _write_outcome(rated, changes, events)
-    key_of = dict(zip(players, keys, strict=True))
+    return partial(_answer, todays_engine, dict(zip(players, keys, strict=True)), rated, changes)
+
+
+def _answer(engine: AnyEngine, key_of: dict[int, str], rated: list[Standing], changes: list[ChangeRow]) -> Filed:
     ratings = {
-        key_of[each.player_id]: PlayerRating(each.rating, each.deviation, each.volatility, each.games, each.last_played)
-        for each in rated
+        key_of[now.player_id]: PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
+        for now in rated
     }
-    return answer(todays_engine, ratings, {key_of[change.player_id]: change for change in changes})
+    return answer(engine, ratings, {key_of[change.player_id]: change for change in changes})

@@ -1,5 +1,7 @@
 from django.db import migrations, models
 
+import integrations.database.indexes
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -22,7 +24,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="rating",
-            index=models.Index(
+            index=integrations.database.indexes.LargeScaleIndex(
                 condition=models.Q(("wins__gte", 0)), fields=["playlist", "last_played"], name="board_activity"
             ),
         ),

@@ -3,6 +3,7 @@
 from django.db import models
 from django.db.models import F, Q
 
+from integrations.database import LargeScaleIndex
 from playlists.models import Generation, Playlist, RuleSet
 from ratings.engines.squish import Reset
 from ratings.models.players import Player
@@ -70,7 +71,7 @@ class Rating(BoardRow):
                 condition=IN_BOARD_ORDER,
                 name="board_order",
             ),
-            models.Index(fields=["playlist", "last_played"], condition=BY_ACTIVITY, name="board_activity"),
+            LargeScaleIndex(fields=["playlist", "last_played"], condition=BY_ACTIVITY, name="board_activity"),
         ]
 
     def __str__(self) -> str:

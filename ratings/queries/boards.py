@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from django.core.cache import cache
 from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, Subquery, When
 
+from integrations.database import LargeScaleIndex
 from playlists.models import DAWN, Playlist
 from ratings.ledger.reading import live_matches
 from ratings.models import Player, Rating, Season
@@ -126,7 +127,7 @@ class Board:
             lately, only_seeded = Q(last_played__gte=self._active_since), Q(last_played=0, games=0)
             active, inactive = in_order.filter(lately | only_seeded), in_order.exclude(lately | only_seeded)
             by_activity = [self.rows.filter(each, BY_ACTIVITY) for each in (lately, only_seeded)]
-            if self.is_large and not any(each[FEW_ACTIVE:].exists() for each in by_activity):
+            if LargeScaleIndex.exists and self.is_large and not any(each[FEW_ACTIVE:].exists() for each in by_activity):
                 active = self.rows.filter(pk__in=by_activity[0].values("pk").union(by_activity[1].values("pk")))
         placed = Q(games__gte=self.rules.placement_games)
         parts, banned = [active.filter(placed), active.exclude(placed), inactive], banned_players(self.playlist)

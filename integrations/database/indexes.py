@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.db import models
+
+from integrations.database.connections import POSTGRESQL
+
+
+class LargeScaleIndex(models.Index):
+    """Made on PostgreSQL alone. On SQLite every filing would pay for it while it holds the one write lock."""
+
+    exists = POSTGRESQL
+
+    def create_sql(self, *args: Any, **kwargs: Any) -> Any:
+        return super().create_sql(*args, **kwargs) if self.exists else "SELECT 1"
+
+    def remove_sql(self, *args: Any, **kwargs: Any) -> Any:
+        return super().remove_sql(*args, **kwargs) if self.exists else "SELECT 1"
