@@ -24,6 +24,9 @@ def webhook(setting: Setting) -> Iterator[bool]:
         for bench in (old, new):
             bench.import_history("ours", PLAYERS, PLAYERS)
         for bench in (old, new):
+            # As on a settled ladder. Here most players would finish their placements within the run, each an event.
+            with bench.client() as client:
+                client.ok("rating/define", {"playlists": [{"id": "ours", "placementGames": 0}]})
             bench.settle()
         with Listener() as listener, new.client() as client:
             new.instance.run("add_webhook", *OWNER, "--url", listener.url)

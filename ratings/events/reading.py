@@ -1,6 +1,6 @@
 """Events as callers get them. Keys, names and match ids are looked up now, so they are never older than an erasure."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -13,6 +13,7 @@ from playlists.models import Playlist
 from ratings.events.facts import FACTS, CorrectionApplied, Fact, MatchRated, Milestone, SeasonClosed
 from ratings.events.numbering import DAYS_KEPT, feed_of, number_events
 from ratings.models import Entry, Event, Player
+from ratings.models.players import stand_in
 from ratings.models.times import SECOND
 
 CURSOR_PATTERN = r"^[0-9]{1,18}-[0-9]{1,18}$(?!\n)"
@@ -51,9 +52,8 @@ class Batch:
         listed = Playlist.objects.filter(pk__in={each.playlist_id or 0 for each in read}, being_deleted=False)
         self.playlists = {each.pk: each for each in listed}
         self.events = [each for each in read if each.playlist_id is None or each.playlist_id in self.playlists]
-        players = Player.objects.in_bulk({player for each in self.events for player in _players_in(each.fact)})
-        people = Player.objects.in_bulk({each.merged_into_id for each in players.values() if each.merged_into_id})
-        self.people = {pk: people.get(each.person_id, each) for pk, each in players.items()}
+        self.player_ids = {player for each in self.events for player in _players_in(each.fact)}
+        self._who = _describe(self.player_ids)
         entries = {getattr(each.fact, "entry", None) or 0 for each in self.events}
         self._match_ids = dict(Entry.objects.filter(id__in=entries).values_list("id", "match_id"))
 
@@ -67,7 +67,7 @@ class Batch:
                 return {
                     "matchId": self._match_ids.get(fact.entry),
                     "sides": [
-                        [self._who(player) | {"before": before, "after": after} for player, before, after in side]
+                        [self._who[player] | {"before": before, "after": after} for player, before, after in side]
                         for side in fact.sides
                     ],
                     "placements": fact.placements,
@@ -76,21 +76,17 @@ class Batch:
                 }
             case Milestone():
                 moved = {"from": fact.division_before, "to": fact.division}
-                return self._who(fact.player) | moved | {"matchId": self._match_ids.get(fact.entry)}
+                return self._who[fact.player] | moved | {"matchId": self._match_ids.get(fact.entry)}
             case CorrectionApplied():
-                player = self.people[fact.player].handle if fact.player in self.people else None
+                player = self._who[fact.player]["player"] if fact.player in self._who else None
                 named = {"matchId": self._match_ids.get(fact.entry or 0), "player": player}
                 return {"kind": fact.kind, "job": fact.job} | {name: value for name, value in named.items() if value}
             case SeasonClosed():
                 podium = [
-                    {"rank": rank} | self._who(player) | {"rating": rating, "score": score}
+                    {"rank": rank} | self._who[player] | {"rating": rating, "score": score}
                     for rank, player, rating, score in fact.podium
                 ]
                 return {"number": fact.number, "podium": podium}
-
-    def _who(self, player: int) -> dict[str, Any]:
-        person = self.people[player]
-        return {"player": person.handle, "name": person.name_for_callers, "hidden": person.hidden}
 
 
 def read_feed(owner_id: int, cursor: str | None, limit: int) -> tuple[list[FeedEvent], str]:
@@ -112,6 +108,24 @@ def read_feed(owner_id: int, cursor: str | None, limit: int) -> tuple[list[FeedE
 
 def _gone(cause: str) -> Refusal:
     return Refusal(410, "cursor_gone", f"{cause} Read the ratings afresh, and ask again without it.")
+
+
+def _describe(players: Collection[int]) -> dict[int, dict[str, Any]]:
+    """Without making models of them, which would be a third of what a delivery costs."""
+    found: dict[int, dict[str, Any]] = {}
+    merged: dict[int, int] = {}
+    for some in database.in_batches(players):
+        rows = Player.objects.filter(id__in=some).values_list("id", "merged_into", "key", "public_id", "name", "hidden")
+        for pk, merged_into, key, public_id, name, hidden in rows:
+            found[pk] = {
+                "player": key or stand_in(public_id),
+                "name": None if hidden else name or None,
+                "hidden": hidden,
+            }
+            if merged_into:
+                merged[pk] = merged_into
+    people = _describe(set(merged.values())) if merged else {}
+    return found | {pk: people[into] for pk, into in merged.items()}
 
 
 def _players_in(fact: Fact) -> Iterator[int]:

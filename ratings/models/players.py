@@ -11,6 +11,10 @@ from ratings.models.names import TERM_LENGTH, tidy
 STAND_IN = re.compile("erased:([0-9a-f]{16})")
 
 
+def stand_in(public_id: str) -> str:
+    return f"erased:{public_id}"
+
+
 def new_public_id() -> str:
     return secrets.token_hex(8)
 
@@ -63,7 +67,7 @@ class Player(models.Model):
     @property
     def handle(self) -> str:
         """The key, or a stand-in with which an export or an amendment can still refer to an erased player."""
-        return self.key or f"erased:{self.public_id}"
+        return self.key or stand_in(self.public_id)
 
     @property
     def person_id(self) -> int:

@@ -10,7 +10,7 @@ from django.urls import reverse
 from playlists.models import Playlist
 from ratings.events.facts import CorrectionApplied, MatchRated, Milestone, SeasonClosed
 from ratings.events.reading import Batch, Stored
-from ratings.models import Correction, Event, Webhook
+from ratings.models import Correction, Event, Player, Webhook
 from ratings.queries.naming import label
 
 MAX_CHARACTERS = 2000
@@ -27,15 +27,16 @@ CORRECTIONS: dict[str, str] = {
     Correction.Kind.UNDO: "An import was undone",
 }
 
+Names = dict[int, str]
+
 
 def as_message(content: str) -> dict[str, Any]:
     return {"content": content, "allowed_mentions": {"parse": []}, "flags": NO_LINK_PREVIEWS}
 
 
-def message_for(webhook: Webhook, batch: Batch, event: Stored) -> dict[str, Any] | None:
+def message_for(webhook: Webhook, batch: Batch, names: Names, event: Stored) -> dict[str, Any] | None:
     """None for an event that is nothing to players."""
     playlist, fact = batch.playlists.get(event.playlist_id or 0), event.fact
-    names = _Names(batch)
     match fact:
         case MatchRated():
             milestones = [each for each in fact.milestones if webhook.takes(each.type, event.playlist_id)]
@@ -45,7 +46,7 @@ def message_for(webhook: Webhook, batch: Batch, event: Stored) -> dict[str, Any]
         case Milestone() if not webhook.takes(Event.Type.MATCH, event.playlist_id):
             lines, link = [_milestone(fact, names)], _link(playlist, "board")
         case SeasonClosed():
-            podium = [f"{ordinal(rank)}: {names.of(player)} ({score:.0f})" for rank, player, _, score in fact.podium]
+            podium = [f"{ordinal(rank)}: {names[player]} ({score:.0f})" for rank, player, _, score in fact.podium]
             lines, link = [f"Season {fact.number} has ended.", *podium], _link(playlist, "season", fact.number)
         case CorrectionApplied() if fact.kind in CORRECTIONS:
             lines, link = [f"{CORRECTIONS[fact.kind]}, so ratings may have changed."], _link(playlist, "board")
@@ -60,15 +61,12 @@ def plain(text: str) -> str:
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split())).replace("@", "@\u200b")
 
 
-class _Names:
-    def __init__(self, batch: Batch) -> None:
-        self._people = batch.people
-
-    def of(self, player: int) -> str:
-        return plain(label(self._people[player]))
+def names_in(batch: Batch) -> Names:
+    players = Player.objects.select_related("merged_into").in_bulk(batch.player_ids)
+    return {pk: plain(label(each.merged_into or each)) for pk, each in players.items()}
 
 
-def _result(match: MatchRated, names: _Names) -> list[str]:
+def _result(match: MatchRated, names: Names) -> list[str]:
     places, lines = match.placements, ["A late result:"] * match.is_late
     for index in sorted(range(len(places)), key=places.__getitem__):
         position = 1 + sum(place < places[index] for place in places)
@@ -80,12 +78,12 @@ def _result(match: MatchRated, names: _Names) -> list[str]:
             moved = (
                 "not rated" if before is None or after is None else f"{round(after)} ({round(after) - round(before):+})"
             )
-            lines.append(f"> {names.of(player)}: {moved}")
+            lines.append(f"> {names[player]}: {moved}")
     return lines
 
 
-def _milestone(milestone: Milestone, names: _Names) -> str:
-    name, division = names.of(milestone.player), plain(milestone.division or "")
+def _milestone(milestone: Milestone, names: Names) -> str:
+    name, division = names[milestone.player], plain(milestone.division or "")
     if milestone.type == Event.Type.PLACED:
         return f"{name} has finished their placement games{f', in {division}' * bool(division)}."
     if not division:

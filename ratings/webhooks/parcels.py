@@ -31,15 +31,16 @@ def next_parcels(webhook: Webhook, limit: int) -> list[Parcel]:
     """Also moves it past events that are no longer kept."""
     if webhook.wants_test:
         return [_test(webhook)]
+    is_for_discord = webhook.format == Webhook.Format.DISCORD
     with database.snapshot():
         feed = feed_of(webhook.owner_id)
         batch = Batch(webhook.owner_id, max(webhook.position, feed.pruned), limit)
+        names = discord.names_in(batch) if is_for_discord else {}
     if feed.pruned > webhook.position:
         webhook.missed, webhook.position = webhook.missed + feed.pruned - webhook.position, feed.pruned
     parcels = []
     for event in (each for each in batch.events if webhook.takes(each.type, each.playlist_id)):
-        is_for_discord = webhook.format == Webhook.Format.DISCORD
-        if content := discord.message_for(webhook, batch, event) if is_for_discord else batch.published(event):
+        if content := discord.message_for(webhook, batch, names, event) if is_for_discord else batch.published(event):
             parcels.append(Parcel(event.number, event.id, event.type, msgspec.json.encode(content)))
     return [*parcels, Parcel(batch.last.number if batch.last else feed.numbered)]
 

@@ -22,11 +22,11 @@ from ratings.webhooks.receiver import CONNECT_SECONDS, TIMEOUT_SECONDS, Receiver
 
 log = logging.getLogger("ladderkeep.webhooks")
 
-LOOK_SECONDS = 0.5
+LOOK_SECONDS = 0.75
 LEASE_SECONDS = 10
 # Parcels are made afresh this often, so that an erasure or a pause reaches those that wait.
 TRIP_SECONDS = 1
-MIN_PARCELS, MAX_PARCELS = 20, 1000
+MIN_PARCELS, MAX_PARCELS = 100, 2000
 MINUTE, HOUR = 60, 3600
 # After each failure in a row. One more, about 28 hours after the first, pauses the webhook.
 RETRY_SECONDS = (
@@ -119,7 +119,7 @@ class Sender:
     def _start(self, webhook: Webhook, last: _Trip | None) -> None:
         number_events(webhook.owner_id)
         sent = last.position - last.webhook.position if last else 0
-        parcels = next_parcels(webhook, min(MAX_PARCELS, MIN_PARCELS + 4 * sent))
+        parcels = next_parcels(webhook, min(MAX_PARCELS, MIN_PARCELS + 2 * sent))
         receiver = last.receiver if last else Receiver(webhook.url)
         if receiver.url != webhook.url:
             receiver.close()
