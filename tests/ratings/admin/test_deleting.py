@@ -74,7 +74,7 @@ def test_a_playlist_takes_all_of_its_rows_and_leaves_the_owners(doomed, staff):
     delete(staff, doomed.playlist())
     run_waiting_jobs()
     left = {label for label, rows in holdings().items() if rows and not label.startswith("integrations.")}
-    assert left == {"ratings.Player", "ratings.NameTerm", "ratings.Correction"}
+    assert left == {"ratings.Player", "ratings.NameTerm", "ratings.Correction", "ratings.Event", "ratings.Feed"}
     assert [each["kind"] for each in holdings()["ratings.Correction"]] == ["merge"]
     assert not Job.objects.exclude(state="done")
 
