@@ -11,8 +11,9 @@ from django.db.models import Model
 
 from integrations.database.connections import POSTGRESQL, current_connection, run
 
-# What bulk work leaves for filing, and for deleting its own rows again. On a small disk it is an eighth.
-RESERVE_BYTES = 128 * 1024 * 1024
+# What bulk work leaves for filing, and for deleting its own rows again. On a small disk it is an eighth, but never
+# less than a chunk of that work may take.
+RESERVE_BYTES, LEAST_RESERVE_BYTES = 128 * 1024 * 1024, 16 * 1024 * 1024
 
 
 def check_room() -> None:
@@ -21,7 +22,7 @@ def check_room() -> None:
         return
     disk = shutil.disk_usage(Path(current_connection().settings_dict["NAME"]).parent)
     [(reusable,)] = run("SELECT freelist_count * page_size FROM pragma_freelist_count, pragma_page_size")
-    reserve = min(RESERVE_BYTES, disk.total // 8)
+    reserve = min(RESERVE_BYTES, max(LEAST_RESERVE_BYTES, disk.total // 8))
     # The log cannot use the database's free pages.
     if disk.free + min(reusable, reserve // 2) < reserve:
         raise OperationalError("database or disk is full")

@@ -94,15 +94,12 @@ class _Writer:
         self.plan = stage.plan(playlist.pk)
         self.generation = self.plan.ledger.generation
         self.checker = Checker(playlist, self.generation, uploaded_file(correction), own=correction)
-        self._steps = 0
         self._stand_ins: dict[str, int] = {}
         self._rule_set_ids: dict[int | None, int] = {}
 
     @contextmanager
     def step(self) -> Iterator[None]:
-        if self._steps > 1:
-            database.check_room()
-        self._steps += 1
+        database.check_room()
         # Exclusive, so that no filing claims one of these ids, and no erasure falls, between check and write.
         with database.owner_transaction(self.playlist.owner_id, exclusive=True):
             self.stage.lease.check()
