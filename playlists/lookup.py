@@ -6,7 +6,9 @@ from playlists.models import Playlist
 
 def no_playlist(slug: str) -> Refusal:
     # DotMatchmaker declares the playlist and files again when the error starts with these two words.
-    return Refusal(404, "no_playlist", f'No playlist "{slug}". Declare it with rating/define first.')
+    return Refusal(
+        404, "no_playlist", f'No playlist "{slug}". Declare it with rating/define first, or add it in the admin.'
+    )
 
 
 def playlists() -> QuerySet[Playlist]:

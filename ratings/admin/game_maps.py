@@ -21,13 +21,16 @@ class GameMapAdmin(TenantAdmin):
         "started_at",
         "heard_at",
     ]
-    list_display = ["map", "credential", "state", "score", "note", "heard_at", "playlist"]
+    list_display = ["map", "outcome", "credential", "heard_at"]
     list_filter = ["state", ("playlist", TenantFilter)]
     list_select_related = ["credential", "playlist__owner__organization", "playlist__owner__app"]
     search_fields = ["label", "credential__name"]
 
     def map(self, game: GameMap) -> str:
         return game.label
+
+    def outcome(self, game: GameMap) -> str:
+        return f"{game.get_state_display()}{f', at {game.score}' * bool(game.score)}. {game.why}"
 
     def note(self, game: GameMap) -> str:
         return game.why

@@ -14,7 +14,7 @@ from integrations.refusal import UserError
 from ratings.admin import match_list, wording
 from ratings.admin.tools import CorrectionTool, ResultTool
 from ratings.corrections import drafting
-from ratings.models import Correction, Match, Recording, Revision
+from ratings.models import Correction, GameMap, Match, Recording, Revision
 from ratings.pages.match_sides import match_sides
 from ratings.queries.matches import MatchRecord
 
@@ -136,6 +136,8 @@ class MatchAdmin(TenantAdmin):
         if match.correction:
             by = who(match.correction.actor, organization_id)
             return format_html('<a href="{}">An import</a> by {}', admin_url(match.correction), by)
+        if game := GameMap.objects.filter(playlist=match.playlist_id, entry=match).select_related("credential").first():
+            return format_html('{}, as <a href="{}">{}</a>', game.credential, admin_url(game), game)
         return f"A game server, as {match.match_id}"
 
     def links(self, request: HttpRequest, obj: Match) -> list[tuple[str, str]]:

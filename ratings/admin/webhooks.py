@@ -3,11 +3,12 @@ from typing import Any
 from django import forms
 from django.conf import settings
 from django.contrib import admin, messages
+from django.contrib.humanize.templatetags.humanize import naturaltime
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_url, shown_time
+from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_url
 from integrations.refusal import UserError
 from playlists.lookup import playlists
 from ratings.events.numbering import feed_of
@@ -68,7 +69,12 @@ class Resume(WebhookTool):
 class RenewSecret(WebhookTool):
     """Sign with a new secret. For 24 hours each delivery is also signed with the present one."""
 
-    slug, title, button, done = "new-secret", "New secret", "Make a new secret", "The new secret is below."
+    slug, title, button, done = (
+        "new-secret",
+        "New secret",
+        "Make a new secret",
+        "It has a new secret. Open “Show the signing secret” to copy it.",
+    )
 
     @classmethod
     def suits(cls, target: Webhook) -> bool:
@@ -161,9 +167,17 @@ class WebhookAdmin(TenantAdmin):
         if webhook.why_paused:
             return f"Paused. {webhook.why_paused}"
         if webhook.failures:
-            again = "now" if webhook.holder else f"on {shown_time(to_datetime(webhook.held_until))}"
+            again = (
+                "now"
+                if webhook.holder or webhook.held_until < database.clock()
+                else naturaltime(to_datetime(webhook.held_until))
+            )
             return f"Failing: {webhook.failures} in a row. It tries again {again}."
         return "Active."
+
+    def links(self, request: HttpRequest, obj: Webhook) -> list[tuple[str, str]]:
+        renamed = {} if obj.why_paused else {Resume.title: "Try again now"}
+        return [(renamed.get(title, title), url) for title, url in super().links(request, obj)]
 
     def save_model(self, request: HttpRequest, obj: Webhook, form: Any, change: bool) -> None:
         if not change:

@@ -18,6 +18,7 @@ from ratings.events.facts import (
     write_events,
 )
 from ratings.ledger.applying import UNRATED, ChangeRow
+from ratings.ledger.results import with_aliases
 from ratings.models import Correction, Entry, Event
 from ratings.queries.boards import Board
 from ratings.queries.matches import match_records
@@ -72,13 +73,19 @@ def _late_results(playlist: Playlist, entries: list[Entry]) -> Iterator[MatchRat
                 ]
                 for side in record.sides
             ]
-            yield MatchRated(record.entry.pk, sides, record.result.placements, record.result.scores, [], is_late=True)
+            result = with_aliases(record.result, {pk: each.person_id for pk, each in record.players.items()})
+            yield MatchRated(record.entry.pk, sides, result.placements, result.scores, [], True, _partial(result))
 
 
 def _match_rated(entry: int, result: Result, rated: Sequence[ChangeRow], milestones: list[Milestone]) -> MatchRated:
     moves: dict[int, Move] = {each.player_id: (each.player_id, each.rating_before, each.rating) for each in rated}
     sides = [[moves.get(seat.player) or (seat.player, None, None) for seat in side] for side in result.sides]
-    return MatchRated(entry, sides, result.placements, result.scores, milestones, is_late=False)
+    return MatchRated(entry, sides, result.placements, result.scores, milestones, False, _partial(result))
+
+
+def _partial(result: Result) -> list[tuple[int, float, bool]]:
+    seats = (seat for side in result.sides for seat in side if seat.leaver or seat.participation < 1)
+    return [(seat.player, seat.participation, seat.leaver) for seat in seats]
 
 
 def _milestones(engine: AnyEngine, rated: Sequence[ChangeRow]) -> Iterator[Milestone]:

@@ -25,6 +25,8 @@ class MatchRated(Struct, array_like=True, gc=False):
     scores: list[float] | None
     milestones: list[Milestone]
     is_late: bool
+    # Of those who left or did not play it all: the player, their participation, and whether they left.
+    partial: list[tuple[int, float, bool]] = []
 
 
 class CorrectionApplied(Struct, array_like=True):

@@ -22,7 +22,7 @@ from ratings.ingest.reports import MAX_ROUNDS, Ended, Progress, Report, Round, S
 from ratings.models import Entry, GameMap
 
 State = GameMap.State
-OPEN = (State.LIVE, State.ENDED)
+OPEN = (State.LIVE, State.ENDED, State.REPLACED)
 WAIT_FOR_LAST_ROUND = timedelta(seconds=15)
 # Some servers retry for hours.
 REPEATS_WITHIN = EXPIRES_AFTER = timedelta(hours=24)
@@ -31,6 +31,9 @@ KEPT_FOR = timedelta(days=7)
 MOST_OPEN, MOST_KEPT = 8, 200
 # A result that repeats an earlier map's is believed only of a map that is within so many rounds of it.
 NEARLY_OVER = 3
+BEGUN_ANEW = (
+    "Its server has begun this map again, or another under its number. It counts only if its result still comes."
+)
 NEVER_ENDED = "No result came for it. It was stopped or restarted, or its result was sent while Ladderkeep was down."
 
 
@@ -43,7 +46,7 @@ class _Map:
         if scores := progress.result or (progress.latest and progress.latest.scores):
             row.score = "{}–{}".format(*scores)
         row.state, row.heard_at = State.ENDED if progress.result else State.LIVE, timezone.now()
-        row.progress = as_json(progress)
+        row.progress, row.why = as_json(progress), ""
         row.save()
         if progress.is_complete:
             self.file()
@@ -130,7 +133,11 @@ class _Namesakes:
         found = next(waiting, None) or next((each for each in self.open[:1] if each.continues_with(news)), None)
         if found is None and self._comes_after_its_map(news):
             return
-        found = found or self._new()
+        if found is None:
+            # They stay open, since a result can be hours late.
+            superseded = [each.row.pk for each in self.open if not each.progress.result]
+            GameMap.objects.filter(pk__in=superseded).update(state=State.REPLACED, why=BEGUN_ANEW)
+            found = self._new()
         for early in (each for each in self.over if each.progress.result == news.scores and not each.progress.rounds):
             found.progress.result = news.scores
             early.row.delete()
@@ -186,7 +193,7 @@ def settle_overdue_maps() -> None:
     """File those whose last round has not come, and give up on those that have gone silent."""
     now = timezone.now()
     is_overdue = Q(state=State.ENDED, heard_at__lt=now - WAIT_FOR_LAST_ROUND)
-    is_overdue |= Q(state=State.LIVE, heard_at__lt=now - EXPIRES_AFTER)
+    is_overdue |= Q(state__in=OPEN, heard_at__lt=now - EXPIRES_AFTER)
     overdue = GameMap.objects.filter(is_overdue, playlist__being_deleted=False).order_by("heard_at")
     for pk, owner_id, credential_id in list(overdue.values_list("id", "playlist__owner", "credential")):
         with _one_at_a_time(owner_id, credential_id):

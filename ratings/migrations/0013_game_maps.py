@@ -27,6 +27,7 @@ class Migration(migrations.Migration):
                         choices=[
                             ("live", "In progress"),
                             ("ended", "Waiting for its last round"),
+                            ("replaced", "Restarted"),
                             ("filed", "Filed"),
                             ("unrated", "Not rated"),
                         ],

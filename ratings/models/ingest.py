@@ -17,6 +17,7 @@ class GameMap(models.Model):
     class State(models.TextChoices):
         LIVE = "live", "In progress"
         ENDED = "ended", "Waiting for its last round"
+        REPLACED = "replaced", "Restarted"
         FILED = "filed", "Filed"
         UNRATED = "unrated", "Not rated"
 
@@ -46,4 +47,4 @@ class GameMap(models.Model):
 
     @property
     def is_open(self) -> bool:
-        return self.state in (self.State.LIVE, self.State.ENDED)
+        return self.state not in (self.State.FILED, self.State.UNRATED)

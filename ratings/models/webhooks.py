@@ -44,7 +44,7 @@ class Webhook(models.Model):
     deletion_path = "owner__being_deleted"
 
     def __str__(self) -> str:
-        return self.name or f"Webhook to {self.host}"
+        return self.name or self.host
 
     @property
     def host(self) -> str:

@@ -68,6 +68,7 @@ def names_in(batch: Batch) -> Names:
 
 def _result(match: MatchRated, names: Names) -> list[str]:
     places, lines = match.placements, ["A late result:"] * match.is_late
+    notes = {player: ", left early" if left else f", played {share:.0%}" for player, share, left in match.partial}
     for index in sorted(range(len(places)), key=places.__getitem__):
         position = 1 + sum(place < places[index] for place in places)
         verdict = (
@@ -78,17 +79,17 @@ def _result(match: MatchRated, names: Names) -> list[str]:
             moved = (
                 "not rated" if before is None or after is None else f"{round(after)} ({round(after) - round(before):+})"
             )
-            lines.append(f"> {names[player]}: {moved}")
+            lines.append(f"> {names[player]}: {moved}{notes.get(player, '')}")
     return lines
 
 
 def _milestone(milestone: Milestone, names: Names) -> str:
     name, division = names[milestone.player], plain(milestone.division or "")
     if milestone.type == Event.Type.PLACED:
-        return f"{name} has finished their placement games{f', in {division}' * bool(division)}."
+        return f"{name} has finished their placement games{f', in division {division}' * bool(division)}."
     if not division:
-        return f"{name} dropped out of {plain(milestone.division_before or '')}."
-    return f"{name} moved {'up' if milestone.is_up else 'down'} to {division}."
+        return f"{name} dropped out of division {plain(milestone.division_before or '')}."
+    return f"{name} moved {'up' if milestone.is_up else 'down'} to division {division}."
 
 
 def _link(playlist: Playlist | None, page: str, *arguments: int) -> str:

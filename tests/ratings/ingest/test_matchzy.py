@@ -115,6 +115,7 @@ def test_a_restored_round_replaces_those_from_it_on(lobby):
 def test_a_restart_forgets_the_first_try(lobby, lost):
     again = play_map(MAP)
     send(lobby, play_map("222", lambda number: ("ae", "cd"))[:-1] + again[:1] + again[1 + lost :])
+    assert sorted(GameMap.objects.values_list("state", flat=True)) == ["filed", "replaced"]
     assert parts(lobby) == dict.fromkeys("ABCD", (1, False))
 
 

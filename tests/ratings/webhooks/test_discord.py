@@ -31,7 +31,7 @@ def test_a_match_is_one_message_with_its_changes_and_rank_ups(lobby, said, liste
         "> Ann: 1662 (+162)",
         "**Lost** with 7",
         "> Bo: 1338 (-162)",
-        "Ann moved up to Gold.",
+        "Ann moved up to division Gold.",
     ]
     assert link.startswith(f"https://ladder.example/ladders/{lobby.playlist().pk}/matches/")
     assert len(listener.accepted) == 1
@@ -66,3 +66,9 @@ def test_a_season_is_told_with_its_podium(lobby, said):
     lobby.play(named("Ann"), named("Bo"))
     lobby.close_season()
     assert "Season 1 has ended.\n1st: Ann (1082)\n2nd: Bo" in said()
+
+
+def test_a_leaver_and_a_substitute_are_marked(lobby, said):
+    [gone, late] = named("Gone", "Late")
+    lobby.play([gone | {"leaver": True, "participation": 0.4}, late | {"participation": 0.6}], named("Bo"))
+    assert [line.rpartition(", ")[2] for line in said().splitlines()[2:4]] == ["left early", "played 60%"]
