@@ -41,6 +41,15 @@ def assert_answers(client, answers):
     }
 
 
+def after_the_upgrade_step(client, sample):
+    """The changelog's, to rank everybody as 0.1.0 did. It changes the rules, so those are checked first."""
+    answers = answers_of(sample)
+    if sample.startswith("0.1.0"):
+        assert_answers(client, {"rating/playlists": answers.pop("rating/playlists")})
+        client.ok("rating/define", {"playlists": [{"id": model, "inactiveAfterDays": 0} for model in MODELS]})
+    return answers
+
+
 @pytest.fixture
 def restored(new_instance):
     def restore(sample):
@@ -55,11 +64,11 @@ def restored(new_instance):
 def test_it_reads_and_replays_as_it_did_under_its_own_token(restored, sample):
     instance, token = restored(sample), (SAMPLES / f"{sample}.token").read_text().strip()
     with instance.serving(workers=1) as server, Client(server.port, token) as client:
-        assert_answers(client, answers_of(sample))
+        assert_answers(client, answers := after_the_upgrade_step(client, sample))
         for model in MODELS:
             instance.run("recompute", *OWNER, "--playlist", model)
         with Client(server.port, token) as later:
-            assert_answers(later, answers_of(sample))
+            assert_answers(later, answers)
     assert "squish" not in server.log.read_text()
 
 
@@ -98,5 +107,5 @@ def test_an_upgrade_that_is_killed_goes_on_at_the_next_start(restored):
     ):
         run_and_kill(instance, stage, "verify")
     with instance.serving(workers=1) as server, Client(server.port, instance.token(owner=OWNER)) as client:
-        assert_answers(client, answers_of(sample))
+        assert_answers(client, after_the_upgrade_step(client, sample))
     assert "2 of 2" in server.log.read_text()
