@@ -26,7 +26,8 @@ from ratings.models import Correction
 from ratings.models.players import STAND_IN
 from ratings.models.times import microseconds
 from ratings.transfer.answers import Answers
-from ratings.transfer.editions import MADE_UP, Changes, Comparison, Row
+from ratings.transfer.candidates import Row
+from ratings.transfer.editions import MADE_UP, Changes, Comparison
 from ratings.transfer.files import HistoryFile
 from ratings.transfer.formats.sheets.reading import Reading
 from ratings.transfer.namesakes import Namesakes

@@ -4,10 +4,9 @@ If it is, a row that was edited amends its match, and a row that is gone voids i
 """
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from datetime import datetime
 from itertools import count
 from zoneinfo import ZoneInfo
 
@@ -18,35 +17,19 @@ from integrations.database import in_batches
 from playlists.models import Generation, Playlist
 from ratings.corrections.imports import imports_of, series_of, standing_imports
 from ratings.ledger.applying import Adjustment
-from ratings.ledger.reading import entries_on_record
 from ratings.ledger.roster import look_up
 from ratings.models import Correction, Entry
-from ratings.models.times import DAY_SECONDS, SECOND, microseconds, shown_in, to_datetime
+from ratings.models.times import SECOND, microseconds, shown_in
 from ratings.transfer.answers import Answers
-from ratings.transfer.earlier import Earlier, read_earlier
+from ratings.transfer.candidates import Row, StoredEntries, on_the_clock
+from ratings.transfer.earlier import Earlier
 from ratings.transfer.problems import BadFile, Problems, Question
 from ratings.transfer.records import AdjustmentLine, CloseLine, MatchLine
 
 Kind = Correction.Kind
-DAY = DAY_SECONDS * SECOND
 # As far as time zones are apart.
 NEAR = 27 * 3600 * SECOND
 MADE_UP = "import-"
-
-
-@dataclass(eq=False)
-class Row:
-    place: str
-    line: MatchLine
-    # The id that the file gives it. `line` has that, or else one made from what it says.
-    given_id: str | None
-    people: dict[str, int] = field(default_factory=dict)
-    of_its_id: Earlier | None = None
-    nearby: list[Earlier] = field(default_factory=list)
-
-    @property
-    def at(self) -> int:
-        return microseconds(self.line.played_at)
 
 
 @dataclass
@@ -69,14 +52,10 @@ class Comparison:
     ) -> None:
         """`own` is the import that is being staged, if any."""
         self.is_a_sheet, self.zone = False, playlist.rules.zone
-        self._playlist, self._generation, self._answers, self._problems = playlist, generation, answers, problems
-        self._entries = entries_on_record(generation)
-        self._own = Q(correction__job=own.job_id) if own else Q(pk__in=[])
+        self._playlist, self._answers, self._problems = playlist, answers, problems
         self._imports = {each.job_id: each for each in imports_of(playlist.pk) if each != own}
+        self._stored = StoredEntries(generation, self._imports, own)
         self._changes = Changes()
-        self._known: dict[int, Earlier] = {}
-        self._by_players: defaultdict[tuple[int, frozenset[int]], list[Earlier]] = defaultdict(list)
-        self._days_read: set[int] = set()
         self._met: set[int] = set()
         self._unchanged: Counter[int] = Counter()
         self._held: list[Row] = []
@@ -87,7 +66,9 @@ class Comparison:
 
     def sift(self, rows: list[Row]) -> list[MatchLine]:
         """Returns those that are plainly new. One that may be an edit is held until the end."""
-        self._find_candidates(rows)
+        # Where a file's ids are its own, they alone say which match a row is.
+        loose = [row for row in rows if self._imports and (self.is_a_sheet or not row.given_id)]
+        self._stored.find_candidates(self._playlist.owner_id, rows, loose, self.zone, self._met)
         new = []
         for row in rows:
             self._span = (min(self._span[0], row.at), max(self._span[1], row.at)) if self._span else (row.at, row.at)
@@ -110,7 +91,7 @@ class Comparison:
 
     def is_new(self, line: AdjustmentLine | CloseLine) -> bool:
         kind = Entry.Kind.CLOSE if isinstance(line, CloseLine) else Entry.Kind.ADJUSTMENT
-        found = self._read(Q(at=microseconds(line.at), kind=kind))
+        found = self._stored.read(Q(at=microseconds(line.at), kind=kind))
         found = [each for each in found if each.id not in self._met]
         if isinstance(line, AdjustmentLine):
             roster = look_up(self._playlist.owner_id, [line.player])
@@ -172,41 +153,6 @@ class Comparison:
             changes.new.append(line)
         return changes
 
-    def _find_candidates(self, rows: list[Row]) -> None:
-        by_id = {each.match_id: each for each in self._read(Q(match_id__in=[row.line.match_id for row in rows]))}
-        # Where a file's ids are its own, they alone say which match a row is.
-        loose = [row for row in rows if self._imports and (self.is_a_sheet or not row.given_id)]
-        self._read_days({row.at // DAY + step for row in loose for step in (-2, -1, 0, 1, 2)})
-        if not by_id and not self._by_players:
-            return
-        roster = look_up(self._playlist.owner_id, {key for row in rows for key in row.line.player_keys()})
-        people = {key: roster.person(key) for key in roster.ids}
-        for row in rows:
-            row.people, row.of_its_id = people, by_id.get(row.line.match_id or "")
-        for row in loose:
-            players = frozenset(people.get(key, 0) for key in row.line.player_keys())
-            near = (
-                each for step in (-2, -1, 0, 1, 2) for each in self._by_players.get((row.at // DAY + step, players), ())
-            )
-            row.nearby = [each for each in near if each.id not in self._met and self._is_at_its_time(row, each)]
-
-    def _read_days(self, days: set[int]) -> None:
-        runs: list[list[int]] = []
-        for day in sorted(days - self._days_read):
-            if runs and day - runs[-1][1] < 8 and self._days_read.isdisjoint(range(runs[-1][1], day)):
-                runs[-1][1] = day + 1
-            else:
-                runs.append([day, day + 1])
-        for first, end in runs:
-            self._days_read.update(range(first, end))
-            wanted = Q(at__gte=first * DAY, at__lt=end * DAY, kind=Entry.Kind.MATCH, correction__job__in=self._imports)
-            for each in self._read(wanted):
-                self._by_players[each.at // DAY, each.players()].append(each)
-
-    def _read(self, wanted: Q) -> list[Earlier]:
-        found = read_earlier(self._generation, self._entries.filter(wanted).exclude(self._own), self._imports)
-        return [self._known.setdefault(each.id, each) for each in found]
-
     def _is_same(self, row: Row, earlier: Earlier) -> bool:
         line = row.line
         # An export has the first filing, with what has been done to it since.
@@ -218,12 +164,6 @@ class Comparison:
             )
         is_near = not self.is_a_sheet or any(abs(row.at - at) <= NEAR for _, at in earlier.versions)
         return is_near and any(earlier.has_result(each, line, row.people) for each in (1, 2))
-
-    def _is_at_its_time(self, row: Row, earlier: Earlier) -> bool:
-        return row.at == earlier.at or self._on_the_clock(row) == _on_the_clock(earlier)
-
-    def _on_the_clock(self, row: Row) -> datetime:
-        return to_datetime(row.at).astimezone(self.zone).replace(tzinfo=None)
 
     def _meet(self, earlier: Earlier, *, is_a_match: bool = True) -> None:
         self._met.add(earlier.id)
@@ -239,7 +179,10 @@ class Comparison:
 
         def by_id(row: Row) -> Iterator[Earlier]:
             if (earlier := row.of_its_id) and earlier.source:
-                is_that_day = self._on_the_clock(row).date() == _on_the_clock(earlier).date()
+                is_that_day = (
+                    on_the_clock(row.at, self.zone).date()
+                    == on_the_clock(earlier.at, ZoneInfo(earlier.time_zone)).date()
+                )
                 has_its_players = earlier.players() == frozenset(
                     row.people.get(key, 0) for key in row.line.player_keys()
                 )
@@ -297,8 +240,8 @@ class Comparison:
 
     def _entries_of(self, series: int) -> list[Earlier]:
         jobs = [job for job, each in self._imports.items() if series_of(each) == series]
-        ids = set(self._entries.filter(correction__job__in=jobs).values_list("id", flat=True)) - self._met
-        return [each for some in in_batches(sorted(ids)) for each in self._read(Q(id__in=some))]
+        ids = set(self._stored.entries.filter(correction__job__in=jobs).values_list("id", flat=True)) - self._met
+        return [each for some in in_batches(sorted(ids)) for each in self._stored.read(Q(id__in=some))]
 
     def _replaces(self, series: int, edited: int, gone: list[Earlier]) -> bool:
         """Where it is not plain, rows that are gone stay, and rows that seem edited are asked about."""
@@ -327,10 +270,12 @@ class Comparison:
         """A sheet's numbers start again, each day or in the next sheet."""
         line = row.line
         if row.of_its_id or line.match_id in self._ids:
-            dated = f"{(line.match_id or '')[:100]}-{self._on_the_clock(row):%Y%m%d}"
+            dated = f"{(line.match_id or '')[:100]}-{on_the_clock(row.at, self.zone):%Y%m%d}"
             ids = (dated + f"-{number}" * (number > 1) for number in count(1))
             line.match_id = next(
-                each for each in ids if each not in self._ids and not self._entries.filter(match_id=each).exists()
+                each
+                for each in ids
+                if each not in self._ids and not self._stored.entries.filter(match_id=each).exists()
             )
         self._ids.add(line.match_id or "")
         return line
@@ -339,11 +284,6 @@ class Comparison:
 def _series(earlier: Earlier) -> int:
     assert earlier.source
     return series_of(earlier.source)
-
-
-def _on_the_clock(earlier: Earlier) -> datetime:
-    """As its file had it, whichever zone that was read in."""
-    return to_datetime(earlier.at).astimezone(ZoneInfo(earlier.time_zone)).replace(tzinfo=None)
 
 
 def _stem(file_name: str) -> str:
