@@ -19,7 +19,7 @@ from ratings.events.facts import (
 )
 from ratings.ledger.applying import UNRATED, ChangeRow
 from ratings.ledger.results import with_aliases
-from ratings.models import Correction, Entry, Event
+from ratings.models import Change, Correction, Entry, Event
 from ratings.queries.boards import Board
 from ratings.queries.matches import match_records
 
@@ -31,7 +31,7 @@ NOT_CORRECTIONS = (Correction.Kind.LATE, Correction.Kind.CLOSE, Correction.Kind.
 def of_a_filing(engine: AnyEngine, result: Result, changes: Sequence[ChangeRow]) -> list[Fact]:
     rated = [change for change in changes if change.kind != UNRATED]
     milestones = list(_milestones(engine, rated))
-    return [_match_rated(changes[0].entry_id, result, rated, milestones), *milestones]
+    return [_match_rated(changes[0].entry_id, result, rated, milestones, is_late=False), *milestones]
 
 
 def announce_corrections(corrections: Iterable[Correction]) -> None:
@@ -64,23 +64,17 @@ def announce_seasons(playlist_id: int, numbers: Sequence[int]) -> None:
 def _late_results(playlist: Playlist, entries: list[Entry]) -> Iterator[MatchRated]:
     for some in database.in_batches(entries, 100):
         for record in match_records(playlist, some):
-            sides: list[list[Move]] = [
-                [
-                    (part.person.pk, part.change.rating_before, part.change.rating)
-                    if part.change and part.rated
-                    else (part.person.pk, None, None)
-                    for part in side
-                ]
-                for side in record.sides
-            ]
             result = with_aliases(record.result, {pk: each.person_id for pk, each in record.players.items()})
-            yield MatchRated(record.entry.pk, sides, result.placements, result.scores, [], True, _partial(result))
+            rated = [part.change for side in record.sides for part in side if part.change and part.rated]
+            yield _match_rated(record.entry.pk, result, rated, [], is_late=True)
 
 
-def _match_rated(entry: int, result: Result, rated: Sequence[ChangeRow], milestones: list[Milestone]) -> MatchRated:
+def _match_rated(
+    entry: int, result: Result, rated: Sequence[Change | ChangeRow], milestones: list[Milestone], *, is_late: bool
+) -> MatchRated:
     moves: dict[int, Move] = {each.player_id: (each.player_id, each.rating_before, each.rating) for each in rated}
     sides = [[moves.get(seat.player) or (seat.player, None, None) for seat in side] for side in result.sides]
-    return MatchRated(entry, sides, result.placements, result.scores, milestones, False, _partial(result))
+    return MatchRated(entry, sides, result.placements, result.scores, milestones, is_late, _partial(result))
 
 
 def _partial(result: Result) -> list[tuple[int, float, bool]]:
