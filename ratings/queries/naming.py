@@ -13,4 +13,8 @@ def label(player: Player) -> str:
         return "Former player"
     if player.hidden:
         return "Hidden player"
+    return label_if_shown(player)
+
+
+def label_if_shown(player: Player) -> str:
     return player.public_name or f"Player {player.public_id[:LABEL_DIGITS]}"

@@ -13,7 +13,8 @@ from ratings.models.derived import BY_ACTIVITY
 from ratings.models.names import fold
 from ratings.models.times import SECOND, to_datetime
 from ratings.queries.boards import Board
-from ratings.queries.search import LABEL_DIGITS, named_exactly, search_board, search_players
+from ratings.queries.naming import label_if_shown
+from ratings.queries.search import named_exactly, search_board, search_players
 
 OFFERED = 8
 # A misspelling is looked for among so many of the latest players.
@@ -80,8 +81,7 @@ class LadderCandidates(Candidates):
         self.ratings = Rating.objects.as_of(playlist.generation)
 
     def name_of(self, player: Player) -> str:
-        person = player.merged_into or player
-        return person.public_name or f"Player {person.public_id[:LABEL_DIGITS]}"
+        return label_if_shown(player.merged_into or player)
 
     def picked(self, public_id: str, typed: str) -> Player | None:
         player = super().picked(public_id, typed)
