@@ -4,13 +4,12 @@ import msgspec
 
 from integrations.database import as_json
 from ratings.ingest.reports import Progress
-from ratings.ingest.tracking import OPEN
 from ratings.models import GameMap
 
 
 def forget_in_maps(owner_id: int, keys: Collection[str]) -> None:
     """Take erased players out of the rounds of unfinished maps. The caller holds the owner's lock exclusively."""
-    for row in GameMap.objects.filter(playlist__owner=owner_id, state__in=OPEN):
+    for row in GameMap.objects.filter(playlist__owner=owner_id, state__in=GameMap.OPEN):
         progress = msgspec.json.decode(row.progress, type=Progress)
         for side in (side for each in progress.rounds.values() for side in each.sides):
             side[:] = [each for each in side if each.key not in keys]

@@ -22,7 +22,6 @@ from ratings.ingest.reports import MAX_ROUNDS, Ended, Progress, Report, Round, S
 from ratings.models import Entry, GameMap
 
 State = GameMap.State
-OPEN = (State.LIVE, State.ENDED, State.REPLACED)
 WAIT_FOR_LAST_ROUND = timedelta(seconds=15)
 # Some servers retry for hours.
 REPEATS_WITHIN = EXPIRES_AFTER = timedelta(hours=24)
@@ -171,9 +170,9 @@ class _Namesakes:
 
     def _new(self) -> _Map:
         rows = GameMap.objects.filter(credential=self._identity["credential_id"]).order_by("-heard_at")
-        for row in rows.filter(state__in=OPEN)[MOST_OPEN - 1 :]:
+        for row in rows.filter(state__in=GameMap.OPEN)[MOST_OPEN - 1 :]:
             _settle(_Map(row))
-        rows.filter(id__in=list(rows.exclude(state__in=OPEN).values_list("id", flat=True)[MOST_KEPT:])).delete()
+        rows.filter(id__in=list(rows.exclude(state__in=GameMap.OPEN).values_list("id", flat=True)[MOST_KEPT:])).delete()
         return _Map(GameMap(**self._identity, progress="{}"))
 
 
@@ -193,7 +192,7 @@ def settle_overdue_maps() -> None:
     """File those whose last round has not come, and give up on those that have gone silent."""
     now = timezone.now()
     is_overdue = Q(state=State.ENDED, heard_at__lt=now - WAIT_FOR_LAST_ROUND)
-    is_overdue |= Q(state__in=OPEN, heard_at__lt=now - EXPIRES_AFTER)
+    is_overdue |= Q(state__in=GameMap.OPEN, heard_at__lt=now - EXPIRES_AFTER)
     overdue = GameMap.objects.filter(is_overdue, playlist__being_deleted=False).order_by("heard_at")
     for pk, owner_id, credential_id in list(overdue.values_list("id", "playlist__owner", "credential")):
         with _one_at_a_time(owner_id, credential_id):
@@ -202,7 +201,9 @@ def settle_overdue_maps() -> None:
 
 
 def prune_maps() -> None:
-    database.delete_in_chunks(GameMap.objects.exclude(state__in=OPEN).filter(heard_at__lt=timezone.now() - KEPT_FOR))
+    database.delete_in_chunks(
+        GameMap.objects.exclude(state__in=GameMap.OPEN).filter(heard_at__lt=timezone.now() - KEPT_FOR)
+    )
 
 
 def _settle(game: _Map) -> None:

@@ -21,6 +21,8 @@ class GameMap(models.Model):
         FILED = "filed", "Filed"
         UNRATED = "unrated", "Not rated"
 
+    OPEN = (State.LIVE, State.ENDED, State.REPLACED)
+
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="+")
     credential = models.ForeignKey(Credential, models.CASCADE, related_name="+", verbose_name="server")
     label = models.CharField(max_length=100, help_text="What its server calls it, which need not be unique.")
@@ -47,4 +49,4 @@ class GameMap(models.Model):
 
     @property
     def is_open(self) -> bool:
-        return self.state not in (self.State.FILED, self.State.UNRATED)
+        return self.state in self.OPEN
