@@ -8,6 +8,7 @@ from integrations.database.connections import (
     drop_dead_connection,
 )
 from integrations.database.fields import IdentifierField
+from integrations.database.group_commit import commit_in_a_group
 from integrations.database.indexes import LargeScaleIndex
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
 from integrations.database.statements import Statement, as_json, clock
@@ -26,6 +27,7 @@ __all__ = [
     "check_room",
     "check_server",
     "clock",
+    "commit_in_a_group",
     "configure",
     "dedicate_thread_to_hot_statements",
     "delete_in_chunks",

@@ -14,19 +14,30 @@ from integrations.database.connections import POSTGRESQL, current_connection, ru
 _sqlite_writers = threading.Lock()
 
 
+def lock_deadline() -> float:
+    return time.monotonic() + settings.LOCK_TIMEOUT_SECONDS
+
+
 @contextmanager
-def write() -> Iterator[None]:
-    """A transaction that will write. Its waits for locks are bounded."""
+def holding(lock: threading.Lock, deadline: float) -> Iterator[None]:
+    if not lock.acquire(timeout=max(0, deadline - time.monotonic())):
+        raise OperationalError("database is locked")
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def write(deadline: float | None = None) -> Iterator[None]:
+    """A transaction that will write. Its waits for locks are bounded, on SQLite by any `deadline` given."""
     connection = current_connection()
     if POSTGRESQL or connection.in_atomic_block:
         with transaction.atomic():
             yield
         return
-    deadline = time.monotonic() + settings.LOCK_TIMEOUT_SECONDS
-    if not _sqlite_writers.acquire(timeout=settings.LOCK_TIMEOUT_SECONDS):
-        raise OperationalError("database is locked")
-    with ExitStack() as stack:
-        stack.callback(_sqlite_writers.release)
+    deadline = deadline or lock_deadline()
+    with holding(_sqlite_writers, deadline), ExitStack() as stack:
         # SQLite's own waiting backs off to 100 ms between tries, which starves one process behind a busy one.
         run("PRAGMA busy_timeout = 1")
         try:

@@ -36,8 +36,7 @@ def file_match(
 ) -> Filed:
     """`any_age` lifts the limit on how long ago the match may have been played."""
     try:
-        with database.owner_transaction(owner_id, exclusive=False):
-            make_answer = _file(owner_id, submission, actor, any_age, nonce)
+        make_answer = database.commit_in_a_group(owner_id, partial(_file, owner_id, submission, actor, any_age, nonce))
     except _FiledBefore:
         return answer_resend(owner_id, submission)
     # Only now that the locks are free.
