@@ -15,6 +15,7 @@ def _break(**signal: Any) -> None:
     request_started.disconnect(_break)
     if os.environ["SABOTAGE"] == "lock":
         database.lock_players = lambda player_ids: None
+        sql.OPEN_FILING.sql = sql.OPEN_FILING.sql.replace("pg_advisory_xact_lock", "abs")
     else:
         claim = sql.CLAIM_MATCH
 

@@ -30,12 +30,25 @@ class RequestNonce(msgspec.Struct, frozen=True):
         return cls(_digest(f"{credential_id} {nonce}".encode()), _digest(f"{route} ".encode() + body))
 
 
-def spend(nonce: RequestNonce | None) -> Nonce | None:
-    """Spend the nonce within the caller's transaction, or return its earlier spending by this same request."""
-    if nonce is None or sql.SPEND_NONCE(nonce.digest, nonce.request_digest, int(time.time())):
-        return None
-    earlier = Nonce.objects.get(digest=nonce.digest)
-    if earlier.request_digest.hex != nonce.request_digest:
+class _Row(msgspec.Struct, gc=False):
+    digest: str
+    request_digest: str
+    answer: str
+    spent_at: int
+
+
+# For a caller who writes it with rows of its own. A nonce that was spent before raises IntegrityError.
+write_spent = database.RowWriter(Nonce, _Row)
+
+
+def rows_for(nonce: RequestNonce | None) -> list[_Row]:
+    return [_Row(nonce.digest, nonce.request_digest, "", int(time.time()))] if nonce else []
+
+
+def earlier_spending(nonce: RequestNonce | None) -> Nonce | None:
+    """By this same request. One by another is refused."""
+    earlier = Nonce.objects.filter(digest=nonce.digest).first() if nonce else None
+    if nonce and earlier and earlier.request_digest.hex != nonce.request_digest:
         raise Refusal(409, "nonce_reused", "This nonce was already used for a different request.")
     return earlier
 
@@ -43,7 +56,8 @@ def spend(nonce: RequestNonce | None) -> Nonce | None:
 def once(nonce: RequestNonce | None, answer_type: type[AnswerT], action: Callable[[], AnswerT]) -> AnswerT:
     """Run `action` in the transaction that spends the nonce. A retry gets the same answer, marked duplicate."""
     with database.write():
-        if earlier := spend(nonce):
+        is_spent = nonce and not sql.SPEND_NONCE(nonce.digest, nonce.request_digest, int(time.time()))
+        if is_spent and (earlier := earlier_spending(nonce)):
             return msgspec.structs.replace(msgspec.json.decode(earlier.answer, type=answer_type), duplicate=True)
         answer = action()
         if nonce:

@@ -3,6 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 
+import msgspec
+from django.db import IntegrityError
+
 from integrations import database
 from integrations.api import nonces
 from integrations.database import as_json
@@ -19,16 +22,16 @@ from ratings.ledger import sql, storage
 from ratings.ledger.applying import UNRATED, ChangeRow, Position, Standing, apply_match
 from ratings.ledger.match_ids import id_on_record
 from ratings.ledger.results import with_aliases
-from ratings.ledger.roster import enrol, write_names
+from ratings.ledger.roster import Roster, enrol, write_names
 from ratings.ledger.rule_book import RuleBook
 from ratings.models.ledger import WAITING
 from ratings.queries.current import PlayerRating, current_ratings
 
-_write_outcome = database.JointWriter(storage.write_standings, storage.write_changes, write_events)
+_write_outcome = database.JointWriter(storage.write_standings, storage.write_changes, write_events, nonces.write_spent)
 
 
 class _FiledBefore(Exception):
-    """Rolls the transaction back, so that a resend spends no nonce and brings back no erased player."""
+    """Rolls the transaction back, so that a resend brings back no erased player."""
 
 
 def file_match(
@@ -37,7 +40,9 @@ def file_match(
     """`any_age` lifts the limit on how long ago the match may have been played."""
     try:
         make_answer = database.commit_in_a_group(owner_id, partial(_file, owner_id, submission, actor, any_age, nonce))
-    except _FiledBefore:
+    except (_FiledBefore, IntegrityError) as error:
+        if not nonces.earlier_spending(nonce) and isinstance(error, IntegrityError):
+            raise
         return answer_resend(owner_id, submission)
     # Only now that the locks are free.
     return make_answer()
@@ -46,21 +51,21 @@ def file_match(
 def _file(
     owner_id: int, submission: Submission, actor: str, any_age: bool, nonce: nonces.RequestNonce | None
 ) -> Callable[[], Filed]:
-    # A statement of its own, or it could read rules from before a publishing that the lock made us wait for.
-    found = sql.FIND_PLAYLIST(owner_id, submission.playlist)
+    keys = submission.player_keys()
+    # Apart from the owner's lock, or it could read rules from before a publishing that the lock made us wait for.
+    found = sql.OPEN_FILING(owner_id, as_json(keys), submission.playlist)
     if not found:
         raise no_playlist(submission.playlist)
-    playlist_id, watermark, generation_id, season, rule_set_id, settings_json = found[0]
+    playlist_id, watermark, generation_id, season, rule_set_id, settings_json, known, _ = found[0]
     engine = todays_engine = engine_for(stored_rules(settings_json))
-    if nonces.spend(nonce):
-        raise _FiledBefore
+    roster = Roster.of(msgspec.json.decode(known))
+    if len(roster.ids) < len(keys):
+        roster = enrol(owner_id, keys, roster)
+        database.lock_players(map(roster.person, keys))
 
-    keys = submission.player_keys()
-    roster = enrol(owner_id, keys)
     as_filed = submission.result(roster.ids)
     result = with_aliases(as_filed, roster.aliases)
     players = result.players()
-    database.lock_players(players)
     standings, latest_entry = storage.read_standings(playlist_id, generation_id, players)
 
     played_at = None if submission.played_at is None else late_results.time_in_the_past(submission.played_at)
@@ -89,6 +94,7 @@ def _file(
 
     entry_id, at = claimed[0]
     if waits:
+        nonces.write_spent(nonces.rows_for(nonce))
         job = late_results.request_rating(owner_id=owner_id, playlist_id=playlist_id, entry_id=entry_id, actor=actor)
         return partial(
             answer, todays_engine, current_ratings(owner_id=owner_id, playlist=submission.playlist, keys=keys), {}, job
@@ -98,7 +104,7 @@ def _file(
     # An event is dated by its filing, also where the match was played earlier.
     now = at if played_at is None else database.clock()
     events = [as_row(fact, owner_id, playlist_id, now) for fact in announcing.of_a_filing(engine, result, changes)]
-    _write_outcome(rated, changes, events)
+    _write_outcome(rated, changes, events, nonces.rows_for(nonce))
     return partial(_answer, todays_engine, dict(zip(players, keys, strict=True)), rated, changes)
 
 

@@ -16,19 +16,22 @@ class Roster(NamedTuple):
     ids: dict[str, int]
     aliases: dict[int, int]
 
+    @classmethod
+    def of(cls, rows: list[tuple[str, int, int | None]]) -> "Roster":
+        return cls({key: id for key, id, _ in rows}, {id: into for _, id, into in rows if into})
+
     def person(self, key: str) -> int:
         """The id that a key's ratings are kept under, which a merge makes another than its own."""
         return self.aliases.get(self.ids[key], self.ids[key])
 
 
 def look_up(owner_id: int, keys: Collection[str]) -> Roster:
-    rows = sql.FIND_PLAYERS(owner_id, as_json(keys))
-    return Roster({key: id for key, id, _ in rows}, {id: into for _, id, into in rows if into})
+    return Roster.of(sql.FIND_PLAYERS(owner_id, as_json(keys)))
 
 
-def enrol(owner_id: int, keys: Collection[str]) -> Roster:
+def enrol(owner_id: int, keys: Collection[str], known: Roster | None = None) -> Roster:
     """Like `look_up`, giving newcomers a row. The keys are distinct, and the caller holds the owner's lock."""
-    roster = look_up(owner_id, keys)
+    roster = known or look_up(owner_id, keys)
     if len(roster.ids) == len(keys):
         return roster
     erased = _erased_players(owner_id, [key for key in keys if key not in roster.ids and STAND_IN.fullmatch(key)])

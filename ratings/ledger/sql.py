@@ -9,24 +9,41 @@ from ratings.ledger.applying import Standing
 
 CHUNK_ENTRIES = 2000
 
-FIND_PLAYLIST = Statement("""
-    SELECT playlist.id, playlist.watermark, generation.id, generation.season, rule_set.id, rule_set.settings_json
-    FROM playlists_playlist playlist
-    JOIN playlists_generation generation ON generation.id = playlist.generation_id
-    JOIN playlists_ruleset rule_set ON rule_set.id = playlist.rule_set_id
-    WHERE playlist.owner_id = $1 AND playlist.slug = $2
-""")
-
-FIND_PLAYERS = Statement(
-    """
+_LISTED_PLAYERS = """
     SELECT player.* FROM json_array_elements_text($2::json) listed, LATERAL (
         SELECT key, id, merged_into_id FROM ratings_player WHERE owner_id = $1 AND key = listed.value LIMIT 1
     ) player
-    """,
-    sqlite="""
+"""
+_LISTED_PLAYERS_ON_SQLITE = """
     SELECT player.key, player.id, player.merged_into_id FROM json_each($2) listed
     CROSS JOIN ratings_player player ON player.owner_id = $1 AND player.key = listed.value
-    """,
+"""
+FIND_PLAYERS = Statement(_LISTED_PLAYERS, sqlite=_LISTED_PLAYERS_ON_SQLITE, by_index=True)
+
+# The playlist, its rules, and the rows of FIND_PLAYERS as JSON. If it finds them all it also locks them, as
+# `database.lock_players` would. Holding only some while newcomers are added could deadlock.
+_OPEN = """
+    WITH known AS ({players})
+    SELECT playlist.id, playlist.watermark, generation.id, generation.season, rule_set.id, rule_set.settings_json,
+        (SELECT {as_json} FROM known), {lock}
+    FROM playlists_playlist playlist
+    JOIN playlists_generation generation ON generation.id = playlist.generation_id
+    JOIN playlists_ruleset rule_set ON rule_set.id = playlist.rule_set_id
+    WHERE playlist.owner_id = $1 AND playlist.slug = $3
+"""
+OPEN_FILING = Statement(
+    _OPEN.format(
+        players=_LISTED_PLAYERS,
+        as_json="coalesce(json_agg(json_build_array(key, id, merged_into_id))::text, '[]')",
+        lock="""(
+            SELECT count(pg_advisory_xact_lock(person))
+            FROM (SELECT coalesce(merged_into_id, id) AS person FROM known ORDER BY person) in_order
+            WHERE (SELECT count(*) FROM known) = json_array_length($2::json)
+        )""",
+    ),
+    sqlite=_OPEN.format(
+        players=_LISTED_PLAYERS_ON_SQLITE, as_json="json_group_array(json_array(key, id, merged_into_id))", lock=0
+    ),
     by_index=True,
 )
 

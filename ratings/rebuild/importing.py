@@ -165,7 +165,7 @@ class _Writer:
         self._stand_ins |= blank
         keys = [key for key in keys if key not in erased]
         known = look_up(owner_id, keys)
-        roster = known if len(known.ids) == len(keys) else enrol(owner_id, keys)
+        roster = enrol(owner_id, keys, known)
         made = [*blank.values(), *(roster.ids[key] for key in keys if key not in known.ids)]
         _write_staged([_StagedRow(owner_id, self.generation.pk, player) for player in made])
         names: dict[str, str] = {}

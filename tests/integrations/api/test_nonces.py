@@ -45,3 +45,12 @@ def test_nonces_belong_to_their_credential(lobby):
     lobby.play("a", "b", nonce="n")
     Lobby(lobby.owner).play("a", "b", nonce="n")
     assert lobby.ratings("a")["a"]["games"] == 2
+
+
+def test_a_spent_nonce_is_a_409_also_with_a_late_result_or_a_resend_and_files_nothing(lobby):
+    lobby.play("a", "b", nonce="n")
+    lobby.play("a", "b", matchId="second")
+    before = ledger_rows()
+    for body in (match("a", "b", playedAt=time.time() - 60), match("a", "b", matchId="second"), match("c", "d")):
+        refused(lobby.post("rating/submit", body | {"nonce": "n"}), 409, "nonce_reused")
+    assert ledger_rows() == before
