@@ -14,7 +14,7 @@ from benchmarks.harness.instance import OWNER, Client, wait_for
 from benchmarks.harness.load import compare, player_key, random_match
 from benchmarks.harness.receiver import Listener
 
-ROUNDS, ROUND_SECONDS = 6, 3
+ROUNDS, ROUND_SECONDS = 12, 3
 LOBBIES = 100
 
 

@@ -12,11 +12,26 @@ from integrations.refusal import Refusal
 from playlists.models import Playlist
 from ratings.events.facts import FACTS, CorrectionApplied, Fact, MatchRated, Milestone, SeasonClosed
 from ratings.events.numbering import DAYS_KEPT, feed_of, number_events
-from ratings.models import Entry, Event, Player
+from ratings.models import Entry, Event
 from ratings.models.players import stand_in
 from ratings.models.times import SECOND
 
 CURSOR_PATTERN = r"^[0-9]{1,18}-[0-9]{1,18}$(?!\n)"
+
+# Whom each id stands for now. Through the ORM this would be a third of what a delivery costs.
+_COLUMNS = "player.id, person.key, person.public_id, person.name, person.hidden"
+_PEOPLE = database.Statement(
+    f"""
+    SELECT {_COLUMNS} FROM json_array_elements_text($1::json) listed,
+        LATERAL (SELECT * FROM ratings_player WHERE id = listed.value::bigint LIMIT 1) player,
+        LATERAL (SELECT * FROM ratings_player WHERE id = coalesce(player.merged_into_id, player.id) LIMIT 1) person
+    """,
+    sqlite=f"""
+    SELECT {_COLUMNS} FROM json_each($1) listed CROSS JOIN ratings_player player ON player.id = listed.value
+    CROSS JOIN ratings_player person ON person.id = coalesce(player.merged_into_id, player.id)
+    """,
+    by_index=True,
+)
 
 
 class FeedEvent(Shape):
@@ -111,21 +126,10 @@ def _gone(cause: str) -> Refusal:
 
 
 def _describe(players: Collection[int]) -> dict[int, dict[str, Any]]:
-    """Without making models of them, which would be a third of what a delivery costs."""
-    found: dict[int, dict[str, Any]] = {}
-    merged: dict[int, int] = {}
-    for some in database.in_batches(players):
-        rows = Player.objects.filter(id__in=some).values_list("id", "merged_into", "key", "public_id", "name", "hidden")
-        for pk, merged_into, key, public_id, name, hidden in rows:
-            found[pk] = {
-                "player": key or stand_in(public_id),
-                "name": None if hidden else name or None,
-                "hidden": hidden,
-            }
-            if merged_into:
-                merged[pk] = merged_into
-    people = _describe(set(merged.values())) if merged else {}
-    return found | {pk: people[into] for pk, into in merged.items()}
+    return {
+        pk: {"player": key or stand_in(public_id), "name": None if hidden else name or None, "hidden": bool(hidden)}
+        for pk, key, public_id, name, hidden in _PEOPLE(database.as_json(players))
+    }
 
 
 def _players_in(fact: Fact) -> Iterator[int]:
