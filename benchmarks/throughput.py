@@ -9,7 +9,7 @@ from openskill.models import PlackettLuce
 from benchmarks.harness.bench import Bench, Setting, report, report_limit, report_ratio, running_bench
 from benchmarks.harness.instance import memory_mb
 from benchmarks.harness.load import Sample, compare, drive
-from playlists.rules import Glicko2TeamRules
+from playlists.rules.glicko2_team import Glicko2TeamRules
 from ratings.engines import engine_for
 from ratings.engines.base import Result, Seat, Skill
 

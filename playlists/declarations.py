@@ -7,7 +7,7 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from integrations.api.wire import PlaylistId, Shape, text
-from playlists.rules import HELP, MODELS, ModelName
+from playlists.rules import MODELS, ModelName
 
 
 class Description(Shape, kw_only=True):
@@ -39,7 +39,7 @@ def _describe(name: str) -> str:
     for model, rules in MODELS.items():
         for field in msgspec.structs.fields(rules):
             if field.name == name:
-                help_text = HELP[field.encode_name]
+                help_text = rules.help_for(field.encode_name)
                 defaults[msgspec.json.encode(field.default).decode()].append(model)
     each = (
         f"`{value}`" + ("" if len(models) == len(MODELS) else f" for {', '.join(models)}")

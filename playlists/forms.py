@@ -12,7 +12,8 @@ from django.utils.safestring import SafeString
 from msgspec import inspect
 
 from integrations.refusal import Refusal
-from playlists.rules import HELP, MODELS, Rules, read_rules, time_zone_names
+from playlists.rules import MODELS, Rules, read_rules
+from playlists.rules.base import time_zone_names
 from playlists.wording import label_of
 
 MODEL_CHOICES = [(name, f"{rules.title}: {rules.suits}") for name, rules in MODELS.items()]
@@ -76,7 +77,7 @@ def setting_fields(rules: Rules) -> dict[str, forms.Field]:
             field.type,
             label=label_of(name),
             initial=settings[name],
-            help_text=HELP[name] + HOW_TO_TYPE.get(name, ""),
+            help_text=rules.help_for(name) + HOW_TO_TYPE.get(name, ""),
         )
         for field in msgspec.structs.fields(rules)
         for name in [field.encode_name]

@@ -14,7 +14,8 @@ from integrations.admin.base import Tool, actor_of, admin_url, as_id, who
 from playlists.admin import PlaylistSettingsAdmin
 from playlists.forms import cleaned_rules, setting_fields
 from playlists.models import Playlist
-from playlists.rules import MODELS, RATING_BOUND, under_model
+from playlists.rules import MODELS, under_model
+from playlists.rules.base import RATING_BOUND
 from playlists.wording import differences, in_words
 from ratings.admin.deleting import DeletePlaylist
 from ratings.admin.importing import Import

@@ -24,7 +24,8 @@ from integrations.tenancy import visible_to
 from playlists.defining import define_playlist
 from playlists.forms import MODEL_CHOICES, TimeZoneInput
 from playlists.models import Playlist, Visibility
-from playlists.rules import MarginLeagueRules, time_zone_names
+from playlists.rules.base import time_zone_names
+from playlists.rules.margin_league import MarginLeagueRules
 from playlists.sharing import set_visibility
 from ratings.admin import wording
 from ratings.models import RecordingLink

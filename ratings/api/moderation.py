@@ -24,7 +24,7 @@ from integrations.models import Owner, Scope
 from integrations.refusal import Refusal
 from playlists.lookup import find_playlist
 from playlists.models import Playlist
-from playlists.rules import RatingValue
+from playlists.rules.base import RatingValue
 from ratings.api.examples import ANN, ANNS_OLD_KEY, CY, MATCH, PLAYLIST, RESULT
 from ratings.api.shapes import PlaylistBody
 from ratings.corrections import drafting

@@ -2,7 +2,10 @@
 
 from typing import Any
 
-from playlists.rules import EloPerformanceRules, Glicko2TeamRules, MarginLeagueRules, Rules
+from playlists.rules import Rules
+from playlists.rules.elo_performance import EloPerformanceRules
+from playlists.rules.glicko2_team import Glicko2TeamRules
+from playlists.rules.margin_league import MarginLeagueRules
 from ratings.engines.base import Engine
 from ratings.engines.elo_performance import EloPerformance
 from ratings.engines.glicko2_team import Glicko2Team

@@ -45,6 +45,7 @@ class Skill(Struct, gc=False):
     wins: int = 0
     losses: int = 0
     last_played: int = 0
+    games: int = 0
 
 
 class Move(Struct, gc=False):
@@ -74,9 +75,11 @@ Weighted = Sequence[tuple[Seat, float]]
 class Engine(ABC, Generic[RulesT, FieldT]):
     """A model under one version of its rules. `FieldT` is whatever it works out once per match."""
 
+    # The values of its settings that an evaluation tries, in steps of about two or more around each default.
+    searched: ClassVar[dict[str, list[float]]] = {}
     tracks_uncertainty: ClassVar[bool] = False
-    weighs_margin: ClassVar[bool] = False
-    weighs_size: ClassVar[bool] = False
+    weighs_margin = False
+    weighs_size = False
     # Whether a forecast is more cautious than the expectation that points go by.
     damps_forecasts: ClassVar[bool] = False
     # Whether each player is set against the other side alone, and not their side as a whole.
@@ -84,7 +87,7 @@ class Engine(ABC, Generic[RulesT, FieldT]):
     # How many wins and losses it takes until a newcomer moves like anybody else.
     settling_games: ClassVar[int] = 0
     # DotMatchmaker needs a deviation and a positive volatility even from a model that has neither.
-    start_deviation: ClassVar[float] = 30.0
+    start_deviation = 30.0
     start_volatility: ClassVar[float] = 0.06
 
     def __init__(self, rules: RulesT) -> None:
@@ -165,6 +168,10 @@ class Engine(ABC, Generic[RulesT, FieldT]):
     @abstractmethod
     def log_odds(self, side: Strength, other: Strength) -> float:
         """The raw forecast that `side` finishes ahead of `other`; `logistic` makes it a chance."""
+
+    def reasons(self, figures: Mapping[str, Any]) -> list[str]:
+        """What in a move's figures, beyond the surprise and the uncertainty, set its size. As clauses for players."""
+        return []
 
     def score(self, rating: float, deviation: float) -> float:
         """The number that a board orders by."""

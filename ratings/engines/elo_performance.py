@@ -1,9 +1,10 @@
 """Elo in whole numbers. The result sets the direction, and performance only adjusts the distance."""
 
+from collections.abc import Mapping
 from math import copysign, floor, fsum, log
 from typing import Any, NamedTuple
 
-from playlists.rules import EloPerformanceRules
+from playlists.rules.elo_performance import EloPerformanceRules
 from ratings.engines.base import Engine, Move, Result, Skills, Strength, Weighted, logistic, points
 
 LOG_ODDS_PER_POINT = log(10) / 400
@@ -20,6 +21,7 @@ class Field(NamedTuple):
 
 
 class EloPerformance(Engine[EloPerformanceRules, Field]):
+    searched = {"kFactor": [8, 16, 32, 48, 72], "performanceWeight": [0.25, 0, 0.75]}
     judges_each_player = True
     settling_games = SETTLING_GAMES
 
@@ -71,6 +73,13 @@ class EloPerformance(Engine[EloPerformanceRules, Field]):
 
     def log_odds(self, side: Strength, other: Strength) -> float:
         return (side.rating - other.rating) * LOG_ODDS_PER_POINT
+
+    def reasons(self, figures: Mapping[str, Any]) -> list[str]:
+        reasons = [f"a newcomer's rating moves faster (K {figures['k']:.3g})"] if figures.get("settling") else []
+        if bonus := round(figures.get("performanceBonus", 0)):
+            effect = "above the match's average was worth" if bonus > 0 else "below the match's average cost"
+            reasons.append(f"playing {effect} about {abs(bonus)}")
+        return reasons
 
     def settle(self, rating: float) -> float:
         return max(float(self.rules.rating_floor), _round(rating))

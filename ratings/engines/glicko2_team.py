@@ -6,7 +6,7 @@ from typing import Any
 
 from msgspec import Struct
 
-from playlists.rules import Glicko2TeamRules
+from playlists.rules.glicko2_team import Glicko2TeamRules
 from ratings.engines.base import Engine, Move, Result, Skill, Skills, Strength, Weighted, logistic, points
 
 # Constants are floats throughout: Python is quickest when both operands are.
@@ -31,6 +31,7 @@ class Field(Struct, gc=False):
 
 
 class Glicko2Team(Engine[Glicko2TeamRules, Field]):
+    searched = {"ratingPeriodDays": [1, 4, 14, 60, 365]}
     tracks_uncertainty = True
     start_deviation = MAX_DEVIATION
 

@@ -1,11 +1,11 @@
 """The two-sided Gaussian update of Herbrich, Minka and Graepel (2007), with flat uncertainty and a margin weight."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import copysign, erfc, exp, fsum, log, log1p, pi, sqrt
 from statistics import NormalDist
 from typing import Any, NamedTuple
 
-from playlists.rules import MarginLeagueRules
+from playlists.rules.margin_league import MarginLeagueRules
 from ratings.engines.base import Engine, Move, Result, Seat, Skills, Strength, Weighted
 
 SIGMA, BETA, TAU = 6.0, 25 / 6, 25 / 300
@@ -28,6 +28,7 @@ class Field(NamedTuple):
 
 
 class MarginLeague(Engine[MarginLeagueRules, Field]):
+    searched = {"kFactor": [0.08, 0.16, 0.33, 0.66, 1.3]}
     weighs_margin = weighs_size = damps_forecasts = True
 
     def survey(self, result: Result, skills: Skills, now: int) -> Field:
@@ -68,6 +69,10 @@ class MarginLeague(Engine[MarginLeagueRules, Field]):
         size = abs(z)
         log_losing = log(_mills(size)) - size * size / 2 - log(sqrt(2 * pi))
         return copysign(log1p(-_tail(size)) - log_losing, z) if z else 0.0
+
+    def reasons(self, figures: Mapping[str, Any]) -> list[str]:
+        extra = round(figures["margin"] * 100) - 100
+        return [f"the margin made it count {extra}% more"] if extra else []
 
 
 def _mu(rating: float) -> float:

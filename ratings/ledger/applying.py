@@ -22,7 +22,6 @@ _encode = msgspec.json.Encoder().encode
 class Standing(Skill, gc=False):
     """A row of `Rating`, or of `ArchivedRating`."""
 
-    games: int = 0
     season: int = 0
     season_games: int = 0
     season_wins: int = 0

@@ -7,7 +7,7 @@ from django import forms
 from django.core.validators import MaxValueValidator
 from django.http import QueryDict
 
-from playlists.rules import RATING_BOUND
+from playlists.rules.base import RATING_BOUND
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Seat
 from ratings.ledger.applying import Position, Standing, apply_match

@@ -45,7 +45,7 @@ def why(engine: AnyEngine, change: AnyChange, side: Side) -> str:
         result = _finish(side, figures["expectation"])
     else:
         result = f"{VERBS[change.kind]} {_opposition(side)}"
-    reasons = "; ".join(_reasons(change, side) + _exceptions(change))
+    reasons = "; ".join(_reasons(engine, change, side) + _exceptions(change))
     return f"{result}, and {_movement(change)}{': ' * bool(reasons)}{reasons}. {_score(engine, change)}".strip()
 
 
@@ -83,7 +83,7 @@ def _movement(change: AnyChange) -> str:
     return "the rating stood still" if change.rating == change.rating_before else "moved by less than a point"
 
 
-def _reasons(change: AnyChange, side: Side) -> list[str]:
+def _reasons(engine: AnyEngine, change: AnyChange, side: Side) -> list[str]:
     figures, moved = figures_of(change), abs(shown_change(change.rating_before, change.rating))
     # Where a limit set the change, nothing else did.
     if not moved or {"ratingFloor", *GUARDS} & set(figures["guards"]):
@@ -96,14 +96,7 @@ def _reasons(change: AnyChange, side: Side) -> list[str]:
         )
     if figures.get("deviation", 0) > UNSETTLED_DEVIATION and moved >= QUICK_MOVE:
         reasons.append(f"a rating this uncertain (±{figures['deviation']:.0f}) moves quickly")
-    if figures.get("settling"):
-        reasons.append(f"a newcomer's rating moves faster (K {figures['k']:.3g})")
-    if bonus := round(figures.get("performanceBonus", 0)):
-        effect = "above the match's average was worth" if bonus > 0 else "below the match's average cost"
-        reasons.append(f"playing {effect} about {abs(bonus)}")
-    if extra := round(figures.get("margin", 1) * 100) - 100:
-        reasons.append(f"the margin made it count {extra}% more")
-    return reasons
+    return reasons + engine.reasons(figures)
 
 
 def _exceptions(change: AnyChange) -> list[str]:

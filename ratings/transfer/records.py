@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Meta
 
 from integrations.api.wire import FieldProblem, MatchId, PlayerKey, Shape, one_of, player_key, text
-from playlists.rules import RatingValue
+from playlists.rules.base import RatingValue
 from ratings.filing.submissions import Lineup, Name, Seconds
 
 Version = Annotated[int, Meta(ge=1, le=2**31)]

@@ -12,12 +12,13 @@ from django.test import Client
 
 from integrations.credentials import issue_credential
 from integrations.models import Scope
+from playlists import rules
 from playlists.lookup import find_playlist
 from ratings.ledger.verifying import differences
 from ratings.worker.running import run_waiting_jobs
 
 API = "/api/integration/v1/"
-MODELS = ["glicko2_team", "elo_performance", "margin_league"]
+MODELS = list(rules.MODELS)
 FIVE_KEYS = {"rating", "deviation", "volatility", "games", "last_played"}
 
 _match_numbers = count(1)

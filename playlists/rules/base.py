@@ -1,0 +1,102 @@
+"""The settings that every rating model has, with their bounds and defaults."""
+
+from functools import cache
+from typing import Annotated, Any, ClassVar
+from zoneinfo import ZoneInfo, available_timezones
+
+import msgspec
+from msgspec import Meta, Struct
+
+from integrations.api.wire import FieldProblem, one_of, text
+
+RATING_BOUND = 100_000
+RatingValue = Annotated[float, Meta(ge=-RATING_BOUND, le=RATING_BOUND)]
+Band = Annotated[tuple[RatingValue, ...], Meta(min_length=2, max_length=2)]
+SeasonLength = Annotated[str, one_of("manual", "monthly", "quarterly")]
+SeasonReset = Annotated[str, one_of("none", "squish")]
+
+
+@cache
+def time_zone_names() -> frozenset[str]:
+    # "localtime" would mean something else on each server.
+    return frozenset(available_timezones() - {"localtime", "Factory"})
+
+
+class Division(Struct, frozen=True):
+    name: Annotated[str, text(32, 1)]
+    start: RatingValue = msgspec.field(name="from")
+
+
+Divisions = Annotated[tuple[Division, ...], Meta(max_length=32)]
+
+
+class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
+    model: ClassVar[str]
+    title: ClassVar[str]
+    suits: ClassVar[str]
+    max_sides: ClassVar[int] = 2
+    # What each setting does, for the admin's forms and /api/docs. A model lists only its own.
+    help: ClassVar[dict[str, str]] = {
+        "ranked": "An unranked playlist records results and rates nobody.",
+        "placementGames": "A player with fewer rated games is provisional, and has no rank.",
+        "inactiveAfterDays": "A player who has missed more than this, up to the latest match, has no rank. 0 is never.",
+        "minParticipation": "A player who was there for less of a match is not rated for it.",
+        "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
+        "divisions": "Named bands of the board, each with the score that it starts from.",
+        "seasonLength": "Monthly and quarterly seasons end by the calendar of the time zone.",
+        "seasonReset": "The squish draws the field together at the end of a season.",
+        "seasonBand": "Where the squish puts the weakest and the strongest regular.",
+        "regularGames": "Rated games in a season that make a regular.",
+        "timeZone": "Sets the calendar of seasons, the times on the ladder pages, and the default for imports.",
+    }
+
+    ranked: bool = True
+    placement_games: Annotated[int, Meta(ge=0, le=1000)] = 10
+    inactive_after_days: Annotated[int, Meta(ge=0, le=36_500)] = 90
+    min_participation: Annotated[float, Meta(ge=0, le=1)] = 0.25
+    leaver_takes_loss: bool = True
+    divisions: Divisions = ()
+    season_length: SeasonLength = "manual"
+    season_reset: SeasonReset = "none"
+    season_band: Band | None = None
+    regular_games: Annotated[int, Meta(ge=1, le=1000)] = 5
+    time_zone: Annotated[str, text(64)] = "UTC"
+
+    def __post_init__(self) -> None:
+        if self.band[0] >= self.band[1]:
+            raise FieldProblem("seasonBand", "must be [low, high], with low below high")
+        if len({division.start for division in self.divisions}) < len(self.divisions):
+            raise FieldProblem("divisions", "must each start from a different number")
+        if self.time_zone != "UTC" and self.time_zone not in time_zone_names():
+            raise FieldProblem("timeZone", "must be an IANA name, spelled like Europe/Paris")
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.time_zone)
+
+    @property
+    def start(self) -> float:
+        """A newcomer's rating."""
+        return 1500.0
+
+    @property
+    def band(self) -> tuple[float, ...]:
+        return self.season_band or (self.start - 250, self.start + 250)
+
+    def division(self, score: float) -> str | None:
+        best = None
+        for division in self.divisions:
+            if score >= division.start and (best is None or division.start > best.start):
+                best = division
+        return best.name if best else None
+
+    @classmethod
+    def help_for(cls, setting: str) -> str:
+        return (Rules.help | cls.help)[setting]
+
+    def settings(self) -> dict[str, Any]:
+        """As `rating/define` spells them."""
+        return {"model": self.model, **msgspec.json.decode(msgspec.json.encode(self))}
+
+    def as_json(self) -> str:
+        return msgspec.json.encode(self.settings()).decode()

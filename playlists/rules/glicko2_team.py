@@ -1,0 +1,18 @@
+from typing import Annotated
+
+from msgspec import Meta
+
+from playlists.rules.base import Rules
+
+
+class Glicko2TeamRules(Rules, frozen=True, kw_only=True):
+    model = "glicko2_team"
+    title, suits = "Glicko-2", "teams and free-for-alls, and the same as DotMatchmaker"
+    max_sides = 64
+    help = {
+        "tau": "How fast a player's volatility may change.",
+        "ratingPeriodDays": "The shorter, the faster an idle player's rating grows uncertain.",
+    }
+
+    tau: Annotated[float, Meta(gt=0, le=3)] = 0.5
+    rating_period_days: Annotated[float, Meta(gt=0, le=3650)] = 14.0

@@ -1,0 +1,22 @@
+from typing import Annotated
+
+from msgspec import Meta
+
+from playlists.rules.base import Rules, SeasonLength, SeasonReset
+
+
+class MarginLeagueRules(Rules, frozen=True, kw_only=True):
+    model = "margin_league"
+    title, suits = "League", "the margin counts, and the field is drawn together each month"
+    help = {
+        "kFactor": "How far one match moves a rating.",
+    }
+
+    # Much above this, a wide upset overshoots by more than the gap it corrects, and ratings swing without bound.
+    k_factor: Annotated[float, Meta(gt=0, le=1.5)] = 0.33
+    season_length: SeasonLength = "monthly"
+    season_reset: SeasonReset = "squish"
+
+    @property
+    def band(self) -> tuple[float, ...]:
+        return self.season_band or (1500.0, 2500.0)
