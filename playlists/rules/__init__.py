@@ -6,13 +6,14 @@ import msgspec
 from msgspec import Struct
 
 from integrations.api.wire import convert, one_of
+from playlists.rules.adaptive_team import AdaptiveTeamRules
 from playlists.rules.base import Rules as Rules
 from playlists.rules.elo_performance import EloPerformanceRules
 from playlists.rules.glicko2_team import Glicko2TeamRules
 from playlists.rules.margin_league import MarginLeagueRules
 
 MODELS: dict[str, type[Rules]] = {
-    rules.model: rules for rules in (Glicko2TeamRules, EloPerformanceRules, MarginLeagueRules)
+    rules.model: rules for rules in (Glicko2TeamRules, EloPerformanceRules, MarginLeagueRules, AdaptiveTeamRules)
 }
 SHARED_SETTINGS = {field.encode_name for field in msgspec.structs.fields(Rules)}
 DEFAULT_MODEL = Glicko2TeamRules.model

@@ -3,9 +3,11 @@
 from typing import Any
 
 from playlists.rules import Rules
+from playlists.rules.adaptive_team import AdaptiveTeamRules
 from playlists.rules.elo_performance import EloPerformanceRules
 from playlists.rules.glicko2_team import Glicko2TeamRules
 from playlists.rules.margin_league import MarginLeagueRules
+from ratings.engines.adaptive_team import AdaptiveTeam
 from ratings.engines.base import Engine
 from ratings.engines.elo_performance import EloPerformance
 from ratings.engines.glicko2_team import Glicko2Team
@@ -17,6 +19,7 @@ _ENGINES: dict[type[Rules], type[AnyEngine]] = {
     Glicko2TeamRules: Glicko2Team,
     EloPerformanceRules: EloPerformance,
     MarginLeagueRules: MarginLeague,
+    AdaptiveTeamRules: AdaptiveTeam,
 }
 
 

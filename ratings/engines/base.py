@@ -10,6 +10,8 @@ from msgspec import Struct
 from playlists.rules import Rules
 
 WIN, LOSS, DRAW = "W", "L", "D"
+# A side that was hardly there still needs a finite logarithm.
+MIN_SIDE_SIZE = 0.01
 
 
 class Stats(Struct, array_like=True, gc=False):
@@ -84,8 +86,9 @@ class Engine(ABC, Generic[RulesT, FieldT]):
     damps_forecasts: ClassVar[bool] = False
     # Whether each player is set against the other side alone, and not their side as a whole.
     judges_each_player: ClassVar[bool] = False
-    # How many wins and losses it takes until a newcomer moves like anybody else.
+    # How many of what it takes until a newcomer moves like anybody else.
     settling_games: ClassVar[int] = 0
+    settles_by: ClassVar[str] = "wins and losses"
     # DotMatchmaker needs a deviation and a positive volatility even from a model that has neither.
     start_deviation = 30.0
     start_volatility: ClassVar[float] = 0.06
@@ -190,7 +193,7 @@ def outcome_of(side: int, placements: list[int]) -> str:
     return WIN if placements.count(best) == 1 else DRAW
 
 
-def points(own_place: int, other_place: int) -> float:
+def points(own_place: float, other_place: float) -> float:
     return 0.5 if own_place == other_place else float(own_place < other_place)
 
 

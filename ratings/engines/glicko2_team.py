@@ -7,17 +7,14 @@ from typing import Any
 from msgspec import Struct
 
 from playlists.rules.glicko2_team import Glicko2TeamRules
-from ratings.engines.base import Engine, Move, Result, Skill, Skills, Strength, Weighted, logistic, points
+from ratings.engines.base import Move, Result, Skill, Skills, Strength, Weighted, logistic, points
+from ratings.engines.uncertain import MAX_DEVIATION, MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
 
-# Constants are floats throughout: Python is quickest when both operands are.
-SCALE = 173.7178
-MIN_DEVIATION, MAX_DEVIATION = 30.0, 350.0
 TOLERANCE = 0.000001
 STEPS = range(100)
 
-# The guards. Without them, repeated free-for-alls among a small pool overflow.
+# The guards, with MAX_MOVE.
 MAX_VOLATILITY = 0.1
-MAX_MOVE = 700.0
 MIN_INFORMATION = 1e-12
 MIN_TAU = 1e-6
 
@@ -30,9 +27,8 @@ class Field(Struct, gc=False):
     sides: list[tuple[float, float]]
 
 
-class Glicko2Team(Engine[Glicko2TeamRules, Field]):
+class Glicko2Team(UncertainEngine[Glicko2TeamRules, Field]):
     searched = {"ratingPeriodDays": [1, 4, 14, 60, 365]}
-    tracks_uncertainty = True
     start_deviation = MAX_DEVIATION
 
     def __init__(self, rules: Glicko2TeamRules) -> None:
@@ -78,9 +74,6 @@ class Glicko2Team(Engine[Glicko2TeamRules, Field]):
 
     def log_odds(self, side: Strength, other: Strength) -> float:
         return _g(hypot(side.deviation, other.deviation) ** 2) * (side.rating - other.rating) / SCALE
-
-    def score(self, rating: float, deviation: float) -> float:
-        return rating - 2.0 * deviation
 
     def _aged(self, skill: Skill, now: int) -> float:
         deviation, idle = skill.deviation, now - skill.last_played

@@ -5,16 +5,13 @@ from itertools import combinations
 from math import fsum, log
 
 from ratings.engines import AnyEngine
-from ratings.engines.base import Result, Skill, Skills
+from ratings.engines.base import MIN_SIDE_SIZE, Result, Skill, Skills
 from ratings.forecasts.calibration import Pair
 from ratings.ledger.applying import why_nobody_is_rated
 from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import MATCH, Replay
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.models.times import NEVER, SECOND
-
-# A side that was hardly there still needs a finite logarithm.
-MIN_SIDE_SIZE = 0.01
 
 
 def raw_forecasts(ledger: Ledger, through: int = NEVER) -> Iterator[list[Pair]]:

@@ -1,6 +1,7 @@
 """Made-up players of hidden skill, and the matches that they would play."""
 
 import random
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import product
@@ -9,6 +10,7 @@ from typing import Any
 from ratings.models.times import DAY_SECONDS
 
 DAYS = 110
+WORTH_OF_A_PLAYER = 1
 ADJECTIVES = (
     "Amber",
     "Brisk",
@@ -33,6 +35,9 @@ class Style:
     team_size: int
     winning_score: int
     stats: bool = False
+    # How much players improve in their first games, and the share of matches in which a side is a player short.
+    practice: float = 0
+    short_handed: float = 0
 
 
 DEMO_PLAYLISTS: list[tuple[dict[str, Any], Style]] = [
@@ -70,6 +75,16 @@ DEMO_PLAYLISTS: list[tuple[dict[str, Any], Style]] = [
         },
         Style(players=28, matches=520, team_size=2, winning_score=21),
     ),
+    (
+        {
+            "id": "pickup",
+            "name": "Pickup 4v4 (simulated)",
+            "teamSize": 4,
+            "model": "adaptive_team",
+            "seasonLength": "monthly",
+        },
+        Style(players=90, matches=1500, team_size=4, winning_score=10, practice=0.6, short_handed=0.2),
+    ),
 ]
 
 
@@ -79,13 +94,17 @@ def simulate(style: Style, *, until: int) -> Iterator[dict[str, Any]]:
     names = dice.sample([" ".join(words) for words in product(ADJECTIVES, ANIMALS)], style.players)
     skill = {name: dice.gauss(0, 1) for name in names}
     keenness = {name: dice.lognormvariate(0, 0.9) for name in names}
+    games = Counter[str]()
     times = sorted(until - dice.randrange(DAYS * DAY_SECONDS) for _ in range(style.matches))
     for number, played_at in enumerate(times, 1):
         lobby = sorted(names, key=lambda name: dice.expovariate(keenness[name]))[: 2 * style.team_size]
         dice.shuffle(lobby)
+        if style.short_handed and dice.random() < style.short_handed:
+            lobby.pop()
         form = {name: skill[name] + dice.gauss(0, 0.8) for name in lobby}
         sides = [lobby[: style.team_size], lobby[style.team_size :]]
-        lead = (sum(form[name] for name in sides[0]) - sum(form[name] for name in sides[1])) / style.team_size**0.5
+        first, second = (sum(form[name] + WORTH_OF_A_PLAYER for name in side) for side in sides)
+        lead = (first - second) / style.team_size**0.5
         losing_score = max(0, round((style.winning_score - 1) * (1 - abs(lead) / 5)))
         scores = [style.winning_score, losing_score][:: 1 if lead > 0 else -1]
         yield {
@@ -96,7 +115,8 @@ def simulate(style: Style, *, until: int) -> Iterator[dict[str, Any]]:
             "scores": scores,
         }
         for name in lobby:
-            skill[name] += dice.gauss(0, 0.03)
+            skill[name] += dice.gauss(0, 0.03) + style.practice / (games[name] + 5)
+        games.update(lobby)
 
 
 def _participant(name: str, form: float, rounds: int, style: Style, dice: random.Random) -> dict[str, Any]:

@@ -1,6 +1,7 @@
 """Trying a two-sided match on a playlist's real engine."""
 
 import re
+from math import ceil
 from typing import Any
 
 from django import forms
@@ -41,7 +42,7 @@ class Calculator(forms.Form):
     others_deviation = forms.FloatField(
         label="Everybody else's", min_value=30, required=False, help_text="Empty is the same as yours."
     )
-    decided = forms.IntegerField(label="Your wins and losses so far", min_value=0, required=False)
+    decided = forms.IntegerField(min_value=0, required=False)
     result = forms.ChoiceField(choices=[("win", "You win"), ("loss", "You lose"), ("draw", "A draw")])
     our_score = forms.FloatField(label="Your score", required=False, min_value=0, max_value=1_000_000)
     their_score = forms.FloatField(label="Their score", required=False, min_value=0, max_value=1_000_000)
@@ -51,7 +52,7 @@ class Calculator(forms.Form):
         initial = {
             "ours": f"{start:g}",
             "theirs": f"{start + 100:g}",
-            "deviation": 80,
+            "deviation": min(80, round(engine.start_deviation)),
             "decided": engine.settling_games,
         }
         super().__init__(data if data and "ours" in data else None, initial=initial, label_suffix="")
@@ -59,9 +60,10 @@ class Calculator(forms.Form):
         for name in ("deviation", "others_deviation"):
             self.fields[name].validators = [
                 *self.fields[name].validators,
-                MaxValueValidator(round(engine.start_deviation)),
+                MaxValueValidator(ceil(engine.start_deviation)),
             ]
         self.fields["deviation"].help_text = f"A newcomer's is {engine.start_deviation:g}."
+        self.fields["decided"].label = f"Your {engine.settles_by} so far"
         self.fields["decided"].help_text = f"A newcomer has 0. From {engine.settling_games} on, it makes no difference."
         used = {
             ("deviation", "others_deviation"): engine.tracks_uncertainty,
@@ -85,12 +87,14 @@ class Calculator(forms.Form):
         own_deviation = data.get("deviation", engine.start_deviation)
         others_deviation = data.get("others_deviation") or own_deviation
         ours, theirs = ([engine.settle(rating) for rating in data[side]] for side in ("ours", "theirs"))
+        played = engine.settling_games if data.get("decided") is None else data["decided"]
         standings = {
             player: Standing(
                 rating,
                 others_deviation if player else own_deviation,
                 engine.start_volatility,
-                wins=engine.settling_games if data.get("decided") is None else data["decided"],
+                wins=played,
+                games=played,
                 player_id=player,
             )
             for player, rating in enumerate(ours + theirs)

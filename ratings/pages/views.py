@@ -153,6 +153,7 @@ def how(request: HttpRequest, playlist: Playlist) -> Context:
         "section": "how",
         "rules": playlist.rules,
         "model_template": f"pages/how/{playlist.rules.model}.html",
+        "engine": calculator.engine,
         "calculator": calculator,
         "outcome": calculator.outcome() if playlist.rules.ranked and calculator.is_valid() else None,
     }

@@ -6,6 +6,7 @@ from itertools import count, pairwise
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.inspect import FloatType, type_info
 
 from ratings.engines.base import LOSS, WIN, Result, Seat, Skill, Stats
 from ratings.forecasts.predicting import odds
@@ -17,21 +18,21 @@ every_model = pytest.mark.parametrize("model", MODELS)
 NOW = 1_800_000_000
 
 
-def above_zero(limit):
-    return st.floats(0, limit, exclude_min=True)
+def settings_of(model):
+    """Each of its numbers at its default, at a bound, or anywhere between."""
+
+    def values(field):
+        kind = field.type
+        low = math.nextafter(kind.gt, 1) if kind.ge is None else kind.ge
+        return st.sampled_from([field.default, low, kind.le]) | st.floats(low, kind.le)
+
+    numbers = [field for field in type_info(type(engine(model).rules)).fields if isinstance(field.type, FloatType)]
+    return st.fixed_dictionaries({field.encode_name: values(field) for field in numbers})
 
 
 @st.composite
 def matches(draw, model, max_sides=6):
-    settings = {
-        "minParticipation": draw(st.floats(0, 1)),
-        "leaverTakesLoss": draw(st.booleans()),
-        "tau": draw(above_zero(3)),
-        "ratingPeriodDays": draw(above_zero(3650)),
-        "kFactor": draw(above_zero(400 if model == "elo_performance" else 1.5)),
-        "performanceWeight": draw(st.floats(0, 1)),
-    }
-    rules = engine(model, **settings)
+    rules = engine(model, leaverTakesLoss=draw(st.booleans()), **draw(settings_of(model)))
     sizes = draw(st.lists(st.integers(1, 4), min_size=2, max_size=min(max_sides, rules.rules.max_sides)))
     ids, stat = count(), st.floats(0, 1e6)
     stats = st.none() | st.builds(Stats, stat, stat, stat)
@@ -51,6 +52,7 @@ def matches(draw, model, max_sides=6):
             draw(st.floats(30, 350)),
             draw(st.floats(0.001, 0.1)),
             wins=draw(st.integers(0, 20)),
+            games=draw(st.integers(0, 120)),
             last_played=draw(st.integers(-NOW, NOW + 5)),
         )
         for player in result.players()

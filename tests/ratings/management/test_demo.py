@@ -13,4 +13,4 @@ def test_two_runs_leave_one_labelled_playlist_with_seasons_for_each_model(db, cl
     playlists = Playlist.objects.all()
     assert sorted(playlist.rules.model for playlist in playlists) == sorted(MODELS)
     assert all("simulated" in playlist.name and playlist.generation.season >= 4 for playlist in playlists)
-    assert text_of(client.get("/")).count("(simulated)") == 4
+    assert text_of(client.get("/")).count("(simulated)") == 1 + len(MODELS)

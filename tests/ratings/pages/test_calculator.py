@@ -2,6 +2,7 @@ import re
 
 import pytest
 
+from tests.support.engines import engine
 from tests.support.pages import home, text_of
 
 QUERY = {"ours": "1500", "theirs": "1500", "deviation": 80, "result": "win"}
@@ -43,7 +44,7 @@ def test_scores_must_fit_the_result(tried, query, errors):
     assert tried(**query).context["calculator"].errors == errors
 
 
-@pytest.mark.parametrize("model", ["glicko2_team", "elo_performance"])
+@pytest.mark.parametrize("model", ["glicko2_team", "elo_performance", "adaptive_team"])
 def test_a_newcomer_gets_what_a_real_match_gives(new_lobby, client, model):
     lobby = new_lobby(model=model)
     for _ in range(3):
@@ -52,7 +53,7 @@ def test_a_newcomer_gets_what_a_real_match_gives(new_lobby, client, model):
     query = {
         "ours": start,
         "theirs": other["rating"],
-        "deviation": 350,
+        "deviation": engine(model).start_deviation,
         "others_deviation": other["deviation"],
         "decided": 0,
     }

@@ -7,8 +7,8 @@ from tests.support.pages import home, text_of
 
 pytestmark = pytest.mark.parametrize("model", MODELS)
 
-QUERY = {"ours": "1500", "theirs": "1500", "deviation": 350, "result": "win", "our_score": 35, "their_score": 0}
-ANSWERS = dict(zip(MODELS, ["1500 → 1662", "1500 → 1516", "1500 → 1578"], strict=True))
+QUERY = {"deviation": 80, "ours": "1500", "theirs": "1500", "result": "win", "our_score": 35, "their_score": 0}
+ANSWERS = dict(zip(MODELS, ["1500 → 1662", "1500 → 1516", "1500 → 1578", "1500 → 1586"], strict=True))
 
 
 @pytest.fixture
@@ -17,7 +17,8 @@ def url(new_lobby, model):
 
 
 def test_the_calculator_uses_the_real_engine(client, url, model):
-    assert ANSWERS[model] in text_of(client.get(url, QUERY))
+    newcomers = {"deviation": 225, "decided": 0} if model == "adaptive_team" else {"deviation": 350}
+    assert ANSWERS[model] in text_of(client.get(url, QUERY | newcomers))
 
 
 def test_the_page_gives_this_playlists_settings(client, url, model):

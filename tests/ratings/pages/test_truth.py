@@ -14,7 +14,7 @@ KEYS = [f"p{number}" for number in range(9)]
 
 
 def random_line(dice, number, model, played_at):
-    count = dice.choice([2, 2, 3, 4]) if model == "glicko2_team" else 2
+    count = dice.choice([2, 2, 3, 4]) if model.endswith("_team") else 2
     keys = dice.sample(KEYS, dice.randint(count, 7))
     cuts = [0, *sorted(dice.sample(range(1, len(keys)), count - 1)), len(keys)]
 
@@ -43,7 +43,11 @@ def random_line(dice, number, model, played_at):
 @pytest.fixture(params=[(model, seed) for model in MODELS for seed in (1, 2)], ids=str)
 def played(request, new_lobby):
     model, seed = request.param
-    lobby, dice, at = new_lobby(model=model, placementGames=3, startRating=160, regularGames=2), random.Random(seed), 0
+    lobby, dice, at = (
+        new_lobby(model=model, placementGames=3, startRating=160, regularGames=2, marginWeight=0.5, marginScale=6),
+        random.Random(seed),
+        0,
+    )
     lines = [
         {"kind": "adjustment", "at": -1 - n, "player": key, "rating": dice.uniform(100, 2500)}
         for n, key in enumerate(KEYS[:4])

@@ -1,0 +1,138 @@
+"""A Gaussian belief about each player, updated by one Newton step a match. Its settings are fitted to the game."""
+
+from collections.abc import Mapping, Sequence
+from math import copysign, fsum, log, pi, sqrt
+from typing import Any
+
+from msgspec import Struct
+
+from playlists.rules.adaptive_team import AdaptiveTeamRules
+from ratings.engines.base import MIN_SIDE_SIZE, Move, Result, Seat, Skill, Skills, Strength, Weighted, logistic, points
+from ratings.engines.uncertain import MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
+
+LEARNING_GAMES = 100
+# The larger, the more evenly those games share what they teach.
+LEARNING_DELAY = 5
+# In log-odds, so that one freak score moves nobody far.
+MAX_MARGIN_SURPRISE = 4.0
+NOTABLE_POINTS = 2
+
+_G_FACTOR = pi / 8.0 / SCALE**2
+
+
+class Field(Struct, gc=False):
+    aged_variances: dict[int, float]
+    # Each side's deviation is that of its mean.
+    sides: list[Strength]
+    listed: list[int]
+    scores: list[float] | None
+
+
+class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
+    settling_games, settles_by = LEARNING_GAMES, "games"
+
+    def __init__(self, rules: AdaptiveTeamRules) -> None:
+        super().__init__(rules)
+        self.start_deviation = rules.start_deviation
+        self.weighs_margin, self.weighs_size = rules.margin_weight > 0, rules.size_advantage != 0
+        self._max_variance = rules.start_deviation**2
+        self._variance_a_second = rules.drift_per_day**2 / 86400.0
+
+    def survey(self, result: Result, skills: Skills, now: int) -> Field:
+        aged: dict[int, float] = {}
+        sides = [self._as_played(side, skills, now, aged) for side in result.sides]
+        return Field(aged, sides, list(map(len, result.sides)), result.scores if self.weighs_margin else None)
+
+    def rate_side(self, field: Field, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
+        expectation, pull, pull_of_the_margin, firmness = self._evidence(field, side, placements)
+        place, best, worst = placements[side], min(placements), max(placements)
+        moves = []
+        for seat, weight in seats:
+            skill, variance = skills[seat.player], field.aged_variances[seat.player]
+            share = variance / field.listed[side]
+            figures: dict[str, Any] = {"expectation": expectation, "deviation": sqrt(variance)}
+            change = weight * share * pull
+            if pull_of_the_margin:
+                figures["marginBonus"] = weight * share * pull_of_the_margin
+            if practice := weight * self.practice(skill.games):
+                figures["experience"] = practice
+                change += practice
+            if best != worst and place == (best if change < 0.0 else worst) and change:
+                change, figures["guards"] = 0.0, ["firstPlace" if place == best else "lastPlace"]
+            elif abs(change) > MAX_MOVE:
+                change, figures["guards"] = copysign(MAX_MOVE, change), ["moveCap"]
+            variance += self.rules.drift_per_match**2 - weight * share * share * firmness
+            deviation = min(self.start_deviation, max(MIN_DEVIATION, sqrt(max(0.0, variance))))
+            moves.append(Move(skill.rating + change, deviation, self.start_volatility, figures))
+        return moves
+
+    def practice(self, games: int) -> float:
+        """The points that a game adds by itself, for a player who has had this many."""
+        return self.rules.experience / (games + LEARNING_DELAY) if games < LEARNING_GAMES else 0.0
+
+    def strength(self, side: Sequence[Skill], now: int) -> Strength:
+        return self._as_played([Seat(index) for index in range(len(side))], dict(enumerate(side)), now, {})
+
+    def strength_as_played(self, side: Sequence[Seat], skills: Skills, now: int) -> Strength:
+        return self._as_played(side, skills, now, {})
+
+    def log_odds(self, side: Strength, other: Strength) -> float:
+        lead, g = self._compare(side, other)
+        return g * lead
+
+    def reasons(self, figures: Mapping[str, Any]) -> list[str]:
+        reasons = []
+        if abs(bonus := round(figures.get("marginBonus", 0))) >= NOTABLE_POINTS:
+            effect = "better score than expected added" if bonus > 0 else "worse score than expected took off"
+            reasons.append(f"a {effect} about {abs(bonus)}")
+        if (practice := round(figures.get("experience", 0))) >= NOTABLE_POINTS:
+            reasons.append(f"newer players improve with each game, which added about {practice}")
+        return reasons
+
+    def _as_played(self, side: Sequence[Seat], skills: Skills, now: int, aged: dict[int, float]) -> Strength:
+        """Also notes each player's variance in `aged`."""
+        ratings, variances, weights = [], [], []
+        for seat in side:
+            skill = skills[seat.player]
+            variance = skill.deviation * skill.deviation
+            if now > skill.last_played:
+                variance += (now - skill.last_played) * self._variance_a_second
+            aged[seat.player] = variance = min(variance, self._max_variance)
+            ratings.append(skill.rating)
+            variances.append(variance)
+            weights.append(self.weight(seat))
+        return Strength(fsum(ratings) / len(side), sqrt(fsum(variances)) / len(side), max(MIN_SIDE_SIZE, fsum(weights)))
+
+    def _compare(self, side: Strength, other: Strength) -> tuple[float, float]:
+        """The side's lead in log-odds, and the factor by which uncertainty discounts it."""
+        lead = (side.rating - other.rating) / SCALE
+        if side.players != other.players:
+            lead += self.rules.size_advantage * log(side.players / other.players)
+        return lead, 1.0 / sqrt(1.0 + _G_FACTOR * (side.deviation * side.deviation + other.deviation * other.deviation))
+
+    def _evidence(self, field: Field, side: int, placements: list[int]) -> tuple[float, float, float, float]:
+        """The result expected, G / D, the margin's part of that, and H / D, all for variances in points."""
+        rules, own, scores = self.rules, field.sides[side], field.scores
+        chances, surprises, margins, information, variances = [], [], [], [], []
+        for index, other in enumerate(field.sides):
+            if index == side:
+                continue
+            lead, g = self._compare(own, other)
+            chance, result = logistic(g * lead), points(placements[side], placements[index])
+            spread = chance * (1.0 - chance)
+            chances.append(chance)
+            variances.append(other.deviation * other.deviation)
+            surprises.append(g * (result - chance))
+            information.append(g * g * spread)
+            if scores and points(scores[index], scores[side]) == result:
+                # A mismatch's score says little: the stronger side eases off, or could farm the weaker one.
+                trust = rules.margin_weight * 4.0 * spread
+                surprise = (scores[side] - scores[index]) / rules.margin_scale - lead
+                margins.append(trust * max(-MAX_MARGIN_SURPRISE, min(MAX_MARGIN_SURPRISE, surprise)))
+                information.append(trust)
+        rivals = len(chances)
+        damping = rivals**-rules.field_damping
+        firmness = damping * fsum(information) / (SCALE * SCALE)
+        divisor = 1.0 + firmness * (own.deviation * own.deviation + fsum(variances) / (rivals * rivals))
+        step, margin = damping / SCALE / divisor, fsum(margins)
+        return fsum(chances) / rivals, step * (fsum(surprises) + margin), step * margin, firmness / divisor

@@ -1,0 +1,105 @@
+import math
+import random
+
+import pytest
+from pytest import approx
+
+from ratings.engines.base import Result, Seat, Skill
+from ratings.ledger.applying import Position, apply_match
+from tests.support.clock import DAY
+from tests.support.engines import engine, rate
+
+SCORED = {"marginWeight": 1, "marginScale": 4}
+AT_THE_BOUNDS = {
+    "startDeviation": 350,
+    "driftPerMatch": 100,
+    "experience": 1000,
+    "fieldDamping": 0,
+    "marginWeight": 10,
+    "marginScale": 0.001,
+}
+
+
+def veteran(rating=1500, deviation=80):
+    return Skill(rating, deviation, 0.06, games=100)
+
+
+def gain(settings, sides=("a", "b"), placements=(1, 2), scores=None, now=0, **skills):
+    skills = {key: veteran() for key in "abcd"} | skills
+    moves = rate(engine("adaptive_team", **settings), skills, sides, list(placements), scores, now)
+    return moves["a"].rating - skills["a"].rating
+
+
+def play(settings, results):
+    model, standings = engine("adaptive_team", **settings), {}
+    for number, result in enumerate(results):
+        apply_match(model, result, standings, Position(1, 1, number * 600_000_000, number, 1))
+    return [each.rating for each in standings.values()]
+
+
+def test_a_first_duel_is_as_the_formulas_give_it():
+    v = (225 / 173.7178) ** 2
+    g = 1 / math.sqrt(1 + math.pi / 8 * 2 * v)
+    divisor = 1 + g * g / 4 * 2 * v
+    step = 173.7178 * v * g / 2 / divisor
+    deviation = math.hypot(173.7178 * math.sqrt(v - v * v * g * g / 4 / divisor), 5)
+    moves = rate(engine("adaptive_team"), {}, ["a", "b"], [1, 2])
+    assert [moves[key].rating for key in "ab"] == approx([1516 + step, 1516 - step])
+    assert [moves[key].deviation for key in "ab"] == approx([deviation] * 2)
+
+
+def test_practice_adds_less_each_game_and_nothing_after_a_hundred():
+    draws = [gain({}, placements=(1, 1), a=Skill(1500, 80, 0.06, games=games)) for games in (0, 15, 99, 100)]
+    assert draws == approx([16, 4, 80 / 104, 0])
+
+
+def test_a_wider_win_gains_more_only_where_the_margin_has_a_weight():
+    assert 0 < gain(SCORED, scores=[5, 4]) < gain(SCORED, scores=[9, 0])
+    assert gain({}, scores=[5, 4]) == gain({}, scores=[9, 0]) == gain({})
+
+
+def test_scores_that_disagree_with_the_result_are_ignored():
+    assert gain(SCORED, scores=[68, 72]) == gain(SCORED, scores=[3, 3]) == gain(SCORED)
+
+
+def test_a_freak_score_counts_no_more_than_a_wide_one():
+    assert gain(SCORED, scores=[1e6, 0]) == gain(SCORED, scores=[16, 0])
+
+
+def test_a_favourites_narrow_win_costs_nothing_and_the_loser_gains_nothing():
+    skills = {"a": veteran(1800), "b": veteran()}
+    moves = rate(engine("adaptive_team", **SCORED), skills, ["a", "b"], [1, 2], [1, 0])
+    assert [(moves[key].rating, moves[key].figures["guards"]) for key in "ab"] == [
+        (1800, ["firstPlace"]),
+        (1500, ["lastPlace"]),
+    ]
+
+
+def test_a_larger_side_gains_less_for_its_win():
+    assert gain({}, sides=["ab", "c"]) < gain({"sizeAdvantage": 0}, sides=["ab", "c"]) / 2
+
+
+def test_leaving_at_once_neither_shrinks_the_loss_nor_robs_the_winner():
+    assert gain({}, sides=[[{"player": "a", "participation": 0.01, "leaver": True}], "b"]) == -gain({})
+    assert gain({}, sides=["a", [{"player": "b", "participation": 0.01, "leaver": True}]]) == gain({})
+
+
+def test_time_away_makes_a_rating_move_faster_up_to_a_newcomers_pace():
+    assert gain({}) < gain({}, now=365 * DAY) < gain({}, now=36_500 * DAY)
+    assert gain({}, now=36_500 * DAY) == approx(gain({}, a=veteran(deviation=225), b=veteran(deviation=225)))
+
+
+@pytest.mark.parametrize("settings", [{}, SCORED, AT_THE_BOUNDS])
+def test_two_friends_who_trade_ten_thousand_wins_gain_no_more_than_their_practice(settings):
+    duel = [[Seat(1)], [Seat(2)]]
+    ratings = play(settings, [Result(duel, [1, 2], [21, 0]), Result(duel, [2, 1], [20, 21])] * 5000)
+    practice = sum(settings.get("experience", 80) / (games + 5) for games in range(100))
+    assert 1500 < sum(ratings) / 2 <= 1500 + practice + 1e-6
+    assert max(ratings) < 1500 + practice + 700
+
+
+@pytest.mark.parametrize("settings", [{}, AT_THE_BOUNDS])
+def test_free_for_alls_among_a_small_pool_do_not_diverge(settings):
+    dice, sides = random.Random(1), [[Seat(player)] for player in range(32)]
+    ratings = play(settings, (Result(sides, dice.sample(range(32), 32)) for _ in range(400)))
+    assert 0 < min(ratings) < max(ratings) < 6000
