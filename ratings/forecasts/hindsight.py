@@ -1,45 +1,65 @@
 """Walking a ledger, forecasting each match from the ones before it and only then rating it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
+from copy import copy
 from itertools import combinations
 from math import fsum, log
+from operator import itemgetter
 
+from playlists.rules import Rules
 from ratings.engines import AnyEngine
-from ratings.engines.base import MIN_SIDE_SIZE, Result, Skill, Skills
+from ratings.engines.base import MIN_SIDE_SIZE, Result, Skills
 from ratings.forecasts.calibration import Pair
-from ratings.ledger.applying import why_nobody_is_rated
-from ratings.ledger.reading import Ledger
+from ratings.ledger.applying import Position, standings_listed, take_move, why_nobody_is_rated
+from ratings.ledger.reading import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH, Replay
-from ratings.ledger.results import decode_result, with_aliases
 from ratings.models.times import NEVER, SECOND
 
 
+class Hindsight(Replay):
+    """A replay that writes no history, and notes its forecasts instead."""
+
+    _pairs: list[Pair]
+
+    def forecasts(self, entries: Iterable[LedgerEntry]) -> Iterator[list[Pair]]:
+        """For each match in turn, its pairs of sides with different placements. An unrated match has none."""
+        for entry in entries:
+            self.apply(entry)
+            if entry.kind == MATCH:
+                yield self._pairs
+
+    def fork(self, rules: Rules, players: Collection[int]) -> "Hindsight":
+        """One that goes on from here with only these players, and under other settings of the same model."""
+        fork = copy(self)
+        fork.ledger = self.ledger.under(rules)
+        fork.standings = {each: copy(self.standings[each]) for each in players if each in self.standings}
+        fork._season_players = {each for each in players if each in self._season_players}
+        return fork
+
+    def _rate(self, engine: AnyEngine, result: Result, position: Position) -> None:
+        listed, now = standings_listed(engine, result, self.standings, position), position.at // SECOND
+        if why_nobody_is_rated(engine, result, len(listed)):
+            self._pairs = []
+            return
+        self._pairs = _decided_pairs(engine, result, listed, now)
+        for player, move in engine.rate(result, listed, now).items():
+            take_move(engine, self.standings.setdefault(player, listed[player]), move, now, position.season)
+
+
 def raw_forecasts(ledger: Ledger, through: int = NEVER) -> Iterator[list[Pair]]:
-    """For each match in turn, its pairs of sides with different placements. An unrated match has none."""
-    replay = Replay(ledger, horizon=through)
-    for entry in ledger.entries(through=through):
-        if entry.kind == MATCH:
-            replay.advance_to(entry.at)
-            _, engine = ledger.rule_book.applied_to(entry.rule_set_id)
-            result = with_aliases(decode_result(entry.body), ledger.aliases)
-            unrated = why_nobody_is_rated(engine, result, len(set(result.players())))
-            yield [] if unrated else decided_pairs(engine, result, replay.standings, entry.at // SECOND)
-        replay.apply(entry)
+    return Hindsight(ledger, horizon=through).forecasts(ledger.entries(through=through))
 
 
-def decided_pairs(engine: AnyEngine, result: Result, skills: Skills, now: int) -> list[Pair]:
-    newcomer: Skill = engine.newcomer()
-    sides = sorted(
+def _decided_pairs(engine: AnyEngine, result: Result, skills: Skills, now: int) -> list[Pair]:
+    sides = [
         (
-            (
-                place,
-                engine.strength([skills.get(seat.player, newcomer) for seat in side], now),
-                log(max(MIN_SIDE_SIZE, fsum([seat.participation for seat in side]))),
-            )
-            for place, side in zip(result.placements, result.sides, strict=True)
-        ),
-        key=lambda side: side[0],
-    )
+            place,
+            engine.strength_as_played(side, skills, now),
+            log(max(MIN_SIDE_SIZE, fsum([seat.participation for seat in side]))),
+        )
+        for place, side in zip(result.placements, result.sides, strict=True)
+    ]
+    sides.sort(key=itemgetter(0))
     return [
         Pair(engine.log_odds(ahead, behind), ahead_size - behind_size)
         for (ahead_place, ahead, ahead_size), (behind_place, behind, behind_size) in combinations(sides, 2)

@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from ratings.engines import AnyEngine
-from ratings.engines.base import LOSS, WIN, Result, Skill
+from ratings.engines.base import LOSS, WIN, Move, Result, Skill
 from ratings.engines.squish import Reset, squish
 from ratings.ledger.calendar import day_start
 from ratings.models.times import SECOND
@@ -96,11 +96,7 @@ def why_nobody_is_rated(engine: AnyEngine, result: Result, distinct_players: int
 def apply_match(engine: AnyEngine, result: Result, standings: Standings, position: Position) -> list[ChangeRow]:
     """Update `standings`, adding newcomers who were rated. Returns a row for everybody listed."""
     now = position.at // SECOND
-    listed = {
-        seat.player: standings.get(seat.player) or _newcomer(engine, seat.player, position)
-        for side in result.sides
-        for seat in side
-    }
+    listed = standings_listed(engine, result, standings, position)
     unrated = why_nobody_is_rated(engine, result, len(listed))
     moves = {} if unrated else engine.rate(result, listed, now)
     today = day_start(now, engine.rules)
@@ -115,14 +111,34 @@ def apply_match(engine: AnyEngine, result: Result, standings: Standings, positio
             continue
         earlier_today = standing.day_change if standing.last_played >= today else 0.0
         standing.day_change = earlier_today + move.rating - rating
-        standing.deviation = move.deviation
-        standing.volatility = move.volatility
-        standing.last_played = now
-        _place(engine, standing, move.rating, position.season)
-        _count_game(standing, move.outcome)
+        take_move(engine, standing, move, now, position.season)
         standings[player] = standing
         changes.append(_change(position, standing, move.outcome, _encode(move.figures).decode(), rating, deviation))
     return changes
+
+
+def standings_listed(engine: AnyEngine, result: Result, standings: Standings, position: Position) -> Standings:
+    return {
+        seat.player: standings.get(seat.player) or _newcomer(engine, seat.player, position)
+        for side in result.sides
+        for seat in side
+    }
+
+
+def take_move(engine: AnyEngine, standing: Standing, move: Move, now: int, season: int) -> None:
+    standing.deviation = move.deviation
+    standing.volatility = move.volatility
+    standing.last_played = now
+    _place(engine, standing, move.rating, season)
+    standing.games += 1
+    standing.season_games += 1
+    standing.form = (standing.form + move.outcome)[-FORM_LENGTH:]
+    if move.outcome == WIN:
+        standing.wins += 1
+        standing.season_wins += 1
+    elif move.outcome == LOSS:
+        standing.losses += 1
+        standing.season_losses += 1
 
 
 def apply_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Standings, position: Position) -> ChangeRow:
@@ -177,18 +193,6 @@ def _place(engine: AnyEngine, standing: Standing, rating: float, season: int) ->
     if standing.season != season:
         standing.season = season
         standing.season_games = standing.season_wins = standing.season_losses = 0
-
-
-def _count_game(standing: Standing, outcome: str) -> None:
-    standing.games += 1
-    standing.season_games += 1
-    standing.form = (standing.form + outcome)[-FORM_LENGTH:]
-    if outcome == WIN:
-        standing.wins += 1
-        standing.season_wins += 1
-    elif outcome == LOSS:
-        standing.losses += 1
-        standing.season_losses += 1
 
 
 def _set_rating(engine: AnyEngine, standing: Standing, rating: float, kind: str, position: Position) -> ChangeRow:

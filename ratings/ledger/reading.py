@@ -2,12 +2,14 @@
 
 import heapq
 from collections.abc import Iterator, Mapping
+from copy import copy
 from typing import NamedTuple
 
 from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 
 from integrations import database
 from playlists.models import DAWN, Generation, Playlist
+from playlists.rules import Rules
 from ratings.ledger import sql
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
@@ -50,6 +52,12 @@ class Ledger:
         with database.snapshot():
             ledger = cls.current(playlist)
             ledger.latest_id = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
+        return ledger
+
+    def under(self, rules: Rules) -> "Ledger":
+        """As if these had always been the rules."""
+        ledger = copy(self)
+        ledger.rule_book = RuleBook.supposing(rules)
         return ledger
 
     def later_moves(self) -> QuerySet[Revision]:

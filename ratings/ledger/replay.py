@@ -7,6 +7,8 @@ import msgspec
 
 from integrations.database import in_batches
 from playlists.models import DAWN
+from ratings.engines import AnyEngine
+from ratings.engines.base import Result
 from ratings.ledger.applying import (
     UNRATED,
     Adjustment,
@@ -110,10 +112,7 @@ class Replay:
         position = self._position(entry.at, entry.entry_id)
         if entry.kind == MATCH:
             result = with_aliases(decode_result(entry.body), self.ledger.aliases)
-            changes = apply_match(engine, result, self.standings, position)
-            self.sink.add_changes(changes)
-            if changes[0].kind == UNRATED and engine.objection(result):
-                self.outside_the_model += 1
+            self._rate(engine, result, position)
             if self._first_match is None:
                 self._first_match, self._next_boundary = entry.at, self.ledger.rule_book.boundary_after(entry.at)
             self._matches += 1
@@ -125,6 +124,12 @@ class Replay:
             self.sink.add_changes([apply_adjustment(engine, adjustment, self.standings, position)])
         else:
             self._close(position, rule_set_id)
+
+    def _rate(self, engine: AnyEngine, result: Result, position: Position) -> None:
+        changes = apply_match(engine, result, self.standings, position)
+        self.sink.add_changes(changes)
+        if changes[0].kind == UNRATED and engine.objection(result):
+            self.outside_the_model += 1
 
     def _resume(self, start: Checkpoint) -> None:
         """The season's count of matches and its players are left until it closes, which few replays reach."""

@@ -17,6 +17,10 @@ def evaluated(lobby):
     return json.loads(lobby.command("evaluate", "--json"))
 
 
+def compared(lobby):
+    return {each["model"] for each in evaluated(lobby)["alternatives"]}
+
+
 @pytest.fixture(params=[0, 1, 40])
 def few_matches(request, lobby):
     if request.param:
@@ -43,9 +47,9 @@ def test_the_admin_says_when_there_are_too_few_matches(lobby, staff, few_matches
 
 def test_only_models_that_fit_the_matches_are_compared(lobby):
     lobby.play("a", "b", scores=[1, -1])
-    assert {each["model"] for each in evaluated(lobby)["alternatives"]} == {"glicko2_team", "margin_league"}
+    assert compared(lobby) == {"glicko2_team", "margin_league", "adaptive_team"}
     lobby.play("a", "b", "c")
-    assert {each["model"] for each in evaluated(lobby)["alternatives"]} == {"glicko2_team"}
+    assert compared(lobby) == {"glicko2_team", "adaptive_team"}
 
 
 def test_one_action_hands_a_clear_winner_to_the_re_rating_preview(new_lobby, staff_of):
