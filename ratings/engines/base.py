@@ -82,8 +82,8 @@ class Engine(ABC, Generic[RulesT, FieldT]):
     tracks_uncertainty: ClassVar[bool] = False
     weighs_margin = False
     weighs_size = False
-    # Whether a forecast is more cautious than the expectation that points go by.
-    damps_forecasts: ClassVar[bool] = False
+    # How many times more cautious a forecast is than the expectation that points go by.
+    forecast_damping: ClassVar[float] = 1.0
     # Whether each player is set against the other side alone, and not their side as a whole.
     judges_each_player: ClassVar[bool] = False
     # How many of what it takes until a newcomer moves like anybody else.

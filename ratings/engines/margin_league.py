@@ -13,7 +13,6 @@ SKILL_VARIANCE = SIGMA**2 + TAU**2
 DRAW_QUANTILE = NormalDist().inv_cdf(0.55)
 POINTS_PER_MU = 60.0
 MAX_MARGIN = 1.6
-FORECAST_DAMPING = 4.8
 # Participations may be any small fraction, and dividing by their spread must not overflow.
 MIN_SPREAD = 1e-3
 MIN_WEIGHT = 1e-9
@@ -29,7 +28,8 @@ class Field(NamedTuple):
 
 class MarginLeague(Engine[MarginLeagueRules, Field]):
     searched = {"kFactor": [0.08, 0.16, 0.33, 0.66, 1.3]}
-    weighs_margin = weighs_size = damps_forecasts = True
+    weighs_margin = weighs_size = True
+    forecast_damping = 4.8
 
     def survey(self, result: Result, skills: Skills, now: int) -> Field:
         weights = [self.weight(seat) for side in result.sides for seat in side]
@@ -65,7 +65,7 @@ class MarginLeague(Engine[MarginLeagueRules, Field]):
 
     def log_odds(self, side: Strength, other: Strength) -> float:
         gap = side.players * _mu(side.rating) - other.players * _mu(other.rating)
-        z = gap / sqrt((side.players + other.players) * (BETA**2 + SIGMA**2)) / FORECAST_DAMPING
+        z = gap / sqrt((side.players + other.players) * (BETA**2 + SIGMA**2)) / self.forecast_damping
         size = abs(z)
         log_losing = log(_mills(size)) - size * size / 2 - log(sqrt(2 * pi))
         return copysign(log1p(-_tail(size)) - log_losing, z) if z else 0.0

@@ -46,7 +46,9 @@ def next_refit(matches_at_last_fit: int) -> int:
 class Evidence:
     """The recent matches that a fit is made from, each as its pairs."""
 
-    def __init__(self) -> None:
+    def __init__(self, damping: float = 1.0) -> None:
+        """A model that damps its forecasts may need that many times the correction, so it is held less tightly."""
+        self._confidence_prior = CONFIDENCE_PRIOR * damping
         self.matches: deque[list[Pair]] = deque()
         self._seen = 0
         self._pairs = 0
@@ -67,8 +69,8 @@ class Evidence:
         """
         a = b = 0.0
         for _ in range(50):
-            slope_a, slope_b = (a - 1) / CONFIDENCE_PRIOR**2, b / SIZE_ADVANTAGE_PRIOR**2
-            curve_aa, curve_bb, curve_ab = 1 / CONFIDENCE_PRIOR**2, 1 / SIZE_ADVANTAGE_PRIOR**2, 0.0
+            slope_a, slope_b = (a - 1) / self._confidence_prior**2, b / SIZE_ADVANTAGE_PRIOR**2
+            curve_aa, curve_bb, curve_ab = 1 / self._confidence_prior**2, 1 / SIZE_ADVANTAGE_PRIOR**2, 0.0
             for match in self.matches:
                 # A match counts once, however many sides it had.
                 weight = 1 / len(match)

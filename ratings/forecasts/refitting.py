@@ -7,6 +7,7 @@ from django.utils import timezone
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import DAWN, Playlist
+from ratings.engines import engine_for
 from ratings.forecasts.calibration import RAW, Evidence, Fit, next_refit
 from ratings.forecasts.hindsight import raw_forecasts
 from ratings.jobs.leases import Lease
@@ -43,7 +44,7 @@ def run_refit(lease: Lease) -> None:
 def refit(playlist: Playlist, progress: Progress = no_progress) -> None:
     """From the matches there are now, and so only ever for forecasts of later ones."""
     ledger, through = Ledger.frozen(playlist), database.clock()
-    evidence = Evidence()
+    evidence = Evidence(engine_for(playlist.rules).forecast_damping)
     matches, expected = 0, ledger.length()
     for pairs in raw_forecasts(ledger, through):
         evidence.add(pairs)

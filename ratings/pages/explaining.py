@@ -23,7 +23,7 @@ class Explanation:
         skills = dict(enumerate(self._before(change) for side in changes for change in side))
         # At time 0 nobody ages further. The forecast is raw, since today's calibration has seen this result.
         self._strengths = [engine.strength_as_played(side, skills, 0) for side in seats]
-        self.chances = self._expected() if engine.damps_forecasts else odds(engine, self._strengths).win
+        self.chances = self._expected() if engine.forecast_damping > 1 else odds(engine, self._strengths).win
 
     def sentences(self, index: int) -> list[str]:
         places, changes = self._result.placements, self._changes[index]

@@ -47,3 +47,10 @@ def test_a_re_rating_drops_the_fit(lobby, board_before_the_fit):
     request_rerate(lobby, model="margin_league")
     run_waiting_jobs()
     assert current_fit(lobby.playlist()) == RAW
+
+
+def test_a_leagues_timid_forecasts_are_corrected_on_a_short_history(new_lobby):
+    lobby = new_lobby(model="margin_league", seasonLength="manual")
+    lobby.import_file(simulated(200, spread=1.5, players=16))
+    tick()
+    assert current_fit(lobby.playlist()).confidence > 3.5
