@@ -29,6 +29,10 @@ def read_rules(settings: dict[str, Any], *, within: str = "") -> Rules:
     return convert(settings, MODELS[convert(settings, _Choice, within=within).model], within=within)
 
 
+def with_settings(rules: Rules, settings: dict[str, Any]) -> Rules:
+    return read_rules(rules.settings() | settings)
+
+
 def under_model(rules: Rules, model: str) -> Rules:
     """The same placements, seasons and so on. Divisions that were only the old model's default give way to the new."""
     if model == rules.model:

@@ -1,39 +1,16 @@
-"""Jobs, and the report of an evaluation."""
-
 from typing import Any
 
 from django.contrib import admin
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.http import HttpRequest
 
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, admin_url
-from playlists.lookup import playlists
-from playlists.rules import read_rules
-from ratings.admin.reliability_chart import reliability_chart
-from ratings.corrections import drafting
-from ratings.corrections.requesting import request_preview
+from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
+from ratings.admin.evaluation import PreviewRerating, UseFromNowOn, evaluation_panel
 from ratings.models import Job
-
-
-class PreviewWinner(Tool):
-    """See who would move if the playlist were re-rated under the rules that forecast it best."""
-
-    slug, title, button = "preview-winner", "Preview re-rating with the winner", "Preview"
-
-    @classmethod
-    def suits(cls, target: Job) -> bool:
-        return bool(target.result.get("winner"))
-
-    def run(self) -> HttpResponse:
-        playlist = playlists().get(pk=self.target.arguments["playlist"])
-        correction = drafting.rerate(playlist, read_rules(self.target.result["winner"]))
-        request_preview(correction, actor=actor_of(self.request), reason=f"The winner of evaluation {self.target.pk}.")
-        return redirect(admin_url(correction))
 
 
 @admin.register(Job)
 class JobAdmin(TenantAdmin):
-    tools = [PreviewWinner]
+    tools = [PreviewRerating, UseFromNowOn]
     fields = ["kind", "owner", "state", "created_at", "finished_at"]
     list_display = ["__str__", "kind", "owner", "state", "percent", "created_at", "error"]
     list_filter = [("owner", TenantFilter), "kind", "state"]
@@ -49,10 +26,4 @@ class JobAdmin(TenantAdmin):
     def panel(self, request: HttpRequest, obj: Job) -> dict[str, Any]:
         if obj.kind != Job.Kind.EVALUATE or not obj.result:
             return {"panel_template": "admin/panels/job.html", "job": obj}
-        return {
-            "panel_template": "admin/panels/evaluation.html",
-            "report": obj.result,
-            "rows": [obj.result, *obj.result["alternatives"]],
-            "chart": reliability_chart(obj.result["reliability"]),
-            "winner_url": admin_url(obj, PreviewWinner.slug) if PreviewWinner.suits(obj) else None,
-        }
+        return evaluation_panel(obj)

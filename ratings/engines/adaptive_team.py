@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.engines.base import MIN_SIDE_SIZE, Move, Result, Seat, Skill, Skills, Strength, Weighted, logistic, points
+from ratings.engines.tuning import Dial, Trait
 from ratings.engines.uncertain import MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
 
 LEARNING_GAMES = 100
@@ -29,6 +30,16 @@ class Field(Struct, gc=False):
 
 
 class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
+    dials = {
+        "startDeviation": Dial(),
+        "driftPerDay": Dial(offset=1),
+        "driftPerMatch": Dial(offset=2),
+        "experience": Dial(offset=20),
+        "sizeAdvantage": Dial(offset=None, needs=Trait.UNEVEN_SIDES),
+        "fieldDamping": Dial(step=0.3, offset=None, needs=Trait.MANY_SIDES),
+        "marginWeight": Dial(offset=0.1, needs=Trait.MARGINS),
+        "marginScale": Dial(step=0.3, needs=Trait.MARGINS, is_a_margin=True),
+    }
     settling_games, settles_by = LEARNING_GAMES, "games"
 
     def __init__(self, rules: AdaptiveTeamRules) -> None:

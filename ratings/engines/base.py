@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from msgspec import Struct
 
 from playlists.rules import Rules
+from ratings.engines.tuning import Choices, Dial
 
 WIN, LOSS, DRAW = "W", "L", "D"
 # A side that was hardly there still needs a finite logarithm.
@@ -77,8 +78,9 @@ Weighted = Sequence[tuple[Seat, float]]
 class Engine(ABC, Generic[RulesT, FieldT]):
     """A model under one version of its rules. `FieldT` is whatever it works out once per match."""
 
-    # The values of its settings that an evaluation tries, in steps of about two or more around each default.
-    searched: ClassVar[dict[str, list[float]]] = {}
+    # The settings that an evaluation searches, and those that it fits.
+    choices: ClassVar[dict[str, Choices]] = {}
+    dials: ClassVar[dict[str, Dial]] = {}
     tracks_uncertainty: ClassVar[bool] = False
     weighs_margin = False
     weighs_size = False

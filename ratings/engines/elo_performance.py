@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from playlists.rules.elo_performance import EloPerformanceRules
 from ratings.engines.base import Engine, Move, Result, Skills, Strength, Weighted, logistic, points
+from ratings.engines.tuning import Choices, Trait
 
 LOG_ODDS_PER_POINT = log(10) / 400
 SETTLING_GAMES = 10
@@ -21,7 +22,10 @@ class Field(NamedTuple):
 
 
 class EloPerformance(Engine[EloPerformanceRules, Field]):
-    searched = {"kFactor": [8, 16, 32, 48, 72], "performanceWeight": [0.25, 0, 0.75]}
+    choices = {
+        "kFactor": Choices([8, 16, 32, 48, 72]),
+        "performanceWeight": Choices([0.25, 0, 0.75], needs=Trait.STATS),
+    }
     judges_each_player = True
     settling_games = SETTLING_GAMES
 

@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from playlists.rules.glicko2_team import Glicko2TeamRules
 from ratings.engines.base import Move, Result, Skill, Skills, Strength, Weighted, logistic, points
+from ratings.engines.tuning import Choices
 from ratings.engines.uncertain import MAX_DEVIATION, MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
 
 TOLERANCE = 0.000001
@@ -28,7 +29,7 @@ class Field(Struct, gc=False):
 
 
 class Glicko2Team(UncertainEngine[Glicko2TeamRules, Field]):
-    searched = {"ratingPeriodDays": [1, 4, 14, 60, 365]}
+    choices = {"ratingPeriodDays": Choices([1, 4, 14, 60, 365])}
     start_deviation = MAX_DEVIATION
 
     def __init__(self, rules: Glicko2TeamRules) -> None:

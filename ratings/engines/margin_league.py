@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from playlists.rules.margin_league import MarginLeagueRules
 from ratings.engines.base import Engine, Move, Result, Seat, Skills, Strength, Weighted
+from ratings.engines.tuning import Choices
 
 SIGMA, BETA, TAU = 6.0, 25 / 6, 25 / 300
 SKILL_VARIANCE = SIGMA**2 + TAU**2
@@ -27,7 +28,7 @@ class Field(NamedTuple):
 
 
 class MarginLeague(Engine[MarginLeagueRules, Field]):
-    searched = {"kFactor": [0.08, 0.16, 0.33, 0.66, 1.3]}
+    choices = {"kFactor": Choices([0.08, 0.16, 0.33, 0.66, 1.3])}
     weighs_margin = weighs_size = True
     forecast_damping = 4.8
 

@@ -32,7 +32,7 @@ class Fit(NamedTuple):
         return self.confidence * pair.log_odds + self.size_advantage * pair.log_size_ratio
 
     def log_loss(self, match: Sequence[Pair]) -> float:
-        return fsum([_surprise(self.log_odds(pair)) for pair in match]) / len(match)
+        return fsum([surprise(self.log_odds(pair)) for pair in match]) / len(match)
 
 
 RAW = Fit()
@@ -61,6 +61,11 @@ class Evidence:
         self._pairs += len(match)
         while len(self.matches) > self._seen * RECENT_SHARE + 1 or self._pairs > MAX_PAIRS:
             self._pairs -= len(self.matches.popleft())
+
+    def loss(self) -> float:
+        """The mean log loss under its own fit, which is what settings are chosen by."""
+        fit = self.fit()
+        return fsum(map(fit.log_loss, self.matches)) / max(1, len(self.matches))
 
     def fit(self) -> Fit:
         """Newton's method on a convex loss. It starts from a coin toss, where the loss curves most steeply.
@@ -94,6 +99,6 @@ class Evidence:
         return Fit(a, b)
 
 
-def _surprise(log_odds: float) -> float:
+def surprise(log_odds: float) -> float:
     """−ln of the chance, without overflow."""
     return log1p(exp(-log_odds)) if log_odds > 0 else log1p(exp(log_odds)) - log_odds

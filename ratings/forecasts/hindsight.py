@@ -1,12 +1,10 @@
 """Walking a ledger, forecasting each match from the ones before it and only then rating it."""
 
-from collections.abc import Collection, Iterable, Iterator
-from copy import copy
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from math import fsum, log
 from operator import itemgetter
 
-from playlists.rules import Rules
 from ratings.engines import AnyEngine
 from ratings.engines.base import MIN_SIDE_SIZE, Result, Skills
 from ratings.forecasts.calibration import Pair
@@ -27,14 +25,6 @@ class Hindsight(Replay):
             self.apply(entry)
             if entry.kind == MATCH:
                 yield self._pairs
-
-    def fork(self, rules: Rules, players: Collection[int]) -> "Hindsight":
-        """One that goes on from here with only these players, and under other settings of the same model."""
-        fork = copy(self)
-        fork.ledger = self.ledger.under(rules)
-        fork.standings = {each: copy(self.standings[each]) for each in players if each in self.standings}
-        fork._season_players = {each for each in players if each in self._season_players}
-        return fork
 
     def _rate(self, engine: AnyEngine, result: Result, position: Position) -> None:
         listed, now = standings_listed(engine, result, self.standings, position), position.at // SECOND

@@ -1,9 +1,11 @@
 """Scoring forecasts on the last 30% of a history, raw and as they would have been calibrated at the time."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import islice, pairwise
-from math import fsum, inf, sqrt
+from itertools import filterfalse, pairwise
+from math import fsum, isnan, nan, sqrt
+from operator import sub
 from statistics import fmean, stdev
 
 from ratings.engines.base import logistic
@@ -24,7 +26,7 @@ def training_length(matches: int) -> int:
 class Totals:
     """Each match counts once, and shares that among its pairs."""
 
-    losses: list[float] = field(default_factory=list)
+    losses: "array[float]" = field(default_factory=lambda: array("d"))
     squared_error: float = 0.0
     right: float = 0.0
     # For each band of the favourite's chance: the weight, the chances forecast, and the wins.
@@ -64,13 +66,18 @@ class Scores:
     raw: Totals = field(default_factory=Totals)
     calibrated: Totals = field(default_factory=Totals)
     last_fit: Fit = RAW
-    # Calibrated losses by position in the history, since two models need not score the same matches.
-    by_match: dict[int, float] = field(default_factory=dict)
+    # Calibrated losses by position in the history, and NaN where there is none: two models need not score alike.
+    by_match: "array[float]" = field(default_factory=lambda: array("d"))
+
+    def gaps_to(self, other: "Scores") -> "array[float]":
+        return array("d", filterfalse(isnan, map(sub, self.by_match, other.by_match)))
 
 
-def with_fits(forecasts: Iterable[list[Pair]], start: int = 0) -> Iterator[tuple[list[Pair], Fit]]:
+def with_fits(
+    forecasts: Iterable[list[Pair]], start: int = 0, damping: float = 1.0
+) -> Iterator[tuple[list[Pair], Fit]]:
     """Each match from `start` on, with a fit that was made from earlier matches alone."""
-    evidence, fit, due = Evidence(), RAW, start
+    evidence, fit, due = Evidence(damping), RAW, start
     for index, match in enumerate(forecasts):
         if index == due:
             fit, due = evidence.fit(), next_refit(index)
@@ -79,24 +86,15 @@ def with_fits(forecasts: Iterable[list[Pair]], start: int = 0) -> Iterator[tuple
         evidence.add(match)
 
 
-def score(forecasts: Iterable[list[Pair]], matches: int) -> Scores:
+def score(forecasts: Iterable[list[Pair]], matches: int, damping: float = 1.0) -> Scores:
     scores = Scores()
-    for index, (match, fit) in enumerate(with_fits(forecasts, training_length(matches))):
+    for match, fit in with_fits(forecasts, training_length(matches), damping):
         if match:
             scores.raw.add(match, RAW)
             scores.calibrated.add(match, fit)
             scores.last_fit = fit
-            scores.by_match[index] = scores.calibrated.losses[-1]
+        scores.by_match.append(scores.calibrated.losses[-1] if match else nan)
     return scores
-
-
-def training_loss(forecasts: Iterable[list[Pair]], matches: int) -> float:
-    """What settings are chosen by. It never looks past the first 70%."""
-    evidence = Evidence()
-    for match in islice(forecasts, training_length(matches)):
-        evidence.add(match)
-    fit = evidence.fit()
-    return fmean([fit.log_loss(match) for match in evidence.matches]) if evidence.matches else inf
 
 
 def margin_of_error(values: Sequence[float]) -> float | None:

@@ -2,6 +2,8 @@
 
 import math
 import random
+from collections import Counter
+from statistics import fmean
 
 from ratings.engines.base import logistic
 from tests.support.clock import DAY
@@ -24,4 +26,27 @@ def simulated(matches, *, spread, size_advantage=0.0, sizes=(1,), players=30):
         )
         sides = (a, b) if dice.random() < logistic(edge) else (b, a)
         lines.append(result(*sides, matchId=str(number), playedAt=1_600_000_000 + 600 * number))
+    return lines
+
+
+def improving(matches, *, experience, size_advantage, margin_scale, sizes=(2, 3), players=40, seed=1):
+    """Players come and go, and learn as `adaptive_team` supposes. The margin is the lead, plus the luck of the day."""
+    dice, skill, games, lines = random.Random(seed), {}, Counter(), []
+    present = [f"p{number}" for number in range(players)]
+    for number in range(matches):
+        if not number % 8:
+            present[dice.randrange(players)] = f"p{players + number}"
+        first, second = dice.choice(sizes), dice.choice(sizes)
+        keys = dice.sample(present, first + second)
+        skills = [skill.setdefault(key, dice.gauss(0, 1)) for key in keys]
+        luck = dice.random()
+        lead = fmean(skills[:first]) - fmean(skills[first:]) + size_advantage * math.log(first / second)
+        margin = margin_scale * (lead + math.log(luck / (1 - luck)))
+        sides = (keys[:first], keys[first:])[:: 1 if margin > 0 else -1]
+        lines.append(
+            result(*sides, scores=[abs(margin), 0], matchId=str(number), playedAt=1_600_000_000 + 600 * number)
+        )
+        for key in keys:
+            skill[key] += experience / 173.7178 / (games[key] + 5) * (games[key] < 100)
+        games.update(keys)
     return lines

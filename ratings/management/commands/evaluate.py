@@ -1,16 +1,20 @@
 import json
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from textwrap import fill
 from typing import Any
 
 from playlists.models import Playlist
+from ratings.forecasts import advice
 from ratings.forecasts.evaluating import evaluate
 from ratings.management.base import PlaylistCommand, progress_bar
 
-COLUMNS = {"logLoss": "log loss", "brier": "Brier score", "accuracy": "accuracy"}
+WIDTH = 100
+ROW = "{:31}{:16}{:10}{}"
 
 
 class Command(PlaylistCommand):
-    help = "Score a playlist's forecasts on its last 30% of matches, beside other models and settings."
+    help = "Say whether other rules would forecast a playlist's matches better, and what they show about the game."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -19,25 +23,40 @@ class Command(PlaylistCommand):
     def run_on(self, playlist: Playlist, /, **options: Any) -> None:
         with progress_bar("Evaluating") as progress:
             report = evaluate(playlist, progress)
-        self.stdout.write(json.dumps(report, indent=2) if options["json"] else "\n".join(_lines(report)))
+        self.stdout.write(json.dumps(report, indent=2) if options["json"] else "\n\n".join(_paragraphs(report)))
 
 
-def _lines(report: dict[str, Any]) -> list[str]:
-    return [
-        f"Matches: {report['matches']}. Scored, from the last 30%: {report['scored']}. Figures are raw / calibrated.",
-        "",
-        "".join(f"{title:17}" for title in COLUMNS.values()) + f"{'against own (95%)':21}rules",
-        _line(report, "own rules"),
-        *(
-            _line(each, "{:+.4f} to {:+.4f}".format(*each["interval"]) if each["interval"] else "")
-            for each in report["alternatives"]
-        ),
-        "",
-        report["verdict"],
+def _paragraphs(report: dict[str, Any]) -> Iterator[str]:
+    yield fill(report["verdict"], WIDTH)
+    if winner := advice.winner(report):
+        yield _how_to_adopt(report, winner)
+    if not report["scored"]:
+        return
+    if report["learned"]:
+        yield _listed("What these matches show:", report["learned"])
+    rows = advice.table(report)
+    lines = [
+        ROW.format(row.name, row.called_rightly, row.log_loss, f"{row.judgement:16}{row.difference}") for row in rows
     ]
+    yield "\n".join([ROW.format("Rules", "Called rightly", "Log loss", "Against yours"), *map(str.rstrip, lines)])
+    yield fill(advice.method(report), WIDTH)
+    yield _listed("Settings:", [f"{row.name} ({row.model}): {_spelled(row.settings)}" for row in rows])
+    yield _listed("Terms:", [f"{term}: {meaning}" for term, meaning in advice.TERMS.items()])
 
 
-def _line(scores: dict[str, Any], comparison: str) -> str:
-    pairs = [" / ".join("-" if each is None else f"{each:.4f}" for each in scores[name].values()) for name in COLUMNS]
-    settings = " ".join(f"{name}={value:g}" for name, value in scores["settings"].items())
-    return "".join(f"{pair:17}" for pair in pairs) + f"{comparison:21}{scores['model']} {settings}"
+def _how_to_adopt(report: dict[str, Any], winner: dict[str, Any]) -> str:
+    rerate = (
+        "Nothing has been changed. To re-rate with it, after a preview, press Evaluate on the playlist in the admin."
+    )
+    if winner["model"] != report["model"]:
+        return fill(rerate, WIDTH)
+    declaration = json.dumps({"playlists": [{"id": report["playlist"], **winner["settings"]}]})
+    return fill(f"{rerate} To use it only from now on, send this to rating/define:", WIDTH) + f"\n{declaration}"
+
+
+def _listed(heading: str, items: list[str]) -> str:
+    return "\n".join([heading, *(fill(each, WIDTH, initial_indent="- ", subsequent_indent="  ") for each in items)])
+
+
+def _spelled(settings: dict[str, float]) -> str:
+    return ", ".join(f"{name}={value:g}" for name, value in settings.items())

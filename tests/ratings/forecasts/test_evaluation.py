@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.db import connection
@@ -30,7 +31,9 @@ def few_matches(request, lobby):
 def test_on_coin_flips_calibration_finds_that_there_is_nothing_to_know(lobby):
     lobby.import_file(simulated(2000, spread=0))
     report = evaluated(lobby)
-    assert report["logLoss"]["calibrated"] == approx(0.6931, abs=0.005)
+    losses = [each["logLoss"]["calibrated"] for each in (report, *report["alternatives"])]
+    assert losses == approx([0.6931] * 5, abs=0.005)
+    assert report["verdict"].startswith("Keep your rules.")
     assert report["logLoss"]["raw"] > report["logLoss"]["calibrated"]
     assert report["winner"] is None
 
@@ -42,7 +45,7 @@ def test_the_command_says_when_there_are_too_few_matches(lobby, few_matches):
 def test_the_admin_says_when_there_are_too_few_matches(lobby, staff, few_matches):
     page = previewed(staff, staff.post(playlist_url(lobby, "evaluate")))
     assert "too few matches" in text_of(page)
-    assert page.context["winner_url"] is None
+    assert page.context["winner"] is None
 
 
 def test_only_models_that_fit_the_matches_are_compared(lobby):
@@ -60,7 +63,7 @@ def test_one_action_hands_a_clear_winner_to_the_re_rating_preview(new_lobby, sta
     report = page.context["report"]
     assert report["alternatives"][0]["interval"][1] < 0
     assert 'class="reliability"' in page.text
-    apply(staff, previewed(staff, staff.post(page.context["winner_url"])))
+    apply(staff, previewed(staff, staff.post(dict(page.context["winner"]["actions"])["Preview a re-rating"])))
     assert lobby.playlist().rules == read_rules(report["winner"])
     assert evaluated(lobby)["logLoss"] == report["alternatives"][0]["logLoss"]
 
@@ -82,3 +85,53 @@ def test_it_holds_no_snapshot_that_would_make_sqlites_log_grow(lobby, staff, mon
     staff.post(playlist_url(lobby, "evaluate"))
     run_waiting_jobs()
     assert set(outside) == {True}
+
+
+@pytest.fixture
+def mistuned(new_lobby, staff_of):
+    lobby = new_lobby(model="adaptive_team", driftPerMatch=100, startDeviation=350, inactiveAfterDays=7)
+    lobby.import_file(simulated(1200, spread=1.5, players=12))
+    staff = staff_of(lobby)
+    page = previewed(staff, staff.post(playlist_url(lobby, "evaluate")))
+    actions = {row["model"]: dict(row["actions"]) for row in page.context["rows"] if not row["is_own"]}
+    return lobby, staff, page, actions
+
+
+def test_fitted_settings_can_be_used_from_now_on(mistuned):
+    lobby, staff, page, actions = mistuned
+    board, changed_since = lobby.board(), {"minParticipation": 0.5}
+    lobby.define(**changed_since)
+    assert staff.post(actions["adaptive_team"]["Use from now on"]).status_code == 302
+    [fitted] = [each for each in page.context["report"]["alternatives"] if each["model"] == "adaptive_team"]
+    assert lobby.playlist().rules == read_rules(fitted["rules"] | changed_since)
+    assert (lobby.board(), lobby.differences()) == (board, [])
+
+
+def test_another_model_is_adopted_only_by_re_rating_and_keeps_the_playlists_policy(mistuned):
+    lobby, staff, _, actions = mistuned
+    [url] = actions["glicko2_team"].values()
+    assert "re-rating the playlist" in staff.post(url.replace("preview-rerating", "use-from-now-on")).text
+    apply(staff, previewed(staff, staff.post(url)))
+    assert (lobby.playlist().rules.model, lobby.playlist().rules.inactive_after_days) == ("glicko2_team", 7)
+
+
+def test_the_report_warns_that_a_lobby_declares_other_settings(mistuned):
+    assert "A lobby declares another" in text_of(mistuned[2])
+
+
+def test_a_report_stored_by_the_first_release_still_opens(mistuned):
+    _, staff, page, _ = mistuned
+    job = page.context["original"]
+    del job.result["learned"], job.result["fittedOn"]
+    job.result["verdict"] = "The playlist's own rules are the best that the search found. Keep them."
+    job.save()
+    assert "the best that the search found" in text_of(staff.get(page.request["PATH_INFO"]))
+
+
+def test_the_command_opens_with_its_advice_lists_the_own_rules_once_and_explains_its_terms(new_lobby):
+    lobby = new_lobby(model="elo_performance", kFactor=400)
+    lobby.import_file(simulated(600, spread=1.5, players=12))
+    text = lobby.command("evaluate")
+    assert text.startswith("Switch to ")
+    assert len(re.findall(r"\d +your rules$", text, re.MULTILINE)) == 1
+    assert "Log loss: How far" in text

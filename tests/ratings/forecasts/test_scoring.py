@@ -5,7 +5,7 @@ from pytest import approx
 
 from ratings.forecasts.calibration import Pair
 from ratings.forecasts.hindsight import raw_forecasts
-from ratings.forecasts.scoring import score, training_loss, with_fits
+from ratings.forecasts.scoring import score, with_fits
 from ratings.ledger.reading import Ledger
 from tests.support.histories import simulated
 
@@ -45,8 +45,3 @@ def test_a_result_changes_only_later_forecasts(around_an_amendment):
     # The match's own forecast is the same too, seen from the other side.
     assert (new[150][0][0].log_odds, new[150][1]) == (-old[150][0][0].log_odds, old[150][1])
     assert old[-1][1] != new[-1][1]
-
-
-def test_a_late_result_changes_no_choice_of_settings(around_an_amendment):
-    before, after = around_an_amendment
-    assert training_loss(before, 200) == training_loss(after, 200)

@@ -1,0 +1,154 @@
+"""An evaluation's report in plain words. The recommendation and the table come from one judgement, and so agree."""
+
+from enum import StrEnum
+from math import inf, log
+from typing import Any, NamedTuple
+
+from playlists.rules import MODELS
+from ratings.forecasts.scoring import BATCHES, training_length
+
+COIN_TOSS = log(2)
+# In log loss. Less than the first is not worth moving anybody's rating for, however sure it is.
+WORTH_A_CHANGE, WORTH_A_MENTION = 0.002, 0.005
+
+TERMS = {
+    "Called rightly": "How often in a hundred the favourite won. With many sides, each pair of rivals counts.",
+    "Log loss": "How far the chances given were from what happened. Lower is better, and a coin toss scores 0.6931. "
+    "The advice goes by this: it also tells a sure forecast from a lucky one, which is what makes teams fair.",
+    "Against yours": "The difference in log loss, with the range that holds it 95 times in 100. "
+    "If that range takes in 0, luck could explain it.",
+    "Calibrated": "Forecasts are corrected for being too bold or too timid, from earlier matches alone. "
+    "All figures in the table are, as are those that matchmakers get.",
+}
+
+# A whole report, or one of its alternatives.
+Scored = dict[str, Any]
+
+
+class Judgement(StrEnum):
+    YOURS = "your rules"
+    BETTER = "better"
+    PERHAPS_BETTER = "perhaps better"
+    EQUAL = "about equal"
+    PERHAPS_WORSE = "perhaps worse"
+    WORSE = "worse"
+    UNKNOWN = "too few matches"
+
+
+class Row(NamedTuple):
+    model: str
+    name: str
+    settings: dict[str, float]
+    called_rightly: str
+    log_loss: str
+    judgement: Judgement
+    difference: str
+
+
+def by_merit(scored: Scored) -> float:
+    loss: float | None = scored["logLoss"]["calibrated"]
+    return inf if loss is None else loss
+
+
+def table(report: Scored) -> list[Row]:
+    """The best first, with the playlist's own rules once."""
+    rows = []
+    for scored in sorted([report, *others(report)], key=by_merit):
+        loss, right = scored["logLoss"]["calibrated"], scored["accuracy"]["calibrated"]
+        figures = ("–", "–") if loss is None else (f"{100 * right:.1f}", f"{loss:.4f}")
+        interval = scored.get("interval")
+        difference = "{:+.4f} ({:+.4f} to {:+.4f})".format(scored["difference"], *interval) if interval else ""
+        rows.append(
+            Row(scored["model"], _name(scored, report), scored["settings"], *figures, _judge(scored), difference)
+        )
+    return rows
+
+
+def others(report: Scored) -> list[Scored]:
+    own = (report["model"], report["settings"])
+    return [each for each in report["alternatives"] if (each["model"], each["settings"]) != own]
+
+
+def winner(report: Scored) -> Scored | None:
+    return min((each for each in others(report) if _judge(each) == Judgement.BETTER), key=by_merit, default=None)
+
+
+def method(report: Scored) -> str:
+    training = training_length(report["matches"])
+    fitted_on = report.get("fittedOn", training)
+    bounded = f" (those that are fitted, on the first {fitted_on:,})" * (fitted_on < training)
+    return (
+        f"Of {report['matches']:,} matches, the first {training:,} were used to choose settings{bounded}. The figures "
+        f"come from the {report['scored']:,} decided ones after that, each forecast before it was rated."
+    )
+
+
+def verdict(report: Scored, *, ranked: bool, many_sides: bool) -> str:
+    """Its first sentence is the recommendation."""
+    if not ranked:
+        return "The playlist is unranked, so it has no forecasts to score."
+    if not report["alternatives"]:
+        return "Keep your rules. No model can rate all of these matches, so there is nothing to compare with."
+    if report["scored"] < BATCHES:
+        return (
+            f"Keep your rules for now. There are too few matches to tell rules apart: {report['scored']} could be "
+            f"scored, and {BATCHES} is the least. That takes about 100 matches that are not draws."
+        )
+    leader = min(others(report), key=by_merit, default=None)
+    if leader and (best := winner(report)):
+        unsure = f" {_name(leader, report)} scored a little better still, but that could be luck." * (
+            leader is not best
+        )
+        return f"Switch to {_name(best, report)}. {_gain(best, report, many_sides)}{unsure}"
+    if not any(map(_beats_a_coin, [report, *others(report)])):
+        return (
+            "Keep your rules. Neither they nor any others forecast these matches clearly better than a coin toss: "
+            "the sides are evenly matched, or luck decides, or it will take more matches to show."
+        )
+    if leader and _judge(leader) == Judgement.PERHAPS_BETTER:
+        return (
+            f"Keep your rules for now. {_name(leader, report)} looks better, but on {report['scored']:,} scored "
+            "matches that could be luck. Evaluate again when there are twice as many."
+        )
+    if leader and _judge(leader) == Judgement.EQUAL:
+        return f"Keep your rules. The best alternative, {_name(leader, report)}, is about equal."
+    return "Keep your rules. They forecast these matches better than any others that were tried."
+
+
+def _judge(scored: Scored) -> Judgement:
+    if "interval" not in scored:
+        return Judgement.YOURS
+    if scored["interval"] is None:
+        return Judgement.UNKNOWN
+    (low, high), difference = scored["interval"], scored["difference"]
+    if high < 0 and difference <= -WORTH_A_CHANGE and _beats_a_coin(scored):
+        return Judgement.BETTER
+    if low > 0 and difference >= WORTH_A_CHANGE:
+        return Judgement.WORSE
+    if abs(difference) < WORTH_A_MENTION:
+        return Judgement.EQUAL
+    return Judgement.PERHAPS_BETTER if difference < 0 else Judgement.PERHAPS_WORSE
+
+
+def _beats_a_coin(scored: Scored) -> bool:
+    return scored["marginOfError"] is not None and by_merit(scored) + scored["marginOfError"] < COIN_TOSS
+
+
+def _name(scored: Scored, report: Scored) -> str:
+    title = MODELS[scored["model"]].title
+    return f"{title} with other settings" if scored is not report and scored["model"] == report["model"] else title
+
+
+def _gain(best: Scored, own: Scored, many_sides: bool) -> str:
+    now, then = (round(100 * each["accuracy"]["calibrated"], 1) for each in (own, best))
+    unit = "pairs of rivals" if many_sides else "matches"
+    figures = f"{then:.1f} against {now:.1f}"
+    if then > now:
+        return (
+            f"It calls {then - now:.1f} more {unit} in a hundred rightly than your rules do ({figures}), and the "
+            "chances that it gives are closer to what happens, by more than luck would explain."
+        )
+    return (
+        f"It calls no more {unit} in a hundred rightly than your rules do ({figures}), but the chances that it gives "
+        "are closer to what happens, by more than luck would explain. That makes for fairer matches."
+    )

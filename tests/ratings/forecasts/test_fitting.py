@@ -1,0 +1,99 @@
+import pytest
+from pytest import approx
+
+from playlists.rules.adaptive_team import AdaptiveTeamRules
+from ratings.forecasts import sample
+from ratings.forecasts.candidates import tuned_settings
+from ratings.forecasts.evaluating import evaluate
+from ratings.forecasts.hindsight import Hindsight
+from ratings.forecasts.trial import Trial
+from ratings.ledger.replay import no_progress
+from tests.support.histories import improving, simulated
+from tests.support.marks import only_once
+
+pytestmark = only_once
+
+DEFAULTS = AdaptiveTeamRules()
+
+
+def fitted(report):
+    return next(each["settings"] for each in report["alternatives"] if each["model"] == "adaptive_team")
+
+
+def evaluated(lobby, lines):
+    lobby.import_file(lines)
+    return evaluate(lobby.playlist())
+
+
+def test_the_fit_recovers_a_learning_curve_a_size_advantage_and_a_margin(lobby):
+    report = evaluated(lobby, improving(3000, experience=180, size_advantage=3.5, margin_scale=6))
+    found = {name: fitted(report)[name] for name in ("experience", "sizeAdvantage", "marginScale")}
+    assert found == approx({"experience": 180, "sizeAdvantage": 3.5, "marginScale": 6}, rel=0.25)
+    assert report["winner"]["model"] == "adaptive_team"
+    practice, size, margin = report["learned"]
+    assert practice.startswith("Players improve")
+    # By the simulation, 3 beat 2 about 81 times in 100.
+    assert int(size.removeprefix("An extra player helps: among equals, 3 beat 2 about ")[:2]) == approx(81, abs=4)
+    assert margin.startswith("The score says more")
+
+
+def test_it_finds_no_learning_and_no_advantage_where_there_is_none(lobby):
+    report = evaluated(lobby, improving(2000, experience=0, size_advantage=0, margin_scale=6))
+    assert fitted(report)["experience"] < 30
+    assert abs(fitted(report)["sizeAdvantage"]) < 0.4
+    assert [each.startswith("There is no clear sign") for each in report["learned"][:2]] == [True, True]
+
+
+def test_on_a_short_history_it_stays_near_the_defaults(lobby):
+    settings = fitted(evaluated(lobby, improving(20, experience=400, size_advantage=6, margin_scale=6)))
+    assert settings.pop("marginWeight") < 0.1
+    del settings["marginScale"]
+    assert settings == approx({name: DEFAULTS.settings()[name] for name in settings}, rel=0.5)
+
+
+def test_what_a_history_cannot_speak_of_stays_as_the_playlist_has_it(new_lobby):
+    own = {"sizeAdvantage": 7, "fieldDamping": 0.9, "marginWeight": 0.3, "marginScale": 11}
+    report = evaluated(new_lobby(model="adaptive_team", **own), simulated(150, spread=1))
+    assert fitted(report).items() >= own.items()
+    assert "Sides were all the same size" in report["learned"][1]
+
+
+def test_the_last_30_percent_change_no_choice_of_settings(new_lobby):
+    lines = improving(200, experience=80, size_advantage=2, margin_scale=3)
+    turned = lines[:140] + [line | {"placements": [2, 1], "scores": [0, 500]} for line in lines[140:]]
+    first, second = (
+        {row["model"]: row["settings"] for row in evaluated(new_lobby(), each)["alternatives"]}
+        for each in (lines, turned)
+    )
+    assert first == second
+
+
+def test_evaluating_changes_no_setting(new_lobby):
+    lobby = new_lobby(model="adaptive_team")
+    report = evaluated(lobby, simulated(150, spread=2))
+    assert fitted(report) != tuned_settings(lobby.playlist().rules) == tuned_settings(DEFAULTS)
+
+
+def test_progress_rises_in_small_steps_and_never_falls(lobby):
+    lobby.import_file(simulated(300, spread=1))
+    reports = []
+    evaluate(lobby.playlist(), reports.append)
+    assert reports == sorted(reports)
+    assert len(set(reports)) > 100
+    assert 0.3 < reports[-1] <= 1
+
+
+@pytest.mark.parametrize("matches", [200, 800])
+def test_each_walk_of_a_fit_is_as_short_however_long_the_ledger(lobby, monkeypatch, matches):
+    monkeypatch.setattr(sample, "MAX_WORK", 900)
+    lobby.import_file(simulated(matches, spread=1))
+    walks, forecasts = [], Hindsight.forecasts
+
+    def counted(self, entries):
+        walks.append(len(entries := list(entries)))
+        return forecasts(self, entries)
+
+    monkeypatch.setattr(Hindsight, "forecasts", counted)
+    Trial(lobby.playlist(), no_progress).tune(DEFAULTS)
+    assert set(walks) == {100}
+    assert len(walks) < 60
