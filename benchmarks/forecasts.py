@@ -1,4 +1,4 @@
-"""Scores our forecasts beside openskill's and trueskill's on one history, each raw and equally calibrated.
+"""Scores our forecasts beside openskill's and trueskill's on one history, all tuned and calibrated alike.
 
 python -m benchmarks.forecasts FILE, where FILE is JSON Lines as `import_matches` takes it, gzipped or not.
 """
@@ -8,22 +8,27 @@ import gzip
 import json
 import tempfile
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import combinations
-from math import fsum, log, sqrt
+from math import exp, fsum, inf, log, sqrt
 from pathlib import Path
 from statistics import NormalDist
 from typing import Any, Protocol
 
 import trueskill
 from openskill.models import PlackettLuce
+from scipy.optimize import minimize
 
 from benchmarks.harness.instance import OWNER, Client, Instance
-from ratings.forecasts.calibration import Pair
-from ratings.forecasts.scoring import score
+from ratings.forecasts.calibration import Evidence, Pair
+from ratings.forecasts.scoring import score, training_length
 
 # A peer can be so sure that its chance rounds to 0 or 1.
 LEAST_CHANCE = 1e-12
+# Both libraries' default β and τ, and the multiples of those from which their search sets out.
+DEFAULTS = (25 / 6, 25 / 300)
+STARTS = [(1, 1), (1, 5), (3, 1), (3, 5)]
+SEARCH_WALKS = 30
 
 
 class Peer(Protocol):
@@ -33,8 +38,8 @@ class Peer(Protocol):
 
 
 class OpenSkill:
-    def __init__(self) -> None:
-        self.model = PlackettLuce()
+    def __init__(self, beta: float, tau: float) -> None:
+        self.model = PlackettLuce(beta=beta, tau=tau)
         self.rating, self.rate = self.model.rating, self.model.rate
 
     def chance(self, side: list[Any], other: list[Any]) -> float:
@@ -42,8 +47,8 @@ class OpenSkill:
 
 
 class TrueSkill:
-    def __init__(self) -> None:
-        environment = trueskill.TrueSkill()
+    def __init__(self, beta: float, tau: float) -> None:
+        environment = trueskill.TrueSkill(beta=beta, tau=tau)
         self.rating, self.rate, self.beta = environment.create_rating, environment.rate, environment.beta
 
     def chance(self, side: list[Any], other: list[Any]) -> float:
@@ -69,6 +74,28 @@ def forecasts_of(peer: Peer, history: list[dict[str, Any]]) -> Iterator[list[Pai
             ratings.update(zip(side, rated, strict=True))
 
 
+def tuned(peer: Callable[[float, float], Peer], history: list[dict[str, Any]]) -> tuple[float, float]:
+    """Its β and τ, by the measure that chooses our own settings, and on the same matches."""
+
+    def settings(logs: Any) -> tuple[float, float]:
+        return DEFAULTS[0] * exp(logs[0]), DEFAULTS[1] * exp(logs[1])
+
+    def loss(logs: Any) -> float:
+        evidence = Evidence()
+        try:
+            for pairs in forecasts_of(peer(*settings(logs)), history[: training_length(len(history))]):
+                evidence.add(pairs)
+        except FloatingPointError:
+            # trueskill's, at an upset that these settings make too unlikely.
+            return inf
+        return evidence.loss()
+
+    x, y = min(([log(each) for each in start] for start in STARTS), key=loss)
+    simplex = [[x, y], [x + 0.7, y], [x, y + 0.7]]
+    options: Any = {"initial_simplex": simplex, "maxfev": SEARCH_WALKS, "xatol": 0.05, "fatol": 1e-5}
+    return settings(minimize(loss, [x, y], method="Nelder-Mead", options=options).x)
+
+
 def our_report(data: bytes) -> dict[str, Any]:
     """Through the product itself: an import into a default playlist, and `evaluate`."""
     with tempfile.TemporaryDirectory() as folder:
@@ -91,13 +118,15 @@ def main() -> None:
     history = sorted((line for line in lines if "sides" in line), key=lambda line: line["playedAt"])
 
     print(f"{report['matches']} matches, {report['scored']} scored. Log loss:\n\n   raw  calibrated")
-    for title, row in [("defaults", report), *(("searched", each) for each in report["alternatives"])]:
+    for title, row in [("defaults", report), *(("tuned", each) for each in report["alternatives"])]:
         raw, calibrated = row["logLoss"].values()
         print(f"{raw:.4f}  {calibrated:.4f}      {row['model']}, {title}: {row['settings']}")
-    peers: dict[str, Any] = {"openskill Plackett-Luce": OpenSkill(), "trueskill": TrueSkill()}
+    peers: dict[str, Any] = {"openskill Plackett-Luce": OpenSkill, "trueskill": TrueSkill}
     for name, peer in peers.items():
-        scores = score(forecasts_of(peer, history), len(history))
-        print(f"{scores.raw.log_loss:.4f}  {scores.calibrated.log_loss:.4f}      {name}, defaults")
+        for title, (beta, tau) in {"defaults": DEFAULTS, "tuned": tuned(peer, history)}.items():
+            scores = score(forecasts_of(peer(beta, tau), history), len(history))
+            figures = f"{scores.raw.log_loss:.4f}  {scores.calibrated.log_loss:.4f}"
+            print(f"{figures}      {name}, {title}: β {beta:.3g}, τ {tau:.3g}", flush=True)
 
 
 if __name__ == "__main__":
