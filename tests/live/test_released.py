@@ -65,8 +65,8 @@ def test_it_reads_and_replays_as_it_did_under_its_own_token(restored, sample):
     instance, token = restored(sample), (SAMPLES / f"{sample}.token").read_text().strip()
     with instance.serving(workers=1) as server, Client(server.port, token) as client:
         assert_answers(client, answers := after_the_upgrade_step(client, sample))
-        for model in MODELS:
-            instance.run("recompute", *OWNER, "--playlist", model)
+        for playlist in answers_of(sample)["rating/playlists"]["playlists"]:
+            instance.run("recompute", *OWNER, "--playlist", playlist["id"])
         with Client(server.port, token) as later:
             assert_answers(later, answers)
     assert "squish" not in server.log.read_text()

@@ -13,7 +13,12 @@ from benchmarks.comparison import tree_of
 from benchmarks.harness.instance import PROJECT, Client, Instance
 
 OWNER = ("--org", "rig", "--app", "game")
-PLAYLISTS = {"glicko2_team": "manual", "elo_performance": "quarterly", "margin_league": "monthly"}
+PLAYLISTS = {
+    "glicko2_team": "manual",
+    "elo_performance": "quarterly",
+    "margin_league": "monthly",
+    "adaptive_team": "manual",
+}
 JANUARY_2020, DAY = 1_577_836_800, 86_400
 
 
