@@ -1,4 +1,4 @@
-"""The hand-written SQL of filing, reading ratings and replaying. Everything else uses the ORM.
+"""The hand-written SQL of filing, reading ratings and replaying.
 
 On PostgreSQL, a lateral join with LIMIT 1 probes an index once for each listed value. Left to choose, the planner scans
 all of an owner's rows whenever its statistics lag. On SQLite, CROSS JOIN fixes the same order.
