@@ -14,8 +14,8 @@ from ratings.engines.uncertain import MAX_MOVE, MIN_DEVIATION, SCALE, UncertainE
 LEARNING_GAMES = 100
 # The larger, the more evenly those games share what they teach.
 LEARNING_DELAY = 5
-# In log-odds, so that one freak score moves nobody far.
-MAX_MARGIN_SURPRISE = 4.0
+# So that one freak score moves nobody far: in log-odds, and in the standard deviations that a margin's weight implies.
+MAX_MARGIN_SURPRISE, MAX_MARGIN_DEVIATIONS = 4.0, 2.5
 NOTABLE_POINTS = 2
 
 _G_FACTOR = pi / 8.0 / SCALE**2
@@ -48,6 +48,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
         self.weighs_margin, self.weighs_size = rules.margin_weight > 0, rules.size_advantage != 0
         self._max_variance = rules.start_deviation**2
         self._variance_a_second = rules.drift_per_day**2 / 86400.0
+        self._max_surprise = min(MAX_MARGIN_SURPRISE, MAX_MARGIN_DEVIATIONS / sqrt(rules.margin_weight or 1))
 
     def survey(self, result: Result, skills: Skills, now: int) -> Field:
         aged: dict[int, float] = {}
@@ -65,6 +66,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
             change = weight * share * pull
             if pull_of_the_margin:
                 figures["marginBonus"] = weight * share * pull_of_the_margin
+                figures |= self._leads(field, side)
             if practice := weight * self.practice(skill.games):
                 figures["experience"] = practice
                 change += practice
@@ -81,6 +83,11 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
         """The points that a game adds by itself, for a player who has had this many."""
         return self.rules.experience / (games + LEARNING_DELAY) if games < LEARNING_GAMES else 0.0
 
+    @property
+    def margin_for_100_points(self) -> str:
+        """What is expected of a side that much stronger, to two digits."""
+        return f"{float(f'{100 / SCALE * self.rules.margin_scale:.2g}'):,g}"
+
     def strength(self, side: Sequence[Skill], now: int) -> Strength:
         return self._as_played([Seat(index) for index in range(len(side))], dict(enumerate(side)), now, {})
 
@@ -92,13 +99,15 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
         return g * lead
 
     def reasons(self, figures: Mapping[str, Any]) -> list[str]:
-        reasons = []
+        parts = []
         if abs(bonus := round(figures.get("marginBonus", 0))) >= NOTABLE_POINTS:
-            effect = "better score than expected added" if bonus > 0 else "worse score than expected took off"
-            reasons.append(f"a {effect} about {abs(bonus)}")
+            cause = f"a {'better' if bonus > 0 else 'worse'} score than expected"
+            if "lead" in figures:
+                cause = f"a margin of {_signed(figures['lead'])} where {_signed(figures['expectedLead'])} was expected"
+            parts.append(f"{_signed(bonus)} for {cause}")
         if (practice := round(figures.get("experience", 0))) >= NOTABLE_POINTS:
-            reasons.append(f"newer players improve with each game, which added about {practice}")
-        return reasons
+            parts.append(f"+{practice} for practice, which each of the first {LEARNING_GAMES} games earns")
+        return [f"that includes about {', and '.join(parts)}"] if parts else []
 
     def _as_played(self, side: Sequence[Seat], skills: Skills, now: int, aged: dict[int, float]) -> Strength:
         """Also notes each player's variance in `aged`."""
@@ -121,6 +130,13 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
             lead += self.rules.size_advantage * log(side.players / other.players)
         return lead, 1.0 / sqrt(1.0 + _G_FACTOR * (side.deviation * side.deviation + other.deviation * other.deviation))
 
+    def _leads(self, field: Field, side: int) -> dict[str, float]:
+        """On the scoreboard, where there are two sides."""
+        if not field.scores or len(field.sides) > 2:
+            return {}
+        lead, _ = self._compare(field.sides[side], field.sides[1 - side])
+        return {"lead": field.scores[side] - field.scores[1 - side], "expectedLead": lead * self.rules.margin_scale}
+
     def _evidence(self, field: Field, side: int, placements: list[int]) -> tuple[float, float, float, float]:
         """The result expected, G / D, the margin's part of that, and H / D, all for variances in points."""
         rules, own, scores = self.rules, field.sides[side], field.scores
@@ -139,7 +155,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
                 # A mismatch's score says little: the stronger side eases off, or could farm the weaker one.
                 trust = rules.margin_weight * 4.0 * spread
                 surprise = (scores[side] - scores[index]) / rules.margin_scale - lead
-                margins.append(trust * max(-MAX_MARGIN_SURPRISE, min(MAX_MARGIN_SURPRISE, surprise)))
+                margins.append(trust * max(-self._max_surprise, min(self._max_surprise, surprise)))
                 information.append(trust)
         rivals = len(chances)
         damping = rivals**-rules.field_damping
@@ -147,3 +163,8 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
         divisor = 1.0 + firmness * (own.deviation * own.deviation + fsum(variances) / (rivals * rivals))
         step, margin = damping / SCALE / divisor, fsum(margins)
         return fsum(chances) / rivals, step * (fsum(surprises) + margin), step * margin, firmness / divisor
+
+
+def _signed(number: float) -> str:
+    shown = round(number, 1 if abs(number) >= 1 else 2)
+    return f"{shown:+g}".replace("-", "−") if shown else "0"

@@ -44,8 +44,8 @@ class Calculator(forms.Form):
     )
     decided = forms.IntegerField(min_value=0, required=False)
     result = forms.ChoiceField(choices=[("win", "You win"), ("loss", "You lose"), ("draw", "A draw")])
-    our_score = forms.FloatField(label="Your score", required=False, min_value=0, max_value=1_000_000)
-    their_score = forms.FloatField(label="Their score", required=False, min_value=0, max_value=1_000_000)
+    our_score = forms.FloatField(label="Your side scored", required=False, min_value=0, max_value=1_000_000)
+    their_score = forms.FloatField(label="They scored", required=False, min_value=0, max_value=1_000_000)
 
     def __init__(self, engine: AnyEngine, data: QueryDict | None) -> None:
         start = engine.rules.start

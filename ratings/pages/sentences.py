@@ -19,9 +19,9 @@ AT_THE_FLOOR = "the rating floor stopped the fall"
 GUARDS = {
     "minimumChange": "a decided match always moves a rating by at least one point",
     "moveCap": "one match can move a rating by 700 at most",
+    "firstPlace": "the result fell short of what was expected, but coming first never costs rating",
+    "lastPlace": "a close score or practice can outweigh a defeat, but coming last never gains rating",
 }
-# These cancel what the model's own reasons add up to, so a sentence gives both.
-ONE_WAY = {"firstPlace": "coming first never costs rating", "lastPlace": "coming last never gains rating"}
 
 AnyChange = Change | ChangeRow
 
@@ -87,8 +87,6 @@ def _movement(change: AnyChange) -> str:
 
 def _reasons(engine: AnyEngine, change: AnyChange, side: Side) -> list[str]:
     figures, moved = figures_of(change), abs(shown_change(change.rating_before, change.rating))
-    if ONE_WAY.keys() & figures["guards"]:
-        return engine.reasons(figures)
     # Where a limit set the change, nothing else did.
     if not moved or {"ratingFloor", *GUARDS} & set(figures["guards"]):
         return []
@@ -107,7 +105,7 @@ def _exceptions(change: AnyChange) -> list[str]:
     figures = figures_of(change)
     if "ratingFloor" in figures["guards"]:
         return [AT_THE_FLOOR]
-    if limits := [words for guard, words in (GUARDS | ONE_WAY).items() if guard in figures["guards"]]:
+    if limits := [GUARDS[guard] for guard in figures["guards"] if guard in GUARDS]:
         return limits
     share = figures["participation"]
     is_felt = share < 0.995 and change.rating != change.rating_before

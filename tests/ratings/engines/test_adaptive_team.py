@@ -103,3 +103,15 @@ def test_free_for_alls_among_a_small_pool_do_not_diverge(settings):
     dice, sides = random.Random(1), [[Seat(player)] for player in range(32)]
     ratings = play(settings, (Result(sides, dice.sample(range(32), 32)) for _ in range(400)))
     assert 0 < min(ratings) < max(ratings) < 6000
+
+
+def test_where_margins_weigh_much_a_rout_is_still_worth_only_some_narrow_wins():
+    precise = {"marginWeight": 4, "marginScale": 2}
+    assert gain(precise, scores=[10, 0]) < 2.5 * gain(precise, scores=[10, 9])
+
+
+def test_a_player_is_told_what_margin_was_expected():
+    model = engine("adaptive_team", **SCORED)
+    move = rate(model, {"a": veteran(), "b": veteran(1673.7178)}, ["a", "b"], [1, 2], [3, 1])["b"]
+    [reason] = model.reasons(move.figures)
+    assert reason.endswith(" for a margin of −2 where +4 was expected")
