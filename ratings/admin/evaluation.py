@@ -11,8 +11,8 @@ from integrations.refusal import UserError
 from playlists.defining import define_playlist
 from playlists.lookup import playlists
 from playlists.models import Playlist
-from playlists.rules import MODELS, read_rules, under_model, with_settings
-from playlists.wording import label_of
+from playlists.rules import Rules, read_rules, under_model, with_settings
+from playlists.wording import differences, label_of
 from ratings.admin.reliability_chart import reliability_chart
 from ratings.corrections import drafting
 from ratings.corrections.requesting import request_preview
@@ -28,15 +28,12 @@ class _Adoption(Tool):
     def suits(cls, target: Job) -> bool:
         return target.kind == Job.Kind.EVALUATE and bool(target.result)
 
-    def run(self) -> HttpResponse:
+    def chosen(self) -> tuple[Playlist, Rules]:
         playlist, model = _playlist_of(self.target), self.request.GET.get("model")
-        chosen = [each for each in self.target.result["alternatives"] if each["model"] == model]
-        if not (playlist and chosen):
+        rows = [each for each in self.target.result["alternatives"] if each["model"] == model]
+        if not (playlist and rows):
             raise UserError("The evaluation has no such rules, or its playlist has been deleted.")
-        return self.adopt(playlist, chosen[0]["model"], chosen[0]["settings"])
-
-    def adopt(self, playlist: Playlist, model: str, settings: dict[str, Any]) -> HttpResponse:
-        raise NotImplementedError
+        return playlist, with_settings(under_model(playlist.rules, rows[0]["model"]), rows[0]["settings"])
 
 
 class PreviewRerating(_Adoption):
@@ -44,9 +41,10 @@ class PreviewRerating(_Adoption):
 
     slug, title, button = "preview-rerating", "Preview a re-rating", "Preview"
 
-    def adopt(self, playlist: Playlist, model: str, settings: dict[str, Any]) -> HttpResponse:
-        correction = drafting.rerate(playlist, with_settings(under_model(playlist.rules, model), settings))
-        reason = f"{MODELS[model].title}, with the settings from evaluation {self.target.pk}."
+    def run(self) -> HttpResponse:
+        playlist, rules = self.chosen()
+        correction = drafting.rerate(playlist, rules)
+        reason = f"{rules.title}, with the settings from evaluation {self.target.pk}."
         request_preview(correction, actor=actor_of(self.request), reason=reason)
         return redirect(admin_url(correction))
 
@@ -56,8 +54,17 @@ class UseFromNowOn(_Adoption):
 
     slug, title, button = "use-from-now-on", "Use from now on", "Use from now on"
 
-    def adopt(self, playlist: Playlist, model: str, settings: dict[str, Any]) -> HttpResponse:
-        fields = {"id": playlist.slug, "model": model, **settings}
+    @property
+    def intro(self) -> str:
+        try:
+            playlist, rules = self.chosen()
+        except UserError:
+            return super().intro
+        return "\n".join([super().intro, "", *differences(playlist.rules, rules)])
+
+    def run(self) -> HttpResponse:
+        playlist, rules = self.chosen()
+        fields = {"id": playlist.slug, **_identity(rules)}
         define_playlist(owner_id=playlist.owner_id, fields=fields, actor=actor_of(self.request))
         messages.success(self.request, "New matches are rated with these settings. Nobody's rating has moved.")
         return redirect(admin_url(playlist))
@@ -66,26 +73,21 @@ class UseFromNowOn(_Adoption):
 def evaluation_panel(job: Job) -> dict[str, Any]:
     report, playlist = job.result, _playlist_of(job)
     recommendation, stop, reasons = report["verdict"].partition(". ")
-    rows = [
-        {
-            **row._asdict(),
-            "settings": ", ".join(f"{label_of(name)} {value:g}" for name, value in row.settings.items()),
-            "is_own": row.judgement == advice.Judgement.YOURS,
-            "actions": [] if row.judgement == advice.Judgement.YOURS else _actions(job, playlist, row),
-        }
-        for row in advice.table(report)
-    ]
-    winner = next(
-        (row for row in rows if not row["is_own"] and row["model"] == (report["winner"] or {}).get("model")), None
-    )
+    rows = [_shown(row, job, playlist) for row in advice.table(report)]
+    is_outdated = not any(row["is_own"] and row["is_in_use"] for row in rows)
+    best = report["winner"] and _identity(read_rules(report["winner"]))
+    declared = playlist.declared if playlist else {}
     return {
         "lead_template": "admin/panels/evaluation.html",
+        "title": "Evaluation",
         "report": report,
         "playlist": playlist,
+        "is_outdated": is_outdated,
         "recommendation": recommendation + stop.strip(),
         "reasons": reasons,
-        "winner": winner,
-        "overwritten": _overwritten(playlist, report) if playlist and winner else [],
+        "winner": None if is_outdated else next((row for row in rows if row["identity"] == best), None),
+        # A lobby will declare these again when it next starts.
+        "overwritten": [name for name, value in (best or {}).items() if declared.get(name, value) != value],
         "rows": rows,
         "method": advice.method(report),
         "terms": advice.TERMS,
@@ -93,18 +95,31 @@ def evaluation_panel(job: Job) -> dict[str, Any]:
     }
 
 
-def _actions(job: Job, playlist: Playlist | None, row: advice.Row) -> list[tuple[str, str]]:
-    if playlist is None:
-        return []
-    tools = [PreviewRerating, *[UseFromNowOn] * (row.model == playlist.rules.model)]
-    return [(tool.title, f"{admin_url(job, tool.slug)}?model={row.model}") for tool in tools]
+def latest_evaluation(playlist: Playlist) -> Job | None:
+    evaluations = Job.objects.filter(owner=playlist.owner_id, kind=Job.Kind.EVALUATE, arguments__playlist=playlist.pk)
+    return evaluations.order_by("id").last()
 
 
-def _overwritten(playlist: Playlist, report: dict[str, Any]) -> list[str]:
-    """What a lobby declares otherwise, and will declare again when it next starts."""
-    winner = read_rules(report["winner"])
-    wanted = {"model": winner.model, **tuned_settings(winner)}
-    return [name for name, value in wanted.items() if playlist.declared.get(name, value) != value]
+def _shown(row: advice.Row, job: Job, playlist: Playlist | None) -> dict[str, Any]:
+    identity = {"model": row.model, **row.settings}
+    is_own = row.judgement == advice.Judgement.YOURS
+    is_in_use = playlist is not None and identity == _identity(playlist.rules)
+    shown = {
+        **row._asdict(),
+        "settings": ", ".join(f"{label_of(name)} {value:g}" for name, value in row.settings.items()),
+        "identity": identity,
+        "is_own": is_own,
+        "is_in_use": is_in_use,
+    }
+    if playlist and not (is_own or is_in_use):
+        shown["rerate_url"] = f"{admin_url(job, PreviewRerating.slug)}?model={row.model}"
+        if row.model == playlist.rules.model:
+            shown["use_url"] = f"{admin_url(job, UseFromNowOn.slug)}?model={row.model}"
+    return shown
+
+
+def _identity(rules: Rules) -> dict[str, Any]:
+    return {"model": rules.model, **tuned_settings(rules)}
 
 
 def _playlist_of(job: Job) -> Playlist | None:

@@ -18,6 +18,7 @@ from playlists.rules import MODELS, under_model
 from playlists.rules.base import RATING_BOUND
 from playlists.wording import differences, in_words
 from ratings.admin.deleting import DeletePlaylist
+from ratings.admin.evaluation import latest_evaluation
 from ratings.admin.importing import Import
 from ratings.admin.tools import CorrectionTool, ResultTool, player_field
 from ratings.corrections import drafting
@@ -157,12 +158,14 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
     tools = [Record, CloseSeason, Adjust, Rerate, Evaluate, Import, Export, DeletePlaylist]
 
     def links(self, request: HttpRequest, obj: Playlist) -> list[tuple[str, str]]:
+        evaluation = latest_evaluation(obj)
         return [
             ("Ladder page", reverse("pages:board", args=[obj.address])),
             ("Matches", f"{reverse('admin:ratings_match_changelist')}?playlist={obj.pk}"),
             ("Ratings", f"{reverse('admin:ratings_rating_changelist')}?playlist={obj.pk}"),
             ("Recording links", f"{reverse('admin:ratings_recordinglink_changelist')}?playlist__id__exact={obj.pk}"),
             *super().links(request, obj),
+            *([("Latest evaluation", admin_url(evaluation))] if evaluation else []),
         ]
 
     def panel(self, request: HttpRequest, obj: Playlist) -> dict[str, Any]:

@@ -16,9 +16,10 @@ TERMS = {
     "Log loss": "How far the chances given were from what happened. Lower is better, and a coin toss scores 0.6931. "
     "The advice goes by this: it also tells a sure forecast from a lucky one, which is what makes teams fair.",
     "Against yours": "The difference in log loss, with the range that holds it 95 times in 100. "
-    "If that range takes in 0, luck could explain it.",
+    "If that range takes in 0, luck could explain it: a large difference is then “perhaps” better or worse, and a "
+    "small one “about equal”.",
     "Calibrated": "Forecasts are corrected for being too bold or too timid, from earlier matches alone. "
-    "All figures in the table are, as are those that matchmakers get.",
+    "All chances in this report are, as are those that matchmakers get. The ladder pages show them uncorrected.",
 }
 
 # A whole report, or one of its alternatives.
@@ -107,8 +108,8 @@ def verdict(report: Scored, *, ranked: bool, many_sides: bool) -> str:
         )
     if leader and _judge(leader) == Judgement.PERHAPS_BETTER:
         return (
-            f"Keep your rules for now. {_name(leader, report)} looks better, but on {report['scored']:,} scored "
-            "matches that could be luck. Evaluate again when there are twice as many."
+            f"Keep your rules for now. {_name(leader, report)} gave chances closer to what happened, but on "
+            f"{report['scored']:,} scored matches that could be luck. Evaluate again when there are twice as many."
         )
     if leader and _judge(leader) == Judgement.EQUAL:
         return f"Keep your rules. The best alternative, {_name(leader, report)}, is about equal."

@@ -63,7 +63,7 @@ def test_one_action_hands_a_clear_winner_to_the_re_rating_preview(new_lobby, sta
     report = page.context["report"]
     assert report["alternatives"][0]["interval"][1] < 0
     assert 'class="reliability"' in page.text
-    apply(staff, previewed(staff, staff.post(dict(page.context["winner"]["actions"])["Preview a re-rating"])))
+    apply(staff, previewed(staff, staff.post(page.context["winner"]["rerate_url"])))
     assert lobby.playlist().rules == read_rules(report["winner"])
     assert evaluated(lobby)["logLoss"] == report["alternatives"][0]["logLoss"]
 
@@ -93,7 +93,7 @@ def mistuned(new_lobby, staff_of):
     lobby.import_file(simulated(1200, spread=1.5, players=12))
     staff = staff_of(lobby)
     page = previewed(staff, staff.post(playlist_url(lobby, "evaluate")))
-    actions = {row["model"]: dict(row["actions"]) for row in page.context["rows"] if not row["is_own"]}
+    actions = {row["model"]: row for row in page.context["rows"] if not row["is_own"]}
     return lobby, staff, page, actions
 
 
@@ -101,7 +101,8 @@ def test_fitted_settings_can_be_used_from_now_on(mistuned):
     lobby, staff, page, actions = mistuned
     board, changed_since = lobby.board(), {"minParticipation": 0.5}
     lobby.define(**changed_since)
-    assert staff.post(actions["adaptive_team"]["Use from now on"]).status_code == 302
+    assert "Drift per match: 100 →" in text_of(staff.get(actions["adaptive_team"]["use_url"]))
+    assert staff.post(actions["adaptive_team"]["use_url"]).status_code == 302
     [fitted] = [each for each in page.context["report"]["alternatives"] if each["model"] == "adaptive_team"]
     assert lobby.playlist().rules == read_rules(fitted["rules"] | changed_since)
     assert (lobby.board(), lobby.differences()) == (board, [])
@@ -109,10 +110,24 @@ def test_fitted_settings_can_be_used_from_now_on(mistuned):
 
 def test_another_model_is_adopted_only_by_re_rating_and_keeps_the_playlists_policy(mistuned):
     lobby, staff, _, actions = mistuned
-    [url] = actions["glicko2_team"].values()
+    url = actions["glicko2_team"]["rerate_url"]
+    assert "use_url" not in actions["glicko2_team"]
     assert "re-rating the playlist" in staff.post(url.replace("preview-rerating", "use-from-now-on")).text
     apply(staff, previewed(staff, staff.post(url)))
     assert (lobby.playlist().rules.model, lobby.playlist().rules.inactive_after_days) == ("glicko2_team", 7)
+
+
+def test_a_report_says_when_the_rules_have_changed_since(mistuned):
+    lobby, staff, page, actions = mistuned
+    assert "out of date" not in page.text
+    staff.post(actions["adaptive_team"]["use_url"])
+    url = dict(staff.get(playlist_url(lobby, "change")).context["links"])["Latest evaluation"]
+    later = staff.get(url)
+    assert ("out of date" in later.text, "In use now" in later.text, "Use from now on" in later.text) == (
+        True,
+        True,
+        False,
+    )
 
 
 def test_the_report_warns_that_a_lobby_declares_other_settings(mistuned):

@@ -34,7 +34,7 @@ def test_the_fit_recovers_a_learning_curve_a_size_advantage_and_a_margin(lobby):
     assert practice.startswith("Players improve")
     # By the simulation, 3 beat 2 about 81 times in 100.
     assert int(size.removeprefix("An extra player helps: among equals, 3 beat 2 about ")[:2]) == approx(81, abs=4)
-    assert margin.startswith("The score says more")
+    assert margin.startswith("The margin matters")
 
 
 def test_it_finds_no_learning_and_no_advantage_where_there_is_none(lobby):
