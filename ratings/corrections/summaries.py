@@ -60,6 +60,7 @@ def new_leaders(
             "player": player,
             "rank": scores.index(score) + 1 if is_ranked(player) else None,
             "rank_before": today.get(player),
+            "score": score,
             "rating": standings[player].rating,
             "games": standings[player].games,
         }
