@@ -10,10 +10,11 @@ from typing import Any
 
 from integrations import database
 from playlists.models import Playlist
+from ratings.corrections.requesting import record_recomputing
 from ratings.jobs.queue import enqueue
 from ratings.ledger.replay import Progress
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Correction, Job
+from ratings.models import Job
 from ratings.worker.running import run_to_completion
 
 log = logging.getLogger("ladderkeep.upgrade")
@@ -43,16 +44,8 @@ def _job_for(playlist: Playlist, has_squish: bool) -> Job:
             return cut_off
         job = enqueue(Job.Kind.UPGRADE, owner_id=playlist.owner_id, playlist=playlist.pk)
         if has_squish:
-            # So that staff, who never see the log, can tell why ratings moved.
-            Correction.objects.create(
-                kind=Correction.Kind.RECOMPUTE,
-                owner_id=playlist.owner_id,
-                playlist=playlist,
-                actor="the upgrade",
-                reason=f"The playlist {SQUISH_NOTICE}.",
-                at=database.clock(),
-                job=job,
-            )
+            reason = f"The playlist {SQUISH_NOTICE}."
+            record_recomputing(playlist, job, actor="the upgrade", reason=reason, at=database.clock())
         return job
 
 

@@ -5,7 +5,7 @@ from django.db.models import Max, Q, QuerySet
 from integrations import database
 from integrations.refusal import Refusal, invalid
 from playlists.lookup import playlists
-from playlists.models import RuleSet
+from playlists.models import Playlist, RuleSet
 from ratings.corrections.drafting import settle_newcomers
 from ratings.corrections.imports import standing_imports
 from ratings.corrections.merging import add_alias, aliases_once_merged
@@ -120,3 +120,16 @@ def _earlier_merge(correction: Correction) -> Job | None:
 
 def _job_of(corrections: QuerySet[Correction]) -> Job | None:
     return Job.objects.filter(corrections__in=corrections).exclude(state=Job.State.FAILED).order_by("id").last()
+
+
+def record_recomputing(playlist: Playlist, job: Job, *, actor: str, reason: str, at: int) -> None:
+    """Of one that nobody asked for, so that staff can tell why ratings moved."""
+    Correction.objects.create(
+        kind=Correction.Kind.RECOMPUTE,
+        owner_id=playlist.owner_id,
+        playlist=playlist,
+        actor=actor,
+        reason=reason,
+        at=at,
+        job=job,
+    )

@@ -6,14 +6,16 @@ from django.db.models.functions import Coalesce
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist, RuleSet
+from ratings.corrections.requesting import record_recomputing
 from ratings.jobs.leases import Lease
-from ratings.models import Calibration, Change, Correction, Entry, Job, Shift, StruckSeat
+from ratings.models import Calibration, Change, Correction, Entry, Shift, StruckSeat
 from ratings.models.times import SECOND
 from ratings.rebuild.rebuilding import staging
 from ratings.rebuild.sweeping import sweep
 
 # Within this, waiting for the clock to catch up does no harm.
 TOLERANCE = 300 * SECOND
+RAN_AHEAD = "The clock had run ahead. Entries dated in the future, now moved here in their order"
 
 
 def playlists_ahead_of(now: int) -> QuerySet[Playlist]:
@@ -31,22 +33,12 @@ def redate(lease: Lease) -> None:
         ahead = list(playlists_ahead_of(now).filter(owner=job.owner_id))
         with staging(lease) as stage:
             for playlist in ahead:
-                _record(playlist, job, now, moved=_bring_back(playlist, now))
+                moved = _bring_back(playlist, now)
+                reason = f"{RAN_AHEAD}: {moved}."
+                record_recomputing(playlist, job, actor="the clock", reason=reason, at=now)
                 stage.plan(playlist.pk).reach_back_to(now)
         # These cannot wait for the sweep, since filing reads a player's latest time from every generation.
         Change.objects.filter(playlist__in=ahead, at__gt=now + TOLERANCE).delete()
-
-
-def _record(playlist: Playlist, job: Job, now: int, *, moved: int) -> None:
-    Correction.objects.create(
-        kind=Correction.Kind.RECOMPUTE,
-        owner_id=playlist.owner_id,
-        playlist=playlist,
-        actor="the clock",
-        reason=f"The clock had run ahead. Entries dated in the future, now moved here in their order: {moved}.",
-        at=now,
-        job=job,
-    )
 
 
 def _bring_back(playlist: Playlist, now: int) -> int:
