@@ -134,7 +134,7 @@ class DryRun:
         players = Player.objects.in_bulk([row["player"] for row in leaders])
         names = [players.get(row["player"]) or self._newcomers[-row["player"] - 1] for row in leaders]
         return [
-            f"{row['rank'] or '–':>3}  {row['rating']:5.0f}  {name}" for row, name in zip(leaders, names, strict=True)
+            f"{row['rank'] or '–':>3}  {row['score']:5.0f}  {name}" for row, name in zip(leaders, names, strict=True)
         ]
 
     def _revisions_in_words(self, changes: Changes) -> list[str]:
