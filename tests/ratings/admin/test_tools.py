@@ -174,4 +174,4 @@ def test_another_model_keeps_the_placement_and_season_settings(lobby, staff):
     [summary] = preview.context["summaries"]
     assert summary["settings"][0] == "Model: Glicko-2 → Elo"
     assert not re.search("Placement|Season length|Time zone", " ".join(summary["settings"]))
-    assert re.search("1 ?Ann ?1032 ?1 ?1 2 ?Bo", text_of(preview))
+    assert re.search("1 ?Ann ?1032 ?1032 ?1 ?1 2 ?Bo", text_of(preview))

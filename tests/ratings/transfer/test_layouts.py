@@ -196,7 +196,7 @@ def test_a_dry_run_shows_the_reading(lobby):
     ]
     lobby.import_file(sheet("date,winner,loser,score,court|@,ann lee,Anne Lee,21-15,3"))
     assert [line.split(maxsplit=2)[1:] for line in printed.splitlines()[9:]] == [
-        [f"{row['rating']:.0f}", row["name"] or row["player"]] for row in lobby.board()
+        [f"{row['score']:.0f}", row["name"] or row["player"]] for row in lobby.board()
     ]
 
 
