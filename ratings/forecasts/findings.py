@@ -13,6 +13,7 @@ from ratings.forecasts.sample import Sample
 from ratings.forecasts.scoring import BATCHES, Scores
 
 FIRST_GAMES = 20
+NOTABLE_POINTS = 10
 GUESS = "The best guess, which the fitted settings go by, is"
 
 
@@ -39,7 +40,8 @@ def _practice(engine: AdaptiveTeam, fit: Fit, *, is_clear: bool) -> str:
     early, in_all = (fsum(map(engine.practice, range(games))) for games in (FIRST_GAMES, LEARNING_GAMES))
     gain = f"about {early:.0f} points over their first {FIRST_GAMES} games and {in_all:.0f} over {LEARNING_GAMES}"
     if not is_clear:
-        return f"There is no clear sign that players improve with practice. {GUESS} that they gain {gain}."
+        guess = f" {GUESS} that they gain {gain}." * (early >= NOTABLE_POINTS)
+        return f"There is no clear sign that players improve with practice.{guess}"
     wins = _wins(lead(engine, Strength(early, 0, 1), Strength(0, 0, 1), fit))
     effect = f"After {FIRST_GAMES} games, a side would beat its first-day self {wins} times in 100."
     return f"Players improve, by {gain}. {effect}"

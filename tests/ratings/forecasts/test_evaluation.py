@@ -89,7 +89,7 @@ def test_it_holds_no_snapshot_that_would_make_sqlites_log_grow(lobby, staff, mon
 
 @pytest.fixture
 def mistuned(new_lobby, staff_of):
-    lobby = new_lobby(model="adaptive_team", driftPerMatch=100, startDeviation=350, inactiveAfterDays=7)
+    lobby = new_lobby(model="adaptive_team", teams=3, driftPerMatch=100, startDeviation=350, inactiveAfterDays=7)
     lobby.import_file(simulated(1200, spread=1.5, players=12))
     staff = staff_of(lobby)
     page = previewed(staff, staff.post(playlist_url(lobby, "evaluate")))

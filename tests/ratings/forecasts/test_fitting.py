@@ -1,3 +1,5 @@
+import random
+
 import pytest
 from pytest import approx
 
@@ -9,6 +11,7 @@ from ratings.forecasts.hindsight import Hindsight
 from ratings.forecasts.trial import Trial
 from ratings.ledger.replay import no_progress
 from tests.support.histories import improving, simulated
+from tests.support.lobby import result
 from tests.support.marks import only_once
 
 pytestmark = only_once
@@ -97,3 +100,20 @@ def test_each_walk_of_a_fit_is_as_short_however_long_the_ledger(lobby, monkeypat
     Trial(lobby.playlist(), no_progress).tune(DEFAULTS)
     assert set(walks) == {100}
     assert len(walks) < 60
+
+
+@pytest.mark.parametrize("scale", [1e-300, 1, 1e6])
+def test_an_odd_history_gives_settings_that_define_takes(new_lobby, scale):
+    lobby, dice, lines = new_lobby(model="adaptive_team"), random.Random(1), []
+    for number in range(120):
+        seats = [
+            {"player": f"p{each}", "participation": dice.choice([1, 1, 0.3, 0]), "leaver": dice.random() < 0.2}
+            for each in dice.sample(range(9), 6)
+        ]
+        count = dice.choice([2, 4, 6])
+        places = [dice.randrange(3) for _ in range(count)]
+        scores = [scale * (1 - place) * dice.choice([1, 0.99]) for place in places]
+        sides = [seats[index::count] for index in range(count)]
+        lines.append(result(*sides, placements=places, scores=scores, playedAt=(number - 100) * 10**7))
+    settings = fitted(evaluated(lobby, lines))
+    assert lobby.define(**settings)["updated"] == 1
