@@ -61,7 +61,7 @@ def fit(base: Rules, sample: Sample, walk: Walk) -> Fitted:
     scales = _scales(base, sample)
     if not walk(base).matches:
         return Fitted(base, set())
-    # Only here: it takes 60 MB, which no process that serves requests should pay.
+    # Only here: it takes tens of megabytes, which no process that serves requests should pay.
     from scipy.optimize import least_squares
 
     walk = lru_cache(maxsize=1)(walk)
