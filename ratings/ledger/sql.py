@@ -159,7 +159,8 @@ READ_RATINGS = Statement(
 )
 
 
-# Each as its latest revision has it, and last whether that voids it.
+# Each as its latest revision has it, and last whether that voids it. The limit is hidden from PostgreSQL, which then
+# plans to stop early. Seeing it, it expects fewer rows than that, and sorts all the rest of the ledger for each chunk.
 NEXT_ENTRIES = Statement(
     f"""
     SELECT at, entry.id, kind, rule_set_id, coalesce(nullif(revision.body, ''), entry.body), revision.voided
@@ -167,7 +168,7 @@ NEXT_ENTRIES = Statement(
         SELECT max(id) FROM ratings_revision WHERE entry_id = entry.id AND added <= $5
     )
     WHERE entry.playlist_id = $1 AND (at, entry.id) > ($2, $3) AND at <= $4 AND entry.added <= $5
-    ORDER BY at, entry.id LIMIT {CHUNK_ENTRIES}
+    ORDER BY at, entry.id LIMIT (SELECT {CHUNK_ENTRIES})
     """,
     by_index=True,
 )

@@ -2,6 +2,7 @@ import pytest
 from django.db import connection
 
 from integrations import database
+from ratings.ledger import sql
 from tests.support.marks import needs_postgresql
 
 
@@ -30,3 +31,21 @@ def test_a_hot_statement_runs_without_sequential_scans_in_any_context():
         with transaction:
             seen += setting()
     assert seen == [("off",)] * 4
+
+
+@needs_postgresql
+def test_a_chunk_of_a_long_ledger_is_read_without_sorting_the_rest(lobby):
+    lobby.play("a", "b")
+    with connection.cursor() as cursor:
+        cursor.execute("""
+            INSERT INTO ratings_entry (playlist_id, match_id, kind, body, rule_set_id, added, at)
+            SELECT playlist_id, md5(n::text), kind, repeat(body, 5), rule_set_id, added, at + n
+            FROM ratings_entry, generate_series(1, 30000) n
+        """)
+        cursor.execute("ANALYZE ratings_entry")
+        cursor.execute("SET LOCAL enable_seqscan = off")
+        cursor.execute(f"PREPARE next_entries AS {sql.NEXT_ENTRIES.sql}")
+        plan = str(cursor.execute("EXPLAIN EXECUTE next_entries(1, 0, 0, 0, 1)").fetchall())
+        cursor.execute("DEALLOCATE next_entries")
+    assert "Index Scan using ledger_order" in plan
+    assert "Sort" not in plan
