@@ -9,6 +9,7 @@ from django.db import IntegrityError
 from integrations import database
 from integrations.api import nonces
 from integrations.database import as_json
+from integrations.refusal import Refusal
 from playlists.lookup import no_playlist
 from playlists.models import Generation, stored_rules
 from ratings.engines import AnyEngine, engine_for
@@ -40,8 +41,9 @@ def file_match(
     """`any_age` lifts the limit on how long ago the match may have been played."""
     try:
         make_answer = database.commit_in_a_group(owner_id, partial(_file, owner_id, submission, actor, any_age, nonce))
-    except (_FiledBefore, IntegrityError) as error:
-        if not nonces.earlier_spending(nonce) and isinstance(error, IntegrityError):
+    except (_FiledBefore, IntegrityError, Refusal) as error:
+        # The nonce is written last, but a spent one comes before whatever else is wrong.
+        if not nonces.earlier_spending(nonce) and not isinstance(error, _FiledBefore):
             raise
         return answer_resend(owner_id, submission)
     # Only now that the locks are free.

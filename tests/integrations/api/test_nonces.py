@@ -54,3 +54,10 @@ def test_a_spent_nonce_is_a_409_also_with_a_late_result_or_a_resend_and_files_no
     for body in (match("a", "b", playedAt=time.time() - 60), match("a", "b", matchId="second"), match("c", "d")):
         refused(lobby.post("rating/submit", body | {"nonce": "n"}), 409, "nonce_reused")
     assert ledger_rows() == before
+
+
+def test_a_spent_nonce_is_a_409_also_with_a_match_that_the_model_refuses(new_lobby):
+    lobby = new_lobby(model="elo_performance")
+    lobby.play("a", "b", nonce="n")
+    refused(lobby.post("rating/submit", match("a", "b", "c", nonce="n")), 409, "nonce_reused")
+    refused(lobby.post("rating/submit", match("a", "b", "c", nonce="fresh")), 400, "invalid_field")
