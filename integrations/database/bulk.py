@@ -8,7 +8,7 @@ import msgspec
 from django.db.models import Model, QuerySet
 from django.db.models.expressions import RawSQL
 
-from integrations.database.connections import POSTGRESQL, current_connection, run
+from integrations.database.connections import POSTGRESQL, copying, current_connection, run
 from integrations.database.statements import as_json
 from integrations.database.transactions import let_others_write, write
 
@@ -60,7 +60,7 @@ class RowWriter:
             run(self.sql, [as_json(rows)])
         else:
             connection = current_connection()
-            with connection.wrap_database_errors, connection.cursor() as cursor, cursor.copy(self._copy) as copy:
+            with copying(self._copy) as copy:
                 copy.set_types([field.db_type(connection).partition("(")[0] for field in self._fields])
                 for row in map(msgspec.structs.astuple, rows):
                     copy.write_row(row)
@@ -85,15 +85,15 @@ class JointWriter:
 def load_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Insert values that are already as the database takes them, as fast as it can."""
     names = ", ".join(f'"{name}"' for name in columns)
+    if POSTGRESQL:
+        with copying(f"COPY {table} ({names}) FROM STDIN") as copy:
+            for row in rows:
+                copy.write_row(row)
+        return
     with current_connection().cursor() as cursor:
-        if POSTGRESQL:
-            with current_connection().wrap_database_errors, cursor.copy(f"COPY {table} ({names}) FROM STDIN") as copy:
-                for row in rows:
-                    copy.write_row(row)
-        else:
-            # Django keeps a copy of all that it is given.
-            for some in in_batches(rows):
-                cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})", some)
+        # Django keeps a copy of all that it is given.
+        for some in in_batches(rows):
+            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})", some)
 
 
 def delete_in_chunks(rows: QuerySet[Any]) -> None:

@@ -4,7 +4,8 @@ import select
 import sqlite3
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 import psycopg
@@ -126,6 +127,15 @@ def run(
         else:
             cursor.execute(sql, params or None, prepare=prepare, binary=prepare)
         return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+@contextmanager
+def copying(sql: str) -> Iterator[psycopg.Copy]:
+    """PostgreSQL's COPY, past Django's cursor too."""
+    connection = current_connection()
+    connection.ensure_connection()
+    with connection.wrap_database_errors, connection.connection.cursor() as cursor, cursor.copy(sql) as copy:
+        yield copy
 
 
 def _raw_cursor(raw: Any) -> Any:

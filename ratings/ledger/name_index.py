@@ -1,14 +1,43 @@
 """Keeping all that is made of a name in step with it."""
 
-from collections import defaultdict
 from collections.abc import Iterable
 
-from msgspec import Struct
+from msgspec import Struct, json
 
-from integrations.database import RowWriter, as_json, in_batches
-from ratings.ledger import sql
-from ratings.models import NameTerm, Player
+from integrations.database import RowWriter, Statement, as_json, in_batches
+from ratings.models import NameTerm
 from ratings.models.names import fold, public_name, search_terms
+
+# By hand, since a filing that brings a new name runs these under its locks.
+_READ_NAMES = Statement(
+    """
+    SELECT id, owner_id, name, key, (SELECT json_agg(key)::text FROM ratings_player WHERE merged_into_id = player.id)
+    FROM ratings_player player WHERE id = ANY(ARRAY(SELECT json_array_elements_text($1::json)::bigint))
+    """,
+    sqlite="""
+    SELECT id, owner_id, name, key, (SELECT json_group_array(key) FROM ratings_player WHERE merged_into_id = player.id)
+    FROM ratings_player player WHERE id IN (SELECT value FROM json_each($1))
+    """,
+    by_index=True,
+)
+_WRITE_FORMS = Statement(
+    """
+    UPDATE ratings_player player
+    SET public_name = $1::jsonb -> player.id::text ->> 0, search_name = $1::jsonb -> player.id::text ->> 1
+    WHERE id = ANY(ARRAY(SELECT jsonb_object_keys($1::jsonb)::bigint))
+    """,
+    sqlite="""
+    UPDATE ratings_player
+    SET public_name = json_extract(given.value, '$[0]'), search_name = json_extract(given.value, '$[1]')
+    FROM json_each($1) given WHERE ratings_player.id = CAST(given.key AS INTEGER)
+    """,
+    by_index=True,
+)
+_FORGET_TERMS = Statement(
+    "DELETE FROM ratings_nameterm WHERE player_id = ANY(ARRAY(SELECT json_array_elements_text($1::json)::bigint))",
+    sqlite="DELETE FROM ratings_nameterm WHERE player_id IN (SELECT value FROM json_each($1))",
+    by_index=True,
+)
 
 
 class _TermRow(Struct):
@@ -23,15 +52,11 @@ _write_terms = RowWriter(NameTerm, _TermRow)
 
 def index_names(players: Iterable[int]) -> None:
     """Call in the transaction that changed these players' names, or merged keys into them."""
-    for some in in_batches(players):
-        merged_keys = defaultdict(list)
-        aliases = Player.objects.filter(merged_into__isnull=False, merged_into__in=some)
-        for person, key in aliases.values_list("merged_into", "key"):
-            merged_keys[person].append(key)
+    for some in map(as_json, in_batches(players)):
         forms, terms = {}, []
-        for pk, owner_id, key, name in Player.objects.filter(id__in=some).values_list("id", "owner", "key", "name"):
-            forms[pk] = public_name(name, filter(None, [key, *merged_keys[pk]])), fold(name)
+        for pk, owner_id, name, key, merged_keys in _READ_NAMES(some):
+            forms[pk] = public_name(name, filter(None, [key, *json.decode(merged_keys or "[]")])), fold(name)
             terms += [_TermRow(owner_id, pk, *term) for term in search_terms(name).items()]
-        sql.WRITE_NAME_FORMS(as_json(forms))
-        NameTerm.objects.filter(player__in=some).delete()
+        _WRITE_FORMS(as_json(forms))
+        _FORGET_TERMS(some)
         _write_terms(terms)

@@ -77,20 +77,6 @@ RENAME_PLAYERS = Statement(
     by_index=True,
 )
 
-WRITE_NAME_FORMS = Statement(
-    """
-    UPDATE ratings_player player
-    SET public_name = $1::jsonb -> player.id::text ->> 0, search_name = $1::jsonb -> player.id::text ->> 1
-    WHERE id = ANY(ARRAY(SELECT jsonb_object_keys($1::jsonb)::bigint))
-    """,
-    sqlite="""
-    UPDATE ratings_player
-    SET public_name = json_extract(given.value, '$[0]'), search_name = json_extract(given.value, '$[1]')
-    FROM json_each($1) given WHERE ratings_player.id = CAST(given.key AS INTEGER)
-    """,
-    by_index=True,
-)
-
 
 _STANDING = ", ".join(Standing.__struct_fields__)
 # A row for each player listed: the time of their latest change, and then their standing or nulls.

@@ -78,7 +78,7 @@ def test_nil_all_is_no_contest_under_elo(new_lobby):
     assert "no contest" in new_lobby(model="elo_performance").play("a", "b", scores=[0, 0])["unrated"]
 
 
-def test_the_statements_are_as_many_for_128_players_as_for_two(lobby, monkeypatch, django_assert_max_num_queries):
+def test_the_statements_are_as_many_for_128_players_as_for_two(lobby, monkeypatch, django_assert_num_queries):
     statements = []
     for kind in (database.Statement, database.RowWriter):
         monkeypatch.setattr(
@@ -89,8 +89,8 @@ def test_the_statements_are_as_many_for_128_players_as_for_two(lobby, monkeypatc
 
     def counted(sides):
         statements.clear()
-        # Through Django pass this test's savepoint, and the search terms of new names, which may be written by COPY.
-        with django_assert_max_num_queries(2 + 3 + 1):
+        # The two that pass through Django are this test's savepoint.
+        with django_assert_num_queries(2):
             lobby.play(*([{"player": key, "name": key} for key in side.split()] for side in sides))
         return list(statements)
 
