@@ -10,10 +10,10 @@ demo: .venv/run.stamp  ## Add a sample organization with simulated play, then st
 	$(BIN)/ladderkeep demo
 	$(BIN)/ladderkeep serve $(ARGS)
 
-quick: .venv/dev.stamp  ## The inner loop: on SQLite, without the tests that start servers and browsers.
-	$(BIN)/pytest --quiet --numprocesses auto -m 'not slow' $(ARGS)
+quick: .venv/dev.stamp  ## The inner loop: on SQLite, without the tests that start servers or sweep many cases.
+	$(BIN)/pytest --quiet --numprocesses auto --dist worksteal -m 'not slow' $(ARGS)
 
-lowest:  ## The quick tests, on the oldest versions of our libraries that pyproject.toml allows.
+lowest:  ## The tests that start no server, on the oldest versions of our libraries that pyproject.toml allows.
 	$(PYTHON) -m venv --clear .venv/lowest
 	sed -n '/^dependencies/,/^]/s/.*"\(.*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .venv/lowest/requirements.txt
 	grep -E '^(factory-boy|hypothesis|pytest.*|standardwebhooks|trueskill)==' requirements-dev.txt >> .venv/lowest/requirements.txt

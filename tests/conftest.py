@@ -1,3 +1,4 @@
+import gc
 from datetime import UTC, datetime
 from itertools import count
 
@@ -107,3 +108,8 @@ def midway(monkeypatch):
         monkeypatch.setattr(Build, "catch_up", then_act)
 
     return plan
+
+
+def pytest_collection_finish():
+    """Or each full collection of garbage would walk every module and test again."""
+    gc.freeze()

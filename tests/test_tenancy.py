@@ -21,6 +21,8 @@ from tests.support.factories import AppFactory, OrganizationFactory, ServerFacto
 from tests.support.lobby import Lobby, ledger_rows, result
 from tests.support.routes import ENDPOINTS
 
+pytestmark = pytest.mark.slow
+
 SECRET = "hush"
 ADMINS = list(admin.site._registry.items())
 

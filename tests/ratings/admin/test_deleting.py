@@ -79,6 +79,7 @@ def test_a_playlist_takes_all_of_its_rows_and_leaves_the_owners(doomed, staff):
     assert not Job.objects.exclude(state="done")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("target", ["app", "organization"])
 def test_a_tenant_takes_all_that_it_holds_and_nothing_of_anothers(doomed, new_lobby, staff_of, admin_client, target):
     run_waiting_jobs()

@@ -62,6 +62,7 @@ def two_sided_rerating(lobby, staff):
     return previewed(staff, staff.post(url, form_values(staff.get(url)) | {"reason": "Simpler."}))
 
 
+@pytest.mark.slow
 def test_a_preview_says_exactly_what_applying_does_and_changes_nothing(lobby, staff, ask_for_preview):
     before, players = ratings(lobby), list(Player.objects.values())
     preview = ask_for_preview()
@@ -78,6 +79,7 @@ def test_a_preview_says_exactly_what_applying_does_and_changes_nothing(lobby, st
     assert moves_in(record["changes"][0]) == moves_in(record["summaries"][0]) == promised
 
 
+@pytest.mark.slow
 def test_an_applied_correction_is_on_record(staff, ask_for_preview):
     apply(staff, preview := ask_for_preview())
     record = Correction.objects.latest("id")

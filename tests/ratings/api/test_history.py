@@ -7,6 +7,7 @@ from ratings.queries import history
 from tests.support.lobby import MODELS, refused, result
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("seed", range(2))
 def test_the_start_plus_the_history_is_the_rating(new_lobby, model, seed):

@@ -12,6 +12,8 @@ from tests.support.jobs import request_rerate, tick
 from tests.support.lobby import MODELS, result, succeeded
 from tests.support.storage import unseen_rows
 
+pytestmark = pytest.mark.slow
+
 # Raise it after a change to the replay.
 SEEDS = int(os.environ.get("ANY_MIX_SEEDS", 3))
 CAN_WAIT = ["play", "late", "void", "void_player", "amend", "move", "adjust"]

@@ -14,6 +14,8 @@ from ratings.ledger.applying import Position, Standing, apply_close
 from tests.support.engines import engine
 from tests.support.lobby import MODELS
 
+pytestmark = pytest.mark.slow
+
 every_model = pytest.mark.parametrize("model", MODELS)
 NOW = 1_800_000_000
 

@@ -13,6 +13,8 @@ from tests.support.histories import simulated
 from tests.support.marks import needs_sqlite
 from tests.support.pages import text_of
 
+pytestmark = pytest.mark.slow
+
 
 def evaluated(lobby):
     return json.loads(lobby.command("evaluate", "--json"))

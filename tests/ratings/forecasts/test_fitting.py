@@ -14,7 +14,7 @@ from tests.support.histories import improving, simulated
 from tests.support.lobby import result
 from tests.support.marks import only_once
 
-pytestmark = only_once
+pytestmark = [pytest.mark.slow, only_once]
 
 DEFAULTS = AdaptiveTeamRules()
 

@@ -146,6 +146,7 @@ def test_a_repeat_of_the_last_result_does_not_end_the_next_map(lobby):
     assert [each["scores"] for each in matches(lobby)] == [[7, 3], [2, 5]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(25))
 def test_maps_of_one_id_are_each_filed_once_through_drops_doubles_and_overtaking(lobby, seed):
     dice, expected = random.Random(seed), []

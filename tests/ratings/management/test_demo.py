@@ -1,10 +1,13 @@
 from io import StringIO
 
+import pytest
 from django.core.management import call_command
 
 from playlists.models import Playlist
 from tests.support.lobby import MODELS
 from tests.support.pages import text_of
+
+pytestmark = pytest.mark.slow
 
 
 def test_two_runs_leave_one_labelled_playlist_with_seasons_for_each_model(db, client):

@@ -1,3 +1,4 @@
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -5,6 +6,7 @@ from tests.support.lobby import result
 from tests.support.pages import home, match_page, named, player_page
 
 
+@pytest.mark.slow
 def test_a_pages_queries_do_not_grow_with_what_it_shows(new_lobby, client):
     def counts(sides, matches, seasons):
         lobby = new_lobby(placementGames=0)

@@ -37,11 +37,13 @@ def pages(awkward, client):
     return pages
 
 
+@pytest.mark.slow
 def test_no_page_shows_a_key(pages):
     for url, page in pages.items():
         assert "SECRET" not in url + page.text
 
 
+@pytest.mark.slow
 def test_markup_in_a_name_is_shown_as_text(awkward, pages):
     for page in pages.values():
         assert "<script" not in page.text
@@ -49,6 +51,7 @@ def test_markup_in_a_name_is_shown_as_text(awkward, pages):
     assert SCRIPT in text_of(pages[home(awkward)])
 
 
+@pytest.mark.slow
 def test_no_page_loads_from_elsewhere(pages):
     for url, page in pages.items():
         assert not re.search(r'(?:src|href)="(?!/[^/]|/"|[?#])', page.text)

@@ -10,6 +10,8 @@ from tests.support.clock import DAY
 from tests.support.lobby import MODELS
 from tests.support.pages import home, match_page, plain, player_page, text_of
 
+pytestmark = pytest.mark.slow
+
 KEYS = [f"p{number}" for number in range(9)]
 
 

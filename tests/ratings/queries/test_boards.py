@@ -102,6 +102,7 @@ def test_every_page_is_a_slice_of_the_board(mixed):
         assert shown(board.page(offset, 4)) == expected[offset : offset + 4]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("limit", [1, 4, 5, 100])
 def test_a_page_around_a_player_is_centred_and_full(mixed, limit):
     board, expected = mixed

@@ -88,6 +88,7 @@ def test_a_bug_fails_the_job_and_leaves_nothing_of_it(lobby, midway):
     assert lobby.rating("a") == 1501
 
 
+@pytest.mark.slow
 def test_a_crash_in_any_transaction_leaves_the_old_state_or_the_new(new_lobby, monkeypatch):
     lobby = new_lobby(seasonReset="squish", regularGames=1)
     lobby.import_file([result("a", "b", "c", matchId="one", playedAt=10), {"kind": "close", "at": 20}])

@@ -14,6 +14,8 @@ from ratings.transfer.formats.sheets.reading import Reading
 from ratings.transfer.problems import Problems, Question
 from tests.support.sheets import in_short
 
+pytestmark = pytest.mark.slow
+
 NAMES = ["Ada", "Bix", "Cato", "Dara Lee", "Éno", "Fen O'Hara", "Gus", "Hal"]
 
 

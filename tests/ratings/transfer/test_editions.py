@@ -37,6 +37,7 @@ def first(new_lobby):
     return lobby
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", EDITIONS)
 def test_an_edition_ends_as_if_it_had_been_the_first(first, new_lobby, change):
     upload(fresh := new_lobby(model="margin_league"), EDITIONS[change])
@@ -48,6 +49,7 @@ def test_an_edition_ends_as_if_it_had_been_the_first(first, new_lobby, change):
     assert Correction.objects.filter(owner=first.owner).count() == 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("change", EDITIONS)
 @pytest.mark.parametrize("way_back", ["undo", "the old file"])
 def test_an_edition_can_be_taken_back(first, change, way_back):

@@ -66,6 +66,7 @@ ORDINARY = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("clean", [PER_MATCH, PER_PLAYER], ids=["per match", "per player"])
 @pytest.mark.parametrize("variant", ORDINARY)
 def test_a_file_as_people_save_it_gives_the_clean_result(new_lobby, clean, variant):
