@@ -2,6 +2,7 @@
 
 import json
 import random
+import signal
 import statistics
 import time
 from collections.abc import Iterator
@@ -11,15 +12,14 @@ from typing import Any
 from benchmarks.comparison import PLAYERS, both_versions
 from benchmarks.harness.bench import Bench, Setting, report, report_ceiling, report_limit, report_ratio, running_bench
 from benchmarks.harness.instance import OWNER, Client, wait_for
-from benchmarks.harness.load import compare, player_key, random_match
+from benchmarks.harness.load import Sample, compare, drive, player_key, random_match
 from benchmarks.harness.receiver import Listener
 
-ROUNDS, ROUND_SECONDS = 12, 3
+TURNS, TURN_SECONDS = 30, 2
 LOBBIES = 100
 
 
 def webhook(setting: Setting) -> Iterator[bool]:
-    """The other version's turn starts only once every event has been delivered."""
     for name, (old, new) in both_versions(setting):
         for bench in (old, new):
             bench.import_history("ours", PLAYERS, PLAYERS)
@@ -32,17 +32,42 @@ def webhook(setting: Setting) -> Iterator[bool]:
             new.instance.run("add_webhook", *OWNER, "--url", listener.url)
             delays = [_delay(client, listener, seed) for seed in range(15)]
             yield report_limit(f"{name}: from an answer to its webhook, at most", max(delays) * 1000, 1000, "ms")
-            rates: dict[str, list[float]] = {setting.commit: [], "this checkout, with a webhook": []}
-            lags = []
-            for _ in range(ROUNDS):
-                for version, bench in zip(rates, (old, new), strict=True):
-                    rates[version].append(compare({"": bench.filing("ours", PLAYERS)}, ROUND_SECONDS, 1)[""].rate)
-                lags.append(_until_delivered(new))
-        for version, some in rates.items():
-            report(f"{name}: filing a 5v5, {version}", f"{statistics.mean(some):,.0f} a second")
-        report("  the longest wait for a turn's last delivery", f"{max(lags):.1f} s")
-        before, now = map(statistics.mean, rates.values())
-        yield report_ratio(f"  the rate, to that of {setting.commit}", now / before, 0.9)
+            then, now, last_deliveries = _sustained(old, new, listener)
+        report(f"{name}: filing a 5v5, {setting.commit}", f"{then.rate:,.0f} a second")
+        report(f"{name}: filing and delivering a 5v5, this checkout", f"{now.rate:,.0f} a second")
+        report("  of its time, waiting for the last deliveries", f"{last_deliveries:.1f} of {now.seconds:.0f} s")
+        yield report_ratio(f"  the rate, to that of {setting.commit}", now.rate / then.rate, 0.9)
+
+
+def _sustained(old: Bench, new: Bench, listener: Listener) -> tuple[Sample, Sample, float]:
+    """Each server is stopped outside its own turns, so all that it does is timed, down to its last delivery."""
+    works = old.filing("ours", PLAYERS), new.filing("ours", PLAYERS)
+    warm_up = compare(dict(zip("ab", works, strict=True)), TURN_SECONDS, 1)
+    matches = int(warm_up["a"].rate * TURN_SECONDS)
+    wait_for(lambda: _has_delivered_all(new), "the deliveries")
+    samples = Sample(), Sample()
+    try:
+        for bench in (old, new):
+            bench.server.signal_all(signal.SIGSTOP)
+        for _ in range(TURNS):
+            for bench, (port, request), sample in zip((old, new), works, samples, strict=True):
+                requests = [request() for _ in range(matches)]
+                bench.server.signal_all(signal.SIGCONT)
+                drive(port, requests, sample)
+                bench.server.signal_all(signal.SIGSTOP)
+    finally:
+        for bench in (old, new):
+            bench.server.signal_all(signal.SIGCONT)
+    resumed = time.perf_counter()
+    wait_for(lambda: _has_delivered_all(new), "the deliveries", pause=0.5)
+    last_deliveries = max(0, listener.accepted[-1].at - resumed)
+    samples[1].seconds += last_deliveries
+    return *samples, last_deliveries
+
+
+def _has_delivered_all(bench: Bench) -> bool:
+    waiting = "FROM ratings_event WHERE number IS NULL OR number > (SELECT position FROM ratings_webhook)"
+    return not bench.sql(f"SELECT count(*) {waiting}")[0][0]
 
 
 def _delay(client: Client, listener: Listener, seed: int) -> float:
@@ -55,15 +80,6 @@ def _delay(client: Client, listener: Listener, seed: int) -> float:
         return [each.at for each in listener.accepted[seen:] if match["matchId"].encode() in each.body]
 
     return wait_for(arrivals, "a delivery")[0] - answered
-
-
-def _until_delivered(bench: Bench) -> float:
-    started = time.perf_counter()
-    waiting = (
-        "SELECT count(*) FROM ratings_event WHERE number IS NULL OR number > (SELECT position FROM ratings_webhook)"
-    )
-    wait_for(lambda: not bench.sql(waiting)[0][0], "the deliveries", pause=0.2)
-    return time.perf_counter() - started
 
 
 def balance(setting: Setting) -> Iterator[bool]:

@@ -122,9 +122,12 @@ class Server:
         listening = {f"socket:[{row[9]}]" for row in rows if row[1].endswith(f":{self.port:04X}") and row[3] == "0A"}
         return [pid for pid in self.children() if listening & _open_files(pid)]
 
-    def kill(self) -> None:
+    def signal_all(self, number: signal.Signals) -> None:
         with suppress(ProcessLookupError):
-            os.killpg(self.process.pid, signal.SIGKILL)
+            os.killpg(self.process.pid, number)
+
+    def kill(self) -> None:
+        self.signal_all(signal.SIGKILL)
         self.process.wait()
 
 

@@ -96,7 +96,7 @@ def test_servers_that_start_together_do_the_first_run_once(new_instance):
 def test_a_sigterm_to_the_whole_group_is_no_death(new_instance):
     with new_instance().serving() as server:
         wait_for(lambda: len(server.children()) == 3, "the job worker")
-        os.killpg(server.process.pid, signal.SIGTERM)
+        server.signal_all(signal.SIGTERM)
         assert server.process.wait(30) == 0
         assert {json.loads(line)["level"] for line in server.log.read_text().splitlines()} == {"info"}
 
