@@ -11,6 +11,7 @@ from typing import Any
 import psycopg
 from django.conf import settings
 from django.db import NotSupportedError, connections
+from psycopg.pq import ExecStatus, TransactionStatus
 
 from integrations.refusal import UserError
 
@@ -127,6 +128,17 @@ def run(
         else:
             cursor.execute(sql, params or None, prepare=prepare, binary=prepare)
         return cursor.fetchall() if cursor.rownumber is not None else []
+
+
+def wait_for_lock(sql: str) -> None:
+    """On PostgreSQL, within `atomic`. Any BEGIN that is due goes with it, where psycopg would spend a round trip."""
+    connection = current_connection()
+    with connection.wrap_database_errors:
+        libpq = connection.connection.pgconn
+        begin = "BEGIN;" if libpq.transaction_status == TransactionStatus.IDLE else ""
+        result = libpq.exec_(f"{begin} {sql}".encode())
+        if result.status != ExecStatus.TUPLES_OK:
+            raise psycopg.OperationalError(result.get_error_message())
 
 
 @contextmanager

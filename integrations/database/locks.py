@@ -8,7 +8,7 @@ from enum import IntEnum
 
 from django.conf import settings
 
-from integrations.database.connections import POSTGRESQL, current_connection, run
+from integrations.database.connections import POSTGRESQL, current_connection, run, wait_for_lock
 from integrations.database.statements import as_json
 from integrations.database.transactions import write
 
@@ -27,7 +27,8 @@ def owner_transaction(owner_id: int, *, exclusive: bool) -> Iterator[None]:
     """
     function = "pg_advisory_xact_lock" if exclusive else "pg_advisory_xact_lock_shared"
     with write():
-        _lock(f"SELECT {function}({_LockSpace.OWNER}, $1::int)", owner_id)
+        if POSTGRESQL:
+            wait_for_lock(f"SELECT {function}({_LockSpace.OWNER}, {owner_id:d})")
         yield
 
 

@@ -1,5 +1,7 @@
+from contextlib import closing
+
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection, transaction
 
 from integrations import database
 from ratings.ledger import sql
@@ -24,13 +26,32 @@ def test_filing_and_reading_leave_the_planner_as_it_was(lobby):
 def test_a_hot_statement_runs_without_sequential_scans_in_any_context():
     setting = database.Statement("SELECT current_setting('enable_seqscan')", by_index=True)
     seen = setting()
-    for transaction in (
+    for context in (
         database.snapshot(),
         *(database.owner_transaction(1, exclusive=each) for each in (False, True)),
     ):
-        with transaction:
+        with context:
             seen += setting()
     assert seen == [("off",)] * 4
+
+
+@needs_postgresql
+@pytest.mark.django_db(transaction=True)
+def test_an_owners_lock_is_waited_for_within_the_limit_and_held_to_the_end_of_its_transaction():
+    with closing(connection.copy()) as other, other.cursor() as cursor:
+
+        def is_free():
+            return cursor.execute("SELECT pg_try_advisory_xact_lock(1, 7)").fetchone()[0]
+
+        with database.owner_transaction(7, exclusive=False):
+            assert not is_free()
+        assert is_free()
+
+        cursor.execute("SELECT pg_advisory_lock(1, 7)")
+        with transaction.atomic():
+            connection.cursor().execute("SET LOCAL lock_timeout = 10")
+            with pytest.raises(OperationalError, match="lock timeout"), database.owner_transaction(7, exclusive=False):
+                pass
 
 
 @needs_postgresql
