@@ -176,7 +176,7 @@ class CorrectionAdmin(TenantAdmin):
         if obj.entry and obj.entry.kind == Entry.Kind.MATCH:
             links.append(("The match", reverse("admin:ratings_match_change", args=[obj.entry_id])))
         if obj.player:
-            links.append(("The player", admin_url(obj.player.merged_into or obj.player)))
+            links.append(("The player", admin_url(obj.player.person)))
         if obj.playlist and obj.kind == Correction.Kind.CLOSE and obj.job and "season" in obj.arguments:
             links.append(
                 ("Its final board", reverse("pages:season", args=[obj.playlist.address, obj.arguments["season"]]))

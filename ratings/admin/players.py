@@ -71,7 +71,7 @@ class PlayerAdmin(SearchedByPlayer):
         return [path("suggestions/<int:owner_id>/", view, name="player-suggestions"), *super().get_urls()]
 
     def panel(self, request: HttpRequest, obj: Player) -> dict[str, Any]:
-        person, ladders, latest = obj.merged_into or obj, [], set[tuple[int, int]]()
+        person, ladders, latest = obj.person, [], set[tuple[int, int]]()
         with database.snapshot():
             for playlist in playlists().filter(owner=obj.owner_id).order_by("name"):
                 listing = changes_of(playlist, person.pk).exclude(kind__in=[Change.Kind.RESET, Change.Kind.ADJUSTMENT])

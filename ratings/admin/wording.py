@@ -34,15 +34,13 @@ def records_of(entries: Iterable[Entry]) -> dict[int, MatchRecord]:
 
 
 def line_of(record: MatchRecord) -> str:
-    line = result_line(
-        record.result, lambda pk: str(record.players[pk].merged_into or record.players[pk]), NAMES_A_SIDE
-    )
+    line = result_line(record.result, lambda pk: str(record.players[pk].person), NAMES_A_SIDE)
     return format_html('<span class="{}">{}</span>', "struck" * record.voided, line)
 
 
 def line_of_result(result: Result, newcomers: Sequence[str] = ()) -> str:
     players = Player.objects.select_related("merged_into").in_bulk(result.players())
-    names = {pk: str(player.merged_into or player) for pk, player in players.items()} | newcomers_by_id(newcomers)
+    names = {pk: str(player.person) for pk, player in players.items()} | newcomers_by_id(newcomers)
     return result_line(result, names.__getitem__, NAMES_A_SIDE)
 
 

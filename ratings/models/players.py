@@ -70,6 +70,11 @@ class Player(models.Model):
         return self.key or stand_in(self.public_id)
 
     @property
+    def person(self) -> "Player":
+        """Whom they stand for now, which a merge makes another."""
+        return self.merged_into or self
+
+    @property
     def person_id(self) -> int:
         """The id that their ratings are kept under."""
         return self.merged_into_id or self.pk

@@ -57,7 +57,7 @@ def headline(record: MatchRecord) -> SafeString:
 
 
 def public_names(record: MatchRecord) -> NameOf:
-    return lambda player: label(record.players[player].merged_into or record.players[player])
+    return lambda player: label(record.players[player].person)
 
 
 def result_line(result: Result, name_of: NameOf, most: int = NAMES_IN_A_LINE) -> SafeString:

@@ -85,7 +85,7 @@ def player(request: HttpRequest, playlist: Playlist, public_id: str) -> Context 
     named = get_object_or_404(
         Player.objects.select_related("merged_into"), owner=playlist.owner_id, public_id=public_id
     )
-    person = named.merged_into or named
+    person = named.person
     if not is_listed(person) and (person.erased or not is_staff_of(request, playlist)):
         raise Http404
     log, older = player_log(playlist, person, _cursor(request))

@@ -38,7 +38,7 @@ class Part:
 
     @property
     def person(self) -> Player:
-        return self.player.merged_into or self.player
+        return self.player.person
 
     @property
     def rated(self) -> bool:

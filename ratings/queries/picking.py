@@ -38,7 +38,7 @@ class Candidates:
         self.ratings = Rating.objects.published().filter(playlist__in=Playlist.objects.filter(owner=owner_id))
 
     def name_of(self, player: Player) -> str:
-        return str(player.merged_into or player)
+        return str(player.person)
 
     def picked(self, public_id: str, typed: str) -> Player | None:
         return self.players.select_related("merged_into").filter(public_id=public_id).first()
@@ -68,7 +68,7 @@ class Candidates:
 
     def _people(self, ids: list[int]) -> list[Player]:
         found = self.players.filter(key__isnull=False).select_related("merged_into").in_bulk(ids)
-        people = (found[each].merged_into or found[each] for each in ids if each in found)
+        people = (found[each].person for each in ids if each in found)
         return list(dict.fromkeys(people))[:OFFERED]
 
 
@@ -81,7 +81,7 @@ class LadderCandidates(Candidates):
         self.ratings = Rating.objects.as_of(playlist.generation)
 
     def name_of(self, player: Player) -> str:
-        return label_if_shown(player.merged_into or player)
+        return label_if_shown(player.person)
 
     def picked(self, public_id: str, typed: str) -> Player | None:
         player = super().picked(public_id, typed)

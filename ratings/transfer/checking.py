@@ -245,7 +245,7 @@ class Checker:
 
     def _is_new_flag(self, line: FlagLine) -> bool:
         player = player_by_key(self.playlist.owner_id, line.player)
-        is_new = not (player and getattr(player.merged_into or player, line.flag))
+        is_new = not (player and getattr(player.person, line.flag))
         setattr(self.report, line.flag, getattr(self.report, line.flag) + is_new)
         return is_new
 

@@ -55,7 +55,7 @@ def spell_out(result: Result, players: dict[int, Player]) -> Lineup:
                 players[seat.player].handle,
                 seat.participation,
                 seat.leaver,
-                (players[seat.player].merged_into or players[seat.player]).name or None,
+                players[seat.player].person.name or None,
                 PlayerStats.of(seat),
             )
             for seat in side
@@ -205,7 +205,7 @@ def _csv_rows(entry: Entry, result: Result, players: dict[int, Player]) -> Itera
         head = [_as_text(entry.match_id), when, index + 1, result.placements[index], score]
         for seat in side:
             player = players[seat.player]
-            person = player.merged_into or player
+            person = player.person
             # Three empty cells would read back as no stats, which Elo rates otherwise than as zeros.
             stats = (0, 0, 0) if seat.stats == Stats() else astuple(seat.stats or Stats())
             who = [_as_text(player.handle), _as_text(person.name)]

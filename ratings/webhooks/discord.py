@@ -63,7 +63,7 @@ def plain(text: str) -> str:
 
 def names_in(batch: Batch) -> Names:
     players = Player.objects.select_related("merged_into").in_bulk(batch.player_ids)
-    return {pk: plain(label(each.merged_into or each)) for pk, each in players.items()}
+    return {pk: plain(label(each.person)) for pk, each in players.items()}
 
 
 def _result(match: MatchRated, names: Names) -> list[str]:
