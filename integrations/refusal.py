@@ -2,11 +2,12 @@
 
 
 class UserError(Exception):
-    """Something that a person can put right. Its message is shown as it is."""
+    """Something that a person can put right. Its message is shown as it is, unless the admin has its own words."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str, for_admin: str = "") -> None:
         super().__init__(message)
         self.message = message
+        self.for_admin = for_admin or message
 
 
 class Refusal(UserError):
@@ -22,10 +23,9 @@ class Refusal(UserError):
         retry_after: int | None = None,
         server_time: int | None = None,
     ) -> None:
-        super().__init__(message)
+        super().__init__(message, for_admin)
         self.status = status
         self.code = code
-        self.for_admin = for_admin or message
         self.retry_after = retry_after
         self.server_time = server_time
         self.worth_noting = True

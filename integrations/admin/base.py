@@ -180,7 +180,7 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
             try:
                 return form.run()
             except UserError as error:
-                form.refuse(getattr(error, "for_admin", error.message))
+                form.refuse(error.for_admin)
         return admin_page(request, tool.template, target, title=tool.title, form=form, intro=form.intro)
 
 

@@ -38,7 +38,7 @@ class DraftTool(Tool):
         try:
             return self.act() or redirect(admin_url(self.target))
         except UserError as error:
-            messages.error(self.request, getattr(error, "for_admin", error.message))
+            messages.error(self.request, error.for_admin)
             return redirect(admin_url(self.target))
 
 

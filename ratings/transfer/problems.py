@@ -32,10 +32,6 @@ WAYS_TO_ANSWER = {
 class BadFile(UserError):
     """A history file cannot be read as it stands."""
 
-    def __init__(self, message: str, for_admin: str = "") -> None:
-        super().__init__(message)
-        self.for_admin = for_admin or message
-
 
 class Question(BadFile):
     """It could be read in more than one way."""
