@@ -14,6 +14,7 @@ from django.utils import timezone
 
 from playlists.models import Playlist
 from ratings.engines.base import Result, Seat
+from ratings.engines.scores import match_score, ranked
 from ratings.filing.late_results import AHEAD_SECONDS, BACK_DAYS
 from ratings.filing.submissions import MAX_PLAYERS
 from ratings.filing.typed import Ticket, TypedMatch
@@ -226,14 +227,11 @@ class ResultForm(forms.Form):
             raise forms.ValidationError({field: "This player is in the match twice."})
 
     def _scores(self, sides: list[int]) -> list[float] | None:
-        """Of several sets, how many each side won."""
         sets = [[self.cleaned_data[f"score_{side}_{number}"] for side in sides] for number in range(self.sets)]
         played = [each for each in sets if any(score is not None for score in each)]
         if any(None in each for each in played):
             raise forms.ValidationError("Give every side's score, or none.")
-        if len(played) < 2:
-            return played[0] if played else None
-        return [float(sum(one > other for one, other in played)), float(sum(other > one for one, other in played))]
+        return match_score(played)
 
     def _placements(self, sides: list[int], scores: list[float] | None) -> list[int]:
         if len(self.shape) == 2 and self.cleaned_data["winner"]:
@@ -245,7 +243,7 @@ class ResultForm(forms.Form):
             raise forms.ValidationError({"winner": "Say who won, or that it was a draw."})
         if not scores or any(place is not None for place in places):
             raise forms.ValidationError("Give every side's place, or only their scores.")
-        return [1 + sum(other > score for other in scores) for score in scores]
+        return ranked(scores, lowest_first=False)
 
     def _doubt(self, sides: list[int], placements: list[int], scores: list[float]) -> str | None:
         for (side, place, score), (other, other_place, other_score) in permutations(

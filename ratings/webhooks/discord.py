@@ -8,6 +8,7 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from django.urls import reverse
 
 from playlists.models import Playlist
+from ratings.engines.scores import ranked
 from ratings.events.facts import CorrectionApplied, MatchRated, Milestone, SeasonClosed
 from ratings.events.reading import Batch, Stored
 from ratings.models import Correction, Event, Player, Webhook
@@ -67,10 +68,10 @@ def names_in(batch: Batch) -> Names:
 
 
 def _result(match: MatchRated, names: Names) -> list[str]:
-    places, lines = match.placements, ["A late result:"] * match.is_late
+    places, lines = ranked(match.placements, lowest_first=True), ["A late result:"] * match.is_late
     notes = {player: ", left early" if left else f", played {share:.0%}" for player, share, left in match.partial}
     for index in sorted(range(len(places)), key=places.__getitem__):
-        position = 1 + sum(place < places[index] for place in places)
+        position = places[index]
         verdict = (
             ordinal(position) if places[2:] else "Drew" if places[0] == places[1] else ("Won", "Lost")[position - 1]
         )

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
 
+from ratings.engines.scores import ranked
 from ratings.models.names import as_account
 from ratings.transfer.formats.sheets import cells
 from ratings.transfer.formats.sheets.headers import hint_of, speaks_of_players, words_of
 from ratings.transfer.formats.sheets.layout import UNREAD
-from ratings.transfer.formats.sheets.outcomes import SheetMatch, ranked
+from ratings.transfer.formats.sheets.outcomes import SheetMatch
 from ratings.transfer.formats.sheets.proposing import Proposal
 from ratings.transfer.formats.sheets.rows import Sheet
 from ratings.transfer.problems import Question, quoted

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from ratings.engines.scores import ranked
 from ratings.transfer.formats.sheets.rows import Row
 
 
@@ -13,10 +14,6 @@ class SheetMatch(NamedTuple):
     # Empty for a match that was abandoned or is yet to be played.
     placements: list[int]
     scores: list[float] | None = None
-
-
-def ranked(values: Sequence[float], *, lowest_first: bool) -> list[int]:
-    return [1 + sum(other < each if lowest_first else other > each for other in values) for each in values]
 
 
 def as_placements(places: Sequence[float]) -> list[int]:

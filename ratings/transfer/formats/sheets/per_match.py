@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+from ratings.engines.scores import match_score, ranked
 from ratings.models.names import as_account
 from ratings.transfer.formats.sheets import cells
 from ratings.transfer.formats.sheets.headers import plain
-from ratings.transfer.formats.sheets.outcomes import SheetMatch, as_placements, ranked
+from ratings.transfer.formats.sheets.outcomes import SheetMatch, as_placements
 from ratings.transfer.formats.sheets.rows import Row, Sheet
 from ratings.transfer.formats.sheets.verdicts import DRAWN, Verdicts, is_a_draw
 from ratings.transfer.problems import quoted
@@ -84,15 +85,13 @@ class _Reader:
         return {side: names for side, names in sides.items() if names}
 
     def _decide(self, row: Row, sides: dict[str, list[str]]) -> tuple[list[int], list[float] | None]:
-        scores, joint = (
-            self._scores(row, list(sides)),
-            _total([each for some in row.each("score", cells.sets) for each in some]),
-        )
+        scores = self._scores(row, list(sides))
+        joint = match_score([each for some in row.each("score", cells.sets) for each in some])
         if "winner" in sides:
             is_level = (scores or joint) and len(set(scores or joint or ())) == 1
             winner: int | None = DRAWN if is_level or self._is_marked_a_draw(row) or is_a_draw(row["result"]) else 0
             with suppress(ValueError):
-                joint = joint or _total(cells.sets(row["result"]))
+                joint = joint or match_score(cells.sets(row["result"]))
         elif self.is_in_order:
             return [int(side.partition("_")[2]) for side in sides], scores
         else:
@@ -112,7 +111,7 @@ class _Reader:
         if not scores and winner != DRAWN:
             # A score in one cell is often written with the winner's first, whichever side that was.
             scores = joint or (
-                _total(self._pairs(row, "winner_score", "loser_score")) if "winner" not in sides else None
+                match_score(self._pairs(row, "winner_score", "loser_score")) if "winner" not in sides else None
             )
             scores = scores and sorted(scores, reverse=(winner == 0) != self.layout.lowest_wins)
             if joint and "winner" not in sides:
@@ -138,7 +137,7 @@ class _Reader:
                 found.add(side if side == DRAWN else sum(map(bool, listed[:side])))
             except ValueError as error:
                 with suppress(ValueError):
-                    stated = _total(cells.sets(cell)) if len(sides) == 2 else None
+                    stated = match_score(cells.sets(cell)) if len(sides) == 2 else None
                 if stated is None:
                     raise row.problem(meaning, str(error)) from None
         if self._is_marked_a_draw(row) and not (found and row["status"]):
@@ -157,7 +156,7 @@ class _Reader:
         if all(cell in NO_SCORE for meaning in meanings for cell in row.all(meaning)):
             return None
         if len(sides) == 2:
-            return _total(self._pairs(row, *meanings))
+            return match_score(self._pairs(row, *meanings))
         if any(row.all(meaning)[1:] for meaning in meanings):
             raise row.problem(meanings[0], "among more than two sides, each has one score")
         return [row.required(meaning, self.sheet.number) for meaning in meanings]
@@ -167,10 +166,3 @@ class _Reader:
         if len(ones) != len(others):
             raise row.problem(first if len(ones) < len(others) else second, "the cell is empty")
         return list(zip(ones, others, strict=True))
-
-
-def _total(sets: list[tuple[float, float]]) -> list[float] | None:
-    """Of several sets, how many each side won."""
-    if len(sets) < 2:
-        return list(sets[0]) if sets else None
-    return [float(sum(one > other for one, other in sets)), float(sum(other > one for one, other in sets))]

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
+from ratings.engines.scores import ranked
 from ratings.models.names import as_account
 from ratings.transfer.formats.sheets import cells
 from ratings.transfer.formats.sheets.headers import plain
-from ratings.transfer.formats.sheets.outcomes import SheetMatch, as_placements, ranked
+from ratings.transfer.formats.sheets.outcomes import SheetMatch, as_placements
 from ratings.transfer.formats.sheets.rows import Row, Sheet
 
 T = TypeVar("T")
