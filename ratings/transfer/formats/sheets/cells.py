@@ -9,10 +9,13 @@ from ratings.transfer.problems import quoted
 
 LIMIT = 1_000_000
 WIN, DRAW, LOSS = 1, 2, 3
+WON = ("w", "win", "won", "victory", "yes", "y", "true")
+DREW = ("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", ".5", "0,5", "1/2", "1⁄2")
+LOST = ("l", "loss", "lost", "lose", "defeat", "no", "n", "false")
 _OUTCOMES = {
-    **dict.fromkeys(("w", "win", "won", "winner", "victory", "yes", "y", "true", "1", "1.0"), WIN),
-    **dict.fromkeys(("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", ".5", "0,5", "1/2", "1⁄2"), DRAW),
-    **dict.fromkeys(("l", "loss", "lost", "lose", "loser", "defeat", "no", "n", "false", "0", "0.0"), LOSS),
+    **dict.fromkeys((*WON, "winner", "1", "1.0"), WIN),
+    **dict.fromkeys(DREW, DRAW),
+    **dict.fromkeys((*LOST, "loser", "0", "0.0"), LOSS),
 }
 # Said of a match that has no result to rate.
 _NOT_PLAYED = re.compile(

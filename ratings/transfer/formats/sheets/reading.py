@@ -52,10 +52,7 @@ def choose_grid(sheets: dict[str, Opener], answers: Answers, remembered: Answers
     reading.sheets = [name for name in sheets if name]
     listed = ", ".join(map(quoted, reading.sheets))
     if answers.sheet and answers.sheet not in sheets:
-        raise Question(
-            f"There is no sheet {quoted(answers.sheet)}, only {listed or 'a text file'}.",
-            "sheet",
-        )
+        raise Question(f"There is no sheet {quoted(answers.sheet)}, only {listed or 'a text file'}.", "sheet")
     likely = [answers.sheet] if answers.sheet else list(sheets)
     if likely[1:]:
         likely = [name for name in sheets if _has_matches(sheets[name], named, answers)]
@@ -106,10 +103,8 @@ def read_sheet(grid: Grid, answers: Answers, remembered: Answers, key_scope: str
 
 def _has_matches(open_text: Opener, named: list[str], answers: Answers) -> bool:
     try:
-        return (
-            find_grid(open_text, named).recognized > 1
-            and "date" in Proposal(find_grid(open_text, named), answers).meanings
-        )
+        grid = find_grid(open_text, named)
+        return grid.recognized > 1 and "date" in Proposal(grid, answers).meanings
     except BadFile:
         return False
 

@@ -9,11 +9,8 @@ from ratings.transfer.formats.sheets.headers import plain, words_of
 from ratings.transfer.problems import quoted
 
 DRAWN = -1
-_DRAWS = {"d", "x", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", ".5", "0,5", "1⁄2", "1/2"}
-_OF_THE_FIRST = {
-    **dict.fromkeys(("w", "win", "won", "yes", "y", "true", "victory"), 0),
-    **dict.fromkeys(("l", "loss", "lost", "lose", "no", "n", "false", "defeat"), 1),
-}
+_DRAWS = {*cells.DREW, "x"}
+_OF_THE_FIRST = dict.fromkeys(cells.WON, 0) | dict.fromkeys(cells.LOST, 1)
 
 
 def says_who_won(cell: str) -> bool:
