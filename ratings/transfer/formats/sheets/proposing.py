@@ -1,13 +1,14 @@
 """Proposing a layout from a sheet's headers and its cells. Where it is unsure, it asks."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
 from ratings.models.names import as_account
 from ratings.transfer.answers import Answers
 from ratings.transfer.formats.sheets import cells
+from ratings.transfer.formats.sheets.conventions import are_joined, result_is_points
 from ratings.transfer.formats.sheets.dates import evident_order
 from ratings.transfer.formats.sheets.grid import Grid, looks_like_dates
 from ratings.transfer.formats.sheets.headers import Hint, hint_of, plain
@@ -43,8 +44,8 @@ class Proposal:
         return replace(
             layout,
             date_order=order,
-            joined=_are_joined(grid, layout) if answers.joined is None else answers.joined,
-            result_is_points=_result_is_points(grid, layout),
+            joined=are_joined(grid, layout) if answers.joined is None else answers.joined,
+            result_is_points=result_is_points(grid, layout),
             level_are_team=bool(answers.level_are_team),
             lowest_wins=bool(answers.lowest_wins),
         )
@@ -94,10 +95,7 @@ class Proposal:
             return True
         if any(each.startswith(("side_", "finisher_")) or each in ("winner", "loser") for each in given):
             return False
-        players, teams = (
-            self._where(kind="who", whose="own", family="player"),
-            self._where(kind="who", whose="own", family="team"),
-        )
+        players, teams = self._own("player"), self._own("team")
         # A box score names the other team on each player's row.
         opponents = {cell for index in self._where(kind="who", whose="opponent") for cell in self.grid.sample[index]}
         if opponents and not (players and teams and opponents <= set(self.grid.sample[teams[0]])):
@@ -108,11 +106,8 @@ class Proposal:
         return bool(players or teams) and len(numbered) < 2 and not self._where(kind="who", whose="loser")
 
     def _per_player(self) -> dict[int, str]:
-        players, teams = (
-            self._where(kind="who", whose="own", family="player"),
-            self._where(kind="who", whose="own", family="team"),
-        )
-        players = [index for index in players if not self._hints[index].is_member]
+        teams = self._own("team")
+        players = [index for index in self._own("player") if not self._hints[index].is_member]
         has_a_player = players or self._where(kind="player_key") or {"player", "player_key"} & set(self.given.values())
         found = dict.fromkeys(teams, "side" if has_a_player else "player") | dict.fromkeys(players, "player")
         found |= {
@@ -169,7 +164,7 @@ class Proposal:
         return f"{'side' if kind == 'who' else kind}_{number}" if number else None
 
     def _tell_scores_from_names(self, found: dict[int, str]) -> None:
-        """ "Home" holds goals in one sheet and a name in the next."""
+        """Under "Home", one sheet has goals and the next a name."""
         for meaning, indexes in _by_meaning(found).items():
             numeric = [
                 index
@@ -203,6 +198,9 @@ class Proposal:
 
     def _where(self, **wanted: str) -> list[int]:
         return [index for index, hint in self._hints.items() if wanted.items() <= hint._asdict().items()]
+
+    def _own(self, family: str) -> list[int]:
+        return self._where(kind="who", whose="own", family=family)
 
     def _named(self, indexes: list[int]) -> str:
         return " and ".join(quoted(self.grid.labels[index]) for index in indexes)
@@ -261,64 +259,3 @@ def _by_meaning(found: dict[int, str]) -> dict[str, list[int]]:
 
 def _is_a_status(cell: str) -> bool:
     return cells.is_not_played(cell) or as_account(cell) in ("draw", "drawn", "tie", "tied")
-
-
-def _result_is_points(grid: Grid, layout: Layout) -> bool:
-    """A 1 is a win for the first side either way. A 0 or a 2 shows which it is."""
-    for meaning in ("winner", "result") if layout.numbered("side") else ():
-        for index in layout.columns.get(meaning, ()):
-            digits = {row[index].removesuffix(".0") for _, row in grid.rows()} & {"0", "2"}
-            if "0" in digits and (meaning == "winner" or "2" in digits):
-                message = "has 0 in it, which could be a side's number, its points or a draw"
-                raise BadFile(
-                    f"Column {quoted(grid.labels[index])} {message}. Write names there, or win, loss and draw."
-                )
-            if "0" in digits:
-                return True
-    return False
-
-
-def _are_joined(grid: Grid, layout: Layout) -> bool:
-    """ "Ann & Bo" is two players if they also turn up apart. "Trinidad and Tobago" never do, and meet single names."""
-    seen: Counter[str] = Counter()
-    rows_with_any = rows_with_all = rows = 0
-    for names in _names_by_row(grid, layout):
-        seen.update(names)
-        composite = [len(cells.parts(name)) > 1 for name in names]
-        rows, rows_with_any, rows_with_all = (
-            rows + 1,
-            rows_with_any + any(composite),
-            rows_with_all + (any(composite) and all(composite)),
-        )
-    split = {name: cells.parts(name) for name in seen}
-    composites = {name: parts for name, parts in split.items() if parts[1:]}
-    if not composites:
-        return False
-    cells_with = Counter(part for parts in split.values() for part in set(parts))
-    recurring = [[cells_with[part] > 1 for part in parts] for parts in composites.values()]
-    is_symmetric = rows_with_all >= (rows if layout.is_per_player else rows_with_any) / 2
-    # "Lee, Ann" and "Lee, Bo" share a part too, but keep it in its place.
-    places = {(part, index if parts[1:] else -1) for parts in split.values() for index, part in enumerate(parts)}
-    could_be_surnames = all("," in name for name in composites) and len(places) == len(cells_with)
-    if is_symmetric and sum(map(all, recurring)) >= len(recurring) / 2 and not could_be_surnames:
-        return True
-    are_bare_words = all(" " not in part for parts in split.values() for part in parts) and not any(
-        " and " in name for name in composites
-    )
-    if not is_symmetric and sum(map(any, recurring)) <= len(recurring) / 5 and not are_bare_words:
-        return False
-    example = next(
-        row[index]
-        for _, row in grid.rows()
-        for meaning in layout.sides
-        for index in layout.columns[meaning]
-        if as_account(row[index]) in composites
-    )
-    raise Question(f"{quoted(example)} could be team-mates, or one name.", "joined")
-
-
-def _names_by_row(grid: Grid, layout: Layout) -> Iterator[list[str]]:
-    indexes = [index for meaning in layout.sides for index in layout.columns.get(meaning, ())]
-    # With a key beside it, a name is one player's whatever it holds.
-    for _, row in grid.rows() if "player_key" not in layout.columns else ():
-        yield [as_account(row[index]) for index in indexes if row[index] and not cells.is_not_played(row[index])]
