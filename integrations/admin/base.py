@@ -83,6 +83,10 @@ class Tool(forms.Form):
     def refuse(self, message: str) -> None:
         self.add_error(None, message)
 
+    def log(self, message: str) -> None:
+        """In the target's history."""
+        admin.site.get_model_admin(type(self.target)).log_change(self.request, self.target, message)
+
     def run(self) -> HttpResponseBase:
         raise NotImplementedError
 

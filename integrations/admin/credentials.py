@@ -58,9 +58,6 @@ class LiveCredentialTool(Tool):
     def suits(cls, target: Credential) -> bool:
         return target.revoked_at is None
 
-    def log(self, message: str) -> None:
-        admin.site.get_model_admin(Credential).log_change(self.request, self.target, message)
-
 
 class Rotate(LiveCredentialTool):
     """Issue a new token for this credential. The old one keeps working for as long as you choose."""

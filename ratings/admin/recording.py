@@ -33,7 +33,7 @@ class Revoke(Tool):
 
     def run(self) -> HttpResponse:
         RecordingLink.objects.filter(pk=self.target.pk).update(revoked_at=timezone.now())
-        admin.site.get_model_admin(RecordingLink).log_change(self.request, self.target, "Revoked.")
+        self.log("Revoked.")
         messages.success(self.request, "The link is revoked.")
         return redirect(admin_url(self.target))
 

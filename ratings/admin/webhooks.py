@@ -25,7 +25,7 @@ class WebhookTool(Tool):
 
     def run(self) -> HttpResponse:
         self.act()
-        admin.site.get_model_admin(Webhook).log_change(self.request, self.target, f"{self.title}.")
+        self.log(f"{self.title}.")
         if self.done:
             messages.success(self.request, self.done)
         return redirect(admin_url(self.target))
