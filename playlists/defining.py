@@ -9,7 +9,7 @@ from integrations import database
 from integrations.refusal import Refusal
 from playlists.lookup import playlists
 from playlists.models import Generation, Playlist, RuleSet
-from playlists.rules import Rules, read_rules
+from playlists.rules import Rules, read_rules, with_settings
 
 MAX_PLAYLISTS_PER_OWNER = 50
 
@@ -77,7 +77,7 @@ def revised_rules(playlist: Playlist, fields: dict[str, Any], *, within: str = "
             f"The model is {playlist.rules.model}, and its stored ratings would change meaning under another. "
             "An admin can change it by re-rating the playlist."
         )
-    return read_rules(playlist.rules.settings() | fields, within=within)
+    return with_settings(playlist.rules, fields, within=within)
 
 
 def check_fits(rules: Rules, teams: int) -> None:

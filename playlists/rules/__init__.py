@@ -29,8 +29,8 @@ def read_rules(settings: dict[str, Any], *, within: str = "") -> Rules:
     return convert(settings, MODELS[convert(settings, _Choice, within=within).model], within=within)
 
 
-def with_settings(rules: Rules, settings: dict[str, Any]) -> Rules:
-    return read_rules(rules.settings() | settings)
+def with_settings(rules: Rules, settings: dict[str, Any], *, within: str = "") -> Rules:
+    return read_rules(rules.settings() | settings, within=within)
 
 
 def under_model(rules: Rules, model: str) -> Rules:

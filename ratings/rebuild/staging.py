@@ -6,7 +6,7 @@ from itertools import pairwise
 from integrations import database
 from playlists.defining import add_rule_set
 from playlists.models import DAWN, Generation, RuleSet
-from playlists.rules import SHARED_SETTINGS, Rules, read_rules
+from playlists.rules import SHARED_SETTINGS, Rules, with_settings
 from ratings.corrections.merging import add_alias, playlists_reached
 from ratings.corrections.plans import Plan
 from ratings.jobs.leases import Lease
@@ -83,7 +83,7 @@ def _carry_over(old_versions: list[RuleSet], after: int, latest: RuleSet) -> Ite
             }
             latest = add_rule_set(
                 latest.playlist_id,
-                read_rules(settings | changes),
+                with_settings(latest.rules, changes),
                 since=changed.since,
                 actor=changed.actor,
                 added=latest.added,
