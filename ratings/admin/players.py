@@ -18,7 +18,7 @@ from ratings.ledger.name_index import index_names
 from ratings.models import Change, Correction, Entry, Player, StruckSeat
 from ratings.pages.picker import suggestions
 from ratings.queries.boards import Board
-from ratings.queries.history import changes_of
+from ratings.queries.history import listings_of
 from ratings.queries.picking import Candidates
 from ratings.queries.traces import struck_seats
 
@@ -74,8 +74,7 @@ class PlayerAdmin(SearchedByPlayer):
         person, ladders, latest = obj.person, [], set[tuple[int, int]]()
         with database.snapshot():
             for playlist in playlists().filter(owner=obj.owner_id).order_by("name"):
-                listing = changes_of(playlist, person.pk).exclude(kind__in=[Change.Kind.RESET, Change.Kind.ADJUSTMENT])
-                for rows in (listing, struck_seats(playlist, person)):
+                for rows in (listings_of(playlist, person.pk), struck_seats(playlist, person)):
                     latest.update(rows.order_by("-at").values_list("at", "entry_id")[:LISTED])
                 if place := Board(playlist).place_of(person.pk):
                     ladders.append((playlist, place))

@@ -5,6 +5,7 @@ from base64 import b64encode
 from urllib.parse import urlsplit
 
 from django.db import models
+from rest_framework.status import is_success
 
 from integrations.models import Owner
 
@@ -66,4 +67,4 @@ class Delivery(models.Model):
 
     @property
     def succeeded(self) -> bool:
-        return self.status is not None and 200 <= self.status < 300
+        return is_success(self.status or 0)

@@ -21,6 +21,11 @@ def changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
     return Change.objects.as_of(playlist.generation).filter(player=person_id)
 
 
+def listings_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
+    """A row for each match that lists them, whether or not it rated them."""
+    return changes_of(playlist, person_id).exclude(kind__in=[Change.Kind.RESET, Change.Kind.ADJUSTMENT])
+
+
 def page_of(
     rows: QuerySet[Any], cursor: str | None, limit: int, *, entry_field: str = "entry_id"
 ) -> tuple[list[Any], str | None]:

@@ -17,7 +17,7 @@ from ratings.ledger.results import decode_result
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Change, Correction, Entry, Player, Revision
 from ratings.models.ledger import WAITING
-from ratings.queries.history import changes_by, changes_of, page_of
+from ratings.queries.history import changes_by, listings_of, page_of
 
 # What an engine leaves out of the stored figures, because it is the usual case.
 USUAL_FIGURES: dict[str, Any] = {"participation": 1.0, "leaverRule": False, "guards": []}
@@ -132,8 +132,7 @@ def latest_matches(
 def latest_matches_of(
     playlist: Playlist, person_id: int, cursor: str | None, limit: int
 ) -> tuple[list[MatchRecord], str | None]:
-    listing = changes_of(playlist, person_id).exclude(kind__in=[Change.Kind.RESET, Change.Kind.ADJUSTMENT])
-    changes, following = page_of(listing, cursor, limit)
+    changes, following = page_of(listings_of(playlist, person_id), cursor, limit)
     entries = Entry.objects.in_bulk([change.entry_id for change in changes])
     return match_records(playlist, [entries[change.entry_id] for change in changes]), following
 

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from urllib.parse import urlsplit
 
 from django.conf import settings
+from rest_framework.status import is_success
 
 from ratings.webhooks.guard import NOT_PUBLIC, may_call
 
@@ -39,7 +40,7 @@ class Reply(NamedTuple):
 
     @property
     def is_accepted(self) -> bool:
-        return self.status is not None and 200 <= self.status < 300
+        return is_success(self.status or 0)
 
 
 class _NotPublic(Exception):
