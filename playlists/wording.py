@@ -1,4 +1,4 @@
-"""A playlist's rules as staff read them."""
+"""A playlist's rules as people read them."""
 
 import re
 from typing import Any

@@ -1,6 +1,7 @@
 """The ladder pages. Each reads one generation, in a number of queries that does not grow with the ledger."""
 
 import re
+from itertools import pairwise
 
 from csp.decorators import csp_replace
 from django.core.paginator import Paginator
@@ -14,8 +15,10 @@ from django.views.decorators.http import require_safe
 
 from playlists.models import Playlist
 from playlists.sharing import listed_for
+from playlists.wording import differences
 from ratings.engines import engine_for
 from ratings.ledger.reading import entries_on_record
+from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Match, Player
 from ratings.models.ledger import WAITING
 from ratings.models.times import to_datetime
@@ -38,6 +41,7 @@ LATEST_MATCHES = 5
 SEASONS_A_PAGE = 24
 MATCHES_COUNTED = 20_000
 WALL_ROWS = 10
+RULE_CHANGES = 10
 
 
 @require_safe
@@ -126,6 +130,7 @@ def match(request: HttpRequest, playlist: Playlist, entry_id: int) -> Context:
         "record": record,
         # Until then a newcomer in it has no page.
         "is_in_logs": not is_waiting,
+        "had_other_rules": record.rule_set.rules != playlist.rules,
         **match_sides(record),
     }
 
@@ -154,6 +159,7 @@ def how(request: HttpRequest, playlist: Playlist) -> Context:
         "rules": playlist.rules,
         "model_template": f"pages/how/{playlist.rules.model}.html",
         "engine": calculator.engine,
+        "rule_changes": _rule_changes(playlist),
         "calculator": calculator,
         "outcome": calculator.outcome() if playlist.rules.ranked and calculator.is_valid() else None,
     }
@@ -173,6 +179,12 @@ def wall(request: HttpRequest, playlist: Playlist) -> Context:
         "places": shown.page(0, rows),
         "matches": latest_matches(playlist, None, LATEST_MATCHES)[0],
     }
+
+
+def _rule_changes(playlist: Playlist) -> list[tuple[int, list[str]]]:
+    """The latest first. A re-rating leaves none before it, since it rates every match under the same rules."""
+    versions = RuleBook.of(playlist.generation).rule_sets[-RULE_CHANGES - 1 :]
+    return [(new.since, differences(old.rules, new.rules)) for old, new in pairwise(versions)][::-1]
 
 
 def _cursor(request: HttpRequest) -> str | None:
