@@ -1,20 +1,42 @@
 from typing import Any
 
 from django.contrib import admin
+from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
+from django.db.models.fields.json import KT
+from django.db.models.functions import Cast, Coalesce
 from django.http import HttpRequest
 
 from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
+from playlists.models import Playlist
 from ratings.admin.evaluation import PreviewRerating, UseFromNowOn, evaluation_panel
-from ratings.models import Job
+from ratings.models import Correction, Job
 
 
 @admin.register(Job)
 class JobAdmin(TenantAdmin):
     tools = [PreviewRerating, UseFromNowOn]
-    fields = ["kind", "owner", "state", "created_at", "finished_at"]
-    list_display = ["__str__", "kind", "owner", "state", "percent", "created_at", "error"]
+    fields = ["kind", "owner", "playlist", "state", "created_at", "finished_at"]
+    list_display = ["__str__", "kind", "owner", "playlist", "state", "percent", "created_at", "error"]
     list_filter = [("owner", TenantFilter), "kind", "state"]
     list_select_related = ["owner__organization", "owner__app"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        named = Playlist.objects.filter(pk=OuterRef("playlist_id")).values("name")
+        applied, previewed = (
+            Correction.objects.filter(**{role: OuterRef("pk")}).values("playlist__name")[:1]
+            for role in ("job", "preview")
+        )
+        jobs: QuerySet[Any] = (
+            super()
+            .get_queryset(request)
+            .alias(playlist_id=Cast(KT("arguments__playlist"), BigIntegerField()))
+            .annotate(playlist_name=Coalesce(Subquery(named), Subquery(applied), Subquery(previewed)))
+        )
+        return jobs
+
+    def playlist(self, job: Any) -> str | None:
+        name: str | None = job.playlist_name
+        return name
 
     @admin.display(description="progress")
     def percent(self, job: Job) -> str:
