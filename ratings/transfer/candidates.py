@@ -33,6 +33,9 @@ class Row:
     def at(self) -> int:
         return microseconds(self.line.played_at)
 
+    def players(self) -> frozenset[int]:
+        return frozenset(self.people.get(key, 0) for key in self.line.player_keys())
+
 
 class StoredEntries:
     def __init__(
@@ -59,7 +62,7 @@ class StoredEntries:
         for row in rows:
             row.people, row.of_its_id = people, by_id.get(row.line.match_id or "")
         for row in loose:
-            players = frozenset(people.get(key, 0) for key in row.line.player_keys())
+            players = row.players()
             near = (
                 each for step in (-2, -1, 0, 1, 2) for each in self._by_players.get((row.at // DAY + step, players), ())
             )

@@ -27,9 +27,10 @@ from ratings.models.players import STAND_IN
 from ratings.models.times import microseconds
 from ratings.transfer.answers import Answers
 from ratings.transfer.candidates import Row
-from ratings.transfer.editions import MADE_UP, Changes, Comparison
+from ratings.transfer.editions import Changes, Comparison
 from ratings.transfer.files import HistoryFile
 from ratings.transfer.formats.sheets.reading import Reading
+from ratings.transfer.likeness import MADE_UP
 from ratings.transfer.namesakes import Namesakes
 from ratings.transfer.problems import BadFile, Problems
 from ratings.transfer.records import (

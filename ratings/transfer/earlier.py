@@ -16,6 +16,8 @@ from ratings.ledger.results import decode_result, players_in
 from ratings.models import Correction, Entry, Revision
 
 Kind = Correction.Kind
+# An entry's `versions`.
+AS_FIRST_FILED, AS_LAST_IMPORTED, AS_IT_STANDS = range(3)
 
 
 @dataclass(eq=False)
@@ -24,7 +26,7 @@ class Earlier:
     match_id: str
     # The import that added it, if one did.
     source: Correction | None
-    # As first filed, as a file last had it, and as it stands: each a body and a time.
+    # Each a body and a time.
     versions: list[tuple[str, int]]
     # Whether its row has left its file, or its import been undone.
     is_removed: bool
@@ -35,10 +37,12 @@ class Earlier:
 
     @property
     def at(self) -> int:
-        return self.versions[1][1]
+        return self.versions[AS_LAST_IMPORTED][1]
 
     def players(self) -> frozenset[int]:
-        return frozenset(self.people.get(player, 0) for player in decode_result(self.versions[1][0]).players())
+        return frozenset(
+            self.people.get(player, 0) for player in decode_result(self.versions[AS_LAST_IMPORTED][0]).players()
+        )
 
     def has_result(self, version: int, row: Lineup, people: Mapping[str, int]) -> bool:
         """A file need not repeat the scores and stats of a match that did not come from one."""

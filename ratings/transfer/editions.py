@@ -8,7 +8,6 @@ from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import count
-from zoneinfo import ZoneInfo
 
 import msgspec
 from django.db.models import Q
@@ -19,17 +18,15 @@ from ratings.corrections.imports import imports_of, series_of, standing_imports
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.roster import look_up
 from ratings.models import Correction, Entry
-from ratings.models.times import SECOND, microseconds, shown_in
+from ratings.models.times import microseconds, shown_in
 from ratings.transfer.answers import Answers
 from ratings.transfer.candidates import Row, StoredEntries, on_the_clock
-from ratings.transfer.earlier import Earlier
+from ratings.transfer.earlier import AS_FIRST_FILED, AS_LAST_IMPORTED, Earlier
+from ratings.transfer.likeness import NEAR, could_have_its_id, is_of_its_day, is_same
 from ratings.transfer.problems import BadFile, Problems, Question
 from ratings.transfer.records import AdjustmentLine, CloseLine, MatchLine
 
 Kind = Correction.Kind
-# As far as time zones are apart.
-NEAR = 27 * 3600 * SECOND
-MADE_UP = "import-"
 
 
 @dataclass
@@ -74,7 +71,7 @@ class Comparison:
             self._span = (min(self._span[0], row.at), max(self._span[1], row.at)) if self._span else (row.at, row.at)
             earlier = row.of_its_id
             with self._problems.gathering(row.place):
-                if earlier and earlier.id not in self._met and self._is_same(row, earlier):
+                if earlier and earlier.id not in self._met and is_same(row, earlier, is_a_sheet=self.is_a_sheet):
                     self._meet(earlier)
                 elif earlier and not earlier.source and not (self.is_a_sheet and abs(row.at - earlier.at) > NEAR):
                     raise BadFile(
@@ -96,7 +93,7 @@ class Comparison:
         if isinstance(line, AdjustmentLine):
             roster = look_up(self._playlist.owner_id, [line.player])
             person = roster.person(line.player) if roster.ids else None
-            made = {each: msgspec.json.decode(each.versions[0][0], type=Adjustment) for each in found}
+            made = {each: msgspec.json.decode(each.versions[AS_FIRST_FILED][0], type=Adjustment) for each in found}
             # As with a match, an erased player could be anybody.
             theirs = [each for each in found if each.people.get(made[each].player, person) == person]
             found = [each for each in theirs if (made[each].delta, made[each].rating) == (line.delta, line.rating)]
@@ -140,7 +137,7 @@ class Comparison:
             with self._problems.gathering(row.place):
                 if earlier and (earlier.is_removed or _series(earlier) in replaced):
                     changes.restored += [earlier.id] * earlier.is_removed
-                    if self._is_same(row, earlier):
+                    if is_same(row, earlier, is_a_sheet=self.is_a_sheet):
                         changes.duplicates += not earlier.is_removed
                     else:
                         changes.edited.append((earlier.id, row.line))
@@ -153,18 +150,6 @@ class Comparison:
             changes.new.append(line)
         return changes
 
-    def _is_same(self, row: Row, earlier: Earlier) -> bool:
-        line = row.line
-        # An export has the first filing, with what has been done to it since.
-        if line.rules_version or line.corrections:
-            return earlier.has_result(0, line, row.people) or earlier.has_result(1, line, row.people)
-        if earlier.source:
-            return any(
-                earlier.versions[each][1] == row.at and earlier.has_result(each, line, row.people) for each in (1, 2)
-            )
-        is_near = not self.is_a_sheet or any(abs(row.at - at) <= NEAR for _, at in earlier.versions)
-        return is_near and any(earlier.has_result(each, line, row.people) for each in (1, 2))
-
     def _meet(self, earlier: Earlier, *, is_a_match: bool = True) -> None:
         self._met.add(earlier.id)
         if earlier.source:
@@ -176,46 +161,16 @@ class Comparison:
 
     def _pair_held_rows(self) -> dict[Row, Earlier]:
         """The surest kinds of pair first. Rows that turn out to be unchanged are no longer held."""
-
-        def by_id(row: Row) -> Iterator[Earlier]:
-            if (earlier := row.of_its_id) and earlier.source:
-                is_that_day = (
-                    on_the_clock(row.at, self.zone).date()
-                    == on_the_clock(earlier.at, ZoneInfo(earlier.time_zone)).date()
-                )
-                has_its_players = earlier.players() == frozenset(
-                    row.people.get(key, 0) for key in row.line.player_keys()
-                )
-                if (
-                    is_that_day
-                    or not row.given_id
-                    or (not self.is_a_sheet and (has_its_players or earlier.is_removed or self._answers.replace))
-                ):
-                    yield earlier
-
-        def has_its_id(row: Row, earlier: Earlier) -> bool:
-            return (
-                not row.given_id
-                or earlier.match_id == row.given_id
-                or earlier.match_id.startswith((MADE_UP, f"{row.given_id}-"))
-            )
-
         unchanged = set()
         for row in self._held:
-            if same := next(
-                (
-                    each
-                    for each in row.nearby
-                    if each.id not in self._met and has_its_id(row, each) and self._is_same(row, each)
-                ),
-                None,
-            ):
+            unmet = (each for each in row.nearby if each.id not in self._met and could_have_its_id(row, each))
+            if same := next((each for each in unmet if is_same(row, each, is_a_sheet=self.is_a_sheet)), None):
                 self._meet(same)
                 unchanged.add(row)
         self._held = [row for row in self._held if row not in unchanged]
         kinds: list[Callable[[Row], Iterator[Earlier]]] = [
-            lambda row: (each for each in row.nearby if each.has_result(1, row.line, row.people)),
-            by_id,
+            lambda row: (each for each in row.nearby if each.has_result(AS_LAST_IMPORTED, row.line, row.people)),
+            self._edited_under_its_id,
             lambda row: (each for each in row.nearby if not each.is_removed),
         ]
         pairs: dict[Row, Earlier] = {}
@@ -227,6 +182,17 @@ class Comparison:
                     self._met.add(earlier.id)
                     pairs[row] = earlier
         return pairs
+
+    def _edited_under_its_id(self, row: Row) -> Iterator[Earlier]:
+        """A sheet's numbers start again, so on another day the same one is another match."""
+        earlier = row.of_its_id
+        if not (earlier and earlier.source):
+            return
+        is_moved = not self.is_a_sheet and (
+            row.players() == earlier.players() or earlier.is_removed or self._answers.replace
+        )
+        if is_of_its_day(row, earlier, self.zone) or not row.given_id or is_moved:
+            yield earlier
 
     def _chosen_series(self, has_relatives: bool) -> list[int]:
         if not self._answers.replace or (has_relatives and not self._answers.replaced_import):
