@@ -27,6 +27,14 @@ def differences(old: Rules, new: Rules) -> list[str]:
     ]
 
 
+def explained_differences(old: Rules, new: Rules) -> list[tuple[str, str]]:
+    """Each with what its setting does. Settings of two models are not compared."""
+    if old.model != new.model:
+        return [(f"Model: {old.title} → {new.title}", "")]
+    meanings = {label_of(name): new.help_for(name) for name in new.settings() if name != "model"}
+    return [(line, meanings[line.partition(":")[0]]) for line in differences(old, new)]
+
+
 def _spelled(value: Any) -> str:
     match value:
         case bool():

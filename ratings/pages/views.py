@@ -1,7 +1,6 @@
 """The ladder pages. Each reads one generation, in a number of queries that does not grow with the ledger."""
 
 import re
-from itertools import pairwise
 
 from csp.decorators import csp_replace
 from django.core.paginator import Paginator
@@ -15,10 +14,8 @@ from django.views.decorators.http import require_safe
 
 from playlists.models import Playlist
 from playlists.sharing import listed_for
-from playlists.wording import differences
 from ratings.engines import engine_for
 from ratings.ledger.reading import entries_on_record
-from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Match, Player
 from ratings.models.ledger import WAITING
 from ratings.models.times import to_datetime
@@ -28,6 +25,7 @@ from ratings.pages.frame import Context, is_staff_of, ladder_page
 from ratings.pages.match_sides import match_sides
 from ratings.pages.player_extras import career_chart, company, other_ladders, past_seasons
 from ratings.pages.player_log import player_log
+from ratings.pages.rule_changes import rule_changes
 from ratings.queries.boards import Board
 from ratings.queries.history import CURSOR_PATTERN
 from ratings.queries.matches import latest_matches, match_record
@@ -41,7 +39,6 @@ LATEST_MATCHES = 5
 SEASONS_A_PAGE = 24
 MATCHES_COUNTED = 20_000
 WALL_ROWS = 10
-RULE_CHANGES = 10
 
 
 @require_safe
@@ -159,7 +156,7 @@ def how(request: HttpRequest, playlist: Playlist) -> Context:
         "rules": playlist.rules,
         "model_template": f"pages/how/{playlist.rules.model}.html",
         "engine": calculator.engine,
-        "rule_changes": _rule_changes(playlist),
+        "rule_changes": rule_changes(playlist),
         "calculator": calculator,
         "outcome": calculator.outcome() if playlist.rules.ranked and calculator.is_valid() else None,
     }
@@ -179,12 +176,6 @@ def wall(request: HttpRequest, playlist: Playlist) -> Context:
         "places": shown.page(0, rows),
         "matches": latest_matches(playlist, None, LATEST_MATCHES)[0],
     }
-
-
-def _rule_changes(playlist: Playlist) -> list[tuple[int, list[str]]]:
-    """The latest first. A re-rating leaves none before it, since it rates every match under the same rules."""
-    versions = RuleBook.of(playlist.generation).rule_sets[-RULE_CHANGES - 1 :]
-    return [(new.since, differences(old.rules, new.rules)) for old, new in pairwise(versions)][::-1]
 
 
 def _cursor(request: HttpRequest) -> str | None:

@@ -2,7 +2,7 @@
 
 import pytest
 
-from playlists.rules import with_settings
+from playlists.rules import read_rules
 from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction
 from ratings.worker.running import run_waiting_jobs
@@ -30,9 +30,27 @@ def test_only_a_match_from_before_a_change_says_so(changed, client):
     assert ["Under earlier rules" in page for page in pages] == [True, True, False]
 
 
-def test_after_a_re_rating_there_is_no_change_to_tell(changed, client):
-    playlist = changed.playlist()
-    request_correction(drafting.rerate(playlist, with_settings(playlist.rules, {"kFactor": 40})), actor="a test")
+def test_a_change_says_what_its_setting_does(changed, client):
+    assert "20 → 16How far one match moves a rating." in text_of(client.get(home(changed) + "how/"))
+
+
+@pytest.mark.parametrize(
+    ("rules", "said"),
+    [({"model": "elo_performance", "kFactor": 40}, "K factor: 16 → 40"), ({}, "Model: Elo → Glicko-2")],
+)
+def test_a_re_rating_takes_the_place_of_the_changes_before_it(changed, client, rules, said):
+    request_correction(drafting.rerate(changed.playlist(), read_rules(rules)), actor="a test")
     run_waiting_jobs()
-    assert "Changes to the rules" not in text_of(client.get(home(changed) + "how/"))
+    text = text_of(client.get(home(changed) + "how/"))
+    assert "Every match was rated again" in text
+    assert said in text
+    assert "20 → 16" not in text
     assert "earlier rules" not in text_of(client.get(match_page(changed, "before")))
+
+
+def test_rules_that_came_with_an_imported_history_are_no_re_rating(changed, new_lobby, client):
+    copy = new_lobby()
+    copy.import_file(changed.command("export_matches"))
+    text = text_of(client.get(home(copy) + "how/"))
+    assert "K factor: 32 → 20" in text
+    assert "Every match was rated again" not in text

@@ -1,0 +1,35 @@
+"""What players are told of changes to a ladder's rules."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from playlists.models import Playlist, RuleSet
+from playlists.wording import explained_differences
+from ratings.ledger.rule_book import RuleBook
+from ratings.models import Correction
+
+MOST_SHOWN = 10
+
+
+class RuleChange(NamedTuple):
+    at: int
+    is_a_rerating: bool
+    # Each a difference, and what that setting does.
+    settings: list[tuple[str, str]]
+
+
+def rule_changes(playlist: Playlist) -> list[RuleChange]:
+    """The latest first, back to the last re-rating. No match is rated under anything older."""
+    first, *later = RuleBook.of(playlist.generation).rule_sets
+    versions = [*_replaced_by_a_rerating(first), first, *later][-MOST_SHOWN - 1 :]
+    return [
+        RuleChange(new.since, new is first, explained_differences(old.rules, new.rules))
+        for old, new in pairwise(versions)
+    ][::-1]
+
+
+def _replaced_by_a_rerating(first: RuleSet) -> list[RuleSet]:
+    # An import into an empty playlist replaces its rules too, which is nothing to players.
+    reratings = Correction.objects.filter(playlist=first.playlist_id, kind=Correction.Kind.RERATE, at=first.since)
+    earlier = RuleSet.objects.filter(playlist=first.playlist_id, id__lt=first.pk).order_by("-id")
+    return list(earlier[:1]) if reratings.exists() else []
