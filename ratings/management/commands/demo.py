@@ -37,5 +37,5 @@ class Command(InstalledCommand):
                 lines = "\n".join(map(as_json, simulate(style, until=now))).encode()
                 apply_now(draft_import(playlist, HistoryFile.read(BytesIO(lines), Answers())), playlist.name)
                 Playlist.objects.filter(pk=playlist.pk).update(published=True)
-            path = reverse("pages:board", args=[playlist.pk])
-            self.stdout.write(f"{playlist.name}: {settings.PUBLIC_URL or 'http://127.0.0.1:8000'}{path}")
+            self.stdout.write(f"{playlist.name}: {settings.PUBLIC_URL}{reverse('pages:board', args=[playlist.pk])}")
+        self.stdout.write("The server's front page links to them all.")
