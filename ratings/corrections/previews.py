@@ -39,12 +39,13 @@ def preview(correction: Correction, progress: Progress) -> list[dict[str, Any]]:
     for playlist in playlists().filter(id__in=affected):
         plan = Plan(playlist.generation, Ledger(playlist.generation, aliases))
         plan.add(correction)
-        if correction.kind == Correction.Kind.RERATE:
-            plan.ledger.rule_book = RuleBook.supposing(read_rules(correction.arguments))
-        is_a_rerating = correction.kind == Correction.Kind.RERATE
-        summary = try_out(playlist, plan, merged, progress, with_board=is_a_rerating)
-        if is_a_rerating:
-            summary["settings"] = differences(playlist.rules, plan.ledger.rule_book.rule_sets[-1].rules)
+        rules = read_rules(correction.arguments) if correction.kind == Correction.Kind.RERATE else None
+        if rules:
+            plan.ledger.rule_book = RuleBook.supposing(rules)
+        summary = try_out(playlist, plan, merged, progress, with_board=bool(rules))
+        if rules:
+            summary["settings"] = differences(playlist.rules, rules)
+            summary["is_of_another_model"] = rules.model != playlist.rules.model
         summaries.append(summary)
     return summaries
 
