@@ -100,7 +100,7 @@ def verdict(report: Scored, *, ranked: bool, many_sides: bool) -> str:
         unsure = f" {_name(leader, report)} scored a little better still, but that could be luck." * (
             leader is not best
         )
-        return f"Switch to {_name(best, report)}. {_gain(best, report, many_sides)}{unsure}"
+        return f"Switch to {_name(best, report)}. {_gain(best, report, many_sides)}{_outcalled(best, report)}{unsure}"
     if not any(map(_beats_a_coin, [report, *others(report)])):
         return (
             "Keep your rules. Neither they nor any others forecast these matches clearly better than a coin toss: "
@@ -110,6 +110,7 @@ def verdict(report: Scored, *, ranked: bool, many_sides: bool) -> str:
         return (
             f"Keep your rules for now. {_name(leader, report)} gave chances closer to what happened, but on "
             f"{report['scored']:,} scored matches that could be luck. Evaluate again when there are twice as many."
+            f"{_outcalled(leader, report)}"
         )
     if leader and _judge(leader) == Judgement.EQUAL:
         return f"Keep your rules. The best alternative, {_name(leader, report)}, is about equal."
@@ -138,6 +139,14 @@ def _beats_a_coin(scored: Scored) -> bool:
 def _name(scored: Scored, report: Scored) -> str:
     title = MODELS[scored["model"]].title
     return f"{title} with other settings" if scored is not report and scored["model"] == report["model"] else title
+
+
+def _outcalled(named: Scored, report: Scored) -> str:
+    """A reader of the table would wonder why it is not this one."""
+    top = max([named, *others(report)], key=lambda each: round(each["accuracy"]["calibrated"], 3))
+    if top is named:
+        return ""
+    return f" {_name(top, report)} picked more winners, but the advice goes by the chances given, not only the pick."
 
 
 def _gain(best: Scored, own: Scored, many_sides: bool) -> str:

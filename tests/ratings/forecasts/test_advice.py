@@ -26,6 +26,7 @@ def verdict(report):
 def test_the_winner_heads_the_table_and_its_gain_is_put_in_matches():
     report = report_of(0.6, elo_performance=(-0.02, 0.01), glicko2_team=(-0.03, 0.01, 0.724))
     assert verdict(report).startswith("Switch to Glicko-2. It calls 2.4 more matches in a hundred rightly")
+    assert "picked more winners" not in verdict(report)
     assert [(row.name, row.judgement) for row in advice.table(report)] == [
         ("Glicko-2", "better"),
         ("Elo", "better"),
@@ -35,6 +36,12 @@ def test_the_winner_heads_the_table_and_its_gain_is_put_in_matches():
 
 def test_a_winner_that_calls_no_more_matches_is_not_said_to():
     assert "It calls no more matches" in verdict(report_of(0.6, glicko2_team=(-0.03, 0.01, 0.69)))
+
+
+@pytest.mark.parametrize("margin", [0.01, 0.05])
+def test_a_row_that_calls_more_matches_than_the_one_named_is_explained(margin):
+    said = verdict(report_of(0.6, elo_performance=(-0.02, margin, 0.75), glicko2_team=(-0.03, margin, 0.72)))
+    assert said.index("Glicko-2") < said.index("Elo picked more winners")
 
 
 def test_a_row_above_the_winner_is_explained():
