@@ -16,7 +16,7 @@ from ratings.models import Correction, Job
 class JobAdmin(TenantAdmin):
     tools = [PreviewRerating, UseFromNowOn]
     fields = ["kind", "owner", "playlist", "state", "created_at", "finished_at"]
-    list_display = ["__str__", "kind", "owner", "playlist", "state", "percent", "created_at", "error"]
+    list_display = ["__str__", "kind", "owner", "playlist", "outcome", "created_at"]
     list_filter = [("owner", TenantFilter), "kind", "state"]
     list_select_related = ["owner__organization", "owner__app"]
 
@@ -38,9 +38,10 @@ class JobAdmin(TenantAdmin):
         name: str | None = job.playlist_name
         return name
 
-    @admin.display(description="progress")
-    def percent(self, job: Job) -> str:
-        return f"{job.progress:.0%}"
+    @admin.display(description="state", ordering="state")
+    def outcome(self, job: Job) -> str:
+        detail = f"{job.progress:.0%}" if job.state == Job.State.RUNNING else job.error
+        return ": ".join(filter(None, [job.get_state_display(), detail]))
 
     def links(self, request: HttpRequest, obj: Job) -> list[tuple[str, str]]:
         return [(str(correction), admin_url(correction)) for correction in obj.corrections.filter(added=0)]

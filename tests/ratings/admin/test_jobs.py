@@ -18,3 +18,11 @@ def test_the_list_names_the_playlist_of_each_job_that_has_one(lobby, staff):
         ("evaluate", "Duels"),
     ]
     assert text_of(page).count("Duels") == 3
+
+
+def test_the_list_says_how_far_a_job_is_or_why_it_failed(lobby, staff):
+    lobby.owner.jobs.create(kind="rebuild", state="running", progress=0.4)
+    lobby.owner.jobs.create(kind="rebuild", state="failed", progress=0.7, error="No room.")
+    text = text_of(staff.get("/admin/ratings/job/"))
+    assert "Running: 40%" in text
+    assert "Failed: No room." in text
