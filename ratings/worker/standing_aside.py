@@ -15,6 +15,8 @@ from ratings.jobs.leases import Lease
 
 YOUNG_SECONDS = 1
 POLL_SECONDS = 0.01
+# A stream of small things leaves a long job a quarter of its time. With half, three of them would fill a core.
+WAIT_TO_WORK = 3
 # What a small job counts as having had, beside a server's callers.
 SMALL_JOB_SECONDS = 0.1
 
@@ -31,8 +33,8 @@ class RunningJobs:
         def stand_aside(progress: float) -> None:
             nonlocal waited
             now = time.monotonic()
-            # For little longer than it has worked, so that a stream of small things can at most halve its speed.
-            patience = now + min(YOUNG_SECONDS, YOUNG_SECONDS + now - started - 2 * waited)
+            earned = WAIT_TO_WORK * (now - started - waited)
+            patience = now + min(YOUNG_SECONDS, YOUNG_SECONDS + earned - waited)
             while self._must_give_way(lease) and time.monotonic() < patience:
                 time.sleep(POLL_SECONDS)
             waited += time.monotonic() - now

@@ -46,9 +46,9 @@ def test_a_long_job_waits_for_a_new_one_of_another_organization(clock, long_job,
     assert not clock.waits_for(lease)
 
 
-def test_a_stream_of_requests_at_most_halves_a_long_jobs_speed(clock, long_job):
+def test_a_stream_of_requests_leaves_a_long_job_a_quarter_of_its_time(clock, long_job):
     right_of_way.ask(Asker.REQUEST, 2, spent=0, until=1000)
-    assert 60 <= sum(clock.waits_for(long_job[1]) for _ in range(200)) <= 62
+    assert 180 <= sum(clock.waits_for(long_job[1]) for _ in range(400)) <= 182
 
 
 def test_the_workers_hear_of_a_small_job_while_it_runs(clock):
