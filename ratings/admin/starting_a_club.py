@@ -25,8 +25,6 @@ from ratings.models import RecordingLink
 from ratings.models.names import tidy
 
 CLUB_APP = "club"
-
-
 CLUB_PLACEMENT_GAMES = 3
 
 

@@ -9,6 +9,7 @@ from msgspec.structs import asdict
 
 from ratings.engines import engine_for
 from ratings.engines.base import Result, Seat, outcome_of
+from ratings.engines.scores import ranked
 from ratings.pages.explaining import Explanation
 from ratings.pages.numbers import counted
 from ratings.queries.matches import MatchRecord
@@ -27,13 +28,13 @@ def match_sides(record: MatchRecord) -> dict[str, Any]:
         changes = [[part.change for part in side if part.change] for side in record.sides]
         explanation = Explanation(engine_for(record.rule_set.rules), result, changes)
     order, untracked = _finishing_order(result), _untracked_stats(result)
-    sides = []
+    positions, sides = ranked(result.placements, lowest_first=True), []
     for index in order:
         parts = record.sides[index]
         sentences = explanation.sentences(index) if explanation else [""] * len(parts)
         sides.append(
             {
-                "position": position_of(result, index),
+                "position": positions[index],
                 "is_shared": result.placements.count(result.placements[index]) > 1,
                 "outcome": outcome_of(index, result.placements),
                 "score": result.scores[index] if result.scores else None,
@@ -65,7 +66,8 @@ def result_line(result: Result, name_of: NameOf, most: int = NAMES_IN_A_LINE) ->
     first, second = order[:2]
     is_drawn = result.placements[first] == result.placements[second]
     if len(order) > 2:
-        winners = [seat for index in order if position_of(result, index) == 1 for seat in result.sides[index]]
+        best = result.placements[first]
+        winners = [seat for index in order if result.placements[index] == best for seat in result.sides[index]]
         return format_html(
             "{} {} first of {}", names(winners, name_of, most), "shared" if is_drawn else "came", len(order)
         )
@@ -95,10 +97,6 @@ def score_line(result: Result, own: int) -> str:
         else []
     )
     return "–".join(scores)
-
-
-def position_of(result: Result, side: int) -> int:
-    return 1 + sum(place < result.placements[side] for place in result.placements)
 
 
 def _finishing_order(result: Result) -> list[int]:

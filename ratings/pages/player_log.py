@@ -9,8 +9,9 @@ from django.utils.html import format_html
 
 from playlists.models import Playlist
 from ratings.engines import engine_for
+from ratings.engines.scores import ranked
 from ratings.models import Change, Correction, Entry, Player, Season, Shift, StruckSeat
-from ratings.pages.match_sides import headline, names, position_of, public_names, score_line
+from ratings.pages.match_sides import headline, names, public_names, score_line
 from ratings.pages.sentences import remark
 from ratings.queries.history import changes_of, page_of
 from ratings.queries.matches import MatchRecord, match_records
@@ -87,7 +88,7 @@ def _match(change: Change, record: MatchRecord, person: Player) -> Line:
     result = record.result
     own = next(index for index, side in enumerate(record.sides) if any(part.person == person for part in side))
     if len(result.sides) > 2:
-        position = position_of(result, own)
+        position = ranked(result.placements, lowest_first=True)[own]
         badge, text = (
             (str(ordinal(position)), change.kind if position == 1 else ""),
             format_html(
