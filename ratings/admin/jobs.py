@@ -16,7 +16,7 @@ from ratings.models import Correction, Job
 class JobAdmin(TenantAdmin):
     tools = [PreviewRerating, UseFromNowOn]
     fields = ["kind", "owner", "playlist", "state", "created_at", "finished_at"]
-    list_display = ["__str__", "kind", "owner", "playlist", "outcome", "created_at"]
+    list_display = ["__str__", "kind", "owner", "playlist", "state_in_words", "created_at"]
     list_filter = [("owner", TenantFilter), "kind", "state"]
     list_select_related = ["owner__organization", "owner__app"]
 
@@ -39,7 +39,7 @@ class JobAdmin(TenantAdmin):
         return name
 
     @admin.display(description="state", ordering="state")
-    def outcome(self, job: Job) -> str:
+    def state_in_words(self, job: Job) -> str:
         detail = f"{job.progress:.0%}" if job.state == Job.State.RUNNING else job.error
         return ": ".join(filter(None, [job.get_state_display(), detail]))
 
