@@ -2,17 +2,37 @@ from typing import Any
 
 from django.contrib import admin
 from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.forms import AdminPasswordChangeForm, UserCreationForm
 from django.contrib.auth.models import Group, User
+from django.core.exceptions import PermissionDenied
+from django.http import HttpResponse
 
+from integrations import database
 from integrations.admin.stale_forms import GuardsAgainstStaleForms
 
 admin.site.unregister([Group, User])
+
+
+class ResetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
+    """Django's form, without its choice to disable the password. A password is the only way to sign in here."""
+
+    button = "Set the password"
+
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self.fields.pop("usable_password", None)
+        for field in self.fields.values():
+            field.required = True
 
 
 @admin.register(User)
 class UserAdmin(GuardsAgainstStaleForms, auth_admin.UserAdmin):  # type: ignore[type-arg]
     """For superusers alone: a list of users crosses organizations."""
 
+    add_form = UserCreationForm
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]
+    change_password_form = ResetPasswordForm
+    change_user_password_template = "admin/tool.html"
     list_display = ["username", "is_active", "is_superuser", "last_login"]
     list_filter = ["is_superuser", "is_active"]
     fieldsets = [
@@ -32,6 +52,16 @@ class UserAdmin(GuardsAgainstStaleForms, auth_admin.UserAdmin):  # type: ignore[
     def get_readonly_fields(self, request: Any, obj: User | None = None) -> list[str]:
         # So there is always a superuser left.
         return ["is_active", "is_staff", "is_superuser"] if obj == request.user else []
+
+    def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
+        if request.method != "POST":
+            return super().changeform_view(request, *args, **kwargs)
+        with database.write():
+            # Without the lock, two superusers could each remove the other at the same moment.
+            superusers = User.objects.filter(is_active=True, is_staff=True, is_superuser=True)
+            if request.user not in superusers.select_for_update(no_key=True).order_by("pk"):
+                raise PermissionDenied
+            return super().changeform_view(request, *args, **kwargs)
 
     def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
         return False

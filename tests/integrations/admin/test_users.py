@@ -1,3 +1,5 @@
+import pytest
+from django.contrib import admin
 from django.contrib.auth.models import User
 from django.test import Client
 
@@ -31,3 +33,42 @@ def test_an_expired_form_says_so(db):
     refused = Client(enforce_csrf_checks=True).post("/admin/login/")
     assert refused.status_code == 403
     assert "This form has expired" in refused.text
+
+
+DISABLED = {"usable_password": "false", "unset-password": "Disable"}
+
+
+def test_a_password_cannot_be_disabled(admin_client, admin_user):
+    url = f"/admin/auth/user/{admin_user.pk}/password/"
+    assert "Disable" not in admin_client.get(url).text
+    assert "This field is required" in admin_client.post(url, DISABLED).text
+    assert User.objects.get().has_usable_password()
+
+
+def test_a_user_cannot_be_added_without_a_password(admin_client):
+    assert admin_client.post("/admin/auth/user/add/", {"username": "bo", **DISABLED}).status_code == 200
+    assert not User.objects.filter(username="bo").exists()
+
+
+def test_a_user_is_added_and_their_password_is_reset(admin_client):
+    first, second = (dict.fromkeys(("password1", "password2"), text) for text in ("a first secret", "a second secret"))
+    admin_client.post("/admin/auth/user/add/", {"username": "bo", **first})
+    user = User.objects.get(username="bo")
+    assert (user.is_staff, user.check_password("a first secret")) == (True, True)
+    assert admin_client.post(f"/admin/auth/user/{user.pk}/password/", second).status_code == 302
+    assert User.objects.get(username="bo").check_password("a second secret")
+
+
+@pytest.mark.parametrize("lost", ["is_active", "is_staff", "is_superuser"])
+def test_two_superusers_cannot_remove_each_other_at_the_same_moment(admin_client, admin_user, monkeypatch, lost):
+    other = StaffFactory(is_superuser=True)
+    has_permission = admin.site.has_permission
+
+    def lose_access_once_admitted(request):
+        is_admitted = has_permission(request)
+        User.objects.filter(pk=admin_user.pk).update(**{lost: False})
+        return is_admitted
+
+    monkeypatch.setattr(admin.site, "has_permission", lose_access_once_admitted)
+    assert admin_client.post(f"/admin/auth/user/{other.pk}/change/", {"username": other.username}).status_code == 403
+    assert User.objects.filter(is_active=True, is_staff=True, is_superuser=True).get() == other
