@@ -49,14 +49,23 @@ def mint_token(credential: Credential, token: str = "") -> str:
     return token
 
 
-def rotate_credential(credential: Credential, *, overlap: timedelta, token: str = "") -> str:
-    """Return a new token. Earlier ones work for `overlap` at most."""
+def rotate_credential(
+    credential: Credential, *, overlap: timedelta, valid_for: timedelta | None = None, token: str = ""
+) -> str:
+    """Return a new token. Earlier ones work for `overlap` at most, and never past the expiry that they had.
+
+    The credential keeps its expiry, unless `valid_for` gives it a new one.
+    """
     with database.write():
-        status = Credential.objects.select_for_update().get(pk=credential.pk).status
-        if status in ("revoked", "expired"):
-            raise UserError(f"This credential is {status}, so no token of it would work.")
-        end = timezone.now() + overlap
+        credential.refresh_from_db(from_queryset=Credential.objects.select_for_update())
+        if credential.status == "revoked" or (credential.status == "expired" and valid_for is None):
+            raise UserError(f"This credential is {credential.status}, so no token of it would work.")
+        now = timezone.now()
+        end = credential.limit_to_expiry(now + overlap)
         credential.tokens.filter(Q(retires_at=None) | Q(retires_at__gt=end)).update(retires_at=end)
+        if valid_for is not None:
+            credential.expires_at = now + valid_for
+            credential.save(update_fields=["expires_at"])
         return mint_token(credential, token)
 
 

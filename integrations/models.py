@@ -1,4 +1,4 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import ClassVar, Self, TypeVar
 
 from django.conf import settings
@@ -161,6 +161,10 @@ class Credential(models.Model):
         if self.expires_at and self.expires_at <= timezone.now() + EXPIRY_WARNING:
             return "expired" if self.expires_at <= timezone.now() else "expires soon"
         return "active"
+
+    def limit_to_expiry(self, moment: datetime) -> datetime:
+        """Return the moment, or the credential's expiry if that comes first."""
+        return min(moment, self.expires_at) if self.expires_at else moment
 
 
 class Token(models.Model):

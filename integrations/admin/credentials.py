@@ -1,7 +1,7 @@
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from typing import Any
 
 from django import forms
@@ -36,21 +36,32 @@ def show_token(request: HttpRequest, credential: Credential, token: str) -> Http
     return admin_page(request, "admin/token.html", credential, **context)
 
 
-@contextmanager
-def issuing(request: Any) -> Iterator[tuple[str, HttpResponse | None]]:
-    """The token of this sending of a form, and the answer if it was sent before, as by a reload or a double click."""
+def token_of_form(request: Any) -> str:
+    """Return the token that a form issues. It is the same when a reload or a double click sends the form again."""
     form_id = request.POST.get("_form_id", "")
-    token = token_for(f"{request.user.pk} {request.path} {form_id if len(form_id) >= 32 else secrets.token_hex(16)}")
+    if len(form_id) < 32:
+        form_id = secrets.token_hex(16)
+    # A form that was edited in between asks for something else. Which of its buttons was pressed does not matter.
+    values = [(name, sent) for name, sent in sorted(request.POST.lists()) if not name.startswith(("_", "csrf"))]
+    return token_for(f"{request.user.pk} {request.path} {form_id} {values}")
+
+
+def issued_before(token: str) -> Token | None:
+    return Token.objects.filter(digest=token_digest(token)).select_related("credential").first()
+
+
+def issue_once(request: Any, token: str, issue: Callable[[], HttpResponse]) -> HttpResponse:
+    """Call `issue`, unless an earlier sending of the form has issued this token. In that case, show it again."""
     with database.write():
+        # The lock makes the second request of a double click wait for the first.
         User.objects.select_for_update().get(pk=request.user.pk)
-        issued = Token.objects.filter(digest=token_digest(token)).select_related("credential").first()
-        if issued is None:
-            yield token, None
-        elif issued.retires_at or issued.credential.revoked_at:
-            messages.warning(request, "That form was sent before, and its token has since been replaced or revoked.")
-            yield token, redirect(admin_url(issued.credential))
-        else:
-            yield token, show_token(request, issued.credential, token)
+        earlier = issued_before(token)
+        if earlier is None:
+            return issue()
+    if earlier.retires_at or earlier.credential.revoked_at:
+        messages.warning(request, "That form was sent before, and its token has since been replaced or revoked.")
+        return redirect(admin_url(earlier.credential))
+    return show_token(request, earlier.credential, token)
 
 
 class LiveCredentialTool(Tool):
@@ -64,42 +75,45 @@ class Rotate(LiveCredentialTool):
 
     slug, title, button = "rotate", "Rotate", "Rotate"
     overlap_hours = forms.FloatField(min_value=0, max_value=24 * 90, initial=24, help_text="0 ends it at once.")
+    valid_for_days = forms.IntegerField(min_value=1, max_value=3650, required=False)
 
     def prepare(self) -> None:
+        self.token = token_of_form(self.request)
+        days = self.fields["valid_for_days"]
         if self.target.status == "expired":
-            # Nor does renewing bring the old token back to life.
             del self.fields["overlap_hours"]
-        if self.target.status != "active":
-            self.fields["valid_for_days"] = forms.IntegerField(
-                min_value=1,
-                max_value=3650,
-                initial=365,
-                required=False,
-                help_text=f"In place of its expiry on {shown_time(self.target.expires_at)}. Empty is for good.",
+            days.required, days.initial = True, 365
+        elif self.target.expires_at:
+            days.help_text = (
+                f"Leave empty to keep the expiry, {shown_time(self.target.expires_at)}. "
+                "The old token stops working by then in either case."
             )
+        else:
+            del self.fields["valid_for_days"]
 
     @property
     def intro(self) -> str:
-        return (
-            "This credential has expired. Renew it, with a new token."
-            if self.target.status == "expired"
-            else super().intro
-        )
+        if self.target.status == "expired":
+            return "This credential has expired. Renew it, with a new token."
+        return super().intro
+
+    def is_valid(self) -> bool:
+        # A renewal changes which fields this form has, so its second sending would no longer be valid.
+        return issued_before(self.token) is not None or super().is_valid()
 
     def run(self) -> HttpResponse:
-        with issuing(self.request) as (token, earlier):
-            if earlier:
-                return earlier
-            if "valid_for_days" in self.fields:
-                days = self.cleaned_data["valid_for_days"]
-                Credential.objects.filter(pk=self.target.pk).update(
-                    expires_at=days and timezone.now() + timedelta(days)
-                )
-            rotate_credential(
-                self.target, overlap=timedelta(hours=self.cleaned_data.get("overlap_hours", 0)), token=token
-            )
-            self.log("Rotated.")
-            return show_token(self.request, self.target, token)
+        return issue_once(self.request, self.token, self._rotate)
+
+    def _rotate(self) -> HttpResponse:
+        days = self.cleaned_data.get("valid_for_days")
+        rotate_credential(
+            self.target,
+            overlap=timedelta(hours=self.cleaned_data.get("overlap_hours", 0)),
+            valid_for=timedelta(days=days) if days else None,
+            token=self.token,
+        )
+        self.log(f"Rotated, with a new expiry of {shown_time(self.target.expires_at)}." if days else "Rotated.")
+        return show_token(self.request, self.target, self.token)
 
 
 class EndOldTokens(LiveCredentialTool):
@@ -193,8 +207,9 @@ class CredentialAdmin(TenantAdmin):
     def add_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
         if request.method != "POST":
             return super().add_view(request, *args, **kwargs)
-        with issuing(request) as (request.new_token, earlier):
-            return earlier or super().add_view(request, *args, **kwargs)
+        token = token_of_form(request)
+        request.new_token = token
+        return issue_once(request, token, partial(super().add_view, request, *args, **kwargs))
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request, obj) and not (obj and obj.revoked_at)
@@ -208,10 +223,12 @@ class CredentialAdmin(TenantAdmin):
         return show_token(request, obj, mint_token(obj, request.new_token))
 
     def panel(self, request: HttpRequest, obj: Credential) -> dict[str, Any]:
-        old_tokens = obj.tokens.filter(retires_at__gt=timezone.now()).order_by("retires_at")
+        now = timezone.now()
+        overlaps = obj.tokens.filter(retires_at__gt=now).order_by("retires_at").values_list("retires_at", flat=True)
+        old_token_ends = [obj.limit_to_expiry(end) for end in overlaps if end]
         return {
             "panel_template": "admin/panels/credential.html",
-            "old_tokens": old_tokens if obj.status not in ("revoked", "expired") else [],
+            "old_token_ends": old_token_ends if obj.status not in ("revoked", "expired") else [],
             "refusals": obj.refusals.all()[:REFUSALS_SHOWN],
         }
 

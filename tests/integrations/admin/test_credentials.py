@@ -5,10 +5,11 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from integrations.admin.base import shown_time
 from integrations.models import Credential
 from tests.support.admin import credential_url
 from tests.support.lobby import API, match, stored_rows
-from tests.support.pages import form_values
+from tests.support.pages import form_values, text_of
 
 ADD = "/admin/integrations/credential/add/"
 
@@ -136,3 +137,52 @@ def test_an_old_token_is_shown_and_can_be_ended_early(lobby, staff):
     assert "from before a rotation still works, until" in staff.get(credential_url(lobby, "change")).text
     staff.post(credential_url(lobby, "end-old-tokens"))
     assert (works(lobby.token), works(new)) == (False, True)
+
+
+def expire_in(**time):
+    Credential.objects.update(expires_at=timezone.now() + timedelta(**time))
+    return Credential.objects.get().expires_at
+
+
+@pytest.mark.parametrize("hours_left", [-1, 1, 24 * 100])
+def test_sending_a_rotation_again_shows_the_same_token_whatever_the_expiry(lobby, staff, hours_left):
+    expire_in(hours=hours_left)
+    url = credential_url(lobby, "rotate")
+    form = form_values(staff.get(url))
+    token = shown_token(staff.post(url, form))
+    expiry = Credential.objects.get().expires_at
+    assert token in staff.post(url, form).text
+    assert (works(token), lobby.credential.tokens.count(), Credential.objects.get().expires_at) == (True, 2, expiry)
+
+
+def test_a_form_that_is_edited_and_sent_again_issues_another_credential(staff):
+    form = form_values(staff.get(ADD))
+    assert len({shown_token(staff.post(ADD, form | {"name": name})) for name in ("EU", "US")}) == 2
+
+
+def test_rotating_keeps_the_expiry(lobby, staff):
+    expiry, url = expire_in(hours=1), credential_url(lobby, "rotate")
+    assert "The credential expires on" in staff.post(url, form_values(staff.get(url))).text
+    assert Credential.objects.get().expires_at == expiry
+
+
+def test_a_later_expiry_is_for_the_new_token_alone(lobby, staff):
+    expiry, url = expire_in(hours=1), credential_url(lobby, "rotate")
+    staff.post(url, form_values(staff.get(url)) | {"valid_for_days": 90})
+    assert round((Credential.objects.get().expires_at - expiry) / timedelta(days=1)) == 90
+    assert lobby.credential.tokens.exclude(retires_at=None).get().retires_at == expiry
+
+
+def test_a_credential_that_expires_while_the_form_is_open_is_not_renewed_without_asking(lobby, staff):
+    expire_in(days=100)
+    url = credential_url(lobby, "rotate")
+    left_open = form_values(staff.get(url))
+    expiry = expire_in(hours=-1)
+    assert "This credential has expired" in text_of(staff.post(url, left_open))
+    assert (Credential.objects.get().expires_at, lobby.credential.tokens.count()) == (expiry, 1)
+
+
+def test_an_old_token_is_not_said_to_outlast_its_credential(lobby, staff):
+    rotate(staff, lobby)
+    expiry = expire_in(minutes=5)
+    assert f"still works, until {shown_time(expiry)}" in staff.get(credential_url(lobby, "change")).text
