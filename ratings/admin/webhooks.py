@@ -11,10 +11,10 @@ from integrations import database
 from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_url
 from integrations.refusal import UserError
 from playlists.lookup import playlists
-from ratings.events.numbering import feed_of
 from ratings.models import Event, Webhook
 from ratings.models.times import to_datetime
 from ratings.webhooks import subscribing
+from ratings.webhooks.backlog import count_waiting
 
 
 class WebhookTool(Tool):
@@ -194,11 +194,10 @@ class WebhookAdmin(TenantAdmin):
         return redirect(admin_url(obj))
 
     def panel(self, request: HttpRequest, obj: Webhook) -> dict[str, Any]:
-        unnumbered = Event.objects.filter(owner=obj.owner_id, number=None).count()
         return {
             "lead_template": "admin/panels/webhook.html",
             "state": self.state(obj),
-            "waiting": feed_of(obj.owner_id).numbered + unnumbered - obj.position,
+            "waiting": count_waiting(obj),
             "deliveries": obj.deliveries.order_by("-id"),
             "is_refreshing": obj.wants_test,
             "lacks_links": obj.format == Webhook.Format.DISCORD and not settings.PUBLIC_URL,

@@ -47,6 +47,7 @@ def overview(user: Any) -> dict[str, Any]:
     return {
         "owners": [_row(owner, playlists[owner.pk]) for owner in sorted(owners, key=str)],
         "paused_webhooks": visible_to(user, Webhook.objects.exclude(why_paused="")),
+        "failing_webhooks": visible_to(user, Webhook.objects.filter(why_paused="", failures__gt=0)),
         "expiring": visible_to(user, expiring.order_by("expires_at")),
     }
 

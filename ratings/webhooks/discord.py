@@ -35,6 +35,16 @@ def as_message(content: str) -> dict[str, Any]:
     return {"content": content, "allowed_mentions": {"parse": []}, "flags": NO_LINK_PREVIEWS}
 
 
+def is_told_with_its_match(webhook: Webhook, event_type: str, playlist_id: int | None) -> bool:
+    """Return whether an event is a line in its match's message, and so needs no message of its own."""
+    return event_type in (Event.Type.PLACED, Event.Type.DIVISION) and webhook.takes(Event.Type.MATCH, playlist_id)
+
+
+def announces(correction: CorrectionApplied) -> bool:
+    """Return whether players are told of this correction."""
+    return correction.kind in CORRECTIONS
+
+
 def message_for(webhook: Webhook, batch: Batch, names: Names, event: Stored) -> dict[str, Any] | None:
     """None for an event that is nothing to players."""
     playlist, fact = batch.playlists.get(event.playlist_id or 0), event.fact
@@ -43,13 +53,12 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: Stored) -> 
             milestones = [each for each in fact.milestones if webhook.takes(each.type, event.playlist_id)]
             lines = [*_result(fact, names), *(_milestone(each, names) for each in milestones)]
             link = _link(playlist, "match", fact.entry)
-        # Otherwise the match's own message has said it.
-        case Milestone() if not webhook.takes(Event.Type.MATCH, event.playlist_id):
+        case Milestone() if not is_told_with_its_match(webhook, event.type, event.playlist_id):
             lines, link = [_milestone(fact, names)], _link(playlist, "board")
         case SeasonClosed():
             podium = [f"{ordinal(rank)}: {names[player]} ({score:.0f})" for rank, player, _, score in fact.podium]
             lines, link = [f"Season {fact.number} has ended.", *podium], _link(playlist, "season", fact.number)
-        case CorrectionApplied() if fact.kind in CORRECTIONS:
+        case CorrectionApplied() if announces(fact):
             lines, link = [f"{CORRECTIONS[fact.kind]}, so ratings may have changed."], _link(playlist, "board")
         case _:
             return None

@@ -134,9 +134,10 @@ class Sender:
         wait = last.wait if last else 0
         if event_type == TEST:
             changes["wants_test"] = False
-        elif last and last.is_accepted:
+        elif last is None or last.is_accepted:
+            # With no attempt, the event that was failing is no longer one to send.
             changes["failures"] = 0
-        elif last:
+        else:
             failures = 1 + (webhook.failures if len(trip.attempts) == 1 else 0)
             changes["failures"] = failures
             if why := _why_to_pause(webhook, last, failures):
@@ -156,7 +157,9 @@ def _held(now: int, seconds: float) -> dict[str, int]:
 def _why_to_pause(webhook: Webhook, reply: Reply, failures: int) -> str:
     if reply.status == 410 or (reply.status == 404 and webhook.format == Webhook.Format.DISCORD):
         return f"The receiver answered {reply.status}, which says that it is gone."
-    return "Every delivery failed, for over a day." * (failures > len(RETRY_SECONDS))
+    if failures > len(RETRY_SECONDS):
+        return "Every delivery failed, for over a day."
+    return ""
 
 
 def _keep_deliveries(webhook: Webhook, attempts: list[tuple[datetime, str, Reply]]) -> None:

@@ -1,3 +1,4 @@
+import re
 from io import StringIO
 
 import pytest
@@ -5,6 +6,9 @@ from django.core.management import CommandError, call_command
 
 from benchmarks.harness.receiver import Answer
 from ratings.models import Webhook
+from ratings.rebuild.deleting import request_playlist_deletion
+from tests.support.api import erase
+from tests.support.lobby import match
 from tests.support.pages import inputs_of, text_of
 
 ADD = "/admin/ratings/webhook/add/"
@@ -47,6 +51,58 @@ def test_a_test_shows_its_answer_even_during_a_pause(lobby, staff, hook, listene
     staff.post(page_of(webhook, "resume"))
     deliver()
     assert [each.json["type"] for each in listener.accepted] == ["match.rated"]
+
+
+@pytest.mark.parametrize(
+    ("choices", "expected"),
+    [
+        ({}, 7),
+        ({"types": ["match.rated"]}, 2),
+        ({"types": ["season.closed"]}, 0),
+        ({"playlists": ["ranked"]}, 4),
+        ({"format": "discord"}, 2),
+        ({"format": "discord", "types": ["player.placed"]}, 4),
+    ],
+)
+def test_the_events_said_to_be_waiting_are_those_that_are_then_sent(
+    lobby, staff, hook, listener, deliver, choices, expected
+):
+    for slug in ("ranked", "casual", "doomed"):
+        lobby.define(id=slug, placementGames=1)
+    chosen_playlists = [lobby.playlist(slug).pk for slug in choices.get("playlists", [])]
+    webhook = hook(**choices | {"playlists": chosen_playlists})
+    for slug in ("ranked", "casual", "doomed"):
+        lobby.post("rating/submit", match("a", "b", playlist=slug))
+    erase(lobby, player="a")
+    request_playlist_deletion(lobby.playlist("doomed"))
+    said = re.search(r"(\d+) events are waiting", text_of(staff.get(page_of(webhook))))
+    deliver()
+    assert (int(said[1]) if said else 0, len(listener.accepted)) == (expected, expected)
+
+
+def test_a_failing_webhook_is_on_its_own_staffs_home_page_until_it_recovers(
+    lobby, staff, new_lobby, staff_of, hook, listener, deliver
+):
+    hook(name="Results")
+    listener.answers += [Answer(500)] * 2
+    lobby.play("a", "b")
+    deliver()
+    assert "The webhook Results is failing. Its last delivery failed" in text_of(staff.get("/admin/"))
+    deliver(waited=True)
+    assert "Its last 2 deliveries failed" in text_of(staff.get("/admin/"))
+    assert "is failing" not in staff_of(new_lobby()).get("/admin/").text
+    deliver(waited=True)
+    assert "is failing" not in staff.get("/admin/").text
+
+
+def test_a_webhook_stops_failing_when_it_no_longer_takes_the_event_that_failed(lobby, staff, hook, listener, deliver):
+    webhook = hook()
+    listener.answers.append(Answer(500))
+    lobby.play("a", "b")
+    deliver()
+    Webhook.objects.update(types=["season.closed"])
+    deliver(waited=True)
+    assert "Active." in text_of(staff.get(page_of(webhook)))
 
 
 def test_a_new_secret_is_made_once_however_often_its_form_is_sent(staff, hook):
