@@ -5,8 +5,10 @@ from typing import Any, ClassVar
 
 from django import forms
 from django.contrib import admin, messages
+from django.contrib.admin.models import DELETION, LogEntry
+from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
-from django.db.models import QuerySet
+from django.db.models import Model, QuerySet
 from django.http import Http404, HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
@@ -14,6 +16,7 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.formats import date_format
 
+from integrations import database
 from integrations.admin.stale_forms import GuardsAgainstStaleForms
 from integrations.models import Credential
 from integrations.refusal import UserError
@@ -57,6 +60,8 @@ class Tool(forms.Form):
     for_superusers: ClassVar[bool] = False
     # Lets the server accept a body past its usual limit.
     takes_uploads: ClassVar[bool] = False
+    # What to say when the tool does not suit its target because its work is done, as after a double click.
+    already_done: ClassVar[str] = ""
 
     def __init__(self, request: HttpRequest, target: Any) -> None:
         posted = request.method == "POST"
@@ -72,6 +77,10 @@ class Tool(forms.Form):
     @classmethod
     def is_open_to(cls, request: Any) -> bool:
         return bool(request.user.is_superuser or not cls.for_superusers)
+
+    @classmethod
+    def target_not_found(cls, request: HttpRequest, model: type[Model], pk: int) -> HttpResponseBase:
+        raise Http404
 
     @property
     def intro(self) -> str:
@@ -89,6 +98,41 @@ class Tool(forms.Form):
 
     def run(self) -> HttpResponseBase:
         raise NotImplementedError
+
+
+class DeletingTool(Tool):
+    """A tool that deletes its target. A second click finds the target gone, and gets the same answer as the first."""
+
+    title, button = "Delete", "Delete for good"
+
+    def delete(self) -> None:
+        raise NotImplementedError
+
+    def run(self) -> HttpResponseBase:
+        name = str(self.target)
+        with database.write():
+            LogEntry.objects.log_actions(self.request.user.pk or 0, [self.target], DELETION)
+            self.delete()
+        return self._deleted(self.request, type(self.target), name)
+
+    @classmethod
+    def target_not_found(cls, request: HttpRequest, model: type[Model], pk: int) -> HttpResponseBase:
+        # Only the user's own deletions count, so that nobody learns of another tenant's.
+        deletion = LogEntry.objects.filter(
+            user=request.user.pk,
+            content_type=ContentType.objects.get_for_model(model, for_concrete_model=False),
+            object_id=str(pk),
+            action_flag=DELETION,
+        ).first()
+        if deletion is None:
+            raise Http404
+        return cls._deleted(request, model, deletion.object_repr)
+
+    @staticmethod
+    def _deleted(request: HttpRequest, model: type[Model], name: str) -> HttpResponseBase:
+        options = model._meta
+        messages.success(request, f"The {options.verbose_name} “{name}” is deleted.")
+        return redirect(f"admin:{options.app_label}_{options.model_name}_changelist")
 
 
 class TenantFilter(admin.RelatedFieldListFilter):
@@ -173,11 +217,16 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
     def _tool_view(self, request: HttpRequest, pk: int, tool: type[Tool]) -> HttpResponseBase:
         target = self.get_object(request, str(pk))
         if target is None:
-            raise Http404
+            return tool.target_not_found(request, self.model, pk)
         if not tool.is_open_to(request):
             raise PermissionDenied("Only a superuser can do this.")
         if not tool.suits(target):
-            messages.warning(request, f"“{tool.title}” does not apply to this as it now stands, so nothing was done.")
+            if tool.already_done:
+                messages.info(request, tool.already_done)
+            else:
+                messages.warning(
+                    request, f"“{tool.title}” does not apply to this as it now stands, so nothing was done."
+                )
             return redirect(admin_url(target))
         form = tool(request, target)
         if form.is_valid():

@@ -120,6 +120,7 @@ class EndOldTokens(LiveCredentialTool):
     """Stop the tokens from before the last rotation now, and keep only the newest."""
 
     slug, title, button = "end-old-tokens", "End old tokens", "End them now"
+    already_done = "No token from before the last rotation works now."
 
     @classmethod
     def suits(cls, target: Credential) -> bool:
@@ -128,7 +129,7 @@ class EndOldTokens(LiveCredentialTool):
     def run(self) -> HttpResponse:
         end_old_tokens(self.target)
         self.log("Ended its old tokens.")
-        messages.success(self.request, "Only the newest token works now.")
+        messages.success(self.request, self.already_done)
         return redirect(admin_url(self.target))
 
 
@@ -136,11 +137,12 @@ class Revoke(LiveCredentialTool):
     """Every token of this credential stops working, at once and for good."""
 
     slug, title, button = "revoke", "Revoke", "Revoke for good"
+    already_done = "The credential is revoked."
 
     def run(self) -> HttpResponse:
         revoke_credential(self.target)
         self.log("Revoked.")
-        messages.success(self.request, "The credential is revoked.")
+        messages.success(self.request, self.already_done)
         return redirect(admin_url(self.target))
 
 

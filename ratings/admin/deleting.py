@@ -3,24 +3,20 @@
 from typing import Any
 
 from django import forms
-from django.contrib import admin, messages
-from django.contrib.admin.models import DELETION, LogEntry
+from django.contrib import admin
 from django.db.models import Q
-from django.http import HttpResponse
-from django.shortcuts import redirect
 from django.utils.html import format_html
 
-from integrations import database
 from integrations.admin import organizations
-from integrations.admin.base import Tool, admin_url
+from integrations.admin.base import DeletingTool, admin_url
 from integrations.models import App, Organization, Server
 from playlists.lookup import playlists
 from ratings.models import Entry
 from ratings.rebuild import deleting
 
 
-class Delete(Tool):
-    slug, title, button = "delete", "Delete", "Delete for good"
+class Delete(DeletingTool):
+    slug = "delete"
     template = "admin/delete.html"
     name = forms.CharField(widget=forms.TextInput(attrs={"size": 40, "autocomplete": "off"}))
 
@@ -42,18 +38,7 @@ class Delete(Tool):
         if self.cleaned_data["name"].split() != self.target.name.split():
             raise forms.ValidationError("That is not its name, so nothing was deleted.")
 
-    def run(self) -> HttpResponse:
-        options = self.target._meta
-        with database.write():
-            self.request_deletion()
-            LogEntry.objects.log_actions(self.request.user.pk or 0, [self.target], DELETION)
-        messages.success(self.request, f"The {options.verbose_name} “{self.target.name}” is deleted.")
-        return redirect(f"admin:{options.app_label}_{options.model_name}_changelist")
-
     def its_playlists(self) -> Q:
-        raise NotImplementedError
-
-    def request_deletion(self) -> None:
         raise NotImplementedError
 
 
@@ -66,7 +51,7 @@ class DeletePlaylist(Delete):
     def its_playlists(self) -> Q:
         return Q(pk=self.target.pk)
 
-    def request_deletion(self) -> None:
+    def delete(self) -> None:
         deleting.request_playlist_deletion(self.target)
 
 
@@ -79,7 +64,7 @@ class DeleteServer(Delete):
     def its_playlists(self) -> Q:
         return Q(owner=self.target.pk) | Q(owner__app=self.target.pk)
 
-    def request_deletion(self) -> None:
+    def delete(self) -> None:
         deleting.request_owner_deletion(self.target)
 
 
@@ -101,7 +86,7 @@ class DeleteOrganization(Delete):
     def its_playlists(self) -> Q:
         return Q(owner__organization=self.target.pk)
 
-    def request_deletion(self) -> None:
+    def delete(self) -> None:
         deleting.request_organization_deletion(self.target)
 
 

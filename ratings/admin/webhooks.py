@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_url
+from integrations.admin.base import DeletingTool, TenantAdmin, TenantFilter, Tool, admin_url
 from integrations.refusal import UserError
 from playlists.lookup import playlists
 from ratings.models import Event, Webhook
@@ -44,6 +44,7 @@ class Pause(WebhookTool):
     """Stop sending. Events wait for up to 30 days, and resuming sends them in order."""
 
     slug, title, button, done = "pause", "Pause", "Pause", "The webhook is paused."
+    already_done = done
 
     @classmethod
     def suits(cls, target: Webhook) -> bool:
@@ -57,6 +58,7 @@ class Resume(WebhookTool):
     """Go on now, from the first event that has not been delivered."""
 
     slug, title, button, done = "resume", "Resume", "Resume", "The webhook goes on from where it stopped."
+    already_done = "The webhook is active."
 
     @classmethod
     def suits(cls, target: Webhook) -> bool:
@@ -89,16 +91,13 @@ class RenewSecret(WebhookTool):
             subscribing.renew_secret(self.target)
 
 
-class Remove(Tool):
+class Remove(DeletingTool):
     """Delete this webhook. Events that it has not sent yet are not sent."""
 
-    slug, title, button = "remove", "Delete", "Delete for good"
+    slug = "remove"
 
-    def run(self) -> HttpResponse:
-        with database.write():
-            self.target.delete()
-        messages.success(self.request, "The webhook is deleted.")
-        return redirect("admin:ratings_webhook_changelist")
+    def delete(self) -> None:
+        self.target.delete()
 
 
 class WebhookForm(forms.ModelForm):  # type: ignore[type-arg]

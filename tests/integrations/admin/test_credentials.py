@@ -186,3 +186,8 @@ def test_an_old_token_is_not_said_to_outlast_its_credential(lobby, staff):
     rotate(staff, lobby)
     expiry = expire_in(minutes=5)
     assert f"still works, until {shown_time(expiry)}" in staff.get(credential_url(lobby, "change")).text
+
+
+def test_a_second_click_on_revoke_says_that_it_is_revoked(lobby, staff):
+    pages = [text_of(staff.post(credential_url(lobby, "revoke"), follow=True)) for _ in range(2)]
+    assert ["The credential is revoked." in page for page in pages] == [True, True]

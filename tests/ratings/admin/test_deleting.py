@@ -49,6 +49,30 @@ def test_a_wrong_name_deletes_nothing(doomed, staff):
     assert stored_rows() == before
 
 
+@pytest.mark.parametrize("has_job_run", [False, True])
+@pytest.mark.parametrize("kind", ["playlist", "server", "app", "organization"])
+def test_a_second_click_on_delete_also_says_that_it_is_deleted(lobby, admin_client, kind, has_job_run):
+    target = {
+        "playlist": lobby.playlist(),
+        "server": ServerFactory(app=lobby.owner),
+        "app": lobby.owner,
+        "organization": lobby.owner.organization,
+    }[kind]
+    first = delete(admin_client, target)
+    admin_client.get(first.url)
+    if has_job_run:
+        run_waiting_jobs()
+    second = delete(admin_client, target)
+    assert (second.status_code, second.get("Location")) == (302, first.url)
+    assert f"The {kind} “{target}” is deleted." in text_of(admin_client.get(second.url))
+
+
+def test_another_tenant_is_not_told_what_was_deleted(lobby, staff, new_lobby, staff_of):
+    playlist = lobby.playlist()
+    delete(staff, playlist)
+    assert delete(staff_of(new_lobby()), playlist).status_code == 404
+
+
 def test_the_page_offers_the_export_first(doomed, staff):
     page = staff.get(playlist_url(doomed, "delete")).text
     assert page.index(f'action="{playlist_url(doomed, "export")}"') < page.index("Delete for good")

@@ -105,6 +105,12 @@ def test_a_webhook_stops_failing_when_it_no_longer_takes_the_event_that_failed(l
     assert "Active." in text_of(staff.get(page_of(webhook)))
 
 
+@pytest.mark.parametrize(("tool", "said"), [("remove", "“Results” is deleted."), ("pause", "The webhook is paused.")])
+def test_a_second_click_says_what_the_first_did(staff, hook, tool, said):
+    url = page_of(hook(name="Results"), tool)
+    assert [said in text_of(staff.post(url, follow=True)) for _ in range(2)] == [True, True]
+
+
 def test_a_new_secret_is_made_once_however_often_its_form_is_sent(staff, hook):
     url = page_of(webhook := hook(), "new-secret")
     form = inputs_of(staff.get(url))
