@@ -3,14 +3,12 @@
 from typing import Any
 
 from django import forms
-from django.contrib import messages
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest
-from django.shortcuts import redirect
 from django.utils.html import format_html
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter, actor_of, admin_url
+from integrations.admin.base import TenantAdmin, TenantFilter, actor_of
 from integrations.api.wire import convert
 from integrations.refusal import Refusal
 from playlists.declarations import Description
@@ -109,8 +107,5 @@ class PlaylistSettingsAdmin(TenantAdmin):
         set_visibility(saved, form.cleaned_data["visibility"])
         obj.pk = saved.pk
 
-    def response_add(self, request: HttpRequest, obj: Playlist, post_url_continue: Any = None) -> Any:
-        self.message_user(
-            request, f"The playlist “{obj.name}” is added, and takes matches. Its rules are below.", messages.SUCCESS
-        )
-        return redirect(admin_url(obj))
+    def added_message(self, obj: Playlist) -> str:
+        return f"The playlist “{obj.name}” is added, and takes matches. Its rules are below."

@@ -6,10 +6,11 @@ from typing import Any, ClassVar
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.models import DELETION, LogEntry
+from django.contrib.admin.options import IS_POPUP_VAR
 from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
-from django.http import Http404, HttpRequest
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -188,6 +189,18 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
         # Only what the form changed: a whole row would undo a revocation or a merge made since it was read.
         columns = {field.name for field in obj._meta.concrete_fields}
         obj.save(update_fields=columns.intersection(form.changed_data) if change else None)
+
+    def added_message(self, obj: Any) -> str:
+        """Return what to say on a new object's own page. With no message, adding leads to the list instead."""
+        return ""
+
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:
+        message = self.added_message(obj)
+        # Django's own answer closes a popup, or opens the next empty form.
+        if not message or IS_POPUP_VAR in request.POST or "_addanother" in request.POST:
+            return super().response_add(request, obj, post_url_continue)
+        messages.success(request, message)
+        return redirect(admin_url(obj))
 
     def links(self, request: HttpRequest, obj: Any) -> list[tuple[str, str]]:
         return [

@@ -188,9 +188,8 @@ class WebhookAdmin(TenantAdmin):
             if not obj.why_paused:
                 subscribing.resume(obj)
 
-    def response_add(self, request: HttpRequest, obj: Webhook, post_url_continue: Any = None) -> HttpResponse:
-        messages.success(request, "The webhook gets what happens from now on. Send a test to see that it arrives.")
-        return redirect(admin_url(obj))
+    def added_message(self, obj: Webhook) -> str:
+        return "The webhook gets what happens from now on. Send a test to see that it arrives."
 
     def panel(self, request: HttpRequest, obj: Webhook) -> dict[str, Any]:
         return {

@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -95,3 +96,13 @@ def test_versions_say_which_is_current_and_what_each_changed(lobby, staff):
     assert re.search(
         r"Version 2 \(current\) .* by the credential “Lobby” Placement games: 10 → 3 Version 1 .*Model: Glicko-2", text
     )
+
+
+def test_adding_in_a_popup_hands_the_playlist_to_the_form_that_opened_it(lobby, staff):
+    answer = add(staff, lobby, _popup=1, _to_field="id")
+    playlist = lobby.playlist("club")
+    assert json.loads(answer.context["popup_response_data"]) == {"value": str(playlist.pk), "obj": str(playlist)}
+
+
+def test_save_and_add_another_opens_an_empty_form(lobby, staff):
+    assert add(staff, lobby, _addanother=1).redirect_chain == [("/admin/playlists/playlist/add/", 302)]
