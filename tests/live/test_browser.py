@@ -70,3 +70,116 @@ def test_from_the_first_login_to_a_published_match_and_its_correction(new_instan
         page.goto(server.url + "/api/docs")
         expect(page.get_by_text("/api/integration/v1/rating/submit")).to_be_visible()
     assert page.problems == []
+
+
+PASSWORD = "a ladder of my own"
+# The names are long enough to need wrapping on a phone.
+SET_UP = f"""
+from django.contrib.auth.models import User
+from django.utils import timezone
+from integrations.models import Credential, Organization, Server
+from ratings.models import RecordingLink, Webhook
+
+User.objects.create_superuser("sam", password="{PASSWORD}")
+name = "The_Thursday_evening_league_of_the_Riverside_club"
+credential = Credential.objects.get(owner__playlists__slug="ranked")
+app = credential.owner
+playlist = app.playlists.get(slug="ranked")
+Organization.objects.update(name=name)
+Server.objects.create(organization=app.organization, app=app, slug="eu", name=name)
+Credential.objects.create(organization=app.organization, owner=app, name="Lapsed", expires_at=timezone.now())
+RecordingLink.objects.create(playlist=playlist, name=name)
+Webhook.objects.create(owner=app, name=name, url="https://example.invalid/", why_paused="sam paused it.")
+"""
+
+
+@pytest.fixture(scope="module")
+def admin_server(new_instance):
+    with new_instance().serving(workers=1) as server:
+        with Client(server.port, server.instance.token()) as lobby:
+            playlists = [{"id": "ranked", "name": "Thursday evening doubles"}, {"id": "spare", "name": "Spare"}]
+            lobby.ok("rating/define", {"playlists": playlists})
+            winner = [{"player": "k" * 60, "name": "Maximiliane_Featherstonehaugh_Cholmondeley"}]
+            lobby.ok("rating/submit", match(winner, "b"))
+            lobby.ok("rating/submit", match(winner, "b", matchId="mistake"))
+            lobby.finish(
+                lobby.ok("rating/void", {"playlist": "ranked", "matchId": "mistake", "reason": "A trial."})["job"]
+            )
+            lobby.call("rating/submit", match("a", [{"player": "b", "participation": 2}]))
+        server.instance.run("shell", "-c", SET_UP)
+        yield server
+
+
+@pytest.fixture
+def admin_page(admin_server, page):
+    page.goto(admin_server.url + "/admin/")
+    page.fill("#id_username", "sam")
+    page.fill("#id_password", PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    page.wait_for_url("**/admin/")
+    yield page
+    assert page.problems == []
+
+
+CUT_OFF = """() => [document.documentElement, ...document.querySelectorAll(".results, .panel")]
+    .filter(box => box.scrollWidth > box.clientWidth).map(box => box.className || box.tagName)"""
+
+
+def test_no_list_or_row_is_cut_off_on_a_phone(admin_page):
+    page = admin_page
+    page.set_viewport_size({"width": 360, "height": 800})
+    lists = page.locator("#content-main th a").evaluate_all("links => links.map(link => link.href)")
+    cut_off, rows = {page.url: page.evaluate(CUT_OFF)}, 0
+    for url in lists:
+        page.goto(url)
+        cut_off[url] = page.evaluate(CUT_OFF)
+        for row_url in page.locator("#result_list tbody th a").evaluate_all("links => links.map(link => link.href)"):
+            page.goto(row_url)
+            cut_off[row_url] = page.evaluate(CUT_OFF)
+            rows += 1
+    assert rows > len(lists) > 10
+    assert {url: boxes for url, boxes in cut_off.items() if boxes} == {}
+
+
+def test_the_popup_that_adds_a_playlist_closes_and_chooses_it(admin_server, admin_page):
+    admin_page.goto(admin_server.url + "/admin/ratings/recordinglink/add/")
+    with admin_page.expect_popup() as opened:
+        admin_page.click("#add_id_playlist")
+    popup = opened.value
+    popup.select_option("#id_owner", index=1)
+    popup.fill("#id_slug", "singles")
+    popup.fill("#id_name", "Singles")
+    with popup.expect_event("close"):
+        popup.get_by_role("button", name="Save").click()
+    expect(admin_page.locator("#id_playlist option:checked")).to_contain_text("Singles")
+
+
+def send_twice(page, button):
+    """Press a button as a slow double click does: the server handles both requests, and only the second is shown."""
+    page.evaluate(
+        """async () => {
+            const form = document.querySelector("#content form:has(.submit-row)");
+            await fetch(location.href, {method: "POST", body: new FormData(form), redirect: "manual"});
+        }"""
+    )
+    page.get_by_role("button", name=button, exact=True).click()
+
+
+def test_a_double_click_on_delete_ends_on_the_list(admin_server, admin_page):
+    admin_page.goto(admin_server.url + "/admin/playlists/playlist/")
+    admin_page.get_by_role("link", name="Spare").click()
+    admin_page.get_by_role("link", name="Delete").click()
+    admin_page.fill("#id_name", "Spare")
+    send_twice(admin_page, "Delete for good")
+    expect(admin_page.locator(".messagelist li").last).to_contain_text(re.compile("“Spare .*” is deleted"))
+
+
+def test_a_renewals_token_survives_a_double_click_and_a_reload(admin_server, admin_page):
+    admin_page.get_by_role("link", name="Lapsed").click()
+    admin_page.get_by_role("link", name="Rotate").click()
+    send_twice(admin_page, "Rotate")
+    token = admin_page.inner_text("#token")
+    admin_page.reload()
+    assert admin_page.inner_text("#token") == token
+    with Client(admin_server.port, token) as lobby:
+        assert lobby.call("me")[0] == 200
