@@ -24,6 +24,13 @@ class ResetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
         for field in self.fields.values():
             field.required = True
 
+    def save(self, commit: bool = True) -> User:
+        # Writing the whole row would undo a change of access that was made while the password was being hashed.
+        user: User = super().save(commit=False)
+        if commit:
+            user.save(update_fields=["password"])
+        return user
+
 
 @admin.register(User)
 class UserAdmin(GuardsAgainstStaleForms, auth_admin.UserAdmin):  # type: ignore[type-arg]

@@ -72,3 +72,18 @@ def test_two_superusers_cannot_remove_each_other_at_the_same_moment(admin_client
     monkeypatch.setattr(admin.site, "has_permission", lose_access_once_admitted)
     assert admin_client.post(f"/admin/auth/user/{other.pk}/change/", {"username": other.username}).status_code == 403
     assert User.objects.filter(is_active=True, is_staff=True, is_superuser=True).get() == other
+
+
+def test_resetting_a_password_does_not_undo_a_removal_made_at_the_same_moment(admin_client, monkeypatch):
+    user, set_password = StaffFactory(), User.set_password
+
+    def be_removed_while_hashing(self, password):
+        User.objects.filter(pk=user.pk).update(is_active=False)
+        set_password(self, password)
+
+    monkeypatch.setattr(User, "set_password", be_removed_while_hashing)
+    admin_client.post(
+        f"/admin/auth/user/{user.pk}/password/", dict.fromkeys(("password1", "password2"), "a new secret")
+    )
+    user.refresh_from_db()
+    assert (user.is_active, user.check_password("a new secret")) == (False, True)
