@@ -1,4 +1,8 @@
-"""What is made of a player's name: the form that the pages show, and the forms that a search compares."""
+"""What is made of a player's name: the form that the pages show, and the forms that are compared.
+
+Only `is_same_name` may decide who somebody is. The search forms lose too much for that: "Dan A" and "Dana" have the
+same one, and so have 汪芳 and 王芳. They only find candidates for a person to choose from.
+"""
 
 import re
 import unicodedata
@@ -76,6 +80,11 @@ def _starts_a_word(before: str, this: str, after: str) -> bool:
 
 def tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
+
+
+def is_same_name(one: str, other: str) -> bool:
+    """Return whether two names differ in nothing but letter case, extra spaces and how their letters are encoded."""
+    return as_account(one) == as_account(other)
 
 
 def as_account(name: str) -> str:

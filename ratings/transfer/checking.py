@@ -105,8 +105,8 @@ class Checker:
         for number, chunk in enumerate(_in_chunks(records)):
             if self.reading.columns and not number:
                 self._comparison.is_a_sheet, self._comparison.zone = True, ZoneInfo(self.reading.time_zone)
-                chosen = self._remembered.players | self._file.answers.players
-                self.namesakes.settle(self.playlist.owner_id, self.reading, chosen, suggest=self._suggest)
+                remembered, answered = self._remembered.players, self._file.answers.players
+                self.namesakes.settle(self.playlist.owner, self.reading, remembered, answered, suggest=self._suggest)
             yield chunk
 
     def new_records(self, chunk: list[Placed]) -> list[Record]:

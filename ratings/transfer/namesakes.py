@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
+from typing import NamedTuple
 
 from integrations.database import in_batches
 from integrations.models import Owner
 from integrations.player_keys import key_minter
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.models import NameTerm, Player
-from ratings.models.names import TERM_LENGTH, as_account, fold
+from ratings.models.names import TERM_LENGTH, as_account, fold, is_same_name
 from ratings.queries.picking import Candidates
 from ratings.transfer.answers import NEW_PLAYER
 from ratings.transfer.formats.sheets.reading import Reading
@@ -33,6 +34,12 @@ class Offer:
     options: list[tuple[str, str]]
 
 
+class _Lookalike(NamedTuple):
+    pk: int
+    key: str
+    name: str
+
+
 @dataclass
 class Namesakes:
     # From a name's own key to that of the player that it means.
@@ -40,32 +47,52 @@ class Namesakes:
     new_names: list[str] = field(default_factory=list)
     offers: list[Offer] = field(default_factory=list)
 
-    def settle(self, owner_id: int, reading: Reading, chosen: Mapping[str, str], *, suggest: bool) -> None:
-        """A name that is just one player's is that player, unless `chosen` says otherwise."""
-        names = reading.names
-        known = {key for some in in_batches([*names, *chosen.values()]) for key in look_up(owner_id, some).ids}
+    def settle(
+        self,
+        owner: Owner,
+        reading: Reading,
+        remembered: Mapping[str, str],
+        answered: Mapping[str, str],
+        *,
+        suggest: bool,
+    ) -> None:
+        """Decide who each name is. A name that only one player has is that player, and one that several have is asked.
+
+        `answered` says otherwise for this file, and `remembered` is what was said for the playlist's earlier ones.
+        """
+        names, chosen = reading.names, {**remembered, **answered}
+        person_of = _people_by_key(owner.pk, [*names, *chosen.values()])
         chosen = {
             key: meant
             for key, meant in chosen.items()
-            if key in names and (meant in known or meant in names or meant == NEW_PLAYER)
+            if key in names and (meant in person_of or meant in names or meant == NEW_PLAYER)
         }
-        undecided = {
-            key: name for key, name in names.items() if key not in known or chosen.get(key, NEW_PLAYER) != NEW_PLAYER
-        }
-        alike, pool = _folded_alike(owner_id, undecided), _Pool(owner_id, reading) if suggest else None
-        for key, name in undecided.items():
-            equal = [each.handle for each in alike[fold(name)] if as_account(each.name) == as_account(name)]
-            meant = chosen.get(key) or ("" if equal[1:] else next(iter(equal), NEW_PLAYER))
-            options = [each.handle for each in alike[fold(name)]]
+        lookalikes, pool = _lookalikes(owner.pk, names), _Pool(owner.pk, reading) if suggest else None
+        for key, name in names.items():
+            is_taken = key in person_of
+            if is_taken and chosen.get(key) == remembered.get(key) == NEW_PLAYER:
+                # An earlier file has made this new player.
+                continue
+            others = [player for player in lookalikes[fold(name)] if player.pk != person_of.get(key)]
+            namesakes = [player.key for player in others if is_same_name(player.name, name)]
+            options = [player.key for player in others]
+            if is_taken:
+                if not namesakes and key not in chosen:
+                    continue
+                # The key was made from this name, so its player has the name or once had it.
+                namesakes, options = [key, *namesakes], [key, *options]
+            meant = chosen.get(key) or ("" if len(namesakes) > 1 else next(iter(namesakes), NEW_PLAYER))
             if pool and len(self.offers) < MOST_OFFERS and len(self.new_names) < 5 * MOST_OFFERS:
                 options += pool.close_to(key)
-            options += [meant] * (meant not in ("", NEW_PLAYER))
             if meant == NEW_PLAYER:
                 self.new_names.append(name)
+                if is_taken:
+                    self.meant[key] = key_minter(owner.key_scope)(f"namesake of {key}")
             elif meant:
+                options.append(meant)
                 self.meant[key] = meant
             if options and (not meant or len(self.offers) < MOST_OFFERS):
-                self.offers.append(Offer(key, name, meant, _described(owner_id, list(dict.fromkeys(options)), names)))
+                self.offers.append(Offer(key, name, meant, _described(owner.pk, list(dict.fromkeys(options)), names)))
         for key, meant in self.meant.items():
             self.meant[key] = self.meant.get(meant, meant)
         if unsure := next((each for each in self.offers if not each.chosen), None):
@@ -119,12 +146,19 @@ def _digits(name: str) -> str:
     return "".join(filter(str.isdecimal, name))
 
 
-def _folded_alike(owner_id: int, names: Mapping[str, str]) -> defaultdict[str, list[Player]]:
-    found = defaultdict[str, list[Player]](list)
+def _people_by_key(owner_id: int, keys: list[str]) -> dict[str, int]:
+    rosters = (look_up(owner_id, some) for some in in_batches(keys))
+    return {key: roster.person(key) for roster in rosters for key in roster.ids}
+
+
+def _lookalikes(owner_id: int, names: Mapping[str, str]) -> defaultdict[str, list[_Lookalike]]:
+    """Return the players whose names a search cannot tell from these, by their search form."""
+    found = defaultdict[str, list[_Lookalike]](list)
     for some in in_batches({fold(name)[:TERM_LENGTH] for name in names.values()}):
         terms = NameTerm.objects.filter(owner=owner_id, term__in=some, is_whole=True, player__merged_into=None)
-        for term in terms.select_related("player").order_by("player"):
-            found[term.player.search_name].append(term.player)
+        rows = terms.order_by("player").values_list("player__search_name", "player", "player__key", "player__name")
+        for search_name, pk, key, name in rows:
+            found[search_name].append(_Lookalike(pk, key or "", name))
     return found
 
 
