@@ -33,7 +33,7 @@ class Typed(NamedTuple):
 
 def suggestions(request: HttpRequest, candidates: Candidates) -> JsonResponse:
     typed = tidy(request.GET.get("q", "").replace("\0", ""))[:MAX_NAME]
-    return JsonResponse({"players": [option._asdict() for option in candidates.options(candidates.like(typed))]})
+    return JsonResponse({"players": [option._asdict() for option in candidates.options(candidates.suggested(typed))]})
 
 
 class PlayerInput(forms.TextInput):
@@ -85,7 +85,7 @@ class PlayerField(forms.Field):
         called = self.candidates.called(text)
         if len(called) == 1:
             return called[0]
-        self.widget.offered = self.candidates.options(called or self.candidates.like(text[:MAX_NAME]))
+        self.widget.offered = self.candidates.options(called or self.candidates.suggested(text[:MAX_NAME]))
         raise forms.ValidationError(f"Which “{text}”?" if called else f"Nobody is called “{text}”.")
 
     def prepare_value(self, value: Any) -> Any:

@@ -10,11 +10,11 @@ from integrations.models import Owner
 from playlists.models import Playlist
 from ratings.models import Player, Rating
 from ratings.models.derived import BY_ACTIVITY
-from ratings.models.names import fold
+from ratings.models.names import fold, is_same_name
 from ratings.models.times import SECOND, to_datetime
 from ratings.queries.boards import Board
 from ratings.queries.naming import label_if_shown
-from ratings.queries.search import named_exactly, search_board, search_players
+from ratings.queries.search import named_alike, named_exactly, search_board, search_players
 
 OFFERED = 8
 # A misspelling is looked for among so many of the latest players.
@@ -44,32 +44,47 @@ class Candidates:
         return self.players.select_related("merged_into").filter(public_id=public_id).first()
 
     def called(self, typed: str) -> list[Player]:
+        """Return the people who have this name or key. If there is only one, a form may take them unasked."""
         by_key = self.players.filter(key=typed).values_list("id", flat=True)
         return self._people([*named_exactly([self.owner_id], typed), *by_key])
 
-    def like(self, typed: str) -> list[Player]:
-        found = self._people(search_players(Owner.objects.filter(pk=self.owner_id), typed)[: 4 * OFFERED])
-        return found or self._misspelled_as(typed, self.players)
+    def lookalikes(self, typed: str) -> list[Player]:
+        """Return the people who have this name, or one that may be another way to write it."""
+        return list(dict.fromkeys(player.person for player in named_alike([self.owner_id], typed)))
+
+    def suggested(self, typed: str) -> list[Player]:
+        """Return the people to offer for some typed text: all of its lookalikes, and then the closest others."""
+        lookalikes = self.lookalikes(typed)
+        others = [player for player in self._search(typed) if player not in lookalikes]
+        people = (lookalikes + others)[: max(OFFERED, len(lookalikes))]
+        return people or self._misspelled_as(typed)
 
     def options(self, players: list[Player]) -> list[Option]:
         games, details = Counter[int](), {}
         for row in self.ratings.filter(player__in=players, games__gt=0).order_by("last_played"):
             count = games[row.player_id] = games[row.player_id] + row.games
             day = to_datetime(row.last_played * SECOND)
-            details[row.player_id] = (
-                f"{count} game{'s' * (count != 1)}, the last on {day:%-d %b %Y}, rated {row.rating:.0f}"
-            )
-        return [Option(each.public_id, self.name_of(each), details.get(each.pk, "no games yet")) for each in players]
+            played = "1 game" if count == 1 else f"{count} games"
+            details[row.player_id] = f"{played}, the last on {day:%-d %b %Y}, rated {row.rating:.0f}"
+        return [
+            Option(player.public_id, self.name_of(player), details.get(player.pk, "no games yet")) for player in players
+        ]
 
-    def _misspelled_as(self, typed: str, among: QuerySet[Player]) -> list[Player]:
-        latest = [each for each in among.exclude(search_name="").order_by("-id")[:MOST_COMPARED] if each.public_name]
-        close = get_close_matches(fold(typed), {each.search_name for each in latest}, OFFERED, LIKENESS)
-        return self._people([each.pk for name in close for each in latest if each.search_name == name])
+    def _search(self, typed: str) -> list[Player]:
+        return self._people(search_players(Owner.objects.filter(pk=self.owner_id), typed)[: 4 * OFFERED])
+
+    def _compared_for_spelling(self) -> QuerySet[Player]:
+        return self.players
+
+    def _misspelled_as(self, typed: str) -> list[Player]:
+        named = self._compared_for_spelling().exclude(search_name="")
+        latest = [player for player in named.order_by("-id")[:MOST_COMPARED] if player.public_name]
+        close = get_close_matches(fold(typed), {player.search_name for player in latest}, OFFERED, LIKENESS)
+        return self._people([player.pk for name in close for player in latest if player.search_name == name])[:OFFERED]
 
     def _people(self, ids: list[int]) -> list[Player]:
         found = self.players.filter(key__isnull=False).select_related("merged_into").in_bulk(ids)
-        people = (found[each].person for each in ids if each in found)
-        return list(dict.fromkeys(people))[:OFFERED]
+        return list(dict.fromkeys(found[pk].person for pk in ids if pk in found))
 
 
 class LadderCandidates(Candidates):
@@ -91,16 +106,19 @@ class LadderCandidates(Candidates):
         return player if is_shown or fold(typed) == fold(self.name_of(player)) else None
 
     def called(self, typed: str) -> list[Player]:
-        return [
-            each
-            for each in self._people(named_exactly([self.owner_id], typed))
-            if fold(each.public_name) == fold(typed)
-        ]
+        return [player for player in self.lookalikes(typed) if is_same_name(player.public_name, typed)]
 
-    def like(self, typed: str) -> list[Player]:
-        lately = self.ratings.filter(BY_ACTIVITY, player__hidden=False).order_by("-last_played")
+    def lookalikes(self, typed: str) -> list[Player]:
+        return [player for player in super().lookalikes(typed) if fold(player.public_name) == fold(typed)]
+
+    def _search(self, typed: str) -> list[Player]:
         if not typed:
-            return self._people(list(lately.values_list("player", flat=True)[:OFFERED]))
-        found = search_board(Board(self.playlist), typed).players[:OFFERED]
-        people = self._people([*(each.pk for each in self.called(typed)), *found])
-        return people or self._misspelled_as(typed, self.players.filter(id__in=lately.values("player")[:MOST_COMPARED]))
+            return self._people(list(self._latest_to_play().values_list("player", flat=True)[:OFFERED]))
+        return self._people(search_board(Board(self.playlist), typed).players[:OFFERED])
+
+    def _compared_for_spelling(self) -> QuerySet[Player]:
+        return self.players.filter(id__in=self._latest_to_play().values("player")[:MOST_COMPARED])
+
+    def _latest_to_play(self) -> QuerySet[Rating]:
+        ratings: QuerySet[Rating] = self.ratings.filter(BY_ACTIVITY, player__hidden=False)
+        return ratings.order_by("-last_played")

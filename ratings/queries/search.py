@@ -5,7 +5,6 @@ that starts as the query does.
 """
 
 import re
-import unicodedata
 from collections.abc import Iterable
 from typing import Any, NamedTuple
 
@@ -13,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from integrations.models import Owner
 from ratings.models import NameTerm, Player
-from ratings.models.names import TERM_LENGTH, fold
+from ratings.models.names import TERM_LENGTH, fold, is_same_name
 from ratings.queries import boards
 from ratings.queries.boards import ORDER, Board
 
@@ -61,10 +60,16 @@ def search_players(owners: QuerySet[Owner], query: str) -> list[int]:
     return list(dict.fromkeys(found))[:MAX_FOUND]
 
 
-def named_exactly(owner_ids: list[int], name: str) -> list[int]:
-    """As far as case, accents and spacing go."""
+def named_alike(owner_ids: list[int], name: str) -> list[Player]:
+    """Return the players whose whole name a search cannot tell from this one. They may be other people."""
     terms = NameTerm.objects.filter(owner__in=owner_ids, term=fold(name)[:TERM_LENGTH], is_whole=True)
-    return list(terms.filter(player__search_name=fold(name)).values_list("player", flat=True)[:MAX_FOUND])
+    terms = terms.filter(player__search_name=fold(name)).select_related("player__merged_into")
+    return [term.player for term in terms.order_by("player")[:MAX_FOUND]]
+
+
+def named_exactly(owner_ids: list[int], name: str) -> list[int]:
+    """Return the ids of the players who have this name."""
+    return [player.pk for player in named_alike(owner_ids, name) if is_same_name(player.name, name)]
 
 
 def _by_terms(terms: QuerySet[NameTerm], query: str) -> list[int]:
@@ -85,18 +90,14 @@ def _by_public_id(players: QuerySet[Player], query: str) -> list[int]:
 
 def _closest(candidates: Iterable[Any], query: str) -> list[int]:
     """`candidates` are an id, a folded name and a name. Those that are equally close keep their order."""
-    whole, as_typed = fold(query), _as_typed(query)
+    whole = fold(query)
     words = [word for word in map(fold, query.split()) if word]
     matching = [each for each in candidates if whole and (whole in each[1] or all(word in each[1] for word in words))]
 
     def distance(candidate: tuple[int, str, str]) -> int:
         _, folded, name = candidate
         if folded == whole:
-            return int(_as_typed(name) != as_typed)
+            return 0 if is_same_name(name, query) else 1
         return 2 if folded.startswith(whole) else 3
 
     return [player for player, _, _ in sorted(matching, key=distance)]
-
-
-def _as_typed(name: str) -> list[str]:
-    return unicodedata.normalize("NFKC", name).casefold().split()

@@ -30,6 +30,11 @@ def inputs_of(response):
     return values
 
 
+def choices_of(response, field):
+    """The values of the radio buttons with which a picker asks who is meant."""
+    return list(map(html.unescape, re.findall(f'type="radio" name="{field}_choice" value="([^"]*)"', response.text)))
+
+
 def newcomer(field, name):
     return {field: name, f"{field}_choice": f"new:{name}"}
 

@@ -6,7 +6,7 @@ import pytest
 
 from ratings.models import Correction, Player
 from tests.support.admin import player_url, playlist_url
-from tests.support.pages import text_of
+from tests.support.pages import choices_of, text_of
 
 
 @pytest.fixture
@@ -21,7 +21,7 @@ def adjust(lobby, staff):
 
 
 def offered(response):
-    return re.findall(r'type="radio" name="player_choice" value="([^"]*)"', response.text)
+    return choices_of(response, "player")
 
 
 @pytest.mark.parametrize(("typed", "key"), [("ivy  LEE", "ivy"), ("k7Qx", "k7Qx")])
@@ -58,3 +58,21 @@ def test_suggestions_tell_namesakes_apart(adjust, lobby, staff):
     lobby.play("f2", "ivy")
     players = staff.get(f"/admin/ratings/player/suggestions/{lobby.owner.pk}/", {"q": "fin"}).json()["players"]
     assert [(each["name"], each["detail"][:7]) for each in players] == [("Finn", "1 game,"), ("Finn", "2 games")]
+
+
+def test_a_name_that_only_looks_like_a_players_gets_a_question(adjust, staff):
+    for asked in (adjust(player="Ivyl Ee"), staff.post(player_url("f2", "merge"), {"into": "Ivyl Ee", "reason": "."})):
+        assert re.search("Nobody is called “Ivyl Ee”. .*Ivy Lee 1 game", text_of(asked))
+    assert not Correction.objects.exists()
+
+
+def test_every_one_of_many_namesakes_is_offered(adjust, lobby):
+    lobby.post("player/names", {"names": {f"k{number}": "Finn" for number in range(10)}})
+    assert len(offered(adjust(player="Finn"))) == 12 + 1
+
+
+def test_a_search_for_a_players_matches_leaves_out_a_lookalikes(lobby, staff):
+    for key, name in (("k1", "Dana"), ("k2", "Dan A")):
+        lobby.play([{"player": key, "name": name}], "other", matchId=f"of-{key}")
+    found = staff.get("/admin/ratings/match/", {"q": "dan a"}).context["cl"].result_list
+    assert [match.match_id for match in found] == ["of-k2"]

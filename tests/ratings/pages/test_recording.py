@@ -10,7 +10,7 @@ from django.utils import timezone
 from ratings.models import Entry, Player, Recording
 from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import match_url
-from tests.support.pages import inputs_of, newcomer, text_of
+from tests.support.pages import choices_of, inputs_of, newcomer, text_of
 
 FIRST = {**newcomer("player_0_0", "Ann"), **newcomer("player_1_0", "Bo"), "winner": "1"}
 
@@ -147,3 +147,17 @@ def test_a_misspelled_name_is_offered_its_player_unless_they_are_hidden(lobby, p
     Player.objects.filter(key="k2").update(hidden=True)
     offered = phone.get(f"{url}players/", {"q": "Jonathon"}).json()["players"]
     assert [each["name"] for each in offered] == ["Jonathan"]
+
+
+@pytest.mark.parametrize(
+    ("known", "typed"), [("Dana", "Dan A"), ("王芳", "汪芳"), ("Anna", "Ann A."), ("Rene", "René"), ("Ivan", "Иван")]
+)
+def test_a_name_that_only_looks_like_a_players_gets_a_question(lobby, phone, url, known, typed):
+    lobby.play([{"player": "k1", "name": known}], [{"player": "k2", "name": "Bo"}])
+    asked = phone.post(url, {"player_0_0": typed, "player_1_0": "Bo", "winner": "1"})
+    assert re.search(f"Nobody is called “{typed}”.* {known} 1 game.* Add “{typed}” as a new player", text_of(asked))
+    assert Entry.objects.count() == 1
+
+    phone.post(url, inputs_of(asked) | {"player_0_0_choice": choices_of(asked, "player_0_0")[-1]})
+    assert phone.post(url, {"player_0_0": typed, "player_1_0": known, "winner": "1"}).status_code == 302
+    assert {row["name"]: row["wins"] for row in lobby.board()} == {known: 1, typed: 2, "Bo": 0}
