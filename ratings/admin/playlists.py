@@ -22,11 +22,10 @@ from ratings.admin.evaluation import latest_evaluation
 from ratings.admin.importing import Import
 from ratings.admin.tools import CorrectionTool, ResultTool, player_field
 from ratings.corrections import drafting
-from ratings.filing.typed import record_match, recorded_with
+from ratings.filing.typed import Newcomer, record_match, recorded_with
 from ratings.jobs.queue import enqueue
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Job
-from ratings.pages.picker import Newcomer
 from ratings.queries.matches import match_record
 from ratings.transfer.exporting import export
 
@@ -57,9 +56,10 @@ class Record(ResultTool):
         self.add_result_form(self.target.pk, same_as=again and match_record(self.target, again))
 
     def is_valid(self) -> bool:
-        # A second sending may no longer be valid, now that its newcomers have namesakes.
+        is_valid = super().is_valid()
+        # Looked up last: a second sending is not valid once the first has been recorded, which may be just now.
         self.earlier = recorded_with(self.target, self.result.ticket) if self.result.is_sent else None
-        return self.earlier is not None or super().is_valid()
+        return self.earlier is not None or is_valid
 
     def run(self) -> HttpResponse:
         entry = self.earlier or record_match(
@@ -86,7 +86,7 @@ class Adjust(CorrectionTool):
         data = self.cleaned_data
         change = {"delta": None, "rating": None, data["how"]: data["amount"]}
         if isinstance(data["player"], Newcomer):
-            return drafting.adjust_newcomer(self.target, data["player"].name, **change)
+            return drafting.adjust_newcomer(self.target, data["player"], **change)
         return drafting.adjust(self.target, data["player"].handle, **change)
 
 

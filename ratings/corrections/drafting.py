@@ -1,5 +1,6 @@
 """Each kind of correction as an unsaved draft, ready to be previewed or requested."""
 
+from itertools import repeat
 from typing import Any
 
 from integrations import database
@@ -10,13 +11,15 @@ from playlists.rules import Rules
 from ratings.engines import engine_for
 from ratings.filing.late_results import time_in_the_past
 from ratings.filing.submissions import Lineup, check_suits
-from ratings.filing.typed import TypedMatch, enrol_newcomers
+from ratings.filing.typed import Newcomer, TypedMatch, enrol_newcomers
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player
+from ratings.queries.picking import Candidates
 
 Kind = Correction.Kind
 NEWCOMERS = "newcomers"
+LOOKALIKES_SEEN = "lookalikes_seen"
 
 
 def draft(kind: Kind, playlist: Playlist, **fields: Any) -> Correction:
@@ -47,7 +50,7 @@ def amend_as_typed(playlist: Playlist, entry: Entry, typed: TypedMatch) -> Corre
     check_suits(engine_for(playlist.rules), typed.result)
     arguments: dict[str, Any] = {"body": as_json(typed.result)}
     if typed.newcomers:
-        arguments[NEWCOMERS] = typed.newcomers
+        arguments |= _as_arguments(typed.newcomers)
     if typed.played_at is not None:
         at = time_in_the_past(typed.played_at)
         arguments["at"] = database.clock() if at is None else at
@@ -60,15 +63,25 @@ def adjust(playlist: Playlist, key: str, *, delta: float | None, rating: float |
     return draft(Kind.ADJUST, playlist, player_id=player_id, arguments={"delta": delta, "rating": rating})
 
 
-def adjust_newcomer(playlist: Playlist, name: str, *, delta: float | None, rating: float | None) -> Correction:
-    return draft(Kind.ADJUST, playlist, arguments={"delta": delta, "rating": rating, NEWCOMERS: [name]})
+def adjust_newcomer(playlist: Playlist, newcomer: Newcomer, *, delta: float | None, rating: float | None) -> Correction:
+    return draft(Kind.ADJUST, playlist, arguments={"delta": delta, "rating": rating, **_as_arguments([newcomer])})
+
+
+def _as_arguments(newcomers: list[Newcomer]) -> dict[str, Any]:
+    return {
+        NEWCOMERS: [newcomer.name for newcomer in newcomers],
+        LOOKALIKES_SEEN: [newcomer.lookalikes_seen for newcomer in newcomers],
+    }
 
 
 def settle_newcomers(correction: Correction) -> None:
     """Make the players that a draft only names. The caller holds the owner's lock exclusively."""
     if NEWCOMERS not in correction.arguments:
         return
-    ids = enrol_newcomers(correction.owner, correction.arguments.pop(NEWCOMERS))
+    names, seen = correction.arguments[NEWCOMERS], correction.arguments.get(LOOKALIKES_SEEN, repeat(0))
+    ids = enrol_newcomers(correction.owner, list(map(Newcomer, names, seen)), Candidates(correction.owner_id))
+    del correction.arguments[NEWCOMERS]
+    correction.arguments.pop(LOOKALIKES_SEEN, None)
     if correction.kind == Kind.ADJUST:
         correction.player_id = ids[-1]
     else:

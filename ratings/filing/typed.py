@@ -8,21 +8,37 @@ from integrations import database
 from integrations.models import Owner
 from integrations.player_keys import key_minter
 from integrations.refusal import Refusal
+from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.engines.base import Result
+from ratings.filing.repeats import is_undone, possible_repeat
 from ratings.filing.submissions import Participant, Submission
 from ratings.filing.submitting import file_match
 from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import enrol, player_by_key, write_names
 from ratings.models import Entry, Player, Recording, RecordingLink
 from ratings.models.names import as_account
+from ratings.queries.matches import MatchRecord, match_record
+from ratings.queries.picking import Candidates, LadderCandidates
+
+
+class Newcomer(NamedTuple):
+    name: str
+    # How many players with a name like this one were offered, and said to be other people.
+    lookalikes_seen: int = 0
+
+    def may_be_among(self, candidates: Candidates) -> bool:
+        """Return whether somebody with a name like this one has not been asked about, such as one added just now."""
+        return len(candidates.lookalikes(self.name)) > self.lookalikes_seen
 
 
 class TypedMatch(NamedTuple):
     # The first newcomer is player -1, and so on down.
     result: Result
-    newcomers: list[str]
+    newcomers: list[Newcomer]
     played_at: float | None
+    # The id of the entry that this match is known to be a rematch of.
+    follows: int | None = None
 
 
 class Ticket(NamedTuple):
@@ -36,37 +52,57 @@ class Ticket(NamedTuple):
         return f"typed-{self.form}-{self.content}"
 
 
-def enrol_newcomers(owner: Owner, names: Sequence[str]) -> dict[int, int]:
-    """From the ids that stood in for them to their own. The caller holds the owner's lock exclusively."""
+def enrol_newcomers(owner: Owner, newcomers: Sequence[Newcomer], candidates: Candidates) -> dict[int, int]:
+    """Make their players, and map the ids that stood in for them to their own.
+
+    `candidates` are those whom the form offered. The caller holds the owner's lock exclusively.
+    """
+    for newcomer in newcomers:
+        if newcomer.may_be_among(candidates):
+            message = (
+                f"A player with a name like “{newcomer.name}” has been added since this was typed in. "
+                "Type it in again, and say whether that is the same person."
+            )
+            raise Refusal(409, "name_taken", message)
     ids = {}
-    for number, name in enumerate(names, 1):
+    for number, newcomer in enumerate(newcomers, 1):
         # The key that a spreadsheet gives the same name, unless a namesake has it.
-        key = key_minter(owner.key_scope)(as_account(name))
+        key = key_minter(owner.key_scope)(as_account(newcomer.name))
         key = secrets.token_urlsafe(16) if player_by_key(owner.pk, key) else key
         roster = enrol(owner.pk, [key])
-        write_names(roster, {key: name})
+        write_names(roster, {key: newcomer.name})
         ids[-number] = roster.ids[key]
     return ids
 
 
+def current_match(entry: Entry) -> MatchRecord:
+    """Return an entry's match as the latest generation of its playlist reads it."""
+    with database.snapshot():
+        return match_record(playlists().get(pk=entry.playlist_id), Entry.objects.get(pk=entry.pk))
+
+
 def recorded_with(playlist: Playlist, ticket: Ticket) -> Entry | None:
-    return Entry.objects.filter(playlist=playlist, match_id=ticket.match_id).first()
+    """Return the match that this same sending of a form has recorded, unless that was undone."""
+    entry: Entry | None = Entry.objects.filter(playlist=playlist, match_id=ticket.match_id).first()
+    return None if entry is None or is_undone(current_match(entry)) else entry
 
 
 def record_match(
     playlist: Playlist, typed: TypedMatch, ticket: Ticket, *, actor: str, link: RecordingLink | None = None
 ) -> Entry:
-    """A form records one match, however often it is sent. Only staff can date one far back."""
+    """A form records one match, however often it is sent. Only staff can date one far back.
+
+    The form has already asked about namesakes and repeats. They are checked again here, under the owner's lock,
+    because another phone may have recorded a match since.
+    """
     with database.owner_transaction(playlist.owner_id, exclusive=True):
         if earlier := recorded_with(playlist, ticket):
             return earlier
-        from_this_form = (Ticket(ticket.form, "").match_id, Ticket(ticket.form, "~").match_id)
-        if Entry.objects.filter(playlist=playlist, match_id__range=from_this_form).exists():
-            message = (
-                "This form has already recorded another result, which stands. If this is a second match, record it now."
-            )
-            raise Refusal(409, "form_used", message)
-        result = with_aliases(typed.result, enrol_newcomers(playlist.owner, typed.newcomers))
+        _check_form_is_unused(playlist, ticket, typed.follows)
+        if possible_repeat(playlist, typed.result, typed.played_at, typed.follows):
+            raise Refusal(409, "possible_repeat", "Somebody has just recorded a match with these players.")
+        candidates = LadderCandidates(playlist) if link else Candidates(playlist.owner_id)
+        result = with_aliases(typed.result, enrol_newcomers(playlist.owner, typed.newcomers, candidates))
         players = Player.objects.in_bulk(result.players())
         submission = Submission(
             playlist=playlist.slug,
@@ -83,3 +119,17 @@ def record_match(
         entry: Entry = Entry.objects.get(playlist=playlist, match_id=ticket.match_id)
         Recording.objects.create(entry=entry, playlist=playlist, link=link, actor=actor)
         return entry
+
+
+def _check_form_is_unused(playlist: Playlist, ticket: Ticket, follows: int | None) -> None:
+    """Refuse a form that was sent before, as after the Back button, where the sender's intent is not clear."""
+    from_this_form = (Ticket(ticket.form, "").match_id, Ticket(ticket.form, "~").match_id)
+    for entry in Entry.objects.filter(playlist=playlist, match_id__range=from_this_form):
+        if entry.match_id == ticket.match_id:
+            message = "This result was recorded and then undone. To record it again, press Record."
+            raise Refusal(409, "form_used", message)
+        if entry.pk != follows and not is_undone(current_match(entry)):
+            message = (
+                "This form has already recorded another result, which stands. If this is a second match, press Record."
+            )
+            raise Refusal(409, "form_used", message)

@@ -3,8 +3,8 @@
 It works without its script, which only offers the same choices sooner.
 """
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+import re
+from typing import Any, NamedTuple, NoReturn
 
 from django import forms
 from django.http import HttpRequest, JsonResponse
@@ -12,34 +12,57 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from integrations.api.wire import ACCOUNT_PREFIX
+from ratings.filing.typed import Newcomer
 from ratings.models import Player
 from ratings.models.names import public_name, tidy
 from ratings.queries.picking import Candidates, Option
 
-NEW = "new"
 MAX_NAME = 64
-
-
-@dataclass(frozen=True)
-class Newcomer:
-    name: str
+# The choice of a new player. Its number is that of the lookalikes who were offered beside it.
+_NEW = re.compile("new(?:-([0-9]{1,4}))?")
 
 
 class Typed(NamedTuple):
     text: str = ""
-    # A public id, or NEW.
+    # A public id, or the choice of a new player.
     choice: str = ""
+
+    @property
+    def newcomer(self) -> Newcomer | None:
+        new = _NEW.fullmatch(self.choice)
+        return Newcomer(self.text, int(new[1] or 0)) if new else None
+
+
+class Offer(NamedTuple):
+    """What a picker lists for some typed text: players, and then the choice of adding a new one."""
+
+    players: list[Option]
+    new_choice: str
+    new_label: str
+
+    @classmethod
+    def of(cls, candidates: Candidates, text: str) -> "Offer":
+        # They are counted first, so that one who is added meanwhile cannot count as seen.
+        lookalikes = len(candidates.lookalikes(text))
+        called = candidates.called(text)
+        players = list(dict.fromkeys([*called, *candidates.suggested(text)]))
+        return cls(
+            candidates.options(players),
+            f"new-{lookalikes}" if lookalikes else "new",
+            f"Add another “{text}”, a different person" if called else f"Add “{text}” as a new player",
+        )
 
 
 def suggestions(request: HttpRequest, candidates: Candidates) -> JsonResponse:
-    typed = tidy(request.GET.get("q", "").replace("\0", ""))[:MAX_NAME]
-    return JsonResponse({"players": [option._asdict() for option in candidates.options(candidates.suggested(typed))]})
+    offer = Offer.of(candidates, tidy(request.GET.get("q", "").replace("\0", ""))[:MAX_NAME])
+    players = [option._asdict() for option in offer.players]
+    return JsonResponse({"players": players, "newChoice": offer.new_choice, "newLabel": offer.new_label})
 
 
 class PlayerInput(forms.TextInput):
     url = ""
     may_add = False
-    offered: list[Option] | None = None
+    offer: Offer | None = None
 
     class Media:
         js = ["ladderkeep/picker.js"]
@@ -48,7 +71,7 @@ class PlayerInput(forms.TextInput):
     def value_from_datadict(self, data: Any, files: Any, name: str) -> Typed:
         """A choice names the text that it was made for, and so lapses when that is edited."""
         text = tidy(data.get(name, "").replace("\0", ""))
-        choices = [each.partition(":") for each in data.getlist(f"{name}_choice")]
+        choices = [choice.partition(":") for choice in data.getlist(f"{name}_choice")]
         return Typed(text, next((choice for choice, _, made_for in reversed(choices) if tidy(made_for) == text), ""))
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
@@ -76,17 +99,22 @@ class PlayerField(forms.Field):
         if not text:
             self.validate(None)
             return None
-        if choice == NEW and self.widget.may_add:
+        if self.widget.may_add and (newcomer := value.newcomer):
             if len(text) > MAX_NAME or not public_name(text, []) or text.startswith(ACCOUNT_PREFIX):
                 raise forms.ValidationError(f"A name has 1 to {MAX_NAME} characters that show, and is no account id.")
-            return Newcomer(text)
+            if newcomer.may_be_among(self.candidates):
+                self._ask(text, f"There is already a player with a name like “{text}”. Is this the same person?")
+            return newcomer
         if player := self.candidates.picked(choice.replace("\0", ""), text) if choice else None:
             return player
         called = self.candidates.called(text)
-        if len(called) == 1:
-            return called[0]
-        self.widget.offered = self.candidates.options(called or self.candidates.suggested(text[:MAX_NAME]))
-        raise forms.ValidationError(f"Which “{text}”?" if called else f"Nobody is called “{text}”.")
+        if len(called) != 1:
+            self._ask(text, f"Which “{text}”?" if called else f"Nobody is called “{text}”.")
+        return called[0]
+
+    def _ask(self, text: str, question: str) -> NoReturn:
+        self.widget.offer = Offer.of(self.candidates, text[:MAX_NAME])
+        raise forms.ValidationError(question)
 
     def prepare_value(self, value: Any) -> Any:
         """Once a player is chosen, the box has their name and not the letters that found them."""

@@ -17,16 +17,14 @@ from integrations import database
 from integrations.refusal import UserError
 from integrations.tenancy import note_tenant
 from playlists.lookup import playlists
-from playlists.models import Playlist
 from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction
-from ratings.filing.typed import record_match, recorded_with
-from ratings.models import Correction, Entry, Recording, RecordingLink
+from ratings.filing.typed import current_match, record_match, recorded_with
+from ratings.models import Correction, Recording, RecordingLink
 from ratings.models.ledger import WAITING
 from ratings.pages.match_sides import result_line
 from ratings.pages.picker import suggestions
 from ratings.pages.result_form import ResultForm
-from ratings.queries.matches import MatchRecord, match_record
 from ratings.queries.picking import LadderCandidates
 
 UNDO_MINUTES = 10
@@ -59,10 +57,12 @@ def record(request: HttpRequest, link: RecordingLink) -> HttpResponse:
         LadderCandidates(link.playlist),
         reverse("recording:players", args=[link.secret]),
         is_for_staff=False,
-        same_as=again and _match_of(link.playlist, again.entry),
+        same_as=again and current_match(again.entry),
     )
-    entry, status = recorded_with(link.playlist, form.ticket) if form.is_sent else None, 200
-    if entry is None and form.is_valid():
+    is_valid, status = form.is_valid(), 200
+    # Looked up last: a second sending is not valid once the first has been recorded, which may be just now.
+    entry = recorded_with(link.playlist, form.ticket) if form.is_sent else None
+    if entry is None and is_valid:
         try:
             with database.owner_transaction(link.playlist.owner_id, exclusive=True):
                 if limit := _limit_reached(link):
@@ -99,7 +99,7 @@ def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpRe
             request_correction(undoing, actor=link.actor, reason="Undone by whoever recorded it.")
         return redirect(request.path)
     is_changing = voids.filter(job__finished_at=None).exists()
-    match = _match_of(link.playlist, recording.entry)
+    match = current_match(recording.entry)
     name_of = LadderCandidates(link.playlist).name_of
     context = {
         "title": "Undone" if match.voided else "Recorded",
@@ -115,11 +115,6 @@ def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpRe
 
 def _recordings(link: RecordingLink) -> Any:
     return link.recordings.filter(entry__playlist=link.playlist).select_related("entry")
-
-
-def _match_of(playlist: Playlist, entry: Entry) -> MatchRecord:
-    with database.snapshot():
-        return match_record(playlists().get(pk=playlist.pk), Entry.objects.get(pk=entry.pk))
 
 
 def _limit_reached(link: RecordingLink) -> str | None:

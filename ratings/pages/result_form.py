@@ -11,17 +11,21 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 from django.utils import timezone
+from django.utils.formats import date_format
+from django.utils.html import format_html
 
 from playlists.models import Playlist
 from ratings.engines.base import Result, Seat
 from ratings.engines.scores import match_score, ranked
 from ratings.filing.late_results import AHEAD_SECONDS, BACK_DAYS
+from ratings.filing.repeats import possible_repeat
 from ratings.filing.submissions import MAX_PLAYERS
-from ratings.filing.typed import Ticket, TypedMatch
+from ratings.filing.typed import Newcomer, Ticket, TypedMatch
 from ratings.models import Player
 from ratings.models.names import as_account
 from ratings.models.times import to_datetime
-from ratings.pages.picker import Newcomer, PlayerField
+from ratings.pages.match_sides import result_line
+from ratings.pages.picker import PlayerField
 from ratings.queries.matches import MatchRecord
 from ratings.queries.picking import Candidates
 
@@ -50,6 +54,9 @@ class ResultForm(forms.Form):
         model = amending or same_as
         self.shape = list(map(len, model.sides)) if model else self._usual_shape()
         self.sets, self.form_id, self.is_sent = 1, secrets.token_hex(12), False
+        self.candidates = candidates
+        # The match that this one may be a second recording of.
+        self.repeat: MatchRecord | None = None
         self._listed: dict[object, str] = {}
         super().__init__(data and self._follow(data.copy()), use_required_attribute=False)
         self._add_fields(candidates, picker_url, model)
@@ -70,9 +77,12 @@ class ResultForm(forms.Form):
         return Ticket(self.form_id, hashlib.sha256(repr(sent).encode()).hexdigest()[:12])
 
     def refuse(self, message: str) -> None:
-        """Under a new id, so that sending it again is a new request."""
-        self.add_error(None, message)
-        self.form_id = secrets.token_hex(12)
+        """Say why nothing was recorded. If another phone came first, the form can now ask its own question instead."""
+        self.full_clean()
+        if not self.errors:
+            self.add_error(None, message)
+            # With a new id, sending it again is a new request.
+            self.form_id = secrets.token_hex(12)
 
     def sides(self) -> Iterator[dict[str, Any]]:
         """For the template."""
@@ -80,7 +90,7 @@ class ResultForm(forms.Form):
             seats = [[self[name] for name in _seat_fields(side, seat) if name in self.fields] for seat in range(size)]
             yield {
                 "index": side,
-                "seats": [(who, extras, any(each.errors or each.value() for each in extras)) for who, *extras in seats],
+                "seats": [(who, extras, any(field.errors or field.value() for field in extras)) for who, *extras in seats],
                 "scores": [self[f"score_{side}_{number}"] for number in range(self.sets)],
                 "place": self[f"place_{side}"] if len(self.shape) > 2 else None,
                 "has_room": size < MAX_SIDE and sum(self.shape) < self.max_players,
@@ -98,7 +108,7 @@ class ResultForm(forms.Form):
         played_at = self._played_at()
         if self.errors:
             return
-        newcomers: list[str] = []
+        newcomers: list[Newcomer] = []
         seats = {side: self._seats(side, newcomers) for side in range(len(self.shape))}
         seats = {side: some for side, some in seats.items() if some}
         if len(seats) < 2:
@@ -107,7 +117,18 @@ class ResultForm(forms.Form):
         placements = self._placements(list(seats), scores)
         if scores and not self.cleaned_data["is_sure"] and (doubt := self._doubt(list(seats), placements, scores)):
             self.add_error("is_sure", doubt)
-        self.typed = TypedMatch(Result(list(seats.values()), placements, scores), newcomers, played_at)
+        result = Result(list(seats.values()), placements, scores)
+        self.typed = TypedMatch(result, newcomers, played_at, self.cleaned_data["follows"])
+        if not self.errors and not self.amending:
+            self._ask_about_a_repeat()
+
+    def _ask_about_a_repeat(self) -> None:
+        typed = self.typed
+        self.repeat = match = possible_repeat(self.playlist, typed.result, typed.played_at, typed.follows)
+        if match:
+            line = result_line(match.result, lambda player: self.candidates.name_of(match.players[player]))
+            when = date_format(timezone.localtime(to_datetime(match.entry.at)), "j M, H:i")
+            self.add_error("follows", format_html("This match may be recorded already: {} ({}).", line, when))
 
     def _usual_shape(self) -> list[int]:
         size = min(self.playlist.team_size, self.max_players // 2)
@@ -172,6 +193,9 @@ class ResultForm(forms.Form):
             required=False, widget=forms.DateTimeInput({"type": "datetime-local"})
         )
         self.fields["is_sure"] = forms.BooleanField(required=False)
+        self.fields["follows"] = forms.IntegerField(required=False, widget=forms.HiddenInput)
+        if model and not self.amending:
+            self.initial["follows"] = model.entry.pk
         if self.amending:
             self.initial.update(self._as_it_stands(self.amending))
 
@@ -199,7 +223,7 @@ class ResultForm(forms.Form):
             )
         return when.timestamp() if when else None
 
-    def _seats(self, side: int, newcomers: list[str]) -> list[Seat]:
+    def _seats(self, side: int, newcomers: list[Newcomer]) -> list[Seat]:
         before = {seat.player: seat for some in (self.amending.result.sides if self.amending else ()) for seat in some}
         seats = []
         for who, share, left in (_seat_fields(side, seat) for seat in range(self.shape[side])):
@@ -208,7 +232,7 @@ class ResultForm(forms.Form):
                 continue
             self._check_is_listed_once(who, player)
             if isinstance(player, Newcomer):
-                newcomers.append(player.name)
+                newcomers.append(player)
             seat = Seat(
                 -len(newcomers) if isinstance(player, Newcomer) else player.pk,
                 leaver=self.cleaned_data.get(left, False),
@@ -228,8 +252,8 @@ class ResultForm(forms.Form):
 
     def _scores(self, sides: list[int]) -> list[float] | None:
         sets = [[self.cleaned_data[f"score_{side}_{number}"] for side in sides] for number in range(self.sets)]
-        played = [each for each in sets if any(score is not None for score in each)]
-        if any(None in each for each in played):
+        played = [scores for scores in sets if any(score is not None for score in scores)]
+        if any(None in scores for scores in played):
             raise forms.ValidationError("Give every side's score, or none.")
         return match_score(played)
 

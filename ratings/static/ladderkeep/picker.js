@@ -10,7 +10,7 @@ function setUpPicker(picker) {
   function choose(id, name) {
     box.value = name;
     choice.value = `${id}:${name}`;
-    newMark.hidden = id !== "new";
+    newMark.hidden = !id.startsWith("new");
     clearTimeout(timer);
     offered.replaceChildren();
   }
@@ -26,15 +26,13 @@ function setUpPicker(picker) {
     const typed = box.value.trim();
     const answer = await fetch(`${picker.dataset.url}?q=${encodeURIComponent(typed)}`);
     if (!answer.ok) return;
-    const { players } = await answer.json();
+    const { players, newChoice, newLabel } = await answer.json();
     if (typed !== box.value.trim() || choice.value || !picker.contains(document.activeElement)) return;
-    const taken = [...box.form.querySelectorAll(".picker > [type=hidden]")].map((each) => each.value.split(":")[0]);
+    const taken = [...box.form.querySelectorAll(".picker > [type=hidden]")].map((input) => input.value.split(":")[0]);
     const options = players
       .filter(({ id }) => !taken.includes(id))
       .map(({ id, name, detail }) => option(id, name, name, detail));
-    const isTaken = players.some(({ name }) => name.toLowerCase() === typed.toLowerCase());
-    const adding = isTaken ? `Add a second “${typed}”, a different person` : `Add “${typed}” as a new player`;
-    if (typed && "mayAdd" in picker.dataset) options.push(option("new", typed, adding, ""));
+    if (typed && "mayAdd" in picker.dataset) options.push(option(newChoice, typed, newLabel, ""));
     offered.replaceChildren(...options);
   }
 
@@ -47,7 +45,7 @@ function setUpPicker(picker) {
   box.addEventListener("focus", () => box.value || offer());
   // On the click and not on the blur, which would move whatever the finger was coming down on.
   document.addEventListener("click", (event) => {
-    if (!picker.contains(event.target)) offered.querySelectorAll("button").forEach((each) => each.remove());
+    if (!picker.contains(event.target)) offered.querySelectorAll("button").forEach((button) => button.remove());
   });
 }
 

@@ -96,9 +96,8 @@ def test_a_revoked_link_does_nothing(staff, phone, link, url, filled):
 
 
 def test_it_has_a_rate_limit(lobby, phone, url, done):
-    statuses = [
-        phone.post(url, {"player_0_0": "Ann", "player_1_0": "Bo", "winner": "1"}).status_code for _ in range(20)
-    ]
+    forms = [{"player_0_0": "Ann", **newcomer("player_1_0", f"Guest {number}"), "winner": "1"} for number in range(20)]
+    statuses = [phone.post(url, form).status_code for form in forms]
     assert statuses == [302] * 19 + [429]
 
 
@@ -161,3 +160,24 @@ def test_a_name_that_only_looks_like_a_players_gets_a_question(lobby, phone, url
     phone.post(url, inputs_of(asked) | {"player_0_0_choice": choices_of(asked, "player_0_0")[-1]})
     assert phone.post(url, {"player_0_0": typed, "player_1_0": known, "winner": "1"}).status_code == 302
     assert {row["name"]: row["wins"] for row in lobby.board()} == {known: 1, typed: 2, "Bo": 0}
+
+
+@pytest.mark.parametrize("is_applied", [True, False])
+def test_after_undo_and_back_the_mended_result_is_recorded(lobby, phone, url, filled, done, is_applied):
+    phone.post(done.wsgi_request.path)
+    if is_applied:
+        run_waiting_jobs()
+    mended = filled | {"score_0_0": 21, "score_1_0": 3, "player_0_0_choice": "", "player_1_0_choice": ""}
+    assert phone.post(url, mended).status_code == 302
+    run_waiting_jobs()
+    assert [match["scores"] for match in lobby.read("rating/matches")["matches"]] == [[21, 3]]
+
+
+def test_after_undo_and_back_the_same_result_is_questioned(lobby, phone, url, done):
+    form = inputs_of(phone.get(url)) | {"player_0_0": "Ann", "player_1_0": "Bo", "winner": "2"}
+    phone.post(phone.post(url, form).url)
+    run_waiting_jobs()
+    asked = phone.post(url, form)
+    assert "This result was recorded and then undone." in text_of(asked)
+    phone.post(url, inputs_of(asked))
+    assert [row["games"] for row in lobby.board()] == [2, 2]
