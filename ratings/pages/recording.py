@@ -19,12 +19,14 @@ from integrations.tenancy import note_tenant
 from playlists.lookup import playlists
 from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction
+from ratings.filing.repeats import is_undone
 from ratings.filing.typed import current_match, record_match, recorded_with
 from ratings.models import Correction, Recording, RecordingLink
 from ratings.models.ledger import WAITING
 from ratings.pages.match_sides import result_line
 from ratings.pages.picker import suggestions
 from ratings.pages.result_form import ResultForm
+from ratings.queries.matches import MatchRecord
 from ratings.queries.picking import LadderCandidates
 
 UNDO_MINUTES = 10
@@ -40,7 +42,7 @@ def link_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         link = get_object_or_404(RecordingLink, secret=secret, playlist__being_deleted=False)
         link.playlist = playlists().select_related("owner").get(pk=link.playlist_id)
         if link.revoked_at:
-            return render(request, "pages/record/revoked.html", {"title": "This link has ended"}, status=410)
+            return _link_has_ended(request, link, arguments.get("match_id"))
         note_tenant(request, link.playlist.owner.organization_id)
         with timezone.override(link.playlist.rules.zone):
             return view(request, link, **arguments)
@@ -51,14 +53,7 @@ def link_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 @link_page
 def record(request: HttpRequest, link: RecordingLink) -> HttpResponse:
     again = _recordings(link).filter(entry__match_id=request.GET.get("again", "").replace("\0", "")).first()
-    form = ResultForm(
-        request.POST if request.method == "POST" else None,
-        link.playlist,
-        LadderCandidates(link.playlist),
-        reverse("recording:players", args=[link.secret]),
-        is_for_staff=False,
-        same_as=again and current_match(again.entry),
-    )
+    form = _result_form(request, link, same_as=again and current_match(again.entry))
     is_valid, status = form.is_valid(), 200
     # Looked up last: a second sending is not valid once the first has been recorded, which may be just now.
     entry = recorded_with(link.playlist, form.ticket) if form.is_sent else None
@@ -111,6 +106,32 @@ def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpRe
         "undo_minutes": UNDO_MINUTES if may_undo else None,
     }
     return render(request, "pages/record/recorded.html", context)
+
+
+def _result_form(request: HttpRequest, link: RecordingLink, same_as: MatchRecord | None = None) -> ResultForm:
+    return ResultForm(
+        request.POST if request.method == "POST" else None,
+        link.playlist,
+        LadderCandidates(link.playlist),
+        reverse("recording:players", args=[link.secret]),
+        is_for_staff=False,
+        same_as=same_as,
+    )
+
+
+def _link_has_ended(request: HttpRequest, link: RecordingLink, match_id: str | None) -> HttpResponse:
+    """Say what became of the match that the request is about. The page names no player and no ladder."""
+    is_sent_form = match_id is None and request.method == "POST"
+    if is_sent_form:
+        match_id = _result_form(request, link).ticket.match_id
+    recording = _recordings(link).filter(entry__match_id=match_id).first() if match_id else None
+    context = {
+        "title": "This link has ended",
+        "is_sent_form": is_sent_form,
+        "was_recorded": recording is not None,
+        "is_undone": recording is not None and is_undone(current_match(recording.entry)),
+    }
+    return render(request, "pages/record/revoked.html", context, status=410)
 
 
 def _recordings(link: RecordingLink) -> Any:

@@ -90,7 +90,9 @@ class ResultForm(forms.Form):
             seats = [[self[name] for name in _seat_fields(side, seat) if name in self.fields] for seat in range(size)]
             yield {
                 "index": side,
-                "seats": [(who, extras, any(field.errors or field.value() for field in extras)) for who, *extras in seats],
+                "seats": [
+                    (who, extras, any(field.errors or field.value() for field in extras)) for who, *extras in seats
+                ],
                 "scores": [self[f"score_{side}_{number}"] for number in range(self.sets)],
                 "place": self[f"place_{side}"] if len(self.shape) > 2 else None,
                 "has_room": size < MAX_SIDE and sum(self.shape) < self.max_players,

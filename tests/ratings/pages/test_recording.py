@@ -7,7 +7,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
-from ratings.models import Entry, Player, Recording
+from ratings.models import Correction, Entry, Player, Recording, RecordingLink
 from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import match_url
 from tests.support.pages import choices_of, inputs_of, newcomer, text_of
@@ -181,3 +181,17 @@ def test_after_undo_and_back_the_same_result_is_questioned(lobby, phone, url, do
     assert "This result was recorded and then undone." in text_of(asked)
     phone.post(url, inputs_of(asked))
     assert [row["games"] for row in lobby.board()] == [2, 2]
+
+
+@pytest.mark.parametrize(("is_undone", "said"), [(False, "it still counts"), (True, "it counts for nobody")])
+def test_a_revoked_link_says_what_became_of_a_match(phone, link, url, filled, done, is_undone, said):
+    if is_undone:
+        phone.post(done.wsgi_request.path)
+    RecordingLink.objects.update(revoked_at=timezone.now())
+    for page in (phone.get(done.wsgi_request.path), phone.post(done.wsgi_request.path), phone.post(url, filled)):
+        assert page.status_code == 410
+        assert said in page.text
+        assert "Ann" not in page.text
+    assert Correction.objects.count() == int(is_undone)
+    assert "was not recorded" in phone.post(url, filled | {"winner": "2"}).text
+    assert "recorded" not in phone.get(url).text
