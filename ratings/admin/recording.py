@@ -14,7 +14,7 @@ from django.utils.safestring import SafeString
 
 from integrations.addresses import public_url
 from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_url
-from playlists.models import Playlist, Visibility
+from playlists.models import Playlist
 from ratings.admin import wording
 from ratings.admin.starting_a_club import start_club
 from ratings.models import RecordingLink
@@ -87,7 +87,7 @@ class RecordingLinkAdmin(TenantAdmin):
     def panel(self, request: HttpRequest, obj: RecordingLink) -> dict[str, Any]:
         playlist: Playlist = obj.playlist
         addresses = {"Record a match": reverse("recording:record", args=[obj.secret])}
-        if playlist.visibility != Visibility.PRIVATE:
+        if obj.leads_to_the_board:
             addresses["See the ladder"] = reverse("pages:board", args=[playlist.address])
         urls = {purpose: public_url(request, address) for purpose, address in addresses.items()}
         entries = [each.entry for each in obj.recordings.select_related("entry").order_by("-at")[:RECORDINGS_LISTED]]

@@ -4,7 +4,7 @@ import secrets
 
 from django.db import models
 
-from playlists.models import Playlist
+from playlists.models import Playlist, Visibility
 from ratings.models.ledger import Entry
 
 
@@ -31,6 +31,11 @@ class RecordingLink(models.Model):
     @property
     def actor(self) -> str:
         return f"the link “{self.name}”"
+
+    @property
+    def leads_to_the_board(self) -> bool:
+        """Whether its holders are given the ladder's address, which they are on its poster and on its pages."""
+        return self.revoked_at is None and self.playlist.visibility != Visibility.PRIVATE
 
 
 class Recording(models.Model):

@@ -7,10 +7,11 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from playlists.sharing import set_visibility
 from ratings.models import Correction, Entry, Player, Recording, RecordingLink
 from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import match_url
-from tests.support.pages import choices_of, inputs_of, newcomer, text_of
+from tests.support.pages import choices_of, home, inputs_of, newcomer, text_of
 
 FIRST = {**newcomer("player_0_0", "Ann"), **newcomer("player_1_0", "Bo"), "winner": "1"}
 
@@ -195,3 +196,15 @@ def test_a_revoked_link_says_what_became_of_a_match(phone, link, url, filled, do
     assert Correction.objects.count() == int(is_undone)
     assert "was not recorded" in phone.post(url, filled | {"winner": "2"}).text
     assert "recorded" not in phone.get(url).text
+
+
+@pytest.mark.parametrize(("visibility", "is_linked"), [("published", True), ("unlisted", True), ("private", False)])
+def test_its_pages_lead_to_the_board_unless_that_is_private_or_it_is_revoked(
+    lobby, phone, url, done, visibility, is_linked
+):
+    set_visibility(lobby.playlist(), visibility)
+    for path in (url, done.wsgi_request.path):
+        assert re.findall('href="(/ladders/[^"]*)"', phone.get(path).text) == ([home(lobby)] if is_linked else [])
+    RecordingLink.objects.update(revoked_at=timezone.now())
+    for path in (url, done.wsgi_request.path):
+        assert "/ladders/" not in phone.get(path).text
