@@ -18,6 +18,7 @@ from playlists.models import Playlist
 from ratings.admin import wording
 from ratings.admin.starting_a_club import start_club
 from ratings.models import RecordingLink
+from ratings.models.names import is_same_name
 
 RECORDINGS_LISTED = 20
 
@@ -42,8 +43,8 @@ class RecordingLinkForm(forms.ModelForm):  # type: ignore[type-arg]
     def clean(self) -> None:
         super().clean()
         playlist = self.cleaned_data.get("playlist", self.instance.playlist_id)
-        twins = RecordingLink.objects.filter(playlist=playlist, name=self.cleaned_data.get("name"), revoked_at=None)
-        if twins.exclude(pk=self.instance.pk).exists():
+        others = RecordingLink.objects.filter(playlist=playlist, revoked_at=None).exclude(pk=self.instance.pk)
+        if any(is_same_name(link.name, self.cleaned_data.get("name", "")) for link in others):
             self.add_error("name", "This playlist already has a link of that name.")
 
 
@@ -90,15 +91,15 @@ class RecordingLinkAdmin(TenantAdmin):
         if obj.leads_to_the_board:
             addresses["See the ladder"] = reverse("pages:board", args=[playlist.address])
         urls = {purpose: public_url(request, address) for purpose, address in addresses.items()}
-        entries = [each.entry for each in obj.recordings.select_related("entry").order_by("-at")[:RECORDINGS_LISTED]]
+        entries = [row.entry for row in obj.recordings.select_related("entry").order_by("-at")[:RECORDINGS_LISTED]]
         return {
             "lead_template": "admin/panels/codes.html",
             "panel_template": "admin/panels/recorded.html",
             "codes": [(purpose, url, _qr_code(url)) for purpose, url in urls.items()],
             "is_local": urlsplit(public_url(request, "/")).hostname in ("localhost", "127.0.0.1", "::1"),
             "matches": [
-                (each.entry, wording.line_of(each), wording.played(each.entry))
-                for each in wording.records_of(entries).values()
+                (match.entry, wording.line_of(match), wording.played(match.entry))
+                for match in wording.records_of(entries).values()
             ],
         }
 

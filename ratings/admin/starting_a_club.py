@@ -1,10 +1,11 @@
 """The short form that starts a club's ladder, with a link to record matches from."""
 
 from itertools import count
-from typing import Any
+from typing import Any, TypeVar
 
 from django import forms
 from django.contrib import admin, messages
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -17,15 +18,17 @@ from integrations.refusal import UserError
 from integrations.tenancy import visible_to
 from playlists.defining import define_playlist
 from playlists.forms import MODEL_CHOICES, TimeZoneInput
-from playlists.models import Visibility
+from playlists.models import Playlist, Visibility
 from playlists.rules.base import time_zone_names
 from playlists.rules.margin_league import MarginLeagueRules
 from playlists.sharing import set_visibility
 from ratings.models import RecordingLink
-from ratings.models.names import tidy
+from ratings.models.names import is_same_name, tidy
 
 CLUB_APP = "club"
 CLUB_PLACEMENT_GAMES = 3
+
+Named = TypeVar("Named", Organization, Playlist)
 
 
 class StartClub(forms.Form):
@@ -63,7 +66,7 @@ class StartClub(forms.Form):
         with database.write():
             club = data["club"] if isinstance(data["club"], Organization) else _club_called(tidy(data["club"]))
             app, _ = App.objects.get_or_create(organization=club, slug=CLUB_APP, defaults={"name": "Club"})
-            playlist = app.playlists.filter(name=name, being_deleted=False).first()
+            playlist = _one_called(name, app.playlists.filter(being_deleted=False))
             if playlist is None:
                 fields = {
                     "name": name,
@@ -76,7 +79,7 @@ class StartClub(forms.Form):
                 set_visibility(playlist, Visibility.UNLISTED)
                 messages.success(self.request, f"“{name}” is ready. Open the first address to record a match.")
             else:
-                messages.info(self.request, f"The club already has “{name}”, which is left as it is.")
+                messages.info(self.request, f"{club.name} already has “{playlist.name}”, which is left as it is.")
             return playlist.recording_links.filter(revoked_at=None).first() or playlist.recording_links.create(
                 name="Club night"
             )
@@ -95,8 +98,19 @@ def start_club(request: HttpRequest) -> HttpResponse:
 
 
 def _club_called(name: str) -> Organization:
-    known = Organization.objects.filter(name=name, being_deleted=False).first()
+    known = _one_called(name, Organization.objects.filter(being_deleted=False))
     return known or Organization.objects.create(name=name, slug=_free_slug(name, Organization.objects.all()))
+
+
+def _one_called(name: str, among: QuerySet[Named]) -> Named | None:
+    """Return the one that has this name in any letter case. If several have it, the exact spelling decides."""
+    called = [row for row in among if is_same_name(row.name, name)]
+    if len(called) > 1:
+        called = [row for row in called if row.name == name]
+        if len(called) != 1:
+            kinds = among.model._meta.verbose_name_plural
+            raise UserError(f"Several {kinds} are called “{name}”. Rename one of them first.")
+    return called[0] if called else None
 
 
 def _free_slug(name: str, others: Any) -> str:

@@ -7,6 +7,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from integrations.models import Organization
 from playlists.sharing import set_visibility
 from ratings.models import Correction, Entry, Player, Recording, RecordingLink
 from ratings.worker.running import run_waiting_jobs
@@ -140,6 +141,31 @@ def test_one_form_starts_a_club(staff, admin_client, phone, lobby, as_superuser)
     assert code.startswith("<svg")
     phone.post(record, inputs_of(phone.get(record)) | FIRST)
     assert re.search("Doubles Unlisted.*Ann.*Times are in America/Los_Angeles", text_of(phone.get(ladder)))
+
+
+def start_club(client, club, name="Singles"):
+    form = {"club": club, "name": name, "team_size": 1, "time_zone": "London", "model": "margin_league"}
+    return client.post("/admin/ratings/recordinglink/start-club/", form)
+
+
+def test_a_club_or_a_ladder_in_another_letter_case_is_the_same_one(admin_client):
+    first = start_club(admin_client, "Échecs Club")
+    assert start_club(admin_client, "éCHECS  club", "SINGLES").url == first.url
+    assert start_club(admin_client, "échecs club", "Doubles").url != first.url
+    assert [club.name for club in Organization.objects.all()] == ["Échecs Club"]
+
+
+def test_a_name_that_several_clubs_have_is_not_guessed_at(admin_client):
+    for number, name in enumerate(["Riverside", "riverside"]):
+        Organization.objects.create(name=name, slug=f"club-{number}")
+    assert "Several organizations are called “RIVERSIDE”" in text_of(start_club(admin_client, "RIVERSIDE"))
+    start_club(admin_client, "riverside")
+    assert RecordingLink.objects.get().playlist.owner.organization.slug == "club-1"
+
+
+def test_two_links_cannot_differ_only_in_letter_case(staff, link):
+    page = staff.post("/admin/ratings/recordinglink/add/", {"playlist": link.playlist_id, "name": "HALL"})
+    assert "already has a link of that name" in text_of(page)
 
 
 def test_a_misspelled_name_is_offered_its_player_unless_they_are_hidden(lobby, phone, url):
