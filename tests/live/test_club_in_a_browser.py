@@ -71,6 +71,23 @@ def members_record_matches(member, address):
     member.sees("Ann Lee beat Finn alt")
 
 
+def the_opponent_records_it_too(member, address):
+    member.page.goto(address)
+    member.pick("Side 1, player 1", "finn alt", re.compile("^Finn alt"))
+    member.pick("Side 2, player 1", "Ann Lee", "Add another “Ann Lee”, a different person")
+    expect(member.page.get_by_text("new player").nth(1)).to_be_visible()
+    member.pick("Side 2, player 1", "ann", re.compile("^Ann Lee"))
+    member.page.get_by_label("Side 2", exact=True).check()
+    member.press("Record")
+    member.sees("This match may be recorded already: Ann Lee beat Finn alt")
+    member.press("We played again")
+    member.sees(re.compile(r"Recorded\s+Ann Lee beat Finn alt"))
+    member.press("Undo this match")
+    member.sees("It counts for nobody")
+    member.click("See the ladder")
+    expect(member.page.locator(".board tbody tr")).to_have_count(3)
+
+
 @pytest.mark.parametrize("width", [390, 1280])
 def test_from_starting_a_ladder_to_mending_it(new_instance, page, width):
     instance, person = new_instance(), Person(page)
@@ -92,6 +109,7 @@ def test_from_starting_a_ladder_to_mending_it(new_instance, page, width):
         session = page.context.cookies()
         page.context.clear_cookies()
         members_record_matches(person, record)
+        the_opponent_records_it_too(person, record)
         page.context.add_cookies(session)
 
         page.goto(server.url + "/admin/")
