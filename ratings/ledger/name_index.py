@@ -6,7 +6,7 @@ from msgspec import Struct, json
 
 from integrations.database import RowWriter, Statement, as_json, in_batches
 from ratings.models import NameTerm
-from ratings.models.names import fold, public_name, search_terms
+from ratings.models.names import index_terms, public_name, search_form
 
 # By hand, since a filing that brings a new name runs these under its locks.
 _READ_NAMES = Statement(
@@ -55,8 +55,8 @@ def index_names(players: Iterable[int]) -> None:
     for some in map(as_json, in_batches(players)):
         forms, terms = {}, []
         for pk, owner_id, name, key, merged_keys in _READ_NAMES(some):
-            forms[pk] = public_name(name, filter(None, [key, *json.decode(merged_keys or "[]")])), fold(name)
-            terms += [_TermRow(owner_id, pk, *term) for term in search_terms(name).items()]
+            forms[pk] = public_name(name, filter(None, [key, *json.decode(merged_keys or "[]")])), search_form(name)
+            terms += [_TermRow(owner_id, pk, *term) for term in index_terms(name).items()]
         _WRITE_FORMS(as_json(forms))
         _FORGET_TERMS(some)
         _write_terms(terms)

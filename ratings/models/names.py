@@ -22,6 +22,10 @@ _UNRULY = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 _BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
 # People type a name with or without these.
 _OPTIONAL = str.maketrans("", "", "'`._-")
+# The vowel and chanting marks of Hebrew and Arabic, which most people do not type.
+_VOWEL_MARKS = re.compile(
+    "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u08d3-\u08ff]"
+)
 # From here on are the scripts that put no space between words.
 _FIRST_IDEOGRAPH = "\u2e80"
 
@@ -38,8 +42,24 @@ def public_name(name: str, keys: Iterable[str]) -> str:
     return tidy if drawn.strip() and not any(_gives_away(drawn, key) for key in keys) else ""
 
 
+def search_form(text: str) -> str:
+    """Return what a search compares, which is the same for all the ways of typing a name."""
+    return fold(_without_vowel_marks(text))
+
+
+def index_terms(name: str) -> dict[str, bool]:
+    """Return the search form of a name from each of its words on, and whether that is all of it."""
+    return search_terms(_without_vowel_marks(name))
+
+
+def _without_vowel_marks(text: str) -> str:
+    return _VOWEL_MARKS.sub("", unicodedata.normalize("NFKD", text))
+
+
+# Migrations call `fold` and `search_terms`, so what they return must not change. To search in another way, change the
+# two functions above, and add a migration that indexes the affected names again.
 def fold(text: str) -> str:
-    """The same for all the ways of typing a name: without case, accents, spaces or apostrophes, and in ASCII."""
+    """Return the text in ASCII, without case, accents, spaces or apostrophes."""
     plain = "".join(anyascii(unicodedata.normalize("NFKC", _UNRULY.sub("", text)).casefold()).lower().split())
     return plain.translate(_OPTIONAL) or plain
 

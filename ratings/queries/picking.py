@@ -10,7 +10,7 @@ from integrations.models import Owner
 from playlists.models import Playlist
 from ratings.models import Player, Rating
 from ratings.models.derived import BY_ACTIVITY
-from ratings.models.names import fold, is_same_name
+from ratings.models.names import is_same_name, search_form
 from ratings.models.times import SECOND, to_datetime
 from ratings.queries.boards import Board
 from ratings.queries.naming import label_if_shown
@@ -79,7 +79,7 @@ class Candidates:
     def _misspelled_as(self, typed: str) -> list[Player]:
         named = self._compared_for_spelling().exclude(search_name="")
         latest = [player for player in named.order_by("-id")[:MOST_COMPARED] if player.public_name]
-        close = get_close_matches(fold(typed), {player.search_name for player in latest}, OFFERED, LIKENESS)
+        close = get_close_matches(search_form(typed), {player.search_name for player in latest}, OFFERED, LIKENESS)
         return self._people([player.pk for name in close for player in latest if player.search_name == name])[:OFFERED]
 
     def _people(self, ids: list[int]) -> list[Player]:
@@ -103,13 +103,13 @@ class LadderCandidates(Candidates):
         if player is None or player.erased or player.merged_into_id:
             return None
         is_shown = not player.hidden and self.ratings.filter(player=player).exists()
-        return player if is_shown or fold(typed) == fold(self.name_of(player)) else None
+        return player if is_shown or search_form(typed) == search_form(self.name_of(player)) else None
 
     def called(self, typed: str) -> list[Player]:
         return [player for player in self.lookalikes(typed) if is_same_name(player.public_name, typed)]
 
     def lookalikes(self, typed: str) -> list[Player]:
-        return [player for player in super().lookalikes(typed) if fold(player.public_name) == fold(typed)]
+        return [player for player in super().lookalikes(typed) if search_form(player.public_name) == search_form(typed)]
 
     def _search(self, typed: str) -> list[Player]:
         if not typed:

@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from integrations.models import Owner
 from ratings.models import NameTerm, Player
-from ratings.models.names import TERM_LENGTH, fold, is_same_name
+from ratings.models.names import TERM_LENGTH, is_same_name, search_form
 from ratings.queries import boards
 from ratings.queries.boards import ORDER, Board
 
@@ -62,8 +62,8 @@ def search_players(owners: QuerySet[Owner], query: str) -> list[int]:
 
 def named_alike(owner_ids: list[int], name: str) -> list[Player]:
     """Return the players whose whole name a search cannot tell from this one. They may be other people."""
-    terms = NameTerm.objects.filter(owner__in=owner_ids, term=fold(name)[:TERM_LENGTH], is_whole=True)
-    terms = terms.filter(player__search_name=fold(name)).select_related("player__merged_into")
+    terms = NameTerm.objects.filter(owner__in=owner_ids, term=search_form(name)[:TERM_LENGTH], is_whole=True)
+    terms = terms.filter(player__search_name=search_form(name)).select_related("player__merged_into")
     return [term.player for term in terms.order_by("player")[:MAX_FOUND]]
 
 
@@ -74,14 +74,14 @@ def named_exactly(owner_ids: list[int], name: str) -> list[int]:
 
 def _by_terms(terms: QuerySet[NameTerm], query: str) -> list[int]:
     """Whole names apart, so that no number of longer ones can crowd them out."""
-    start = fold(query)[:TERM_LENGTH]
+    start = search_form(query)[:TERM_LENGTH]
     wanted = [Q(term=start, is_whole=True), Q(term__range=(start, start + "\x7f"))] if start else []
     return [player for each in wanted for player in terms.filter(each).values_list("player", flat=True)[:MAX_FOUND]]
 
 
 def _by_public_id(players: QuerySet[Player], query: str) -> list[int]:
     """A player with no name to show is "Player" and the start of this id."""
-    found = _BY_ID.fullmatch(fold(query))
+    found = _BY_ID.fullmatch(search_form(query))
     if not found:
         return []
     ids = list(Player.objects.filter(public_id__range=(found[1], found[1].ljust(16, "f"))).values_list("id", flat=True))
@@ -90,8 +90,8 @@ def _by_public_id(players: QuerySet[Player], query: str) -> list[int]:
 
 def _closest(candidates: Iterable[Any], query: str) -> list[int]:
     """`candidates` are an id, a folded name and a name. Those that are equally close keep their order."""
-    whole = fold(query)
-    words = [word for word in map(fold, query.split()) if word]
+    whole = search_form(query)
+    words = [word for word in map(search_form, query.split()) if word]
     matching = [each for each in candidates if whole and (whole in each[1] or all(word in each[1] for word in words))]
 
     def distance(candidate: tuple[int, str, str]) -> int:

@@ -12,7 +12,7 @@ from integrations.models import Owner
 from integrations.player_keys import key_minter
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.models import NameTerm, Player
-from ratings.models.names import TERM_LENGTH, as_account, fold, is_same_name
+from ratings.models.names import TERM_LENGTH, as_account, is_same_name, search_form
 from ratings.queries.picking import Candidates
 from ratings.transfer.answers import NEW_PLAYER
 from ratings.transfer.formats.sheets.reading import Reading
@@ -73,7 +73,7 @@ class Namesakes:
             if is_taken and chosen.get(key) == remembered.get(key) == NEW_PLAYER:
                 # An earlier file has made this new player.
                 continue
-            others = [player for player in lookalikes[fold(name)] if player.pk != person_of.get(key)]
+            others = [player for player in lookalikes[search_form(name)] if player.pk != person_of.get(key)]
             namesakes = [player.key for player in others if is_same_name(player.name, name)]
             options = [player.key for player in others]
             if is_taken:
@@ -122,12 +122,12 @@ class _Pool:
         players = Player.objects.filter(owner=owner_id, merged_into=None, key__isnull=False).exclude(search_name="")
         self._keys: defaultdict[str, list[str]] = defaultdict(list)
         self._existing = dict(players.order_by("-id").values_list("key", "search_name")[:MOST_COMPARED])
-        in_sheet = {key: fold(reading.names[key]) for key, _ in reading.games.most_common(MOST_COMPARED)}
+        in_sheet = {key: search_form(reading.names[key]) for key, _ in reading.games.most_common(MOST_COMPARED)}
         for key, folded in (in_sheet | self._existing).items():
             self._keys[folded].append(key or "")
 
     def close_to(self, key: str) -> list[str]:
-        games, name = self._reading.games, fold(self._reading.names[key])
+        games, name = self._reading.games, search_form(self._reading.names[key])
         close = get_close_matches(name, [each for each in self._keys if each[:1] == name[:1]], 4, LIKENESS)
         # "Player 12" is no misspelling of "Player 13".
         close = [each for each in close if _digits(each) == _digits(name)]
@@ -138,7 +138,7 @@ class _Pool:
             if other in self._existing or games[other] > games[key]
         ]
         # "Ken (sub)" and "Emma*".
-        bare = fold(re.sub(r"\(.*\)|[*†]", "", self._reading.names[key]))
+        bare = search_form(re.sub(r"\(.*\)|[*†]", "", self._reading.names[key]))
         return [*(other for other in self._keys.get(bare, ()) if other != key and bare), *more_usual][:3]
 
 
@@ -154,7 +154,7 @@ def _people_by_key(owner_id: int, keys: list[str]) -> dict[str, int]:
 def _lookalikes(owner_id: int, names: Mapping[str, str]) -> defaultdict[str, list[_Lookalike]]:
     """Return the players whose names a search cannot tell from these, by their search form."""
     found = defaultdict[str, list[_Lookalike]](list)
-    for some in in_batches({fold(name)[:TERM_LENGTH] for name in names.values()}):
+    for some in in_batches({search_form(name)[:TERM_LENGTH] for name in names.values()}):
         terms = NameTerm.objects.filter(owner=owner_id, term__in=some, is_whole=True, player__merged_into=None)
         rows = terms.order_by("player").values_list("player__search_name", "player", "player__key", "player__name")
         for search_name, pk, key, name in rows:
