@@ -22,7 +22,7 @@ from playlists.models import Playlist
 from ratings.admin.wording import records_of
 from ratings.models import Change, Entry, Player, Revision, StruckSeat
 from ratings.models.times import from_datetime
-from ratings.queries.search import named_exactly, search_players
+from ratings.queries.search import search_players, search_whole_name
 
 MOST_LISTED = 5000
 PLAYERS_SEARCHED = 50
@@ -60,7 +60,10 @@ def search(request: HttpRequest, matches: QuerySet[Any], query: str) -> QuerySet
 
 def _people(among: QuerySet[Playlist], name: str, *, exactly: bool = False) -> list[int]:
     owners = Owner.objects.filter(pk__in=among.values("owner"))
-    found = named_exactly(list(owners.values_list("id", flat=True)), name) if exactly else search_players(owners, name)
+    if exactly:
+        found = search_whole_name(list(owners.values_list("id", flat=True)), name)
+    else:
+        found = search_players(owners, name)
     return [player.person_id for player in Player.objects.filter(id__in=found[:PLAYERS_SEARCHED])]
 
 

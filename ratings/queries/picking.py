@@ -14,7 +14,7 @@ from ratings.models.names import is_same_name, search_form
 from ratings.models.times import SECOND, to_datetime
 from ratings.queries.boards import Board
 from ratings.queries.naming import label_if_shown
-from ratings.queries.search import named_alike, named_exactly, search_board, search_players
+from ratings.queries.search import named_alike, search_board, search_players
 
 OFFERED = 8
 # A misspelling is looked for among so many of the latest players.
@@ -46,7 +46,8 @@ class Candidates:
     def called(self, typed: str) -> list[Player]:
         """Return the people who have this name or key. If there is only one, a form may take them unasked."""
         by_key = self.players.filter(key=typed).values_list("id", flat=True)
-        return self._people([*named_exactly([self.owner_id], typed), *by_key])
+        by_name = [player.pk for player in named_alike([self.owner_id], typed) if is_same_name(player.name, typed)]
+        return self._people([*by_name, *by_key])
 
     def lookalikes(self, typed: str) -> list[Player]:
         """Return the people who have this name, or one that may be another way to write it."""

@@ -67,9 +67,11 @@ def named_alike(owner_ids: list[int], name: str) -> list[Player]:
     return [term.player for term in terms.order_by("player")[:MAX_FOUND]]
 
 
-def named_exactly(owner_ids: list[int], name: str) -> list[int]:
-    """Return the ids of the players who have this name."""
-    return [player.pk for player in named_alike(owner_ids, name) if is_same_name(player.name, name)]
+def search_whole_name(owner_ids: list[int], name: str) -> list[int]:
+    """Return the ids of the players who have this name or, if there are none, of those whose name looks like it."""
+    alike = named_alike(owner_ids, name)
+    exact = [player for player in alike if is_same_name(player.name, name)]
+    return [player.pk for player in exact or alike]
 
 
 def _by_terms(terms: QuerySet[NameTerm], query: str) -> list[int]:
