@@ -8,6 +8,7 @@ from ratings.admin.match_list import PlaylistFilter
 from ratings.admin.searching import SearchedByPlayer
 from ratings.models import Rating
 from ratings.models.derived import IN_BOARD_ORDER
+from ratings.queries.points import rounded_down
 
 
 @admin.register(Rating)
@@ -40,7 +41,7 @@ class RatingAdmin(SearchedByPlayer):
 
     @admin.display(description="rating", ordering="rating")
     def shown_rating(self, rating: Rating) -> str:
-        return f"{rating.rating:.1f}"
+        return str(rounded_down(rating.rating, 1))
 
     @admin.display(description="deviation", ordering="deviation")
     def shown_deviation(self, rating: Rating) -> str:

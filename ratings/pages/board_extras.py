@@ -14,9 +14,9 @@ from ratings.models import ArchivedRating, Change, Player, Season
 from ratings.models.derived import BY_ACTIVITY
 from ratings.models.times import SECOND
 from ratings.pages.charts import histogram, round_step
-from ratings.pages.numbers import shown_change
 from ratings.queries.boards import ORDER, Board, banned_players
 from ratings.queries.naming import is_listed
+from ratings.queries.points import shown_change
 
 MAX_BARS = 24
 MOVERS_EACH_WAY = 3

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from django.utils.timezone import localtime
 
 from ratings.models.times import DAY_SECONDS, SECOND, to_datetime
+from ratings.queries.points import whole_points
 
 COLUMNS = 120
 MAX_SEASON_MARKS = 60
@@ -77,7 +78,11 @@ def rating_chart(points: Sequence[Point], closes: Sequence[tuple[int, int]], *, 
         "label_marks": len(marks) <= MAX_SEASON_LABELS,
         "peak": {"x": x(peak.at), "y": y(peak.rating), "rating": peak.rating},
         "readings": [
-            {"x": x(a.at), "width": round(x(b.at) - x(a.at), 2), "label": f"{_when(b.at, by_day)}: {b.rating:.0f}"}
+            {
+                "x": x(a.at),
+                "width": round(x(b.at) - x(a.at), 2),
+                "label": f"{_when(b.at, by_day)}: {whole_points(b.rating)}",
+            }
             for a, b in pairwise(kept)
         ],
     }

@@ -1,8 +1,6 @@
 """Numbers as the pages show them. Each is worked out from the others as shown, so that a reader's arithmetic agrees."""
 
-
-def shown_change(before: float, after: float) -> int:
-    return round(after) - round(before)
+from ratings.queries.points import shown_change
 
 
 def shown_uncertainty(rating: float, score: float) -> str:
@@ -20,4 +18,4 @@ def percent(share: float) -> str:
 
 def counted(count: float, noun: str) -> str:
     figure = f"{count:.1f}".removesuffix(".0")
-    return f"{figure} {noun}{'s' * (figure != '1')}"
+    return f"{figure} {noun}" if figure == "1" else f"{figure} {noun}s"

@@ -15,6 +15,7 @@ from ratings.pages.match_sides import headline, names, public_names, score_line
 from ratings.pages.sentences import remark
 from ratings.queries.history import changes_of, page_of
 from ratings.queries.matches import MatchRecord, match_records
+from ratings.queries.points import whole_points
 from ratings.queries.traces import shifts, struck_seats
 
 LOG_ROWS = 30
@@ -123,5 +124,6 @@ def _struck(seat: StruckSeat, record: MatchRecord | None, season: int) -> Line:
 
 def _shift(shift: Shift, season: int) -> Line:
     cause = CAUSES.get(shift.cause, "Earlier results were corrected")
-    effect = f"That took the rating from {round(shift.before)} to {round(shift.after)}. The lines below allow for it."
+    before, after = whole_points(shift.before), whole_points(shift.after)
+    effect = f"That took the rating from {before} to {after}. The lines below allow for it."
     return Line(shift.at, season, cause, effect)

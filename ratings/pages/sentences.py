@@ -6,8 +6,9 @@ from ratings.engines import AnyEngine
 from ratings.engines.base import DRAW, LOSS, WIN
 from ratings.ledger.applying import TOO_LITTLE_PLAYED, ChangeRow
 from ratings.models import Change
-from ratings.pages.numbers import counted, percent, shown_change
+from ratings.pages.numbers import counted, percent
 from ratings.queries.matches import figures_of
+from ratings.queries.points import shown_change, whole_points
 
 VERBS = {WIN: "Won", LOSS: "Lost", DRAW: "Drew"}
 UNSETTLED_DEVIATION = 110
@@ -114,8 +115,8 @@ def _exceptions(change: AnyChange) -> list[str]:
 
 def _score(engine: AnyEngine, change: AnyChange) -> str:
     """The board goes by the score, so say when that did not follow the rating."""
-    before = round(engine.score(change.rating_before, change.deviation_before))
-    after = round(engine.score(change.rating, change.deviation))
+    before = whole_points(engine.score(change.rating_before, change.deviation_before))
+    after = whole_points(engine.score(change.rating, change.deviation))
     aging = figures_of(change).get("deviation", 0) - change.deviation_before
     moved = shown_change(change.rating_before, change.rating)
     went = f"from {before} to {after}"

@@ -12,6 +12,7 @@ from ratings.pages import match_sides, numbers
 from ratings.pages.sentences import AnyChange
 from ratings.queries import naming
 from ratings.queries.boards import Board, Place, Record
+from ratings.queries.points import rounded_down, shown_change, whole_points
 
 register = template.Library()
 register.filter("label", naming.label)
@@ -47,7 +48,19 @@ def last_day(closed_at: int) -> datetime:
 
 @register.filter
 def points(rating: float) -> int:
-    return round(rating)
+    return whole_points(rating)
+
+
+@register.filter
+def tenths(rating: float | None) -> str:
+    return "no rating" if rating is None else str(rounded_down(rating, 1))
+
+
+@register.simple_tag
+def change_in_tenths(before: float | None, after: float | None) -> str:
+    if before is None or after is None:
+        return ""
+    return f"{rounded_down(after, 1) - rounded_down(before, 1):+}"
 
 
 @register.filter
@@ -63,7 +76,7 @@ def signed(moved: int) -> str:
 
 @register.filter
 def moved(change: AnyChange) -> str:
-    return signed(numbers.shown_change(change.rating_before, change.rating))
+    return signed(shown_change(change.rating_before, change.rating))
 
 
 @register.filter

@@ -16,6 +16,7 @@ from ratings.ledger.reading import live_matches
 from ratings.models import Player, Rating, Season
 from ratings.models.derived import BY_ACTIVITY, IN_BOARD_ORDER, BoardRow
 from ratings.models.times import DAY_SECONDS, SECOND
+from ratings.queries.points import shown_score
 from ratings.queries.seasons import find_closed_season
 
 SCANNED_AFRESH = 20_000
@@ -45,6 +46,7 @@ class Place:
     provisional: bool
     inactive: bool
     division: str | None
+    shown_score: str
     season: Record
 
     @property
@@ -193,6 +195,7 @@ class Board:
             provisional=row.games < self.rules.placement_games,
             inactive=self._is_inactive(row),
             division=self.rules.division(row.score),
+            shown_score=shown_score(row.score, self.rules),
             season=season_record(row) if row.season == self.number else Record(),
         )
 

@@ -8,6 +8,7 @@ from integrations.database import RowWriter
 from ratings.corrections.plans import Plan
 from ratings.ledger.applying import Standings
 from ratings.models import Correction, Rating, Shift
+from ratings.queries.points import shown_change
 
 Kind = Correction.Kind
 
@@ -44,7 +45,7 @@ class Shifts:
         for player in players:
             (rating, last_played), now = before.get(player, (None, 0)), standings.get(player)
             self.moves[player] = rating, now.rating if now else None
-            if rating is None or now is None or round(now.rating) == round(rating):
+            if rating is None or now is None or not shown_change(rating, now.rating):
                 continue
             # A new latest match is plain to see too.
             if not (causes <= ADDING_MATCHES and now.last_played > last_played):

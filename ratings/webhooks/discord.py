@@ -8,15 +8,18 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from django.urls import reverse
 
 from playlists.models import Playlist
+from ratings.engines import engine_for
 from ratings.engines.scores import ranked
 from ratings.events.facts import CorrectionApplied, MatchRated, Milestone, SeasonClosed
 from ratings.events.reading import Batch, Stored
 from ratings.models import Correction, Event, Player, Webhook
 from ratings.queries.naming import label
+from ratings.queries.points import shown_change, shown_score, whole_points
 
 MAX_CHARACTERS = 2000
 NO_LINK_PREVIEWS = 4
 CUT = "…and more."
+DIVISIONS_GO_BY_SCORE = "Divisions go by the board score, which is the rating less twice its uncertainty."
 CORRECTIONS: dict[str, str] = {
     Correction.Kind.VOID: "A result was voided",
     Correction.Kind.RESTORE: "A result was restored",
@@ -50,20 +53,31 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: Stored) -> 
     playlist, fact = batch.playlists.get(event.playlist_id or 0), event.fact
     match fact:
         case MatchRated():
-            milestones = [each for each in fact.milestones if webhook.takes(each.type, event.playlist_id)]
-            lines = [*_result(fact, names), *(_milestone(each, names) for each in milestones)]
+            milestones = [
+                milestone for milestone in fact.milestones if webhook.takes(milestone.type, event.playlist_id)
+            ]
+            lines = [*_result(fact, names, playlist), *(_milestone(milestone, names) for milestone in milestones)]
+            names_a_division = any(milestone.division or milestone.division_before for milestone in milestones)
+            if names_a_division and playlist and engine_for(playlist.rules).tracks_uncertainty:
+                lines.append(DIVISIONS_GO_BY_SCORE)
             link = _link(playlist, "match", fact.entry)
         case Milestone() if not is_told_with_its_match(webhook, event.type, event.playlist_id):
             lines, link = [_milestone(fact, names)], _link(playlist, "board")
         case SeasonClosed():
-            podium = [f"{ordinal(rank)}: {names[player]} ({score:.0f})" for rank, player, _, score in fact.podium]
+            podium = [
+                f"{ordinal(rank)}: {names[player]} ({_points(score, playlist)})"
+                for rank, player, _, score in fact.podium
+            ]
             lines, link = [f"Season {fact.number} has ended.", *podium], _link(playlist, "season", fact.number)
         case CorrectionApplied() if announces(fact):
             lines, link = [f"{CORRECTIONS[fact.kind]}, so ratings may have changed."], _link(playlist, "board")
         case _:
             return None
     heading = [f"**{plain(playlist.name)}**"] if playlist else []
-    return as_message("\n".join(_fitting([*heading, *lines], MAX_CHARACTERS - len(link) - 1) + [link] * bool(link)))
+    lines = _fitting([*heading, *lines], MAX_CHARACTERS - len(link) - 1)
+    if link:
+        lines.append(link)
+    return as_message("\n".join(lines))
 
 
 def plain(text: str) -> str:
@@ -73,11 +87,16 @@ def plain(text: str) -> str:
 
 def names_in(batch: Batch) -> Names:
     players = Player.objects.select_related("merged_into").in_bulk(batch.player_ids)
-    return {pk: plain(label(each.person)) for pk, each in players.items()}
+    return {pk: plain(label(player.person)) for pk, player in players.items()}
 
 
-def _result(match: MatchRated, names: Names) -> list[str]:
-    places, lines = ranked(match.placements, lowest_first=True), ["A late result:"] * match.is_late
+def _points(number: float, playlist: Playlist | None) -> str:
+    return shown_score(number, playlist.rules) if playlist else str(whole_points(number))
+
+
+def _result(match: MatchRated, names: Names, playlist: Playlist | None) -> list[str]:
+    places = ranked(match.placements, lowest_first=True)
+    lines = ["A late result:"] if match.is_late else []
     notes = {player: ", left early" if left else f", played {share:.0%}" for player, share, left in match.partial}
     for index in sorted(range(len(places)), key=places.__getitem__):
         position = places[index]
@@ -86,9 +105,10 @@ def _result(match: MatchRated, names: Names) -> list[str]:
         )
         lines.append(f"**{verdict}**" + (f" with {match.scores[index]:g}" if match.scores else ""))
         for player, before, after in match.sides[index]:
-            moved = (
-                "not rated" if before is None or after is None else f"{round(after)} ({round(after) - round(before):+})"
-            )
+            if before is None or after is None:
+                moved = "not rated"
+            else:
+                moved = f"{_points(after, playlist)} ({shown_change(before, after):+})"
             lines.append(f"> {names[player]}: {moved}{notes.get(player, '')}")
     return lines
 
@@ -96,7 +116,8 @@ def _result(match: MatchRated, names: Names) -> list[str]:
 def _milestone(milestone: Milestone, names: Names) -> str:
     name, division = names[milestone.player], plain(milestone.division or "")
     if milestone.type == Event.Type.PLACED:
-        return f"{name} has finished their placement games{f', in division {division}' * bool(division)}."
+        where = f", in division {division}" if division else ""
+        return f"{name} has finished their placement games{where}."
     if not division:
         return f"{name} dropped out of division {plain(milestone.division_before or '')}."
     return f"{name} moved {'up' if milestone.is_up else 'down'} to division {division}."

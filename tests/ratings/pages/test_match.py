@@ -1,4 +1,5 @@
 import re
+from math import floor
 
 import pytest
 
@@ -55,15 +56,16 @@ def test_a_corrected_match_shows_how_it_first_read(lobby, client):
 
 
 def test_each_player_gets_a_sentence(league, client):
-    changes = play_an_upset(league)
+    # Everybody starts from a whole number, and ratings are shown rounded down.
+    changes = {player: floor(change) for player, change in play_an_upset(league).items()}
     page = client.get(match_page(league, "m"))
     margin, late = "points: the margin made it count 35% more", "playing 50% of the match made it count for less"
     assert [sentence for side in page.context["sides"] for _, sentence, _ in side["players"]] == [
-        f"Won against much stronger opposition, and gained {changes['b']:.0f} {margin}.",
-        f"Won against much stronger opposition, and gained {changes['c']:.0f} {margin}; {late}.",
+        f"Won against much stronger opposition, and gained {changes['b']} {margin}.",
+        f"Won against much stronger opposition, and gained {changes['c']} {margin}; {late}.",
         "Not rated: playing under 25% of a match does not count.",
-        f"Lost against much weaker opposition, and dropped {-changes['ann']:.0f} {margin}.",
-        f"Left early, which counts as a full loss, and dropped {-changes['e']:.0f} {margin}.",
+        f"Lost against much weaker opposition, and dropped {-changes['ann']} {margin}.",
+        f"Left early, which counts as a full loss, and dropped {-changes['e']} {margin}.",
     ]
 
 

@@ -55,7 +55,7 @@ def test_a_link_previews_as_what_it_leads_to(lobby, client):
     def preview(url):
         return dict(re.findall(r'property="og:(\w+)"[^>]* content="([^"]*)"', client.get(url).text))
 
-    assert preview(home(lobby))["description"].startswith("1. Ann (1082) · 2. Bo &quot;&lt;b&gt; (757)")
+    assert preview(home(lobby))["description"].startswith("1. Ann (1081) · 2. Bo &quot;&lt;b&gt; (757)")
     assert preview(match_page(lobby, "m"))["description"] == "Ann beat Bo &quot;&lt;b&gt; 3–1"
     shown = preview(player_page(lobby, "ann"))
     assert (shown["title"], shown["description"]) == ("Ann · Club", "Rank 1 · Rating 1662 · 1 won of 1")
@@ -74,7 +74,7 @@ def test_only_the_wall_can_be_framed(lobby, client):
 def test_the_wall_refreshes_itself_and_shows_as_many_as_asked(lobby, client):
     page = client.get(home(lobby) + "wall/", {"rows": 1})
     assert 'http-equiv="refresh"' in page.text
-    assert re.search("1 Ann .*1082 Latest matches Ann beat Bo", text_of(page))
+    assert re.search("1 Ann .*1081 Latest matches Ann beat Bo", text_of(page))
 
 
 def test_staff_alone_get_a_link_to_each_pages_admin_page(lobby, staff, new_lobby, staff_of):

@@ -1,6 +1,7 @@
 """What a player sees of a correction."""
 
 import re
+from math import floor
 
 import pytest
 
@@ -53,9 +54,9 @@ def test_a_match_that_was_amended_to_their_other_key_is_listed_once(chain, log):
 
 
 def test_a_rating_that_moved_through_others_says_why(chain, log):
-    before = round(chain.rating("cy"))
+    before = floor(chain.rating("cy"))
     chain.correct("rating/void", matchId="first")
-    assert f"An earlier match was voided That took the rating from {before} to 1338." in log("cy")
+    assert f"An earlier match was voided That took the rating from {before} to 1337." in log("cy")
 
 
 def test_a_match_filed_during_the_job_is_not_taken_for_its_effect(chain, log, midway):
@@ -63,7 +64,7 @@ def test_a_match_filed_during_the_job_is_not_taken_for_its_effect(chain, log, mi
     midway(lambda: seen.append(chain.play("cy", "ed")["ratings"]["cy"]["rating"]))
     chain.correct("rating/void", matchId="first")
     assert re.findall(r"from (\d+) to (\d+)\. The lines", log("cy")) == [
-        (f"{seen[0]:.0f}", f"{chain.rating('cy'):.0f}")
+        (str(floor(seen[0])), str(floor(chain.rating("cy"))))
     ]
 
 

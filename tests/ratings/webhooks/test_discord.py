@@ -30,8 +30,9 @@ def test_a_match_is_one_message_with_its_changes_and_rank_ups(lobby, said, liste
         "**Won** with 13",
         "> Ann: 1662 (+162)",
         "**Lost** with 7",
-        "> Bo: 1338 (-162)",
+        "> Bo: 1337 (-163)",
         "Ann moved up to division Gold.",
+        "Divisions go by the board score, which is the rating less twice its uncertainty.",
     ]
     assert link.startswith(f"https://ladder.example/ladders/{lobby.playlist().pk}/matches/")
     assert len(listener.accepted) == 1
@@ -65,10 +66,20 @@ def test_a_season_is_told_with_its_podium(lobby, said):
     lobby.define(placementGames=0)
     lobby.play(named("Ann"), named("Bo"))
     lobby.close_season()
-    assert "Season 1 has ended.\n1st: Ann (1082)\n2nd: Bo" in said()
+    assert "Season 1 has ended.\n1st: Ann (1081)\n2nd: Bo" in said()
 
 
 def test_a_leaver_and_a_substitute_are_marked(lobby, said):
     [gone, late] = named("Gone", "Late")
     lobby.play([gone | {"leaver": True, "participation": 0.4}, late | {"participation": 0.6}], named("Bo"))
     assert [line.rpartition(", ")[2] for line in said().splitlines()[2:4]] == ["left early", "played 60%"]
+
+
+def test_a_rating_is_not_rounded_up_into_a_division(lobby, said):
+    lobby.define(id="league", model="margin_league", placementGames=0, divisions=[{"name": "Gold", "from": 1800}])
+    for key in ("ann", "bo"):
+        lobby.correct("rating/adjust", playlist="league", player=key, rating=1799.57)
+    lobby.play("ann", "bo", playlist="league", placements=[1, 1])
+    assert said().count(": 1799 (+0)") == 2
+    lobby.close_season(playlist="league")
+    assert said().count("(1799)") == 2
