@@ -12,6 +12,13 @@ from ratings.forecasts.predicting import odds
 from ratings.pages.sentences import AnyChange, Side, why
 from ratings.queries.matches import figures_of
 
+SIZE_COUNTS = "In this model a side's size counts."
+SIZE_IS_IGNORED = "This model compares average ratings, and takes no account of a side's size."
+TIME_COUNTS = (
+    "Some players were there for only part of the match. "
+    "In this model a side counts as smaller for the time that its players missed."
+)
+
 
 class Explanation:
     def __init__(self, engine: AnyEngine, result: Result, changes: Sequence[Sequence[AnyChange]]) -> None:
@@ -38,22 +45,31 @@ class Explanation:
         return [why(self._engine, change, side) for change in changes]
 
     def note_on_sizes(self, order: Sequence[int]) -> str:
-        """Of the sides in this order. Empty if they were even."""
+        """Say how the sides, taken in this order, differed in size. Return "" if there is nothing to explain."""
         engine, sides = self._engine, self._result.sides
         played = weighed = [self._played[index] for index in order]
         if engine.weighs_size:
             weighed = [round(fsum(map(engine.weight, sides[index])), 1) for index in order]
         if len(set(played)) == len(set(weighed)) == 1:
             return ""
+        if len(sides) > 2:
+            return self._note_on_many_sizes(weighed)
         is_whole = all(seat.participation == 1 for side in sides for seat in side)
         note = f"{'It' if is_whole else 'By time played it'} was {_against(played)}"
-        if len(sides) > 2:
-            note = "The sides differed in size"
-        elif weighed != played:
+        if weighed != played:
             note += f", but a leaver counts as playing throughout, which makes it {_against(weighed)}"
         if not engine.weighs_size:
-            return f"{note}. This model compares average ratings, and takes no account of a side's size."
-        return f"{note}." if len(set(weighed)) == 1 else f"{note}. In this model a side's size counts."
+            return f"{note}. {SIZE_IS_IGNORED}"
+        return f"{note}." if len(set(weighed)) == 1 else f"{note}. {SIZE_COUNTS}"
+
+    def _note_on_many_sizes(self, weighed: Sequence[float]) -> str:
+        """The sizes are not listed here, so a reader takes "size" to mean the number of names on a side."""
+        size_counted = self._engine.weighs_size and len(set(weighed)) > 1
+        if len({len(side) for side in self._result.sides}) == 1:
+            return TIME_COUNTS if size_counted else ""
+        if not self._engine.weighs_size:
+            return f"The sides differed in size. {SIZE_IS_IGNORED}"
+        return f"The sides differed in size. {SIZE_COUNTS}" if size_counted else "The sides differed in size."
 
     def _expected(self) -> list[float]:
         """What the points went by, for two sides. Beside a damped forecast they would look wrong."""

@@ -129,3 +129,24 @@ def test_its_time_is_in_the_playlists_zone(new_lobby, client):
     text = text_of(client.get(match_page(lobby, "m")))
     assert "Match of 31 Mar 2024 19:30" in text
     assert "Times are in America/Los_Angeles." in text
+
+
+LEAVER = {"player": "gone", "participation": 0.4, "leaver": True}
+
+
+@pytest.mark.parametrize("model", ["glicko2_team", "adaptive_team"])
+def test_a_leaver_does_not_make_a_free_for_all_uneven(new_lobby, client, model):
+    text = page_of(client, new_lobby(model=model, sizeAdvantage=1), "a", "b", [LEAVER])
+    assert "Left early, which counts as coming last" in text
+    assert "size" not in text
+
+
+def test_a_free_for_all_that_counts_time_played_says_so(new_lobby, client):
+    lobby = new_lobby(model="adaptive_team", sizeAdvantage=1, leaverTakesLoss=False)
+    text = page_of(client, lobby, "a", "b", [LEAVER])
+    assert "Some players were there for only part of the match. In this model a side counts as smaller" in text
+    assert "differed in size" not in text
+
+
+def test_many_sides_of_different_sizes_are_said_to_differ(lobby, client):
+    assert "The sides differed in size." in page_of(client, lobby, "a", "b c", [LEAVER])

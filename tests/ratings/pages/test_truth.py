@@ -122,9 +122,12 @@ def test_a_match_page_agrees_with_itself(played, client):
         sizes = [round(sum(seat["participation"] for seat in line["sides"][index]), 1) for index in order]
         if len(set(sizes)) > 1:
             assert "an even match" not in page.text
-            assert (
-                f"it was {sizes[0]:g} against {sizes[1]:g}" if len(sizes) == 2 else "differed in size"
-            ) in page.text.lower()
+            if len(sizes) == 2:
+                assert f"it was {sizes[0]:g} against {sizes[1]:g}" in page.text.lower()
+        if len({len(side) for side in line["sides"]}) == 1:
+            assert "differed in size" not in page.text
+        elif len(sizes) > 2 and len(set(sizes)) > 1:
+            assert "differed in size" in page.text
         for index, (heading, chance, players) in zip(order, shown, strict=True):
             for seat, (figures, sentence, *stats) in zip(line["sides"][index], players, strict=True):
                 sentences.append(sentence)
