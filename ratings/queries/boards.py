@@ -12,6 +12,7 @@ from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, Subquery, Whe
 
 from integrations.database import LargeScaleIndex
 from playlists.models import DAWN, Playlist
+from ratings.engines.base import LOSS
 from ratings.ledger.reading import live_matches
 from ratings.models import Player, Rating, Season
 from ratings.models.derived import BY_ACTIVITY, IN_BOARD_ORDER, BoardRow
@@ -51,7 +52,13 @@ class Place:
 
     @property
     def at_peak(self) -> bool:
-        return self.rank is not None and self.row.rating >= self.row.peak
+        """Whether a ranked player has played their way to their best rating since the last reset."""
+        row = self.row
+        # A reset makes everybody's new rating their peak, and sets their count of the season's games to 0.
+        if self.rank is None or row.rating < row.peak or not row.season_games:
+            return False
+        # A loss at the rating floor leaves a player on their peak. Among many sides, a loss can be a gain.
+        return not row.form.endswith(LOSS) or row.day_change > 0
 
 
 class Board:

@@ -30,7 +30,7 @@ def test_a_close_archives_the_board_as_it_stood(closed):
 def test_a_close_squishes_the_regulars_into_the_band(closed):
     lobby, _ = closed
     now = {row["player"]: row for row in lobby.board()}
-    assert (now["a"]["rating"], now["c"]["rating"], now["c"]["atPeak"]) == (2000, 1000, True)
+    assert (now["a"]["rating"], now["c"]["rating"], now["c"]["atPeak"]) == (2000, 1000, False)
 
 
 def test_a_squish_keeps_deviations(closed):
