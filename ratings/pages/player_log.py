@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from typing import Any
 
 from django.contrib.humanize.templatetags.humanize import ordinal
+from django.db.models import F, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Floor
 from django.utils.html import format_html
 
 from playlists.models import Playlist
@@ -70,7 +72,7 @@ def _page(
 ) -> tuple[list[Change | StruckSeat | Shift], str | None]:
     # Changes go last, to replace a seat that was struck only under another of the player's keys.
     sources = [
-        (shifts(playlist, person), "added"),
+        (_shown_shifts(playlist, person), "added"),
         (struck_seats(playlist, person), "entry_id"),
         (changes_of(playlist, person.pk), "entry_id"),
     ]
@@ -83,6 +85,17 @@ def _page(
     places = sorted(found, reverse=True)[:LOG_ROWS]
     older = "{}_{}".format(*places[-1]) if has_more or len(found) > LOG_ROWS else None
     return [found[place] for place in places], older
+
+
+def _shown_shifts(playlist: Playlist, person: Player) -> QuerySet[Shift]:
+    """Return the shifts that change the rating as shown. `rating_then` is what today's history has for that moment."""
+    earlier = changes_of(playlist, person.pk).filter(at__lte=OuterRef("at")).order_by("-at", "-entry_id")
+    return (
+        shifts(playlist, person)
+        .alias(shown_before=Floor("before"), shown_after=Floor("after"))
+        .exclude(shown_before=F("shown_after"))
+        .annotate(rating_then=Subquery(earlier.values("rating")[:1]))
+    )
 
 
 def _match(change: Change, record: MatchRecord, person: Player) -> Line:
@@ -125,5 +138,10 @@ def _struck(seat: StruckSeat, record: MatchRecord | None, season: int) -> Line:
 def _shift(shift: Shift, season: int) -> Line:
     cause = CAUSES.get(shift.cause, "Earlier results were corrected")
     before, after = whole_points(shift.before), whole_points(shift.after)
-    effect = f"That took the rating from {before} to {after}. The lines below allow for it."
+    rating_then: float | None = shift.rating_then  # type: ignore[attr-defined]
+    if rating_then is not None and whole_points(rating_then) == after:
+        effect = f"That took the rating from {before} to {after}. The lines below allow for it."
+    else:
+        direction = "raised" if after > before else "lowered"
+        effect = f"That {direction} the rating at the time. A later correction has changed it again."
     return Line(shift.at, season, cause, effect)

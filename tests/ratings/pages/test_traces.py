@@ -5,6 +5,7 @@ from math import floor
 
 import pytest
 
+from ratings.models import Correction, Shift
 from ratings.worker.running import run_waiting_jobs
 from tests.support.jobs import raising
 from tests.support.lobby import result
@@ -101,3 +102,39 @@ def test_a_late_result_that_waits_links_to_no_missing_page(chain, client):
 def test_the_list_of_matches_marks_a_voided_one(chain, client):
     chain.correct("rating/void", matchId="first")
     assert re.search("Bo beat Cy [^V]* Ann beat Bo .* Voided", text_of(client.get(home(chain) + "matches/")))
+
+
+def test_an_older_note_gives_no_ratings_that_a_later_correction_changed(chain, log):
+    chain.correct("rating/void", matchId="first")
+    chain.correct("rating/restore", matchId="first")
+    newer, _, older = log("cy").partition("An earlier match was voided")
+    assert "An earlier match was restored That took the rating from 1337 to 1268." in newer
+    assert older.startswith(" That raised the rating at the time. A later correction has changed it again.")
+    assert "1337" not in older
+
+
+def test_a_note_is_outdated_by_a_correction_that_left_no_note_of_its_own(lobby, log):
+    lobby.import_file([result("a", "b", matchId="first", playedAt=0), result("b", "cy", playedAt=60)])
+    lobby.correct("rating/void", matchId="first")
+    lobby.import_file([result("cy", "d", playedAt=120)])
+    assert "A later correction has changed it again." in log("cy")
+    assert "took the rating" not in log("cy")
+
+
+def test_a_note_keeps_its_ratings_when_play_goes_on(chain, log):
+    chain.correct("rating/void", matchId="first")
+    chain.play("cy", "ann")
+    chain.correct("rating/adjust", player="cy", delta=50)
+    assert "That took the rating from 1268 to 1337." in log("cy")
+
+
+def test_a_stored_shift_that_rounding_hides_is_not_shown(chain, log):
+    chain.correct("rating/void", matchId="first")
+    Shift.objects.update(before=1337.4, after=1337.6)
+    assert "An earlier match was voided" not in log("cy")
+
+
+def test_the_admin_says_that_a_corrections_ratings_are_those_of_its_time(chain, staff):
+    chain.correct("rating/void", matchId="first")
+    void = Correction.objects.get(kind=Correction.Kind.VOID)
+    assert "as they stood when it was applied" in text_of(staff.get(f"/admin/ratings/correction/{void.pk}/change/"))
