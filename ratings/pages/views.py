@@ -1,5 +1,6 @@
 """The ladder pages. Each reads one generation, in a number of queries that does not grow with the ledger."""
 
+import math
 import re
 
 from csp.decorators import csp_replace
@@ -39,6 +40,10 @@ LATEST_MATCHES = 5
 SEASONS_A_PAGE = 24
 MATCHES_COUNTED = 20_000
 WALL_ROWS = 10
+# A longer wall is split into two tables, side by side.
+WALL_ROWS_IN_ONE_TABLE = 15
+# The numbers of rows that pages.css can fit to the height of a screen.
+WALL_TABLE_HEIGHTS = (10, 15, 20, 25)
 
 
 @require_safe
@@ -170,10 +175,14 @@ def wall(request: HttpRequest, playlist: Playlist) -> Context:
     asked = request.GET.get("rows", "")
     rows = min(int(asked), PAGE_ROWS) if re.fullmatch("[1-9][0-9]{0,3}", asked) else WALL_ROWS
     shown = Board(playlist)
+    places = shown.page(0, rows)
+    split = len(places) if len(places) <= WALL_ROWS_IN_ONE_TABLE else math.ceil(len(places) / 2)
     return {
         "title": "Wall display",
         "board": shown,
-        "places": shown.page(0, rows),
+        "places": places,
+        "tables": [table for table in (places[:split], places[split:]) if table],
+        "table_height": min(height for height in WALL_TABLE_HEIGHTS if height >= split),
         "matches": latest_matches(playlist, None, LATEST_MATCHES)[0],
     }
 

@@ -12,6 +12,7 @@ POLICY = {
     *(f"{name} 'self'" for name in ("script-src", "style-src", "img-src", "connect-src", "form-action")),
 }
 SCRIPT = '</title><script>alert("x")</script>'
+WALL_SCRIPT = '<script src="/static/ladderkeep/wall.js" defer>'
 
 
 @pytest.fixture(params=MODELS)
@@ -46,7 +47,7 @@ def test_no_page_shows_a_key(pages):
 @pytest.mark.slow
 def test_markup_in_a_name_is_shown_as_text(awkward, pages):
     for page in pages.values():
-        assert "<script" not in page.text
+        assert "<script" not in page.text.replace(WALL_SCRIPT, "")
         assert "<img src=x" not in page.text
     assert SCRIPT in text_of(pages[home(awkward)])
 

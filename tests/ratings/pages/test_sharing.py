@@ -71,9 +71,9 @@ def test_only_the_wall_can_be_framed(lobby, client):
     assert framed == [home(lobby) + "wall/"]
 
 
-def test_the_wall_refreshes_itself_and_shows_as_many_as_asked(lobby, client):
+def test_the_wall_refreshes_itself_without_scripts_too_and_shows_as_many_as_asked(lobby, client):
     page = client.get(home(lobby) + "wall/", {"rows": 1})
-    assert 'http-equiv="refresh"' in page.text
+    assert '<noscript><meta http-equiv="refresh"' in page.text
     assert re.search("1 Ann .*1081 Latest matches Ann beat Bo", text_of(page))
 
 
