@@ -77,7 +77,7 @@ def winner(report: Scored) -> Scored | None:
 def method(report: Scored) -> str:
     training = training_length(report["matches"])
     fitted_on = report.get("fittedOn", training)
-    bounded = f" (those that are fitted, on the first {fitted_on:,})" * (fitted_on < training)
+    bounded = f" (those that are fitted, on the first {fitted_on:,})" if fitted_on < training else ""
     return (
         f"Of {report['matches']:,} matches, the first {training:,} were used to choose settings{bounded}. The figures "
         f"come from the {report['scored']:,} decided ones after that, each forecast before it was rated."
@@ -97,9 +97,9 @@ def verdict(report: Scored, *, ranked: bool, many_sides: bool) -> str:
         )
     leader = min(others(report), key=by_merit, default=None)
     if leader and (best := winner(report)):
-        unsure = f" {_name(leader, report)} scored a little better still, but that could be luck." * (
-            leader is not best
-        )
+        unsure = ""
+        if leader is not best:
+            unsure = f" {_name(leader, report)} scored a little better still, but that could be luck."
         return f"Switch to {_name(best, report)}. {_gain(best, report, many_sides)}{_outcalled(best, report)}{unsure}"
     if not any(map(_beats_a_coin, [report, *others(report)])):
         return (
@@ -114,6 +114,11 @@ def verdict(report: Scored, *, ranked: bool, many_sides: bool) -> str:
         )
     if leader and _judge(leader) == Judgement.EQUAL:
         return f"Keep your rules. The best alternative, {_name(leader, report)}, is about equal."
+    if any(_judge(other) != Judgement.WORSE for other in others(report)):
+        return (
+            "Keep your rules. They scored better than any others that were tried, but against some of those "
+            "that could be luck."
+        )
     return "Keep your rules. They forecast these matches better than any others that were tried."
 
 

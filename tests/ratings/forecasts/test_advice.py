@@ -57,6 +57,7 @@ def test_a_row_above_the_winner_is_explained():
         (0.6, (-0.001, 0.0001), "Keep your rules. The best alternative, Glicko-2, is about equal."),
         (0.6, (-0.02, 0.03), "Keep your rules for now. Glicko-2 gave chances closer to what happened, but on"),
         (0.6, (0.02, 0.01), "Keep your rules. They forecast these matches better"),
+        (0.6, (0.02, 0.03), "Keep your rules. They scored better than any others that were tried, but against some"),
         (0.71, (-0.02, 0.01), "Keep your rules. Neither they nor any others forecast these matches clearly better"),
     ],
 )
