@@ -34,18 +34,19 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
         "startDeviation": Dial(),
         "driftPerDay": Dial(offset=1),
         "driftPerMatch": Dial(offset=2),
-        "experience": Dial(offset=20),
+        "experience": Dial(offset=20, centre=80, needs_evidence=True),
         "sizeAdvantage": Dial(offset=None, needs=Trait.UNEVEN_SIDES),
         "fieldDamping": Dial(step=0.3, offset=None, needs=Trait.MANY_SIDES),
-        "marginWeight": Dial(offset=0.1, needs=Trait.MARGINS),
+        "marginWeight": Dial(offset=0.1, needs=Trait.MARGINS, needs_evidence=True),
         "marginScale": Dial(step=0.3, needs=Trait.MARGINS, is_a_margin=True),
     }
-    settling_games, settles_by = LEARNING_GAMES, "games"
+    settles_by = "games"
 
     def __init__(self, rules: AdaptiveTeamRules) -> None:
         super().__init__(rules)
         self.start_deviation = rules.start_deviation
         self.weighs_margin, self.weighs_size = rules.margin_weight > 0, rules.size_advantage != 0
+        self.settling_games = LEARNING_GAMES if rules.experience else 0
         self._max_variance = rules.start_deviation**2
         self._variance_a_second = rules.drift_per_day**2 / 86400.0
         self._max_surprise = min(MAX_MARGIN_SURPRISE, MAX_MARGIN_DEVIATIONS / sqrt(rules.margin_weight or 1))

@@ -89,7 +89,7 @@ class Engine(ABC, Generic[RulesT, FieldT]):
     # Whether each player is set against the other side alone, and not their side as a whole.
     judges_each_player: ClassVar[bool] = False
     # How many of what it takes until a newcomer moves like anybody else.
-    settling_games: ClassVar[int] = 0
+    settling_games = 0
     settles_by: ClassVar[str] = "wins and losses"
     # DotMatchmaker needs a deviation and a positive volatility even from a model that has neither.
     start_deviation = 30.0

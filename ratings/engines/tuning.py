@@ -32,3 +32,7 @@ class Dial(NamedTuple):
     needs: Trait | None = None
     # Its unit is the game's score, so it is pulled to half of a usual margin in place of its default.
     is_a_margin: bool = False
+    # The value that it is pulled to, if that is not its default.
+    centre: float | None = None
+    # A fit leaves it at 0 unless the history clearly needs it, because above 0 it can make a loss free.
+    needs_evidence: bool = False

@@ -29,7 +29,7 @@ def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, 
         for fitted in map(trial.tune, trial.bases):
             scores = own if fitted.rules == playlist.rules else trial.score(fitted.rules)
             alternatives.append(_alternative(fitted.rules, scores, own))
-            learned += findings(fitted, trial.sample, scores)
+            learned += findings(fitted, trial.sample, scores, playlist.rules)
         if not trial.ledger.later_moves().exists():
             break
 

@@ -2,6 +2,7 @@
 
 from math import fsum
 
+from playlists.rules import Rules
 from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.engines.adaptive_team import LEARNING_GAMES, AdaptiveTeam
 from ratings.engines.base import Strength, logistic
@@ -13,45 +14,63 @@ from ratings.forecasts.sample import Sample
 from ratings.forecasts.scoring import BATCHES, Scores
 
 FIRST_GAMES = 20
-NOTABLE_POINTS = 10
-GUESS = "The best guess, which the fitted settings go by, is"
+NO_PRACTICE = "There is no clear sign that players improve with practice."
+UNEARNED_PRACTICE = (
+    "Your rules give points for practice all the same, which raises ratings and can make a loss cost nothing. "
+    "To stop that, set Experience to 0."
+)
 
 
-def findings(fitted: Fitted, sample: Sample, scores: Scores) -> list[str]:
+def findings(fitted: Fitted, sample: Sample, scores: Scores, own_rules: Rules) -> list[str]:
+    """Return a short paragraph on each effect. Only an effect that the fit found is given a size."""
     if not isinstance(fitted.rules, AdaptiveTeamRules) or len(scores.raw.losses) < BATCHES:
         return []
-    engine, fit, felt = AdaptiveTeam(fitted.rules), scores.last_fit, fitted.felt
-    said = [_practice(engine, fit, is_clear="experience" in felt)]
-    if Trait.UNEVEN_SIDES in sample.traits:
-        said.append(_extra_player(engine, fit, sample.usual_smaller_side, is_clear="sizeAdvantage" in felt))
+    engine, fit = AdaptiveTeam(fitted.rules), scores.last_fit
+    said = []
+
+    if "experience" in fitted.found:
+        said.append(_practice(engine, fit, sample.most_games))
+    elif isinstance(own_rules, AdaptiveTeamRules) and own_rules.experience:
+        said.append(f"{NO_PRACTICE} {UNEARNED_PRACTICE}")
     else:
-        said.append("Sides were all the same size, so the fit cannot tell what an extra player is worth.")
-    if "marginWeight" in felt:
+        said.append(NO_PRACTICE)
+
+    if "sizeAdvantage" in fitted.found:
+        said.append(_extra_player(engine, fit, sample.usual_smaller_side))
+    elif Trait.UNEVEN_SIDES in sample.traits:
+        said.append("There is no clear sign of what an extra player is worth.")
+    else:
         said.append(
-            "The margin matters: a stronger side also wins by more. For every 100 points of rating, expect it to "
-            f"finish about {engine.margin_for_100_points} further ahead in the match's score."
+            "Sides were all the same size in the matches that the fit used, so it cannot tell what an extra player "
+            "is worth."
+        )
+
+    if "marginWeight" in fitted.found:
+        said.append(
+            "The margin matters: counting it clearly improves the fit. For every 100 points that a side is stronger, "
+            f"the fitted settings expect it to finish about {engine.margin_for_100_points} further ahead in the "
+            "match's score."
         )
     elif Trait.MARGINS in sample.traits:
         said.append("There is no clear sign that the margin of a win tells anything that the win does not.")
     return said
 
 
-def _practice(engine: AdaptiveTeam, fit: Fit, *, is_clear: bool) -> str:
-    early, in_all = (fsum(map(engine.practice, range(games))) for games in (FIRST_GAMES, LEARNING_GAMES))
-    gain = f"about {early:.0f} points over their first {FIRST_GAMES} games and {in_all:.0f} over {LEARNING_GAMES}"
-    if not is_clear:
-        guess = f" {GUESS} that they gain {gain}." * (early >= NOTABLE_POINTS)
-        return f"There is no clear sign that players improve with practice.{guess}"
+def _practice(engine: AdaptiveTeam, fit: Fit, most_games: int) -> str:
+    """Describe the gain over no more games than somebody has played."""
+    first_games, all_games = min(FIRST_GAMES, most_games), min(LEARNING_GAMES, most_games)
+    early, in_all = (fsum(map(engine.practice, range(games))) for games in (first_games, all_games))
+    gain = f"about {early:.0f} points over their first {first_games} games"
+    if all_games > first_games:
+        gain += f" and {in_all:.0f} over {all_games}"
     wins = _wins(lead(engine, Strength(early, 0, 1), Strength(0, 0, 1), fit))
-    effect = f"After {FIRST_GAMES} games, a side would beat its first-day self {wins} times in 100."
+    effect = f"After {first_games} games, a side would beat its first-day self {wins} times in 100."
     return f"Players improve, by {gain}. {effect}"
 
 
-def _extra_player(engine: AdaptiveTeam, fit: Fit, size: int, *, is_clear: bool) -> str:
+def _extra_player(engine: AdaptiveTeam, fit: Fit, size: int) -> str:
     wins = _wins(lead(engine, Strength(0, 0, size + 1), Strength(0, 0, size), fit))
     worth = f"among equals, {size + 1} beat {size} about {wins} times in 100"
-    if not is_clear:
-        return f"There is no clear sign of what an extra player is worth. {GUESS} that {worth}."
     return f"An extra player {'helps' if wins >= 50 else 'is a handicap'}: {worth}."
 
 

@@ -1,6 +1,6 @@
 """Fitting a model's settings to a history, by running the engine that rates under an optimizer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
 from math import exp, fsum, log, sqrt
 from typing import Any, NamedTuple
@@ -9,19 +9,22 @@ from msgspec.inspect import FloatType, StructType, type_info
 
 from playlists.rules import Rules, with_settings
 from ratings.engines import engine_for
-from ratings.engines.tuning import Dial
-from ratings.forecasts.calibration import Evidence, Pair, surprise
+from ratings.engines.tuning import Dial, Trait
+from ratings.forecasts.calibration import Evidence, surprise
 from ratings.forecasts.sample import Sample
+from ratings.ledger.reading import LedgerEntry
 
 # Each takes a walk, and one more for every dial.
 MAX_STEPS = 10
+# A fit without one setting starts from the fit with it, and so has less far to go.
+MAX_REFIT_STEPS = 4
 # It stops when a step gains less than this share of the loss.
 TOLERANCE = 3e-5
 # The calibration's `a` is fitted alongside. A turn of one multiplies it by e to this power: little, or it
 # would stand in for the scale of the settings, and they would not say what is true of the game.
 CONFIDENCE_STEP = 0.1
-# A setting is felt if the summed log loss is worse by this much without it: a likelihood ratio of about 55.
-FELT_LOSS = 4.0
+# A setting is found if the summed log loss is worse by this much without it: a likelihood ratio of about 55.
+CLEAR_LOSS = 4.0
 # The optimizer cannot leave a bound that it starts on.
 START_INSIDE = 0.7
 
@@ -31,7 +34,7 @@ Walk = Callable[[Rules], Evidence]
 class Fitted(NamedTuple):
     rules: Rules
     # The settings that the history clearly needs to be other than 0.
-    felt: set[str]
+    found: set[str]
 
 
 class _Scale(NamedTuple):
@@ -52,48 +55,75 @@ class _Scale(NamedTuple):
         return (value - self.centre if offset is None else log((value + offset) / (self.centre + offset))) / step
 
 
-def most_walks(dials: int) -> int:
-    return (MAX_STEPS + 1) * (dials + 1) + 1
+class _Optimum(NamedTuple):
+    """Where one run of the optimizer ended."""
+
+    rules: Rules
+    confidence_turns: float
+    # The log loss, summed over the matches.
+    loss: float
+
+    def clearly_beats(self, evidence: Evidence) -> bool:
+        return fsum(_losses(evidence, self.confidence_turns)) > self.loss + CLEAR_LOSS
 
 
-def fit(base: Rules, sample: Sample, walk: Walk) -> Fitted:
-    """Settings that the sample cannot speak of stay as they are in `base`."""
+def most_walks(base: Rules, sample: Sample) -> int:
+    """Return an upper bound on how many times `fit` walks the sample."""
+    dials = [scale.dial for scale in _scales(base, sample).values()]
+    refits = sum(dial.needs_evidence for dial in dials)
+    return (MAX_STEPS + refits * MAX_REFIT_STEPS + 1) * (len(dials) + 1) + 2 * refits + 2
+
+
+def fit(base: Rules, sample: Sample, walk_entries: Callable[[Rules, Iterable[LedgerEntry]], Evidence]) -> Fitted:
+    """Return the settings that suit the sample best. Those that it cannot speak of stay as they are in `base`."""
     scales = _scales(base, sample)
+    walk = lru_cache(maxsize=1)(lambda rules: walk_entries(rules, sample.entries))
     if not walk(base).matches:
         return Fitted(base, set())
+    start = [0.0, *(max(0.0, scale.turns(scale.low) + START_INSIDE) for scale in scales.values())]
+    best = _optimize(base, scales, walk, start, MAX_STEPS)
+
+    found = set()
+    for name in [name for name, scale in scales.items() if scale.dial.needs_evidence]:
+        # The others are fitted again, or a setting that only stands in for one of them would pass for an effect.
+        others = {other: scale for other, scale in scales.items() if other != name}
+        settings = best.rules.settings()
+        start = [best.confidence_turns, *(scale.turns(settings[other]) for other, scale in others.items())]
+        without = _optimize(with_settings(best.rules, {name: 0}), others, walk, start, MAX_REFIT_STEPS)
+        is_needed = without.loss > best.loss + CLEAR_LOSS
+        if is_needed and scales[name].dial.needs == Trait.MARGINS:
+            # Even random margins move ratings faster, which can help. The real ones must tell more than that.
+            is_needed = best.clearly_beats(walk_entries(best.rules, sample.with_average_margins()))
+        if is_needed:
+            found.add(name)
+        else:
+            best, scales = without, others
+
+    for name, scale in scales.items():
+        is_untested = scale.low <= 0 and not scale.dial.needs_evidence
+        if is_untested and best.clearly_beats(walk(with_settings(best.rules, {name: 0}))):
+            found.add(name)
+    return Fitted(best.rules, found)
+
+
+def _optimize(base: Rules, scales: dict[str, _Scale], walk: Walk, start: list[float], steps: int) -> _Optimum:
+    """Fit the settings in `scales`. `start` has the turns of the confidence, and then those of each setting."""
     # Only here: it takes tens of megabytes, which no process that serves requests should pay.
     from scipy.optimize import least_squares
 
-    walk = lru_cache(maxsize=1)(walk)
-
-    def rules_at(turns: Sequence[float]) -> Rules:
-        turned = zip(scales.items(), turns[1:], strict=True)
-        return with_settings(base, {name: scale.value(float(each)) for (name, scale), each in turned})
-
-    def losses(rules: Rules, turns: Sequence[float]) -> list[float]:
-        return _losses(walk(rules).matches, exp(CONFIDENCE_STEP * turns[0]))
+    def settings_at(turns: Sequence[float]) -> dict[str, float]:
+        return {name: scale.value(float(turn)) for (name, scale), turn in zip(scales.items(), turns[1:], strict=True)}
 
     def residuals(turns: Any) -> list[float]:
         """The loss and a unit normal pull on each dial, as a sum of squares. Gauss-Newton then needs few walks."""
-        return [*(sqrt(2 * loss) for loss in losses(rules_at(turns), turns)), *turns]
+        losses = _losses(walk(with_settings(base, settings_at(turns))), turns[0])
+        return [*(sqrt(2 * loss) for loss in losses), *turns]
 
     low = [-20.0, *(scale.turns(scale.low) for scale in scales.values())]
     high = [20.0, *(scale.turns(scale.high) for scale in scales.values())]
-    best = least_squares(
-        residuals,
-        [max(0.0, each + START_INSIDE) for each in low],
-        bounds=(low, high),
-        ftol=TOLERANCE,
-        max_nfev=MAX_STEPS,
-    ).x.tolist()
-
-    exact = rules_at(best).settings()
-    rules = with_settings(base, {name: round(float(f"{exact[name]:.3g}"), 3) for name in scales})
-    clearly_worse = fsum(losses(rules, best)) + FELT_LOSS
-    optional = (name for name, scale in scales.items() if scale.low <= 0)
-    return Fitted(
-        rules, {name for name in optional if fsum(losses(with_settings(rules, {name: 0}), best)) > clearly_worse}
-    )
+    best = least_squares(residuals, start, bounds=(low, high), ftol=TOLERANCE, max_nfev=steps).x.tolist()
+    rules = with_settings(base, {name: round(float(f"{value:.3g}"), 3) for name, value in settings_at(best).items()})
+    return _Optimum(rules, best[0], fsum(_losses(walk(rules), best[0])))
 
 
 def _scales(rules: Rules, sample: Sample) -> dict[str, _Scale]:
@@ -104,11 +134,15 @@ def _scales(rules: Rules, sample: Sample) -> dict[str, _Scale]:
         if dial and (dial.needs is None or dial.needs in sample.traits):
             assert isinstance(field.type, FloatType)
             low, high = field.type.ge or 0, field.type.le or 0
-            centre = min(high, max(low, sample.usual_margin / 2)) if dial.is_a_margin else field.default
+            if dial.is_a_margin:
+                centre = min(high, max(low, sample.usual_margin / 2))
+            else:
+                centre = field.default if dial.centre is None else dial.centre
             scales[field.encode_name] = _Scale(dial, centre, low, high)
     return scales
 
 
-def _losses(matches: Sequence[list[Pair]], confidence: float) -> list[float]:
-    """Each pair's share of its match's log loss."""
-    return [surprise(confidence * pair.log_odds) / len(match) for match in matches for pair in match]
+def _losses(evidence: Evidence, confidence_turns: float) -> list[float]:
+    """Return each pair's share of its match's log loss."""
+    confidence = exp(CONFIDENCE_STEP * confidence_turns)
+    return [surprise(confidence * pair.log_odds) / len(match) for match in evidence.matches for pair in match]

@@ -5,10 +5,12 @@ other settings, and the fit would bend its own to make up for those.
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import combinations
 from math import comb, fsum, sqrt
 from statistics import fmean
+
+import msgspec
 
 from ratings.engines.base import Result
 from ratings.engines.tuning import Trait
@@ -28,7 +30,9 @@ class Sample:
         self.matches = 0
         self.traits: set[Trait] = set()
         self._margins: list[float] = []
+        self._rank_gaps = 0
         self._smaller_sides = Counter[int]()
+        self._games = Counter[int]()
         self._work = 0
         for entry in entries:
             if self.matches == matches or self._work >= MAX_WORK:
@@ -49,8 +53,24 @@ class Sample:
     def usual_smaller_side(self) -> int:
         return self._smaller_sides.most_common(1)[0][0]
 
+    @property
+    def most_games(self) -> int:
+        """The largest number of these matches that one player was in."""
+        return max(self._games.values())
+
+    def with_average_margins(self) -> Iterator[LedgerEntry]:
+        """Yield the entries as if every win had been by the average margin, so that scores only repeat the result."""
+        margin = fsum(self._margins) / self._rank_gaps
+        for entry in self.entries:
+            if entry.kind == MATCH and (result := decode_result(entry.body)).scores:
+                result.scores = [-rank * margin for rank in _ranks(result)]
+                yield entry._replace(body=msgspec.json.encode(result).decode())
+            else:
+                yield entry
+
     def _note(self, result: Result) -> None:
         self.matches += 1
+        self._games.update(result.players())
         self._work += len(result.players()) + comb(len(result.sides), 2)
         if len(result.sides) > 2:
             self.traits.add(Trait.MANY_SIDES)
@@ -58,9 +78,14 @@ class Sample:
         if len(sizes) > 1:
             self.traits.add(Trait.UNEVEN_SIDES)
             self._smaller_sides[max(1, round(min(sizes)))] += 1
-        ranked = sorted(zip(result.placements, result.scores or (), strict=False))
-        self._margins += [
-            ahead - behind
-            for (place, ahead), (later_place, behind) in combinations(ranked, 2)
-            if place < later_place and ahead > behind
-        ]
+        ranked = sorted(zip(_ranks(result), result.scores or (), strict=False))
+        for (rank, ahead), (later_rank, behind) in combinations(ranked, 2):
+            if rank < later_rank and ahead > behind:
+                self._margins.append(ahead - behind)
+                self._rank_gaps += later_rank - rank
+
+
+def _ranks(result: Result) -> list[int]:
+    """Return each side's placement, counted from 0 and with no gaps."""
+    places = sorted(set(result.placements))
+    return [places.index(place) for place in result.placements]

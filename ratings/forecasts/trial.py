@@ -45,7 +45,7 @@ class Trial:
     def tune(self, base: Rules) -> Fitted:
         """Without a look at the matches that it will be scored on."""
         if engine_for(base).dials:
-            return fit(base, self.sample, lambda rules: self._evidence(rules, self._reported(self.sample.entries)))
+            return fit(base, self.sample, lambda rules, entries: self._evidence(rules, self._reported(entries)))
         tried = candidates(base, self._traits)
         return Fitted(min(tried, key=lambda rules: self._evidence(rules, self._entries()).loss()), set())
 
@@ -64,8 +64,8 @@ class Trial:
 
     def _most_entries(self, base: Rules) -> int:
         """That tuning and scoring it will walk."""
-        if dials := engine_for(base).dials:
-            return most_walks(len(dials)) * self.sample.matches + self.matches
+        if engine_for(base).dials:
+            return most_walks(base, self.sample) * self.sample.matches + self.matches
         return len(candidates(base, self._traits)) * self._training + self.matches
 
     def _entries(self) -> Iterator[LedgerEntry]:

@@ -82,6 +82,24 @@ def test_its_export_imports_to_the_same_ratings(new_instance, sample):
         assert_answers(client, {route: answers_of(sample)[route]})
 
 
+def test_a_lobby_that_declares_its_playlist_again_keeps_the_defaults_that_it_was_made_with(restored):
+    instance = restored("0.2.0")
+    with instance.serving(workers=1) as server, Client(server.port, instance.token(owner=OWNER)) as client:
+        defined = client.ok("rating/define", {"playlists": [{"id": "adaptive_team", "model": "adaptive_team"}]})
+        assert defined["updated"] == 0
+        assert_answers(client, answers_of("0.2.0"))
+
+
+def test_an_export_keeps_its_practice_in_a_playlist_that_has_none(new_instance):
+    """The file is what 0.2.0 exports of its own sample's `adaptive_team`, when `experience` was 80 by default."""
+    instance, route = new_instance(), "rating/players?players=a,old,cheat&playlist=adaptive_team"
+    token = instance.token(owner=OWNER)
+    with instance.serving(workers=1) as server, Client(server.port, token) as client:
+        client.ok("rating/define", {"playlists": [{"id": "adaptive_team", "model": "adaptive_team"}]})
+        instance.run("import_matches", SAMPLES / "0.2.0-adaptive.jsonl", *OWNER, "--playlist=adaptive_team")
+        assert_answers(client, {route: answers_of("0.2.0")[route]})
+
+
 def test_playlists_with_the_first_squish_are_recomputed_and_named(restored):
     instance = restored("0.1.0")
     done = instance.run("verify")

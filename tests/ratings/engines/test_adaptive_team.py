@@ -1,11 +1,14 @@
 import math
 import random
+from itertools import pairwise
+from statistics import fmean
 
 import pytest
 from pytest import approx
 
+from playlists.rules import MODELS
 from ratings.engines.base import Result, Seat, Skill
-from ratings.ledger.applying import Position, apply_match
+from ratings.ledger.applying import Position, Standing, apply_match
 from tests.support.clock import DAY
 from tests.support.engines import engine, rate
 
@@ -44,13 +47,39 @@ def test_a_first_duel_is_as_the_formulas_give_it():
     step = 173.7178 * v * g / 2 / divisor
     deviation = math.hypot(173.7178 * math.sqrt(v - v * v * g * g / 4 / divisor), 5)
     moves = rate(engine("adaptive_team"), {}, ["a", "b"], [1, 2])
-    assert [moves[key].rating for key in "ab"] == approx([1516 + step, 1516 - step])
+    assert [moves[key].rating for key in "ab"] == approx([1500 + step, 1500 - step])
     assert [moves[key].deviation for key in "ab"] == approx([deviation] * 2)
 
 
 def test_practice_adds_less_each_game_and_nothing_after_a_hundred():
-    draws = [gain({}, placements=(1, 1), a=Skill(1500, 80, 0.06, games=games)) for games in (0, 15, 99, 100)]
+    players = [Skill(1500, 80, 0.06, games=games) for games in (0, 15, 99, 100)]
+    draws = [gain({"experience": 80}, placements=(1, 1), a=player) for player in players]
     assert draws == approx([16, 4, 80 / 104, 0])
+
+
+@pytest.mark.parametrize("sizes", [(1, 1), (5, 5), (2, 3), (1, 1, 1, 1)])
+def test_by_default_the_mean_rating_of_players_of_fixed_skill_does_not_drift(sizes):
+    dice, results = random.Random(1), []
+    skills = [dice.gauss(0, 1) for _ in range(40)]
+    for _ in range(1200):
+        players = dice.sample(range(40), sum(sizes))
+        sides = [[Seat(players.pop()) for _ in range(size)] for size in sizes]
+        forms = [fmean(skills[seat.player] for seat in side) + dice.gauss(0, 1) for side in sides]
+        results.append(Result(sides, [sum(other >= form for other in forms) for form in forms]))
+    assert fmean(play({}, results)) == approx(1500, abs=15)
+
+
+@pytest.mark.parametrize("name", MODELS)
+def test_under_every_models_defaults_each_loss_costs_an_underdog_something(name):
+    model = engine(name)
+    favourite = Standing(model.rules.start + 400, model.start_deviation, model.start_volatility, player_id=1)
+    standings, ratings = {1: favourite}, [model.rules.start]
+    for number in range(110):
+        position = Position(1, 1, number * 600_000_000, number, 1)
+        apply_match(model, Result([[Seat(1)], [Seat(2)]], [1, 2], [21, 20]), standings, position)
+        ratings.append(standings[2].rating)
+    free_losses = sum(after >= before for before, after in pairwise(ratings))
+    assert free_losses == 0
 
 
 def test_a_wider_win_gains_more_only_where_the_margin_has_a_weight():
@@ -89,11 +118,11 @@ def test_time_away_makes_a_rating_move_faster_up_to_a_newcomers_pace():
     assert gain({}, now=36_500 * DAY) == approx(gain({}, a=veteran(deviation=225), b=veteran(deviation=225)))
 
 
-@pytest.mark.parametrize("settings", [{}, SCORED, AT_THE_BOUNDS])
+@pytest.mark.parametrize("settings", [{"experience": 80}, SCORED | {"experience": 80}, AT_THE_BOUNDS])
 def test_two_friends_who_trade_ten_thousand_wins_gain_no_more_than_their_practice(settings):
     duel = [[Seat(1)], [Seat(2)]]
     ratings = play(settings, [Result(duel, [1, 2], [21, 0]), Result(duel, [2, 1], [20, 21])] * 5000)
-    practice = sum(settings.get("experience", 80) / (games + 5) for games in range(100))
+    practice = sum(settings["experience"] / (games + 5) for games in range(100))
     assert 1500 < sum(ratings) / 2 <= 1500 + practice + 1e-6
     assert max(ratings) < 1500 + practice + 700
 

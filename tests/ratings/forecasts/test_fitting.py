@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 from pytest import approx
@@ -42,14 +43,38 @@ def test_the_fit_recovers_a_learning_curve_a_size_advantage_and_a_margin(lobby):
 
 def test_it_finds_no_learning_and_no_advantage_where_there_is_none(lobby):
     report = evaluated(lobby, improving(2000, experience=0, size_advantage=0, margin_scale=6))
-    assert fitted(report)["experience"] < 30
+    assert fitted(report)["experience"] == 0
     assert abs(fitted(report)["sizeAdvantage"]) < 0.4
-    assert [each.startswith("There is no clear sign") for each in report["learned"][:2]] == [True, True]
+    assert report["learned"][:2] == [
+        "There is no clear sign that players improve with practice.",
+        "There is no clear sign of what an extra player is worth.",
+    ]
+
+
+def test_rules_that_give_unearned_practice_are_told_so_and_offered_none(new_lobby):
+    report = evaluated(new_lobby(model="adaptive_team", experience=80), simulated(300, spread=1))
+    assert fitted(report)["experience"] == 0
+    assert report["learned"][0].startswith("There is no clear sign that players improve with practice. Your rules give")
+
+
+def test_scores_that_tell_nothing_get_no_weight(lobby):
+    dice = random.Random(1)
+    lines = [line | {"scores": [11, dice.randrange(10)]} for line in simulated(600, spread=3, players=100)]
+    report = evaluated(lobby, lines)
+    assert fitted(report)["marginWeight"] == 0
+    assert report["learned"][2].startswith("There is no clear sign that the margin")
+
+
+def test_practice_is_described_over_no_more_games_than_anybody_has_played(lobby):
+    # Each player loses their first three games to the one before them, and wins three against the one after.
+    lines = [result(f"p{number // 3}", f"p{number // 3 + 1}", playedAt=600 * number) for number in range(150)]
+    practice = evaluated(lobby, lines)["learned"][0]
+    assert re.match(r"Players improve, by about \d+ points over their first 6 games\. After 6 games, ", practice)
 
 
 def test_on_a_short_history_it_stays_near_the_defaults(lobby):
     settings = fitted(evaluated(lobby, improving(20, experience=400, size_advantage=6, margin_scale=6)))
-    assert settings.pop("marginWeight") < 0.1
+    assert settings.pop("marginWeight") == 0
     del settings["marginScale"]
     assert settings == approx({name: DEFAULTS.settings()[name] for name in settings}, rel=0.5)
 
