@@ -1,6 +1,14 @@
 """All that differs between SQLite and PostgreSQL."""
 
-from integrations.database.bulk import CHUNK_ROWS, JointWriter, RowWriter, delete_in_chunks, in_batches, load_rows
+from integrations.database.bulk import (
+    CHUNK_ROWS,
+    JointWriter,
+    RowWriter,
+    delete_in_chunks,
+    ids_of,
+    in_batches,
+    load_rows,
+)
 from integrations.database.connections import (
     check_server,
     configure,
@@ -33,6 +41,7 @@ __all__ = [
     "delete_in_chunks",
     "drop_dead_connection",
     "flush_log",
+    "ids_of",
     "in_batches",
     "is_out_of_space",
     "let_others_write",

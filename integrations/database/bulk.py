@@ -1,5 +1,6 @@
 """Writing and deleting many rows at a time."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 from typing import Any, TypeVar
@@ -29,6 +30,11 @@ def in_batches(values: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
     stream = iter(values)
     while batch := list(islice(stream, size)):
         yield batch
+
+
+def ids_of(rows: QuerySet[Any], field: str = "pk") -> Sequence[int]:
+    """Read a column of ids in one pass, at eight bytes each."""
+    return array("q", rows.values_list(field, flat=True).iterator(20_000))
 
 
 class RowWriter:

@@ -8,9 +8,9 @@ from playlists.lookup import playlists
 from ratings.admin.tools import CorrectionTool, player_field
 from ratings.corrections import drafting
 from ratings.corrections.merging import keys_of, playlists_of
-from ratings.ledger.reading import counting_revisions
 from ratings.ledger.roster import aliases_of
-from ratings.models import Correction, Player, StruckSeat
+from ratings.models import Correction, Player
+from ratings.queries.traces import struck_seats
 from ratings.rebuild.erasing import erase, prepare_erasure
 
 
@@ -51,11 +51,7 @@ class RestoreMatches(VoidMatches):
         return {
             playlist.pk
             for playlist in (playlists().filter(owner=target.owner_id) if voids.exists() else ())
-            if StruckSeat.objects.filter(
-                playlist=playlist,
-                player__in=keys,
-                revision__in=counting_revisions(playlist.generation).filter(voided=True),
-            ).exists()
+            if struck_seats(playlist, target.person).filter(revision__voided=True).exists()
         }
 
 

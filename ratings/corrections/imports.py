@@ -1,11 +1,13 @@
 """Imports as things on record. Those that are editions of one file make a series, named by the first one's id."""
 
-from itertools import groupby
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from django.db.models import QuerySet
 
+from integrations.database import ids_of, in_batches
 from playlists.models import Generation
+from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Correction, Entry, Job, Revision
 
 Kind = Correction.Kind
@@ -39,16 +41,17 @@ def series_of(an_import: Correction) -> int:
     return int(an_import.arguments.get("series", an_import.pk))
 
 
-def edits_that_undo(generation: Generation, import_id: int) -> list[FileEdit]:
-    """That import, and the editions that have replaced it since."""
+def edits_that_undo(generation: Generation, import_id: int) -> Iterator[FileEdit]:
+    """Yield the edits that take back an import, and the editions that have replaced it since."""
     undone = _from_on(list(imports_of(generation.playlist_id)), import_id)
-    added = Entry.objects.as_of(generation).filter(correction__job__in=[each.job_id for each in undone])
-    edits = {entry_id: [FileEdit(entry_id, Kind.VOID)] for entry_id in added.values_list("id", flat=True)}
-    revisions, ids = Revision.objects.as_of(generation), {each.pk for each in undone}
-    touched = revisions.filter(entry__in=revisions.filter(correction__in=ids).values("entry")).order_by("entry", "id")
-    for entry_id, history in groupby(touched, key=lambda revision: revision.entry_id):
-        edits.setdefault(entry_id, _taking_back(list(history), ids))
-    return [edit for some in edits.values() for edit in some]
+    import_ids, job_ids = {an_import.pk for an_import in undone}, [an_import.job_id for an_import in undone]
+    revisions = Revision.objects.filter(correction__in=import_ids, added__lte=generation.pk)
+    revised = ids_of(revisions.exclude(entry__correction__job__in=job_ids).distinct(), "entry")
+    for entry_id in ids_of(Entry.objects.as_of(generation).filter(correction__job__in=job_ids)):
+        yield FileEdit(entry_id, Kind.VOID)
+    for batch in in_batches(revised):
+        for history in revisions_by_entry(generation, batch).values():
+            yield from _taking_back(history, import_ids)
 
 
 def _taking_back(history: list[Revision], imports: set[int]) -> list[FileEdit]:

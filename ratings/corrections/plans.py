@@ -1,11 +1,12 @@
 """What some corrections change in one playlist's ledger, and so from when it has to be replayed.
 
-A plan writes nothing. A rebuild saves it and replays; a preview only replays.
+A plan writes nothing itself. A rebuild saves it and replays; a preview only replays.
 """
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from django.db.models import Min
 
@@ -16,10 +17,11 @@ from ratings.corrections.merging import keys_of
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.checkpoint import Checkpoint
 from ratings.ledger.open_season import overdue_boundary
-from ratings.ledger.reading import Ledger, LedgerEntry, counting_revisions
+from ratings.ledger.reading import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH, Replay, Sink
 from ratings.ledger.results import decode_result, players_in
-from ratings.models import Change, Correction, Entry, Revision
+from ratings.ledger.revisions import revisions_by_entry
+from ratings.models import Change, Correction, Entry, Revision, StruckSeat
 from ratings.models.ledger import WAITING
 from ratings.models.times import NEVER, SECOND
 
@@ -49,7 +51,10 @@ class _Match:
 
 
 class Plan:
-    def __init__(self, published: Generation, ledger: Ledger) -> None:
+    def __init__(
+        self, published: Generation, ledger: Ledger, save_revisions: Callable[[Sequence[Revision]], None] | None = None
+    ) -> None:
+        """With `save_revisions`, a large correction is saved into the ledger's generation as it is worked out."""
         self.published = published
         self.ledger = ledger
         self.earliest = NEVER
@@ -63,8 +68,9 @@ class Plan:
         # Players whose rows may go, and whom the replay need not meet.
         self.displaced: set[int] = set()
         self._matches: dict[int, _Match] = {}
+        # By player: the matches that this plan has amended or placed, which their stored history may lack.
         self._listing: dict[int, set[int]] = defaultdict(set)
-        self._has_loaded_voided = False
+        self._save_revisions = save_revisions
 
     @property
     def size(self) -> int:
@@ -77,26 +83,16 @@ class Plan:
         """Read some matches ahead of the corrections that need them, in few statements."""
         for some in in_batches(set(entry_ids) - self._matches.keys()):
             self._matches.update({entry.pk: _Match(entry) for entry in Entry.objects.filter(id__in=some)})
-            revisions = Revision.objects.as_of(self.ledger.generation).filter(entry__in=some).order_by("id")
-            for entry_id, voided, body, action, kind, player in revisions.values_list(
-                "entry", "voided", "body", "action", "correction__kind", "correction__player"
-            ):
-                kind, player = (action, BY_A_FILE) if action else (kind, player)
-                match = self._matches[entry_id]
-                match.amended = body
-                match.voided_for = (
-                    (self._causes_after(match, kind, player) or match.voided_for) if voided else frozenset()
-                )
-            for entry_id in self._matches.keys() & some:
-                self._index(self._matches[entry_id])
+            for entry_id, revisions in revisions_by_entry(self.ledger.generation, some).items():
+                for revision in revisions:
+                    self._read_revision(self._matches[entry_id], revision)
 
     def add(self, correction: Correction) -> None:
         is_of_an_adjustment = correction.entry_id and self._match(correction).entry.kind != MATCH
         self.kinds.add(WITHDRAWAL if is_of_an_adjustment else correction.kind)
         match correction.kind:
             case Kind.VOID | Kind.RESTORE:
-                matches = [self._match(correction)] if correction.entry_id else self._matches_of_player(correction)
-                for match in matches:
+                for match in self._matches_reached(correction):
                     self._revise(correction, match, match.amended)
             case Kind.AMEND:
                 match = self._match(correction)
@@ -118,14 +114,16 @@ class Plan:
                 self.reach_back_to(DAWN)
         # A close on the calendar needs only the replay, which applies every boundary that has passed.
 
-    def revise_by_file(self, correction: Correction, edits: Sequence[FileEdit]) -> None:
-        self.load(edit.entry_id for edit in edits)
-        for entry_id, action, body, at in edits:
-            match = self._matches[entry_id]
-            if action == Kind.AMEND:
-                self._revise(correction, match, body, self._move(match, at), action)
-            else:
-                self._revise(correction, match, match.amended, action=action)
+    def revise_by_file(self, correction: Correction, edits: Iterable[FileEdit]) -> None:
+        """Apply the edits of an import or of its undoing. Those of one entry must follow each other."""
+        by_entry = ((entry_id, list(its_edits)) for entry_id, its_edits in groupby(edits, lambda edit: edit.entry_id))
+        for batch in map(dict, in_batches(by_entry)):
+            for match in self._visit(batch):
+                for _, action, body, at in batch[match.entry.pk]:
+                    if action == Kind.AMEND:
+                        self._revise(correction, match, body, self._move(match, at), action)
+                    else:
+                        self._revise(correction, match, match.amended, action=action)
 
     def replay(self, *, now: int, merged: Collection[int], sink: Sink) -> Replay:
         """Ready to run from the earliest change, which `earliest` then is. `merged` are keys that become aliases."""
@@ -145,30 +143,60 @@ class Plan:
         self.load([correction.entry_id])
         return self._matches[correction.entry_id]
 
-    def _matches_of_player(self, correction: Correction) -> list[_Match]:
-        """Under any of their keys: to void, all up to the request, and to restore, those that were voided for them."""
+    def _read_revision(self, match: _Match, revision: Revision) -> None:
+        match.amended = revision.body
+        if not revision.voided:
+            match.voided_for = frozenset()
+        elif revision.action:
+            match.voided_for = self._causes_after(match, revision.action, BY_A_FILE) or match.voided_for
+        else:
+            correction = revision.correction
+            match.voided_for = self._causes_after(match, correction.kind, correction.player_id) or match.voided_for
+
+    def _visit(self, entry_ids: Iterable[int]) -> Iterator[_Match]:
+        """Yield these matches, and forget each batch afterwards, so that memory does not grow with their number."""
+        for batch in in_batches(entry_ids):
+            new_ids = set(batch) - self._matches.keys()
+            self.load(new_ids)
+            for entry_id in batch:
+                if entry_id in self._matches:
+                    yield self._matches[entry_id]
+            if self._save_revisions:
+                self._save_revisions(self.revisions)
+            self.revisions = []
+            for entry_id in new_ids.difference(self.placed):
+                self._matches.pop(entry_id, None)
+                if self._save_revisions:
+                    # The ledger now reads the change from the database.
+                    self.ledger.supposed.pop(entry_id, None)
+
+    def _matches_reached(self, correction: Correction) -> Iterator[_Match]:
+        """Yield what a void or a restore applies to: one entry, or the matches of any of a player's keys."""
+        if correction.entry_id:
+            yield self._match(correction)
+            return
         assert correction.player_id
         keys = keys_of(correction.player_id, self.ledger.aliases)
-        if correction.kind == Kind.RESTORE:
-            voids = Revision.objects.as_of(self.ledger.generation).filter(correction__player__in=keys)
-            self.load(voids.values_list("entry", flat=True))
-            return [match for match in self._matches.values() if match.voided_for & keys]
+        for match in self._visit(sorted(self._entries_that_may_list(keys))):
+            if correction.kind == Kind.RESTORE:
+                if match.voided_for & keys:
+                    yield match
+            elif _is_a_match_of(match, keys) and _came_before(match.entry, correction):
+                yield match
 
-        self.load(Change.objects.as_of(self.published).filter(player__in=keys).values_list("entry_id", flat=True))
+    def _entries_that_may_list(self, keys: set[int]) -> set[int]:
+        entry_ids = set(Change.objects.as_of(self.published).filter(player__in=keys).values_list("entry_id", flat=True))
+        # A voided match is in nobody's history, and restoring somebody else must not bring this player's result back.
+        struck = StruckSeat.objects.as_of(self.ledger.generation).filter(player__in=keys)
+        entry_ids.update(struck.values_list("entry_id", flat=True))
+        for key in keys:
+            entry_ids |= self._listing[key]
         if self.imported:
             # An import that shares this rebuild is in nobody's history yet.
-            staged = (each for each in self.ledger.entries(self.earliest - 1) if each.kind == MATCH)
-            self.load(each.entry_id for each in staged if keys.intersection(decode_result(each.body).players()))
-        if self.imported or not self._has_loaded_voided:
-            # Nor is a voided match, and restoring somebody else must not bring this player's result back.
-            self.load(counting_revisions(self.ledger.generation).filter(voided=True).values_list("entry", flat=True))
-            self._has_loaded_voided = True
-        candidates = (self._matches[each] for each in sorted(set().union(*(self._listing[key] for key in keys))))
-        return [
-            match
-            for match in candidates
-            if _came_before(match.entry, correction) and keys.intersection(decode_result(match.body).players())
-        ]
+            for entry in self.ledger.entries(self.earliest - 1):
+                if keys.intersection(players_in(entry.kind, entry.body)):
+                    entry_ids.add(entry.entry_id)
+        return entry_ids
 
     def _causes_after(self, match: _Match, kind: str, player: int | None) -> frozenset[int | None]:
         if kind == Kind.VOID:
@@ -189,12 +217,14 @@ class Plan:
             return
         reads_as_before = (bool(voided_for), amended, moved_from) == (match.voided, match.amended, None)
         players_before = players_in(match.entry.kind, match.body)
+        is_amended = amended != match.amended
         match.voided_for, match.amended = voided_for, amended
+        if is_amended:
+            self._index(match)
         if not reads_as_before:
             self.displaced.update(players_before)
             self.entries_changed += 1
             self.matches_changed += match.entry.kind == Entry.Kind.MATCH
-            self._index(match)
             self._suppose(match)
         self.revisions.append(
             Revision(
@@ -222,6 +252,7 @@ class Plan:
         for name, value in fields.items():
             setattr(match.entry, name, value)
         self.placed[match.entry.pk] = match.entry
+        self._index(match)
         self._suppose(match)
 
     def _suppose(self, match: _Match) -> None:
@@ -246,6 +277,10 @@ class Plan:
 
 def _as_read(entry: Entry, body: str) -> LedgerEntry:
     return LedgerEntry(entry.at, entry.pk or 0, str(entry.kind), entry.rule_set_id, body)
+
+
+def _is_a_match_of(match: _Match, keys: set[int]) -> bool:
+    return match.entry.kind == MATCH and not keys.isdisjoint(decode_result(match.body).players())
 
 
 def _came_before(entry: Entry, correction: Correction) -> bool:

@@ -1,16 +1,17 @@
 """A playlist's ledger as one generation reads it: in order, as corrected, and a chunk at a time."""
 
 import heapq
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from copy import copy
 from typing import NamedTuple
 
-from django.db.models import Exists, Max, OuterRef, Q, QuerySet
+from django.db.models import Max, Q, QuerySet
 
 from integrations import database
 from playlists.models import DAWN, Generation, Playlist
 from playlists.rules import Rules
 from ratings.ledger import sql
+from ratings.ledger.revisions import is_voided
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Revision
@@ -60,10 +61,14 @@ class Ledger:
         ledger.rule_book = RuleBook.supposing(rules)
         return ledger
 
-    def later_moves(self) -> QuerySet[Revision]:
-        """The amendments, published since this generation, that gave a match another time."""
-        later = Revision.objects.published().filter(playlist=self.generation.playlist_id, added__gt=self.generation.pk)
-        return later.filter(moved_from__isnull=False)
+    def later_moves(self, entry_ids: Collection[int] | None = None) -> QuerySet[Revision]:
+        """Return the amendments, published since this generation, that gave a match another time."""
+        moves: QuerySet[Revision] = Revision.objects.published().filter(
+            added__gt=self.generation.pk, moved_from__isnull=False
+        )
+        if entry_ids is None:
+            return moves.filter(playlist=self.generation.playlist_id)
+        return moves.filter(entry__in=entry_ids)
 
     def length(self, after: int = DAWN) -> int:
         return int(Entry.objects.as_of(self.generation).filter(at__gt=after).count())
@@ -93,11 +98,9 @@ def entries_on_record(generation: Generation) -> QuerySet[Entry]:
     return Entry.objects.filter(seen | Q(added=WAITING), playlist=generation.playlist_id)
 
 
-def counting_revisions(generation: Generation) -> QuerySet[Revision]:
-    revisions = Revision.objects.as_of(generation)
-    return revisions.filter(~Exists(revisions.filter(entry=OuterRef("entry"), id__gt=OuterRef("id"))))
-
-
 def live_matches(generation: Generation) -> QuerySet[Entry]:
-    voided = counting_revisions(generation).filter(entry=OuterRef("pk"), voided=True)
-    return Entry.objects.as_of(generation).filter(~Exists(voided), kind=Entry.Kind.MATCH)
+    """Return the matches that are not voided. The generation must be the published one."""
+    # The exclusion lets the query use an index that has no voided matches to step over.
+    matches = Entry.objects.as_of(generation).filter(kind=Entry.Kind.MATCH).exclude(state=Entry.State.VOIDED)
+    live: QuerySet[Entry] = matches.alias(voided=is_voided(generation.pk)).filter(voided=False)
+    return live

@@ -1,10 +1,18 @@
-"""Storing revisions, each with a note of the players whose histories lose the entry by it."""
+"""Reading and storing revisions. The latest revision that a generation sees says how an entry reads.
 
-from collections.abc import Sequence
+These queries find revisions by their entry, and never name the playlist. A database without statistics would otherwise
+read all of the playlist's revisions for each entry.
+"""
 
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from django.db.models import Case, OuterRef, QuerySet, Subquery, Value, When
+from django.db.models.functions import Coalesce
 from msgspec import Struct
 
-from integrations.database import RowWriter
+from integrations.database import RowWriter, in_batches
+from playlists.models import Generation
 from ratings.ledger.results import players_in
 from ratings.models import Entry, Revision, StruckSeat
 
@@ -21,8 +29,42 @@ class _StruckRow(Struct, gc=False):
 _write_struck = RowWriter(StruckSeat, _StruckRow)
 
 
+def revisions_by_entry(generation: Generation, entry_ids: Iterable[int]) -> defaultdict[int, list[Revision]]:
+    """Return each entry's revisions, oldest first, with their corrections."""
+    found = defaultdict(list)
+    for batch in in_batches(entry_ids):
+        revisions = Revision.objects.filter(entry__in=batch, added__lte=generation.pk).select_related("correction")
+        for revision in revisions.order_by("entry", "added", "id"):
+            found[revision.entry_id].append(revision)
+    return found
+
+
+def latest_revision(field: str, generation_id: int | OuterRef, entry_field: str = "pk") -> Subquery:
+    """Return a subquery for one field of the latest revision of the outer row's entry. It is null if there is none."""
+    revisions = Revision.objects.filter(entry=OuterRef(entry_field), added__lte=generation_id)
+    return Subquery(revisions.order_by("-added", "-id").values(field)[:1])
+
+
+def is_voided(generation_id: int | OuterRef) -> Case:
+    """Return an expression that tells whether an entry is voided. Only an unsettled entry costs a look-up."""
+    return Case(
+        When(state=Entry.State.UNSETTLED, then=Coalesce(latest_revision("voided", generation_id), False)),
+        When(state=Entry.State.VOIDED, then=True),
+        default=False,
+    )
+
+
+def settle_states(entries: QuerySet[Entry], published: Generation) -> None:
+    """Copy into these entries what the published generation says of them. No rebuild may be running."""
+    entries.update(
+        state=Case(When(is_voided(published.pk), then=Value(Entry.State.VOIDED)), default=Value(Entry.State.COUNTS))
+    )
+
+
 def write_revisions(revisions: Sequence[Revision]) -> None:
+    """Store revisions, each with a note of the players whose histories lose the entry by it."""
     Revision.objects.bulk_create(revisions)
+    Entry.objects.filter(id__in=[revision.entry_id for revision in revisions]).update(state=Entry.State.UNSETTLED)
     _write_struck(
         [
             _StruckRow(each.playlist_id, player, each.entry.at, each.entry_id, each.pk, each.added)

@@ -151,7 +151,7 @@ NEXT_ENTRIES = Statement(
     f"""
     SELECT at, entry.id, kind, rule_set_id, coalesce(nullif(revision.body, ''), entry.body), revision.voided
     FROM ratings_entry entry LEFT JOIN ratings_revision revision ON revision.id = (
-        SELECT max(id) FROM ratings_revision WHERE entry_id = entry.id AND added <= $5
+        SELECT id FROM ratings_revision WHERE entry_id = entry.id AND added <= $5 ORDER BY added DESC, id DESC LIMIT 1
     )
     WHERE entry.playlist_id = $1 AND (at, entry.id) > ($2, $3) AND at <= $4 AND entry.added <= $5
     ORDER BY at, entry.id LIMIT (SELECT {CHUNK_ENTRIES})

@@ -3,6 +3,7 @@
 from typing import Any, ClassVar, Self
 
 from django.db import models
+from django.db.models import Q
 
 from integrations.database import IdentifierField
 from integrations.models import Owner
@@ -24,11 +25,20 @@ class Entry(Versioned):
         CLOSE = "S"
         ADJUSTMENT = "A"
 
+    class State(models.TextChoices):
+        """A copy of what the entry's latest revision says, so that an index can leave voided matches out."""
+
+        COUNTS = "C"
+        VOIDED = "V"
+        # A rebuild has revised the entry, so generations may disagree. The next sweep settles it.
+        UNSETTLED = "U"
+
     playlist = models.ForeignKey(Playlist, models.PROTECT, db_constraint=False, db_index=False, related_name="entries")
     at = models.BigIntegerField()
     kind = models.CharField(max_length=1, choices=Kind)
     match_id = IdentifierField(max_length=128, null=True)
     body = models.TextField(help_text="JSON: a Result or an Adjustment.")
+    state = models.CharField(max_length=1, choices=State, db_default=State.COUNTS)
     rule_set = models.ForeignKey(RuleSet, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     correction = models.ForeignKey(
         "Correction", models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
@@ -39,7 +49,11 @@ class Entry(Versioned):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["playlist", "match_id"], name="one_match_an_id")]
-        indexes = [models.Index(fields=["playlist", "at", "id"], name="ledger_order")]
+        indexes = [
+            models.Index(fields=["playlist", "at", "id"], name="ledger_order"),
+            models.Index(fields=["playlist", "at", "id"], condition=~Q(state="V"), name="entries_not_voided"),
+            models.Index(fields=["playlist"], condition=Q(state="U"), name="unsettled_entries"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} of {shown_in(self.at, self.playlist.rules.zone)}"
@@ -62,7 +76,7 @@ class Revision(Versioned):
     """How a match reads after a correction. The latest one that a generation sees is the one that counts."""
 
     playlist = models.ForeignKey(Playlist, models.PROTECT, related_name="revisions")
-    entry = models.ForeignKey(Entry, models.DO_NOTHING, related_name="revisions")
+    entry = models.ForeignKey(Entry, models.DO_NOTHING, db_index=False, related_name="revisions")
     correction = models.ForeignKey("Correction", models.DO_NOTHING, related_name="revisions")
     action = models.CharField(
         max_length=10, blank=True, db_default="", help_text="For an import's or an undoing's: void, restore or amend."
@@ -70,6 +84,9 @@ class Revision(Versioned):
     voided = models.BooleanField()
     body = models.TextField(blank=True, help_text="The amended Result, or empty for the one filed.")
     moved_from = models.BigIntegerField(null=True, help_text="The match's time until this amendment gave it another.")
+
+    class Meta:
+        indexes = [models.Index(fields=["entry", "added", "id"], name="revisions_of_an_entry")]
 
 
 class Correction(models.Model):

@@ -1,6 +1,5 @@
 """Matches in full: as filed, as corrected, and what each did to its players. Read them within a snapshot."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -14,6 +13,7 @@ from ratings.engines.base import Result, Seat
 from ratings.ledger.applying import ChangeRow
 from ratings.ledger.reading import entries_on_record, live_matches
 from ratings.ledger.results import decode_result
+from ratings.ledger.revisions import revisions_by_entry
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Change, Correction, Entry, Player, Revision
 from ratings.models.ledger import WAITING
@@ -100,10 +100,8 @@ class MatchRecord:
 
 def match_records(playlist: Playlist, entries: Sequence[Entry]) -> list[MatchRecord]:
     """In as many queries for a hundred as for one."""
-    rule_book, revisions = RuleBook.of(playlist.generation), defaultdict(list)
-    of_these = Revision.objects.as_of(playlist.generation).filter(entry__in=entries)
-    for revision in of_these.select_related("correction").order_by("id"):
-        revisions[revision.entry_id].append(revision)
+    rule_book = RuleBook.of(playlist.generation)
+    revisions = revisions_by_entry(playlist.generation, [entry.pk for entry in entries])
     records = [MatchRecord(each, revisions[each.pk], rule_book.rule_set_of(each.rule_set_id)) for each in entries]
     listed = {player for each in records for result in (each.as_filed, each.result) for player in result.players()}
     players = {each.pk: each for each in Player.objects.select_related("merged_into").filter(pk__in=listed)}

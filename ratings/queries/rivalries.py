@@ -8,8 +8,8 @@ from django.db.models import Exists, OuterRef, QuerySet
 from integrations.database import in_batches
 from playlists.models import Playlist
 from ratings.engines.base import DRAW, LOSS, WIN
-from ratings.ledger.reading import counting_revisions
 from ratings.ledger.results import decode_result, with_aliases
+from ratings.ledger.revisions import latest_revision
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Change, Entry
@@ -41,10 +41,11 @@ def _records(playlist: Playlist, person_id: int, games: Iterable[tuple[int, str]
     aliases, rule_book = aliases_of(playlist.owner_id), RuleBook.of(playlist.generation)
     against, together = defaultdict[int, Counter[str]](Counter), defaultdict[int, Counter[str]](Counter)
     for outcomes in map(dict, in_batches(games)):
-        amendments = counting_revisions(playlist.generation).filter(entry__in=outcomes).exclude(body="")
-        amended = dict(amendments.values_list("entry", "body"))
-        for pk, body, rule_set_id in Entry.objects.filter(pk__in=outcomes).values_list("id", "body", "rule_set"):
-            result = with_aliases(decode_result(amended.get(pk, body)), aliases)
+        entries = Entry.objects.filter(pk__in=outcomes).annotate(
+            amended=latest_revision("body", playlist.generation_id)
+        )
+        for pk, body, amended, rule_set_id in entries.values_list("id", "body", "amended", "rule_set"):
+            result = with_aliases(decode_result(amended or body), aliases)
             _, engine = rule_book.applied_to(rule_set_id)
             # A leaver finishes behind all who stayed.
             finishes = {

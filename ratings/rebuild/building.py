@@ -1,9 +1,9 @@
 """Writing the end of one playlist's history anew, as its next generation, beside live traffic."""
 
 from collections import deque
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from msgspec import Struct
 
@@ -26,8 +26,6 @@ from ratings.rebuild.staging import Stage
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
 GATHERED_ROWS = 100_000
 
-Row = TypeVar("Row")
-
 
 class _RewrittenRow(Struct, gc=False):
     generation_id: int
@@ -41,13 +39,12 @@ class Build(Sink):
     def __init__(self, stage: Stage, plan: Plan) -> None:
         self._stage = stage
         self._plan = plan
-        self._rows_written = 0
         self.generation = plan.ledger.generation
         self._playlist = self.generation.playlist
         if stage.merged:
             plan.kinds.add(Correction.Kind.MERGE)
-        self._write(write_revisions, plan.revisions)
-        self._write(Entry.objects.bulk_create, plan.new_entries)
+        self._stage.write(write_revisions, plan.revisions)
+        self._stage.write(Entry.objects.bulk_create, plan.new_entries)
 
         now = advance_watermark(self._playlist)
         self._replay = plan.replay(now=now, merged=stage.merged, sink=self)
@@ -108,7 +105,7 @@ class Build(Sink):
             self._queue_gathered()
         elif self._queued and len(self._changes) + len(self._queued) * database.CHUNK_ROWS >= GATHERED_ROWS:
             # A chunk goes for each that is gathered, so others write while we compute, and we need not pause for them.
-            self._write_chunk(storage.write_changes, self._queued.popleft())
+            self._stage.write_chunk(storage.write_changes, self._queued.popleft())
 
     def add_season(self, season: Season, board: Sequence[Standing]) -> None:
         self._seasons.append(season)
@@ -118,7 +115,7 @@ class Build(Sink):
 
     def _write_queued(self) -> None:
         while self._queued:
-            self._write(storage.write_changes, self._queued.popleft())
+            self._stage.write(storage.write_changes, self._queued.popleft())
 
     def _queue_gathered(self) -> None:
         """Players and seasons go ahead of their rows, which is how a sweep finds those after a crash."""
@@ -127,10 +124,10 @@ class Build(Sink):
         self._unsaved_players.update(map(by_player, self._changes))
         new_players = sorted(self._unsaved_players - self._noted_players)
         self._noted_players.update(new_players)
-        self._write(_note_rewritten, [_RewrittenRow(self.generation.pk, player) for player in new_players])
+        self._stage.write(_note_rewritten, [_RewrittenRow(self.generation.pk, player) for player in new_players])
         self._queued.extend(in_batches(sorted(self._changes, key=by_player), database.CHUNK_ROWS))
-        self._write(Season.objects.bulk_create, self._seasons)
-        self._write(storage.write_archive, self._archive)
+        self._stage.write(Season.objects.bulk_create, self._seasons)
+        self._stage.write(storage.write_archive, self._archive)
         self._changes, self._archive, self._seasons = [], [], []
 
     def _save_standings(self, players: list[int], at: int) -> None:
@@ -149,21 +146,8 @@ class Build(Sink):
             database.let_others_write()
             unrated = [player for player in some if player not in standings and player not in aliases]
             cleared.update(published.filter(player__in=unrated).values_list("player", flat=True))
-        self._write(storage.write_standings, [standings[player] for player in players if player in standings])
-        self._write(
+        self._stage.write(storage.write_standings, [standings[player] for player in players if player in standings])
+        self._stage.write(
             lambda rows: ClearedRating.objects.bulk_create(rows, ignore_conflicts=True),
             [ClearedRating(playlist=self._playlist, player_id=player) for player in sorted(cleared)],
         )
-
-    def _write(self, writer: Callable[[Sequence[Row]], object], rows: Sequence[Row]) -> None:
-        for chunk in in_batches(rows, database.CHUNK_ROWS):
-            self._write_chunk(writer, chunk)
-            database.let_others_write()
-
-    def _write_chunk(self, writer: Callable[[Sequence[Row]], object], chunk: Sequence[Row]) -> None:
-        self._rows_written += len(chunk)
-        if self._rows_written >= database.CHUNK_ROWS:
-            database.check_room()
-        with database.write():
-            writer(chunk)
-            self._stage.lease.check()

@@ -1,7 +1,9 @@
 """The next generations of an owner's playlists, while corrections are gathered into them."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
+from typing import TypeVar
 
 from integrations import database
 from playlists.defining import add_rule_set
@@ -11,9 +13,12 @@ from ratings.corrections.merging import add_alias, playlists_reached
 from ratings.corrections.plans import Plan
 from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger, current_generation
+from ratings.ledger.revisions import write_revisions
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction
+
+Row = TypeVar("Row")
 
 
 class Stage:
@@ -28,6 +33,7 @@ class Stage:
         self.flags: dict[tuple[int, str], bool] = {}
         self.at_publishing: list[Callable[[], object]] = []
         self.plans: dict[int, Plan] = {}
+        self._rows_written = 0
 
     def plan(self, playlist_id: int) -> Plan:
         if playlist_id not in self.plans:
@@ -36,7 +42,9 @@ class Stage:
                 self.lease.check()
                 published = current_generation(playlist_id)
                 staged = Generation.objects.create(playlist_id=playlist_id, base_rule_set_id=published.base_rule_set_id)
-            self.plans[playlist_id] = Plan(published, Ledger(staged, self.aliases))
+            self.plans[playlist_id] = Plan(
+                published, Ledger(staged, self.aliases), partial(self.write, write_revisions)
+            )
         return self.plans[playlist_id]
 
     def replace_rules(
@@ -70,6 +78,20 @@ class Stage:
 
     def merge(self, source: int, target: int) -> None:
         self.merged.update(add_alias(self.owner_id, self.aliases, source, target))
+
+    def write(self, writer: Callable[[Sequence[Row]], object], rows: Sequence[Row]) -> None:
+        """Write rows in chunks, and let filing go on between them."""
+        for chunk in database.in_batches(rows, database.CHUNK_ROWS):
+            self.write_chunk(writer, chunk)
+            database.let_others_write()
+
+    def write_chunk(self, writer: Callable[[Sequence[Row]], object], chunk: Sequence[Row]) -> None:
+        self._rows_written += len(chunk)
+        if self._rows_written >= database.CHUNK_ROWS:
+            database.check_room()
+        with database.write():
+            writer(chunk)
+            self.lease.check()
 
 
 def _carry_over(old_versions: list[RuleSet], after: int, latest: RuleSet) -> Iterator[RuleSet]:

@@ -9,13 +9,15 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from integrations import database
-from playlists.models import Generation, RuleSet
+from playlists.models import Generation, Playlist, RuleSet
 from ratings.jobs.leases import Lease
+from ratings.ledger.revisions import settle_states
 from ratings.models import Change, Correction, Entry, Rating, Revision, RewrittenPlayer, Season, Shift, StruckSeat
 from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.rebuild.staged_players import settle_staged_players
 
 PLAYERS_AT_A_TIME = 1000
+ENTRIES_AT_A_TIME = 2000
 # At least: a player's go when a later rebuild reaches that player.
 SHIFTS_KEPT_FOR = 90 * DAY_SECONDS * SECOND
 
@@ -27,6 +29,8 @@ def sweep(lease: Lease) -> None:
     # Were the lease lost, what we have just listed could be the work of its new holder.
     with database.write():
         lease.check()
+    for playlist in Playlist.objects.filter(owner=lease.jobs[0].owner_id).select_related("generation"):
+        _settle_entries(playlist.generation, lease)
     for generation in leftovers:
         if generation.pk < generation.playlist.generation_id:
             _delete_replaced(generation.playlist.generation)
@@ -35,6 +39,16 @@ def sweep(lease: Lease) -> None:
         with database.write():
             generation.delete()
     settle_staged_players(lease.jobs[0].owner_id or 0)
+
+
+def _settle_entries(published: Generation, lease: Lease) -> None:
+    """Record which of the revised entries are voided, so that reads no longer step over them."""
+    unsettled = Entry.objects.filter(playlist=published.playlist_id, state=Entry.State.UNSETTLED)
+    while entry_ids := list(unsettled.values_list("id", flat=True)[:ENTRIES_AT_A_TIME]):
+        with database.write():
+            lease.check()
+            settle_states(Entry.objects.filter(id__in=entry_ids), published)
+        database.let_others_write()
 
 
 def _delete_replaced(published: Generation) -> None:

@@ -33,7 +33,7 @@ NAMES_LISTED = 30
 
 
 def file_edits(changes: Changes, ids: dict[str, int]) -> list[FileEdit]:
-    return [
+    edits = [
         *(FileEdit(entry_id, Kind.RESTORE) for entry_id in changes.restored),
         *(
             FileEdit(pk, Kind.AMEND, as_json(line.result(ids)), microseconds(line.played_at))
@@ -41,6 +41,7 @@ def file_edits(changes: Changes, ids: dict[str, int]) -> list[FileEdit]:
         ),
         *(FileEdit(entry_id, Kind.VOID) for entry_id in changes.removed),
     ]
+    return sorted(edits, key=lambda edit: edit.entry_id)
 
 
 class DryRun:

@@ -1,6 +1,6 @@
 """The entries that a playlist already has, as a file's rows are compared with them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -13,6 +13,7 @@ from ratings.engines.base import Result
 from ratings.filing.resends import people_by_id, same_result
 from ratings.filing.submissions import Lineup
 from ratings.ledger.results import decode_result, players_in
+from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Correction, Entry, Revision
 
 Kind = Correction.Kind
@@ -62,9 +63,7 @@ def read_earlier(
     found: list[Earlier] = []
     by_id = {each.pk: each for each in imports.values()}
     for some in in_batches(entries.annotate(job=F("correction__job")).order_by("at", "id")):
-        revisions = defaultdict(list)
-        for revision in Revision.objects.as_of(generation).filter(entry__in=some).order_by("id"):
-            revisions[revision.entry_id].append(revision)
+        revisions = revisions_by_entry(generation, [entry.pk for entry in some])
         versions = {entry.pk: _versions(entry, revisions[entry.pk]) for entry in some}
         listed = {
             player

@@ -1,8 +1,6 @@
 """Writing a playlist's history out: all of it as JSON Lines, or the matches as corrected for a spreadsheet."""
 
 import csv
-from array import array
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from io import StringIO
 from typing import Any
@@ -20,6 +18,7 @@ from ratings.filing.submissions import Lineup, Participant, PlayerStats
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.reading import Ledger
 from ratings.ledger.results import decode_result, players_in, with_aliases
+from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Correction, Entry, Player, Revision
 from ratings.models.times import seconds, to_datetime
 from ratings.transfer.formats.sheets.grid import FORMULA_STARTS
@@ -117,19 +116,16 @@ class _Exporter:
         # A late result that was waiting may have been rated since. What else is newer came by a correction.
         on_record = on_record.filter(Q(added__lte=self.ledger.generation.pk) | Q(correction=None))
         with database.snapshot():
-            ids = array("q", on_record.order_by("at", "id").values_list("id", flat=True).iterator(20_000))
+            ids = database.ids_of(on_record.order_by("at", "id"))
         for some in database.in_batches(ids, 200):
             with database.snapshot():
                 entries = Entry.objects.select_related("correction").in_bulk(some)
                 if len(entries) < len(some):
                     raise UserError("The playlist was deleted while it was being exported.")
-                later_moves = self.ledger.later_moves().filter(entry__in=some).order_by("-id")
+                later_moves = self.ledger.later_moves(some).order_by("-id")
                 for entry_id, moved_from in later_moves.values_list("entry", "moved_from"):
                     entries[entry_id].at = moved_from or 0
-                self.revisions = defaultdict(list)
-                revisions = Revision.objects.as_of(self.ledger.generation).filter(entry__in=some)
-                for revision in revisions.select_related("correction").order_by("id"):
-                    self.revisions[revision.entry_id].append(revision)
+                self.revisions = revisions_by_entry(self.ledger.generation, some)
                 first_met = self._load_players(entries.values())
             yield [entries[pk] for pk in some], first_met
 
