@@ -81,6 +81,8 @@ if PUBLIC_URL.startswith("https://"):
 
 # Well under the 15 s after which DotMatchmaker gives up on a request.
 LOCK_TIMEOUT_SECONDS = 5
+# How long one query of a request may run. Jobs and commands have no limit.
+QUERY_TIMEOUT_SECONDS = 10
 
 embedded: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "ladderkeep.sqlite3"}
 database = env("DATABASE_URL", env.db_url_config, embedded)

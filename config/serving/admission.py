@@ -52,7 +52,12 @@ class Door:
         longest_queue: int,
         prepare: Callable[[], None] | None = None,
     ) -> None:
-        self._threads = Threads(name, threads, prepare)
+        def prepare_thread() -> None:
+            database.limit_query_time(settings.QUERY_TIMEOUT_SECONDS)
+            if prepare:
+                prepare()
+
+        self._threads = Threads(name, threads, prepare_thread)
         self._name = name
         self._share = share
         self._each = each

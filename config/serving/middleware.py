@@ -15,7 +15,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from config.serving import logs, metrics
 from integrations.api.authentication import token_of
-from integrations.api.errors import failure_response, wrong_path
+from integrations.api.errors import failure_response, log_database_trouble, wrong_path
 from integrations.api.refusal_log import record_refusal
 from integrations.refusal import unavailable
 
@@ -125,6 +125,7 @@ class DatabaseOutage(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, OperationalError | InterfaceError):
             return None
+        log_database_trouble(exception)
         message = "The database is busy or away. Try again shortly.\n"
         return HttpResponse(message, status=503, content_type="text/plain", headers=_try_again(request, 5))
 

@@ -46,6 +46,11 @@ def wrong_path(request: HttpRequest) -> Refusal:
     return Refusal(404, "no_route", message, for_admin=f"{message} The request was for {path!r}.")
 
 
+def log_database_trouble(error: Exception) -> None:
+    # Only the first line, because the rest can quote a row.
+    log.warning("The database is busy or away", extra={"fields": {"cause": str(error).partition("\n")[0]}})
+
+
 def _as_refusal(error: Exception, context: dict[str, Any]) -> Refusal:
     match error:
         case Refusal():
@@ -64,7 +69,7 @@ def _as_refusal(error: Exception, context: dict[str, Any]) -> Refusal:
         case exceptions.APIException() if error.status_code < 500:
             return Refusal(error.status_code, error.default_code, _sentences(error.detail))
         case OperationalError() | InterfaceError():
-            log.warning("The database is busy or away", extra={"fields": {"cause": str(error).partition("\n")[0]}})
+            log_database_trouble(error)
             is_full = database.is_out_of_space(error)
             if is_full:
                 disk_alarm.sound()

@@ -14,6 +14,8 @@ from integrations.database.connections import (
     configure,
     dedicate_thread_to_hot_statements,
     drop_dead_connection,
+    limit_query_time,
+    no_query_time_limit,
 )
 from integrations.database.fields import IdentifierField
 from integrations.database.group_commit import commit_in_a_group
@@ -45,10 +47,12 @@ __all__ = [
     "in_batches",
     "is_out_of_space",
     "let_others_write",
+    "limit_query_time",
     "load_rows",
     "lock_job_queue",
     "lock_players",
     "migration_lock",
+    "no_query_time_limit",
     "owner_transaction",
     "return_space",
     "snapshot",

@@ -1,5 +1,6 @@
 """This thread's connection: setting it up, running SQL on it, and noticing that it has died."""
 
+import math
 import select
 import sqlite3
 import threading
@@ -30,6 +31,9 @@ class _Thread(threading.local):
     connection: Any = None
     cursor: Any = None
     is_hot = False
+    # How long one query may run, and when the one that is running must end.
+    query_seconds: float | None = None
+    query_deadline = math.inf
 
 
 _this_thread = _Thread()
@@ -38,6 +42,35 @@ _this_thread = _Thread()
 def dedicate_thread_to_hot_statements() -> None:
     """Call before its first query. It then always prefers indexes: asking each time costs a tenth of a read."""
     _this_thread.is_hot = True
+
+
+def limit_query_time(seconds: float) -> None:
+    """Make each of this thread's queries fail after so long. Call it before the thread's first query."""
+    _this_thread.query_seconds = seconds
+    if not POSTGRESQL:
+        current_connection().execute_wrappers.append(_execute_with_a_deadline)
+
+
+@contextmanager
+def no_query_time_limit() -> Iterator[None]:
+    """Lift this thread's limit for work that must read a whole ledger. Use it within a transaction."""
+    limit, _this_thread.query_seconds = _this_thread.query_seconds, None
+    try:
+        if POSTGRESQL:
+            run("SET LOCAL statement_timeout = 0", prepare=False)
+        yield
+    finally:
+        _this_thread.query_seconds = limit
+
+
+def _set_deadline() -> None:
+    """SQLite has no time limit of its own, so its progress handler watches this deadline."""
+    _this_thread.query_deadline = time.monotonic() + (_this_thread.query_seconds or math.inf)
+
+
+def _execute_with_a_deadline(execute: Callable[..., Any], *arguments: Any) -> Any:
+    _set_deadline()
+    return execute(*arguments)
 
 
 def current_connection() -> Any:
@@ -54,12 +87,16 @@ def configure(connection: Any, **signal: Any) -> None:
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
             "PRAGMA journal_size_limit = 67108864; PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000;"
         )
+        if _this_thread.query_seconds:
+            connection.connection.set_progress_handler(
+                lambda: time.monotonic() > _this_thread.query_deadline, 1_000_000
+            )
     else:
         connection.connection.execute(
             # Whatever the server, the database or the role may have by default.
             "SET default_transaction_isolation = 'read committed'; SET default_transaction_deferrable = off;"
             "SET extra_float_digits = 3; SET DateStyle = ISO; SET standard_conforming_strings = on;"
-            "SET statement_timeout = 0; SET transform_null_equals = off;"
+            f"SET statement_timeout = '{_this_thread.query_seconds or 0}s'; SET transform_null_equals = off;"
             "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout';"
             # An answer says that the match is durable. Every other value promises at least that.
             "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';"
@@ -119,6 +156,7 @@ def run(
         if cursor is None or cursor.connection is not connection.connection:
             cursor = _this_thread.cursor = _raw_cursor(connection.connection)
         if not POSTGRESQL:
+            _set_deadline()
             rows: list[Any] = (cursor.executemany if many else cursor.execute)(sql, params).fetchall()
             return rows
         if by_index and not _this_thread.is_hot:

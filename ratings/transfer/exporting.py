@@ -115,7 +115,7 @@ class _Exporter:
         on_record = Entry.objects.filter(playlist=self.ledger.generation.playlist_id, id__lte=self.ledger.latest_id)
         # A late result that was waiting may have been rated since. What else is newer came by a correction.
         on_record = on_record.filter(Q(added__lte=self.ledger.generation.pk) | Q(correction=None))
-        with database.snapshot():
+        with database.snapshot(), database.no_query_time_limit():
             ids = database.ids_of(on_record.order_by("at", "id"))
         for some in database.in_batches(ids, 200):
             with database.snapshot():

@@ -1,8 +1,10 @@
+import asyncio
 from contextlib import closing
 
 import pytest
 from django.db import OperationalError, connection, transaction
 
+from config.serving.admission import Admission, Visit
 from integrations import database
 from ratings.ledger import sql
 from tests.support.marks import needs_postgresql
@@ -70,3 +72,37 @@ def test_a_chunk_of_a_long_ledger_is_read_without_sorting_the_rest(lobby):
         cursor.execute("DEALLOCATE next_entries")
     assert "Index Scan using ledger_order" in plan
     assert "Sort" not in plan
+
+
+COUNT_TO = "WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n WHERE i < {}) SELECT count(*) FROM n"
+
+
+def on_a_request_thread(settings, work):
+    def work_and_close():
+        try:
+            return work()
+        finally:
+            connection.close()
+
+    async def serve():
+        pages = Admission().pages
+        return await pages.run(Visit(pages, "an address", "", {}, is_anonymous=True), work_and_close)
+
+    settings.QUERY_TIMEOUT_SECONDS = 0.05
+    return asyncio.run(serve())
+
+
+@pytest.mark.django_db(transaction=True)
+@pytest.mark.parametrize("run", [lambda sql: connection.cursor().execute(sql), lambda sql: database.Statement(sql)()])
+def test_a_requests_query_is_stopped_at_the_time_limit(settings, run):
+    with pytest.raises(OperationalError, match=r"interrupted|statement timeout"):
+        on_a_request_thread(settings, lambda: run(COUNT_TO.format(10**9)))
+
+
+@pytest.mark.django_db(transaction=True)
+def test_the_time_limit_can_be_lifted_for_a_long_read(settings):
+    def long_read():
+        with database.snapshot(), database.no_query_time_limit():
+            return database.Statement(COUNT_TO.format(10**6))()
+
+    assert on_a_request_thread(settings, long_read) == [(10**6,)]
