@@ -23,7 +23,7 @@ from integrations.database.indexes import LargeScaleIndex
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
 from integrations.database.statements import Statement, as_json, clock
 from integrations.database.transactions import between_reads, let_others_write, snapshot, write
-from integrations.database.upkeep import check_room, flush_log, is_out_of_space, return_space
+from integrations.database.upkeep import check_room, flush_log, gather_statistics, is_out_of_space, return_space
 
 __all__ = [
     "CHUNK_ROWS",
@@ -43,6 +43,7 @@ __all__ = [
     "delete_in_chunks",
     "drop_dead_connection",
     "flush_log",
+    "gather_statistics",
     "ids_of",
     "in_batches",
     "is_out_of_space",

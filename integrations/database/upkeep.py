@@ -1,4 +1,4 @@
-"""Tending the database's files: the room that they have, and what lingers in them."""
+"""Looking after the database: its disk space, its statistics, and deleted text that lingers in its files."""
 
 import shutil
 from collections.abc import Iterable
@@ -10,10 +10,12 @@ from django.db import OperationalError
 from django.db.models import Model
 
 from integrations.database.connections import POSTGRESQL, current_connection, run
+from integrations.database.transactions import write
 
 # What bulk work leaves for filing, and for deleting its own rows again. On a small disk it is an eighth, but never
 # less than a chunk of that work may take.
 RESERVE_BYTES, LEAST_RESERVE_BYTES = 128 * 1024 * 1024, 16 * 1024 * 1024
+LARGE_TABLE_ROWS = 1000
 
 
 def check_room() -> None:
@@ -50,3 +52,27 @@ def flush_log() -> bool:
         return False
     finally:
         run(f"PRAGMA busy_timeout = {settings.LOCK_TIMEOUT_SECONDS * 1000}")
+
+
+def gather_statistics() -> None:
+    """Tell the query planner about the large tables as they are now. Small ones are left out, since they soon grow."""
+    if POSTGRESQL:
+        # Autovacuum does the same, but it can lag behind or be turned off.
+        changed = run(
+            "SELECT relid::regclass::text FROM pg_stat_user_tables WHERE schemaname = current_schema()"
+            f" AND n_mod_since_analyze >= {LARGE_TABLE_ROWS} + n_live_tup / 10"
+        )
+        for (table,) in changed:
+            run(f"ANALYZE (SKIP_LOCKED) {table}", prepare=False)
+        return
+    tables = current_connection().introspection.table_names()
+    large = [table for table in tables if run(f"SELECT 1 FROM {table} LIMIT 1 OFFSET {LARGE_TABLE_ROWS}")]
+    if not large:
+        return
+    # A sample of each index takes milliseconds, however large the table is.
+    run(f"PRAGMA analysis_limit = {LARGE_TABLE_ROWS}")
+    with write():
+        # Other connections read the statistics again only after a change to the schema.
+        run("DROP TABLE IF EXISTS sqlite_stat1")
+        for table in large:
+            run(f"ANALYZE {table}")

@@ -18,6 +18,8 @@ from ratings.rebuild.staged_players import settle_staged_players
 
 PLAYERS_AT_A_TIME = 1000
 ENTRIES_AT_A_TIME = 2000
+# In entries that were added or changed.
+LARGE_CORRECTION = 1000
 # At least: a player's go when a later rebuild reaches that player.
 SHIFTS_KEPT_FOR = 90 * DAY_SECONDS * SECOND
 
@@ -39,6 +41,15 @@ def sweep(lease: Lease) -> None:
         with database.write():
             generation.delete()
     settle_staged_players(lease.jobs[0].owner_id or 0)
+
+
+def sweep_after_publishing(lease: Lease) -> None:
+    """Run the job that follows each rebuild. After a large correction, the planner's statistics are out of date too."""
+    generations = Generation.objects.filter(playlist__owner=lease.jobs[0].owner_id)
+    is_large = generations.filter(playlist__generation__corrected__gte=F("corrected") + LARGE_CORRECTION).exists()
+    sweep(lease)
+    if is_large:
+        database.gather_statistics()
 
 
 def _settle_entries(published: Generation, lease: Lease) -> None:

@@ -40,3 +40,4 @@ def prune(lease: Lease) -> None:
         Job.objects.filter(state=Job.State.FAILED, key__isnull=False).update(key=None)
     prune_maps()
     prune_events()
+    database.gather_statistics()

@@ -20,7 +20,7 @@ from ratings.rebuild.erasing import flush_deleted_text
 from ratings.rebuild.previewing import run_preview
 from ratings.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.rebuild.redating import redate
-from ratings.rebuild.sweeping import sweep
+from ratings.rebuild.sweeping import sweep_after_publishing
 from ratings.worker.pruning import prune
 
 log = logging.getLogger("ladderkeep.jobs")
@@ -32,7 +32,7 @@ DERIVED = (Change, Rating, ArchivedRating, Entry)
 
 HANDLERS: dict[str, Callable[[Lease], None]] = {
     Job.Kind.REBUILD: rebuild,
-    Job.Kind.SWEEP: sweep,
+    Job.Kind.SWEEP: sweep_after_publishing,
     Job.Kind.PREVIEW: run_preview,
     Job.Kind.EVALUATE: run_evaluation,
     Job.Kind.CALIBRATE: run_refit,

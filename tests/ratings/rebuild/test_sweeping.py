@@ -1,7 +1,12 @@
+import pytest
+from django.db import connection
+
 from playlists.models import Generation
 from ratings.jobs.queue import claim
 from ratings.models import ArchivedRating, Change, Job, Rating, Season
 from ratings.worker.running import run
+from tests.support.histories import simulated
+from tests.support.jobs import tick
 from tests.support.storage import unseen_rows
 
 
@@ -30,3 +35,20 @@ def test_a_recompute_removes_the_rows_of_a_player_whom_the_ledger_does_not_list(
     lobby.playlist().entries.all().delete()
     lobby.command("recompute")
     assert (lobby.board(), unseen_rows()) == ([], {})
+
+
+@pytest.mark.django_db(transaction=True)
+def test_statistics_are_gathered_for_the_tables_that_an_import_made_large(lobby):
+    lobby.import_file(simulated(1200, spread=1))
+    with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":
+            # Its counts of changed rows are reported up to a second late, so there the regular upkeep may do it.
+            cursor.execute("SELECT pg_stat_force_next_flush()")
+            tick()
+            cursor.execute("SELECT relname FROM pg_stat_user_tables WHERE last_analyze IS NOT NULL")
+        else:
+            cursor.execute("SELECT tbl FROM sqlite_stat1")
+        analyzed = {table for (table,) in cursor.fetchall()}
+        cursor.execute("DROP TABLE IF EXISTS sqlite_stat1")
+    assert {"ratings_entry", "ratings_change"} <= analyzed
+    assert "ratings_webhook" not in analyzed
