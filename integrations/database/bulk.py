@@ -6,7 +6,7 @@ from itertools import chain, islice
 from typing import Any, TypeVar
 
 import msgspec
-from django.db.models import Model, QuerySet
+from django.db.models import AutoField, Model, QuerySet
 from django.db.models.expressions import RawSQL
 
 from integrations.database.connections import POSTGRESQL, copying, current_connection, run
@@ -103,16 +103,38 @@ def load_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[object
 
 
 def delete_in_chunks(rows: QuerySet[Any]) -> None:
-    """Each chunk is a transaction of its own. Nothing cascades."""
-    table = rows.model._meta.db_table
+    """Delete rows without cascading, each chunk in a transaction of its own."""
+    if isinstance(rows.model._meta.pk, AutoField):
+        _delete_by_id(rows)
+    else:
+        _delete_by_address(rows)
+
+
+def _delete_by_id(rows: QuerySet[Any]) -> None:
+    """Search for the rows once, before any lock is taken, since no index may lead to them."""
+    if POSTGRESQL:
+        condition = "id = ANY(ARRAY(SELECT json_array_elements_text(%s::json)::bigint))"
+    else:
+        condition = "id IN (SELECT value FROM json_each(%s))"
+    for ids in in_batches(ids_of(rows.order_by()), CHUNK_ROWS):
+        _delete_chunk(rows.model, condition, [as_json(ids)])
+
+
+def _delete_by_address(rows: QuerySet[Any]) -> None:
+    """Search again for each chunk. These tables have no id, and are deleted from by the start of their key."""
     # On PostgreSQL each chunk steps over the dead index entries of those before it, so fewer and larger is cheaper.
     address, size = ("ctid", 5 * CHUNK_ROWS) if POSTGRESQL else ("rowid", CHUNK_ROWS)
-    chosen, params = rows.order_by().values_list(RawSQL(f"{table}.{address}", []))[:size].query.sql_with_params()
+    addresses = rows.order_by().values_list(RawSQL(f"{rows.model._meta.db_table}.{address}", []))
+    chosen, params = addresses[:size].query.sql_with_params()
     condition = f"ctid = ANY(ARRAY({chosen}))" if POSTGRESQL else f"rowid IN ({chosen})"
-    deleted = size
-    while deleted == size:
-        with write(), current_connection().cursor() as cursor:
-            cursor.execute(f"DELETE FROM {table} WHERE {condition}", params)
-            deleted = cursor.rowcount
-        if deleted > size // 10:
-            let_others_write()
+    while _delete_chunk(rows.model, condition, params) == size:
+        pass
+
+
+def _delete_chunk(model: type[Model], condition: str, params: Sequence[Any]) -> int:
+    with write(), current_connection().cursor() as cursor:
+        cursor.execute(f"DELETE FROM {model._meta.db_table} WHERE {condition}", params)
+        deleted: int = cursor.rowcount
+    if deleted > CHUNK_ROWS // 10:
+        let_others_write()
+    return deleted

@@ -22,7 +22,6 @@ from ratings.models import Correction, Job, Player, Upload
 _HIDDEN = {"being_deleted": True, "slug": Concat(Value("~"), Cast("pk", CharField()))}
 # Each before those that it refers to.
 _OF_A_PLAYLIST: tuple[Any, ...] = (
-    models.Event,
     models.GameMap,
     models.Change,
     models.Rating,
@@ -91,6 +90,9 @@ def _hide(owners: QuerySet[Owner]) -> None:
 
 
 def _delete_playlist(playlist_id: int, lease: Lease) -> None:
+    owner = Playlist.objects.filter(pk=playlist_id).values("owner")
+    # The index of events starts with their owner.
+    database.delete_in_chunks(models.Event.objects.filter(owner__in=owner, playlist=playlist_id))
     database.delete_in_chunks(Upload.objects.filter(correction__playlist=playlist_id))
     database.delete_in_chunks(models.RewrittenPlayer.objects.filter(generation__playlist=playlist_id))
     for done, model in enumerate(_OF_A_PLAYLIST):

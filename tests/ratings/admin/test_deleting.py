@@ -1,9 +1,10 @@
 import pytest
 from django.core.management import CommandError
+from django.db import connection
 
 from integrations import database
 from integrations.models import Organization
-from ratings.models import Job
+from ratings.models import Event, Job
 from ratings.rebuild import deleting
 from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import match_url, player_url, playlist_url, upload
@@ -11,6 +12,7 @@ from tests.support.factories import ServerFactory
 from tests.support.jobs import Crash, lapse_leases, tick
 from tests.support.lobby import Lobby, match, refused, result, stored_rows
 from tests.support.pages import home, text_of
+from tests.support.work import database_work
 
 BOOKKEEPING = ("auth.", "contenttypes.", "sessions.", "admin.", "ratings.Job", "integrations.Usage")
 
@@ -167,3 +169,22 @@ def test_the_command_needs_a_yes(lobby):
 def test_the_command_deletes(doomed):
     assert doomed.command("delete_playlist", "--yes") == "Deleted ranked.\n"
     assert holdings()["ratings.Entry"] == holdings()["playlists.Playlist"] == []
+
+
+def test_deleting_a_playlist_reads_the_other_events_once_at_most(lobby, monkeypatch):
+    monkeypatch.setattr("integrations.database.bulk.CHUNK_ROWS", 10)
+    lobby.define(id="kept")
+
+    def work_of_deleting(slug, own_events):
+        lobby.define(id=slug)
+        add_events(lobby.playlist(slug), own_events)
+        return database_work(lambda: lobby.command("delete_playlist", "--yes", playlist=slug))
+
+    def add_events(playlist, count):
+        Event.objects.bulk_create(Event(owner=lobby.owner, playlist=playlist, at=0) for _ in range(count))
+
+    add_events(lobby.playlist("kept"), 20_000)
+    if connection.vendor == "postgresql":
+        connection.cursor().execute("ANALYZE ratings_event")
+    assert work_of_deleting("few", 5) * 2 > work_of_deleting("many", 500)
+    assert Event.objects.count() == 20_000
