@@ -4,8 +4,7 @@ import gzip
 from codecs import lookup
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
-from io import BytesIO, StringIO, TextIOWrapper
+from io import BytesIO, TextIOWrapper
 from typing import IO
 
 from integrations.api.wire import MAX_BODY_BYTES
@@ -15,14 +14,12 @@ from ratings.transfer.answers import Answers
 from ratings.transfer.formats.json_lines import is_json, read_json_lines
 from ratings.transfer.formats.sheets.grid import Opener
 from ratings.transfer.formats.sheets.reading import Reading, choose_grid, read_sheet
-from ratings.transfer.formats.sheets.workbook import is_workbook, sheets_as_csv
+from ratings.transfer.formats.sheets.workbook import MAX_CSV_BYTES, is_workbook, sheets_as_csv
 from ratings.transfer.problems import BadFile, Problems, Question, quoted
 from ratings.transfer.records import Placed
 
 MIB = 1024 * 1024
 MAX_JSON_LINES_BYTES = 256 * MIB
-# A spreadsheet's rows may come in any order, so its matches are all in memory at once.
-MAX_CSV_BYTES = 64 * MIB
 MAX_UPLOAD_BYTES = 32 * MIB
 UPLOAD_LIMIT_NOTE = (
     f"The admin imports files of up to {MAX_UPLOAD_BYTES // MIB} MiB. The import_matches command takes larger ones."
@@ -33,6 +30,8 @@ UPLOAD_LIMIT_NOTE = (
 class HistoryFile:
     gzipped: bytes
     answers: Answers
+    # Any tenant can upload a file in the admin, so its size is limited more tightly than an operator's own.
+    is_from_the_admin: bool = False
 
     @classmethod
     def read(cls, source: IO[bytes], answers: Answers, limit: int = MAX_JSON_LINES_BYTES) -> "HistoryFile":
@@ -55,7 +54,7 @@ class HistoryFile:
 
     @classmethod
     def of(cls, upload: Upload) -> "HistoryFile":
-        return cls(bytes(upload.gzipped), Answers.of(upload.options))
+        return cls(bytes(upload.gzipped), Answers.of(upload.options), upload.correction.preview_id is not None)
 
     def as_upload(self) -> Upload:
         return Upload(gzipped=self.gzipped, options=self.answers.stored())
@@ -70,7 +69,7 @@ class HistoryFile:
         except (LookupError, ValueError):
             raise Question(f"{quoted(encoding)} is no encoding.", "encoding") from None
 
-    def workbook(self) -> dict[str, str] | None:
+    def workbook(self) -> dict[str, Opener] | None:
         """Its sheets as CSV, or None for a text file."""
         with gzip.GzipFile(fileobj=BytesIO(self.gzipped)) as unpacked:
             start = unpacked.read(4)
@@ -94,7 +93,7 @@ class HistoryFile:
                     yield placed
             else:
                 grid = choose_grid(sheets, self.answers, remembered, reading)
-                records = read_sheet(grid, self.answers, remembered, key_scope, reading)
+                records = read_sheet(grid, self.answers, remembered, key_scope, reading, limited=self.is_from_the_admin)
                 for index, placed in enumerate(records):
                     progress(index / len(records))
                     yield placed
@@ -104,7 +103,7 @@ class HistoryFile:
     def _sheets(self) -> dict[str, Opener] | None:
         """None for JSON Lines."""
         if (workbook := self.workbook()) is not None:
-            return {name: partial(StringIO, text, newline="") for name, text in workbook.items()}
+            return workbook
         start = self.open().read(MAX_BODY_BYTES)
         if "\0" in start[:100]:
             raise self._not_text()

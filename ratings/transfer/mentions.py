@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
+from functools import partial
 from itertools import chain
 
 from integrations.player_keys import key_minter
@@ -42,10 +43,9 @@ def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: C
 
 def _blocks(file: HistoryFile) -> Iterator[str]:
     with suppress(BadFile, UnicodeError):
-        if (sheets := file.workbook()) is not None:
-            yield from sheets.values()
-            return
-        with file.open(errors="replace") as text:
-            while lines := text.readlines(MIB):
-                # UTF-16 that has not been named yet still gives its ASCII away.
-                yield "".join(lines).replace("\0", "")
+        sheets = file.workbook()
+        for open_text in [partial(file.open, errors="replace")] if sheets is None else sheets.values():
+            with open_text() as text:
+                while lines := text.readlines(MIB):
+                    # UTF-16 that has not been named yet still gives its ASCII away.
+                    yield "".join(lines).replace("\0", "")

@@ -1,11 +1,15 @@
 """Files saved by LibreOffice Calc, with typed dates and times, formulas, merged cells and several sheets."""
 
+import tracemalloc
 import zipfile
+from io import BytesIO
 
 import pytest
 from django.core.management import CommandError
 
-from ratings.transfer.formats.sheets import workbook
+from ratings.transfer.formats.sheets import limits, workbook
+from ratings.worker.running import run_waiting_jobs
+from tests.support.admin import previewed, upload
 from tests.support.sheets import SHEETS, matches_of, results_of
 
 SAVED = SHEETS / "saved"
@@ -67,3 +71,52 @@ def test_half_a_workbook_is_called_damaged(lobby, tmp_path):
     (path := tmp_path / "cut.xlsx").write_bytes((SAVED / "doubles.xlsx").read_bytes()[:3000])
     with pytest.raises(CommandError, match="it is damaged"):
         lobby.command("import_matches", path)
+
+
+def repeating(cells, times):
+    """Return an .ods file of a few hundred bytes, in which one row stands many times."""
+
+    def row(texts, repeats):
+        filled = "".join(
+            f'<table:table-cell office:value-type="string"><text:p>{text}</text:p></table:table-cell>' for text in texts
+        )
+        return f'<table:table-row table:number-rows-repeated="{repeats}">{filled}</table:table-row>'
+
+    table = row(["Date", "Winner", "Loser"], 1) + row(cells, times)
+    content = BytesIO()
+    with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as ods:
+        ods.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        ods.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        ods.writestr(
+            "content.xml", f'<office:document><table:table table:name="S">{table}</table:table></office:document>'
+        )
+    return content.getvalue()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("cells", "times", "cause"),
+    [
+        (["x" * 1000] * 3, 50_000, "64 MiB of text"),
+        (["x" * 1000] * 3, 20_000, "Row 2"),
+        (["2020-01-01", "Ann", "Bo"], 101_000, "over 100,000 rows"),
+    ],
+)
+def test_a_tiny_workbook_that_repeats_a_row_takes_little_memory(lobby, staff, cells, times, cause):
+    uploaded = upload(staff, lobby, repeating(cells, times))
+    tracemalloc.start()
+    try:
+        run_waiting_jobs()
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert cause in staff.get(uploaded.url).text
+    assert peak < 30 * workbook.MIB
+
+
+def test_the_admin_limits_how_many_players_a_sheet_lists_and_the_command_does_not(lobby, staff, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_APPEARANCES", 5)
+    sheet = repeating(["2020-01-01", "Ann", "Bo"], 3)
+    assert "list over 5 players in all" in previewed(staff, upload(staff, lobby, sheet)).text
+    lobby.import_file(sheet)
+    assert len(results_of(lobby)) == 3

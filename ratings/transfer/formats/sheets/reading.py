@@ -13,7 +13,7 @@ from integrations.api.wire import convert
 from integrations.player_keys import key_minter
 from ratings.models.names import as_account
 from ratings.transfer.answers import Answers
-from ratings.transfer.formats.sheets import cells, doubts
+from ratings.transfer.formats.sheets import cells, doubts, limits
 from ratings.transfer.formats.sheets.grid import Grid, Opener, find_grid
 from ratings.transfer.formats.sheets.outcomes import SheetMatch
 from ratings.transfer.formats.sheets.per_match import read_per_match
@@ -62,7 +62,11 @@ def choose_grid(sheets: dict[str, Opener], answers: Answers, remembered: Answers
     return find_grid(sheets[reading.sheet], named)
 
 
-def read_sheet(grid: Grid, answers: Answers, remembered: Answers, key_scope: str, reading: Reading) -> list[Placed]:
+def read_sheet(
+    grid: Grid, answers: Answers, remembered: Answers, key_scope: str, reading: Reading, *, limited: bool
+) -> list[Placed]:
+    if limited:
+        limits.check_rows(grid)
     remembered_order = ""
     if remembered.columns and {header for _, header in remembered.columns} <= set(grid.labels):
         answers, remembered_order = answers.over(replace(remembered, date_order="")), remembered.date_order
@@ -74,7 +78,8 @@ def read_sheet(grid: Grid, answers: Answers, remembered: Answers, key_scope: str
         (label, meaning, first) for (label, _, first), meaning in zip(reading.columns, proposal.meanings, strict=True)
     ]
     sheet = Sheet(grid, proposal.layout(remembered_order), Problems())
-    found = list(read_per_player(sheet) if sheet.layout.is_per_player else read_per_match(sheet))
+    stream = read_per_player(sheet) if sheet.layout.is_per_player else read_per_match(sheet)
+    found = list(limits.limit_appearances(stream) if limited else stream)
     matches = [match for match in found if match.placements]
     reading.left_out = [match.rows[0].number for match in found if not match.placements]
     reading.dates_filled_down, reading.upsets = sheet.dates_filled_down, sheet.upsets

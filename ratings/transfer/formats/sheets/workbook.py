@@ -1,20 +1,28 @@
 """Turning a workbook's sheets into CSV.
 
-That runs as a process of its own with a limit on its memory, since a few bytes can describe billions of empty cells.
+A few bytes of a workbook can describe billions of cells. So a process of its own reads it, with a limit on its memory,
+and hands back the sheets compressed, to be read as streams.
 """
 
 import csv
+import gzip
 import json
 import resource
 import subprocess
 import sys
 import zipfile
 import zlib
-from io import BytesIO, StringIO
+from base64 import b64decode, b64encode
+from collections.abc import Callable
+from functools import partial
+from io import BytesIO
+from typing import IO
 
 from python_calamine import CalamineWorkbook, CellError, SheetTypeEnum, SheetVisibleEnum
 
 MIB = 1024 * 1024
+# A spreadsheet's rows may come in any order, so its matches are all in memory at once.
+MAX_CSV_BYTES = 64 * MIB
 MAX_UNPACKED_BYTES = 128 * MIB
 MAX_MEMORY_BYTES = 1024 * MIB
 MAX_CELLS = 5_000_000
@@ -25,8 +33,8 @@ def is_workbook(start: bytes) -> bool:
     return start.startswith(b"PK\x03\x04")
 
 
-def sheets_as_csv(workbook: bytes) -> dict[str, str]:
-    """The visible sheets that hold anything, by name. Raises ValueError with what is wrong."""
+def sheets_as_csv(workbook: bytes) -> dict[str, Callable[[], IO[str]]]:
+    """Return a way to open each visible sheet that holds anything, by name. Raise ValueError with what is wrong."""
     try:
         with zipfile.ZipFile(BytesIO(workbook)) as archive:
             if sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED_BYTES:
@@ -42,24 +50,38 @@ def sheets_as_csv(workbook: bytes) -> dict[str, str]:
     except subprocess.TimeoutExpired:
         raise ValueError(f"it takes over {MAX_SECONDS} s to open") from None
     if done.returncode:
-        raise ValueError(f"it is no .xlsx or .ods file, or its sheets span over {MAX_CELLS:,} cells")
+        raise ValueError(
+            f"it is no .xlsx or .ods file, or its sheets span over {MAX_CELLS:,} cells, "
+            f"or they hold over {MAX_CSV_BYTES // MIB} MiB of text"
+        )
     sheets: dict[str, str] = json.loads(done.stdout)
-    return sheets
+    return {name: partial(_open_sheet, b64decode(packed)) for name, packed in sheets.items()}
+
+
+def _open_sheet(packed: bytes) -> IO[str]:
+    return gzip.open(BytesIO(packed), "rt", encoding="utf-8", newline="")
 
 
 def _convert(data: bytes) -> dict[str, str]:
-    workbook, sheets, cells = CalamineWorkbook.from_filelike(BytesIO(data)), {}, 0
+    workbook, sheets = CalamineWorkbook.from_filelike(BytesIO(data)), {}
+    cells = characters = 0
     for about in workbook.sheets_metadata:
         if (about.typ, about.visible) != (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
             continue
         sheet = workbook.get_sheet_by_name(about.name)
-        if sheet.end:
-            cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
-            if cells > MAX_CELLS:
-                raise MemoryError
-            rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-            csv.writer(text := StringIO()).writerows(map(_as_text, row) for row in rows)
-            sheets[about.name] = text.getvalue()
+        if not sheet.end:
+            continue
+        cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
+        if cells > MAX_CELLS:
+            raise MemoryError
+        packed = BytesIO()
+        with gzip.open(packed, "wt", compresslevel=1, encoding="utf-8", newline="") as text:
+            writer = csv.writer(text)
+            for row in sheet.to_python(skip_empty_area=False, preserve_errors=True):
+                characters += writer.writerow(map(_as_text, row))
+                if characters > MAX_CSV_BYTES:
+                    raise MemoryError
+        sheets[about.name] = b64encode(packed.getvalue()).decode()
     return sheets
 
 
