@@ -5,6 +5,7 @@ from contextlib import suppress
 
 from django.db.models import Exists, OuterRef, QuerySet
 
+from integrations.database import in_batches
 from integrations.refusal import Refusal
 from playlists.lookup import playlists
 from ratings.ledger.name_index import index_names
@@ -17,7 +18,7 @@ MATCHES_NAMED = 10
 
 
 def add_alias(owner_id: int, aliases: dict[int, int], source: int, target: int) -> set[int]:
-    """Point `source`, and all that pointed to it, at `target`. Returns the ids that this changed."""
+    """Point `source`, and all that pointed to it, at `target`. Return the ids that this changed."""
     target = aliases.get(target, target)
     if aliases.get(source, source) == target:
         return set()
@@ -30,14 +31,35 @@ def add_alias(owner_id: int, aliases: dict[int, int], source: int, target: int) 
     return moved
 
 
-def aliases_once_merged(owner_id: int) -> dict[int, int]:
-    """As they will be when the merges that are waiting have been applied."""
-    aliases = aliases_of(owner_id)
-    waiting = Correction.objects.filter(owner=owner_id, kind=Correction.Kind.MERGE, job__isnull=False)
-    for merge in waiting.filter(job__finished_at=None).order_by("id"):
-        with suppress(Refusal):
-            add_alias(owner_id, aliases, merge.arguments["from"], merge.arguments["into"])
-    return aliases
+def aliases_if_all_are_merged(owner_id: int) -> dict[int, int]:
+    """Return the aliases as they will be if every waiting merge succeeds. Each was checked when it was asked for."""
+    merged_into = aliases_of(owner_id)
+
+    def person_of(player: int) -> int:
+        while player in merged_into:
+            player = merged_into[player]
+        return player
+
+    for source, target in _waiting_merges(owner_id):
+        if source not in merged_into and person_of(target) != source:
+            merged_into[source] = person_of(target)
+    return {alias: person_of(alias) for alias in merged_into}
+
+
+def keys_once_merged(owner_id: int, player: int) -> set[int]:
+    """Return all of a player's keys, with those that waiting merges will add. Only those merges are checked again."""
+    candidates, aliases = keys_of(player, aliases_if_all_are_merged(owner_id)), aliases_of(owner_id)
+    for source, target in _waiting_merges(owner_id):
+        if source in candidates:
+            with suppress(Refusal):
+                add_alias(owner_id, aliases, source, target)
+    return keys_of(player, aliases)
+
+
+def _waiting_merges(owner_id: int) -> list[tuple[int, int]]:
+    merges = Correction.objects.filter(owner=owner_id, kind=Correction.Kind.MERGE, job__isnull=False)
+    waiting = merges.filter(job__finished_at=None).order_by("id").values_list("arguments", flat=True)
+    return [(arguments["from"], arguments["into"]) for arguments in waiting]
 
 
 def keys_of(player: int, aliases: Mapping[int, int]) -> set[int]:
@@ -63,20 +85,30 @@ def playlists_reached(correction: Correction, aliases: Mapping[int, int]) -> set
     return playlists_of(correction.owner_id, keys) | playlists_struck_on(correction.owner_id, keys)
 
 
-def publish_aliases(aliases: Mapping[int, int], merged: Collection[int]) -> None:
-    for source in Player.objects.filter(id__in=merged):
-        target = Player.objects.get(pk=aliases[source.pk])
-        if not target.erased:
-            keys = [source.handle, target.handle]
-            target.name = next((each for each in (target.name, source.name) if public_name(each, keys)), target.name)
-        target.hidden |= source.hidden
-        target.banned |= source.banned
-        target.save(update_fields=["name", "hidden", "banned"])
-        source.merged_into = target
-        source.save(update_fields=["merged_into"])
-        for cleared in ClearedRating.objects.filter(playlist__owner=source.owner_id, player=source):
-            ClearedRating.objects.get_or_create(playlist_id=cleared.playlist_id, player=target)
-    index_names({aliases[source] for source in merged})
+def publish_aliases(owner_id: int, aliases: Mapping[int, int], merged: Collection[int]) -> None:
+    """Store the new aliases, and give each target what its sources had. Filing waits meanwhile, so this is in bulk."""
+    for sources in in_batches(sorted(merged), 200):
+        targets = {aliases[source] for source in sources}
+        players = Player.objects.in_bulk([*sources, *targets])
+        for source in sources:
+            _absorb(players[source], players[aliases[source]])
+        Player.objects.bulk_update([players[source] for source in sources], ["merged_into"])
+        Player.objects.bulk_update([players[target] for target in targets], ["name", "hidden", "banned"])
+        cleared = ClearedRating.objects.filter(playlist__owner=owner_id, player__in=sources)
+        ClearedRating.objects.bulk_create(
+            [ClearedRating(playlist_id=row.playlist_id, player_id=aliases[row.player_id]) for row in cleared],
+            ignore_conflicts=True,
+        )
+        index_names(targets)
+
+
+def _absorb(source: Player, target: Player) -> None:
+    keys = [source.handle, target.handle]
+    if not target.erased and not public_name(target.name, keys) and public_name(source.name, keys):
+        target.name = source.name
+    target.hidden |= source.hidden
+    target.banned |= source.banned
+    source.merged_into = target
 
 
 def _histories(owner_id: int) -> list[tuple[int, QuerySet[Change]]]:

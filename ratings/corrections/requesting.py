@@ -8,7 +8,7 @@ from playlists.lookup import playlists
 from playlists.models import Playlist, RuleSet
 from ratings.corrections.drafting import settle_newcomers
 from ratings.corrections.imports import standing_imports
-from ratings.corrections.merging import add_alias, aliases_once_merged
+from ratings.corrections.merging import add_alias, aliases_if_all_are_merged
 from ratings.jobs.queue import enqueue
 from ratings.ledger.open_season import overdue_boundary
 from ratings.ledger.watermark import advance_watermark
@@ -113,7 +113,7 @@ def _earlier_merge(correction: Correction) -> Job | None:
         return job
     if Player.objects.filter(id__in=(source, target), key=None).exists():
         raise Refusal(409, "player_erased", "One of the two players has been erased.")
-    if not add_alias(correction.owner_id, aliases_once_merged(correction.owner_id), source, target):
+    if not add_alias(correction.owner_id, aliases_if_all_are_merged(correction.owner_id), source, target):
         raise Refusal(409, "already_merged", "These two keys are already one player.")
     return None
 

@@ -17,7 +17,7 @@ from django.utils import timezone
 from integrations import database
 from integrations.models import Owner, RefusedRequest
 from integrations.player_keys import key_minter
-from ratings.corrections.merging import aliases_once_merged, keys_of
+from ratings.corrections.merging import keys_once_merged
 from ratings.events.announcing import announce_corrections
 from ratings.ingest.forgetting import forget_in_maps
 from ratings.jobs.leases import Lease, TryLater
@@ -149,7 +149,7 @@ def _forget_in_imports(owner: Owner, keys: set[str], mention: re.Pattern[str]) -
 
 def _players(owner: Owner, key: str) -> list[Player]:
     player = player_by_key(owner.pk, key)
-    return list(Player.objects.filter(id__in=keys_of(player.pk, aliases_once_merged(owner.pk)))) if player else []
+    return list(Player.objects.filter(id__in=keys_once_merged(owner.pk, player.pk))) if player else []
 
 
 def _about(corrections: QuerySet[Correction], players: list[Player], mention: re.Pattern[str]) -> list[int]:

@@ -149,7 +149,7 @@ def _publish(stage: Stage, builds: list[Build]) -> None:
         build.publish()
     for action in stage.at_publishing:
         action()
-    publish_aliases(stage.aliases, stage.merged)
+    publish_aliases(stage.owner_id, stage.aliases, stage.merged)
     for (player, flag), value in stage.flags.items():
         Player.objects.filter(pk=stage.aliases.get(player, player)).update(**{flag: value})
     for build in builds:

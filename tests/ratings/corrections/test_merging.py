@@ -1,4 +1,6 @@
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 
 from ratings.worker.running import run_waiting_jobs
 from tests.support.lobby import refused, succeeded
@@ -115,3 +117,37 @@ def test_a_merged_key_whose_matches_were_all_voided_is_still_answered_the_start(
     lobby.correct("rating/void", matchId="one")
     merge(lobby, "old", "new")
     assert lobby.ratings("old")["old"]["games"] == 0
+
+
+def count_queries(action):
+    with CaptureQueriesContext(connection) as queries:
+        action()
+    return len(queries)
+
+
+@pytest.mark.parametrize("target_of", [lambda number: f"new{number}", lambda number: "new0"])
+def test_the_merges_that_wait_do_not_slow_a_request_or_an_erasure(lobby, target_of):
+    for number in range(42):
+        lobby.play(f"old{number}", "b")
+        lobby.play(f"new{number}", f"leaving{number}")
+
+    def costs(number):
+        return (
+            count_queries(lambda: succeeded(ask_to_merge(lobby, f"old{number}", target_of(number)), 202)),
+            count_queries(lambda: succeeded(lobby.post("player/erase", {"player": f"leaving{number}"}))),
+        )
+
+    costs(0)
+    with_one_waiting = costs(1)
+    for number in range(2, 41):
+        ask_to_merge(lobby, f"old{number}", target_of(number))
+    assert costs(41) == with_one_waiting
+
+
+def test_an_erasure_spares_a_player_whose_waiting_merge_will_be_refused(lobby):
+    lobby.play("old", "b")
+    lobby.play("new", "b")
+    ask_to_merge(lobby, "old", "new")
+    lobby.play("old", "new")
+    succeeded(lobby.post("player/erase", {"player": "new"}))
+    assert lobby.ratings("old new").keys() == {"old"}
