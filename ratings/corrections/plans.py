@@ -245,7 +245,11 @@ class Plan:
         if at is None or at in (before, before - before % SECOND):
             return None
         self.reach_back_to(before)
-        self._place(match, at=at, rule_set_id=self.ledger.rule_book.in_force(at))
+        if match.entry.correction_id is None:
+            self._place(match, at=at, rule_set_id=self.ledger.rule_book.in_force(at))
+        else:
+            # An import chose this match's rules, and its time did not.
+            self._place(match, at=at)
         return before
 
     def _place(self, match: _Match, **fields: int) -> None:

@@ -92,3 +92,21 @@ def test_sending_back_the_time_that_was_shown_keeps_the_order_within_a_second(lo
     lobby.import_file([result("a", "b", matchId=name, playedAt=time) for name, time in (("one", 9.2), ("two", 9.7))])
     lobby.correct("rating/amend", matchId="two", playedAt=9, **result("b", "a"))
     assert [entry["matchId"] for entry in lobby.history("a")] == ["two", "one"]
+
+
+def test_an_imported_match_keeps_its_rules_when_it_moves(new_lobby):
+    lobby = new_lobby(model="elo_performance", kFactor=16)
+    lobby.define(kFactor=64)
+    lobby.import_file([result("a", "b", matchId="past", playedAt=1_600_000_000)])
+    imported = lobby.rating("a")
+    for played_at in (1_600_000_060, 1_600_000_000):
+        lobby.correct("rating/amend", matchId="past", playedAt=played_at, **result("a", "b"))
+        assert lobby.rating("a") == imported == 1064
+
+
+def test_a_row_that_a_new_edition_moves_keeps_its_rules(new_lobby):
+    lobby = new_lobby(model="elo_performance", kFactor=16)
+    lobby.define(kFactor=64)
+    lobby.import_file("id,date,winner,loser\n1,2020-01-01,Ann,Bo\n")
+    lobby.import_file("id,date,winner,loser\n1,2020-01-02,Ann,Bo\n", "--replace")
+    assert [(row["rating"], row["games"]) for row in lobby.board()] == [(1064, 1), (936, 1)]
