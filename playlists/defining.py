@@ -9,7 +9,7 @@ from integrations import database
 from integrations.refusal import Refusal
 from playlists.lookup import playlists
 from playlists.models import Generation, Playlist, RuleSet
-from playlists.rules import Rules, read_rules, with_settings
+from playlists.rules import ALL_SETTINGS, Rules, read_rules, with_settings
 
 MAX_PLAYLISTS_PER_OWNER = 50
 
@@ -26,6 +26,8 @@ class Defined:
     created: int = 0
     updated: int = 0
     refused: list[tuple[str, str]] = field(default_factory=list)
+    # The paths of settings that belong to another model than their playlist's.
+    ignored: list[str] = field(default_factory=list)
 
 
 def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor: str) -> Defined:
@@ -46,6 +48,8 @@ def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor
                 continue
             outcome.created += did == "created"
             outcome.updated += did == "updated"
+            unused = (fields.keys() & ALL_SETTINGS) - playlist.rules.settings().keys()
+            outcome.ignored += [f"playlists[{index}].{name}" for name in sorted(unused)]
             if playlist.declared != fields:
                 Playlist.objects.filter(pk=playlist.pk).update(declared=fields)
     return outcome

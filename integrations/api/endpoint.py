@@ -19,6 +19,8 @@ from integrations.api import nonces, wire
 from integrations.api.authentication import Caller, caller_of
 from integrations.api.codecs import RAW_BODY
 from integrations.api.refusal_log import route_of
+from integrations.api.unknown_fields import refuse_unknown_fields
+from integrations.models import Scope
 from integrations.refusal import Refusal, invalid
 
 CLOCK_TOLERANCE_SECONDS = 300
@@ -92,6 +94,9 @@ def _read_body(view: Endpoint, shape: type[wire.Body]) -> wire.Body:
         # DRF calls no parser for this, and would take it for an empty object.
         raise Refusal(400, "bad_json", "This is not valid JSON: the body is empty.")
     data = request.data
+    if view.required_scope == Scope.RATING_MODERATE and isinstance(data, dict):
+        # A caller who guesses at an option, such as a trial run, must not get the real correction.
+        refuse_unknown_fields(data, shape)
     body = wire.convert(data | view.kwargs if view.kwargs and isinstance(data, dict) else data, shape)
     if nonce := body.nonce or request._request.META.get("HTTP_X_TMC_NONCE"):
         if len(nonce) > 128:

@@ -39,12 +39,13 @@ Skill ratings for game servers. Every route below has an example that works, if 
    to rate a match on it.
 
 The examples are real calls. They leave a private playlist called `example`, which you can delete in the admin.
-Unknown fields are ignored, and `2.0` is accepted wherever a whole number is due.
+The routes of section 4 refuse a field that they do not know, and the others ignore it. `2.0` is accepted wherever a
+whole number is due.
 """
 OUTAGE = Failure(False, "The database is busy or away. Try again shortly.", "unavailable")
 BAD_FIELD = Failure(False, "sides[1][0].participation must be at most 1.", "invalid_field")
 FAILURES = {
-    400: "Bad JSON, or a value out of bounds",
+    400: "Bad JSON, a value out of bounds, or an unknown field in a correction",
     401: "A missing, unknown, revoked or expired token, or a barred address",
     403: "A missing scope, or the wrong kind of credential",
     404: "No such playlist, match, player, season or job",

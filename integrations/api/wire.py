@@ -92,6 +92,9 @@ class WriteAnswer(Answer, kw_only=True):
     duplicate: bool | UnsetType = UNSET
 
 
+Ignored = Annotated[list[str], Meta(description="The paths of up to 50 fields that were sent and had no effect.")]
+
+
 class Failure(Shape):
     ok: bool
     error: str

@@ -4,7 +4,8 @@ from msgspec import UNSET, Meta, UnsetType
 
 from integrations.api.endpoint import Endpoint, operation
 from integrations.api.refusal_log import record_refusal
-from integrations.api.wire import Answer, Body, Query, Shape, WriteAnswer
+from integrations.api.unknown_fields import MOST_LISTED, ignored_fields
+from integrations.api.wire import Answer, Body, Ignored, Query, Shape, WriteAnswer
 from integrations.models import Scope
 from integrations.refusal import Refusal
 from playlists.declarations import Declaration, declared_fields
@@ -26,6 +27,7 @@ class DefineAnswer(WriteAnswer):
     created: int
     updated: int
     refused: list[RefusedPlaylist] | UnsetType = UNSET
+    ignored: Ignored | UnsetType = UNSET
 
 
 class DefineView(Endpoint):
@@ -48,7 +50,8 @@ class DefineView(Endpoint):
         for slug, reason in outcome.refused:
             record_refusal(self.request._request, Refusal(200, "playlist_refused", f'Playlist "{slug}": {reason}'))
         refused = [RefusedPlaylist(*refusal) for refusal in outcome.refused]
-        return DefineAnswer(outcome.created, outcome.updated, refused or UNSET)
+        ignored = ignored_fields(self.request.data, body) + outcome.ignored
+        return DefineAnswer(outcome.created, outcome.updated, refused or UNSET, ignored[:MOST_LISTED] or UNSET)
 
 
 class Playlists(Answer):

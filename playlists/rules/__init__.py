@@ -16,6 +16,7 @@ MODELS: dict[str, type[Rules]] = {
     rules.model: rules for rules in (Glicko2TeamRules, EloPerformanceRules, MarginLeagueRules, AdaptiveTeamRules)
 }
 SHARED_SETTINGS = {field.encode_name for field in msgspec.structs.fields(Rules)}
+ALL_SETTINGS = {name for rules in MODELS.values() for name in rules.__struct_encode_fields__}
 DEFAULT_MODEL = Glicko2TeamRules.model
 ModelName = Annotated[str, one_of(*MODELS)]
 

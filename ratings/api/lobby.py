@@ -2,9 +2,10 @@
 
 from typing import Annotated
 
-from msgspec import Meta
+from msgspec import UNSET, Meta
 
 from integrations.api.endpoint import Endpoint, operation
+from integrations.api.unknown_fields import ignored_fields
 from integrations.api.wire import Answer, Body, PlayerKey, WriteAnswer, player_key, player_keys
 from integrations.models import Scope
 from ratings.api.examples import ANN, ANNS_OLD_KEY, BO, CY, PLAYLIST, RESULT
@@ -32,9 +33,11 @@ class SubmitView(Endpoint):
     def post(self, body: Submission) -> Filed:
         caller = self.caller
         any_age = Scope.RATING_MODERATE in caller.scopes
-        return file_match(
+        filed = file_match(
             owner_id=caller.owner_id, submission=body, actor=caller.actor, any_age=any_age, nonce=self.nonce
         )
+        filed.ignored = ignored_fields(self.request.data, body) or UNSET
+        return filed
 
 
 class PlayersQuery(PlaylistQuery):

@@ -6,7 +6,7 @@ from typing import Annotated
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
-from integrations.api.wire import Shape, WriteAnswer
+from integrations.api.wire import Ignored, Shape, WriteAnswer
 from ratings.engines import AnyEngine
 from ratings.ledger.applying import UNRATED, ChangeRow
 from ratings.models import Change
@@ -28,6 +28,7 @@ class Filed(WriteAnswer):
     job: (
         Annotated[int, Meta(description="Rates a late result. Until it is done, `ratings` are without it.")] | UnsetType
     ) = UNSET
+    ignored: Ignored | UnsetType = UNSET
 
 
 def answer(

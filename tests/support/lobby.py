@@ -81,7 +81,8 @@ class Lobby:
 
     def ask(self, route, **body):
         """Request a correction, and leave its job waiting."""
-        return self.post(route, {"playlist": "ranked", "reason": "A test.", **body})
+        playlist = {} if route.startswith("player/") else {"playlist": "ranked"}
+        return self.post(route, {**playlist, "reason": "A test.", **body})
 
     def correct(self, route, **body):
         job = succeeded(self.ask(route, **body), 202)["job"]

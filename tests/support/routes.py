@@ -9,7 +9,12 @@ from integrations.api.wire import API_ROOT
 [_api] = [each for each in get_resolver().url_patterns if str(each.pattern) == API_ROOT]
 
 ENDPOINTS = [
-    SimpleNamespace(route=str(each.pattern), **vars((getattr(view, "post", None) or view.get).operation))
-    for each in _api.url_patterns
-    for view in [each.callback.cls]
+    SimpleNamespace(
+        route=str(pattern.pattern),
+        scope=view.required_scope,
+        method="POST" if hasattr(view, "post") else "GET",
+        **vars((getattr(view, "post", None) or view.get).operation),
+    )
+    for pattern in _api.url_patterns
+    for view in [pattern.callback.cls]
 ]
