@@ -71,7 +71,9 @@ class PlayerAdmin(SearchedByPlayer):
 
     def save_model(self, request: HttpRequest, obj: Player, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
-        index_names([obj.pk])
+        if "name" in form.changed_data:
+            Player.objects.filter(pk=obj.pk).update(named_at=database.clock())
+            index_names([obj.pk])
 
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self._suggestions)

@@ -129,7 +129,7 @@ class AmendView(CorrectionView):
     """Replace a match's result.
 
     It keeps its place in the ledger unless `playedAt` gives another, and the original is kept. Any `name`
-    in it is set, as in `rating/submit`.
+    in it is set, unless that player has been named since the match was played.
     """
 
     @operation(

@@ -41,7 +41,7 @@ def amend(playlist: Playlist, entry: Entry, lineup: Lineup, played_at: float | N
     """Without `played_at`, the match keeps its time."""
     with database.owner_transaction(playlist.owner_id, exclusive=True):
         roster = enrol(playlist.owner_id, lineup.player_keys())
-        write_names(roster, lineup.names())
+        write_names(roster, lineup.names(), at=entry.at, is_current=False)
         return amend_as_typed(playlist, entry, TypedMatch(lineup.result(roster.ids), [], played_at))
 
 

@@ -93,7 +93,7 @@ def publish_aliases(owner_id: int, aliases: Mapping[int, int], merged: Collectio
         for source in sources:
             _absorb(players[source], players[aliases[source]])
         Player.objects.bulk_update([players[source] for source in sources], ["merged_into"])
-        Player.objects.bulk_update([players[target] for target in targets], ["name", "hidden", "banned"])
+        Player.objects.bulk_update([players[target] for target in targets], ["name", "named_at", "hidden", "banned"])
         cleared = ClearedRating.objects.filter(playlist__owner=owner_id, player__in=sources)
         ClearedRating.objects.bulk_create(
             [ClearedRating(playlist_id=row.playlist_id, player_id=aliases[row.player_id]) for row in cleared],
@@ -105,7 +105,7 @@ def publish_aliases(owner_id: int, aliases: Mapping[int, int], merged: Collectio
 def _absorb(source: Player, target: Player) -> None:
     keys = [source.handle, target.handle]
     if not target.erased and not public_name(target.name, keys) and public_name(source.name, keys):
-        target.name = source.name
+        target.name, target.named_at = source.name, source.named_at
     target.hidden |= source.hidden
     target.banned |= source.banned
     source.merged_into = target

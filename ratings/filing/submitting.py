@@ -92,9 +92,9 @@ def _file(
     check_suits(engine, result)
     if played_at is not None and not any_age:
         late_results.check_recent(played_at)
-    write_names(roster, submission.names())
-
     entry_id, at = claimed[0]
+    write_names(roster, submission.names(), at=at, is_current=played_at is None)
+
     if waits:
         nonces.write_spent(nonces.rows_for(nonce))
         job = late_results.request_rating(owner_id=owner_id, playlist_id=playlist_id, entry_id=entry_id, actor=actor)

@@ -25,6 +25,11 @@ class Roster(NamedTuple):
         return self.aliases.get(self.ids[key], self.ids[key])
 
 
+class DatedName(NamedTuple):
+    name: str
+    at: int
+
+
 def look_up(owner_id: int, keys: Collection[str]) -> Roster:
     return Roster.of(sql.FIND_PLAYERS(owner_id, as_json(keys)))
 
@@ -55,10 +60,29 @@ def _erased_players(owner_id: int, stand_ins: list[str]) -> Roster:
     )
 
 
-def write_names(roster: Roster, names: Mapping[str, str], *, overwrite: bool = True) -> int:
-    """Return how many changed. The caller holds these players' locks, or the owner's exclusively."""
-    given = {roster.person(key): name for key, name in names.items()}
-    renamed = [player for (player,) in sql.RENAME_PLAYERS(as_json(given), overwrite)] if given else []
+def write_names(roster: Roster, names: Mapping[str, str], *, at: int | None = None, is_current: bool = True) -> int:
+    """Set names by key, and return how many changed. They date from `at`, which is now by default.
+
+    The caller holds these players' locks, or the owner's lock exclusively.
+    """
+    if not names:
+        return 0
+    at = database.clock() if at is None else at
+    dated = {roster.person(key): DatedName(name, at) for key, name in names.items()}
+    return write_dated_names(dated, is_current=is_current)
+
+
+def write_dated_names(names: Mapping[int, DatedName], *, is_current: bool = False, keep_existing: bool = False) -> int:
+    """Set names by player id. A name from the past never replaces one that was given later."""
+    accepted, renamed = {}, []
+    for player, stored_name, named_at in sql.READ_NAMES(as_json(list(names))):
+        is_outdated = not is_current and named_at is not None and names[player].at < named_at
+        if is_outdated or (keep_existing and stored_name):
+            continue
+        accepted[player] = names[player]
+        if names[player].name != stored_name:
+            renamed.append(player)
+    sql.WRITE_NAMES(as_json(accepted))
     index_names(renamed)
     return len(renamed)
 

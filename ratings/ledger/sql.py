@@ -61,22 +61,29 @@ ADD_PLAYERS = Statement(
     """,
 )
 
-RENAME_PLAYERS = Statement(
+READ_NAMES = Statement(
     """
-    UPDATE ratings_player player SET name = $1::jsonb ->> player.id::text
-    WHERE id = ANY(ARRAY(SELECT jsonb_object_keys($1::jsonb)::bigint))
-        AND name <> $1::jsonb ->> player.id::text AND (name = '' OR $2) AND key IS NOT NULL
-    RETURNING id
+    SELECT id, name, named_at FROM ratings_player
+    WHERE id = ANY(ARRAY(SELECT json_array_elements_text($1::json)::bigint)) AND key IS NOT NULL
     """,
     sqlite="""
-    UPDATE ratings_player SET name = given.value FROM json_each($1) given
-    WHERE ratings_player.id = CAST(given.key AS INTEGER)
-        AND name <> given.value AND (name = '' OR $2) AND ratings_player.key IS NOT NULL
-    RETURNING id
+    SELECT id, name, named_at FROM ratings_player WHERE id IN (SELECT value FROM json_each($1)) AND key IS NOT NULL
     """,
     by_index=True,
 )
 
+WRITE_NAMES = Statement(
+    """
+    UPDATE ratings_player
+    SET name = $1::jsonb -> id::text ->> 0, named_at = ($1::jsonb -> id::text ->> 1)::bigint
+    WHERE id = ANY(ARRAY(SELECT jsonb_object_keys($1::jsonb)::bigint))
+    """,
+    sqlite="""
+    UPDATE ratings_player SET name = json_extract(given.value, '$[0]'), named_at = json_extract(given.value, '$[1]')
+    FROM json_each($1) given WHERE ratings_player.id = CAST(given.key AS INTEGER)
+    """,
+    by_index=True,
+)
 
 _STANDING = ", ".join(Standing.__struct_fields__)
 # A row for each player listed: the time of their latest change, and then their standing or nulls.

@@ -29,6 +29,9 @@ class Player(models.Model):
     )
     key = IdentifierField(max_length=64, null=True)
     name = models.CharField(max_length=64, blank=True)
+    named_at = models.BigIntegerField(
+        null=True, editable=False, help_text="When the name was last known to be right. Older news does not replace it."
+    )
     public_name = models.CharField(max_length=64, db_default="", editable=False, help_text="Empty if pages mask it.")
     search_name = models.TextField(db_default="", editable=False)
     public_id = models.CharField(max_length=16, default=new_public_id, editable=False)

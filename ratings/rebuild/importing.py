@@ -16,7 +16,7 @@ from ratings.corrections.drafting import draft
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.replay import MATCH
 from ratings.ledger.revisions import write_revisions
-from ratings.ledger.roster import enrol, look_up, write_names
+from ratings.ledger.roster import DatedName, enrol, look_up, write_dated_names
 from ratings.models import Correction, Entry, Player, Revision, StagedPlayer, Upload
 from ratings.models.times import NEVER, microseconds
 from ratings.rebuild.staging import Stage
@@ -75,6 +75,7 @@ def _stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
             ids |= writer.player_ids(lines)
     writer.plan.revise_by_file(correction, file_edits(changes, ids))
     writer.settle_rules()
+    stage.at_publishing.append(partial(write_dated_names, writer.missing_names, keep_existing=True))
 
     correction.arguments |= {"timeZone": checker.time_zone, "series": changes.series or correction.pk}
     with writer.step():
@@ -86,6 +87,18 @@ def _stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     return asdict(checker.report)
 
 
+def _latest_names(records: Sequence[Record]) -> dict[str, DatedName]:
+    """Return by key the name that each player had last, whatever the order of the records."""
+    found: list[tuple[str, DatedName]] = []
+    for record in records:
+        if isinstance(record, MatchLine):
+            at = microseconds(record.played_at)
+            found += [(key, DatedName(name, at)) for lineup in record.lineups() for key, name in lineup.names().items()]
+        elif isinstance(record, AdjustmentLine) and record.name:
+            found.append((record.player, DatedName(record.name.strip(), microseconds(record.at))))
+    return dict(sorted(found, key=lambda pair: pair[1].at))
+
+
 class _Writer:
     def __init__(self, stage: Stage, correction: Correction, playlist: Playlist) -> None:
         self.stage = stage
@@ -94,6 +107,8 @@ class _Writer:
         self.plan = stage.plan(playlist.pk)
         self.generation = self.plan.ledger.generation
         self.checker = Checker(playlist, self.generation, uploaded_file(correction), own=correction)
+        self.missing_names: dict[int, DatedName] = {}
+        self._made_players: set[int] = set()
         self._stand_ins: dict[str, int] = {}
         self._rule_set_ids: dict[int | None, int] = {}
 
@@ -168,19 +183,14 @@ class _Writer:
         roster = enrol(owner_id, keys, known)
         made = [*blank.values(), *(roster.ids[key] for key in keys if key not in known.ids)]
         _write_staged([_StagedRow(owner_id, self.generation.pk, player) for player in made])
-        names: dict[str, str] = {}
-        for record in reversed(records):
-            if isinstance(record, MatchLine):
-                for lineup in record.lineups():
-                    names.update(lineup.names())
-            elif isinstance(record, AdjustmentLine) and record.name:
-                names[record.player] = record.name.strip()
-        write_names(roster, {key: name for key, name in names.items() if key in roster.ids and key not in known.ids})
-        # An old file must not undo a name that a lobby or an admin has set since, and a failed one sets none.
-        offered = {known.person(key): key for key in names if key in known.ids}
-        if nameless := list(Player.objects.filter(id__in=offered, name="").values_list("id", flat=True)):
-            given = {offered[player]: names[offered[player]] for player in nameless}
-            self.stage.at_publishing.append(partial(write_names, known, given, overwrite=False))
+        self._made_players.update(made)
+        names = {roster.person(key): name for key, name in _latest_names(records).items() if key in roster.ids}
+        write_dated_names({player: name for player, name in names.items() if player in self._made_players})
+        # A file only fills in the names of those who were here before it, and a failed file sets none.
+        nameless = Player.objects.filter(id__in=names.keys() - self._made_players, name="")
+        for player in nameless.values_list("id", flat=True):
+            if player not in self.missing_names or self.missing_names[player].at < names[player].at:
+                self.missing_names[player] = names[player]
         return roster.ids | self._stand_ins
 
     def _row(

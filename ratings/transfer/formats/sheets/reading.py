@@ -141,7 +141,8 @@ def _as_records(sheet: Sheet, matches: list[SheetMatch], key_scope: str, reading
         for each in (each for side in sides for each in side):
             if "player" not in each:
                 each["player"] = key_of(each["name"])
-                reading.names.setdefault(each["player"], each["name"])
+                # Another letter case is a slip, and not a new name.
+                each["name"] = reading.names.setdefault(each["player"], each["name"])
                 reading.games[each["player"]] += 1
             if each.get("hidden"):
                 hidden[each["player"]] = f"Row {row.number}", HiddenLine(each["player"])
