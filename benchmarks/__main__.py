@@ -6,7 +6,7 @@ import platform
 import signal
 import sys
 
-from benchmarks import comparison, integration, neighbour, proportion, scale, throughput
+from benchmarks import comparison, integration, neighbour, proportion, scale, throughput, undoing
 from benchmarks.harness import postgres
 from benchmarks.harness.bench import Setting
 
@@ -22,6 +22,7 @@ PARTS = {
         scale.million,
         scale.void,
         proportion.proportion,
+        undoing.undo,
         neighbour.neighbour,
         integration.balance,
         integration.webhook,

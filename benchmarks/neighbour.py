@@ -20,17 +20,11 @@ import requests
 from benchmarks.harness.bench import Bench, Setting, report, report_limit, running_bench
 from benchmarks.harness.instance import API, Client
 from benchmarks.harness.load import player_key, random_match, stamped
+from benchmarks.harness.staff import add_staff, post_form, sign_in
 
 SECONDS = 40
 LONG_CAREER = 50_000
 QUIET_OWNER = ("--org", "quiet", "--app", "game")
-PASSWORD = "a benchmark's password"
-ADD_STAFF = f"""
-from django.contrib.auth.models import User
-from integrations.models import Organization
-for each in Organization.objects.all():
-    each.staff.add(User.objects.create_user(each.slug, password={PASSWORD!r}, is_staff=True))
-"""
 
 
 def neighbour(setting: Setting) -> Iterator[bool]:
@@ -67,9 +61,9 @@ def _quiet_tenants_work(bench: Bench) -> dict[str, Callable[[], object]]:
     url, dice = bench.server.url, random.Random(1)
     client = Client(bench.server.port, bench.instance.token(owner=QUIET_OWNER))
     client.ok("rating/define", {"playlists": [{"id": "quiet"}]})
-    bench.instance.run("shell", "--command", ADD_STAFF)
+    add_staff(bench.instance)
     bench.sql("UPDATE playlists_playlist SET published = true")
-    staff, visitor = _sign_in(url, "quiet"), requests.Session()
+    staff, visitor = sign_in(url, "quiet"), requests.Session()
     latest: dict[str, Any] = {}
 
     def file() -> None:
@@ -104,19 +98,6 @@ def _median(times: list[float]) -> float:
     return sorted(times)[len(times) // 2]
 
 
-def _sign_in(url: str, name: str, password: str = PASSWORD) -> requests.Session:
-    session = requests.Session()
-    session.get(f"{url}/admin/login/", timeout=60)
-    _post(session, f"{url}/admin/login/", username=name, password=password)
-    if password == PASSWORD and "sessionid" not in session.cookies:
-        raise RuntimeError(f"{name} could not sign in.")
-    return session
-
-
-def _post(session: requests.Session, url: str, **form: object) -> requests.Response:
-    return session.post(url, form | {"csrfmiddlewaretoken": session.cookies.get("csrftoken", "")}, timeout=120)
-
-
 class _Neighbour:
     """Each method is one door's worst, which is repeated on many connections."""
 
@@ -124,7 +105,7 @@ class _Neighbour:
         self.port, self.token = port, token
         self.url = f"http://127.0.0.1:{port}"
         self.page = f"/ladders/1/players/{player}/"
-        self.staff = _sign_in(self.url, "harness")
+        self.staff = sign_in(self.url, "harness")
         self.playlist = f"{self.url}/admin/playlists/playlist/1/"
         self.corrections = itertools.cycle(["rating/void", "rating/restore"])
 
@@ -154,14 +135,17 @@ class _Neighbour:
         time.sleep(0.2)
 
     def evaluate(self, client: Client) -> None:
-        _post(self.staff, self.playlist + "evaluate/")
+        post_form(self.staff, self.playlist + "evaluate/")
         time.sleep(2)
 
     def preview_a_re_rating(self, client: Client) -> None:
         page = self.staff.get(self.playlist + "rerate/", timeout=120).text
         form = dict(re.findall(r'<input type="number" name="(\w+)" value="([^"]*)"', page))
         choices = {"seasonLength": "manual", "seasonReset": "none", "timeZone": "UTC", "ranked": "on"}
-        if "/correction/" not in _post(self.staff, self.playlist + "rerate/", **form, **choices, reason="Noise.").url:
+        if (
+            "/correction/"
+            not in post_form(self.staff, self.playlist + "rerate/", **form, **choices, reason="Noise.").url
+        ):
             raise RuntimeError("No preview was started.")
         time.sleep(2)
 
@@ -182,7 +166,7 @@ class _Neighbour:
             guesser.call("me")
 
     def guess_passwords(self, client: Client) -> None:
-        _sign_in(self.url, random.choice(["admin", uuid.uuid4().hex]), "a guess")
+        sign_in(self.url, random.choice(["admin", uuid.uuid4().hex]), "a guess")
 
     def export(self, client: Client) -> None:
         form = {"format": "jsonl", "csrfmiddlewaretoken": self.staff.cookies["csrftoken"]}
