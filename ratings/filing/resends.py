@@ -13,7 +13,7 @@ from ratings.engines import engine_for
 from ratings.engines.base import Result
 from ratings.filing.answers import Filed, answer
 from ratings.filing.submissions import Lineup, Submission
-from ratings.ledger.match_ids import id_on_record
+from ratings.ledger.match_ids import masked
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
 from ratings.ledger.roster import look_up
@@ -27,8 +27,8 @@ def answer_resend(owner_id: int, submission: Submission) -> Filed:
     """The players' ratings as they stand now, what the match changed, and why it rates nobody if it does not."""
     with database.snapshot():
         playlist = find_playlist(owner_id, submission.playlist)
-        match_id = id_on_record(playlist.pk, submission.match_id, submission.player_keys())
-        entry = entries_on_record(playlist.generation).filter(match_id=match_id).first()
+        match_ids = [submission.match_id, masked(submission.match_id)]
+        entry = entries_on_record(playlist.generation).filter(match_id__in=match_ids).first()
         if entry is None:
             # The import that holds this id may yet fail, and a "duplicate" would lose the match for good.
             raise unavailable("An import that holds this matchId is under way. Try again shortly.", "import_pending")

@@ -21,7 +21,7 @@ from ratings.filing.resends import answer_resend
 from ratings.filing.submissions import Submission, check_suits
 from ratings.ledger import sql, storage
 from ratings.ledger.applying import UNRATED, ChangeRow, Position, Standing, apply_match
-from ratings.ledger.match_ids import id_on_record
+from ratings.ledger.match_ids import masked
 from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import Roster, enrol, write_names
 from ratings.ledger.rule_book import RuleBook
@@ -80,12 +80,12 @@ def _file(
 
     entry = (
         playlist_id,
-        id_on_record(playlist_id, submission.match_id, keys),
+        submission.match_id,
         as_json(as_filed),
         rule_set_id,
         WAITING if waits else generation_id,
     )
-    claimed = sql.CLAIM_MATCH(*entry, played_at, max(watermark, latest_entry) + 1)
+    claimed = sql.CLAIM_MATCH(*entry, played_at, max(watermark, latest_entry) + 1, masked(submission.match_id))
     if not claimed:
         raise _FiledBefore
     # Only now, so that a resend is a duplicate whatever has changed since.

@@ -104,16 +104,18 @@ READ_STANDINGS = Statement(
 )
 
 # The insert is the check for a duplicate. It also dates the match, unless $6 does: by the database's clock, but not
-# before $7, so that a replay keeps this order even if that clock steps back.
+# before $7, so that a replay keeps this order even if that clock steps back. $8 is the id that an erasure would give.
 _CLAIM = """
     INSERT INTO ratings_entry (playlist_id, match_id, kind, body, rule_set_id, added, at)
-    VALUES ($1, $2, 'M', $3, $4, $5, coalesce($6, {now}))
+    SELECT $1, $2, 'M', $3, $4, $5, coalesce($6, {now})
+    WHERE NOT EXISTS (SELECT 1 FROM ratings_entry WHERE playlist_id = $1 AND match_id = $8)
     ON CONFLICT (playlist_id, match_id) DO NOTHING
     RETURNING id, at
 """
 CLAIM_MATCH = Statement(
     _CLAIM.format(now="greatest((extract(epoch FROM clock_timestamp()) * 1000000)::bigint, $7)"),
     sqlite=_CLAIM.format(now="max(clock_microseconds(), $7)"),
+    by_index=True,
 )
 
 # One statement, and so one generation: first the rules, then a row for each player whom we know. Every column slows

@@ -58,16 +58,37 @@ def prepare_erasure(owner: Owner, key: str, account: str = "") -> Erasure:
     keys, names = {key, *(each.handle for each in players)}, [each.name for each in players if each.name]
     uploads = Upload.objects.filter(correction__owner=owner).iterator(1)
     listing = [each.pk for each in uploads if lists_any(HistoryFile.of(each), owner.key_scope, keys, names)]
+    return Erasure(owner, key, account, listing, _entries_named_after(owner, players, [*keys, account]))
+
+
+def _entries_named_after(owner: Owner, players: list[Player], keys: list[str]) -> list[int]:
+    """Find the matches whose id holds one of these keys.
+
+    In the id of somebody else's match, a key has to stand apart: "player-1" is not meant by "player-12".
+    """
     entries = Entry.objects.filter(playlist__in=list(owner.playlists.values_list("id", flat=True)))
-    named = [
-        entry.pk
-        for player in players
-        if is_unmistakable(player.handle)
-        for entry in entries.filter(match_id__contains=player.handle)
-        # Its resend can be recognized only by a key that it lists.
-        if player.handle in (entry.match_id or "") and player.pk in players_in(entry.kind, entry.body)
+    player_ids, found = {player.pk for player in players}, []
+    with database.snapshot(), database.no_query_time_limit():
+        for key in filter(is_unmistakable, keys):
+            stands_apart = _mention([key])
+            for entry in entries.filter(match_id__contains=key):
+                if key not in (entry.match_id or ""):
+                    # SQLite's search ignores letter case.
+                    continue
+                if stands_apart.search(entry.match_id or "") or player_ids & _ever_listed_in(entry):
+                    found.append(entry.pk)
+    return found
+
+
+def _ever_listed_in(entry: Entry) -> set[int]:
+    """Return the players of an entry as it was filed, as it has been amended, and as a waiting amendment has it."""
+    amendments = Correction.objects.filter(entry=entry, kind=Correction.Kind.AMEND)
+    bodies = [
+        entry.body,
+        *entry.revisions.values_list("body", flat=True),
+        *(amendment.arguments.get("body") for amendment in amendments),
     ]
-    return Erasure(owner, key, account, listing, named)
+    return {player for body in bodies if body for player in players_in(entry.kind, body)}
 
 
 def erase(erasures: Iterable[Erasure], *, actor: str, reason: str = "") -> int:
@@ -92,8 +113,9 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         players = _players(owner, erasure.key)
         keys = {erasure.key, erasure.account, *(each.handle for each in players)}
         names = [each.name for each in players]
-        anything = _mention([*keys, *names])
-        unmistakable = _mention(filter(is_unmistakable, keys))
+        match_ids = _ids_that_still_hold(erasure.entries_named_after_them, keys)
+        telling = [*filter(is_unmistakable, keys), *match_ids.values()]
+        anything, unmistakable = _mention([*keys, *names, *telling]), _mention(telling)
 
         done = Job.objects.create(
             kind=Job.Kind.ERASE, owner=owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
@@ -111,7 +133,7 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         _scrub(corrections.filter(id__in=_about(corrections, players, anything)), "reason", anything)
         _scrub(corrections, "reason", unmistakable)
         # A file's error quotes its cell.
-        _scrub(owner.jobs.exclude(error=""), "error", _mention(filter(is_unmistakable, keys), quoted=names))
+        _scrub(owner.jobs.exclude(error=""), "error", _mention(telling, quoted=names))
         _scrub(RefusedRequest.objects.filter(credential__organization=owner.organization_id), "reason", unmistakable)
 
         Upload.objects.filter(pk__in=erasure.uploads).delete()
@@ -119,12 +141,18 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         forget_in_maps(owner.pk, keys)
         # A receiver's answer may repeat part of what it was sent.
         Delivery.objects.filter(webhook__owner=owner, status__isnull=False).update(answer="")
-        for entry in Entry.objects.filter(id__in=erasure.entries_named_after_them):
-            if any(key in (entry.match_id or "") for key in filter(is_unmistakable, keys)):
-                Entry.objects.filter(pk=entry.pk).update(match_id=masked(entry.match_id or ""))
+        for entry_id, match_id in match_ids.items():
+            Entry.objects.filter(pk=entry_id).update(match_id=masked(match_id))
         _blank(players)
         announce_corrections([erased] if players else [])
     return bool(players)
+
+
+def _ids_that_still_hold(entry_ids: list[int], keys: set[str]) -> dict[int, str]:
+    """Return these entries' match ids, without those that another erasure has masked since they were found."""
+    telling = list(filter(is_unmistakable, keys))
+    rows = Entry.objects.filter(id__in=entry_ids).values_list("id", "match_id")
+    return {pk: match_id for pk, match_id in rows if match_id and any(key in match_id for key in telling)}
 
 
 def _forget_in_imports(owner: Owner, keys: set[str], mention: re.Pattern[str]) -> None:
@@ -161,12 +189,7 @@ def _about(corrections: QuerySet[Correction], players: list[Player], mention: re
         for each in corrections.filter(id__in=some).select_related("entry"):
             concerned = {each.player_id, each.arguments.get("into")}
             if each.entry:
-                bodies = [
-                    each.entry.body,
-                    each.arguments.get("body"),
-                    *each.entry.revisions.values_list("body", flat=True),
-                ]
-                concerned.update(player for body in bodies if body for player in players_in(each.entry.kind, body))
+                concerned |= _ever_listed_in(each.entry)
             if concerned & ids:
                 found.append(each.pk)
     return found

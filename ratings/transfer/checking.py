@@ -17,7 +17,7 @@ from playlists.rules import Rules, read_rules
 from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
 from ratings.filing.submissions import check_roster, check_suits
-from ratings.ledger.match_ids import id_on_record
+from ratings.ledger.match_ids import masked, masked_ids_of
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.replay import Progress
 from ratings.ledger.roster import aliases_of, look_up, player_by_key
@@ -84,6 +84,7 @@ class Checker:
         self._results: dict[str, set[str]] = {}
         self._rematches: Counter[str] = Counter()
         self._keys: set[str] = set()
+        self._masked_ids: set[str | None] = set()
         self._aliases = aliases_of(playlist.owner_id)
 
     @property
@@ -111,6 +112,8 @@ class Checker:
 
     def new_records(self, chunk: list[Placed]) -> list[Record]:
         """Notes what is wrong, and drops what the playlist already has or what only `finish` can settle."""
+        # For each chunk, since an erasure can fall between two of them.
+        self._masked_ids = masked_ids_of(self.playlist.pk)
         kept: list[Record] = []
         rows = []
         for place, record in chunk:
@@ -210,7 +213,8 @@ class Checker:
             # Counting equal rows keeps a real rematch, and gives each the same id when the file comes again.
             self._rematches[fingerprint] += 1
             match.match_id = f"{MADE_UP}{fingerprint}-{self._rematches[fingerprint]}"
-        match.match_id = id_on_record(self.playlist.pk, match.match_id, match.player_keys())
+        if masked(match.match_id) in self._masked_ids:
+            match.match_id = masked(match.match_id)
         self._give_names_their_players(match)
         self.first_matches += [match][: FIRST_MATCHES - len(self.first_matches)]
         first, last = self.span or (match.played_at, match.played_at)

@@ -107,6 +107,31 @@ def test_a_match_id_that_was_made_of_their_key_goes_and_is_still_a_duplicate(lob
     assert key not in repr(stored_rows())
 
 
+@pytest.mark.parametrize("how", ["amended in", "about to be amended in", "only the host"])
+def test_a_key_goes_from_the_id_of_a_match_that_was_filed_without_it(lobby, how):
+    key = key_minter("scope")("account")
+    match_id = f"{key}-hosted" if how == "only the host" else f"game{key}7"
+    lobby.play("a", "b", matchId=match_id)
+    refused(lobby.post("rating/submit", match("b", "a", matchId=match_id)), 409)
+    if how != "only the host":
+        lobby.ask("rating/amend", matchId=match_id, **result(key, "b"))
+    if how == "amended in":
+        run_waiting_jobs()
+    erase(lobby, player=key)
+    run_waiting_jobs()
+    assert lobby.play("a", "b", matchId=match_id)["duplicate"] is True
+    lobby.import_file([result("a", "b", matchId=match_id, playedAt=0)])
+    assert len(lobby.read("rating/matches")["matches"]) == 1
+    assert key not in repr(stored_rows()) + repr(lobby.read("events"))
+
+
+def test_the_id_of_another_players_match_stays_if_their_key_only_starts_alike(lobby):
+    lobby.play("player-1", "b")
+    lobby.play("player-12", "b", matchId="player-12-vs-b")
+    erase(lobby, player="player-1")
+    assert lobby.read("rating/match", matchId="player-12-vs-b")
+
+
 def test_posting_back_an_original_with_an_erased_player_makes_nobody_new(lobby):
     lobby.play("a", "b", matchId="one")
     lobby.correct("rating/amend", matchId="one", **result("c", "b"))
