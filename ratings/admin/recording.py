@@ -27,6 +27,7 @@ class Revoke(Tool):
     """The link and its code stop working, at once and for good. The matches that it recorded stay."""
 
     slug, title, button = "revoke", "Revoke", "Revoke for good"
+    already_done = "The link is revoked."
 
     @classmethod
     def suits(cls, target: RecordingLink) -> bool:
@@ -35,7 +36,7 @@ class Revoke(Tool):
     def run(self) -> HttpResponse:
         RecordingLink.objects.filter(pk=self.target.pk).update(revoked_at=timezone.now())
         self.log("Revoked.")
-        messages.success(self.request, "The link is revoked.")
+        messages.success(self.request, self.already_done)
         return redirect(admin_url(self.target))
 
 
@@ -75,9 +76,8 @@ class RecordingLinkAdmin(TenantAdmin):
     def why_read_only(self, obj: RecordingLink) -> str:
         return "This link has been revoked."
 
-    def response_add(self, request: HttpRequest, obj: RecordingLink, post_url_continue: Any = None) -> HttpResponse:
-        messages.success(request, "The link is made. Whoever has it can record matches on this playlist.")
-        return redirect(admin_url(obj))
+    def added_message(self, obj: RecordingLink) -> str:
+        return "The link is made. Whoever has it can record matches on this playlist."
 
     def get_urls(self) -> list[URLPattern]:
         return [
