@@ -16,7 +16,8 @@ from ratings.admin.importing import ReadAgain, UndoImport
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import drafting
 from ratings.corrections.requesting import discard, request_correction, request_preview, why_outdated
-from ratings.models import Correction, Entry, Job, Player, Revision
+from ratings.ledger.revisions import is_voided
+from ratings.models import Correction, Entry, Job, Player
 from ratings.models.times import to_datetime
 from ratings.queries.matches import entry_of_adjustment
 from ratings.transfer.report import Report
@@ -95,8 +96,10 @@ class VoidAdjustment(CorrectionTool):
     @classmethod
     def suits(cls, target: Correction) -> bool:
         entry = entry_of_adjustment(target) if target.kind == Correction.Kind.ADJUST else None
-        latest = entry and Revision.objects.published().filter(entry=entry).order_by("id").last()
-        return entry is not None and bool(latest and latest.voided) == (cls.slug == "restore")
+        if entry is None:
+            return False
+        voided = Entry.objects.filter(is_voided(entry.playlist.generation_id), pk=entry.pk).exists()
+        return voided == (cls.slug == "restore")
 
     def prepare(self) -> None:
         self.headline = wording.concerns(self.target)

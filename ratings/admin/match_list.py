@@ -112,12 +112,16 @@ class StateFilter(admin.SimpleListFilter):
         return [("filed", "As filed"), ("amended", "Amended"), ("voided", "Voided")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        revised = Revision.objects.filter(playlist__in=playlists_shown(request)).values("entry")
-        return {
-            "filed": queryset.filter(voided=False, amended=""),
-            "amended": queryset.filter(id__in=revised, voided=False).exclude(amended=""),
-            "voided": queryset.filter(id__in=revised, voided=True),
-        }.get(self.value() or "", queryset)
+        # Each exclusion by the entry's own state leads the database to an index without the other matches.
+        if self.value() == "voided":
+            return queryset.exclude(state=Entry.State.COUNTS).filter(voided=True)
+        counting = queryset.exclude(state=Entry.State.VOIDED).filter(voided=False)
+        if self.value() == "filed":
+            return counting.filter(amended="")
+        if self.value() == "amended":
+            amendments = Revision.objects.filter(playlist__in=playlists_shown(request)).exclude(body="")
+            return counting.filter(id__in=amendments.values("entry")).exclude(amended="")
+        return queryset
 
 
 class DateFilter(admin.ListFilter):

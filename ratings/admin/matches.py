@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.paginator import Paginator
-from django.db.models import OuterRef, QuerySet, Subquery, TextField, Value
+from django.db.models import OuterRef, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.urls import reverse
@@ -14,7 +14,8 @@ from integrations.refusal import UserError
 from ratings.admin import match_list, wording
 from ratings.admin.tools import CorrectionTool, ResultTool
 from ratings.corrections import drafting
-from ratings.models import Correction, GameMap, Match, Recording, Revision
+from ratings.ledger.revisions import is_voided, latest_revision
+from ratings.models import Correction, GameMap, Match, Recording
 from ratings.pages.match_sides import match_sides
 from ratings.queries.matches import MatchRecord
 
@@ -64,8 +65,8 @@ class Amend(ResultTool, CorrectionTool):
 @admin.register(Match)
 class MatchAdmin(TenantAdmin):
     tools = [VoidMatch, RestoreMatch, Amend]
-    fields = ["playlist_link", "played", "state", "rated_under", "came_from"]
-    list_display = ["result", "played", "state", "playlist_name"]
+    fields = ["playlist_link", "played", "state_in_words", "rated_under", "came_from"]
+    list_display = ["result", "played", "state_in_words", "playlist_name"]
     list_filter = [
         match_list.PlayerFilter,
         match_list.OwnerFilter,
@@ -81,15 +82,9 @@ class MatchAdmin(TenantAdmin):
     search_help_text = "A player's name, or several: Ann v Bo."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        latest = Revision.objects.published().filter(entry=OuterRef("pk")).order_by("-id")
-        matches: QuerySet[Any] = (
-            super()
-            .get_queryset(request)
-            .annotate(
-                voided=Coalesce(Subquery(latest.values("voided")[:1]), False),
-                amended=Coalesce(Subquery(latest.values("body")[:1]), Value(""), output_field=TextField()),
-            )
-        )
+        generation = OuterRef("playlist__generation")
+        amended = Coalesce(latest_revision("body", generation), Value(""), output_field=TextField())
+        matches: QuerySet[Any] = super().get_queryset(request).annotate(voided=is_voided(generation), amended=amended)
         return matches
 
     def get_changelist(self, request: HttpRequest, **kwargs: Any) -> Any:
@@ -113,7 +108,8 @@ class MatchAdmin(TenantAdmin):
     def played(self, match: Match) -> str:
         return format_html('<span class="whole">{}</span>', wording.played(match))
 
-    def state(self, match: Match) -> str:
+    @admin.display(description="state")
+    def state_in_words(self, match: Match) -> str:
         return wording.state_of(_record_of(match))
 
     @admin.display(description="playlist")

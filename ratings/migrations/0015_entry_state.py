@@ -54,5 +54,15 @@ class Migration(migrations.Migration):
             model_name="revision",
             index=models.Index(fields=["entry", "added", "id"], name="revisions_of_an_entry"),
         ),
+        migrations.AddIndex(
+            model_name="entry",
+            index=models.Index(
+                condition=~models.Q(state="C"), fields=["playlist", "at", "id"], name="entries_perhaps_voided"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="revision",
+            index=models.Index(condition=~models.Q(body=""), fields=["playlist", "entry"], name="amendments"),
+        ),
         migrations.RunPython(copy_states, migrations.RunPython.noop),
     ]

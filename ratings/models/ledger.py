@@ -15,6 +15,9 @@ from ratings.models.versions import Versioned, VersionedQuerySet
 
 # The `added` of a late result that is on record and waits to be rated. No generation sees it yet.
 WAITING = NEVER
+# The same as asking for the kind. PostgreSQL without statistics expects almost no rows of any one kind, and would then
+# sort a whole ledger to find its latest matches.
+IS_A_MATCH = Q(match_id__isnull=False)
 
 
 class Entry(Versioned):
@@ -52,6 +55,7 @@ class Entry(Versioned):
         indexes = [
             models.Index(fields=["playlist", "at", "id"], name="ledger_order"),
             models.Index(fields=["playlist", "at", "id"], condition=~Q(state="V"), name="entries_not_voided"),
+            models.Index(fields=["playlist", "at", "id"], condition=~Q(state="C"), name="entries_perhaps_voided"),
             models.Index(fields=["playlist"], condition=Q(state="U"), name="unsettled_entries"),
         ]
 
@@ -61,7 +65,7 @@ class Entry(Versioned):
 
 class PublishedMatches(models.Manager[Any]):
     def get_queryset(self) -> models.QuerySet[Any]:
-        return VersionedQuerySet(self.model).published().filter(kind=Entry.Kind.MATCH)
+        return VersionedQuerySet(self.model).published().filter(IS_A_MATCH)
 
 
 class Match(Entry):
@@ -86,7 +90,10 @@ class Revision(Versioned):
     moved_from = models.BigIntegerField(null=True, help_text="The match's time until this amendment gave it another.")
 
     class Meta:
-        indexes = [models.Index(fields=["entry", "added", "id"], name="revisions_of_an_entry")]
+        indexes = [
+            models.Index(fields=["entry", "added", "id"], name="revisions_of_an_entry"),
+            models.Index(fields=["playlist", "entry"], condition=~Q(body=""), name="amendments"),
+        ]
 
 
 class Correction(models.Model):

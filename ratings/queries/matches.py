@@ -16,7 +16,7 @@ from ratings.ledger.results import decode_result
 from ratings.ledger.revisions import revisions_by_entry
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Change, Correction, Entry, Player, Revision
-from ratings.models.ledger import WAITING
+from ratings.models.ledger import IS_A_MATCH, WAITING
 from ratings.queries.history import changes_by, listings_of, page_of
 
 # What an engine leaves out of the stored figures, because it is the usual case.
@@ -122,7 +122,7 @@ def latest_matches(
     """Newest first, and the cursor of the next page."""
     matches = live_matches(playlist.generation)
     if with_voided:
-        matches = Entry.objects.as_of(playlist.generation).filter(kind=Entry.Kind.MATCH)
+        matches = Entry.objects.as_of(playlist.generation).filter(IS_A_MATCH)
     entries, following = page_of(matches, cursor, limit, entry_field="id")
     return match_records(playlist, entries), following
 

@@ -12,6 +12,7 @@ from integrations.models import EXPIRY_WARNING, Credential, Owner, RefusalCount,
 from integrations.tenancy import visible_to
 from playlists.models import Playlist
 from ratings.models import Entry, Webhook
+from ratings.models.ledger import IS_A_MATCH
 from ratings.models.times import from_datetime, to_datetime
 
 RECENT = timedelta(days=1)
@@ -25,7 +26,7 @@ class _Count(Subquery):
 
 def overview(user: Any) -> dict[str, Any]:
     now = timezone.now()
-    matches = Entry.objects.filter(playlist=OuterRef("pk"), kind=Entry.Kind.MATCH, added__lte=OuterRef("generation"))
+    matches = Entry.objects.filter(IS_A_MATCH, playlist=OuterRef("pk"), added__lte=OuterRef("generation"))
     playlists = defaultdict(list)
     for playlist in visible_to(user, Playlist.objects.order_by("name")).annotate(
         latest=Subquery(matches.order_by("-at").values("at")[:1]),
