@@ -23,10 +23,6 @@ from ratings.queries.picking import Candidates
 from ratings.queries.traces import struck_seats
 
 LISTED = 20
-BANNED_HELP = (
-    "A banned player has no rank on any board. This box does not void or restore any match. "
-    "To do that as well, use “Ban” or “Lift the ban” on this page."
-)
 
 
 @admin.register(Player)
@@ -40,9 +36,6 @@ class PlayerAdmin(SearchedByPlayer):
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         return ["name", "hidden", "banned", *self.get_readonly_fields(request, obj)]
-
-    def get_form(self, request: HttpRequest, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
-        return super().get_form(request, obj, change, help_texts={"banned": BANNED_HELP}, **kwargs)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["owner", "key", *(["merged_into"] if obj and obj.merged_into_id else [])]

@@ -37,7 +37,12 @@ class Player(models.Model):
     public_id = models.CharField(max_length=16, default=new_public_id, editable=False)
     hidden = models.BooleanField(default=False, help_text="The pages and the API keep their place, but not their name.")
     banned = models.BooleanField(
-        db_default=False, default=False, help_text="They have no rank on any board. Their matches still count."
+        db_default=False,
+        default=False,
+        help_text=(
+            "A banned player has no rank on any board. This box does not void or restore any match. "
+            "To do that as well, use “Ban” or “Lift the ban” on this page."
+        ),
     )
     merged_into = models.ForeignKey("self", models.DO_NOTHING, null=True, db_index=False, related_name="aliases")
 
