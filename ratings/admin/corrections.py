@@ -240,6 +240,4 @@ def _with_players(result: dict[str, Any], correction: Correction) -> list[dict[s
     players |= {int(player): f"{name} (new)" for player, name in result.get("newcomers", {}).items()}
     for row in rows:
         row["player"] = players[row["player"]]
-        if None not in (row.get("before"), row.get("after")):
-            row["delta"] = round(row["after"], 1) - round(row["before"], 1)
     return summaries

@@ -14,6 +14,7 @@ from ratings.models.names import is_same_name, search_form
 from ratings.models.times import SECOND, to_datetime
 from ratings.queries.boards import Board
 from ratings.queries.naming import label_if_shown
+from ratings.queries.points import whole_points
 from ratings.queries.search import named_alike, search_board, search_players
 
 OFFERED = 8
@@ -66,7 +67,7 @@ class Candidates:
             count = games[row.player_id] = games[row.player_id] + row.games
             day = to_datetime(row.last_played * SECOND)
             played = "1 game" if count == 1 else f"{count} games"
-            details[row.player_id] = f"{played}, the last on {day:%-d %b %Y}, rated {row.rating:.0f}"
+            details[row.player_id] = f"{played}, the last on {day:%-d %b %Y}, rated {whole_points(row.rating)}"
         return [
             Option(player.public_id, self.name_of(player), details.get(player.pk, "no games yet")) for player in players
         ]

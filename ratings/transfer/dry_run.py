@@ -20,6 +20,7 @@ from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Player
 from ratings.models.times import NEVER, microseconds, shown_in
 from ratings.queries.matches import match_records
+from ratings.queries.points import whole_points
 from ratings.transfer.answers import NEW_PLAYER
 from ratings.transfer.checking import Checker
 from ratings.transfer.editions import Changes
@@ -135,7 +136,8 @@ class DryRun:
         players = Player.objects.in_bulk([row["player"] for row in leaders])
         names = [players.get(row["player"]) or self._newcomers[-row["player"] - 1] for row in leaders]
         return [
-            f"{row['rank'] or '–':>3}  {row['score']:5.0f}  {name}" for row, name in zip(leaders, names, strict=True)
+            f"{row['rank'] or '–':>3}  {whole_points(row['score']):5}  {name}"
+            for row, name in zip(leaders, names, strict=True)
         ]
 
     def _revisions_in_words(self, changes: Changes) -> list[str]:

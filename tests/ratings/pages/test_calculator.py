@@ -1,3 +1,4 @@
+import math
 import re
 
 import pytest
@@ -58,4 +59,4 @@ def test_a_newcomer_gets_what_a_real_match_gives(new_lobby, client, model):
         "decided": 0,
     }
     answer = re.search(r"→ (\d+)", text_of(client.get(home(lobby) + "how/", QUERY | query)))
-    assert int(answer[1]) == round(lobby.play("new", "old")["ratings"]["new"]["rating"])
+    assert int(answer[1]) == math.floor(lobby.play("new", "old")["ratings"]["new"]["rating"])

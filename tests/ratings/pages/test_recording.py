@@ -43,7 +43,7 @@ def done(phone, url, filled):
 
 
 def test_it_shows_each_players_change_at_once(done):
-    assert re.search("Ann 1500 → 1662 \\+162 ?Bo 1500 → 1338 −162", text_of(done))
+    assert re.search("Ann 1500 → 1662 \\+162 ?Bo 1500 → 1337 −163", text_of(done))
 
 
 def test_a_double_tap_files_one_match_and_adds_its_newcomers_once(lobby, phone, url, filled, done):

@@ -1,6 +1,7 @@
 """The layouts that people keep their results in. Each is read rightly, or gets a question."""
 
 import json
+import math
 import re
 
 import pytest
@@ -196,7 +197,7 @@ def test_a_dry_run_shows_the_reading(lobby):
     ]
     lobby.import_file(sheet("date,winner,loser,score,court|@,ann lee,Anne Lee,21-15,3"))
     assert [line.split(maxsplit=2)[1:] for line in printed.splitlines()[9:]] == [
-        [f"{row['score']:.0f}", row["name"] or row["player"]] for row in lobby.board()
+        [str(math.floor(row["score"])), row["name"] or row["player"]] for row in lobby.board()
     ]
 
 
