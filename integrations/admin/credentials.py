@@ -14,6 +14,7 @@ from django.utils import timezone
 from integrations import database
 from integrations.addresses import public_url
 from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_page, admin_url, shown_time
+from integrations.api.refusal_log import latest_of_each_kind
 from integrations.credentials import (
     end_old_tokens,
     last_contact,
@@ -24,8 +25,6 @@ from integrations.credentials import (
     token_for,
 )
 from integrations.models import Credential, RefusedRequest, Scope, Token
-
-REFUSALS_SHOWN = 25
 
 
 def show_token(request: HttpRequest, credential: Credential, token: str) -> HttpResponse:
@@ -231,7 +230,7 @@ class CredentialAdmin(TenantAdmin):
         return {
             "panel_template": "admin/panels/credential.html",
             "old_token_ends": old_token_ends if obj.status not in ("revoked", "expired") else [],
-            "refusals": obj.refusals.all()[:REFUSALS_SHOWN],
+            "refusals": latest_of_each_kind(obj.refusals.all()),
         }
 
 

@@ -8,6 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.db import Error as DatabaseError
+from django.db.models import Max, QuerySet
 from django.http import HttpRequest
 from django.utils import timezone
 
@@ -22,12 +23,16 @@ from integrations.refusal import Refusal
 
 log = logging.getLogger("ladderkeep.api")
 
-KEPT_PER_CREDENTIAL = 200
+# Each of a credential's error codes has its own room in the log, so that one cannot push another out.
+KEPT_PER_CODE = 200
 KEPT_FOR = timedelta(days=30)
-# A flood of one refusal must neither become a flood of writes nor push the others out of the log.
+# A flood of one refusal must not become a flood of writes.
 PER_MINUTE_AND_CODE = 50
 # Past so many of one refusal in a minute, a worker counts them by the hundred.
 COUNTED_SINGLY, FLOOD_STEP = 1000, 100
+# The log has these in place of a route that does not exist. The first is usually another addon's call, and is
+# harmless. The second is a lobby with a wrong URL, whose results are not arriving.
+UNKNOWN_ROUTE, UNKNOWN_RATING_ROUTE = "(none)", "rating/(none)"
 
 _recorded: dict[int, Counter[tuple[int, str]]] = {}
 
@@ -48,17 +53,48 @@ def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
                 return
             RefusedRequest.objects.create(
                 credential_id=credential_id,
-                route=route_of(request) if refusal.code != "no_route" else "(none)",
+                route=_logged_route(request, refusal),
                 status=refusal.status,
                 code=refusal.code,
                 reason=refusal.for_admin + _subject(request),
                 address=client_address(request) or "",
             )
-            theirs = RefusedRequest.objects.filter(credential=credential_id)
-            theirs.filter(id__in=list(theirs.values_list("id", flat=True)[KEPT_PER_CREDENTIAL:])).delete()
+            _trim(RefusedRequest.objects.filter(credential=credential_id, code=refusal.code))
     except DatabaseError:
         # The caller's answer matters more than the note of it.
         log.warning("Could not record a refusal", extra={"fields": {"code": refusal.code}})
+
+
+def latest_of_each_kind(refusals: QuerySet[RefusedRequest]) -> list[RefusedRequest]:
+    """Return each owner's latest refusal for each route and code, so that one that repeats hides no other.
+
+    The newest comes first, except that calls to unknown routes come last.
+    """
+    kinds = refusals.order_by().values("credential__owner", "route", "code")
+    latest_ids = kinds.annotate(latest=Max("id")).values("latest")
+    latest = RefusedRequest.objects.filter(id__in=latest_ids).select_related("credential")
+    return sorted(latest, key=lambda refusal: (refusal.route == UNKNOWN_ROUTE, -refusal.pk))
+
+
+def _trim(refusals: QuerySet[RefusedRequest]) -> None:
+    """Delete rows until KEPT_PER_CODE are left.
+
+    The most repeated reason loses its oldest row. If no reason repeats, the busiest route does.
+    """
+    rows = list(refusals.order_by("id").only("route", "reason"))
+    while len(rows) > KEPT_PER_CODE:
+        repeats = Counter((row.route, row.reason) for row in rows)
+        routes = Counter(row.route for row in rows)
+        # Of equal rows, max() returns the first, which is the oldest.
+        surplus = max(rows, key=lambda row: (repeats[row.route, row.reason], routes[row.route]))
+        rows.remove(surplus)
+        surplus.delete()
+
+
+def _logged_route(request: HttpRequest, refusal: Refusal) -> str:
+    if refusal.code != "no_route":
+        return route_of(request)
+    return UNKNOWN_RATING_ROUTE if "/rating/" in request.path else UNKNOWN_ROUTE
 
 
 def _count(minute: int, credential_id: int, refusal: Refusal) -> int:

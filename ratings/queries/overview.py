@@ -7,6 +7,7 @@ from typing import Any
 from django.db.models import F, Func, IntegerField, Max, OuterRef, Subquery
 from django.utils import timezone
 
+from integrations.api.refusal_log import latest_of_each_kind
 from integrations.credentials import last_contact
 from integrations.models import EXPIRY_WARNING, Credential, Owner, RefusalCount, RefusedRequest
 from integrations.tenancy import visible_to
@@ -34,30 +35,34 @@ def overview(user: Any) -> dict[str, Any]:
     ):
         playlists[playlist.owner_id].append(playlist)
 
+    refusals = defaultdict(list)
+    for refusal in latest_of_each_kind(visible_to(user, RefusedRequest.objects.filter(at__gte=now - RECENT))):
+        refusals[refusal.credential.owner_id].append(refusal)
+
     last_refusal = RefusedRequest.objects.filter(credential__owner=OuterRef("pk"))[:1]
     counts = RefusalCount.objects.filter(credential__owner=OuterRef("pk"), minute__gte=(now - RECENT).timestamp() // 60)
     owners = visible_to(user, Owner.objects.select_related("organization", "app")).annotate(
         seen_at=Max("credentials__usage__seen_at"),
         refused=Subquery(counts.values(total=Func(F("count"), function="SUM"))),
         refused_at=Subquery(last_refusal.values("at")),
-        last_refusal=Subquery(last_refusal.values("reason")),
     )
     expiring = Credential.objects.filter(
         revoked_at=None, expires_at__range=(now - EXPIRY_WARNING, now + EXPIRY_WARNING)
     )
     return {
-        "owners": [_row(owner, playlists[owner.pk]) for owner in sorted(owners, key=str)],
+        "owners": [_row(owner, playlists[owner.pk], refusals[owner.pk]) for owner in sorted(owners, key=str)],
         "paused_webhooks": visible_to(user, Webhook.objects.exclude(why_paused="")),
         "failing_webhooks": visible_to(user, Webhook.objects.filter(why_paused="", failures__gt=0)),
         "expiring": visible_to(user, expiring.order_by("expires_at")),
     }
 
 
-def _row(owner: Any, playlists: list[Any]) -> dict[str, Any]:
+def _row(owner: Any, playlists: list[Any], refusals: list[RefusedRequest]) -> dict[str, Any]:
     latest = [playlist.latest for playlist in playlists if playlist.latest is not None]
     return {
         "owner": owner,
         "playlists": playlists,
+        "refusals": refusals,
         "filed_lately": sum(playlist.lately for playlist in playlists),
         "has_more": any(playlist.lately == MOST_COUNTED for playlist in playlists),
         "latest_match": to_datetime(max(latest)) if latest else None,

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from integrations.models import Credential, Usage
+from integrations.models import Credential, RefusedRequest, Usage
 from tests.support.lobby import Lobby, match
 
 
@@ -56,3 +56,17 @@ def test_a_lobby_that_is_always_refused_is_counted_in_full_and_has_been_in_touch
 def test_every_link_leads_somewhere(overview, staff):
     for link in set(re.findall(r'href="(/(?:admin|ladders)/[^"]*)', overview.text)):
         assert staff.get(link).status_code == 200, link
+
+
+def test_it_lists_the_latest_refusal_of_each_kind_with_other_addons_calls_last(lobby, new_lobby, staff):
+    lobby.get("rating/match", playlist="ranked", matchId="m")
+    RefusedRequest.objects.update(at=timezone.now() - timedelta(hours=25))
+    lobby.post("rating/submit", match("a", "a", matchId="first"))
+    lobby.post("rating/submit", match("a", "a", matchId="second"))
+    lobby.get("rating/seasons", playlist="missing")
+    lobby.post("stats/submit", {})
+    new_lobby().get("rating/seasons", playlist="of-another-tenant")
+    [row] = staff.get("/admin/").context["owners"]
+    assert [refusal.code for refusal in row["refusals"]] == ["no_playlist", "invalid_field", "no_route"]
+    assert "missing" in row["refusals"][0].reason
+    assert "matchId second" in row["refusals"][1].reason
