@@ -6,7 +6,8 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
-from benchmarks.faults.lobby import PLAYERS, PLAYLIST, TRIES
+from benchmarks.faults.addon import TRIES
+from benchmarks.faults.lobby import PLAYERS, PLAYLIST
 from benchmarks.faults.run import MONTHLY, PATIENCE_SECONDS, FaultRun
 from benchmarks.harness.clock import Clock
 from benchmarks.harness.disk import Disk

@@ -10,13 +10,14 @@ from contextlib import suppress
 from itertools import cycle
 from typing import Any
 
+from benchmarks.faults.addon import NO_ANSWER, Version
 from benchmarks.faults.followers import Followers
-from benchmarks.faults.lobby import NO_ANSWER, PLAYERS, PLAYLIST, Lobby
+from benchmarks.faults.lobby import PLAYERS, PLAYLIST, Lobby
 from benchmarks.harness.instance import OWNER, Client, Server, wait_for
 from benchmarks.harness.load import player_key
 from benchmarks.harness.receiver import Listener
 
-LOBBIES = 8
+LOBBIES_PER_VERSION = 4
 MONTHLY = "monthly"
 PATIENCE_SECONDS = 300
 
@@ -27,7 +28,9 @@ class FaultRun:
         self.token = token
         self.matches = matches
         self.dice = random.Random(1)
-        self.lobbies = [Lobby(seed, [server.port for server in servers], token) for seed in range(LOBBIES)]
+        ports = [server.port for server in servers]
+        versions = [version for version in Version for _ in range(LOBBIES_PER_VERSION)]
+        self.lobbies = [Lobby(seed, version, ports, token) for seed, version in enumerate(versions)]
         self.injected: Counter[str] = Counter()
         self.problems: list[str] = []
         self.jobs: list[int] = []
@@ -105,7 +108,7 @@ class FaultRun:
     def check(self) -> None:
         statuses = sum((lobby.statuses for lobby in self.lobbies), Counter[int]())
         self.expect(statuses.keys() <= {NO_ANSWER, 200, 408, 503}, f"the lobbies were answered {dict(statuses)}")
-        self.expect(not any(lobby.given_up for lobby in self.lobbies), "a lobby gave a result up")
+        self.expect(not any(lobby.addon.dropped for lobby in self.lobbies), "a lobby gave a result up")
 
         instance = self.servers[0].instance
         acknowledged = {match_id: match for lobby in self.lobbies for match_id, match in lobby.acknowledged.items()}
@@ -123,7 +126,7 @@ class FaultRun:
         games = Counter(seat["player"] for match in counted for side in match["sides"] for seat in side)
         keys = ",".join(map(player_key, range(PLAYERS)))
         ratings = self.ask(f"rating/players?playlist={PLAYLIST}&players={keys}")["ratings"]
-        self.expect({key: each["games"] for key, each in ratings.items()} == games, "players' games do not add up")
+        self.expect({key: rating["games"] for key, rating in ratings.items()} == games, "players' games do not add up")
         seasons = self.ask(f"rating/seasons?playlist={PLAYLIST}")["seasons"]
         self.expect(len(seasons) == self.closes + 1, f"{len(seasons)} seasons after {self.closes} closes")
         verdict = instance.run("verify", check=False)
