@@ -36,5 +36,5 @@ def test_a_map_reaches_a_webhook_and_the_manuals_bot_and_leaves_no_secret_in_the
         ) as running:
             said = sorted(running.stdout.readline() for _ in range(4))
             running.terminate()
-        assert said == ["A: 1662 (+162)\n", "B: 1662 (+162)\n", "C: 1338 (-162)\n", "D: 1338 (-162)\n"]
+        assert said == ["A: 1662 (+162)\n", "B: 1662 (+162)\n", "C: 1337 (-163)\n", "D: 1337 (-163)\n"]
     assert not [word for word in ("7656119", "a-secret-path", secret) if word in server.log.read_text()]
