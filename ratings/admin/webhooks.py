@@ -126,11 +126,16 @@ class WebhookForm(forms.ModelForm):  # type: ignore[type-arg]
         fields: Any = self.fields
         owners = [self.instance.owner_id] if self.instance.pk else fields["owner"].queryset
         self._playlists = playlists().filter(owner__in=owners).select_related("owner__organization", "owner__app")
-        names = {each.pk: f"{each.name} ({each.owner})" if len(owners) > 1 else each.name for each in self._playlists}
+        names = {
+            playlist.pk: f"{playlist.name} ({playlist.owner})" if len(owners) > 1 else playlist.name
+            for playlist in self._playlists
+        }
         fields["playlists"].choices = (dict.fromkeys(self.instance.playlists, "A deleted playlist") | names).items()
         if self.instance.pk:
             fields["new_url"].required = False
-            fields["new_url"].help_text = f"It is at {self.instance.host}, and is not shown again. Empty keeps it."
+            fields[
+                "new_url"
+            ].help_text = f"It is at {self.instance.host}, and is not shown again. Leave empty to keep it."
 
     def clean(self) -> None:
         super().clean()

@@ -1,4 +1,4 @@
-"""Counting the events that a webhook has yet to send."""
+"""This module counts the events that a webhook has yet to send."""
 
 import msgspec
 from django.db.models import Count, Q

@@ -1,6 +1,7 @@
-"""Events as messages for a Discord channel. They hold only what a ladder's pages would show."""
+"""This module writes events as messages for a Discord channel. They hold only what a ladder's pages would show."""
 
 import re
+from collections.abc import Sequence
 from typing import Any
 
 from django.conf import settings
@@ -49,7 +50,7 @@ def announces(correction: CorrectionApplied) -> bool:
 
 
 def message_for(webhook: Webhook, batch: Batch, names: Names, event: Stored) -> dict[str, Any] | None:
-    """None for an event that is nothing to players."""
+    """Return the message that announces an event, or None if players are not told of it."""
     playlist, fact = batch.playlists.get(event.playlist_id or 0), event.fact
     match fact:
         case MatchRated():
@@ -73,21 +74,21 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: Stored) -> 
             lines, link = [f"{CORRECTIONS[fact.kind]}, so ratings may have changed."], _link(playlist, "board")
         case _:
             return None
-    heading = [f"**{plain(playlist.name)}**"] if playlist else []
-    lines = _fitting([*heading, *lines], MAX_CHARACTERS - len(link) - 1)
+    heading = [f"**{escaped(playlist.name)}**"] if playlist else []
+    lines = _cut_to_fit([*heading, *lines], MAX_CHARACTERS - len(link) - 1)
     if link:
         lines.append(link)
     return as_message("\n".join(lines))
 
 
-def plain(text: str) -> str:
-    """So that it can neither format, mention nor link."""
+def escaped(text: str) -> str:
+    """Escape a user's text, so that it cannot format the message, mention anybody or make a link."""
     return re.sub(r"[!-/:-@\[-`{-~]", r"\\\g<0>", " ".join(text.split())).replace("@", "@\u200b")
 
 
 def names_in(batch: Batch) -> Names:
     players = Player.objects.select_related("merged_into").in_bulk(batch.player_ids)
-    return {pk: plain(label(player.person)) for pk, player in players.items()}
+    return {pk: escaped(label(player.person)) for pk, player in players.items()}
 
 
 def _points(number: float, playlist: Playlist | None) -> str:
@@ -100,10 +101,7 @@ def _result(match: MatchRated, names: Names, playlist: Playlist | None) -> list[
     notes = {player: ", left early" if left else f", played {share:.0%}" for player, share, left in match.partial}
     for index in sorted(range(len(places)), key=places.__getitem__):
         position = places[index]
-        verdict = (
-            ordinal(position) if places[2:] else "Drew" if places[0] == places[1] else ("Won", "Lost")[position - 1]
-        )
-        lines.append(f"**{verdict}**" + (f" with {match.scores[index]:g}" if match.scores else ""))
+        lines.append(f"**{_verdict(position, places)}**" + (f" with {match.scores[index]:g}" if match.scores else ""))
         for player, before, after in match.sides[index]:
             if before is None or after is None:
                 moved = "not rated"
@@ -113,13 +111,21 @@ def _result(match: MatchRated, names: Names, playlist: Playlist | None) -> list[
     return lines
 
 
+def _verdict(position: int, places: Sequence[int]) -> str:
+    if len(places) > 2:
+        return str(ordinal(position))
+    if places[0] == places[1]:
+        return "Drew"
+    return "Won" if position == 1 else "Lost"
+
+
 def _milestone(milestone: Milestone, names: Names) -> str:
-    name, division = names[milestone.player], plain(milestone.division or "")
+    name, division = names[milestone.player], escaped(milestone.division or "")
     if milestone.type == Event.Type.PLACED:
         where = f", in division {division}" if division else ""
         return f"{name} has finished their placement games{where}."
     if not division:
-        return f"{name} dropped out of division {plain(milestone.division_before or '')}."
+        return f"{name} dropped out of division {escaped(milestone.division_before or '')}."
     return f"{name} moved {'up' if milestone.is_up else 'down'} to division {division}."
 
 
@@ -129,8 +135,8 @@ def _link(playlist: Playlist | None, page: str, *arguments: int) -> str:
     return f"{settings.PUBLIC_URL}{reverse(f'pages:{page}', args=[playlist.address, *arguments])}"
 
 
-def _fitting(lines: list[str], room: int) -> list[str]:
-    """Whole lines, counted in UTF-16 units to be safe."""
+def _cut_to_fit(lines: list[str], room: int) -> list[str]:
+    """Return the whole lines that fit. Length is counted in UTF-16 units, the strictest way to count it."""
     used = len(CUT)
     for count, line in enumerate(lines):
         used += len(line.encode("utf-16-le")) // 2 + 1

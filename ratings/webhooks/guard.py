@@ -1,4 +1,7 @@
-"""Which addresses a webhook may call. Staff choose its URL, and must not reach the operator's own network by it."""
+"""This module decides which addresses a webhook may call.
+
+Staff choose a webhook's URL, and they must not be able to reach the operator's own network through it.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -16,6 +19,7 @@ _ALSO_CLOSED = parse_networks("192.0.0.0/24 192.88.99.0/24 168.63.129.16/32 2001
 
 
 def may_call(text: str, opened: Sequence[Network]) -> bool:
+    """Return whether an IP address is public, or is in a network that the operator has opened."""
     address = ip_address(text)
     if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in _NAT64):
         address = IPv4Address(address.packed[-4:])
@@ -26,14 +30,14 @@ def may_call(text: str, opened: Sequence[Network]) -> bool:
 
 
 def check_url(url: str, opened: Sequence[Network]) -> None:
-    """As far as can be told without looking a name up. That is done, and checked, for each connection."""
+    """Raise a UserError if a URL cannot be called. A host name is not looked up here, but for every connection."""
     try:
         parts = urlsplit(url)
-        is_sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
         (parts.hostname or "").encode("idna")
     except ValueError:
-        is_sound = False
-    if not is_sound or len(url) > 2000 or not all("!" <= character <= "~" for character in url):
+        is_valid = False
+    if not is_valid or len(url) > 2000 or not all("!" <= character <= "~" for character in url):
         raise UserError("A webhook's URL starts with https:// or http://, and has no spaces or accents.")
     if parts.username is not None:
         raise UserError("A webhook's URL cannot have a user name. Check the signature, or put a token in its path.")

@@ -1,11 +1,11 @@
-"""One connection to a webhook's receiver. It follows no redirect, and no error of its repeats the URL."""
+"""This module posts to a webhook's receiver. It follows no redirect, and its errors never repeat the secret URL."""
 
 import socket
 import ssl
 from collections.abc import Mapping
 from contextlib import suppress
 from functools import cache
-from http.client import HTTPConnection, HTTPException, HTTPSConnection
+from http.client import HTTPConnection, HTTPException, HTTPMessage, HTTPSConnection
 from typing import NamedTuple
 from urllib.parse import urlsplit
 
@@ -19,7 +19,7 @@ CONNECT_SECONDS = 5
 ANSWER_BYTES = 4096
 MAX_ASKED_WAIT_SECONDS = 3600
 NO_ANSWER = f"No answer within {TIMEOUT_SECONDS} s."
-TROUBLES: dict[type[Exception], str] = {
+ERROR_MESSAGES: dict[type[Exception], str] = {
     socket.gaierror: "No address was found for the host.",
     ssl.SSLCertVerificationError: "Its certificate is not valid for this host.",
     ssl.SSLError: "No secure connection could be made.",
@@ -32,10 +32,10 @@ _tls = cache(ssl.create_default_context)
 
 
 class Reply(NamedTuple):
-    # None if there was no answer.
+    # The status is None if there was no answer.
     status: int | None
     text: str
-    # How many seconds the receiver asked to be left alone.
+    # The receiver asked us to wait this many seconds before the next request.
     wait: float = 0
 
     @property
@@ -47,17 +47,21 @@ class _NotPublic(Exception):
     pass
 
 
-class Receiver:
+class WebhookConnection:
+    """A connection to one URL, which is kept open between requests."""
+
     def __init__(self, url: str) -> None:
         self.url, parts = url, urlsplit(url)
-        self._target = (parts.path or "/") + f"?{parts.query}" * bool(parts.query)
+        self._target = parts.path or "/"
+        if parts.query:
+            self._target += f"?{parts.query}"
         self._is_secure, host = parts.scheme == "https", parts.hostname or ""
         self._connection = (
             HTTPSConnection(host, parts.port or 443, context=_tls())
             if self._is_secure
             else HTTPConnection(host, parts.port or 80)
         )
-        # By itself it would look the name up again, and could be given another address than the one we checked.
+        # If http.client connected by itself, it would look the name up again and could get an unchecked address.
         self._connection.auto_open = 0
         self._socket: socket.socket | None = None
         self._was_cut_off = False
@@ -72,9 +76,7 @@ class Receiver:
                 text = response.read(ANSWER_BYTES).decode(errors="replace")
                 if not response.isclosed():
                     self.close()
-                is_spent = response.getheader("X-RateLimit-Remaining") == "0"
-                wait = response.getheader("Retry-After") or (is_spent and response.getheader("X-RateLimit-Reset-After"))
-                return Reply(response.status, text, _seconds(wait or ""))
+                return Reply(response.status, text, _seconds_to_wait(response.headers))
         except _NotPublic:
             return Reply(None, NOT_PUBLIC)
         except (OSError, HTTPException, ValueError) as error:
@@ -84,10 +86,10 @@ class Receiver:
             # A receiver may close a connection that has been idle.
             if was_open and isinstance(error, ConnectionError | ssl.SSLEOFError):
                 return self.post(body, headers)
-            return Reply(None, next(words for kind, words in TROUBLES.items() if isinstance(error, kind)))
+            return Reply(None, next(text for kind, text in ERROR_MESSAGES.items() if isinstance(error, kind)))
 
     def cut_off(self) -> None:
-        """From another thread, for an answer that drips in too slowly for the socket's own timeout."""
+        """End the request from another thread. An answer that comes byte by byte never hits the socket's time-out."""
         self._was_cut_off = True
         with suppress(OSError):
             if self._socket:
@@ -100,18 +102,24 @@ class Receiver:
         host, port = self._connection.host, self._connection.port
         found = [str(address[0]) for *_, address in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
         allowed = [address for address in found if may_call(address, settings.WEBHOOK_NETWORKS)]
-        trouble: Exception = _NotPublic()
+        last_error: Exception = _NotPublic()
         for address in allowed[:3]:
             try:
                 plain = socket.create_connection((address, port), CONNECT_SECONDS)
             except OSError as error:
-                trouble = error
+                last_error = error
                 continue
             plain.settimeout(TIMEOUT_SECONDS)
             plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
             return _tls().wrap_socket(plain, server_hostname=host) if self._is_secure else plain
-        raise trouble
+        raise last_error
 
 
-def _seconds(header: str) -> float:
-    return min(float(header), MAX_ASKED_WAIT_SECONDS) if header.replace(".", "", 1).isdecimal() else 0
+def _seconds_to_wait(headers: HTTPMessage) -> float:
+    """Return the wait that the receiver asks for, or the time until a used-up rate limit resets."""
+    seconds = headers.get("Retry-After", "")
+    if not seconds and headers.get("X-RateLimit-Remaining") == "0":
+        seconds = headers.get("X-RateLimit-Reset-After", "")
+    if not seconds.replace(".", "", 1).isdecimal():
+        return 0
+    return min(float(seconds), MAX_ASKED_WAIT_SECONDS)

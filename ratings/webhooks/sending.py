@@ -1,4 +1,4 @@
-"""Delivering every webhook's events, at least once and in order.
+"""This module delivers every webhook's events, at least once and in order.
 
 One thread does all the work on the database. Each webhook with something to send gets another, which only waits on
 its receiver. So a slow receiver holds up nothing else, and costs no database connection.
@@ -17,18 +17,18 @@ from integrations import database
 from ratings.events.numbering import number_events
 from ratings.models import Delivery, Event, Feed, Webhook
 from ratings.models.times import SECOND
-from ratings.webhooks.parcels import TEST, Parcel, headers_for, next_parcels
-from ratings.webhooks.receiver import CONNECT_SECONDS, TIMEOUT_SECONDS, Receiver, Reply
+from ratings.webhooks.payloads import TEST, Payload, headers_for, next_payloads
+from ratings.webhooks.receiver import CONNECT_SECONDS, TIMEOUT_SECONDS, Reply, WebhookConnection
 
 log = logging.getLogger("ladderkeep.webhooks")
 
 LOOK_SECONDS = 0.75
 LEASE_SECONDS = 10
-# Parcels are made afresh this often, so that an erasure or a pause reaches those that wait.
-TRIP_SECONDS = 1
-MIN_PARCELS, MAX_PARCELS = 100, 2000
+# Payloads are made afresh this often, so that an erasure or a pause reaches those that wait.
+RUN_SECONDS = 1
+MIN_PAYLOADS, MAX_PAYLOADS = 100, 2000
 MINUTE, HOUR = 60, 3600
-# After each failure in a row. One more, about 28 hours after the first, pauses the webhook.
+# These are the waits after each failure in a row. One more failure, about 28 hours after the first, pauses the webhook.
 RETRY_SECONDS = (
     1,
     2,
@@ -47,26 +47,26 @@ RETRY_SECONDS = (
 DELIVERIES_KEPT = 20
 
 
-class _Trip(threading.Thread):
-    """Sends parcels until one fails, or its time is up."""
+class DeliveryRun(threading.Thread):
+    """A thread that sends one webhook's payloads until one fails or its time is up."""
 
-    def __init__(self, webhook: Webhook, receiver: Receiver, parcels: list[Parcel]) -> None:
+    def __init__(self, webhook: Webhook, connection: WebhookConnection, payloads: list[Payload]) -> None:
         super().__init__(daemon=True)
-        self.webhook, self.receiver, self._parcels = webhook, receiver, parcels
+        self.webhook, self.connection, self._payloads = webhook, connection, payloads
         self.started_at, self.position = time.monotonic(), webhook.position
         self.attempts: list[tuple[datetime, str, Reply]] = []
 
     def run(self) -> None:
-        for parcel in self._parcels:
+        for payload in self._payloads:
             reply = None
-            if parcel.body:
-                if self.attempts and time.monotonic() > self.started_at + TRIP_SECONDS:
+            if payload.body:
+                if self.attempts and time.monotonic() > self.started_at + RUN_SECONDS:
                     return
-                reply = self.receiver.post(parcel.body, headers_for(self.webhook, parcel))
-                self.attempts.append((timezone.now(), parcel.type, reply))
+                reply = self.connection.post(payload.body, headers_for(self.webhook, payload))
+                self.attempts.append((timezone.now(), payload.type, reply))
                 if not reply.is_accepted:
                     return
-            self.position = parcel.number
+            self.position = payload.number
             if reply and reply.wait:
                 return
 
@@ -74,27 +74,27 @@ class _Trip(threading.Thread):
 class Sender:
     def __init__(self) -> None:
         self._holder = secrets.token_hex(8)
-        self.trips: dict[int, _Trip] = {}
+        self.runs: dict[int, DeliveryRun] = {}
 
     def look(self) -> None:
-        """Record the trips that have ended, and start those that are due."""
-        ended = {pk: trip for pk, trip in self.trips.items() if not trip.is_alive()}
-        for trip in self.trips.values():
-            if time.monotonic() > trip.started_at + TRIP_SECONDS + CONNECT_SECONDS + TIMEOUT_SECONDS:
-                trip.receiver.cut_off()
+        """Record the runs that have ended, and start those that are due."""
+        ended = {pk: run for pk, run in self.runs.items() if not run.is_alive()}
+        for run in self.runs.values():
+            if time.monotonic() > run.started_at + RUN_SECONDS + CONNECT_SECONDS + TIMEOUT_SECONDS:
+                run.connection.cut_off()
         now = database.clock()
-        if self.trips:
+        if self.runs:
             with database.write():
-                for trip in ended.values():
-                    self._record(trip, now)
-                Webhook.objects.filter(pk__in=self.trips, holder=self._holder).update(**_held(now, LEASE_SECONDS))
-        self.trips = {pk: trip for pk, trip in self.trips.items() if pk not in ended}
+                for run in ended.values():
+                    self._record(run, now)
+                Webhook.objects.filter(pk__in=self.runs, holder=self._holder).update(**_held(now, LEASE_SECONDS))
+        self.runs = {pk: run for pk, run in self.runs.items() if pk not in ended}
         try:
             for webhook in self._claim(now):
                 self._start(webhook, ended.pop(webhook.pk, None))
         finally:
-            for trip in ended.values():
-                trip.receiver.close()
+            for run in ended.values():
+                run.connection.close()
 
     def _claim(self, now: int) -> list[Webhook]:
         # A hold that starts in the future was made by a clock that was ahead.
@@ -103,7 +103,7 @@ class Sender:
             Feed.objects.filter(owner=OuterRef("owner"), numbered__gt=OuterRef("position"))
         )
         is_due = (is_free & Q(has_news, why_paused="")) | Q(is_free | Q(holder=""), wants_test=True)
-        due = Webhook.objects.filter(is_due, owner__being_deleted=False).exclude(pk__in=self.trips)
+        due = Webhook.objects.filter(is_due, owner__being_deleted=False).exclude(pk__in=self.runs)
         if not (found := list(due.values_list("id", "held_from", "holder"))):
             return []
         with database.write():
@@ -116,21 +116,21 @@ class Sender:
             ]
         return list(Webhook.objects.filter(pk__in=claimed))
 
-    def _start(self, webhook: Webhook, last: _Trip | None) -> None:
+    def _start(self, webhook: Webhook, last: DeliveryRun | None) -> None:
         number_events(webhook.owner_id)
         sent = last.position - last.webhook.position if last else 0
-        parcels = next_parcels(webhook, min(MAX_PARCELS, MIN_PARCELS + 2 * sent))
-        receiver = last.receiver if last else Receiver(webhook.url)
-        if receiver.url != webhook.url:
-            receiver.close()
-            receiver = Receiver(webhook.url)
-        trip = self.trips[webhook.pk] = _Trip(webhook, receiver, parcels)
-        trip.start()
+        payloads = next_payloads(webhook, min(MAX_PAYLOADS, MIN_PAYLOADS + 2 * sent))
+        connection = last.connection if last else WebhookConnection(webhook.url)
+        if connection.url != webhook.url:
+            connection.close()
+            connection = WebhookConnection(webhook.url)
+        run = self.runs[webhook.pk] = DeliveryRun(webhook, connection, payloads)
+        run.start()
 
-    def _record(self, trip: _Trip, now: int) -> None:
-        webhook = trip.webhook
-        _, event_type, last = trip.attempts[-1] if trip.attempts else (None, "", None)
-        changes: dict[str, object] = {"position": trip.position, "missed": webhook.missed, "holder": ""}
+    def _record(self, run: DeliveryRun, now: int) -> None:
+        webhook = run.webhook
+        _, event_type, last = run.attempts[-1] if run.attempts else (None, "", None)
+        changes: dict[str, object] = {"position": run.position, "missed": webhook.missed, "holder": ""}
         wait = last.wait if last else 0
         if event_type == TEST:
             changes["wants_test"] = False
@@ -138,7 +138,7 @@ class Sender:
             # With no attempt, the event that was failing is no longer one to send.
             changes["failures"] = 0
         else:
-            failures = 1 + (webhook.failures if len(trip.attempts) == 1 else 0)
+            failures = 1 + (webhook.failures if len(run.attempts) == 1 else 0)
             changes["failures"] = failures
             if why := _why_to_pause(webhook, last, failures):
                 changes["why_paused"] = why
@@ -147,7 +147,7 @@ class Sender:
             fields = {"webhook": webhook.pk, "status": last.status, "failures": failures, "paused": bool(why)}
             log.warning("A webhook's delivery failed", extra={"fields": fields})
         if Webhook.objects.filter(pk=webhook.pk, holder=self._holder).update(**changes, **_held(now, wait)):
-            _keep_deliveries(webhook, trip.attempts)
+            _keep_deliveries(webhook, run.attempts)
 
 
 def _held(now: int, seconds: float) -> dict[str, int]:
@@ -164,7 +164,7 @@ def _why_to_pause(webhook: Webhook, reply: Reply, failures: int) -> str:
 
 def _keep_deliveries(webhook: Webhook, attempts: list[tuple[datetime, str, Reply]]) -> None:
     def shown(text: str) -> str:
-        return " ".join("".join(each if each.isprintable() else " " for each in text[:200]).split())
+        return " ".join("".join(character if character.isprintable() else " " for character in text[:200]).split())
 
     made = Delivery.objects.bulk_create(
         Delivery(webhook=webhook, at=at, event_type=event_type, status=reply.status, answer=shown(reply.text))

@@ -1,4 +1,4 @@
-"""Adding a webhook, and what staff can do to one."""
+"""This module adds a webhook, and makes the changes that staff ask for."""
 
 from urllib.parse import urlsplit
 
@@ -13,27 +13,27 @@ from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.models.webhooks import new_signing_secret
 from ratings.webhooks.guard import check_url
 
-MOST_FOR_AN_ORGANIZATION = 50
+MAX_PER_ORGANIZATION = 50
 
 
 def check_webhook(webhook: Webhook) -> None:
-    """Also tells its format from its URL, if it has none."""
+    """Raise a UserError if the webhook cannot be saved. If it has no format, choose one from its URL."""
     check_url(webhook.url, settings.WEBHOOK_NETWORKS)
     others = Webhook.objects.exclude(pk=webhook.pk)
-    if others.filter(owner__organization=webhook.owner.organization_id).count() >= MOST_FOR_AN_ORGANIZATION:
-        raise UserError(f"An organization has at most {MOST_FOR_AN_ORGANIZATION} webhooks.")
+    if others.filter(owner__organization=webhook.owner.organization_id).count() >= MAX_PER_ORGANIZATION:
+        raise UserError(f"An organization has at most {MAX_PER_ORGANIZATION} webhooks.")
     if others.filter(owner=webhook.owner_id, url=webhook.url).exists():
         raise UserError("This app or server already has a webhook with this URL, which would get everything twice.")
-    is_discords = f".{webhook.host}".endswith((".discord.com", ".discordapp.com"))
-    if is_discords and not urlsplit(webhook.url).path.startswith("/api/"):
+    is_discord_host = f".{webhook.host}".endswith((".discord.com", ".discordapp.com"))
+    if is_discord_host and not urlsplit(webhook.url).path.startswith("/api/"):
         raise UserError(
             "This is no webhook's URL. In Discord, copy one from the channel's Integrations, under Webhooks."
         )
-    webhook.format = webhook.format or (Webhook.Format.DISCORD if is_discords else Webhook.Format.JSON)
+    webhook.format = webhook.format or (Webhook.Format.DISCORD if is_discord_host else Webhook.Format.JSON)
 
 
 def subscribe(webhook: Webhook) -> None:
-    """To the events from now on."""
+    """Save a new webhook, which gets the events that happen from now on."""
     webhook.position = latest_number(webhook.owner_id)
     with database.write():
         webhook.save()
@@ -44,7 +44,7 @@ def pause(webhook: Webhook, why: str) -> None:
 
 
 def resume(webhook: Webhook) -> None:
-    """From where it stopped, and at once, unless a worker is sending for it."""
+    """Let the webhook go on at once from where it stopped. A worker that is sending for it keeps its lease."""
     _update(
         webhook,
         why_paused="",
@@ -58,7 +58,7 @@ def ask_for_test(webhook: Webhook) -> None:
 
 
 def renew_secret(webhook: Webhook) -> None:
-    """For a day the old one signs too, which gives the receiver time to change over."""
+    """Make a new signing secret. The old one also signs for a day, which gives the receiver time to change over."""
     until = database.clock() + DAY_SECONDS * SECOND
     _update(webhook, old_secret=F("secret"), old_secret_until=until, secret=new_signing_secret())
 

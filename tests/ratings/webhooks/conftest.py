@@ -32,9 +32,9 @@ def deliver():
         if waited:
             Webhook.objects.update(held_until=0)
         sender.look()
-        while sender.trips:
-            for trip in sender.trips.values():
-                trip.join()
+        while sender.runs:
+            for delivery_run in sender.runs.values():
+                delivery_run.join()
             sender.look()
 
     return run

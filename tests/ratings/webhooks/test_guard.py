@@ -11,7 +11,7 @@ from integrations.addresses import parse_networks
 from integrations.refusal import UserError
 from ratings.webhooks import receiver
 from ratings.webhooks.guard import NOT_PUBLIC, check_url, may_call
-from ratings.webhooks.receiver import Receiver
+from ratings.webhooks.receiver import WebhookConnection
 
 CLOSED = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1 192.0.0.192 168.63.129.16
     198.18.0.1 224.0.0.1 255.255.255.255 :: ::1 fe80::1%2 fd00::1 fec0::1 ff0e::1 ::ffff:10.0.0.1 ::10.0.0.1
@@ -55,7 +55,7 @@ def test_a_url_that_cannot_be_called_is_refused(url):
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433"])
 def test_loopback_is_not_called_under_any_name_until_it_is_opened(listener, settings, host):
-    connection, opened = Receiver(listener.url.replace("127.0.0.1", host)), settings.WEBHOOK_NETWORKS
+    connection, opened = WebhookConnection(listener.url.replace("127.0.0.1", host)), settings.WEBHOOK_NETWORKS
     settings.WEBHOOK_NETWORKS = ()
     assert (connection.post(b"{}", {}).text, listener.requests) == (NOT_PUBLIC, 0)
     settings.WEBHOOK_NETWORKS = opened
@@ -69,7 +69,7 @@ def test_https_checks_the_certificate_against_the_name(listener, tmp_path, monke
     (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(tmp_path / "c", tmp_path / "k")
 
     def post(host):
-        with closing(Receiver(f"https://{host}:{secure.port}/")) as connection:
+        with closing(WebhookConnection(f"https://{host}:{secure.port}/")) as connection:
             return connection.post(b"{}", {})
 
     with Listener(tls) as secure:

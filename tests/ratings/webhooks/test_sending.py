@@ -104,8 +104,8 @@ def test_a_receiver_that_hangs_holds_up_no_other_and_is_cut_off(lobby, hook, lis
         for _ in range(2):
             lobby.play("a", "b")
             sender.look()
-            sender.trips[quick.pk].join()
-        assert (len(listener.accepted), sender.trips[slow.pk].is_alive()) == (2, True)
+            sender.runs[quick.pk].join()
+        assert (len(listener.accepted), sender.runs[slow.pk].is_alive()) == (2, True)
         monkeypatch.setattr(sending, "TIMEOUT_SECONDS", -60)
         while not slow.deliveries.exists():
             sender.look()
@@ -116,8 +116,8 @@ def test_two_servers_do_not_both_send_until_a_lease_lapses(lobby, hook, listener
     webhook, killed, now = hook(), sending.Sender(), database.clock()
     lobby.play("a", "b", matchId="m")
     killed.look()
-    killed.trips[webhook.pk].join()
-    killed.trips[webhook.pk].receiver.close()
+    killed.runs[webhook.pk].join()
+    killed.runs[webhook.pk].connection.close()
     deliver()
     assert match_ids(listener) == ["m"]
     monkeypatch.setattr(database, "clock", lambda: now + 60 * SECOND)

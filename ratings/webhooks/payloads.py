@@ -1,4 +1,4 @@
-"""What a webhook is to send next, and its headers. The signature is that of Standard Webhooks 1.0."""
+"""This module builds the bodies and headers that a webhook sends. The signature follows Standard Webhooks 1.0."""
 
 import hmac
 import secrets
@@ -18,19 +18,19 @@ from ratings.webhooks import discord
 TEST = "webhook.test"
 
 
-class Parcel(NamedTuple):
-    # The webhook's position once it is delivered.
+class Payload(NamedTuple):
+    # The webhook's position becomes this number once the payload is delivered.
     number: int
     id: str = ""
     type: str = ""
-    # Empty where events are only passed over.
+    # A payload with no body is not sent. It only moves the position past events that the webhook does not take.
     body: bytes = b""
 
 
-def next_parcels(webhook: Webhook, limit: int) -> list[Parcel]:
-    """Also moves it past events that are no longer kept."""
+def next_payloads(webhook: Webhook, limit: int) -> list[Payload]:
+    """Return what the webhook sends next. If events were deleted before their turn, count them as missed."""
     if webhook.wants_test:
-        return [_test(webhook)]
+        return [_test_payload(webhook)]
     is_for_discord = webhook.format == Webhook.Format.DISCORD
     with database.snapshot():
         feed = feed_of(webhook.owner_id)
@@ -38,26 +38,31 @@ def next_parcels(webhook: Webhook, limit: int) -> list[Parcel]:
         names = discord.names_in(batch) if is_for_discord else {}
     if feed.pruned > webhook.position:
         webhook.missed, webhook.position = webhook.missed + feed.pruned - webhook.position, feed.pruned
-    parcels = []
-    for event in (each for each in batch.events if webhook.takes(each.type, each.playlist_id)):
-        if content := discord.message_for(webhook, batch, names, event) if is_for_discord else batch.published(event):
-            parcels.append(Parcel(event.number, event.id, event.type, msgspec.json.encode(content)))
-    return [*parcels, Parcel(batch.last.number if batch.last else feed.numbered)]
+    payloads = []
+    for event in batch.events:
+        if not webhook.takes(event.type, event.playlist_id):
+            continue
+        content = discord.message_for(webhook, batch, names, event) if is_for_discord else batch.published(event)
+        if content:
+            payloads.append(Payload(event.number, event.id, event.type, msgspec.json.encode(content)))
+    return [*payloads, Payload(batch.last.number if batch.last else feed.numbered)]
 
 
-def headers_for(webhook: Webhook, parcel: Parcel) -> dict[str, str]:
+def headers_for(webhook: Webhook, payload: Payload) -> dict[str, str]:
     headers, now = {"Content-Type": "application/json", "User-Agent": "Ladderkeep"}, int(time.time())
     if webhook.format == Webhook.Format.DISCORD:
         return headers
-    signed = f"{parcel.id}.{now}.".encode() + parcel.body
-    keys = [webhook.secret, *[webhook.old_secret] * (webhook.old_secret_until > now * SECOND)]
+    signed = f"{payload.id}.{now}.".encode() + payload.body
+    keys = [webhook.secret]
+    if webhook.old_secret_until > now * SECOND:
+        keys.append(webhook.old_secret)
     digests = (hmac.digest(b64decode(key.removeprefix("whsec_")), signed, "sha256") for key in keys)
     signatures = " ".join(f"v1,{b64encode(digest).decode()}" for digest in digests)
-    return headers | {"webhook-id": parcel.id, "webhook-timestamp": str(now), "webhook-signature": signatures}
+    return headers | {"webhook-id": payload.id, "webhook-timestamp": str(now), "webhook-signature": signatures}
 
 
-def _test(webhook: Webhook) -> Parcel:
+def _test_payload(webhook: Webhook) -> Payload:
     event = FeedEvent(f"test-{secrets.token_hex(8)}", TEST, int(time.time()), None, {})
     message = discord.as_message("This is a test from Ladderkeep. Results will appear here.")
     content = message if webhook.format == Webhook.Format.DISCORD else event
-    return Parcel(webhook.position, event.id, TEST, msgspec.json.encode(content))
+    return Payload(webhook.position, event.id, TEST, msgspec.json.encode(content))
