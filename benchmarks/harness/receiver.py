@@ -15,6 +15,7 @@ LOOPBACK = {"LADDERKEEP_WEBHOOK_NETWORKS": "127.0.0.1/32"}
 
 class Received(NamedTuple):
     at: float
+    target: str
     headers: dict[str, str]
     body: bytes
 
@@ -35,7 +36,7 @@ class Listener:
         self._tls = tls
         self.accepted: list[Received] = []
         self.requests = 0
-        # For the next requests. After them it accepts.
+        # The next requests get these answers, in order.
         self.answers: deque[Answer] = deque()
         self.port = 0
         self._connections: set[socket.socket] = set()
@@ -75,10 +76,14 @@ class Listener:
             with suppress(OSError):
                 self._connections.pop().shutdown(socket.SHUT_RDWR)
 
+    def answer_to(self, request: Received) -> Answer:
+        """Return the answer to a request for which none is queued."""
+        return Answer()
+
     def _serve(self, handler: StreamRequestHandler) -> None:
         """By hand, since http.server would cost a benchmark as much as the sender does."""
         self._connections.add(handler.connection)
-        while handler.rfile.readline():
+        while request_line := handler.rfile.readline():
             headers = {}
             while line := handler.rfile.readline().decode().strip():
                 name, _, value = line.partition(": ")
@@ -87,10 +92,11 @@ class Listener:
             if length < 0 or len(body := handler.rfile.read(length)) < length:
                 return
             self.requests += 1
-            answer = self.answers.popleft() if self.answers else Answer()
+            request = Received(time.perf_counter(), request_line.decode().split()[1], headers, body)
+            answer = self.answers.popleft() if self.answers else self.answer_to(request)
             if answer.after_seconds:
                 time.sleep(answer.after_seconds)
             if answer.status < 300:
-                self.accepted.append(Received(time.perf_counter(), headers, body))
+                self.accepted.append(request)
             head = f"HTTP/1.1 {answer.status} -\r\nContent-Length: {len(answer.body)}\r\n{answer.headers}\r\n"
             handler.wfile.write(head.encode() + answer.body)

@@ -177,6 +177,10 @@ class WebhookAdmin(TenantAdmin):
                 else naturaltime(to_datetime(webhook.held_until))
             )
             return f"Failing: {webhook.failures} in a row. It tries again {again}."
+        if webhook.refusals == 1:
+            return "Active, but Discord refused its last message."
+        if webhook.refusals:
+            return f"Active, but Discord refused its last {webhook.refusals} messages."
         return "Active."
 
     def links(self, request: HttpRequest, obj: Webhook) -> list[tuple[str, str]]:

@@ -5,7 +5,6 @@ from base64 import b64encode
 from urllib.parse import urlsplit
 
 from django.db import models
-from rest_framework.status import is_success
 
 from integrations.models import Owner
 
@@ -36,6 +35,7 @@ class Webhook(models.Model):
     why_paused = models.CharField(max_length=200, editable=False)
     wants_test = models.BooleanField(default=False, editable=False)
     failures = models.IntegerField(default=0, editable=False)
+    refusals = models.IntegerField(default=0, editable=False, help_text="Messages in a row that Discord refused.")
     # Nothing is sent between these two. They are a worker's lease, or the wait after a failure.
     held_from = models.BigIntegerField(default=0, editable=False)
     held_until = models.BigIntegerField(default=0, editable=False)
@@ -59,12 +59,14 @@ class Webhook(models.Model):
 class Delivery(models.Model):
     """One of a webhook's latest attempts."""
 
+    class Outcome(models.TextChoices):
+        DELIVERED = "delivered", "Delivered"
+        FAILED = "failed", "Failed"
+        REFUSED = "refused", "Refused and passed over"
+
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
     at = models.DateTimeField()
     event_type = models.CharField(max_length=20)
+    outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.FAILED)
     status = models.IntegerField(null=True, help_text="Null if there was no answer.")
     answer = models.CharField(max_length=200)
-
-    @property
-    def succeeded(self) -> bool:
-        return is_success(self.status or 0)

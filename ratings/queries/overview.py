@@ -53,6 +53,7 @@ def overview(user: Any) -> dict[str, Any]:
         "owners": [_row(owner, playlists[owner.pk], refusals[owner.pk]) for owner in sorted(owners, key=str)],
         "paused_webhooks": visible_to(user, Webhook.objects.exclude(why_paused="")),
         "failing_webhooks": visible_to(user, Webhook.objects.filter(why_paused="", failures__gt=0)),
+        "refused_webhooks": visible_to(user, Webhook.objects.filter(why_paused="", failures=0, refusals__gt=0)),
         "expiring": visible_to(user, expiring.order_by("expires_at")),
     }
 

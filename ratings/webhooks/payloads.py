@@ -13,7 +13,7 @@ from ratings.events.numbering import feed_of
 from ratings.events.reading import Batch, FeedEvent
 from ratings.models import Webhook
 from ratings.models.times import SECOND
-from ratings.webhooks import discord
+from ratings.webhooks import discord, discord_api
 
 TEST = "webhook.test"
 
@@ -48,10 +48,16 @@ def next_payloads(webhook: Webhook, limit: int) -> list[Payload]:
     return [*payloads, Payload(batch.last.number if batch.last else feed.numbered)]
 
 
+def url_for(webhook: Webhook) -> str:
+    if webhook.format == Webhook.Format.DISCORD:
+        return discord_api.request_url(webhook.url)
+    return webhook.url
+
+
 def headers_for(webhook: Webhook, payload: Payload) -> dict[str, str]:
     headers, now = {"Content-Type": "application/json", "User-Agent": "Ladderkeep"}, int(time.time())
     if webhook.format == Webhook.Format.DISCORD:
-        return headers
+        return headers | {"User-Agent": discord_api.user_agent()}
     signed = f"{payload.id}.{now}.".encode() + payload.body
     keys = [webhook.secret]
     if webhook.old_secret_until > now * SECOND:

@@ -4,11 +4,9 @@ One thread does all the work on the database. Each webhook with something to sen
 its receiver. So a slow receiver holds up nothing else, and costs no database connection.
 """
 
-import logging
 import secrets
 import threading
 import time
-from datetime import datetime
 
 from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
@@ -17,34 +15,15 @@ from integrations import database
 from ratings.events.numbering import number_events
 from ratings.models import Delivery, Event, Feed, Webhook
 from ratings.models.times import SECOND
-from ratings.webhooks.payloads import TEST, Payload, headers_for, next_payloads
-from ratings.webhooks.receiver import CONNECT_SECONDS, TIMEOUT_SECONDS, Reply, WebhookConnection
-
-log = logging.getLogger("ladderkeep.webhooks")
+from ratings.webhooks.outcomes import Attempt, apply_attempt, keep_attempts, outcome_of
+from ratings.webhooks.payloads import Payload, headers_for, next_payloads, url_for
+from ratings.webhooks.receiver import CONNECT_SECONDS, TIMEOUT_SECONDS, WebhookConnection
 
 LOOK_SECONDS = 0.75
 LEASE_SECONDS = 10
 # Payloads are made afresh this often, so that an erasure or a pause reaches those that wait.
 RUN_SECONDS = 1
 MIN_PAYLOADS, MAX_PAYLOADS = 100, 2000
-MINUTE, HOUR = 60, 3600
-# These are the waits after each failure in a row. One more failure, about 28 hours after the first, pauses the webhook.
-RETRY_SECONDS = (
-    1,
-    2,
-    5,
-    15,
-    MINUTE,
-    5 * MINUTE,
-    15 * MINUTE,
-    30 * MINUTE,
-    HOUR,
-    2 * HOUR,
-    4 * HOUR,
-    8 * HOUR,
-    12 * HOUR,
-)
-DELIVERIES_KEPT = 20
 
 
 class DeliveryRun(threading.Thread):
@@ -54,7 +33,7 @@ class DeliveryRun(threading.Thread):
         super().__init__(daemon=True)
         self.webhook, self.connection, self._payloads = webhook, connection, payloads
         self.started_at, self.position = time.monotonic(), webhook.position
-        self.attempts: list[tuple[datetime, str, Reply]] = []
+        self.attempts: list[Attempt] = []
 
     def run(self) -> None:
         for payload in self._payloads:
@@ -63,8 +42,9 @@ class DeliveryRun(threading.Thread):
                 if self.attempts and time.monotonic() > self.started_at + RUN_SECONDS:
                     return
                 reply = self.connection.post(payload.body, headers_for(self.webhook, payload))
-                self.attempts.append((timezone.now(), payload.type, reply))
-                if not reply.is_accepted:
+                outcome = outcome_of(self.webhook, reply)
+                self.attempts.append(Attempt(timezone.now(), payload, reply, outcome))
+                if outcome == Delivery.Outcome.FAILED:
                     return
             self.position = payload.number
             if reply and reply.wait:
@@ -120,57 +100,41 @@ class Sender:
         number_events(webhook.owner_id)
         sent = last.position - last.webhook.position if last else 0
         payloads = next_payloads(webhook, min(MAX_PAYLOADS, MIN_PAYLOADS + 2 * sent))
-        connection = last.connection if last else WebhookConnection(webhook.url)
-        if connection.url != webhook.url:
+        url = url_for(webhook)
+        connection = last.connection if last else WebhookConnection(url)
+        if connection.url != url:
             connection.close()
-            connection = WebhookConnection(webhook.url)
+            connection = WebhookConnection(url)
         run = self.runs[webhook.pk] = DeliveryRun(webhook, connection, payloads)
         run.start()
 
     def _record(self, run: DeliveryRun, now: int) -> None:
-        webhook = run.webhook
-        _, event_type, last = run.attempts[-1] if run.attempts else (None, "", None)
-        changes: dict[str, object] = {"position": run.position, "missed": webhook.missed, "holder": ""}
-        wait = last.wait if last else 0
-        if event_type == TEST:
-            changes["wants_test"] = False
-        elif last is None or last.is_accepted:
-            # With no attempt, the event that was failing is no longer one to send.
-            changes["failures"] = 0
+        """Save what a run did. The webhook is read again, because staff may have changed it during the run."""
+        leased = Webhook.objects.filter(pk=run.webhook.pk, holder=self._holder)
+        webhook = leased.select_for_update().first()
+        if webhook is None:
+            return
+        wait = 0.0
+        # What the old URL answered says nothing about a new one.
+        if webhook.url == run.webhook.url:
+            for attempt in run.attempts:
+                wait = apply_attempt(webhook, attempt)
+        if run.attempts:
+            keep_attempts(webhook, run.attempts)
         else:
-            failures = 1 + (webhook.failures if len(run.attempts) == 1 else 0)
-            changes["failures"] = failures
-            if why := _why_to_pause(webhook, last, failures):
-                changes["why_paused"] = why
-            else:
-                wait = max(wait, RETRY_SECONDS[failures - 1])
-            fields = {"webhook": webhook.pk, "status": last.status, "failures": failures, "paused": bool(why)}
-            log.warning("A webhook's delivery failed", extra={"fields": fields})
-        if Webhook.objects.filter(pk=webhook.pk, holder=self._holder).update(**changes, **_held(now, wait)):
-            _keep_deliveries(webhook, run.attempts)
+            # The event that was failing is no longer one to send.
+            webhook.failures = 0
+        leased.update(
+            position=run.position,
+            missed=run.webhook.missed,
+            wants_test=webhook.wants_test and not run.webhook.wants_test,
+            why_paused=webhook.why_paused,
+            failures=webhook.failures,
+            refusals=webhook.refusals,
+            holder="",
+            **_held(now, wait),
+        )
 
 
 def _held(now: int, seconds: float) -> dict[str, int]:
     return {"held_from": now, "held_until": now + int(seconds * SECOND)}
-
-
-def _why_to_pause(webhook: Webhook, reply: Reply, failures: int) -> str:
-    if reply.status == 410 or (reply.status == 404 and webhook.format == Webhook.Format.DISCORD):
-        return f"The receiver answered {reply.status}, which says that it is gone."
-    if failures > len(RETRY_SECONDS):
-        return "Every delivery failed, for over a day."
-    return ""
-
-
-def _keep_deliveries(webhook: Webhook, attempts: list[tuple[datetime, str, Reply]]) -> None:
-    def shown(text: str) -> str:
-        return " ".join("".join(character if character.isprintable() else " " for character in text[:200]).split())
-
-    made = Delivery.objects.bulk_create(
-        Delivery(webhook=webhook, at=at, event_type=event_type, status=reply.status, answer=shown(reply.text))
-        for at, event_type, reply in attempts[-DELIVERIES_KEPT:]
-    )
-    if made:
-        webhook.deliveries.filter(
-            id__lte=webhook.deliveries.order_by("-id").values("id")[DELIVERIES_KEPT : DELIVERIES_KEPT + 1]
-        ).delete()

@@ -1,7 +1,5 @@
 """This module adds a webhook, and makes the changes that staff ask for."""
 
-from urllib.parse import urlsplit
-
 from django.conf import settings
 from django.db.models import BigIntegerField, Case, F, When
 
@@ -11,7 +9,9 @@ from ratings.events.numbering import latest_number
 from ratings.models import Webhook
 from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.models.webhooks import new_signing_secret
+from ratings.webhooks import discord_api
 from ratings.webhooks.guard import check_url
+from ratings.webhooks.payloads import url_for
 
 MAX_PER_ORGANIZATION = 50
 
@@ -22,14 +22,13 @@ def check_webhook(webhook: Webhook) -> None:
     others = Webhook.objects.exclude(pk=webhook.pk)
     if others.filter(owner__organization=webhook.owner.organization_id).count() >= MAX_PER_ORGANIZATION:
         raise UserError(f"An organization has at most {MAX_PER_ORGANIZATION} webhooks.")
-    if others.filter(owner=webhook.owner_id, url=webhook.url).exists():
-        raise UserError("This app or server already has a webhook with this URL, which would get everything twice.")
-    is_discord_host = f".{webhook.host}".endswith((".discord.com", ".discordapp.com"))
-    if is_discord_host and not urlsplit(webhook.url).path.startswith("/api/"):
-        raise UserError(
-            "This is no webhook's URL. In Discord, copy one from the channel's Integrations, under Webhooks."
-        )
-    webhook.format = webhook.format or (Webhook.Format.DISCORD if is_discord_host else Webhook.Format.JSON)
+    is_at_discord = discord_api.is_discord_host(webhook.host)
+    if is_at_discord:
+        discord_api.check_webhook_url(webhook.url)
+    webhook.format = webhook.format or (Webhook.Format.DISCORD if is_at_discord else Webhook.Format.JSON)
+    for other in others.filter(owner=webhook.owner_id):
+        if other.url == webhook.url or url_for(other) == url_for(webhook):
+            raise UserError("This app or server already has a webhook with this URL, which would get everything twice.")
 
 
 def subscribe(webhook: Webhook) -> None:

@@ -8,7 +8,7 @@ from integrations import database
 from ratings.events.numbering import prune_events
 from ratings.models import Delivery, Webhook
 from ratings.models.times import SECOND
-from ratings.webhooks import sending, subscribing
+from ratings.webhooks import outcomes, sending, subscribing
 from tests.support.api import erase
 
 ANN = [{"player": "annsKey1", "name": "Ann"}]
@@ -53,7 +53,7 @@ def test_a_failure_holds_back_what_follows_it(lobby, hook, listener, deliver):
     assert (match_ids(listener), Delivery.objects.last().answer) == (["0"], "Oh no")
     deliver(waited=True)
     assert match_ids(listener) == list(map(str, range(30)))
-    assert (Webhook.objects.get().failures, Delivery.objects.count()) == (0, sending.DELIVERIES_KEPT)
+    assert (Webhook.objects.get().failures, Delivery.objects.count()) == (0, outcomes.DELIVERIES_KEPT)
 
 
 def test_it_backs_off_for_over_a_day_then_pauses_and_resumes_where_it_stopped(lobby, hook, listener, deliver, caplog):
