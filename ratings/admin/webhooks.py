@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from integrations import database
-from integrations.admin.base import DeletingTool, TenantAdmin, TenantFilter, Tool, admin_url
+from integrations.admin.base import DeletingTool, TenantAdmin, TenantFilter, Tool, admin_url, shown_time
 from integrations.refusal import UserError
 from playlists.lookup import playlists
 from ratings.models import Event, Webhook
@@ -66,6 +66,39 @@ class Resume(WebhookTool):
 
     def act(self) -> None:
         subscribing.resume(self.target)
+
+
+class Skip(Tool):
+    """Give up on this event, so that the events after it can be sent. This cannot be undone.
+
+    If it is being sent at this moment, it may still arrive. The feed keeps it either way.
+    """
+
+    slug, title, button = "skip", "Skip the stuck delivery", "Skip it"
+    already_done = "No delivery is stuck now."
+
+    # The form names its event, so that sending it twice cannot skip the next one too.
+    number = forms.IntegerField(widget=forms.HiddenInput)
+
+    @classmethod
+    def suits(cls, target: Webhook) -> bool:
+        return subscribing.stuck_event(target) is not None
+
+    def prepare(self) -> None:
+        self.event = subscribing.stuck_event(self.target)
+        if self.event:
+            self.initial["number"] = self.event.number
+            self.headline = f"The event {self.event.type} of {shown_time(to_datetime(self.event.at))} is stuck."
+
+    def run(self) -> HttpResponse:
+        event, username = self.event, self.request.user.get_username()
+        if event and event.number == self.cleaned_data["number"] and subscribing.skip(self.target, event, username):
+            self.log(f"Skipped event {event.number}.")
+            next_step = "Resume the webhook to send the rest." if self.target.why_paused else "The webhook goes on."
+            messages.success(self.request, f"The delivery is skipped. {next_step}")
+        else:
+            messages.info(self.request, "That delivery is no longer stuck, so nothing more was skipped.")
+        return redirect(admin_url(self.target))
 
 
 class RenewSecret(WebhookTool):
@@ -157,7 +190,7 @@ class WebhookForm(forms.ModelForm):  # type: ignore[type-arg]
 class WebhookAdmin(TenantAdmin):
     may = {"add", "change"}
     form = WebhookForm
-    tools = [SendTest, Pause, Resume, RenewSecret, Remove]
+    tools = [SendTest, Pause, Resume, Skip, RenewSecret, Remove]
     fields = ["owner", "new_url", "name", "format", "playlists", "types"]
     list_display = ["__str__", "owner", "state"]
     list_filter = [("owner", TenantFilter)]

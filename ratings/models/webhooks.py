@@ -35,6 +35,7 @@ class Webhook(models.Model):
     why_paused = models.CharField(max_length=200, editable=False)
     wants_test = models.BooleanField(default=False, editable=False)
     failures = models.IntegerField(default=0, editable=False)
+    stuck_on = models.BigIntegerField(null=True, editable=False, help_text="The number of the event that is failing.")
     refusals = models.IntegerField(default=0, editable=False, help_text="Messages in a row that Discord refused.")
     # Nothing is sent between these two. They are a worker's lease, or the wait after a failure.
     held_from = models.BigIntegerField(default=0, editable=False)
@@ -63,6 +64,7 @@ class Delivery(models.Model):
         DELIVERED = "delivered", "Delivered"
         FAILED = "failed", "Failed"
         REFUSED = "refused", "Refused and passed over"
+        SKIPPED = "skipped", "Skipped"
 
     webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
     at = models.DateTimeField()

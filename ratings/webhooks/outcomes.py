@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import NamedTuple
 
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from ratings.models import Delivery, Webhook
 from ratings.webhooks import discord_api
@@ -32,7 +33,7 @@ RETRY_SECONDS = (
     12 * HOUR,
 )
 DELIVERIES_KEPT = 20
-PASSED_OVER = (Delivery.Outcome.REFUSED,)
+PASSED_OVER = (Delivery.Outcome.REFUSED, Delivery.Outcome.SKIPPED)
 
 
 class Attempt(NamedTuple):
@@ -54,8 +55,10 @@ def apply_attempt(webhook: Webhook, attempt: Attempt) -> float:
     """Update the webhook's fields, without saving them. Return the seconds to wait before its next request."""
     reply = attempt.reply
     webhook.why_paused = _why_to_pause_at_once(webhook, reply) or webhook.why_paused
-    if attempt.payload.type == TEST:
+    was_skipped_meanwhile = attempt.payload.number <= webhook.position
+    if attempt.payload.type == TEST or was_skipped_meanwhile:
         return reply.wait
+    webhook.stuck_on = attempt.payload.number if attempt.outcome == Delivery.Outcome.FAILED else None
     if attempt.outcome == Delivery.Outcome.DELIVERED:
         webhook.failures = webhook.refusals = 0
         return reply.wait
@@ -102,6 +105,12 @@ def keep_attempts(webhook: Webhook, attempts: Sequence[Attempt]) -> None:
     _delete_old(webhook.deliveries.exclude(outcome__in=PASSED_OVER))
     if any(attempt.outcome in PASSED_OVER for attempt in attempts):
         _delete_old(webhook.deliveries.filter(outcome__in=PASSED_OVER))
+
+
+def keep_skip(webhook: Webhook, event_type: str, note: str) -> None:
+    """Store that staff skipped an event, for the webhook's page."""
+    webhook.deliveries.create(at=timezone.now(), event_type=event_type, outcome=Delivery.Outcome.SKIPPED, answer=note)
+    _delete_old(webhook.deliveries.filter(outcome__in=PASSED_OVER))
 
 
 def _delete_old(deliveries: QuerySet[Delivery]) -> None:

@@ -123,13 +123,15 @@ class Sender:
             keep_attempts(webhook, run.attempts)
         else:
             # The event that was failing is no longer one to send.
-            webhook.failures = 0
+            webhook.failures, webhook.stuck_on = 0, None
         leased.update(
-            position=run.position,
+            # Staff may have skipped an event during the run.
+            position=max(run.position, webhook.position),
             missed=run.webhook.missed,
             wants_test=webhook.wants_test and not run.webhook.wants_test,
             why_paused=webhook.why_paused,
             failures=webhook.failures,
+            stuck_on=webhook.stuck_on,
             refusals=webhook.refusals,
             holder="",
             **_held(now, wait),

@@ -6,14 +6,17 @@ from django.db.models import BigIntegerField, Case, F, When
 from integrations import database
 from integrations.refusal import UserError
 from ratings.events.numbering import latest_number
-from ratings.models import Webhook
+from ratings.models import Event, Webhook
 from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.models.webhooks import new_signing_secret
 from ratings.webhooks import discord_api
 from ratings.webhooks.guard import check_url
+from ratings.webhooks.outcomes import keep_skip
 from ratings.webhooks.payloads import url_for
 
 MAX_PER_ORGANIZATION = 50
+
+_END_WAIT_BUT_KEEP_LEASE = Case(When(holder="", then=0), default=F("held_until"), output_field=BigIntegerField())
 
 
 def check_webhook(webhook: Webhook) -> None:
@@ -44,12 +47,26 @@ def pause(webhook: Webhook, why: str) -> None:
 
 def resume(webhook: Webhook) -> None:
     """Let the webhook go on at once from where it stopped. A worker that is sending for it keeps its lease."""
-    _update(
-        webhook,
-        why_paused="",
-        failures=0,
-        held_until=Case(When(holder="", then=0), default=F("held_until"), output_field=BigIntegerField()),
-    )
+    _update(webhook, why_paused="", failures=0, held_until=_END_WAIT_BUT_KEEP_LEASE)
+
+
+def stuck_event(webhook: Webhook) -> Event | None:
+    """Return the event whose delivery is failing, unless there is none or it has been deleted."""
+    if webhook.stuck_on is None:
+        return None
+    return Event.objects.filter(owner=webhook.owner_id, number=webhook.stuck_on).first()
+
+
+def skip(webhook: Webhook, event: Event, username: str) -> bool:
+    """Give up on an event if the webhook is still stuck on it, and return whether it was. A pause stays."""
+    with database.write():
+        still_stuck = Webhook.objects.filter(pk=webhook.pk, stuck_on=event.number)
+        if not still_stuck.update(
+            position=event.number, stuck_on=None, failures=0, held_until=_END_WAIT_BUT_KEEP_LEASE
+        ):
+            return False
+        keep_skip(webhook, event.type, f"{username} skipped event {event.number}.")
+    return True
 
 
 def ask_for_test(webhook: Webhook) -> None:
