@@ -2,7 +2,6 @@
 
 import json
 import random
-import statistics
 import time
 from collections.abc import Iterator
 
@@ -72,15 +71,15 @@ def _undo(bench: Bench) -> str:
 def _time_reads(bench: Bench, staff: requests.Session) -> dict[str, float]:
     bench.wait_for_jobs()
     _forget_statistics(bench)
-    medians = {}
+    fastest = {}
     for path in _paths(bench):
         times = []
         for _ in range(TIMES_READ):
             started = time.perf_counter()
             staff.get(bench.server.url + path, timeout=60).raise_for_status()
             times.append((time.perf_counter() - started) * 1000)
-        medians[path.removeprefix(API)] = statistics.median(times)
-    return medians
+        fastest[path.removeprefix(API)] = min(times)
+    return fastest
 
 
 def _forget_statistics(bench: Bench) -> None:

@@ -21,6 +21,7 @@ from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.admin.wording import records_of
 from ratings.models import Change, Entry, Player, Revision, StruckSeat
+from ratings.models.ledger import MAY_BE_VOIDED, MAY_COUNT
 from ratings.models.times import from_datetime
 from ratings.queries.search import search_players, search_whole_name
 
@@ -112,10 +113,9 @@ class StateFilter(admin.SimpleListFilter):
         return [("filed", "As filed"), ("amended", "Amended"), ("voided", "Voided")]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        # Each exclusion by the entry's own state leads the database to an index without the other matches.
         if self.value() == "voided":
-            return queryset.exclude(state=Entry.State.COUNTS).filter(voided=True)
-        counting = queryset.exclude(state=Entry.State.VOIDED).filter(voided=False)
+            return queryset.filter(MAY_BE_VOIDED, voided=True)
+        counting = queryset.filter(MAY_COUNT, voided=False)
         if self.value() == "filed":
             return counting.filter(amended="")
         if self.value() == "amended":

@@ -15,7 +15,7 @@ from ratings.ledger.revisions import is_voided
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Revision
-from ratings.models.ledger import IS_A_MATCH, WAITING
+from ratings.models.ledger import IS_A_MATCH, MAY_COUNT, WAITING
 from ratings.models.times import NEVER
 
 
@@ -100,7 +100,6 @@ def entries_on_record(generation: Generation) -> QuerySet[Entry]:
 
 def live_matches(generation: Generation) -> QuerySet[Entry]:
     """Return the matches that are not voided. The generation must be the published one."""
-    # The exclusion lets the query use an index that has no voided matches to step over.
-    matches = Entry.objects.as_of(generation).filter(IS_A_MATCH).exclude(state=Entry.State.VOIDED)
+    matches = Entry.objects.as_of(generation).filter(IS_A_MATCH, MAY_COUNT)
     live: QuerySet[Entry] = matches.alias(voided=is_voided(generation.pk)).filter(voided=False)
     return live

@@ -25,7 +25,7 @@ class Migration(migrations.Migration):
             model_name="entry",
             name="state",
             field=models.CharField(
-                choices=[("C", "Counts"), ("V", "Voided"), ("U", "Unsettled")], db_default="C", max_length=1
+                choices=[("C", "Counts"), ("U", "Unsettled"), ("V", "Voided")], db_default="C", max_length=1
             ),
         ),
         migrations.AlterField(
@@ -41,7 +41,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="entry",
             index=models.Index(
-                condition=models.Q(("state", "V"), _negated=True),
+                condition=models.Q(state__lt="V"),
                 fields=["playlist", "at", "id"],
                 name="entries_not_voided",
             ),
@@ -57,7 +57,7 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="entry",
             index=models.Index(
-                condition=~models.Q(state="C"), fields=["playlist", "at", "id"], name="entries_perhaps_voided"
+                condition=models.Q(state__gt="C"), fields=["playlist", "at", "id"], name="entries_perhaps_voided"
             ),
         ),
         migrations.AddIndex(

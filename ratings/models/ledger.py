@@ -18,6 +18,10 @@ WAITING = NEVER
 # The same as asking for the kind. PostgreSQL without statistics expects almost no rows of any one kind, and would then
 # sort a whole ledger to find its latest matches.
 IS_A_MATCH = Q(match_id__isnull=False)
+# An entry's states sort from counting to voided. These two conditions each have an index. They are ranges because
+# PostgreSQL without statistics expects "not equal" to leave out nothing, and would see no gain in those indexes.
+MAY_COUNT = Q(state__lt="V")
+MAY_BE_VOIDED = Q(state__gt="C")
 
 
 class Entry(Versioned):
@@ -32,9 +36,9 @@ class Entry(Versioned):
         """A copy of what the entry's latest revision says, so that an index can leave voided matches out."""
 
         COUNTS = "C"
-        VOIDED = "V"
         # A rebuild has revised the entry, so generations may disagree. The next sweep settles it.
         UNSETTLED = "U"
+        VOIDED = "V"
 
     playlist = models.ForeignKey(Playlist, models.PROTECT, db_constraint=False, db_index=False, related_name="entries")
     at = models.BigIntegerField()
@@ -54,8 +58,8 @@ class Entry(Versioned):
         constraints = [models.UniqueConstraint(fields=["playlist", "match_id"], name="one_match_an_id")]
         indexes = [
             models.Index(fields=["playlist", "at", "id"], name="ledger_order"),
-            models.Index(fields=["playlist", "at", "id"], condition=~Q(state="V"), name="entries_not_voided"),
-            models.Index(fields=["playlist", "at", "id"], condition=~Q(state="C"), name="entries_perhaps_voided"),
+            models.Index(fields=["playlist", "at", "id"], condition=MAY_COUNT, name="entries_not_voided"),
+            models.Index(fields=["playlist", "at", "id"], condition=MAY_BE_VOIDED, name="entries_perhaps_voided"),
             models.Index(fields=["playlist"], condition=Q(state="U"), name="unsettled_entries"),
         ]
 

@@ -107,6 +107,6 @@ def test_an_imported_match_keeps_its_rules_when_it_moves(new_lobby):
 def test_a_row_that_a_new_edition_moves_keeps_its_rules(new_lobby):
     lobby = new_lobby(model="elo_performance", kFactor=16)
     lobby.define(kFactor=64)
-    lobby.import_file("id,date,winner,loser\n1,2020-01-01,Ann,Bo\n")
-    lobby.import_file("id,date,winner,loser\n1,2020-01-02,Ann,Bo\n", "--replace")
+    lobby.import_file("match_id,date,winner,loser\n1,2020-01-01,Ann,Bo\n")
+    lobby.import_file("match_id,date,winner,loser\n1,2020-01-02,Ann,Bo\n", "--replace")
     assert [(row["rating"], row["games"]) for row in lobby.board()] == [(1064, 1), (936, 1)]
