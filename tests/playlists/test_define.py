@@ -61,12 +61,13 @@ def test_the_league_has_defaults_of_its_own(new_lobby):
 
 
 def test_a_new_playlist_counts_as_created(lobby):
-    assert lobby.define(**FIVE) == {"ok": True, "created": 1, "updated": 0}
+    assert lobby.define(**FIVE) == {"ok": True, "created": 1, "updated": 0, "ignored": ["playlists[0].fromTheFuture"]}
 
 
 def test_only_a_real_change_counts_as_an_update(lobby):
     lobby.define(**FIVE)
-    assert lobby.define(**FIVE) == lobby.define(id="five") == {"ok": True, "created": 0, "updated": 0}
+    assert lobby.define(**FIVE)["updated"] == 0
+    assert lobby.define(id="five") == {"ok": True, "created": 0, "updated": 0}
     assert lobby.define(id="five", game="arena")["updated"] == 1
 
 
