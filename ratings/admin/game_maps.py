@@ -4,7 +4,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
-from ratings.ingest.reports import Progress
+from ratings.ingest.progress import Progress
 from ratings.models import GameMap
 
 

@@ -3,7 +3,7 @@ from collections.abc import Collection
 import msgspec
 
 from integrations.database import as_json
-from ratings.ingest.reports import Progress
+from ratings.ingest.progress import Progress
 from ratings.models import GameMap
 
 

@@ -6,10 +6,9 @@ A label can be used again for another map, so it only narrows the search. A repo
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
-from typing import Any
 
 import msgspec
-from django.db.models import Q
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from integrations import database
@@ -18,22 +17,27 @@ from integrations.models import Credential
 from integrations.refusal import Refusal
 from playlists.models import Playlist
 from ratings.filing.submitting import file_match
-from ratings.ingest.reports import MAX_ROUNDS, Ended, Progress, Report, Round, Scores, leads_to
+from ratings.ingest.progress import Progress
+from ratings.ingest.reports import Ended, Report, Round, Scores, leads_to
 from ratings.models import Entry, GameMap
 
 State = GameMap.State
+
 WAIT_FOR_LAST_ROUND = timedelta(seconds=15)
+# A map that is being played reports a round at least this often.
+LONGEST_ROUND = timedelta(minutes=4)
+LEFT_AFTER = timedelta(hours=1)
 # Some servers retry for hours.
 REPEATS_WITHIN = EXPIRES_AFTER = timedelta(hours=24)
 KEPT_FOR = timedelta(days=7)
 # For each credential.
 MOST_OPEN, MOST_KEPT = 8, 200
-# A result that repeats an earlier map's is believed only of a map that is within so many rounds of it.
-NEARLY_OVER = 3
-BEGUN_ANEW = (
-    "Its server has begun this map again, or another under its number. It counts only if its result still comes."
-)
+
+MOVED_ON = "Its server has begun it again, or has moved on to another map. It counts only if its result still comes."
+GONE_SILENT = "Its server has gone silent. It counts only if its result still comes."
 NEVER_ENDED = "No result came for it. It was stopped or restarted, or its result was sent while Ladderkeep was down."
+NO_LAST_ROUND = "It was given up, or its last round never came, so nobody counts as a leaver."
+MAY_BE_FILED = "These reports may belong to a map that is already filed under the same number, so they were not rated."
 
 
 class _Map:
@@ -48,137 +52,134 @@ class _Map:
         row.progress, row.why = as_json(progress), ""
         row.save()
         if progress.is_complete:
-            self.file()
+            self.settle()
 
-    def file(self) -> None:
+    def settle(self) -> None:
+        """File the map with what has been heard of it, or give up on it."""
         row, playlist = self.row, self.row.playlist
+        if not self.progress.result:
+            return self._close(NEVER_ENDED)
+        self.progress.drop_stray_rounds()
         try:
             submission = self.progress.as_submission(playlist.slug, row.match_id)
         except ValueError as error:
-            return self.close(str(error))
+            return self._close(str(error))
+        filed_before = _recent_maps(playlist, row.credential_id, row.label).exclude(entry=None)
+        if not all(self.progress.is_surely_not(_Map(other).progress) for other in filed_before):
+            return self._close(MAY_BE_FILED)
         try:
             actor = f"credential {row.credential_id}"
-            filed = file_match(owner_id=playlist.owner_id, submission=submission, actor=actor, any_age=False)
+            filed = file_match(owner_id=playlist.owner_id, submission=submission, actor=actor, any_age=True)
         except Refusal as refusal:
             if refusal.status >= 500:
                 raise
-            return self.close(refusal.message)
+            return self._close(refusal.message)
         row.entry = Entry.objects.get(playlist=playlist, match_id=row.match_id)
-        partial = "Its last round never came, so nobody counts as a leaver." * (not self.progress.is_complete)
-        return self.close(filed.unrated or partial, State.UNRATED if filed.unrated else State.FILED)
+        if filed.unrated:
+            return self._close(filed.unrated)
+        return self._close("" if self.progress.is_complete else NO_LAST_ROUND, State.FILED)
 
-    def close(self, why: str, state: str = State.UNRATED) -> None:
-        """Keeps only what recognizes a late repeat."""
-        self.progress.rounds = {number: Round(each.scores, ([], [])) for number, each in self.progress.rounds.items()}
+    def _close(self, why: str, state: str = State.UNRATED) -> None:
+        """Forget the players, and keep only what recognizes a late repeat."""
+        rounds = self.progress.rounds
+        self.progress.rounds = {number: Round(played.scores, ([], [])) for number, played in rounds.items()}
         self.row.state, self.row.why, self.row.progress = state, why[:300], as_json(self.progress)
         self.row.save()
 
-    def continues_with(self, news: Round) -> bool:
-        progress = self.progress
-        if progress.result and not (leads_to(news.scores, progress.result) or self._is_next(news)):
-            return False
-        if not progress.rounds:
-            return True
-        nearest = progress.rounds[min(progress.rounds, key=lambda number: abs(number - news.number))]
-        if 2 * len(nearest.keys & news.keys) < min(len(nearest.keys), len(news.keys)):
-            return False
-        # A round that comes again was restored, unless the map has begun anew.
-        return news.number not in progress.rounds or not (
-            news.number == 1 or progress.may_have_restarted or progress.result
-        )
 
-    def add(self, news: Round) -> None:
-        progress = self.progress
-        if news.number in progress.rounds:
-            progress.rounds = {number: each for number, each in progress.rounds.items() if number < news.number}
-        if news.number > max(progress.rounds, default=0):
-            progress.may_have_restarted = False
-        if progress.result and not leads_to(news.scores, progress.result):
-            # Play goes on, so that result was an earlier map's.
-            progress.result = None
-        progress.rounds[news.number] = news
-        progress.digests = [*progress.digests, news.digest][-2 * MAX_ROUNDS :]
-        self.save()
-
-    def _is_next(self, news: Round) -> bool:
-        return self.progress.latest is not None and leads_to(self.progress.latest.scores, news.scores)
-
-
-class _Namesakes:
-    """A server's recent maps under one label, newest first."""
+class _MapsUnderALabel:
+    """A server's recent maps that have one label, newest first."""
 
     def __init__(self, playlist: Playlist, credential_id: int, label: str) -> None:
-        self._identity: dict[str, Any] = {"playlist": playlist, "credential_id": credential_id, "label": label}
-        rows = GameMap.objects.filter(**self._identity, heard_at__gt=timezone.now() - REPEATS_WITHIN).order_by("-id")
-        self.all = list(map(_Map, rows))
-        self.open = [each for each in self.all if each.row.is_open]
-        self.over = [each for each in self.all if not each.row.is_open]
+        self._playlist, self._credential_id, self._label = playlist, credential_id, label
+        self.all = [_Map(row) for row in _recent_maps(playlist, credential_id, label)]
+        self.open = [game for game in self.all if game.row.is_open]
 
     def start(self) -> None:
-        if not self.open or self.open[0].progress.result:
-            # Unless the result has overtaken it.
-            if not (self.open and not self.open[0].progress.rounds):
-                self._new().save()
-        elif self.open[0].progress.rounds:
-            self.open[0].progress.may_have_restarted = True
-            self.open[0].save()
+        """A start under a known label may be a repeat. If it is not, the first round will make the new map."""
+        if not self.all:
+            game = self._new()
+            game.save()
+            self._leave_all_but(game)
+        elif self.open and self.open[0].progress.rounds and not self.open[0].progress.result:
+            progress = self.open[0].progress
+            progress.may_have_restarted = True
+            GameMap.objects.filter(pk=self.open[0].row.pk).update(progress=as_json(progress))
 
     def play(self, news: Round) -> None:
         digest = news.digest
-        if any(digest in each.progress.digests for each in self.all):
+        if any(digest in game.progress.digests for game in self.all):
             return
-        # The last round of one that is waiting for it, though the next map may have begun.
-        waiting = (each for each in self.open if each.progress.result == news.scores)
-        found = next(waiting, None) or next((each for each in self.open[:1] if each.continues_with(news)), None)
-        if found is None and self._comes_after_its_map(news):
+        # A map may be waiting for this last round although the next one has begun.
+        game = next((game for game in self.open if game.progress.result == news.scores), None)
+        if game is None and self.open and self.open[0].progress.continues_with(news):
+            game = self.open[0]
+        if game is None and self._comes_after_its_map(news):
+            self.all[0].progress.note_digest(news)
+            GameMap.objects.filter(pk=self.all[0].row.pk).update(progress=as_json(self.all[0].progress))
             return
-        if found is None:
-            # They stay open, since a result can be hours late.
-            superseded = [each.row.pk for each in self.open if not each.progress.result]
-            GameMap.objects.filter(pk__in=superseded).update(state=State.REPLACED, why=BEGUN_ANEW)
-            found = self._new()
-        for early in (each for each in self.over if each.progress.result == news.scores and not each.progress.rounds):
-            found.progress.result = news.scores
-            early.row.delete()
-        found.add(news)
+        game = game or self._new()
+        for early in self.all:
+            # Its result came long before it, and was closed for want of players.
+            if not early.row.is_open and not early.progress.rounds and early.progress.result == news.scores:
+                game.progress.result = news.scores
+                early.row.delete()
+        is_news_of_the_present = game.progress.result is None
+        game.progress.add(news)
+        game.save()
+        if is_news_of_the_present:
+            self._leave_all_but(game)
 
     def end(self, scores: Scores) -> None:
-        is_repeat = any(each.progress.result == scores for each in self.all)
-        live = [each for each in self.open if not each.progress.result]
-        found = next(
-            (each for each in live if any(one.scores == scores for one in each.progress.rounds.values())), None
-        )
-        if found is None:
-            latest = live[0].progress.latest if live else None
-            is_close = latest and leads_to(latest.scores, scores) and sum(scores) - latest.number <= NEARLY_OVER
-            if is_repeat and not is_close:
-                return
-            found = live[0] if live and (latest is None or leads_to(latest.scores, scores) or is_close) else None
-        found = found or self._new()
-        found.progress.result = scores
-        found.save()
+        if any(game.progress.result == scores for game in self.open):
+            return
+        is_repeat = any(game.progress.result == scores for game in self.all)
+        unfinished = [game for game in self.open if not game.progress.result or game.progress.is_result_doubtful]
+        reached = [game for game in unfinished if game.progress.has_reached(scores)]
+        nearly_over = [game for game in unfinished if game.progress.is_nearly_over_at(scores)]
+        may_be_a_forfeit = min(scores) == 0
+        if reached or nearly_over:
+            game, is_doubtful = (reached or nearly_over)[0], is_repeat
+        elif is_repeat and not (may_be_a_forfeit and unfinished):
+            return
+        elif unfinished:
+            game, latest = unfinished[0], unfinished[0].progress.latest
+            fits = may_be_a_forfeit or latest is None or leads_to(latest.scores, scores)
+            is_doubtful = is_repeat or not fits or len(unfinished) > 1
+        else:
+            game, is_doubtful = self._new(), False
+        game.progress.result, game.progress.is_result_doubtful = scores, is_doubtful
+        if game.progress.rounds and game.row.heard_at < timezone.now() - LONGEST_ROUND:
+            # The result is late, and other maps may have been played since.
+            game.progress.played_at = game.row.heard_at.timestamp()
+        game.save()
 
     def _comes_after_its_map(self, news: Round) -> bool:
-        last = self.all[0].progress if self.all and not self.open else None
-        return bool(
-            last
-            and last.result
-            and last.rounds
-            and news.number not in last.rounds
-            and leads_to(news.scores, last.result)
-        )
+        if self.open or not self.all:
+            return False
+        last = self.all[0].progress
+        if not last.result or not last.rounds or news.number in last.rounds:
+            return False
+        return leads_to(news.scores, last.result)
+
+    def _leave_all_but(self, current: _Map) -> None:
+        """A server plays one map at a time. The others stay open, since a result can be hours late."""
+        others = GameMap.objects.filter(credential=self._credential_id, state=State.LIVE).exclude(pk=current.row.pk)
+        others.update(state=State.LEFT, why=MOVED_ON)
 
     def _new(self) -> _Map:
-        rows = GameMap.objects.filter(credential=self._identity["credential_id"]).order_by("-heard_at")
+        rows = GameMap.objects.filter(credential=self._credential_id).order_by("-heard_at")
         for row in rows.filter(state__in=GameMap.OPEN)[MOST_OPEN - 1 :]:
-            _settle(_Map(row))
+            _Map(row).settle()
         rows.filter(id__in=list(rows.exclude(state__in=GameMap.OPEN).values_list("id", flat=True)[MOST_KEPT:])).delete()
-        return _Map(GameMap(**self._identity, progress="{}"))
+        return _Map(
+            GameMap(playlist=self._playlist, credential_id=self._credential_id, label=self._label, progress="{}")
+        )
 
 
 def take_report(playlist: Playlist, credential_id: int, report: Report) -> None:
     with _one_at_a_time(playlist.owner_id, credential_id):
-        maps = _Namesakes(playlist, credential_id, report.label)
+        maps = _MapsUnderALabel(playlist, credential_id, report.label)
         match report.news:
             case Round() as played:
                 maps.play(played)
@@ -189,15 +190,20 @@ def take_report(playlist: Playlist, credential_id: int, report: Report) -> None:
 
 
 def settle_overdue_maps() -> None:
-    """File those whose last round has not come, and give up on those that have gone silent."""
+    """File the maps whose last round has not come, and give up on those that have gone silent."""
     now = timezone.now()
+    silent = GameMap.objects.filter(state=State.LIVE, heard_at__lt=now - LEFT_AFTER)
+    if silent.exists():
+        with database.write():
+            silent.update(state=State.LEFT, why=GONE_SILENT)
     is_overdue = Q(state=State.ENDED, heard_at__lt=now - WAIT_FOR_LAST_ROUND)
     is_overdue |= Q(state__in=GameMap.OPEN, heard_at__lt=now - EXPIRES_AFTER)
     overdue = GameMap.objects.filter(is_overdue, playlist__being_deleted=False).order_by("heard_at")
     for pk, owner_id, credential_id in list(overdue.values_list("id", "playlist__owner", "credential")):
         with _one_at_a_time(owner_id, credential_id):
-            for row in overdue.filter(pk=pk):
-                _settle(_Map(row))
+            for game in map(_Map, overdue.filter(pk=pk)):
+                if not game.progress.is_result_doubtful or game.row.heard_at < now - LONGEST_ROUND:
+                    game.settle()
 
 
 def prune_maps() -> None:
@@ -206,11 +212,9 @@ def prune_maps() -> None:
     )
 
 
-def _settle(game: _Map) -> None:
-    if game.progress.result:
-        game.file()
-    else:
-        game.close(NEVER_ENDED)
+def _recent_maps(playlist: Playlist, credential_id: int, label: str) -> QuerySet[GameMap]:
+    rows = GameMap.objects.filter(playlist=playlist, credential=credential_id, label=label)
+    return rows.filter(heard_at__gt=timezone.now() - REPEATS_WITHIN).order_by("-id")
 
 
 @contextmanager

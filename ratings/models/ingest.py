@@ -17,11 +17,11 @@ class GameMap(models.Model):
     class State(models.TextChoices):
         LIVE = "live", "In progress"
         ENDED = "ended", "Waiting for its last round"
-        REPLACED = "replaced", "Restarted"
+        LEFT = "replaced", "Left unfinished"
         FILED = "filed", "Filed"
         UNRATED = "unrated", "Not rated"
 
-    OPEN = (State.LIVE, State.ENDED, State.REPLACED)
+    OPEN = (State.LIVE, State.ENDED, State.LEFT)
 
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="+")
     credential = models.ForeignKey(Credential, models.CASCADE, related_name="+", verbose_name="server")

@@ -1,3 +1,4 @@
+import os
 import random
 from datetime import timedelta
 
@@ -7,9 +8,10 @@ from django.db.models import F
 from integrations.player_keys import key_minter
 from ratings.ingest import tracking
 from ratings.models import GameMap
+from ratings.worker.running import run_waiting_jobs
 from tests.support.api import erase
 from tests.support.lobby import Lobby, refused, stored_rows, succeeded
-from tests.support.matchzy import STEAM_IDS, play_map
+from tests.support.matchzy import STEAM_IDS, forfeited, play_map, with_stats
 from tests.support.pages import text_of
 
 ROUTE = "ingest/matchzy/ranked"
@@ -24,6 +26,7 @@ def send(lobby, events):
 def after(**time):
     GameMap.objects.update(heard_at=F("heard_at") - timedelta(**time))
     tracking.settle_overdue_maps()
+    run_waiting_jobs()
 
 
 def matches(lobby):
@@ -168,11 +171,127 @@ def test_maps_of_one_id_are_each_filed_once_through_drops_doubles_and_overtaking
     } == {(1, False)}
 
 
+def test_a_map_that_lost_a_round_is_not_rated_again_when_all_of_it_is_sent_again(lobby):
+    events = play_map(MAP)
+    send(lobby, events[:9] + events[10:])
+    send(lobby, events)
+    after(minutes=5)
+    assert (len(matches(lobby)), GameMap.objects.count()) == (1, 1)
+
+
+def real_map(dice, number, matchid):
+    """Play to seven, with counters as uneven as real ones. Thousands of kills say which map it is."""
+    winners = ""
+    while max(map(winners.count, "12")) < 7:
+        winners += dice.choice("12")
+    is_given_up = dice.random() < 0.2
+    events = play_map(winners[: dice.randint(3, 6)] if is_given_up else winners, matchid=matchid)
+    for name in "ABCD":
+        steps = [(dice.randint(0, 2), dice.randint(0, 1), dice.randint(1, 200)) for _ in winners]
+        with_stats(events, name, lambda played, steps=steps: map(sum, zip(*steps[:played], strict=True)))
+    for event in events[1:-1]:
+        for player in event["team1"]["players"] + event["team2"]["players"]:
+            player["stats"]["kills"] += 1000 * (number + 1)
+    return forfeited(events, by=dice.choice([1, 2])) if is_given_up else events
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(int(os.environ.get("MATCHZY_SEEDS", 30))))
+def test_no_map_is_rated_twice_however_its_events_are_lost_repeated_and_reordered(lobby, seed):
+    dice = random.Random(seed)
+    maps = [real_map(dice, number, matchid=-1 if seed % 2 else number) for number in range(3)]
+    loss, disorder = dice.choice([0, 0.1, 0.4]), dice.choice([2, 10, 100])
+    in_order = [event for events in maps for _ in range(dice.choice([1, 1, 2])) for event in events]
+    copies = [(index, event) for index, event in enumerate(in_order) for _ in range(dice.choice([1, 1, 2]))]
+    for _, event in sorted(copies, key=lambda copy: copy[0] + dice.uniform(0, disorder)):
+        if dice.random() >= loss:
+            send(lobby, [event])
+        if dice.random() < 0.15:
+            after(minutes=5)
+    after(minutes=5)
+    details = [lobby.read("rating/match", matchId=match["matchId"])["match"] for match in matches(lobby)]
+    rated = [match["sides"][0][0]["stats"]["kills"] // 1000 for match in details]
+    assert len(rated) == len(set(rated))
+    if not loss and not seed % 2 and disorder == 2:
+        assert len(rated) == 3
+
+
+def test_a_coach_is_not_rated(lobby):
+    send(lobby, with_stats(play_map(MAP, lambda number: ("abe", "cd")), "E", lambda number: (0, number % 2, 0)))
+    assert players(lobby).keys() == set("ABCD")
+
+
+def test_a_player_who_only_dies_is_no_coach(lobby):
+    send(lobby, with_stats(play_map(MAP), "B", lambda number: (0, number // 2, 0)))
+    assert players(lobby)["B"]["stats"] == {"kills": 0, "deaths": 5, "adr": 0}
+
+
+def test_counters_that_start_again_after_a_reconnect_keep_what_came_before(lobby):
+    def counters(number):
+        return (10 + number, 3, 1400) if number < 8 else (2 * (number - 9), 0, 220 * (number - 9))
+
+    send(lobby, with_stats(play_map(MAP, lambda number: ("a" if number == 8 else "ab", "cd")), "B", counters))
+    assert players(lobby)["B"]["stats"] == {"kills": 19, "deaths": 3, "adr": 180}
+
+
+def test_a_restore_whose_first_round_was_lost_adds_nothing_up_twice(lobby):
+    first_try = with_stats(play_map("11212"), "A", lambda number: (number, number, 80 * number + 900 * (number > 3)))
+    again = with_stats(play_map(MAP), "A", lambda number: (number, number, 80 * number))
+    send(lobby, first_try[:-1] + again[5:])
+    assert players(lobby)["A"]["stats"] == {"kills": 10, "deaths": 10, "adr": 80}
+
+
+@pytest.mark.parametrize("overtakes", [False, True], ids=["in order", "ahead of the last round"])
+@pytest.mark.parametrize(("by", "placements"), [(1, [2, 1]), (2, [1, 2])])
+def test_the_side_that_gives_up_loses_even_if_it_was_ahead(lobby, by, placements, overtakes):
+    *start, last, result = forfeited(play_map("11211"), by)
+    send(lobby, [*start, result, last] if overtakes else [*start, last, result])
+    after(seconds=20)
+    assert [match["placements"] for match in matches(lobby)] == [placements]
+    assert parts(lobby) == dict.fromkeys("ABCD", (1, False))
+
+
+def test_a_repeated_forfeit_does_not_end_the_next_map_and_a_second_one_does(lobby):
+    first, second = (forfeited(play_map("12121", matchid=-1, luck=luck), by=1) for luck in (0, 1))
+    send(lobby, first)
+    after(seconds=20)
+    send(lobby, second[:4] + first[-1:])
+    after(minutes=2)
+    send(lobby, second[4:-1])
+    after(minutes=5)
+    assert len(matches(lobby)) == 1
+    send(lobby, second[-1:])
+    after(minutes=5)
+    assert len(matches(lobby)) == 2
+
+
+def test_only_the_map_that_is_being_played_is_in_progress(lobby):
+    def in_progress():
+        return list(GameMap.objects.filter(state="live").values_list("label", flat=True))
+
+    finished, abandoned, current = (play_map(MAP, matchid=matchid) for matchid in (1, 2, 3))
+    send(lobby, finished + finished[:1])
+    assert in_progress() == []
+    send(lobby, abandoned[:4] + current[:1] + abandoned[:1])
+    assert in_progress() == ["Match 3, map 1"]
+    after(hours=2)
+    assert in_progress() == []
+
+
+def test_a_result_that_is_hours_late_takes_its_maps_place_in_time(lobby):
+    first, second = play_map(MAP, matchid=1), play_map("2222222", matchid=2)
+    send(lobby, first[:-1])
+    after(hours=2)
+    send(lobby, second + first[-1:])
+    run_waiting_jobs()
+    assert [match["scores"] for match in matches(lobby)] == [[7, 3], [0, 7]]
+
+
 def test_what_is_kept_is_bounded(lobby, monkeypatch):
     monkeypatch.setattr(tracking, "MOST_KEPT", 5)
     for matchid in range(20):
         send(lobby, play_map("1", matchid=matchid)[:2])
-    assert (GameMap.objects.filter(state="live").count(), GameMap.objects.count()) == (8, 13)
+    assert (GameMap.objects.filter(state__in=GameMap.OPEN).count(), GameMap.objects.count()) == (8, 13)
 
 
 def test_no_steam_id_is_stored_even_as_a_name_or_from_a_refusal(lobby):

@@ -1,0 +1,47 @@
+"""What a player's counters say over the rounds of a map. They normally only rise."""
+
+from itertools import pairwise
+from typing import NamedTuple
+
+from ratings.filing.submissions import PlayerStats
+from ratings.ingest.reports import Present
+
+# The most that one player can plausibly do in a round.
+MOST_KILLS, MOST_DAMAGE = 10, 1000
+# After fewer rounds, a real player could have no kill and no damage either.
+ROUNDS_THAT_SHOW_A_COACH = 3
+
+
+class Appearance(NamedTuple):
+    round_number: int
+    player: Present
+
+
+def is_impossible(earlier: Appearance, later: Appearance) -> bool:
+    """Tell whether the counters fell, and are still too high to have started again from zero."""
+    rounds, now = later.round_number - earlier.round_number, later.player
+    could_be_new = now.deaths <= rounds and now.kills <= MOST_KILLS * rounds and now.damage <= MOST_DAMAGE * rounds
+    return _has_fallen(earlier, later) and not could_be_new
+
+
+def is_a_coach(appearances: list[Appearance]) -> bool:
+    """A coach is listed like a player, but the server zeroes their counters each round and then kills them."""
+    if len(appearances) < ROUNDS_THAT_SHOW_A_COACH:
+        return False
+    return all(not player.kills and not player.damage and player.deaths <= 1 for _, player in appearances)
+
+
+def total_stats(appearances: list[Appearance], rounds_played: float) -> PlayerStats:
+    """Add up the counters. Where they started again, as after a reconnect, what came before is kept."""
+    totals = [earlier.player for earlier, later in pairwise(appearances) if _has_fallen(earlier, later)]
+    totals.append(appearances[-1].player)
+    return PlayerStats(
+        kills=sum(total.kills for total in totals),
+        deaths=sum(total.deaths for total in totals),
+        adr=round(sum(total.damage for total in totals) / rounds_played, 2),
+    )
+
+
+def _has_fallen(earlier: Appearance, later: Appearance) -> bool:
+    # Kills are left out, because killing a team-mate can take one away.
+    return later.player.deaths < earlier.player.deaths or later.player.damage < earlier.player.damage
