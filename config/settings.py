@@ -92,6 +92,7 @@ if database["ENGINE"].endswith("sqlite3"):
         Path(database["NAME"]).touch(mode=0o600)
     database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": LOCK_TIMEOUT_SECONDS}
 else:
+    database["ENGINE"] = "integrations.database.postgresql"
     database["OPTIONS"] = {
         "connect_timeout": 3,
         "tcp_user_timeout": 10_000,

@@ -17,6 +17,7 @@ migrated = Signal()
 
 
 def prepare_database(*, migrate: bool = True) -> None:
+    database.check_pooler()
     database.check_server(will_migrate=_has_migrations_to_apply)
     with database.migration_lock():
         if _has_migrations_to_apply():

@@ -77,6 +77,7 @@ def _write_tables(archive: zipfile.ZipFile) -> None:
 
 def restore_backup(path: Path) -> None:
     """Into an unused database, at the backup's own schema. The next start migrates it on from there."""
+    database.check_pooler()
     database.check_server(will_migrate=lambda: True)
     try:
         with zipfile.ZipFile(path) as archive, database.migration_lock():

@@ -34,6 +34,11 @@ SHUTDOWN_SECONDS = 15
 STOPPED = (0, -signal.SIGTERM, -signal.SIGINT)
 
 
+def most_database_connections(workers: int) -> int:
+    """Each thread has a connection: those that answer requests, and those of the job worker with their heartbeats."""
+    return workers * (settings.WORKER_THREADS + 9) + 22
+
+
 def serve_http(host: str, port: int, workers: int) -> None:
     """Run until SIGTERM or SIGINT, then finish the requests in flight."""
     # A forked worker would share the parent's database connection.

@@ -21,6 +21,7 @@ from integrations.database.fields import IdentifierField
 from integrations.database.group_commit import commit_in_a_group
 from integrations.database.indexes import LargeScaleIndex
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
+from integrations.database.poolers import check_pooler
 from integrations.database.statements import Statement, as_json, clock
 from integrations.database.transactions import between_reads, let_others_write, snapshot, write
 from integrations.database.upkeep import check_room, flush_log, gather_statistics, is_out_of_space, return_space
@@ -34,6 +35,7 @@ __all__ = [
     "Statement",
     "as_json",
     "between_reads",
+    "check_pooler",
     "check_room",
     "check_server",
     "clock",

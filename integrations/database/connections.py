@@ -12,13 +12,16 @@ from typing import Any
 import psycopg
 from django.conf import settings
 from django.db import NotSupportedError, connections
-from psycopg.pq import ExecStatus, TransactionStatus
 
 from integrations.refusal import UserError
 
 POSTGRESQL = "postgresql" in str(settings.DATABASES["default"]["ENGINE"])
 
 
+SHARED_SESSIONS = (
+    "DATABASE_URL leads to a connection pooler in transaction mode, which loses the session that Ladderkeep needs, "
+    "so use the database's direct address or a pooler in session mode."
+)
 # For RETURNING.
 MIN_SQLITE = (3, 35)
 
@@ -166,17 +169,6 @@ def run(
         else:
             cursor.execute(sql, params or None, prepare=prepare, binary=prepare)
         return cursor.fetchall() if cursor.rownumber is not None else []
-
-
-def wait_for_lock(sql: str) -> None:
-    """On PostgreSQL, within `atomic`. Any BEGIN that is due goes with it, where psycopg would spend a round trip."""
-    connection = current_connection()
-    with connection.wrap_database_errors:
-        libpq = connection.connection.pgconn
-        begin = "BEGIN;" if libpq.transaction_status == TransactionStatus.IDLE else ""
-        result = libpq.exec_(f"{begin} {sql}".encode())
-        if result.status != ExecStatus.TUPLES_OK:
-            raise psycopg.OperationalError(result.get_error_message())
 
 
 @contextmanager

@@ -1,16 +1,25 @@
 """Who waits for whom."""
 
 import fcntl
+import logging
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from enum import IntEnum
+from typing import IO
 
 from django.conf import settings
+from django.db import OperationalError
 
-from integrations.database.connections import POSTGRESQL, current_connection, run, wait_for_lock
+from integrations.database.connections import POSTGRESQL, SHARED_SESSIONS, current_connection, run
 from integrations.database.statements import as_json
 from integrations.database.transactions import write
+from integrations.refusal import UserError
+
+log = logging.getLogger("ladderkeep.upgrade")
+
+MIGRATION_WAIT_SECONDS = 600
+LOG_EVERY_SECONDS = 10
 
 
 class _LockSpace(IntEnum):
@@ -28,7 +37,10 @@ def owner_transaction(owner_id: int, *, exclusive: bool) -> Iterator[None]:
     function = "pg_advisory_xact_lock" if exclusive else "pg_advisory_xact_lock_shared"
     with write():
         if POSTGRESQL:
-            wait_for_lock(f"SELECT {function}({_LockSpace.OWNER}, {owner_id:d})")
+            [(backend_pid, _)] = run(f"SELECT pg_backend_pid(), {function}({_LockSpace.OWNER}, $1::int)", [owner_id])
+            # Every result is written under this lock, so none can be written without our session's settings.
+            if backend_pid != current_connection().backend_pid:
+                raise OperationalError(SHARED_SESSIONS)
         yield
 
 
@@ -54,15 +66,49 @@ def _lock(sql: str, *params: object) -> None:
 
 @contextmanager
 def migration_lock() -> Iterator[None]:
-    """Servers that start together take turns, however long a migration runs."""
+    """Make servers and commands that start together take turns to check and migrate the database."""
     if POSTGRESQL:
-        while not run(f"SELECT pg_try_advisory_lock({_LockSpace.MIGRATION}, 0)")[0][0]:
-            time.sleep(0.2)
+        _wait_for_migration(_try_advisory_lock)
         try:
             yield
         finally:
             run(f"SELECT pg_advisory_unlock({_LockSpace.MIGRATION}, 0)")
     else:
         with (settings.DATA_DIR / "migration.lock").open("w") as lock_file:
-            fcntl.flock(lock_file, fcntl.LOCK_EX)
+            _wait_for_migration(lambda: _try_file_lock(lock_file))
             yield
+
+
+def _wait_for_migration(try_lock: Callable[[], str | None]) -> None:
+    """`try_lock` takes the lock and returns None, or says who holds it."""
+    started = time.monotonic()
+    # Two starts at the same moment need no line in the log.
+    next_line = started + 1
+    while holder := try_lock():
+        if time.monotonic() > started + MIGRATION_WAIT_SECONDS:
+            raise UserError(
+                f"Gave up after {MIGRATION_WAIT_SECONDS} s, because {holder} still holds the migration lock. "
+                "Let its upgrade finish or, if none is running, end that process."
+            )
+        if time.monotonic() > next_line:
+            log.warning(f"Waiting for {holder}, which holds the migration lock")
+            next_line += LOG_EVERY_SECONDS
+        time.sleep(0.2)
+
+
+def _try_advisory_lock() -> str | None:
+    if run(f"SELECT pg_try_advisory_lock({_LockSpace.MIGRATION}, 0)")[0][0]:
+        return None
+    holders = run(
+        "SELECT pid FROM pg_locks JOIN pg_database ON pg_database.oid = database AND datname = current_database()"
+        f" WHERE locktype = 'advisory' AND classid = {_LockSpace.MIGRATION} AND objsubid = 2"
+    )
+    return f"PostgreSQL's process {holders[0][0]}" if holders else "another server or command"
+
+
+def _try_file_lock(lock_file: IO[str]) -> str | None:
+    try:
+        fcntl.flock(lock_file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return "another Ladderkeep server or command"
+    return None

@@ -13,8 +13,15 @@ from django.core.management import CommandError
 from django.db import InterfaceError, OperationalError, connection
 
 from config.operations.first_run import welcome
-from config.serving.server import CONNECTIONS_PER_WORKER, job_worker, log, secrets_held, serve_http
-from integrations import disk_alarm, right_of_way
+from config.serving.server import (
+    CONNECTIONS_PER_WORKER,
+    job_worker,
+    log,
+    most_database_connections,
+    secrets_held,
+    serve_http,
+)
+from integrations import database, disk_alarm, right_of_way
 from integrations.commands import InstalledCommand
 from integrations.player_keys import check_secret
 
@@ -45,6 +52,8 @@ class Command(InstalledCommand):
 
     def run(self, *, host: str, port: int, workers: int, **options: Any) -> None:
         check_secret()
+        connection.close()
+        database.check_pooler(most_database_connections(workers))
         disk_alarm.arm()
         address = _free_address(host, port)
         shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
