@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import environ
-import platformdirs
 from csp.constants import NONE, SELF
 from psycopg import IsolationLevel
 
+from config.folders import default_data_folder, ensure_readable_home
 from integrations.addresses import parse_networks
 from integrations.secret_files import read_secret, stored_secret
 
@@ -35,9 +35,10 @@ if Path(".env").exists():
 # An empty variable is the same as none.
 env.ENVIRON = {name: value.strip() for name, value in os.environ.items() if value.strip()}
 
-default_data_dir = BASE_DIR / "data" if IN_A_CHECKOUT else platformdirs.user_data_path("ladderkeep")
-DATA_DIR: Path = env("LADDERKEEP_DATA_DIR", Path, default_data_dir).expanduser().resolve()
+data_dir = env("LADDERKEEP_DATA_DIR", Path, None) or (BASE_DIR / "data" if IN_A_CHECKOUT else default_data_folder())
+DATA_DIR: Path = data_dir.expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
+ensure_readable_home(fallback=DATA_DIR)
 
 # As they stand: `env(...)` would take a secret that starts with $ for the name of another variable.
 SECRET_KEY: str = env.ENVIRON.get("LADDERKEEP_SECRET_KEY") or stored_secret(DATA_DIR / "secret_key")

@@ -16,10 +16,12 @@ class InstalledCommand(BaseCommand):
     """Runs on a migrated database, and reports a `UserError` as one line and exit status 1."""
 
     requires_system_checks: list[str] = []
+    # Whether the command may be the first to use a database.
+    may_install = False
 
     def handle(self, *args: Any, **options: Any) -> None:
         try:
-            self.prepare()
+            self.prepare(options)
             self.run(**options)
         except UserError as error:
             raise CommandError(error.message) from error
@@ -32,8 +34,8 @@ class InstalledCommand(BaseCommand):
             cause = "is out of disk space" if database.is_out_of_space(error) else "does not answer"
             raise CommandError(f"The database {cause}: {error}") from error
 
-    def prepare(self) -> None:
-        prepare_database()
+    def prepare(self, options: dict[str, Any]) -> None:
+        prepare_database(may_install=self.may_install)
 
     def run(self, *args: Any, **options: Any) -> None:
         raise NotImplementedError

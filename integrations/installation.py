@@ -1,9 +1,12 @@
 """Bringing a database up to date, and checking that it is ours."""
 
+import logging
+
 from django.conf import settings
 from django.core.management import call_command
 from django.db import connection
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.recorder import MigrationRecorder
 from django.dispatch import Signal
 
 from integrations import database
@@ -12,17 +15,27 @@ from integrations.player_keys import secret_fingerprint
 from integrations.refusal import UserError
 from integrations.secret_files import read_secret, stored_secret
 
+log = logging.getLogger("ladderkeep.upgrade")
+
 # Sent at every start, under the migration lock, for the work of an upgrade that a migration leaves to today's code.
 migrated = Signal()
 
 
-def prepare_database(*, migrate: bool = True) -> None:
+def prepare_database(*, migrate: bool = True, may_install: bool = False) -> None:
+    """Check the database and bring it up to date. Only with `may_install` can it be a new one."""
     database.check_pooler()
     database.check_server(will_migrate=_has_migrations_to_apply)
     with database.migration_lock():
+        if not is_installed():
+            if not may_install:
+                raise UserError(
+                    f"There is no installation in {database_name()}. To work on a running server, give this command "
+                    "that server's LADDERKEEP_DATA_DIR and DATABASE_URL. To start a new one, run serve."
+                )
+            log.info(f"Making a new installation in {database_name()}")
         if _has_migrations_to_apply():
             if not migrate:
-                raise UserError("This database is new, or belongs to an earlier version. Use that version's command.")
+                raise UserError("This database belongs to an earlier version. Use that version's command.")
             call_command("migrate", interactive=False, verbosity=0)
         if migrate:
             migrated.send(None)
@@ -33,6 +46,19 @@ def prepare_database(*, migrate: bool = True) -> None:
             settings.PLAYER_KEY_SECRET = read(settings.DATA_DIR / "player_key_secret")
         if is_new:
             Installation.objects.create(pk=1, player_key_fingerprint=secret_fingerprint())
+
+
+def is_installed() -> bool:
+    """Tell whether any version of Ladderkeep has set this database up."""
+    return bool(MigrationRecorder(connection).applied_migrations())
+
+
+def database_name() -> str:
+    """Say which database the settings name, without its password."""
+    database_settings = connection.settings_dict
+    if connection.vendor == "sqlite":
+        return f"the SQLite database {database_settings['NAME']}"
+    return f"the PostgreSQL database {database_settings['NAME']} on {database_settings['HOST'] or 'this machine'}"
 
 
 def _has_migrations_to_apply() -> bool:

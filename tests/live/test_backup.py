@@ -39,6 +39,7 @@ def test_a_backup_of_a_live_instance_restores_whole(new_instance, source, target
 
     (new.folder / "cut.zip").write_bytes(file.read_bytes()[:-99])
     assert "not a whole Ladderkeep backup" in new.run("restore", "cut.zip", check=False).stderr
+    new.run("migrate")
     new.run("verify")
     displaced = (new.folder / "data" / "player_key_secret").read_text()
     new.run("restore", file)

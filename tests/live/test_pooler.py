@@ -83,7 +83,8 @@ def test_transaction_mode_is_refused_in_one_sentence_and_leaves_nothing_behind(n
         with psycopg.connect(pooled) as connection:
             left = connection.execute("""
                 SELECT (SELECT count(*) FROM pg_locks WHERE locktype = 'advisory' AND pid = pg_backend_pid()),
-                    (SELECT count(*) FROM pg_prepared_statements), current_setting('jit'), to_regclass('django_migrations')
+                    (SELECT count(*) FROM pg_prepared_statements),
+                    current_setting('jit'), to_regclass('django_migrations')
             """).fetchone()
     assert left == (0, 0, "on", None)
 

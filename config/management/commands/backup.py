@@ -6,7 +6,7 @@ from django.core.management import CommandError
 
 from config.operations.backups import write_backup
 from integrations.commands import InstalledCommand
-from integrations.installation import prepare_database
+from integrations.installation import database_name, prepare_database
 from integrations.player_keys import has_right_secret
 
 
@@ -16,7 +16,7 @@ class Command(InstalledCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
 
-    def prepare(self) -> None:
+    def prepare(self, options: dict[str, Any]) -> None:
         # A backup is what comes before an upgrade, so it must not be the thing that migrates.
         prepare_database(migrate=False)
 
@@ -25,6 +25,6 @@ class Command(InstalledCommand):
             write_backup(Path(file))
         except OSError as error:
             raise CommandError(f"Cannot write {file}: {error.strerror}.") from error
-        self.stdout.write(f"Wrote {file}. It holds the secrets, so keep it private.")
+        self.stdout.write(f"Wrote {file} from {database_name()}. It holds the secrets, so keep it private.")
         if not has_right_secret():
             self.stderr.write("It lacks the player key secret, which is missing or wrong here. See recover_secret.")

@@ -14,7 +14,7 @@ class Command(InstalledCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
 
-    def prepare(self) -> None:
+    def prepare(self, options: dict[str, Any]) -> None:
         """The backup brings its own schema and secrets."""
 
     def run(self, *, file: Path, **options: Any) -> None:

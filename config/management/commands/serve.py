@@ -31,18 +31,20 @@ DATABASE_PATIENCE_SECONDS = 30
 
 class Command(InstalledCommand):
     help = "Migrate, then run the production server and the job worker."
+    may_install = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
         parser.add_argument("--port", type=int, default=8000, help="(default: %(default)s)")
         parser.add_argument("--workers", type=int, default=2, help="server processes (default: %(default)s)")
 
-    def prepare(self) -> None:
+    def prepare(self, options: dict[str, Any]) -> None:
         """After a reboot, the database is often a little behind us."""
         deadline = time.monotonic() + DATABASE_PATIENCE_SECONDS
         while True:
             try:
-                return super().prepare()
+                database.check_pooler(most_database_connections(options["workers"]))
+                return super().prepare(options)
             except (OperationalError, InterfaceError) as error:
                 if time.monotonic() > deadline:
                     raise
@@ -52,8 +54,6 @@ class Command(InstalledCommand):
 
     def run(self, *, host: str, port: int, workers: int, **options: Any) -> None:
         check_secret()
-        connection.close()
-        database.check_pooler(most_database_connections(workers))
         disk_alarm.arm()
         address = _free_address(host, port)
         shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandError
 
 from integrations import database
@@ -12,6 +13,8 @@ from integrations.owners import ensure_organization, ensure_owner
 
 class Command(InstalledCommand):
     help = "Issue a credential, creating its organization, app and server if need be. Prints only the token."
+    # A data folder that has a secret belongs to an installation, whose DATABASE_URL may have been left out.
+    may_install = not (settings.DATA_DIR / "player_key_secret").exists()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_owner_arguments(parser, required=False)

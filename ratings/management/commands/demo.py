@@ -24,6 +24,7 @@ DEMO_NAME = "Demo (simulated)"
 
 class Command(InstalledCommand):
     help = "Fill a sample organization with a few seasons of simulated play on every model, and publish its pages."
+    may_install = True
 
     def run(self, **options: Any) -> None:
         organization, _ = Organization.objects.get_or_create(slug="demo", defaults={"name": DEMO_NAME})

@@ -1,0 +1,27 @@
+"""Choosing the data folder, and a home folder that PostgreSQL's client library can read."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+# Where docs/ladderkeep.service keeps its data.
+SERVICE_FOLDER = Path("/var/lib/ladderkeep")
+
+
+def default_data_folder(service_folder: Path = SERVICE_FOLDER) -> Path:
+    """Return the user's own data folder, unless they may well mean the one of a service on this machine."""
+    folder = platformdirs.user_data_path("ladderkeep")
+    if service_folder.exists() and not folder.is_relative_to(service_folder):
+        raise SystemExit(
+            f"LADDERKEEP_DATA_DIR: this is not set, and there is an installation in {service_folder}. To work on that "
+            "one, run the command with its user and its settings, as the deployment guide shows. To use another, set "
+            "this variable."
+        )
+    return folder
+
+
+def ensure_readable_home(fallback: Path) -> None:
+    """libpq looks for certificates in the home folder. If it may not look there, it quietly connects without TLS."""
+    if not os.access(os.path.expanduser("~"), os.X_OK):  # noqa: PTH111  Path.home raises for a user who has none.
+        os.environ["HOME"] = str(fallback)
