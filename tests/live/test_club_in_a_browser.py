@@ -88,23 +88,22 @@ def the_opponent_records_it_too(member, address):
     expect(member.page.locator(".board tbody tr")).to_have_count(3)
 
 
-@pytest.mark.parametrize("width", [390, 1280])
-def test_from_starting_a_ladder_to_mending_it(new_instance, page, width):
-    instance, person = new_instance(), Person(page)
+@pytest.fixture
+def instance(new_instance):
+    instance = new_instance()
     instance.run(
         "shell", "--command", "from integrations.installation import prepare_database; prepare_database()" + ADD_STAFF
     )
+    return instance
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+def test_from_starting_a_ladder_to_mending_it(instance, page, width):
+    person = Person(page)
     page.set_viewport_size({"width": width, "height": 800})
     with instance.serving(workers=1) as server:
-        page.goto(server.url + "/admin/")
-        page.fill("#id_username", "sam")
-        page.fill("#id_password", "a ladder of my own")
-        person.press("Log in")
-        person.click("Start a club ladder")
-        page.get_by_label("Time zone").fill("London")
-        person.press("Start the ladder")
-        expect(page.locator(".poster svg")).to_have_count(2)
-        link_page, (record, ladder) = page.url, page.locator(".poster a").all_inner_texts()
+        record, ladder = start_a_ladder(person, server.url)
+        link_page = page.url
 
         session = page.context.cookies()
         page.context.clear_cookies()
@@ -147,3 +146,47 @@ def test_from_starting_a_ladder_to_mending_it(new_instance, page, width):
         person.press("Revoke for good")
         assert page.request.get(record).status == 410
     assert page.problems == []
+
+
+def start_a_ladder(person, url):
+    """Sign in, start a club ladder, and return the addresses that record a match and show the ladder."""
+    page = person.page
+    page.goto(url + "/admin/")
+    page.fill("#id_username", "sam")
+    page.fill("#id_password", "a ladder of my own")
+    person.press("Log in")
+    person.click("Start a club ladder")
+    page.get_by_label("Time zone").fill("London")
+    person.press("Start the ladder")
+    expect(page.locator(".poster svg")).to_have_count(2)
+    return page.locator(".poster a").all_inner_texts()
+
+
+def add_a_winner(member, address, name, opponent):
+    member.page.goto(address)
+    member.pick("Side 1, player 1", name, f"Add “{name}” as a new player")
+    member.pick("Side 2, player 1", opponent, f"Add “{opponent}” as a new player")
+    member.page.get_by_label("Side 1", exact=True).check()
+    member.press("Record")
+    member.sees(f"{name} beat {opponent}")
+
+
+def test_a_phone_is_asked_about_a_name_that_another_added_beside_a_lookalike(instance, page):
+    first, second = Person(page), Person(page.context.browser.new_page())
+    with instance.serving(workers=1) as server:
+        record, _ = start_a_ladder(first, server.url)
+        for lookalike, name, opponent, other in (("Dana", "Dan A", "Bo", "Cy"), ("王芳", "汪芳", "Di", "Ed")):
+            add_a_winner(first, record, lookalike, opponent)
+            second.page.goto(record)
+            second.page.get_by_label("Side 1, player 1").fill(name)
+            second.page.get_by_label("Side 2, player 1").fill(opponent)
+            second.page.get_by_label("Side 1", exact=True).check()
+            second.press("Record")
+            second.sees(f"Nobody is called “{name}”")
+            add_a_winner(first, record, name, other)
+            second.page.get_by_label(f"Add “{name}” as a new player").check()
+            second.press("Record")
+            second.sees("Is this the same person?")
+            second.page.get_by_label(f"Add another “{name}”, a different person").check()
+            second.press("Record")
+            second.sees(re.compile(rf"{name} beat {opponent}.*{name}\s+1500 →", re.DOTALL))
