@@ -38,6 +38,7 @@ class Offer(NamedTuple):
 
     players: list[Option]
     new_choice: str
+    # It has "{name}" in place of the typed text, so that the suggestions never repeat what was sent.
     new_label: str
 
     @classmethod
@@ -49,7 +50,7 @@ class Offer(NamedTuple):
         return cls(
             candidates.options(players),
             f"new-{lookalikes}" if lookalikes else "new",
-            f"Add another “{text}”, a different person" if called else f"Add “{text}” as a new player",
+            "Add another “{name}”, a different person" if called else "Add “{name}” as a new player",
         )
 
 
@@ -75,9 +76,11 @@ class PlayerInput(forms.TextInput):
         return Typed(text, next((choice for choice, _, made_for in reversed(choices) if tidy(made_for) == text), ""))
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        typed = value or Typed()
         context = {
             "name": name,
-            "typed": value or Typed(),
+            "typed": typed,
+            "new_label": self.offer.new_label.format(name=typed.text) if self.offer else "",
             "attrs": self.build_attrs(self.attrs, attrs),
             "widget": self,
         }

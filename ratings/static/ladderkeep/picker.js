@@ -32,7 +32,9 @@ function setUpPicker(picker) {
     const options = players
       .filter(({ id }) => !taken.includes(id))
       .map(({ id, name, detail }) => option(id, name, name, detail));
-    if (typed && "mayAdd" in picker.dataset) options.push(option(newChoice, typed, newLabel, ""));
+    // With a function, "$" in a name is not read as a replacement pattern.
+    const label = newLabel.replace("{name}", () => typed);
+    if (typed && "mayAdd" in picker.dataset) options.push(option(newChoice, typed, label, ""));
     offered.replaceChildren(...options);
   }
 

@@ -71,7 +71,7 @@ def test_the_second_to_add_a_name_says_whether_it_is_the_same_person(send, name,
 def test_a_namesake_who_is_chosen_from_the_suggestions_is_added_at_once_and_only_once(send, client, link_url):
     send(newcomer_beat("Ann"))
     offer = client.get(link_url + "players/", {"q": "Priya Shah"}).json()
-    assert offer["newLabel"] == "Add another “Priya Shah”, a different person"
+    assert offer["newLabel"] == "Add another “{name}”, a different person"
     chosen = {"player_0_0_choice": f"{offer['newChoice']}:Priya Shah"}
     assert send(newcomer_beat("Bo") | chosen).status_code == 302
     assert SAME_PERSON in text_of(send(newcomer_beat("Cy") | chosen))
