@@ -103,6 +103,7 @@ def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpRe
         "line": result_line(match.result, lambda player: name_of(match.players[player])),
         "changes": [(name_of(part.person), part) for side in match.sides for part in side if part.rated],
         "is_pending": is_changing or match.entry.added == WAITING,
+        "is_undoing": voids.filter(kind=Correction.Kind.VOID, job__finished_at=None).exists(),
         "undo_minutes": UNDO_MINUTES if may_undo else None,
     }
     return render(request, "pages/record/recorded.html", context)
