@@ -60,7 +60,7 @@ def enrol_newcomers(owner: Owner, newcomers: Sequence[Newcomer], candidates: Can
     for newcomer in newcomers:
         if newcomer.may_be_among(candidates):
             message = (
-                f"A player with a name like “{newcomer.name}” has been added since this was typed in. "
+                f"A player who may be “{newcomer.name}” has been added since this was typed in. "
                 "Type it in again, and say whether that is the same person."
             )
             raise Refusal(409, "name_taken", message)

@@ -14,17 +14,19 @@ from django.utils.safestring import SafeString
 from integrations.api.wire import ACCOUNT_PREFIX
 from ratings.filing.typed import Newcomer
 from ratings.models import Player
-from ratings.models.names import public_name, tidy
+from ratings.models.names import is_same_name, public_name, tidy
 from ratings.queries.picking import Candidates, Option
 
 MAX_NAME = 64
 # The choice of a new player. Its number is that of the lookalikes who were offered beside it.
 _NEW = re.compile("new(?:-([0-9]{1,4}))?")
+# The choice that a form carries from when it asks who is meant until one of the answers is ticked.
+UNANSWERED = "unanswered"
 
 
 class Typed(NamedTuple):
     text: str = ""
-    # A public id, or the choice of a new player.
+    # A public id, the choice of a new player, or UNANSWERED.
     choice: str = ""
 
     @property
@@ -77,6 +79,8 @@ class PlayerInput(forms.TextInput):
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         typed = value or Typed()
+        if self.offer and not typed.newcomer:
+            typed = Typed(typed.text, UNANSWERED)
         context = {
             "name": name,
             "typed": typed,
@@ -106,14 +110,22 @@ class PlayerField(forms.Field):
             if len(text) > MAX_NAME or not public_name(text, []) or text.startswith(ACCOUNT_PREFIX):
                 raise forms.ValidationError(f"A name has 1 to {MAX_NAME} characters that show, and is no account id.")
             if newcomer.may_be_among(self.candidates):
-                self._ask(text, f"There is already a player with a name like “{text}”. Is this the same person?")
+                self._ask_if_same_person(text)
             return newcomer
         if player := self.candidates.picked(choice.replace("\0", ""), text) if choice else None:
             return player
         called = self.candidates.called(text)
         if len(called) != 1:
             self._ask(text, f"Which “{text}”?" if called else f"Nobody is called “{text}”.")
+        if choice == UNANSWERED:
+            # The name has become one player's since the form asked about it, and they may be somebody else.
+            self._ask_if_same_person(text)
         return called[0]
+
+    def _ask_if_same_person(self, text: str) -> NoReturn:
+        is_taken = any(is_same_name(player.name, text) for player in self.candidates.called(text))
+        described = "called" if is_taken else "with a name like"
+        self._ask(text, f"There is already a player {described} “{text}”. Is this the same person?")
 
     def _ask(self, text: str, question: str) -> NoReturn:
         self.widget.offer = Offer.of(self.candidates, text[:MAX_NAME])

@@ -184,3 +184,35 @@ def test_of_two_phones_at_the_same_moment_one_is_asked(link_url, monkeypatch, fo
     assert question in plain(asked.text)
     assert Entry.objects.count() == 1
     assert priyas() <= 1
+
+
+@pytest.mark.parametrize(("lookalike", "name"), [("Dana", "Dan A"), ("王芳", "汪芳"), ("Zed", "Priya Shah")])
+@pytest.mark.parametrize("is_ticked", [True, False], ids=["ticked", "unanswered"])
+def test_a_name_that_was_nobodys_is_not_taken_for_a_player_added_since(send, lookalike, name, is_ticked):
+    send(newcomer_beat("Ann", lookalike))
+    nobody = send({"player_0_0": name, "player_1_0": "Bo", "winner": "1"})
+    assert f"Nobody is called “{name}”" in text_of(nobody)
+    add = {"player_0_0_choice": choices_of(nobody, "player_0_0")[-1]}
+    assert send(newcomer_beat("Cy", name) | add).status_code == 302
+
+    asked = send(add if is_ticked else {}, nobody)
+    assert SAME_PERSON in text_of(asked)
+    assert SAME_PERSON in text_of(send({}, asked))
+    assert Entry.objects.count() == 2
+    assert send({"player_0_0_choice": choices_of(asked, "player_0_0")[0]}, asked).status_code == 302
+    assert Player.objects.filter(name=name).count() == 1
+
+
+@pytest.mark.parametrize(
+    ("name", "said"), [("priya shah", "called “priya shah”"), ("Priya Sháh", "with a name like “Priya Sháh”")]
+)
+def test_the_question_tells_the_same_name_from_a_similar_one(send, name, said):
+    send(newcomer_beat("Ann"))
+    assert f"There is already a player {said}." in text_of(send(newcomer_beat("Bo", name)))
+
+
+def test_the_page_says_that_an_undo_is_running(client, link_url):
+    recorded = client.post(link_url, ANN_WON).url
+    assert "Undoing this match… Ann beat Bo" in text_of(client.post(recorded, follow=True))
+    run_waiting_jobs()
+    assert "Undone Ann beat Bo" in text_of(client.get(recorded))
