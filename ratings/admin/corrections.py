@@ -3,7 +3,8 @@
 from typing import Any
 
 from django.contrib import admin, messages
-from django.db.models import QuerySet
+from django.db.models import F, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models.functions import Coalesce
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
@@ -17,7 +18,7 @@ from ratings.admin.tools import CorrectionTool
 from ratings.corrections import drafting
 from ratings.corrections.requesting import discard, request_correction, request_preview, why_outdated
 from ratings.ledger.revisions import is_voided
-from ratings.models import Correction, Entry, Job, Player
+from ratings.models import Correction, Entry, Job, Player, Revision
 from ratings.models.times import to_datetime
 from ratings.queries.matches import entry_of_adjustment
 from ratings.transfer.report import Report
@@ -196,11 +197,10 @@ class CorrectionAdmin(TenantAdmin):
         outdated = is_draft and why_outdated(obj)
         report = (previewed if is_draft or obj.added else obj.job.result if obj.job else {}).get("import")
         with database.snapshot():
-            changed = Entry.objects.filter(revisions__correction=obj, kind=Entry.Kind.MATCH).order_by("-at")
             concerned = (
                 [obj.entry]
                 if is_draft and obj.entry and obj.entry.kind == Entry.Kind.MATCH
-                else changed[:MATCHES_LISTED]
+                else _changed_matches(obj)[:MATCHES_LISTED]
             )
             records = wording.records_of(concerned).values()
         return {
@@ -221,6 +221,24 @@ class CorrectionAdmin(TenantAdmin):
             "import_summary": Report(**report).summary() if report else None,
             "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.suits(obj) and not outdated else None,
         }
+
+
+def _changed_matches(correction: Correction) -> QuerySet[Entry]:
+    """Return the matches that read differently after a correction, with the newest first.
+
+    A ban also revises a match that was already voided, to note a second cause. That is not a change.
+    """
+    is_earlier = Q(added__lt=OuterRef("added")) | Q(added=OuterRef("added"), id__lt=OuterRef("id"))
+    earlier = Revision.objects.filter(is_earlier, entry=OuterRef("entry")).order_by("-added", "-id")
+    changes = (
+        Revision.objects.filter(correction=correction)
+        .alias(
+            was_voided=Coalesce(Subquery(earlier.values("voided")[:1]), False),
+            body_before=Coalesce(Subquery(earlier.values("body")[:1]), Value(""), output_field=TextField()),
+        )
+        .exclude(voided=F("was_voided"), body=F("body_before"), moved_from=None)
+    )
+    return Entry.objects.filter(pk__in=changes.values("entry"), kind=Entry.Kind.MATCH).order_by("-at")
 
 
 def _outcome(correction: Correction) -> dict[str, Any]:

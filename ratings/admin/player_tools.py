@@ -56,7 +56,9 @@ class RestoreMatches(VoidMatches):
 
 
 class Ban(CorrectionTool):
-    """Take away this player's rank on every board, and void all of their matches on every playlist.
+    """Take away this player's rank on every board, and void all of their matches so far on every playlist.
+
+    A ban does not stop them from playing. Their later matches will still be rated, for them and for everybody else.
 
     To leave their matches standing, tick Banned on their page instead. Either can be undone.
     """

@@ -68,9 +68,13 @@ class Candidates:
             day = to_datetime(row.last_played * SECOND)
             played = "1 game" if count == 1 else f"{count} games"
             details[row.player_id] = f"{played}, the last on {day:%-d %b %Y}, rated {whole_points(row.rating)}"
-        return [
-            Option(player.public_id, self.name_of(player), details.get(player.pk, "no games yet")) for player in players
-        ]
+        options = []
+        for player in players:
+            detail = details.get(player.pk, "no rated games")
+            if player.banned:
+                detail = f"banned, {detail}"
+            options.append(Option(player.public_id, self.name_of(player), detail))
+        return options
 
     def _search(self, typed: str) -> list[Player]:
         return self._people(search_players(Owner.objects.filter(pk=self.owner_id), typed)[: 4 * OFFERED])
