@@ -22,11 +22,11 @@ from ratings.queries.traces import shifts, struck_seats
 
 LOG_ROWS = 30
 CAUSES: dict[str, str] = {
-    Correction.Kind.VOID: "An earlier match was voided",
-    Correction.Kind.RESTORE: "An earlier match was restored",
-    Correction.Kind.AMEND: "An earlier result was corrected",
-    Correction.Kind.LATE: "An earlier result came in late",
-    Correction.Kind.IMPORT: "Earlier matches were added or corrected",
+    Correction.Kind.VOID: "A match was voided",
+    Correction.Kind.RESTORE: "A match was restored",
+    Correction.Kind.AMEND: "A result was corrected",
+    Correction.Kind.LATE: "A result came in late",
+    Correction.Kind.IMPORT: "Matches were added or corrected",
     Correction.Kind.UNDO: "Matches that had been added were taken back",
     Correction.Kind.MERGE: "Two accounts were made one",
     Correction.Kind.RERATE: "Every match was rated again under new rules",
@@ -136,7 +136,7 @@ def _struck(seat: StruckSeat, record: MatchRecord | None, season: int) -> Line:
 
 
 def _shift(shift: Shift, season: int) -> Line:
-    cause = CAUSES.get(shift.cause, "Earlier results were corrected")
+    cause = CAUSES.get(shift.cause, "Results were corrected")
     before, after = whole_points(shift.before), whole_points(shift.after)
     rating_then: float | None = shift.rating_then  # type: ignore[attr-defined]
     if rating_then is not None and whole_points(rating_then) == after:
