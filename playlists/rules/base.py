@@ -44,7 +44,7 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
         "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
         "divisions": "Named bands of the board, each with the score that it starts from.",
         "seasonLength": "Monthly and quarterly seasons end by the calendar of the time zone.",
-        "seasonReset": "The squish draws the field together at the end of a season.",
+        "seasonReset": "The squish rescales ratings to the season band at a close. Gaps can widen or narrow.",
         "seasonBand": "Where the squish puts the weakest and the strongest regular.",
         "regularGames": "Rated games in a season that make a regular.",
         "timeZone": "Sets the calendar of seasons, the times on the ladder pages, and the default for imports.",

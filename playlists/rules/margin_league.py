@@ -7,7 +7,7 @@ from playlists.rules.base import Rules, SeasonLength, SeasonReset
 
 class MarginLeagueRules(Rules, frozen=True, kw_only=True):
     model = "margin_league"
-    title, suits = "League", "the margin counts, and the field is drawn together each month"
+    title, suits = "League", "the margin counts, and each month the regulars' ratings are rescaled to a fixed range"
     help = {
         "kFactor": "How far one match moves a rating.",
     }

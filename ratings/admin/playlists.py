@@ -26,15 +26,20 @@ from ratings.filing.typed import Newcomer, record_match, recorded_with
 from ratings.jobs.queue import enqueue
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Job
+from ratings.pages.season_reset import describe_reset
 from ratings.queries.matches import match_record
 from ratings.transfer.exporting import export
 
 
 class CloseSeason(CorrectionTool):
-    """Archive the board of those who played in it, apply the playlist's reset to them, and open the next season."""
+    """Archive the board of those who played in this season, and open the next one."""
 
     slug, title = "close-season", "Close season"
     season = forms.IntegerField(widget=forms.NumberInput(attrs={"readonly": True}), min_value=1)
+
+    @property
+    def intro(self) -> str:
+        return f"{super().intro}\n\n{describe_reset(self.target.rules)}"
 
     def prepare(self) -> None:
         self.fields["season"].initial = self.target.generation.season

@@ -27,6 +27,7 @@ from ratings.pages.match_sides import match_sides
 from ratings.pages.player_extras import career_chart, company, other_ladders, past_seasons
 from ratings.pages.player_log import player_log
 from ratings.pages.rule_changes import rule_changes
+from ratings.pages.season_reset import describe_reset
 from ratings.queries.boards import Board
 from ratings.queries.history import CURSOR_PATTERN
 from ratings.queries.matches import latest_matches, match_record
@@ -161,6 +162,7 @@ def how(request: HttpRequest, playlist: Playlist) -> Context:
         "rules": playlist.rules,
         "model_template": f"pages/how/{playlist.rules.model}.html",
         "engine": calculator.engine,
+        "season_reset": describe_reset(playlist.rules),
         "rule_changes": rule_changes(playlist),
         "calculator": calculator,
         "outcome": calculator.outcome() if playlist.rules.ranked and calculator.is_valid() else None,
