@@ -115,6 +115,7 @@ def test_from_starting_a_ladder_to_mending_it(instance, page, width):
         page.get_by_role("searchbox").fill("ann lee v finn")
         person.press("Find their matches")
         expect(page.locator("#result_list tbody tr")).to_have_count(2)
+        assert page.locator("#changelist-filter").bounding_box()["y"] < page.locator("#result_list").bounding_box()["y"]
         person.click("Ann Lee beat Finn 21–15")
         person.sees("Typed in by the link “Club night”")
         person.click("Amend")
