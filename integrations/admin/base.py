@@ -18,6 +18,7 @@ from django.urls import URLPattern, path, reverse
 from django.utils.formats import date_format
 
 from integrations import database
+from integrations.admin.formats.en.formats import DATETIME_FORMAT
 from integrations.admin.stale_forms import GuardsAgainstStaleForms
 from integrations.models import Credential
 from integrations.refusal import UserError
@@ -34,8 +35,8 @@ def as_id(text: str | None) -> int:
 
 
 def shown_time(moment: datetime) -> str:
-    """The admin formats a time in a model's field, but not one that a method returns."""
-    return f"{date_format(moment, 'DATETIME_FORMAT')} UTC"
+    """Return a time as the admin writes it, such as "1 Jan 2027, 10:10 UTC"."""
+    return date_format(moment, DATETIME_FORMAT)
 
 
 def actor_of(request: HttpRequest) -> str:

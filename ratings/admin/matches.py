@@ -9,13 +9,14 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, admin_url, shown_time, who
+from integrations.admin.base import TenantAdmin, admin_url, who
 from integrations.refusal import UserError
 from ratings.admin import match_list, wording
 from ratings.admin.tools import CorrectionTool, ResultTool
 from ratings.corrections import drafting
 from ratings.ledger.revisions import is_voided, latest_revision
 from ratings.models import Correction, GameMap, Match, Recording
+from ratings.models.times import from_datetime, shown_in
 from ratings.pages.match_sides import match_sides
 from ratings.queries.matches import MatchRecord
 
@@ -128,7 +129,8 @@ class MatchAdmin(TenantAdmin):
     def came_from(self, match: Match) -> str:
         organization_id = match.playlist.owner.organization_id
         if recording := Recording.objects.filter(entry=match).first():
-            return f"Typed in by {who(recording.actor, organization_id)}, {shown_time(recording.at)}"
+            when = shown_in(from_datetime(recording.at), match.playlist.rules.zone)
+            return f"Typed in by {who(recording.actor, organization_id)}, {when}"
         if match.correction:
             by = who(match.correction.actor, organization_id)
             return format_html('<a href="{}">An import</a> by {}', admin_url(match.correction), by)

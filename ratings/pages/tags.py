@@ -4,10 +4,11 @@ from django import template
 from django.urls import reverse
 from django.utils.html import format_html
 
+from integrations.admin.base import shown_time
 from playlists.models import Playlist
 from ratings.models import Player
 from ratings.models.derived import BoardRow
-from ratings.models.times import SECOND, to_datetime
+from ratings.models.times import SECOND, shown_in, to_datetime
 from ratings.pages import match_sides, numbers
 from ratings.pages.sentences import AnyChange
 from ratings.queries import naming
@@ -19,6 +20,8 @@ register.filter("label", naming.label)
 register.filter("is_listed", naming.is_listed)
 register.filter("headline", match_sides.headline)
 register.filter("percent", numbers.percent)
+register.filter("shown_time", shown_time)
+register.filter("shown_in", shown_in)
 
 
 @register.simple_tag

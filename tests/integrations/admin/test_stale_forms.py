@@ -110,7 +110,7 @@ def test_saving_again_does_not_give_a_removed_scope_back(lobby, staff):
 
 @pytest.mark.parametrize(
     ("newer", "said"),
-    [(None, "Somebody emptied this"), (datetime(2099, 3, 4, tzinfo=UTC), "changed this to “March 4, 2099, midnight”")],
+    [(None, "Somebody emptied this"), (datetime(2099, 3, 4, tzinfo=UTC), "changed this to “4 Mar 2099, 00:00 UTC”")],
 )
 def test_the_question_shows_a_value_as_the_admin_does(lobby, staff, newer, said):
     url = credential_url(lobby, "change")
