@@ -73,7 +73,7 @@ class NewPlaylistForm(PlaylistForm):
         choices=MODEL_CHOICES,
         widget=forms.RadioSelect,
         initial=DEFAULT_MODEL,
-        help_text="Its settings are on the next page.",
+        help_text="After you save, you can change its settings on the playlist's page.",
     )
 
 
