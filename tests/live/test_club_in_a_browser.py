@@ -89,63 +89,60 @@ def the_opponent_records_it_too(member, address):
 
 
 @pytest.fixture
-def instance(new_instance):
-    instance = new_instance()
-    instance.run(
-        "shell", "--command", "from integrations.installation import prepare_database; prepare_database()" + ADD_STAFF
-    )
-    return instance
+def server(new_instance):
+    with new_instance().serving(workers=1) as server:
+        server.instance.run("shell", "--command", ADD_STAFF)
+        yield server
 
 
 @pytest.mark.parametrize("width", [390, 1280])
-def test_from_starting_a_ladder_to_mending_it(instance, page, width):
+def test_from_starting_a_ladder_to_mending_it(server, page, width):
     person = Person(page)
     page.set_viewport_size({"width": width, "height": 800})
-    with instance.serving(workers=1) as server:
-        record, ladder = start_a_ladder(person, server.url)
-        link_page = page.url
+    record, ladder = start_a_ladder(person, server.url)
+    link_page = page.url
 
-        session = page.context.cookies()
-        page.context.clear_cookies()
-        members_record_matches(person, record)
-        the_opponent_records_it_too(person, record)
-        page.context.add_cookies(session)
+    session = page.context.cookies()
+    page.context.clear_cookies()
+    members_record_matches(person, record)
+    the_opponent_records_it_too(person, record)
+    page.context.add_cookies(session)
 
-        page.goto(server.url + "/admin/")
-        page.get_by_role("searchbox").fill("ann lee v finn")
-        person.press("Find their matches")
-        expect(page.locator("#result_list tbody tr")).to_have_count(2)
-        assert page.locator("#changelist-filter").bounding_box()["y"] < page.locator("#result_list").bounding_box()["y"]
-        person.click("Ann Lee beat Finn 21–15")
-        person.sees("Typed in by the link “Club night”")
-        person.click("Amend")
-        person.press("Swap the winner")
-        person.applies("The wrong way round.")
-        person.sees("Finn beat Ann Lee 21–15")
+    page.goto(server.url + "/admin/")
+    page.get_by_role("searchbox").fill("ann lee v finn")
+    person.press("Find their matches")
+    expect(page.locator("#result_list tbody tr")).to_have_count(2)
+    assert page.locator("#changelist-filter").bounding_box()["y"] < page.locator("#result_list").bounding_box()["y"]
+    person.click("Ann Lee beat Finn 21–15")
+    person.sees("Typed in by the link “Club night”")
+    person.click("Amend")
+    person.press("Swap the winner")
+    person.applies("The wrong way round.")
+    person.sees("Finn beat Ann Lee 21–15")
 
-        person.opens_player(server.url, "finn alt")
-        person.click("Merge")
-        person.pick("Into:", "fi", re.compile("^Finn 1 game"))
-        person.applies("The same Finn.")
-        person.click("The player")
-        person.click("Adjust")
-        page.get_by_label("Amount").fill("25")
-        person.applies("A prize.")
-        page.locator(".object-tools").get_by_role("link", name="Void").click()
-        person.applies("Not won yet.")
+    person.opens_player(server.url, "finn alt")
+    person.click("Merge")
+    person.pick("Into:", "fi", re.compile("^Finn 1 game"))
+    person.applies("The same Finn.")
+    person.click("The player")
+    person.click("Adjust")
+    page.get_by_label("Amount").fill("25")
+    person.applies("A prize.")
+    page.locator(".object-tools").get_by_role("link", name="Void").click()
+    person.applies("Not won yet.")
 
-        page.goto(ladder)
-        expect(page.locator(".board tbody tr")).to_have_text([re.compile(".*1–1–0", re.DOTALL)] * 2)
-        person.opens_player(server.url, "finn")
-        page.locator(".object-tools").get_by_role("link", name="Ban").click()
-        person.applies("A loaded racket.")
-        page.goto(ladder)
-        person.sees("No ratings yet")
+    page.goto(ladder)
+    expect(page.locator(".board tbody tr")).to_have_text([re.compile(".*1–1–0", re.DOTALL)] * 2)
+    person.opens_player(server.url, "finn")
+    page.locator(".object-tools").get_by_role("link", name="Ban").click()
+    person.applies("A loaded racket.")
+    page.goto(ladder)
+    person.sees("No ratings yet")
 
-        page.goto(link_page)
-        person.click("Revoke")
-        person.press("Revoke for good")
-        assert page.request.get(record).status == 410
+    page.goto(link_page)
+    person.click("Revoke")
+    person.press("Revoke for good")
+    assert page.request.get(record).status == 410
     assert page.problems == []
 
 
@@ -172,22 +169,21 @@ def add_a_winner(member, address, name, opponent):
     member.sees(f"{name} beat {opponent}")
 
 
-def test_a_phone_is_asked_about_a_name_that_another_added_beside_a_lookalike(instance, page):
+def test_a_phone_is_asked_about_a_name_that_another_added_beside_a_lookalike(server, page):
     first, second = Person(page), Person(page.context.browser.new_page())
-    with instance.serving(workers=1) as server:
-        record, _ = start_a_ladder(first, server.url)
-        for lookalike, name, opponent, other in (("Dana", "Dan A", "Bo", "Cy"), ("王芳", "汪芳", "Di", "Ed")):
-            add_a_winner(first, record, lookalike, opponent)
-            second.page.goto(record)
-            second.page.get_by_label("Side 1, player 1").fill(name)
-            second.page.get_by_label("Side 2, player 1").fill(opponent)
-            second.page.get_by_label("Side 1", exact=True).check()
-            second.press("Record")
-            second.sees(f"Nobody is called “{name}”")
-            add_a_winner(first, record, name, other)
-            second.page.get_by_label(f"Add “{name}” as a new player").check()
-            second.press("Record")
-            second.sees("Is this the same person?")
-            second.page.get_by_label(f"Add another “{name}”, a different person").check()
-            second.press("Record")
-            second.sees(re.compile(rf"{name} beat {opponent}.*{name}\s+1500 →", re.DOTALL))
+    record, _ = start_a_ladder(first, server.url)
+    for lookalike, name, opponent, other in (("Dana", "Dan A", "Bo", "Cy"), ("王芳", "汪芳", "Di", "Ed")):
+        add_a_winner(first, record, lookalike, opponent)
+        second.page.goto(record)
+        second.page.get_by_label("Side 1, player 1").fill(name)
+        second.page.get_by_label("Side 2, player 1").fill(opponent)
+        second.page.get_by_label("Side 1", exact=True).check()
+        second.press("Record")
+        second.sees(f"Nobody is called “{name}”")
+        add_a_winner(first, record, name, other)
+        second.page.get_by_label(f"Add “{name}” as a new player").check()
+        second.press("Record")
+        second.sees("Is this the same person?")
+        second.page.get_by_label(f"Add another “{name}”, a different person").check()
+        second.press("Record")
+        second.sees(re.compile(rf"{name} beat {opponent}.*{name}\s+1500 →", re.DOTALL))
