@@ -63,7 +63,7 @@ def test_pressing_apply_after_changing_the_reading_shows_it_first(lobby, staff, 
 
 
 def test_an_upload_is_a_dry_run_first_with_the_board_that_would_result(lobby, dry_run):
-    for expected in ("Would import 1 match among 2 players", "1 Feb 2020, 00:00 UTC: Ann beat Bo", "Ann (new)10821662"):
+    for expected in ("Would import 1 match among 2 players", "1 Feb 2020, 00:00 UTC: Ann beat Bo", "Ann (new)10811662"):
         assert expected in text_of(dry_run)
     assert (lobby.board(), lobby.owner.players.count()) == ([], 0)
 
