@@ -17,8 +17,8 @@ from ratings.corrections import drafting
 from ratings.ledger.revisions import is_voided, latest_revision
 from ratings.models import Correction, GameMap, Match, Recording
 from ratings.models.times import from_datetime, shown_in
-from ratings.pages.match_sides import match_sides
 from ratings.queries.matches import MatchRecord
+from ratings.ui.match_sides import match_sides
 
 
 class VoidMatch(CorrectionTool):

@@ -16,11 +16,11 @@ from ratings.admin.player_tools import Ban, Erase, LiftBan, Merge, RestoreMatche
 from ratings.admin.searching import SearchedByPlayer
 from ratings.ledger.name_index import index_names
 from ratings.models import Change, Correction, Entry, Player, StruckSeat
-from ratings.pages.picker import suggestions
 from ratings.queries.boards import Board
 from ratings.queries.history import listings_of
 from ratings.queries.picking import Candidates
 from ratings.queries.traces import struck_seats
+from ratings.ui.picker import suggestions
 
 LISTED = 20
 

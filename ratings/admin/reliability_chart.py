@@ -3,7 +3,7 @@
 import math
 from typing import Any
 
-from ratings.pages.charts import Scale, Tick
+from ratings.ui.charts import Scale, Tick
 
 
 def reliability_chart(series: dict[str, list[dict[str, float]]]) -> dict[str, Any]:

@@ -10,9 +10,9 @@ from integrations.admin.base import Tool, actor_of, admin_url
 from playlists.lookup import playlists
 from ratings.corrections.requesting import request_preview
 from ratings.models import Correction
-from ratings.pages.picker import PlayerField
-from ratings.pages.result_form import ResultForm
 from ratings.queries.picking import Candidates
+from ratings.ui.picker import PlayerField
+from ratings.ui.result_form import ResultForm
 
 
 class CorrectionTool(Tool):

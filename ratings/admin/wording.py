@@ -13,8 +13,8 @@ from ratings.engines.base import Result
 from ratings.ledger.results import decode_result
 from ratings.models import Correction, Entry, Player
 from ratings.models.times import shown_in
-from ratings.pages.match_sides import result_line
 from ratings.queries.matches import MatchRecord, match_records
+from ratings.ui.match_sides import result_line
 
 NAMES_A_SIDE = 4
 Kind = Correction.Kind

@@ -13,10 +13,10 @@ from ratings.ledger.results import decode_result
 from ratings.models import ArchivedRating, Change, Player, Season
 from ratings.models.derived import BY_ACTIVITY
 from ratings.models.times import SECOND
-from ratings.pages.charts import histogram, round_step
 from ratings.queries.boards import ORDER, Board, banned_players
 from ratings.queries.naming import is_listed
 from ratings.queries.points import shown_change
+from ratings.ui.charts import histogram, round_step
 
 MAX_BARS = 24
 MOVERS_EACH_WAY = 3

@@ -12,7 +12,7 @@ from playlists.rules.base import RATING_BOUND
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Seat
 from ratings.ledger.applying import Position, Standing, apply_match
-from ratings.pages.explaining import Explanation
+from ratings.ui.explaining import Explanation
 
 MAX_SIDE = 16
 PLACEMENTS = {"win": [1, 2], "loss": [2, 1], "draw": [1, 1]}

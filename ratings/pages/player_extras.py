@@ -9,11 +9,11 @@ from playlists.models import Playlist
 from ratings.engines import engine_for
 from ratings.models import ArchivedRating, Change, Player, Season
 from ratings.models.derived import BoardRow
-from ratings.pages.charts import Point, rating_chart
 from ratings.queries.boards import Place, Record, banned_players, places_across, season_record
 from ratings.queries.history import career, changes_of
 from ratings.queries.naming import is_listed
 from ratings.queries.rivalries import Records, rivals_and_partners
+from ratings.ui.charts import Point, rating_chart
 
 GAMES_FOR_RIVALS = 200
 RIVALS = 5

@@ -13,12 +13,12 @@ from playlists.models import Playlist
 from ratings.engines import engine_for
 from ratings.engines.scores import ranked
 from ratings.models import Change, Correction, Entry, Player, Season, Shift, StruckSeat
-from ratings.pages.match_sides import headline, names, public_names, score_line
-from ratings.pages.sentences import remark
 from ratings.queries.history import changes_of, page_of
 from ratings.queries.matches import MatchRecord, match_records
 from ratings.queries.points import whole_points
 from ratings.queries.traces import shifts, struck_seats
+from ratings.ui.match_sides import headline, names, public_names, score_line
+from ratings.ui.sentences import remark
 
 LOG_ROWS = 30
 CAUSES: dict[str, str] = {

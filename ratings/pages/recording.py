@@ -23,11 +23,11 @@ from ratings.filing.repeats import is_undone
 from ratings.filing.typed import current_match, record_match, recorded_with
 from ratings.models import Correction, Recording, RecordingLink
 from ratings.models.ledger import WAITING
-from ratings.pages.match_sides import result_line
-from ratings.pages.picker import suggestions
-from ratings.pages.result_form import ResultForm
 from ratings.queries.matches import MatchRecord
 from ratings.queries.picking import LadderCandidates
+from ratings.ui.match_sides import result_line
+from ratings.ui.picker import suggestions
+from ratings.ui.result_form import ResultForm
 
 UNDO_MINUTES = 10
 LIMITS = {timedelta(minutes=1): (20, "a minute"), timedelta(days=1): (1000, "a day")}

@@ -9,11 +9,11 @@ from playlists.models import Playlist
 from ratings.models import Player
 from ratings.models.derived import BoardRow
 from ratings.models.times import SECOND, shown_in, to_datetime
-from ratings.pages import match_sides, numbers
-from ratings.pages.sentences import AnyChange
 from ratings.queries import naming
 from ratings.queries.boards import Board, Place, Record
 from ratings.queries.points import rounded_down, shown_change, whole_points
+from ratings.ui import match_sides, numbers
+from ratings.ui.sentences import AnyChange
 
 register = template.Library()
 register.filter("label", naming.label)

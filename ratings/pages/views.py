@@ -23,7 +23,6 @@ from ratings.models.times import to_datetime
 from ratings.pages.board_extras import distribution, movers, season_winners
 from ratings.pages.calculator import Calculator
 from ratings.pages.frame import Context, is_staff_of, ladder_page
-from ratings.pages.match_sides import match_sides
 from ratings.pages.player_extras import career_chart, company, other_ladders, past_seasons
 from ratings.pages.player_log import player_log
 from ratings.pages.rule_changes import rule_changes
@@ -34,6 +33,7 @@ from ratings.queries.matches import latest_matches, match_record
 from ratings.queries.naming import is_listed, label
 from ratings.queries.search import search_board
 from ratings.queries.seasons import list_seasons, why_carried_over
+from ratings.ui.match_sides import match_sides
 
 PAGE_ROWS = 50
 MATCHES_A_PAGE = 30

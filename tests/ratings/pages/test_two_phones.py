@@ -12,7 +12,7 @@ from django.utils import timezone
 
 from ratings.models import Entry, Player
 from ratings.models.ledger import WAITING
-from ratings.pages.result_form import ResultForm
+from ratings.ui.result_form import ResultForm
 from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import apply, match_url, playlist_url, previewed
 from tests.support.pages import choices_of, inputs_of, named, newcomer, plain, text_of

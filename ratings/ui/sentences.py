@@ -6,9 +6,9 @@ from ratings.engines import AnyEngine
 from ratings.engines.base import DRAW, LOSS, WIN
 from ratings.ledger.applying import TOO_LITTLE_PLAYED, ChangeRow
 from ratings.models import Change
-from ratings.pages.numbers import counted, percent
 from ratings.queries.matches import figures_of
 from ratings.queries.points import shown_change, whole_points
+from ratings.ui.numbers import counted, percent
 
 VERBS = {WIN: "Won", LOSS: "Lost", DRAW: "Drew"}
 UNSETTLED_DEVIATION = 110

@@ -24,10 +24,10 @@ from ratings.filing.typed import Newcomer, Ticket, TypedMatch
 from ratings.models import Player
 from ratings.models.names import as_account
 from ratings.models.times import to_datetime
-from ratings.pages.match_sides import result_line
-from ratings.pages.picker import PlayerField
 from ratings.queries.matches import MatchRecord
 from ratings.queries.picking import Candidates
+from ratings.ui.match_sides import result_line
+from ratings.ui.picker import PlayerField
 
 MAX_SIDE = 64
 MAX_PLAYERS_BY_LINK = 32

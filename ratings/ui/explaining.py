@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Skill
 from ratings.forecasts.predicting import odds
-from ratings.pages.sentences import AnyChange, Side, why
 from ratings.queries.matches import figures_of
+from ratings.ui.sentences import AnyChange, Side, why
 
 SIZE_COUNTS = "In this model a side's size counts."
 SIZE_IS_IGNORED = "This model compares average ratings, and takes no account of a side's size."

@@ -10,10 +10,10 @@ from msgspec.structs import asdict
 from ratings.engines import engine_for
 from ratings.engines.base import Result, Seat, outcome_of
 from ratings.engines.scores import ranked
-from ratings.pages.explaining import Explanation
-from ratings.pages.numbers import counted
 from ratings.queries.matches import MatchRecord
 from ratings.queries.naming import label
+from ratings.ui.explaining import Explanation
+from ratings.ui.numbers import counted
 
 NAMES_IN_A_LINE = 2
 MAX_NAMES = 8
