@@ -11,8 +11,8 @@ from integrations.admin import organizations
 from integrations.admin.base import DeletingTool, admin_url
 from integrations.models import App, Organization, Server
 from playlists.lookup import playlists
+from ratings.lifecycle import deleting
 from ratings.models import Entry
-from ratings.rebuild import deleting
 
 
 class Delete(DeletingTool):

@@ -9,9 +9,9 @@ from ratings.admin.tools import CorrectionTool, player_field
 from ratings.corrections import drafting
 from ratings.corrections.merging import keys_of, playlists_of
 from ratings.ledger.roster import aliases_of
+from ratings.lifecycle.erasing import erase, prepare_erasure
 from ratings.models import Correction, Player
 from ratings.queries.traces import struck_seats
-from ratings.rebuild.erasing import erase, prepare_erasure
 
 
 class VoidMatches(CorrectionTool):

@@ -31,9 +31,9 @@ from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction
 from ratings.filing.submissions import Reason, Submission
 from ratings.ledger.roster import find_player
+from ratings.lifecycle.erasing import erase, prepare_erasure, prepare_for_account
 from ratings.models import Correction, Job
 from ratings.queries.matches import entry_of_adjustment, find_match
-from ratings.rebuild.erasing import erase, prepare_erasure, prepare_for_account
 
 
 class Accepted(WriteAnswer):

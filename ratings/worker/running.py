@@ -14,14 +14,14 @@ from ratings.forecasts.refitting import run_refit
 from ratings.jobs.leases import Lease, LeaseLost, StartOver, TryLater
 from ratings.jobs.queue import claim
 from ratings.ledger.replay import Progress
+from ratings.lifecycle.deleting import run_deletion
+from ratings.lifecycle.erasing import flush_deleted_text
+from ratings.lifecycle.pruning import prune
+from ratings.lifecycle.redating import redate
 from ratings.models import ArchivedRating, Change, Entry, Job, Rating
-from ratings.rebuild.deleting import run_deletion
-from ratings.rebuild.erasing import flush_deleted_text
 from ratings.rebuild.previewing import run_preview
 from ratings.rebuild.rebuilding import rebuild, replay_after_upgrade
-from ratings.rebuild.redating import redate
 from ratings.rebuild.sweeping import sweep_after_publishing
-from ratings.worker.pruning import prune
 
 log = logging.getLogger("ladderkeep.jobs")
 

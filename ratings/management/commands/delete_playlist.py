@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from playlists.models import Playlist
+from ratings.lifecycle.deleting import request_playlist_deletion
 from ratings.management.base import PlaylistCommand, progress_bar
-from ratings.rebuild.deleting import request_playlist_deletion
 from ratings.worker.running import run_to_completion
 
 

@@ -9,8 +9,8 @@ from integrations.owners import find_owner
 from playlists.lookup import find_playlist, playlists
 from playlists.models import Playlist
 from ratings.ledger.verifying import dated_after, differences
+from ratings.lifecycle.redating import TOLERANCE
 from ratings.management.base import progress_bar
-from ratings.rebuild.redating import TOLERANCE
 
 SHOWN_PER_PLAYLIST = 100
 

@@ -6,8 +6,8 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from ratings.lifecycle.pruning import prune
 from ratings.models import Correction, Job, Player, Rating
-from ratings.worker.pruning import prune
 from tests.support.admin import apply, match_url, player_url, playlist_url, previewed
 from tests.support.lobby import result
 from tests.support.pages import form_values, inputs_of, named, newcomer, text_of

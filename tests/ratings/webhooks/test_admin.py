@@ -5,8 +5,8 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from benchmarks.harness.receiver import Answer
+from ratings.lifecycle.deleting import request_playlist_deletion
 from ratings.models import Webhook
-from ratings.rebuild.deleting import request_playlist_deletion
 from tests.support.api import erase
 from tests.support.lobby import match
 from tests.support.pages import inputs_of, text_of

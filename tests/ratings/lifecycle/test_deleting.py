@@ -4,8 +4,8 @@ from django.db import connection
 
 from integrations import database
 from integrations.models import Organization
+from ratings.lifecycle import deleting
 from ratings.models import Event, Job
-from ratings.rebuild import deleting
 from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import match_url, player_url, playlist_url, upload
 from tests.support.factories import ServerFactory
