@@ -12,8 +12,8 @@ from hypothesis import settings as hypothesis_settings
 from integrations import database
 from integrations.models import Credential
 from playlists.models import Playlist
+from ratings.corrections.rebuild.building import Build
 from ratings.models.times import from_datetime
-from ratings.rebuild.building import Build
 from tests.support.factories import AppFactory, StaffFactory
 from tests.support.lobby import Lobby
 

@@ -17,11 +17,11 @@ from ratings.admin.importing import ReadAgain, UndoImport
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import drafting
 from ratings.corrections.requesting import discard, request_correction, request_preview, why_outdated
+from ratings.imports.report import Report
 from ratings.ledger.revisions import is_voided
 from ratings.models import Correction, Entry, Job, Player, Revision
 from ratings.models.times import to_datetime
 from ratings.queries.matches import entry_of_adjustment
-from ratings.transfer.report import Report
 
 MATCHES_LISTED = 20
 

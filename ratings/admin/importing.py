@@ -14,11 +14,11 @@ from ratings.admin.tools import CorrectionTool
 from ratings.corrections import drafting
 from ratings.corrections.imports import standing_imports
 from ratings.corrections.requesting import request_preview
+from ratings.imports.answers import NEW_PLAYER, Answers
+from ratings.imports.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
+from ratings.imports.formats.sheets.layout import meanings
+from ratings.imports.uploads import draft_import
 from ratings.models import Correction, Upload
-from ratings.transfer.answers import NEW_PLAYER, Answers
-from ratings.transfer.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
-from ratings.transfer.formats.sheets.layout import meanings
-from ratings.transfer.importing import draft_import
 
 TOLD = "Tell from the file"
 YES_OR_NO = {

@@ -22,13 +22,13 @@ from ratings.admin.evaluation import latest_evaluation
 from ratings.admin.importing import Import
 from ratings.admin.tools import CorrectionTool, ResultTool, player_field
 from ratings.corrections import drafting
+from ratings.exports.exporting import export
 from ratings.filing.typed import Newcomer, record_match, recorded_with
 from ratings.jobs.queue import enqueue
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Job
 from ratings.pages.season_reset import describe_reset
 from ratings.queries.matches import match_record
-from ratings.transfer.exporting import export
 
 
 class CloseSeason(CorrectionTool):

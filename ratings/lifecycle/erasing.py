@@ -19,6 +19,8 @@ from integrations.models import Owner, RefusedRequest
 from integrations.player_keys import key_minter
 from ratings.corrections.merging import keys_once_merged
 from ratings.events.announcing import announce_corrections
+from ratings.imports.files import HistoryFile
+from ratings.imports.mentions import lists_any
 from ratings.ingest.forgetting import forget_in_maps
 from ratings.jobs.leases import Lease, TryLater
 from ratings.jobs.queue import enqueue
@@ -29,8 +31,6 @@ from ratings.ledger.roster import player_by_key
 from ratings.models import Correction, Delivery, Entry, Job, Player, Upload
 from ratings.models.names import is_unmistakable
 from ratings.models.players import new_public_id
-from ratings.transfer.files import HistoryFile
-from ratings.transfer.mentions import lists_any
 
 ERASED = "[erased]"
 LATIN_LETTER = "[0-9A-Za-zÀ-ɏ]"

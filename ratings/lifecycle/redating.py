@@ -6,12 +6,12 @@ from django.db.models.functions import Coalesce
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist, RuleSet
+from ratings.corrections.rebuild.rebuilding import staging
+from ratings.corrections.rebuild.sweeping import sweep
 from ratings.corrections.requesting import record_recomputing
 from ratings.jobs.leases import Lease
 from ratings.models import Calibration, Change, Correction, Entry, Shift, StruckSeat
 from ratings.models.times import SECOND
-from ratings.rebuild.rebuilding import staging
-from ratings.rebuild.sweeping import sweep
 
 # Within this, waiting for the clock to catch up does no harm.
 TOLERANCE = 300 * SECOND

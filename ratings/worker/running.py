@@ -9,6 +9,9 @@ from django.db import InterfaceError, OperationalError
 
 from integrations import database
 from integrations.refusal import UserError
+from ratings.corrections.rebuild.previewing import run_preview
+from ratings.corrections.rebuild.rebuilding import rebuild, replay_after_upgrade
+from ratings.corrections.rebuild.sweeping import sweep_after_publishing
 from ratings.forecasts.evaluating import run_evaluation
 from ratings.forecasts.refitting import run_refit
 from ratings.jobs.leases import Lease, LeaseLost, StartOver, TryLater
@@ -19,9 +22,6 @@ from ratings.lifecycle.erasing import flush_deleted_text
 from ratings.lifecycle.pruning import prune
 from ratings.lifecycle.redating import redate
 from ratings.models import ArchivedRating, Change, Entry, Job, Rating
-from ratings.rebuild.previewing import run_preview
-from ratings.rebuild.rebuilding import rebuild, replay_after_upgrade
-from ratings.rebuild.sweeping import sweep_after_publishing
 
 log = logging.getLogger("ladderkeep.jobs")
 

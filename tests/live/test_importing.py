@@ -23,7 +23,10 @@ def club(new_instance):
 
 @pytest.mark.parametrize(
     ("name", "stage"),
-    [("SIGINT", "ratings.rebuild.rebuilding.stage_import"), ("SIGTERM", "ratings.rebuild.building:Build.publish")],
+    [
+        ("SIGINT", "ratings.corrections.rebuild.rebuilding.stage_import"),
+        ("SIGTERM", "ratings.corrections.rebuild.building:Build.publish"),
+    ],
 )
 def test_an_interrupted_import_leaves_nothing_and_is_not_taken_up_again(club, name, stage):
     instance, token = club

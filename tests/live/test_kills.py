@@ -13,10 +13,10 @@ pytestmark = pytest.mark.slow
 PLAYLIST = (*OWNER, "--playlist", "ranked")
 # Whether the job has committed by then.
 STAGES = {
-    "ratings.rebuild.rebuilding.stage_import": False,
+    "ratings.corrections.rebuild.rebuilding.stage_import": False,
     "ratings.ledger.storage.write_changes": False,
-    "ratings.rebuild.building:Build.catch_up": False,
-    "ratings.rebuild.building:Build.publish": False,
+    "ratings.corrections.rebuild.building:Build.catch_up": False,
+    "ratings.corrections.rebuild.building:Build.publish": False,
     "ratings.jobs.leases:Lease.finish": False,
     "integrations.database.delete_in_chunks": True,
 }

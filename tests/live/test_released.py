@@ -120,7 +120,7 @@ def test_an_upgrade_that_is_killed_goes_on_at_the_next_start(restored):
     for stage in (
         "django.db.migrations.operations:DeleteModel.database_forwards",
         "ratings.ledger.storage.write_changes",
-        "ratings.rebuild.building:Build.publish",
+        "ratings.corrections.rebuild.building:Build.publish",
         "config.operations.upgrading.run_to_completion",
     ):
         run_and_kill(instance, stage, "verify")

@@ -12,12 +12,12 @@ from integrations.models import Organization
 from integrations.owners import ensure_owner
 from playlists.defining import define_playlist
 from playlists.models import Playlist
+from ratings.imports.answers import Answers
+from ratings.imports.files import HistoryFile
+from ratings.imports.uploads import draft_import
 from ratings.management.base import apply_now
 from ratings.management.simulation import DEMO_PLAYLISTS, simulate
 from ratings.models.times import SECOND
-from ratings.transfer.answers import Answers
-from ratings.transfer.files import HistoryFile
-from ratings.transfer.importing import draft_import
 
 DEMO_NAME = "Demo (simulated)"
 

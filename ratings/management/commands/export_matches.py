@@ -2,8 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from playlists.models import Playlist
+from ratings.exports.exporting import FORMATS, export
 from ratings.management.base import PlaylistCommand
-from ratings.transfer.exporting import FORMATS, export
 
 
 class Command(PlaylistCommand):

@@ -5,15 +5,15 @@ from typing import Any
 from django.core.management import CommandError
 
 from playlists.models import Playlist
+from ratings.imports.answers import Answers
+from ratings.imports.dry_run import DryRun
+from ratings.imports.files import HistoryFile
+from ratings.imports.formats.sheets.dates import DATE_ORDERS
+from ratings.imports.formats.sheets.layout import meaning_called, meanings
+from ratings.imports.namesakes import choices_by_name
+from ratings.imports.report import Report
+from ratings.imports.uploads import draft_import
 from ratings.management.base import PlaylistCommand, apply_now, progress_bar
-from ratings.transfer.answers import Answers
-from ratings.transfer.dry_run import DryRun
-from ratings.transfer.files import HistoryFile
-from ratings.transfer.formats.sheets.dates import DATE_ORDERS
-from ratings.transfer.formats.sheets.layout import meaning_called, meanings
-from ratings.transfer.importing import draft_import
-from ratings.transfer.namesakes import choices_by_name
-from ratings.transfer.report import Report
 
 YES_OR_NO = {
     "joined": "whether a cell such as 'Ann & Bo' holds team-mates",

@@ -1,0 +1,213 @@
+"""Writing a playlist's history out: all of it as JSON Lines, or the matches as corrected for a spreadsheet."""
+
+import csv
+from collections.abc import Iterable, Iterator
+from io import StringIO
+from typing import Any
+
+import msgspec
+from django.db.models import Q
+from msgspec.structs import astuple
+
+from integrations import database
+from integrations.database import as_json
+from integrations.refusal import UserError
+from playlists.models import Playlist
+from ratings.engines.base import Result, Stats
+from ratings.filing.submissions import Lineup, Participant, PlayerStats
+from ratings.imports.formats.sheets.grid import FORMULA_STARTS
+from ratings.imports.records import (
+    AdjustmentLine,
+    BannedLine,
+    CloseLine,
+    ErasedLine,
+    HiddenLine,
+    MatchLine,
+    MergeLine,
+    Record,
+    RevisionNote,
+    RulesLine,
+)
+from ratings.ledger.applying import Adjustment
+from ratings.ledger.reading import Ledger
+from ratings.ledger.results import decode_result, players_in, with_aliases
+from ratings.ledger.revisions import revisions_by_entry
+from ratings.models import Correction, Entry, Player, Revision
+from ratings.models.times import seconds, to_datetime
+
+FORMATS = ("jsonl", "csv")
+CSV_HEADER = "match_id,date,side,placement,score,player_key,name,participation,leaver,kills,deaths,adr,hidden\r\n"
+
+
+def export(playlist: Playlist, file_format: str) -> Iterator[str]:
+    """The history as it stood at the call. No transaction stays open between pieces, however slow the reader."""
+    exporter = _Exporter(playlist)
+    if file_format == "csv":
+        return exporter.csv()
+    return ("".join(as_json(record) + "\n" for record in records) for records in exporter.records())
+
+
+def spell_out(result: Result, players: dict[int, Player]) -> Lineup:
+    sides = [
+        [
+            Participant(
+                players[seat.player].handle,
+                seat.participation,
+                seat.leaver,
+                players[seat.player].person.name or None,
+                PlayerStats.of(seat),
+            )
+            for seat in side
+        ]
+        for side in result.sides
+    ]
+    return Lineup(sides=sides, placements=result.placements, scores=result.scores)
+
+
+class _Exporter:
+    def __init__(self, playlist: Playlist) -> None:
+        self.owner_id = playlist.owner_id
+        self.ledger = Ledger.frozen(playlist)
+        self.versions = {rule_set.pk: rule_set.version for rule_set in self.ledger.rule_book.rule_sets}
+        # Each is read once, so that an erasure part way does not split anybody in two.
+        self.players: dict[int, Player] = {}
+        self.revisions: dict[int, list[Revision]] = {}
+
+    def records(self) -> Iterator[list[Record]]:
+        yield [
+            RulesLine(each.version, seconds(each.since), each.rules.settings())
+            for each in self.ledger.rule_book.rule_sets
+        ]
+        for chunk, first_met in self._chunks():
+            yield [
+                *(ErasedLine(each.handle) for each in first_met if each.erased),
+                *(HiddenLine(each.key) for each in first_met if each.hidden and each.key and not each.merged_into_id),
+                *(BannedLine(each.key) for each in first_met if each.banned and each.key and not each.merged_into_id),
+                *(self._record(entry) for entry in chunk if not self._is_an_undone_close(entry)),
+            ]
+        merges = Correction.objects.filter(owner=self.owner_id, kind=Correction.Kind.MERGE, job__state="done")
+        notes = {correction.player_id: correction for correction in merges}
+        yield [
+            MergeLine(
+                source=self.players[alias].handle,
+                into=self.players[into].handle,
+                **_note(notes.get(alias, Correction(actor="a merge"))),
+            )
+            for alias, into in self.ledger.aliases.items()
+            if alias in self.players
+        ]
+
+    def csv(self) -> Iterator[str]:
+        yield CSV_HEADER
+        for chunk, _ in self._chunks():
+            text = StringIO()
+            for entry in chunk:
+                *_, latest = self.revisions.get(entry.pk) or [Revision(voided=False)]
+                if entry.kind == Entry.Kind.MATCH and not latest.voided:
+                    result = decode_result(latest.body or entry.body)
+                    merged = with_aliases(result, self.ledger.aliases)
+                    distinct = len(set(merged.players())) == len(result.players())
+                    csv.writer(text).writerows(_csv_rows(entry, merged if distinct else result, self.players))
+            yield text.getvalue()
+
+    def _chunks(self) -> Iterator[tuple[list[Entry], list[Player]]]:
+        """Entries in order, with their `revisions` and `players` loaded, and the players who are new."""
+        on_record = Entry.objects.filter(playlist=self.ledger.generation.playlist_id, id__lte=self.ledger.latest_id)
+        # A late result that was waiting may have been rated since. What else is newer came by a correction.
+        on_record = on_record.filter(Q(added__lte=self.ledger.generation.pk) | Q(correction=None))
+        with database.snapshot(), database.no_query_time_limit():
+            ids = database.ids_of(on_record.order_by("at", "id"))
+        for some in database.in_batches(ids, 200):
+            with database.snapshot():
+                entries = Entry.objects.select_related("correction").in_bulk(some)
+                if len(entries) < len(some):
+                    raise UserError("The playlist was deleted while it was being exported.")
+                later_moves = self.ledger.later_moves(some).order_by("-id")
+                for entry_id, moved_from in later_moves.values_list("entry", "moved_from"):
+                    entries[entry_id].at = moved_from or 0
+                self.revisions = revisions_by_entry(self.ledger.generation, some)
+                first_met = self._load_players(entries.values())
+            yield [entries[pk] for pk in some], first_met
+
+    def _load_players(self, entries: Iterable[Entry]) -> list[Player]:
+        ids: set[int] = set()
+        for entry in entries:
+            ids.update(players_in(entry.kind, entry.body))
+            for revision in self.revisions.get(entry.pk, ()):
+                ids.update(players_in(entry.kind, revision.body) if revision.body else ())
+                ids.update(filter(None, [revision.correction.player_id]))
+        ids |= {self.ledger.aliases.get(player, player) for player in ids}
+        new = Player.objects.select_related("merged_into").in_bulk([each for each in ids if each not in self.players])
+        self.players |= new
+        return [new[pk] for pk in sorted(new)]
+
+    def _is_an_undone_close(self, entry: Entry) -> bool:
+        return entry.kind == Entry.Kind.CLOSE and any(each.voided for each in self.revisions.get(entry.pk, [])[-1:])
+
+    def _record(self, entry: Entry) -> Record:
+        players = self.players
+        version = self.versions[self.ledger.rule_book.applied_to(entry.rule_set_id)[0]]
+        notes = [_revision_note(entry, revision, players) for revision in self.revisions.get(entry.pk, ())]
+        if entry.kind == Entry.Kind.MATCH:
+            lineup = spell_out(decode_result(entry.body), players)
+            return MatchLine(
+                match_id=entry.match_id,
+                played_at=seconds(entry.at),
+                sides=lineup.sides,
+                placements=lineup.placements,
+                scores=lineup.scores,
+                rules_version=version,
+                corrections=notes,
+            )
+        assert entry.correction
+        if entry.kind == Entry.Kind.CLOSE:
+            return CloseLine(rules_version=version, **_note(entry.correction))
+        adjustment = msgspec.json.decode(entry.body, type=Adjustment)
+        player = players[adjustment.player]
+        return AdjustmentLine(
+            player=player.handle,
+            name=player.name or None,
+            delta=adjustment.delta,
+            rating=adjustment.rating,
+            corrections=notes,
+            rules_version=version,
+            **_note(entry.correction),
+        )
+
+
+def _note(correction: Correction) -> dict[str, Any]:
+    return {"at": seconds(correction.at), "by": correction.actor, "reason": correction.reason}
+
+
+def _revision_note(entry: Entry, revision: Revision, players: dict[int, Player]) -> RevisionNote:
+    kind = revision.action or revision.correction.kind
+    result = spell_out(decode_result(revision.body or entry.body), players) if kind == Correction.Kind.AMEND else None
+    moved_from = None if revision.moved_from is None else seconds(revision.moved_from)
+    player_id = revision.correction.player_id
+    return RevisionNote(
+        kind=kind,
+        result=result,
+        moved_from=moved_from,
+        player=players[player_id].handle if player_id else None,
+        still_voided=revision.voided and kind == Correction.Kind.RESTORE,
+        **_note(revision.correction),
+    )
+
+
+def _csv_rows(entry: Entry, result: Result, players: dict[int, Player]) -> Iterator[list[object]]:
+    when = to_datetime(entry.at).isoformat()
+    for index, side in enumerate(result.sides):
+        score = result.scores[index] if result.scores else ""
+        head = [_as_text(entry.match_id), when, index + 1, result.placements[index], score]
+        for seat in side:
+            player = players[seat.player]
+            person = player.person
+            # Three empty cells would read back as no stats, which Elo rates otherwise than as zeros.
+            stats = (0, 0, 0) if seat.stats == Stats() else astuple(seat.stats or Stats())
+            who = [_as_text(player.handle), _as_text(person.name)]
+            yield [*head, *who, seat.participation, int(seat.leaver), *stats, int(person.hidden and not person.erased)]
+
+
+def _as_text(cell: str | None) -> str:
+    """An apostrophe stops a spreadsheet from running a name such as =1+1."""
+    return f"'{cell}" if cell and cell.startswith(FORMULA_STARTS) else cell or ""

@@ -1,0 +1,291 @@
+"""Deciding what a file would add to a playlist and change there. A dry run stops here, and an import stages it."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from zoneinfo import ZoneInfo
+
+from msgspec.structs import replace
+
+from integrations import database
+from integrations.api.wire import FieldProblem
+from integrations.database import as_json
+from playlists.defining import check_fits
+from playlists.models import Generation, Playlist
+from playlists.rules import Rules, read_rules
+from ratings.corrections.merging import add_alias
+from ratings.engines import engine_for
+from ratings.filing.submissions import check_roster, check_suits
+from ratings.imports.answers import Answers
+from ratings.imports.candidates import Row
+from ratings.imports.editions import Changes, Comparison
+from ratings.imports.files import HistoryFile
+from ratings.imports.formats.sheets.reading import Reading
+from ratings.imports.likeness import MADE_UP
+from ratings.imports.namesakes import Namesakes
+from ratings.imports.problems import BadFile, Problems
+from ratings.imports.records import (
+    AdjustmentLine,
+    CloseLine,
+    ErasedLine,
+    FlagLine,
+    MatchLine,
+    MergeLine,
+    Placed,
+    Record,
+    RulesLine,
+    keys_in,
+    times_in,
+)
+from ratings.imports.report import Report
+from ratings.ledger.match_ids import masked, masked_ids_of
+from ratings.ledger.reading import entries_on_record
+from ratings.ledger.replay import Progress
+from ratings.ledger.roster import aliases_of, look_up, player_by_key
+from ratings.ledger.rule_book import RuleBook
+from ratings.models import Correction
+from ratings.models.players import STAND_IN
+from ratings.models.times import microseconds
+
+CHUNK_RECORDS = 1000
+CHUNK_KEYS = 10_000
+FIRST_MATCHES = 5
+
+
+class Checker:
+    """Give each of its `chunks` to `new_records`, and then `finish`."""
+
+    def __init__(
+        self,
+        playlist: Playlist,
+        generation: Generation,
+        file: HistoryFile,
+        *,
+        own: Correction | None = None,
+        suggest: bool = False,
+    ) -> None:
+        """`own` is the import that is being staged. `suggest` also looks for misspelled names."""
+        self.playlist = playlist
+        self.rule_book = RuleBook.of(generation)
+        self.report, self.reading, self.namesakes = Report(), Reading(), Namesakes()
+        self.first_matches: list[MatchLine] = []
+        self.span: tuple[float, float] | None = None
+        # Only an empty playlist takes a file's rules for its own; any other must already have them.
+        self.adopts_rules = not entries_on_record(generation).exists()
+        self.versions: dict[int, tuple[Rules, int]] = {}
+        self.erased: set[str] = set()
+        self._file, self._suggest = file, suggest
+        self._remembered = Answers.of(playlist.import_layout)
+        self._problems = Problems()
+        self._comparison = Comparison(playlist, generation, file.answers, self._problems, own)
+        self._now = database.clock()
+        self._past_the_heading = False
+        self._results: dict[str, set[str]] = {}
+        self._rematches: Counter[str] = Counter()
+        self._keys: set[str] = set()
+        self._masked_ids: set[str | None] = set()
+        self._aliases = aliases_of(playlist.owner_id)
+
+    @property
+    def time_zone(self) -> str:
+        return self._comparison.zone.key
+
+    def layout_to_remember(self) -> Answers | None:
+        if not self.reading.columns:
+            return None
+        return replace(
+            self.reading.settled, players=self._remembered.players | self._file.answers.players | self.namesakes.meant
+        )
+
+    def chunks(self, progress: Progress) -> Iterator[list[Placed]]:
+        self.reading.time_zone = self.playlist.rules.time_zone
+        records = self._file.records(
+            self.playlist.owner.key_scope, self._remembered, self.reading, self._problems, progress
+        )
+        for number, chunk in enumerate(_in_chunks(records)):
+            if self.reading.columns and not number:
+                self._comparison.is_a_sheet, self._comparison.zone = True, ZoneInfo(self.reading.time_zone)
+                remembered, answered = self._remembered.players, self._file.answers.players
+                self.namesakes.settle(self.playlist.owner, self.reading, remembered, answered, suggest=self._suggest)
+            yield chunk
+
+    def new_records(self, chunk: list[Placed]) -> list[Record]:
+        """Notes what is wrong, and drops what the playlist already has or what only `finish` can settle."""
+        # For each chunk, since an erasure can fall between two of them.
+        self._masked_ids = masked_ids_of(self.playlist.pk)
+        kept: list[Record] = []
+        rows = []
+        for place, record in chunk:
+            with self._problems.gathering(place):
+                if isinstance(record, FlagLine):
+                    record.player = self.namesakes.meant.get(record.player, record.player)
+                if not self._is_sound(record):
+                    continue
+                if isinstance(record, MatchLine):
+                    rows += self._as_rows(place, record)
+                kept.append(record)
+        new_matches = set(map(id, self._comparison.sift(rows)))
+        new = []
+        places = {id(record): place for place, record in chunk}
+        for record in kept:
+            with self._problems.gathering(places[id(record)]):
+                if id(record) in new_matches if isinstance(record, MatchLine) else self._is_new(record):
+                    new.append(self._counted(record))
+        return new
+
+    def finish(self) -> Changes:
+        self._problems.raise_any()
+        changes, report = self._comparison.finish(), self.report
+        self._problems.raise_any()
+        for record in changes.new:
+            self._counted(record)
+        report.duplicates += changes.duplicates
+        report.edited, report.removed, report.restored = (
+            len(changes.edited),
+            len(changes.removed),
+            len(changes.restored),
+        )
+        report.kept, report.left_out = changes.kept, len(self.reading.left_out)
+        return changes
+
+    def _counted(self, record: Record) -> Record:
+        self.report.matches += isinstance(record, MatchLine)
+        self.report.closes += isinstance(record, CloseLine)
+        self.report.adjustments += isinstance(record, AdjustmentLine)
+        self._keys.update(() if isinstance(record, MergeLine | FlagLine) else keys_in(record))
+        self.report.players = len(self._keys)
+        return record
+
+    def _is_sound(self, record: Record) -> bool:
+        """False for a line of the heading, which is taken in here."""
+        for field, when in times_in(record).items():
+            if microseconds(when) > self._now:
+                raise BadFile(f"{field} is in the future. Times are Unix seconds, not milliseconds.")
+        if isinstance(record, ErasedLine):
+            if self._past_the_heading and not STAND_IN.fullmatch(record.player.strip()):
+                raise BadFile("Lines of kind erased must come before all others.")
+            self.erased.add(record.player.strip())
+            return False
+        if isinstance(record, RulesLine):
+            self._read_heading(record)
+            return False
+        self._past_the_heading = True
+        # A spreadsheet has no way to declare them.
+        self.erased.update(filter(STAND_IN.fullmatch, keys_in(record)))
+        if self.versions and getattr(record, "rules_version", None) not in (None, *self.versions):
+            raise BadFile("rulesVersion is not one that the file declares.")
+        return True
+
+    def _read_heading(self, record: RulesLine) -> None:
+        if self._past_the_heading:
+            raise BadFile("Lines of kind rules must come before all others.")
+        rules = read_rules(record.settings, within="settings")
+        if any(
+            version >= record.version or other.model != rules.model for version, (other, _) in self.versions.items()
+        ):
+            raise BadFile("Rule versions must rise, and be of one model.")
+        self.versions[record.version] = (rules, microseconds(record.since))
+        if self.adopts_rules:
+            check_fits(rules, self.playlist.teams)
+            self.report.rule_versions += 1
+        elif all(rule_set.rules != rules for rule_set in self.rule_book.rule_sets):
+            raise BadFile(
+                "The playlist has a history of its own and has never had these rules. "
+                "Import into an empty playlist, or delete the file's rules lines to use the playlist's."
+            )
+
+    def _as_rows(self, place: str, match: MatchLine) -> list[Row]:
+        """None if it repeats a line."""
+        # A match that an export stamped was accepted once, and may be one that a re-rating left unrated.
+        if not (self.versions and match.rules_version):
+            adopted = [rules for rules, _ in self.versions.values() if self.adopts_rules]
+            engine = engine_for(adopted[-1] if adopted else self.rule_book.rule_sets[-1].rules)
+            for lineup in match.lineups():
+                if len(lineup.sides) > engine.rules.max_sides:
+                    raise BadFile(
+                        f"This match has {len(lineup.sides)} sides, and {engine.rules.model} rates two sides. "
+                        "Re-rate the playlist with glicko2_team first, which rates any number."
+                    )
+                check_suits(engine, lineup.result(dict.fromkeys(lineup.player_keys(), 0)))
+        fingerprint, is_given = _fingerprint(match), match.match_id is not None
+        if match.match_id is None:
+            # Counting equal rows keeps a real rematch, and gives each the same id when the file comes again.
+            self._rematches[fingerprint] += 1
+            match.match_id = f"{MADE_UP}{fingerprint}-{self._rematches[fingerprint]}"
+        if masked(match.match_id) in self._masked_ids:
+            match.match_id = masked(match.match_id)
+        self._give_names_their_players(match)
+        self.first_matches += [match][: FIRST_MATCHES - len(self.first_matches)]
+        first, last = self.span or (match.played_at, match.played_at)
+        self.span = min(first, match.played_at), max(last, match.played_at)
+        if is_given:
+            under_its_id = self._results.setdefault(match.match_id, set())
+            if fingerprint in under_its_id:
+                self.report.duplicates += 1
+                return []
+            if under_its_id and not self._comparison.is_a_sheet:
+                raise BadFile(f"The match id {match.match_id} stands earlier in the file for another match.")
+            under_its_id.add(fingerprint)
+        return [Row(place, match, match.match_id if is_given else None)]
+
+    def _give_names_their_players(self, match: MatchLine) -> None:
+        meant = self.namesakes.meant
+        renamed = [each for side in match.sides for each in side if each.player in meant] if meant else []
+        for each in renamed:
+            each.player = meant[each.player]
+            each.name = self.reading.names.get(each.player, each.name)
+        try:
+            check_roster([[each.player for each in side] for side in match.sides] if renamed else [])
+        except FieldProblem:
+            raise BadFile("Two names in this match were said to be the same player.") from None
+
+    def _is_new(self, record: Record) -> bool:
+        if isinstance(record, MergeLine):
+            return self._is_new_merge(record)
+        if isinstance(record, FlagLine):
+            return self._is_new_flag(record)
+        assert isinstance(record, AdjustmentLine | CloseLine)
+        return self._comparison.is_new(record)
+
+    def _is_new_flag(self, line: FlagLine) -> bool:
+        player = player_by_key(self.playlist.owner_id, line.player)
+        is_new = not (player and getattr(player.person, line.flag))
+        setattr(self.report, line.flag, getattr(self.report, line.flag) + is_new)
+        return is_new
+
+    def _is_new_merge(self, merge: MergeLine) -> bool:
+        if merge.source in self.erased:
+            # Stand-ins mean nothing outside their file, so this matters only to what the file itself adds.
+            is_new = merge.source in self._keys
+        else:
+            roster = look_up(self.playlist.owner_id, [merge.source, merge.into])
+            # Refuses now, before anything is staged, what the merge itself would.
+            is_new = len(roster.ids) < 2 or bool(
+                add_alias(self.playlist.owner_id, self._aliases, roster.ids[merge.source], roster.ids[merge.into])
+            )
+        self.report.merges += is_new
+        return is_new
+
+
+def _in_chunks(records: Iterable[Placed]) -> Iterator[list[Placed]]:
+    stream = iter(records)
+    while True:
+        chunk, keys = [], 0
+        for placed in islice(stream, CHUNK_RECORDS):
+            chunk.append(placed)
+            keys += len(keys_in(placed[1]))
+            if keys > CHUNK_KEYS:
+                break
+        if not chunk:
+            return
+        yield chunk
+
+
+def _fingerprint(match: MatchLine) -> str:
+    scores = match.scores or [0.0] * len(match.sides)
+    sides = sorted(
+        (place, score, sorted((each.player, each.participation, each.leaver) for each in side))
+        for place, score, side in zip(match.placements, scores, match.sides, strict=True)
+    )
+    return hashlib.sha256(as_json([microseconds(match.played_at), sides]).encode()).hexdigest()[:20]

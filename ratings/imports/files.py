@@ -1,0 +1,115 @@
+"""A history file, held compressed and read as a stream of records."""
+
+import gzip
+from codecs import lookup
+from collections.abc import Iterator
+from dataclasses import dataclass
+from io import BytesIO, TextIOWrapper
+from typing import IO
+
+from integrations.api.wire import MAX_BODY_BYTES
+from ratings.imports.answers import Answers
+from ratings.imports.formats.json_lines import is_json, read_json_lines
+from ratings.imports.formats.sheets.grid import Opener
+from ratings.imports.formats.sheets.reading import Reading, choose_grid, read_sheet
+from ratings.imports.formats.sheets.workbook import MAX_CSV_BYTES, is_workbook, sheets_as_csv
+from ratings.imports.problems import BadFile, Problems, Question, quoted
+from ratings.imports.records import Placed
+from ratings.ledger.replay import Progress
+from ratings.models import Upload
+
+MIB = 1024 * 1024
+MAX_JSON_LINES_BYTES = 256 * MIB
+MAX_UPLOAD_BYTES = 32 * MIB
+UPLOAD_LIMIT_NOTE = (
+    f"The admin imports files of up to {MAX_UPLOAD_BYTES // MIB} MiB. The import_matches command takes larger ones."
+)
+
+
+@dataclass(frozen=True)
+class HistoryFile:
+    gzipped: bytes
+    answers: Answers
+    # Any tenant can upload a file in the admin, so its size is limited more tightly than an operator's own.
+    is_from_the_admin: bool = False
+
+    @classmethod
+    def read(cls, source: IO[bytes], answers: Answers, limit: int = MAX_JSON_LINES_BYTES) -> "HistoryFile":
+        data = source.read(MAX_BODY_BYTES)
+        if not is_json(data.decode("utf-8-sig", "replace")):
+            limit = min(limit, MAX_CSV_BYTES)
+        too_large = BadFile(f"The file is over the limit of {limit // MIB} MiB. Split it, and import the parts.")
+        if source.seekable():
+            if source.seek(0, 2) > limit:
+                raise too_large
+            source.seek(len(data))
+        packed = BytesIO()
+        with gzip.open(packed, "wb", compresslevel=1) as packer:
+            while data:
+                packer.write(data)
+                if packer.tell() > limit:
+                    raise too_large
+                data = source.read(MIB)
+        return cls(packed.getvalue(), answers)
+
+    @classmethod
+    def of(cls, upload: Upload) -> "HistoryFile":
+        return cls(bytes(upload.gzipped), Answers.of(upload.options), upload.correction.preview_id is not None)
+
+    def as_upload(self) -> Upload:
+        return Upload(gzipped=self.gzipped, options=self.answers.stored())
+
+    def open(self, packed: BytesIO | None = None, errors: str = "strict") -> IO[str]:
+        encoding = self.answers.encoding or "utf-8"
+        try:
+            unpacked = gzip.GzipFile(fileobj=packed or BytesIO(self.gzipped))
+            return TextIOWrapper(
+                unpacked, "utf-8-sig" if lookup(encoding).name == "utf-8" else encoding, errors, newline=""
+            )
+        except (LookupError, ValueError):
+            raise Question(f"{quoted(encoding)} is no encoding.", "encoding") from None
+
+    def workbook(self) -> dict[str, Opener] | None:
+        """Its sheets as CSV, or None for a text file."""
+        with gzip.GzipFile(fileobj=BytesIO(self.gzipped)) as unpacked:
+            start = unpacked.read(4)
+            if start == b"\xd0\xcf\x11\xe0":
+                raise BadFile("This is an old .xls workbook, or one with a password. Save it as .xlsx, without one.")
+            try:
+                return sheets_as_csv(start + unpacked.read()) if is_workbook(start) else None
+            except ValueError as error:
+                raise BadFile(f"The workbook cannot be read: {error}.") from None
+
+    def records(
+        self, key_scope: str, remembered: Answers, reading: Reading, problems: Problems, progress: Progress
+    ) -> Iterator[Placed]:
+        """`key_scope` is what the keys of named players are minted within. A sheet is read before its first record."""
+        try:
+            sheets = self._sheets()
+            if sheets is None:
+                packed = BytesIO(self.gzipped)
+                for placed in read_json_lines(self.open(packed), problems):
+                    progress(packed.tell() / len(self.gzipped))
+                    yield placed
+            else:
+                grid = choose_grid(sheets, self.answers, remembered, reading)
+                records = read_sheet(grid, self.answers, remembered, key_scope, reading, limited=self.is_from_the_admin)
+                for index, placed in enumerate(records):
+                    progress(index / len(records))
+                    yield placed
+        except UnicodeError:
+            raise self._not_text() from None
+
+    def _sheets(self) -> dict[str, Opener] | None:
+        """None for JSON Lines."""
+        if (workbook := self.workbook()) is not None:
+            return workbook
+        start = self.open().read(MAX_BODY_BYTES)
+        if "\0" in start[:100]:
+            raise self._not_text()
+        if not start.strip():
+            raise BadFile("The file is empty.")
+        return None if is_json(start) else {"": self.open}
+
+    def _not_text(self) -> Question:
+        return Question(f"The file is not {self.answers.encoding or 'UTF-8'} text.", "encoding")

@@ -1,0 +1,32 @@
+"""Reading JSON Lines: a record on each line."""
+
+import re
+from collections.abc import Iterator
+from typing import IO
+
+from integrations.api.wire import MAX_BODY_BYTES, convert, parse_json
+from ratings.imports.problems import BadFile, Problems
+from ratings.imports.records import KINDS, Placed
+
+
+def read_json_lines(text: IO[str], problems: Problems) -> Iterator[Placed]:
+    for number, line in enumerate(iter(lambda: text.readline(MAX_BODY_BYTES + 1), ""), 1):
+        if line.isspace():
+            continue
+        if len(line) > MAX_BODY_BYTES:
+            raise BadFile(f"Line {number}: It is over the limit of {MAX_BODY_BYTES // 1024} KiB.")
+        record = None
+        with problems.gathering(f"Line {number}"):
+            if not line.strip().startswith("{") or line.strip() == "{":
+                raise BadFile("JSON Lines has one whole object on each line.")
+            fields = parse_json(line)
+            shape = KINDS.get(str(fields.get("kind", "match")))
+            if shape is None:
+                raise BadFile(f"kind must be one of {', '.join(KINDS)}.")
+            record = convert(fields, shape)
+        if record:
+            yield f"Line {number}", record
+
+
+def is_json(start: str) -> bool:
+    return bool(re.search(r'^[ \t\[]*\{\s*["}]', start, re.MULTILINE))

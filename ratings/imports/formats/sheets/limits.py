@@ -1,0 +1,33 @@
+"""How large a sheet the admin takes. All of a sheet's matches are in memory at once, at about 1 KB for each player."""
+
+from collections.abc import Iterable, Iterator
+
+from ratings.imports.formats.sheets.grid import Grid
+from ratings.imports.formats.sheets.outcomes import SheetMatch
+from ratings.imports.formats.sheets.workbook import MAX_CELLS
+from ratings.imports.problems import BadFile
+
+MAX_ROWS = 100_000
+MAX_APPEARANCES = 200_000
+
+
+def check_rows(grid: Grid) -> None:
+    cells = 0
+    for count, (_, row) in enumerate(grid.rows(), 1):
+        cells += len(row)
+        if count > MAX_ROWS or cells > MAX_CELLS:
+            raise _too_large(f"The sheet has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+
+
+def limit_appearances(matches: Iterable[SheetMatch]) -> Iterator[SheetMatch]:
+    """Pass the matches on, and stop once they have listed too many players between them."""
+    appearances = 0
+    for match in matches:
+        appearances += sum(map(len, match.sides))
+        if appearances > MAX_APPEARANCES:
+            raise _too_large(f"The sheet's matches list over {MAX_APPEARANCES:,} players in all")
+        yield match
+
+
+def _too_large(cause: str) -> BadFile:
+    return BadFile(f"{cause}, which is the admin's limit. Split it, or use the import_matches command.")

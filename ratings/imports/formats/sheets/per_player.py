@@ -1,0 +1,133 @@
+"""Reading a sheet that has a row for each player of each match."""
+
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, TypeVar
+
+from ratings.engines.scores import ranked
+from ratings.imports.formats.sheets import cells
+from ratings.imports.formats.sheets.headers import plain
+from ratings.imports.formats.sheets.outcomes import SheetMatch, as_placements
+from ratings.imports.formats.sheets.rows import Row, Sheet
+from ratings.models.names import as_account
+
+T = TypeVar("T")
+
+
+def read_per_player(sheet: Sheet) -> Iterator[SheetMatch]:
+    for rows in _rows_by_match(sheet):
+        match = None
+        with sheet.problems.gathering():
+            match = _match(sheet, rows)
+        if match:
+            yield match
+
+
+def _rows_by_match(sheet: Sheet) -> Iterator[list[Row]]:
+    """Rows of one id and time are a match. With no id, so are neighbours of one time until a player comes again."""
+    matches: dict[object, dict[str, Row]] = {}
+    current: tuple[object, ...] = ()
+    for row in sheet.rows():
+        with sheet.problems.gathering():
+            who = row["player_key"] or as_account(row["player"])
+            if row["match_id"]:
+                match = matches.setdefault((row.required("match_id", cells.match_id), row.played_at, row["label"]), {})
+                if who in match:
+                    field = "player_key" if row["player_key"] else "player"
+                    raise row.problem(field, f"this player is already in this match, in row {match[who].number}")
+            else:
+                if current[1:] != (row.played_at, as_account(row["label"])) or who in matches[current]:
+                    current = (row.number, row.played_at, as_account(row["label"]))
+                match = matches.setdefault(current, {})
+            match[who] = row
+    return (list(match.values()) for match in matches.values())
+
+
+def _match(sheet: Sheet, rows: list[Row]) -> SheetMatch:
+    said = [cell for row in rows for meaning in ("status", "result") for cell in row.all(meaning)]
+    if said and all(map(cells.is_not_played, said)) and len(said) >= len(rows):
+        return SheetMatch(rows, [], [])
+    if unplayed := next((row for row in rows if any(map(cells.is_not_played, row.all("status")))), None):
+        raise unplayed.problem("status", "this says that the match was not played, and its other rows do not")
+    by_side: dict[object, list[Row]] = {}
+    for row in rows:
+        level = (
+            (as_account(row["placement"] or row["result"] or row["score"]),)
+            if sheet.layout.level_are_team
+            else row.number
+        )
+        by_side.setdefault(plain(row["side"]) or row["side"] or level, []).append(row)
+    sides = list(by_side.values())
+    scores = _for_each_side(sides, "score", sheet.number)
+    places, outcomes = (
+        _for_each_side(sides, "placement", cells.placement),
+        _for_each_side(sides, "result", cells.outcome),
+    )
+    if (
+        places
+        and outcomes
+        and any(
+            a < b and x > y
+            for a, x in zip(places, outcomes, strict=True)
+            for b, y in zip(places, outcomes, strict=True)
+        )
+    ):
+        raise rows[0].problem("placement", "the places and the results of this match do not agree")
+    if places:
+        placements = as_placements(places)
+    elif outcomes:
+        if len(sides) > 1 and set(outcomes) in ({cells.WIN}, {cells.LOSS}):
+            raise rows[0].problem("result", "every side of this match has the same result, and it is not a draw")
+        placements = [sorted(set(outcomes)).index(each) + 1 for each in outcomes]
+    elif scores:
+        placements = ranked(scores, lowest_first=sheet.layout.lowest_wins)
+    else:
+        raise rows[0].problem("placement", "nothing says who won; give a placement, a result or a score")
+    _check_is_one_match(rows, sides, placements)
+    return SheetMatch(
+        rows, [[each for row in side for each in _participants(row)] for side in sides], placements, scores
+    )
+
+
+def _participants(row: Row) -> list[dict[str, Any]]:
+    stats = {field: row.optional(field, partial(row.sheet.number, low=0)) for field in ("kills", "deaths", "adr")}
+    participation = row.optional("participation", cells.share)
+    shared = {
+        "participation": 1 if participation is None else participation,
+        "leaver": bool(row.optional("leaver", cells.truth)),
+        "stats": {field: value for field, value in stats.items() if value is not None} or None,
+        "hidden": row.optional("hidden", cells.truth),
+    }
+    if row["player_key"] or "player" not in row.sheet.layout.columns:
+        return [{"player": row.required("player_key", cells.key), "name": row.optional("player", cells.name), **shared}]
+    if not (names := row.names("player")):
+        raise row.problem("player", "the cell is empty")
+    return [{"name": name, **shared} for name in names]
+
+
+def _for_each_side(sides: list[list[Row]], meaning: str, read: Callable[[str], T]) -> list[T] | None:
+    """A side's value may stand on any of its rows. Either every side has one, or none does."""
+    if not any(row[meaning] for side in sides for row in side):
+        return None
+    values = []
+    for side in sides:
+        first, *others = [row for row in side if row[meaning]] or side
+        values.append(first.required(meaning, read))
+        for row in others:
+            if row.required(meaning, read) != values[-1]:
+                raise row.problem(meaning, f"this differs from row {first.number}, and a side must agree on it")
+    return values
+
+
+def _check_is_one_match(rows: list[Row], sides: list[list[Row]], placements: list[int]) -> None:
+    first = rows[0]
+    if len(sides) < 2:
+        cause = "; a match's rows need the same date and time" if first["match_id"] else ""
+        raise first.problem("side" if first["side"] else "match_id", f"this match has only one side{cause}")
+    # Two duels of one day, with no ids, look like one match with two winners or with its sides interleaved.
+    several_winners = len(sides) > 2 and placements.count(min(placements)) > 1
+    interleaved = [row.number for side in sides for row in side] != [row.number for row in rows]
+    if not first["match_id"] and not first["label"] and (several_winners or interleaved):
+        raise first.problem(
+            "date", "the rows of this date could be one match or several; say which column is the match_id, or add one"
+        )

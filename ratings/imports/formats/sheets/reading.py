@@ -1,0 +1,160 @@
+"""From a sheet to records: propose a layout, read strictly by it, and then check what could still be doubted."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import groupby, pairwise
+from typing import Any
+
+from msgspec.structs import replace
+
+from integrations.api.wire import convert
+from integrations.player_keys import key_minter
+from ratings.imports.answers import Answers
+from ratings.imports.formats.sheets import cells, doubts, limits
+from ratings.imports.formats.sheets.grid import Grid, Opener, find_grid
+from ratings.imports.formats.sheets.outcomes import SheetMatch
+from ratings.imports.formats.sheets.per_match import read_per_match
+from ratings.imports.formats.sheets.per_player import read_per_player
+from ratings.imports.formats.sheets.proposing import Proposal
+from ratings.imports.formats.sheets.rows import Sheet
+from ratings.imports.problems import BadFile, Problems, Question, quoted
+from ratings.imports.records import HiddenLine, MatchLine, Placed
+from ratings.models.names import as_account
+
+EXAMPLES = 3
+
+
+@dataclass
+class Reading:
+    """How a sheet was read. It is filled in as far as the reading gets, so that a question can be shown with it."""
+
+    sheets: list[str] = field(default_factory=list)
+    sheet: str = ""
+    # The playlist's, until an answer gives another.
+    time_zone: str = "UTC"
+    # Each column's label, its meaning and its first cells.
+    columns: list[tuple[str, str, list[str]]] = field(default_factory=list)
+    left_out: list[int] = field(default_factory=list)
+    dates_filled_down: int = 0
+    upsets: list[int] = field(default_factory=list)
+    # By the key that each name is given, and how often it plays.
+    names: dict[str, str] = field(default_factory=dict)
+    games: Counter[str] = field(default_factory=Counter)
+    # All that is needed to read such a sheet again without a question.
+    settled: Answers = field(default_factory=Answers)
+
+
+def choose_grid(sheets: dict[str, Opener], answers: Answers, remembered: Answers, reading: Reading) -> Grid:
+    """A text file is one sheet, with no name."""
+    named = [header for _, header in (*answers.columns, *remembered.columns)]
+    reading.sheets = [name for name in sheets if name]
+    listed = ", ".join(map(quoted, reading.sheets))
+    if answers.sheet and answers.sheet not in sheets:
+        raise Question(f"There is no sheet {quoted(answers.sheet)}, only {listed or 'a text file'}.", "sheet")
+    likely = [answers.sheet] if answers.sheet else list(sheets)
+    if likely[1:]:
+        likely = [name for name in sheets if _has_matches(sheets[name], named, answers)]
+    if len(likely) != 1:
+        raise (Question(f"The workbook has the sheets {listed}.", "sheet") if sheets else BadFile("The file is empty."))
+    [reading.sheet] = likely
+    return find_grid(sheets[reading.sheet], named)
+
+
+def read_sheet(
+    grid: Grid, answers: Answers, remembered: Answers, key_scope: str, reading: Reading, *, limited: bool
+) -> list[Placed]:
+    if limited:
+        limits.check_rows(grid)
+    remembered_order = ""
+    if remembered.columns and {header for _, header in remembered.columns} <= set(grid.labels):
+        answers, remembered_order = answers.over(replace(remembered, date_order="")), remembered.date_order
+    reading.time_zone = answers.time_zone or reading.time_zone
+    named_zone, answers = answers.time_zone, replace(answers, time_zone=reading.time_zone)
+    reading.columns = [(label, "", column[:EXAMPLES]) for label, column in zip(grid.labels, grid.sample, strict=True)]
+    proposal = Proposal(grid, answers)
+    reading.columns = [
+        (label, meaning, first) for (label, _, first), meaning in zip(reading.columns, proposal.meanings, strict=True)
+    ]
+    sheet = Sheet(grid, proposal.layout(remembered_order), Problems())
+    stream = read_per_player(sheet) if sheet.layout.is_per_player else read_per_match(sheet)
+    found = list(limits.limit_appearances(stream) if limited else stream)
+    matches = [match for match in found if match.placements]
+    reading.left_out = [match.rows[0].number for match in found if not match.placements]
+    reading.dates_filled_down, reading.upsets = sheet.dates_filled_down, sheet.upsets
+
+    doubts.check_unread_columns(sheet, matches)
+    doubts.check_unread_deciders(sheet, matches)
+    doubts.check_ranks(proposal, sheet, matches)
+    if answers.level_are_team is None:
+        doubts.check_ties(sheet, matches)
+    matches = _in_order_of_play(doubts.without_mirrors(sheet, matches, answers.mirrored))
+    records = _as_records(sheet, matches, key_scope, reading)
+    sheet.problems.raise_any()
+    if not found:
+        raise BadFile("The sheet has headers, and no match beneath them.")
+    reading.settled = Answers(
+        columns=tuple((meaning, label) for label, meaning, _ in reading.columns if meaning),
+        date_order=sheet.layout.date_order,
+        time_zone=named_zone,
+        joined=sheet.layout.joined or answers.joined,
+        mirrored=answers.mirrored,
+        level_are_team=answers.level_are_team,
+        lowest_wins=answers.lowest_wins,
+    )
+    return records
+
+
+def _has_matches(open_text: Opener, named: list[str], answers: Answers) -> bool:
+    try:
+        grid = find_grid(open_text, named)
+        return grid.recognized > 1 and "date" in Proposal(grid, answers).meanings
+    except BadFile:
+        return False
+
+
+def _in_order_of_play(matches: list[SheetMatch]) -> list[SheetMatch]:
+    def when(match: SheetMatch) -> float:
+        return match.rows[0].played_at or 0
+
+    # In a sheet kept newest first, the matches of one day are in reverse too.
+    if matches and when(matches[0]) > when(matches[-1]) and all(when(a) >= when(b) for a, b in pairwise(matches)):
+        matches = matches[::-1]
+    ordered: list[SheetMatch] = []
+    for _, group in groupby(sorted(matches, key=when), key=when):
+        of_one_time = list(group)
+        numbers = [cells.match_id(match.rows[0]["match_id"]) for match in of_one_time if match.rows[0]["match_id"]]
+        if len(numbers) == len(of_one_time) and all(number.isdecimal() for number in numbers):
+            of_one_time.sort(key=lambda match: int(cells.match_id(match.rows[0]["match_id"])))
+        ordered += of_one_time
+    return ordered
+
+
+def _as_records(sheet: Sheet, matches: list[SheetMatch], key_scope: str, reading: Reading) -> list[Placed]:
+    # Only a name needs the secret, so a file of keys imports without it.
+    minter: Callable[[], Callable[[str], str]] = cache(lambda: key_minter(key_scope))
+    key_of = cache(lambda name: minter()(as_account(name)))
+    hidden: dict[str, Placed] = {}
+    records: list[Placed] = []
+    for (row, *_), sides, placements, scores in matches:
+        for each in (each for side in sides for each in side):
+            if "player" not in each:
+                each["player"] = key_of(each["name"])
+                # Another letter case is a slip, and not a new name.
+                each["name"] = reading.names.setdefault(each["player"], each["name"])
+                reading.games[each["player"]] += 1
+            if each.get("hidden"):
+                hidden[each["player"]] = f"Row {row.number}", HiddenLine(each["player"])
+        fields: dict[str, Any] = {"playedAt": row.played_at, "sides": sides, "placements": placements, "scores": scores}
+        with sheet.problems.gathering():
+            if row.is_in_the_future:
+                raise row.problem("date", f"{quoted(row['date'] or sheet.layout.date)} is in the future")
+        with sheet.problems.gathering(f"Row {row.number}"):
+            records.append(
+                (
+                    f"Row {row.number}",
+                    convert(fields | {"matchId": row.optional("match_id", cells.match_id)}, MatchLine),
+                )
+            )
+    return [*hidden.values(), *records]

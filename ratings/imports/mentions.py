@@ -1,0 +1,51 @@
+"""Whether a file that waits to be imported lists a player. It need not be one that would import."""
+
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+
+from integrations.player_keys import key_minter
+from ratings.imports.files import MIB, HistoryFile
+from ratings.imports.formats.json_lines import is_json
+from ratings.imports.formats.sheets.cells import parts
+from ratings.imports.formats.sheets.grid import SEPARATORS
+from ratings.imports.formats.sheets.headers import plain
+from ratings.imports.problems import BadFile
+from ratings.models.names import as_account
+
+_KEY_IN_JSON = re.compile(r'"(?:player|from|into)"\s*:\s*"\s*([^"\s]+)')
+_QUOTED = re.compile('"((?:[^"]|"")*)"')
+_BETWEEN_CELLS = re.compile(f'[{SEPARATORS}\r\n"]')
+
+
+def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: Collection[str]) -> bool:
+    if not set(file.answers.players.values()).isdisjoint(keys):
+        return True
+    blocks = _blocks(file)
+    first = next(blocks, "")
+    if is_json(first):
+        return any(key in keys for block in chain([first], blocks) for key in _KEY_IN_JSON.findall(block))
+
+    cells: set[str] = set()
+    for block in chain([first], blocks):
+        cells.update(_BETWEEN_CELLS.split(block), (cell.replace('""', '"') for cell in _QUOTED.findall(block)))
+    cells = {cell.strip().removeprefix("'") for cell in cells}
+    has_keys = "player_key" in dict(file.answers.columns) or "playerkey" in map(plain, cells)
+    if has_keys and not cells.isdisjoint(keys):
+        return True
+    mint, known_names = key_minter(key_scope), set(map(as_account, names))
+    # Without a letter it is a score or a date, whoever may be called so.
+    written = {as_account(name) for cell in cells if any(map(str.isalpha, cell)) for name in (cell, *parts(cell))}
+    return any(name in known_names or mint(name) in keys for name in written)
+
+
+def _blocks(file: HistoryFile) -> Iterator[str]:
+    with suppress(BadFile, UnicodeError):
+        sheets = file.workbook()
+        for open_text in [partial(file.open, errors="replace")] if sheets is None else sheets.values():
+            with open_text() as text:
+                while lines := text.readlines(MIB):
+                    # UTF-16 that has not been named yet still gives its ASCII away.
+                    yield "".join(lines).replace("\0", "")
