@@ -6,6 +6,6 @@ class ProjectConfig(AppConfig):
 
     def ready(self) -> None:
         from config.operations.upgrading import replay_what_migrations_dropped
-        from integrations.installation import migrated
+        from integrations.installation.preparing import migrated
 
         migrated.connect(replay_what_migrations_dropped)

@@ -13,7 +13,7 @@ from psycopg import IsolationLevel
 
 from config.folders import default_data_folder, ensure_readable_home
 from integrations.addresses import parse_networks
-from integrations.secret_files import read_secret, stored_secret
+from integrations.installation.secret_files import read_secret, stored_secret
 
 BASE_DIR = Path(__file__).resolve().parent.parent
 IN_A_CHECKOUT = (BASE_DIR / "manage.py").exists()

@@ -8,7 +8,7 @@ from django.core.management import BaseCommand, CommandError
 from django.db import OperationalError
 
 from integrations import database
-from integrations.installation import prepare_database
+from integrations.installation.preparing import prepare_database
 from integrations.refusal import UserError
 
 

@@ -21,9 +21,9 @@ from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
 from integrations import database
+from integrations.installation.secret_files import replace_secret
 from integrations.player_keys import has_right_secret
 from integrations.refusal import UserError
-from integrations.secret_files import replace_secret
 
 MANIFEST = "manifest.json"
 SECRETS = {"secret_key", "player_key_secret"}

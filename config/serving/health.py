@@ -4,8 +4,9 @@ from django.core.cache import cache
 from django.db import Error as DatabaseError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
-from integrations import database, disk_alarm
+from integrations import database
 from integrations.api.errors import failure_response
+from integrations.database import disk_alarm
 from integrations.models import Installation
 from integrations.refusal import unavailable
 

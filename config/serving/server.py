@@ -23,7 +23,7 @@ from granian import Granian
 from granian.constants import HTTPModes, Interfaces
 from granian.http import HTTP1Settings
 
-from integrations.secret_files import read_secret, stored_secret
+from integrations.installation.secret_files import read_secret, stored_secret
 
 log = logging.getLogger("ladderkeep.server")
 

@@ -10,10 +10,11 @@ from django.views.decorators.csrf import csrf_exempt
 from msgspec import UNSET
 from rest_framework import exceptions
 
-from integrations import database, disk_alarm
+from integrations import database
 from integrations.api.authentication import unauthorized
 from integrations.api.codecs import encode
 from integrations.api.wire import ACCOUNT_PREFIX, API_ROOT, Failure
+from integrations.database import disk_alarm
 from integrations.refusal import Refusal, unavailable
 
 log = logging.getLogger("ladderkeep.api")

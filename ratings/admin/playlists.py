@@ -23,7 +23,7 @@ from ratings.admin.importing import Import
 from ratings.admin.tools import CorrectionTool, ResultTool, player_field
 from ratings.corrections import drafting
 from ratings.exports.exporting import export
-from ratings.filing.typed import Newcomer, record_match, recorded_with
+from ratings.filing.manual_entry import Newcomer, record_match, recorded_with
 from ratings.jobs.queue import enqueue
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Job

@@ -10,8 +10,8 @@ from playlists.models import Playlist
 from playlists.rules import Rules
 from ratings.engines import engine_for
 from ratings.filing.late_results import time_in_the_past
+from ratings.filing.manual_entry import Newcomer, TypedMatch, enrol_newcomers
 from ratings.filing.submissions import Lineup, check_suits
-from ratings.filing.typed import Newcomer, TypedMatch, enrol_newcomers
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry, Player

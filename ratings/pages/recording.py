@@ -19,8 +19,8 @@ from integrations.tenancy import note_tenant
 from playlists.lookup import playlists
 from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction
+from ratings.filing.manual_entry import current_match, record_match, recorded_with
 from ratings.filing.repeats import is_undone
-from ratings.filing.typed import current_match, record_match, recorded_with
 from ratings.models import Correction, Recording, RecordingLink
 from ratings.models.ledger import WAITING
 from ratings.queries.matches import MatchRecord

@@ -12,7 +12,7 @@ from django.template.loader import render_to_string
 from django.utils.safestring import SafeString
 
 from integrations.api.wire import ACCOUNT_PREFIX
-from ratings.filing.typed import Newcomer
+from ratings.filing.manual_entry import Newcomer
 from ratings.models import Player
 from ratings.models.names import is_same_name, public_name, tidy
 from ratings.queries.picking import Candidates, Option

@@ -18,9 +18,9 @@ from playlists.models import Playlist
 from ratings.engines.base import Result, Seat
 from ratings.engines.scores import match_score, ranked
 from ratings.filing.late_results import AHEAD_SECONDS, BACK_DAYS
+from ratings.filing.manual_entry import Newcomer, Ticket, TypedMatch
 from ratings.filing.repeats import possible_repeat
 from ratings.filing.submissions import MAX_PLAYERS
-from ratings.filing.typed import Newcomer, Ticket, TypedMatch
 from ratings.models import Player
 from ratings.models.names import as_account
 from ratings.models.times import to_datetime

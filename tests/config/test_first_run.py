@@ -4,7 +4,7 @@ import pytest
 from django.contrib.auth.models import User
 
 from config.operations.first_run import welcome
-from integrations.installation import prepare_database
+from integrations.installation.preparing import prepare_database
 
 
 @pytest.fixture

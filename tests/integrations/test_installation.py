@@ -6,7 +6,7 @@ from django.db import connection, connections
 
 from integrations import database
 from integrations.database import locks
-from integrations.installation import prepare_database
+from integrations.installation.preparing import prepare_database
 from integrations.player_keys import check_secret
 from integrations.refusal import UserError
 from ratings.models import Entry

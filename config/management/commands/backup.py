@@ -6,7 +6,7 @@ from django.core.management import CommandError
 
 from config.operations.backups import write_backup
 from integrations.commands import InstalledCommand
-from integrations.installation import database_name, prepare_database
+from integrations.installation.preparing import database_name, prepare_database
 from integrations.player_keys import has_right_secret
 
 

@@ -10,9 +10,9 @@ from django.core.management import CommandError
 from config.operations.backups import player_key_secret_in
 from integrations import database
 from integrations.commands import InstalledCommand
+from integrations.installation.secret_files import replace_secret
 from integrations.models import Installation
 from integrations.player_keys import has_right_secret, secret_fingerprint
-from integrations.secret_files import replace_secret
 
 
 class Command(InstalledCommand):

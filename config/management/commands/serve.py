@@ -21,8 +21,9 @@ from config.serving.server import (
     secrets_held,
     serve_http,
 )
-from integrations import database, disk_alarm, right_of_way
+from integrations import database, right_of_way
 from integrations.commands import InstalledCommand
+from integrations.database import disk_alarm
 from integrations.player_keys import check_secret
 
 SHARED_MEMORY = "/dev/shm"

@@ -10,10 +10,10 @@ from django.db.migrations.recorder import MigrationRecorder
 from django.dispatch import Signal
 
 from integrations import database
+from integrations.installation.secret_files import read_secret, stored_secret
 from integrations.models import Installation
 from integrations.player_keys import secret_fingerprint
 from integrations.refusal import UserError
-from integrations.secret_files import read_secret, stored_secret
 
 log = logging.getLogger("ladderkeep.upgrade")
 
