@@ -117,7 +117,14 @@ def test_what_could_be_an_edit_or_a_rematch_is_asked_about(first, answer, matche
 def test_an_unchanged_row_undoes_neither_staffs_corrections_nor_an_erasure(first):
     one, two, *_ = matches_of(first)
     first.correct("rating/void", matchId=one["matchId"])
-    first.correct("rating/amend", **two | {"placements": [2, 1], "playedAt": two["playedAt"] - 9 * 86_400})
+    first.correct(
+        "rating/amend",
+        matchId=two["matchId"],
+        sides=two["sides"],
+        scores=two["scores"],
+        placements=[2, 1],
+        playedAt=two["playedAt"] - 9 * 86_400,
+    )
     erase(first, player=matches_of(first)[-1]["sides"][1][0]["player"])
     before = matches_of(first)
     assert "Already there: 4 matches." in upload(first, ROWS)
