@@ -8,7 +8,7 @@ from integrations.models import Owner
 from playlists.rules import Rules, read_rules
 
 # Earlier than any time that a ledger can hold.
-DAWN = -(2**62)
+BEGINNING_OF_TIME = -(2**62)
 
 
 @lru_cache(maxsize=1024)
@@ -39,7 +39,9 @@ class Playlist(models.Model):
     import_layout = models.JSONField(default=dict, editable=False, help_text="How its last sheet was read.")
     rule_set = models.ForeignKey("RuleSet", models.DO_NOTHING, related_name="+", editable=False)
     generation = models.ForeignKey("Generation", models.DO_NOTHING, related_name="+", editable=False)
-    watermark = models.BigIntegerField(default=DAWN, editable=False, help_text="Every new filing is dated after this.")
+    watermark = models.BigIntegerField(
+        default=BEGINNING_OF_TIME, editable=False, help_text="Every new filing is dated after this."
+    )
     needs_replay = models.BooleanField(default=False, editable=False, help_text="An upgrade has dropped its ratings.")
     being_deleted = models.BooleanField(default=False, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -98,10 +100,12 @@ class Generation(models.Model):
     base_rule_set = models.ForeignKey(
         RuleSet, models.DO_NOTHING, related_name="+", help_text="Stands in for all earlier versions."
     )
-    horizon = models.BigIntegerField(default=DAWN, help_text="Calendar boundaries up to here have been applied.")
+    horizon = models.BigIntegerField(
+        default=BEGINNING_OF_TIME, help_text="Calendar boundaries up to here have been applied."
+    )
     season = models.PositiveIntegerField(default=1, help_text="The number of the open season.")
     replayed_from = models.BigIntegerField(
-        default=DAWN, help_text="It replaces all that was derived from this time on."
+        default=BEGINNING_OF_TIME, help_text="It replaces all that was derived from this time on."
     )
     corrected = models.BigIntegerField(
         default=0, help_text="How many entries corrections have added or changed so far."

@@ -61,7 +61,7 @@ def _takes_uploads(path: str) -> bool:
         return False
 
 
-class Receiver:
+class BodyReceiver:
     def __init__(self) -> None:
         self.bodies = Spool(MAX_BODY_BYTES, too_large().message, BODY_SECONDS, free_places=64, places_each=16)
         # A mebibyte over the admin's limit for a file, which then has room to say so on its own form.

@@ -19,7 +19,7 @@ from typing import Any
 from granian.rsgi import ProtocolClosed, ProtocolError  # type: ignore[attr-defined]
 
 from config.serving.admission import Admission, HungUp, Visit
-from config.serving.bodies import Receiver
+from config.serving.bodies import BodyReceiver
 from config.serving.middleware import GATEWAY_REFUSAL
 from integrations import database
 from integrations.refusal import Refusal
@@ -34,7 +34,7 @@ WsgiApplication = Callable[[dict[str, Any], Any], Iterable[bytes]]
 
 
 @dataclass
-class _Answer:
+class _WsgiResponse:
     status: int
     headers: list[tuple[str, str]]
     content: bytes = b""
@@ -48,7 +48,7 @@ class Gateway:
     def __init__(self, application: WsgiApplication) -> None:
         self.application = application
         self.admission = Admission()
-        self.receiver = Receiver()
+        self.receiver = BodyReceiver()
 
     async def __rsgi__(self, scope: Any, protocol: Any) -> None:
         environ, started = _environ(scope), time.monotonic()
@@ -63,7 +63,7 @@ class Gateway:
             else:
                 await _stream(visit, answer, protocol)
 
-    async def _get_answer(self, visit: Visit, environ: dict[str, Any], protocol: Any) -> _Answer:
+    async def _get_answer(self, visit: Visit, environ: dict[str, Any], protocol: Any) -> _WsgiResponse:
         try:
             self.admission.admit(visit, environ)
             body = await self.receiver.receive(environ, protocol, visit.sender)
@@ -80,10 +80,10 @@ class Gateway:
         self.admission.learn(visit, environ)
         return answer
 
-    def _call(self, environ: dict[str, Any]) -> _Answer:
+    def _call(self, environ: dict[str, Any]) -> _WsgiResponse:
         started: list[Any] = []
         response: Any = self.application(environ, lambda status, headers: started.extend((status, headers)))
-        answer = _Answer(int(started[0][:3]), started[1])
+        answer = _WsgiResponse(int(started[0][:3]), started[1])
         if response.streaming:
             answer.streaming = response
         else:
@@ -101,7 +101,7 @@ def _untangle(response: Any) -> None:
         context.clear()
 
 
-async def _stream(visit: Visit, answer: _Answer, protocol: Any) -> None:
+async def _stream(visit: Visit, answer: _WsgiResponse, protocol: Any) -> None:
     pieces = iter(answer.streaming)
     try:
         stream = protocol.response_stream(answer.status, answer.headers)

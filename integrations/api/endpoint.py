@@ -46,7 +46,7 @@ class Endpoint(APIView):
         return caller
 
 
-class _Answer(Response):
+class _Utf8Response(Response):
     # Django would work this out twice for each answer.
     charset = "utf-8"
 
@@ -74,7 +74,7 @@ def operation(*, example: dict[str, Any], status: int = 200, once: bool = False)
             given = read_input(view, input_shape)
             _check_clock(given.ts)
             handle = partial(handler, view, given)
-            return _Answer(nonces.once(view.nonce, answer_shape, handle) if once else handle(), status)
+            return _Utf8Response(nonces.once(view.nonce, answer_shape, handle) if once else handle(), status)
 
         method.operation = Operation(input_shape, answer_shape, status, example)  # type: ignore[attr-defined]
         return method

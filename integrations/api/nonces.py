@@ -30,7 +30,7 @@ class RequestNonce(msgspec.Struct, frozen=True):
         return cls(_digest(f"{credential_id} {nonce}".encode()), _digest(f"{route} ".encode() + body))
 
 
-class _Row(msgspec.Struct, gc=False):
+class _NonceRow(msgspec.Struct, gc=False):
     digest: str
     request_digest: str
     answer: str
@@ -38,11 +38,11 @@ class _Row(msgspec.Struct, gc=False):
 
 
 # For a caller who writes it with rows of its own. A nonce that was spent before raises IntegrityError.
-write_spent = database.RowWriter(Nonce, _Row)
+write_spent = database.RowWriter(Nonce, _NonceRow)
 
 
-def rows_for(nonce: RequestNonce | None) -> list[_Row]:
-    return [_Row(nonce.digest, nonce.request_digest, "", int(time.time()))] if nonce else []
+def rows_for(nonce: RequestNonce | None) -> list[_NonceRow]:
+    return [_NonceRow(nonce.digest, nonce.request_digest, "", int(time.time()))] if nonce else []
 
 
 def earlier_spending(nonce: RequestNonce | None) -> Nonce | None:

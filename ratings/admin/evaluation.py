@@ -100,7 +100,7 @@ def latest_evaluation(playlist: Playlist) -> Job | None:
     return evaluations.order_by("id").last()
 
 
-def _shown(row: advice.Row, job: Job, playlist: Playlist | None) -> dict[str, Any]:
+def _shown(row: advice.ComparedRules, job: Job, playlist: Playlist | None) -> dict[str, Any]:
     identity = {"model": row.model, **row.settings}
     is_own = row.judgement == advice.Judgement.YOURS
     is_in_use = playlist is not None and identity == _identity(playlist.rules)

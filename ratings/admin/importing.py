@@ -14,9 +14,9 @@ from ratings.admin.tools import CorrectionTool
 from ratings.corrections import drafting
 from ratings.corrections.imports import standing_imports
 from ratings.corrections.requesting import request_preview
-from ratings.imports.answers import NEW_PLAYER, Answers
 from ratings.imports.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
 from ratings.imports.formats.sheets.layout import meanings
+from ratings.imports.options import NEW_PLAYER, ImportOptions
 from ratings.imports.uploads import draft_import
 from ratings.models import Correction, Upload
 
@@ -48,8 +48,8 @@ class Import(CorrectionTool):
 
     def run(self) -> HttpResponse:
         file, replaced = self.cleaned_data["file"], as_id(self.request.GET.get("replace")) or None
-        answers = Answers(file_name=file.name[:100], replace=True if replaced else None, replaced_import=replaced)
-        self.history = HistoryFile.read(file, answers, MAX_UPLOAD_BYTES)
+        options = ImportOptions(file_name=file.name[:100], replace=True if replaced else None, replaced_import=replaced)
+        self.history = HistoryFile.read(file, options, MAX_UPLOAD_BYTES)
         return super().run()
 
     def draft(self) -> Correction:
@@ -68,7 +68,7 @@ class ReadAgain(Tool):
 
     def prepare(self) -> None:
         self.findings: dict[str, Any] = self.target.preview.result
-        self.answers = answers = Answers.of(
+        self.options = options = ImportOptions.of(
             Upload.objects.values_list("options", flat=True).get(correction=self.target)
         )
         self.use_required_attribute = False
@@ -79,9 +79,9 @@ class ReadAgain(Tool):
                 label=label, choices=choices, initial=meaning, required=False
             )
         for index, offer in enumerate(self.findings["offers"]):
-            options = [*([] if offer["chosen"] else [("", "Choose")]), (NEW_PLAYER, "A new player"), *offer["options"]]
+            players = [*([] if offer["chosen"] else [("", "Choose")]), (NEW_PLAYER, "A new player"), *offer["options"]]
             self.fields[f"offer_{index}"] = forms.ChoiceField(
-                label=offer["name"], choices=options, initial=offer["chosen"], required=False
+                label=offer["name"], choices=players, initial=offer["chosen"], required=False
             )
         if sheets[1:]:
             self.fields["sheet"] = forms.ChoiceField(
@@ -91,17 +91,17 @@ class ReadAgain(Tool):
             self.fields["encoding"] = forms.CharField(
                 max_length=40,
                 required=False,
-                initial=answers.encoding,
+                initial=options.encoding,
                 help_text="Empty is UTF-8. Excel's plain CSV is often cp1252, and its Unicode text is utf-16.",
             )
         if columns:
             orders = [("", TOLD), ("dmy", "Day, month, year"), ("mdy", "Month, day, year"), ("ymd", "Year, month, day")]
             self.fields["date_order"] = forms.ChoiceField(
-                label="Order of dates", choices=orders, initial=answers.date_order, required=False
+                label="Order of dates", choices=orders, initial=options.date_order, required=False
             )
             self.fields["date"] = forms.DateField(
                 label="A date for all the rows",
-                initial=answers.date,
+                initial=options.date,
                 required=False,
                 widget=forms.DateInput({"type": "date"}),
                 help_text="Only for a sheet that has none.",
@@ -109,7 +109,7 @@ class ReadAgain(Tool):
             self.fields["time_zone"] = forms.CharField(
                 max_length=64,
                 required=False,
-                initial=answers.time_zone,
+                initial=options.time_zone,
                 widget=TimeZoneInput,
                 help_text="Empty is as last time, or the playlist's.",
             )
@@ -122,7 +122,7 @@ class ReadAgain(Tool):
                         (False, no),
                     ]
                 )
-                self.fields[name] = forms.NullBooleanField(label=label, initial=getattr(answers, name), widget=widget)
+                self.fields[name] = forms.NullBooleanField(label=label, initial=getattr(options, name), widget=widget)
 
     def column_rows(self) -> list[tuple[forms.BoundField, list[str]]]:
         return [(self[f"column_{index}"], first) for index, (_, _, first) in enumerate(self.findings["columns"])]
@@ -141,7 +141,7 @@ class ReadAgain(Tool):
             name: data[name] for name in ("sheet", "encoding", "date_order", "time_zone", *YES_OR_NO) if name in data
         }
         changes["date"] = data["date"].isoformat() if data.get("date") else ""
-        changes["players"] = self.answers.players | {
+        changes["players"] = self.options.players | {
             offer["key"]: who for index, offer in enumerate(findings["offers"]) if (who := data[f"offer_{index}"])
         }
         if findings["columns"]:
@@ -160,7 +160,7 @@ class ReadAgain(Tool):
                 changes |= {"columns": tuple(chosen) * is_the_same_table, "is_whole": is_the_same_table}
         with database.owner_transaction(self.target.owner_id, exclusive=True):
             request_preview(self.target, actor=actor_of(self.request), reason=self.target.reason)
-            Upload.objects.filter(correction=self.target).update(options=replace(self.answers, **changes).stored())
+            Upload.objects.filter(correction=self.target).update(options=replace(self.options, **changes).stored())
         return redirect(admin_url(self.target))
 
 

@@ -63,12 +63,12 @@ class Record(ResultTool):
     def is_valid(self) -> bool:
         is_valid = super().is_valid()
         # Looked up last: a second sending is not valid once the first has been recorded, which may be just now.
-        self.earlier = recorded_with(self.target, self.result.ticket) if self.result.is_sent else None
+        self.earlier = recorded_with(self.target, self.result.form_token) if self.result.is_sent else None
         return self.earlier is not None or is_valid
 
     def run(self) -> HttpResponse:
         entry = self.earlier or record_match(
-            self.target, self.result.typed, self.result.ticket, actor=actor_of(self.request)
+            self.target, self.result.typed, self.result.form_token, actor=actor_of(self.request)
         )
         messages.success(self.request, "The match is recorded.")
         if late := Correction.objects.filter(entry=entry, job__finished_at=None).first():

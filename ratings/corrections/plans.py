@@ -11,7 +11,7 @@ from itertools import groupby
 from django.db.models import Min
 
 from integrations.database import as_json, in_batches
-from playlists.models import DAWN, Generation
+from playlists.models import BEGINNING_OF_TIME, Generation
 from ratings.corrections.imports import FileEdit, edits_that_undo
 from ratings.corrections.merging import keys_of
 from ratings.ledger.applying import Adjustment
@@ -111,7 +111,7 @@ class Plan:
             case Kind.UNDO:
                 self.revise_by_file(correction, edits_that_undo(self.ledger.generation, correction.arguments["import"]))
             case Kind.RERATE | Kind.RECOMPUTE:
-                self.reach_back_to(DAWN)
+                self.reach_back_to(BEGINNING_OF_TIME)
         # A close on the calendar needs only the replay, which applies every boundary that has passed.
 
     def revise_by_file(self, correction: Correction, edits: Iterable[FileEdit]) -> None:
@@ -131,10 +131,10 @@ class Plan:
         for at in (now, first_of_merged, overdue_boundary(self.published, now)):
             self.reach_back_to(NEVER if at is None else at)
         for entry in self.new_entries:
-            self.ledger.supposed[entry.pk or 0] = _as_read(entry, entry.body)
+            self.ledger.overrides[entry.pk or 0] = _as_read(entry, entry.body)
         checkpoint = Checkpoint(self.published, self.earliest)
         self.displaced |= checkpoint.players_reset_since()
-        replay = Replay(self.ledger, now, sink, None if self.earliest == DAWN else checkpoint)
+        replay = Replay(self.ledger, now, sink, None if self.earliest == BEGINNING_OF_TIME else checkpoint)
         replay.load(self.displaced | set(merged))
         return replay
 
@@ -168,7 +168,7 @@ class Plan:
                 self._matches.pop(entry_id, None)
                 if self._save_revisions:
                     # The ledger now reads the change from the database.
-                    self.ledger.supposed.pop(entry_id, None)
+                    self.ledger.overrides.pop(entry_id, None)
 
     def _matches_reached(self, correction: Correction) -> Iterator[_Match]:
         """Yield what a void or a restore applies to: one entry, or the matches of any of a player's keys."""
@@ -261,7 +261,7 @@ class Plan:
 
     def _suppose(self, match: _Match) -> None:
         counts = not match.voided and match.entry.added != WAITING
-        self.ledger.supposed[match.entry.pk] = _as_read(match.entry, match.body) if counts else None
+        self.ledger.overrides[match.entry.pk] = _as_read(match.entry, match.body) if counts else None
         self.reach_back_to(match.entry.at)
 
     def _append(self, correction: Correction, kind: str, body: str) -> None:

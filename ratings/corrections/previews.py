@@ -41,7 +41,7 @@ def preview(correction: Correction, progress: Progress) -> list[dict[str, Any]]:
         plan.add(correction)
         rules = read_rules(correction.arguments) if correction.kind == Correction.Kind.RERATE else None
         if rules:
-            plan.ledger.rule_book = RuleBook.supposing(rules)
+            plan.ledger.rule_book = RuleBook.with_only(rules)
         summary = try_out(playlist, plan, merged, progress, with_board=bool(rules))
         if rules:
             summary["settings"] = differences(playlist.rules, rules)

@@ -41,7 +41,7 @@ class TypedMatch(NamedTuple):
     follows: int | None = None
 
 
-class Ticket(NamedTuple):
+class FormToken(NamedTuple):
     """One showing of a form, and what was sent from it."""
 
     form: str
@@ -81,14 +81,14 @@ def current_match(entry: Entry) -> MatchRecord:
         return match_record(playlists().get(pk=entry.playlist_id), Entry.objects.get(pk=entry.pk))
 
 
-def recorded_with(playlist: Playlist, ticket: Ticket) -> Entry | None:
+def recorded_with(playlist: Playlist, form_token: FormToken) -> Entry | None:
     """Return the match that this same sending of a form has recorded, unless that was undone."""
-    entry: Entry | None = Entry.objects.filter(playlist=playlist, match_id=ticket.match_id).first()
+    entry: Entry | None = Entry.objects.filter(playlist=playlist, match_id=form_token.match_id).first()
     return None if entry is None or is_undone(current_match(entry)) else entry
 
 
 def record_match(
-    playlist: Playlist, typed: TypedMatch, ticket: Ticket, *, actor: str, link: RecordingLink | None = None
+    playlist: Playlist, typed: TypedMatch, form_token: FormToken, *, actor: str, link: RecordingLink | None = None
 ) -> Entry:
     """A form records one match, however often it is sent. Only staff can date one far back.
 
@@ -96,9 +96,9 @@ def record_match(
     because another phone may have recorded a match since.
     """
     with database.owner_transaction(playlist.owner_id, exclusive=True):
-        if earlier := recorded_with(playlist, ticket):
+        if earlier := recorded_with(playlist, form_token):
             return earlier
-        _check_form_is_unused(playlist, ticket, typed.follows)
+        _check_form_is_unused(playlist, form_token, typed.follows)
         if possible_repeat(playlist, typed.result, typed.played_at, typed.follows):
             raise Refusal(409, "possible_repeat", "Somebody has just recorded a match with these players.")
         candidates = LadderCandidates(playlist) if link else Candidates(playlist.owner_id)
@@ -106,7 +106,7 @@ def record_match(
         players = Player.objects.in_bulk(result.players())
         submission = Submission(
             playlist=playlist.slug,
-            match_id=ticket.match_id,
+            match_id=form_token.match_id,
             sides=[
                 [Participant(players[seat.player].handle, seat.participation, seat.leaver) for seat in side]
                 for side in result.sides
@@ -116,16 +116,16 @@ def record_match(
             played_at=typed.played_at,
         )
         file_match(owner_id=playlist.owner_id, submission=submission, actor=actor, any_age=link is None)
-        entry: Entry = Entry.objects.get(playlist=playlist, match_id=ticket.match_id)
+        entry: Entry = Entry.objects.get(playlist=playlist, match_id=form_token.match_id)
         Recording.objects.create(entry=entry, playlist=playlist, link=link, actor=actor)
         return entry
 
 
-def _check_form_is_unused(playlist: Playlist, ticket: Ticket, follows: int | None) -> None:
+def _check_form_is_unused(playlist: Playlist, form_token: FormToken, follows: int | None) -> None:
     """Refuse a form that was sent before, as after the Back button, where the sender's intent is not clear."""
-    from_this_form = (Ticket(ticket.form, "").match_id, Ticket(ticket.form, "~").match_id)
+    from_this_form = (FormToken(form_token.form, "").match_id, FormToken(form_token.form, "~").match_id)
     for entry in Entry.objects.filter(playlist=playlist, match_id__range=from_this_form):
-        if entry.match_id == ticket.match_id:
+        if entry.match_id == form_token.match_id:
             message = "This result was recorded and then undone. To record it again, press Record."
             raise Refusal(409, "form_used", message)
         if entry.pk != follows and not is_undone(current_match(entry)):

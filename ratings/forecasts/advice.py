@@ -36,7 +36,7 @@ class Judgement(StrEnum):
     UNKNOWN = "too few matches"
 
 
-class Row(NamedTuple):
+class ComparedRules(NamedTuple):
     model: str
     name: str
     settings: dict[str, float]
@@ -51,7 +51,7 @@ def by_merit(scored: Scored) -> float:
     return inf if loss is None else loss
 
 
-def table(report: Scored) -> list[Row]:
+def table(report: Scored) -> list[ComparedRules]:
     """The best first, with the playlist's own rules once."""
     rows = []
     for scored in sorted([report, *others(report)], key=by_merit):
@@ -60,7 +60,9 @@ def table(report: Scored) -> list[Row]:
         interval = scored.get("interval")
         difference = "{:+.4f} ({:+.4f} to {:+.4f})".format(scored["difference"], *interval) if interval else ""
         rows.append(
-            Row(scored["model"], _name(scored, report), scored["settings"], *figures, _judge(scored), difference)
+            ComparedRules(
+                scored["model"], _name(scored, report), scored["settings"], *figures, _judge(scored), difference
+            )
         )
     return rows
 

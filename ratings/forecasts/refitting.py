@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from integrations import database
 from playlists.lookup import playlists
-from playlists.models import DAWN, Playlist
+from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.engines import engine_for
 from ratings.forecasts.calibration import RAW, Evidence, Fit, next_refit
 from ratings.forecasts.hindsight import raw_forecasts
@@ -28,7 +28,7 @@ def refit_is_due(playlist: Playlist) -> bool:
     last = _still_meaningful(playlist)
     if last and last.fitted_at + REST_PER_MATCH * last.matches > timezone.now():
         return False
-    matches, through = (last.matches, last.through) if last else (0, DAWN)
+    matches, through = (last.matches, last.through) if last else (0, BEGINNING_OF_TIME)
     # A corrected entry counts like a new one, so a small correction brings no replay of everything.
     wanted = next_refit(matches) - matches - (playlist.generation.corrected - last.corrected if last else 0)
     filed_since = Entry.objects.as_of(playlist.generation).filter(at__gt=through).order_by("at")

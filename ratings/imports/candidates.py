@@ -9,8 +9,8 @@ from zoneinfo import ZoneInfo
 from django.db.models import Q
 
 from playlists.models import Generation
-from ratings.imports.earlier import Earlier, read_earlier
 from ratings.imports.records import MatchLine
+from ratings.imports.stored_entries import StoredEntry, read_stored_entries
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.roster import look_up
 from ratings.models import Correction, Entry
@@ -20,14 +20,14 @@ DAY = DAY_SECONDS * SECOND
 
 
 @dataclass(eq=False)
-class Row:
+class FileMatch:
     place: str
     line: MatchLine
     # The id that the file gives it. `line` has that, or else one made from what it says.
     given_id: str | None
     people: dict[str, int] = field(default_factory=dict)
-    of_its_id: Earlier | None = None
-    nearby: list[Earlier] = field(default_factory=list)
+    of_its_id: StoredEntry | None = None
+    nearby: list[StoredEntry] = field(default_factory=list)
 
     @property
     def at(self) -> int:
@@ -45,12 +45,12 @@ class StoredEntries:
         self.entries = entries_on_record(generation)
         self._generation, self._imports = generation, imports
         self._own = Q(correction__job=own.job_id) if own else Q(pk__in=[])
-        self._known: dict[int, Earlier] = {}
-        self._by_players: defaultdict[tuple[int, frozenset[int]], list[Earlier]] = defaultdict(list)
+        self._known: dict[int, StoredEntry] = {}
+        self._by_players: defaultdict[tuple[int, frozenset[int]], list[StoredEntry]] = defaultdict(list)
         self._days_read: set[int] = set()
 
     def find_candidates(
-        self, owner_id: int, rows: list[Row], loose: list[Row], zone: tzinfo, met: Container[int]
+        self, owner_id: int, rows: list[FileMatch], loose: list[FileMatch], zone: tzinfo, met: Container[int]
     ) -> None:
         """By id for all `rows`, and for the `loose` ones also by players and time, leaving out those already `met`."""
         by_id = {each.match_id: each for each in self.read(Q(match_id__in=[row.line.match_id for row in rows]))}
@@ -81,8 +81,8 @@ class StoredEntries:
             for each in self.read(wanted):
                 self._by_players[each.at // DAY, each.players()].append(each)
 
-    def read(self, wanted: Q) -> list[Earlier]:
-        found = read_earlier(self._generation, self.entries.filter(wanted).exclude(self._own), self._imports)
+    def read(self, wanted: Q) -> list[StoredEntry]:
+        found = read_stored_entries(self._generation, self.entries.filter(wanted).exclude(self._own), self._imports)
         return [self._known.setdefault(each.id, each) for each in found]
 
 
@@ -91,5 +91,5 @@ def on_the_clock(at: int, zone: tzinfo) -> datetime:
     return to_datetime(at).astimezone(zone).replace(tzinfo=None)
 
 
-def _is_at_its_time(row: Row, earlier: Earlier, zone: tzinfo) -> bool:
+def _is_at_its_time(row: FileMatch, earlier: StoredEntry, zone: tzinfo) -> bool:
     return row.at == earlier.at or on_the_clock(row.at, zone) == on_the_clock(earlier.at, ZoneInfo(earlier.time_zone))

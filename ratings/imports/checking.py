@@ -17,13 +17,13 @@ from playlists.rules import Rules, read_rules
 from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
 from ratings.filing.submissions import check_roster, check_suits
-from ratings.imports.answers import Answers
-from ratings.imports.candidates import Row
+from ratings.imports.candidates import FileMatch
 from ratings.imports.editions import Changes, Comparison
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.reading import Reading
 from ratings.imports.likeness import MADE_UP
 from ratings.imports.namesakes import Namesakes
+from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems
 from ratings.imports.records import (
     AdjustmentLine,
@@ -76,9 +76,9 @@ class Checker:
         self.versions: dict[int, tuple[Rules, int]] = {}
         self.erased: set[str] = set()
         self._file, self._suggest = file, suggest
-        self._remembered = Answers.of(playlist.import_layout)
+        self._remembered = ImportOptions.of(playlist.import_layout)
         self._problems = Problems()
-        self._comparison = Comparison(playlist, generation, file.answers, self._problems, own)
+        self._comparison = Comparison(playlist, generation, file.options, self._problems, own)
         self._now = database.clock()
         self._past_the_heading = False
         self._results: dict[str, set[str]] = {}
@@ -91,11 +91,11 @@ class Checker:
     def time_zone(self) -> str:
         return self._comparison.zone.key
 
-    def layout_to_remember(self) -> Answers | None:
+    def layout_to_remember(self) -> ImportOptions | None:
         if not self.reading.columns:
             return None
         return replace(
-            self.reading.settled, players=self._remembered.players | self._file.answers.players | self.namesakes.meant
+            self.reading.settled, players=self._remembered.players | self._file.options.players | self.namesakes.meant
         )
 
     def chunks(self, progress: Progress) -> Iterator[list[Placed]]:
@@ -106,7 +106,7 @@ class Checker:
         for number, chunk in enumerate(_in_chunks(records)):
             if self.reading.columns and not number:
                 self._comparison.is_a_sheet, self._comparison.zone = True, ZoneInfo(self.reading.time_zone)
-                remembered, answered = self._remembered.players, self._file.answers.players
+                remembered, answered = self._remembered.players, self._file.options.players
                 self.namesakes.settle(self.playlist.owner, self.reading, remembered, answered, suggest=self._suggest)
             yield chunk
 
@@ -195,7 +195,7 @@ class Checker:
                 "Import into an empty playlist, or delete the file's rules lines to use the playlist's."
             )
 
-    def _as_rows(self, place: str, match: MatchLine) -> list[Row]:
+    def _as_rows(self, place: str, match: MatchLine) -> list[FileMatch]:
         """None if it repeats a line."""
         # A match that an export stamped was accepted once, and may be one that a re-rating left unrated.
         if not (self.versions and match.rules_version):
@@ -227,7 +227,7 @@ class Checker:
             if under_its_id and not self._comparison.is_a_sheet:
                 raise BadFile(f"The match id {match.match_id} stands earlier in the file for another match.")
             under_its_id.add(fingerprint)
-        return [Row(place, match, match.match_id if is_given else None)]
+        return [FileMatch(place, match, match.match_id if is_given else None)]
 
     def _give_names_their_players(self, match: MatchLine) -> None:
         meant = self.namesakes.meant

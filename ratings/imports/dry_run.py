@@ -12,11 +12,11 @@ from playlists.models import Playlist
 from ratings.corrections.imports import FileEdit
 from ratings.corrections.plans import Plan
 from ratings.corrections.previews import try_out
-from ratings.imports.answers import NEW_PLAYER
 from ratings.imports.checking import Checker
 from ratings.imports.editions import Changes
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.layout import IGNORE
+from ratings.imports.options import NEW_PLAYER
 from ratings.imports.problems import BadFile, Question
 from ratings.imports.records import AdjustmentLine, CloseLine, MatchLine, MergeLine, Record, keys_in
 from ratings.ledger.applying import Adjustment
@@ -72,7 +72,7 @@ class DryRun:
             self._identify([line for _, line in changes.edited])
             plan.revise_by_file(Correction(kind=Kind.IMPORT), file_edits(changes, self._ids))
             if self.checker.adopts_rules and self.checker.versions:
-                ledger.rule_book = RuleBook.supposing(list(self.checker.versions.values())[-1][0])
+                ledger.rule_book = RuleBook.with_only(list(self.checker.versions.values())[-1][0])
             self._summaries = [
                 try_out(self._playlist, plan, self._merged, lambda done: progress(0.5 + done / 2), with_board=True)
             ]
@@ -165,7 +165,7 @@ class DryRun:
             elif entry := self._as_an_entry(record):
                 at, kind, body = microseconds(entry[0]), entry[1], entry[2]
                 pk = next(self._entry_ids)
-                plan.ledger.supposed[pk] = LedgerEntry(at, pk, kind, rule_set_id, body)
+                plan.ledger.overrides[pk] = LedgerEntry(at, pk, kind, rule_set_id, body)
                 plan.reach_back_to(at)
 
     def _as_an_entry(self, record: Record) -> tuple[float, str, str] | None:

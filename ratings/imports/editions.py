@@ -15,12 +15,12 @@ from django.db.models import Q
 from integrations.database import in_batches
 from playlists.models import Generation, Playlist
 from ratings.corrections.imports import imports_of, series_of, standing_imports
-from ratings.imports.answers import Answers
-from ratings.imports.candidates import Row, StoredEntries, on_the_clock
-from ratings.imports.earlier import AS_FIRST_FILED, AS_LAST_IMPORTED, Earlier
+from ratings.imports.candidates import FileMatch, StoredEntries, on_the_clock
 from ratings.imports.likeness import NEAR, could_have_its_id, is_of_its_day, is_same
+from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems, Question
 from ratings.imports.records import AdjustmentLine, CloseLine, MatchLine
+from ratings.imports.stored_entries import AS_FIRST_FILED, AS_LAST_IMPORTED, StoredEntry
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.roster import look_up
 from ratings.models import Correction, Entry
@@ -45,23 +45,28 @@ class Changes:
 
 class Comparison:
     def __init__(
-        self, playlist: Playlist, generation: Generation, answers: Answers, problems: Problems, own: Correction | None
+        self,
+        playlist: Playlist,
+        generation: Generation,
+        options: ImportOptions,
+        problems: Problems,
+        own: Correction | None,
     ) -> None:
         """`own` is the import that is being staged, if any."""
         self.is_a_sheet, self.zone = False, playlist.rules.zone
-        self._playlist, self._answers, self._problems = playlist, answers, problems
+        self._playlist, self._options, self._problems = playlist, options, problems
         self._imports = {each.job_id: each for each in imports_of(playlist.pk) if each != own}
         self._stored = StoredEntries(generation, self._imports, own)
         self._changes = Changes()
         self._met: set[int] = set()
         self._unchanged: Counter[int] = Counter()
-        self._held: list[Row] = []
+        self._held: list[FileMatch] = []
         self._held_times: set[int] = set()
-        self._changed_adjustments: list[tuple[Earlier, AdjustmentLine]] = []
+        self._changed_adjustments: list[tuple[StoredEntry, AdjustmentLine]] = []
         self._ids: set[str] = set()
         self._span: tuple[int, int] | None = None
 
-    def sift(self, rows: list[Row]) -> list[MatchLine]:
+    def sift(self, rows: list[FileMatch]) -> list[MatchLine]:
         """Returns those that are plainly new. One that may be an edit is held until the end."""
         # Where a file's ids are its own, they alone say which match a row is.
         loose = [row for row in rows if self._imports and (self.is_a_sheet or not row.given_id)]
@@ -150,7 +155,7 @@ class Comparison:
             changes.new.append(line)
         return changes
 
-    def _meet(self, earlier: Earlier, *, is_a_match: bool = True) -> None:
+    def _meet(self, earlier: StoredEntry, *, is_a_match: bool = True) -> None:
         self._met.add(earlier.id)
         if earlier.source:
             self._unchanged[_series(earlier)] += 1
@@ -159,7 +164,7 @@ class Comparison:
         else:
             self._changes.duplicates += is_a_match
 
-    def _pair_held_rows(self) -> dict[Row, Earlier]:
+    def _pair_held_rows(self) -> dict[FileMatch, StoredEntry]:
         """The surest kinds of pair first. Rows that turn out to be unchanged are no longer held."""
         unchanged = set()
         for row in self._held:
@@ -168,12 +173,12 @@ class Comparison:
                 self._meet(same)
                 unchanged.add(row)
         self._held = [row for row in self._held if row not in unchanged]
-        kinds: list[Callable[[Row], Iterator[Earlier]]] = [
+        kinds: list[Callable[[FileMatch], Iterator[StoredEntry]]] = [
             lambda row: (each for each in row.nearby if each.has_result(AS_LAST_IMPORTED, row.line, row.people)),
             self._edited_under_its_id,
             lambda row: (each for each in row.nearby if not each.is_removed),
         ]
-        pairs: dict[Row, Earlier] = {}
+        pairs: dict[FileMatch, StoredEntry] = {}
         for kind in kinds:
             for row in self._held:
                 if row not in pairs and (
@@ -183,40 +188,40 @@ class Comparison:
                     pairs[row] = earlier
         return pairs
 
-    def _edited_under_its_id(self, row: Row) -> Iterator[Earlier]:
+    def _edited_under_its_id(self, row: FileMatch) -> Iterator[StoredEntry]:
         """A sheet's numbers start again, so on another day the same one is another match."""
         earlier = row.of_its_id
         if not (earlier and earlier.source):
             return
         is_moved = not self.is_a_sheet and (
-            row.players() == earlier.players() or earlier.is_removed or self._answers.replace
+            row.players() == earlier.players() or earlier.is_removed or self._options.replace
         )
         if is_of_its_day(row, earlier, self.zone) or not row.given_id or is_moved:
             yield earlier
 
     def _chosen_series(self, has_relatives: bool) -> list[int]:
-        if not self._answers.replace or (has_relatives and not self._answers.replaced_import):
+        if not self._options.replace or (has_relatives and not self._options.replaced_import):
             return []
         standing = [
-            each for each in standing_imports(self._playlist.pk) if self._answers.replaced_import in (None, each.pk)
+            each for each in standing_imports(self._playlist.pk) if self._options.replaced_import in (None, each.pk)
         ]
         if not standing:
             raise BadFile("There is no earlier import for this file to replace.")
         return [series_of(standing[-1])]
 
-    def _entries_of(self, series: int) -> list[Earlier]:
+    def _entries_of(self, series: int) -> list[StoredEntry]:
         jobs = [job for job, each in self._imports.items() if series_of(each) == series]
         ids = set(self._stored.entries.filter(correction__job__in=jobs).values_list("id", flat=True)) - self._met
         return [each for some in in_batches(sorted(ids)) for each in self._stored.read(Q(id__in=some))]
 
-    def _replaces(self, series: int, edited: int, gone: list[Earlier]) -> bool:
+    def _replaces(self, series: int, edited: int, gone: list[StoredEntry]) -> bool:
         """Where it is not plain, rows that are gone stay, and rows that seem edited are asked about."""
         if not edited and not gone:
             return True
-        if self._answers.replace is not None:
-            return self._answers.replace
+        if self._options.replace is not None:
+            return self._options.replace
         latest = [each for each in self._imports.values() if series_of(each) == series][-1]
-        has_its_name = _stem(self._answers.file_name) == _stem(latest.arguments.get("file", "?"))
+        has_its_name = _stem(self._options.file_name) == _stem(latest.arguments.get("file", "?"))
         first, last = self._span or (0, 0)
         # A file of the last month's matches lacks the older ones too.
         is_within = all(first - NEAR <= each.at and (has_its_name or each.at <= last + NEAR) for each in gone)
@@ -232,7 +237,7 @@ class Comparison:
             "edition",
         )
 
-    def _with_a_free_id(self, row: Row) -> MatchLine:
+    def _with_a_free_id(self, row: FileMatch) -> MatchLine:
         """A sheet's numbers start again, each day or in the next sheet."""
         line = row.line
         if row.of_its_id or line.match_id in self._ids:
@@ -247,7 +252,7 @@ class Comparison:
         return line
 
 
-def _series(earlier: Earlier) -> int:
+def _series(earlier: StoredEntry) -> int:
     assert earlier.source
     return series_of(earlier.source)
 

@@ -8,11 +8,11 @@ from io import BytesIO, TextIOWrapper
 from typing import IO
 
 from integrations.api.wire import MAX_BODY_BYTES
-from ratings.imports.answers import Answers
 from ratings.imports.formats.json_lines import is_json, read_json_lines
 from ratings.imports.formats.sheets.grid import Opener
 from ratings.imports.formats.sheets.reading import Reading, choose_grid, read_sheet
 from ratings.imports.formats.sheets.workbook import MAX_CSV_BYTES, is_workbook, sheets_as_csv
+from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems, Question, quoted
 from ratings.imports.records import Placed
 from ratings.ledger.replay import Progress
@@ -29,12 +29,12 @@ UPLOAD_LIMIT_NOTE = (
 @dataclass(frozen=True)
 class HistoryFile:
     gzipped: bytes
-    answers: Answers
+    options: ImportOptions
     # Any tenant can upload a file in the admin, so its size is limited more tightly than an operator's own.
     is_from_the_admin: bool = False
 
     @classmethod
-    def read(cls, source: IO[bytes], answers: Answers, limit: int = MAX_JSON_LINES_BYTES) -> "HistoryFile":
+    def read(cls, source: IO[bytes], options: ImportOptions, limit: int = MAX_JSON_LINES_BYTES) -> "HistoryFile":
         data = source.read(MAX_BODY_BYTES)
         if not is_json(data.decode("utf-8-sig", "replace")):
             limit = min(limit, MAX_CSV_BYTES)
@@ -50,17 +50,17 @@ class HistoryFile:
                 if packer.tell() > limit:
                     raise too_large
                 data = source.read(MIB)
-        return cls(packed.getvalue(), answers)
+        return cls(packed.getvalue(), options)
 
     @classmethod
     def of(cls, upload: Upload) -> "HistoryFile":
-        return cls(bytes(upload.gzipped), Answers.of(upload.options), upload.correction.preview_id is not None)
+        return cls(bytes(upload.gzipped), ImportOptions.of(upload.options), upload.correction.preview_id is not None)
 
     def as_upload(self) -> Upload:
-        return Upload(gzipped=self.gzipped, options=self.answers.stored())
+        return Upload(gzipped=self.gzipped, options=self.options.stored())
 
     def open(self, packed: BytesIO | None = None, errors: str = "strict") -> IO[str]:
-        encoding = self.answers.encoding or "utf-8"
+        encoding = self.options.encoding or "utf-8"
         try:
             unpacked = gzip.GzipFile(fileobj=packed or BytesIO(self.gzipped))
             return TextIOWrapper(
@@ -81,7 +81,7 @@ class HistoryFile:
                 raise BadFile(f"The workbook cannot be read: {error}.") from None
 
     def records(
-        self, key_scope: str, remembered: Answers, reading: Reading, problems: Problems, progress: Progress
+        self, key_scope: str, remembered: ImportOptions, reading: Reading, problems: Problems, progress: Progress
     ) -> Iterator[Placed]:
         """`key_scope` is what the keys of named players are minted within. A sheet is read before its first record."""
         try:
@@ -92,8 +92,8 @@ class HistoryFile:
                     progress(packed.tell() / len(self.gzipped))
                     yield placed
             else:
-                grid = choose_grid(sheets, self.answers, remembered, reading)
-                records = read_sheet(grid, self.answers, remembered, key_scope, reading, limited=self.is_from_the_admin)
+                grid = choose_grid(sheets, self.options, remembered, reading)
+                records = read_sheet(grid, self.options, remembered, key_scope, reading, limited=self.is_from_the_admin)
                 for index, placed in enumerate(records):
                     progress(index / len(records))
                     yield placed
@@ -112,4 +112,4 @@ class HistoryFile:
         return None if is_json(start) else {"": self.open}
 
     def _not_text(self) -> Question:
-        return Question(f"The file is not {self.answers.encoding or 'UTF-8'} text.", "encoding")
+        return Question(f"The file is not {self.options.encoding or 'UTF-8'} text.", "encoding")

@@ -3,8 +3,8 @@
 from datetime import tzinfo
 from zoneinfo import ZoneInfo
 
-from ratings.imports.candidates import Row, on_the_clock
-from ratings.imports.earlier import AS_FIRST_FILED, AS_IT_STANDS, AS_LAST_IMPORTED, Earlier
+from ratings.imports.candidates import FileMatch, on_the_clock
+from ratings.imports.stored_entries import AS_FIRST_FILED, AS_IT_STANDS, AS_LAST_IMPORTED, StoredEntry
 from ratings.models.times import SECOND
 
 # As far as time zones are apart.
@@ -13,7 +13,7 @@ NEAR = 27 * 3600 * SECOND
 MADE_UP = "import-"
 
 
-def is_same(row: Row, earlier: Earlier, *, is_a_sheet: bool) -> bool:
+def is_same(row: FileMatch, earlier: StoredEntry, *, is_a_sheet: bool) -> bool:
     line = row.line
     # An export has the first filing, with what has been done to it since.
     if line.rules_version or line.corrections:
@@ -27,7 +27,7 @@ def is_same(row: Row, earlier: Earlier, *, is_a_sheet: bool) -> bool:
     return is_near and any(earlier.has_result(each, line, row.people) for each in lately)
 
 
-def could_have_its_id(row: Row, earlier: Earlier) -> bool:
+def could_have_its_id(row: FileMatch, earlier: StoredEntry) -> bool:
     """Also one that we made up, or that we added a date to."""
     return (
         not row.given_id
@@ -36,5 +36,5 @@ def could_have_its_id(row: Row, earlier: Earlier) -> bool:
     )
 
 
-def is_of_its_day(row: Row, earlier: Earlier, zone: tzinfo) -> bool:
+def is_of_its_day(row: FileMatch, earlier: StoredEntry, zone: tzinfo) -> bool:
     return on_the_clock(row.at, zone).date() == on_the_clock(earlier.at, ZoneInfo(earlier.time_zone)).date()

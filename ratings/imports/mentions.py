@@ -21,7 +21,7 @@ _BETWEEN_CELLS = re.compile(f'[{SEPARATORS}\r\n"]')
 
 
 def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: Collection[str]) -> bool:
-    if not set(file.answers.players.values()).isdisjoint(keys):
+    if not set(file.options.players.values()).isdisjoint(keys):
         return True
     blocks = _blocks(file)
     first = next(blocks, "")
@@ -32,7 +32,7 @@ def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: C
     for block in chain([first], blocks):
         cells.update(_BETWEEN_CELLS.split(block), (cell.replace('""', '"') for cell in _QUOTED.findall(block)))
     cells = {cell.strip().removeprefix("'") for cell in cells}
-    has_keys = "player_key" in dict(file.answers.columns) or "playerkey" in map(plain, cells)
+    has_keys = "player_key" in dict(file.options.columns) or "playerkey" in map(plain, cells)
     if has_keys and not cells.isdisjoint(keys):
         return True
     mint, known_names = key_minter(key_scope), set(map(as_account, names))

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from integrations.database import in_batches
 from integrations.models import Owner
 from integrations.player_keys import key_minter
-from ratings.imports.answers import NEW_PLAYER
 from ratings.imports.formats.sheets.reading import Reading
+from ratings.imports.options import NEW_PLAYER
 from ratings.imports.problems import BadFile, Question, quoted
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.models import NameTerm, Player

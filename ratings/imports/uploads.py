@@ -19,7 +19,7 @@ def draft_import(playlist: Playlist, file: HistoryFile) -> Correction:
     """Saved, unlike other drafts, because its file is stored beside it."""
     with database.write():
         correction = draft(
-            Correction.Kind.IMPORT, playlist, at=database.clock(), arguments={"file": file.answers.file_name}
+            Correction.Kind.IMPORT, playlist, at=database.clock(), arguments={"file": file.options.file_name}
         )
         correction.save()
         upload = file.as_upload()

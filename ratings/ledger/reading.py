@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.db.models import Max, Q, QuerySet
 
 from integrations import database
-from playlists.models import DAWN, Generation, Playlist
+from playlists.models import BEGINNING_OF_TIME, Generation, Playlist
 from playlists.rules import Rules
 from ratings.ledger import sql
 from ratings.ledger.revisions import is_voided
@@ -37,7 +37,7 @@ class Ledger:
         # Entries past this id are left out.
         self.latest_id = NEVER
         # By id. None takes an entry out.
-        self.supposed: dict[int, LedgerEntry | None] = {}
+        self.overrides: dict[int, LedgerEntry | None] = {}
 
     @classmethod
     def current(cls, playlist: Playlist) -> "Ledger":
@@ -58,7 +58,7 @@ class Ledger:
     def under(self, rules: Rules) -> "Ledger":
         """As if these had always been the rules."""
         ledger = copy(self)
-        ledger.rule_book = RuleBook.supposing(rules)
+        ledger.rule_book = RuleBook.with_only(rules)
         return ledger
 
     def later_moves(self, entry_ids: Collection[int] | None = None) -> QuerySet[Revision]:
@@ -70,20 +70,20 @@ class Ledger:
             return moves.filter(playlist=self.generation.playlist_id)
         return moves.filter(entry__in=entry_ids)
 
-    def length(self, after: int = DAWN) -> int:
+    def length(self, after: int = BEGINNING_OF_TIME) -> int:
         return int(Entry.objects.as_of(self.generation).filter(at__gt=after).count())
 
-    def entries(self, after: int = DAWN, through: int = NEVER) -> Iterator[LedgerEntry]:
+    def entries(self, after: int = BEGINNING_OF_TIME, through: int = NEVER) -> Iterator[LedgerEntry]:
         """Without voided matches, and with amended ones as amended."""
         stored = self._stored_entries(after, through)
-        supposed = sorted(each for each in self.supposed.values() if each and after < each.at <= through)
-        return heapq.merge(stored, supposed) if supposed else stored
+        overrides = sorted(each for each in self.overrides.values() if each and after < each.at <= through)
+        return heapq.merge(stored, overrides) if overrides else stored
 
     def _stored_entries(self, after: int, through: int) -> Iterator[LedgerEntry]:
         last_read = (after, NEVER)
         while rows := sql.NEXT_ENTRIES(self.generation.playlist_id, *last_read, through, self.generation.pk):
             for *fields, voided in rows:
-                if not voided and fields[1] not in self.supposed and fields[1] <= self.latest_id:
+                if not voided and fields[1] not in self.overrides and fields[1] <= self.latest_id:
                     yield LedgerEntry(*fields)
             last_read = rows[-1][:2]
 

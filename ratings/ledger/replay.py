@@ -6,7 +6,7 @@ from copy import copy
 import msgspec
 
 from integrations.database import in_batches
-from playlists.models import DAWN
+from playlists.models import BEGINNING_OF_TIME
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result
 from ratings.ledger.applying import (
@@ -63,7 +63,7 @@ class Replay:
         self.outside_the_model = 0
         self._start = start
         self._loaded: set[int] = set()
-        self._replayed_through = DAWN
+        self._replayed_through = BEGINNING_OF_TIME
         self._previous_close: int | None = None
         self._first_match: int | None = None
         self._matches = 0

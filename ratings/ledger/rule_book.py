@@ -24,7 +24,7 @@ class RuleBook:
         return cls(list(visible.order_by("id")))
 
     @classmethod
-    def supposing(cls, rules: Rules) -> "RuleBook":
+    def with_only(cls, rules: Rules) -> "RuleBook":
         """As if the playlist had never had any other rules."""
         return cls([RuleSet(pk=NEVER, since=0, settings_json=rules.as_json())])
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from integrations.database import RowWriter, as_json
-from playlists.models import DAWN
+from playlists.models import BEGINNING_OF_TIME
 from ratings.ledger import sql
 from ratings.ledger.applying import ChangeRow, Standing, Standings
 from ratings.models import ArchivedRating, Change, Rating
@@ -22,7 +22,7 @@ write_standings = RowWriter(
 
 def read_standings(playlist_id: int, generation_id: int, players: Collection[int]) -> tuple[Standings, int]:
     """Of those who have one, and the time of the latest entry that lists any of the players."""
-    standings, latest = {}, DAWN
+    standings, latest = {}, BEGINNING_OF_TIME
     for changed_at, *columns in sql.READ_STANDINGS(playlist_id, generation_id, as_json(players)):
         if changed_at is not None and changed_at > latest:
             latest = changed_at

@@ -1,7 +1,7 @@
 from django.db.models import Max
 
 from integrations import database
-from playlists.models import DAWN, Playlist
+from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.models import Entry
 
 
@@ -12,7 +12,7 @@ def advance_watermark(playlist: Playlist) -> int:
     """
     with database.owner_transaction(playlist.owner_id, exclusive=True):
         row = Playlist.objects.filter(pk=playlist.pk)
-        latest = Entry.objects.filter(playlist=playlist).aggregate(latest=Max("at"))["latest"] or DAWN
+        latest = Entry.objects.filter(playlist=playlist).aggregate(latest=Max("at"))["latest"] or BEGINNING_OF_TIME
         at: int = max(database.clock(), row.values_list("watermark", flat=True).get() + 1, latest + 1)
         row.update(watermark=at)
         return at

@@ -56,14 +56,14 @@ def record(request: HttpRequest, link: RecordingLink) -> HttpResponse:
     form = _result_form(request, link, same_as=again and current_match(again.entry))
     is_valid, status = form.is_valid(), 200
     # Looked up last: a second sending is not valid once the first has been recorded, which may be just now.
-    entry = recorded_with(link.playlist, form.ticket) if form.is_sent else None
+    entry = recorded_with(link.playlist, form.form_token) if form.is_sent else None
     if entry is None and is_valid:
         try:
             with database.owner_transaction(link.playlist.owner_id, exclusive=True):
                 if limit := _limit_reached(link):
                     status = 429
                     raise UserError(f"This link records at most {limit}. Try again later.")
-                entry = record_match(link.playlist, form.typed, form.ticket, actor=link.actor, link=link)
+                entry = record_match(link.playlist, form.typed, form.form_token, actor=link.actor, link=link)
         except UserError as error:
             form.refuse(error.message)
     if entry:
@@ -124,7 +124,7 @@ def _link_has_ended(request: HttpRequest, link: RecordingLink, match_id: str | N
     """Say what became of the match that the request is about. The page names no player and no ladder."""
     is_sent_form = match_id is None and request.method == "POST"
     if is_sent_form:
-        match_id = _result_form(request, link).ticket.match_id
+        match_id = _result_form(request, link).form_token.match_id
     recording = _recordings(link).filter(entry__match_id=match_id).first() if match_id else None
     context = {
         "title": "This link has ended",

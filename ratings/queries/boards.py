@@ -11,7 +11,7 @@ from django.core.cache import cache
 from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, Subquery, When
 
 from integrations.database import LargeScaleIndex
-from playlists.models import DAWN, Playlist
+from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.engines.base import LOSS
 from ratings.ledger.reading import live_matches
 from ratings.models import Player, Rating, Season
@@ -124,15 +124,15 @@ class Board:
     def _active_since(self) -> int:
         """In seconds. A closed season ranks all who played in it."""
         if self.closed or not self.rules.inactive_after_days:
-            return DAWN
+            return BEGINNING_OF_TIME
         latest = live_matches(self.playlist.generation).order_by("at").values_list("at", flat=True).last()
-        return DAWN if latest is None else latest // SECOND - self.rules.inactive_after_days * DAY_SECONDS
+        return BEGINNING_OF_TIME if latest is None else latest // SECOND - self.rules.inactive_after_days * DAY_SECONDS
 
     @cached_property
     def _parts(self) -> list[QuerySet[Any]]:
         active = in_order = self.rows.filter(IN_BOARD_ORDER)
         inactive = in_order.none()
-        if self._active_since != DAWN:
+        if self._active_since != BEGINNING_OF_TIME:
             lately, only_seeded = Q(last_played__gte=self._active_since), Q(last_played=0, games=0)
             active, inactive = in_order.filter(lately | only_seeded), in_order.exclude(lately | only_seeded)
             by_activity = [self.rows.filter(each, BY_ACTIVITY) for each in (lately, only_seeded)]

@@ -18,7 +18,7 @@ from playlists.models import Playlist
 from ratings.engines.base import Result, Seat
 from ratings.engines.scores import match_score, ranked
 from ratings.filing.late_results import AHEAD_SECONDS, BACK_DAYS
-from ratings.filing.manual_entry import Newcomer, Ticket, TypedMatch
+from ratings.filing.manual_entry import FormToken, Newcomer, TypedMatch
 from ratings.filing.repeats import possible_repeat
 from ratings.filing.submissions import MAX_PLAYERS
 from ratings.models import Player
@@ -72,9 +72,9 @@ class ResultForm(forms.Form):
         return self.is_sent and super().is_valid()
 
     @property
-    def ticket(self) -> Ticket:
+    def form_token(self) -> FormToken:
         sent = sorted((name, values) for name, values in self.data.lists() if name != "csrfmiddlewaretoken")  # type: ignore[attr-defined]
-        return Ticket(self.form_id, hashlib.sha256(repr(sent).encode()).hexdigest()[:12])
+        return FormToken(self.form_id, hashlib.sha256(repr(sent).encode()).hexdigest()[:12])
 
     def refuse(self, message: str) -> None:
         """Say why nothing was recorded. If another phone came first, the form can now ask its own question instead."""

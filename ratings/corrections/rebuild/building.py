@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from integrations import database
 from integrations.database import RowWriter, in_batches
-from playlists.models import DAWN, Playlist
+from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.corrections.plans import Plan
 from ratings.corrections.rebuild.shifts import Shifts
 from ratings.corrections.rebuild.staging import Stage
@@ -60,7 +60,7 @@ class Build(Sink):
         self._noted_players: set[int] = set()
         self._displaced = {stage.aliases.get(player, player) for player in plan.displaced}
         self._unsaved_players = set(self._displaced)
-        if plan.earliest == DAWN:
+        if plan.earliest == BEGINNING_OF_TIME:
             # Also those whom the ledger does not list, so that a recompute mends any damage.
             for model in (Rating, Change):
                 self._unsaved_players.update(
@@ -89,7 +89,9 @@ class Build(Sink):
         Entry.objects.bulk_update(plan.placed.values(), ["at", "rule_set", "added"], batch_size=100)
         generation.horizon, generation.season = self._replay.horizon, self._replay.season
         generation.replayed_from = plan.earliest
-        generation.corrected = plan.published.corrected + (self._replayed if plan.earliest == DAWN else plan.size)
+        generation.corrected = plan.published.corrected + (
+            self._replayed if plan.earliest == BEGINNING_OF_TIME else plan.size
+        )
         generation.save()
         Playlist.objects.filter(pk=self._playlist.pk).update(
             generation=generation, rule_set=plan.ledger.rule_book.rule_sets[-1], needs_replay=False

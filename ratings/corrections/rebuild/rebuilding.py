@@ -9,7 +9,7 @@ from django.db.models import Q, QuerySet
 
 from integrations import database
 from playlists.defining import check_fits
-from playlists.models import DAWN, Generation, Playlist, RuleSet
+from playlists.models import BEGINNING_OF_TIME, Generation, Playlist, RuleSet
 from playlists.rules import read_rules
 from ratings.corrections.merging import playlists_of, publish_aliases
 from ratings.corrections.rebuild.building import Build
@@ -42,7 +42,7 @@ def rebuild(lease: Lease) -> None:
 def replay_after_upgrade(lease: Lease) -> None:
     """Alone, because the corrections that are waiting need the history that this writes."""
     with staging(lease) as stage:
-        stage.plan(lease.jobs[0].arguments["playlist"]).reach_back_to(DAWN)
+        stage.plan(lease.jobs[0].arguments["playlist"]).reach_back_to(BEGINNING_OF_TIME)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from integrations import database
 from playlists.defining import add_rule_set
-from playlists.models import DAWN, Generation, RuleSet
+from playlists.models import BEGINNING_OF_TIME, Generation, RuleSet
 from playlists.rules import SHARED_SETTINGS, Rules, with_settings
 from ratings.corrections.merging import add_alias, playlists_reached
 from ratings.corrections.plans import Plan
@@ -18,7 +18,7 @@ from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction
 
-Row = TypeVar("Row")
+RowT = TypeVar("RowT")
 
 
 class Stage:
@@ -66,7 +66,7 @@ class Stage:
         generation.base_rule_set = rule_sets[0]
         plan.ledger.rule_book = RuleBook(rule_sets + carried)
         plan.kinds.add(correction.kind)
-        plan.reach_back_to(DAWN)
+        plan.reach_back_to(BEGINNING_OF_TIME)
         return rule_sets
 
     def add_everywhere(self, correction: Correction) -> None:
@@ -79,13 +79,13 @@ class Stage:
     def merge(self, source: int, target: int) -> None:
         self.merged.update(add_alias(self.owner_id, self.aliases, source, target))
 
-    def write(self, writer: Callable[[Sequence[Row]], object], rows: Sequence[Row]) -> None:
+    def write(self, writer: Callable[[Sequence[RowT]], object], rows: Sequence[RowT]) -> None:
         """Write rows in chunks, and let filing go on between them."""
         for chunk in database.in_batches(rows, database.CHUNK_ROWS):
             self.write_chunk(writer, chunk)
             database.let_others_write()
 
-    def write_chunk(self, writer: Callable[[Sequence[Row]], object], chunk: Sequence[Row]) -> None:
+    def write_chunk(self, writer: Callable[[Sequence[RowT]], object], chunk: Sequence[RowT]) -> None:
         self._rows_written += len(chunk)
         if self._rows_written >= database.CHUNK_ROWS:
             database.check_room()

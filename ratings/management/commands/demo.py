@@ -12,8 +12,8 @@ from integrations.models import Organization
 from integrations.owners import ensure_owner
 from playlists.defining import define_playlist
 from playlists.models import Playlist
-from ratings.imports.answers import Answers
 from ratings.imports.files import HistoryFile
+from ratings.imports.options import ImportOptions
 from ratings.imports.uploads import draft_import
 from ratings.management.base import apply_now
 from ratings.management.simulation import DEMO_PLAYLISTS, simulate
@@ -36,7 +36,7 @@ class Command(InstalledCommand):
             playlist, _ = define_playlist(owner_id=owner.pk, fields=fields, actor="the demo")
             if not playlist.entries.exists():
                 lines = "\n".join(map(as_json, simulate(style, until=now))).encode()
-                apply_now(draft_import(playlist, HistoryFile.read(BytesIO(lines), Answers())), playlist.name)
+                apply_now(draft_import(playlist, HistoryFile.read(BytesIO(lines), ImportOptions())), playlist.name)
                 Playlist.objects.filter(pk=playlist.pk).update(published=True)
             self.stdout.write(f"{playlist.name}: {settings.PUBLIC_URL}{reverse('pages:board', args=[playlist.pk])}")
         self.stdout.write("The server's front page links to them all.")

@@ -5,12 +5,12 @@ from typing import Any
 from django.core.management import CommandError
 
 from playlists.models import Playlist
-from ratings.imports.answers import Answers
 from ratings.imports.dry_run import DryRun
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.dates import DATE_ORDERS
 from ratings.imports.formats.sheets.layout import meaning_called, meanings
 from ratings.imports.namesakes import choices_by_name
+from ratings.imports.options import ImportOptions
 from ratings.imports.report import Report
 from ratings.imports.uploads import draft_import
 from ratings.management.base import PlaylistCommand, apply_now, progress_bar
@@ -54,7 +54,7 @@ class Command(PlaylistCommand):
         edition.add_argument("--add", action="store_const", const=False, dest="replace", help="it is not")
 
     def run_on(self, playlist: Playlist, /, *, file: Path, dry_run: bool, **options: Any) -> None:
-        answers = Answers(
+        answers = ImportOptions(
             file_name=Path(file).name.encode(errors="replace").decode(),
             columns=tuple(map(_column, options["column"])),
             players=choices_by_name(playlist.owner, options["player"]),

@@ -8,9 +8,9 @@ from itertools import chain
 
 import pytest
 
-from ratings.imports.answers import Answers
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.reading import Reading
+from ratings.imports.options import ImportOptions
 from ratings.imports.problems import Problems, Question
 from tests.support.sheets import in_short
 
@@ -173,9 +173,9 @@ def test_a_history_comes_back_the_same_or_gets_a_question(db, layout):
     outcomes = Counter()
     for seed in range(60):
         text, expected = written(random.Random(seed), layout)
-        file = HistoryFile.read(BytesIO(text.encode()), Answers())
+        file = HistoryFile.read(BytesIO(text.encode()), ImportOptions())
         try:
-            read = [match for _, match in file.records("app:1", Answers(), Reading(), Problems(), lambda _: None)]
+            read = [match for _, match in file.records("app:1", ImportOptions(), Reading(), Problems(), lambda _: None)]
         except Question:
             outcomes["asked"] += 1
             continue

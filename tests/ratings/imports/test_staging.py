@@ -2,8 +2,8 @@ from io import BytesIO
 
 from integrations import database
 from ratings.corrections.requesting import request_correction
-from ratings.imports.answers import Answers
 from ratings.imports.files import HistoryFile
+from ratings.imports.options import ImportOptions
 from ratings.imports.uploads import draft_import
 from ratings.worker.running import run_waiting_jobs
 from tests.support.lobby import match, refused, result
@@ -11,7 +11,7 @@ from tests.support.pages import named
 
 
 def queue_import(lobby, *lines):
-    file = HistoryFile.read(BytesIO("\n".join(map(database.as_json, lines)).encode()), Answers())
+    file = HistoryFile.read(BytesIO("\n".join(map(database.as_json, lines)).encode()), ImportOptions())
     return request_correction(draft_import(lobby.playlist(), file), actor="a test")[0]
 
 

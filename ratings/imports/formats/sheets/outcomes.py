@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from ratings.engines.scores import ranked
-from ratings.imports.formats.sheets.rows import Row
+from ratings.imports.formats.sheets.rows import SheetRow
 
 
 class SheetMatch(NamedTuple):
-    rows: list[Row]
+    rows: list[SheetRow]
     # Participants as `rating/submit` spells them. One with no `player` is known by name alone.
     sides: list[list[dict[str, Any]]]
     # Empty for a match that was abandoned or is yet to be played.

@@ -7,7 +7,7 @@ from ratings.engines.scores import match_score, ranked
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.headers import plain
 from ratings.imports.formats.sheets.outcomes import SheetMatch, as_placements
-from ratings.imports.formats.sheets.rows import Row, Sheet
+from ratings.imports.formats.sheets.rows import Sheet, SheetRow
 from ratings.imports.formats.sheets.verdicts import DRAWN, Verdicts, is_a_draw
 from ratings.imports.problems import quoted
 from ratings.models.names import as_account
@@ -49,7 +49,7 @@ class _Reader:
             if each in layout.columns and each not in sides
         ]
 
-    def read(self, row: Row) -> SheetMatch:
+    def read(self, row: SheetRow) -> SheetMatch:
         said = [cell for meaning in (*self.deciding, "status") for cell in row.all(meaning)]
         # A winner who is named beside a walkover did not win a match either.
         is_bye = any(as_account(cell) == "bye" for side in self.layout.sides for cell in row.all(side))
@@ -69,7 +69,7 @@ class _Reader:
             self.sheet.upsets.append(row.number)
         return SheetMatch([row], [[{"name": name} for name in names] for names in sides.values()], placements, numbers)
 
-    def _sides(self, row: Row) -> dict[str, list[str]]:
+    def _sides(self, row: SheetRow) -> dict[str, list[str]]:
         sides = {side: row.names(side) for side in self.layout.sides}
         for side, names in sides.items():
             has_a_result = row[self.score_of[side]] or row[side.replace("side", "place", 1)]
@@ -84,7 +84,7 @@ class _Reader:
             seen[as_account(name)] = side
         return {side: names for side, names in sides.items() if names}
 
-    def _decide(self, row: Row, sides: dict[str, list[str]]) -> tuple[list[int], list[float] | None]:
+    def _decide(self, row: SheetRow, sides: dict[str, list[str]]) -> tuple[list[int], list[float] | None]:
         scores = self._scores(row, list(sides))
         joint = match_score([each for some in row.each("score", cells.sets) for each in some])
         if "winner" in sides:
@@ -124,7 +124,7 @@ class _Reader:
             return [place + 1 for place in (*others[:winner], 0, *others[winner:])], scores
         return [1 if winner in (index, DRAWN) else 2 for index in range(len(sides))], scores or joint
 
-    def _winner(self, row: Row, sides: dict[str, list[str]]) -> tuple[int | None, list[float] | None]:
+    def _winner(self, row: SheetRow, sides: dict[str, list[str]]) -> tuple[int | None, list[float] | None]:
         """By the columns that say so, which have to agree, and the score if one of them gave that."""
         listed = [[as_account(name) for name in sides.get(side, ())] for side in self.layout.sides]
         found, stated = set(), None
@@ -146,12 +146,12 @@ class _Reader:
             raise row.problem("winner", "the columns of this row do not agree on who won")
         return next(iter(found), None), stated
 
-    def _is_marked_a_draw(self, row: Row) -> bool:
+    def _is_marked_a_draw(self, row: SheetRow) -> bool:
         return bool(row.optional("draw", cells.truth)) or any(
             len(cell) > 1 and is_a_draw(cell) for cell in row.all("status")
         )
 
-    def _scores(self, row: Row, sides: list[str]) -> list[float] | None:
+    def _scores(self, row: SheetRow, sides: list[str]) -> list[float] | None:
         meanings = [self.score_of[side] for side in sides]
         if all(cell in NO_SCORE for meaning in meanings for cell in row.all(meaning)):
             return None
@@ -161,7 +161,7 @@ class _Reader:
             raise row.problem(meanings[0], "among more than two sides, each has one score")
         return [row.required(meaning, self.sheet.number) for meaning in meanings]
 
-    def _pairs(self, row: Row, first: str, second: str) -> list[tuple[float, float]]:
+    def _pairs(self, row: SheetRow, first: str, second: str) -> list[tuple[float, float]]:
         ones, others = row.each(first, self.sheet.number), row.each(second, self.sheet.number)
         if len(ones) != len(others):
             raise row.problem(first if len(ones) < len(others) else second, "the cell is empty")

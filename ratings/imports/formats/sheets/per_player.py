@@ -8,7 +8,7 @@ from ratings.engines.scores import ranked
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.headers import plain
 from ratings.imports.formats.sheets.outcomes import SheetMatch, as_placements
-from ratings.imports.formats.sheets.rows import Row, Sheet
+from ratings.imports.formats.sheets.rows import Sheet, SheetRow
 from ratings.models.names import as_account
 
 T = TypeVar("T")
@@ -23,9 +23,9 @@ def read_per_player(sheet: Sheet) -> Iterator[SheetMatch]:
             yield match
 
 
-def _rows_by_match(sheet: Sheet) -> Iterator[list[Row]]:
+def _rows_by_match(sheet: Sheet) -> Iterator[list[SheetRow]]:
     """Rows of one id and time are a match. With no id, so are neighbours of one time until a player comes again."""
-    matches: dict[object, dict[str, Row]] = {}
+    matches: dict[object, dict[str, SheetRow]] = {}
     current: tuple[object, ...] = ()
     for row in sheet.rows():
         with sheet.problems.gathering():
@@ -43,13 +43,13 @@ def _rows_by_match(sheet: Sheet) -> Iterator[list[Row]]:
     return (list(match.values()) for match in matches.values())
 
 
-def _match(sheet: Sheet, rows: list[Row]) -> SheetMatch:
+def _match(sheet: Sheet, rows: list[SheetRow]) -> SheetMatch:
     said = [cell for row in rows for meaning in ("status", "result") for cell in row.all(meaning)]
     if said and all(map(cells.is_not_played, said)) and len(said) >= len(rows):
         return SheetMatch(rows, [], [])
     if unplayed := next((row for row in rows if any(map(cells.is_not_played, row.all("status")))), None):
         raise unplayed.problem("status", "this says that the match was not played, and its other rows do not")
-    by_side: dict[object, list[Row]] = {}
+    by_side: dict[object, list[SheetRow]] = {}
     for row in rows:
         level = (
             (as_account(row["placement"] or row["result"] or row["score"]),)
@@ -89,7 +89,7 @@ def _match(sheet: Sheet, rows: list[Row]) -> SheetMatch:
     )
 
 
-def _participants(row: Row) -> list[dict[str, Any]]:
+def _participants(row: SheetRow) -> list[dict[str, Any]]:
     stats = {field: row.optional(field, partial(row.sheet.number, low=0)) for field in ("kills", "deaths", "adr")}
     participation = row.optional("participation", cells.share)
     shared = {
@@ -105,7 +105,7 @@ def _participants(row: Row) -> list[dict[str, Any]]:
     return [{"name": name, **shared} for name in names]
 
 
-def _for_each_side(sides: list[list[Row]], meaning: str, read: Callable[[str], T]) -> list[T] | None:
+def _for_each_side(sides: list[list[SheetRow]], meaning: str, read: Callable[[str], T]) -> list[T] | None:
     """A side's value may stand on any of its rows. Either every side has one, or none does."""
     if not any(row[meaning] for side in sides for row in side):
         return None
@@ -119,7 +119,7 @@ def _for_each_side(sides: list[list[Row]], meaning: str, read: Callable[[str], T
     return values
 
 
-def _check_is_one_match(rows: list[Row], sides: list[list[Row]], placements: list[int]) -> None:
+def _check_is_one_match(rows: list[SheetRow], sides: list[list[SheetRow]], placements: list[int]) -> None:
     first = rows[0]
     if len(sides) < 2:
         cause = "; a match's rows need the same date and time" if first["match_id"] else ""

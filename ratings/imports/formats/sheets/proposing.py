@@ -5,7 +5,6 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from ratings.imports.answers import Answers
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.conventions import are_joined, result_is_points
 from ratings.imports.formats.sheets.dates import evident_order
@@ -13,6 +12,7 @@ from ratings.imports.formats.sheets.grid import Grid, looks_like_dates
 from ratings.imports.formats.sheets.headers import Hint, hint_of, plain
 from ratings.imports.formats.sheets.layout import UNREAD, Layout
 from ratings.imports.formats.sheets.verdicts import says_who_won
+from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Question, quoted
 from ratings.models.names import as_account
 
@@ -22,21 +22,21 @@ ONLY_PER_PLAYER = {"player_key", "placement", "participation", "leaver", "kills"
 class Proposal:
     """`meanings` can be shown even where `layout` has a question."""
 
-    def __init__(self, grid: Grid, answers: Answers) -> None:
-        self.grid, self.answers = grid, answers
-        self.given = _given(grid, answers)
+    def __init__(self, grid: Grid, options: ImportOptions) -> None:
+        self.grid, self.options = grid, options
+        self.given = _given(grid, options)
         self._doubt = ""
         self._hints = {index: hint for index, hint in _hints(grid).items() if index not in self.given}
-        proposed = {} if answers.is_whole else self._propose()
-        taken = {meaning for meaning, _ in answers.columns}
+        proposed = {} if options.is_whole else self._propose()
+        taken = {meaning for meaning, _ in options.columns}
         found = {index: meaning for index, meaning in proposed.items() if meaning not in taken} | self.given
         self.meanings = tuple(found.get(index, UNREAD) for index in range(len(grid.headers)))
 
     def layout(self, remembered_order: str) -> Layout:
-        grid, answers = self.grid, self.answers
-        layout = Layout(meanings=self.meanings, time_zone=answers.time_zone, date=answers.date)
+        grid, options = self.grid, self.options
+        layout = Layout(meanings=self.meanings, time_zone=options.time_zone, date=options.date)
         self._check_columns(layout)
-        order = answers.date_order
+        order = options.date_order
         for index in layout.columns.get("date", ()) if not order else ():
             order = evident_order(
                 ((number, row[index]) for number, row in grid.rows()), grid.labels[index], remembered_order
@@ -44,10 +44,10 @@ class Proposal:
         return replace(
             layout,
             date_order=order,
-            joined=are_joined(grid, layout) if answers.joined is None else answers.joined,
+            joined=are_joined(grid, layout) if options.joined is None else options.joined,
             result_is_points=result_is_points(grid, layout),
-            level_are_team=bool(answers.level_are_team),
-            lowest_wins=bool(answers.lowest_wins),
+            level_are_team=bool(options.level_are_team),
+            lowest_wins=bool(options.lowest_wins),
         )
 
     def _check_columns(self, layout: Layout) -> None:
@@ -79,7 +79,7 @@ class Proposal:
         }
         dates = self._where(kind="date") or self._where(kind="some date")
         dates = [each for each in dates if plain(self.grid.headers[each]) == "date"] or dates
-        if not dates and "date" not in self.given.values() and not self.answers.date:
+        if not dates and "date" not in self.given.values() and not self.options.date:
             dates = [
                 index
                 for index, column in enumerate(self.grid.sample)
@@ -186,7 +186,7 @@ class Proposal:
             for meaning, indexes in _by_meaning(found).items()
             if meaning.startswith("side_") or meaning in ("winner", "loser")
         }
-        sides = {meaning: indexes for meaning, indexes in sides.items() if meaning not in dict(self.answers.columns)}
+        sides = {meaning: indexes for meaning, indexes in sides.items() if meaning not in dict(self.options.columns)}
         for indexes in sides.values():
             if len({self._hints[index].family for index in indexes}) > 1:
                 self._doubt = f"{self._named(indexes)} could be team-mates, or one could be a team's name."
@@ -215,9 +215,9 @@ class Proposal:
             return False
 
 
-def _given(grid: Grid, answers: Answers) -> dict[int, str]:
+def _given(grid: Grid, options: ImportOptions) -> dict[int, str]:
     given = {}
-    for meaning, header in answers.columns:
+    for meaning, header in options.columns:
         for name in [header] if header in grid.labels or "," not in header else map(str.strip, header.split(",")):
             if name and (index := grid.column(name)) is None:
                 raise Question(

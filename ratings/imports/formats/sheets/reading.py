@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from integrations.api.wire import convert
 from integrations.player_keys import key_minter
-from ratings.imports.answers import Answers
 from ratings.imports.formats.sheets import cells, doubts, limits
 from ratings.imports.formats.sheets.grid import Grid, Opener, find_grid
 from ratings.imports.formats.sheets.outcomes import SheetMatch
@@ -19,6 +18,7 @@ from ratings.imports.formats.sheets.per_match import read_per_match
 from ratings.imports.formats.sheets.per_player import read_per_player
 from ratings.imports.formats.sheets.proposing import Proposal
 from ratings.imports.formats.sheets.rows import Sheet
+from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems, Question, quoted
 from ratings.imports.records import HiddenLine, MatchLine, Placed
 from ratings.models.names import as_account
@@ -43,19 +43,19 @@ class Reading:
     names: dict[str, str] = field(default_factory=dict)
     games: Counter[str] = field(default_factory=Counter)
     # All that is needed to read such a sheet again without a question.
-    settled: Answers = field(default_factory=Answers)
+    settled: ImportOptions = field(default_factory=ImportOptions)
 
 
-def choose_grid(sheets: dict[str, Opener], answers: Answers, remembered: Answers, reading: Reading) -> Grid:
+def choose_grid(sheets: dict[str, Opener], options: ImportOptions, remembered: ImportOptions, reading: Reading) -> Grid:
     """A text file is one sheet, with no name."""
-    named = [header for _, header in (*answers.columns, *remembered.columns)]
+    named = [header for _, header in (*options.columns, *remembered.columns)]
     reading.sheets = [name for name in sheets if name]
     listed = ", ".join(map(quoted, reading.sheets))
-    if answers.sheet and answers.sheet not in sheets:
-        raise Question(f"There is no sheet {quoted(answers.sheet)}, only {listed or 'a text file'}.", "sheet")
-    likely = [answers.sheet] if answers.sheet else list(sheets)
+    if options.sheet and options.sheet not in sheets:
+        raise Question(f"There is no sheet {quoted(options.sheet)}, only {listed or 'a text file'}.", "sheet")
+    likely = [options.sheet] if options.sheet else list(sheets)
     if likely[1:]:
-        likely = [name for name in sheets if _has_matches(sheets[name], named, answers)]
+        likely = [name for name in sheets if _has_matches(sheets[name], named, options)]
     if len(likely) != 1:
         raise (Question(f"The workbook has the sheets {listed}.", "sheet") if sheets else BadFile("The file is empty."))
     [reading.sheet] = likely
@@ -63,17 +63,17 @@ def choose_grid(sheets: dict[str, Opener], answers: Answers, remembered: Answers
 
 
 def read_sheet(
-    grid: Grid, answers: Answers, remembered: Answers, key_scope: str, reading: Reading, *, limited: bool
+    grid: Grid, options: ImportOptions, remembered: ImportOptions, key_scope: str, reading: Reading, *, limited: bool
 ) -> list[Placed]:
     if limited:
         limits.check_rows(grid)
     remembered_order = ""
     if remembered.columns and {header for _, header in remembered.columns} <= set(grid.labels):
-        answers, remembered_order = answers.over(replace(remembered, date_order="")), remembered.date_order
-    reading.time_zone = answers.time_zone or reading.time_zone
-    named_zone, answers = answers.time_zone, replace(answers, time_zone=reading.time_zone)
+        options, remembered_order = options.over(replace(remembered, date_order="")), remembered.date_order
+    reading.time_zone = options.time_zone or reading.time_zone
+    named_zone, options = options.time_zone, replace(options, time_zone=reading.time_zone)
     reading.columns = [(label, "", column[:EXAMPLES]) for label, column in zip(grid.labels, grid.sample, strict=True)]
-    proposal = Proposal(grid, answers)
+    proposal = Proposal(grid, options)
     reading.columns = [
         (label, meaning, first) for (label, _, first), meaning in zip(reading.columns, proposal.meanings, strict=True)
     ]
@@ -87,29 +87,29 @@ def read_sheet(
     doubts.check_unread_columns(sheet, matches)
     doubts.check_unread_deciders(sheet, matches)
     doubts.check_ranks(proposal, sheet, matches)
-    if answers.level_are_team is None:
+    if options.level_are_team is None:
         doubts.check_ties(sheet, matches)
-    matches = _in_order_of_play(doubts.without_mirrors(sheet, matches, answers.mirrored))
+    matches = _in_order_of_play(doubts.without_mirrors(sheet, matches, options.mirrored))
     records = _as_records(sheet, matches, key_scope, reading)
     sheet.problems.raise_any()
     if not found:
         raise BadFile("The sheet has headers, and no match beneath them.")
-    reading.settled = Answers(
+    reading.settled = ImportOptions(
         columns=tuple((meaning, label) for label, meaning, _ in reading.columns if meaning),
         date_order=sheet.layout.date_order,
         time_zone=named_zone,
-        joined=sheet.layout.joined or answers.joined,
-        mirrored=answers.mirrored,
-        level_are_team=answers.level_are_team,
-        lowest_wins=answers.lowest_wins,
+        joined=sheet.layout.joined or options.joined,
+        mirrored=options.mirrored,
+        level_are_team=options.level_are_team,
+        lowest_wins=options.lowest_wins,
     )
     return records
 
 
-def _has_matches(open_text: Opener, named: list[str], answers: Answers) -> bool:
+def _has_matches(open_text: Opener, named: list[str], options: ImportOptions) -> bool:
     try:
         grid = find_grid(open_text, named)
-        return grid.recognized > 1 and "date" in Proposal(grid, answers).meanings
+        return grid.recognized > 1 and "date" in Proposal(grid, options).meanings
     except BadFile:
         return False
 

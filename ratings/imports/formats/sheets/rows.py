@@ -30,11 +30,11 @@ class Sheet:
         except ValueError as error:
             raise BadFile(f"The date for all the rows: {error}.") from None
 
-    def rows(self) -> Iterator["Row"]:
+    def rows(self) -> Iterator["SheetRow"]:
         of_the_match = [index for each in OF_THE_MATCH for index in self.layout.columns.get(each, ())]
         above: list[str] = []
         for number, texts in self.grid.rows():
-            row = Row(self, number, texts)
+            row = SheetRow(self, number, texts)
             # Written once, on the match's first row.
             if (
                 self.layout.is_per_player
@@ -53,7 +53,7 @@ class Sheet:
             if row.played_at is not None:
                 yield row
 
-    def _played_at(self, row: "Row") -> float:
+    def _played_at(self, row: "SheetRow") -> float:
         """People write an evening's date once, on its first row."""
         self._last_date = row.optional("date", self._dates.moment) or self._last_date
         if self._last_date is None:
@@ -63,7 +63,7 @@ class Sheet:
 
 
 @dataclass(slots=True)
-class Row:
+class SheetRow:
     sheet: Sheet
     number: int
     texts: list[str]

@@ -8,7 +8,7 @@ from msgspec import Struct
 NEW_PLAYER = "new"
 
 
-class Answers(Struct, frozen=True, omit_defaults=True, kw_only=True):
+class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     file_name: str = ""
     encoding: str = ""
     sheet: str = ""
@@ -37,8 +37,8 @@ class Answers(Struct, frozen=True, omit_defaults=True, kw_only=True):
         fields: dict[str, Any] = msgspec.to_builtins(self)
         return fields
 
-    def over(self, remembered: "Answers") -> "Answers":
-        merged = Answers.of(remembered.stored() | self.stored())
+    def over(self, remembered: "ImportOptions") -> "ImportOptions":
+        merged = ImportOptions.of(remembered.stored() | self.stored())
         if self.is_whole:
             return merged
         # A column that is named now takes the place of what was remembered for it, and for its meaning.

@@ -22,7 +22,7 @@ AS_FIRST_FILED, AS_LAST_IMPORTED, AS_IT_STANDS = range(3)
 
 
 @dataclass(eq=False)
-class Earlier:
+class StoredEntry:
     id: int
     match_id: str
     # The import that added it, if one did.
@@ -56,11 +56,11 @@ class Earlier:
         )
 
 
-def read_earlier(
+def read_stored_entries(
     generation: Generation, entries: QuerySet[Entry], imports: Mapping[int | None, Correction]
-) -> list[Earlier]:
+) -> list[StoredEntry]:
     """`imports` are by their jobs."""
-    found: list[Earlier] = []
+    found: list[StoredEntry] = []
     by_id = {each.pk: each for each in imports.values()}
     for some in in_batches(entries.annotate(job=F("correction__job")).order_by("at", "id")):
         revisions = revisions_by_entry(generation, [entry.pk for entry in some])
@@ -81,7 +81,9 @@ def read_earlier(
             )
             last_file = (by_id.get(amendments[-1].correction_id) if amendments else None) or source
             zone = last_file.arguments.get("timeZone", "UTC") if last_file else "UTC"
-            found.append(Earlier(entry.pk, entry.match_id or "", source, versions[entry.pk], is_removed, zone, people))
+            found.append(
+                StoredEntry(entry.pk, entry.match_id or "", source, versions[entry.pk], is_removed, zone, people)
+            )
     return found
 
 
