@@ -177,7 +177,7 @@ class NewestFirst(Paginator):  # type: ignore[type-arg]
         self._playlists = playlists_shown(request)
         super().__init__(matches.filter(playlist__in=list(self._playlists.values_list("id", flat=True))), per_page)
         self._is_narrowed = bool(
-            request.GET.get("q") or "player" in request.GET or request.GET.get("state", "filed") != "filed"
+            request.GET.get("q") or "player" in request.GET or request.GET.get("state") == "amended"
         )
 
     @cached_property
