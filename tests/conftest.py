@@ -16,6 +16,7 @@ from ratings.corrections.rebuild.building import Build
 from ratings.models.times import from_datetime
 from tests.support.factories import AppFactory, StaffFactory
 from tests.support.lobby import Lobby
+from tests.support.marks import has_other_databases_seed, only_once, uses_database
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -110,6 +111,23 @@ def midway(monkeypatch):
     return plan
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--split-seeds",
+        action="store_true",
+        help="Run only this database's half of the seeds, because the suite also runs on the other database.",
+    )
+
+
+def pytest_collection_modifyitems(config, items):
+    """Run a test that uses no database only once, and share the seeds of a property test between the databases."""
+    for test in items:
+        if not uses_database(test):
+            test.add_marker(only_once)
+        elif config.getoption("split_seeds") and has_other_databases_seed(test):
+            test.add_marker(pytest.mark.skip(reason="this seed runs on the other database"))
+
+
 def pytest_collection_finish():
-    """Or each full collection of garbage would walk every module and test again."""
+    """Keep the garbage collector from walking every module and test again at each full collection."""
     gc.freeze()

@@ -17,22 +17,26 @@ ODD_SETTINGS = {
     "transform_null_equals": "on",
     "statement_timeout": "20s",
 }
+# Tests run in parallel, and each of them may start several servers.
+MAX_CONNECTIONS = "500"
 
 
-def pytest_on(title, url):
+def pytest_on(title, url, *options):
     print(f"\n== {title} ==", flush=True)
-    return subprocess.call(
-        [sys.executable, "-m", "pytest", *sys.argv[1:]], env=os.environ | {"TEST_POSTGRESQL_URL": url}
-    )
+    command = [sys.executable, "-m", "pytest", *options, *sys.argv[1:]]
+    return subprocess.call(command, env=os.environ | {"TEST_POSTGRESQL_URL": url})
 
 
 def main():
-    status = pytest_on("SQLite", "")
     if postgres.find_binaries() is None:
+        status = pytest_on("SQLite", "")
         print("\nSkipped PostgreSQL: its server programs are not installed (on Debian, the postgresql package).")
-        return status or int(bool(os.environ.get("REQUIRE_EVERYTHING")))
-    with postgres.cluster(fsync="off", **ODD_SETTINGS) as cluster:
-        return pytest_on("PostgreSQL", cluster.url()) or status
+        if os.environ.get("REQUIRE_EVERYTHING"):
+            return 1
+        return status
+    status = pytest_on("SQLite", "", "--split-seeds")
+    with postgres.cluster(fsync="off", max_connections=MAX_CONNECTIONS, **ODD_SETTINGS) as cluster:
+        return pytest_on("PostgreSQL", cluster.url(), "--split-seeds") or status
 
 
 if __name__ == "__main__":
