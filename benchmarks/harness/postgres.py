@@ -91,3 +91,11 @@ def new_database(server_url: str, folder: Path | None = None) -> str:
             connection.execute(f"CREATE TABLESPACE {name} LOCATION '{folder}'")
         connection.execute(f"CREATE DATABASE {name}" + (f" TABLESPACE {name}" if folder else ""))
     return f"{server_url.rpartition('/')[0]}/{name}"
+
+
+def copy_database(server_url: str, source_url: str) -> str:
+    """Copy a database that nobody is connected to, and return the copy's URL."""
+    name = f"ladderkeep_{uuid.uuid4().hex[:12]}"
+    with psycopg.connect(server_url, autocommit=True) as connection:
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {source_url.rpartition('/')[2]}")
+    return f"{server_url.rpartition('/')[0]}/{name}"

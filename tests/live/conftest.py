@@ -3,17 +3,20 @@
 import os
 import re
 import shutil
+from functools import partial
 
 import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness.instance import Client, Instance
-from benchmarks.harness.postgres import new_database
+from benchmarks.harness.postgres import copy_database, new_database
 from tests.settings import POSTGRESQL_URL
 
 
 @pytest.fixture(scope="session")
-def new_instance(tmp_path_factory):
+def new_empty_instance(tmp_path_factory):
+    """Make an instance whose database has no tables, for a test of a first start, a restore or an upgrade."""
+
     def make(*, on_postgresql=bool(POSTGRESQL_URL), **options):
         url = new_database(POSTGRESQL_URL) if on_postgresql else ""
         return Instance(tmp_path_factory.mktemp("instance"), url, **options)
@@ -22,6 +25,28 @@ def new_instance(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
+def copy_instance(tmp_path_factory):
+    """Make an instance with a copy of the database and the secrets of another, which must not be running."""
+
+    def copy(source, **options):
+        folder = tmp_path_factory.mktemp("instance")
+        shutil.copytree(source.folder / "data", folder / "data")
+        url = copy_database(POSTGRESQL_URL, source.database_url) if source.database_url else ""
+        return Instance(folder, url, **options)
+
+    return copy
+
+
+@pytest.fixture(scope="session")
+def new_instance(new_empty_instance, copy_instance):
+    """Make an instance that has its tables and nothing else. It is a copy, because the migrations take seconds."""
+    template = new_empty_instance()
+    template.run("migrate")
+    (template.folder / "data" / "secret_key").unlink()
+    return partial(copy_instance, template)
+
+
+@pytest.fixture(scope="package")
 def server(new_instance):
     with new_instance(LADDERKEEP_METRICS_TOKEN="scrape").serving() as running:
         running.token = running.instance.token()

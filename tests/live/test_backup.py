@@ -18,8 +18,8 @@ pytestmark = pytest.mark.slow
         pytest.param(False, True, id="SQLite to PostgreSQL", marks=needs_postgresql),
     ],
 )
-def test_a_backup_of_a_live_instance_restores_whole(new_instance, source, target):
-    old, new = new_instance(on_postgresql=source), new_instance(on_postgresql=target)
+def test_a_backup_of_a_live_instance_restores_whole(new_empty_instance, source, target):
+    old, new = new_empty_instance(on_postgresql=source), new_empty_instance(on_postgresql=target)
     token, file = old.token(), old.folder / "backup.zip"
     reads = [
         "rating/leaderboard?playlist=ranked&season=1",

@@ -9,11 +9,11 @@ from tests.support.lobby import match
 pytestmark = pytest.mark.slow
 
 
-def test_from_the_first_login_to_a_published_match_and_its_correction(new_instance, page):
+def test_from_the_first_login_to_a_published_match_and_its_correction(new_empty_instance, page):
     def click(role, name):
         page.get_by_role(role, name=name, exact=True).first.click()
 
-    with new_instance().serving() as server:
+    with new_empty_instance().serving() as server:
         password = re.search(r"Password: +(\w+)", server.output.read_text())[1]
         page.goto(server.url + "/admin/")
         page.fill("#id_username", "admin")

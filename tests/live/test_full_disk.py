@@ -14,8 +14,8 @@ pytestmark = [pytest.mark.slow, needs_sqlite]
 
 
 @pytest.fixture
-def on_a_small_disk(new_instance):
-    instance = new_instance()
+def on_a_small_disk(new_empty_instance):
+    instance = new_empty_instance()
     with own_disk(instance.folder / "data", 256 * 2**20) as disk:
         if disk is None:
             pytest.skip("mounting a file system is not allowed here")

@@ -11,12 +11,19 @@ PLAYLIST = (*OWNER, "--playlist", "ranked")
 COUNT_PLAYERS = ("shell", "-v0", "-c", "from ratings.models import Player; print(Player.objects.count())")
 
 
-@pytest.fixture
-def club(new_instance):
+@pytest.fixture(scope="module")
+def with_a_playlist(new_instance):
     instance = new_instance()
     token = instance.token()
     with instance.serving(workers=1) as server, Client(server.port, token) as client:
         client.ok("rating/define", {"playlists": [{"id": "ranked"}]})
+    return instance, token
+
+
+@pytest.fixture
+def club(with_a_playlist, copy_instance):
+    template, token = with_a_playlist
+    instance = copy_instance(template)
     (instance.folder / "club.csv").write_text("Date,Winner,Loser\n2024-03-02,Zoë,Bo", encoding="utf-8")
     return instance, token
 

@@ -29,11 +29,13 @@ def wheel(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def installed(wheel, new_instance):
+def installed(wheel, new_empty_instance):
     venv = wheel.parent / "venv"
-    run(sys.executable, "-m", "venv", venv)
-    run(venv / "bin/pip", "install", "--constraint", PROJECT / "requirements.txt", wheel)
-    with new_instance(program=[str(venv / "bin/ladderkeep")]).serving() as server:
+    run(sys.executable, "-m", "venv", "--without-pip", venv)
+    pip = [sys.executable, "-m", "pip", "--python", venv / "bin/python"]
+    run(*pip, "install", "--no-compile", "--constraint", PROJECT / "requirements.txt", wheel)
+    # The bytecode of this throwaway environment stays inside it, and out of the tests' cache.
+    with new_empty_instance(program=[str(venv / "bin/ladderkeep")], PYTHONPYCACHEPREFIX="").serving() as server:
         yield server
 
 

@@ -22,13 +22,22 @@ STAGES = {
 }
 
 
-@pytest.mark.parametrize(("stage", "published"), STAGES.items())
-def test_it_leaves_the_old_state_or_the_new_and_the_job_is_finished_later(new_instance, stage, published):
+@pytest.fixture(scope="module")
+def with_one_match(new_instance):
     instance = new_instance()
     token = instance.token()
     with instance.serving(workers=1) as server, Client(server.port, token) as client:
         client.ok("rating/define", {"playlists": [{"id": "ranked"}]})
         client.ok("rating/submit", {"playlist": "ranked", "matchId": "live", **result("a", "b")})
+    return instance, token
+
+
+@pytest.mark.parametrize(("stage", "published"), STAGES.items())
+def test_it_leaves_the_old_state_or_the_new_and_the_job_is_finished_later(
+    with_one_match, copy_instance, stage, published
+):
+    template, token = with_one_match
+    instance = copy_instance(template)
     (instance.folder / "file").write_text(json.dumps(result("b", "a", matchId="earlier", playedAt=0)))
 
     run_and_kill(instance, stage, "import_matches", "file", *PLAYLIST)

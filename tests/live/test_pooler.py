@@ -74,8 +74,8 @@ def refusal_to_serve(instance):
     [{"default_pool_size": 1}, {"default_pool_size": 50}, {"min_pool_size": 2, "server_round_robin": 1}],
     ids=["a pool of one", "a large pool", "round robin"],
 )
-def test_transaction_mode_is_refused_in_one_sentence_and_leaves_nothing_behind(new_instance, settings):
-    instance = new_instance()
+def test_transaction_mode_is_refused_in_one_sentence_and_leaves_nothing_behind(new_empty_instance, settings):
+    instance = new_empty_instance()
     with through_a_pooler(instance, pool_mode="transaction", **settings) as pooled:
         for _ in range(2):
             assert "direct address or a pooler in session mode" in refusal_to_serve(instance)
@@ -89,14 +89,14 @@ def test_transaction_mode_is_refused_in_one_sentence_and_leaves_nothing_behind(n
     assert left == (0, 0, "on", None)
 
 
-def test_a_small_pool_in_session_mode_is_refused_with_the_size_that_is_needed(new_instance):
-    instance = new_instance()
+def test_a_small_pool_in_session_mode_is_refused_with_the_size_that_is_needed(new_empty_instance):
+    instance = new_empty_instance()
     with through_a_pooler(instance, pool_mode="session", default_pool_size=20):
         assert f"only 20 of the {ENOUGH} connections" in refusal_to_serve(instance)
 
 
-def test_session_mode_works_and_a_pool_that_others_fill_gives_a_503_and_a_log_line(new_instance):
-    instance = new_instance()
+def test_session_mode_works_and_a_pool_that_others_fill_gives_a_503_and_a_log_line(new_empty_instance):
+    instance = new_empty_instance()
     with through_a_pooler(instance, pool_mode="session", default_pool_size=ENOUGH) as pooled:
         token = instance.token()
         with instance.serving(workers=1) as server, Client(server.port, token) as client, ExitStack() as others:

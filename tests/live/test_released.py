@@ -51,9 +51,9 @@ def after_the_upgrade_step(client, sample):
 
 
 @pytest.fixture
-def restored(new_instance):
+def restored(new_empty_instance):
     def restore(sample):
-        instance = new_instance()
+        instance = new_empty_instance()
         instance.run("restore", SAMPLES / f"{sample}.zip")
         return instance
 

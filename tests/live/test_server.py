@@ -31,6 +31,7 @@ def kill_the_children(server):
 def test_the_data_files_are_private(server):
     data = server.instance.folder / "data"
     files = [data / "secret_key", data / "player_key_secret", *data.glob("*.sqlite3*")]
+    # The database is a copy that keeps the mode which Ladderkeep gave to the original.
     assert {stat.S_IMODE(file.stat().st_mode) for file in files} == {0o600}
 
 
@@ -80,8 +81,8 @@ def test_it_refuses_another_player_key_secret(server, new_instance):
     assert (done.returncode, "would rename every player" in done.stderr) == (1, True)
 
 
-def test_servers_that_start_together_do_the_first_run_once(new_instance):
-    instance = new_instance()
+def test_servers_that_start_together_do_the_first_run_once(new_empty_instance):
+    instance = new_empty_instance()
     servers = [Server(instance, workers=1) for _ in range(3)]
     with ExitStack() as stack:
         for server in servers:
@@ -102,11 +103,11 @@ def test_a_sigterm_to_the_whole_group_is_no_death(new_instance):
 
 
 @needs_postgresql
-def test_it_refuses_a_database_user_who_cannot_create_tables(new_instance):
-    url = urlsplit(new_instance().database_url)
+def test_it_refuses_a_database_user_who_cannot_create_tables(new_empty_instance):
+    url = urlsplit(new_empty_instance().database_url)
     user = f"user_of_{url.path[1:]}"
     with psycopg.connect(url.geturl(), autocommit=True) as connection:
         connection.execute(f"CREATE ROLE {user} LOGIN PASSWORD 'x'; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
-    instance = new_instance(DATABASE_URL=url._replace(netloc=f"{user}:x@{url.netloc.rpartition('@')[2]}").geturl())
+    instance = new_empty_instance(DATABASE_URL=url._replace(netloc=f"{user}:x@{url.netloc.rpartition('@')[2]}").geturl())
     [sentence] = instance.run("serve", "--port", free_port(), check=False).stderr.splitlines()
     assert "GRANT USAGE, CREATE" in sentence
