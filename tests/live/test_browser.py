@@ -5,8 +5,9 @@ from playwright.sync_api import expect
 
 from benchmarks.harness.instance import Client
 from tests.support.lobby import match
+from tests.support.marks import only_once
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, only_once]
 
 
 def test_from_the_first_login_to_a_published_match_and_its_correction(new_empty_instance, page):

@@ -5,7 +5,9 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-pytestmark = pytest.mark.slow
+from tests.support.marks import only_once
+
+pytestmark = [pytest.mark.slow, only_once]
 
 ADD_STAFF = """
 from django.contrib.auth.models import User

@@ -11,6 +11,7 @@ import pytest
 
 from benchmarks.harness.instance import Client
 from tests.support.live import run_and_kill
+from tests.support.marks import only_once
 
 pytestmark = pytest.mark.slow
 
@@ -73,6 +74,7 @@ def test_it_reads_and_replays_as_it_did_under_its_own_token(restored, sample):
 
 
 @pytest.mark.parametrize("sample", UNCHANGING)
+@only_once
 def test_its_export_imports_to_the_same_ratings(new_instance, sample):
     instance, route = new_instance(), "rating/players?players=a,old,cheat&playlist=glicko2_team"
     token = instance.token(owner=OWNER)
@@ -90,6 +92,7 @@ def test_a_lobby_that_declares_its_playlist_again_keeps_the_defaults_that_it_was
         assert_answers(client, answers_of("0.2.0"))
 
 
+@only_once
 def test_an_export_keeps_its_practice_in_a_playlist_that_has_none(new_instance):
     """The file is what 0.2.0 exports of its own sample's `adaptive_team`, when `experience` was 80 by default."""
     instance, route = new_instance(), "rating/players?players=a,old,cheat&playlist=adaptive_team"

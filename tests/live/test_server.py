@@ -108,6 +108,8 @@ def test_it_refuses_a_database_user_who_cannot_create_tables(new_empty_instance)
     user = f"user_of_{url.path[1:]}"
     with psycopg.connect(url.geturl(), autocommit=True) as connection:
         connection.execute(f"CREATE ROLE {user} LOGIN PASSWORD 'x'; REVOKE CREATE ON SCHEMA public FROM PUBLIC")
-    instance = new_empty_instance(DATABASE_URL=url._replace(netloc=f"{user}:x@{url.netloc.rpartition('@')[2]}").geturl())
+    instance = new_empty_instance(
+        DATABASE_URL=url._replace(netloc=f"{user}:x@{url.netloc.rpartition('@')[2]}").geturl()
+    )
     [sentence] = instance.run("serve", "--port", free_port(), check=False).stderr.splitlines()
     assert "GRANT USAGE, CREATE" in sentence

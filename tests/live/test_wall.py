@@ -10,8 +10,9 @@ from playwright.sync_api import expect
 
 from benchmarks.harness.instance import Client
 from tests.support.lobby import match
+from tests.support.marks import only_once
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, only_once]
 
 REFRESH_MS = 30_000
 WALL = "/ladders/1/wall/"

@@ -10,7 +10,7 @@ from ratings.jobs.leases import Lease
 from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import apply, playlist_url, previewed
 from tests.support.histories import simulated
-from tests.support.marks import needs_sqlite
+from tests.support.marks import needs_sqlite, only_once
 from tests.support.pages import text_of
 
 pytestmark = pytest.mark.slow
@@ -30,6 +30,7 @@ def few_matches(request, lobby):
         lobby.import_file(simulated(request.param, spread=1))
 
 
+@only_once
 def test_on_coin_flips_calibration_finds_that_there_is_nothing_to_know(lobby):
     lobby.import_file(simulated(2000, spread=0))
     report = evaluated(lobby)
@@ -57,6 +58,7 @@ def test_only_models_that_fit_the_matches_are_compared(lobby):
     assert compared(lobby) == {"glicko2_team", "adaptive_team"}
 
 
+@only_once
 def test_one_action_hands_a_clear_winner_to_the_re_rating_preview(new_lobby, staff_of):
     lobby = new_lobby(model="elo_performance", kFactor=400)
     staff = staff_of(lobby)
@@ -145,6 +147,7 @@ def test_a_report_stored_by_the_first_release_still_opens(mistuned):
     assert "the best that the search found" in text_of(staff.get(page.request["PATH_INFO"]))
 
 
+@only_once
 def test_the_command_opens_with_its_advice_lists_the_own_rules_once_and_explains_its_terms(new_lobby):
     lobby = new_lobby(model="elo_performance", kFactor=400)
     lobby.import_file(simulated(600, spread=1.5, players=12))

@@ -8,6 +8,7 @@ import pytest
 from django.core.management import CommandError
 
 from tests.support.lobby import ledger_rows
+from tests.support.marks import only_once
 from tests.support.sheets import SHEETS, matches_of, results_of
 
 EXPECTED = json.loads((SHEETS / "expected.json").read_text())
@@ -30,6 +31,7 @@ DAY = "2024-03-02"
 
 
 @pytest.mark.parametrize("name", [name for name, matches in EXPECTED.items() if matches != "asks"])
+@only_once
 def test_a_sample_imports_with_no_options(lobby, name):
     lobby.command("import_matches", SHEETS / name)
     assert results_of(lobby) == EXPECTED[name]
@@ -145,6 +147,7 @@ def sheet(short):
 
 
 @pytest.mark.parametrize("short", READ)
+@only_once
 def test_another_layout_is_read(lobby, short):
     lobby.import_file(sheet(short))
     assert results_of(lobby) == READ[short]

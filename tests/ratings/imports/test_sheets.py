@@ -9,6 +9,7 @@ from django.core.management import CommandError
 from integrations.player_keys import key_minter
 from ratings.imports import files
 from tests.support.lobby import ledger_rows
+from tests.support.marks import only_once
 
 PER_MATCH = """\
 date,home_team,away_team,home_score,away_score,city
@@ -69,6 +70,7 @@ ORDINARY = {
 @pytest.mark.slow
 @pytest.mark.parametrize("clean", [PER_MATCH, PER_PLAYER], ids=["per match", "per player"])
 @pytest.mark.parametrize("variant", ORDINARY)
+@only_once
 def test_a_file_as_people_save_it_gives_the_clean_result(new_lobby, clean, variant):
     expected, lobby = new_lobby(model="elo_performance"), new_lobby(model="elo_performance")
     expected.import_file(clean)

@@ -10,7 +10,7 @@ from tests.support.clock import DAY
 from tests.support.lobby import MODELS
 from tests.support.pages import home, match_page, plain, player_page, text_of
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.parametrize("model", MODELS), pytest.mark.parametrize("seed", [1, 2])]
 
 KEYS = [f"p{number}" for number in range(9)]
 
@@ -42,9 +42,8 @@ def random_line(dice, number, model, played_at):
     }
 
 
-@pytest.fixture(params=[(model, seed) for model in MODELS for seed in (1, 2)], ids=str)
-def played(request, new_lobby):
-    model, seed = request.param
+@pytest.fixture
+def played(new_lobby, model, seed):
     lobby, dice, at = (
         new_lobby(model=model, placementGames=3, startRating=160, regularGames=2, marginWeight=0.5, marginScale=6),
         random.Random(seed),
