@@ -1,11 +1,12 @@
 import gc
+from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import count
 
 import pytest
 from django.core.cache import cache
+from django.db import transaction
 from django.db.models.signals import pre_save
-from django.test import Client
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
@@ -14,7 +15,8 @@ from integrations.models import Credential
 from playlists.models import Playlist
 from ratings.corrections.rebuild.building import Build
 from ratings.models.times import from_datetime
-from tests.support.factories import AppFactory, StaffFactory
+from tests.support.admin import signed_in_staff
+from tests.support.factories import AppFactory
 from tests.support.lobby import Lobby
 from tests.support.marks import has_other_databases_seed, only_once, uses_database
 
@@ -42,6 +44,23 @@ def _empty_cache():
     cache.clear()
 
 
+@pytest.fixture(scope="session")
+def shared_rows(django_db_setup, django_db_blocker):
+    """Let a module's fixture write rows once for all of its tests, as Django's `setUpTestData` does.
+
+    `with shared_rows(build) as built` calls `build` in a transaction that is rolled back when the block ends. Each test
+    still asks for `db`, which rolls its own changes back. The module must have no test with `transaction=True`.
+    """
+
+    @contextmanager
+    def share(build):
+        with django_db_blocker.unblock(), transaction.atomic():
+            yield build()
+            transaction.set_rollback(True)
+
+    return share
+
+
 @pytest.fixture
 def new_lobby(db):
     def make(**playlist):
@@ -66,14 +85,7 @@ def organization(lobby):
 
 @pytest.fixture
 def staff_of(db):
-    def sign_in(lobby):
-        user = StaffFactory()
-        lobby.owner.organization.staff.add(user)
-        client = Client()
-        client.force_login(user)
-        return client
-
-    return sign_in
+    return signed_in_staff
 
 
 @pytest.fixture

@@ -21,8 +21,6 @@ from tests.support.factories import AppFactory, OrganizationFactory, ServerFacto
 from tests.support.lobby import Lobby, ledger_rows, result
 from tests.support.routes import ENDPOINTS
 
-pytestmark = pytest.mark.slow
-
 SECRET = "hush"
 ADMINS = list(admin.site._registry.items())
 
@@ -50,14 +48,20 @@ def populate(name):
     return lobby
 
 
-@pytest.fixture
-def victim(db):
-    return populate(SECRET)
+@pytest.fixture(scope="module")
+def tenants(shared_rows):
+    with shared_rows(lambda: {name: populate(name) for name in (SECRET, "other")}) as lobbies:
+        yield lobbies
 
 
 @pytest.fixture
-def outsider(victim):
-    return populate("other")
+def victim(db, tenants):
+    return tenants[SECRET]
+
+
+@pytest.fixture
+def outsider(db, tenants):
+    return tenants["other"]
 
 
 @pytest.fixture

@@ -1,9 +1,11 @@
 """Finding and driving the admin's tools."""
 
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
 
 from ratings.models import Entry, Player
 from ratings.worker.running import run_waiting_jobs
+from tests.support.factories import StaffFactory
 
 
 def credential_url(lobby, tool):
@@ -39,3 +41,12 @@ def apply(staff, preview):
 def upload(staff, lobby, content, url=None):
     file = SimpleUploadedFile("history.csv", content if isinstance(content, bytes) else content.encode())
     return staff.post(url or playlist_url(lobby, "import"), {"file": file})
+
+
+def signed_in_staff(lobby):
+    """Return a browser in which a new member of the lobby's organization is signed in."""
+    user = StaffFactory()
+    lobby.owner.organization.staff.add(user)
+    client = Client()
+    client.force_login(user)
+    return client
