@@ -2,13 +2,12 @@
 
 import json
 import socket
-import time
 from contextlib import ExitStack, suppress
 
 import pytest
 import requests
 
-from benchmarks.harness.instance import API, Client, memory_mb
+from benchmarks.harness.instance import API, Client, memory_mb, wait_for
 from tests.support.live import begin_post
 from tests.support.lobby import match
 from tests.support.marks import only_once
@@ -39,11 +38,14 @@ def test_a_crowd_of_stalled_connections_does_no_harm(server, api):
 
 
 def test_a_body_that_is_cut_short_is_not_taken_for_a_whole_one(server, api):
-    body = match("a", "b", playlist=api.playlist)
+    def refusals():
+        return sum(json.loads(line).get("status") == 408 for line in server.log.read_text().splitlines())
+
+    body, before = match("a", "b", playlist=api.playlist), refusals()
     with begin_post(server, server.token, 20_000, json.dumps(body).encode()) as connection:
         connection.shutdown(socket.SHUT_WR)
         connection.recv(12)
-    time.sleep(0.2)
+    wait_for(lambda: refusals() > before, "the refusal in the log", seconds=30)
     assert "duplicate" not in api.ok("rating/submit", body)
 
 
