@@ -1,4 +1,4 @@
-"""Where a request came from."""
+"""These functions work out which IP address a request came from, and the server's own public URL."""
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
@@ -13,7 +13,7 @@ Network = IPv4Network | IPv6Network
 
 @lru_cache(maxsize=1024)
 def parse_networks(text: str) -> tuple[Network, ...]:
-    return tuple(ip_network(each, strict=False) for each in text.replace(",", " ").split())
+    return tuple(ip_network(word, strict=False) for word in text.replace(",", " ").split())
 
 
 def is_within(address: str | None, networks: Sequence[Network]) -> bool:
@@ -25,7 +25,7 @@ def client_address(request: HttpRequest) -> str | None:
 
 
 def address_in(environ: Mapping[str, Any]) -> str | None:
-    """The nearest hop that is not a proxy of ours. Hops beyond it are the client's own word."""
+    """Return the nearest hop that is not a trusted proxy. The client could have forged any hop beyond that one."""
     hops = [hop for hop in environ.get("HTTP_X_FORWARDED_FOR", "").split(",") if hop]
     address = _normalized(environ.get("REMOTE_ADDR", ""))
     while hops and is_within(address, settings.TRUSTED_PROXIES):
@@ -42,5 +42,5 @@ def _normalized(text: str) -> str | None:
 
 
 def public_url(request: HttpRequest, path: str) -> str:
-    """For a link that will be opened somewhere else."""
+    """Return the absolute URL of a path, for a link that will be opened somewhere else."""
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

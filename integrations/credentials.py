@@ -1,4 +1,4 @@
-"""Issuing, rotating and revoking credentials."""
+"""These functions issue, rotate and revoke credentials."""
 
 import hashlib
 import secrets
@@ -38,12 +38,12 @@ def issue_credential(
 
 
 def token_for(request_id: str) -> str:
-    """The same for a request that is sent again. Only whoever made the request knows its id, which we do not store."""
+    """Derive a token from a request's id, so that a resend gets the same one. The id is secret and is not stored."""
     return f"tmci_{salted_hmac('token', request_id, algorithm='sha256').hexdigest()}"
 
 
 def mint_token(credential: Credential, token: str = "") -> str:
-    """The only time that a token exists outside its holder's hands."""
+    """Store a token's digest and return the token. It cannot be read back later."""
     token = token or f"tmci_{secrets.token_hex(32)}"
     Token.objects.create(digest=token_digest(token), credential=credential)
     return token
@@ -80,7 +80,6 @@ def revoke_credential(credential: Credential) -> None:
 
 
 def last_contact(admitted_at: int | None, refused_at: datetime | None) -> datetime | None:
-    """A lobby that is refused every time has been in touch all the same."""
-    return max(
-        filter(None, [datetime.fromtimestamp(admitted_at, UTC) if admitted_at else None, refused_at]), default=None
-    )
+    """Return when a credential was last used. A refused request counts as a use too."""
+    admitted = datetime.fromtimestamp(admitted_at, UTC) if admitted_at else None
+    return max((moment for moment in (admitted, refused_at) if moment), default=None)

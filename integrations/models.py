@@ -14,7 +14,7 @@ EXPIRY_WARNING = timedelta(days=30)
 
 
 class Installation(models.Model):
-    """One row, about this database as a whole."""
+    """This table has a single row, which describes the database as a whole."""
 
     player_key_fingerprint = models.CharField(max_length=64)
     one_time_password_hash = models.CharField(max_length=128, blank=True)
@@ -22,7 +22,7 @@ class Installation(models.Model):
 
 
 class Organization(models.Model):
-    """The tenant."""
+    """An organization is a tenant: its staff and credentials can reach no other organization's data."""
 
     slug = models.SlugField(unique=True, help_text="What the command line calls it.")
     name = models.CharField(max_length=120)
@@ -46,7 +46,7 @@ class Organization(models.Model):
 
 
 class Owner(models.Model):
-    """An app, or a server of one: what playlists, players and ratings belong to."""
+    """An owner is an app, or one of an app's servers. Playlists, players and ratings belong to an owner."""
 
     organization = models.ForeignKey(Organization, models.PROTECT, related_name="owners")
     app = models.ForeignKey("App", models.PROTECT, null=True, related_name="servers")
@@ -71,8 +71,8 @@ class Owner(models.Model):
     def clean(self) -> None:
         if self.app:
             self.organization = self.app.organization
-        twins = Owner.objects.filter(organization=self.organization_id, app=self.app, slug=self.slug)
-        if twins.exclude(pk=self.pk).exists():
+        same_slug = Owner.objects.filter(organization=self.organization_id, app=self.app, slug=self.slug)
+        if same_slug.exclude(pk=self.pk).exists():
             raise ValidationError({"slug": "This slug is taken."})
 
     @property
@@ -81,7 +81,7 @@ class Owner(models.Model):
 
     @property
     def key_scope(self) -> str:
-        """What player keys are derived within."""
+        """Return the name, such as `app:7`, that this owner's player keys are derived from."""
         return f"{self.kind}:{self.pk}"
 
 
@@ -168,7 +168,7 @@ class Credential(models.Model):
 
 
 class Token(models.Model):
-    """A credential's secret, as its SHA-256. Rotation leaves a credential with several."""
+    """A token is a credential's secret, stored as its SHA-256. After a rotation, a credential has several."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     credential = models.ForeignKey(Credential, models.CASCADE, related_name="tokens")
@@ -176,7 +176,7 @@ class Token(models.Model):
 
 
 class Usage(models.Model):
-    """How much of a credential's budget workers have reserved in its latest clock minute."""
+    """This records how much of a credential's rate limit the workers have reserved in its latest clock minute."""
 
     credential = models.OneToOneField(Credential, models.CASCADE, primary_key=True, related_name="usage")
     minute = models.BigIntegerField()
@@ -192,7 +192,7 @@ class Nonce(models.Model):
 
 
 class RefusalCount(models.Model):
-    """Every refusal is counted, though of a flood only some are kept."""
+    """This counts all of a credential's refusals in a minute, including those that a flood keeps out of the log."""
 
     pk = models.CompositePrimaryKey("credential", "minute")
     credential = models.ForeignKey(Credential, models.CASCADE, db_index=False, related_name="refusal_counts")

@@ -1,4 +1,4 @@
-"""Finding and creating tenants by their slugs."""
+"""These functions find or create organizations, apps and servers by their slugs."""
 
 from django.core.exceptions import ValidationError
 
@@ -11,17 +11,17 @@ def ensure_organization(slug: str) -> Organization:
 
 
 def ensure_owner(organization: Organization, *, app: str, server: str | None = None) -> Owner:
-    found, _ = App.objects.get_or_create(organization=organization, slug=_checked(app), defaults={"name": app})
+    app_row, _ = App.objects.get_or_create(organization=organization, slug=_checked(app), defaults={"name": app})
     if server is None:
-        return found
+        return app_row
     return Server.objects.get_or_create(
-        organization=organization, app=found, slug=_checked(server), defaults={"name": server}
+        organization=organization, app=app_row, slug=_checked(server), defaults={"name": server}
     )[0]
 
 
 def find_owner(*, org: str, app: str, server: str | None = None) -> Owner:
-    place = {"app__slug": app, "slug": server} if server else {"app": None, "slug": app}
-    owner = Owner.objects.filter(organization__slug=org, **place).first()
+    lookup = {"app__slug": app, "slug": server} if server else {"app": None, "slug": app}
+    owner = Owner.objects.filter(organization__slug=org, **lookup).first()
     if owner is None:
         path = " / ".join(filter(None, (org, app, server)))
         raise UserError(f"There is no {'server' if server else 'app'} {path}.")

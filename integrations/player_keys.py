@@ -1,4 +1,4 @@
-"""Pseudonyms for accounts: stable within an owner's key scope, and unlinkable across them."""
+"""A player key is a pseudonym for an account. It is stable for one owner, and cannot be linked across owners."""
 
 import hmac
 from base64 import urlsafe_b64encode
@@ -11,7 +11,7 @@ from integrations.refusal import unavailable
 
 
 def key_minter(key_scope: str) -> Callable[[str], str]:
-    """From an account to its key. There is no other way to one, so none is ever made with a wrong secret."""
+    """Return a function that turns an account id into its key. It checks the secret first, so no key can be wrong."""
     check_secret()
     return lambda account: urlsafe_b64encode(_sign(f"{key_scope}\x1f{account}")).decode()[:22]
 

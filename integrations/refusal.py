@@ -1,8 +1,8 @@
-"""The exceptions that carry a reason to a caller, an admin or the command line."""
+"""These exceptions carry a reason to an API caller, to the admin or to the command line."""
 
 
 class UserError(Exception):
-    """Something that a person can put right. Its message is shown as it is, unless the admin has its own words."""
+    """A person can fix this error. Its message is shown as it is, except that the admin shows `for_admin`."""
 
     def __init__(self, message: str, for_admin: str = "") -> None:
         super().__init__(message)
@@ -11,7 +11,7 @@ class UserError(Exception):
 
 
 class Refusal(UserError):
-    """One that can answer a request to the API."""
+    """A refusal is a user error with an HTTP status and a code, so that the API can answer with it."""
 
     def __init__(
         self,
@@ -36,5 +36,5 @@ def invalid(field: str, problem: str) -> Refusal:
 
 
 def unavailable(message: str, code: str = "unavailable") -> Refusal:
-    """Trouble of our own. DotMatchmaker keeps a result after a 503, and drops it after most 4xx."""
+    """Return a 503 for a problem of the server's. DotMatchmaker keeps a result after a 503, but not after most 4xx."""
     return Refusal(503, code, message, retry_after=2)

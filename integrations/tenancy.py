@@ -1,4 +1,4 @@
-"""What a signed-in user may see: everything for a superuser, and their own organizations' for staff."""
+"""A superuser may see everything, and staff may see only the rows of their own organizations."""
 
 from typing import Any, TypeVar
 
@@ -11,9 +11,9 @@ ModelT = TypeVar("ModelT", bound=Model)
 
 
 def visible_to(user: Any, rows: QuerySet[ModelT]) -> QuerySet[ModelT]:
-    """Each model names the look-up from itself to its tenant as `organization_path`.
+    """Return the rows that the user may see. The model's `organization_path` is the lookup to its organization.
 
-    One that goes with something being deleted is hidden at once, if it names that flag as `deletion_path`.
+    If the model has a `deletion_path`, rows for which that flag is set are hidden, because they are being deleted.
     """
     if not (user.is_active and user.is_staff):
         return rows.none()
@@ -21,11 +21,11 @@ def visible_to(user: Any, rows: QuerySet[ModelT]) -> QuerySet[ModelT]:
         rows = rows.exclude(**{flag: True})
     if user.is_superuser:
         return rows
-    # A model that declares no path fails here, and shows nothing.
+    # A model without an `organization_path` raises here, so its rows can never leak.
     path: str = rows.model.organization_path  # type: ignore[attr-defined]
     return rows.filter(**{f"{path}__in": user.organizations.values("pk")})
 
 
 def note_tenant(request: HttpRequest, tenant: object) -> None:
-    """Say whose work a request was, so that the server can queue the next ones like it with that tenant's."""
+    """Record a request's tenant, so that the server can put later requests like it in that tenant's queue."""
     request.META[TENANT] = tenant

@@ -1,4 +1,4 @@
-"""The base of every admin: scoped to the user's organizations, with tools that act on one object."""
+"""Every admin class builds on these, which limit it to the user's organizations and add tools for one object."""
 
 from datetime import datetime
 from typing import Any, ClassVar
@@ -30,7 +30,7 @@ def admin_url(obj: Any, view: str = "change") -> str:
 
 
 def as_id(text: str | None) -> int:
-    """From a link. What is no id finds nothing."""
+    """Parse an id from a URL. Text that is not an id gives 0, which matches no row."""
     return int(text) if text and text.isdecimal() and len(text) < 19 else 0
 
 
@@ -44,7 +44,7 @@ def actor_of(request: HttpRequest) -> str:
 
 
 def who(actor: str, organization_id: int) -> str:
-    """An actor as staff know them."""
+    """Turn a stored actor, such as "credential 7", into the name that staff know it by."""
     kind, _, name = actor.partition(" ")
     if kind == "credential":
         credential = Credential.objects.filter(pk=as_id(name), organization=organization_id).first()
@@ -53,16 +53,16 @@ def who(actor: str, organization_id: int) -> str:
 
 
 class Tool(forms.Form):
-    """A page with a form that does one thing to one object. Its docstring is what the page says."""
+    """A tool is a page whose form does one thing to one object. The page shows the subclass's docstring."""
 
     slug: ClassVar[str]
     title: ClassVar[str]
     button: ClassVar[str]
     template: ClassVar[str] = "admin/tool.html"
     for_superusers: ClassVar[bool] = False
-    # Lets the server accept a body past its usual limit.
+    # This lets the server accept a request body that is over its usual size limit.
     takes_uploads: ClassVar[bool] = False
-    # What to say when the tool does not suit its target because its work is done, as after a double click.
+    # This is shown when the tool no longer applies because its work is done, as after a double click.
     already_done: ClassVar[str] = ""
 
     def __init__(self, request: HttpRequest, target: Any) -> None:
@@ -86,7 +86,7 @@ class Tool(forms.Form):
 
     @property
     def intro(self) -> str:
-        return "\n\n".join(" ".join(each.split()) for each in (self.__doc__ or "").split("\n\n"))
+        return "\n\n".join(" ".join(paragraph.split()) for paragraph in (self.__doc__ or "").split("\n\n"))
 
     def prepare(self) -> None:
         """Add the fields that depend on the target."""
@@ -95,7 +95,7 @@ class Tool(forms.Form):
         self.add_error(None, message)
 
     def log(self, message: str) -> None:
-        """In the target's history."""
+        """Add a message to the target's history in the admin."""
         admin.site.get_model_admin(type(self.target)).log_change(self.request, self.target, message)
 
     def run(self) -> HttpResponseBase:
@@ -103,7 +103,7 @@ class Tool(forms.Form):
 
 
 class DeletingTool(Tool):
-    """A tool that deletes its target. A second click finds the target gone, and gets the same answer as the first."""
+    """This tool deletes its target. A second click finds the target gone, and gets the same answer as the first."""
 
     title, button = "Delete", "Delete for good"
 
@@ -140,11 +140,11 @@ class DeletingTool(Tool):
 class TenantFilter(admin.RelatedFieldListFilter):
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, Any]]:
         choices = visible_to(request.user, field.related_model._default_manager.all())
-        return [(each.pk, str(each)) for each in choices]
+        return [(row.pk, str(row)) for row in choices]
 
 
 class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[type-arg]
-    """Belonging to an organization is the permission; Django's per-model ones play no part."""
+    """Staff may use the rows of their own organizations. Django's per-model permissions are not consulted."""
 
     may: ClassVar[set[str]] = set()
     tools: ClassVar[list[type[Tool]]] = []
@@ -157,9 +157,9 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         kwargs["queryset"] = visible_to(request.user, db_field.related_model._default_manager.all())
-        only = list(kwargs["queryset"][:2])
-        if len(only) == 1:
-            kwargs["initial"] = only[0]
+        first_two = list(kwargs["queryset"][:2])
+        if len(first_two) == 1:
+            kwargs["initial"] = first_two[0]
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def has_module_permission(self, request: Any) -> bool:
@@ -187,7 +187,7 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
         return f"A {self.opts.verbose_name} cannot be edited."
 
     def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        # Only what the form changed: a whole row would undo a revocation or a merge made since it was read.
+        # Save only the changed fields. Saving the whole row would undo a revocation or merge made since it was read.
         columns = {field.name for field in obj._meta.concrete_fields}
         obj.save(update_fields=columns.intersection(form.changed_data) if change else None)
 
@@ -211,7 +211,7 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
         ]
 
     def panel(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
-        """Context for the template that `panel_template` names, which shows beneath the fields."""
+        """Return extra context for the object's page. Its `panel_template` is rendered beneath the fields."""
         return {}
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
@@ -221,12 +221,12 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
 
     def get_urls(self) -> list[URLPattern]:
         prefix = f"{self.opts.app_label}_{self.opts.model_name}"
-        own = []
+        tool_urls = []
         for tool in self.tools:
             view = self.admin_site.admin_view(self._tool_view)
             view.takes_uploads = tool.takes_uploads  # type: ignore[attr-defined]
-            own.append(path(f"<int:pk>/{tool.slug}/", view, {"tool": tool}, name=f"{prefix}_{tool.slug}"))
-        return own + super().get_urls()
+            tool_urls.append(path(f"<int:pk>/{tool.slug}/", view, {"tool": tool}, name=f"{prefix}_{tool.slug}"))
+        return tool_urls + super().get_urls()
 
     def _tool_view(self, request: HttpRequest, pk: int, tool: type[Tool]) -> HttpResponseBase:
         target = self.get_object(request, str(pk))

@@ -28,7 +28,7 @@ from integrations.models import Credential, RefusedRequest, Scope, Token
 
 
 def show_token(request: HttpRequest, credential: Credential, token: str) -> HttpResponse:
-    """In the answer to the POST itself: a redirect would mean storing the token somewhere."""
+    """Show the token in the response to the POST itself, because a redirect would mean storing it somewhere."""
     url = public_url(request, "/").rstrip("/")
     playlists = credential.owner.playlists.filter(being_deleted=False).order_by("name") if credential.owner else []
     context = {"title": "Copy this token now", "token": token, "url": url, "playlists": playlists}
@@ -73,7 +73,9 @@ class Rotate(LiveCredentialTool):
     """Issue a new token for this credential. The old one keeps working for as long as you choose."""
 
     slug, title, button = "rotate", "Rotate", "Rotate"
-    overlap_hours = forms.FloatField(min_value=0, max_value=24 * 90, initial=24, help_text="0 ends it at once.")
+    overlap_hours = forms.FloatField(
+        min_value=0, max_value=24 * 90, initial=24, help_text="Enter 0 to stop the old token at once."
+    )
     valid_for_days = forms.IntegerField(min_value=1, max_value=3650, required=False)
 
     def prepare(self) -> None:
@@ -133,7 +135,7 @@ class EndOldTokens(LiveCredentialTool):
 
 
 class Revoke(LiveCredentialTool):
-    """Every token of this credential stops working, at once and for good."""
+    """Every token of this credential stops working at once. This cannot be undone."""
 
     slug, title, button = "revoke", "Revoke", "Revoke for good"
     already_done = "The credential is revoked."
@@ -168,11 +170,8 @@ class CredentialForm(forms.ModelForm):  # type: ignore[type-arg]
         data, is_new_expiry = self.cleaned_data, "expires_at" in self.changed_data
         if is_new_expiry and data.get("expires_at") and data["expires_at"] <= timezone.now():
             self.add_error("expires_at", "This is in the past. To end a credential now, revoke it.")
-        if (
-            "owner" in data
-            and data["owner"] is None
-            and {Scope.RATING_READ, Scope.RATING_WRITE} & set(data.get("scopes", "").split())
-        ):
+        needs_owner = {Scope.RATING_READ, Scope.RATING_WRITE} & set(data.get("scopes", "").split())
+        if needs_owner and "owner" in data and data["owner"] is None:
             self.add_error(
                 "owner", "Ratings belong to an app or a server. Choose one, or untick RATING_READ and RATING_WRITE."
             )
@@ -190,11 +189,13 @@ class CredentialAdmin(TenantAdmin):
     search_fields = ["name"]
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return [*self.fields, *(["status", "last_contact"] if obj else [])]
+        return [*self.fields, "status", "last_contact"] if obj else list(self.fields)
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        # One that was left without an app can still be given one. Otherwise a move would hand it other ratings.
-        return ["organization", *(["owner"] if obj.owner_id else []), "status", "last_contact"] if obj else []
+        if obj is None:
+            return []
+        # A credential without an owner can still be given one. Changing the owner would hand it other ratings.
+        return ["organization", "status", "last_contact", *(["owner"] if obj.owner_id else [])]
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         field = super().formfield_for_foreignkey(db_field, request, **kwargs)
@@ -208,16 +209,15 @@ class CredentialAdmin(TenantAdmin):
     def add_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
         if request.method != "POST":
             return super().add_view(request, *args, **kwargs)
-        token = token_of_form(request)
-        request.new_token = token
-        return issue_once(request, token, partial(super().add_view, request, *args, **kwargs))
+        request.new_token = token_of_form(request)
+        return issue_once(request, request.new_token, partial(super().add_view, request, *args, **kwargs))
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request, obj) and not (obj and obj.revoked_at)
 
     def last_contact(self, credential: Credential) -> str:
-        usage = getattr(credential, "usage", None)
-        seen = last_contact(usage and usage.seen_at, credential.refusals.values_list("at", flat=True).first())
+        admitted_at = credential.usage.seen_at if hasattr(credential, "usage") else None
+        seen = last_contact(admitted_at, credential.refusals.values_list("at", flat=True).first())
         return shown_time(seen) if seen else "never"
 
     def response_add(self, request: Any, obj: Credential, post_url_continue: Any = None) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""`ratings.admin` registers these, with the tools that delete them."""
+"""`ratings.admin` registers these admin classes, and adds the tools that delete their objects."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ class OrganizationAdmin(TenantAdmin):
     filter_horizontal = ["staff"]
 
     def get_fields(self, request: Any, obj: Any = None) -> list[Any]:
-        # Choosing staff would show every user, and choosing a slug would tell which are taken.
+        # Only a superuser gets the other fields: staff would list every user, and slug would reveal which are taken.
         return ["name", "slug", "staff"] if request.user.is_superuser else ["name"]
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
@@ -41,7 +41,7 @@ class OwnerAdmin(TenantAdmin):
         return [self.parent, "name", "slug", *(["key_scope"] if obj else [])]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        # A move would hand its ratings, and its credentials, to another tenant.
+        # Changing the parent would hand the ratings and the credentials to another tenant.
         return [self.parent, "key_scope"] if obj else []
 
 

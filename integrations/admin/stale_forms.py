@@ -17,18 +17,18 @@ SEEN = "_seen"
 
 
 class KeepsNewerChanges:
-    """A field that was not edited takes today's value. One that was edited both here and elsewhere is questioned.
+    """This form mixin keeps the changes that somebody else saved while the form was open.
 
-    In a list of choices, such as staff or scopes, each choice counts as a field of its own. So the form that asks
-    the question has both people's changes, and saving it again undoes neither.
+    A field that was not edited here takes the stored value. If both people edited it, the form asks what to do. In a
+    list, such as staff or scopes, each choice is merged separately, so saving again undoes neither's changes.
     """
 
     @cached_property
     def seen(self: Any) -> dict[str, str]:
-        """What each field held when the form was opened: a digest of its value, or the choices of a list."""
-        today = {name: _digest(value) for name, value in self._stored_values.items()}
-        today |= {name: _joined(choices) for name, choices in self._stored_lists.items()}
-        return today | dict(parse_qsl(self.data.get(SEEN, ""), keep_blank_values=True))
+        """Return what each field held when the form was opened: a digest of its value, or the choices of a list."""
+        stored = {name: _digest(value) for name, value in self._stored_values.items()}
+        stored |= {name: _joined(choices) for name, choices in self._stored_lists.items()}
+        return stored | dict(parse_qsl(self.data.get(SEEN, ""), keep_blank_values=True))
 
     def seen_input(self) -> str:
         return forms.HiddenInput().render(SEEN, urlencode(self.seen))
@@ -59,7 +59,7 @@ class KeepsNewerChanges:
         return super().clean()  # type: ignore[misc]
 
     def _merge_list(self: Any, name: str) -> str | None:
-        """Apply this form's additions and removals to today's list. Return a question if both people edited it."""
+        """Apply this form's additions and removals to the stored list. Return a question if both people edited it."""
         seen, stored, sent = set(self.seen[name].split()), self._stored_lists[name], set(self[name].data)
         self.seen[name] = _joined(stored)
         if stored in (seen, sent):
@@ -76,7 +76,7 @@ class KeepsNewerChanges:
 
     @cached_property
     def _stored_lists(self: Any) -> dict[str, set[str]]:
-        """Today's choices in each list, as a browser would send them."""
+        """Return the stored choices of each list field, as a browser would send them."""
         lists = {}
         for bound in self:
             if _is_list(bound.field) and not bound.field.disabled:
@@ -86,7 +86,7 @@ class KeepsNewerChanges:
 
     @cached_property
     def _stored_values(self: Any) -> dict[str, Any]:
-        """Today's value of each other field, as that field would have cleaned it."""
+        """Return the stored value of every other field, as that field would have cleaned it."""
         values = {}
         for bound in self:
             field = bound.field
@@ -103,7 +103,7 @@ class KeepsNewerChanges:
 
 
 class GuardsAgainstStaleForms:
-    """A mixin that gives a ModelAdmin's change form the behaviour of `KeepsNewerChanges`."""
+    """This mixin gives a ModelAdmin's change form the behaviour of `KeepsNewerChanges`."""
 
     change_form_template: Any = "admin/with_tools.html"
 

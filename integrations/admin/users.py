@@ -14,7 +14,7 @@ admin.site.unregister([Group, User])
 
 
 class ResetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
-    """Django's form, without its choice to disable the password. A password is the only way to sign in here."""
+    """This is Django's form without its choice to disable the password, which is the only way to sign in here."""
 
     button = "Set the password"
 
@@ -34,7 +34,7 @@ class ResetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
 
 @admin.register(User)
 class UserAdmin(GuardsAgainstStaleForms, auth_admin.UserAdmin):  # type: ignore[type-arg]
-    """For superusers alone: a list of users crosses organizations."""
+    """Only superusers may manage users, because the list of users spans all organizations."""
 
     add_form = UserCreationForm
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]
@@ -57,7 +57,7 @@ class UserAdmin(GuardsAgainstStaleForms, auth_admin.UserAdmin):  # type: ignore[
     ]
 
     def get_readonly_fields(self, request: Any, obj: User | None = None) -> list[str]:
-        # So there is always a superuser left.
+        # Nobody can change their own access, so there is always a superuser left.
         return ["is_active", "is_staff", "is_superuser"] if obj == request.user else []
 
     def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
@@ -74,8 +74,8 @@ class UserAdmin(GuardsAgainstStaleForms, auth_admin.UserAdmin):  # type: ignore[
         return False
 
     def save_model(self, request: Any, obj: User, form: Any, change: bool) -> None:
-        # Signing in here is the only use that an account has.
-        obj.is_staff = obj.is_staff or not change
+        if not change:
+            obj.is_staff = True  # An account has no other use than signing in to the admin.
         super().save_model(request, obj, form, change)
 
     def _is_superuser(self, request: Any, obj: Any = None) -> bool:

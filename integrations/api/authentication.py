@@ -1,4 +1,4 @@
-"""From a token to the caller it stands for, which DRF then offers as `request.auth`."""
+"""Authentication turns a request's token into a `Caller`, which DRF then offers as `request.auth`."""
 
 import time
 from datetime import UTC, datetime
@@ -30,7 +30,7 @@ class Caller(msgspec.Struct, frozen=True):
 
     @property
     def owner_id(self) -> int:
-        """The app or server that the caller acts for. Nothing in a request can name another."""
+        """Return the id of the app or server that the caller acts for. A request cannot name a different one."""
         assert not self.is_organization
         return self.target_id
 
@@ -41,15 +41,11 @@ class Caller(msgspec.Struct, frozen=True):
 
 class TokenAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[None, Caller] | None:
-        """A credential is no user."""
-        plain = request._request
-        rows = _find(plain)
-        if not rows:
+        """Return the caller as DRF's `auth`. The user is None, because a credential is not a Django user."""
+        row = _find_credential(request._request)
+        if row is None:
             return None
-        credential_id, organization_id, owner_id, app_id, scopes, rate_limit, allowed, revoked, expires, retires = rows[
-            0
-        ]
-
+        credential_id, organization_id, owner_id, app_id, scopes, rate_limit, allowed, revoked, expires, retires = row
         if revoked:
             raise unauthorized("The credential is revoked.")
         if _has_passed(expires):
@@ -57,15 +53,16 @@ class TokenAuthentication(BaseAuthentication):
         if _has_passed(retires):
             raise unauthorized("The token was rotated, and its overlap is over.")
         if networks := parse_networks(allowed):
-            address = client_address(plain)
+            address = client_address(request._request)
             if not is_within(address, networks):
                 raise unauthorized(f"The address {address or '(unreadable)'} is not on the allowlist.")
 
-        note_tenant(plain, organization_id)
-        kind = "organization" if owner_id is None else "server" if app_id else "app"
-        return None, Caller(
-            credential_id, organization_id, kind, owner_id or organization_id, scopes.split(), rate_limit
-        )
+        note_tenant(request._request, organization_id)
+        if owner_id is None:
+            kind, target_id = "organization", organization_id
+        else:
+            kind, target_id = "server" if app_id else "app", owner_id
+        return None, Caller(credential_id, organization_id, kind, target_id, scopes.split(), rate_limit)
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"
@@ -77,25 +74,24 @@ def token_of(request: HttpRequest) -> str:
 
 
 def credential_id_of(request: HttpRequest) -> int | None:
-    """Whose token a request carried, valid or not, even if it was refused before anybody looked."""
+    """Return the id of the credential whose token was sent, even if it is invalid or authentication never ran."""
     if not hasattr(request, "credential_id"):
-        _find(request)
+        _find_credential(request)
     return getattr(request, "credential_id", None)
 
 
-def _find(request: HttpRequest) -> list[Any]:
+def _find_credential(request: HttpRequest) -> Any:
     rows = sql.FIND_CALLER(token_digest(token_of(request)))
     request.credential_id = rows[0][0] if rows else None  # type: ignore[attr-defined]
-    return rows
+    return rows[0] if rows else None
 
 
 def caller_of(request: Request) -> Caller | None:
-    caller: Any = request.auth
-    return caller if isinstance(caller, Caller) else None
+    return request.auth if isinstance(request.auth, Caller) else None
 
 
 def unauthorized(cause: str = "") -> Refusal:
-    """One body for every cause, so that a stolen token tells its holder nothing."""
+    """Return a 401 whose body is the same for every cause, so that a thief learns nothing about a stolen token."""
     message = "The token is missing, unknown, revoked or expired, or is not allowed from this address."
     return Refusal(401, "unauthorized", message, for_admin=cause)
 

@@ -1,4 +1,4 @@
-"""JSON in and JSON out, whatever a request's headers say: game servers and `curl -d` seldom set them."""
+"""The API reads and writes JSON whatever the headers say, because game servers and `curl -d` seldom set them."""
 
 from collections.abc import Iterable, Mapping
 from typing import IO, Any
@@ -26,7 +26,7 @@ class JsonParser(BaseParser):
         if len(body) > wire.MAX_BODY_BYTES:
             raise wire.too_large()
         if parser_context:
-            # A retry is told from another use of its nonce by these very bytes.
+            # The nonce check compares these bytes, to tell a retry from a different request with the same nonce.
             parser_context["request"]._request.META[RAW_BODY] = body
         return wire.parse_json(body)
 

@@ -1,6 +1,6 @@
-"""DRF views whose handlers take and return msgspec shapes.
+"""An endpoint is a DRF view whose handler takes and returns msgspec structs, which we call shapes.
 
-A handler's annotations are the one definition of its route, for validation and for the OpenAPI schema.
+A handler's type annotations are used both to validate the request and to build the OpenAPI schema.
 """
 
 import time
@@ -29,7 +29,7 @@ Handler = Callable[[Any, Any], msgspec.Struct]
 
 
 class Endpoint(APIView):
-    """Its docstring is its documentation: a line of summary, and then any details."""
+    """A subclass's docstring is shown in the API docs: first a line of summary, and then any details."""
 
     required_scope: ClassVar[str]
     http_method_names = ["get", "post"]
@@ -46,11 +46,6 @@ class Endpoint(APIView):
         return caller
 
 
-class _Utf8Response(Response):
-    # Django would work this out twice for each answer.
-    charset = "utf-8"
-
-
 @dataclass(frozen=True)
 class Operation:
     input_shape: type[wire.Query]
@@ -60,7 +55,7 @@ class Operation:
 
 
 def operation(*, example: dict[str, Any], status: int = 200, once: bool = False) -> Callable[[Handler], Any]:
-    """Make a `get` or a `post` of a typed handler.
+    """Turn a typed handler into a view's `get` or `post` method.
 
     `example` is shown at /api/docs, and a test sends it. With `once`, the handler runs in the transaction that spends
     the request's nonce, and a retry gets the stored answer.
@@ -74,7 +69,7 @@ def operation(*, example: dict[str, Any], status: int = 200, once: bool = False)
             given = read_input(view, input_shape)
             _check_clock(given.ts)
             handle = partial(handler, view, given)
-            return _Utf8Response(nonces.once(view.nonce, answer_shape, handle) if once else handle(), status)
+            return Response(nonces.once(view.nonce, answer_shape, handle) if once else handle(), status)
 
         method.operation = Operation(input_shape, answer_shape, status, example)  # type: ignore[attr-defined]
         return method
@@ -83,7 +78,7 @@ def operation(*, example: dict[str, Any], status: int = 200, once: bool = False)
 
 
 def _read_query(view: Endpoint, shape: type[wire.Query]) -> wire.Query:
-    # A hundred keys come with their commas encoded, and those are slow to decode one by one.
+    # A list of 100 keys has its commas percent-encoded. Replacing them all at once is faster than parse_qsl.
     encoded = view.request._request.META.get("QUERY_STRING", "").replace("%2C", ",")
     return wire.convert(dict(parse_qsl(encoded, keep_blank_values=True)) | view.kwargs, shape, from_text=True)
 
@@ -91,7 +86,7 @@ def _read_query(view: Endpoint, shape: type[wire.Query]) -> wire.Query:
 def _read_body(view: Endpoint, shape: type[wire.Body]) -> wire.Body:
     request = view.request
     if request.stream is None:
-        # DRF calls no parser for this, and would take it for an empty object.
+        # DRF calls no parser for an empty body, and would treat it as an empty object.
         raise Refusal(400, "bad_json", "This is not valid JSON: the body is empty.")
     data = request.data
     if view.required_scope == Scope.RATING_MODERATE and isinstance(data, dict):
@@ -114,7 +109,9 @@ def _check_clock(ts: float | None) -> None:
         raise invalid("ts", "looks like milliseconds; send Unix seconds")
     now = int(time.time())
     if abs(ts - now) > CLOCK_TOLERANCE_SECONDS:
-        # A 408, because DotMatchmaker keeps a result after one and drops it after a 400.
-        way = "ahead of" if ts > now else "behind"
-        message = f"ts is {abs(ts - now):,.0f} s {way} the server's clock; the limit is {CLOCK_TOLERANCE_SECONDS} s."
+        # The status is 408 because DotMatchmaker keeps a result after a 408, but drops it after a 400.
+        direction = "ahead of" if ts > now else "behind"
+        message = (
+            f"ts is {abs(ts - now):,.0f} s {direction} the server's clock; the limit is {CLOCK_TOLERANCE_SECONDS} s."
+        )
         raise Refusal(408, "clock_skew", message, server_time=now)

@@ -1,4 +1,4 @@
-"""Whatever goes wrong under the API's prefix is answered in one shape."""
+"""Every error under the API's prefix is answered with the same JSON shape."""
 
 import logging
 from typing import Any
@@ -21,7 +21,7 @@ log = logging.getLogger("ladderkeep.api")
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse:
-    """DRF's exception handler. Nothing escapes it as a 500."""
+    """Turn any exception into an error response, never a 500. This is DRF's exception handler."""
     return failure_response(_as_refusal(error, context))
 
 
@@ -48,7 +48,7 @@ def wrong_path(request: HttpRequest) -> Refusal:
 
 
 def log_database_trouble(error: Exception) -> None:
-    # Only the first line, because the rest can quote a row.
+    # Log only the first line, because the rest can quote a row of user data.
     log.warning("The database is busy or away", extra={"fields": {"cause": str(error).partition("\n")[0]}})
 
 
@@ -71,13 +71,12 @@ def _as_refusal(error: Exception, context: dict[str, Any]) -> Refusal:
             return Refusal(error.status_code, error.default_code, _sentences(error.detail))
         case OperationalError() | InterfaceError():
             log_database_trouble(error)
-            is_full = database.is_out_of_space(error)
-            if is_full:
+            cause = "busy or away"
+            if database.is_out_of_space(error):
+                cause = "out of disk space"
                 disk_alarm.sound()
-            refusal = unavailable(
-                f"The database is {'out of disk space' if is_full else 'busy or away'}. Try again shortly."
-            )
-            # Writing a note to a database in trouble would only double the caller's wait.
+            refusal = unavailable(f"The database is {cause}. Try again shortly.")
+            # Recording this refusal in a database that is failing would only double the caller's wait.
             refusal.worth_noting = False
             return refusal
     log.error("A request failed", exc_info=error)
@@ -85,7 +84,7 @@ def _as_refusal(error: Exception, context: dict[str, Any]) -> Refusal:
 
 
 def _sentences(detail: Any) -> str:
-    """DRF nests its messages in lists, and in objects by field."""
+    """Flatten DRF's error detail, which nests messages in lists and in dicts by field, into one text."""
     if isinstance(detail, dict):
         return " ".join(f"{field}: {_sentences(problems)}" for field, problems in detail.items())
     return " ".join(map(_sentences, detail)) if isinstance(detail, list) else str(detail)

@@ -1,4 +1,4 @@
-"""Describes endpoints to drf-spectacular from the msgspec shapes that validate them."""
+"""This module describes endpoints to drf-spectacular, using the msgspec shapes that validate them."""
 
 import inspect
 import re
@@ -13,7 +13,7 @@ from integrations.api.permissions import NO_SCOPE
 from integrations.api.wire import Failure
 from integrations.models import Scope
 
-# The page's sections, in the order in which a newcomer can try them.
+# These are the sections of the docs page, in the order in which a newcomer can try them.
 SECTIONS: dict[str, str] = {
     NO_SCOPE: "1. Check your token",
     Scope.RATING_WRITE: "2. File matches",
@@ -45,17 +45,18 @@ whole number is due.
 OUTAGE = Failure(False, "The database is busy or away. Try again shortly.", "unavailable")
 BAD_FIELD = Failure(False, "sides[1][0].participation must be at most 1.", "invalid_field")
 FAILURES = {
-    400: "Bad JSON, a value out of bounds, or an unknown field in a correction",
-    401: "A missing, unknown, revoked or expired token, or a barred address",
-    403: "A missing scope, or the wrong kind of credential",
-    404: "No such playlist, match, player, season or job",
-    408: "`ts` is too far from the server's clock",
-    409: "A nonce or a matchId was used for something else, or the request contradicts the ledger",
-    410: "A cursor has missed events that are no longer kept",
-    413: "The body is over 256 KiB",
-    429: "Over the rate limit; see Retry-After",
-    503: "Trouble of the server's own; see Retry-After",
+    400: "The JSON is invalid, a value is out of bounds, or a correction has an unknown field.",
+    401: "The token is missing, unknown, revoked or expired, or is not allowed from this address.",
+    403: "The credential lacks a scope, or is of the wrong kind.",
+    404: "There is no such playlist, match, player, season or job.",
+    408: "`ts` is too far from the server's clock.",
+    409: "A nonce or a matchId was used for something else, or the request contradicts the ledger.",
+    410: "The cursor has missed events that are no longer kept.",
+    413: "The body is over 256 KiB.",
+    429: "The credential is over its rate limit. Retry-After says how long to wait.",
 }
+CLIENT_ERRORS = "\n".join(f"- **{status}** {cause}" for status, cause in FAILURES.items())
+SERVER_ERROR = "The server has a problem of its own. Retry-After says how long to wait."
 
 
 class MsgspecSchema(AutoSchema):
@@ -78,19 +79,17 @@ class MsgspecSchema(AutoSchema):
             "security": [{"token": []}],
             "responses": {
                 str(declared.status): {"description": "Done", **_json(answer)},
-                # They all have one shape, so it is shown once for each class.
-                "4XX": {
-                    "description": _causes(range(400, 500)),
-                    **_json(failure, example=msgspec.to_builtins(BAD_FIELD)),
-                },
-                "503": {"description": FAILURES[503], **_json(failure, example=msgspec.to_builtins(OUTAGE))},
+                # All errors have the same shape, so the 4xx statuses share one entry.
+                "4XX": {"description": CLIENT_ERRORS, **_json(failure, example=msgspec.to_builtins(BAD_FIELD))},
+                "503": {"description": SERVER_ERROR, **_json(failure, example=msgspec.to_builtins(OUTAGE))},
             },
         }
         if method == "GET":
             operation["parameters"] = _parameters(components.pop(declared.input_shape.__name__), path, declared.example)
         else:
             body, example = components[declared.input_shape.__name__], dict(declared.example)
-            for parameter in _parameters(body, path, example) if "{" in path else ():
+            # The shape includes the parameters of the path, which OpenAPI lists apart from the body.
+            for parameter in _parameters(body, path, example):
                 if parameter["in"] == "path":
                     operation.setdefault("parameters", []).append(parameter)
                     del body["properties"][parameter["name"]], example[parameter["name"]]
@@ -99,10 +98,6 @@ class MsgspecSchema(AutoSchema):
         for name, schema in components.items():
             registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name))
         return operation
-
-
-def _causes(statuses: range) -> str:
-    return "\n".join(f"- **{status}** {cause}" for status, cause in FAILURES.items() if status in statuses)
 
 
 def _json(schema: dict[str, Any], **more: Any) -> dict[str, Any]:
@@ -119,15 +114,15 @@ def _parameters(query: dict[str, Any], path: str, example: dict[str, Any]) -> li
             "description": schema.get("description", ""),
             **({"example": example[name]} if name in example else {}),
         }
-        for name, either in query["properties"].items()
-        for schema in either.get("anyOf", [either])
+        for name, field_schema in query["properties"].items()
+        for schema in field_schema.get("anyOf", [field_schema])
         # A query says "nothing" by leaving a field out, not by null.
         if schema != {"type": "null"}
     ]
-    return sorted(parameters, key=lambda each: (not each["required"], each["name"] == "ts"))
+    return sorted(parameters, key=lambda parameter: (not parameter["required"], parameter["name"] == "ts"))
 
 
 def introduce(result: dict[str, Any], **hook: Any) -> dict[str, Any]:
-    """A post-processing hook of drf-spectacular's."""
+    """Add the introduction and the order of the sections. drf-spectacular calls this as a post-processing hook."""
     result["info"]["description"] = INTRODUCTION.strip()
     return result | {"tags": [{"name": name} for name in SECTIONS.values()]}

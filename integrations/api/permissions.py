@@ -1,4 +1,4 @@
-"""What a caller may reach. A view is closed to everybody until it declares a `required_scope`."""
+"""These classes decide what a caller may reach. A view is closed to everybody until it has a `required_scope`."""
 
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     # DRF imports the policy classes while it defines its views.
     from rest_framework.views import APIView
 
-# For a view that any valid token may call.
+# A view declares this as its `required_scope` if any valid token may call it.
 NO_SCOPE = "none"
 
 
@@ -22,7 +22,7 @@ class CallerPermission(BasePermission):
         if caller is None:
             return False
         if refusal := self.objection(caller, view):
-            # DRF asks the throttles only afterwards, and a refused request is a contact that counts too.
+            # DRF checks throttles only after permissions, but a refused request must count toward the rate limit too.
             view.check_throttles(request)
             raise refusal
         return True
@@ -37,7 +37,7 @@ class IsAppOrServer(CallerPermission):
 
 
 class HasScope(CallerPermission):
-    """A view may also admit a `lesser_scope`, and then limits for itself what such a caller gets."""
+    """Require the view's scope. A view may also accept a `lesser_scope`, and must then limit such callers itself."""
 
     def objection(self, caller: Caller, view: "APIView") -> Refusal | None:
         scope = getattr(view, "required_scope", None)

@@ -1,4 +1,4 @@
-"""A budget per credential and clock minute, shared by all workers of all servers.
+"""Each credential has a budget of requests for each clock minute, which all workers of all servers share.
 
 Each worker reserves a hundredth of the budget at a time, so the limit is never exceeded, and is undershot by
 at most one percent a worker. The reservation also records the credential's last contact.
@@ -19,7 +19,7 @@ from integrations.api.authentication import Caller, caller_of
 
 
 @dataclass
-class _Share:
+class _Reservation:
     lock: threading.Lock = field(default_factory=threading.Lock)
     minute: int = -1
     limit: int = 0
@@ -28,7 +28,7 @@ class _Share:
     exhausted: bool = False
 
 
-_shares: dict[int, _Share] = {}
+_reservations: dict[int, _Reservation] = {}
 
 
 class CredentialThrottle(BaseThrottle):
@@ -41,24 +41,26 @@ class CredentialThrottle(BaseThrottle):
 
 
 def _admit(caller: Caller) -> bool:
-    share = _shares.get(caller.credential_id) or _shares.setdefault(caller.credential_id, _Share())
+    reservation = _reservations.setdefault(caller.credential_id, _Reservation())
     limit = caller.rate_limit
-    with share.lock:
+    with reservation.lock:
         now = int(time.time())
-        if (share.minute, share.limit) != (now // 60, limit):
-            share.minute, share.limit, share.left, share.exhausted = now // 60, limit, 0, False
-            share.reserved = 0
-        if not share.left and not share.exhausted:
+        minute = now // 60
+        if (reservation.minute, reservation.limit) != (minute, limit):
+            reservation.minute, reservation.limit = minute, limit
+            reservation.left, reservation.reserved, reservation.exhausted = 0, 0, False
+        if not reservation.left and not reservation.exhausted:
             wanted = max(1, limit // 100)
             try:
                 with database.write():
-                    [(share.reserved,)] = sql.RESERVE_REQUESTS(caller.credential_id, share.minute, wanted, now)
+                    [(reservation.reserved,)] = sql.RESERVE_REQUESTS(caller.credential_id, minute, wanted, now)
             except OperationalError:
                 # Reads must go on while the database takes no writes. Each worker then keeps to the limit by itself.
                 database.drop_dead_connection()
-                share.reserved += wanted
-            share.left = max(0, min(wanted, limit - (share.reserved - wanted))) if limit else float("inf")
-            share.exhausted = not share.left
-        if not share.exhausted:
-            share.left -= 1
-        return not share.exhausted
+                reservation.reserved += wanted
+            reserved_before = reservation.reserved - wanted
+            reservation.left = max(0, min(wanted, limit - reserved_before)) if limit else float("inf")
+            reservation.exhausted = not reservation.left
+        if not reservation.exhausted:
+            reservation.left -= 1
+        return not reservation.exhausted

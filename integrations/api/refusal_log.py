@@ -1,4 +1,4 @@
-"""Each credential's latest refusals, so that an operator can see why a lobby is failing."""
+"""This log keeps each credential's latest refused requests, so that an operator can see why a lobby is failing."""
 
 import logging
 import re
@@ -23,12 +23,12 @@ from integrations.refusal import Refusal
 
 log = logging.getLogger("ladderkeep.api")
 
-# Each of a credential's error codes has its own room in the log, so that one cannot push another out.
+# The limit is for each error code of a credential, so that one code cannot push another out of the log.
 KEPT_PER_CODE = 200
 KEPT_FOR = timedelta(days=30)
 # A flood of one refusal must not become a flood of writes.
 PER_MINUTE_AND_CODE = 50
-# Past so many of one refusal in a minute, a worker counts them by the hundred.
+# After 1,000 refusals with one code in a minute, a worker writes the count only once for every 100.
 COUNTED_SINGLY, FLOOD_STEP = 1000, 100
 # The log has these in place of a route that does not exist. The first is usually another addon's call, and is
 # harmless. The second is a lobby with a wrong URL, whose results are not arriving.
@@ -61,7 +61,7 @@ def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
             )
             _trim(RefusedRequest.objects.filter(credential=credential_id, code=refusal.code))
     except DatabaseError:
-        # The caller's answer matters more than the note of it.
+        # The caller must get their answer even if the log cannot be written.
         log.warning("Could not record a refusal", extra={"fields": {"code": refusal.code}})
 
 
@@ -107,24 +107,23 @@ def _count(minute: int, credential_id: int, refusal: Refusal) -> int:
 
 
 def _subject(request: HttpRequest) -> str:
-    """The playlist and the match, if the request names them soundly, so that a dropped result can be filed again."""
+    """Name the request's playlist and match, if their ids are valid, so that a dropped result can be filed again."""
     sent: Any = request.GET
     if request.method == "POST":
         try:
             sent = parse_json(request.META.get(RAW_BODY) or request.read(MAX_BODY_BYTES))
         except (Refusal, OSError):
             return ""
-    named = [
-        f"{field} {value.strip()}"
-        for field in ("playlist", "matchId")
-        if isinstance(sent, dict) and isinstance(value := sent.get(field), str)
-        if re.fullmatch(MATCH_ID_PATTERN, value.strip()) and ACCOUNT_PREFIX not in value
-    ]
+    named = []
+    for field in ("playlist", "matchId"):
+        value = sent.get(field) if isinstance(sent, dict) else None
+        if isinstance(value, str) and re.fullmatch(MATCH_ID_PATTERN, value.strip()) and ACCOUNT_PREFIX not in value:
+            named.append(f"{field} {value.strip()}")
     return f" ({', '.join(named)})" if named else ""
 
 
 def route_of(request: HttpRequest) -> str:
-    """Such as `jobs/<id>`: the pattern, and never the URL."""
+    """Return the request's URL pattern, such as `jobs/<id>`, and never the URL itself."""
     return request.resolver_match.route.removeprefix(API_ROOT) if request.resolver_match else ""
 
 

@@ -1,8 +1,8 @@
-"""The hand-written SQL that every request runs. It is the same on both databases."""
+"""API requests run this hand-written SQL, which is the same on both databases."""
 
 from integrations.database import Statement
 
-# Read on every request and never cached, so that revocation holds at once on every server.
+# This is read on every request and never cached, so that a revocation takes effect at once on every server.
 FIND_CALLER = Statement("""
     SELECT credential.id, credential.organization_id, credential.owner_id, owner.app_id, credential.scopes,
            credential.rate_limit, credential.allowed_addresses, credential.revoked_at, credential.expires_at,
@@ -12,7 +12,7 @@ FIND_CALLER = Statement("""
     LEFT JOIN integrations_owner owner ON owner.id = credential.owner_id
     WHERE token.digest = $1
 """)
-# Only a later minute starts afresh: a server whose clock lags must not reset what the others have spent.
+# A server whose clock is a minute behind adds to the count, so that it does not reset what the others have spent.
 RESERVE_REQUESTS = Statement("""
     INSERT INTO integrations_usage AS usage (credential_id, minute, reserved, seen_at) VALUES ($1, $2, $3, $4)
     ON CONFLICT (credential_id) DO UPDATE SET
@@ -26,8 +26,6 @@ SPEND_NONCE = Statement("""
     INSERT INTO integrations_nonce (digest, request_digest, answer, spent_at) VALUES ($1, $2, '', $3)
     ON CONFLICT DO NOTHING RETURNING 1
 """)
-
-
 COUNT_REFUSALS = Statement("""
     INSERT INTO integrations_refusalcount AS counted (credential_id, minute, count) VALUES ($1, $2, $3)
     ON CONFLICT (credential_id, minute) DO UPDATE SET count = counted.count + excluded.count

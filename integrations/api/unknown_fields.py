@@ -1,4 +1,4 @@
-"""Finding the fields of a request that its shape has no place for, so that a typing mistake is not passed over."""
+"""These functions find the fields of a request that its shape lacks, so that a typing mistake is noticed."""
 
 import re
 from collections.abc import Iterator

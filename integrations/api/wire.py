@@ -1,4 +1,4 @@
-"""Shapes that all routes share, and the decoding of a request into one. Nothing here needs Django."""
+"""This module has the shapes that all routes share, and decodes a request into a shape. It does not need Django."""
 
 import re
 from typing import Annotated, Any, TypeVar
@@ -10,7 +10,7 @@ from integrations.refusal import Refusal, invalid
 
 API_ROOT = "api/integration/v1/"
 MAX_BODY_BYTES = 256 * 1024
-# As seconds this is the year 5138; as milliseconds, 1973.
+# A timestamp from here up is taken to be in milliseconds. This is the year 5138 in seconds, and 1973 in milliseconds.
 MILLISECONDS_FROM = 1e11
 ACCOUNT_PREFIX = "backbone:"
 KEY_PATTERN = "[A-Za-z0-9._:-]{1,64}"
@@ -22,13 +22,13 @@ _PATTERN_MEANINGS: dict[str, str] = {}
 
 
 def pattern(regex: str, meaning: str) -> Meta:
-    """A constraint whose failure reads as `meaning` rather than as a regular expression."""
+    """Return a regex constraint whose error message says `meaning` instead of showing the regex."""
     _PATTERN_MEANINGS[repr(regex)] = meaning
     return Meta(pattern=regex)
 
 
 _ID_CHARACTERS = "letters, digits, dots, underscores, colons or hyphens"
-# These admit space around an id, which the shape that holds it then trims.
+# These allow white space around an id, which the shape that holds it then trims.
 PlayerKey = Annotated[str, pattern(rf"^\s*{KEY_PATTERN}\s*$", f"must be 1 to 64 {_ID_CHARACTERS}")]
 MatchId = Annotated[str, pattern(rf"^\s*{MATCH_ID_PATTERN}\s*$", f"must be 1 to 128 {_ID_CHARACTERS}")]
 PlaylistId = Annotated[
@@ -46,42 +46,25 @@ _PATTERN_MEANINGS[repr(_NO_NUL)] = "must not hold a NUL character"
 
 
 def text(max_length: int, min_length: int = 0) -> Meta:
-    """Free text. PostgreSQL cannot store NUL."""
+    """Return the constraint for free text. It refuses the NUL character, which PostgreSQL cannot store."""
     return Meta(min_length=min_length, max_length=max_length, pattern=_NO_NUL)
 
 
-Account = Annotated[str, Meta(min_length=1, max_length=256, description="Never stored or logged.")]
+Account = Annotated[str, Meta(min_length=1, max_length=256, description="It is never stored or logged.")]
+_TS_HELP = "You may send your clock in Unix seconds. A request that is over 300 s old is then refused."
+_NONCE_HELP = "You may send any text that is new for each request, so that a retry of the request applies only once."
 
 
 class Shape(Struct, rename="camel", kw_only=True):
-    """JSON with camelCase names."""
+    """A shape is a JSON object whose fields have camelCase names."""
 
 
 class Query(Shape, kw_only=True):
-    ts: (
-        Annotated[
-            float,
-            Meta(
-                ge=-1e30,
-                le=1e30,
-                description="Optional. Your clock in Unix seconds: a request that is over 300 s old is then refused.",
-            ),
-        ]
-        | None
-    ) = None
+    ts: Annotated[float, Meta(ge=-1e30, le=1e30, description=_TS_HELP)] | None = None
 
 
 class Body(Query, kw_only=True):
-    nonce: (
-        Annotated[
-            str,
-            Meta(
-                max_length=128,
-                description="Optional. Any text that is new for each request, so that a retry of it applies once.",
-            ),
-        ]
-        | None
-    ) = None
+    nonce: Annotated[str, Meta(max_length=128, description=_NONCE_HELP)] | None = None
 
 
 class Answer(Shape, kw_only=True):
@@ -92,7 +75,7 @@ class WriteAnswer(Answer, kw_only=True):
     duplicate: bool | UnsetType = UNSET
 
 
-Ignored = Annotated[list[str], Meta(description="The paths of up to 50 fields that were sent and had no effect.")]
+Ignored = Annotated[list[str], Meta(description="These are the paths of up to 50 fields that had no effect.")]
 
 
 class Failure(Shape):
@@ -103,7 +86,7 @@ class Failure(Shape):
 
 
 class FieldProblem(ValueError):
-    """Raised in `__post_init__`; `convert` puts the path of the enclosing shape in front of the field."""
+    """A shape raises this in `__post_init__`. `convert` then puts the shape's path in front of the field's name."""
 
     def __init__(self, field: str, problem: str) -> None:
         super().__init__(f"{field}: {problem}")
@@ -119,7 +102,7 @@ def player_key(field: str, key: str) -> str:
 def player_keys(field: str, separated_by_commas: str) -> list[str]:
     if _TIDY_KEY_LIST.fullmatch(separated_by_commas) and ACCOUNT_PREFIX not in separated_by_commas:
         return separated_by_commas.split(",")
-    listed = [key for each in separated_by_commas.split(",") if (key := each.strip())]
+    listed = [key.strip() for key in separated_by_commas.split(",") if key.strip()]
     for index, key in enumerate(listed):
         if key.startswith(ACCOUNT_PREFIX):
             raise invalid(f"{field}[{index}]", _IS_AN_ACCOUNT)
@@ -132,7 +115,7 @@ def too_large() -> Refusal:
 
 
 def _whole_if_possible(literal: str) -> float:
-    """Godot sends 2.0 for 2."""
+    """Parse a JSON float, and return an int if it is whole, because Godot sends 2.0 for 2."""
     number = float(literal)
     return int(number) if number.is_integer() else number
 
@@ -180,23 +163,24 @@ _WORDS = {
 
 def _explain(message: str) -> tuple[str, str]:
     """Turn msgspec's message into a field, if it names one, and a problem."""
-    if found := re.fullmatch(r"([\w.\[\]]+): (.*)", message):
-        return found[1], found[2]
-    if found := re.fullmatch(r"Object missing required field `(\w+)`", message):
-        return found[1], "is required"
-    if found := re.fullmatch(r"Expected `str` matching regex (.*)", message):
-        return "", _PATTERN_MEANINGS[found[1]]
-    if found := re.fullmatch(r"Expected `(\w+)` of length (?:([<>]=) )?(\d+)(, got \d+)?", message):
-        unit = ("character" if found[1] == "str" else "item") + ("" if found[3] == "1" else "s")
-        return "", f"must have {_WORDS.get(found[2], 'exactly')} {found[3]} {unit}"
-    if found := re.fullmatch(r"Expected `\w+` ([<>]=?) (\S+?)(\.0)?", message):
-        return "", f"must be {_WORDS[found[1]]} {found[2]}"
-    if found := re.fullmatch(r"Expected `([\w |]+)`, got `\w+`", message):
-        return "", "must be " + " or ".join(_WORDS.get(kind, kind) for kind in found[1].split(" | "))
+    if match := re.fullmatch(r"([\w.\[\]]+): (.*)", message):
+        return match[1], match[2]
+    if match := re.fullmatch(r"Object missing required field `(\w+)`", message):
+        return match[1], "is required"
+    if match := re.fullmatch(r"Expected `str` matching regex (.*)", message):
+        return "", _PATTERN_MEANINGS[match[1]]
+    if match := re.fullmatch(r"Expected `(\w+)` of length (?:([<>]=) )?(\d+)(, got \d+)?", message):
+        unit = "character" if match[1] == "str" else "item"
+        plural = "" if match[3] == "1" else "s"
+        return "", f"must have {_WORDS.get(match[2], 'exactly')} {match[3]} {unit}{plural}"
+    if match := re.fullmatch(r"Expected `\w+` ([<>]=?) (\S+?)(\.0)?", message):
+        return "", f"must be {_WORDS[match[1]]} {match[2]}"
+    if match := re.fullmatch(r"Expected `([\w |]+)`, got `\w+`", message):
+        return "", "must be " + " or ".join(_WORDS.get(kind, kind) for kind in match[1].split(" | "))
     return "", "is out of range" if "out of range" in message else "is not one of the allowed values"
 
 
 def one_of(*choices: str) -> Meta:
-    """Like a Literal, but its refusal lists the choices and does not echo what was sent."""
+    """Return a constraint like a Literal, whose error lists the choices and does not repeat what was sent."""
     meta = pattern(f"^({'|'.join(choices)})$(?!\n)", f"must be one of {', '.join(choices)}")
     return Meta(pattern=meta.pattern, extra_json_schema={"enum": list(choices)})

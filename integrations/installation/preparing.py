@@ -1,4 +1,4 @@
-"""Bringing a database up to date, and checking that it is ours."""
+"""These functions check that a database belongs to Ladderkeep, and bring it up to date."""
 
 import logging
 
@@ -17,12 +17,12 @@ from integrations.refusal import UserError
 
 log = logging.getLogger("ladderkeep.upgrade")
 
-# Sent at every start, under the migration lock, for the work of an upgrade that a migration leaves to today's code.
+# This is sent at every start, under the migration lock, for upgrade work that needs the current code.
 migrated = Signal()
 
 
 def prepare_database(*, migrate: bool = True, may_install: bool = False) -> None:
-    """Check the database and bring it up to date. Only with `may_install` can it be a new one."""
+    """Check the database and bring it up to date. An empty database is refused unless `may_install` is set."""
     database.check_pooler()
     database.check_server(will_migrate=_has_migrations_to_apply)
     with database.migration_lock():
@@ -41,7 +41,7 @@ def prepare_database(*, migrate: bool = True, may_install: bool = False) -> None
             migrated.send(None)
         is_new = not Installation.objects.exists()
         if not settings.PLAYER_KEY_SECRET:
-            # Read again: a server that started beside us may have just made it.
+            # Read the file again, because a server that started at the same time may have just created it.
             read = stored_secret if is_new else read_secret
             settings.PLAYER_KEY_SECRET = read(settings.DATA_DIR / "player_key_secret")
         if is_new:

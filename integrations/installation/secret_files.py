@@ -1,4 +1,4 @@
-"""The generated secrets, each a file in the data folder."""
+"""Each generated secret is kept as a file in the data folder."""
 
 import os
 import secrets
@@ -21,7 +21,7 @@ def stored_secret(path: Path, new: str = "") -> str:
 
 
 def replace_secret(path: Path, secret: str) -> None:
-    """The old one is kept beside it, since another database may depend on it."""
+    """Store a new secret. The old file is renamed and kept, because another database may depend on it."""
     if path.exists():
         if stored_secret(path) == secret:
             return

@@ -1,4 +1,4 @@
-"""The table of an admin list, with the labels that let a phone show each row as a block."""
+"""This tag renders an admin list with labels, which let a phone show each row as a block."""
 
 from typing import Any
 

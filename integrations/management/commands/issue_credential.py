@@ -12,15 +12,15 @@ from integrations.owners import ensure_organization, ensure_owner
 
 
 class Command(InstalledCommand):
-    help = "Issue a credential, creating its organization, app and server if need be. Prints only the token."
+    help = "Issue a credential and print its token. Its organization, app and server are created if they are missing."
     # A data folder that has a secret belongs to an installation, whose DATABASE_URL may have been left out.
     may_install = not (settings.DATA_DIR / "player_key_secret").exists()
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_owner_arguments(parser, required=False)
         parser.add_argument("--scope", action="append", required=True, choices=Scope.values)
-        parser.add_argument("--rate-limit", type=int, default=DEFAULT_RATE_LIMIT, help="a minute; 0 is no limit")
-        parser.add_argument("--name", default="Issued on the command line", help="what the admin calls it")
+        parser.add_argument("--rate-limit", type=int, default=DEFAULT_RATE_LIMIT, help="requests a minute; 0: no limit")
+        parser.add_argument("--name", default="Issued on the command line", help="the credential's name in the admin")
 
     def run(self, *, org: str | None, app: str | None, server: str | None, **options: Any) -> None:
         if org is None or (server and not app):
