@@ -1,4 +1,4 @@
-"""Creating and tuning playlists. `ratings.admin` registers this, with the tools that need a ledger."""
+"""Staff create and tune playlists here. `ratings.admin` registers this, and adds the tools that need a ledger."""
 
 from typing import Any
 
@@ -18,12 +18,12 @@ from playlists.models import Playlist, Visibility
 from playlists.rules import DEFAULT_MODEL, MODELS
 from playlists.sharing import set_visibility
 
-# Each form field of the playlist's own, by the name that `rating/define` gives it.
+# This maps the form fields that describe a playlist to their names in `rating/define`.
 DESCRIPTION = {"name": "name", "game": "game", "teams": "teams", "team_size": "teamSize"}
 
 
 class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
-    """Validates as `rating/define` does, and leaves what that would be sent in `declaration`."""
+    """This form validates as `rating/define` does, and builds the equivalent request in `declaration`."""
 
     declaration: dict[str, Any]
     visibility = forms.ChoiceField(
@@ -93,7 +93,7 @@ class PlaylistSettingsAdmin(TenantAdmin):
         general = (None, {"fields": ["owner", "slug", *DESCRIPTION, "visibility", "rating_model" if obj else "model"]})
         if obj is None:
             return [general]
-        note = "A change here is a new version, and holds from now on. To apply it to the past too, re-rate."
+        note = "A change makes a new version of the rules, for new matches only. To apply it to the past too, re-rate."
         return [general, ("Rules", {"fields": list(setting_fields(obj.rules)), "description": note})]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:

@@ -1,4 +1,4 @@
-"""The wire shape of a declaration, built from the models' own settings so that each is defined once."""
+"""A declaration is one playlist in `rating/define`. Its shape is built from the settings of the rating models."""
 
 from collections import defaultdict
 from typing import Annotated, Any
@@ -26,7 +26,7 @@ def _settings() -> list[tuple[str, Any, Any]]:
     types: dict[str, Any] = {}
     for rules in MODELS.values():
         for field in msgspec.structs.fields(rules):
-            # Where models bound one name differently, the playlist's own model judges it later.
+            # If two models give one setting different bounds, accept any number. The playlist's model checks it later.
             types[field.name] = field.type if types.get(field.name, field.type) == field.type else float
     return [
         (name, Annotated[kind | UnsetType, Meta(description=_describe(name))], UNSET) for name, kind in types.items()
@@ -34,24 +34,23 @@ def _settings() -> list[tuple[str, Any, Any]]:
 
 
 def _describe(name: str) -> str:
-    """What it does, and its default in each model that has it."""
+    """Return a setting's help text, followed by its default in each model that has it."""
     defaults: dict[str, list[str]] = defaultdict(list)
     for model, rules in MODELS.items():
         for field in msgspec.structs.fields(rules):
             if field.name == name:
                 help_text = rules.help_for(field.encode_name)
                 defaults[msgspec.json.encode(field.default).decode()].append(model)
-    each = (
-        f"`{value}`" + ("" if len(models) == len(MODELS) else f" for {', '.join(models)}")
-        for value, models in defaults.items()
-    )
-    return f"{help_text} By default {'; '.join(each)}."
+    clauses = []
+    for value, models in defaults.items():
+        clauses.append(f"`{value}`" if len(models) == len(MODELS) else f"`{value}` for {', '.join(models)}")
+    return f"{help_text} By default {'; '.join(clauses)}."
 
 
 Declaration: Any = msgspec.defstruct("Declaration", _settings(), bases=(Description,), kw_only=True)
 
 
 def declared_fields(declaration: Description) -> dict[str, Any]:
-    """Just what was sent, as JSON spells it."""
+    """Return only the fields that were sent, under their JSON names."""
     fields: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(declaration))
     return fields

@@ -1,4 +1,4 @@
-"""Creating and changing playlists. Lobbies and the admin both come through here."""
+"""These functions create and change playlists, both for lobbies and for the admin."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -14,40 +14,42 @@ from playlists.rules import ALL_SETTINGS, Rules, read_rules, with_settings
 MAX_PLAYLISTS_PER_OWNER = 50
 
 
-class NotTaken(Refusal):
-    """A sound declaration that cannot apply. Others in its request still do."""
+class PlaylistRefused(Refusal):
+    """A declaration is valid but cannot be applied. The other declarations in its request are still applied."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(409, "playlist_refused", reason)
 
 
 @dataclass
-class Defined:
+class DefineOutcome:
     created: int = 0
     updated: int = 0
     refused: list[tuple[str, str]] = field(default_factory=list)
-    # The paths of settings that belong to another model than their playlist's.
+    # These are the paths of settings that the playlist's model does not have.
     ignored: list[str] = field(default_factory=list)
 
 
-def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor: str) -> Defined:
-    """Apply a lobby's list, and remember what it sent, which its next boot will send again."""
-    outcome = Defined()
+def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor: str) -> DefineOutcome:
+    """Apply a lobby's declarations. Each is also stored, because the lobby will send it again when it restarts."""
+    outcome = DefineOutcome()
     seen: set[str] = set()
     with database.write():
         for index, fields in enumerate(declarations):
             try:
                 if fields["id"] in seen:
-                    raise NotTaken("This id is listed twice; the first one stands.")
+                    raise PlaylistRefused("This id is listed twice; the first one stands.")
                 seen.add(fields["id"])
-                playlist, did = define_playlist(
+                playlist, action = define_playlist(
                     owner_id=owner_id, fields=fields, actor=actor, within=f"playlists[{index}]"
                 )
-            except NotTaken as refusal:
+            except PlaylistRefused as refusal:
                 outcome.refused.append((fields["id"], refusal.message))
                 continue
-            outcome.created += did == "created"
-            outcome.updated += did == "updated"
+            if action == "created":
+                outcome.created += 1
+            elif action == "updated":
+                outcome.updated += 1
             unused = (fields.keys() & ALL_SETTINGS) - playlist.rules.settings().keys()
             outcome.ignored += [f"playlists[{index}].{name}" for name in sorted(unused)]
             if playlist.declared != fields:
@@ -56,15 +58,15 @@ def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor
 
 
 def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within: str = "") -> tuple[Playlist, str]:
-    """`fields` are as `rating/define` spells them. Also says "created", "updated" or "unchanged"."""
-    # Exclusive, so that a change of rules falls between two filings and the limit cannot be raced.
+    """Apply one declaration from `rating/define`. Return the playlist, and "created", "updated" or "unchanged"."""
+    # The lock is exclusive, so that rules change between two filings, and two requests cannot both pass the limit.
     with database.owner_transaction(owner_id, exclusive=True):
         playlist = playlists().filter(owner=owner_id, slug=fields["id"]).first()
         if playlist is None:
             return _create(owner_id, fields, actor, within), "created"
 
         rules = revised_rules(playlist, fields, within=within)
-        changed = _describe(playlist, fields)
+        changed = _update_description(playlist, fields)
         check_fits(rules, playlist.teams)
         if rules != playlist.rules:
             playlist.watermark = max(database.clock(), playlist.watermark + 1)
@@ -77,7 +79,7 @@ def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within
 
 def revised_rules(playlist: Playlist, fields: dict[str, Any], *, within: str = "") -> Rules:
     if fields.get("model", playlist.rules.model) != playlist.rules.model:
-        raise NotTaken(
+        raise PlaylistRefused(
             f"The model is {playlist.rules.model}, and its stored ratings would change meaning under another. "
             "An admin can change it by re-rating the playlist."
         )
@@ -86,18 +88,18 @@ def revised_rules(playlist: Playlist, fields: dict[str, Any], *, within: str = "
 
 def check_fits(rules: Rules, teams: int) -> None:
     if teams > rules.max_sides:
-        raise NotTaken(f"{rules.model} rates two sides, so teams cannot be {teams}.")
+        raise PlaylistRefused(f"{rules.model} rates two sides, so teams cannot be {teams}.")
 
 
 def check_room(owner_id: int) -> None:
     if playlists().filter(owner=owner_id).count() >= MAX_PLAYLISTS_PER_OWNER:
-        raise NotTaken(f"An app or a server has at most {MAX_PLAYLISTS_PER_OWNER} playlists.")
+        raise PlaylistRefused(f"An app or a server has at most {MAX_PLAYLISTS_PER_OWNER} playlists.")
 
 
 def add_rule_set(
     playlist_id: int, rules: Rules, *, since: int, actor: str, added: int = 0, supersedes: int | None = None
 ) -> RuleSet:
-    """The caller holds the owner's lock exclusively."""
+    """Store the next version of a playlist's rules. The caller must hold the owner's lock exclusively."""
     latest = RuleSet.objects.filter(playlist=playlist_id).aggregate(latest=Max("version"))["latest"] or 0
     return RuleSet.objects.create(
         playlist_id=playlist_id,
@@ -114,7 +116,7 @@ def _create(owner_id: int, fields: dict[str, Any], actor: str, within: str) -> P
     rules = read_rules(fields, within=within)
     # The three rows point at each other, and foreign keys are checked only at commit.
     playlist = Playlist(owner_id=owner_id, slug=fields["id"], rule_set_id=0, generation_id=0)
-    _describe(playlist, fields)
+    _update_description(playlist, fields)
     check_fits(rules, playlist.teams)
     check_room(owner_id)
     playlist.save()
@@ -124,7 +126,8 @@ def _create(owner_id: int, fields: dict[str, Any], actor: str, within: str) -> P
     return playlist
 
 
-def _describe(playlist: Playlist, fields: dict[str, Any]) -> bool:
+def _update_description(playlist: Playlist, fields: dict[str, Any]) -> bool:
+    """Copy the name, the game and the team sizes from `fields`, and return whether any of them changed."""
     before = (playlist.name, playlist.game, playlist.teams, playlist.team_size)
     playlist.name = fields.get("name", playlist.name).strip() or playlist.slug
     playlist.game = fields.get("game", playlist.game).strip()

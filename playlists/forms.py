@@ -1,4 +1,4 @@
-"""Form fields for a model's settings, made from the same definitions that bound them in the API."""
+"""The form fields for a rating model's settings are built from the same definitions that the API validates with."""
 
 import re
 from functools import cache
@@ -17,16 +17,14 @@ from playlists.rules.base import time_zone_names
 from playlists.wording import label_of
 
 MODEL_CHOICES = [(name, f"{rules.title}: {rules.suits}") for name, rules in MODELS.items()]
-
-
 HOW_TO_TYPE = {
-    "divisions": ' One a line, such as "Gold 1800".',
-    "seasonBand": ' Two numbers, such as "1250 1750". Empty is the default.',
+    "divisions": ' Enter one on each line, such as "Gold 1800".',
+    "seasonBand": ' Enter two numbers, such as "1250 1750". Leave empty for the default.',
 }
 
 
 class TimeZoneInput(forms.TextInput):
-    """Completes as you type. Django's select would take a template for each of some 600 zones."""
+    """This text input suggests time zones. Django's select would render a template for each of about 600 zones."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         return super().render(name, value, {**(attrs or {}), "list": "time-zones"}, renderer) + _time_zone_list()
@@ -52,40 +50,36 @@ class DivisionsField(forms.CharField):
     widget = forms.Textarea(attrs={"rows": 5})
 
     def prepare_value(self, value: Any) -> Any:
-        return "\n".join(f"{each['name']}: {each['from']:.15g}" for each in value) if isinstance(value, list) else value
+        if not isinstance(value, list):
+            return value
+        return "\n".join(f"{division['name']}: {division['from']:.15g}" for division in value)
 
     def to_python(self, value: Any) -> Any:
         return [self._division(line.strip()) for line in (value or "").splitlines() if line.strip()]
 
     def _division(self, line: str) -> dict[str, Any]:
-        found = re.fullmatch(
+        match = re.fullmatch(
             r"(.+?)(?:\s*[:=,]\s*|\s+from\s+|\s+-\s+|\s+)(-?(?:\d{1,3},\d{3}|\d+)(?:\.\d+)?)\+?", line[:200]
         )
-        if not found:
+        if not match:
             raise ValidationError(
                 f"“{line[:80]}” is not a name and then the score that it starts from, like Gold 1800."
             )
-        return {"name": found[1], "from": float(found[2].replace(",", ""))}
+        return {"name": match[1], "from": float(match[2].replace(",", ""))}
 
 
 def setting_fields(rules: Rules) -> dict[str, forms.Field]:
-    """By the names that `rating/define` uses, and filled in from `rules`."""
-    settings = rules.settings()
-    return {
-        name: _field(
-            name,
-            field.type,
-            label=label_of(name),
-            initial=settings[name],
-            help_text=rules.help_for(name) + HOW_TO_TYPE.get(name, ""),
-        )
-        for field in msgspec.structs.fields(rules)
-        for name in [field.encode_name]
-    }
+    """Return a form field for each setting, keyed by its name in `rating/define` and filled in from `rules`."""
+    settings, fields = rules.settings(), {}
+    for field in msgspec.structs.fields(rules):
+        name = field.encode_name
+        help_text = rules.help_for(name) + HOW_TO_TYPE.get(name, "")
+        fields[name] = _field(name, field.type, label=label_of(name), initial=settings[name], help_text=help_text)
+    return fields
 
 
 def cleaned_rules(form: forms.BaseForm, model: str) -> Rules | None:
-    """None if the settings are not sound, which the form then says."""
+    """Return the rules that the form holds. If they are invalid, add the error to the form and return None."""
     if form.errors:
         return None
     try:
@@ -100,7 +94,7 @@ def cleaned_rules(form: forms.BaseForm, model: str) -> Rules | None:
 def _field(name: str, annotation: Any, **options: Any) -> forms.Field:
     kind = inspect.type_info(annotation)
     if isinstance(kind, inspect.Metadata) and kind.extra_json_schema:
-        return forms.ChoiceField(choices=[(each, each) for each in kind.extra_json_schema["enum"]], **options)
+        return forms.ChoiceField(choices=[(choice, choice) for choice in kind.extra_json_schema["enum"]], **options)
     if name == "timeZone":
         return forms.CharField(max_length=64, widget=TimeZoneInput, **options)
     if isinstance(kind, inspect.BoolType):

@@ -7,7 +7,7 @@ from django.db import models
 from integrations.models import Owner
 from playlists.rules import Rules, read_rules
 
-# Earlier than any time that a ledger can hold.
+# This is earlier than any time that a ledger can hold.
 BEGINNING_OF_TIME = -(2**62)
 
 
@@ -61,18 +61,18 @@ class Playlist(models.Model):
 
     @property
     def visibility(self) -> Visibility:
-        return (
-            Visibility.PUBLISHED if self.published else Visibility.UNLISTED if self.unlisted_key else Visibility.PRIVATE
-        )
+        if self.published:
+            return Visibility.PUBLISHED
+        return Visibility.UNLISTED if self.unlisted_key else Visibility.PRIVATE
 
     @property
     def address(self) -> str:
-        """What stands for it in the URLs of its pages."""
+        """Return what identifies the playlist in the URLs of its pages: its unlisted key, or else its id."""
         return self.unlisted_key if self.unlisted_key and not self.published else str(self.pk)
 
 
 class RuleSet(models.Model):
-    """One version of a playlist's rules. It never changes, and ids rise with versions."""
+    """A rule set is one version of a playlist's rules. It never changes, and a later version has a higher id."""
 
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="rule_sets")
     version = models.PositiveIntegerField()
@@ -94,7 +94,10 @@ class RuleSet(models.Model):
 
 
 class Generation(models.Model):
-    """One reading of a playlist's ledger. Ids only rise, and `ratings.models.versions` says which rows each sees."""
+    """A generation is one version of a playlist's ledger and ratings.
+
+    A later one has a higher id. `ratings.models.versions` says which rows each generation sees.
+    """
 
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="generations")
     base_rule_set = models.ForeignKey(

@@ -1,4 +1,4 @@
-"""Who may read a playlist's pages."""
+"""These functions decide who may read a playlist's pages."""
 
 import secrets
 from typing import Any
@@ -9,12 +9,12 @@ from integrations.tenancy import visible_to
 from playlists.lookup import playlists
 from playlists.models import Playlist, Visibility
 
-# An id has fewer characters, and an unlisted key more.
+# An id has at most this many digits. An unlisted key is longer, so the two cannot be confused.
 MAX_ID_DIGITS = 18
 
 
 def set_visibility(playlist: Playlist, visibility: str) -> None:
-    """An unlisted address goes on working once the playlist is published, and ends for good when it is made private."""
+    """Set who may read the pages. An unlisted address survives publishing, but making the playlist private ends it."""
     rows = Playlist.objects.filter(pk=playlist.pk)
     rows.update(published=visibility == Visibility.PUBLISHED)
     if visibility == Visibility.PRIVATE:
@@ -24,7 +24,7 @@ def set_visibility(playlist: Playlist, visibility: str) -> None:
 
 
 def listed_for(user: Any) -> QuerySet[Playlist]:
-    """Those that a page may name to this reader."""
+    """Return the playlists that a page may list for this user."""
     return _with_owners().filter(Q(published=True) | Q(pk__in=visible_to(user, Playlist.objects.all())))
 
 

@@ -1,9 +1,9 @@
-"""A playlist's rules as people read them."""
+"""These functions put a playlist's rules into words for people to read."""
 
 import re
 from typing import Any
 
-from playlists.rules import MODELS, Rules
+from playlists.rules import Rules
 
 _LABELS = {"kFactor": "K factor", "tau": "Tau", "minParticipation": "Least participation"}
 
@@ -13,9 +13,9 @@ def label_of(setting: str) -> str:
 
 
 def in_words(rules: Rules) -> dict[str, str]:
-    """By label."""
-    settings = rules.settings() | {"model": MODELS[rules.model].title, "seasonBand": list(rules.band)}
-    return {label_of(name): _spelled(value) for name, value in settings.items()}
+    """Map each setting's label to its value in words."""
+    settings = rules.settings() | {"model": rules.title, "seasonBand": list(rules.band)}
+    return {label_of(name): _value_in_words(value) for name, value in settings.items()}
 
 
 def differences(old: Rules, new: Rules) -> list[str]:
@@ -28,14 +28,14 @@ def differences(old: Rules, new: Rules) -> list[str]:
 
 
 def explained_differences(old: Rules, new: Rules) -> list[tuple[str, str]]:
-    """Each with what its setting does. Settings of two models are not compared."""
+    """Return each difference with its setting's help text. If the model differs, only that is returned."""
     if old.model != new.model:
         return [(f"Model: {old.title} → {new.title}", "")]
     meanings = {label_of(name): new.help_for(name) for name in new.settings() if name != "model"}
     return [(line, meanings[line.partition(":")[0]]) for line in differences(old, new)]
 
 
-def _spelled(value: Any) -> str:
+def _value_in_words(value: Any) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
@@ -44,5 +44,5 @@ def _spelled(value: Any) -> str:
         case [int() | float() as low, high]:
             return f"{low:g} to {high:g}"
         case list():
-            return ", ".join(f"{each['name']} from {each['from']:g}" for each in value) or "none"
+            return ", ".join(f"{division['name']} from {division['from']:g}" for division in value) or "none"
     return str(value)

@@ -33,8 +33,8 @@ class DefineAnswer(WriteAnswer):
 class DefineView(Endpoint):
     """Create or update playlists.
 
-    Send it at every boot. An omitted field takes its default on creation, and keeps its value after. **Schema** lists
-    the settings. The example lowers `placementGames` from 10, so that one match is enough for a rank.
+    Send it at every start. A field that you leave out takes its default in a new playlist, and otherwise keeps its
+    value. **Schema** lists the settings. The example lowers `placementGames` from 10, so that one match earns a rank.
     """
 
     required_scope = Scope.RATING_WRITE
@@ -46,7 +46,7 @@ class DefineView(Endpoint):
             declarations=[declared_fields(declaration) for declaration in body.playlists],
             actor=self.caller.actor,
         )
-        # DotMatchmaker ignores `refused`, so the admin is the only one who will hear of it.
+        # DotMatchmaker ignores `refused`, so each refusal is also logged where an admin will see it.
         for slug, reason in outcome.refused:
             record_refusal(self.request._request, Refusal(200, "playlist_refused", f'Playlist "{slug}": {reason}'))
         refused = [RefusedPlaylist(*refusal) for refusal in outcome.refused]
@@ -56,7 +56,7 @@ class DefineView(Endpoint):
 
 class Playlists(Answer):
     playlists: Annotated[
-        list[dict[str, Any]], Meta(description="Each as `rating/define` takes it, with its `rulesVersion`.")
+        list[dict[str, Any]], Meta(description="Each has the fields of `rating/define`, and its `rulesVersion`.")
     ]
 
 
@@ -67,10 +67,12 @@ class PlaylistsView(Endpoint):
 
     @operation(example={})
     def get(self, query: Query) -> Playlists:
-        return Playlists([_spelled_out(each) for each in playlists().filter(owner=self.caller.owner_id).order_by("id")])
+        return Playlists(
+            [_as_declaration(row) for row in playlists().filter(owner=self.caller.owner_id).order_by("id")]
+        )
 
 
-def _spelled_out(playlist: Playlist) -> dict[str, Any]:
+def _as_declaration(playlist: Playlist) -> dict[str, Any]:
     return {
         "id": playlist.slug,
         "name": playlist.name,

@@ -1,4 +1,4 @@
-"""The settings of each rating model: a file here, and a name in this table. Nothing here needs Django."""
+"""Each rating model has its settings in a file here, and an entry in `MODELS`. Nothing here needs Django."""
 
 from typing import Annotated, Any
 
@@ -21,13 +21,13 @@ DEFAULT_MODEL = Glicko2TeamRules.model
 ModelName = Annotated[str, one_of(*MODELS)]
 
 
-class _Choice(Struct):
+class _ModelChoice(Struct):
     model: ModelName = DEFAULT_MODEL
 
 
 def read_rules(settings: dict[str, Any], *, within: str = "") -> Rules:
-    """Validate settings as `rating/define` spells them. Those of other models are ignored."""
-    return convert(settings, MODELS[convert(settings, _Choice, within=within).model], within=within)
+    """Validate settings that are named as in `rating/define`. The settings of other models are ignored."""
+    return convert(settings, MODELS[convert(settings, _ModelChoice, within=within).model], within=within)
 
 
 def with_settings(rules: Rules, settings: dict[str, Any], *, within: str = "") -> Rules:
@@ -35,8 +35,10 @@ def with_settings(rules: Rules, settings: dict[str, Any], *, within: str = "") -
 
 
 def under_model(rules: Rules, model: str) -> Rules:
-    """The same placements, seasons and so on. Divisions that were only the old model's default give way to the new."""
+    """Return rules for another model that keep the shared settings. Default divisions give way to the new model's."""
     if model == rules.model:
         return rules
-    kept = SHARED_SETTINGS - ({"divisions"} if rules.divisions == type(rules)().divisions else set())
+    kept = set(SHARED_SETTINGS)
+    if rules.divisions == type(rules)().divisions:
+        kept.remove("divisions")
     return read_rules({name: value for name, value in rules.settings().items() if name in kept} | {"model": model})

@@ -10,15 +10,15 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
     title, suits = "Adaptive", "the best forecasts, once Evaluate has fitted it to your matches"
     max_sides = 64
     help = {
-        "startDeviation": "A newcomer's uncertainty, and the most that anybody's grows to.",
-        "driftPerDay": "How much uncertainty a day away adds. The squares add up.",
-        "driftPerMatch": "How much uncertainty each match adds. The squares add up.",
-        "experience": "Points for practice. A player's first 100 games add about three times this, whatever the "
-        "results. Leave it at 0 unless an evaluation finds that players improve.",
-        "sizeAdvantage": "What numbers are worth. A side twice as large has its odds multiplied by 2 to this power.",
-        "fieldDamping": "With many sides: at 0 each rival counts as a whole match, and at 1 all together do.",
-        "marginWeight": "How much the score counts beside the result. At 0 it is ignored.",
-        "marginScale": "The lead on the score that is expected of a side 174 points stronger.",
+        "startDeviation": "This is a newcomer's uncertainty. Nobody's uncertainty grows beyond it.",
+        "driftPerDay": "Each day without a match adds this much uncertainty. It is the squares that are added.",
+        "driftPerMatch": "Each match adds this much uncertainty. It is the squares that are added.",
+        "experience": "This gives points for practice. A player's first 100 games add about three times this, whatever "
+        "the results. Leave it at 0 unless an evaluation finds that players improve.",
+        "sizeAdvantage": "A side with twice as many players has its odds multiplied by 2 to this power.",
+        "fieldDamping": "With many sides, each rival counts as a whole match at 0, and all count as one match at 1.",
+        "marginWeight": "This sets how much the score counts beside the result. At 0 the score is ignored.",
+        "marginScale": "A side that is 174 points stronger is expected to lead on the score by this much.",
     }
 
     # DotMatchmaker keeps deviations within these bounds.

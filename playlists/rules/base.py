@@ -1,4 +1,4 @@
-"""The settings that every rating model has, with their bounds and defaults."""
+"""Every rating model has these settings, which are defined here with their bounds and defaults."""
 
 from functools import cache
 from typing import Annotated, Any, ClassVar
@@ -35,19 +35,20 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
     title: ClassVar[str]
     suits: ClassVar[str]
     max_sides: ClassVar[int] = 2
-    # What each setting does, for the admin's forms and /api/docs. A model lists only its own.
+    # These texts are shown in the admin's forms and at /api/docs. A subclass lists only the settings that it adds.
     help: ClassVar[dict[str, str]] = {
         "ranked": "An unranked playlist records results and rates nobody.",
         "placementGames": "A player with fewer rated games is provisional, and has no rank.",
-        "inactiveAfterDays": "A player who has missed more than this, up to the latest match, has no rank. 0 is never.",
+        "inactiveAfterDays": "A player has no rank if their last match is over this many days before the playlist's "
+        "latest. At 0, nobody counts as inactive.",
         "minParticipation": "A player who was there for less of a match is not rated for it.",
         "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
-        "divisions": "Named bands of the board, each with the score that it starts from.",
+        "divisions": "Divisions are named bands of the board. Each starts from a score.",
         "seasonLength": "Monthly and quarterly seasons end by the calendar of the time zone.",
         "seasonReset": "The squish rescales ratings to the season band at a close. Gaps can widen or narrow.",
-        "seasonBand": "Where the squish puts the weakest and the strongest regular.",
-        "regularGames": "Rated games in a season that make a regular.",
-        "timeZone": "Sets the calendar of seasons, the times on the ladder pages, and the default for imports.",
+        "seasonBand": "The squish moves the weakest regular to the first number, and the strongest to the second.",
+        "regularGames": "A player with this many rated games in a season is a regular.",
+        "timeZone": "This sets the calendar of seasons, the times on the ladder pages, and the default for imports.",
     }
 
     ranked: bool = True
@@ -76,7 +77,7 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
 
     @property
     def start(self) -> float:
-        """A newcomer's rating."""
+        """Return the rating that a newcomer starts with."""
         return 1500.0
 
     @property
@@ -84,18 +85,15 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
         return self.season_band or (self.start - 250, self.start + 250)
 
     def division(self, score: float) -> str | None:
-        best = None
-        for division in self.divisions:
-            if score >= division.start and (best is None or division.start > best.start):
-                best = division
-        return best.name if best else None
+        reached = [division for division in self.divisions if score >= division.start]
+        return max(reached, key=lambda division: division.start).name if reached else None
 
     @classmethod
     def help_for(cls, setting: str) -> str:
         return (Rules.help | cls.help)[setting]
 
     def settings(self) -> dict[str, Any]:
-        """As `rating/define` spells them."""
+        """Return the model and its settings, under their names in `rating/define`."""
         return {"model": self.model, **msgspec.json.decode(msgspec.json.encode(self))}
 
     def as_json(self) -> str:

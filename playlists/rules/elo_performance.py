@@ -12,10 +12,10 @@ class EloPerformanceRules(Rules, frozen=True, kw_only=True):
     model = "elo_performance"
     title, suits = "Elo", "one whole number that anybody can explain"
     help = {
-        "startRating": "A newcomer's rating.",
+        "startRating": "A newcomer starts with this rating.",
         "ratingFloor": "No loss takes a rating below this.",
-        "kFactor": "How far one match moves a rating.",
-        "performanceWeight": "How much kills, deaths and damage add to or take from the result.",
+        "kFactor": "The higher this is, the further one match moves a rating.",
+        "performanceWeight": "This sets how much kills, deaths and damage add to or take from the result.",
     }
 
     start_rating: WholeRating = 1000

@@ -10,8 +10,8 @@ class Glicko2TeamRules(Rules, frozen=True, kw_only=True):
     title, suits = "Glicko-2", "teams and free-for-alls, and the same as DotMatchmaker"
     max_sides = 64
     help = {
-        "tau": "How fast a player's volatility may change.",
-        "ratingPeriodDays": "The shorter, the faster an idle player's rating grows uncertain.",
+        "tau": "This limits how fast a player's volatility can change.",
+        "ratingPeriodDays": "The shorter this period is, the faster an idle player's rating grows uncertain.",
     }
 
     tau: Annotated[float, Meta(gt=0, le=3)] = 0.5

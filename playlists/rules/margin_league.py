@@ -8,9 +8,7 @@ from playlists.rules.base import Rules, SeasonLength, SeasonReset
 class MarginLeagueRules(Rules, frozen=True, kw_only=True):
     model = "margin_league"
     title, suits = "League", "the margin counts, and each month the regulars' ratings are rescaled to a fixed range"
-    help = {
-        "kFactor": "How far one match moves a rating.",
-    }
+    help = {"kFactor": "The higher this is, the further one match moves a rating."}
 
     # Much above this, a wide upset overshoots by more than the gap it corrects, and ratings swing without bound.
     k_factor: Annotated[float, Meta(gt=0, le=1.5)] = 0.33

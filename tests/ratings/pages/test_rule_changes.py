@@ -31,7 +31,8 @@ def test_only_a_match_from_before_a_change_says_so(changed, client):
 
 
 def test_a_change_says_what_its_setting_does(changed, client):
-    assert "20 → 16How far one match moves a rating." in text_of(client.get(home(changed) + "how/"))
+    page = text_of(client.get(home(changed) + "how/"))
+    assert "20 → 16The higher this is, the further one match moves a rating." in page
 
 
 @pytest.mark.parametrize(
