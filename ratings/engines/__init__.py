@@ -1,4 +1,4 @@
-"""The rating models: arithmetic alone. A new one is a file here, its settings, and a line in this table."""
+"""An engine is a rating model's arithmetic. A new model needs a file here, its settings, and a line in `_ENGINES`."""
 
 from typing import Any
 

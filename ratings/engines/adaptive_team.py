@@ -1,4 +1,4 @@
-"""A Gaussian belief about each player, updated by one Newton step a match. Its settings are fitted to the game."""
+"""This model keeps a Gaussian belief about each player's skill, and updates it by one Newton step for each match."""
 
 from collections.abc import Mapping, Sequence
 from math import copysign, fsum, log, pi, sqrt
@@ -12,9 +12,9 @@ from ratings.engines.tuning import Dial, Trait
 from ratings.engines.uncertain import MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
 
 LEARNING_GAMES = 100
-# The larger, the more evenly those games share what they teach.
+# The larger this is, the more evenly the points for practice are spread over those games.
 LEARNING_DELAY = 5
-# So that one freak score moves nobody far: in log-odds, and in the standard deviations that a margin's weight implies.
+# These cap the effect of a freak score, in log-odds and in the standard deviations that the margin's weight implies.
 MAX_MARGIN_SURPRISE, MAX_MARGIN_DEVIATIONS = 4.0, 2.5
 NOTABLE_POINTS = 2
 
@@ -48,7 +48,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
         self.weighs_margin, self.weighs_size = rules.margin_weight > 0, rules.size_advantage != 0
         self.settling_games = LEARNING_GAMES if rules.experience else 0
         self._max_variance = rules.start_deviation**2
-        self._variance_a_second = rules.drift_per_day**2 / 86400.0
+        self._variance_per_second = rules.drift_per_day**2 / 86400.0
         self._max_surprise = min(MAX_MARGIN_SURPRISE, MAX_MARGIN_DEVIATIONS / sqrt(rules.margin_weight or 1))
 
     def survey(self, result: Result, skills: Skills, now: int) -> Field:
@@ -57,7 +57,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
         return Field(aged, sides, list(map(len, result.sides)), result.scores if self.weighs_margin else None)
 
     def rate_side(self, field: Field, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
-        expectation, pull, pull_of_the_margin, firmness = self._evidence(field, side, placements)
+        expectation, pull, margin_pull, precision = self._newton_terms(field, side, placements)
         place, best, worst = placements[side], min(placements), max(placements)
         moves = []
         for seat, weight in seats:
@@ -65,29 +65,32 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
             share = variance / field.listed[side]
             figures: dict[str, Any] = {"expectation": expectation, "deviation": sqrt(variance)}
             change = weight * share * pull
-            if pull_of_the_margin:
-                figures["marginBonus"] = weight * share * pull_of_the_margin
+            if margin_pull:
+                figures["marginBonus"] = weight * share * margin_pull
                 figures |= self._leads(field, side)
             if practice := weight * self.practice(skill.games):
                 figures["experience"] = practice
                 change += practice
-            if best != worst and place == (best if change < 0.0 else worst) and change:
+            came_first_but_falls = place == best and change < 0.0
+            came_last_but_rises = place == worst and change > 0.0
+            if best != worst and (came_first_but_falls or came_last_but_rises):
                 change, figures["guards"] = 0.0, ["firstPlace" if place == best else "lastPlace"]
             elif abs(change) > MAX_MOVE:
                 change, figures["guards"] = copysign(MAX_MOVE, change), ["moveCap"]
-            variance += self.rules.drift_per_match**2 - weight * share * share * firmness
+            variance += self.rules.drift_per_match**2 - weight * share * share * precision
             deviation = min(self.start_deviation, max(MIN_DEVIATION, sqrt(max(0.0, variance))))
             moves.append(Move(skill.rating + change, deviation, self.start_volatility, figures))
         return moves
 
     def practice(self, games: int) -> float:
-        """The points that a game adds by itself, for a player who has had this many."""
+        """Return the points for practice that one game adds, for a player who has played this many."""
         return self.rules.experience / (games + LEARNING_DELAY) if games < LEARNING_GAMES else 0.0
 
     @property
     def margin_for_100_points(self) -> str:
-        """What is expected of a side that much stronger, to two digits."""
-        return f"{float(f'{100 / SCALE * self.rules.margin_scale:.2g}'):,g}"
+        """Return the winning margin that is expected of a side 100 points stronger, to two significant digits."""
+        margin = 100 / SCALE * self.rules.margin_scale
+        return f"{float(f'{margin:.2g}'):,g}"
 
     def strength(self, side: Sequence[Skill], now: int) -> Strength:
         return self._as_played([Seat(index) for index in range(len(side))], dict(enumerate(side)), now, {})
@@ -111,13 +114,13 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
         return [f"that includes about {', and '.join(parts)}"] if parts else []
 
     def _as_played(self, side: Sequence[Seat], skills: Skills, now: int, aged: dict[int, float]) -> Strength:
-        """Also notes each player's variance in `aged`."""
+        """Return the side's strength. Also store in `aged` each player's variance, grown by their idle time."""
         ratings, variances, weights = [], [], []
         for seat in side:
             skill = skills[seat.player]
             variance = skill.deviation * skill.deviation
             if now > skill.last_played:
-                variance += (now - skill.last_played) * self._variance_a_second
+                variance += (now - skill.last_played) * self._variance_per_second
             aged[seat.player] = variance = min(variance, self._max_variance)
             ratings.append(skill.rating)
             variances.append(variance)
@@ -125,21 +128,25 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
         return Strength(fsum(ratings) / len(side), sqrt(fsum(variances)) / len(side), max(MIN_SIDE_SIZE, fsum(weights)))
 
     def _compare(self, side: Strength, other: Strength) -> tuple[float, float]:
-        """The side's lead in log-odds, and the factor by which uncertainty discounts it."""
+        """Return the side's lead in log-odds, and the factor g by which uncertainty discounts it."""
         lead = (side.rating - other.rating) / SCALE
         if side.players != other.players:
             lead += self.rules.size_advantage * log(side.players / other.players)
         return lead, 1.0 / sqrt(1.0 + _G_FACTOR * (side.deviation * side.deviation + other.deviation * other.deviation))
 
     def _leads(self, field: Field, side: int) -> dict[str, float]:
-        """On the scoreboard, where there are two sides."""
+        """Return the side's actual and expected lead on the scoreboard, or nothing unless there are two sides."""
         if not field.scores or len(field.sides) > 2:
             return {}
         lead, _ = self._compare(field.sides[side], field.sides[1 - side])
         return {"lead": field.scores[side] - field.scores[1 - side], "expectedLead": lead * self.rules.margin_scale}
 
-    def _evidence(self, field: Field, side: int, placements: list[int]) -> tuple[float, float, float, float]:
-        """The result expected, G / D, the margin's part of that, and H / D, all for variances in points."""
+    def _newton_terms(self, field: Field, side: int, placements: list[int]) -> tuple[float, float, float, float]:
+        """Return the expected result, the pull on the rating, the margin's part of that pull, and the precision gained.
+
+        The pull is the gradient G and the precision is the curvature H, both divided by the Newton step's divisor D.
+        They are scaled for variances in rating points.
+        """
         rules, own, scores = self.rules, field.sides[side], field.scores
         chances, surprises, margins, information, variances = [], [], [], [], []
         for index, other in enumerate(field.sides):
@@ -160,10 +167,10 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
                 information.append(trust)
         rivals = len(chances)
         damping = rivals**-rules.field_damping
-        firmness = damping * fsum(information) / (SCALE * SCALE)
-        divisor = 1.0 + firmness * (own.deviation * own.deviation + fsum(variances) / (rivals * rivals))
+        precision = damping * fsum(information) / (SCALE * SCALE)
+        divisor = 1.0 + precision * (own.deviation * own.deviation + fsum(variances) / (rivals * rivals))
         step, margin = damping / SCALE / divisor, fsum(margins)
-        return fsum(chances) / rivals, step * (fsum(surprises) + margin), step * margin, firmness / divisor
+        return fsum(chances) / rivals, step * (fsum(surprises) + margin), step * margin, precision / divisor
 
 
 def _signed(number: float) -> str:

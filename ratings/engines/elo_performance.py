@@ -1,4 +1,4 @@
-"""Elo in whole numbers. The result sets the direction, and performance only adjusts the distance."""
+"""This model is Elo in whole numbers. The result decides which way a rating moves, and performance only how far."""
 
 from collections.abc import Mapping
 from math import copysign, floor, fsum, log
@@ -59,7 +59,7 @@ class EloPerformance(Engine[EloPerformanceRules, Field]):
             if (actual == 1 and change < 1) or (actual == 0 and change > -1):
                 change = 1 if actual else -1
                 guards.append("minimumChange")
-            # A player whom a raised floor left below it stays put: a loss never gains.
+            # If the floor was raised above a player's rating, they stay where they are, so that a loss never gains.
             lowest = min(float(rules.rating_floor), skill.rating)
             if skill.rating + change < lowest:
                 guards.append("ratingFloor")
@@ -90,24 +90,22 @@ class EloPerformance(Engine[EloPerformanceRules, Field]):
 
 
 def _performances(result: Result) -> dict[int, float]:
-    """From −1 to 1, against the average of everybody in the match who has stats."""
+    """Return each player's performance, from −1 to 1, against the average of those in the match who have stats."""
     stats = {seat.player: seat.stats for side in result.sides for seat in side if seat.stats}
     if not stats or not result.scores:
         return {}
     rounds = max(fsum(result.scores), MIN_ROUNDS)
-    duels = {player: ((each.kills or 0.0) - (each.deaths or 0.0)) / rounds for player, each in stats.items()}
-    adrs = {player: each.adr or 0.0 for player, each in stats.items()}
+    duels = {player: ((own.kills or 0.0) - (own.deaths or 0.0)) / rounds for player, own in stats.items()}
+    adrs = {player: own.adr or 0.0 for player, own in stats.items()}
     mean_duel = fsum(duels.values()) / len(stats)
     mean_adr = fsum(adrs.values()) / len(stats)
-    return {
-        player: max(
-            -1.0,
-            min(1.0, 0.5 * (duels[player] - mean_duel) / DUEL_SPREAD + 0.5 * (adrs[player] - mean_adr) / ADR_SPREAD),
-        )
-        for player in stats
-    }
+    performances = {}
+    for player in stats:
+        performance = 0.5 * (duels[player] - mean_duel) / DUEL_SPREAD + 0.5 * (adrs[player] - mean_adr) / ADR_SPREAD
+        performances[player] = max(-1.0, min(1.0, performance))
+    return performances
 
 
 def _round(number: float) -> float:
-    """Halves go away from zero, where Python's own go to the even neighbour."""
+    """Round halves away from zero. Python's `round` would take them to the even neighbour."""
     return copysign(floor(abs(number) + 0.5), number)

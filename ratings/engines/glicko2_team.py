@@ -1,4 +1,4 @@
-"""Glicko-2 for teams and free-for-alls. Step numbers are those of Glickman's "Example of the Glicko-2 system"."""
+"""This is Glicko-2 for teams and free-for-alls. Step numbers follow Glickman's "Example of the Glicko-2 system"."""
 
 from collections.abc import Sequence
 from math import exp, fsum, hypot, log, pi, sqrt
@@ -12,9 +12,9 @@ from ratings.engines.tuning import Choices
 from ratings.engines.uncertain import MAX_DEVIATION, MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
 
 TOLERANCE = 0.000001
-STEPS = range(100)
+MAX_ITERATIONS = 100
 
-# The guards, with MAX_MOVE.
+# These limits, with MAX_MOVE, keep extreme results from breaking the arithmetic.
 MAX_VOLATILITY = 0.1
 MIN_INFORMATION = 1e-12
 MIN_TAU = 1e-6
@@ -24,7 +24,7 @@ _G_FACTOR = 3.0 / (pi * SCALE) ** 2
 
 class Field(Struct, gc=False):
     aged_deviations: dict[int, float]
-    # Each side's mean rating, and the g of its deviation.
+    # This holds each side's mean rating, and the paper's g of its deviation.
     sides: list[tuple[float, float]]
 
 
@@ -43,7 +43,7 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, Field]):
             ratings, variances = [], []
             for seat in side:
                 skill = skills[seat.player]
-                deviation = aged_deviations[seat.player] = self._aged(skill, now)
+                deviation = aged_deviations[seat.player] = self._aged_deviation(skill, now)
                 ratings.append(skill.rating)
                 variances.append(deviation * deviation)
             sides.append((fsum(ratings) / len(side), _g(fsum(variances) / len(side))))
@@ -71,12 +71,14 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, Field]):
 
     def strength(self, side: Sequence[Skill], now: int) -> Strength:
         mean = fsum([skill.rating for skill in side]) / len(side)
-        return Strength(mean, sqrt(fsum([self._aged(skill, now) ** 2 for skill in side]) / len(side)), len(side))
+        return Strength(
+            mean, sqrt(fsum([self._aged_deviation(skill, now) ** 2 for skill in side]) / len(side)), len(side)
+        )
 
     def log_odds(self, side: Strength, other: Strength) -> float:
         return _g(hypot(side.deviation, other.deviation) ** 2) * (side.rating - other.rating) / SCALE
 
-    def _aged(self, skill: Skill, now: int) -> float:
+    def _aged_deviation(self, skill: Skill, now: int) -> float:
         deviation, idle = skill.deviation, now - skill.last_played
         if idle > 0:
             drift = skill.volatility * SCALE
@@ -93,7 +95,7 @@ def _nearest_limit(deviation: float) -> float:
 
 
 def _update(skill: Skill, information: float, surprise: float, tau: float, figures: dict[str, Any]) -> Move:
-    """Steps 5 to 8, noting each guard that bites. `information` is the paper's 1/v, and `surprise` its Δ/v."""
+    """Do steps 5 to 8, and note each limit that applied. `information` is the paper's 1/v, and `surprise` its Δ/v."""
     if information < MIN_INFORMATION:
         information = MIN_INFORMATION
         figures.setdefault("guards", []).append("informationFloor")
@@ -115,7 +117,7 @@ def _update(skill: Skill, information: float, surprise: float, tau: float, figur
 
 
 def solve_volatility(phi: float, sigma: float, delta: float, v: float, tau: float) -> float:
-    """Step 5: the Illinois iteration, with the paper's x measured from ln σ²."""
+    """Find the new volatility by step 5's Illinois iteration. The paper's x is measured here from ln σ²."""
     variance, spread, stiffness = sigma * sigma, phi * phi + v, 1.0 / (tau * tau)
     excess = delta * delta - spread
 
@@ -124,11 +126,11 @@ def solve_volatility(phi: float, sigma: float, delta: float, v: float, tau: floa
         total = spread + candidate
         return 0.5 * candidate * (excess - candidate) / (total * total) - x * stiffness
 
-    # 5.2. The paper steps down by τ until f is positive. With σ and τ within our bounds, one step always is enough.
+    # In step 5.2 the paper steps down by τ until f is positive. With σ and τ within our bounds, one step is enough.
     a, b = 0.0, log(excess / variance) if excess > 0.0 else -tau
-    # 5.3 and 5.4.
+    # These are steps 5.3 and 5.4, and the return is step 5.5.
     f_a, f_b = f(a), f(b)
-    for _ in STEPS:
+    for _ in range(MAX_ITERATIONS):
         if abs(b - a) <= TOLERANCE or f_a == f_b:
             break
         c = a + (a - b) * f_a / (f_b - f_a)
@@ -138,5 +140,4 @@ def solve_volatility(phi: float, sigma: float, delta: float, v: float, tau: floa
         else:
             f_a *= 0.5
         b, f_b = c, f_c
-    # 5.5.
     return sigma * exp(0.5 * a)

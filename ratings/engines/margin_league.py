@@ -1,4 +1,4 @@
-"""The two-sided Gaussian update of Herbrich, Minka and Graepel (2007), with flat uncertainty and a margin weight."""
+"""This is the two-sided update of Herbrich, Minka and Graepel (2007), with fixed uncertainty and a margin weight."""
 
 from collections.abc import Mapping, Sequence
 from math import copysign, erfc, exp, fsum, log, log1p, pi, sqrt
@@ -68,7 +68,7 @@ class MarginLeague(Engine[MarginLeagueRules, Field]):
         gap = side.players * _mu(side.rating) - other.players * _mu(other.rating)
         z = gap / sqrt((side.players + other.players) * (BETA**2 + SIGMA**2)) / self.forecast_damping
         size = abs(z)
-        log_losing = log(_mills(size)) - size * size / 2 - log(sqrt(2 * pi))
+        log_losing = log(_mills_ratio(size)) - size * size / 2 - log(sqrt(2 * pi))
         return copysign(log1p(-_tail(size)) - log_losing, z) if z else 0.0
 
     def reasons(self, figures: Mapping[str, Any]) -> list[str]:
@@ -91,12 +91,12 @@ def _density(x: float) -> float:
 
 
 def _tail(x: float) -> float:
-    """The chance that a standard normal exceeds x."""
+    """Return the chance that a standard normal variable exceeds x."""
     return erfc(x / sqrt(2)) / 2
 
 
-def _mills(x: float) -> float:
-    """Tail over density, for x ≥ 0. Far out both underflow, and the asymptotic series is exact to rounding."""
+def _mills_ratio(x: float) -> float:
+    """Return the Mills ratio, tail over density, for x ≥ 0. For large x both underflow, so a series is used."""
     if x < 30:
         return _tail(x) / _density(x)
     y = 1 / (x * x)
@@ -105,14 +105,14 @@ def _mills(x: float) -> float:
 
 def _v_win(lead: float, draw_margin: float) -> float:
     shortfall = draw_margin - lead
-    return 1 / _mills(shortfall) if shortfall > 0 else _density(shortfall) / _tail(shortfall)
+    return 1 / _mills_ratio(shortfall) if shortfall > 0 else _density(shortfall) / _tail(shortfall)
 
 
 def _v_draw(lead: float, draw_margin: float) -> float:
     near, far = abs(lead) - draw_margin, abs(lead) + draw_margin
     if near > 0:
         density_ratio = exp(-2 * abs(lead) * draw_margin)
-        pull = (1 - density_ratio) / (_mills(near) - density_ratio * _mills(far))
+        pull = (1 - density_ratio) / (_mills_ratio(near) - density_ratio * _mills_ratio(far))
     else:
         pull = (_density(near) - _density(far)) / (_tail(near) - _tail(far))
     return -copysign(pull, lead)

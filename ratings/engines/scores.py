@@ -1,15 +1,18 @@
-"""From scores to places, the same for a form, a spreadsheet, a page and a message."""
+"""These functions turn scores into places, in the same way for forms, spreadsheets, pages and messages."""
 
 from collections.abc import Sequence
 
 
 def ranked(values: Sequence[float], *, lowest_first: bool) -> list[int]:
-    """Those who are level share a place, and the next is skipped: 1, 1, 3."""
-    return [1 + sum(other < each if lowest_first else other > each for other in values) for each in values]
+    """Return the place of each value. Equal values share a place, and the next place is skipped: 1, 1, 3."""
+    best_first = sorted(values, reverse=not lowest_first)
+    return [best_first.index(value) + 1 for value in values]
 
 
 def match_score(sets: Sequence[Sequence[float]]) -> list[float] | None:
-    """That of the only set, or of several, how many each of two sides won."""
+    """Return the score of the only set. If there are several sets, return how many each of the two sides won."""
     if len(sets) < 2:
         return list(sets[0]) if sets else None
-    return [float(sum(one > other for one, other in sets)), float(sum(other > one for one, other in sets))]
+    first_won = [first for first, second in sets if first > second]
+    second_won = [second for first, second in sets if second > first]
+    return [float(len(first_won)), float(len(second_won))]

@@ -1,4 +1,4 @@
-"""The season reset: the regulars' range is mapped onto a band, and guests are fitted in without being lifted."""
+"""The squish is a season reset that rescales the regulars' ratings to a band. Other players are called guests."""
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
@@ -7,7 +7,7 @@ MIN_REGULARS = 3
 
 
 class Reset(StrEnum):
-    """What a close did to the ratings. In all but a squish they carry over."""
+    """This says what closing a season did to the ratings. They carry over unchanged in every case but SQUISH."""
 
     NONE = "none"
     SQUISH = "squish"
@@ -19,20 +19,23 @@ class Reset(StrEnum):
 def squish(
     ratings: Mapping[int, float], season_games: Mapping[int, int], *, regular_games: int, band: Sequence[float]
 ) -> tuple[Reset, dict[int, float]]:
-    """The new ratings of those who played, or none and the reason that there is no league to measure them by."""
+    """Return SQUISH and the new ratings of those who played, or the reason for not squishing and no ratings.
+
+    A guest is kept within the band, and gains points only if they were below it.
+    """
     regulars = {player for player, games in season_games.items() if games >= regular_games}
     if len(regulars) < MIN_REGULARS:
         return Reset.FEW_REGULARS, {}
-    weakest, strongest = min(ratings[each] for each in regulars), max(ratings[each] for each in regulars)
+    weakest, strongest = min(ratings[player] for player in regulars), max(ratings[player] for player in regulars)
     if weakest == strongest:
         return Reset.EQUAL_REGULARS, {}
-    if 2 * sum(season_games[each] for each in regulars) < sum(season_games.values()):
+    if 2 * sum(season_games[player] for player in regulars) < sum(season_games.values()):
         return Reset.MOSTLY_GUESTS, {}
 
     low, high = band
     after = {}
     for player in season_games:
         old = ratings[player]
-        on_the_line = low + (old - weakest) / (strongest - weakest) * (high - low)
-        after[player] = on_the_line if player in regulars else max(low, min(old, on_the_line, high))
+        rescaled = low + (old - weakest) / (strongest - weakest) * (high - low)
+        after[player] = rescaled if player in regulars else max(low, min(old, rescaled, high))
     return Reset.SQUISH, after

@@ -1,11 +1,11 @@
-"""How an evaluation looks for a model's best settings."""
+"""An engine uses these types to tell an evaluation how to search for its best settings."""
 
 from enum import Enum, auto
 from typing import NamedTuple
 
 
 class Trait(Enum):
-    """What a history must have for a setting to make any difference."""
+    """A trait is something that a history must have before a setting can make any difference."""
 
     STATS = auto()
     MARGINS = auto()
@@ -14,25 +14,26 @@ class Trait(Enum):
 
 
 class Choices(NamedTuple):
-    """Each is tried. They go in steps of about two or more around the default."""
+    """An evaluation tries each of these values. They lie around the default, a factor of about two or more apart."""
 
     values: list[float]
     needs: Trait | None = None
 
 
 class Dial(NamedTuple):
-    """An optimizer turns it, against a pull to the default. A turn of one is a usual difference between games.
+    """A dial describes a setting that an optimizer fits, with a prior that pulls it toward the default.
 
-    That moves the logarithm of the setting plus `offset` by `step`. The offset lets it reach 0.
+    The optimizer works in turns, where one turn is a typical difference between games. A turn moves log(setting +
+    offset) by `step`. The offset lets the setting reach 0.
     """
 
     step: float = 1.0
-    # With None, it moves the setting itself.
+    # If this is None, a turn moves the setting itself by `step`, and not its logarithm.
     offset: float | None = 0.0
     needs: Trait | None = None
-    # Its unit is the game's score, so it is pulled to half of a usual margin in place of its default.
+    # A margin is in units of the game's score, so it is pulled toward half of a typical margin instead.
     is_a_margin: bool = False
-    # The value that it is pulled to, if that is not its default.
+    # The prior pulls toward this value, if it is given, instead of the default.
     centre: float | None = None
     # A fit leaves it at 0 unless the history clearly needs it, because above 0 it can make a loss free.
     needs_evidence: bool = False

@@ -1,11 +1,11 @@
-"""What the models that track a deviation share: the scale and limits that DotMatchmaker expects, and their score."""
+"""The models that track a deviation share this score, and the scale and limits that DotMatchmaker expects."""
 
 from ratings.engines.base import Engine, FieldT, RulesT
 
-# Points to one log-odds. Constants are floats throughout: Python is quickest when both operands are.
+# This many rating points make one unit of log-odds. Constants are floats, because mixing in ints is slower.
 SCALE = 173.7178
 MIN_DEVIATION, MAX_DEVIATION = 30.0, 350.0
-# Without it, repeated free-for-alls among a small pool overflow.
+# Without this cap on one match's change, repeated free-for-alls among a few players overflow.
 MAX_MOVE = 700.0
 
 
