@@ -1,4 +1,4 @@
-"""An evaluation's report in plain words. The recommendation and the table come from one judgement, and so agree."""
+"""This module puts an evaluation into words. The advice and the table both use `_judge`, so they always agree."""
 
 from enum import StrEnum
 from math import inf, log
@@ -8,21 +8,21 @@ from playlists.rules import MODELS
 from ratings.forecasts.scoring import BATCHES, training_length
 
 COIN_TOSS = log(2)
-# In log loss. Less than the first is not worth moving anybody's rating for, however sure it is.
+# These are differences in log loss. A gain below the first is not worth changing ratings for, however certain it is.
 WORTH_A_CHANGE, WORTH_A_MENTION = 0.002, 0.005
 
 TERMS = {
-    "Called rightly": "How often in a hundred the favourite won. With many sides, each pair of rivals counts.",
-    "Log loss": "How far the chances given were from what happened. Lower is better, and a coin toss scores 0.6931. "
+    "Called rightly": "This is how often in a hundred the favourite won. With many sides, each pair of rivals counts.",
+    "Log loss": "This is how far the chances were from what happened. Lower is better, and a coin toss scores 0.6931. "
     "The advice goes by this: it also tells a sure forecast from a lucky one, which is what makes teams fair.",
-    "Against yours": "The difference in log loss, with the range that holds it 95 times in 100. "
+    "Against yours": "This is the difference in log loss, with the range that holds it 95 times in 100. "
     "If that range takes in 0, luck could explain it: a large difference is then “perhaps” better or worse, and a "
     "small one “about equal”.",
     "Calibrated": "Forecasts are corrected for being too bold or too timid, from earlier matches alone. "
     "All chances in this report are, as are those that matchmakers get. The ladder pages show them uncorrected.",
 }
 
-# A whole report, or one of its alternatives.
+# This is either a whole report or one of its alternatives, which have the same keys for their scores.
 Scored = dict[str, Any]
 
 
@@ -52,28 +52,25 @@ def by_merit(scored: Scored) -> float:
 
 
 def table(report: Scored) -> list[ComparedRules]:
-    """The best first, with the playlist's own rules once."""
+    """Return the rows of the comparison, best first. The playlist's own rules appear only once."""
     rows = []
     for scored in sorted([report, *others(report)], key=by_merit):
         loss, right = scored["logLoss"]["calibrated"], scored["accuracy"]["calibrated"]
         figures = ("–", "–") if loss is None else (f"{100 * right:.1f}", f"{loss:.4f}")
         interval = scored.get("interval")
         difference = "{:+.4f} ({:+.4f} to {:+.4f})".format(scored["difference"], *interval) if interval else ""
-        rows.append(
-            ComparedRules(
-                scored["model"], _name(scored, report), scored["settings"], *figures, _judge(scored), difference
-            )
-        )
+        name = _name(scored, report)
+        rows.append(ComparedRules(scored["model"], name, scored["settings"], *figures, _judge(scored), difference))
     return rows
 
 
 def others(report: Scored) -> list[Scored]:
     own = (report["model"], report["settings"])
-    return [each for each in report["alternatives"] if (each["model"], each["settings"]) != own]
+    return [other for other in report["alternatives"] if (other["model"], other["settings"]) != own]
 
 
 def winner(report: Scored) -> Scored | None:
-    return min((each for each in others(report) if _judge(each) == Judgement.BETTER), key=by_merit, default=None)
+    return min((other for other in others(report) if _judge(other) == Judgement.BETTER), key=by_merit, default=None)
 
 
 def method(report: Scored) -> str:
@@ -87,7 +84,7 @@ def method(report: Scored) -> str:
 
 
 def verdict(report: Scored, *, ranked: bool, many_sides: bool) -> str:
-    """Its first sentence is the recommendation."""
+    """Return the advice as a paragraph, whose first sentence is the recommendation."""
     if not ranked:
         return "The playlist is unranked, so it has no forecasts to score."
     if not report["alternatives"]:
@@ -102,7 +99,8 @@ def verdict(report: Scored, *, ranked: bool, many_sides: bool) -> str:
         unsure = ""
         if leader is not best:
             unsure = f" {_name(leader, report)} scored a little better still, but that could be luck."
-        return f"Switch to {_name(best, report)}. {_gain(best, report, many_sides)}{_outcalled(best, report)}{unsure}"
+        gain = _gain(best, report, many_sides)
+        return f"Switch to {_name(best, report)}. {gain}{_accuracy_note(best, report)}{unsure}"
     if not any(map(_beats_a_coin, [report, *others(report)])):
         return (
             "Keep your rules. Neither they nor any others forecast these matches clearly better than a coin toss: "
@@ -112,7 +110,7 @@ def verdict(report: Scored, *, ranked: bool, many_sides: bool) -> str:
         return (
             f"Keep your rules for now. {_name(leader, report)} gave chances closer to what happened, but on "
             f"{report['scored']:,} scored matches that could be luck. Evaluate again when there are twice as many."
-            f"{_outcalled(leader, report)}"
+            f"{_accuracy_note(leader, report)}"
         )
     if leader and _judge(leader) == Judgement.EQUAL:
         return f"Keep your rules. The best alternative, {_name(leader, report)}, is about equal."
@@ -148,16 +146,16 @@ def _name(scored: Scored, report: Scored) -> str:
     return f"{title} with other settings" if scored is not report and scored["model"] == report["model"] else title
 
 
-def _outcalled(named: Scored, report: Scored) -> str:
-    """A reader of the table would wonder why it is not this one."""
-    top = max([named, *others(report)], key=lambda each: round(each["accuracy"]["calibrated"], 3))
+def _accuracy_note(named: Scored, report: Scored) -> str:
+    """Return a sentence of explanation if other rules picked more winners than the ones that the advice names."""
+    top = max([named, *others(report)], key=lambda scored: round(scored["accuracy"]["calibrated"], 3))
     if top is named:
         return ""
     return f" {_name(top, report)} picked more winners, but the advice goes by the chances given, not only the pick."
 
 
 def _gain(best: Scored, own: Scored, many_sides: bool) -> str:
-    now, then = (round(100 * each["accuracy"]["calibrated"], 1) for each in (own, best))
+    now, then = (round(100 * scored["accuracy"]["calibrated"], 1) for scored in (own, best))
     unit = "pairs of rivals" if many_sides else "matches"
     figures = f"{then:.1f} against {now:.1f}"
     if then > now:

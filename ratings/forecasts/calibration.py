@@ -1,4 +1,4 @@
-"""Fitting a model's raw forecasts to what really happened. It never changes a rating."""
+"""Calibration fits a model's raw forecasts to what really happened. It never changes a rating."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from ratings.engines.base import logistic
 
-# The pull toward a = 1, b = 0: a normal prior with these standard deviations.
+# A normal prior with these standard deviations pulls the confidence toward 1, and the size advantage toward 0.
 CONFIDENCE_PRIOR = 0.5
 SIZE_ADVANTAGE_PRIOR = 1.0
 # The earliest third of a history is left out, because ratings are still settling there.
@@ -18,7 +18,7 @@ REFIT_AFTER_GROWTH = 0.05
 
 
 class Pair(NamedTuple):
-    """Two sides of a match, from the point of view of the one that finished ahead."""
+    """A pair compares two sides of a match, from the point of view of the side that finished ahead."""
 
     log_odds: float
     log_size_ratio: float
@@ -39,15 +39,15 @@ RAW = Fit()
 
 
 def next_refit(matches_at_last_fit: int) -> int:
-    """Refitting by growth keeps the total work in proportion to the history's length."""
+    """Return the match count at which to refit. The gap grows, so total work is linear in the history's length."""
     return matches_at_last_fit + max(REFIT_AFTER_MATCHES, int(matches_at_last_fit * REFIT_AFTER_GROWTH))
 
 
 class Evidence:
-    """The recent matches that a fit is made from, each as its pairs."""
+    """This collects the recent matches that a fit is made from. Each match is a list of its pairs."""
 
     def __init__(self, damping: float = 1.0) -> None:
-        """A model that damps its forecasts may need that many times the correction, so it is held less tightly."""
+        # A model that damps its forecasts may need a correction that many times larger, so its prior is wider.
         self._confidence_prior = CONFIDENCE_PRIOR * damping
         self.matches: deque[list[Pair]] = deque()
         self._seen = 0
@@ -63,14 +63,15 @@ class Evidence:
             self._pairs -= len(self.matches.popleft())
 
     def loss(self) -> float:
-        """The mean log loss under its own fit, which is what settings are chosen by."""
+        """Return the mean log loss of these matches under their own fit. Settings are chosen by this number."""
         fit = self.fit()
         return fsum(map(fit.log_loss, self.matches)) / max(1, len(self.matches))
 
     def fit(self) -> Fit:
-        """Newton's method on a convex loss. It starts from a coin toss, where the loss curves most steeply.
+        """Fit the confidence `a` and the size advantage `b` by Newton's method. The loss is convex.
 
-        Each step therefore falls short of the optimum rather than beyond it, however wild the raw forecasts.
+        It starts from a coin toss, where the loss curves most steeply. Each step therefore falls short of the optimum
+        and does not overshoot, however wild the raw forecasts are.
         """
         a = b = 0.0
         for _ in range(50):
@@ -91,7 +92,7 @@ class Evidence:
             step_a = (curve_bb * slope_a - curve_ab * slope_b) / determinant
             step_b = (curve_aa * slope_b - curve_ab * slope_a) / determinant
             if a - step_a < 0:
-                # Ratings that tell nothing may be ignored, but never read upside down.
+                # The confidence may fall to 0, which ignores the ratings, but a negative one would invert them.
                 step_a, step_b = a, slope_b / curve_bb
             a, b = a - step_a, b - step_b
             if abs(step_a) + abs(step_b) < 1e-4:
@@ -100,5 +101,5 @@ class Evidence:
 
 
 def surprise(log_odds: float) -> float:
-    """−ln of the chance, without overflow."""
+    """Return −ln of the chance that the log-odds stand for, without overflow."""
     return log1p(exp(-log_odds)) if log_odds > 0 else log1p(exp(log_odds)) - log_odds

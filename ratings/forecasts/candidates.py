@@ -1,4 +1,4 @@
-"""The other rules that a playlist is compared with: each model that can rate it, at its best settings."""
+"""These functions list the settings that an evaluation tries for a model."""
 
 from collections.abc import Collection
 from itertools import product
@@ -10,9 +10,9 @@ from ratings.engines.tuning import Trait
 
 
 def candidates(base: Rules, traits: Collection[Trait]) -> list[Rules]:
-    """`base` first, so that it wins a tie."""
+    """Return rules for every combination of the model's choices. `base` comes first, so that it wins a tie."""
     choices = engine_for(base).choices.items()
-    grid = {name: each.values for name, each in choices if each.needs is None or each.needs in traits}
+    grid = {name: choice.values for name, choice in choices if choice.needs is None or choice.needs in traits}
     others = (with_settings(base, dict(zip(grid, values, strict=True))) for values in product(*grid.values()))
     return list(dict.fromkeys([base, *others]))
 

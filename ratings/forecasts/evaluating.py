@@ -1,4 +1,4 @@
-"""How well a playlist's rules forecast its own matches, and whether other rules would do better."""
+"""An evaluation measures how well a playlist's rules forecast its matches, and whether others would do better."""
 
 from statistics import fmean
 from typing import Any
@@ -22,7 +22,8 @@ def run_evaluation(lease: Lease) -> None:
 
 
 def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, Any]:
-    """The report that `evaluate --json` prints, and that the admin shows."""
+    """Return the report that `evaluate --json` prints and that the admin shows."""
+    # Start again if a correction has moved a match to another time while the trial was reading the ledger.
     while True:
         trial = Trial(playlist, progress)
         own, alternatives, learned = trial.score(playlist.rules), [], []
@@ -50,19 +51,19 @@ def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, 
 
 
 def _summary(rules: Rules, scores: Scores) -> dict[str, Any]:
-    totals = {"raw": scores.raw, "calibrated": scores.calibrated}
+    by_name = {"raw": scores.raw, "calibrated": scores.calibrated}
     return {
         "model": rules.model,
         "settings": tuned_settings(rules),
-        "logLoss": {name: each.log_loss for name, each in totals.items()},
-        "brier": {name: each.mean(each.squared_error) for name, each in totals.items()},
-        "accuracy": {name: each.mean(each.right) for name, each in totals.items()},
+        "logLoss": {name: totals.log_loss for name, totals in by_name.items()},
+        "brier": {name: totals.mean(totals.squared_error) for name, totals in by_name.items()},
+        "accuracy": {name: totals.mean(totals.right) for name, totals in by_name.items()},
         "marginOfError": margin_of_error(scores.calibrated.losses),
     }
 
 
 def _alternative(rules: Rules, scores: Scores, own: Scores) -> dict[str, Any]:
-    """`difference` is its calibrated log loss less the playlist's own, match by match: below 0 is better."""
+    """Summarize other rules. `difference` is their calibrated log loss minus the playlist's, so below 0 is better."""
     gaps = scores.gaps_to(own)
     difference, margin = fmean(gaps) if gaps else None, margin_of_error(gaps)
     interval = None if difference is None or margin is None else [difference - margin, difference + margin]

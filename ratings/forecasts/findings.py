@@ -1,4 +1,4 @@
-"""What a fit of `adaptive_team` has learned about the game, in plain words."""
+"""This module says in plain words what a fit of `adaptive_team` has learned about the game."""
 
 from math import fsum
 
@@ -26,38 +26,38 @@ def findings(fitted: Fitted, sample: Sample, scores: Scores, own_rules: Rules) -
     if not isinstance(fitted.rules, AdaptiveTeamRules) or len(scores.raw.losses) < BATCHES:
         return []
     engine, fit = AdaptiveTeam(fitted.rules), scores.last_fit
-    said = []
+    paragraphs = []
 
-    if "experience" in fitted.found:
-        said.append(_practice(engine, fit, sample.most_games))
+    if "experience" in fitted.significant:
+        paragraphs.append(_practice(engine, fit, sample.most_games))
     elif isinstance(own_rules, AdaptiveTeamRules) and own_rules.experience:
-        said.append(f"{NO_PRACTICE} {UNEARNED_PRACTICE}")
+        paragraphs.append(f"{NO_PRACTICE} {UNEARNED_PRACTICE}")
     else:
-        said.append(NO_PRACTICE)
+        paragraphs.append(NO_PRACTICE)
 
-    if "sizeAdvantage" in fitted.found:
-        said.append(_extra_player(engine, fit, sample.usual_smaller_side))
+    if "sizeAdvantage" in fitted.significant:
+        paragraphs.append(_extra_player(engine, fit, sample.usual_smaller_side))
     elif Trait.UNEVEN_SIDES in sample.traits:
-        said.append("There is no clear sign of what an extra player is worth.")
+        paragraphs.append("There is no clear sign of what an extra player is worth.")
     else:
-        said.append(
+        paragraphs.append(
             "Sides were all the same size in the matches that the fit used, so it cannot tell what an extra player "
             "is worth."
         )
 
-    if "marginWeight" in fitted.found:
-        said.append(
+    if "marginWeight" in fitted.significant:
+        paragraphs.append(
             "The margin matters: counting it clearly improves the fit. For every 100 points that a side is stronger, "
             f"the fitted settings expect it to finish about {engine.margin_for_100_points} further ahead in the "
             "match's score."
         )
     elif Trait.MARGINS in sample.traits:
-        said.append("There is no clear sign that the margin of a win tells anything that the win does not.")
-    return said
+        paragraphs.append("There is no clear sign that the margin of a win tells anything that the win does not.")
+    return paragraphs
 
 
 def _practice(engine: AdaptiveTeam, fit: Fit, most_games: int) -> str:
-    """Describe the gain over no more games than somebody has played."""
+    """Describe what players gain from practice, over no more games than somebody has really played."""
     first_games, all_games = min(FIRST_GAMES, most_games), min(LEARNING_GAMES, most_games)
     early, in_all = (fsum(map(engine.practice, range(games))) for games in (first_games, all_games))
     gain = f"about {early:.0f} points over their first {first_games} games"

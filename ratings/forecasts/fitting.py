@@ -1,4 +1,4 @@
-"""Fitting a model's settings to a history, by running the engine that rates under an optimizer."""
+"""An optimizer fits a model's settings to a history. Each replay of the sample under some settings is a "walk"."""
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import lru_cache
@@ -14,16 +14,16 @@ from ratings.forecasts.calibration import Evidence, surprise
 from ratings.forecasts.sample import Sample
 from ratings.ledger.reading import LedgerEntry
 
-# Each takes a walk, and one more for every dial.
+# Each step of the optimizer takes one walk, and one more for every dial.
 MAX_STEPS = 10
 # A fit without one setting starts from the fit with it, and so has less far to go.
 MAX_REFIT_STEPS = 4
-# It stops when a step gains less than this share of the loss.
+# The optimizer stops when a step gains less than this share of the loss.
 TOLERANCE = 3e-5
-# The calibration's `a` is fitted alongside. A turn of one multiplies it by e to this power: little, or it
-# would stand in for the scale of the settings, and they would not say what is true of the game.
+# The calibration's confidence is fitted too. One turn multiplies it by e to this power. The step is small, or the
+# confidence would stand in for the scale of the settings, and they would no longer describe the game.
 CONFIDENCE_STEP = 0.1
-# A setting is found if the summed log loss is worse by this much without it: a likelihood ratio of about 55.
+# A setting is significant if the summed log loss is this much worse without it: a likelihood ratio of about 55.
 CLEAR_LOSS = 4.0
 # The optimizer cannot leave a bound that it starts on.
 START_INSIDE = 0.7
@@ -33,12 +33,12 @@ Walk = Callable[[Rules], Evidence]
 
 class Fitted(NamedTuple):
     rules: Rules
-    # The settings that the history clearly needs to be other than 0.
-    found: set[str]
+    # The history clearly needs these settings to be other than 0.
+    significant: set[str]
 
 
 class _Scale(NamedTuple):
-    """Between a setting's value, and turns of its dial from the centre."""
+    """A scale converts between a setting's value and the turns of its dial away from the centre."""
 
     dial: Dial
     centre: float
@@ -56,11 +56,11 @@ class _Scale(NamedTuple):
 
 
 class _Optimum(NamedTuple):
-    """Where one run of the optimizer ended."""
+    """This is where one run of the optimizer ended."""
 
     rules: Rules
     confidence_turns: float
-    # The log loss, summed over the matches.
+    # This is the log loss, summed over the matches.
     loss: float
 
     def clearly_beats(self, evidence: Evidence) -> bool:
@@ -70,12 +70,12 @@ class _Optimum(NamedTuple):
 def most_walks(base: Rules, sample: Sample) -> int:
     """Return an upper bound on how many times `fit` walks the sample."""
     dials = [scale.dial for scale in _scales(base, sample).values()]
-    refits = sum(dial.needs_evidence for dial in dials)
+    refits = len([dial for dial in dials if dial.needs_evidence])
     return (MAX_STEPS + refits * MAX_REFIT_STEPS + 1) * (len(dials) + 1) + 2 * refits + 2
 
 
 def fit(base: Rules, sample: Sample, walk_entries: Callable[[Rules, Iterable[LedgerEntry]], Evidence]) -> Fitted:
-    """Return the settings that suit the sample best. Those that it cannot speak of stay as they are in `base`."""
+    """Return the settings that suit the sample best. Those that it has no evidence on keep their value in `base`."""
     scales = _scales(base, sample)
     walk = lru_cache(maxsize=1)(lambda rules: walk_entries(rules, sample.entries))
     if not walk(base).matches:
@@ -83,7 +83,7 @@ def fit(base: Rules, sample: Sample, walk_entries: Callable[[Rules, Iterable[Led
     start = [0.0, *(max(0.0, scale.turns(scale.low) + START_INSIDE) for scale in scales.values())]
     best = _optimize(base, scales, walk, start, MAX_STEPS)
 
-    found = set()
+    significant = set()
     for name in [name for name, scale in scales.items() if scale.dial.needs_evidence]:
         # The others are fitted again, or a setting that only stands in for one of them would pass for an effect.
         others = {other: scale for other, scale in scales.items() if other != name}
@@ -95,27 +95,27 @@ def fit(base: Rules, sample: Sample, walk_entries: Callable[[Rules, Iterable[Led
             # Even random margins move ratings faster, which can help. The real ones must tell more than that.
             is_needed = best.clearly_beats(walk_entries(best.rules, sample.with_average_margins()))
         if is_needed:
-            found.add(name)
+            significant.add(name)
         else:
             best, scales = without, others
 
     for name, scale in scales.items():
         is_untested = scale.low <= 0 and not scale.dial.needs_evidence
         if is_untested and best.clearly_beats(walk(with_settings(best.rules, {name: 0}))):
-            found.add(name)
-    return Fitted(best.rules, found)
+            significant.add(name)
+    return Fitted(best.rules, significant)
 
 
 def _optimize(base: Rules, scales: dict[str, _Scale], walk: Walk, start: list[float], steps: int) -> _Optimum:
     """Fit the settings in `scales`. `start` has the turns of the confidence, and then those of each setting."""
-    # Only here: it takes tens of megabytes, which no process that serves requests should pay.
+    # SciPy is imported here because it takes tens of megabytes, which the web workers should not have to load.
     from scipy.optimize import least_squares
 
     def settings_at(turns: Sequence[float]) -> dict[str, float]:
         return {name: scale.value(float(turn)) for (name, scale), turn in zip(scales.items(), turns[1:], strict=True)}
 
     def residuals(turns: Any) -> list[float]:
-        """The loss and a unit normal pull on each dial, as a sum of squares. Gauss-Newton then needs few walks."""
+        """Express the loss and each dial's unit normal prior as a sum of squares, so Gauss-Newton needs few walks."""
         losses = _losses(walk(with_settings(base, settings_at(turns))), turns[0])
         return [*(sqrt(2 * loss) for loss in losses), *turns]
 

@@ -1,4 +1,4 @@
-"""Walking a ledger, forecasting each match from the ones before it and only then rating it."""
+"""This module replays a ledger, and forecasts each match from the earlier ones before rating it."""
 
 from collections.abc import Iterable, Iterator
 from itertools import combinations
@@ -15,12 +15,12 @@ from ratings.models.times import NEVER, SECOND
 
 
 class Hindsight(Replay):
-    """A replay that writes no history, and notes its forecasts instead."""
+    """This replay writes no history, and records its forecasts instead."""
 
     _pairs: list[Pair]
 
     def forecasts(self, entries: Iterable[LedgerEntry]) -> Iterator[list[Pair]]:
-        """For each match in turn, its pairs of sides with different placements. An unrated match has none."""
+        """Yield, for each match in turn, its pairs of sides with different placements. An unrated match has none."""
         for entry in entries:
             self.apply(entry)
             if entry.kind == MATCH:
@@ -41,14 +41,10 @@ def raw_forecasts(ledger: Ledger, through: int = NEVER) -> Iterator[list[Pair]]:
 
 
 def _decided_pairs(engine: AnyEngine, result: Result, skills: Skills, now: int) -> list[Pair]:
-    sides = [
-        (
-            place,
-            engine.strength_as_played(side, skills, now),
-            log(max(MIN_SIDE_SIZE, fsum([seat.participation for seat in side]))),
-        )
-        for place, side in zip(result.placements, result.sides, strict=True)
-    ]
+    sides = []
+    for place, side in zip(result.placements, result.sides, strict=True):
+        log_size = log(max(MIN_SIDE_SIZE, fsum([seat.participation for seat in side])))
+        sides.append((place, engine.strength_as_played(side, skills, now), log_size))
     sides.sort(key=itemgetter(0))
     return [
         Pair(engine.log_odds(ahead, behind), ahead_size - behind_size)

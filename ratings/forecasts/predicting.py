@@ -1,4 +1,4 @@
-"""Forecasting a match that has not been played. Nothing is written."""
+"""These functions forecast a match that has not been played. They write nothing."""
 
 from collections.abc import Iterable, Sequence
 from itertools import count
@@ -21,7 +21,7 @@ from ratings.models.times import SECOND
 
 
 class Stake(Struct):
-    """The change of rating for finishing first, and for finishing last."""
+    """A stake is how a player's rating would change if they finished first, and if they finished last."""
 
     win: float
     loss: float
@@ -33,7 +33,7 @@ class Odds(NamedTuple):
 
 
 def lead(engine: AnyEngine, side: Strength, other: Strength, fit: Fit) -> float:
-    """The calibrated log odds that `side` finishes ahead."""
+    """Return the calibrated log-odds that `side` finishes ahead of `other`."""
     return fit.log_odds(Pair(engine.log_odds(side, other), log(side.players / other.players)))
 
 
@@ -43,32 +43,31 @@ def quality_of(log_odds: float) -> float:
 
 def odds(engine: AnyEngine, strengths: Sequence[Strength], fit: Fit = RAW) -> Odds:
     ahead = [[lead(engine, side, other, fit) for other in strengths] for side in strengths]
-    # 1 / (1 + the sum of a side's odds of losing), in logarithms. Its even odds against itself are the 1.
+    # A side's weight is 1 / (1 + the sum of its odds of losing), in logarithms. Its even odds against itself are the 1.
     logs = [-_log_of_sum([-log_odds for log_odds in row]) for row in ahead]
     total = _log_of_sum(logs)
     strongest, weakest = logs.index(max(logs)), logs.index(min(logs))
-    return Odds([exp(each - total) for each in logs], quality_of(ahead[strongest][weakest]))
+    return Odds([exp(term - total) for term in logs], quality_of(ahead[strongest][weakest]))
 
 
 def stakes(engine: AnyEngine, sides: list[list[Seat]], skills: Skills, now: int) -> dict[int, Stake]:
-    found = {seat.player: Stake(0.0, 0.0) for side in sides for seat in side}
+    by_player = {seat.player: Stake(0.0, 0.0) for side in sides for seat in side}
     if not engine.rules.ranked:
-        return found
+        return by_player
     field = engine.survey(Result(sides, [1] * len(sides)), skills, now)
     for index, side in enumerate(sides):
         seats = [(seat, 1.0) for seat in side]
-        won, lost = (
-            engine.rate_side(field, index, [place if each == index else 1 for each in range(len(sides))], seats, skills)
-            for place in (0, 2)
-        )
+        rivals_before, rivals_after = [1] * index, [1] * (len(sides) - index - 1)
+        won = engine.rate_side(field, index, [*rivals_before, 0, *rivals_after], seats, skills)
+        lost = engine.rate_side(field, index, [*rivals_before, 2, *rivals_after], seats, skills)
         for seat, after_win, after_loss in zip(side, won, lost, strict=True):
             rating = skills[seat.player].rating
-            found[seat.player] = Stake(after_win.rating - rating, after_loss.rating - rating)
-    return found
+            by_player[seat.player] = Stake(after_win.rating - rating, after_loss.rating - rating)
+    return by_player
 
 
 class Entrants(NamedTuple):
-    """Players as they stand, with all else that a forecast takes. Strangers are newcomers."""
+    """This holds the players' current skills and all else that a forecast needs. An unknown key is a newcomer."""
 
     engine: AnyEngine
     fit: Fit
@@ -85,16 +84,16 @@ def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], field: str
     with database.snapshot():
         playlist = find_playlist(owner_id, playlist_slug)
         roster = look_up(owner_id, keys)
-        ids = [roster.person(key) if key in roster.ids else -number for number, key in enumerate(keys, 1)]
-        standings, _ = read_standings(playlist.pk, playlist.generation_id, ids)
+        ids = {key: roster.person(key) for key in keys if key in roster.ids}
+        standings, _ = read_standings(playlist.pk, playlist.generation_id, list(ids.values()))
         fit = current_fit(playlist)
         now = database.clock() // SECOND
-    if len(set(ids)) < len(keys):
+    if len(set(ids.values())) < len(ids):
         raise invalid(field, "lists two keys that were merged into one player")
     engine = engine_for(playlist.rules)
-    skills = [standings.get(player) or engine.newcomer() for player in ids]
-    games = [standings[player].games if player in standings else 0 for player in ids]
-    return Entrants(engine, fit, now, skills, games, playlist.teams)
+    by_key = {key: standings[player] for key, player in ids.items() if player in standings}
+    skills = [by_key.get(key) or engine.newcomer() for key in keys]
+    return Entrants(engine, fit, now, skills, [skill.games for skill in skills], playlist.teams)
 
 
 def predict_for_keys(
@@ -111,4 +110,4 @@ def predict_for_keys(
 
 def _log_of_sum(logs: list[float]) -> float:
     largest = max(logs)
-    return largest + log(fsum([exp(each - largest) for each in logs]))
+    return largest + log(fsum([exp(term - largest) for term in logs]))

@@ -1,4 +1,4 @@
-"""Keeping each playlist's calibration up with its ledger."""
+"""These functions refit each playlist's calibration as its ledger grows."""
 
 from datetime import timedelta
 
@@ -15,22 +15,24 @@ from ratings.ledger.reading import Ledger
 from ratings.ledger.replay import ENTRIES_A_REPORT, Progress, no_progress
 from ratings.models import Calibration, Entry
 
-# A refit replays the ledger, so it rests in proportion: a minute for every 10,000 matches.
+# A refit replays the whole ledger, so the wait between refits grows with it: a minute for every 10,000 matches.
 REST_PER_MATCH = timedelta(minutes=1) / 10_000
 
 
 def current_fit(playlist: Playlist) -> Fit:
-    calibration = _still_meaningful(playlist)
+    calibration = _valid_calibration(playlist)
     return Fit(calibration.confidence, calibration.size_advantage) if calibration else RAW
 
 
 def refit_is_due(playlist: Playlist) -> bool:
-    last = _still_meaningful(playlist)
+    last = _valid_calibration(playlist)
     if last and last.fitted_at + REST_PER_MATCH * last.matches > timezone.now():
         return False
-    matches, through = (last.matches, last.through) if last else (0, BEGINNING_OF_TIME)
-    # A corrected entry counts like a new one, so a small correction brings no replay of everything.
-    wanted = next_refit(matches) - matches - (playlist.generation.corrected - last.corrected if last else 0)
+    wanted, through = next_refit(0), BEGINNING_OF_TIME
+    if last:
+        # A corrected entry counts like a new one, so a small correction does not cause a full replay.
+        corrected_since = playlist.generation.corrected - last.corrected
+        wanted, through = next_refit(last.matches) - last.matches - corrected_since, last.through
     filed_since = Entry.objects.as_of(playlist.generation).filter(at__gt=through).order_by("at")
     return wanted <= 0 or filed_since[:wanted].count() == wanted
 
@@ -42,7 +44,7 @@ def run_refit(lease: Lease) -> None:
 
 
 def refit(playlist: Playlist, progress: Progress = no_progress) -> None:
-    """From the matches there are now, and so only ever for forecasts of later ones."""
+    """Fit and store a calibration from the matches so far. It is used only to forecast later matches."""
     ledger, through = Ledger.frozen(playlist), database.clock()
     evidence = Evidence(engine_for(playlist.rules).forecast_damping)
     matches, expected = 0, ledger.length()
@@ -63,6 +65,6 @@ def refit(playlist: Playlist, progress: Progress = no_progress) -> None:
             Calibration.objects.update_or_create(playlist=playlist, defaults=fields)
 
 
-def _still_meaningful(playlist: Playlist) -> Calibration | None:
+def _valid_calibration(playlist: Playlist) -> Calibration | None:
     calibration: Calibration | None = getattr(playlist, "calibration", None)
     return calibration if calibration and calibration.base_rule_set_id == playlist.generation.base_rule_set_id else None

@@ -1,4 +1,4 @@
-"""The part of a history that settings are fitted on. Its size is bounded, and so is the time to walk it.
+"""A sample is the part of a history that settings are fitted on. Its size is bounded, and so is its replay time.
 
 It is the start, where the ratings follow from the settings alone. A later stretch would begin from ratings made under
 other settings, and the fit would bend its own to make up for those.
@@ -25,7 +25,7 @@ ENTRY_WORK = 6
 
 class Sample:
     def __init__(self, entries: Iterable[LedgerEntry], matches: int) -> None:
-        """As many of the first `matches` matches as fit, with the other entries among them."""
+        """Take as many of the first `matches` matches as MAX_WORK allows, with the other entries among them."""
         self.entries: list[LedgerEntry] = []
         self.matches = 0
         self.traits: set[Trait] = set()
@@ -40,7 +40,7 @@ class Sample:
             self.entries.append(entry)
             self._work += ENTRY_WORK
             if entry.kind == MATCH:
-                self._note(decode_result(entry.body))
+                self._add_match(decode_result(entry.body))
         # Scores that are always 1–0 only repeat the result.
         if len(set(self._margins)) > 1:
             self.traits.add(Trait.MARGINS)
@@ -55,7 +55,7 @@ class Sample:
 
     @property
     def most_games(self) -> int:
-        """The largest number of these matches that one player was in."""
+        """Return the largest number of these matches that one player was in."""
         return max(self._games.values())
 
     def with_average_margins(self) -> Iterator[LedgerEntry]:
@@ -68,7 +68,7 @@ class Sample:
             else:
                 yield entry
 
-    def _note(self, result: Result) -> None:
+    def _add_match(self, result: Result) -> None:
         self.matches += 1
         self._games.update(result.players())
         self._work += len(result.players()) + comb(len(result.sides), 2)

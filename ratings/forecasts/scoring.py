@@ -1,4 +1,4 @@
-"""Scoring forecasts on the last 30% of a history, raw and as they would have been calibrated at the time."""
+"""Forecasts are scored on the last 30% of a history, both raw and as they would have been calibrated at the time."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -14,7 +14,7 @@ from ratings.forecasts.calibration import RAW, Evidence, Fit, Pair, next_refit
 TRAINING_SHARE = 0.7
 RELIABILITY_BINS = 10
 BATCHES = 30
-# Student's t for 95% with 29 degrees of freedom.
+# This is Student's t for a 95% interval with 29 degrees of freedom.
 T_95 = 2.045
 
 
@@ -24,12 +24,12 @@ def training_length(matches: int) -> int:
 
 @dataclass
 class Totals:
-    """Each match counts once, and shares that among its pairs."""
+    """This adds up the scores of forecasts. Each match has a weight of 1, which its pairs share equally."""
 
     losses: "array[float]" = field(default_factory=lambda: array("d"))
     squared_error: float = 0.0
     right: float = 0.0
-    # For each band of the favourite's chance: the weight, the chances forecast, and the wins.
+    # Each band of the favourite's chance has three sums: the weight, the forecast chances, and the wins.
     bins: list[list[float]] = field(default_factory=lambda: [[0.0] * 3 for _ in range(RELIABILITY_BINS)])
 
     def add(self, match: Sequence[Pair], fit: Fit) -> None:
@@ -38,7 +38,9 @@ class Totals:
         for pair in match:
             chance = logistic(fit.log_odds(pair))
             favourite = max(chance, 1 - chance)
-            favourite_won = 0.5 if chance == 0.5 else float(chance > 0.5)
+            favourite_won = 1.0 if chance > 0.5 else 0.0
+            if chance == 0.5:
+                favourite_won = 0.5
             self.squared_error += weight * (1 - chance) ** 2
             self.right += weight * favourite_won
             band = self.bins[min(RELIABILITY_BINS - 1, int((favourite - 0.5) * 2 * RELIABILITY_BINS))]
@@ -66,7 +68,7 @@ class Scores:
     raw: Totals = field(default_factory=Totals)
     calibrated: Totals = field(default_factory=Totals)
     last_fit: Fit = RAW
-    # Calibrated losses by position in the history, and NaN where there is none: two models need not score alike.
+    # This has each match's calibrated loss, or NaN if it was not scored. Two models may skip different matches.
     by_match: "array[float]" = field(default_factory=lambda: array("d"))
 
     def gaps_to(self, other: "Scores") -> "array[float]":
@@ -76,7 +78,7 @@ class Scores:
 def with_fits(
     forecasts: Iterable[list[Pair]], start: int = 0, damping: float = 1.0
 ) -> Iterator[tuple[list[Pair], Fit]]:
-    """Each match from `start` on, with a fit that was made from earlier matches alone."""
+    """Yield each match from `start` on, with a fit that was made from earlier matches alone."""
     evidence, fit, due = Evidence(damping), RAW, start
     for index, match in enumerate(forecasts):
         if index == due:
@@ -98,7 +100,7 @@ def score(forecasts: Iterable[list[Pair]], matches: int, damping: float = 1.0) -
 
 
 def margin_of_error(values: Sequence[float]) -> float | None:
-    """Half the width of a 95% interval for the mean, or None for too few values.
+    """Return half the width of a 95% interval for the mean, or None if there are too few values.
 
     Neighbouring matches share players, so the spread is taken between the means of consecutive batches.
     """

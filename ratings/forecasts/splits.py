@@ -1,14 +1,15 @@
-"""The ways to divide players into sides that differ in size by at most one, keeping parties and feuds.
+"""A split divides players into sides that differ in size by at most one.
 
-Players are numbers from 0. Nothing here knows how good they are.
+A party stays on one side, and two rivals are kept apart. Players are numbered from 0, and their skill plays no part.
 """
 
 from collections.abc import Iterator, Sequence
+from math import ceil
 from random import Random
 
 from integrations.refusal import invalid
 
-# Parties and feuds together make a packing problem, which has no quick answer in general.
+# Parties and rivals together make a packing problem, which has no quick answer in general.
 MAX_DEAD_ENDS = 20_000
 
 Side = tuple[int, ...]
@@ -18,83 +19,89 @@ Split = tuple[Side, ...]
 class Splitter:
     def __init__(self, players: int, teams: int, parties: Sequence[list[int]], apart: Sequence[list[int]]) -> None:
         self.players, self.teams = players, teams
-        self._smaller, self._larger_sides = divmod(players, teams)
-        self._party_of = {player: (player,) for player in range(players)} | _joined(parties)
-        self._feuds: dict[int, set[int]] = {}
+        self._small_size, self._large_sides = divmod(players, teams)
+        self._party_of = {player: (player,) for player in range(players)} | _merge_parties(parties)
+        self._rivals: dict[int, set[int]] = {}
+        largest_size = ceil(players / teams)
         for index, party in enumerate(parties):
-            if party and len(self._party_of[party[0]]) > self._smaller + bool(self._larger_sides):
+            if party and len(self._party_of[party[0]]) > largest_size:
                 raise invalid(f"parties[{index}]", "is larger than a side, counting any party that shares a player")
-        for index, (one, other) in enumerate(apart):
-            if other in self._party_of[one]:
+        for index, (first, second) in enumerate(apart):
+            if second in self._party_of[first]:
                 raise invalid(f"apart[{index}]", "names two who have to stay together")
-            self._feuds.setdefault(one, set()).add(other)
-            self._feuds.setdefault(other, set()).add(one)
-        # The hardest to place go first.
+            self._rivals.setdefault(first, set()).add(second)
+            self._rivals.setdefault(second, set()).add(first)
+        # The groups that are hardest to place go first.
         self.groups = sorted(
             set(self._party_of.values()),
-            key=lambda group: (-sum(len(self._feuds.get(each, ())) for each in group), -len(group), group),
+            key=lambda group: (-sum(len(self._rivals.get(player, ())) for player in group), -len(group), group),
         )
 
     def all(self) -> Iterator[Split]:
-        """Each once, whatever the order of its sides. Raises a refusal if there is none."""
+        """Yield each split once, whatever the order of its sides. Raise a refusal if there is none."""
         self._dead_ends = 0
         splits = self._completions([()] * self.teams, 0, 0)
         if (first := next(splits, None)) is None:
-            raise self._why_none()
+            raise self._no_split_error()
         yield first
         yield from splits
 
-    def exchange(self, one: Side, other: Side, dice: Random) -> tuple[Side, Side] | None:
-        """Two sides after a random trade of a few players, or None if that one broke a rule."""
-        going = {each for _ in range(dice.choice((1, 1, 2))) for each in self._party_of[dice.choice(one)]}
-        wanted, coming = len(going) - (len(one) > len(other) and dice.random() < 0.5), set[int]()
+    def exchange(self, side: Side, other: Side, rng: Random) -> tuple[Side, Side] | None:
+        """Trade a few random players between two sides. Return the new sides, or None if the trade breaks a rule."""
+        going = {player for _ in range(rng.choice((1, 1, 2))) for player in self._party_of[rng.choice(side)]}
+        wanted, coming = len(going), set[int]()
+        if len(side) > len(other) and rng.random() < 0.5:
+            wanted -= 1
         for _ in range(3 * wanted):
             if len(coming) < wanted:
-                coming.update(self._party_of[dice.choice(other)])
-        if len(one) - len(going) + len(coming) not in (len(one), len(other)):
+                coming.update(self._party_of[rng.choice(other)])
+        if len(side) - len(going) + len(coming) not in (len(side), len(other)):
             return None
-        kept, others_kept = (
-            [each for each in side if each not in gone] for side, gone in ((one, going), (other, coming))
-        )
-        if self._feuds and not (self._get_along(coming, kept) and self._get_along(going, others_kept)):
+        kept = [player for player in side if player not in going]
+        others_kept = [player for player in other if player not in coming]
+        if self._rivals and not (self._has_no_rivals(coming, kept) and self._has_no_rivals(going, others_kept)):
             return None
         return tuple(sorted([*kept, *coming])), tuple(sorted([*others_kept, *going]))
 
-    def _completions(self, sides: list[Side], placed: int, larger: int) -> Iterator[Split]:
+    def _completions(self, sides: list[Side], placed: int, large_sides: int) -> Iterator[Split]:
+        """Yield every way to place the remaining groups. `large_sides` counts the sides with an extra player."""
         if placed == len(self.groups):
             yield tuple(sides)
             return
         group, has_room = self.groups[placed], False
-        # The emptiest first, which spreads the parties. Empty sides are all alike, so only one is tried.
-        for index in sorted(range(self.teams), key=lambda each: len(sides[each]))[max(0, sides.count(()) - 1) :]:
+        size_limit = self._small_size + 1 if large_sides < self._large_sides else self._small_size
+        # The emptiest side is tried first, which spreads the parties. Empty sides are all alike, so only one is tried.
+        emptiest_first = sorted(range(self.teams), key=lambda index: len(sides[index]))
+        for index in emptiest_first[max(0, sides.count(()) - 1) :]:
             side = sides[index]
-            over = len(side) + len(group) - self._smaller
-            if over > (larger < self._larger_sides) or (self._feuds and not self._get_along(group, side)):
+            size = len(side) + len(group)
+            if size > size_limit or (self._rivals and not self._has_no_rivals(group, side)):
                 continue
             has_room, sides[index] = True, side + group
-            yield from self._completions(sides, placed + 1, larger + (over == 1))
+            yield from self._completions(sides, placed + 1, large_sides + 1 if size > self._small_size else large_sides)
             sides[index] = side
             if self._dead_ends > MAX_DEAD_ENDS:
                 return
-        self._dead_ends += not has_room
+        if not has_room:
+            self._dead_ends += 1
 
-    def _get_along(self, group: Side | set[int], side: Sequence[int]) -> bool:
-        return all(self._feuds[each].isdisjoint(side) for each in group if each in self._feuds)
+    def _has_no_rivals(self, group: Side | set[int], side: Sequence[int]) -> bool:
+        return all(self._rivals[player].isdisjoint(side) for player in group if player in self._rivals)
 
-    def _why_none(self) -> Exception:
+    def _no_split_error(self) -> Exception:
         gave_up, field = self._dead_ends > MAX_DEAD_ENDS, "parties"
-        if self._feuds:
-            # Raises by itself if the parties alone are the cause.
+        if self._rivals:
+            # This raises its own refusal if the parties alone are the cause.
             next(Splitter(self.players, self.teams, list(map(list, self.groups)), []).all())
             field = "apart"
         within = f" that {MAX_DEAD_ENDS:,} tries could find" if gave_up else ""
         return invalid(field, f"leaves no way{within} to make {self.teams} sides that differ in size by at most one")
 
 
-def _joined(parties: Sequence[list[int]]) -> dict[int, Side]:
-    """Each member's party. Two that share a player are one."""
+def _merge_parties(parties: Sequence[list[int]]) -> dict[int, Side]:
+    """Map each member to their party. Two parties that share a player are merged."""
     party_of: dict[int, Side] = {}
     for party in parties:
-        members = tuple(sorted({each for player in party for each in party_of.get(player, (player,))}))
+        members = tuple(sorted({member for player in party for member in party_of.get(player, (player,))}))
         party_of.update(dict.fromkeys(members, members))
     return party_of

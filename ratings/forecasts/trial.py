@@ -1,4 +1,4 @@
-"""One history, walked under many rules."""
+"""A trial replays one playlist's history under many different rules."""
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -27,8 +27,8 @@ class Trial:
         self._walked, self._to_walk = 0, 0
         self.matches = 0
         # Seasons, leavers and placements are the operator's policy, and stay as they are.
-        bases = (under_model(playlist.rules, name) for name, each in MODELS.items() if playlist.teams <= each.max_sides)
-        engines = list(map(engine_for, bases))
+        models = [name for name, rules in MODELS.items() if playlist.teams <= rules.max_sides]
+        engines = [engine_for(under_model(playlist.rules, name)) for name in models]
         self._traits: set[Trait] = set()
         for entry in self._entries():
             if entry.kind == MATCH:
@@ -43,14 +43,14 @@ class Trial:
         self._walked, self._to_walk = 0, self.matches + sum(map(self._most_entries, self.bases))
 
     def tune(self, base: Rules) -> Fitted:
-        """Without a look at the matches that it will be scored on."""
+        """Find a model's best settings, without looking at the matches that they will be scored on."""
         if engine_for(base).dials:
-            return fit(base, self.sample, lambda rules, entries: self._evidence(rules, self._reported(entries)))
+            return fit(base, self.sample, lambda rules, entries: self._evidence(rules, self._with_progress(entries)))
         tried = candidates(base, self._traits)
         return Fitted(min(tried, key=lambda rules: self._evidence(rules, self._entries()).loss()), set())
 
     def score(self, rules: Rules) -> Scores:
-        """As if these had always been the rules. That goes for the playlist's own too, which may be new."""
+        """Score rules as if they had always applied. This goes for the playlist's own rules too, which may be new."""
         return score(self._forecasts(rules, self._entries()), self.matches, engine_for(rules).forecast_damping)
 
     def _evidence(self, rules: Rules, entries: Iterable[LedgerEntry]) -> Evidence:
@@ -63,15 +63,15 @@ class Trial:
         return Hindsight(self.ledger.under(rules), self._now).forecasts(entries)
 
     def _most_entries(self, base: Rules) -> int:
-        """That tuning and scoring it will walk."""
+        """Return an upper bound on how many entries are replayed to tune and score these rules."""
         if engine_for(base).dials:
             return most_walks(base, self.sample) * self.sample.matches + self.matches
         return len(candidates(base, self._traits)) * self._training + self.matches
 
     def _entries(self) -> Iterator[LedgerEntry]:
-        return self._reported(self.ledger.entries(through=self._now))
+        return self._with_progress(self.ledger.entries(through=self._now))
 
-    def _reported(self, entries: Iterable[LedgerEntry]) -> Iterator[LedgerEntry]:
+    def _with_progress(self, entries: Iterable[LedgerEntry]) -> Iterator[LedgerEntry]:
         for entry in entries:
             if not self._walked % ENTRIES_A_REPORT:
                 self._progress(min(1, self._walked / self._to_walk) if self._to_walk else 0)
