@@ -1,4 +1,4 @@
-"""The Delete tools, in place of Django's own view, which would list every match and delete them in one transaction."""
+"""These tools replace Django's delete view, which would list every match and delete them all in one transaction."""
 
 from typing import Any
 
@@ -30,15 +30,15 @@ class Delete(DeletingTool):
                 "matches": Entry.objects.as_of(playlist.generation).filter(match_id__isnull=False).count(),
                 "url": admin_url(playlist, "export"),
             }
-            for playlist in playlists().filter(self.its_playlists()).order_by("owner", "name")
+            for playlist in playlists().filter(self.playlist_filter()).order_by("owner", "name")
         ]
 
     def clean_name(self) -> None:
-        # A page shows any run of spaces as one.
+        # A browser shows any run of spaces as one, so the comparison ignores the difference.
         if self.cleaned_data["name"].split() != self.target.name.split():
             raise forms.ValidationError("That is not its name, so nothing was deleted.")
 
-    def its_playlists(self) -> Q:
+    def playlist_filter(self) -> Q:
         raise NotImplementedError
 
 
@@ -48,7 +48,7 @@ class DeletePlaylist(Delete):
     Players belong to the app or server, and stay. A lobby that still declares this id will start it again, empty.
     """
 
-    def its_playlists(self) -> Q:
+    def playlist_filter(self) -> Q:
         return Q(pk=self.target.pk)
 
     def delete(self) -> None:
@@ -61,7 +61,7 @@ class DeleteServer(Delete):
     Its tokens stop working at once.
     """
 
-    def its_playlists(self) -> Q:
+    def playlist_filter(self) -> Q:
         return Q(owner=self.target.pk) | Q(owner__app=self.target.pk)
 
     def delete(self) -> None:
@@ -83,7 +83,7 @@ class DeleteOrganization(Delete):
 
     for_superusers = True
 
-    def its_playlists(self) -> Q:
+    def playlist_filter(self) -> Q:
         return Q(owner__organization=self.target.pk)
 
     def delete(self) -> None:

@@ -1,4 +1,4 @@
-"""The report of an evaluation, and the two ways to adopt rules from it."""
+"""The admin shows an evaluation's report here, with two tools that adopt rules from it."""
 
 from typing import Any
 
@@ -22,7 +22,7 @@ from ratings.models import Job
 
 
 class _Adoption(Tool):
-    """Of the tuned settings alone, so that whatever else has changed since the evaluation stays."""
+    """These tools adopt only the tuned settings, so that other changes made since the evaluation are kept."""
 
     @classmethod
     def suits(cls, target: Job) -> bool:
@@ -30,7 +30,7 @@ class _Adoption(Tool):
 
     def chosen(self) -> tuple[Playlist, Rules]:
         playlist, model = _playlist_of(self.target), self.request.GET.get("model")
-        rows = [each for each in self.target.result["alternatives"] if each["model"] == model]
+        rows = [row for row in self.target.result["alternatives"] if row["model"] == model]
         if not (playlist and rows):
             raise UserError("The evaluation has no such rules, or its playlist has been deleted.")
         return playlist, with_settings(under_model(playlist.rules, rows[0]["model"]), rows[0]["settings"])
@@ -64,7 +64,7 @@ class UseFromNowOn(_Adoption):
 
     def run(self) -> HttpResponse:
         playlist, rules = self.chosen()
-        fields = {"id": playlist.slug, **_identity(rules)}
+        fields = {"id": playlist.slug, **_model_and_settings(rules)}
         define_playlist(owner_id=playlist.owner_id, fields=fields, actor=actor_of(self.request))
         messages.success(self.request, "New matches are rated with these settings. Nobody's rating has moved.")
         return redirect(admin_url(playlist))
@@ -73,9 +73,9 @@ class UseFromNowOn(_Adoption):
 def evaluation_panel(job: Job) -> dict[str, Any]:
     report, playlist = job.result, _playlist_of(job)
     recommendation, stop, reasons = report["verdict"].partition(". ")
-    rows = [_shown(row, job, playlist) for row in advice.table(report)]
+    rows = [_table_row(row, job, playlist) for row in advice.table(report)]
     is_outdated = not any(row["is_own"] and row["is_in_use"] for row in rows)
-    best = report["winner"] and _identity(read_rules(report["winner"]))
+    best = _model_and_settings(read_rules(report["winner"])) if report["winner"] else {}
     declared = playlist.declared if playlist else {}
     return {
         "lead_template": "admin/panels/evaluation.html",
@@ -87,7 +87,7 @@ def evaluation_panel(job: Job) -> dict[str, Any]:
         "reasons": reasons,
         "winner": None if is_outdated else next((row for row in rows if row["identity"] == best), None),
         # A lobby will declare these again when it next starts.
-        "overwritten": [name for name, value in (best or {}).items() if declared.get(name, value) != value],
+        "overwritten": [name for name, value in best.items() if declared.get(name, value) != value],
         "rows": rows,
         "method": advice.method(report),
         "terms": advice.TERMS,
@@ -100,10 +100,10 @@ def latest_evaluation(playlist: Playlist) -> Job | None:
     return evaluations.order_by("id").last()
 
 
-def _shown(row: advice.ComparedRules, job: Job, playlist: Playlist | None) -> dict[str, Any]:
+def _table_row(row: advice.ComparedRules, job: Job, playlist: Playlist | None) -> dict[str, Any]:
     identity = {"model": row.model, **row.settings}
     is_own = row.judgement == advice.Judgement.YOURS
-    is_in_use = playlist is not None and identity == _identity(playlist.rules)
+    is_in_use = playlist is not None and identity == _model_and_settings(playlist.rules)
     shown = {
         **row._asdict(),
         "settings": ", ".join(f"{label_of(name)} {value:g}" for name, value in row.settings.items()),
@@ -118,7 +118,7 @@ def _shown(row: advice.ComparedRules, job: Job, playlist: Playlist | None) -> di
     return shown
 
 
-def _identity(rules: Rules) -> dict[str, Any]:
+def _model_and_settings(rules: Rules) -> dict[str, Any]:
     return {"model": rules.model, **tuned_settings(rules)}
 
 

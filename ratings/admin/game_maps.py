@@ -30,7 +30,8 @@ class GameMapAdmin(TenantAdmin):
         return game.label
 
     def outcome(self, game: GameMap) -> str:
-        return f"{game.get_state_display()}{f', at {game.score}' * bool(game.score)}. {game.why}"
+        score = f", at {game.score}" if game.score else ""
+        return f"{game.get_state_display()}{score}. {game.why}"
 
     def note(self, game: GameMap) -> str:
         return game.why
@@ -40,10 +41,10 @@ class GameMapAdmin(TenantAdmin):
 
     def players(self, game: GameMap) -> str:
         latest = _progress(game).latest if game.is_open else None
-        sides = [
-            ", ".join(each.name or "Unnamed" for each in side) or "Bots" for side in (latest.sides if latest else ())
-        ]
-        return " against ".join(sides) or ("See the match." if game.entry_id else "None are kept.")
+        if latest is None:
+            return "See the match." if game.entry_id else "None are kept."
+        sides = [", ".join(player.name or "Unnamed" for player in side) for side in latest.sides]
+        return " against ".join(names or "Bots" for names in sides)
 
     def links(self, request: HttpRequest, obj: GameMap) -> list[tuple[str, str]]:
         match = [("The match", reverse("admin:ratings_match_change", args=[obj.entry_id]))] if obj.entry_id else []

@@ -13,16 +13,7 @@ from ratings.queries.points import rounded_down
 
 @admin.register(Rating)
 class RatingAdmin(SearchedByPlayer):
-    fields = [
-        "player",
-        "playlist_name",
-        "shown_rating",
-        "shown_deviation",
-        "games",
-        "wins",
-        "losses",
-        "draws",
-    ]
+    fields = ["player", "playlist_name", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
     list_display = ["player", "playlist_name", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
     list_filter = [PlaylistFilter]
     list_select_related = ["player", "playlist"]

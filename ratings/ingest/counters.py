@@ -1,12 +1,12 @@
-"""What a player's counters say over the rounds of a map. They normally only rise."""
+"""These functions read a player's kills, deaths and damage over the rounds of a map. They normally only rise."""
 
 from itertools import pairwise
 from typing import NamedTuple
 
 from ratings.filing.submissions import PlayerStats
-from ratings.ingest.reports import Present
+from ratings.ingest.reports import PlayerInRound
 
-# The most that one player can plausibly do in a round.
+# One player cannot plausibly do more than this in a round.
 MOST_KILLS, MOST_DAMAGE = 10, 1000
 # After fewer rounds, a real player could have no kill and no damage either.
 ROUNDS_THAT_SHOW_A_COACH = 3
@@ -14,7 +14,7 @@ ROUNDS_THAT_SHOW_A_COACH = 3
 
 class Appearance(NamedTuple):
     round_number: int
-    player: Present
+    player: PlayerInRound
 
 
 def is_impossible(earlier: Appearance, later: Appearance) -> bool:
@@ -25,7 +25,7 @@ def is_impossible(earlier: Appearance, later: Appearance) -> bool:
 
 
 def is_a_coach(appearances: list[Appearance]) -> bool:
-    """A coach is listed like a player, but the server zeroes their counters each round and then kills them."""
+    """Tell whether this is a coach, who is listed like a player but has their counters zeroed and dies each round."""
     if len(appearances) < ROUNDS_THAT_SHOW_A_COACH:
         return False
     return all(not player.kills and not player.damage and player.deaths <= 1 for _, player in appearances)

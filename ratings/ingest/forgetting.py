@@ -11,6 +11,7 @@ def forget_in_maps(owner_id: int, keys: Collection[str]) -> None:
     """Take erased players out of the rounds of unfinished maps. The caller holds the owner's lock exclusively."""
     for row in GameMap.objects.filter(playlist__owner=owner_id, state__in=GameMap.OPEN):
         progress = msgspec.json.decode(row.progress, type=Progress)
-        for side in (side for each in progress.rounds.values() for side in each.sides):
-            side[:] = [each for each in side if each.key not in keys]
+        for played in progress.rounds.values():
+            for side in played.sides:
+                side[:] = [player for player in side if player.key not in keys]
         GameMap.objects.filter(pk=row.pk).update(progress=as_json(progress))

@@ -1,4 +1,4 @@
-"""The events of MatchZy 0.8, a Counter-Strike 2 plugin."""
+"""This adapter reads the events of MatchZy 0.8, a Counter-Strike 2 plugin."""
 
 import re
 from collections.abc import Callable
@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 
 from integrations.api import wire
 from integrations.refusal import invalid
-from ratings.ingest.reports import MAX_ROUNDS, MAX_SIDE, Ended, Present, Report, Round, Started
+from ratings.ingest.reports import MAX_ROUNDS, MAX_SIDE, Ended, PlayerInRound, Report, Round, Started
 from ratings.models.names import tidy
 
 BOTS = ("0", "")
@@ -34,48 +34,45 @@ class _Team(Struct):
     players: Annotated[list[_Player], Meta(max_length=MAX_SIDE)] | None = None
 
 
-class _OfAMap(Struct):
+class _MapEvent(Struct):
     matchid: Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)] | Annotated[str, wire.text(40)]
     map_number: Annotated[int, Meta(ge=0, le=1000)]
 
 
-class _WithTeams(_OfAMap):
+class _ScoreEvent(_MapEvent):
     team1: _Team
     team2: _Team
 
 
 def read_event(event: Any, key_of: Callable[[str], str]) -> Report | None:
     if event["event"] == "going_live":
-        return Report(_label(wire.convert(event, _OfAMap)), Started())
+        return Report(_label(wire.convert(event, _MapEvent)), Started())
     if event["event"] not in ("round_end", "map_result"):
         return None
-    given = wire.convert(event, _WithTeams)
+    parsed = wire.convert(event, _ScoreEvent)
     # `winner` says team2 in a draw, so it is never read.
-    scores = given.team1.score, given.team2.score
+    scores = parsed.team1.score, parsed.team2.score
     if event["event"] == "map_result":
-        return Report(_label(given), Ended(scores))
+        return Report(_label(parsed), Ended(scores))
     if sum(scores) > MAX_ROUNDS:
         raise invalid("team1.score and team2.score", f"must add up to at most {MAX_ROUNDS}")
-    return (
-        Report(_label(given), Round(scores, (_people(given.team1, key_of), _people(given.team2, key_of))))
-        if any(scores)
-        else None
-    )
+    if not any(scores):
+        return None
+    return Report(_label(parsed), Round(scores, (_people(parsed.team1, key_of), _people(parsed.team2, key_of))))
 
 
-def _label(event: _OfAMap) -> str:
+def _label(event: _MapEvent) -> str:
     return f"Match {event.matchid}, map {event.map_number + 1}"
 
 
-def _people(team: _Team, key_of: Callable[[str], str]) -> list[Present]:
+def _people(team: _Team, key_of: Callable[[str], str]) -> list[PlayerInRound]:
     people = []
     for player in team.players or ():
         account, stats = str(player.steamid), player.stats or _Stats()
         if account not in BOTS:
             name = player.name or ""
-            # Some take their SteamID for a name.
+            # Some players use their SteamID as their name, and an account id must never be stored.
             name = "" if name == account or _STEAM_ID.search(name) else tidy(name.replace("\0", ""))[:64]
-            people.append(
-                Present(key_of(account), name, *(max(0, each) for each in (stats.kills, stats.deaths, stats.damage)))
-            )
-    return sorted(people, key=lambda each: each.key)
+            counters = max(0, stats.kills), max(0, stats.deaths), max(0, stats.damage)
+            people.append(PlayerInRound(key_of(account), name, *counters))
+    return sorted(people, key=lambda person: person.key)

@@ -1,4 +1,4 @@
-"""What has been heard of one map, and how its rounds add up to an ordinary submission."""
+"""`Progress` holds the reports received for one map, and turns its rounds into an ordinary submission."""
 
 from collections import defaultdict
 
@@ -8,7 +8,7 @@ from ratings.filing.submissions import Participant, Submission
 from ratings.ingest.counters import Appearance, is_a_coach, is_impossible, total_stats
 from ratings.ingest.reports import MAX_ROUNDS, MAX_SIDE, Round, Scores, leads_to
 
-# How far a restore, an event that overtakes others, or a loss just before the result usually reaches.
+# A restored backup, an event out of order, or events lost before the result usually span at most this many rounds.
 FEW_ROUNDS = 3
 
 
@@ -19,7 +19,7 @@ class Progress(Struct):
     result: Scores | None = None
     # The result may really be another map's, so it is believed only if play does not go on.
     is_result_doubtful: bool = False
-    # In Unix seconds, for a map whose result came long after its last round.
+    # This is in Unix seconds, and is set only if the result came long after the map's last round.
     played_at: float | None = None
     # The map has gone live again since its latest round.
     may_have_restarted: bool = False
@@ -36,7 +36,7 @@ class Progress(Struct):
 
     @property
     def may_be_a_forfeit(self) -> bool:
-        """When a side gives up, the server rewrites the score so that this side has nothing."""
+        """Tell whether a side has a score of 0, which is what the server reports when a side gives up."""
         return self.result is not None and min(self.result) == 0
 
     def has_reached(self, scores: Scores) -> bool:
@@ -46,34 +46,36 @@ class Progress(Struct):
         latest = self.latest
         return latest is not None and leads_to(latest.scores, scores) and sum(scores) - latest.number <= FEW_ROUNDS
 
-    def continues_with(self, news: Round) -> bool:
-        is_next = self.latest is not None and leads_to(self.latest.scores, news.scores)
-        if self.result and not (leads_to(news.scores, self.result) or self.may_be_a_forfeit or is_next):
+    def continues_with(self, new_round: Round) -> bool:
+        """Tell whether a round belongs to this map, judging by its score and its players."""
+        is_next = self.latest is not None and leads_to(self.latest.scores, new_round.scores)
+        if self.result and not (leads_to(new_round.scores, self.result) or self.may_be_a_forfeit or is_next):
             return False
         if not self.rounds:
             return True
-        nearest = self.rounds[min(self.rounds, key=lambda number: abs(number - news.number))].players
-        if 2 * len(nearest.keys() & news.players.keys()) < min(len(nearest), len(news.players)):
+        nearest = self.rounds[min(self.rounds, key=lambda number: abs(number - new_round.number))].players
+        if 2 * len(nearest.keys() & new_round.players.keys()) < min(len(nearest), len(new_round.players)):
             return False
-        if news.number not in self.rounds:
+        if new_round.number not in self.rounds:
             return True
         # A recent round that comes again was restored, unless the map has begun anew.
-        is_recent = news.number > max(1, max(self.rounds) - FEW_ROUNDS)
+        is_recent = new_round.number > max(1, max(self.rounds) - FEW_ROUNDS)
         return is_recent and not self.may_have_restarted and not self.result
 
-    def add(self, news: Round) -> None:
-        self.is_jumbled |= sum(number > news.number for number in self.rounds) > FEW_ROUNDS
-        if news.number in self.rounds:
-            self.rounds = {number: played for number, played in self.rounds.items() if number < news.number}
-        if news.number > max(self.rounds, default=0):
+    def add(self, new_round: Round) -> None:
+        if len([number for number in self.rounds if number > new_round.number]) > FEW_ROUNDS:
+            self.is_jumbled = True
+        if new_round.number in self.rounds:
+            self.rounds = {number: played for number, played in self.rounds.items() if number < new_round.number}
+        if new_round.number > max(self.rounds, default=0):
             self.may_have_restarted = False
-            if self._is_disproved_by(news):
+            if self._is_disproved_by(new_round):
                 self.result, self.is_result_doubtful, self.played_at = None, False, None
-        self.rounds[news.number] = news
-        self.note_digest(news)
+        self.rounds[new_round.number] = new_round
+        self.note_digest(new_round)
 
-    def note_digest(self, news: Round) -> None:
-        self.digests = [*self.digests, news.digest][-2 * MAX_ROUNDS :]
+    def note_digest(self, new_round: Round) -> None:
+        self.digests = [*self.digests, new_round.digest][-2 * MAX_ROUNDS :]
 
     def drop_stray_rounds(self) -> None:
         """Keep the last round, and those that can have led to it. Others were played again, or are another map's."""
@@ -88,7 +90,8 @@ class Progress(Struct):
             if played is last or (fits and not any(is_impossible(appearances[k], next_appearance[k]) for k in shared)):
                 kept.append(played)
                 next_appearance |= appearances
-        self.is_jumbled |= len(kept) < len(rounds)
+        if len(kept) < len(rounds):
+            self.is_jumbled = True
         self.rounds = {played.number: played for played in reversed(kept)}
 
     def is_surely_not(self, other: "Progress") -> bool:
@@ -109,7 +112,7 @@ class Progress(Struct):
         return 3 * len(played_twice) >= shorter and max(played_twice) > shorter - FEW_ROUNDS
 
     def as_submission(self, playlist: str, match_id: str) -> Submission:
-        """Raise ValueError with the reason if the map cannot be filed."""
+        """Build the submission, or raise ValueError with the reason if the map cannot be filed."""
         assert self.result
         if not self.rounds:
             raise ValueError("Its result came, but none of its rounds, which have the players.")
@@ -128,14 +131,14 @@ class Progress(Struct):
             played_at=self.played_at,
         )
 
-    def _is_disproved_by(self, news: Round) -> bool:
+    def _is_disproved_by(self, new_round: Round) -> bool:
         """Tell whether play has gone on past the result, which then was an earlier map's."""
-        if self.result is None or news.scores == self.result:
+        if self.result is None or new_round.scores == self.result:
             return False
         if self.may_be_a_forfeit:
             # A forfeit fits no round, and can overtake the last of them.
             return self.is_result_doubtful
-        return not leads_to(news.scores, self.result)
+        return not leads_to(new_round.scores, self.result)
 
     def _participants(self) -> list[list[Participant]]:
         numbers = sorted(self.rounds)

@@ -1,4 +1,4 @@
-"""What a game's adapter makes of its events: the start of a map, the end of a round, or a result."""
+"""A game's adapter turns its events into reports, each of a map's start, a round's end or a map's result."""
 
 import hashlib
 from collections.abc import Callable
@@ -13,8 +13,8 @@ MAX_SIDE = 32
 Scores = tuple[int, int]
 
 
-class Present(Struct, array_like=True):
-    """A player at the end of a round, with their counters for the map so far."""
+class PlayerInRound(Struct, array_like=True):
+    """This is a player at the end of a round, with their counters for the map so far."""
 
     key: str
     name: str
@@ -25,14 +25,14 @@ class Present(Struct, array_like=True):
 
 class Round(Struct, array_like=True):
     scores: Scores
-    sides: tuple[list[Present], list[Present]]
+    sides: tuple[list[PlayerInRound], list[PlayerInRound]]
 
     @property
     def number(self) -> int:
         return sum(self.scores)
 
     @property
-    def players(self) -> dict[str, Present]:
+    def players(self) -> dict[str, PlayerInRound]:
         return {player.key: player for side in self.sides for player in side}
 
     @property
@@ -50,10 +50,10 @@ class Ended(NamedTuple):
 
 class Report(NamedTuple):
     label: str
-    news: Started | Round | Ended
+    event: Started | Round | Ended
 
 
-# Takes an event's JSON and a way to turn an account into a key. Returns None for an event that ratings do not need.
+# An adapter takes an event's JSON and a function from account id to key. It returns None for an event of no use.
 Adapter = Callable[[Any, Callable[[str], str]], Report | None]
 
 

@@ -1,6 +1,6 @@
-"""Following a server's maps through reports that may be lost, doubled or out of order, and filing each once.
+"""This module follows a server's maps through reports that may be lost, repeated or out of order.
 
-A label can be used again for another map, so it only narrows the search. A report's content says which map it is of.
+It files each map once. A server can reuse a label, so the report's content decides which map it belongs to.
 """
 
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ LEFT_AFTER = timedelta(hours=1)
 # Some servers retry for hours.
 REPEATS_WITHIN = EXPIRES_AFTER = timedelta(hours=24)
 KEPT_FOR = timedelta(days=7)
-# For each credential.
+# These limits on the number of maps are for each credential.
 MOST_OPEN, MOST_KEPT = 8, 200
 
 MOVED_ON = "Its server has begun it again, or has moved on to another map. It counts only if its result still comes."
@@ -46,8 +46,10 @@ class _Map:
 
     def save(self) -> None:
         row, progress = self.row, self.progress
-        if scores := progress.result or (progress.latest and progress.latest.scores):
-            row.score = "{}–{}".format(*scores)
+        if progress.result:
+            row.score = "{}–{}".format(*progress.result)
+        elif progress.latest:
+            row.score = "{}–{}".format(*progress.latest.scores)
         row.state, row.heard_at = State.ENDED if progress.result else State.LIVE, timezone.now()
         row.progress, row.why = as_json(progress), ""
         row.save()
@@ -55,7 +57,7 @@ class _Map:
             self.settle()
 
     def settle(self) -> None:
-        """File the map with what has been heard of it, or give up on it."""
+        """File the map from the reports received so far, or close it as unrated."""
         row, playlist = self.row, self.row.playlist
         if not self.progress.result:
             return self._close(NEVER_ENDED)
@@ -87,8 +89,8 @@ class _Map:
         self.row.save()
 
 
-class _MapsUnderALabel:
-    """A server's recent maps that have one label, newest first."""
+class _MapsWithLabel:
+    """This applies a report to the right one of a server's recent maps with one label. They are kept newest first."""
 
     def __init__(self, playlist: Playlist, credential_id: int, label: str) -> None:
         self._playlist, self._credential_id, self._label = playlist, credential_id, label
@@ -96,41 +98,42 @@ class _MapsUnderALabel:
         self.open = [game for game in self.all if game.row.is_open]
 
     def start(self) -> None:
-        """A start under a known label may be a repeat. If it is not, the first round will make the new map."""
+        """Handle a map's start. Under a known label it may be a repeat, so only a first round will make a new map."""
         if not self.all:
             game = self._new()
             game.save()
-            self._leave_all_but(game)
+            self._mark_others_left(game)
         elif self.open and self.open[0].progress.rounds and not self.open[0].progress.result:
             progress = self.open[0].progress
             progress.may_have_restarted = True
             GameMap.objects.filter(pk=self.open[0].row.pk).update(progress=as_json(progress))
 
-    def play(self, news: Round) -> None:
-        digest = news.digest
+    def play(self, new_round: Round) -> None:
+        digest = new_round.digest
         if any(digest in game.progress.digests for game in self.all):
             return
         # A map may be waiting for this last round although the next one has begun.
-        game = next((game for game in self.open if game.progress.result == news.scores), None)
-        if game is None and self.open and self.open[0].progress.continues_with(news):
+        game = next((game for game in self.open if game.progress.result == new_round.scores), None)
+        if game is None and self.open and self.open[0].progress.continues_with(new_round):
             game = self.open[0]
-        if game is None and self._comes_after_its_map(news):
-            self.all[0].progress.note_digest(news)
+        if game is None and self._comes_after_its_map(new_round):
+            self.all[0].progress.note_digest(new_round)
             GameMap.objects.filter(pk=self.all[0].row.pk).update(progress=as_json(self.all[0].progress))
             return
         game = game or self._new()
         for early in self.all:
-            # Its result came long before it, and was closed for want of players.
-            if not early.row.is_open and not early.progress.rounds and early.progress.result == news.scores:
-                game.progress.result = news.scores
+            # This map's result came long before its rounds, and was closed because it had no players.
+            if not early.row.is_open and not early.progress.rounds and early.progress.result == new_round.scores:
+                game.progress.result = new_round.scores
                 early.row.delete()
-        is_news_of_the_present = game.progress.result is None
-        game.progress.add(news)
+        is_still_playing = game.progress.result is None
+        game.progress.add(new_round)
         game.save()
-        if is_news_of_the_present:
-            self._leave_all_but(game)
+        if is_still_playing:
+            self._mark_others_left(game)
 
     def end(self, scores: Scores) -> None:
+        """Give a result to the open map that it fits best, and ignore it if it is a repeat."""
         if any(game.progress.result == scores for game in self.open):
             return
         is_repeat = any(game.progress.result == scores for game in self.all)
@@ -154,16 +157,16 @@ class _MapsUnderALabel:
             game.progress.played_at = game.row.heard_at.timestamp()
         game.save()
 
-    def _comes_after_its_map(self, news: Round) -> bool:
+    def _comes_after_its_map(self, new_round: Round) -> bool:
         if self.open or not self.all:
             return False
         last = self.all[0].progress
-        if not last.result or not last.rounds or news.number in last.rounds:
+        if not last.result or not last.rounds or new_round.number in last.rounds:
             return False
-        return leads_to(news.scores, last.result)
+        return leads_to(new_round.scores, last.result)
 
-    def _leave_all_but(self, current: _Map) -> None:
-        """A server plays one map at a time. The others stay open, since a result can be hours late."""
+    def _mark_others_left(self, current: _Map) -> None:
+        """Mark the server's other live maps as left. They stay open, because a result can be hours late."""
         others = GameMap.objects.filter(credential=self._credential_id, state=State.LIVE).exclude(pk=current.row.pk)
         others.update(state=State.LEFT, why=MOVED_ON)
 
@@ -172,15 +175,14 @@ class _MapsUnderALabel:
         for row in rows.filter(state__in=GameMap.OPEN)[MOST_OPEN - 1 :]:
             _Map(row).settle()
         rows.filter(id__in=list(rows.exclude(state__in=GameMap.OPEN).values_list("id", flat=True)[MOST_KEPT:])).delete()
-        return _Map(
-            GameMap(playlist=self._playlist, credential_id=self._credential_id, label=self._label, progress="{}")
-        )
+        row = GameMap(playlist=self._playlist, credential_id=self._credential_id, label=self._label, progress="{}")
+        return _Map(row)
 
 
 def take_report(playlist: Playlist, credential_id: int, report: Report) -> None:
     with _one_at_a_time(playlist.owner_id, credential_id):
-        maps = _MapsUnderALabel(playlist, credential_id, report.label)
-        match report.news:
+        maps = _MapsWithLabel(playlist, credential_id, report.label)
+        match report.event:
             case Round() as played:
                 maps.play(played)
             case Ended(scores):
@@ -219,6 +221,7 @@ def _recent_maps(playlist: Playlist, credential_id: int, label: str) -> QuerySet
 
 @contextmanager
 def _one_at_a_time(owner_id: int, credential_id: int) -> Iterator[None]:
+    """Open a transaction that locks the credential's row, so that a server's reports are handled in turn."""
     with database.owner_transaction(owner_id, exclusive=False):
         list(Credential.objects.select_for_update(no_key=True).filter(pk=credential_id).values_list("id"))
         yield
