@@ -1,11 +1,11 @@
-"""Events as they are stored: in few bytes, and with ids for players and matches."""
+"""A fact is the stored form of an event. It is compact, and refers to players and matches by id."""
 
 from msgspec import Struct
 
 from integrations.database import RowWriter, as_json
 from ratings.models import Event
 
-# A player, with their rating before and after if the match rated them.
+# A move is a player's id, and their rating before and after if the match rated them.
 Move = tuple[int, float | None, float | None]
 
 
@@ -25,7 +25,7 @@ class MatchRated(Struct, array_like=True, gc=False):
     scores: list[float] | None
     milestones: list[Milestone]
     is_late: bool
-    # Of those who left or did not play it all: the player, their participation, and whether they left.
+    # This lists (player, participation, whether they left) for those who left or played only part of the match.
     partial: list[tuple[int, float, bool]] = []
 
 
@@ -38,7 +38,7 @@ class CorrectionApplied(Struct, array_like=True):
 
 class SeasonClosed(Struct, array_like=True):
     number: int
-    # Rank, player, rating and score.
+    # Each item is (rank, player, rating, score).
     podium: list[tuple[int, int, float, float]]
 
 

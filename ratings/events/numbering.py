@@ -1,7 +1,7 @@
-"""Putting an owner's events in one order, and deleting the old ones.
+"""This module numbers an owner's events, and deletes the old ones.
 
-Filings commit in any order, so a reader that followed ids would skip a slow one's. So an event is written without a
-number, and whoever reads next numbers those that have committed. Only readers wait for each other.
+Filings commit in any order, so a reader that followed ids could skip the event of a slow filing. Instead an event is
+written without a number, and the next reader numbers those that have committed. Only readers wait for each other.
 """
 
 from integrations import database
@@ -27,7 +27,7 @@ _number = Statement(_NUMBER.format(id="id + 0"), sqlite=_NUMBER.format(id="id"),
 
 
 def number_events(owner_id: int) -> int:
-    """Returns how many got a number."""
+    """Number a batch of the owner's committed events, and return how many there were."""
     if not Event.objects.filter(owner=owner_id, number=None).exists():
         return 0
     with database.write():
@@ -48,7 +48,7 @@ def latest_number(owner_id: int) -> int:
 
 
 def prune_events() -> None:
-    """Always the start of a feed, so that what a reader has missed can be told from its cursor."""
+    """Delete old events, always from the start of a feed, so that a cursor shows whether its reader missed any."""
     now = database.clock()
     cutoff = now - DAYS_KEPT * DAY_SECONDS * SECOND
     for owner_id in Owner.objects.filter(being_deleted=False).values_list("id", flat=True):
@@ -62,6 +62,8 @@ def prune_events() -> None:
             with database.write():
                 Feed.objects.filter(pk=owner_id).update(pruned=feed.pruned, old_since=None)
             database.delete_in_chunks(events.filter(number__lte=feed.pruned))
-        elif (since := min(feed.old_since or now, now) if is_old else None) != feed.old_since:
+            continue
+        since = min(feed.old_since or now, now) if is_old else None
+        if since != feed.old_since:
             with database.write():
                 Feed.objects.filter(pk=owner_id).update(old_since=since)

@@ -1,4 +1,4 @@
-"""Events as callers get them. Keys, names and match ids are looked up now, so they are never older than an erasure."""
+"""This module prepares events for callers. It looks up keys, names and match ids on reading, so erasures apply."""
 
 from collections.abc import Collection, Iterator
 from typing import Annotated, Any, NamedTuple
@@ -18,7 +18,7 @@ from ratings.models.times import SECOND
 
 CURSOR_PATTERN = r"^[0-9]{1,18}-[0-9]{1,18}$(?!\n)"
 
-# Whom each id stands for now. Through the ORM this would be a third of what a delivery costs.
+# This finds who each player is after merges. It is raw SQL because the ORM would take a third of a delivery's time.
 _COLUMNS = "player.id, person.key, person.public_id, person.name, person.hidden"
 _PEOPLE = database.Statement(
     f"""
@@ -55,21 +55,21 @@ class Stored(NamedTuple):
 
 
 class Batch:
-    """An owner's next events, with all that they refer to. Make one within a snapshot."""
+    """A batch holds an owner's next events, and everything that they refer to. Create it within a snapshot."""
 
     def __init__(self, owner_id: int, after: int, limit: int) -> None:
         rows = Event.objects.filter(owner=owner_id, number__gt=after).order_by("number")[:limit]
-        read = [
+        events = [
             Stored(number or 0, at, playlist, name, msgspec.json.decode(data, type=FACTS[name]))
             for number, at, playlist, name, data in rows.values_list("number", "at", "playlist", "type", "data")
         ]
-        self.last = read[-1] if read else None
-        listed = Playlist.objects.filter(pk__in={each.playlist_id or 0 for each in read}, being_deleted=False)
-        self.playlists = {each.pk: each for each in listed}
-        self.events = [each for each in read if each.playlist_id is None or each.playlist_id in self.playlists]
-        self.player_ids = {player for each in self.events for player in _players_in(each.fact)}
-        self._who = _describe(self.player_ids)
-        entries = {getattr(each.fact, "entry", None) or 0 for each in self.events}
+        self.last = events[-1] if events else None
+        listed = Playlist.objects.filter(pk__in={event.playlist_id or 0 for event in events}, being_deleted=False)
+        self.playlists = {playlist.pk: playlist for playlist in listed}
+        self.events = [event for event in events if event.playlist_id is None or event.playlist_id in self.playlists]
+        self.player_ids = {player for event in self.events for player in _players_in(event.fact)}
+        self._players = _describe(self.player_ids)
+        entries = {getattr(event.fact, "entry", None) or 0 for event in self.events}
         self._match_ids = dict(Entry.objects.filter(id__in=entries).values_list("id", "match_id"))
 
     def published(self, event: Stored) -> FeedEvent:
@@ -82,7 +82,7 @@ class Batch:
                 return {
                     "matchId": self._match_ids.get(fact.entry),
                     "sides": [
-                        [self._who[player] | {"before": before, "after": after} for player, before, after in side]
+                        [self._players[player] | {"before": before, "after": after} for player, before, after in side]
                         for side in fact.sides
                     ],
                     "placements": fact.placements,
@@ -91,21 +91,21 @@ class Batch:
                 }
             case Milestone():
                 moved = {"from": fact.division_before, "to": fact.division}
-                return self._who[fact.player] | moved | {"matchId": self._match_ids.get(fact.entry)}
+                return self._players[fact.player] | moved | {"matchId": self._match_ids.get(fact.entry)}
             case CorrectionApplied():
-                player = self._who[fact.player]["player"] if fact.player in self._who else None
+                player = self._players[fact.player]["player"] if fact.player in self._players else None
                 named = {"matchId": self._match_ids.get(fact.entry or 0), "player": player}
                 return {"kind": fact.kind, "job": fact.job} | {name: value for name, value in named.items() if value}
             case SeasonClosed():
                 podium = [
-                    {"rank": rank} | self._who[player] | {"rating": rating, "score": score}
+                    {"rank": rank} | self._players[player] | {"rating": rating, "score": score}
                     for rank, player, rating, score in fact.podium
                 ]
                 return {"number": fact.number, "podium": podium}
 
 
 def read_feed(owner_id: int, cursor: str | None, limit: int) -> tuple[list[FeedEvent], str]:
-    """The events after a cursor, and the one to ask with next."""
+    """Return the events after a cursor, and the cursor for the next request."""
     number_events(owner_id)
     with database.snapshot():
         feed = feed_of(owner_id)

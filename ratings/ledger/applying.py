@@ -1,4 +1,4 @@
-"""How one entry changes players' standings. Live filing and replay both come through here, and so agree."""
+"""These functions apply one entry to players' standings. Live filing and replay both use them, so the two agree."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,7 +20,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Standing(Skill, gc=False):
-    """A row of `Rating`, or of `ArchivedRating`."""
+    """A standing is a player's rating and record on a playlist. It is stored as a `Rating` or an `ArchivedRating`."""
 
     season: int = 0
     season_games: int = 0
@@ -37,7 +37,7 @@ class Standing(Skill, gc=False):
 
 
 class ChangeRow(Struct, frozen=True, gc=False):
-    """A row of `Change`."""
+    """This holds the columns of a `Change`, and is much cheaper to build than the model."""
 
     playlist_id: int
     added: int
@@ -72,7 +72,7 @@ class Adjustment(Struct, omit_defaults=True):
 
 
 class Position(NamedTuple):
-    """Where in which generation's ledger a change happens: the leading fields of a `ChangeRow`."""
+    """A position says where a change happens, and in which generation. These are a `ChangeRow`'s first fields."""
 
     playlist_id: int
     added: int
@@ -94,7 +94,7 @@ def why_nobody_is_rated(engine: AnyEngine, result: Result, distinct_players: int
 
 
 def apply_match(engine: AnyEngine, result: Result, standings: Standings, position: Position) -> list[ChangeRow]:
-    """Update `standings`, adding newcomers who were rated. Returns a row for everybody listed."""
+    """Rate a match and update `standings`, adding rated newcomers. Return a history row for every player in it."""
     now = position.at // SECOND
     listed = standings_listed(engine, result, standings, position)
     unrated = why_nobody_is_rated(engine, result, len(listed))
@@ -107,13 +107,13 @@ def apply_match(engine: AnyEngine, result: Result, standings: Standings, positio
         move = moves.get(player)
         if move is None:
             reason = _encode({"unrated": unrated or TOO_LITTLE_PLAYED}).decode()
-            changes.append(_change(position, standing, UNRATED, reason, rating, deviation))
+            changes.append(_change_row(position, standing, UNRATED, reason, rating, deviation))
             continue
         earlier_today = standing.day_change if standing.last_played >= today else 0.0
         standing.day_change = earlier_today + move.rating - rating
         take_move(engine, standing, move, now, position.season)
         standings[player] = standing
-        changes.append(_change(position, standing, move.outcome, _encode(move.figures).decode(), rating, deviation))
+        changes.append(_change_row(position, standing, move.outcome, _encode(move.figures).decode(), rating, deviation))
     return changes
 
 
@@ -129,7 +129,7 @@ def take_move(engine: AnyEngine, standing: Standing, move: Move, now: int, seaso
     standing.deviation = move.deviation
     standing.volatility = move.volatility
     standing.last_played = now
-    _place(engine, standing, move.rating, season)
+    _update_rating(engine, standing, move.rating, season)
     standing.games += 1
     standing.season_games += 1
     standing.form = (standing.form + move.outcome)[-FORM_LENGTH:]
@@ -144,27 +144,29 @@ def take_move(engine: AnyEngine, standing: Standing, move: Move, now: int, seaso
 def apply_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Standings, position: Position) -> ChangeRow:
     standing = standings.setdefault(adjustment.player, _newcomer(engine, adjustment.player, position))
     wanted = standing.rating + (adjustment.delta or 0) if adjustment.rating is None else adjustment.rating
-    # A seed is where a career starts, so a low one does not leave the start rating as its peak.
+    # An adjustment before the first game sets the starting rating, so it also replaces the default peak.
     if not standing.games:
         standing.peak = standing.best = engine.settle(wanted)
-    return _set_rating(engine, standing, engine.settle(wanted), ADJUSTMENT, position)
+    return _override_rating(engine, standing, engine.settle(wanted), ADJUSTMENT, position)
 
 
 def apply_close(engine: AnyEngine, board: Sequence[Standing], position: Position) -> tuple[Reset, list[ChangeRow]]:
-    """Reset those who were rated in the season that ends. `position` is in the one that begins."""
+    """Reset the ratings of the players on a season's final board. `position` must be in the new season."""
     rules = engine.rules
     if rules.season_reset == "none":
         return Reset.NONE, []
     reset, ratings = squish(
-        {each.player_id: each.rating for each in board},
-        {each.player_id: each.season_games for each in board},
+        {standing.player_id: standing.rating for standing in board},
+        {standing.player_id: standing.season_games for standing in board},
         regular_games=rules.regular_games,
         band=rules.band,
     )
+    if not ratings:
+        return reset, []
     changes = []
-    for standing in board if ratings else ():
+    for standing in board:
         standing.peak = engine.settle(ratings[standing.player_id])
-        changes.append(_set_rating(engine, standing, standing.peak, RESET, position))
+        changes.append(_override_rating(engine, standing, standing.peak, RESET, position))
     return reset, changes
 
 
@@ -182,26 +184,24 @@ def _newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
     )
 
 
-def _place(engine: AnyEngine, standing: Standing, rating: float, season: int) -> None:
+def _update_rating(engine: AnyEngine, standing: Standing, rating: float, season: int) -> None:
     standing.rating = rating
     standing.score = engine.score(rating, standing.deviation)
-    if rating > standing.peak:
-        standing.peak = rating
-    if rating > standing.best:
-        standing.best = rating
-    # Only now, so that a close need not touch those who stayed away.
+    standing.peak = max(standing.peak, rating)
+    standing.best = max(standing.best, rating)
+    # A player's season counts restart at their first change in it, so a close need not update absent players.
     if standing.season != season:
         standing.season = season
         standing.season_games = standing.season_wins = standing.season_losses = 0
 
 
-def _set_rating(engine: AnyEngine, standing: Standing, rating: float, kind: str, position: Position) -> ChangeRow:
+def _override_rating(engine: AnyEngine, standing: Standing, rating: float, kind: str, position: Position) -> ChangeRow:
     before = standing.rating
-    _place(engine, standing, rating, position.season)
-    return _change(position, standing, kind, "{}", before, standing.deviation)
+    _update_rating(engine, standing, rating, position.season)
+    return _change_row(position, standing, kind, "{}", before, standing.deviation)
 
 
-def _change(
+def _change_row(
     position: Position, after: Standing, kind: str, figures: str, rating_before: float, deviation_before: float
 ) -> ChangeRow:
     return ChangeRow(

@@ -1,4 +1,4 @@
-"""Days, months and quarters in a playlist's time zone."""
+"""These functions find where days, months and quarters begin in a playlist's time zone."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo
@@ -19,12 +19,13 @@ def day_start(seconds: int, rules: Rules) -> int:
 def month_after(at: int, zone: ZoneInfo) -> int:
     local = to_datetime(at).astimezone(zone)
     months = local.year * 12 + local.month
-    # Where clocks go back across a month's first midnight, that month has begun while the date says otherwise.
-    return next(start for each in (months, months + 1) if (start := _month_start(each, zone)) > at)
+    # If clocks go back across a month's first midnight, the month has begun while the date still shows the last one.
+    start = _month_start(months, zone)
+    return start if start > at else _month_start(months + 1, zone)
 
 
 def period_start(at: int, rules: Rules) -> int | None:
-    """When the month or the quarter that holds `at` began. None under seasons that are closed by hand."""
+    """Return the start of the month or quarter that contains `at`, or None if seasons are closed by hand."""
     length = MONTHS_IN.get(rules.season_length)
     if length is None:
         return None
@@ -34,7 +35,7 @@ def period_start(at: int, rules: Rules) -> int | None:
 
 
 def season_opening(rules: Rules, previous_close: int | None, first_match: int | None) -> int | None:
-    """A period with no matches makes no season, so one on the calendar opens with its first match's period."""
+    """Return when a season opened. A calendar season opens with the month or quarter of its first match."""
     start = None if first_match is None else period_start(first_match, rules)
     if start is None:
         return first_match if previous_close is None else previous_close

@@ -1,4 +1,4 @@
-"""How things stood just before an instant, read from the published history, for a replay to start from."""
+"""A checkpoint reads from the published history how things stood before an instant, so a replay can start there."""
 
 from collections.abc import Collection, Iterator
 
@@ -19,18 +19,18 @@ class Checkpoint:
         self._published = published
 
     def standings(self, players: Collection[int]) -> Iterator[Standing]:
-        """Of those who had one. The caller works their scores out."""
+        """Yield the standings of those players who had one. The caller must calculate their scores."""
         generation = self._published
-        where = (generation.playlist_id, generation.pk, generation.replayed_from, self.before)
-        for some in in_batches(sorted(players)):
-            yield from (Standing(*row) for row in sql.READ_CHECKPOINTS(*where, as_json(some)))
+        parameters = (generation.playlist_id, generation.pk, generation.replayed_from, self.before)
+        for batch in in_batches(sorted(players)):
+            yield from (Standing(*row) for row in sql.READ_CHECKPOINTS(*parameters, as_json(batch)))
 
     def players_of_the_season(self) -> set[int]:
-        """Everybody who had been rated in it, and perhaps a few more."""
+        """Return every player who had been rated in the open season. A few others may be included."""
         firsts = Change.objects.as_of(self._published).filter(FIRST_GAME_OF_A_SEASON, season=self.season.number)
         return set(firsts.filter(at__lt=self.before).values_list("player", flat=True))
 
     def players_reset_since(self) -> set[int]:
-        """A replay may not reset them again, and then meets them nowhere."""
+        """Return the players whom a later close reset. A replay that drops the reset would not meet them otherwise."""
         squishes = Season.objects.as_of(self._published).filter(number__gte=self.season.number, reset=Reset.SQUISH)
         return {player for season in squishes for player in season.board.values_list("player", flat=True)}

@@ -1,4 +1,4 @@
-"""A game may build a matchId from its players' keys. An erasure replaces such an id with its digest."""
+"""A game may build a matchId from its players' keys, so erasing a player replaces such an id with its hash."""
 
 from hashlib import sha256
 

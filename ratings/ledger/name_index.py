@@ -1,4 +1,4 @@
-"""Keeping all that is made of a name in step with it."""
+"""This module updates what is derived from a player's name: the public name, the search name and the search terms."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from integrations.database import RowWriter, Statement, as_json, in_batches
 from ratings.models import NameTerm
 from ratings.models.names import index_terms, public_name, search_form
 
-# By hand, since a filing that brings a new name runs these under its locks.
+# These are raw SQL for speed, because a filing that brings a new name runs them while it holds its locks.
 _READ_NAMES = Statement(
     """
     SELECT id, owner_id, name, key, (SELECT json_agg(key)::text FROM ratings_player WHERE merged_into_id = player.id)
@@ -51,12 +51,12 @@ _write_terms = RowWriter(NameTerm, _TermRow)
 
 
 def index_names(players: Iterable[int]) -> None:
-    """Call in the transaction that changed these players' names, or merged keys into them."""
-    for some in map(as_json, in_batches(players)):
+    """Index these players' names again. Call it in the transaction that renamed them or merged keys into them."""
+    for batch in map(as_json, in_batches(players)):
         forms, terms = {}, []
-        for pk, owner_id, name, key, merged_keys in _READ_NAMES(some):
+        for pk, owner_id, name, key, merged_keys in _READ_NAMES(batch):
             forms[pk] = public_name(name, filter(None, [key, *json.decode(merged_keys or "[]")])), search_form(name)
             terms += [_TermRow(owner_id, pk, *term) for term in index_terms(name).items()]
         _WRITE_FORMS(as_json(forms))
-        _FORGET_TERMS(some)
+        _FORGET_TERMS(batch)
         _write_terms(terms)

@@ -1,4 +1,4 @@
-"""The season that is open at some point of a stored ledger."""
+"""This module finds the season that is open at a given point of a stored ledger."""
 
 from django.db.models import QuerySet
 
@@ -17,14 +17,14 @@ class OpenSeason:
         self.previous_close = previous.closed_at if previous else None
         self.matches: QuerySet[Entry] = live_matches(generation).filter(at__lt=before).order_by("at", "id")
         if previous:
-            # A match at the very instant of a close falls on one side of it, by its id.
+            # If a match has the same time as the close, the order of their ids decides which season it is in.
             self.matches = self.matches.filter(at__gte=previous.closed_at).exclude(
                 at=previous.closed_at, id__lt=previous.entry_id
             )
 
 
 def overdue_boundary(generation: Generation, now: int) -> int | None:
-    """The first calendar boundary that should have closed the open season and has not been applied."""
+    """Return the first calendar boundary that should have closed the open season, or None if none has passed."""
     rule_book = RuleBook.of(generation)
     if not rule_book.has_calendar:
         return None

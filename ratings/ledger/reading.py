@@ -1,4 +1,4 @@
-"""A playlist's ledger as one generation reads it: in order, as corrected, and a chunk at a time."""
+"""This module reads a playlist's ledger as one generation sees it: in order, corrected, and a chunk at a time."""
 
 import heapq
 from collections.abc import Collection, Iterator, Mapping
@@ -28,27 +28,27 @@ class LedgerEntry(NamedTuple):
 
 
 class Ledger:
-    """Before reading, a caller may suppose another `rule_book`, or some entries to be otherwise than stored."""
+    """A ledger yields a playlist's entries. A preview can first replace its `rule_book` or fill in `overrides`."""
 
     def __init__(self, generation: Generation, aliases: Mapping[int, int]) -> None:
         self.generation = generation
         self.aliases = aliases
         self.rule_book = RuleBook.of(generation)
-        # Entries past this id are left out.
+        # Entries with a higher id than this are left out.
         self.latest_id = NEVER
-        # By id. None takes an entry out.
+        # These replace the stored entries with the same ids. None removes an entry.
         self.overrides: dict[int, LedgerEntry | None] = {}
 
     @classmethod
     def current(cls, playlist: Playlist) -> "Ledger":
-        """Call within a snapshot or the owner's lock, which keep the generation and the aliases in step."""
+        """Return the published ledger. Hold a snapshot or the owner's lock, so the generation and aliases agree."""
         return cls(current_generation(playlist.pk), aliases_of(playlist.owner_id))
 
     @classmethod
     def frozen(cls, playlist: Playlist) -> "Ledger":
-        """Reads as it does now, however often and late, unless `later_moves` says otherwise.
+        """Return a ledger that keeps reading as it does now, except for the matches that `later_moves` reports.
 
-        It needs no snapshot, which would keep the database from reusing space for as long as it lasted.
+        Use it for long reads. It needs no open snapshot, which would stop the database from reusing space.
         """
         with database.snapshot():
             ledger = cls.current(playlist)
@@ -56,7 +56,7 @@ class Ledger:
         return ledger
 
     def under(self, rules: Rules) -> "Ledger":
-        """As if these had always been the rules."""
+        """Return a copy of the ledger that reads as if these had always been the rules."""
         ledger = copy(self)
         ledger.rule_book = RuleBook.with_only(rules)
         return ledger
@@ -74,17 +74,17 @@ class Ledger:
         return int(Entry.objects.as_of(self.generation).filter(at__gt=after).count())
 
     def entries(self, after: int = BEGINNING_OF_TIME, through: int = NEVER) -> Iterator[LedgerEntry]:
-        """Without voided matches, and with amended ones as amended."""
+        """Yield the entries in order. Voided matches are left out, and amended ones have their latest result."""
         stored = self._stored_entries(after, through)
-        overrides = sorted(each for each in self.overrides.values() if each and after < each.at <= through)
+        overrides = sorted(entry for entry in self.overrides.values() if entry and after < entry.at <= through)
         return heapq.merge(stored, overrides) if overrides else stored
 
     def _stored_entries(self, after: int, through: int) -> Iterator[LedgerEntry]:
         last_read = (after, NEVER)
         while rows := sql.NEXT_ENTRIES(self.generation.playlist_id, *last_read, through, self.generation.pk):
-            for *fields, voided in rows:
-                if not voided and fields[1] not in self.overrides and fields[1] <= self.latest_id:
-                    yield LedgerEntry(*fields)
+            for at, entry_id, kind, rule_set_id, body, voided in rows:
+                if not voided and entry_id not in self.overrides and entry_id <= self.latest_id:
+                    yield LedgerEntry(at, entry_id, kind, rule_set_id, body)
             last_read = rows[-1][:2]
 
 
@@ -93,7 +93,7 @@ def current_generation(playlist_id: int) -> Generation:
 
 
 def entries_on_record(generation: Generation) -> QuerySet[Entry]:
-    """Those that it sees, and the late results that wait to be rated."""
+    """Return the entries that the generation sees, and the late results that are waiting to be rated."""
     seen = Entry.seen_by(generation.pk, generation.replayed_from)
     return Entry.objects.filter(seen | Q(added=WAITING), playlist=generation.playlist_id)
 

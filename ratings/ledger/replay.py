@@ -1,4 +1,4 @@
-"""Working ratings out from a ledger, or from its end. Memory follows the number of players met, not of matches."""
+"""A replay calculates ratings from all or part of a ledger. Its memory grows with the players, not the matches."""
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
@@ -28,7 +28,7 @@ from ratings.models import Entry, Season
 from ratings.models.times import NEVER
 
 MATCH = Entry.Kind.MATCH.value
-# Often, since a report is where a long job stands aside for others.
+# Progress is reported after this many entries.
 ENTRIES_A_REPORT = 50
 
 Progress = Callable[[float], None]
@@ -39,7 +39,7 @@ def no_progress(fraction: float) -> None:
 
 
 class Sink:
-    """Receives what a replay derives beside the final standings. This one keeps nothing."""
+    """A sink receives the history rows and closed seasons that a replay produces. This base class discards them."""
 
     def add_changes(self, changes: list[ChangeRow]) -> None:
         pass
@@ -49,9 +49,10 @@ class Sink:
 
 
 class Replay:
-    """Calendar closes are not entries but follow from the matches and the rules, up to `horizon`.
+    """A replay applies a ledger's entries in order, and closes calendar seasons up to the time `horizon`.
 
-    So voiding a month's only match removes its season, and importing into the past makes seasons there.
+    Calendar closes are not stored as entries, but follow from the matches and the rules. So voiding a month's only
+    match removes its season, and importing old matches creates their seasons.
     """
 
     def __init__(self, ledger: Ledger, horizon: int, sink: Sink | None = None, start: Checkpoint | None = None) -> None:
@@ -90,7 +91,7 @@ class Replay:
         return count
 
     def load(self, players: Iterable[int]) -> None:
-        """Take the standings of those not yet met from the checkpoint."""
+        """Load from the checkpoint the standings of any of these players who are not loaded yet."""
         new = {self.ledger.aliases.get(player, player) for player in players} - self._loaded
         self._loaded |= new
         _, engine = self.ledger.rule_book.applied_to(0)
@@ -100,6 +101,7 @@ class Replay:
             self.standings[standing.player_id] = standing
 
     def advance_to(self, at: int) -> None:
+        """Close every calendar season that ends at or before `at`."""
         while self._next_boundary <= at and self._next_boundary <= self.horizon:
             boundary = self._next_boundary
             self._next_boundary = self.ledger.rule_book.boundary_after(boundary)
@@ -132,7 +134,7 @@ class Replay:
             self.outside_the_model += 1
 
     def _resume(self, start: Checkpoint) -> None:
-        """The season's count of matches and its players are left until it closes, which few replays reach."""
+        """Start from a checkpoint. Few replays reach a close, so `_close` loads the season's matches and players."""
         self._replayed_through = start.before - 1
         self.season, self._previous_close = start.season.number, start.season.previous_close
         first, last = start.season.matches.first(), start.season.matches.last()
@@ -150,7 +152,7 @@ class Replay:
             self._season_players |= self._start.players_of_the_season()
             self.load(self._season_players)
         listed = (self.standings.get(player) for player in sorted(self._season_players))
-        board = [each for each in listed if each and each.season == self.season and each.season_games]
+        board = [row for row in listed if row and row.season == self.season and row.season_games]
         archived = list(map(copy, board))
 
         _, engine = self.ledger.rule_book.applied_to(rule_set_id)

@@ -1,4 +1,4 @@
-"""An entry's body, as the ledger stores it."""
+"""These functions decode the JSON body of a ledger entry."""
 
 from collections.abc import Mapping
 
@@ -12,7 +12,7 @@ decode_result = msgspec.json.Decoder(Result).decode
 
 
 def with_aliases(result: Result, aliases: Mapping[int, int]) -> Result:
-    """The result with each merged key standing for the player it was merged into."""
+    """Return the result with each merged player replaced by the player whom they were merged into."""
     if not aliases or aliases.keys().isdisjoint(result.players()):
         return result
     sides = [

@@ -1,4 +1,4 @@
-"""Reading and storing revisions. The latest revision that a generation sees says how an entry reads.
+"""This module reads and stores revisions. The latest one that a generation sees is the entry's current state.
 
 These queries find revisions by their entry, and never name the playlist. A database without statistics would otherwise
 read all of the playlist's revisions for each entry.
@@ -31,12 +31,12 @@ _write_struck = RowWriter(StruckSeat, _StruckRow)
 
 def revisions_by_entry(generation: Generation, entry_ids: Iterable[int]) -> defaultdict[int, list[Revision]]:
     """Return each entry's revisions, oldest first, with their corrections."""
-    found = defaultdict(list)
+    by_entry = defaultdict(list)
     for batch in in_batches(entry_ids):
         revisions = Revision.objects.filter(entry__in=batch, added__lte=generation.pk).select_related("correction")
         for revision in revisions.order_by("entry", "added", "id"):
-            found[revision.entry_id].append(revision)
-    return found
+            by_entry[revision.entry_id].append(revision)
+    return by_entry
 
 
 def latest_revision(field: str, generation_id: int | OuterRef, entry_field: str = "pk") -> Subquery:
@@ -55,25 +55,25 @@ def is_voided(generation_id: int | OuterRef) -> Case:
 
 
 def settle_states(entries: QuerySet[Entry], published: Generation) -> None:
-    """Copy into these entries what the published generation says of them. No rebuild may be running."""
+    """Set each entry's `state` from its latest published revision. Do not call this while a rebuild runs."""
     entries.update(
         state=Case(When(is_voided(published.pk), then=Value(Entry.State.VOIDED)), default=Value(Entry.State.COUNTS))
     )
 
 
 def write_revisions(revisions: Sequence[Revision]) -> None:
-    """Store revisions, each with a note of the players whose histories lose the entry by it."""
+    """Store revisions, and a `StruckSeat` for each player whom a revision removes from the entry."""
     Revision.objects.bulk_create(revisions)
     Entry.objects.filter(id__in=[revision.entry_id for revision in revisions]).update(state=Entry.State.UNSETTLED)
-    _write_struck(
-        [
-            _StruckRow(each.playlist_id, player, each.entry.at, each.entry_id, each.pk, each.added)
-            for each in revisions
-            for player in struck_players(each.entry.body, each.body, voided=each.voided, kind=each.entry.kind)
-        ]
-    )
+    rows = []
+    for revision in revisions:
+        entry = revision.entry
+        for player in struck_players(entry.body, revision.body, voided=revision.voided, kind=entry.kind):
+            rows.append(_StruckRow(revision.playlist_id, player, entry.at, entry.pk, revision.pk, revision.added))
+    _write_struck(rows)
 
 
 def struck_players(as_filed: str, as_amended: str, *, voided: bool, kind: str = Entry.Kind.MATCH) -> set[int]:
+    """Return the players whom a revision removes: all of them for a void, or those whom an amendment leaves out."""
     filed, listed = (set(players_in(kind, body)) for body in (as_filed, as_amended or as_filed))
     return filed | listed if voided else filed - listed

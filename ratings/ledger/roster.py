@@ -1,4 +1,4 @@
-"""From keys to player rows, in a fixed number of statements."""
+"""These functions find or create the players for a list of keys, in a fixed number of SQL statements."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
@@ -18,10 +18,10 @@ class Roster(NamedTuple):
 
     @classmethod
     def of(cls, rows: list[tuple[str, int, int | None]]) -> "Roster":
-        return cls({key: id for key, id, _ in rows}, {id: into for _, id, into in rows if into})
+        return cls({key: pk for key, pk, _ in rows}, {pk: merged_into for _, pk, merged_into in rows if merged_into})
 
     def person(self, key: str) -> int:
-        """The id that a key's ratings are kept under, which a merge makes another than its own."""
+        """Return the id that a key's ratings are stored under. After a merge, that is another player's id."""
         return self.aliases.get(self.ids[key], self.ids[key])
 
 
@@ -35,29 +35,27 @@ def look_up(owner_id: int, keys: Collection[str]) -> Roster:
 
 
 def enrol(owner_id: int, keys: Collection[str], known: Roster | None = None) -> Roster:
-    """Like `look_up`, giving newcomers a row. The keys are distinct, and the caller holds the owner's lock."""
+    """Look up distinct keys, and create a player for each new one. The caller must hold the owner's lock."""
     roster = known or look_up(owner_id, keys)
     if len(roster.ids) == len(keys):
         return roster
     erased = _erased_players(owner_id, [key for key in keys if key not in roster.ids and STAND_IN.fullmatch(key)])
     newcomers = [key for key in keys if key not in roster.ids and key not in erased.ids]
     sql.ADD_PLAYERS(owner_id, as_json({key: new_public_id() for key in newcomers}))
-    # A later statement also sees the rows that a concurrent filing added first.
+    # Reading again also finds the rows that a concurrent filing inserted first.
     roster = look_up(owner_id, keys)
     return Roster(roster.ids | erased.ids, roster.aliases | erased.aliases)
 
 
 def _erased_players(owner_id: int, stand_ins: list[str]) -> Roster:
-    """A stand-in that we gave out means its erased player, and never becomes the key of a new one."""
+    """Return the erased players whom these stand-in keys refer to. A stand-in never creates a new player."""
     if not stand_ins:
         return Roster({}, {})
     public_ids = [key.partition(":")[2] for key in stand_ins]
     players = Player.objects.filter(owner=owner_id, key=None, public_id__in=public_ids)
     if len(players) < len(stand_ins):
         raise invalid("A player key", "has the form of an erased player's stand-in, and is not one of this owner's")
-    return Roster(
-        {each.handle: each.pk for each in players}, {each.pk: each.person_id for each in players if each.merged_into_id}
-    )
+    return Roster.of([(player.handle, player.pk, player.merged_into_id) for player in players])
 
 
 def write_names(roster: Roster, names: Mapping[str, str], *, at: int | None = None, is_current: bool = True) -> int:
@@ -73,7 +71,7 @@ def write_names(roster: Roster, names: Mapping[str, str], *, at: int | None = No
 
 
 def write_dated_names(names: Mapping[int, DatedName], *, is_current: bool = False, keep_existing: bool = False) -> int:
-    """Set names by player id. A name from the past never replaces one that was given later."""
+    """Set names by player id, and return how many changed. Only a current name can replace a newer one."""
     accepted, renamed = {}, []
     for player, stored_name, named_at in sql.READ_NAMES(as_json(list(names))):
         is_outdated = not is_current and named_at is not None and names[player].at < named_at

@@ -1,4 +1,4 @@
-"""Which version of the rules a generation applies where."""
+"""A rule book says which version of a playlist's rules applies to each entry in a generation."""
 
 from playlists.models import Generation, RuleSet
 from playlists.rules import Rules
@@ -9,12 +9,13 @@ from ratings.models.times import NEVER
 
 class RuleBook:
     def __init__(self, rule_sets: list[RuleSet]) -> None:
-        """`rule_sets` are in order. The first also stands in for every version before it."""
+        """Take the versions oldest first. The first one also applies to entries filed under any older version."""
         self.rule_sets = rule_sets
         self._first = rule_sets[0].pk
-        self._successors = [(each.supersedes, each.pk) for each in rule_sets if each.supersedes]
-        self._engines = {rule_set.pk: engine_for(rule_set.rules) for rule_set in rule_sets}
-        self._calendar_zones = {each.rules.zone for each in rule_sets if each.rules.season_length in MONTHS_IN}
+        self._successors = [(version.supersedes, version.pk) for version in rule_sets if version.supersedes]
+        self._engines = {version.pk: engine_for(version.rules) for version in rule_sets}
+        self._calendar_zones = {version.rules.zone for version in rule_sets if version.rules.season_length in MONTHS_IN}
+        self.has_calendar = bool(self._calendar_zones)
 
     @classmethod
     def of(cls, generation: Generation) -> "RuleBook":
@@ -25,11 +26,11 @@ class RuleBook:
 
     @classmethod
     def with_only(cls, rules: Rules) -> "RuleBook":
-        """As if the playlist had never had any other rules."""
+        """Return a rule book in which these have always been the rules."""
         return cls([RuleSet(pk=NEVER, since=0, settings_json=rules.as_json())])
 
     def applied_to(self, rule_set_id: int) -> tuple[int, AnyEngine]:
-        """The version, and its engine, for an entry that was stamped with `rule_set_id`."""
+        """Return the id and the engine of the version that rates an entry filed under `rule_set_id`."""
         applied = rule_set_id
         if applied < self._first:
             applied = self._first
@@ -40,23 +41,19 @@ class RuleBook:
 
     def rule_set_of(self, rule_set_id: int) -> RuleSet:
         applied, _ = self.applied_to(rule_set_id)
-        return next(each for each in self.rule_sets if each.pk == applied)
+        return next(version for version in self.rule_sets if version.pk == applied)
 
     def in_force(self, at: int) -> int:
         return max((rule_set.pk for rule_set in self.rule_sets if rule_set.since <= at), default=self._first)
 
-    @property
-    def has_calendar(self) -> bool:
-        return bool(self._calendar_zones)
-
     def boundary_after(self, at: int) -> int:
-        """The next instant at which some version's calendar could close a season."""
+        """Return the next instant at which the calendar of any version could close a season."""
         return min((month_after(at, zone) for zone in self._calendar_zones), default=NEVER)
 
     def closing_rules(self, boundary: int, last_match_rule_set_id: int) -> int | None:
-        """The version that closes a season at this boundary, if any does.
+        """Return the id of the version that closes a season at this boundary, or None if no season closes.
 
-        An imported match is stamped with rules younger than itself, and those then set its calendar too.
+        An imported match is filed under rules that are newer than the match. Those rules then set its calendar too.
         """
         rule_set_id, engine = self.applied_to(max(self.in_force(boundary), self.applied_to(last_match_rule_set_id)[0]))
         return rule_set_id if period_start(boundary, engine.rules) == boundary else None

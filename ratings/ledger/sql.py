@@ -1,4 +1,4 @@
-"""The hand-written SQL of filing, reading ratings and replaying.
+"""This is the hand-written SQL for filing, reading ratings and replaying.
 
 On PostgreSQL, a lateral join with LIMIT 1 probes an index once for each listed value. Left to choose, the planner scans
 all of an owner's rows whenever its statistics lag. On SQLite, CROSS JOIN fixes the same order.
@@ -20,8 +20,8 @@ _LISTED_PLAYERS_ON_SQLITE = """
 """
 FIND_PLAYERS = Statement(_LISTED_PLAYERS, sqlite=_LISTED_PLAYERS_ON_SQLITE, by_index=True)
 
-# The playlist, its rules, and the rows of FIND_PLAYERS as JSON. If it finds them all it also locks them, as
-# `database.lock_players` would. Holding only some while newcomers are added could deadlock.
+# This reads the playlist, its rules, and the rows of FIND_PLAYERS as JSON. If every player exists, it also locks them,
+# as `database.lock_players` would. Otherwise it locks none, since adding newcomers could then deadlock.
 _OPEN = """
     WITH known AS ({players})
     SELECT playlist.id, playlist.watermark, generation.id, generation.season, rule_set.id, rule_set.settings_json,
@@ -47,7 +47,7 @@ OPEN_FILING = Statement(
     by_index=True,
 )
 
-# In key order, so that two filings that bring the same newcomers cannot deadlock.
+# Players are inserted in key order, so that two filings that bring the same newcomers cannot deadlock.
 ADD_PLAYERS = Statement(
     """
     INSERT INTO ratings_player (owner_id, key, public_id, name, hidden)
@@ -86,7 +86,7 @@ WRITE_NAMES = Statement(
 )
 
 _STANDING = ", ".join(Standing.__struct_fields__)
-# A row for each player listed: the time of their latest change, and then their standing or nulls.
+# This returns a row for each listed player: the time of their latest change, and then their standing or nulls.
 READ_STANDINGS = Statement(
     f"""
     SELECT (SELECT max(at) FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value::bigint), {_STANDING}
@@ -103,8 +103,8 @@ READ_STANDINGS = Statement(
     by_index=True,
 )
 
-# The insert is the check for a duplicate. It also dates the match, unless $6 does: by the database's clock, but not
-# before $7, so that a replay keeps this order even if that clock steps back. $8 is the id that an erasure would give.
+# This inserts a match, or returns no row for a duplicate. $8 is the matchId as an erasure would have masked it. The
+# time is $6, or else the database's clock but at least $7, which keeps the order if that clock steps back.
 _CLAIM = """
     INSERT INTO ratings_entry (playlist_id, match_id, kind, body, rule_set_id, added, at)
     SELECT $1, $2, 'M', $3, $4, $5, coalesce($6, {now})
@@ -154,8 +154,8 @@ READ_RATINGS = Statement(
 )
 
 
-# Each as its latest revision has it, and last whether that voids it. The limit is hidden from PostgreSQL, which then
-# plans to stop early. Seeing it, it expects fewer rows than that, and sorts all the rest of the ledger for each chunk.
+# This reads the next chunk of entries, each with its latest body and whether it is voided. The LIMIT is a subquery to
+# hide its value. If PostgreSQL sees it, it expects fewer rows, and sorts the rest of the ledger for every chunk.
 NEXT_ENTRIES = Statement(
     f"""
     SELECT at, entry.id, kind, rule_set_id, coalesce(nullif(revision.body, ''), entry.body), revision.voided
@@ -168,7 +168,7 @@ NEXT_ENTRIES = Statement(
     by_index=True,
 )
 
-# A history row has all of a standing but its score, which is last.
+# A history row has every field of a standing except the last one, the score.
 _CHECKPOINT = ", ".join(Standing.__struct_fields__[:-1])
 _LAST_BEFORE = """
     at < $4 AND kind <> 'U' AND (added = $2 OR added < $2 AND at < $3) ORDER BY at DESC, entry_id DESC LIMIT 1
@@ -188,7 +188,7 @@ READ_CHECKPOINTS = Statement(
 )
 
 
-# For each instant listed, a player's last rated row up to it.
+# This returns a player's last rated history row at or before each listed instant.
 _LAST_UP_TO = """
     playlist_id = $1 AND player_id = $4 AND at <= {instant} AND kind <> 'U' AND (added = $2 OR added < $2 AND at < $3)
     ORDER BY at DESC, entry_id DESC LIMIT 1

@@ -1,4 +1,4 @@
-"""Set-based reads and writes of derived rows, for filing and for replay."""
+"""These functions read and write many derived rows in one statement, for filing and for replay."""
 
 from collections.abc import Collection
 
@@ -21,7 +21,7 @@ write_standings = RowWriter(
 
 
 def read_standings(playlist_id: int, generation_id: int, players: Collection[int]) -> tuple[Standings, int]:
-    """Of those who have one, and the time of the latest entry that lists any of the players."""
+    """Return the players' existing standings, and the time of the latest entry that lists any of the players."""
     standings, latest = {}, BEGINNING_OF_TIME
     for changed_at, *columns in sql.READ_STANDINGS(playlist_id, generation_id, as_json(players)):
         if changed_at is not None and changed_at > latest:

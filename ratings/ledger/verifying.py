@@ -1,4 +1,4 @@
-"""Replaying a ledger from its very start without writing, and comparing the outcome with what is stored."""
+"""Verifying replays a whole ledger without writing, and compares the outcome with what is stored."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ SEASON_FIELDS = ("number", "opened_at", "closed_at", "entry_id", "matches", "rul
 
 
 class _Checksums(Sink):
-    """Sums of row hashes, by player and by season, so that no history has to be held in memory."""
+    """This sink adds up row hashes by player and by season, so that no history has to be held in memory."""
 
     def __init__(self) -> None:
         self.histories: Counter[int] = Counter()
@@ -36,7 +36,7 @@ class _Checksums(Sink):
 
 
 def differences(playlist: Playlist, progress: Progress = no_progress) -> list[str]:
-    """Each way in which the stored numbers are not exactly what the ledger gives. Players are named by id."""
+    """Describe each difference between the stored numbers and a fresh replay. Players are named by id."""
     with database.snapshot():
         ledger = Ledger.current(playlist)
         generation = ledger.generation
@@ -44,21 +44,20 @@ def differences(playlist: Playlist, progress: Progress = no_progress) -> list[st
         replay = Replay(ledger, generation.horizon, sums)
         replay.run(progress=progress)
 
-        found = list(
-            _rating_differences(replay.standings, _stored(Rating.objects.as_of(generation), Standing, generation))
-        )
+        ratings = _stored(Rating.objects.as_of(generation), Standing, generation)
+        problems = list(_rating_differences(replay.standings, ratings))
+        # Subtracting the hashes of the stored rows leaves 0 wherever they equal the replayed ones.
         for row in _stored(Change.objects.as_of(generation), ChangeRow, generation):
             sums.histories[ChangeRow(*row).player_id] -= hash(row)
         for season in Season.objects.as_of(generation):
-            sums.seasons[season.number] -= _hash_of(season) + sum(
-                map(hash, _stored(season.board, Standing, generation))
-            )
+            board = _stored(season.board, Standing, generation)
+            sums.seasons[season.number] -= _hash_of(season) + sum(map(hash, board))
 
-    found += [f"player {player}: the stored history differs" for player, rest in sums.histories.items() if rest]
-    found += [f"season {number}: the stored archive differs" for number, rest in sums.seasons.items() if rest]
+    problems += [f"player {player}: the stored history differs" for player, rest in sums.histories.items() if rest]
+    problems += [f"season {number}: the stored archive differs" for number, rest in sums.seasons.items() if rest]
     if generation.season != replay.season:
-        found.append(f"the open season is stored as {generation.season}, and replays as {replay.season}")
-    return found
+        problems.append(f"the open season is stored as {generation.season}, and replays as {replay.season}")
+    return problems
 
 
 def _hash_of(season: Season) -> int:
@@ -66,7 +65,7 @@ def _hash_of(season: Season) -> int:
 
 
 def _stored(rows: QuerySet[Any], row_type: type[Struct], generation: Generation) -> Iterator[Any]:
-    """As if this generation had written them all, as the replay has."""
+    """Yield the stored rows with `added` set to this generation, which is the value that the replay gives them."""
     columns: list[Any] = [Value(generation.pk) if name == "added" else name for name in row_type.__struct_fields__]
     return rows.values_list(*columns).iterator(5000)
 
@@ -85,11 +84,11 @@ def _rating_differences(replayed: dict[int, Standing], rows: Iterable[Any]) -> I
 
 
 def dated_after(playlist: Playlist, limit: int) -> list[str]:
-    """What only a wrong clock can have left."""
+    """Describe the seasons and entries that are dated after `limit`. Only a wrong clock can cause them."""
     entries = entries_on_record(playlist.generation).filter(at__gt=limit).order_by("at", "id")
     seasons = Season.objects.as_of(playlist.generation).filter(closed_at__gt=limit).order_by("number")
     return [
-        *(f"season {each.number}: closed in the future, at {_shown(each.closed_at)}" for each in seasons),
+        *(f"season {season.number}: closed in the future, at {_shown(season.closed_at)}" for season in seasons),
         *(f"entry {pk}: dated in the future, at {_shown(at)}" for pk, at in entries.values_list("id", "at")),
     ]
 

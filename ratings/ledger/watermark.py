@@ -6,9 +6,9 @@ from ratings.models import Entry
 
 
 def advance_watermark(playlist: Playlist) -> int:
-    """Return an instant after every entry there is, and before every match still to be filed.
+    """Store and return an instant that is after every existing entry, and before every match still to be filed.
 
-    Filings commit out of order, so only the owner's lock, held exclusively, can tell that none is in flight.
+    Filings commit out of order, so this takes the owner's lock exclusively to be sure that none is in progress.
     """
     with database.owner_transaction(playlist.owner_id, exclusive=True):
         row = Playlist.objects.filter(pk=playlist.pk)

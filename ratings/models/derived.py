@@ -1,4 +1,4 @@
-"""What follows from the ledger. Any of it can be thrown away and replayed."""
+"""These tables hold what is calculated from the ledger. A replay can rebuild their rows."""
 
 from django.db import models
 from django.db.models import F, Q
@@ -9,17 +9,17 @@ from ratings.engines.squish import Reset
 from ratings.models.players import Player
 from ratings.models.versions import Versioned, unless_replayed
 
-# Always true. Only a query that says so can use the board's index, and so a look-up by player cannot: the planner
-# would otherwise walk that index whole for a new playlist, which it takes to be empty.
+# This condition is always true. The board's index is partial on it, so only a query that includes it can use that
+# index. Otherwise the planner takes a new playlist to be empty, and scans the whole index to look up one player.
 IN_BOARD_ORDER = Q(games__gte=0)
-# The same, for the index by last match.
+# This does the same for the index by time of last match.
 BY_ACTIVITY = Q(wins__gte=0)
-# True of about one history row for each player and season, so an index of those lists a season's players.
+# This is true of about one history row for each player and season, so an index on it lists a season's players.
 FIRST_GAME_OF_A_SEASON = Q(season_games=1)
 
 
 class StandingColumns(Versioned):
-    """`ratings.ledger.applying.Standing` is the same as the engines see it. Wide columns go first, to save padding."""
+    """These columns store a `ratings.ledger.applying.Standing`. Wide columns come first, to save padding."""
 
     playlist = models.ForeignKey(Playlist, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
@@ -55,7 +55,7 @@ class BoardRow(StandingColumns):
 
 
 class Rating(BoardRow):
-    """A player's standing now. Filing updates it in place, and a rebuild adds another."""
+    """This is a player's current standing. Filing updates the row in place, and a rebuild adds a new row."""
 
     retired = models.BigIntegerField(null=True, help_text="The first generation that no longer sees it.")
 
@@ -65,7 +65,7 @@ class Rating(BoardRow):
     class Meta:
         constraints = [models.UniqueConstraint(fields=["playlist", "player", "added"], name="one_rating_a_player")]
         indexes = [
-            # With the last four, a rank is counted from the index alone.
+            # The last four fields let the database count a rank from the index alone.
             models.Index(
                 fields=["playlist", "-score", "player", "last_played", "added", "retired", "games"],
                 condition=IN_BOARD_ORDER,
@@ -83,7 +83,7 @@ class Rating(BoardRow):
 
 
 class Change(StandingColumns):
-    """One player's whole standing after one entry, so a replay can resume from it. All whom a match lists have one."""
+    """This is a player's standing after an entry, so a replay can resume from it. Every player in a match has one."""
 
     class Kind(models.TextChoices):
         WIN = "W"
@@ -114,7 +114,7 @@ class Change(StandingColumns):
 
 
 class ArchivedRating(BoardRow):
-    """A row of a closed season's board. It is seen if its season is, so read it through `Season.board`."""
+    """This is a row of a closed season's board. Read it through `Season.board`, which picks the right generation."""
 
     pk = models.CompositePrimaryKey("player", "playlist", "season", "added")
 
@@ -125,7 +125,7 @@ class ArchivedRating(BoardRow):
 
 
 class Season(Versioned):
-    """A closed season. The open one is whatever follows the last of these."""
+    """This is a closed season. The open season has no row, and is whatever follows the last closed one."""
 
     pk = models.CompositePrimaryKey("playlist", "number", "added")
     playlist = models.ForeignKey(Playlist, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
@@ -135,7 +135,7 @@ class Season(Versioned):
     entry_id = models.BigIntegerField(help_text="Its close's place among entries of that instant: 0 on the calendar.")
     matches = models.IntegerField()
     rule_set = models.ForeignKey(RuleSet, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
-    reset = models.CharField(max_length=16, choices=[(each.value, each.value) for each in Reset])
+    reset = models.CharField(max_length=16, choices=[(reset.value, reset.value) for reset in Reset])
 
     @property
     def board(self) -> "models.QuerySet[ArchivedRating]":
@@ -147,7 +147,7 @@ class Season(Versioned):
 
 
 class RewrittenPlayer(models.Model):
-    """Noted before a rebuild writes a player's rows, so that clearing up after it need look at nobody else's."""
+    """A rebuild lists a player here before writing their rows, so the sweep need only look at these players."""
 
     pk = models.CompositePrimaryKey("generation", "player")
     generation = models.ForeignKey(Generation, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
@@ -155,7 +155,7 @@ class RewrittenPlayer(models.Model):
 
 
 class StagedPlayer(models.Model):
-    """Made by an import that is not published yet. If it never is, they go with it."""
+    """An unpublished import lists the players that it created here. They are deleted if it is never published."""
 
     pk = models.CompositePrimaryKey("owner_id", "generation_id", "player_id")
     owner_id = models.BigIntegerField()
@@ -164,7 +164,7 @@ class StagedPlayer(models.Model):
 
 
 class ClearedRating(models.Model):
-    """A player whom a correction left without a rating. A lobby may still hold one, and never forgets it."""
+    """A correction left this player without a rating. A lobby may still have the old one, and must be told."""
 
     pk = models.CompositePrimaryKey("playlist", "player")
     playlist = models.ForeignKey(Playlist, models.PROTECT, db_index=False, related_name="+")
@@ -172,7 +172,7 @@ class ClearedRating(models.Model):
 
 
 class Calibration(models.Model):
-    """The latest fit of a playlist's forecasts to its results."""
+    """This is the latest fit of a playlist's forecasts to its results."""
 
     playlist = models.OneToOneField(Playlist, models.CASCADE, primary_key=True, related_name="calibration")
     base_rule_set_id = models.BigIntegerField(help_text="A re-rating changes this, and makes the fit meaningless.")

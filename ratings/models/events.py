@@ -1,4 +1,4 @@
-"""What an owner's bots are told. An event refers to players by id alone, so an erasure has nothing to do here."""
+"""These tables hold an owner's feed of events. Events name players only by id, so an erasure need not edit them."""
 
 from django.db import models
 
@@ -28,7 +28,7 @@ class Event(models.Model):
 
 
 class Feed(models.Model):
-    """How far an owner's events have been numbered, and how far deleted."""
+    """This records the last event number that an owner's feed has assigned, and the last that it has deleted."""
 
     owner = models.OneToOneField(Owner, models.CASCADE, primary_key=True, related_name="+")
     numbered = models.BigIntegerField(default=0)

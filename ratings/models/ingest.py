@@ -1,4 +1,4 @@
-"""A game server's maps, from their first report until a week after their last."""
+"""This table tracks each map played on a game server, from its first report until a week after its last."""
 
 import secrets
 

@@ -16,7 +16,7 @@ class Job(models.Model):
         DELETE = "delete"
         REDATE = "redate"
         FLUSH = "flush"
-        # Only ever on record as done: an erasure happens within its request.
+        # An erasure runs within its request, so a job of this kind is only ever stored as done.
         ERASE = "erase"
 
     class State(models.TextChoices):
@@ -53,7 +53,7 @@ class Job(models.Model):
 
 
 class Upload(models.Model):
-    """A file waiting to be imported. It is here so that any server's worker can read it, and goes afterwards."""
+    """This file is waiting to be imported. It is in the database so any server can read it, and is deleted after."""
 
     correction = models.OneToOneField("Correction", models.CASCADE, primary_key=True, related_name="upload")
     gzipped = models.BinaryField()

@@ -1,4 +1,4 @@
-"""What is made of a player's name: the form that the pages show, and the forms that are compared.
+"""These functions derive the forms of a player's name: the one that the pages show, and those that are compared.
 
 Only `is_same_name` may decide who somebody is. The search forms lose too much for that: "Dan A" and "Dana" have the
 same one, and so have 汪芳 and 王芳. They only find candidates for a person to choose from.
@@ -16,30 +16,30 @@ TERM_LENGTH = 24
 MAX_TERMS = 16
 
 _PLAIN_WORD = re.compile("[A-Za-z][a-z._:-]*|[A-Z._:-]*")
-# Controls, and what changes the direction of the text around a name.
-_UNRULY = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
-# Letters and a symbol by their category, which draw nothing.
+# These are control characters, and those that change the direction of the text around a name.
+_CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Unicode classes these as letters or symbols, but they are invisible.
 _BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
 # People type a name with or without these.
-_OPTIONAL = str.maketrans("", "", "'`._-")
-# The vowel and chanting marks of Hebrew and Arabic, which most people do not type.
+_DROP_PUNCTUATION = str.maketrans("", "", "'`._-")
+# These are the vowel and chanting marks of Hebrew and Arabic, which most people do not type.
 _VOWEL_MARKS = re.compile(
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u08d3-\u08ff]"
 )
-# From here on are the scripts that put no space between words.
+# The scripts from this code point on put no spaces between words.
 _FIRST_IDEOGRAPH = "\u2e80"
 
 
 def is_unmistakable(key: str) -> bool:
-    """Whether text that holds it can only mean it. "41" and "cheating" are keys too."""
+    """Return whether text that contains this key must mean the key. That is not so for "41" or "cheating"."""
     return len(key) >= TELLING_KEY_LENGTH and not _PLAIN_WORD.fullmatch(key)
 
 
 def public_name(name: str, keys: Iterable[str]) -> str:
-    """Empty if it would show nothing, or would show any of the player's keys."""
-    tidy = " ".join(_UNRULY.sub(" ", name).split())
-    drawn = "".join(each for each in unicodedata.normalize("NFKC", tidy) if _draws(each) or each == " ")
-    return tidy if drawn.strip() and not any(_gives_away(drawn, key) for key in keys) else ""
+    """Return the name as the pages show it, or "" if it is invisible or would reveal one of the player's keys."""
+    cleaned = " ".join(_CONTROL_CHARACTERS.sub(" ", name).split())
+    visible = "".join(char for char in unicodedata.normalize("NFKC", cleaned) if _is_visible(char) or char == " ")
+    return cleaned if visible.strip() and not any(_reveals_key(visible, key) for key in keys) else ""
 
 
 def search_form(text: str) -> str:
@@ -60,12 +60,13 @@ def _without_vowel_marks(text: str) -> str:
 # two functions above, and add a migration that indexes the affected names again.
 def fold(text: str) -> str:
     """Return the text in ASCII, without case, accents, spaces or apostrophes."""
-    plain = "".join(anyascii(unicodedata.normalize("NFKC", _UNRULY.sub("", text)).casefold()).lower().split())
-    return plain.translate(_OPTIONAL) or plain
+    normalized = unicodedata.normalize("NFKC", _CONTROL_CHARACTERS.sub("", text))
+    plain = "".join(anyascii(normalized.casefold()).lower().split())
+    return plain.translate(_DROP_PUNCTUATION) or plain
 
 
 def search_terms(name: str) -> dict[str, bool]:
-    """The folded name from each of its words on, and whether that is all of it."""
+    """Return the folded name from each of its words on, mapped to whether that term is the whole name."""
     text = f" {unicodedata.normalize('NFKC', name)} "
     starts = [index for index in range(2, len(text) - 1) if _starts_a_word(*text[index - 1 : index + 2])]
     whole = fold(name)[:TERM_LENGTH]
@@ -73,13 +74,14 @@ def search_terms(name: str) -> dict[str, bool]:
     return {term: term == whole for term in terms if term}
 
 
-def _draws(character: str) -> bool:
-    # What is unassigned here may be an emoji that is newer than our tables.
+def _is_visible(character: str) -> bool:
+    # An unassigned code point counts as visible, since it may be an emoji that is newer than Python's tables.
     kind = unicodedata.category(character)
     return kind[0] not in "MZ" and kind != "Cf" and character not in _BLANKS
 
 
-def _gives_away(name: str, key: str) -> bool:
+def _reveals_key(name: str, key: str) -> bool:
+    """Return whether a name shows a key. The shorter and plainer the key, the more exact the match must be."""
     if key.lower() not in name.lower():
         return False
     if not _PLAIN_WORD.fullmatch(key):
@@ -102,14 +104,14 @@ def tidy(name: str) -> str:
     return " ".join(unicodedata.normalize("NFC", name).split())
 
 
-def is_same_name(one: str, other: str) -> bool:
+def is_same_name(name: str, other: str) -> bool:
     """Return whether two names differ in nothing but letter case, extra spaces and how their letters are encoded."""
-    return as_account(one) == as_account(other)
+    return as_account(name) == as_account(other)
 
 
 def as_account(name: str) -> str:
-    """What the key of a player who is known only by name is minted from. Case and spacing make no difference."""
+    """Return the text from which a key is made for a player known only by name. It ignores case and spacing."""
     if name.isascii():
         return " ".join(name.lower().split())
-    shown = "".join(each for each in unicodedata.normalize("NFKC", name) if unicodedata.category(each) != "Cf")
+    shown = "".join(char for char in unicodedata.normalize("NFKC", name) if unicodedata.category(char) != "Cf")
     return tidy(shown.casefold())

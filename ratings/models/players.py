@@ -20,7 +20,7 @@ def new_public_id() -> str:
 
 
 class Player(models.Model):
-    """With its `NameTerm`s, all that holds a key or a name. The rest refers to its id, so erasing is blanking it."""
+    """Only this table and `NameTerm` hold keys and names. Other tables use the id, so erasing blanks this row."""
 
     # Rows that filing writes have no foreign key constraints: checking one locks the row it points to,
     # which every filing would then share.
@@ -69,27 +69,27 @@ class Player(models.Model):
 
     @property
     def name_for_callers(self) -> str | None:
-        """What the API gives out, which a bot may well publish."""
+        """Return the name that the API gives out. A hidden player has none, since a bot may publish it."""
         return None if self.hidden else self.name or None
 
     @property
     def handle(self) -> str:
-        """The key, or a stand-in with which an export or an amendment can still refer to an erased player."""
+        """Return the key. An erased player gets a stand-in, so that an export or amendment can refer to them."""
         return self.key or stand_in(self.public_id)
 
     @property
     def person(self) -> "Player":
-        """Whom they stand for now, which a merge makes another."""
+        """Return the player whom this one was merged into, or this player if there was no merge."""
         return self.merged_into or self
 
     @property
     def person_id(self) -> int:
-        """The id that their ratings are kept under."""
+        """Return the id that this player's ratings are stored under."""
         return self.merged_into_id or self.pk
 
 
 class NameTerm(models.Model):
-    """The index that finds a name among a million by the start of any of its words."""
+    """This table is a search index. It finds a name by the start of any of its words."""
 
     pk = models.CompositePrimaryKey("owner", "term", "is_whole", "player")
     owner = models.ForeignKey(Owner, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")

@@ -1,4 +1,4 @@
-"""Matches that people type in, and the links that let them do so without signing in."""
+"""These tables record the matches that people type in, and the links that let them do so without signing in."""
 
 import secrets
 
@@ -17,7 +17,7 @@ class RecordingLink(models.Model):
     name = models.CharField(
         max_length=60, help_text="Such as where its code hangs. Each match that it records says it."
     )
-    # Kept as it is, so that staff can print its code again.
+    # The secret is not hashed, so that staff can print the link's QR code again.
     secret = models.CharField(max_length=22, unique=True, default=new_secret, editable=False)
     created_at = models.DateTimeField(auto_now_add=True)
     revoked_at = models.DateTimeField(null=True, editable=False)
@@ -34,12 +34,12 @@ class RecordingLink(models.Model):
 
     @property
     def leads_to_the_board(self) -> bool:
-        """Whether its holders are given the ladder's address, which they are on its poster and on its pages."""
+        """Return whether the link's poster and pages give out the ladder's address."""
         return self.revoked_at is None and self.playlist.visibility != Visibility.PRIVATE
 
 
 class Recording(models.Model):
-    """Who typed a match in, and when."""
+    """This records who typed a match in, and when."""
 
     entry = models.OneToOneField(Entry, models.DO_NOTHING, primary_key=True, related_name="recording")
     playlist = models.ForeignKey(Playlist, models.DO_NOTHING, related_name="+")

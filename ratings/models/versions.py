@@ -1,7 +1,7 @@
-"""Which rows a generation sees. This is the one place that says so, beside the SQL of `ratings.ledger.sql`.
+"""This module defines which rows a generation sees. The raw SQL in `ratings.ledger.sql` repeats these rules.
 
-A row's `added` is the first generation that sees it. So a rebuild can write ahead of itself, and one move of the
-playlist's pointer publishes all of it.
+A row's `added` is the first generation that sees it. So a rebuild can write rows that nobody sees yet, and then
+publish them all at once by pointing the playlist at the new generation.
 """
 
 from typing import Any, ClassVar, Self, TypeVar
@@ -20,7 +20,7 @@ class VersionedQuerySet(models.QuerySet[RowT]):
         return self.filter(seen, playlist=generation.playlist_id)
 
     def published(self) -> Self:
-        """Across playlists, each as of its own current generation."""
+        """Return the rows that each playlist's current generation sees."""
         return self.filter(self.model.seen_by(F("playlist__generation"), F("playlist__generation__replayed_from")))
 
 
@@ -38,8 +38,9 @@ class Versioned(models.Model):
 
 
 def unless_replayed(time_field: str, generation: int | F, replayed_from: int | F) -> Q:
-    """A generation replaces every earlier one's rows from some time on, without a write to any of them.
+    """Match a generation's own rows, and earlier generations' rows from before the time that it replayed from.
 
-    That hides only what the latest generation replaced, so a playlist is swept before it moves on to another.
+    Old rows are thus replaced without a write. This hides only the rows that the latest generation replaced, so a
+    playlist must be swept before it moves to another generation.
     """
     return Q(added=generation) | Q(added__lt=generation, **{f"{time_field}__lt": replayed_from})

@@ -1,4 +1,4 @@
-"""Where an owner's events are sent, and how that has been going."""
+"""These tables hold the addresses that an owner's events are sent to, and the latest attempts to send them."""
 
 import secrets
 from base64 import b64encode
@@ -20,10 +20,10 @@ class Webhook(models.Model):
 
     owner = models.ForeignKey(Owner, models.CASCADE, related_name="webhooks", verbose_name="app or server")
     name = models.CharField(max_length=60, blank=True, help_text="Such as the channel that it posts to.")
-    # Whoever has a Discord URL can post there, so it is shown and logged no more than the secret is.
+    # Anybody who has a Discord URL can post to it, so the URL is treated as a secret in pages and logs.
     url = models.CharField("URL", max_length=2000)
     format = models.CharField(max_length=10, choices=Format)
-    # Ids, and no relation: a webhook whose one playlist is deleted must not start to send them all.
+    # These are ids, not a relation. Empty means all playlists, so deleting a playlist must not empty the list.
     playlists = models.JSONField(default=list, blank=True)
     types = models.JSONField(default=list, blank=True)
     secret = models.CharField(max_length=64, default=new_signing_secret, editable=False)
@@ -37,7 +37,7 @@ class Webhook(models.Model):
     failures = models.IntegerField(default=0, editable=False)
     stuck_on = models.BigIntegerField(null=True, editable=False, help_text="The number of the event that is failing.")
     refusals = models.IntegerField(default=0, editable=False, help_text="Messages in a row that Discord refused.")
-    # Nothing is sent between these two. They are a worker's lease, or the wait after a failure.
+    # Nothing is sent between these two times. They mark a worker's lease, or the wait after a failure.
     held_from = models.BigIntegerField(default=0, editable=False)
     held_until = models.BigIntegerField(default=0, editable=False)
     holder = models.CharField(max_length=32, editable=False)
@@ -58,7 +58,7 @@ class Webhook(models.Model):
 
 
 class Delivery(models.Model):
-    """One of a webhook's latest attempts."""
+    """This is one recent attempt to send an event to a webhook."""
 
     class Outcome(models.TextChoices):
         DELIVERED = "delivered", "Delivered"
