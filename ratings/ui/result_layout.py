@@ -1,0 +1,147 @@
+"""This module builds the result form's fields, and handles the buttons that add players, sides and sets."""
+
+import re
+import secrets
+from collections.abc import Iterator
+from typing import Any
+
+from django import forms
+from django.http import QueryDict
+
+from playlists.models import Playlist
+from ratings.filing.submissions import MAX_PLAYERS
+from ratings.models.times import to_datetime
+from ratings.queries.matches import MatchRecord
+from ratings.queries.picking import Candidates
+from ratings.ui.picker import PlayerField
+
+MAX_SIDE = 64
+MAX_PLAYERS_BY_LINK = 32
+MAX_SETS = 7
+
+
+class ResultLayout(forms.Form):
+    """The fields follow `shape`, which lists each side's size. A button named `do` changes it without validating."""
+
+    winner = forms.ChoiceField(required=False, choices=[("1", "Side 1"), ("draw", "Draw"), ("2", "Side 2")])
+    when = forms.DateTimeField(required=False, widget=forms.DateTimeInput({"type": "datetime-local"}))
+    is_sure = forms.BooleanField(required=False)
+    follows = forms.IntegerField(required=False, widget=forms.HiddenInput)
+
+    def __init__(
+        self,
+        data: QueryDict | None,
+        playlist: Playlist,
+        candidates: Candidates,
+        picker_url: str,
+        *,
+        is_for_staff: bool,
+        amending: MatchRecord | None = None,
+        same_as: MatchRecord | None = None,
+    ) -> None:
+        self.playlist, self.is_for_staff, self.amending = playlist, is_for_staff, amending
+        self.max_players = MAX_PLAYERS if is_for_staff else MAX_PLAYERS_BY_LINK
+        source = amending or same_as
+        self.shape = list(map(len, source.sides)) if source else self._usual_shape()
+        self.sets, self.form_id, self.is_sent = 1, secrets.token_hex(12), False
+        self.candidates = candidates
+        super().__init__(data and self._apply_buttons(data.copy()), use_required_attribute=False)
+        self._add_fields(picker_url, source)
+
+    def sides(self) -> Iterator[dict[str, Any]]:
+        """Yield each side's bound fields, for the template."""
+        for side, size in enumerate(self.shape):
+            seats = [[self[name] for name in seat_fields(side, seat) if name in self.fields] for seat in range(size)]
+            yield {
+                "index": side,
+                "seats": [
+                    (who, extras, any(field.errors or field.value() for field in extras)) for who, *extras in seats
+                ],
+                "scores": [self[f"score_{side}_{number}"] for number in range(self.sets)],
+                "place": self[f"place_{side}"] if len(self.shape) > 2 else None,
+                "has_room": size < MAX_SIDE and sum(self.shape) < self.max_players,
+            }
+
+    @property
+    def has_room_for_a_side(self) -> bool:
+        return len(self.shape) < self.playlist.rules.max_sides and sum(self.shape) < self.max_players
+
+    @property
+    def has_room_for_a_set(self) -> bool:
+        return len(self.shape) == 2 and self.sets < MAX_SETS
+
+    def _usual_shape(self) -> list[int]:
+        size = min(self.playlist.team_size, self.max_players // 2)
+        return [size] * min(self.playlist.teams, self.max_players // size)
+
+    def _apply_buttons(self, data: QueryDict) -> QueryDict:
+        """Read the layout from the submitted data, and apply the button that was pressed."""
+        if re.fullmatch(r"[1-9]\d?(,[1-9]\d?){1,63}", data.get("shape", "")):
+            shape = [int(size) for size in data["shape"].split(",")]  # type: ignore[union-attr]
+            self.shape = shape if sum(shape) <= self.max_players and max(shape) <= MAX_SIDE else self.shape
+        if len(self.shape) == 2 and re.fullmatch(f"[1-{MAX_SETS}]", sets := data.get("sets", "")):
+            self.sets = int(sets)
+        if re.fullmatch("[0-9a-f]{24}", form_id := data.get("form_id", "")):
+            self.form_id = form_id
+        self.is_sent, action = "do" not in data, data.get("do")
+        for side, size in enumerate(self.shape):
+            if action == f"player-{side}" and size < MAX_SIDE and sum(self.shape) < self.max_players:
+                self.shape[side] += 1
+        if action == "side" and self.has_room_for_a_side:
+            self.shape.append(1)
+            self.sets = 1
+        elif action == "set" and self.has_room_for_a_set:
+            self.sets = max(3, self.sets + 1)
+        elif action == "swap":
+            winner = data.get("winner", "")
+            data["winner"] = {"1": "2", "2": "1"}.get(winner, winner)
+            for first, second in ((f"score_0_{number}", f"score_1_{number}") for number in range(self.sets)):
+                data[first], data[second] = data.get(second, ""), data.get(first, "")
+        return data
+
+    def _add_fields(self, picker_url: str, source: MatchRecord | None) -> None:
+        source_sides = source.sides if source else []
+        parts = {(side, seat): part for side, listed in enumerate(source_sides) for seat, part in enumerate(listed)}
+        for side, size in enumerate(self.shape):
+            for seat in range(size):
+                who, share, left = seat_fields(side, seat)
+                part = parts.get((side, seat))
+                player = None
+                if part and (self.amending or not part.person.erased):
+                    player = part.player if self.amending else part.person
+                self.fields[who] = PlayerField(self.candidates, picker_url, may_add=True, player=player, required=False)
+                self.fields[who].widget.attrs["aria-label"] = f"Side {side + 1}, player {seat + 1}"
+                if self.is_for_staff:
+                    self.fields[share] = forms.FloatField(required=False, min_value=0, max_value=100)
+                    self.fields[left] = forms.BooleanField(required=False)
+                    if part and self.amending:
+                        self.initial.update({share: as_percent(part.seat.participation), left: part.seat.leaver})
+            for number in range(self.sets):
+                score = forms.FloatField(required=False, min_value=-1e6, max_value=1e6)
+                label = f"set {number + 1}" if self.sets > 1 else "score"
+                score.widget.attrs["aria-label"] = f"Side {side + 1}, {label}"
+                self.fields[f"score_{side}_{number}"] = score
+            self.fields[f"place_{side}"] = forms.IntegerField(required=False, min_value=0, max_value=10_000)
+            self.fields[f"place_{side}"].widget.attrs["aria-label"] = f"Side {side + 1}, place"
+        if source and not self.amending:
+            self.initial["follows"] = source.entry.pk
+        if self.amending:
+            self.initial.update(self._initial_from(self.amending))
+
+    def _initial_from(self, record: MatchRecord) -> dict[str, Any]:
+        places, local = record.result.placements, to_datetime(record.entry.at).astimezone(self.playlist.rules.zone)
+        winner = "1" if places[0] < places[1] else "2"
+        return {
+            **{f"place_{side}": place for side, place in enumerate(places)},
+            **{f"score_{side}_0": f"{score:.15g}" for side, score in enumerate(record.result.scores or ())},
+            "winner": "draw" if places[0] == places[1] else winner,
+            "when": local.replace(tzinfo=None).isoformat(timespec="minutes"),
+        }
+
+
+def seat_fields(side: int, seat: int) -> tuple[str, str, str]:
+    return f"player_{side}_{seat}", f"share_{side}_{seat}", f"left_{side}_{seat}"
+
+
+def as_percent(participation: float) -> float | None:
+    return None if participation == 1 else round(participation * 100, 2)
