@@ -1,4 +1,4 @@
-"""Finding matches: by who played, by date and by state, at a cost that does not follow the ledger's length."""
+"""The admin's match list searches and filters by player, date and state. Its cost does not grow with the ledger."""
 
 import re
 from collections.abc import Iterator
@@ -38,34 +38,33 @@ def playlists_shown(request: HttpRequest) -> QuerySet[Playlist]:
 
 
 def entries_listing(people: list[int], among: QuerySet[Playlist]) -> QuerySet[Any]:
-    """The ids of their matches, also of those that were voided or that they were amended out of."""
+    """Return the ids of these players' matches, including voided ones and those amended to leave them out."""
     keys = [*people, *Player.objects.filter(merged_into__in=people).values_list("id", flat=True)]
-    theirs = {"playlist__in": list(among.values_list("id", flat=True)), "player__in": keys}
-    struck = StruckSeat.objects.filter(**theirs).values("entry_id")
-    listing: QuerySet[Any] = Change.objects.published().filter(**theirs).values("entry_id").union(struck, all=True)
+    filters = {"playlist__in": list(among.values_list("id", flat=True)), "player__in": keys}
+    struck = StruckSeat.objects.filter(**filters).values("entry_id")
+    listing: QuerySet[Any] = Change.objects.published().filter(**filters).values("entry_id").union(struck, all=True)
     return listing
 
 
 def search(request: HttpRequest, matches: QuerySet[Any], query: str) -> QuerySet[Any]:
-    """For a name, for several that played in the same match, or for a matchId."""
+    """Filter the matches by a matchId, by a player's name, or by several names of players in the same match."""
     among = playlists_shown(request)
     if Entry.objects.filter(playlist__in=among, match_id=query).exists() and not _people(among, query, exactly=True):
         return matches.filter(match_id=query)
     names = [query] if _people(among, query, exactly=True) else re.split(r"\s*,\s*|\s+(?:vs?\.?|and|&)\s+", query)
     for name in filter(None, names[:4]):
-        matches = matches.filter(
-            id__in=entries_listing(_people(among, name, exactly=True) or _people(among, name), among)
-        )
+        people = _people(among, name, exactly=True) or _people(among, name)
+        matches = matches.filter(id__in=entries_listing(people, among))
     return matches
 
 
 def _people(among: QuerySet[Playlist], name: str, *, exactly: bool = False) -> list[int]:
     owners = Owner.objects.filter(pk__in=among.values("owner"))
     if exactly:
-        found = search_whole_name(list(owners.values_list("id", flat=True)), name)
+        ids = search_whole_name(list(owners.values_list("id", flat=True)), name)
     else:
-        found = search_players(owners, name)
-    return [player.person_id for player in Player.objects.filter(id__in=found[:PLAYERS_SEARCHED])]
+        ids = search_players(owners, name)
+    return [player.person_id for player in Player.objects.filter(id__in=ids[:PLAYERS_SEARCHED])]
 
 
 class PlaylistFilter(admin.SimpleListFilter):
@@ -80,13 +79,13 @@ class PlaylistFilter(admin.SimpleListFilter):
 
 
 class LinkedFilter(admin.SimpleListFilter):
-    """One that only a link sets, and that shows while it is set."""
+    """This filter is set by a link from another page, and appears in the sidebar only while it is set."""
 
     model: Any
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         chosen = visible_to(request.user, self.model.objects.filter(pk=as_id(self.value())))
-        return [(str(each.pk), str(each)) for each in chosen]
+        return [(str(row.pk), str(row)) for row in chosen]
 
     def has_output(self) -> bool:
         return self.value() is not None
@@ -125,7 +124,7 @@ class StateFilter(admin.SimpleListFilter):
 
 
 class DateFilter(admin.ListFilter):
-    """Days are those of the playlists' time zone, where they have one between them."""
+    """This filter's days are in the playlists' time zone if they all share one, and otherwise in UTC."""
 
     title = "date"
     template = "admin/date_filter.html"
@@ -135,9 +134,9 @@ class DateFilter(admin.ListFilter):
         self.days: dict[str, date] = {}
         for name in self.expected_parameters():
             with suppress(ValueError):
-                self.days[name] = min(
-                    max(date.fromisoformat(params.pop(name, [""])[-1]), date(2, 1, 1)), date(9000, 1, 1)
-                )
+                day = date.fromisoformat(params.pop(name, [""])[-1])
+                # The limits leave room to add a day and to change time zone without an overflow.
+                self.days[name] = min(max(day, date(2, 1, 1)), date(9000, 1, 1))
         self.others = [(name, value) for name, value in request.GET.items() if name not in ("from", "to", "p")]
         zones = {playlist.rules.zone for playlist in playlists_shown(request)}
         self.zone = zones.pop() if len(zones) == 1 else ZoneInfo("UTC")
@@ -156,29 +155,28 @@ class DateFilter(admin.ListFilter):
             "query_string": changelist.get_query_string(remove=["from", "to"]),
             "display": "All",
         }
-        for words, (first, last) in spans.items():
+        for label, (first, last) in spans.items():
             days = {"from": today - timedelta(first), "to": today - timedelta(last)}
-            yield {"selected": self.days == days, "query_string": changelist.get_query_string(days), "display": words}
+            yield {"selected": self.days == days, "query_string": changelist.get_query_string(days), "display": label}
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
-        for name, lookup, days_on in (("from", "at__gte", 0), ("to", "at__lt", 1)):
+        for name, lookup, days_later in (("from", "at__gte", 0), ("to", "at__lt", 1)):
             if name in self.days:
-                midnight = datetime.combine(self.days[name] + timedelta(days_on), time(), self.zone)
+                midnight = datetime.combine(self.days[name] + timedelta(days_later), time(), self.zone)
                 queryset = queryset.filter(**{lookup: from_datetime(midnight)})
         return queryset
 
 
 class NewestFirst(Paginator):  # type: ignore[type-arg]
-    """Of several playlists, whose index gives the order within each."""
+    """This paginator lists several playlists' matches, newest first. The index orders them only within a playlist."""
 
     object_list: Any
 
     def __init__(self, request: HttpRequest, matches: QuerySet[Any], per_page: int) -> None:
         self._playlists = playlists_shown(request)
         super().__init__(matches.filter(playlist__in=list(self._playlists.values_list("id", flat=True))), per_page)
-        self._is_narrowed = bool(
-            request.GET.get("q") or "player" in request.GET or request.GET.get("state") == "amended"
-        )
+        params = request.GET
+        self._is_narrowed = bool(params.get("q")) or "player" in params or params.get("state") == "amended"
 
     @cached_property
     def count(self) -> int:
@@ -188,7 +186,8 @@ class NewestFirst(Paginator):  # type: ignore[type-arg]
         end = self.validate_number(number) * self.per_page
         matches = self.object_list
         if not self._is_narrowed:
-            # Nothing older than any one playlist's last on this page can be on it.
+            # If one playlist alone has `end` matches since some time, nothing older can be on this page. Filtering by
+            # that time saves the database from sorting every match.
             last = Subquery(matches.filter(playlist=OuterRef("pk")).order_by("-at").values("at")[end - 1 : end])
             oldest = self._playlists.aggregate(at=Max(last))["at"]
             matches = matches if oldest is None else matches.filter(at__gte=oldest)

@@ -1,4 +1,4 @@
-"""What stands beside a leaderboard: the spread of ratings, the day's movers, and past seasons' winners."""
+"""These functions build the panels beside a leaderboard: the spread of ratings, the day's movers and past winners."""
 
 from typing import Any
 
@@ -30,12 +30,12 @@ def distribution(board: Board) -> dict[str, Any] | None:
         bars = board.rows.values_list(Floor(F("rating") / width)).annotate(Count("games")).order_by()
         return {int(index): count for index, count in bars}, width
 
-    counts, width = board.remembered("distribution", scan, lambda found: sum(found[0].values()))
+    counts, width = board.cached_scan("distribution", scan, lambda result: sum(result[0].values()))
     return histogram(counts, width) if counts else None
 
 
 def movers(board: Board) -> dict[str, Any] | None:
-    """Of the latest day with a rated match, among those who played on it."""
+    """Return the players who gained and lost the most on the latest day with a rated match."""
 
     def scan() -> tuple[int | None, list[int]]:
         played = board.rows.filter(BY_ACTIVITY, games__gt=0)
@@ -44,15 +44,13 @@ def movers(board: Board) -> dict[str, Any] | None:
         listed = played.filter(last_played__gte=day or 0, player__hidden=False, player__key__isnull=False)
         risers = listed.filter(day_change__gt=0).order_by("-day_change", "player_id")
         fallers = listed.filter(day_change__lt=0).order_by("day_change", "player_id")
-        return day, [id for some in (risers, fallers) for id in some.values_list("player", flat=True)[:MOVERS_EACH_WAY]]
+        return day, [pk for rows in (risers, fallers) for pk in rows.values_list("player", flat=True)[:MOVERS_EACH_WAY]]
 
-    # Only ids are remembered, so that hiding or erasing a player shows at once.
-    day, ids = board.remembered("movers", scan, lambda _: board.total)
-    # The rating as their last match left it, from which the day's changes add up as their log shows them.
-    games = Change.objects.as_of(board.playlist.generation).filter(
-        player=OuterRef("player"), kind__in=[WIN, LOSS, DRAW]
-    )
-    after = Subquery(games.order_by("-at", "-entry_id").values("rating")[:1])
+    # Only ids are cached, so that hiding or erasing a player takes effect at once.
+    day, ids = board.cached_scan("movers", scan, lambda _: board.total)
+    # The day's change is measured back from the rating after their last match, so that it agrees with their log.
+    games = Change.objects.as_of(board.playlist.generation).filter(kind__in=[WIN, LOSS, DRAW])
+    after = Subquery(games.filter(player=OuterRef("player")).order_by("-at", "-entry_id").values("rating")[:1])
     rows = board.rows.filter(player__in=ids).select_related("player").annotate(after=after).order_by("-day_change")
     moves = [(row.player, shown_change(row.after - row.day_change, row.after)) for row in rows]
     shown = [(player, moved) for player, moved in moves if moved and is_listed(player) and not player.banned]
@@ -60,13 +58,13 @@ def movers(board: Board) -> dict[str, Any] | None:
 
 
 def has_many_sides(playlist: Playlist) -> bool:
-    """Then most results are neither first nor last, and calling them losses would mislead."""
+    """Return whether matches have over two sides. The pages then avoid calling every place but first a loss."""
     latest = live_matches(playlist.generation).order_by("-at", "-id").values_list("body", flat=True)[:MATCHES_SAMPLED]
     return playlist.teams > 2 or any(len(decode_result(body).sides) > 2 for body in latest)
 
 
 def season_winners(playlist: Playlist, numbers: list[int]) -> dict[int, tuple[Player, int]]:
-    """The top ranked player of each closed season, under the rules that it closed with, and how many were level."""
+    """Return each closed season's top ranked player, under that season's rules, and how many tied with them."""
     closed = Season.objects.as_of(playlist.generation).filter(number__in=numbers)
     thresholds = [
         When(rule_set=rule_set.pk, then=rule_set.rules.placement_games)

@@ -1,4 +1,4 @@
-"""Trying a two-sided match on a playlist's real engine."""
+"""The calculator rates an imaginary two-sided match with a playlist's real engine."""
 
 import re
 from math import ceil
@@ -18,7 +18,7 @@ MAX_SIDE = 16
 PLACEMENTS = {"win": [1, 2], "loss": [2, 1], "draw": [1, 1]}
 
 _THOUSANDS = re.compile(r"(?<![\d.,])(\d{1,2}),(\d{3})(?!\d|,\d)")
-# A space or a dot for the thousands, or a comma for a fraction or for more thousands.
+# This matches ambiguous numbers, where a space, dot or comma may or may not separate the thousands.
 _TWO_READINGS = re.compile(r"(?<![\d.])\d[\s.]\d{3}(?!\d)|\d,\d{1,2}(?!\d)|(?<!\d)\d{1,2},\d")
 
 
@@ -34,13 +34,11 @@ class RatingsField(forms.CharField):
 
 
 class Calculator(forms.Form):
-    ours = RatingsField(
-        label="Your side's ratings", help_text="Yours first, then any team-mates', with spaces between."
-    )
+    ours = RatingsField(label="Your side's ratings", help_text="Put yours first, and separate the ratings with spaces.")
     theirs = RatingsField(label="The other side's ratings")
     deviation = forms.FloatField(label="Your uncertainty (±)", min_value=30)
     others_deviation = forms.FloatField(
-        label="Everybody else's", min_value=30, required=False, help_text="Empty is the same as yours."
+        label="Everybody else's", min_value=30, required=False, help_text="Leave empty to use yours."
     )
     decided = forms.IntegerField(min_value=0, required=False)
     result = forms.ChoiceField(choices=[("win", "You win"), ("loss", "You lose"), ("draw", "A draw")])
@@ -57,25 +55,22 @@ class Calculator(forms.Form):
         }
         super().__init__(data if data and "ours" in data else None, initial=initial, label_suffix="")
         self.engine = engine
+        upper_limit = MaxValueValidator(ceil(engine.start_deviation))
         for name in ("deviation", "others_deviation"):
-            self.fields[name].validators = [
-                *self.fields[name].validators,
-                MaxValueValidator(ceil(engine.start_deviation)),
-            ]
+            self.fields[name].validators = [*self.fields[name].validators, upper_limit]
         self.fields["deviation"].help_text = f"A newcomer's is {engine.start_deviation:g}."
         self.fields["decided"].label = f"Your {engine.settles_by} so far"
         self.fields["decided"].help_text = f"A newcomer has 0. From {engine.settling_games} on, it makes no difference."
-        used = {
-            ("deviation", "others_deviation"): engine.tracks_uncertainty,
-            ("decided",): engine.settling_games,
-            ("our_score", "their_score"): engine.weighs_margin,
-        }
-        for name in (name for names, is_used in used.items() if not is_used for name in names):
-            del self.fields[name]
+        if not engine.tracks_uncertainty:
+            del self.fields["deviation"], self.fields["others_deviation"]
+        if not engine.settling_games:
+            del self.fields["decided"]
+        if not engine.weighs_margin:
+            del self.fields["our_score"], self.fields["their_score"]
 
     def clean(self) -> None:
         ours, theirs = self.cleaned_data.get("our_score"), self.cleaned_data.get("their_score")
-        if self.errors or ours is theirs is None:
+        if self.errors or (ours is None and theirs is None):
             return
         if ours is None or theirs is None:
             self.add_error("our_score" if ours is None else "their_score", "Give both scores, or neither.")
@@ -88,17 +83,12 @@ class Calculator(forms.Form):
         others_deviation = data.get("others_deviation") or own_deviation
         ours, theirs = ([engine.settle(rating) for rating in data[side]] for side in ("ours", "theirs"))
         played = engine.settling_games if data.get("decided") is None else data["decided"]
-        standings = {
-            player: Standing(
-                rating,
-                others_deviation if player else own_deviation,
-                engine.start_volatility,
-                wins=played,
-                games=played,
-                player_id=player,
+        standings = {}
+        for player, rating in enumerate(ours + theirs):
+            deviation = own_deviation if player == 0 else others_deviation
+            standings[player] = Standing(
+                rating, deviation, engine.start_volatility, wins=played, games=played, player_id=player
             )
-            for player, rating in enumerate(ours + theirs)
-        }
         seats, size = [Seat(player) for player in standings], len(ours)
         scores = None if data.get("our_score") is None else [data["our_score"], data["their_score"]]
         result = Result([seats[:size], seats[size:]], PLACEMENTS[data["result"]], scores)

@@ -1,4 +1,4 @@
-"""What every page of a ladder shares: who may see it, one snapshot, its time zone, and its link preview."""
+"""Every ladder page gets its access check, database snapshot, time zone and link preview from this module."""
 
 from collections.abc import Callable
 from functools import cache, partial, wraps
@@ -25,9 +25,9 @@ Context = dict[str, Any]
 
 
 def ladder_page(template: str) -> Callable[[Callable[..., Context | HttpResponse]], Callable[..., HttpResponse]]:
-    """A view of one playlist, which is a 404 to whoever may not see it.
+    """Decorate a view of one playlist. A visitor who may not see the playlist gets a 404.
 
-    Its context has a `title`, and may name the `subject` whose admin page staff get a link to.
+    The view returns a context with a `title`. It may add a `subject`, whose admin page staff then get a link to.
     """
 
     def decorate(view: Callable[..., Context | HttpResponse]) -> Callable[..., HttpResponse]:
@@ -46,7 +46,7 @@ def ladder_page(template: str) -> Callable[[Callable[..., Context | HttpResponse
                         raise Http404 from refusal
                     if isinstance(context, HttpResponse):
                         return context
-                    shared = _shared(request, playlist, context.get("subject") or playlist)
+                    shared = _common_context(request, playlist, context.get("subject") or playlist)
                     return render(request, f"pages/{template}.html", shared | context)
 
         return page
@@ -58,7 +58,7 @@ def is_staff_of(request: HttpRequest, playlist: Playlist) -> bool:
     return visible_to(request.user, Playlist.objects.filter(pk=playlist.pk)).exists()
 
 
-def _shared(request: HttpRequest, playlist: Playlist, subject: object) -> Context:
+def _common_context(request: HttpRequest, playlist: Playlist, subject: object) -> Context:
     return {
         "playlist": playlist,
         "uncertain": engine_for(playlist.rules).tracks_uncertainty,

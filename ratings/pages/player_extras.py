@@ -1,4 +1,4 @@
-"""What stands beside a player's log: their chart, rivals, partners, past seasons and other ladders."""
+"""These functions build the panels of a player's page: the chart, rivals, partners, past seasons and other ladders."""
 
 from itertools import islice
 from typing import Any
@@ -24,12 +24,12 @@ OTHER_LADDERS = 6
 def career_chart(playlist: Playlist, row: BoardRow) -> dict[str, Any] | None:
     changes = changes_of(playlist, row.player_id).exclude(kind=Change.Kind.UNRATED).order_by("at", "entry_id")
     points = list(map(Point._make, career(playlist, row.player_id)))
-    # From the first match, so a seeded career starts from its seed.
+    # The chart starts at the first match, so a player with a seeded rating starts from that rating.
     first = changes.filter(games__gt=0).first()
     if first is None:
         return None
     points = [point for point in points if point.at >= first.at]
-    # A little before the first change, so that the line shows where it started from.
+    # An extra point just before the first change shows the rating that the player started from.
     lead_in = max(1, (points[-1].at - points[0].at) // max(20, len(points)))
     points.insert(0, Point(points[0].at - lead_in, first.rating_before, first.deviation_before))
     closes = Season.objects.as_of(playlist.generation).order_by("number").values_list("closed_at", "number")
@@ -38,9 +38,9 @@ def career_chart(playlist: Playlist, row: BoardRow) -> dict[str, Any] | None:
 
 
 def company(playlist: Playlist, row: BoardRow) -> dict[str, Any]:
-    """Those whom they have met most often."""
-    rivals, partners = (_most_met(each) for each in rivals_and_partners(playlist, row.player_id, GAMES_FOR_RIVALS))
-    players = {each.pk: each for each in Player.objects.filter(id__in=[*rivals, *partners]) if is_listed(each)}
+    """Return the rivals and partners whom the player has met most often."""
+    rivals, partners = map(_most_met, rivals_and_partners(playlist, row.player_id, GAMES_FOR_RIVALS))
+    players = {player.pk: player for player in Player.objects.filter(id__in=[*rivals, *partners]) if is_listed(player)}
 
     def listed(records: Records) -> list[tuple[Player, Record]]:
         return [(players[player], record) for player, record in records.items() if player in players][:RIVALS]
@@ -52,12 +52,11 @@ def company(playlist: Playlist, row: BoardRow) -> dict[str, Any]:
 
 
 def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:
-    """Their latest, each with its rank as that season's board has it."""
+    """Return the player's latest closed seasons, each with their rank on that season's board."""
     seasons = Season.objects.as_of(playlist.generation)
     is_seen = Exists(seasons.filter(number=OuterRef("season"), added=OuterRef("added")))
-    rows = list(
-        ArchivedRating.objects.filter(is_seen, player=person, playlist=playlist).order_by("-season")[:PAST_SEASONS]
-    )
+    archived = ArchivedRating.objects.filter(is_seen, player=person, playlist=playlist)
+    rows = list(archived.order_by("-season")[:PAST_SEASONS])
     closed = seasons.filter(number__in=[row.season for row in rows]).select_related("rule_set")
     placement = {season.number: season.rule_set.rules.placement_games for season in closed}
     better = ArchivedRating.objects.filter(
@@ -68,7 +67,7 @@ def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:
         games__gte=OuterRef("least"),
     ).exclude(player__in=banned_players(playlist))
     ranks = dict(
-        ArchivedRating.objects.filter(is_seen, player=person, playlist=playlist, season__in=placement)
+        archived.filter(season__in=placement)
         .annotate(least=Case(*(When(season=number, then=least) for number, least in placement.items()), default=0))
         .filter(games__gte=F("least"))
         .values_list("season", Subquery(better.values(count=Func(F("games"), function="COUNT"))) + 1)
@@ -85,5 +84,5 @@ def other_ladders(readable: QuerySet[Playlist], playlist: Playlist, person: Play
 
 
 def _most_met(records: Records) -> Records:
-    """With some to spare, for the hidden."""
-    return {player: records[player] for player in sorted(records, key=lambda each: -records[each].games)[: 4 * RIVALS]}
+    """Return the records with the most games. It keeps more than are shown, since some players may be hidden."""
+    return {player: records[player] for player in sorted(records, key=lambda pk: -records[pk].games)[: 4 * RIVALS]}

@@ -1,4 +1,4 @@
-"""A player's log: every change, what corrections have struck out or moved, and where each season begins."""
+"""A player's log lists every change by season, along with what corrections have removed or shifted."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -41,13 +41,13 @@ class Line:
     remark: str = ""
     change: Change | None = None
     match: int | None = None
-    # W, L or D, or a place among many, and how to colour it.
+    # The badge is its text (W, L, D, or a place among many sides) and the outcome that sets its colour.
     badge: tuple[str, str] | None = None
     is_struck: bool = False
 
 
 def player_log(playlist: Playlist, person: Player, cursor: str | None) -> tuple[list[dict[str, Any]], str | None]:
-    """Newest first, season by season, and the cursor of what is older."""
+    """Return a page of the log, newest first and grouped by season, and the cursor of the next page."""
     rows, older = _page(playlist, person, cursor)
     entries = Entry.objects.filter(kind=Entry.Kind.MATCH, id__in=[getattr(row, "entry_id", 0) for row in rows])
     records = {record.entry.pk: record for record in match_records(playlist, list(entries))}
@@ -70,21 +70,21 @@ def player_log(playlist: Playlist, person: Player, cursor: str | None) -> tuple[
 def _page(
     playlist: Playlist, person: Player, cursor: str | None
 ) -> tuple[list[Change | StruckSeat | Shift], str | None]:
-    # Changes go last, to replace a seat that was struck only under another of the player's keys.
+    # Changes come last, so that one replaces a seat that was struck out only under another of the player's keys.
     sources = [
         (_shown_shifts(playlist, person), "added"),
         (struck_seats(playlist, person), "entry_id"),
         (changes_of(playlist, person.pk), "entry_id"),
     ]
-    found: dict[tuple[int, int], Change | StruckSeat | Shift] = {}
+    by_position: dict[tuple[int, int], Change | StruckSeat | Shift] = {}
     has_more = False
     for source, field in sources:
-        rows, following = page_of(source, cursor, LOG_ROWS, entry_field=field)
-        found |= {(row.at, getattr(row, field)): row for row in rows}
-        has_more = has_more or following is not None
-    places = sorted(found, reverse=True)[:LOG_ROWS]
-    older = "{}_{}".format(*places[-1]) if has_more or len(found) > LOG_ROWS else None
-    return [found[place] for place in places], older
+        rows, next_cursor = page_of(source, cursor, LOG_ROWS, entry_field=field)
+        by_position |= {(row.at, getattr(row, field)): row for row in rows}
+        has_more = has_more or next_cursor is not None
+    positions = sorted(by_position, reverse=True)[:LOG_ROWS]
+    older = "{}_{}".format(*positions[-1]) if has_more or len(by_position) > LOG_ROWS else None
+    return [by_position[position] for position in positions], older
 
 
 def _shown_shifts(playlist: Playlist, person: Player) -> QuerySet[Shift]:
@@ -103,20 +103,16 @@ def _match(change: Change, record: MatchRecord, person: Player) -> Line:
     own = next(index for index, side in enumerate(record.sides) if any(part.person == person for part in side))
     if len(result.sides) > 2:
         position = ranked(result.placements, lowest_first=True)[own]
-        badge, text = (
-            (str(ordinal(position)), change.kind if position == 1 else ""),
-            format_html(
-                "of {}{}", len(result.sides), ", shared" * (result.placements.count(result.placements[own]) > 1)
-            ),
-        )
+        badge = str(ordinal(position)), change.kind if position == 1 else ""
+        is_shared = result.placements.count(result.placements[own]) > 1
+        text = format_html("of {}, shared" if is_shared else "of {}", len(result.sides))
     else:
         badge = change.kind, change.kind
-        text = format_html(
-            "<strong>{}</strong> against {}",
-            score_line(result, own),
-            names(result.sides[1 - own], public_names(record)),
-        )
-    notes = f"{'The result was corrected. ' * record.amended}{remark(engine_for(record.rule_set.rules), change)}"
+        opponents = names(result.sides[1 - own], public_names(record))
+        text = format_html("<strong>{}</strong> against {}", score_line(result, own), opponents)
+    notes = remark(engine_for(record.rule_set.rules), change)
+    if record.amended:
+        notes = f"The result was corrected. {notes}"
     is_unrated = badge[0] == Change.Kind.UNRATED
     return Line(change.at, change.season, text, notes.strip(), change, change.entry_id, None if is_unrated else badge)
 

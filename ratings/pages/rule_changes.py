@@ -1,4 +1,4 @@
-"""What players are told of changes to a ladder's rules."""
+"""This module lists the changes to a ladder's rules for its players."""
 
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,12 +14,12 @@ MOST_SHOWN = 10
 class RuleChange(NamedTuple):
     at: int
     is_a_rerating: bool
-    # Each a difference, and what that setting does.
+    # Each item describes one changed setting, and says what that setting does.
     settings: list[tuple[str, str]]
 
 
 def rule_changes(playlist: Playlist) -> list[RuleChange]:
-    """The latest first, back to the last re-rating. No match is rated under anything older."""
+    """Return the changes, newest first, back to the last re-rating. No match is rated under older rules."""
     first, *later = RuleBook.of(playlist.generation).rule_sets
     versions = [*_replaced_by_a_rerating(first), first, *later][-MOST_SHOWN - 1 :]
     return [
@@ -29,7 +29,7 @@ def rule_changes(playlist: Playlist) -> list[RuleChange]:
 
 
 def _replaced_by_a_rerating(first: RuleSet) -> list[RuleSet]:
-    # An import into an empty playlist replaces its rules too, which is nothing to players.
+    # An import into an empty playlist also replaces its rules, but players need not be told of that.
     reratings = Correction.objects.filter(playlist=first.playlist_id, kind=Correction.Kind.RERATE, at=first.since)
     earlier = RuleSet.objects.filter(playlist=first.playlist_id, id__lt=first.pk).order_by("-id")
     return list(earlier[:1]) if reratings.exists() else []

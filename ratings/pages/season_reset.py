@@ -1,4 +1,4 @@
-"""What the close of a season does to ratings, in the words of the How page and of the admin's form."""
+"""This module describes what a season's close does to ratings, for the How page and the admin's form."""
 
 from playlists.rules import Rules
 from ratings.engines.squish import MIN_REGULARS

@@ -22,6 +22,8 @@ register.filter("headline", match_sides.headline)
 register.filter("percent", numbers.percent)
 register.filter("shown_time", shown_time)
 register.filter("shown_in", shown_in)
+register.filter("moment", to_datetime)
+register.filter("points", whole_points)
 
 
 @register.simple_tag
@@ -34,24 +36,14 @@ def player_link(playlist: Playlist, player: Player, has_a_page: bool = True) -> 
 
 
 @register.filter
-def moment(at: int) -> datetime:
-    return to_datetime(at)
-
-
-@register.filter
 def last_played(row: BoardRow) -> datetime:
     return to_datetime(row.last_played * SECOND)
 
 
 @register.filter
 def last_day(closed_at: int) -> datetime:
-    """A season that closes as April begins ran to 31 March."""
+    """Return the last moment of a season, so that one that closes as April begins is shown to end on 31 March."""
     return to_datetime(closed_at - 1)
-
-
-@register.filter
-def points(rating: float) -> int:
-    return whole_points(rating)
 
 
 @register.filter
@@ -73,7 +65,9 @@ def uncertainty(row: BoardRow) -> str:
 
 @register.filter
 def signed(moved: int) -> str:
-    direction = "up" if moved > 0 else "down" if moved else "muted"
+    direction = "muted"
+    if moved:
+        direction = "up" if moved > 0 else "down"
     return format_html('<span class="change {}">{}</span>', direction, numbers.signed(moved))
 
 
@@ -94,11 +88,11 @@ def tally(record: Record | BoardRow, many_sides: bool = False) -> str:
 
 @register.filter
 def record_on(place: Place, board: Board) -> Record | BoardRow:
-    """A past season's board shows that season's record, and the live one the career's."""
+    """Return the season's record on a closed season's board, and the career's record on the live board."""
     return place.season if board.closed else place.row
 
 
 @register.filter
 def form_within(place: Place, record: Record | BoardRow) -> str:
-    """No more of the latest results than the record beside them counts."""
-    return place.row.form[::-1][: record.games][::-1]
+    """Return the latest results, but no more of them than there are games in the record beside them."""
+    return place.row.form[-record.games :] if record.games else ""

@@ -4,7 +4,7 @@ from ratings.pages import views
 
 app_name = "pages"
 
-# Ids of ours throughout: a key can be used to pose as its player, and a matchId may have one in it.
+# These URLs use only our own ids. A key can be used to pose as its player, and a matchId may contain a key.
 urlpatterns = [
     path("", views.front, name="front"),
     path("ladders/<slug:address>/", views.board, name="board"),

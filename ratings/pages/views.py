@@ -1,4 +1,4 @@
-"""The ladder pages. Each reads one generation, in a number of queries that does not grow with the ledger."""
+"""These views are the ladder pages. Each reads one generation, with no more queries as the ledger grows."""
 
 import math
 import re
@@ -43,7 +43,7 @@ MATCHES_COUNTED = 20_000
 WALL_ROWS = 10
 # A longer wall is split into two tables, side by side.
 WALL_ROWS_IN_ONE_TABLE = 15
-# The numbers of rows that pages.css can fit to the height of a screen.
+# These are the numbers of rows that pages.css can fit to the height of a screen.
 WALL_TABLE_HEIGHTS = (10, 15, 20, 25)
 
 
@@ -62,8 +62,8 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
     query = " ".join(request.GET.get("q", "").replace("\0", "").split())[:64]
     marked = _listed_player(playlist, request.GET.get("around", ""))
     if query:
-        found = search_board(shown, query)
-        page = Paginator(found.players, PAGE_ROWS).get_page(request.GET.get("page"))
+        results = search_board(shown, query)
+        page = Paginator(results.players, PAGE_ROWS).get_page(request.GET.get("page"))
         places = sorted(shown.places_of(list(page)), key=lambda place: page.index(place.row.player_id))
     else:
         number = 1 + (shown.offset_of(marked.pk) or 0) // PAGE_ROWS if marked else request.GET.get("page")
@@ -78,7 +78,7 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
         "page": page,
         "query": query,
         "marked": marked,
-        "search_is_cut": query and found.is_cut,
+        "search_is_cut": query and results.is_cut,
         "is_rounded": any(place.row.score % 1 for place in places),
         "distribution": distribution(shown),
         "carried_over": shown.closed and why_carried_over(shown.closed),
@@ -89,9 +89,8 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
 
 @ladder_page("player")
 def player(request: HttpRequest, playlist: Playlist, public_id: str) -> Context | HttpResponse:
-    named = get_object_or_404(
-        Player.objects.select_related("merged_into"), owner=playlist.owner_id, public_id=public_id
-    )
+    players = Player.objects.select_related("merged_into")
+    named = get_object_or_404(players, owner=playlist.owner_id, public_id=public_id)
     person = named.person
     if not is_listed(person) and (person.erased or not is_staff_of(request, playlist)):
         raise Http404
@@ -131,7 +130,7 @@ def match(request: HttpRequest, playlist: Playlist, entry_id: int) -> Context:
         "subject": None if is_waiting else Match(pk=entry.pk),
         "section": "matches",
         "record": record,
-        # Until then a newcomer in it has no page.
+        # A newcomer has no page until the match has been rated.
         "is_in_logs": not is_waiting,
         "had_other_rules": record.rule_set.rules != playlist.rules,
         **match_sides(record),
@@ -169,7 +168,7 @@ def how(request: HttpRequest, playlist: Playlist) -> Context:
     }
 
 
-# It has no form, so there is nothing in it for a framing page to have somebody press.
+# Other sites may frame this page. It has no form, so it cannot be used for clickjacking.
 @xframe_options_exempt
 @csp_replace({"frame-ancestors": None})
 @ladder_page("wall")

@@ -1,4 +1,4 @@
-"""Leaderboards, live and archived. Read one within a snapshot."""
+"""A board is a playlist's leaderboard, for the open season or a closed one. Read it within a snapshot."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,13 +20,14 @@ from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.queries.points import shown_score
 from ratings.queries.seasons import find_closed_season
 
+# A board with more players than this is large. Scans of it are cached, and searches of it use the name index.
 SCANNED_AFRESH = 20_000
 CACHE_SECONDS = 30
-# So few active players are quicker to sort than to find among the inactive.
+# With at most this many active players, sorting them is quicker than picking them out of the board's index.
 FEW_ACTIVE = 2000
 ORDER = ("-score", "player_id")
-UPWARDS = ("score", "-player_id")
-# A board's parts, in their order.
+REVERSE_ORDER = ("score", "-player_id")
+# A board lists these four groups of players, in this order.
 RANKED, PROVISIONAL, INACTIVE, BANNED = range(4)
 
 T = TypeVar("T")
@@ -52,7 +53,7 @@ class Place:
 
     @property
     def at_peak(self) -> bool:
-        """Whether a ranked player has played their way to their best rating since the last reset."""
+        """Return whether a ranked player has reached their best rating since the last reset by playing."""
         row = self.row
         # A reset makes everybody's new rating their peak, and sets their count of the season's games to 0.
         if self.rank is None or row.rating < row.peak or not row.season_games:
@@ -77,52 +78,52 @@ class Board:
 
     @cached_property
     def total(self) -> int:
-        return self.remembered("total", self.rows.count, lambda total: total)
+        return self.cached_scan("total", self.rows.count, lambda total: total)
 
     @property
     def is_large(self) -> bool:
         return self.total > SCANNED_AFRESH
 
-    def remembered(self, name: str, scan: Callable[[], T], size_of_board: Callable[[T], int]) -> T:
-        """The result of a scan of the whole board: afresh for a small one, and briefly cached for a large one."""
+    def cached_scan(self, name: str, scan: Callable[[], T], size_of_board: Callable[[T], int]) -> T:
+        """Return the result of `scan`, which reads the whole board. It is cached briefly if the board is large."""
         key = f"board:{self.playlist.generation_id}:{self.number}:{name}"
-        found: T | None = cache.get(key)
-        if found is None:
-            found = scan()
-            if size_of_board(found) > SCANNED_AFRESH:
-                cache.set(key, found, CACHE_SECONDS)
-        return found
+        result: T | None = cache.get(key)
+        if result is None:
+            result = scan()
+            if size_of_board(result) > SCANNED_AFRESH:
+                cache.set(key, result, CACHE_SECONDS)
+        return result
 
     def page(self, offset: int, limit: int) -> list[Place]:
         return self._numbered(_ids(self._parts, offset, limit), offset)
 
     def around(self, person_id: int, limit: int) -> tuple[int, list[Place]]:
-        """A page with this player in its middle, or as near as the board's ends allow, and its offset."""
+        """Return the offset and the places of a page that has this player as near to its middle as possible."""
         row = self._rows_of([person_id]).first()
         if row is None:
             return 0, []
         higher, lower = self._split_at(row)
-        above, below = _ids(higher, 0, limit - 1, UPWARDS), _ids(lower, 0, limit)
+        above, below = _ids(higher, 0, limit - 1, REVERSE_ORDER), _ids(lower, 0, limit)
         above = above[: max(limit // 2, limit - len(below))]
         offset = sum(part.count() for part in higher) - len(above)
         return offset, self._numbered((above[::-1] + below)[:limit], offset)
 
     def offset_of(self, person_id: int) -> int | None:
         row = self._rows_of([person_id]).first()
-        return row and sum(part.count() for part in self._split_at(row)[0])
+        return None if row is None else sum(part.count() for part in self._split_at(row)[0])
 
     def place_of(self, person_id: int) -> Place | None:
         return next(iter(self.places_of([person_id])), None)
 
     def places_of(self, people: Collection[int]) -> list[Place]:
-        """In the board's order, each with their rank on the whole of it."""
+        """Return these players' places in board order, each with its rank on the whole board."""
         rows = sorted(self._rows_of(people), key=lambda row: (self._part_of(row), -row.score, row.player_id))
         ranks = self._ranks([row for row in rows if self._part_of(row) == RANKED])
         return [self._place(row, ranks[row.score] if self._part_of(row) == RANKED else None) for row in rows]
 
     @cached_property
     def _active_since(self) -> int:
-        """In seconds. A closed season ranks all who played in it."""
+        """Return the earliest last match, in seconds, that counts as active. In a closed season everybody is active."""
         if self.closed or not self.rules.inactive_after_days:
             return BEGINNING_OF_TIME
         latest = live_matches(self.playlist.generation).order_by("at").values_list("at", flat=True).last()
@@ -130,14 +131,17 @@ class Board:
 
     @cached_property
     def _parts(self) -> list[QuerySet[Any]]:
+        """Return a query for each group: ranked, provisional, inactive and, if there are any, banned players."""
         active = in_order = self.rows.filter(IN_BOARD_ORDER)
         inactive = in_order.none()
         if self._active_since != BEGINNING_OF_TIME:
-            lately, only_seeded = Q(last_played__gte=self._active_since), Q(last_played=0, games=0)
-            active, inactive = in_order.filter(lately | only_seeded), in_order.exclude(lately | only_seeded)
-            by_activity = [self.rows.filter(each, BY_ACTIVITY) for each in (lately, only_seeded)]
-            if LargeScaleIndex.exists and self.is_large and not any(each[FEW_ACTIVE:].exists() for each in by_activity):
-                active = self.rows.filter(pk__in=by_activity[0].values("pk").union(by_activity[1].values("pk")))
+            recent, only_seeded = Q(last_played__gte=self._active_since), Q(last_played=0, games=0)
+            active, inactive = in_order.filter(recent | only_seeded), in_order.exclude(recent | only_seeded)
+            # If few on a large board are active, find them by the activity index. Each half of the OR needs a query.
+            played, seeded = (self.rows.filter(half, BY_ACTIVITY).values("pk") for half in (recent, only_seeded))
+            can_use_index = LargeScaleIndex.exists and self.is_large
+            if can_use_index and not played[FEW_ACTIVE:].exists() and not seeded[FEW_ACTIVE:].exists():
+                active = self.rows.filter(pk__in=played.union(seeded))
         placed = Q(games__gte=self.rules.placement_games)
         parts, banned = [active.filter(placed), active.exclude(placed), inactive], banned_players(self.playlist)
         if not banned.exists():
@@ -155,14 +159,14 @@ class Board:
         return row.games > 0 and row.last_played < self._active_since
 
     def _split_at(self, row: BoardRow) -> tuple[list[QuerySet[Any]], list[QuerySet[Any]]]:
-        """What stands above a row, and what from it on, each with the nearest part first."""
+        """Return queries for the rows above this one, and for it and those below. The nearest group comes first."""
         index, parts = self._part_of(row), self._parts
         above = parts[index].filter(Q(score__gt=row.score) | Q(player__lt=row.player_id), score__gte=row.score)
         below = parts[index].filter(Q(score__lt=row.score) | Q(player__gte=row.player_id), score__lte=row.score)
         return [above, *reversed(parts[:index])], [below, *parts[index + 1 :]]
 
     def _numbered(self, people: list[int], offset: int) -> list[Place]:
-        """`people` stand next to each other on the board, from `offset` on."""
+        """Return the places of players who are next to each other on the board, the first of them at `offset`."""
         rows = {row.player_id: row for row in self._rows_of(people)}
         places: list[Place] = []
         for position, row in enumerate((rows[player] for player in people), offset + 1):
@@ -172,24 +176,28 @@ class Board:
             elif places and row.score == places[-1].row.score:
                 rank = places[-1].rank
             elif offset and not places:
-                # A tie may reach back into the page before.
+                # The first player on this page may be tied with players on the previous page.
                 rank = position - self._parts[RANKED].filter(score=row.score, player__lt=row.player_id).count()
             places.append(self._place(row, rank))
         return places
 
     def _ranks(self, rows: list[BoardRow]) -> dict[float, int]:
-        """By score. Only the stretch between one score and the next is counted, so any number take one pass."""
+        """Return the rank for each score of these rows, which must be in board order.
+
+        One query counts the players between each score and the next higher one, and the counts are then added up. So
+        the index is read once, however many rows there are.
+        """
         player_with = {row.score: row.player_id for row in rows}
         ceilings = [When(player=player_with[low], then=high) for high, low in pairwise([float_info.max, *player_with])]
         if not ceilings:
             return {}
         between = self._parts[RANKED].filter(score__gt=OuterRef("score"), score__lte=OuterRef("ceiling"))
-        stretches = dict(
+        counts = dict(
             self.rows.filter(player__in=player_with.values())
             .annotate(ceiling=Case(*ceilings))
             .values_list("score", Subquery(between.values(count=Func(F("games"), function="COUNT"))))
         )
-        better = accumulate(stretches[score] for score in player_with)
+        better = accumulate(counts[score] for score in player_with)
         return {score: count + 1 for score, count in zip(player_with, better, strict=True)}
 
     def _rows_of(self, people: Collection[int]) -> QuerySet[Any]:
@@ -212,29 +220,25 @@ def banned_players(playlist: Playlist) -> QuerySet[Player]:
 
 
 def season_record(row: BoardRow) -> Record:
-    """Within the season of the row's latest change."""
+    """Return the player's record in the season of their latest change."""
     games, wins, losses = row.season_games, row.season_wins, row.season_losses
     return Record(games, wins, losses, games - wins - losses)
 
 
 def places_across(playlists: QuerySet[Playlist], person_id: int) -> Iterator[tuple[Playlist, Place]]:
-    """On each of these that a player has played, the latest first."""
+    """Yield a player's place on each of these playlists that they have played, the most recently played first."""
     by_id = playlists.in_bulk()
-    played = (
-        Rating.objects.published()
-        .filter(playlist__in=by_id, player=person_id)
-        .values_list("last_played", "games", "playlist")
-    )
-    for _, games, playlist_id in sorted(played, reverse=True):
+    ratings = Rating.objects.published().filter(playlist__in=by_id, player=person_id)
+    for _, games, playlist_id in sorted(ratings.values_list("last_played", "games", "playlist"), reverse=True):
         if games and (place := Board(by_id[playlist_id]).place_of(person_id)):
             yield by_id[playlist_id], place
 
 
 def _ids(parts: Sequence[QuerySet[Any]], offset: int, limit: int, order: tuple[str, str] = ORDER) -> list[int]:
-    """Of a stretch through these parts. Ids alone, so that a deep offset steps through the index, not the table."""
+    """Return a page of player ids from these groups. Selecting only ids lets a large offset use the index alone."""
     ids: list[int] = []
     for part in parts:
-        found = list(part.order_by(*order).values_list("player_id", flat=True)[offset : offset + limit - len(ids)])
-        offset = max(0, offset - part.count()) if offset and not found else 0
-        ids += found
+        page = list(part.order_by(*order).values_list("player_id", flat=True)[offset : offset + limit - len(ids)])
+        offset = max(0, offset - part.count()) if offset and not page else 0
+        ids += page
     return ids

@@ -1,4 +1,4 @@
-"""Reading history rows, by player or by entry."""
+"""These queries read history rows, by player or by entry."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -10,9 +10,10 @@ from playlists.models import Playlist
 from ratings.ledger import sql
 from ratings.models import Change, Entry
 
+# A career with more changes than this is sampled for its chart.
 READ_WHOLE = 2000
 SAMPLES = 240
-# Enough to get from any span of time to one microsecond.
+# This many rounds of sampling narrow any span of time down to one microsecond.
 NARROWINGS = 8
 CURSOR_PATTERN = r"^-?[0-9]{1,18}_[0-9]{1,18}$"
 
@@ -22,34 +23,35 @@ def changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
 
 
 def listings_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
-    """A row for each match that lists them, whether or not it rated them."""
+    """Return a history row for each match that lists the player, whether or not it rated them."""
     return changes_of(playlist, person_id).exclude(kind__in=[Change.Kind.RESET, Change.Kind.ADJUSTMENT])
 
 
 def page_of(
     rows: QuerySet[Any], cursor: str | None, limit: int, *, entry_field: str = "entry_id"
 ) -> tuple[list[Any], str | None]:
-    """Back through the ledger's order, with the cursor of the next page. A cursor survives a rebuild."""
+    """Return a page of rows, newest first, and the cursor of the next page. A cursor stays valid after a rebuild."""
     if cursor:
         at, entry_id = map(int, cursor.split("_"))
         rows = rows.filter(Q(at__lt=at) | Q(**{f"{entry_field}__lt": entry_id}), at__lte=at)
-    found = list(rows.order_by("-at", f"-{entry_field}")[: limit + 1])
-    if len(found) <= limit:
-        return found, None
-    return found[:limit], f"{found[limit - 1].at}_{getattr(found[limit - 1], entry_field)}"
+    page = list(rows.order_by("-at", f"-{entry_field}")[: limit + 1])
+    if len(page) <= limit:
+        return page, None
+    return page[:limit], f"{page[limit - 1].at}_{getattr(page[limit - 1], entry_field)}"
 
 
 def changes_by(playlist: Playlist, people: Mapping[Entry, Iterable[int]]) -> dict[int, dict[int, Change]]:
-    """What some entries did to some of their players: by entry, and then by player."""
-    found: dict[int, dict[int, Change]] = {entry.pk: {} for entry in people}
-    wanted = [Q(playlist=playlist, player__in=some, at=entry.at, entry_id=entry.pk) for entry, some in people.items()]
-    for change in Change.objects.as_of(playlist.generation).filter(Q(*wanted, _connector=Q.OR)) if wanted else ():
-        found[change.entry_id][change.player_id] = change
-    return found
+    """Return the history rows of the given players in each entry, keyed by entry id and then by player id."""
+    changes: dict[int, dict[int, Change]] = {entry.pk: {} for entry in people}
+    wanted = [Q(playlist=playlist, player__in=ids, at=entry.at, entry_id=entry.pk) for entry, ids in people.items()]
+    if wanted:
+        for change in Change.objects.as_of(playlist.generation).filter(Q(*wanted, _connector=Q.OR)):
+            changes[change.entry_id][change.player_id] = change
+    return changes
 
 
 def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]:
-    """The time, rating and deviation after each change, or for a long career at evenly spaced times and at its best."""
+    """Return the time, rating and deviation after each change. A long career is sampled evenly, plus its peak."""
     rated = changes_of(playlist, person_id).exclude(kind=Change.Kind.UNRATED).order_by("at", "entry_id")
     points = list(rated.values_list("at", "rating", "deviation")[: READ_WHOLE + 1])
     latest = rated.last()
@@ -58,11 +60,11 @@ def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]
 
     def sample(start: int, end: int) -> list[Any]:
         instants = {start + (end - start) * step // SAMPLES for step in range(SAMPLES + 1)}
-        where = (playlist.pk, playlist.generation_id, playlist.generation.replayed_from, person_id)
-        return sorted(set(sql.SAMPLE_HISTORY(*where, as_json(instants))))
+        parameters = (playlist.pk, playlist.generation_id, playlist.generation.replayed_from, person_id)
+        return sorted(set(sql.SAMPLE_HISTORY(*parameters, as_json(instants))))
 
     rows = narrowed = sample(points[0][0], latest.at)
-    # The best so far only rises, so the change that reached it lies just before the first sample that has it.
+    # `best` never falls, so the peak lies just before the first sample with the final `best`. Sample there again.
     for _ in range(NARROWINGS):
         index = next(index for index, (*_, best) in enumerate(narrowed) if best >= latest.best)
         if not index or narrowed[index][1] == latest.best:

@@ -1,4 +1,4 @@
-"""Matches in full: as filed, as corrected, and what each did to its players. Read them within a snapshot."""
+"""These queries read matches as filed, as corrected, and with each player's change. Run them within a snapshot."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ from ratings.models import Change, Correction, Entry, Player, Revision
 from ratings.models.ledger import IS_A_MATCH, WAITING
 from ratings.queries.history import changes_by, listings_of, page_of
 
-# What an engine leaves out of the stored figures, because it is the usual case.
+# An engine does not store a figure that has its default value. These are the defaults.
 USUAL_FIGURES: dict[str, Any] = {"participation": 1.0, "leaverRule": False, "guards": []}
 
 
@@ -30,7 +30,7 @@ def figures_of(change: Change | ChangeRow) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Part:
-    """`player` is the key as it was filed, and `person` whom it stands for now."""
+    """This is one player's part in a match. `player` is who was filed, and `person` is who that is after merges."""
 
     seat: Seat
     player: Player
@@ -50,7 +50,7 @@ class Part:
 
 
 class MatchRecord:
-    """`match_records` makes these, and gives each its `players` and `changes`."""
+    """This is a match with its revisions. Build it with `match_records`, which sets `players` and `changes`."""
 
     players: Mapping[int, Player]
     changes: Mapping[int, Change]
@@ -75,7 +75,7 @@ class MatchRecord:
 
     @property
     def time_as_filed(self) -> int:
-        return next((each.moved_from for each in self.revisions if each.moved_from is not None), self.entry.at)
+        return next((row.moved_from for row in self.revisions if row.moved_from is not None), self.entry.at)
 
     @property
     def sides_as_filed(self) -> list[list[Part]]:
@@ -99,13 +99,13 @@ class MatchRecord:
 
 
 def match_records(playlist: Playlist, entries: Sequence[Entry]) -> list[MatchRecord]:
-    """In as many queries for a hundred as for one."""
+    """Return a record for each entry. The number of queries does not depend on the number of entries."""
     rule_book = RuleBook.of(playlist.generation)
     revisions = revisions_by_entry(playlist.generation, [entry.pk for entry in entries])
-    records = [MatchRecord(each, revisions[each.pk], rule_book.rule_set_of(each.rule_set_id)) for each in entries]
-    listed = {player for each in records for result in (each.as_filed, each.result) for player in result.players()}
-    players = {each.pk: each for each in Player.objects.select_related("merged_into").filter(pk__in=listed)}
-    people = {each.entry: [players[player].person_id for player in each.result.players()] for each in records}
+    records = [MatchRecord(entry, revisions[entry.pk], rule_book.rule_set_of(entry.rule_set_id)) for entry in entries]
+    listed = {player for record in records for player in record.as_filed.players() + record.result.players()}
+    players = {player.pk: player for player in Player.objects.select_related("merged_into").filter(pk__in=listed)}
+    people = {record.entry: [players[player].person_id for player in record.result.players()] for record in records}
     changes = changes_by(playlist, people)
     for record in records:
         record.players, record.changes = players, changes[record.entry.pk]
@@ -119,20 +119,20 @@ def match_record(playlist: Playlist, entry: Entry) -> MatchRecord:
 def latest_matches(
     playlist: Playlist, cursor: str | None, limit: int, *, with_voided: bool = False
 ) -> tuple[list[MatchRecord], str | None]:
-    """Newest first, and the cursor of the next page."""
+    """Return a page of matches, newest first, and the cursor of the next page."""
     matches = live_matches(playlist.generation)
     if with_voided:
         matches = Entry.objects.as_of(playlist.generation).filter(IS_A_MATCH)
-    entries, following = page_of(matches, cursor, limit, entry_field="id")
-    return match_records(playlist, entries), following
+    entries, next_cursor = page_of(matches, cursor, limit, entry_field="id")
+    return match_records(playlist, entries), next_cursor
 
 
 def latest_matches_of(
     playlist: Playlist, person_id: int, cursor: str | None, limit: int
 ) -> tuple[list[MatchRecord], str | None]:
-    changes, following = page_of(listings_of(playlist, person_id), cursor, limit)
+    changes, next_cursor = page_of(listings_of(playlist, person_id), cursor, limit)
     entries = Entry.objects.in_bulk([change.entry_id for change in changes])
-    return match_records(playlist, [entries[change.entry_id] for change in changes]), following
+    return match_records(playlist, [entries[change.entry_id] for change in changes]), next_cursor
 
 
 def find_match(playlist: Playlist, match_id: str) -> Entry:
@@ -143,7 +143,7 @@ def find_match(playlist: Playlist, match_id: str) -> Entry:
 
 
 def entry_of_adjustment(adjustment: Correction) -> Entry | None:
-    """None until it has been applied."""
+    """Return the ledger entry that an adjustment created, or None if it has not been applied yet."""
     entries = Entry.objects.published().filter(playlist=adjustment.playlist_id, at=adjustment.at)
     entry: Entry | None = entries.filter(correction=adjustment, kind=Entry.Kind.ADJUSTMENT).first()
     return entry

@@ -1,4 +1,4 @@
-"""What the public is told that a player is called. It is never their key."""
+"""These functions give the name that the public sees for a player. It is never the player's key."""
 
 from ratings.models import Player
 from ratings.queries.search import LABEL_DIGITS

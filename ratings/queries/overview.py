@@ -1,4 +1,4 @@
-"""What the admin's home tells an operator about each app and server. Its cost does not follow the ledgers' length."""
+"""This module gathers the admin home page's summary of each app and server. Its cost does not grow with the ledger."""
 
 from collections import defaultdict
 from datetime import timedelta

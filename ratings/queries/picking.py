@@ -1,4 +1,4 @@
-"""The players whom a form may offer, to staff or to the holder of a recording link."""
+"""This module finds the players whom a form may offer to staff, or to the holder of a recording link."""
 
 from collections import Counter
 from difflib import get_close_matches
@@ -18,20 +18,20 @@ from ratings.queries.points import whole_points
 from ratings.queries.search import named_alike, search_board, search_players
 
 OFFERED = 8
-# A misspelling is looked for among so many of the latest players.
+# A misspelled name is compared with this many of the most recent players.
 MOST_COMPARED = 1000
-LIKENESS = 0.75
+MIN_SIMILARITY = 0.75
 
 
 class Option(NamedTuple):
     id: str
     name: str
-    # What tells namesakes apart.
+    # This text helps to tell apart players who have the same name.
     detail: str
 
 
 class Candidates:
-    """All of an owner's players, by name or key."""
+    """Staff may choose any of an owner's players, by name or by key."""
 
     def __init__(self, owner_id: int) -> None:
         self.owner_id = owner_id
@@ -42,10 +42,11 @@ class Candidates:
         return str(player.person)
 
     def picked(self, public_id: str, typed: str) -> Player | None:
+        """Return the player whom the user chose from a list, or None if this form may not offer them."""
         return self.players.select_related("merged_into").filter(public_id=public_id).first()
 
     def called(self, typed: str) -> list[Player]:
-        """Return the people who have this name or key. If there is only one, a form may take them unasked."""
+        """Return the people who have this name or key. If there is only one, a form need not ask."""
         by_key = self.players.filter(key=typed).values_list("id", flat=True)
         by_name = [player.pk for player in named_alike([self.owner_id], typed) if is_same_name(player.name, typed)]
         return self._people([*by_name, *by_key])
@@ -85,16 +86,17 @@ class Candidates:
     def _misspelled_as(self, typed: str) -> list[Player]:
         named = self._compared_for_spelling().exclude(search_name="")
         latest = [player for player in named.order_by("-id")[:MOST_COMPARED] if player.public_name]
-        close = get_close_matches(search_form(typed), {player.search_name for player in latest}, OFFERED, LIKENESS)
+        names = {player.search_name for player in latest}
+        close = get_close_matches(search_form(typed), names, OFFERED, MIN_SIMILARITY)
         return self._people([player.pk for name in close for player in latest if player.search_name == name])[:OFFERED]
 
     def _people(self, ids: list[int]) -> list[Player]:
-        found = self.players.filter(key__isnull=False).select_related("merged_into").in_bulk(ids)
-        return list(dict.fromkeys(found[pk].person for pk in ids if pk in found))
+        players = self.players.filter(key__isnull=False).select_related("merged_into").in_bulk(ids)
+        return list(dict.fromkeys(players[pk].person for pk in ids if pk in players))
 
 
 class LadderCandidates(Candidates):
-    """Those whom one playlist's pages name. Anybody else is offered only to somebody who types their whole name."""
+    """A link offers the players on one playlist's pages. To get anybody else, a user must type the whole name."""
 
     def __init__(self, playlist: Playlist) -> None:
         super().__init__(playlist.owner_id)

@@ -1,4 +1,4 @@
-"""How a player has done against others, and beside them. Only a match that rated both of them counts."""
+"""These queries count a player's results against and with other players. A match counts only if it rated both."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
@@ -20,7 +20,7 @@ Records = dict[int, Record]
 
 
 def head_to_head(playlist: Playlist, person_id: int, other_id: int) -> tuple[Record, Record]:
-    """Against the other, and together with them."""
+    """Return the player's record against the other player, and their record on the same side."""
     theirs = changes_of(playlist, other_id).filter(at=OuterRef("at"), entry_id=OuterRef("entry_id"))
     shared = _games(playlist, person_id).filter(Exists(theirs))
     against, together = _records(playlist, person_id, shared.values_list("entry_id", "kind"))
@@ -28,7 +28,7 @@ def head_to_head(playlist: Playlist, person_id: int, other_id: int) -> tuple[Rec
 
 
 def rivals_and_partners(playlist: Playlist, person_id: int, games: int) -> tuple[Records, Records]:
-    """By player, over so many of this one's latest games."""
+    """Return the player's records against and with each other player, over their latest `games` games."""
     latest = _games(playlist, person_id).order_by("-at", "-entry_id")
     return _records(playlist, person_id, latest.values_list("entry_id", "kind")[:games])
 
@@ -41,9 +41,8 @@ def _records(playlist: Playlist, person_id: int, games: Iterable[tuple[int, str]
     aliases, rule_book = aliases_of(playlist.owner_id), RuleBook.of(playlist.generation)
     against, together = defaultdict[int, Counter[str]](Counter), defaultdict[int, Counter[str]](Counter)
     for outcomes in map(dict, in_batches(games)):
-        entries = Entry.objects.filter(pk__in=outcomes).annotate(
-            amended=latest_revision("body", playlist.generation_id)
-        )
+        latest_body = latest_revision("body", playlist.generation_id)
+        entries = Entry.objects.filter(pk__in=outcomes).annotate(amended=latest_body)
         for pk, body, amended, rule_set_id in entries.values_list("id", "body", "amended", "rule_set"):
             result = with_aliases(decode_result(amended or body), aliases)
             _, engine = rule_book.applied_to(rule_set_id)
@@ -58,10 +57,12 @@ def _records(playlist: Playlist, person_id: int, games: Iterable[tuple[int, str]
             for player, (side, finish) in finishes.items():
                 if side == own_side:
                     together[player][outcomes[pk]] += 1
+                elif own_finish == finish:
+                    against[player][DRAW] += 1
                 else:
-                    against[player][DRAW if own_finish == finish else WIN if own_finish < finish else LOSS] += 1
+                    against[player][WIN if own_finish < finish else LOSS] += 1
     return _as_records(against), _as_records(together)
 
 
 def _as_records(outcomes: Mapping[int, Counter[str]]) -> Records:
-    return {player: Record(each.total(), each[WIN], each[LOSS], each[DRAW]) for player, each in outcomes.items()}
+    return {player: Record(tally.total(), tally[WIN], tally[LOSS], tally[DRAW]) for player, tally in outcomes.items()}

@@ -1,7 +1,7 @@
-"""Finding players by name, the closest first.
+"""These queries find players by name, the closest match first.
 
-Among a few thousand, every name is read, and any part of one matches. Among more, an index finds those with a word
-that starts as the query does.
+Up to `SCANNED_AFRESH` players, every name is read, and any part of a name can match. With more players, an index finds
+the names that have a word starting with the query.
 """
 
 import re
@@ -23,13 +23,13 @@ _BY_ID = re.compile(rf"(?:player)?([0-9a-f]{{{LABEL_DIGITS},16}})")
 _HAS_A_PUBLIC_NAME = Q(player__hidden=False) & ~Q(player__public_name="")
 
 
-class Found(NamedTuple):
+class SearchResult(NamedTuple):
     players: list[int]
     is_cut: bool
 
 
-def search_board(board: Board, query: str) -> Found:
-    """By what the pages show alone, so that a search cannot be used to guess a key letter by letter."""
+def search_board(board: Board, query: str) -> SearchResult:
+    """Search a board by what its pages show. Keys are not searched, so nobody can guess one letter by letter."""
     owner_id, rows = board.playlist.owner_id, board.rows.filter(_HAS_A_PUBLIC_NAME)
     candidates: list[int] = []
     if board.is_large:
@@ -39,11 +39,11 @@ def search_board(board: Board, query: str) -> Found:
     named = _closest(rows.order_by(*ORDER).values_list("player", "player__search_name", "player__name"), query)
     listed = Player.objects.filter(owner=owner_id, hidden=False, key__isnull=False)
     by_id = board.rows.filter(player__in=_by_public_id(listed, query)).values_list("player", flat=True)
-    return Found(list(dict.fromkeys([*by_id, *named])), len(candidates) >= MAX_FOUND)
+    return SearchResult(list(dict.fromkeys([*by_id, *named])), len(candidates) >= MAX_FOUND)
 
 
 def search_players(owners: QuerySet[Owner], query: str) -> list[int]:
-    """For staff: also the hidden, and by key."""
+    """Return the ids of matching players, for staff. This includes hidden players, and searches keys too."""
     owner_ids = list(owners.values_list("id", flat=True))
     players = named = Player.objects.filter(owner__in=owner_ids)
     key = query.strip()
@@ -51,13 +51,13 @@ def search_players(owners: QuerySet[Owner], query: str) -> list[int]:
     if players[boards.SCANNED_AFRESH :].exists():
         named = Player.objects.filter(id__in=_by_terms(NameTerm.objects.filter(owner__in=owner_ids), query))
         keyed = players.filter(key__range=(key, key + "~"))
-    found = [
+    ids = [
         *players.filter(key=key).values_list("id", flat=True),
         *_by_public_id(players, query),
         *_closest(named.order_by("id").values_list("id", "search_name", "name"), query),
         *keyed.values_list("id", flat=True)[:MAX_FOUND],
     ]
-    return list(dict.fromkeys(found))[:MAX_FOUND]
+    return list(dict.fromkeys(ids))[:MAX_FOUND]
 
 
 def named_alike(owner_ids: list[int], name: str) -> list[Player]:
@@ -75,26 +75,26 @@ def search_whole_name(owner_ids: list[int], name: str) -> list[int]:
 
 
 def _by_terms(terms: QuerySet[NameTerm], query: str) -> list[int]:
-    """Whole names apart, so that no number of longer ones can crowd them out."""
+    """Return player ids from the name index. Whole names get their own query, so longer ones cannot fill the limit."""
     start = search_form(query)[:TERM_LENGTH]
     wanted = [Q(term=start, is_whole=True), Q(term__range=(start, start + "\x7f"))] if start else []
-    return [player for each in wanted for player in terms.filter(each).values_list("player", flat=True)[:MAX_FOUND]]
+    return [pk for lookup in wanted for pk in terms.filter(lookup).values_list("player", flat=True)[:MAX_FOUND]]
 
 
 def _by_public_id(players: QuerySet[Player], query: str) -> list[int]:
-    """A player with no name to show is "Player" and the start of this id."""
-    found = _BY_ID.fullmatch(search_form(query))
-    if not found:
+    """Find players by the start of their public id, which the pages show for a nameless one: "Player 1a2b3c"."""
+    match = _BY_ID.fullmatch(search_form(query))
+    if not match:
         return []
-    ids = list(Player.objects.filter(public_id__range=(found[1], found[1].ljust(16, "f"))).values_list("id", flat=True))
+    ids = list(Player.objects.filter(public_id__range=(match[1], match[1].ljust(16, "f"))).values_list("id", flat=True))
     return list(players.filter(id__in=ids).values_list("id", flat=True))
 
 
 def _closest(candidates: Iterable[Any], query: str) -> list[int]:
-    """`candidates` are an id, a folded name and a name. Those that are equally close keep their order."""
+    """Return the matching ids from rows of (id, search name, name), the closest first. Ties keep their order."""
     whole = search_form(query)
     words = [word for word in map(search_form, query.split()) if word]
-    matching = [each for each in candidates if whole and (whole in each[1] or all(word in each[1] for word in words))]
+    matching = [row for row in candidates if whole and (whole in row[1] or all(word in row[1] for word in words))]
 
     def distance(candidate: tuple[int, str, str]) -> int:
         _, folded, name = candidate

@@ -1,4 +1,4 @@
-"""Reading a playlist's seasons."""
+"""These queries read a playlist's seasons."""
 
 from dataclasses import dataclass
 
@@ -30,33 +30,25 @@ class SeasonSpan:
 def list_seasons(
     playlist: Playlist, numbers: range | None = None, *, count_up_to: int | None = None
 ) -> list[SeasonSpan]:
-    """Oldest first, to the open one. Only that one's matches have to be counted, and `count_up_to` bounds the work."""
+    """Return the seasons, oldest first. The open season's matches are counted now, up to `count_up_to`."""
     numbers = numbers or range(1, playlist.generation.season + 1)
     closed = Season.objects.as_of(playlist.generation).filter(number__range=(min(numbers), max(numbers)))
-    spans = [
-        SeasonSpan(
-            each.number,
-            each.opened_at,
-            each.closed_at,
-            each.matches,
-            each.reset == Reset.SQUISH,
-            why_carried_over(each),
-        )
-        for each in closed.select_related("rule_set").order_by("number")
-    ]
+    spans = []
+    for row in closed.select_related("rule_set").order_by("number"):
+        squished = row.reset == Reset.SQUISH
+        spans.append(SeasonSpan(row.number, row.opened_at, row.closed_at, row.matches, squished, why_carried_over(row)))
     if playlist.generation.season not in numbers:
         return spans
     season = OpenSeason(playlist.generation)
-    opened_at = season_opening(
-        playlist.rules, season.previous_close, season.matches.values_list("at", flat=True).first()
-    )
+    first_match = season.matches.values_list("at", flat=True).first()
+    opened_at = season_opening(playlist.rules, season.previous_close, first_match)
     if opened_at is None:
         opened_at = from_datetime(playlist.created_at)
     return [*spans, SeasonSpan(season.number, opened_at, None, season.matches[:count_up_to].count())]
 
 
 def why_carried_over(season: Season) -> str | None:
-    """For a season whose rules asked for a squish that it did not get."""
+    """Return why a season did not get the squish that its rules ask for, or None if that is not the case."""
     if season.reset not in _WHY_NO_SQUISH:
         return None
     games = season.rule_set.rules.regular_games
@@ -65,9 +57,8 @@ def why_carried_over(season: Season) -> str | None:
 
 
 def find_closed_season(playlist: Playlist, number: int) -> Season:
-    season: Season | None = (
-        Season.objects.as_of(playlist.generation).select_related("rule_set").filter(number=number).first()
-    )
+    closed = Season.objects.as_of(playlist.generation).select_related("rule_set")
+    season: Season | None = closed.filter(number=number).first()
     if season is None:
         raise Refusal(404, "no_season", f"No season {number}; the open season is {playlist.generation.season}.")
     return season

@@ -1,4 +1,4 @@
-"""What corrections have done to a player, which their history no longer shows."""
+"""These queries find what corrections did to a player, which the player's history no longer shows."""
 
 from django.db.models import QuerySet
 
@@ -8,7 +8,7 @@ from ratings.models import Player, Shift, StruckSeat
 
 
 def struck_seats(playlist: Playlist, person: Player) -> QuerySet[StruckSeat]:
-    """Of the matches that listed any of their keys, and are now voided or amended to be without it."""
+    """Return the player's seats, under any of their keys, in matches that were voided or amended to omit them."""
     keys = [person.pk, *person.aliases.values_list("id", flat=True)]
     latest = latest_revision("id", playlist.generation_id, "entry_id")
     return StruckSeat.objects.as_of(playlist.generation).filter(player__in=keys, revision=latest)

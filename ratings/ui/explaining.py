@@ -1,4 +1,4 @@
-"""One rated match, real or tried, as the pages explain it."""
+"""This module explains one rated match for the pages, whether it was played or tried in the calculator."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -22,13 +22,13 @@ TIME_COUNTS = (
 
 class Explanation:
     def __init__(self, engine: AnyEngine, result: Result, changes: Sequence[Sequence[AnyChange]]) -> None:
-        """`changes` are by side and seat."""
+        """Take the match's history rows as `changes`, grouped by side and in seat order."""
         self._engine, self._result, self._changes = engine, result, changes
         self._played = [round(fsum(seat.participation for seat in side), 1) for side in result.sides]
         numbers = count()
         seats = [[replace(seat, player=next(numbers)) for seat in side] for side in result.sides]
         skills = dict(enumerate(self._before(change) for side in changes for change in side))
-        # At time 0 nobody ages further. The forecast is raw, since today's calibration has seen this result.
+        # Time 0 adds no uncertainty for time away. The forecast is uncalibrated, as calibration has seen this result.
         self._strengths = [engine.strength_as_played(side, skills, 0) for side in seats]
         self.chances = self._expected() if engine.forecast_damping > 1 else odds(engine, self._strengths).win
 
@@ -63,7 +63,7 @@ class Explanation:
         return f"{note}." if len(set(weighed)) == 1 else f"{note}. {SIZE_COUNTS}"
 
     def _note_on_many_sizes(self, weighed: Sequence[float]) -> str:
-        """The sizes are not listed here, so a reader takes "size" to mean the number of names on a side."""
+        """Return the note for three or more sides. It lists no sizes, so "size" must mean the number of players."""
         size_counted = self._engine.weighs_size and len(set(weighed)) > 1
         if len({len(side) for side in self._result.sides}) == 1:
             return TIME_COUNTS if size_counted else ""
@@ -72,7 +72,7 @@ class Explanation:
         return f"The sides differed in size. {SIZE_COUNTS}" if size_counted else "The sides differed in size."
 
     def _expected(self) -> list[float]:
-        """What the points went by, for two sides. Beside a damped forecast they would look wrong."""
+        """Return the two sides' chances as the engine used them. A damped forecast would not match the points."""
         for index, side in enumerate(self._changes):
             for change in side:
                 if (chance := figures_of(change).get("expectation")) is not None:

@@ -1,4 +1,4 @@
-"""A match as its page lays it out, and in a line."""
+"""These functions lay out a match for its page, and summarize it in one line."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -22,7 +22,7 @@ NameOf = Callable[[int], str]
 
 
 def match_sides(record: MatchRecord) -> dict[str, Any]:
-    """In finishing order, each with its chance beforehand and a sentence for each player."""
+    """Return the sides in finishing order, each with its chance beforehand and a sentence for each player."""
     result, explanation = record.result, None
     if not record.why_unrated:
         changes = [[part.change for part in side if part.change] for side in record.sides]
@@ -32,6 +32,7 @@ def match_sides(record: MatchRecord) -> dict[str, Any]:
     for index in order:
         parts = record.sides[index]
         sentences = explanation.sentences(index) if explanation else [""] * len(parts)
+        stats = [_stats(part.seat, untracked) for part in parts]
         sides.append(
             {
                 "position": positions[index],
@@ -39,13 +40,10 @@ def match_sides(record: MatchRecord) -> dict[str, Any]:
                 "outcome": outcome_of(index, result.placements),
                 "score": result.scores[index] if result.scores else None,
                 "chance": explanation.chances[index] if explanation else None,
-                "players": [
-                    (part, sentence, _stats(part.seat, untracked))
-                    for part, sentence in zip(parts, sentences, strict=True)
-                ],
+                "players": list(zip(parts, sentences, stats, strict=True)),
             }
         )
-    first_filed, now = (result_line(each, public_names(record), MAX_NAMES) for each in (record.as_filed, result))
+    first_filed, now = (result_line(version, public_names(record), MAX_NAMES) for version in (record.as_filed, result))
     return {
         "sides": sides,
         "sizes": explanation.note_on_sizes(order) if explanation else "",
@@ -68,18 +66,12 @@ def result_line(result: Result, name_of: NameOf, most: int = NAMES_IN_A_LINE) ->
     if len(order) > 2:
         best = result.placements[first]
         winners = [seat for index in order if result.placements[index] == best for seat in result.sides[index]]
-        return format_html(
-            "{} {} first of {}", names(winners, name_of, most), "shared" if is_drawn else "came", len(order)
-        )
+        verb = "shared" if is_drawn else "came"
+        return format_html("{} {} first of {}", names(winners, name_of, most), verb, len(order))
     ahead, behind = (names(result.sides[index], name_of, most) for index in (first, second))
     verb = "drew with" if is_drawn else "beat"
-    return format_html(
-        "{} <span class='muted'>{}</span> {} <span class='whole'>{}</span>",
-        ahead,
-        verb,
-        behind,
-        score_line(result, first),
-    )
+    score = score_line(result, first)
+    return format_html("{} <span class='muted'>{}</span> {} <span class='whole'>{}</span>", ahead, verb, behind, score)
 
 
 def names(seats: Sequence[Seat], name_of: NameOf, most: int = NAMES_IN_A_LINE) -> SafeString:
@@ -90,13 +82,10 @@ def names(seats: Sequence[Seat], name_of: NameOf, most: int = NAMES_IN_A_LINE) -
 
 
 def score_line(result: Result, own: int) -> str:
-    """Of a two-sided match, this side's first."""
-    scores = (
-        [f"{round(result.scores[index], 2):.15g}".replace("-", "−") for index in (own, 1 - own)]
-        if result.scores
-        else []
-    )
-    return "–".join(scores)
+    """Return the score of a two-sided match with side `own` first, or "" if the match has no scores."""
+    if not result.scores:
+        return ""
+    return "–".join(f"{round(result.scores[index], 2):.15g}".replace("-", "−") for index in (own, 1 - own))
 
 
 def _finishing_order(result: Result) -> list[int]:
@@ -104,9 +93,9 @@ def _finishing_order(result: Result) -> list[int]:
 
 
 def _untracked_stats(result: Result) -> set[str]:
-    """A game that does not keep a stat may send it as 0 for everybody."""
+    """Return the stats that are 0 for every player, which is how a game may send a stat that it does not track."""
     sent = [asdict(seat.stats) for side in result.sides for seat in side if seat.stats]
-    return {name for name in sent[0] if not any(each[name] for each in sent)} if len(sent) > 1 else set()
+    return {name for name in sent[0] if not any(stats[name] for stats in sent)} if len(sent) > 1 else set()
 
 
 def _stats(seat: Seat, untracked: set[str]) -> str:

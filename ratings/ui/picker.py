@@ -1,6 +1,6 @@
-"""A form field for a player. A name that is not just one player's gets a question, and never makes a new one unasked.
+"""This form field picks a player. If a name is unknown or ambiguous, it asks, and never adds a player by itself.
 
-It works without its script, which only offers the same choices sooner.
+The field works without its script, which only offers the same choices sooner.
 """
 
 import re
@@ -18,15 +18,15 @@ from ratings.models.names import is_same_name, public_name, tidy
 from ratings.queries.picking import Candidates, Option
 
 MAX_NAME = 64
-# The choice of a new player. Its number is that of the lookalikes who were offered beside it.
+# This choice adds a new player. Its number says how many players with similar names were offered beside it.
 _NEW = re.compile("new(?:-([0-9]{1,4}))?")
-# The choice that a form carries from when it asks who is meant until one of the answers is ticked.
+# The form sends this choice after it has asked who is meant, until the user ticks an answer.
 UNANSWERED = "unanswered"
 
 
-class Typed(NamedTuple):
+class PickerValue(NamedTuple):
     text: str = ""
-    # A public id, the choice of a new player, or UNANSWERED.
+    # The choice is a public id, "new" as in `_NEW`, or UNANSWERED.
     choice: str = ""
 
     @property
@@ -36,7 +36,7 @@ class Typed(NamedTuple):
 
 
 class Offer(NamedTuple):
-    """What a picker lists for some typed text: players, and then the choice of adding a new one."""
+    """An offer is what the picker lists for some typed text: players, and then the choice of adding a new one."""
 
     players: list[Option]
     new_choice: str
@@ -45,7 +45,7 @@ class Offer(NamedTuple):
 
     @classmethod
     def of(cls, candidates: Candidates, text: str) -> "Offer":
-        # They are counted first, so that one who is added meanwhile cannot count as seen.
+        # Count similar names before listing them, so that a player who is added meanwhile is not counted as shown.
         lookalikes = len(candidates.lookalikes(text))
         called = candidates.called(text)
         players = list(dict.fromkeys([*called, *candidates.suggested(text)]))
@@ -71,16 +71,18 @@ class PlayerInput(forms.TextInput):
         js = ["ladderkeep/picker.js"]
         css = {"all": ["ladderkeep/result-form.css"]}
 
-    def value_from_datadict(self, data: Any, files: Any, name: str) -> Typed:
-        """A choice names the text that it was made for, and so lapses when that is edited."""
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> PickerValue:
+        """Return the text and its choice. A choice includes the text that it was made for, so an edit cancels it."""
         text = tidy(data.get(name, "").replace("\0", ""))
         choices = [choice.partition(":") for choice in data.getlist(f"{name}_choice")]
-        return Typed(text, next((choice for choice, _, made_for in reversed(choices) if tidy(made_for) == text), ""))
+        return PickerValue(
+            text, next((choice for choice, _, made_for in reversed(choices) if tidy(made_for) == text), "")
+        )
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        typed = value or Typed()
+        typed = value or PickerValue()
         if self.offer and not typed.newcomer:
-            typed = Typed(typed.text, UNANSWERED)
+            typed = PickerValue(typed.text, UNANSWERED)
         context = {
             "name": name,
             "typed": typed,
@@ -97,22 +99,22 @@ class PlayerField(forms.Field):
     def __init__(
         self, candidates: Candidates, url: str, *, may_add: bool, player: Player | None = None, **options: Any
     ) -> None:
-        super().__init__(initial=player and Typed(candidates.name_of(player), player.public_id), **options)
+        super().__init__(initial=player and PickerValue(candidates.name_of(player), player.public_id), **options)
         self.candidates = candidates
         self.widget.url, self.widget.may_add = url, may_add
 
-    def clean(self, value: Typed) -> Player | Newcomer | None:
+    def clean(self, value: PickerValue) -> Player | Newcomer | None:
         text, choice = value
         if not text:
             self.validate(None)
             return None
         if self.widget.may_add and (newcomer := value.newcomer):
             if len(text) > MAX_NAME or not public_name(text, []) or text.startswith(ACCOUNT_PREFIX):
-                raise forms.ValidationError(f"A name has 1 to {MAX_NAME} characters that show, and is no account id.")
+                raise forms.ValidationError(f"Use 1 to {MAX_NAME} visible characters. A name cannot be an account id.")
             if newcomer.may_be_among(self.candidates):
                 self._ask_if_same_person(text)
             return newcomer
-        if player := self.candidates.picked(choice.replace("\0", ""), text) if choice else None:
+        if choice and (player := self.candidates.picked(choice.replace("\0", ""), text)):
             return player
         called = self.candidates.called(text)
         if len(called) != 1:
@@ -132,6 +134,6 @@ class PlayerField(forms.Field):
         raise forms.ValidationError(question)
 
     def prepare_value(self, value: Any) -> Any:
-        """Once a player is chosen, the box has their name and not the letters that found them."""
+        """Show the chosen player's name in the box, in place of the text that was typed to find them."""
         player = self.candidates.picked(value.choice, value.text) if value and value.choice.isalnum() else None
-        return Typed(self.candidates.name_of(player), player.public_id) if player else value
+        return PickerValue(self.candidates.name_of(player), player.public_id) if player else value

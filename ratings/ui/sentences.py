@@ -1,4 +1,4 @@
-"""Why a rating moved as it did, in plain words. Each clause appears only where the figures beside it bear it out."""
+"""These functions say why a rating moved. They include a clause only if the figures on the page support it."""
 
 from typing import NamedTuple
 
@@ -28,13 +28,13 @@ AnyChange = Change | ChangeRow
 
 
 class Side(NamedTuple):
-    """What the page shows of a player's side, which their sentence has to agree with."""
+    """This is what the page shows about a player's side. The player's sentence must agree with it."""
 
     place: int
     other_places: list[int]
     chance: float
     is_evenly_manned: bool
-    # The other side's average rating, where that and not the chance is what a player is measured by.
+    # This is the other side's average rating, if the model judges each player against it and not by the chance.
     measure: float | None
 
 
@@ -43,31 +43,34 @@ def why(engine: AnyEngine, change: AnyChange, side: Side) -> str:
     if "unrated" in figures:
         return remark(engine, change)
     if figures["leaverRule"]:
-        result = "Left early, which counts as coming last" if side.other_places[1:] else LEFT_EARLY.capitalize()
+        result = "Left early, which counts as coming last" if len(side.other_places) > 1 else LEFT_EARLY.capitalize()
     elif len(side.other_places) > 1:
         result = _finish(side, figures["expectation"])
     else:
         result = f"{VERBS[change.kind]} {_opposition(side)}"
     reasons = "; ".join(_reasons(engine, change, side) + _exceptions(change))
-    return f"{result}, and {_movement(change)}{': ' * bool(reasons)}{reasons}. {_score(engine, change)}".strip()
+    movement = f"{_movement(change)}: {reasons}" if reasons else _movement(change)
+    return f"{result}, and {movement}. {_score_note(engine, change)}".strip()
 
 
 def remark(engine: AnyEngine, change: AnyChange) -> str:
-    """Only what is out of the ordinary, for a line of a player's log."""
+    """Return a note for a line of a player's log, or "" if nothing about the change was unusual."""
     figures = figures_of(change)
     if figures.get("unrated") == TOO_LITTLE_PLAYED:
         return f"Not rated: playing under {percent(engine.rules.min_participation)} of a match does not count."
     if "unrated" in figures:
         return f"Not rated: {figures['unrated'][0].lower()}{figures['unrated'][1:]}"
-    notes = "; ".join([LEFT_EARLY] * figures["leaverRule"] + _exceptions(change))
-    return f"{notes[:1].upper()}{notes[1:]}{'.' * bool(notes)} {_score(engine, change)}".strip()
+    notes = "; ".join([LEFT_EARLY, *_exceptions(change)] if figures["leaverRule"] else _exceptions(change))
+    sentence = f"{notes[0].upper()}{notes[1:]}." if notes else ""
+    return f"{sentence} {_score_note(engine, change)}".strip()
 
 
 def _opposition(side: Side) -> str:
     lead = round(side.chance * 100) - 50
     if abs(lead) <= 5:
         return "an even match" if side.is_evenly_manned else "against opposition rated about equal"
-    return f"against {'much ' * (abs(lead) >= 25)}{'weaker' if lead > 0 else 'stronger'} opposition"
+    strength = "weaker" if lead > 0 else "stronger"
+    return f"against much {strength} opposition" if abs(lead) >= 25 else f"against {strength} opposition"
 
 
 def _finish(side: Side, expectation: float) -> str:
@@ -88,7 +91,7 @@ def _movement(change: AnyChange) -> str:
 
 def _reasons(engine: AnyEngine, change: AnyChange, side: Side) -> list[str]:
     figures, moved = figures_of(change), abs(shown_change(change.rating_before, change.rating))
-    # Where a limit set the change, nothing else did.
+    # If a limit decided the size of the change, no other reason applies.
     if not moved or {"ratingFloor", *GUARDS} & set(figures["guards"]):
         return []
     reasons = []
@@ -109,12 +112,13 @@ def _exceptions(change: AnyChange) -> list[str]:
     if limits := [GUARDS[guard] for guard in figures["guards"] if guard in GUARDS]:
         return limits
     share = figures["participation"]
-    is_felt = share < 0.995 and change.rating != change.rating_before
-    return [f"playing {percent(share)} of the match made it count for less"] * is_felt
+    if share < 0.995 and change.rating != change.rating_before:
+        return [f"playing {percent(share)} of the match made it count for less"]
+    return []
 
 
-def _score(engine: AnyEngine, change: AnyChange) -> str:
-    """The board goes by the score, so say when that did not follow the rating."""
+def _score_note(engine: AnyEngine, change: AnyChange) -> str:
+    """Return a sentence if the score, which orders the board, did not move with the rating. Otherwise return ""."""
     before = whole_points(engine.score(change.rating_before, change.deviation_before))
     after = whole_points(engine.score(change.rating, change.deviation))
     aging = figures_of(change).get("deviation", 0) - change.deviation_before
