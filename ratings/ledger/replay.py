@@ -28,7 +28,7 @@ from ratings.models import Entry, Season
 from ratings.models.times import NEVER
 
 MATCH = Entry.Kind.MATCH.value
-# Progress is reported often, because a report is also where a long job can pause or be stopped.
+# Progress is reported often, because a report is also where a long job can pause for other work.
 ENTRIES_A_REPORT = 50
 
 Progress = Callable[[float], None]
