@@ -5,11 +5,11 @@ from contextlib import contextmanager
 from integrations.refusal import UserError
 
 MOST_LISTED = 20
-# How each question is answered: on the command line, and on the admin's form.
+# Each topic has two instructions for answering: one for the command line, and one for the admin's form.
 WAYS_TO_ANSWER = {
     "columns": ("Say what a column holds with --column MEANING=HEADER.", "Choose what each column holds, below."),
     "date": (
-        "Give --date to file the rows under, or --column date=HEADER.",
+        "Give --date with a date for all the rows, or --column date=HEADER.",
         "Give a date to file the rows under, below.",
     ),
     "date_order": ("Give --date-order dmy or --date-order mdy.", "Choose the order of dates, below."),
@@ -23,7 +23,7 @@ WAYS_TO_ANSWER = {
     "level_are_team": ("Give --level-are-team yes or no, or --column side=HEADER.", "Say which, below."),
     "edition": (
         "Give --replace if it is a new edition of that file, or --add if not.",
-        "Say whether it replaces that, below.",
+        "Say below whether it replaces that file.",
     ),
     "players": ('Give --player "NAME=KEY", or --player "NAME=new".', "Choose who that is, below."),
 }
@@ -34,7 +34,7 @@ class BadFile(UserError):
 
 
 class Question(BadFile):
-    """It could be read in more than one way."""
+    """A file could be read in more than one way, so the user must choose."""
 
     def __init__(self, doubt: str, topic: str) -> None:
         super().__init__(*(f"{doubt} {way}" for way in WAYS_TO_ANSWER[topic]))
@@ -42,31 +42,33 @@ class Question(BadFile):
 
 
 class Problems:
-    """Gathers bad rows, so that they can all be mended at once."""
+    """This collects the errors of bad rows, so that the user can fix them all at once."""
 
     def __init__(self) -> None:
-        self._found: list[str] = []
+        self._messages: list[str] = []
 
     @contextmanager
     def gathering(self, place: str = "") -> Iterator[None]:
-        """`place` is the line or row to put in front of whatever is refused within."""
+        """Record a UserError from the block and carry on, with `place` before its message. A Question is raised."""
         try:
             yield
         except Question:
             raise
         except UserError as error:
-            self._found.append(f"{place}: {error.message}" if place else error.message)
-            if len(self._found) == MOST_LISTED:
-                raise BadFile("\n".join([*self._found, f"Reading stopped at these {MOST_LISTED}."])) from None
+            self._messages.append(f"{place}: {error.message}" if place else error.message)
+            if len(self._messages) == MOST_LISTED:
+                raise BadFile(
+                    "\n".join([*self._messages, f"Reading stopped at these {MOST_LISTED} problems."])
+                ) from None
 
     def raise_any(self) -> None:
-        if self._found:
-            raise BadFile("\n".join(sorted(self._found, key=_place_in_the_file)))
+        if self._messages:
+            raise BadFile("\n".join(sorted(self._messages, key=_place_in_the_file)))
 
 
 def _place_in_the_file(problem: str) -> int:
-    found = re.match(r"(?:Row|Line)s? (\d+)", problem)
-    return int(found[1]) if found else 0
+    number = re.match(r"(?:Row|Line)s? (\d+)", problem)
+    return int(number[1]) if number else 0
 
 
 def quoted(cell: str) -> str:

@@ -128,7 +128,7 @@ QUESTIONED = {
         ["Al > Bo", "Al > Bo", "Al > Cy"],
     ),
     "match id,date,player,result|1,@,Al,W|1,@,Bo,W|1,@,Cy,L|1,@,Di,L": (
-        "team-mates, or tied",
+        "team-mates or a tie",
         "--level-are-team=yes",
         ["Al, Bo > Cy, Di"],
     ),
@@ -180,7 +180,10 @@ def test_a_playlist_remembers_its_layout_for_a_sheet_with_those_columns(lobby):
 
 
 def test_bad_rows_are_listed_together_up_to_a_limit(lobby):
-    for count, last in ((3, "Row 4, column 'loser': the cell is empty."), (50, "Reading stopped at these 20.")):
+    for count, last in (
+        (3, "Row 4, column 'loser': the cell is empty."),
+        (50, "Reading stopped at these 20 problems."),
+    ):
         with pytest.raises(CommandError) as failure:
             lobby.import_file(sheet("date,winner,loser" + "|@,Al," * count))
         assert (str(failure.value).count("Row "), str(failure.value).splitlines()[-1]) == (min(count, 20), last)
@@ -216,7 +219,7 @@ def test_the_manuals_table_of_layouts_holds(lobby):
 
 @pytest.mark.parametrize("cell", ["ditto", "?", "Total"])
 def test_what_is_no_name_makes_no_player(lobby, cell):
-    with pytest.raises(CommandError, match=r"Row 3, column 'player'.* is no player"):
+    with pytest.raises(CommandError, match=r"Row 3, column 'player'.* is not a player"):
         lobby.import_file(f"date,player,score\n{DAY},Al,3\n{DAY},{cell},9\n{DAY},Bo,6")
 
 

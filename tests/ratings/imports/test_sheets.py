@@ -164,8 +164,11 @@ def test_a_result_counts_as_often_as_one_file_lists_it(lobby, header, rows):
         (PER_MATCH + '2021-01-01,Chad,Peru,"1,234",0,Rome', "could be thousands or a fraction"),
         (PER_MATCH + "2021-01-01,backbone:x,Peru,1,0,Rome", "Row 5, column 'home_team': it holds an account id"),
         (PER_MATCH + "2999-01-01,Chad,Peru,1,0,Rome", "Row 5, column 'date': '2999-01-01' is in the future"),
-        (PER_MATCH + "March 2021,Chad,Peru,1,0,Rome", "Row 5, column 'date': 'March 2021' is not a whole date"),
-        (PER_MATCH + "1 May 2021 10:00 CST,Chad,Peru,1,0,Rome", "is not a whole date"),
+        (
+            PER_MATCH + "March 2021,Chad,Peru,1,0,Rome",
+            "Row 5, column 'date': 'March 2021' is not a complete, valid date",
+        ),
+        (PER_MATCH + "1 May 2021 10:00 CST,Chad,Peru,1,0,Rome", "is not a complete, valid date"),
         (with_dates(PER_MATCH, "13/01/2020", "01/13/2020", "2020-01-01"), "has the month first, and row 2 the day"),
         (PER_PLAYER + "2,2020-02-03,blue,Bo,1,2,1,no,0,0,0", "Row 8, column 'place': this differs from row 7"),
         (PER_PLAYER + "2,2020-02-03,red,ann,1,13,1,no,0,0,0", "Row 8, column 'player': this player is already in"),

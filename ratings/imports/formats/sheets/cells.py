@@ -1,31 +1,38 @@
-"""Reading one cell. Each function raises ValueError with what is wrong."""
+"""These functions read one cell. They raise ValueError, with the reason, if the cell cannot be read."""
 
 import hashlib
 import re
+from enum import IntEnum
 
 from integrations.api.wire import ACCOUNT_PREFIX, KEY_PATTERN, MATCH_ID_PATTERN
 from ratings.imports.problems import quoted
 from ratings.models.names import as_account, tidy
 
+
+class Outcome(IntEnum):
+    WIN = 1
+    DRAW = 2
+    LOSS = 3
+
+
 LIMIT = 1_000_000
-WIN, DRAW, LOSS = 1, 2, 3
 WON = ("w", "win", "won", "victory", "yes", "y", "true")
 DREW = ("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", ".5", "0,5", "1/2", "1⁄2")
 LOST = ("l", "loss", "lost", "lose", "defeat", "no", "n", "false")
 _OUTCOMES = {
-    **dict.fromkeys((*WON, "winner", "1", "1.0"), WIN),
-    **dict.fromkeys(DREW, DRAW),
-    **dict.fromkeys((*LOST, "loser", "0", "0.0"), LOSS),
+    **dict.fromkeys((*WON, "winner", "1", "1.0"), Outcome.WIN),
+    **dict.fromkeys(DREW, Outcome.DRAW),
+    **dict.fromkeys((*LOST, "loser", "0", "0.0"), Outcome.LOSS),
 }
-# Said of a match that has no result to rate.
+# These words mark a match that has no result to rate.
 _NOT_PLAYED = re.compile(
     r"no (result|contest)|not (played|finished)|abandoned|abd|aborted|cancell?ed|postponed|void|unplayed|suspended"
     r"|walk ?over|w/o|w\.o\.?|bye|p ?- ?p|a ?- ?a|n/?r|tbd|\*|\+ ?[/:] ?-|- ?[/:] ?[+-]"
 )
 _RETIREMENT = re.compile(r"\b(ret|retd|retired|def|default)\b\.?", re.IGNORECASE)
 _NO_NAME = re.compile(r'ditto|["〃”]|\?+|(grand )?totals?|average')
-_JOINTS = re.compile(r"[&+/,;]| and ", re.IGNORECASE)
-_TRUTHS = {
+_BETWEEN_NAMES = re.compile(r"[&+/,;]| and ", re.IGNORECASE)
+_BOOLEANS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "x"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "-"), False),
 }
@@ -34,22 +41,22 @@ _TRUTHS = {
 def name(cell: str) -> str:
     _refuse_account(cell)
     if re.fullmatch(r"#(N/A|[A-Z/0]+[!?])", cell):
-        raise ValueError(f"{quoted(cell)} is a spreadsheet's error, and no name")
+        raise ValueError(f"{quoted(cell)} is a spreadsheet's error, not a name")
     if len(tidy(cell)) > 64 or "\0" in cell:
         raise ValueError("a name has at most 64 characters, and no NUL")
     return tidy(cell)
 
 
 def player(cell: str) -> str:
-    """A name that is all that says who played."""
+    """Read a name that has no key beside it. A word such as “ditto” or “total” is refused."""
     if _NO_NAME.fullmatch(as_account(cell)):
-        raise ValueError(f"{quoted(cell)} is no player; write their name, or delete the row")
+        raise ValueError(f"{quoted(cell)} is not a player; write their name, or delete the row")
     return name(cell)
 
 
 def parts(cell: str) -> list[str]:
-    """Of "Ann & Bo" and the like."""
-    return [part for each in _JOINTS.split(tidy(cell)) if (part := each.strip())] or [cell]
+    """Split a cell such as “Ann & Bo” into its names."""
+    return [part.strip() for part in _BETWEEN_NAMES.split(tidy(cell)) if part.strip()] or [cell]
 
 
 def is_not_played(cell: str) -> bool:
@@ -68,7 +75,7 @@ def key(cell: str) -> str:
 
 
 def match_id(cell: str) -> str:
-    """A label such as "Week 3" cannot be a matchId, so it gets one that is its own."""
+    """Read a match's id. A label such as “Week 3” is not a valid id, so an id is made from its hash."""
     # Some tools save the id 7 as 7.0, and the file would then import twice.
     if whole := re.fullmatch(r"(\d{1,20})[.,]0", cell):
         return whole[1]
@@ -81,8 +88,8 @@ def number(cell: str, *, decimal_comma: bool, low: float = -LIMIT) -> float:
     digits = re.sub(r"[\s'’]", "", cell).replace("−", "-")
     if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}[{'.,' if decimal_comma else ','}]\d{{3}}", digits):
         raise ValueError(f"{quoted(cell)} could be thousands or a fraction; drop the separator, or add a final 0")
-    if found := re.fullmatch(r"[+-]?\d{1,3}([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+", digits):
-        digits = digits.replace(found[1], "")
+    if grouped := re.fullmatch(r"[+-]?\d{1,3}([.,])\d{3}(?:\1\d{3})*(?!\1)[.,]\d+", digits):
+        digits = digits.replace(grouped[1], "")
     if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", digits):
         raise ValueError(f"{quoted(cell)} is not a number")
     value = float(digits.replace(",", "."))
@@ -91,51 +98,59 @@ def number(cell: str, *, decimal_comma: bool, low: float = -LIMIT) -> float:
     return value
 
 
-def share(cell: str) -> float:
-    value = number(cell.removesuffix("%"), decimal_comma=False) / (100 if cell.endswith("%") else 1)
+def fraction(cell: str) -> float:
+    value = number(cell.removesuffix("%"), decimal_comma=False)
+    if cell.endswith("%"):
+        value /= 100
     if not 0 <= value <= 1:
         raise ValueError(f"{quoted(cell)} is not from 0 to 1, nor a percentage such as 80%")
     return value
 
 
 def placement(cell: str) -> float:
-    """Those who tie may share the mean of their places, such as 2.5."""
-    found = re.fullmatch(r"[#=T]?(\d{1,5})(?:[.,](50?|0{0,2})|st|nd|rd|th|=)?", cell, re.IGNORECASE)
-    if not found or int(found[1]) > 10_000:
+    """Read a place such as 2, 2nd or T2. Players who tie may share the mean of their places, such as 2.5."""
+    place = re.fullmatch(r"[#=T]?(\d{1,5})(?:[.,](50?|0{0,2})|st|nd|rd|th|=)?", cell, re.IGNORECASE)
+    if not place or int(place[1]) > 10_000:
         raise ValueError(f"{quoted(cell)} is not a placement from 0 to 10000")
-    return float(f"{found[1]}.{found[2] or 0}")
+    return float(f"{place[1]}.{place[2] or 0}")
 
 
-def outcome(cell: str) -> int:
+def outcome(cell: str) -> Outcome:
     if as_account(cell) not in _OUTCOMES:
         raise ValueError(f"{quoted(cell)} is not win, loss or draw")
     return _OUTCOMES[as_account(cell)]
 
 
-def truth(cell: str) -> bool:
-    if as_account(cell) not in _TRUTHS:
+def boolean(cell: str) -> bool:
+    if as_account(cell) not in _BOOLEANS:
         raise ValueError(f"{quoted(cell)} is not yes or no")
-    return _TRUTHS[as_account(cell)]
+    return _BOOLEANS[as_account(cell)]
 
 
 def sets(cell: str) -> list[tuple[float, float]]:
-    """A score such as 2-1, or several. A match that ended in a retirement has none that says who was better."""
+    """Read a score such as 2-1, or several sets. Return no sets after a retirement, as the score is incomplete."""
     if _RETIREMENT.search(cell):
         return []
     halves = re.sub(r"(\d*) ?½|(?<!\d)1/2", lambda half: f"{half[1] or 0}.5", cell)
-    # A tie-break's points are in brackets.
+    # Drop a tie-break's points, which are written in brackets.
     words = re.sub(r" ?[-–—:] ?", "-", re.sub(r"\(\d+(-\d+)?\)|[\[\]]", " ", halves))
-    found = [
-        re.fullmatch(r"(\d{1,6}(?:\.5)?)-(\d{1,6}(?:\.5)?)", each) for each in re.split(r"[\s,;/]+", words.strip())
-    ]
-    if not all(found):
-        hint = (
-            "; a spreadsheet may have turned it into a date"
-            if re.search(r"\d[-/]\d+[-/]\d|\d-[A-Z][a-z]{2}", cell)
-            else ""
-        )
-        raise ValueError(f"{quoted(cell)} is not a score such as 2-1, nor sets such as 21-15 18-21 21-9{hint}")
-    return [(float(each[1]), float(each[2])) for each in found if each]
+    pairs = []
+    for word in re.split(r"[\s,;/]+", words.strip()):
+        score = re.fullmatch(r"(\d{1,6}(?:\.5)?)-(\d{1,6}(?:\.5)?)", word)
+        if not score:
+            problem = f"{quoted(cell)} is not a score such as 2-1, nor sets such as 21-15 18-21 21-9"
+            if re.search(r"\d[-/]\d+[-/]\d|\d-[A-Z][a-z]{2}", cell):
+                problem += "; a spreadsheet may have turned it into a date"
+            raise ValueError(problem)
+        pairs.append((float(score[1]), float(score[2])))
+    return pairs
+
+
+def is_score(cell: str) -> bool:
+    try:
+        return bool(sets(cell))
+    except ValueError:
+        return False
 
 
 def _refuse_account(cell: str) -> None:

@@ -1,4 +1,4 @@
-"""Dates as people write them. Which of day and month comes first is settled for a whole file, never guessed."""
+"""This module reads dates as people write them. The order of day and month is decided once for a whole file."""
 
 import re
 from collections.abc import Iterable
@@ -26,7 +26,7 @@ class Dates:
         self.order = order
         self.moment = lru_cache(maxsize=1024)(self._moment)
 
-    def seconds(self, moment: datetime, time_of_day: time | None) -> float:
+    def timestamp(self, moment: datetime, time_of_day: time | None) -> float:
         if time_of_day is not None:
             moment = datetime.combine(moment, time_of_day, moment.tzinfo)
         return moment.replace(tzinfo=moment.tzinfo or self.zone).timestamp()
@@ -38,17 +38,18 @@ class Dates:
             moment = None
         if moment is None or moment.year < 1000:
             raise ValueError(
-                f"{quoted(cell)} is not a whole date that exists; write it like 2024-03-31 or 2024-03-31T18:30+02:00"
+                f"{quoted(cell)} is not a complete, valid date; write it like 2024-03-31 or 2024-03-31T18:30+02:00"
             )
         return moment
 
     def _parse(self, cell: str) -> datetime | None:
+        # Five digits are a spreadsheet's count of days. More are Unix time, in seconds or milliseconds.
         if re.fullmatch(r"\d{5}([.,]\d+)?", cell):
             day_seconds = round(float(cell.replace(",", ".")) * 86400)
             return (SPREADSHEET_DAY_ZERO + timedelta(seconds=day_seconds)).replace(tzinfo=None)
         if re.fullmatch(r"-?\d{9,10}(\.\d+)?|\d{13}", cell):
             return datetime.fromtimestamp(float(cell) / (1000 if len(cell) == 13 and cell.isdigit() else 1), UTC)
-        # As a file's name has it.
+        # File names write a time like 2024-03-31_18-30.
         cell = re.sub(
             r"^(\d{4}-\d\d-\d\d)[_ T](\d\d)[-_.](\d\d)(?:[-_.](\d\d))?$",
             lambda at: f"{at[1]}T{at[2]}:{at[3]}:{at[4] or '00'}",
@@ -62,12 +63,12 @@ class Dates:
         day_first, year_first = (bool(numeric) and self.order == order for order in ("dmy", "ymd"))
         if numeric and int(numeric[1 if self.order == "mdy" else 2]) > 12:
             return None
-        # dateutil takes what is missing from a default, so two defaults agree only on a whole date.
-        one, other = (
+        # dateutil fills in missing parts from a default, so two different defaults agree only on a complete date.
+        first, second = (
             parser.parse(cell, default=default, dayfirst=day_first, yearfirst=year_first, tzinfos=_offset_only)
             for default in (datetime(2000, 1, 1), datetime(2004, 3, 3))  # noqa: DTZ001
         )
-        return one if one == other else None
+        return first if first == second else None
 
 
 def _offset_only(name: str | None, offset: int | None) -> tzinfo | None:
@@ -83,25 +84,23 @@ def time_of_day(cell: str) -> time:
     raise ValueError(f"{quoted(cell)} is not a time of day such as 18:30")
 
 
-def evident_order(dates: Iterable[tuple[int, str]], column: str, remembered: str) -> str:
-    """From the rows' numbers and their cells. What was `remembered` holds only where no date settles it."""
+def detect_order(dates: Iterable[tuple[int, str]], column: str, remembered: str) -> str:
+    """Return the date order that the numbered cells prove, or else the remembered one. Ask if it is ambiguous."""
     proofs: dict[str, tuple[int, str]] = {}
-    doubtful = None
+    ambiguous = None
     for number, cell in dates:
-        if found := _YEAR_LAST.search(cell):
-            first, second = int(found[1]), int(found[2])
+        if numeric := _YEAR_LAST.search(cell):
+            first, second = int(numeric[1]), int(numeric[2])
             if max(first, second) > 12:
                 proofs.setdefault("dmy" if first > 12 else "mdy", (number, cell))
             elif first != second:
-                doubtful = doubtful or (number, cell)
+                ambiguous = ambiguous or (number, cell)
     if len(proofs) == 2:
         (number, cell), (other, _) = proofs["mdy"], proofs["dmy"]
         raise BadFile(
             f"Row {number}, column {quoted(column)}: {quoted(cell)} has the month first, and row {other} the day."
         )
-    if doubtful and not proofs and not remembered:
-        place = f"Row {doubtful[0]}, column {quoted(column)}"
-        raise Question(
-            f"{place}: {quoted(doubtful[1])} is ambiguous: the day or the month could be first.", "date_order"
-        )
+    if ambiguous and not proofs and not remembered:
+        place = f"Row {ambiguous[0]}, column {quoted(column)}: {quoted(ambiguous[1])}"
+        raise Question(f"{place} is ambiguous: the day or the month could be first.", "date_order")
     return remembered if remembered == "ymd" else next(iter(proofs), remembered)

@@ -1,4 +1,4 @@
-"""Finding the table in a sheet: its separator, its header row, and the rows beneath."""
+"""This module finds the table in a sheet: its separator, its header row, and the rows beneath."""
 
 import csv
 import re
@@ -17,7 +17,7 @@ SEPARATORS = ",;\t|"
 HEADER_WITHIN_ROWS = 30
 SAMPLE_ROWS = 2000
 MAX_COLUMNS = 500
-# What makes a spreadsheet run a cell. Our export puts an apostrophe before these, and reading takes it off.
+# A spreadsheet runs a cell that starts with one of these. Export puts an apostrophe first, and import removes it.
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 
 _DATE = re.compile(r"\d{1,4}[-/.] ?\w{1,9}[-/.] ?\d{2,4}|\d{1,2} \w+ \d{4}|\w+ \d{1,2},? \d{4}")
@@ -29,72 +29,73 @@ Opener = Callable[[], IO[str]]
 class Grid:
     open_text: Opener
     separator: str
-    # How many rows stand above the first match.
-    top: int
-    # All empty for a sheet that has none.
+    # This many rows come before the first match.
+    rows_above: int
+    # The headers are all empty if the sheet has no header row.
     headers: list[str]
-    # How many of them mean something to us.
+    # This many of the headers have a known meaning.
     recognized: int
 
     @cached_property
     def labels(self) -> list[str]:
-        """What a column is called: its header, or its letter where that would not tell it from the others."""
+        """Return each column's header, with the column's letter if the header is empty or repeated."""
         counts = Counter(map(plain, self.headers))
-        return [
-            header if header and counts[plain(header)] == 1 else f"{header} ({letter})" if header else letter
-            for index, header in enumerate(self.headers)
-            for letter in [_letter(index)]
-        ]
+        labels = list(self.headers)
+        for index, header in enumerate(self.headers):
+            if not header:
+                labels[index] = _letter(index)
+            elif counts[plain(header)] > 1:
+                labels[index] = f"{header} ({_letter(index)})"
+        return labels
 
     @cached_property
     def sample(self) -> list[list[str]]:
-        """Column by column, the cells of the first rows that are filled in."""
+        """Return, for each column, the cells of the first rows that are not empty."""
         rows = [cells for _, cells in islice(self.rows(), SAMPLE_ROWS)]
         return [[cells[index] for cells in rows if cells[index]] for index in range(len(self.headers))]
 
     def column(self, name: str) -> int | None:
-        """By its label, its letter or its number."""
-        numbers = range(len(self.headers))
-        for names in (self.labels, map(plain, self.labels), map(_letter, numbers), (str(each + 1) for each in numbers)):
-            for index, each in enumerate(names):
-                if each and each in (name, plain(name), name.upper()):
+        """Return the index of the column that has this label, letter or number."""
+        indexes = range(len(self.headers))
+        numbers = [str(index + 1) for index in indexes]
+        for spellings in (self.labels, map(plain, self.labels), map(_letter, indexes), numbers):
+            for index, spelling in enumerate(spellings):
+                if spelling and spelling in (name, plain(name), name.upper()):
                     return index
         return None
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
-        """Numbered as a spreadsheet shows them, without blank rows or repeats of the header. None is too short."""
+        """Yield each row's number and cells, padded to the header's width. Skip blank rows and repeated headers."""
         width = len(self.headers)
-        for number, cells in islice(_rows(self.open_text, self.separator), self.top, None):
+        for number, cells in islice(_rows(self.open_text, self.separator), self.rows_above, None):
             if any(cells) and cells[:width] != self.headers:
                 yield number, [*map(_unescaped, cells), *[""] * (width - len(cells))]
 
 
 def find_grid(open_text: Opener, named: Collection[str]) -> Grid:
-    """The header is the row near the top that has the most headers which we know, or which were `named` to us."""
-    tops: list[tuple[int, str, list[str]]] = []
+    """Find the table. Its header is the row near the top with the most headers that are known or in `named`."""
+    candidates: list[tuple[int, str, list[str]]] = []
     for separator in SEPARATORS:
-        # Under the wrong separator, sound quoting looks broken.
+        # With the wrong separator, correct quoting looks broken.
         with suppress(BadFile):
             for number, cells in islice(_rows(open_text, separator), HEADER_WITHIN_ROWS):
-                tops += [(number, separator, cells)] * (sum(map(bool, cells)) > 1)
-    if not tops:
+                if len([cell for cell in cells if cell]) > 1:
+                    candidates.append((number, separator, cells))
+    if not candidates:
         raise BadFile("No table was found: no row has two cells, with commas, semicolons, tabs or bars between them.")
     known = {plain(name) for name in named if not name.isdecimal() and len(name) > 1}
 
     def recognized(cells: list[str]) -> int:
-        is_a_match = any(map(_DATE.match, cells))
-        return (
-            0
-            if is_a_match
-            else sum(bool(hint_of(cell)) or plain(cell) in known for cell in cells[:MAX_COLUMNS] if cell)
-        )
+        if any(map(_DATE.match, cells)):
+            return 0
+        return len([cell for cell in cells[:MAX_COLUMNS] if cell and (hint_of(cell) or plain(cell) in known)])
 
-    number, separator, cells = max(tops, key=lambda top: (recognized(top[2]), -top[0]))
+    number, separator, cells = max(candidates, key=lambda row: (recognized(row[2]), -row[0]))
     if recognized(cells) < 2:
-        # Then the first of the rows that have the usual shape.
-        shapes = Counter((separator, len(cells)) for _, separator, cells in tops)
+        # Too few headers are known, so take the first row that has the most common separator and width.
+        shapes = Counter((separator, len(cells)) for _, separator, cells in candidates)
         usual = max(shapes, key=lambda shape: shapes[shape] * shape[1])
-        number, separator, cells = next(top for top in tops if (top[1], len(top[2])) == usual)
+        number, separator, cells = next(row for row in candidates if (row[1], len(row[2])) == usual)
     if len(cells) > MAX_COLUMNS:
         raise BadFile(f"Row {number} has over the limit of {MAX_COLUMNS} columns.")
     if any(map(_DATE.match, cells)):
@@ -109,12 +110,11 @@ def looks_like_dates(cells: list[str]) -> bool:
 def _rows(open_text: Opener, separator: str) -> Iterator[tuple[int, list[str]]]:
     number = 0
     try:
-        for number, cells in enumerate(
-            csv.reader(open_text(), delimiter=separator, skipinitialspace=True, strict=True), 1
-        ):
+        reader = csv.reader(open_text(), delimiter=separator, skipinitialspace=True, strict=True)
+        for number, cells in enumerate(reader, 1):
             yield number, [cell.strip() for cell in cells]
     except csv.Error as error:
-        raise BadFile(f"Row {number + 1} is not well-formed CSV, perhaps for a stray quote: {error}.") from None
+        raise BadFile(f"Row {number + 1} is not well-formed CSV, perhaps because of a stray quote: {error}.") from None
 
 
 def _letter(index: int) -> str:

@@ -1,4 +1,4 @@
-"""What a header suggests by itself. `proposing` weighs that against the other headers, and against the cells."""
+"""This module says what a header suggests alone. `proposing` weighs that against the other headers and the cells."""
 
 import re
 from functools import lru_cache
@@ -10,13 +10,13 @@ from anyascii import anyascii
 
 
 class Hint(NamedTuple):
-    # A meaning, or "who", "score", "place" or "finisher" of the side in `whose`.
+    # This is a column's meaning, or else "who", "score", "place" or "finisher" for the side in `whose`.
     kind: str
-    # A side's number, "winner", "loser", "opponent" or "own".
+    # This is a side's number, "winner", "loser", "opponent" or "own".
     whose: str = ""
-    # The words that name the side. Team-mates' columns share them.
+    # These words name the side. The columns of team-mates have the same ones.
     family: str = ""
-    # Whether it is one of a side's several players.
+    # This is true if the column holds one of a side's several players.
     is_member: bool = False
 
 
@@ -69,20 +69,20 @@ _MEMBER = {"player", "players", "p", "offense", "offence", "defense", "defence",
 _ALSO_PLAYED = {"with", "and", "others", "rest", "alsoplayed", "alsoran", "otherplayers", "last", "runnerup"}
 _TEAM = {"team", "side", "t", "pair"}
 _LONG_WORDS = [word for word in {*_SIDES, *_SCORE, *_MEMBER, *_TEAM, "name"} if len(word) > 3]
-_FUSED = re.compile(f"({'|'.join(sorted(_LONG_WORDS, key=len, reverse=True))})")
+_COMPOUND_PART = re.compile(f"({'|'.join(sorted(_LONG_WORDS, key=len, reverse=True))})")
 
 
 def plain(header: str) -> str:
-    """Letter case, spacing and punctuation say nothing about a header's meaning."""
+    """Return the header without letter case, spacing and punctuation, which do not change its meaning."""
     return re.sub(r"[\W_]+", "", normalize("NFKC", header).casefold())
 
 
 def words_of(header: str) -> list[str]:
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", anyascii(header[:200]))]
-    return [part for word in words for part in _unfused(word)]
+    return [part for word in words for part in _split_compound(word)]
 
 
-def speaks_of_players(header: str) -> bool:
+def suggests_players(header: str) -> bool:
     words = set(words_of(header))
     vocabulary = {*_SIDES, *_MEMBER, *_FILLERS, *_NUMBERS, *_TEAM, "w", "l"}
     is_of_a_member = words & _MEMBER or any(map(str.isdecimal, words))
@@ -95,8 +95,8 @@ def speaks_of_players(header: str) -> bool:
 
 @lru_cache(maxsize=4096)
 def hint_of(header: str) -> Hint | None:
-    if found := _HINTS.get(plain(header)):
-        return found
+    if hint := _HINTS.get(plain(header)):
+        return hint
     words = [word for word in words_of(header) if word not in _FILLERS]
     text = " ".join(words)
     if "date" in words:
@@ -104,18 +104,23 @@ def hint_of(header: str) -> Hint | None:
     if finisher := re.fullmatch(rf"(?:(\d\d?) (?:st|nd|rd|th)|({'|'.join(_ORDINALS)}))(?: place)?", text):
         return Hint("finisher", finisher[1] or str(_ORDINALS.index(finisher[2]) + 1))
     without_set = re.sub(r"\b(?:(?:set|game) \d|\d (?:st|nd|rd|th) (?:set|game))\b", "", text).split()
-    is_score = without_set != words or not _SCORE.isdisjoint(words)
-    kind = "score" if is_score else "place" if not _PLACE.isdisjoint(words) else "who"
-    return _of_a_side(kind, [_NUMBERS.get(word, word) for word in without_set if word not in _SCORE | _PLACE])
+    kind = "who"
+    if without_set != words or _SCORE.intersection(words):
+        kind = "score"
+    elif _PLACE.intersection(words):
+        kind = "place"
+    return _side_hint(kind, [_NUMBERS.get(word, word) for word in without_set if word not in _SCORE | _PLACE])
 
 
-def _of_a_side(kind: str, words: list[str]) -> Hint | None:
+def _side_hint(kind: str, words: list[str]) -> Hint | None:
     named, numbers = [word for word in words if word in _SIDES], [word for word in words if word.isdecimal()]
     if len(named) > 1 or len(numbers) > 2 or set(words) - {*named, *numbers} - _MEMBER - _TEAM:
         return None
     is_member, is_team = not _MEMBER.isdisjoint(words), not _TEAM.isdisjoint(words)
     if named:
-        family = named[0].removesuffix("s") + " team" * (is_team and not is_member and not numbers)
+        family = named[0].removesuffix("s")
+        if is_team and not is_member and not numbers:
+            family += " team"
         return Hint(kind, _SIDES[named[0]], family, is_member or bool(numbers))
     if not numbers:
         return Hint(kind, "own", "player", not _PARTNER.isdisjoint(words)) if words or kind == "score" else None
@@ -124,11 +129,11 @@ def _of_a_side(kind: str, words: list[str]) -> Hint | None:
     # "Player 2 of team 1" names its side last.
     side = next((after for word, after in pairwise(words) if word in _TEAM and after.isdecimal()), numbers[0])
     if is_team:
-        return Hint(kind, str(int(side)), "team's player" if is_member or numbers[1:] else "team", is_member)
-    return Hint(kind, str(int(side)), "player", bool(numbers[1:]) or not _PARTNER.isdisjoint(words))
+        return Hint(kind, str(int(side)), "team's player" if is_member or len(numbers) > 1 else "team", is_member)
+    return Hint(kind, str(int(side)), "player", len(numbers) > 1 or not _PARTNER.isdisjoint(words))
 
 
-def _unfused(word: str) -> list[str]:
-    """Such as "hometeam", where it is made of nothing but words that we know."""
-    parts = [part for part in _FUSED.split(word) if part]
-    return parts if all(_FUSED.fullmatch(part) or part in _NUMBERS for part in parts) else [word]
+def _split_compound(word: str) -> list[str]:
+    """Split a word such as “hometeam” into its parts, if all of them are known words."""
+    parts = [part for part in _COMPOUND_PART.split(word) if part]
+    return parts if all(_COMPOUND_PART.fullmatch(part) or part in _NUMBERS for part in parts) else [word]

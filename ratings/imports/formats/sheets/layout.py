@@ -1,4 +1,4 @@
-"""What each column of a sheet means, and the few choices that go with that."""
+"""A layout says what each column of a sheet means, and which conventions the sheet follows."""
 
 import re
 from functools import cached_property
@@ -15,7 +15,7 @@ _SHARED = {
     "status": "Whether it was abandoned",
     "score": "The score, or a set's",
     "result": "The result: win, loss or draw, or who won",
-    IGNORE: "Nothing that matters, and no player",
+    IGNORE: "Ignore it: it holds no player or result",
 }
 _PER_MATCH = {
     "winner": "The winner, or one of them",
@@ -26,7 +26,7 @@ _PER_MATCH = {
 }
 _PER_PLAYER = {
     "player": "The row's one player",
-    "player_key": "The row's player's key",
+    "player_key": "The player's key",
     "label": "Which game of that day",
     "side": "The player's team",
     "placement": "The player's place",
@@ -34,7 +34,7 @@ _PER_PLAYER = {
     "leaver": "Whether the player left",
     "kills": "Kills",
     "deaths": "Deaths",
-    "adr": "Damage a round",
+    "adr": "Average damage per round",
     "hidden": "Whether the player is hidden",
 }
 _NUMBERED = {
@@ -47,7 +47,7 @@ _REPEATABLE = re.compile(r"(side|score|finisher)_\d+|(winner|loser)(_score)?|sco
 
 
 def meanings(sides: int) -> dict[str, str]:
-    """Each with its words, for a sheet of up to so many sides."""
+    """Return every meaning that a column can have, with its description, for up to this many sides."""
     numbered = {
         f"{kind}_{number}": words.format(number) for kind, words in _NUMBERED.items() for number in range(1, sides + 1)
     }
@@ -58,64 +58,70 @@ def meaning_called(name: str) -> str | None:
     return next((meaning for meaning in meanings(64) if plain(meaning) == plain(name)), None)
 
 
+def columns_by_meaning(meaning_of: dict[int, str]) -> dict[str, list[int]]:
+    columns: dict[str, list[int]] = {}
+    for index, meaning in meaning_of.items():
+        columns.setdefault(meaning, []).append(index)
+    return columns
+
+
 class Layout(Struct, frozen=True, kw_only=True, dict=True):
-    # Column by column.
+    # There is one meaning for each column, in order.
     meanings: tuple[str, ...]
     time_zone: str = "UTC"
     date_order: str = "dmy"
-    # For a sheet that has none.
+    # This date is used for every row of a sheet that has no date column.
     date: str = ""
-    # Whether "Ann & Bo" is two players.
+    # If true, "Ann & Bo" is two players.
     joined: bool = False
-    # Whether a result of 1, 0 or 0.5 is the first side's points. Otherwise 1 and 2 name the winner.
+    # If true, a result of 1, 0 or 0.5 is the first side's points. Otherwise 1 and 2 name the winner.
     result_is_points: bool = False
-    # Whether players of one place or result are team-mates, where no column gives their teams.
+    # If true, players with the same place or result are team-mates, unless a column gives their teams.
     level_are_team: bool = False
     lowest_wins: bool = False
 
     @cached_property
     def columns(self) -> dict[str, list[int]]:
-        found: dict[str, list[int]] = {}
-        for index, meaning in enumerate(self.meanings):
-            found.setdefault(meaning, []).append(index)
-        return found
+        return columns_by_meaning(dict(enumerate(self.meanings)))
+
+    def indexes(self, *meanings: str) -> list[int]:
+        """Return the indexes of the columns that have these meanings."""
+        return [index for meaning in meanings for index in self.columns.get(meaning, ())]
 
     @property
     def is_per_player(self) -> bool:
         return bool(self.columns.keys() & {"player", "player_key"})
 
     def numbered(self, kind: str) -> list[int]:
-        return sorted(int(found[1]) for each in self.columns if (found := re.fullmatch(rf"{kind}_(\d+)", each)))
+        """Return the numbers in meanings such as side_1 and side_2, where `kind` is the word before them."""
+        return sorted(int(match[1]) for name in self.columns if (match := re.fullmatch(rf"{kind}_(\d+)", name)))
 
     @cached_property
     def sides(self) -> list[str]:
-        """The meanings that hold a match's players, side by side."""
+        """Return the meanings of the columns that hold a match's players, one for each side."""
         for kind in ("side", "finisher"):
             if numbers := self.numbered(kind):
                 return [f"{kind}_{number}" for number in numbers]
-        return ["player"] if self.is_per_player else [each for each in ("winner", "loser") if each in self.columns]
+        return ["player"] if self.is_per_player else [side for side in ("winner", "loser") if side in self.columns]
 
     def what_is_missing(self) -> str | None:
         held = self.columns.keys()
         if self.is_per_player:
             return None if held & {"placement", "result", "score"} else "each player's place, result or score"
         if len(self.sides) < 2:
-            return {"winner": "the loser", "loser": "the winner"}.get(
-                "".join(self.sides), "the other side" if self.sides else "the players"
-            )
+            if not self.sides:
+                return "the players"
+            return {"winner": "the loser", "loser": "the winner"}.get(self.sides[0], "the other side")
         numbers = self.numbered("side")
-        if (
-            numbers
-            and not held & {"winner", "result", "score"}
-            and numbers not in (self.numbered("score"), self.numbered("place"))
-        ):
+        every_side_has_a_result = numbers in (self.numbered("score"), self.numbered("place"))
+        if numbers and not held & {"winner", "result", "score"} and not every_side_has_a_result:
             return "who won: a winner, a result, or a score or a place for each side"
         return None
 
     def what_clashes(self) -> list[int]:
-        """Columns that cannot all be read as they are said to be."""
+        """Return the indexes of the columns whose meanings cannot be used together with the others."""
         for meaning, indexes in self.columns.items():
-            if indexes[1:] and (not _REPEATABLE.fullmatch(meaning) or (meaning == "score" and self.is_per_player)):
+            if len(indexes) > 1 and (not _REPEATABLE.fullmatch(meaning) or (meaning == "score" and self.is_per_player)):
                 return indexes
         numbers = self.numbered("side")
         if self.is_per_player:
@@ -123,12 +129,12 @@ class Layout(Struct, frozen=True, kw_only=True, dict=True):
         elif numbers:
             allowed = {*_SHARED, *_PER_MATCH, *self.sides}
             allowed |= {f"{kind}_{n}" for kind in ("score", "place") if self.numbered(kind) == numbers for n in numbers}
-            allowed -= {"score", "result", "winner_score", "loser_score"} if numbers[2:] else set()
+            if len(numbers) > 2:
+                allowed -= {"score", "result", "winner_score", "loser_score"}
         elif self.numbered("finisher"):
             allowed = {"date", "time", "match_id", "status", IGNORE, *self.sides}
-            allowed |= {
-                f"score_{n}" for n in self.numbered("finisher") if self.numbered("score") == self.numbered("finisher")
-            }
+            if self.numbered("score") == self.numbered("finisher"):
+                allowed |= {f"score_{number}" for number in self.numbered("finisher")}
         else:
             allowed = {*_SHARED, *_PER_MATCH}
         return [index for index, meaning in enumerate(self.meanings) if meaning not in allowed | {UNREAD}]

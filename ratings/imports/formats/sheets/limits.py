@@ -1,9 +1,9 @@
-"""How large a sheet the admin takes. All of a sheet's matches are in memory at once, at about 1 KB for each player."""
+"""The admin limits a sheet's size, because all its matches are held in memory, at about 1 KB for each player."""
 
 from collections.abc import Iterable, Iterator
 
 from ratings.imports.formats.sheets.grid import Grid
-from ratings.imports.formats.sheets.outcomes import SheetMatch
+from ratings.imports.formats.sheets.rows import SheetMatch
 from ratings.imports.formats.sheets.workbook import MAX_CELLS
 from ratings.imports.problems import BadFile
 
@@ -20,7 +20,7 @@ def check_rows(grid: Grid) -> None:
 
 
 def limit_appearances(matches: Iterable[SheetMatch]) -> Iterator[SheetMatch]:
-    """Pass the matches on, and stop once they have listed too many players between them."""
+    """Yield the matches, and raise BadFile once they have listed too many players in total."""
     appearances = 0
     for match in matches:
         appearances += sum(map(len, match.sides))

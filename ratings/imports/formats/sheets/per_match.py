@@ -1,4 +1,4 @@
-"""Reading a sheet that has a row for each match."""
+"""This module reads a sheet that has a row for each match."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -6,163 +6,178 @@ from contextlib import suppress
 from ratings.engines.scores import match_score, ranked
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.headers import plain
-from ratings.imports.formats.sheets.outcomes import SheetMatch, as_placements
-from ratings.imports.formats.sheets.rows import Sheet, SheetRow
-from ratings.imports.formats.sheets.verdicts import DRAWN, Verdicts, is_a_draw
+from ratings.imports.formats.sheets.rows import Sheet, SheetMatch, SheetRow, as_placements
+from ratings.imports.formats.sheets.verdicts import Draw, Verdict, VerdictReader, is_a_draw
 from ratings.imports.problems import quoted
 from ratings.models.names import as_account
 
-# As statisticians write that there is no score.
+# Statistics programs write these for a missing score.
 NO_SCORE = ("NA", "N/A")
+
+Scores = list[float] | None
 
 
 def read_per_match(sheet: Sheet) -> Iterator[SheetMatch]:
     reader = _Reader(sheet)
     for row in sheet.rows():
-        match = None
         with sheet.problems.gathering():
-            match = reader.read(row)
-        if match:
-            yield match
-    # Where some scores follow the sides, one that had to be turned round is not just written winner first.
-    sheet.upsets = sorted(sheet.upsets + reader.turned * reader.has_scores_by_side)
+            if reader.is_not_played(row):
+                sheet.left_out.append(row.number)
+            else:
+                yield reader.read(row)
+    # If this sheet writes scores in the order of the sides, a score that had to be reversed may be a mistake.
+    if reader.has_scores_by_side:
+        sheet.upsets = sorted(sheet.upsets + reader.reversed_rows)
 
 
 class _Reader:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet, self.layout = sheet, sheet.layout
         layout, sides = sheet.layout, sheet.layout.sides
+        # Columns such as "Winner" and "2nd" give the result by their order alone.
         self.is_in_order = not sides[0].startswith("side_")
         self.score_of = {
             side: f"{side}_score" if side in ("winner", "loser") else f"score_{side.partition('_')[2]}"
             for side in sides
         }
         headers = [[sheet.grid.headers[index] for index in layout.columns[side]] for side in sides]
-        self.verdicts = Verdicts(headers, result_is_points=layout.result_is_points)
-        self.is_chess = [[*map(plain, some)] for some in headers] == [["white"], ["black"]]
-        self.turned: list[int] = []
+        self.verdicts = VerdictReader(headers, result_is_points=layout.result_is_points)
+        self.is_chess = [list(map(plain, side)) for side in headers] == [["white"], ["black"]]
+        self.reversed_rows: list[int] = []
         self.has_scores_by_side = False
         places = [f"place_{number}" for number in layout.numbered("place")]
-        self.deciding = [
-            each
-            for each in (*self.score_of.values(), "winner", "result", "score", *places)
-            if each in layout.columns and each not in sides
-        ]
+        results = (*self.score_of.values(), "winner", "result", "score", *places)
+        self.deciding = [meaning for meaning in results if meaning in layout.columns and meaning not in sides]
+
+    def is_not_played(self, row: SheetRow) -> bool:
+        results = row.all(*self.deciding, "status")
+        is_bye = "bye" in map(as_account, row.all(*self.layout.sides))
+        # A walkover is left out even if the row names a winner.
+        if is_bye or (self.is_chess and row["result"] == "0-0") or any(map(cells.is_not_played, results)):
+            return True
+        if self.is_in_order:
+            return False
+        if not results:
+            return row.is_in_the_future
+        scores = row.all(*self.score_of.values())
+        return len(results) == len(scores) and all(cell in NO_SCORE for cell in scores)
 
     def read(self, row: SheetRow) -> SheetMatch:
-        said = [cell for meaning in (*self.deciding, "status") for cell in row.all(meaning)]
-        # A winner who is named beside a walkover did not win a match either.
-        is_bye = any(as_account(cell) == "bye" for side in self.layout.sides for cell in row.all(side))
-        scores = [cell for meaning in self.score_of.values() for cell in row.all(meaning)]
-        if (
-            is_bye
-            or (self.is_chess and row["result"] == "0-0")
-            or any(map(cells.is_not_played, said))
-            or (row.is_in_the_future and not said and not self.is_in_order)
-        ):
-            return SheetMatch([row], [], [])
-        if scores and len(said) == len(scores) and not self.is_in_order and all(cell in NO_SCORE for cell in scores):
-            return SheetMatch([row], [], [])
         sides = self._sides(row)
-        placements, numbers = self._decide(row, sides)
-        if numbers and ranked(numbers, lowest_first=self.layout.lowest_wins)[placements.index(min(placements))] > 1:
+        scores = self._scores(row, list(sides))
+        # A joint score has both sides' points in one cell, such as 2-1.
+        joint = match_score([pair for sets in row.read_all("score", cells.sets) for pair in sets])
+        if "winner" in sides:
+            placements, scores = self._result_of_winner_and_loser(row, scores, joint)
+        elif self.is_in_order:
+            placements = [int(side.removeprefix("finisher_")) for side in sides]
+        else:
+            placements, scores = self._result_of_sides(row, sides, scores, joint)
+        if scores and ranked(scores, lowest_first=self.layout.lowest_wins)[placements.index(min(placements))] > 1:
             self.sheet.upsets.append(row.number)
-        return SheetMatch([row], [[{"name": name} for name in names] for names in sides.values()], placements, numbers)
+        return SheetMatch([row], [[{"name": name} for name in names] for names in sides.values()], placements, scores)
 
     def _sides(self, row: SheetRow) -> dict[str, list[str]]:
-        sides = {side: row.names(side) for side in self.layout.sides}
-        for side, names in sides.items():
-            has_a_result = row[self.score_of[side]] or row[side.replace("side", "place", 1)]
-            if not names and (has_a_result or sum(map(bool, sides.values())) < 2):
+        names_by_side = {side: row.names(side) for side in self.layout.sides}
+        sides = {side: names for side, names in names_by_side.items() if names}
+        for side in self.layout.sides:
+            if side not in sides and (len(sides) < 2 or row.all(self.score_of[side], _place_of(side))):
                 raise row.problem(side, "the cell is empty")
         seen: dict[str, str] = {}
-        for side, name in ((side, name) for side, names in sides.items() for name in names):
-            if as_account(name) in seen:
-                raise row.problem(
-                    side, f"{quoted(name)} is {'listed twice' if seen[as_account(name)] == side else 'on both sides'}"
-                )
-            seen[as_account(name)] = side
-        return {side: names for side, names in sides.items() if names}
+        for side, names in sides.items():
+            for name in names:
+                if earlier := seen.get(as_account(name)):
+                    problem = "listed twice" if earlier == side else "on both sides"
+                    raise row.problem(side, f"{quoted(name)} is {problem}")
+                seen[as_account(name)] = side
+        return sides
 
-    def _decide(self, row: SheetRow, sides: dict[str, list[str]]) -> tuple[list[int], list[float] | None]:
-        scores = self._scores(row, list(sides))
-        joint = match_score([each for some in row.each("score", cells.sets) for each in some])
-        if "winner" in sides:
-            is_level = (scores or joint) and len(set(scores or joint or ())) == 1
-            winner: int | None = DRAWN if is_level or self._is_marked_a_draw(row) or is_a_draw(row["result"]) else 0
-            with suppress(ValueError):
-                joint = joint or match_score(cells.sets(row["result"]))
-        elif self.is_in_order:
-            return [int(side.partition("_")[2]) for side in sides], scores
-        else:
-            winner, stated = self._winner(row, sides)
-            joint = joint or stated
-        if any(places := [row[side.replace("side", "place", 1)] for side in sides if side.startswith("side_")]):
-            placements = as_placements(
-                [row.required(side.replace("side", "place", 1), cells.placement) for side in sides]
-            )
-            if winner not in (None, DRAWN) and placements[winner or 0] != min(placements):
-                raise row.problem("winner", f"this is not who has the best of the places {', '.join(places)}")
+    def _result_of_winner_and_loser(self, row: SheetRow, scores: Scores, joint: Scores) -> tuple[list[int], Scores]:
+        is_level = len(set(scores or joint or ())) == 1
+        with suppress(ValueError):
+            joint = joint or match_score(cells.sets(row["result"]))
+        if is_level or self._is_marked_a_draw(row) or is_a_draw(row["result"]):
+            return [1, 1], scores or joint
+        return [1, 2], scores or self._in_order_of_sides(joint, winner=0)
+
+    def _result_of_sides(
+        self, row: SheetRow, sides: dict[str, list[str]], scores: Scores, joint: Scores
+    ) -> tuple[list[int], Scores]:
+        winner, stated_score = self._verdict(row, sides)
+        joint = joint or stated_score
+        if any(places := [row[_place_of(side)] for side in sides]):
+            placements = as_placements([row.required(_place_of(side), cells.placement) for side in sides])
+            if isinstance(winner, int) and placements[winner] != min(placements):
+                raise row.problem("winner", f"this side does not have the best of the places {', '.join(places)}")
             return placements, scores
         if winner is None:
             if not (scores := scores or joint):
                 raise row.problem(self.deciding[0], "nothing says who won")
             return ranked(scores, lowest_first=self.layout.lowest_wins), scores
-        if not scores and winner != DRAWN:
-            # A score in one cell is often written with the winner's first, whichever side that was.
-            scores = joint or (
-                match_score(self._pairs(row, "winner_score", "loser_score")) if "winner" not in sides else None
-            )
-            scores = scores and sorted(scores, reverse=(winner == 0) != self.layout.lowest_wins)
-            if joint and "winner" not in sides:
-                self.turned += [row.number] * (scores != joint)
-                self.has_scores_by_side |= winner == 1 and scores == joint
-        if len(sides) > 2 and scores and winner != DRAWN:
-            others = ranked(
-                [score for index, score in enumerate(scores) if index != winner], lowest_first=self.layout.lowest_wins
-            )
+        if isinstance(winner, Draw):
+            return [1] * len(sides), scores or joint
+        if joint and not scores:
+            scores = self._in_order_of_sides(joint, winner)
+            if scores != joint:
+                self.reversed_rows.append(row.number)
+            elif winner == 1:
+                self.has_scores_by_side = True
+        elif not scores:
+            scores = self._in_order_of_sides(match_score(self._pairs(row, "winner_score", "loser_score")), winner)
+        if len(sides) > 2 and scores:
+            others = ranked(scores[:winner] + scores[winner + 1 :], lowest_first=self.layout.lowest_wins)
             return [place + 1 for place in (*others[:winner], 0, *others[winner:])], scores
-        return [1 if winner in (index, DRAWN) else 2 for index in range(len(sides))], scores or joint
+        return [1 if index == winner else 2 for index in range(len(sides))], scores
 
-    def _winner(self, row: SheetRow, sides: dict[str, list[str]]) -> tuple[int | None, list[float] | None]:
-        """By the columns that say so, which have to agree, and the score if one of them gave that."""
-        listed = [[as_account(name) for name in sides.get(side, ())] for side in self.layout.sides]
-        found, stated = set(), None
-        said = [(each, cell) for each in ("winner", "result") for cell in row.all(each) if cell != "-"]
-        for meaning, cell in said:
+    def _in_order_of_sides(self, scores: Scores, winner: int) -> Scores:
+        """Give the better score to the winner, since people often write it first whichever side won."""
+        return sorted(scores, reverse=(winner == 0) != self.layout.lowest_wins) if scores else None
+
+    def _verdict(self, row: SheetRow, sides: dict[str, list[str]]) -> tuple[Verdict | None, Scores]:
+        """Return who won by the winner and result columns, which must agree, and the score if one of them holds it."""
+        names = [[as_account(name) for name in sides.get(side, ())] for side in self.layout.sides]
+        verdicts: set[Verdict] = set()
+        score = None
+        stated = [(meaning, cell) for meaning in ("winner", "result") for cell in row.all(meaning) if cell != "-"]
+        for meaning, cell in stated:
             try:
-                side = self.verdicts.winner(cell, listed, is_a_result=meaning == "result")
-                if side != DRAWN and not listed[side]:
-                    raise row.problem(meaning, f"{quoted(cell)} is a side that has no player")
-                found.add(side if side == DRAWN else sum(map(bool, listed[:side])))
+                verdict = self.verdicts.winner(cell, names, is_a_result=meaning == "result")
+                if isinstance(verdict, int):
+                    if not names[verdict]:
+                        raise row.problem(meaning, f"{quoted(cell)} is a side that has no player")
+                    verdict = list(sides).index(self.layout.sides[verdict])
+                verdicts.add(verdict)
             except ValueError as error:
                 with suppress(ValueError):
-                    stated = match_score(cells.sets(cell)) if len(sides) == 2 else None
-                if stated is None:
+                    score = match_score(cells.sets(cell)) if len(sides) == 2 else None
+                if score is None:
                     raise row.problem(meaning, str(error)) from None
-        if self._is_marked_a_draw(row) and not (found and row["status"]):
-            found.add(DRAWN)
-        if len(found) > 1:
+        if self._is_marked_a_draw(row) and not (verdicts and row["status"]):
+            verdicts.add(Draw())
+        if len(verdicts) > 1:
             raise row.problem("winner", "the columns of this row do not agree on who won")
-        return next(iter(found), None), stated
+        return next(iter(verdicts), None), score
 
     def _is_marked_a_draw(self, row: SheetRow) -> bool:
-        return bool(row.optional("draw", cells.truth)) or any(
-            len(cell) > 1 and is_a_draw(cell) for cell in row.all("status")
-        )
+        status_says_so = any(len(cell) > 1 and is_a_draw(cell) for cell in row.all("status"))
+        return row.optional("draw", cells.boolean) or status_says_so
 
-    def _scores(self, row: SheetRow, sides: list[str]) -> list[float] | None:
+    def _scores(self, row: SheetRow, sides: list[str]) -> Scores:
         meanings = [self.score_of[side] for side in sides]
-        if all(cell in NO_SCORE for meaning in meanings for cell in row.all(meaning)):
+        if all(cell in NO_SCORE for cell in row.all(*meanings)):
             return None
         if len(sides) == 2:
             return match_score(self._pairs(row, *meanings))
-        if any(row.all(meaning)[1:] for meaning in meanings):
-            raise row.problem(meanings[0], "among more than two sides, each has one score")
+        if any(len(row.all(meaning)) > 1 for meaning in meanings):
+            raise row.problem(meanings[0], "with more than two sides, each side must have only one score")
         return [row.required(meaning, self.sheet.number) for meaning in meanings]
 
     def _pairs(self, row: SheetRow, first: str, second: str) -> list[tuple[float, float]]:
-        ones, others = row.each(first, self.sheet.number), row.each(second, self.sheet.number)
-        if len(ones) != len(others):
-            raise row.problem(first if len(ones) < len(others) else second, "the cell is empty")
-        return list(zip(ones, others, strict=True))
+        firsts, seconds = row.read_all(first, self.sheet.number), row.read_all(second, self.sheet.number)
+        if len(firsts) != len(seconds):
+            raise row.problem(first if len(firsts) < len(seconds) else second, "the cell is empty")
+        return list(zip(firsts, seconds, strict=True))
+
+
+def _place_of(side: str) -> str:
+    return side.replace("side", "place", 1)

@@ -1,11 +1,9 @@
-"""From a sheet to records: propose a layout, read strictly by it, and then check what could still be doubted."""
+"""This module turns a sheet into records. It proposes a layout, reads by it, and then checks for misreadings."""
 
 from collections import Counter
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cache
-from itertools import groupby, pairwise
-from typing import Any
+from itertools import chain, groupby, pairwise
 
 from msgspec.structs import replace
 
@@ -13,11 +11,10 @@ from integrations.api.wire import convert
 from integrations.player_keys import key_minter
 from ratings.imports.formats.sheets import cells, doubts, limits
 from ratings.imports.formats.sheets.grid import Grid, Opener, find_grid
-from ratings.imports.formats.sheets.outcomes import SheetMatch
 from ratings.imports.formats.sheets.per_match import read_per_match
 from ratings.imports.formats.sheets.per_player import read_per_player
 from ratings.imports.formats.sheets.proposing import Proposal
-from ratings.imports.formats.sheets.rows import Sheet
+from ratings.imports.formats.sheets.rows import Sheet, SheetMatch
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems, Question, quoted
 from ratings.imports.records import HiddenLine, MatchLine, Placed
@@ -28,37 +25,39 @@ EXAMPLES = 3
 
 @dataclass
 class Reading:
-    """How a sheet was read. It is filled in as far as the reading gets, so that a question can be shown with it."""
+    """This records how a sheet was read. It is filled in step by step, so that it can be shown with a question."""
 
     sheets: list[str] = field(default_factory=list)
     sheet: str = ""
-    # The playlist's, until an answer gives another.
+    # This is the playlist's time zone, unless the options give another.
     time_zone: str = "UTC"
-    # Each column's label, its meaning and its first cells.
+    # Each item is a column's label, its meaning and its first cells.
     columns: list[tuple[str, str, list[str]]] = field(default_factory=list)
     left_out: list[int] = field(default_factory=list)
     dates_filled_down: int = 0
     upsets: list[int] = field(default_factory=list)
-    # By the key that each name is given, and how often it plays.
+    # These hold each name and its number of matches, by the key that is made from the name.
     names: dict[str, str] = field(default_factory=dict)
     games: Counter[str] = field(default_factory=Counter)
-    # All that is needed to read such a sheet again without a question.
+    # With these options, a sheet of the same layout is read again without a question.
     settled: ImportOptions = field(default_factory=ImportOptions)
 
 
 def choose_grid(sheets: dict[str, Opener], options: ImportOptions, remembered: ImportOptions, reading: Reading) -> Grid:
-    """A text file is one sheet, with no name."""
+    """Return the table of the sheet that holds the matches. A text file counts as one sheet with an empty name."""
     named = [header for _, header in (*options.columns, *remembered.columns)]
     reading.sheets = [name for name in sheets if name]
     listed = ", ".join(map(quoted, reading.sheets))
     if options.sheet and options.sheet not in sheets:
         raise Question(f"There is no sheet {quoted(options.sheet)}, only {listed or 'a text file'}.", "sheet")
-    likely = [options.sheet] if options.sheet else list(sheets)
-    if likely[1:]:
-        likely = [name for name in sheets if _has_matches(sheets[name], named, options)]
-    if len(likely) != 1:
-        raise (Question(f"The workbook has the sheets {listed}.", "sheet") if sheets else BadFile("The file is empty."))
-    [reading.sheet] = likely
+    candidates = [options.sheet] if options.sheet else list(sheets)
+    if len(candidates) > 1:
+        candidates = [name for name in sheets if _has_matches(sheets[name], named, options)]
+    if not sheets:
+        raise BadFile("The file is empty.")
+    if len(candidates) != 1:
+        raise Question(f"The workbook has the sheets {listed}.", "sheet")
+    [reading.sheet] = candidates
     return find_grid(sheets[reading.sheet], named)
 
 
@@ -79,10 +78,8 @@ def read_sheet(
     ]
     sheet = Sheet(grid, proposal.layout(remembered_order), Problems())
     stream = read_per_player(sheet) if sheet.layout.is_per_player else read_per_match(sheet)
-    found = list(limits.limit_appearances(stream) if limited else stream)
-    matches = [match for match in found if match.placements]
-    reading.left_out = [match.rows[0].number for match in found if not match.placements]
-    reading.dates_filled_down, reading.upsets = sheet.dates_filled_down, sheet.upsets
+    matches = list(limits.limit_appearances(stream) if limited else stream)
+    reading.left_out, reading.upsets, reading.dates_filled_down = sheet.left_out, sheet.upsets, sheet.dates_filled_down
 
     doubts.check_unread_columns(sheet, matches)
     doubts.check_unread_deciders(sheet, matches)
@@ -92,8 +89,8 @@ def read_sheet(
     matches = _in_order_of_play(doubts.without_mirrors(sheet, matches, options.mirrored))
     records = _as_records(sheet, matches, key_scope, reading)
     sheet.problems.raise_any()
-    if not found:
-        raise BadFile("The sheet has headers, and no match beneath them.")
+    if not matches and not sheet.left_out:
+        raise BadFile("The sheet has headers, but no match beneath them.")
     reading.settled = ImportOptions(
         columns=tuple((meaning, label) for label, meaning, _ in reading.columns if meaning),
         date_order=sheet.layout.date_order,
@@ -116,45 +113,42 @@ def _has_matches(open_text: Opener, named: list[str], options: ImportOptions) ->
 
 def _in_order_of_play(matches: list[SheetMatch]) -> list[SheetMatch]:
     def when(match: SheetMatch) -> float:
-        return match.rows[0].played_at or 0
+        return match.rows[0].played_at
 
-    # In a sheet kept newest first, the matches of one day are in reverse too.
+    # If a sheet lists the newest match first, the matches of one day are in reverse order too.
     if matches and when(matches[0]) > when(matches[-1]) and all(when(a) >= when(b) for a, b in pairwise(matches)):
-        matches = matches[::-1]
+        matches = list(reversed(matches))
     ordered: list[SheetMatch] = []
     for _, group in groupby(sorted(matches, key=when), key=when):
-        of_one_time = list(group)
-        numbers = [cells.match_id(match.rows[0]["match_id"]) for match in of_one_time if match.rows[0]["match_id"]]
-        if len(numbers) == len(of_one_time) and all(number.isdecimal() for number in numbers):
-            of_one_time.sort(key=lambda match: int(cells.match_id(match.rows[0]["match_id"])))
-        ordered += of_one_time
+        simultaneous = list(group)
+        numbers = [cells.match_id(match.rows[0]["match_id"]) for match in simultaneous if match.rows[0]["match_id"]]
+        if len(numbers) == len(simultaneous) and all(number.isdecimal() for number in numbers):
+            simultaneous.sort(key=lambda match: int(cells.match_id(match.rows[0]["match_id"])))
+        ordered += simultaneous
     return ordered
 
 
 def _as_records(sheet: Sheet, matches: list[SheetMatch], key_scope: str, reading: Reading) -> list[Placed]:
-    # Only a name needs the secret, so a file of keys imports without it.
-    minter: Callable[[], Callable[[str], str]] = cache(lambda: key_minter(key_scope))
+    # Only making a key from a name needs the secret, so a file of keys can be imported without it.
+    minter = cache(lambda: key_minter(key_scope))
     key_of = cache(lambda name: minter()(as_account(name)))
     hidden: dict[str, Placed] = {}
     records: list[Placed] = []
     for (row, *_), sides, placements, scores in matches:
-        for each in (each for side in sides for each in side):
-            if "player" not in each:
-                each["player"] = key_of(each["name"])
-                # Another letter case is a slip, and not a new name.
-                each["name"] = reading.names.setdefault(each["player"], each["name"])
-                reading.games[each["player"]] += 1
-            if each.get("hidden"):
-                hidden[each["player"]] = f"Row {row.number}", HiddenLine(each["player"])
-        fields: dict[str, Any] = {"playedAt": row.played_at, "sides": sides, "placements": placements, "scores": scores}
+        place = f"Row {row.number}"
+        for participant in chain.from_iterable(sides):
+            if "player" not in participant:
+                participant["player"] = key_of(participant["name"])
+                # A name in another letter case is the same player, who keeps the first spelling.
+                participant["name"] = reading.names.setdefault(participant["player"], participant["name"])
+                reading.games[participant["player"]] += 1
+            if participant.get("hidden"):
+                hidden[participant["player"]] = place, HiddenLine(participant["player"])
+        fields = {"playedAt": row.played_at, "sides": sides, "placements": placements, "scores": scores}
         with sheet.problems.gathering():
             if row.is_in_the_future:
                 raise row.problem("date", f"{quoted(row['date'] or sheet.layout.date)} is in the future")
-        with sheet.problems.gathering(f"Row {row.number}"):
-            records.append(
-                (
-                    f"Row {row.number}",
-                    convert(fields | {"matchId": row.optional("match_id", cells.match_id)}, MatchLine),
-                )
-            )
+        with sheet.problems.gathering(place):
+            match_id = row.optional("match_id", cells.match_id)
+            records.append((place, convert(fields | {"matchId": match_id}, MatchLine)))
     return [*hidden.values(), *records]

@@ -1,7 +1,7 @@
-"""Turning a workbook's sheets into CSV.
+"""This module converts a workbook's sheets to CSV.
 
-A few bytes of a workbook can describe billions of cells. So a process of its own reads it, with a limit on its memory,
-and hands back the sheets compressed, to be read as streams.
+A few bytes of a workbook can describe billions of cells. So a separate process reads it, with a limit on its memory,
+and returns the sheets compressed, to be read as streams.
 """
 
 import csv
@@ -34,27 +34,27 @@ def is_workbook(start: bytes) -> bool:
 
 
 def sheets_as_csv(workbook: bytes) -> dict[str, Callable[[], IO[str]]]:
-    """Return a way to open each visible sheet that holds anything, by name. Raise ValueError with what is wrong."""
+    """Return an opener for each visible sheet that is not empty, by name. Raise ValueError for a bad workbook."""
     try:
         with zipfile.ZipFile(BytesIO(workbook)) as archive:
-            if sum(each.file_size for each in archive.infolist()) > MAX_UNPACKED_BYTES:
+            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
                 raise ValueError(f"it unpacks to over the limit of {MAX_UNPACKED_BYTES // MIB} MiB")
-            # Which also finds a part that is larger than it says.
+            # This test also finds a part that is larger than the archive says.
             if archive.testzip():
                 raise ValueError("it is damaged")
-        done = subprocess.run(
+        process = subprocess.run(
             [sys.executable, "-P", __file__], input=workbook, capture_output=True, timeout=MAX_SECONDS
         )
     except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError):
         raise ValueError("it is damaged, or has a password") from None
     except subprocess.TimeoutExpired:
         raise ValueError(f"it takes over {MAX_SECONDS} s to open") from None
-    if done.returncode:
+    if process.returncode:
         raise ValueError(
-            f"it is no .xlsx or .ods file, or its sheets span over {MAX_CELLS:,} cells, "
+            f"it is not an .xlsx or .ods file, or its sheets span over {MAX_CELLS:,} cells, "
             f"or they hold over {MAX_CSV_BYTES // MIB} MiB of text"
         )
-    sheets: dict[str, str] = json.loads(done.stdout)
+    sheets: dict[str, str] = json.loads(process.stdout)
     return {name: partial(_open_sheet, b64decode(packed)) for name, packed in sheets.items()}
 
 
@@ -65,10 +65,10 @@ def _open_sheet(packed: bytes) -> IO[str]:
 def _convert(data: bytes) -> dict[str, str]:
     workbook, sheets = CalamineWorkbook.from_filelike(BytesIO(data)), {}
     cells = characters = 0
-    for about in workbook.sheets_metadata:
-        if (about.typ, about.visible) != (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
+    for metadata in workbook.sheets_metadata:
+        if (metadata.typ, metadata.visible) != (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
             continue
-        sheet = workbook.get_sheet_by_name(about.name)
+        sheet = workbook.get_sheet_by_name(metadata.name)
         if not sheet.end:
             continue
         cells += (sheet.end[0] + 1) * (sheet.end[1] + 1)
@@ -81,7 +81,7 @@ def _convert(data: bytes) -> dict[str, str]:
                 characters += writer.writerow(map(_as_text, row))
                 if characters > MAX_CSV_BYTES:
                     raise MemoryError
-        sheets[about.name] = b64encode(packed.getvalue()).decode()
+        sheets[metadata.name] = b64encode(packed.getvalue()).decode()
     return sheets
 
 
