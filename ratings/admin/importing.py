@@ -1,4 +1,4 @@
-"""Uploading a file, changing how it is read without uploading it again, and undoing it."""
+"""These admin tools upload a file, change how it is read without another upload, and undo an import."""
 
 from typing import Any
 
@@ -20,20 +20,20 @@ from ratings.imports.options import NEW_PLAYER, ImportOptions
 from ratings.imports.uploads import draft_import
 from ratings.models import Correction, Upload
 
-TOLD = "Tell from the file"
+DETECT = "Detect from the file"
 YES_OR_NO = {
     "joined": ("A cell such as “Ann & Bo” is", "Team-mates", "One name"),
     "mirrored": ("A match is listed", "Twice, once from either side", "Once"),
     "level_are_team": ("Players who share a result", "Are team-mates", "Have tied"),
     "lowest_wins": ("By the score, the winner has", "The lowest", "The highest"),
-    "replace": ("Beside an earlier import, this file", "Replaces it: amend and void to match", "Only adds"),
+    "replace": ("Compared with an earlier import, this file", "Replaces it: amend and void to match", "Only adds"),
 }
-# What a question's topic is answered by.
+# A question is answered by the field that has its topic's name, except for these topics.
 FIELD_FOR = {"edition": "replace"}
 
 
 class Import(CorrectionTool):
-    """File a history from a spreadsheet (CSV, .xlsx or .ods) or from JSON Lines.
+    """Import a history from a spreadsheet (CSV, .xlsx or .ods) or from JSON Lines.
 
     The next page shows how it was read, and lets you change that. Nothing is filed until you apply it, and it can be
     undone. To update a sheet that you imported before, upload it again.
@@ -68,9 +68,8 @@ class ReadAgain(Tool):
 
     def prepare(self) -> None:
         self.findings: dict[str, Any] = self.target.preview.result
-        self.options = options = ImportOptions.of(
-            Upload.objects.values_list("options", flat=True).get(correction=self.target)
-        )
+        stored = Upload.objects.values_list("options", flat=True).get(correction=self.target)
+        self.options = options = ImportOptions.of(stored)
         self.use_required_attribute = False
         columns, sheets = self.findings["columns"], self.findings["sheets"]
         choices = [("", "Not read"), *meanings(min(64, max(2, len(columns) - 1))).items()]
@@ -79,23 +78,30 @@ class ReadAgain(Tool):
                 label=label, choices=choices, initial=meaning, required=False
             )
         for index, offer in enumerate(self.findings["offers"]):
-            players = [*([] if offer["chosen"] else [("", "Choose")]), (NEW_PLAYER, "A new player"), *offer["options"]]
+            players = [(NEW_PLAYER, "A new player"), *offer["options"]]
+            if not offer["chosen"]:
+                players.insert(0, ("", "Choose"))
             self.fields[f"offer_{index}"] = forms.ChoiceField(
                 label=offer["name"], choices=players, initial=offer["chosen"], required=False
             )
-        if sheets[1:]:
+        if len(sheets) > 1:
             self.fields["sheet"] = forms.ChoiceField(
-                choices=[(each, each) for each in sheets], initial=self.findings["sheet"], required=False
+                choices=[(name, name) for name in sheets], initial=self.findings["sheet"], required=False
             )
         if not sheets:
             self.fields["encoding"] = forms.CharField(
                 max_length=40,
                 required=False,
                 initial=options.encoding,
-                help_text="Empty is UTF-8. Excel's plain CSV is often cp1252, and its Unicode text is utf-16.",
+                help_text="Leave empty for UTF-8. Excel's plain CSV is often cp1252, and its Unicode text is utf-16.",
             )
         if columns:
-            orders = [("", TOLD), ("dmy", "Day, month, year"), ("mdy", "Month, day, year"), ("ymd", "Year, month, day")]
+            orders = [
+                ("", DETECT),
+                ("dmy", "Day, month, year"),
+                ("mdy", "Month, day, year"),
+                ("ymd", "Year, month, day"),
+            ]
             self.fields["date_order"] = forms.ChoiceField(
                 label="Order of dates", choices=orders, initial=options.date_order, required=False
             )
@@ -104,24 +110,19 @@ class ReadAgain(Tool):
                 initial=options.date,
                 required=False,
                 widget=forms.DateInput({"type": "date"}),
-                help_text="Only for a sheet that has none.",
+                help_text="Fill this in only if the sheet has no dates.",
             )
             self.fields["time_zone"] = forms.CharField(
                 max_length=64,
                 required=False,
                 initial=options.time_zone,
                 widget=TimeZoneInput,
-                help_text="Empty is as last time, or the playlist's.",
+                help_text="Leave empty to use the last import's time zone, or else the playlist's.",
             )
         for name, (label, yes, no) in YES_OR_NO.items():
             if columns or name == "replace":
-                widget = forms.Select(
-                    choices=[
-                        ("", TOLD if name != "lowest_wins" else "As last time, or the highest"),
-                        (True, yes),
-                        (False, no),
-                    ]
-                )
+                default = "As last time, or the highest" if name == "lowest_wins" else DETECT
+                widget = forms.Select(choices=[("", default), (True, yes), (False, no)])
                 self.fields[name] = forms.NullBooleanField(label=label, initial=getattr(options, name), widget=widget)
 
     def column_rows(self) -> list[tuple[forms.BoundField, list[str]]]:
@@ -131,7 +132,7 @@ class ReadAgain(Tool):
         return [field for field in self if field.name.startswith("offer_")]
 
     def other_fields(self) -> list[tuple[forms.BoundField, bool]]:
-        """Each with whether it is the one that is being asked about."""
+        """Return each remaining field, and whether the current question is about it."""
         asked = FIELD_FOR.get(self.findings["topic"], self.findings["topic"])
         return [(field, field.name == asked) for field in self if not field.name.startswith(("column_", "offer_"))]
 
@@ -145,19 +146,13 @@ class ReadAgain(Tool):
             offer["key"]: who for index, offer in enumerate(findings["offers"]) if (who := data[f"offer_{index}"])
         }
         if findings["columns"]:
-            chosen = [
-                (meaning, label)
-                for index, (label, _, _) in enumerate(findings["columns"])
-                if (meaning := data[f"column_{index}"])
-            ]
-            # The columns shown were those of the last sheet, as the last encoding gave them.
-            is_the_same_table = not {"sheet", "encoding"} & set(self.changed_data)
-            if (
-                not is_the_same_table
-                or findings["topic"] == "columns"
-                or any(name.startswith("column_") for name in self.changed_data)
-            ):
-                changes |= {"columns": tuple(chosen) * is_the_same_table, "is_whole": is_the_same_table}
+            labels = [label for label, _, _ in findings["columns"]]
+            chosen = [(data[f"column_{i}"], label) for i, label in enumerate(labels) if data[f"column_{i}"]]
+            if {"sheet", "encoding"} & set(self.changed_data):
+                # The form showed the columns of another sheet or encoding, so they no longer apply.
+                changes |= {"columns": (), "is_whole": False}
+            elif findings["topic"] == "columns" or any(name.startswith("column_") for name in self.changed_data):
+                changes |= {"columns": tuple(chosen), "is_whole": True}
         with database.owner_transaction(self.target.owner_id, exclusive=True):
             request_preview(self.target, actor=actor_of(self.request), reason=self.target.reason)
             Upload.objects.filter(correction=self.target).update(options=replace(self.options, **changes).stored())
@@ -165,7 +160,7 @@ class ReadAgain(Tool):
 
 
 class UndoImport(CorrectionTool):
-    """Void what this import added, and take back what it changed. Later editions of the same file are undone with it.
+    """Void what this import added, and reverse what it changed. Later editions of the same file are undone with it.
 
     Merges, rules, and who is hidden or banned stay as they are. Importing the file again brings its matches back.
     """

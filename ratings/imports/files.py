@@ -1,10 +1,10 @@
-"""A history file, held compressed and read as a stream of records."""
+"""A history file is held compressed, and is read as a stream of records."""
 
 import gzip
 from codecs import lookup
 from collections.abc import Iterator
 from dataclasses import dataclass
-from io import BytesIO, TextIOWrapper
+from io import SEEK_END, BytesIO, TextIOWrapper
 from typing import IO
 
 from integrations.api.wire import MAX_BODY_BYTES
@@ -40,7 +40,7 @@ class HistoryFile:
             limit = min(limit, MAX_CSV_BYTES)
         too_large = BadFile(f"The file is over the limit of {limit // MIB} MiB. Split it, and import the parts.")
         if source.seekable():
-            if source.seek(0, 2) > limit:
+            if source.seek(0, SEEK_END) > limit:
                 raise too_large
             source.seek(len(data))
         packed = BytesIO()
@@ -62,19 +62,17 @@ class HistoryFile:
     def open(self, packed: BytesIO | None = None, errors: str = "strict") -> IO[str]:
         encoding = self.options.encoding or "utf-8"
         try:
-            unpacked = gzip.GzipFile(fileobj=packed or BytesIO(self.gzipped))
-            return TextIOWrapper(
-                unpacked, "utf-8-sig" if lookup(encoding).name == "utf-8" else encoding, errors, newline=""
-            )
+            codec = "utf-8-sig" if lookup(encoding).name == "utf-8" else encoding
+            return TextIOWrapper(gzip.GzipFile(fileobj=packed or BytesIO(self.gzipped)), codec, errors, newline="")
         except (LookupError, ValueError):
-            raise Question(f"{quoted(encoding)} is no encoding.", "encoding") from None
+            raise Question(f"{quoted(encoding)} is not a known encoding.", "encoding") from None
 
     def workbook(self) -> dict[str, Opener] | None:
-        """Its sheets as CSV, or None for a text file."""
+        """Return the workbook's sheets as CSV, or None if this is a text file."""
         with gzip.GzipFile(fileobj=BytesIO(self.gzipped)) as unpacked:
             start = unpacked.read(4)
             if start == b"\xd0\xcf\x11\xe0":
-                raise BadFile("This is an old .xls workbook, or one with a password. Save it as .xlsx, without one.")
+                raise BadFile("This is an old .xls workbook, or it has a password. Save it as .xlsx with no password.")
             try:
                 return sheets_as_csv(start + unpacked.read()) if is_workbook(start) else None
             except ValueError as error:
@@ -83,7 +81,7 @@ class HistoryFile:
     def records(
         self, key_scope: str, remembered: ImportOptions, reading: Reading, problems: Problems, progress: Progress
     ) -> Iterator[Placed]:
-        """`key_scope` is what the keys of named players are minted within. A sheet is read before its first record."""
+        """Yield the records. A sheet is read in full first, and its names are given keys within `key_scope`."""
         try:
             sheets = self._sheets()
             if sheets is None:
@@ -101,7 +99,7 @@ class HistoryFile:
             raise self._not_text() from None
 
     def _sheets(self) -> dict[str, Opener] | None:
-        """None for JSON Lines."""
+        """Return an opener for each sheet, by name, or None if the file is JSON Lines."""
         if (workbook := self.workbook()) is not None:
             return workbook
         start = self.open().read(MAX_BODY_BYTES)

@@ -1,4 +1,4 @@
-"""Whether a file that waits to be imported lists a player. It need not be one that would import."""
+"""This module finds whether a file that waits to be imported lists a player, even if the file is not valid."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -36,7 +36,7 @@ def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: C
     if has_keys and not cells.isdisjoint(keys):
         return True
     mint, known_names = key_minter(key_scope), set(map(as_account, names))
-    # Without a letter it is a score or a date, whoever may be called so.
+    # A cell with no letter is taken for a score or a date, even if a player has that name.
     written = {as_account(name) for cell in cells if any(map(str.isalpha, cell)) for name in (cell, *parts(cell))}
     return any(name in known_names or mint(name) in keys for name in written)
 
@@ -47,5 +47,5 @@ def _blocks(file: HistoryFile) -> Iterator[str]:
         for open_text in [partial(file.open, errors="replace")] if sheets is None else sheets.values():
             with open_text() as text:
                 while lines := text.readlines(MIB):
-                    # UTF-16 that has not been named yet still gives its ASCII away.
+                    # Dropping NUL makes the ASCII text of a UTF-16 file readable, even if its encoding was not given.
                     yield "".join(lines).replace("\0", "")

@@ -1,4 +1,4 @@
-"""What the person who imports a file has said about it. Whatever is left out is told from the file, or asked."""
+"""These are the user's choices about a file. Whatever is left out is detected from the file, or asked."""
 
 from typing import Any, Self
 
@@ -12,9 +12,9 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     file_name: str = ""
     encoding: str = ""
     sheet: str = ""
-    # Each a meaning and a header. With no header, no column has that meaning.
+    # Each pair is a meaning and a header. An empty header says that no column has that meaning.
     columns: tuple[tuple[str, str], ...] = ()
-    # Whether `columns` is all that is read, and nothing more is to be proposed.
+    # If true, only `columns` are read, and no other column is given a meaning.
     is_whole: bool = False
     date: str = ""
     date_order: str = ""
@@ -23,9 +23,9 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     mirrored: bool | None = None
     level_are_team: bool | None = None
     lowest_wins: bool | None = None
-    # From the key that a name is given to the key of the player that it means, or NEW_PLAYER.
+    # This maps the key that is made from a name to the key of the player it means, or to NEW_PLAYER.
     players: dict[str, str] = {}
-    # Whether the file is a new edition of an earlier one, and of which import if that has been chosen.
+    # These say whether the file is a new edition of an earlier one, and of which import if the user chose one.
     replace: bool | None = None
     replaced_import: int | None = None
 
@@ -38,11 +38,13 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
         return fields
 
     def over(self, remembered: "ImportOptions") -> "ImportOptions":
+        """Return these options, with the remembered ones filling in whatever was left out."""
         merged = ImportOptions.of(remembered.stored() | self.stored())
         if self.is_whole:
             return merged
-        # A column that is named now takes the place of what was remembered for it, and for its meaning.
-        meanings, headers = ({pair[part] for pair in self.columns} for part in (0, 1))
+        # A column that is named now replaces what was remembered for its header and for its meaning.
+        meanings = {meaning for meaning, _ in self.columns}
+        headers = {header for _, header in self.columns}
         kept = [
             (meaning, header)
             for meaning, header in remembered.columns

@@ -1,4 +1,4 @@
-"""The lines of a history in JSON Lines. A line with no `kind` is a match, and a CSV file becomes those too."""
+"""These are the lines of a history in JSON Lines. A line with no `kind` is a match, as is a spreadsheet's row."""
 
 from typing import Annotated, Any, ClassVar
 
@@ -13,7 +13,7 @@ Version = Annotated[int, Meta(ge=1, le=2**31)]
 
 
 class Note(Shape, kw_only=True, omit_defaults=True):
-    """Who made a correction, when and why."""
+    """A note says who made a correction, when and why."""
 
     at: Seconds
     by: Annotated[str, text(200)] = "an import"
@@ -24,7 +24,7 @@ class RevisionNote(Note, kw_only=True):
     kind: Annotated[str, one_of("void", "restore", "amend")]
     result: Lineup | None = None
     moved_from: Seconds | None = None
-    # For whom a void or a restore was made, and whether another void outlasts this restore.
+    # These say which player a void or restore was made for, and whether another void still applies after a restore.
     player: PlayerKey | None = None
     still_voided: bool = False
 
@@ -45,7 +45,7 @@ class MatchLine(Lineup, kw_only=True):
         self.match_id = self.match_id and self.match_id.strip()
 
     def lineups(self) -> list[Lineup]:
-        return [self, *(each.result for each in self.corrections if each.result)]
+        return [self, *(note.result for note in self.corrections if note.result)]
 
 
 class CloseLine(Note, kw_only=True, tag_field="kind", tag="close"):
@@ -75,13 +75,13 @@ class RulesLine(Shape, tag_field="kind", tag="rules"):
 
 
 class ErasedLine(Shape, tag_field="kind", tag="erased"):
-    """Declares a key to be a stand-in for somebody who was erased."""
+    """This line declares that a key is a placeholder for a player who was erased."""
 
     player: PlayerKey
 
 
 class FlagLine(Shape, tag_field="kind"):
-    """Sets the flag of a player that its kind names. No file clears one."""
+    """This line sets the player's flag that its kind names. A file cannot clear a flag."""
 
     flag: ClassVar[str]
     player: PlayerKey
@@ -107,7 +107,7 @@ class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
 
 
 Record = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine
-# A record, with the place in its file that a message should name.
+# This is a record with its place in the file, such as "Row 3", for error messages.
 Placed = tuple[str, Record]
 
 KINDS: dict[str, type[Record]] = {

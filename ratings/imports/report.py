@@ -1,4 +1,4 @@
-"""What an import adds and changes, in numbers."""
+"""A report counts what an import adds and changes."""
 
 from dataclasses import dataclass
 
@@ -14,7 +14,7 @@ class Report:
     hidden: int = 0
     banned: int = 0
     rule_versions: int = 0
-    # Of an earlier edition of the file.
+    # The next four count the entries of an earlier edition of the file.
     edited: int = 0
     removed: int = 0
     restored: int = 0
@@ -23,20 +23,9 @@ class Report:
 
     @property
     def adds_anything(self) -> bool:
-        return any(
-            (
-                self.matches,
-                self.adjustments,
-                self.closes,
-                self.merges,
-                self.hidden,
-                self.banned,
-                self.rule_versions,
-                self.edited,
-                self.removed,
-                self.restored,
-            )
-        )
+        added = (self.matches, self.adjustments, self.closes, self.merges, self.hidden, self.banned, self.rule_versions)
+        revised = (self.edited, self.removed, self.restored)
+        return any(added) or any(revised)
 
     def summary(self) -> str:
         extras = {

@@ -1,4 +1,4 @@
-"""What the commands that work on one playlist share."""
+"""The commands that work on one playlist share this base class and these helpers."""
 
 import signal
 from argparse import ArgumentParser
@@ -36,7 +36,7 @@ class PlaylistCommand(InstalledCommand):
 
 @contextmanager
 def progress_bar(title: str) -> Iterator[Progress]:
-    """On standard error, and only for work that takes a while."""
+    """Show a progress bar on standard error, once the work has taken a second."""
     with tqdm(desc=title, total=100, delay=1, mininterval=0.5, bar_format="{l_bar}{bar}| {elapsed}") as bar:
 
         def show(fraction: float) -> None:
@@ -48,21 +48,22 @@ def progress_bar(title: str) -> Iterator[Progress]:
 
 
 def apply_now(correction: Correction, title: str) -> Job:
-    """If it is interrupted it is withdrawn, or the next server would apply it."""
+    """Apply a correction in this process. Cancel it on an interrupt, or the next server to start would apply it."""
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         job, _ = request_correction(correction, actor="the command line")
         with progress_bar(title) as progress:
             return run_to_completion(job, progress)
     except KeyboardInterrupt:
-        # It may have come in the middle of a statement.
+        # The interrupt may have come in the middle of an SQL statement.
         connection.close()
-        asked = Job.objects.filter(corrections=correction.pk or 0).first()
-        if asked and not cancel(asked):
-            return run_to_completion(Job.objects.get(pk=asked.pk), no_progress)
-        with database.write():
-            Upload.objects.filter(correction=correction.pk or 0).delete()
+        if correction.pk:
+            queued = Job.objects.filter(corrections=correction.pk).first()
+            if queued and not cancel(queued):
+                return run_to_completion(Job.objects.get(pk=queued.pk), no_progress)
+            with database.write():
+                Upload.objects.filter(correction=correction.pk).delete()
         run_to_completion(enqueue(Job.Kind.SWEEP, owner_id=correction.owner_id), no_progress)
-        raise CommandError("Interrupted, and nothing was changed.", returncode=130) from None
+        raise CommandError("The command was interrupted, and nothing was changed.", returncode=130) from None
     finally:
         signal.signal(signal.SIGTERM, previous)

@@ -1,4 +1,4 @@
-"""Made-up players of hidden skill, and the matches that they would play."""
+"""This module simulates players of hidden skill and their matches, for the demo."""
 
 import random
 from collections import Counter
@@ -35,7 +35,7 @@ class Style:
     team_size: int
     winning_score: int
     stats: bool = False
-    # How much players improve in their first games, and the share of matches in which a side is a player short.
+    # These are how much players improve in their first games, and the share of matches with a player missing.
     practice: float = 0
     short_handed: float = 0
 
@@ -89,40 +89,40 @@ DEMO_PLAYLISTS: list[tuple[dict[str, Any], Style]] = [
 
 
 def simulate(style: Style, *, until: int) -> Iterator[dict[str, Any]]:
-    """Lines of a history that ends at `until`. The same style always plays out the same way."""
-    dice = random.Random(style.players)
-    names = dice.sample([" ".join(words) for words in product(ADJECTIVES, ANIMALS)], style.players)
-    skill = {name: dice.gauss(0, 1) for name in names}
-    keenness = {name: dice.lognormvariate(0, 0.9) for name in names}
+    """Yield the lines of a history that ends at `until`. The same style always gives the same matches."""
+    rng = random.Random(style.players)
+    names = rng.sample([" ".join(words) for words in product(ADJECTIVES, ANIMALS)], style.players)
+    skill = {name: rng.gauss(0, 1) for name in names}
+    activity = {name: rng.lognormvariate(0, 0.9) for name in names}
     games = Counter[str]()
-    times = sorted(until - dice.randrange(DAYS * DAY_SECONDS) for _ in range(style.matches))
+    times = sorted(until - rng.randrange(DAYS * DAY_SECONDS) for _ in range(style.matches))
     for number, played_at in enumerate(times, 1):
-        lobby = sorted(names, key=lambda name: dice.expovariate(keenness[name]))[: 2 * style.team_size]
-        dice.shuffle(lobby)
-        if style.short_handed and dice.random() < style.short_handed:
+        lobby = sorted(names, key=lambda name: rng.expovariate(activity[name]))[: 2 * style.team_size]
+        rng.shuffle(lobby)
+        if style.short_handed and rng.random() < style.short_handed:
             lobby.pop()
-        form = {name: skill[name] + dice.gauss(0, 0.8) for name in lobby}
+        form = {name: skill[name] + rng.gauss(0, 0.8) for name in lobby}
         sides = [lobby[: style.team_size], lobby[style.team_size :]]
         first, second = (sum(form[name] + WORTH_OF_A_PLAYER for name in side) for side in sides)
         lead = (first - second) / style.team_size**0.5
         losing_score = max(0, round((style.winning_score - 1) * (1 - abs(lead) / 5)))
-        scores = [style.winning_score, losing_score][:: 1 if lead > 0 else -1]
+        scores = [style.winning_score, losing_score] if lead > 0 else [losing_score, style.winning_score]
         yield {
             "matchId": f"simulated-{number}",
             "playedAt": played_at,
-            "sides": [[_participant(name, form[name], sum(scores), style, dice) for name in side] for side in sides],
+            "sides": [[_participant(name, form[name], sum(scores), style, rng) for name in side] for side in sides],
             "placements": [1, 2] if lead > 0 else [2, 1],
             "scores": scores,
         }
         for name in lobby:
-            skill[name] += dice.gauss(0, 0.03) + style.practice / (games[name] + 5)
+            skill[name] += rng.gauss(0, 0.03) + style.practice / (games[name] + 5)
         games.update(lobby)
 
 
-def _participant(name: str, form: float, rounds: int, style: Style, dice: random.Random) -> dict[str, Any]:
+def _participant(name: str, form: float, rounds: int, style: Style, rng: random.Random) -> dict[str, Any]:
     participant: dict[str, Any] = {"player": f"sim-{name.replace(' ', '-').lower()}", "name": name}
-    if dice.random() < 0.01:
-        participant |= {"participation": round(dice.uniform(0.1, 0.9), 2), "leaver": dice.random() < 0.5}
+    if rng.random() < 0.01:
+        participant |= {"participation": round(rng.uniform(0.1, 0.9), 2), "leaver": rng.random() < 0.5}
     if style.stats:
         kills, deaths = (max(0, round(rounds * (0.7 + slope * form))) for slope in (0.12, -0.06))
         participant["stats"] = {"kills": kills, "deaths": deaths, "adr": max(0, round(75 + 11 * form))}

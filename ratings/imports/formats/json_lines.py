@@ -1,4 +1,4 @@
-"""Reading JSON Lines: a record on each line."""
+"""This module reads JSON Lines, which has one record on each line."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,6 @@ def read_json_lines(text: IO[str], problems: Problems) -> Iterator[Placed]:
             continue
         if len(line) > MAX_BODY_BYTES:
             raise BadFile(f"Line {number}: It is over the limit of {MAX_BODY_BYTES // 1024} KiB.")
-        record = None
         with problems.gathering(f"Line {number}"):
             if not line.strip().startswith("{") or line.strip() == "{":
                 raise BadFile("JSON Lines has one whole object on each line.")
@@ -23,9 +22,7 @@ def read_json_lines(text: IO[str], problems: Problems) -> Iterator[Placed]:
             shape = KINDS.get(str(fields.get("kind", "match")))
             if shape is None:
                 raise BadFile(f"kind must be one of {', '.join(KINDS)}.")
-            record = convert(fields, shape)
-        if record:
-            yield f"Line {number}", record
+            yield f"Line {number}", convert(fields, shape)
 
 
 def is_json(start: str) -> bool:

@@ -8,12 +8,14 @@ from ratings.webhooks.subscribing import check_webhook, subscribe
 
 
 class Command(InstalledCommand):
-    help = "Send an app's or a server's events to a URL, from now on. Prints only the signing secret."
+    help = "Send an app's or a server's future events to a URL, and print the signing secret."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_owner_arguments(parser)
         parser.add_argument("--url", required=True)
-        parser.add_argument("--format", choices=Webhook.Format.values, help="default: discord for Discord, or json")
+        parser.add_argument(
+            "--format", choices=Webhook.Format.values, help="default: discord for a Discord URL, otherwise json"
+        )
 
     def run(self, *, org: str, app: str, server: str | None, url: str, **options: Any) -> None:
         webhook = Webhook(owner=find_owner(org=org, app=app, server=server), url=url, format=options["format"] or "")

@@ -10,7 +10,7 @@ from ratings.worker.running import run_to_completion
 
 
 class Command(PlaylistCommand):
-    help = "Delete a playlist with its matches, ratings and seasons, for good."
+    help = "Permanently delete a playlist with its matches, ratings and seasons."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
@@ -19,7 +19,7 @@ class Command(PlaylistCommand):
     def run_on(self, playlist: Playlist, /, *, yes: bool, **options: Any) -> None:
         if not yes:
             raise CommandError(
-                f"This deletes {playlist.slug} for good. Keep a copy with export_matches, then add --yes."
+                f"This deletes {playlist.slug} forever. Keep a copy with export_matches, then add --yes."
             )
         with progress_bar("Deleting") as progress:
             run_to_completion(request_playlist_deletion(playlist), progress)

@@ -33,15 +33,15 @@ def _paragraphs(report: dict[str, Any]) -> Iterator[str]:
     if not report["scored"]:
         return
     if report["learned"]:
-        yield _listed("What these matches show:", report["learned"])
+        yield _bulleted("What these matches show:", report["learned"])
     rows = advice.table(report)
     lines = [
         ROW.format(row.name, row.called_rightly, row.log_loss, f"{row.judgement:16}{row.difference}") for row in rows
     ]
     yield "\n".join([ROW.format("Rules", "Called rightly", "Log loss", "Against yours"), *map(str.rstrip, lines)])
     yield fill(advice.method(report), WIDTH)
-    yield _listed("Settings:", [f"{row.name} ({row.model}): {_spelled(row.settings)}" for row in rows])
-    yield _listed("Terms:", [f"{term}: {meaning}" for term, meaning in advice.TERMS.items()])
+    yield _bulleted("Settings:", [f"{row.name} ({row.model}): {_format_settings(row.settings)}" for row in rows])
+    yield _bulleted("Terms:", [f"{term}: {meaning}" for term, meaning in advice.TERMS.items()])
 
 
 def _how_to_adopt(report: dict[str, Any], winner: dict[str, Any]) -> str:
@@ -54,9 +54,9 @@ def _how_to_adopt(report: dict[str, Any], winner: dict[str, Any]) -> str:
     return fill(f"{rerate} To use it only from now on, send this to rating/define:", WIDTH) + f"\n{declaration}"
 
 
-def _listed(heading: str, items: list[str]) -> str:
-    return "\n".join([heading, *(fill(each, WIDTH, initial_indent="- ", subsequent_indent="  ") for each in items)])
+def _bulleted(heading: str, items: list[str]) -> str:
+    return "\n".join([heading, *(fill(item, WIDTH, initial_indent="- ", subsequent_indent="  ") for item in items)])
 
 
-def _spelled(settings: dict[str, float]) -> str:
+def _format_settings(settings: dict[str, float]) -> str:
     return ", ".join(f"{name}={value:g}" for name, value in settings.items())

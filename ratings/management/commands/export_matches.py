@@ -11,7 +11,7 @@ class Command(PlaylistCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--format", choices=FORMATS, default="jsonl", help="only jsonl is complete")
+        parser.add_argument("--format", choices=FORMATS, default="jsonl", help="only jsonl has the whole history")
 
     def run_on(self, playlist: Playlist, /, **options: Any) -> None:
         for text in export(playlist, options["format"]):

@@ -4,16 +4,21 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from integrations.models import Owner
+from integrations.player_keys import key_minter
 from playlists.models import Playlist
 from ratings.imports.dry_run import DryRun
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.dates import DATE_ORDERS
 from ratings.imports.formats.sheets.layout import meaning_called, meanings
-from ratings.imports.namesakes import choices_by_name
-from ratings.imports.options import ImportOptions
+from ratings.imports.options import NEW_PLAYER, ImportOptions
+from ratings.imports.problems import BadFile, quoted
 from ratings.imports.report import Report
 from ratings.imports.uploads import draft_import
+from ratings.ledger.roster import player_by_key
 from ratings.management.base import PlaylistCommand, apply_now, progress_bar
+from ratings.models.names import as_account
+from ratings.queries.picking import Candidates
 
 YES_OR_NO = {
     "joined": "whether a cell such as 'Ann & Bo' holds team-mates",
@@ -24,7 +29,7 @@ YES_OR_NO = {
 
 
 class Command(PlaylistCommand):
-    help = "File a history from a spreadsheet or JSON Lines into a declared playlist, all or nothing."
+    help = "Import a spreadsheet or JSON Lines into a playlist. If any row is bad, nothing is imported."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -37,29 +42,29 @@ class Command(PlaylistCommand):
         parser.add_argument(
             "--column", action="append", default=[], metavar="MEANING=HEADER", help="say what a column holds"
         )
-        parser.add_argument("--sheet", default="", help="of a workbook")
-        parser.add_argument("--encoding", default="", help="of a text file (default: UTF-8)")
-        parser.add_argument("--date", default="", help="to file the rows under, where they have none")
-        parser.add_argument("--date-order", choices=DATE_ORDERS, default="", help="for dates such as 01/02/2024")
-        parser.add_argument("--time-zone", default="", help="of times that name none (default: the playlist's)")
+        parser.add_argument("--sheet", default="", help="the workbook's sheet to read")
+        parser.add_argument("--encoding", default="", help="the encoding of a text file (default: UTF-8)")
+        parser.add_argument("--date", default="", help="the date of every row, if the sheet has no dates")
+        parser.add_argument("--date-order", choices=DATE_ORDERS, default="", help="how to read 01/02/2024")
+        parser.add_argument("--time-zone", default="", help="the zone of the times (default: the playlist's)")
         for name, meaning in YES_OR_NO.items():
             parser.add_argument(f"--{name.replace('_', '-')}", choices=["yes", "no"], help=meaning)
         parser.add_argument(
-            "--player", action="append", default=[], metavar="NAME=WHO", help="a name's key, another name, or 'new'"
+            "--player", action="append", default=[], metavar="NAME=WHO", help="WHO is a key, another name or 'new'"
         )
         edition = parser.add_mutually_exclusive_group()
         edition.add_argument(
-            "--replace", action="store_const", const=True, help="it is a new edition of an earlier file"
+            "--replace", action="store_const", const=True, help="replace an earlier edition of the file"
         )
-        edition.add_argument("--add", action="store_const", const=False, dest="replace", help="it is not")
+        edition.add_argument("--add", action="store_const", const=False, dest="replace", help="only add matches")
 
     def run_on(self, playlist: Playlist, /, *, file: Path, dry_run: bool, **options: Any) -> None:
         answers = ImportOptions(
             file_name=Path(file).name.encode(errors="replace").decode(),
             columns=tuple(map(_column, options["column"])),
-            players=choices_by_name(playlist.owner, options["player"]),
+            players=dict(_player(playlist.owner, option) for option in options["player"]),
             **{name: options[name] for name in ("sheet", "encoding", "date", "date_order", "time_zone", "replace")},
-            **{name: options[name] and options[name] == "yes" for name in YES_OR_NO},
+            **{name: options[name] == "yes" for name in YES_OR_NO if options[name]},
         )
         try:
             with Path(file).open("rb") as source:
@@ -73,10 +78,9 @@ class Command(PlaylistCommand):
         if report.adds_anything and not dry_run:
             report = Report(**apply_now(draft_import(playlist, history), "Importing").result["import"])
         self.stdout.write(f"{'Would import' if dry_run else 'Imported'} {report.summary()}")
-        for line in (
-            [*trial.lines(), "The top of the board that results:", *trial.board()] if dry_run else trial.warnings()
-        ):
-            self.stdout.write("".join(each if each.isprintable() else "?" for each in line))
+        lines = [*trial.lines(), "The top of the board that results:", *trial.board()] if dry_run else trial.warnings()
+        for line in lines:
+            self.stdout.write("".join(char if char.isprintable() else "?" for char in line))
         if report.kept:
             self.stdout.write("To void the matches that this file lacks, import it again with --replace.")
 
@@ -86,3 +90,17 @@ def _column(option: str) -> tuple[str, str]:
     if not equals or not (meaning := meaning_called(name)):
         raise CommandError(f"{option!r} is not MEANING=HEADER, with a meaning among {', '.join(meanings(2))}.")
     return meaning, header.strip()
+
+
+def _player(owner: Owner, option: str) -> tuple[str, str]:
+    """Parse NAME=WHO into the key that is made from the name, and the key of the player it means or NEW_PLAYER."""
+    name, _, who = map(str.strip, option.rpartition("="))
+    if not name or not who:
+        raise BadFile("--player takes NAME=KEY, NAME=OTHER NAME or NAME=new.")
+    key_of = key_minter(owner.key_scope)
+    if who != NEW_PLAYER and not player_by_key(owner.pk, who):
+        players = Candidates(owner.pk).called(who)
+        if len(players) > 1:
+            raise BadFile(f"Several players are called {quoted(who)}, so give the key of one.")
+        who = players[0].handle if players else key_of(as_account(who))
+    return key_of(as_account(name)), who

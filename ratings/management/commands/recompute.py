@@ -7,7 +7,7 @@ from ratings.models import Correction
 
 
 class Command(PlaylistCommand):
-    help = "Rebuild a playlist's ratings, histories and archives from its ledger."
+    help = "Rebuild a playlist's ratings, histories and archives by replaying its ledger."
 
     def run_on(self, playlist: Playlist, /, **options: Any) -> None:
         apply_now(draft(Correction.Kind.RECOMPUTE, playlist), "Replaying")

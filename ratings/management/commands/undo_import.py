@@ -10,7 +10,7 @@ from ratings.models.times import shown_in
 
 
 class Command(PlaylistCommand):
-    help = "Undo a playlist's latest import that still stands. The admin can undo any."
+    help = "Undo a playlist's latest import that is not yet undone. Use the admin to undo an earlier one."
 
     def run_on(self, playlist: Playlist, /, **options: Any) -> None:
         standing = standing_imports(playlist.pk)
@@ -19,4 +19,4 @@ class Command(PlaylistCommand):
         latest = standing[-1]
         apply_now(drafting.undo_import(latest), "Undoing")
         named = latest.arguments.get("file") or "a file"
-        self.stdout.write(f"Undid the import of {named}, of {shown_in(latest.at, playlist.rules.zone)}.")
+        self.stdout.write(f"Undid the import of {named}, made on {shown_in(latest.at, playlist.rules.zone)}.")

@@ -16,33 +16,34 @@ SHOWN_PER_PLAYLIST = 100
 
 
 class Command(InstalledCommand):
-    help = "Replay ledgers without writing. Exits with 1, listing what differs, if a stored number is not exact."
+    help = "Check stored ratings against a replay, without writing. List any differences and exit with status 1."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         add_owner_arguments(parser, required=False)
         parser.add_argument("--playlist", metavar="ID")
 
     def run(self, **options: Any) -> None:
-        chosen = _chosen(options["org"], options["app"], options["server"], options["playlist"])
+        selected = _select_playlists(options["org"], options["app"], options["server"], options["playlist"])
         faulty = 0
-        for playlist in chosen:
+        for playlist in selected:
             title = f"{playlist.owner} / {playlist.slug}"
             with progress_bar(title) as progress:
-                found = dated_after(playlist, database.clock() + TOLERANCE) + differences(playlist, progress)
-            faulty += bool(found)
-            self.stdout.write(f"{title}: {f'{len(found)} differences' if found else 'clean'}")
-            for difference in found[:SHOWN_PER_PLAYLIST]:
+                problems = dated_after(playlist, database.clock() + TOLERANCE) + differences(playlist, progress)
+            if problems:
+                faulty += 1
+            self.stdout.write(f"{title}: {len(problems)} differences" if problems else f"{title}: clean")
+            for difference in problems[:SHOWN_PER_PLAYLIST]:
                 self.stdout.write(f"  {difference}")
         if faulty:
             raise CommandError(
-                f"{faulty} of {len(chosen)} playlists differ from their ledgers. Recompute mends a number, "
-                "and a running server whose clock is right mends dates in the future."
+                f"{faulty} of {len(selected)} playlists differ from their ledgers. Run recompute to fix wrong numbers. "
+                "A running server with a correct clock fixes dates that are in the future."
             )
-        if not chosen:
+        if not selected:
             self.stdout.write("There are no playlists.")
 
 
-def _chosen(org: str | None, app: str | None, server: str | None, slug: str | None) -> list[Playlist]:
+def _select_playlists(org: str | None, app: str | None, server: str | None, slug: str | None) -> list[Playlist]:
     if not any((org, app, server, slug)):
         return list(playlists().order_by("id"))
     if not (org and app):
