@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from msgspec import Meta
-from msgspec.structs import astuple
+from msgspec.structs import asdict, astuple
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
@@ -13,7 +13,8 @@ from integrations.refusal import invalid
 from playlists.lookup import find_playlist
 from ratings.api.examples import ANN, BO, MATCH, PLAYLIST
 from ratings.api.shapes import Cursor, Hidden, Limit, PlaylistQuery
-from ratings.filing.submissions import PlayerStats
+from ratings.engines.base import Result
+from ratings.filing.submissions import Lineup, Participant, PlayerStats
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.models.times import SECOND
 from ratings.queries.boards import Record
@@ -155,15 +156,13 @@ class VersusView(Endpoint):
 
 
 def _detail(record: MatchRecord) -> MatchDetail:
-    original, filed = None, record.as_filed
+    original = None
     if record.amended:
-        sides = _match_players(record.sides_as_filed)
-        original = OriginalResult(sides, filed.placements, filed.scores, record.time_as_filed // SECOND)
+        filed = _result_fields(record, record.as_filed, record.sides_as_filed)
+        original = OriginalResult(**filed, played_at=record.time_as_filed // SECOND)
     corrections = [revision.correction for revision in record.revisions]
     return MatchDetail(
-        sides=_match_players(record.sides),
-        placements=record.result.placements,
-        scores=record.result.scores,
+        **_result_fields(record, record.result, record.sides),
         match_id=record.entry.match_id or "",
         played_at=record.entry.at // SECOND,
         season=record.season,
@@ -172,25 +171,22 @@ def _detail(record: MatchRecord) -> MatchDetail:
         unrated=record.why_unrated,
         voided=record.voided,
         original=original,
-        corrections=[CorrectionNote(each.kind, each.at // SECOND, each.actor, each.reason) for each in corrections],
+        corrections=[CorrectionNote(row.kind, row.at // SECOND, row.actor, row.reason) for row in corrections],
     )
 
 
-def _match_players(sides: list[list[Part]]) -> list[list[MatchPlayer]]:
-    return [[_match_player(part) for part in side] for side in sides]
+def _result_fields(record: MatchRecord, result: Result, parts: list[list[Part]]) -> dict[str, Any]:
+    """Return every field of a result in the form in which it is submitted, with each player's rating change added."""
+    lineup = Lineup.of(result, record.players)
+    sides = [list(map(_match_player, side, parts[index])) for index, side in enumerate(lineup.sides)]
+    return {name: getattr(lineup, name) for name in Result.__struct_fields__} | {"sides": sides}
 
 
-def _match_player(part: Part) -> MatchPlayer:
-    seat, person, change = part.seat, part.person, part.change
-    stats = PlayerStats(*(each or 0.0 for each in astuple(seat.stats))) if seat.stats else None
-    shown = MatchPlayer(
-        part.player.handle,
-        person.name_for_callers,
-        person.hidden,
-        seat.participation,
-        seat.leaver,
-        stats,
-    )
+def _match_player(participant: Participant, part: Part) -> MatchPlayer:
+    shown, change = MatchPlayer(**asdict(participant), hidden=part.person.hidden), part.change
+    shown.name = part.person.name_for_callers
+    if shown.stats:
+        shown.stats = PlayerStats(*(stat or 0.0 for stat in astuple(shown.stats)))
     if change:
         shown.outcome = change.get_kind_display().lower()
         shown.before, shown.after, shown.delta = change.rating_before, change.rating, change.delta

@@ -14,7 +14,7 @@ from integrations.database import as_json
 from integrations.refusal import UserError
 from playlists.models import Playlist
 from ratings.engines.base import Result, Stats
-from ratings.filing.submissions import Lineup, Participant, PlayerStats
+from ratings.filing.submissions import Lineup
 from ratings.imports.formats.sheets.grid import FORMULA_STARTS
 from ratings.imports.records import (
     AdjustmentLine,
@@ -45,23 +45,6 @@ def export(playlist: Playlist, file_format: str) -> Iterator[str]:
     if file_format == "csv":
         return exporter.csv()
     return ("".join(as_json(record) + "\n" for record in records) for records in exporter.records())
-
-
-def spell_out(result: Result, players: dict[int, Player]) -> Lineup:
-    sides = [
-        [
-            Participant(
-                players[seat.player].handle,
-                seat.participation,
-                seat.leaver,
-                players[seat.player].person.name or None,
-                PlayerStats.of(seat),
-            )
-            for seat in side
-        ]
-        for side in result.sides
-    ]
-    return Lineup(sides=sides, placements=result.placements, scores=result.scores)
 
 
 class _Exporter:
@@ -149,16 +132,8 @@ class _Exporter:
         version = self.versions[self.ledger.rule_book.applied_to(entry.rule_set_id)[0]]
         notes = [_revision_note(entry, revision, players) for revision in self.revisions.get(entry.pk, ())]
         if entry.kind == Entry.Kind.MATCH:
-            lineup = spell_out(decode_result(entry.body), players)
-            return MatchLine(
-                match_id=entry.match_id,
-                played_at=seconds(entry.at),
-                sides=lineup.sides,
-                placements=lineup.placements,
-                scores=lineup.scores,
-                rules_version=version,
-                corrections=notes,
-            )
+            fields = {"match_id": entry.match_id, "played_at": seconds(entry.at), "rules_version": version}
+            return MatchLine.of(decode_result(entry.body), players, with_names=True, corrections=notes, **fields)
         assert entry.correction
         if entry.kind == Entry.Kind.CLOSE:
             return CloseLine(rules_version=version, **_note(entry.correction))
@@ -181,7 +156,9 @@ def _note(correction: Correction) -> dict[str, Any]:
 
 def _revision_note(entry: Entry, revision: Revision, players: dict[int, Player]) -> RevisionNote:
     kind = revision.action or revision.correction.kind
-    result = spell_out(decode_result(revision.body or entry.body), players) if kind == Correction.Kind.AMEND else None
+    result = None
+    if kind == Correction.Kind.AMEND:
+        result = Lineup.of(decode_result(revision.body or entry.body), players, with_names=True)
     moved_from = None if revision.moved_from is None else seconds(revision.moved_from)
     player_id = revision.correction.player_id
     return RevisionNote(

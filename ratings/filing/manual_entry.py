@@ -1,4 +1,4 @@
-"""A match as somebody typed it in: among picked players, and newcomers who are so far only a name."""
+"""Recording a match that somebody typed into a form. Its players are existing ones, or newcomers with only a name."""
 
 import secrets
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.engines.base import Result
 from ratings.filing.repeats import is_undone, possible_repeat
-from ratings.filing.submissions import Participant, Submission
+from ratings.filing.submissions import Submission
 from ratings.filing.submitting import file_match
 from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import enrol, player_by_key, write_names
@@ -24,7 +24,7 @@ from ratings.queries.picking import Candidates, LadderCandidates
 
 class Newcomer(NamedTuple):
     name: str
-    # How many players with a name like this one were offered, and said to be other people.
+    # The form offered this many players with a similar name, and the user said that they are other people.
     lookalikes_seen: int = 0
 
     def may_be_among(self, candidates: Candidates) -> bool:
@@ -33,16 +33,16 @@ class Newcomer(NamedTuple):
 
 
 class TypedMatch(NamedTuple):
-    # The first newcomer is player -1, and so on down.
+    # Newcomers have no id yet, so the result calls them -1, -2 and so on.
     result: Result
     newcomers: list[Newcomer]
     played_at: float | None
-    # The id of the entry that this match is known to be a rematch of.
+    # If the user said that this match is a rematch, this is the id of the earlier entry.
     follows: int | None = None
 
 
 class FormToken(NamedTuple):
-    """One showing of a form, and what was sent from it."""
+    """A token identifies one display of a form, and the content that was sent from it."""
 
     form: str
     content: str
@@ -53,9 +53,9 @@ class FormToken(NamedTuple):
 
 
 def enrol_newcomers(owner: Owner, newcomers: Sequence[Newcomer], candidates: Candidates) -> dict[int, int]:
-    """Make their players, and map the ids that stood in for them to their own.
+    """Create a player for each newcomer, and return a map from the temporary ids to the real ones.
 
-    `candidates` are those whom the form offered. The caller holds the owner's lock exclusively.
+    `candidates` are the players that the form offered. The caller holds the owner's lock exclusively.
     """
     for newcomer in newcomers:
         if newcomer.may_be_among(candidates):
@@ -66,9 +66,10 @@ def enrol_newcomers(owner: Owner, newcomers: Sequence[Newcomer], candidates: Can
             raise Refusal(409, "name_taken", message)
     ids = {}
     for number, newcomer in enumerate(newcomers, 1):
-        # The key that a spreadsheet gives the same name, unless a namesake has it.
+        # Use the key that a spreadsheet import gives this name, unless another player has it.
         key = key_minter(owner.key_scope)(as_account(newcomer.name))
-        key = secrets.token_urlsafe(16) if player_by_key(owner.pk, key) else key
+        if player_by_key(owner.pk, key):
+            key = secrets.token_urlsafe(16)
         roster = enrol(owner.pk, [key])
         write_names(roster, {key: newcomer.name})
         ids[-number] = roster.ids[key]
@@ -82,7 +83,7 @@ def current_match(entry: Entry) -> MatchRecord:
 
 
 def recorded_with(playlist: Playlist, form_token: FormToken) -> Entry | None:
-    """Return the match that this same sending of a form has recorded, unless that was undone."""
+    """Return the match that this form has already recorded with the same content, unless it was undone."""
     entry: Entry | None = Entry.objects.filter(playlist=playlist, match_id=form_token.match_id).first()
     return None if entry is None or is_undone(current_match(entry)) else entry
 
@@ -90,7 +91,7 @@ def recorded_with(playlist: Playlist, form_token: FormToken) -> Entry | None:
 def record_match(
     playlist: Playlist, typed: TypedMatch, form_token: FormToken, *, actor: str, link: RecordingLink | None = None
 ) -> Entry:
-    """A form records one match, however often it is sent. Only staff can date one far back.
+    """Record a typed match once, however often its form is sent. Only staff can give it a date far in the past.
 
     The form has already asked about namesakes and repeats. They are checked again here, under the owner's lock,
     because another phone may have recorded a match since.
@@ -104,16 +105,8 @@ def record_match(
         candidates = LadderCandidates(playlist) if link else Candidates(playlist.owner_id)
         result = with_aliases(typed.result, enrol_newcomers(playlist.owner, typed.newcomers, candidates))
         players = Player.objects.in_bulk(result.players())
-        submission = Submission(
-            playlist=playlist.slug,
-            match_id=form_token.match_id,
-            sides=[
-                [Participant(players[seat.player].handle, seat.participation, seat.leaver) for seat in side]
-                for side in result.sides
-            ],
-            placements=result.placements,
-            scores=result.scores,
-            played_at=typed.played_at,
+        submission = Submission.of(
+            result, players, playlist=playlist.slug, match_id=form_token.match_id, played_at=typed.played_at
         )
         file_match(owner_id=playlist.owner_id, submission=submission, actor=actor, any_age=link is None)
         entry: Entry = Entry.objects.get(playlist=playlist, match_id=form_token.match_id)
