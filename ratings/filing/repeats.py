@@ -4,6 +4,7 @@ from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.engines.base import Result
+from ratings.filing.sameness import outcome
 from ratings.models import Correction, Entry, Player
 from ratings.models.ledger import WAITING
 from ratings.models.times import SECOND, microseconds
@@ -29,15 +30,15 @@ def possible_repeat(
         if len(players) < len(result.players()):
             # A newcomer has no earlier match.
             return None
-        outcome = _outcome(result, {pk: player.person_id for pk, player in players.items()})
+        typed = outcome(result, {pk: player.person_id for pk, player in players.items()})
         at = database.clock() if played_at is None else microseconds(played_at)
         for match in _matches_around(playlist.pk, players[result.players()[0]].person_id, at):
-            earlier = _outcome(match.result, {pk: player.person_id for pk, player in match.players.items()})
-            if earlier.keys() != outcome.keys() or is_undone(match):
+            earlier = outcome(match.result, {pk: player.person_id for pk, player in match.players.items()})
+            if earlier.keys() != typed.keys() or is_undone(match):
                 continue
             if match.entry.pk == follows:
                 return None
-            if earlier == outcome:
+            if earlier == typed:
                 return match
     return None
 
@@ -59,11 +60,3 @@ def _matches_around(playlist_id: int, person_id: int, at: int) -> list[MatchReco
     waiting = late.filter(entry__at__range=span).order_by("-id").values_list("entry", flat=True)
     entries = Entry.objects.filter(pk__in=[*rated[:MOST_COMPARED], *waiting[:MOST_COMPARED]])
     return match_records(playlist, list(entries.order_by("-id")))
-
-
-def _outcome(result: Result, person_of: dict[int, int]) -> dict[frozenset[int], int]:
-    """Map the people of each side to the number of sides that finished ahead of them."""
-    return {
-        frozenset(person_of[seat.player] for seat in side): sum(other < place for other in result.placements)
-        for side, place in zip(result.sides, result.placements, strict=True)
-    }

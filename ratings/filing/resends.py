@@ -1,18 +1,14 @@
 """A matchId that comes again: the same result is a duplicate, and another is a conflict."""
 
-from collections import Counter
-from collections.abc import Mapping
-from typing import Any
-
 import msgspec
 
 from integrations import database
 from integrations.refusal import Refusal, unavailable
 from playlists.lookup import find_playlist
 from ratings.engines import engine_for
-from ratings.engines.base import Result
 from ratings.filing.answers import Filed, answer
-from ratings.filing.submissions import Lineup, Submission
+from ratings.filing.sameness import same_result
+from ratings.filing.submissions import Submission
 from ratings.ledger.match_ids import masked
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
@@ -51,23 +47,3 @@ def people_by_id(ids: list[int]) -> dict[int, int]:
     """Whom each id stands for now, leaving out the erased."""
     rows = Player.objects.filter(id__in=ids, key__isnull=False).values_list("id", "merged_into")
     return {id: merged_into or id for id, merged_into in rows}
-
-
-def same_result(filed: Result, filed_people: Mapping[int, int], sent: Lineup, sent_people: Mapping[str, int]) -> bool:
-    """Compare sides, placements, participation and leavers, in any order of listing.
-
-    An erased player matches anybody, so they and whoever the filing does not name both count as nobody.
-    """
-    named = {filed_people.get(player) for player in filed.players()}
-    sent_named = {
-        key: sent_people[key] for key in sent.player_keys() if key in sent_people and sent_people[key] in named
-    }
-    return _essence(filed, filed_people) == _essence(sent, sent_named)
-
-
-def _essence(match: Result | Lineup, people: Mapping[Any, int]) -> Counter[object]:
-    sides: list[list[Any]] = match.sides
-    return Counter(
-        (place, *sorted((people.get(seat.player, 0), seat.participation, seat.leaver) for seat in side))
-        for place, side in zip(match.placements, sides, strict=True)
-    )

@@ -1,6 +1,5 @@
 """Deciding what a file would add to a playlist and change there. A dry run stops here, and an import stages it."""
 
-import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -10,12 +9,12 @@ from msgspec.structs import replace
 
 from integrations import database
 from integrations.api.wire import FieldProblem
-from integrations.database import as_json
 from playlists.defining import check_fits
 from playlists.models import Generation, Playlist
 from playlists.rules import Rules, read_rules
 from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
+from ratings.filing import sameness
 from ratings.filing.submissions import check_roster, check_suits
 from ratings.imports.candidates import FileMatch
 from ratings.imports.editions import Changes, Comparison
@@ -208,7 +207,7 @@ class Checker:
                         "Re-rate the playlist with glicko2_team first, which rates any number."
                     )
                 check_suits(engine, lineup.result(dict.fromkeys(lineup.player_keys(), 0)))
-        fingerprint, is_given = _fingerprint(match), match.match_id is not None
+        fingerprint, is_given = sameness.fingerprint(match, microseconds(match.played_at)), match.match_id is not None
         if match.match_id is None:
             # Counting equal rows keeps a real rematch, and gives each the same id when the file comes again.
             self._rematches[fingerprint] += 1
@@ -280,12 +279,3 @@ def _in_chunks(records: Iterable[Placed]) -> Iterator[list[Placed]]:
         if not chunk:
             return
         yield chunk
-
-
-def _fingerprint(match: MatchLine) -> str:
-    scores = match.scores or [0.0] * len(match.sides)
-    sides = sorted(
-        (place, score, sorted((each.player, each.participation, each.leaver) for each in side))
-        for place, score, side in zip(match.placements, scores, match.sides, strict=True)
-    )
-    return hashlib.sha256(as_json([microseconds(match.played_at), sides]).encode()).hexdigest()[:20]

@@ -1,16 +1,14 @@
 """The entries that a playlist already has, as a file's rows are compared with them."""
 
-from collections import Counter
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 from django.db.models import F, QuerySet
 
 from integrations.database import in_batches
 from playlists.models import Generation
-from ratings.engines.base import Result
-from ratings.filing.resends import people_by_id, same_result
+from ratings.filing.resends import people_by_id
+from ratings.filing.sameness import same_details, same_result
 from ratings.filing.submissions import Lineup
 from ratings.ledger.results import decode_result, players_in
 from ratings.ledger.revisions import revisions_by_entry
@@ -48,12 +46,8 @@ class StoredEntry:
     def has_result(self, version: int, row: Lineup, people: Mapping[str, int]) -> bool:
         """A file need not repeat the scores and stats of a match that did not come from one."""
         result = decode_result(self.versions[version][0])
-        if not same_result(result, self.people, row, people):
-            return False
-        ours, theirs = _details(result), _details(row)
-        return all(
-            one == other or not (self.source or (one and other)) for one, other in zip(ours, theirs, strict=True)
-        )
+        is_same = same_result(result, self.people, row, people)
+        return is_same and same_details(result, row, may_be_missing=self.source is None)
 
 
 def read_stored_entries(
@@ -97,14 +91,3 @@ def _versions(entry: Entry, revisions: list[Revision]) -> list[tuple[str, int]]:
         ((revisions[since - 1].body if since else "") or entry.body, time_before(revisions[since:])),
         ((revisions[-1].body if revisions else "") or entry.body, entry.at),
     ]
-
-
-def _details(match: Result | Lineup) -> tuple[Counter[Any], Counter[Any]]:
-    sides: list[list[Any]] = match.sides
-    stats = Counter(
-        (place, seat.stats.kills or 0, seat.stats.deaths or 0, seat.stats.adr or 0)
-        for place, side in zip(match.placements, sides, strict=True)
-        for seat in side
-        if seat.stats
-    )
-    return Counter(zip(match.placements, match.scores or (), strict=False)), stats
