@@ -112,13 +112,15 @@ class Engine(ABC, Generic[RulesT, FieldT]):
         return None if self.rules.ranked else "The playlist is unranked."
 
     def forfeits(self, seat: Seat) -> bool:
+        """Return whether the leaver rule applies, which rates the player in full and as if their side came last."""
         return seat.leaver and self.rules.leaver_takes_loss
 
     def weight(self, seat: Seat) -> float:
         return 1.0 if self.forfeits(seat) else seat.participation
 
     def rates(self, seat: Seat) -> bool:
-        return self.weight(seat) > 0.0 and self.weight(seat) >= self.rules.min_participation
+        weight = self.weight(seat)
+        return weight > 0.0 and weight >= self.rules.min_participation
 
     def rate(self, result: Result, skills: Skills, now: int) -> dict[int, Move]:
         """The moves of everybody whom the match rates. `skills` covers everybody listed and is not changed."""
@@ -126,14 +128,13 @@ class Engine(ABC, Generic[RulesT, FieldT]):
         if self.no_contest(result):
             return moves
         field = self.survey(result, skills, now)
-        floor, punish = self.rules.min_participation, self.rules.leaver_takes_loss
         for index, side in enumerate(result.sides):
             stayers, leavers = [], []
-            for seat in side:
-                if seat.leaver and punish:
-                    leavers.append((seat, 1.0))
-                elif seat.participation >= floor and seat.participation > 0.0:
-                    stayers.append((seat, seat.participation))
+            for seat in filter(self.rates, side):
+                if self.forfeits(seat):
+                    leavers.append((seat, self.weight(seat)))
+                else:
+                    stayers.append((seat, self.weight(seat)))
             if stayers:
                 self._rate_pass(field, index, result.placements, stayers, skills, moves)
             if leavers:
