@@ -31,7 +31,7 @@ from ratings.imports.records import (
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.reading import Ledger
 from ratings.ledger.results import decode_result, players_in, with_aliases
-from ratings.ledger.revisions import revisions_by_entry
+from ratings.ledger.revisions import latest_revision, revisions_by_entry
 from ratings.models import Correction, Entry, Player, Revision
 from ratings.models.times import seconds, to_datetime
 
@@ -66,7 +66,7 @@ class _Exporter:
                 *(ErasedLine(each.handle) for each in first_met if each.erased),
                 *(HiddenLine(each.key) for each in first_met if each.hidden and each.key and not each.merged_into_id),
                 *(BannedLine(each.key) for each in first_met if each.banned and each.key and not each.merged_into_id),
-                *(self._record(entry) for entry in chunk if not self._is_an_undone_close(entry)),
+                *(self._record(entry) for entry in chunk if not (entry.kind == Entry.Kind.CLOSE and entry.voided)),
             ]
         merges = Correction.objects.filter(owner=self.owner_id, kind=Correction.Kind.MERGE, job__state="done")
         notes = {correction.player_id: correction for correction in merges}
@@ -85,16 +85,20 @@ class _Exporter:
         for chunk, _ in self._chunks():
             text = StringIO()
             for entry in chunk:
-                *_, latest = self.revisions.get(entry.pk) or [Revision(voided=False)]
-                if entry.kind == Entry.Kind.MATCH and not latest.voided:
-                    result = decode_result(latest.body or entry.body)
+                if entry.kind == Entry.Kind.MATCH and not entry.voided:
+                    result = decode_result(entry.amended_body or entry.body)
                     merged = with_aliases(result, self.ledger.aliases)
+                    # If a merge made two of its players one person, the match keeps its original keys.
                     distinct = len(set(merged.players())) == len(result.players())
                     csv.writer(text).writerows(_csv_rows(entry, merged if distinct else result, self.players))
             yield text.getvalue()
 
-    def _chunks(self) -> Iterator[tuple[list[Entry], list[Player]]]:
-        """Entries in order, with their `revisions` and `players` loaded, and the players who are new."""
+    def _chunks(self) -> Iterator[tuple[list[Any], list[Player]]]:
+        """Yield the entries in order, a chunk at a time, with the players who first appear in that chunk."""
+        corrected = Entry.objects.select_related("correction").annotate(
+            voided=latest_revision("voided", self.ledger.generation.pk),
+            amended_body=latest_revision("body", self.ledger.generation.pk),
+        )
         on_record = Entry.objects.filter(playlist=self.ledger.generation.playlist_id, id__lte=self.ledger.latest_id)
         # A late result that was waiting may have been rated since. What else is newer came by a correction.
         on_record = on_record.filter(Q(added__lte=self.ledger.generation.pk) | Q(correction=None))
@@ -102,7 +106,7 @@ class _Exporter:
             ids = database.ids_of(on_record.order_by("at", "id"))
         for some in database.in_batches(ids, 200):
             with database.snapshot():
-                entries = Entry.objects.select_related("correction").in_bulk(some)
+                entries = corrected.in_bulk(some)
                 if len(entries) < len(some):
                     raise UserError("The playlist was deleted while it was being exported.")
                 later_moves = self.ledger.later_moves(some).order_by("-id")
@@ -123,9 +127,6 @@ class _Exporter:
         new = Player.objects.select_related("merged_into").in_bulk([each for each in ids if each not in self.players])
         self.players |= new
         return [new[pk] for pk in sorted(new)]
-
-    def _is_an_undone_close(self, entry: Entry) -> bool:
-        return entry.kind == Entry.Kind.CLOSE and any(each.voided for each in self.revisions.get(entry.pk, [])[-1:])
 
     def _record(self, entry: Entry) -> Record:
         players = self.players
