@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
 from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
@@ -16,11 +15,10 @@ from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
 from ratings.filing import sameness
 from ratings.filing.submissions import check_roster, check_suits
-from ratings.imports.candidates import FileMatch
 from ratings.imports.editions import Changes, Comparison
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.reading import Reading
-from ratings.imports.likeness import MADE_UP
+from ratings.imports.likeness import MADE_UP, FileMatch
 from ratings.imports.namesakes import Namesakes
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems
@@ -53,7 +51,7 @@ FIRST_MATCHES = 5
 
 
 class Checker:
-    """Give each of its `chunks` to `new_records`, and then `finish`."""
+    """A checker reads one file. Pass each of its `chunks` to `new_records`, and then call `finish`."""
 
     def __init__(
         self,
@@ -70,7 +68,7 @@ class Checker:
         self.report, self.reading, self.namesakes = Report(), Reading(), Namesakes()
         self.first_matches: list[MatchLine] = []
         self.span: tuple[float, float] | None = None
-        # Only an empty playlist takes a file's rules for its own; any other must already have them.
+        # Only an empty playlist adopts a file's rules. Any other playlist must already have them.
         self.adopts_rules = not entries_on_record(generation).exists()
         self.versions: dict[int, tuple[Rules, int]] = {}
         self.erased: set[str] = set()
@@ -110,54 +108,60 @@ class Checker:
             yield chunk
 
     def new_records(self, chunk: list[Placed]) -> list[Record]:
-        """Notes what is wrong, and drops what the playlist already has or what only `finish` can settle."""
-        # For each chunk, since an erasure can fall between two of them.
+        """Return the records that are clearly new, and collect problems. Possible edits are left for `finish`."""
+        # These are read again for each chunk, since a player may be erased between two chunks.
         self._masked_ids = masked_ids_of(self.playlist.pk)
-        kept: list[Record] = []
+        checked: list[Placed] = []
         rows = []
         for place, record in chunk:
             with self._problems.gathering(place):
                 if isinstance(record, FlagLine):
                     record.player = self.namesakes.meant.get(record.player, record.player)
-                if not self._is_sound(record):
+                if not self._check_record(record):
                     continue
-                if isinstance(record, MatchLine):
-                    rows += self._as_rows(place, record)
-                kept.append(record)
+                if isinstance(record, MatchLine) and (row := self._as_row(place, record)):
+                    rows.append(row)
+                checked.append((place, record))
         new_matches = set(map(id, self._comparison.sift(rows)))
         new = []
-        places = {id(record): place for place, record in chunk}
-        for record in kept:
-            with self._problems.gathering(places[id(record)]):
-                if id(record) in new_matches if isinstance(record, MatchLine) else self._is_new(record):
-                    new.append(self._counted(record))
+        for place, record in checked:
+            with self._problems.gathering(place):
+                is_new = id(record) in new_matches if isinstance(record, MatchLine) else self._is_new(record)
+                if is_new:
+                    self._count(record)
+                    new.append(record)
         return new
 
     def finish(self) -> Changes:
         self._problems.raise_any()
-        changes, report = self._comparison.finish(), self.report
+        changes, report = self._comparison.finish(self.span), self.report
         self._problems.raise_any()
         for record in changes.new:
-            self._counted(record)
+            self._count(record)
         report.duplicates += changes.duplicates
-        report.edited, report.removed, report.restored = (
-            len(changes.edited),
-            len(changes.removed),
-            len(changes.restored),
-        )
+        report.edited, report.removed = len(changes.edited), len(changes.removed)
+        report.restored = len(changes.restored)
         report.kept, report.left_out = changes.kept, len(self.reading.left_out)
         return changes
 
-    def _counted(self, record: Record) -> Record:
-        self.report.matches += isinstance(record, MatchLine)
-        self.report.closes += isinstance(record, CloseLine)
-        self.report.adjustments += isinstance(record, AdjustmentLine)
-        self._keys.update(() if isinstance(record, MergeLine | FlagLine) else keys_in(record))
-        self.report.players = len(self._keys)
-        return record
+    def _count(self, record: Record) -> None:
+        match record:
+            case MatchLine():
+                self.report.matches += 1
+            case CloseLine():
+                self.report.closes += 1
+            case AdjustmentLine():
+                self.report.adjustments += 1
+            case MergeLine():
+                self.report.merges += 1
+            case FlagLine():
+                setattr(self.report, record.flag, getattr(self.report, record.flag) + 1)
+        if isinstance(record, MatchLine | AdjustmentLine):
+            self._keys.update(keys_in(record))
+            self.report.players = len(self._keys)
 
-    def _is_sound(self, record: Record) -> bool:
-        """False for a line of the heading, which is taken in here."""
+    def _check_record(self, record: Record) -> bool:
+        """Check a record. A line of the file's heading is handled here, and gives False."""
         for field, when in times_in(record).items():
             if microseconds(when) > self._now:
                 raise BadFile(f"{field} is in the future. Times are Unix seconds, not milliseconds.")
@@ -170,7 +174,7 @@ class Checker:
             self._read_heading(record)
             return False
         self._past_the_heading = True
-        # A spreadsheet has no way to declare them.
+        # A spreadsheet cannot declare erased players, so they are recognized by the form of their keys.
         self.erased.update(filter(STAND_IN.fullmatch, keys_in(record)))
         if self.versions and getattr(record, "rules_version", None) not in (None, *self.versions):
             raise BadFile("rulesVersion is not one that the file declares.")
@@ -194,9 +198,9 @@ class Checker:
                 "Import into an empty playlist, or delete the file's rules lines to use the playlist's."
             )
 
-    def _as_rows(self, place: str, match: MatchLine) -> list[FileMatch]:
-        """None if it repeats a line."""
-        # A match that an export stamped was accepted once, and may be one that a re-rating left unrated.
+    def _as_row(self, place: str, match: MatchLine) -> FileMatch | None:
+        """Check a match and give it an id. Return None if it repeats an earlier line of the file."""
+        # An exported match was accepted once. It need not suit today's model, under which it may be unrated.
         if not (self.versions and match.rules_version):
             adopted = [rules for rules, _ in self.versions.values() if self.adopts_rules]
             engine = engine_for(adopted[-1] if adopted else self.rule_book.rule_sets[-1].rules)
@@ -215,27 +219,30 @@ class Checker:
         if masked(match.match_id) in self._masked_ids:
             match.match_id = masked(match.match_id)
         self._give_names_their_players(match)
-        self.first_matches += [match][: FIRST_MATCHES - len(self.first_matches)]
+        if len(self.first_matches) < FIRST_MATCHES:
+            self.first_matches.append(match)
         first, last = self.span or (match.played_at, match.played_at)
         self.span = min(first, match.played_at), max(last, match.played_at)
         if is_given:
             under_its_id = self._results.setdefault(match.match_id, set())
             if fingerprint in under_its_id:
                 self.report.duplicates += 1
-                return []
+                return None
             if under_its_id and not self._comparison.is_a_sheet:
                 raise BadFile(f"The match id {match.match_id} stands earlier in the file for another match.")
             under_its_id.add(fingerprint)
-        return [FileMatch(place, match, match.match_id if is_given else None)]
+        return FileMatch(place, match, match.match_id if is_given else None)
 
     def _give_names_their_players(self, match: MatchLine) -> None:
         meant = self.namesakes.meant
-        renamed = [each for side in match.sides for each in side if each.player in meant] if meant else []
-        for each in renamed:
-            each.player = meant[each.player]
-            each.name = self.reading.names.get(each.player, each.name)
+        renamed = [participant for side in match.sides for participant in side if participant.player in meant]
+        if not renamed:
+            return
+        for participant in renamed:
+            participant.player = meant[participant.player]
+            participant.name = self.reading.names.get(participant.player, participant.name)
         try:
-            check_roster([[each.player for each in side] for side in match.sides] if renamed else [])
+            check_roster([match.player_keys()])
         except FieldProblem:
             raise BadFile("Two names in this match were said to be the same player.") from None
 
@@ -243,39 +250,29 @@ class Checker:
         if isinstance(record, MergeLine):
             return self._is_new_merge(record)
         if isinstance(record, FlagLine):
-            return self._is_new_flag(record)
+            player = player_by_key(self.playlist.owner_id, record.player)
+            return not (player and getattr(player.person, record.flag))
         assert isinstance(record, AdjustmentLine | CloseLine)
         return self._comparison.is_new(record)
-
-    def _is_new_flag(self, line: FlagLine) -> bool:
-        player = player_by_key(self.playlist.owner_id, line.player)
-        is_new = not (player and getattr(player.person, line.flag))
-        setattr(self.report, line.flag, getattr(self.report, line.flag) + is_new)
-        return is_new
 
     def _is_new_merge(self, merge: MergeLine) -> bool:
         if merge.source in self.erased:
             # Stand-ins mean nothing outside their file, so this matters only to what the file itself adds.
-            is_new = merge.source in self._keys
-        else:
-            roster = look_up(self.playlist.owner_id, [merge.source, merge.into])
-            # Refuses now, before anything is staged, what the merge itself would.
-            is_new = len(roster.ids) < 2 or bool(
-                add_alias(self.playlist.owner_id, self._aliases, roster.ids[merge.source], roster.ids[merge.into])
-            )
-        self.report.merges += is_new
-        return is_new
+            return merge.source in self._keys
+        roster = look_up(self.playlist.owner_id, [merge.source, merge.into])
+        if len(roster.ids) < 2:
+            return True
+        # `add_alias` raises now, before anything is staged, if the merge itself would be refused.
+        return bool(add_alias(self.playlist.owner_id, self._aliases, roster.ids[merge.source], roster.ids[merge.into]))
 
 
 def _in_chunks(records: Iterable[Placed]) -> Iterator[list[Placed]]:
-    stream = iter(records)
-    while True:
-        chunk, keys = [], 0
-        for placed in islice(stream, CHUNK_RECORDS):
-            chunk.append(placed)
-            keys += len(keys_in(placed[1]))
-            if keys > CHUNK_KEYS:
-                break
-        if not chunk:
-            return
+    chunk, keys = [], 0
+    for place, record in records:
+        chunk.append((place, record))
+        keys += len(keys_in(record))
+        if len(chunk) == CHUNK_RECORDS or keys > CHUNK_KEYS:
+            yield chunk
+            chunk, keys = [], 0
+    if chunk:
         yield chunk

@@ -1,93 +1,79 @@
-"""The entries that a playlist already has, as a file's rows are compared with them."""
+"""Reading the entries that a playlist already has, in the form in which a file's rows are compared with them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from django.db.models import F, QuerySet
 
 from integrations.database import in_batches
 from playlists.models import Generation
 from ratings.filing.resends import people_by_id
-from ratings.filing.sameness import same_details, same_result
-from ratings.filing.submissions import Lineup
 from ratings.ledger.results import decode_result, players_in
-from ratings.ledger.revisions import revisions_by_entry
+from ratings.ledger.revisions import latest_revision, revisions_by_entry
 from ratings.models import Correction, Entry, Revision
 
 Kind = Correction.Kind
-# An entry's `versions`.
-AS_FIRST_FILED, AS_LAST_IMPORTED, AS_IT_STANDS = range(3)
+
+
+class Version(NamedTuple):
+    body: str
+    at: int
 
 
 @dataclass(eq=False)
 class StoredEntry:
     id: int
     match_id: str
-    # The import that added it, if one did.
+    # This is the import that added the entry, if an import did.
     source: Correction | None
-    # Each a body and a time.
-    versions: list[tuple[str, int]]
-    # Whether its row has left its file, or its import been undone.
+    as_filed: Version
+    as_last_imported: Version
+    current: Version
+    # An entry is removed when its row has left its file, or its import has been undone.
     is_removed: bool
-    # The zone in which a file last gave its time.
+    # A file last gave the entry's time in this zone.
     time_zone: str
-    # Whom its players stand for, without the erased.
+    # This maps each player's id to the person's id after merges. Erased players are left out.
     people: dict[int, int]
 
     @property
     def at(self) -> int:
-        return self.versions[AS_LAST_IMPORTED][1]
+        return self.as_last_imported.at
 
     def players(self) -> frozenset[int]:
-        return frozenset(
-            self.people.get(player, 0) for player in decode_result(self.versions[AS_LAST_IMPORTED][0]).players()
-        )
-
-    def has_result(self, version: int, row: Lineup, people: Mapping[str, int]) -> bool:
-        """A file need not repeat the scores and stats of a match that did not come from one."""
-        result = decode_result(self.versions[version][0])
-        is_same = same_result(result, self.people, row, people)
-        return is_same and same_details(result, row, may_be_missing=self.source is None)
+        return frozenset(self.people.get(player, 0) for player in decode_result(self.as_last_imported.body).players())
 
 
 def read_stored_entries(
     generation: Generation, entries: QuerySet[Entry], imports: Mapping[int | None, Correction]
-) -> list[StoredEntry]:
-    """`imports` are by their jobs."""
-    found: list[StoredEntry] = []
-    by_id = {each.pk: each for each in imports.values()}
-    for some in in_batches(entries.annotate(job=F("correction__job")).order_by("at", "id")):
-        revisions = revisions_by_entry(generation, [entry.pk for entry in some])
-        versions = {entry.pk: _versions(entry, revisions[entry.pk]) for entry in some}
-        listed = {
-            player
-            for entry in some
-            for body in {body for body, _ in versions[entry.pk]}
-            for player in players_in(entry.kind, body)
-        }
-        people = people_by_id(list(listed))
-        for entry in some:
-            actions = [each.action for each in revisions[entry.pk] if each.action in (Kind.VOID, Kind.RESTORE)]
-            is_removed = actions[-1:] == [Kind.VOID]
-            source, amendments = (
-                imports.get(entry.job),
-                [each for each in revisions[entry.pk] if each.action == Kind.AMEND],
-            )
-            last_file = (by_id.get(amendments[-1].correction_id) if amendments else None) or source
+) -> Iterator[StoredEntry]:
+    """Yield these entries in the ledger's order. `imports` is keyed by job id."""
+    by_id = {an_import.pk: an_import for an_import in imports.values()}
+    rows = entries.annotate(job=F("correction__job"), amended_body=latest_revision("body", generation.pk))
+    for batch in in_batches(rows.order_by("at", "id")):
+        revisions = revisions_by_entry(generation, [entry.pk for entry in batch])
+        bodies = {(entry.kind, entry.body) for entry in batch}
+        bodies |= {(entry.kind, row.body) for entry in batch for row in revisions[entry.pk] if row.body}
+        people = people_by_id(list({player for kind, body in bodies for player in players_in(kind, body)}))
+        for entry in batch:
+            history = revisions[entry.pk]
+            source = last_file = imports.get(entry.job)
+            as_filed = as_last_imported = Version(entry.body, _time_before(history, entry))
+            is_removed = False
+            # Only a revision that a file or its undoing made has an action.
+            for index, revision in enumerate(history):
+                if revision.action == Kind.AMEND:
+                    as_last_imported = Version(revision.body or entry.body, _time_before(history[index + 1 :], entry))
+                    last_file = by_id.get(revision.correction_id) or source
+                elif revision.action in (Kind.VOID, Kind.RESTORE):
+                    is_removed = revision.action == Kind.VOID
             zone = last_file.arguments.get("timeZone", "UTC") if last_file else "UTC"
-            found.append(
-                StoredEntry(entry.pk, entry.match_id or "", source, versions[entry.pk], is_removed, zone, people)
-            )
-    return found
+            current = Version(entry.amended_body or entry.body, entry.at)
+            match_id = entry.match_id or ""
+            yield StoredEntry(entry.pk, match_id, source, as_filed, as_last_imported, current, is_removed, zone, people)
 
 
-def _versions(entry: Entry, revisions: list[Revision]) -> list[tuple[str, int]]:
-    def time_before(later: Iterable[Revision]) -> int:
-        return next((each.moved_from for each in later if each.moved_from is not None), entry.at)
-
-    since = max((index + 1 for index, each in enumerate(revisions) if each.action == Kind.AMEND), default=0)
-    return [
-        (entry.body, time_before(revisions)),
-        ((revisions[since - 1].body if since else "") or entry.body, time_before(revisions[since:])),
-        ((revisions[-1].body if revisions else "") or entry.body, entry.at),
-    ]
+def _time_before(revisions: list[Revision], entry: Entry) -> int:
+    """Return the time that the entry had before any of these revisions moved it."""
+    return next((revision.moved_from for revision in revisions if revision.moved_from is not None), entry.at)
