@@ -1,11 +1,11 @@
 """Recording a match from a link, with no sign-in. The link's secret is the only credential, so no cookie is used."""
 
 from collections.abc import Callable
-from datetime import timedelta
 from functools import wraps
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils import timezone
@@ -14,12 +14,13 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from integrations import database
-from integrations.refusal import UserError
+from integrations.refusal import Refusal, UserError
 from integrations.tenancy import note_tenant
 from playlists.lookup import playlists
 from ratings.corrections import drafting
 from ratings.corrections.requesting import request_correction
-from ratings.filing.manual_entry import current_match, record_match, recorded_with
+from ratings.filing.manual_entry import current_match, recorded_with
+from ratings.filing.recording_links import UNDO_MINUTES, may_undo, record_from_link, requested_corrections
 from ratings.filing.repeats import is_undone
 from ratings.models import Correction, Recording, RecordingLink
 from ratings.models.ledger import WAITING
@@ -29,11 +30,10 @@ from ratings.ui.match_sides import result_line
 from ratings.ui.picker import suggestions
 from ratings.ui.result_form import ResultForm
 
-UNDO_MINUTES = 10
-LIMITS = {timedelta(minutes=1): (20, "a minute"), timedelta(days=1): (1000, "a day")}
-
 
 def link_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
+    """Decorate a view so that it gets the link in place of its secret, and runs in the playlist's time zone."""
+
     @csrf_exempt
     @require_http_methods(["GET", "HEAD", "POST"])
     @cache_control(private=True, no_cache=True)
@@ -53,19 +53,17 @@ def link_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 @link_page
 def record(request: HttpRequest, link: RecordingLink) -> HttpResponse:
     again = _recordings(link).filter(entry__match_id=request.GET.get("again", "").replace("\0", "")).first()
-    form = _result_form(request, link, same_as=again and current_match(again.entry))
+    form = _result_form(request, link, same_as=current_match(again.entry) if again else None)
     is_valid, status = form.is_valid(), 200
-    # Looked up last: a second sending is not valid once the first has been recorded, which may be just now.
+    # Look this up after validating. A form that is sent twice turns invalid as soon as its first copy is recorded.
     entry = recorded_with(link.playlist, form.form_token) if form.is_sent else None
     if entry is None and is_valid:
         try:
-            with database.owner_transaction(link.playlist.owner_id, exclusive=True):
-                if limit := _limit_reached(link):
-                    status = 429
-                    raise UserError(f"This link records at most {limit}. Try again later.")
-                entry = record_match(link.playlist, form.typed, form.form_token, actor=link.actor, link=link)
+            entry = record_from_link(link, form.typed, form.form_token)
         except UserError as error:
             form.refuse(error.message)
+            if isinstance(error, Refusal) and error.status == 429:
+                status = 429
     if entry:
         return redirect("recording:recorded", link.secret, entry.match_id)
     return render(
@@ -81,19 +79,15 @@ def players(request: HttpRequest, link: RecordingLink) -> HttpResponse:
 
 @link_page
 def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpResponse:
-    """Only whoever recorded a match has its id, so nobody else with the link can undo it."""
-    recording = _recordings(link).filter(entry__match_id=match_id).first()
-    if recording is None:
-        raise Http404
-    voids = Correction.objects.filter(entry=recording.entry, job__isnull=False).exclude(kind=Correction.Kind.LATE)
-    # Nor can it overrule staff.
-    may_undo = recording.at > timezone.now() - timedelta(minutes=UNDO_MINUTES) and not voids.exists()
+    """Show a recorded match, or undo it. Only the person who recorded it has its id, so nobody else can do either."""
+    recording = get_object_or_404(_recordings(link), entry__match_id=match_id)
     if request.method == "POST":
-        if may_undo:
+        if may_undo(recording):
             undoing = drafting.void_or_restore(Correction.Kind.VOID, link.playlist, recording.entry)
             request_correction(undoing, actor=link.actor, reason="Undone by whoever recorded it.")
         return redirect(request.path)
-    is_changing = voids.filter(job__finished_at=None).exists()
+    # This is read before the match, so that a correction that finishes in between cannot be missed.
+    pending = list(requested_corrections(recording).filter(job__finished_at=None).values_list("kind", flat=True))
     match = current_match(recording.entry)
     name_of = LadderCandidates(link.playlist).name_of
     context = {
@@ -102,9 +96,9 @@ def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpRe
         "record": match,
         "line": result_line(match.result, lambda player: name_of(match.players[player])),
         "changes": [(name_of(part.person), part) for side in match.sides for part in side if part.rated],
-        "is_pending": is_changing or match.entry.added == WAITING,
-        "is_undoing": voids.filter(kind=Correction.Kind.VOID, job__finished_at=None).exists(),
-        "undo_minutes": UNDO_MINUTES if may_undo else None,
+        "is_pending": bool(pending) or match.entry.added == WAITING,
+        "is_undoing": Correction.Kind.VOID in pending,
+        "undo_minutes": UNDO_MINUTES if may_undo(recording) else None,
     }
     return render(request, "pages/record/recorded.html", context)
 
@@ -135,12 +129,5 @@ def _link_has_ended(request: HttpRequest, link: RecordingLink, match_id: str | N
     return render(request, "pages/record/revoked.html", context, status=410)
 
 
-def _recordings(link: RecordingLink) -> Any:
+def _recordings(link: RecordingLink) -> QuerySet[Recording]:
     return link.recordings.filter(entry__playlist=link.playlist).select_related("entry")
-
-
-def _limit_reached(link: RecordingLink) -> str | None:
-    for period, (most, words) in LIMITS.items():
-        if Recording.objects.filter(link=link, at__gt=timezone.now() - period).count() >= most:
-            return f"{most:,} matches {words}"
-    return None
