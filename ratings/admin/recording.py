@@ -1,4 +1,4 @@
-"""Recording links, with their codes to print and what each has recorded."""
+"""The admin pages for recording links, which show their QR codes and the matches that they recorded."""
 
 from typing import Any
 from urllib.parse import urlsplit
@@ -24,7 +24,7 @@ RECORDINGS_LISTED = 20
 
 
 class Revoke(Tool):
-    """The link and its code stop working, at once and for good. The matches that it recorded stay."""
+    """The link and its code stop working at once, and cannot be turned on again. The matches that it recorded stay."""
 
     slug, title, button = "revoke", "Revoke", "Revoke for good"
     already_done = "The link is revoked."
@@ -105,7 +105,7 @@ class RecordingLinkAdmin(TenantAdmin):
 
 
 def _qr_code(url: str) -> SafeString:
-    """Black on white in either theme, which is what cameras read."""
+    """Draw the code in black on white whatever the theme, because cameras read that best."""
     return SafeString(
         segno.make_qr(url).svg_inline(light="#fff", omitsize=True, title="A QR code of the address below")
     )

@@ -1,34 +1,22 @@
 """The short form that starts a club's ladder, with a link to record matches from."""
 
-from itertools import count
-from typing import Any, TypeVar
+from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.utils.text import slugify
 
-from integrations import database
 from integrations.admin.base import actor_of, admin_url
-from integrations.models import App, Organization
+from integrations.models import Organization
 from integrations.refusal import UserError
 from integrations.tenancy import visible_to
-from playlists.defining import define_playlist
 from playlists.forms import MODEL_CHOICES, TimeZoneInput
-from playlists.models import Playlist, Visibility
 from playlists.rules.base import time_zone_names
 from playlists.rules.margin_league import MarginLeagueRules
-from playlists.sharing import set_visibility
+from ratings.lifecycle.clubs import start_ladder
 from ratings.models import RecordingLink
-from ratings.models.names import is_same_name, tidy
-
-CLUB_APP = "club"
-CLUB_PLACEMENT_GAMES = 3
-
-Named = TypeVar("Named", Organization, Playlist)
 
 
 class StartClub(forms.Form):
@@ -36,7 +24,10 @@ class StartClub(forms.Form):
     club = forms.CharField(max_length=120, label="Club's name")
     name = forms.CharField(max_length=120, label="Ladder's name", initial="Club ladder")
     team_size = forms.TypedChoiceField(
-        label="Mostly", coerce=int, choices=[(1, "Singles"), (2, "Doubles")], help_text="It takes either."
+        label="Mostly",
+        coerce=int,
+        choices=[(1, "Singles"), (2, "Doubles")],
+        help_text="The ladder accepts both singles and doubles.",
     )
     time_zone = forms.CharField(
         max_length=64, widget=TimeZoneInput, help_text="Type a city, such as London, and choose from the list."
@@ -61,28 +52,15 @@ class StartClub(forms.Form):
         return named[0]
 
     def save(self) -> RecordingLink:
-        """A club's ladders share an app, and so their players. Sent again, it leads to what it made."""
-        data, name = self.cleaned_data, tidy(self.cleaned_data["name"])
-        with database.write():
-            club = data["club"] if isinstance(data["club"], Organization) else _club_called(tidy(data["club"]))
-            app, _ = App.objects.get_or_create(organization=club, slug=CLUB_APP, defaults={"name": "Club"})
-            playlist = _one_called(name, app.playlists.filter(being_deleted=False))
-            if playlist is None:
-                fields = {
-                    "name": name,
-                    "model": data["model"],
-                    "teamSize": data["team_size"],
-                    "timeZone": data["time_zone"],
-                }
-                fields |= {"id": _free_slug(name, app.playlists.all()), "placementGames": CLUB_PLACEMENT_GAMES}
-                playlist, _ = define_playlist(owner_id=app.pk, fields=fields, actor=actor_of(self.request))
-                set_visibility(playlist, Visibility.UNLISTED)
-                messages.success(self.request, f"“{name}” is ready. Open the first address to record a match.")
-            else:
-                messages.info(self.request, f"{club.name} already has “{playlist.name}”, which is left as it is.")
-            return playlist.recording_links.filter(revoked_at=None).first() or playlist.recording_links.create(
-                name="Club night"
-            )
+        data = self.cleaned_data
+        settings = {"model": data["model"], "teamSize": data["team_size"], "timeZone": data["time_zone"]}
+        link, is_new = start_ladder(data["club"], data["name"], settings, actor_of(self.request))
+        ladder, club = link.playlist.name, link.playlist.owner.organization.name
+        if is_new:
+            messages.success(self.request, f"“{ladder}” is ready. Open the first address to record a match.")
+        else:
+            messages.info(self.request, f"{club} already has “{ladder}”, which is left as it is.")
+        return link
 
 
 def start_club(request: HttpRequest) -> HttpResponse:
@@ -95,26 +73,3 @@ def start_club(request: HttpRequest) -> HttpResponse:
     intro = "You get a ladder that only its address opens, and a link for members to record matches from."
     context = {"title": "Start a club ladder", "form": form, "intro": intro}
     return TemplateResponse(request, "admin/tool.html", admin.site.each_context(request) | context)
-
-
-def _club_called(name: str) -> Organization:
-    known = _one_called(name, Organization.objects.filter(being_deleted=False))
-    return known or Organization.objects.create(name=name, slug=_free_slug(name, Organization.objects.all()))
-
-
-def _one_called(name: str, among: QuerySet[Named]) -> Named | None:
-    """Return the one that has this name in any letter case. If several have it, the exact spelling decides."""
-    called = [row for row in among if is_same_name(row.name, name)]
-    if len(called) > 1:
-        called = [row for row in called if row.name == name]
-        if len(called) != 1:
-            kinds = among.model._meta.verbose_name_plural
-            raise UserError(f"Several {kinds} are called “{name}”. Rename one of them first.")
-    return called[0] if called else None
-
-
-def _free_slug(name: str, others: Any) -> str:
-    start = slugify(name)[:40].strip("-_") or "club"
-    return next(
-        slug for slug in (start + (f"-{n}" if n > 1 else "") for n in count(1)) if not others.filter(slug=slug).exists()
-    )
