@@ -107,6 +107,9 @@ def test_playlists_with_the_first_squish_are_recomputed_and_named(restored):
     instance = restored("0.1.0")
     done = instance.run("verify")
     assert [model for model in MODELS if f"rig / game / {model} has a squish" in done.stderr] == MODELS
+    records = "Correction.objects.filter(actor='the upgrade', job__state='done', reason__contains='squish')"
+    script = f"from ratings.models import Correction; print('Records:', {records}.count())"
+    assert f"Records: {len(MODELS)}" in instance.run("shell", "-c", script).stdout
     # All that came before the first reset is as it was.
     before_it = ("rating/playlists", "rating/match", "rating/seasons")
     answers = {
