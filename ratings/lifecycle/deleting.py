@@ -3,7 +3,6 @@
 The request hides it and frees its name at once. A job then deletes the rows in chunks, and can be cut off at any point.
 """
 
-from typing import Any
 
 from django.contrib.admin.models import LogEntry
 from django.db.models import CharField, F, Q, QuerySet, Value
@@ -13,32 +12,17 @@ from django.utils import timezone
 from integrations import database
 from integrations.models import Credential, Organization, Owner
 from playlists.models import Playlist
-from ratings import models
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import enqueue
-from ratings.models import Correction, Job, Player, Upload
+from ratings.lifecycle.tables import PLAYLIST_PATHS, TABLES, Deleted
+from ratings.models import Correction, Job, Player
 
-# No slug or playlist id that anybody can give has a tilde.
+# Users cannot put a tilde in a slug or a playlist id, so this slug is always free.
 _HIDDEN = {"being_deleted": True, "slug": Concat(Value("~"), Cast("pk", CharField()))}
-# Each before those that it refers to.
-_OF_A_PLAYLIST: tuple[Any, ...] = (
-    models.GameMap,
-    models.Change,
-    models.Rating,
-    models.ArchivedRating,
-    models.Season,
-    models.ClearedRating,
-    models.Recording,
-    models.Shift,
-    models.StruckSeat,
-    models.Revision,
-    models.Correction,
-    models.Entry,
-)
 
 
 def request_playlist_deletion(playlist: Playlist) -> Job:
-    """The corrections that were asked for earlier run first, since the owner's other playlists may share their job."""
+    """Hide a playlist and queue its deletion. Earlier corrections run first, as other playlists may share their job."""
     with database.owner_transaction(playlist.owner_id, exclusive=True):
         Playlist.objects.filter(pk=playlist.pk).update(**_HIDDEN, published=False)
         previews = Correction.objects.filter(playlist=playlist).values("preview")
@@ -47,7 +31,7 @@ def request_playlist_deletion(playlist: Playlist) -> Job:
 
 
 def request_owner_deletion(owner: Owner) -> Job:
-    """An app goes with its servers."""
+    """Hide an app or a server, and queue its deletion. An app's servers are deleted with it."""
     with database.write():
         _hide(_with_servers(owner.pk))
         return enqueue(Job.Kind.DELETE, owner_id=None, deleted_owner=owner.pk)
@@ -85,19 +69,20 @@ def _hide(owners: QuerySet[Owner]) -> None:
             Owner.objects.filter(pk=owner.pk).update(**_HIDDEN)
             owner.playlists.update(**_HIDDEN, published=False)
             owner.credentials.filter(revoked_at=None).update(revoked_at=timezone.now())
-            # A worker that is running one finds its lease gone, and writes nothing more.
+            # A worker that is running one of these jobs finds its lease gone, and writes nothing more.
             owner.jobs.filter(finished_at=None).update(state=Job.State.DONE, finished_at=timezone.now())
 
 
 def _delete_playlist(playlist_id: int, lease: Lease) -> None:
     owner = Playlist.objects.filter(pk=playlist_id).values("owner")
-    # The index of events starts with their owner.
-    database.delete_in_chunks(models.Event.objects.filter(owner__in=owner, playlist=playlist_id))
-    database.delete_in_chunks(Upload.objects.filter(correction__playlist=playlist_id))
-    database.delete_in_chunks(models.RewrittenPlayer.objects.filter(generation__playlist=playlist_id))
-    for done, model in enumerate(_OF_A_PLAYLIST):
-        lease.report(done / len(_OF_A_PLAYLIST))
-        database.delete_in_chunks(model.objects.filter(playlist=playlist_id))
+    tables = [table for table in TABLES if Deleted.WITH_PLAYLIST in table.deleted]
+    for done, table in enumerate(tables):
+        lease.report(done / len(tables))
+        rows = table.model.objects.filter(**{PLAYLIST_PATHS.get(table.model, "playlist"): playlist_id})
+        if Deleted.WITH_OWNER in table.deleted:
+            # Such a table's index starts with the owner.
+            rows = rows.filter(owner__in=owner)
+        database.delete_in_chunks(rows)
     with database.write():
         Playlist.objects.filter(pk=playlist_id).delete()
 
@@ -106,9 +91,9 @@ def _delete_owners(owners: QuerySet[Owner], lease: Lease) -> None:
     for owner in owners.order_by(F("app").asc(nulls_last=True)):
         for playlist_id in owner.playlists.values_list("id", flat=True):
             _delete_playlist(playlist_id, lease)
-        database.delete_in_chunks(models.Event.objects.filter(owner=owner))
-        database.delete_in_chunks(owner.corrections.all())
-        database.delete_in_chunks(owner.jobs.all())
+        for table in TABLES:
+            if Deleted.WITH_OWNER in table.deleted:
+                database.delete_in_chunks(table.model.objects.filter(owner_id=owner.pk))
         _delete_players(owner)
         with database.owner_transaction(owner.pk, exclusive=True):
             owner.credentials.all().delete()
@@ -116,13 +101,11 @@ def _delete_owners(owners: QuerySet[Owner], lease: Lease) -> None:
 
 
 def _delete_players(owner: Owner) -> None:
-    # The admin's log has the names of those who were edited there.
+    # The admin's log holds the names of the players who were edited there.
     mentions = LogEntry.objects.filter(content_type__app_label="ratings", content_type__model="player")
-    for edited in database.in_batches({str(each) for each in mentions.values_list("object_id", flat=True)}):
+    for edited in database.in_batches({str(pk) for pk in mentions.values_list("object_id", flat=True)}):
         theirs = Player.objects.filter(owner=owner, id__in=edited).values_list("id", flat=True)
         with database.write():
             mentions.filter(object_id__in=list(map(str, theirs))).delete()
-    database.delete_in_chunks(models.StagedPlayer.objects.filter(owner_id=owner.pk))
-    database.delete_in_chunks(models.NameTerm.objects.filter(owner=owner))
     database.delete_in_chunks(owner.players.filter(merged_into__isnull=False))
     database.delete_in_chunks(owner.players.all())

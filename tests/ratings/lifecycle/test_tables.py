@@ -1,0 +1,179 @@
+"""Every table is classified in ratings/lifecycle/tables.py, and its classification agrees with what happens to it."""
+
+import re
+from datetime import UTC, datetime
+
+import pytest
+from django.apps import apps
+from django.db import models
+from django.utils import timezone
+
+from integrations import database
+from integrations.models import Credential, Organization, Owner
+from playlists.models import Generation, Playlist
+from ratings.filing.manual_entry import FormToken, TypedMatch
+from ratings.filing.recording_links import record_from_link
+from ratings.jobs.queue import enqueue
+from ratings.ledger.results import decode_result
+from ratings.lifecycle.deleting import request_organization_deletion, request_playlist_deletion
+from ratings.lifecycle.tables import PLAYLIST_PATHS, TABLES, Deleted, Times
+from ratings.models import Calibration, Entry, Job, Player, RewrittenPlayer, StagedPlayer, Webhook
+from ratings.models.times import from_datetime
+from ratings.webhooks.subscribing import renew_secret
+from ratings.worker.running import run_waiting_jobs
+from tests.support.admin import player_url, upload
+from tests.support.api import erase
+from tests.support.jobs import tick
+from tests.support.lobby import result
+from tests.support.matchzy import play_map
+
+# These apps hold staff accounts and their sign-ins, which belong to no tenant and name no player.
+ACCOUNT_APPS = {"auth", "axes", "contenttypes", "sessions"}
+# Django deletes these with their cascades. Rows that are deleted in chunks do not cascade.
+CASCADING = {Playlist, Owner, Credential, Organization}
+BY_MODEL = {table.model: table for table in TABLES}
+KEY, NAME = "k7QxKey", "Quillon"
+FUTURE = datetime(2040, 1, 9, tzinfo=UTC)
+
+each_table = pytest.mark.parametrize("table", TABLES, ids=lambda table: table.model.__name__)
+
+
+def foreign_keys(model):
+    return [field for field in model._meta.concrete_fields if field.is_relation]
+
+
+def columns(model):
+    return {field.attname for field in model._meta.concrete_fields}
+
+
+def cascades_from(model):
+    """Return the tables whose deletion by Django takes every row of this one."""
+    keys = [key for key in foreign_keys(model) if key.remote_field.on_delete is models.CASCADE and not key.null]
+    parents = {key.related_model for key in keys} & BY_MODEL.keys()
+    through = (parent for parent in parents if BY_MODEL[parent].deleted == Deleted.BY_CASCADE)
+    return (parents & CASCADING).union(*map(cascades_from, through))
+
+
+def tables_with_rows():
+    return {table.model for table in TABLES if table.model._base_manager.exists()}
+
+
+def tables_that_mention(pattern):
+    return {model for model in BY_MODEL if re.search(pattern, repr(list(model._base_manager.values())), re.IGNORECASE)}
+
+
+def future_columns(model):
+    """Return the columns that hold a time between a year before `FUTURE` and a year after it."""
+    start, end = FUTURE.replace(year=2039), FUTURE.replace(year=2041)
+    spans = {
+        models.DateTimeField: (start, end),
+        models.BigIntegerField: (from_datetime(start), from_datetime(end)),
+    }
+    fields = [field for field in model._meta.concrete_fields if type(field) in spans]
+    rows = model._base_manager
+    return {field.name for field in fields if rows.filter(**{f"{field.name}__range": spans[type(field)]}).exists()}
+
+
+def fill(lobby, staff):
+    """Put a row in every table, and a player's key or name wherever one can be. Extend this for a new table."""
+    playlist = lobby.playlist()
+    lobby.play([{"player": KEY, "name": NAME}], "b", matchId=f"{KEY}-1", nonce="once")
+    lobby.play("b", "c", matchId="moved")
+    lobby.play("cheat", "b")
+    lobby.play("old", "c")
+    lobby.correct("rating/amend", matchId="moved", playedAt=1_600_000_000, **result("c", "b"))
+    lobby.correct("rating/void", player="cheat")
+    lobby.correct("player/merge", **{"from": "old", "into": KEY}, reason=f"This is {NAME}.")
+    lobby.close_season()
+    typed = TypedMatch(decode_result(Entry.objects.get(match_id="moved").body), [], None)
+    link = playlist.recording_links.create(name="Hall")
+    record_from_link(link, typed._replace(follows=Entry.objects.get(match_id="moved").pk), FormToken("a", "b"))
+    lobby.define(placementGames=1)
+    staff.post(player_url(KEY, "change"), {"name": f"{NAME} Jr"})
+    for event in play_map("12")[:-1]:
+        lobby.post("ingest/matchzy/ranked", event)
+    upload(staff, lobby, f"date,winner,loser\n2020-01-01,{NAME} Jr,Bo\n")
+    lobby.get("rating/seasons", playlist=KEY)
+    run_waiting_jobs()
+    lobby.read("events")
+    # A receiver, a long history or a rebuild in progress would be needed to make these rows in the usual way.
+    webhook = Webhook.objects.create(owner=lobby.owner, url="https://example.invalid/", why_paused="A test.")
+    renew_secret(webhook)
+    webhook.deliveries.create(at=timezone.now(), status=400, answer=f"Who is {NAME}?")
+    fit = {"base_rule_set_id": 1, "matches": 1, "confidence": 1, "size_advantage": 0, "through": database.clock()}
+    Calibration.objects.update_or_create(playlist=playlist, defaults=fit)
+    generation, player = lobby.playlist().generation, Player.objects.get(key="b")
+    RewrittenPlayer.objects.create(generation=generation, player=player)
+    StagedPlayer.objects.create(owner_id=lobby.owner.pk, generation_id=generation.pk, player_id=player.pk)
+
+
+@pytest.fixture
+def full(lobby, staff):
+    fill(lobby, staff)
+    return lobby
+
+
+def test_every_table_is_classified_once():
+    stored = [model for model in apps.get_models() if not model._meta.proxy]
+    expected = sorted(model._meta.label for model in stored if model._meta.app_label not in ACCOUNT_APPS)
+    assert sorted(table.model._meta.label for table in TABLES) == expected, "See ratings/lifecycle/tables.py."
+
+
+@each_table
+def test_the_way_to_delete_a_table_suits_its_columns(table):
+    belongs_to_a_playlist = "playlist_id" in columns(table.model) or table.model in PLAYLIST_PATHS
+    if table.deleted == Deleted.BY_CASCADE:
+        assert cascades_from(table.model) & ({Playlist} if belongs_to_a_playlist else CASCADING)
+    else:
+        assert (Deleted.WITH_PLAYLIST in table.deleted) == belongs_to_a_playlist
+    if table.deleted == Deleted.NEVER:
+        assert [column for column in columns(table.model) if column.endswith("_id")] == []
+
+
+def test_a_table_is_deleted_before_those_that_it_refers_to():
+    order = [table.model for table in TABLES if table.deleted & Deleted.WITH_EITHER]
+    for position, model in enumerate(order):
+        assert [key for key in foreign_keys(model) if key.db_constraint and key.related_model in order[:position]] == []
+
+
+@each_table
+def test_a_table_is_swept_if_its_rows_belong_to_a_generation(table):
+    # A playlist only points at its published generation.
+    names_a_generation = bool(columns(table.model) & {"added", "generation_id"}) and table.model is not Playlist
+    assert table.swept == (names_a_generation or table.model is Generation)
+
+
+def test_deleting_a_playlist_and_then_its_tenant_empties_the_tables_that_it_should(full):
+    assert BY_MODEL.keys() - tables_with_rows() <= {apps.get_model("integrations.Installation")}, "Extend `fill`."
+    request_playlist_deletion(full.playlist())
+    run_waiting_jobs()
+    assert [model for model in tables_with_rows() if BY_MODEL[model].deleted == Deleted.WITH_PLAYLIST] == []
+    request_organization_deletion(full.owner.organization)
+    run_waiting_jobs()
+    # The deletion's own jobs have no owner.
+    assert not Job.objects.exclude(owner=None)
+    assert [model for model in tables_with_rows() - {Job} if BY_MODEL[model].deleted != Deleted.NEVER] == []
+
+
+def test_only_tables_marked_as_erased_name_a_player_and_none_does_after_an_erasure(full):
+    assert [model for model in tables_that_mention(f"{KEY}|{NAME}") if not BY_MODEL[model].erased] == []
+    erase(full, player=KEY)
+    assert tables_that_mention(f"{KEY}|{NAME}") == set()
+
+
+def test_redating_leaves_no_future_time_in_the_tables_that_it_covers(lobby, staff, travel, monkeypatch):
+    lobby.play("a", "b")
+    right_clock = database.clock
+    with monkeypatch.context() as ahead:
+        travel(FUTURE.year, FUTURE.month, FUTURE.day)
+        ahead.setattr(timezone, "now", lambda: FUTURE)
+        staff.force_login(lobby.owner.organization.staff.get())
+        tick()
+        fill(lobby, staff)
+    monkeypatch.setattr(database, "clock", right_clock)
+    assert [table.model for table in TABLES if table.times == Times.NONE and future_columns(table.model)] == []
+
+    enqueue(Job.Kind.REDATE, owner_id=lobby.owner.pk)
+    run_waiting_jobs()
+    left = {table.model.__name__: future_columns(table.model) for table in TABLES if table.times == Times.REDATED}
+    assert {name: names for name, names in left.items() if names} == {}
