@@ -24,19 +24,19 @@ class BoardQuery(PlaylistQuery):
     limit: Limit = 50
     player: PlayerKey | None = None
     around: PlayerKey | None = None
-    players: Annotated[str, Meta(description="Up to 100 keys, separated by commas.")] | None = None
+    players: Annotated[str, Meta(description="Give up to 100 keys, separated by commas.")] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self.player = self.player and player_key("player", self.player)
         self.around = self.around and player_key("around", self.around)
-        if bool(self.offset) + bool(self.around) + (self.players is not None) > 1:
-            raise FieldProblem("offset", "cannot go with around or players, nor those with each other")
+        if (self.offset and self.around) or (self.players is not None and (self.offset or self.around)):
+            raise FieldProblem("offset", "cannot be combined with around or players, and those two cannot be combined")
 
 
 class BoardLine(Shape):
     rank: int | None
-    player: Annotated[str, Meta(description="Null for an erased player.")] | None
+    player: Annotated[str, Meta(description="This is null for an erased player.")] | None
     name: str | None
     hidden: Hidden
     score: float
@@ -51,13 +51,13 @@ class BoardLine(Shape):
     inactive: bool
     banned: bool
     at_peak: bool
-    season: Annotated[Record, Meta(description="Their record within this board's season.")]
+    season: Annotated[Record, Meta(description="This is the player's record in this board's season.")]
 
 
 class Leaderboard(Answer):
     season: int
     total: int
-    offset: Annotated[int, Meta(description="How many rows of the board stand above a page.")] | None
+    offset: Annotated[int, Meta(description="This many rows of the board come before the page.")] | None
     own: BoardLine | None = msgspec.field(name="self")
     rows: list[BoardLine]
 
@@ -94,7 +94,7 @@ class LeaderboardView(Endpoint):
             if own_key in people:
                 on_the_page = (place for place in places if place.row.player_id == people[own_key])
                 own = next(on_the_page, None) or board.place_of(people[own_key])
-            # A key that was merged away is answered as it was sent, where the rows were asked for by key.
+            # A row that was asked for by key is answered under that key, even if the key has been merged into another.
             as_sent = {people[key]: key for key in (*listed, query.around) if key in people}
             rows = [_line(place, as_sent.get(place.row.player_id)) for place in places]
             return Leaderboard(board.number, board.total, offset, _line(own, own_key) if own else None, rows)
@@ -120,8 +120,8 @@ class ProfileView(Endpoint):
     def get(self, query: ProfileQuery) -> Profile:
         with database.snapshot():
             player = player_by_key(self.caller.owner_id, query.player)
-            found = places_across(playlists().filter(owner=self.caller.owner_id), player.person_id) if player else ()
-            return Profile({playlist.slug: _line(place, query.player) for playlist, place in found})
+            places = places_across(playlists().filter(owner=self.caller.owner_id), player.person_id) if player else ()
+            return Profile({playlist.slug: _line(place, query.player) for playlist, place in places})
 
 
 def _line(place: Place, key_as_sent: str | None) -> BoardLine:

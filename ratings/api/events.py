@@ -6,11 +6,11 @@ from integrations.models import Scope
 from ratings.api.shapes import Limit
 from ratings.events.reading import CURSOR_PATTERN, FeedEvent, read_feed
 
+EventCursor = Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an earlier answer, or an event's id")]
+
 
 class EventsQuery(Query):
-    after: Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an earlier answer, or an event's id")] | None = (
-        None
-    )
+    after: EventCursor | None = None
     limit: Limit = 100
 
 
@@ -20,10 +20,10 @@ class Events(Answer):
 
 
 class EventsView(Endpoint):
-    """Follow what happens, oldest first.
+    """List events, oldest first.
 
-    Ask again with `next` as `after`, and you see every event exactly once. Without `after` it starts at the oldest that
-    is kept. Events are kept for 30 days, and a cursor that has missed some gets a 410.
+    Ask again with `next` as `after`, and you see every event exactly once. Without `after`, the list starts at the
+    oldest event. Events are kept for 30 days, and a cursor that has missed some gets a 410.
     """
 
     required_scope = Scope.RATING_READ

@@ -1,4 +1,4 @@
-"""What the examples at /api/docs share. In the page's order they tell one story, under keys that no real player has."""
+"""The examples at /api/docs share these values, so they can be run in order. No real player has these keys."""
 
 ANN, BO, CY, ANNS_OLD_KEY = "example-ann", "example-bo", "example-cy", "example-ann-old"
 PLAYLIST = {"playlist": "example"}

@@ -1,4 +1,4 @@
-"""What has happened to a rating, and to a playlist."""
+"""The routes that list a player's rating changes and a playlist's seasons."""
 
 from typing import Annotated
 
@@ -31,7 +31,7 @@ class HistoryQuery(PlaylistQuery):
 
 
 class HistoryEntry(Shape):
-    kind: Annotated[str, Meta(description="match, season or adjustment")]
+    kind: Annotated[str, Meta(description="This is match, season or adjustment.")]
     at: int
     season: int
     match_id: str | None
@@ -63,28 +63,20 @@ class HistoryView(Endpoint):
             changes = changes_of(playlist, player.person_id).exclude(kind=Change.Kind.UNRATED)
             match_id = Subquery(Entry.objects.filter(pk=OuterRef("entry_id")).values("match_id"))
             rows, following = page_of(changes.annotate(match_id=match_id), query.cursor, query.limit)
-        entries = [
-            HistoryEntry(
-                _HISTORY_KINDS.get(row.kind, "match"),
-                row.at // SECOND,
-                row.season,
-                row.match_id,
-                row.rating_before,
-                row.rating,
-                row.delta,
-            )
-            for row in rows
-        ]
+        entries = []
+        for row in rows:
+            kind, at = _HISTORY_KINDS.get(row.kind, "match"), row.at // SECOND
+            entries.append(HistoryEntry(kind, at, row.season, row.match_id, row.rating_before, row.rating, row.delta))
         return History(following, entries)
 
 
 class SeasonLine(Shape):
     number: int
     opened: int = msgspec.field(name="from")
-    closed: Annotated[int, Meta(description="Null for the open season.")] | None = msgspec.field(name="to")
+    closed: Annotated[int, Meta(description="This is null for the open season.")] | None = msgspec.field(name="to")
     matches: int
     squished: bool
-    carried_over: Annotated[str, Meta(description="Why a squish that the rules asked for was not made.")] | None
+    carried_over: Annotated[str, Meta(description="This says why a squish in the rules was not applied.")] | None
 
 
 class Seasons(Answer):
@@ -100,16 +92,9 @@ class SeasonsView(Endpoint):
     def get(self, query: PlaylistQuery) -> Seasons:
         with database.snapshot():
             spans = list_seasons(find_playlist(self.caller.owner_id, query.playlist))
-        return Seasons(
-            [
-                SeasonLine(
-                    span.number,
-                    span.opened_at // SECOND,
-                    None if span.closed_at is None else span.closed_at // SECOND,
-                    span.matches,
-                    span.squished,
-                    span.carried_over,
-                )
-                for span in spans
-            ]
-        )
+        seasons = []
+        for span in spans:
+            opened = span.opened_at // SECOND
+            closed = None if span.closed_at is None else span.closed_at // SECOND
+            seasons.append(SeasonLine(span.number, opened, closed, span.matches, span.squished, span.carried_over))
+        return Seasons(seasons)

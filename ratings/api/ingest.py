@@ -1,4 +1,4 @@
-"""Game servers' own reports. Each game has a route, which names its adapter."""
+"""The routes that take game servers' own reports. Each game has a route, which calls that game's adapter."""
 
 from typing import Annotated
 
@@ -11,36 +11,25 @@ from integrations.player_keys import key_minter
 from playlists.lookup import find_playlist
 from ratings.api.examples import PLAYLIST
 from ratings.ingest import matchzy
-from ratings.ingest.reports import Adapter
 from ratings.ingest.tracking import take_report
 
 
-class GameEvent(Body, kw_only=True):
+class MatchZyEvent(Body, kw_only=True):
     playlist: PlaylistId
+    event: Annotated[str, Meta(description="Only `going_live`, `round_end` and `map_result` are read.")]
 
 
-class MatchZyEvent(GameEvent, kw_only=True):
-    event: Annotated[
-        str, Meta(description="`going_live`, `round_end` and `map_result` are read, with their own fields.")
-    ]
-
-
-class IngestView(Endpoint):
-    required_scope = Scope.RATING_WRITE
-
-    def take(self, adapter: Adapter, event: GameEvent) -> Answer:
-        playlist = find_playlist(self.caller.owner_id, event.playlist)
-        if report := adapter(self.request.data, key_minter(playlist.owner.key_scope)):
-            take_report(playlist, self.caller.credential_id, report)
-        return Answer()
-
-
-class MatchZyView(IngestView):
+class MatchZyView(Endpoint):
     """Take an event from a Counter-Strike server that runs MatchZy.
 
     A finished map is filed once, with its scores, names and stats. Give each game server a credential of its own.
     """
 
+    required_scope = Scope.RATING_WRITE
+
     @operation(example={**PLAYLIST, "event": "series_start", "matchid": 1})
     def post(self, body: MatchZyEvent) -> Answer:
-        return self.take(matchzy.read_event, body)
+        playlist = find_playlist(self.caller.owner_id, body.playlist)
+        if report := matchzy.read_event(self.request.data, key_minter(playlist.owner.key_scope)):
+            take_report(playlist, self.caller.credential_id, report)
+        return Answer()

@@ -1,4 +1,4 @@
-"""What a lobby calls around each match."""
+"""The routes that a lobby calls before and after each match."""
 
 from typing import Annotated
 
@@ -23,7 +23,7 @@ class SubmitView(Endpoint):
     The lower placement wins. Sending it again is safe: the same result under the same `matchId` changes nothing and
     is answered with `"duplicate": true`. Another result under that id is a 409.
 
-    A result that was held back gives its `playedAt`: up to 7 days ago, or further with `RATING_MODERATE`. If later
+    To file a result late, give its `playedAt`: up to 7 days ago, or earlier with `RATING_MODERATE`. If later
     matches have to be rated again for it, the answer has a `job`, which this credential can follow.
     """
 
@@ -41,7 +41,7 @@ class SubmitView(Endpoint):
 
 
 class PlayersQuery(PlaylistQuery):
-    players: Annotated[str, Meta(description="Up to 100 keys, separated by commas.")]
+    players: Annotated[str, Meta(description="Give up to 100 keys, separated by commas.")]
 
 
 class Ratings(Answer):
@@ -51,7 +51,7 @@ class Ratings(Answer):
 class PlayersView(Endpoint):
     """Read up to 100 players' ratings.
 
-    Each is as it was after that player's latest change. A player without one is left out.
+    Each rating is as it was after that player's latest change. A player without a rating is left out.
     """
 
     required_scope = Scope.RATING_READ
@@ -76,7 +76,7 @@ class Renamed(WriteAnswer):
 class NamesView(Endpoint):
     """Set display names.
 
-    An empty one clears the name, and `updated` counts those that changed.
+    An empty string clears a name. `updated` counts the names that changed.
     """
 
     required_scope = Scope.RATING_WRITE

@@ -1,4 +1,4 @@
-"""Matches, one at a time or in lists."""
+"""The routes that read one match, a list of matches, or two players' record against each other."""
 
 from typing import Annotated, Any
 
@@ -27,19 +27,19 @@ class MatchQuery(PlaylistQuery):
 
 
 class MatchPlayer(Shape):
-    player: Annotated[str, Meta(description="For an erased player, a stand-in that `rating/amend` takes.")]
+    player: Annotated[str, Meta(description="An erased player has a stand-in key, which `rating/amend` accepts.")]
     name: str | None
     hidden: Hidden
     participation: float
     leaver: bool
     stats: PlayerStats | None
-    outcome: Annotated[str, Meta(description="win, loss, draw or unrated")] | None = None
+    outcome: Annotated[str, Meta(description="This is win, loss, draw or unrated.")] | None = None
     before: float | None = None
     after: float | None = None
     delta: float | None = None
     deviation_before: float | None = None
     deviation_after: float | None = None
-    figures: Annotated[dict[str, Any], Meta(description="What the model made the change from.")] | None = None
+    figures: Annotated[dict[str, Any], Meta(description="The model computed the change from these.")] | None = None
 
 
 class OriginalResult(Shape):
@@ -63,7 +63,7 @@ class MatchDetail(OriginalResult):
     rules_version: int
     unrated: str | None
     voided: bool
-    original: Annotated[OriginalResult, Meta(description="The result as first filed, if it was amended.")] | None
+    original: Annotated[OriginalResult, Meta(description="An amended match was first filed like this.")] | None
     corrections: list[CorrectionNote]
 
 
@@ -102,7 +102,7 @@ class Matches(Answer):
 class MatchesView(Endpoint):
     """List a playlist's matches, or one player's, newest first.
 
-    Each is as `rating/match` gives it. Voided matches are left out.
+    Each match has the form that `rating/match` gives. Voided matches are left out.
     """
 
     required_scope = Scope.RATING_READ
@@ -135,7 +135,7 @@ class Versus(Answer):
 
 
 class VersusView(Endpoint):
-    """Read how a player has done against another, and beside them.
+    """Read how a player has done against another player, and on the same side as them.
 
     It counts the matches that rated both. Among many sides, finishing ahead of the other is a win against them.
     """

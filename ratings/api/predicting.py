@@ -35,7 +35,7 @@ class Forecast(Answer):
 class PredictView(Endpoint):
     """Forecast a match.
 
-    Gives each side's chance of winning, the match's quality, and what each player stands to gain or lose.
+    The answer has each side's chance of winning, the match's quality, and what each player stands to gain or lose.
     """
 
     required_scope = Scope.RATING_READ
@@ -51,8 +51,8 @@ Pair = Annotated[list[PlayerKey], Meta(min_length=2, max_length=2)]
 
 class BalanceRequest(PlaylistBody):
     players: Annotated[list[PlayerKey], Meta(min_length=2, max_length=MAX_PLAYERS)]
-    teams: Annotated[int, Meta(ge=2, le=64, description="By default the playlist's.")] | None = None
-    parties: Annotated[list[Keys], Meta(max_length=MAX_PLAYERS, description="Each stays on one side.")] = []
+    teams: Annotated[int, Meta(ge=2, le=64, description="The default is the playlist's number.")] | None = None
+    parties: Annotated[list[Keys], Meta(max_length=MAX_PLAYERS, description="Each party stays on one side.")] = []
     apart: Annotated[list[Pair], Meta(max_length=1000, description="Each pair is on different sides.")] = []
     alternatives: Annotated[int, Meta(ge=1, le=10)] = 1
 
@@ -64,8 +64,9 @@ class BalanceRequest(PlaylistBody):
                 raise FieldProblem(f"players[{index}]", "is listed twice")
 
     def numbered(self, field: str) -> list[list[int]]:
-        numbers = {key: number for number, key in enumerate(self.players)}
-        for index, keys in enumerate(groups := getattr(self, field)):
+        """Return the groups in `parties` or `apart`, with each key replaced by its position in `players`."""
+        groups, numbers = getattr(self, field), {key: number for number, key in enumerate(self.players)}
+        for index, keys in enumerate(groups):
             if not all(key.strip() in numbers for key in keys):
                 raise invalid(f"{field}[{index}]", "names somebody who is not among the players")
         return [[numbers[key.strip()] for key in keys] for keys in groups]
@@ -99,9 +100,8 @@ class BalanceView(Endpoint):
         if teams > len(body.players):
             raise invalid("players", f"are too few for {teams} teams")
         splitter = Splitter(len(body.players), teams, body.numbered("parties"), body.numbered("apart"))
-        return Balance(
-            [
-                BalanceOption([[body.players[index] for index in side] for side in option.sides], *option.odds)
-                for option in balance(entrants, splitter, body.alternatives)
-            ]
-        )
+        options = []
+        for option in balance(entrants, splitter, body.alternatives):
+            sides = [[body.players[index] for index in side] for side in option.sides]
+            options.append(BalanceOption(sides, *option.odds))
+        return Balance(options)

@@ -16,7 +16,7 @@ MIN_SIDE_SIZE = 0.01
 
 
 class Stats(Struct, array_like=True, gc=False):
-    """One that was not sent is None, and counts as 0."""
+    """A stat that was not sent is None, and counts as 0."""
 
     kills: float | None = None
     deaths: float | None = None
@@ -24,7 +24,7 @@ class Stats(Struct, array_like=True, gc=False):
 
 
 class Seat(Struct, array_like=True, gc=False):
-    """A player's part in a match. The ledger stores these by position, so new fields go last."""
+    """A seat is one player's part in a match. The ledger stores its fields by position, so new fields go last."""
 
     player: int
     participation: float = 1.0
@@ -52,7 +52,7 @@ class Skill(Struct, gc=False):
 
 
 class Move(Struct, gc=False):
-    """Where a match leaves a player. `figures` explains it, and is stored and served as it is."""
+    """A move is a player's skill after a match. `figures` explains it, and is stored and served unchanged."""
 
     rating: float
     deviation: float
@@ -62,7 +62,7 @@ class Move(Struct, gc=False):
 
 
 class Strength(Struct, gc=False):
-    """A side before a match."""
+    """This is how strong a side is before a match."""
 
     rating: float
     deviation: float
@@ -76,19 +76,19 @@ Weighted = Sequence[tuple[Seat, float]]
 
 
 class Engine(ABC, Generic[RulesT, FieldT]):
-    """A model under one version of its rules. `FieldT` is whatever it works out once per match."""
+    """An engine is a rating model under one version of its rules. `FieldT` is what it computes once per match."""
 
-    # The settings that an evaluation searches, and those that it fits.
+    # An evaluation searches the settings in `choices`, and fits those in `dials`.
     choices: ClassVar[dict[str, Choices]] = {}
     dials: ClassVar[dict[str, Dial]] = {}
     tracks_uncertainty: ClassVar[bool] = False
     weighs_margin = False
     weighs_size = False
-    # How many times more cautious a forecast is than the expectation that points go by.
+    # A forecast is this many times more cautious than the expectation that is used to award points.
     forecast_damping: ClassVar[float] = 1.0
-    # Whether each player is set against the other side alone, and not their side as a whole.
+    # If this is true, each player's own rating is compared with the other side, in place of their side's rating.
     judges_each_player: ClassVar[bool] = False
-    # How many of what it takes until a newcomer moves like anybody else.
+    # A newcomer's rating moves like anybody else's after this many games, of the kind that `settles_by` names.
     settling_games = 0
     settles_by: ClassVar[str] = "wins and losses"
     # DotMatchmaker needs a deviation and a positive volatility even from a model that has neither.
@@ -102,13 +102,13 @@ class Engine(ABC, Generic[RulesT, FieldT]):
         return Skill(self.rules.start, self.start_deviation, self.start_volatility)
 
     def objection(self, result: Result) -> tuple[str, str] | None:
-        """The field, and its problem, that puts a result outside this model."""
+        """Return the field and the problem if this model cannot accept the result."""
         if len(result.sides) > self.rules.max_sides:
             return "sides", f"must be two, because {self.rules.model} rates two sides"
         return None
 
     def no_contest(self, result: Result) -> str | None:
-        """Why an acceptable result rates nobody."""
+        """Return the reason if an accepted result rates nobody."""
         return None if self.rules.ranked else "The playlist is unranked."
 
     def forfeits(self, seat: Seat) -> bool:
@@ -123,7 +123,7 @@ class Engine(ABC, Generic[RulesT, FieldT]):
         return weight > 0.0 and weight >= self.rules.min_participation
 
     def rate(self, result: Result, skills: Skills, now: int) -> dict[int, Move]:
-        """The moves of everybody whom the match rates. `skills` covers everybody listed and is not changed."""
+        """Return a move for each player whom the match rates. `skills` covers every player, and is not changed."""
         moves: dict[int, Move] = {}
         if self.no_contest(result):
             return moves
@@ -149,8 +149,7 @@ class Engine(ABC, Generic[RulesT, FieldT]):
         self, field: FieldT, side: int, placements: list[int], seats: Weighted, skills: Skills, moves: dict[int, Move]
     ) -> None:
         outcome = outcome_of(side, placements)
-        for index, move in enumerate(self.rate_side(field, side, placements, seats, skills)):
-            seat, weight = seats[index]
+        for (seat, weight), move in zip(seats, self.rate_side(field, side, placements, seats, skills), strict=True):
             move.outcome = outcome
             if weight != 1.0:
                 move.figures["participation"] = weight
@@ -162,34 +161,34 @@ class Engine(ABC, Generic[RulesT, FieldT]):
 
     @abstractmethod
     def rate_side(self, field: FieldT, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
-        """Move some players of one side, each by their weight."""
+        """Return a move for each of these players of one side, scaled by their weight."""
 
     def strength(self, side: Sequence[Skill], now: int) -> Strength:
         return Strength(math.fsum([skill.rating for skill in side]) / len(side), self.start_deviation, len(side))
 
     def strength_as_played(self, side: Sequence[Seat], skills: Skills, now: int) -> Strength:
-        """As the update takes it, which may depend on how long each played."""
+        """Return the strength that rating uses, which may depend on how long each player took part."""
         return self.strength([skills[seat.player] for seat in side], now)
 
     @abstractmethod
     def log_odds(self, side: Strength, other: Strength) -> float:
-        """The raw forecast that `side` finishes ahead of `other`; `logistic` makes it a chance."""
+        """Return the uncalibrated log-odds that `side` finishes ahead of `other`. `logistic` gives the probability."""
 
     def reasons(self, figures: Mapping[str, Any]) -> list[str]:
-        """What in a move's figures, beyond the surprise and the uncertainty, set its size. As clauses for players."""
+        """Return clauses that tell a player what set the size of a move, apart from surprise and uncertainty."""
         return []
 
     def score(self, rating: float, deviation: float) -> float:
-        """The number that a board orders by."""
+        """Return the number by which a board is ordered."""
         return rating
 
     def settle(self, rating: float) -> float:
-        """The nearest rating that the model can hold."""
+        """Return the nearest rating that the model can hold."""
         return rating
 
 
 def outcome_of(side: int, placements: list[int]) -> str:
-    """With many sides, only first place wins, and sharing it is a draw."""
+    """Return WIN, LOSS or DRAW for a side. Only first place wins, and a shared first place is a draw."""
     best = min(placements)
     if placements[side] != best:
         return LOSS
@@ -197,7 +196,9 @@ def outcome_of(side: int, placements: list[int]) -> str:
 
 
 def points(own_place: float, other_place: float) -> float:
-    return 0.5 if own_place == other_place else float(own_place < other_place)
+    if own_place == other_place:
+        return 0.5
+    return 1.0 if own_place < other_place else 0.0
 
 
 def logistic(log_odds: float) -> float:

@@ -40,7 +40,7 @@ CSV_HEADER = "match_id,date,side,placement,score,player_key,name,participation,l
 
 
 def export(playlist: Playlist, file_format: str) -> Iterator[str]:
-    """The history as it stood at the call. No transaction stays open between pieces, however slow the reader."""
+    """Yield the history as it stood at the call. No transaction stays open between pieces, so a reader may be slow."""
     exporter = _Exporter(playlist)
     if file_format == "csv":
         return exporter.csv()
@@ -52,20 +52,21 @@ class _Exporter:
         self.owner_id = playlist.owner_id
         self.ledger = Ledger.frozen(playlist)
         self.versions = {rule_set.pk: rule_set.version for rule_set in self.ledger.rule_book.rule_sets}
-        # Each is read once, so that an erasure part way does not split anybody in two.
+        # Each player is read once, so that an erasure during the export cannot give one player two keys.
         self.players: dict[int, Player] = {}
         self.revisions: dict[int, list[Revision]] = {}
 
     def records(self) -> Iterator[list[Record]]:
         yield [
-            RulesLine(each.version, seconds(each.since), each.rules.settings())
-            for each in self.ledger.rule_book.rule_sets
+            RulesLine(rule_set.version, seconds(rule_set.since), rule_set.rules.settings())
+            for rule_set in self.ledger.rule_book.rule_sets
         ]
-        for chunk, first_met in self._chunks():
+        for chunk, new_players in self._chunks():
+            people = [player for player in new_players if not player.erased and not player.merged_into_id]
             yield [
-                *(ErasedLine(each.handle) for each in first_met if each.erased),
-                *(HiddenLine(each.key) for each in first_met if each.hidden and each.key and not each.merged_into_id),
-                *(BannedLine(each.key) for each in first_met if each.banned and each.key and not each.merged_into_id),
+                *(ErasedLine(player.handle) for player in new_players if player.erased),
+                *(HiddenLine(player.handle) for player in people if player.hidden),
+                *(BannedLine(player.handle) for player in people if player.banned),
                 *(self._record(entry) for entry in chunk if not (entry.kind == Entry.Kind.CLOSE and entry.voided)),
             ]
         merges = Correction.objects.filter(owner=self.owner_id, kind=Correction.Kind.MERGE, job__state="done")
@@ -100,31 +101,32 @@ class _Exporter:
             amended_body=latest_revision("body", self.ledger.generation.pk),
         )
         on_record = Entry.objects.filter(playlist=self.ledger.generation.playlist_id, id__lte=self.ledger.latest_id)
-        # A late result that was waiting may have been rated since. What else is newer came by a correction.
+        # A late result that was waiting may have been rated since. Any other newer entry came from a correction.
         on_record = on_record.filter(Q(added__lte=self.ledger.generation.pk) | Q(correction=None))
         with database.snapshot(), database.no_query_time_limit():
             ids = database.ids_of(on_record.order_by("at", "id"))
-        for some in database.in_batches(ids, 200):
+        for batch in database.in_batches(ids, 200):
             with database.snapshot():
-                entries = corrected.in_bulk(some)
-                if len(entries) < len(some):
+                entries = corrected.in_bulk(batch)
+                if len(entries) < len(batch):
                     raise UserError("The playlist was deleted while it was being exported.")
-                later_moves = self.ledger.later_moves(some).order_by("-id")
+                later_moves = self.ledger.later_moves(batch).order_by("-id")
                 for entry_id, moved_from in later_moves.values_list("entry", "moved_from"):
                     entries[entry_id].at = moved_from or 0
-                self.revisions = revisions_by_entry(self.ledger.generation, some)
-                first_met = self._load_players(entries.values())
-            yield [entries[pk] for pk in some], first_met
+                self.revisions = revisions_by_entry(self.ledger.generation, batch)
+                new_players = self._load_players(entries.values())
+            yield [entries[pk] for pk in batch], new_players
 
     def _load_players(self, entries: Iterable[Entry]) -> list[Player]:
         ids: set[int] = set()
         for entry in entries:
             ids.update(players_in(entry.kind, entry.body))
             for revision in self.revisions.get(entry.pk, ()):
-                ids.update(players_in(entry.kind, revision.body) if revision.body else ())
-                ids.update(filter(None, [revision.correction.player_id]))
+                ids.update(players_in(entry.kind, revision.body or entry.body))
+                if revision.correction.player_id:
+                    ids.add(revision.correction.player_id)
         ids |= {self.ledger.aliases.get(player, player) for player in ids}
-        new = Player.objects.select_related("merged_into").in_bulk([each for each in ids if each not in self.players])
+        new = Player.objects.select_related("merged_into").in_bulk([pk for pk in ids if pk not in self.players])
         self.players |= new
         return [new[pk] for pk in sorted(new)]
 
@@ -180,12 +182,12 @@ def _csv_rows(entry: Entry, result: Result, players: dict[int, Player]) -> Itera
         for seat in side:
             player = players[seat.player]
             person = player.person
-            # Three empty cells would read back as no stats, which Elo rates otherwise than as zeros.
+            # Three empty cells would read back as no stats, which Elo rates differently from zeros.
             stats = (0, 0, 0) if seat.stats == Stats() else astuple(seat.stats or Stats())
             who = [_as_text(player.handle), _as_text(person.name)]
             yield [*head, *who, seat.participation, int(seat.leaver), *stats, int(person.hidden and not person.erased)]
 
 
 def _as_text(cell: str | None) -> str:
-    """An apostrophe stops a spreadsheet from running a name such as =1+1."""
+    """Add an apostrophe where a spreadsheet would otherwise run the text as a formula, as with the name =1+1."""
     return f"'{cell}" if cell and cell.startswith(FORMULA_STARTS) else cell or ""

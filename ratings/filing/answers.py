@@ -1,4 +1,4 @@
-"""What a lobby is told of a match that it has filed."""
+"""The answer that a lobby gets when it files a match."""
 
 from collections.abc import Mapping
 from typing import Annotated
@@ -16,7 +16,7 @@ from ratings.queries.current import PlayerRating
 class BoardStanding(Shape, gc=False):
     score: float
     division: str | None
-    division_before: Annotated[str, Meta(description="That of their score before this match.")] | None
+    division_before: Annotated[str, Meta(description="This was the player's division before this match.")] | None
     provisional: bool
 
 
@@ -25,9 +25,7 @@ class Filed(WriteAnswer):
     changes: dict[str, float]
     standings: dict[str, BoardStanding]
     unrated: str | UnsetType = UNSET
-    job: (
-        Annotated[int, Meta(description="Rates a late result. Until it is done, `ratings` are without it.")] | UnsetType
-    ) = UNSET
+    job: Annotated[int, Meta(description="This job rates a late result, which `ratings` omit.")] | UnsetType = UNSET
     ignored: Ignored | UnsetType = UNSET
 
 
@@ -37,7 +35,7 @@ def answer(
     changes: Mapping[str, ChangeRow | Change],
     job: int | None = None,
 ) -> Filed:
-    """`ratings` are as they stand now, and `changes` what the match did, both by the key that was sent."""
+    """Build the answer from the current ratings and the match's changes. Both use the player keys that were sent."""
     rules, moved, standings = engine.rules, {}, {}
     for key, now in ratings.items():
         score = score_before = engine.score(now.rating, now.deviation)
@@ -46,5 +44,8 @@ def answer(
             score_before = engine.score(change.rating_before, change.deviation_before)
         provisional = now.games < rules.placement_games
         standings[key] = BoardStanding(score, rules.division(score), rules.division(score_before), provisional)
-    reasons = (msgspec.json.decode(each.figures)["unrated"] for each in changes.values() if each.kind == UNRATED)
-    return Filed(ratings, moved, standings, UNSET if moved else next(reasons, UNSET), job or UNSET)
+    filed = Filed(ratings, moved, standings, job=job or UNSET)
+    unrated = [change for change in changes.values() if change.kind == UNRATED]
+    if unrated and not moved:
+        filed.unrated = msgspec.json.decode(unrated[0].figures)["unrated"]
+    return filed

@@ -1,4 +1,4 @@
-"""A result that comes with the time at which it was played."""
+"""The rules for a result that is filed late, with the time at which it was played."""
 
 from integrations import database
 from integrations.models import Scope
@@ -15,7 +15,7 @@ BACK_DAYS = 7
 
 
 def time_in_the_past(played_at: float) -> int | None:
-    """None for now, which is what a clock that runs a little ahead means."""
+    """Convert to microseconds. Return None, meaning now, if the sender's clock is a little ahead of ours."""
     at, now = microseconds(played_at), database.clock()
     if at > now + AHEAD_SECONDS * SECOND:
         raise invalid("playedAt", f"is more than {AHEAD_SECONDS} s in the future")
@@ -29,9 +29,9 @@ def check_recent(at: int) -> None:
 
 
 def is_open_at(generation: Generation, rule_book: RuleBook, at: int) -> bool:
-    """Whether a match from behind the watermark can go straight in, given that its players have done nothing since.
+    """Return whether a match from before the watermark can be rated at once, if its players have no later entry.
 
-    Not if a season has closed since, or would have with this match in it, or if a rebuild may have read past it.
+    It cannot if a season has closed since, or would have closed with this match, or if a rebuild may be past it.
     """
     previous_close = OpenSeason(generation).previous_close
     return (

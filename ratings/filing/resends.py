@@ -1,4 +1,4 @@
-"""A matchId that comes again: the same result is a duplicate, and another is a conflict."""
+"""Answering a matchId that is sent again. The same result is a duplicate, and a different one is a conflict."""
 
 import msgspec
 
@@ -20,7 +20,7 @@ from ratings.queries.history import changes_by
 
 
 def answer_resend(owner_id: int, submission: Submission) -> Filed:
-    """The players' ratings as they stand now, what the match changed, and why it rates nobody if it does not."""
+    """Return the players' current ratings and what the match changed, or raise a 409 if the result differs."""
     with database.snapshot():
         playlist = find_playlist(owner_id, submission.playlist)
         match_ids = [submission.match_id, masked(submission.match_id)]
@@ -44,6 +44,6 @@ def answer_resend(owner_id: int, submission: Submission) -> Filed:
 
 
 def people_by_id(ids: list[int]) -> dict[int, int]:
-    """Whom each id stands for now, leaving out the erased."""
+    """Map each player's id to the id of the person that they are after merges. Erased players are left out."""
     rows = Player.objects.filter(id__in=ids, key__isnull=False).values_list("id", "merged_into")
     return {id: merged_into or id for id, merged_into in rows}

@@ -32,13 +32,13 @@ _write_outcome = database.JointWriter(storage.write_standings, storage.write_cha
 
 
 class _FiledBefore(Exception):
-    """Rolls the transaction back, so that a resend brings back no erased player."""
+    """This rolls the transaction back, so that a resend cannot create an erased player again."""
 
 
 def file_match(
     *, owner_id: int, submission: Submission, actor: str, any_age: bool, nonce: nonces.RequestNonce | None = None
 ) -> Filed:
-    """`any_age` lifts the limit on how long ago the match may have been played."""
+    """Store and rate a match. `any_age` lifts the limit on how long ago it may have been played."""
     try:
         make_answer = database.commit_in_a_group(owner_id, partial(_file, owner_id, submission, actor, any_age, nonce))
     except (_FiledBefore, IntegrityError, Refusal) as error:
@@ -54,11 +54,11 @@ def _file(
     owner_id: int, submission: Submission, actor: str, any_age: bool, nonce: nonces.RequestNonce | None
 ) -> Callable[[], Filed]:
     keys = submission.player_keys()
-    # Apart from the owner's lock, or it could read rules from before a publishing that the lock made us wait for.
-    found = sql.OPEN_FILING(owner_id, as_json(keys), submission.playlist)
-    if not found:
+    # This is a separate statement from the owner's lock, so that it sees rules published while we waited for the lock.
+    rows = sql.OPEN_FILING(owner_id, as_json(keys), submission.playlist)
+    if not rows:
         raise no_playlist(submission.playlist)
-    playlist_id, watermark, generation_id, season, rule_set_id, settings_json, known, _ = found[0]
+    playlist_id, watermark, generation_id, season, rule_set_id, settings_json, known, _ = rows[0]
     engine = todays_engine = engine_for(stored_rules(settings_json))
     roster = Roster.of(msgspec.json.decode(known))
     if len(roster.ids) < len(keys):
@@ -78,17 +78,11 @@ def _file(
         rule_set_id, engine = rule_book.applied_to(rule_book.in_force(played_at))
         waits = waits or not late_results.is_open_at(generation, rule_book, played_at)
 
-    entry = (
-        playlist_id,
-        submission.match_id,
-        as_json(as_filed),
-        rule_set_id,
-        WAITING if waits else generation_id,
-    )
+    entry = (playlist_id, submission.match_id, as_json(as_filed), rule_set_id, WAITING if waits else generation_id)
     claimed = sql.CLAIM_MATCH(*entry, played_at, max(watermark, latest_entry) + 1, masked(submission.match_id))
     if not claimed:
         raise _FiledBefore
-    # Only now, so that a resend is a duplicate whatever has changed since.
+    # These checks follow the claim, so that a resend is a duplicate even if the rules have changed since.
     check_suits(engine, result)
     if played_at is not None and not any_age:
         late_results.check_recent(played_at)
@@ -103,7 +97,7 @@ def _file(
         )
     changes = apply_match(engine, result, standings, Position(playlist_id, generation_id, at, entry_id, season))
     rated = [standings[change.player_id] for change in changes if change.kind != UNRATED]
-    # An event is dated by its filing, also where the match was played earlier.
+    # An event is dated by its filing, even if the match was played earlier.
     now = at if played_at is None else database.clock()
     events = [as_row(fact, owner_id, playlist_id, now) for fact in announcing.of_a_filing(engine, result, changes)]
     _write_outcome(rated, changes, events, nonces.rows_for(nonce))

@@ -3,7 +3,6 @@
 The request hides it and frees its name at once. A job then deletes the rows in chunks, and can be cut off at any point.
 """
 
-
 from django.contrib.admin.models import LogEntry
 from django.db.models import CharField, F, Q, QuerySet, Value
 from django.db.models.functions import Cast, Concat

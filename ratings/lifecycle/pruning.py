@@ -1,3 +1,5 @@
+"""The scheduled job that deletes what has expired, and retries failed jobs that must not stay undone."""
+
 from datetime import timedelta
 
 from axes.handlers.database import AxesDatabaseHandler
@@ -36,7 +38,7 @@ def prune(lease: Lease) -> None:
         # A correction's job and its preview are part of its record.
         previews = Correction.objects.filter(preview__isnull=False).values("preview")
         old_jobs.filter(corrections=None).exclude(id__in=previews).delete()
-        # Frees the key of a scheduled run that failed, so that it is tried again.
+        # Free the key of a scheduled run that failed, so that the run is tried again.
         Job.objects.filter(state=Job.State.FAILED, key__isnull=False).update(key=None)
     prune_maps()
     prune_events()
