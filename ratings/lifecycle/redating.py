@@ -1,6 +1,6 @@
 """Bringing back to the present whatever was dated while the clock ran ahead."""
 
-from django.db.models import BigIntegerField, Exists, OuterRef, Q, QuerySet, Subquery
+from django.db.models import BigIntegerField, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
 from integrations import database
@@ -10,8 +10,20 @@ from ratings.corrections.rebuild.rebuilding import staging
 from ratings.corrections.rebuild.sweeping import sweep
 from ratings.corrections.requesting import record_recomputing
 from ratings.jobs.leases import Lease
-from ratings.models import Calibration, Change, Correction, Entry, Shift, StruckSeat
-from ratings.models.times import SECOND
+from ratings.models import (
+    Calibration,
+    Change,
+    Correction,
+    Entry,
+    Event,
+    Player,
+    Recording,
+    Revision,
+    Shift,
+    StruckSeat,
+    Webhook,
+)
+from ratings.models.times import DAY_SECONDS, SECOND, to_datetime
 
 # Within this, waiting for the clock to catch up does no harm.
 TOLERANCE = 300 * SECOND
@@ -37,6 +49,7 @@ def redate(lease: Lease) -> None:
                 reason = f"{RAN_AHEAD}: {moved}."
                 record_recomputing(playlist, job, actor="the clock", reason=reason, at=now)
                 stage.plan(playlist.pk).reach_back_to(now)
+        _bring_back_owner(job.owner_id, now)
         # These cannot wait for the sweep, since filing reads a player's latest time from every generation.
         Change.objects.filter(playlist__in=ahead, at__gt=now + TOLERANCE).delete()
 
@@ -50,6 +63,8 @@ def _bring_back(playlist: Playlist, now: int) -> int:
     RuleSet.objects.filter(playlist=playlist, since__gt=now).update(since=now)
     for trace in (Shift, StruckSeat):
         trace.objects.filter(playlist=playlist, at__gt=now).update(at=now)
+    Revision.objects.filter(playlist=playlist, moved_from__gt=now).update(moved_from=now)
+    Recording.objects.filter(playlist=playlist, at__gt=to_datetime(now)).update(at=to_datetime(now))
     Calibration.objects.filter(playlist=playlist, through__gt=now).delete()
 
     corrections = Correction.objects.filter(playlist=playlist, at__gt=now)
@@ -58,3 +73,16 @@ def _bring_back(playlist: Playlist, now: int) -> int:
     its_entry = entries.filter(at__gt=now, correction=OuterRef("pk")).exclude(kind=Entry.Kind.MATCH).values("at")[:1]
     corrections.update(at=Coalesce(Subquery(its_entry), watermark, output_field=BigIntegerField()))
     return len(ahead)
+
+
+def _bring_back_owner(owner_id: int, now: int) -> None:
+    """Re-date the rows that belong to the owner as a whole."""
+    # A correction applies to the entries before it, so it must stay after those that were just moved.
+    watermark = Playlist.objects.filter(owner=owner_id).aggregate(latest=Max("watermark", default=now))["latest"]
+    latest = max(watermark, now)
+    Correction.objects.filter(owner=owner_id, playlist=None, at__gt=latest).update(at=latest)
+    Event.objects.filter(owner=owner_id, at__gt=now + TOLERANCE).update(at=now)
+    Player.objects.filter(owner=owner_id, named_at__gt=now).update(named_at=now)
+    # After a renewal, a webhook's old secret signs for one more day.
+    tomorrow = now + DAY_SECONDS * SECOND
+    Webhook.objects.filter(owner=owner_id, old_secret_until__gt=tomorrow).update(old_secret_until=tomorrow)

@@ -32,7 +32,7 @@ ACCOUNT_APPS = {"auth", "axes", "contenttypes", "sessions"}
 # Django deletes these with their cascades. Rows that are deleted in chunks do not cascade.
 CASCADING = {Playlist, Owner, Credential, Organization}
 BY_MODEL = {table.model: table for table in TABLES}
-KEY, NAME = "k7QxKey", "Quillon"
+KEY, NAME = "k7QxErase9TzW4bNd2Lm", "Quillon"
 FUTURE = datetime(2040, 1, 9, tzinfo=UTC)
 
 each_table = pytest.mark.parametrize("table", TABLES, ids=lambda table: table.model.__name__)
@@ -77,7 +77,7 @@ def future_columns(model):
 def fill(lobby, staff):
     """Put a row in every table, and a player's key or name wherever one can be. Extend this for a new table."""
     playlist = lobby.playlist()
-    lobby.play([{"player": KEY, "name": NAME}], "b", matchId=f"{KEY}-1", nonce="once")
+    lobby.play([{"player": KEY, "name": "Earlier"}], "b", matchId=f"{KEY}-1", nonce="once")
     lobby.play("b", "c", matchId="moved")
     lobby.play("cheat", "b")
     lobby.play("old", "c")
@@ -89,10 +89,10 @@ def fill(lobby, staff):
     link = playlist.recording_links.create(name="Hall")
     record_from_link(link, typed._replace(follows=Entry.objects.get(match_id="moved").pk), FormToken("a", "b"))
     lobby.define(placementGames=1)
-    staff.post(player_url(KEY, "change"), {"name": f"{NAME} Jr"})
+    staff.post(player_url(KEY, "change"), {"name": NAME})
     for event in play_map("12")[:-1]:
         lobby.post("ingest/matchzy/ranked", event)
-    upload(staff, lobby, f"date,winner,loser\n2020-01-01,{NAME} Jr,Bo\n")
+    upload(staff, lobby, f"date,winner,loser\n2020-01-01,{NAME},Bo\n")
     lobby.get("rating/seasons", playlist=KEY)
     run_waiting_jobs()
     lobby.read("events")

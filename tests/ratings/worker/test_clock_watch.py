@@ -13,6 +13,7 @@ from ratings.worker import clock_watch
 from ratings.worker.running import run
 from tests.support.api import spans
 from tests.support.jobs import tick
+from tests.support.lobby import result
 
 
 @pytest.fixture
@@ -64,3 +65,16 @@ def test_a_clock_that_is_behind_for_a_moment_redates_nothing(ran_ahead, monkeypa
     before = spans(ran_ahead)
     watch_for(5, monkeypatch)
     assert spans(ran_ahead) == before
+
+
+def test_a_history_that_was_corrected_in_the_future_can_be_imported_after_it_heals(new_lobby, travel, monkeypatch):
+    lobby, right_clock = new_lobby(), database.clock
+    travel(2040, 1, 9)
+    lobby.play("old", "b", matchId="moved")
+    lobby.correct("rating/amend", matchId="moved", playedAt=1_600_000_000, **result("b", "old"))
+    lobby.correct("player/merge", **{"from": "old", "into": "a"})
+    monkeypatch.setattr(database, "clock", right_clock)
+    watch_for(3600, monkeypatch)
+    copy = new_lobby()
+    copy.import_file(lobby.command("export_matches"))
+    assert copy.ratings("a b") == lobby.ratings("a b")
