@@ -118,18 +118,17 @@ CLAIM_MATCH = Statement(
     by_index=True,
 )
 
-# One statement, and so one generation: first the rules, then a row for each player whom we know. Every column slows
-# a read, so a row without a rating says what it is in that of the games.
-RULES_ROW, CLEARED_ROW = -1, -2
-_RULES_THEN_RATINGS = f"""
-    SELECT rule_set.settings_json, NULL, NULL, NULL, {RULES_ROW}, NULL
+# The rules and the ratings are read in one statement, so that they come from the same generation. The first column
+# says what a row holds: 'rules', a 'rated' player, or a player whose rating a correction has 'cleared'.
+_RULES_THEN_RATINGS = """
+    SELECT 'rules', rule_set.settings_json, NULL, NULL, NULL, NULL, NULL
     FROM playlists_playlist playlist JOIN playlists_ruleset rule_set ON rule_set.id = playlist.rule_set_id
     WHERE playlist.owner_id = $1 AND playlist.slug = $2
     UNION ALL
-    SELECT player.key, rating.rating, rating.deviation, rating.volatility, coalesce(rating.games, (
-        SELECT {CLEARED_ROW} FROM ratings_clearedrating
+    SELECT CASE WHEN rating.rating IS NOT NULL THEN 'rated' ELSE (
+        SELECT 'cleared' FROM ratings_clearedrating
         WHERE playlist_id = playlist.id AND player_id = coalesce(player.merged_into_id, player.id)
-    )), rating.last_played
+    ) END, player.key, rating.rating, rating.deviation, rating.volatility, rating.games, rating.last_played
 """
 READ_RATINGS = Statement(
     f"""{_RULES_THEN_RATINGS}

@@ -1,4 +1,4 @@
-"""Ratings as they stand, in the form that DotMatchmaker reads."""
+"""Reads current ratings, in the form that DotMatchmaker reads."""
 
 from collections.abc import Collection
 
@@ -10,7 +10,7 @@ from playlists.models import stored_rules
 from ratings.engines import engine_for
 from ratings.ledger import sql
 
-# What DotMatchmaker assumes of a player who is absent from an answer.
+# DotMatchmaker assumes this rating for a player who is missing from a response.
 CLIENT_START_RATING = 1500
 
 
@@ -23,18 +23,24 @@ class PlayerRating(Struct, gc=False):
 
 
 def current_ratings(*, owner_id: int, playlist: str, keys: Collection[str]) -> dict[str, PlayerRating]:
-    """As stored, not aged. A player without one is absent, unless the client would then assume wrongly."""
+    """Return the players' stored ratings, with no allowance for the time since they last played.
+
+    A player who has no rating is left out, unless the client would then assume a wrong one: either its own starting
+    rating, or a rating that it remembers and that a correction has cleared.
+    """
     ratings, cleared, rules = {}, [], None
-    for text, rating, deviation, volatility, games, last_played in sql.READ_RATINGS(owner_id, playlist, as_json(keys)):
-        if rating is not None:
+    rows = sql.READ_RATINGS(owner_id, playlist, as_json(keys))
+    for kind, text, rating, deviation, volatility, games, last_played in rows:
+        if kind == "rated":
             ratings[text] = PlayerRating(rating, deviation, volatility, games, last_played)
-        elif games == sql.CLEARED_ROW:
+        elif kind == "cleared":
             cleared.append(text)
-        elif games == sql.RULES_ROW:
+        elif kind == "rules":
             rules = stored_rules(text)
     if rules is None:
         raise no_playlist(playlist)
     start = engine_for(rules).newcomer()
-    for key in cleared if start.rating == CLIENT_START_RATING else keys:
+    must_be_listed = cleared if start.rating == CLIENT_START_RATING else keys
+    for key in must_be_listed:
         ratings.setdefault(key, PlayerRating(start.rating, start.deviation, start.volatility, 0, 0))
     return ratings
