@@ -1,7 +1,7 @@
-"""Sharing a worker's threads, so that nobody's crowd keeps anybody else waiting.
+"""Shares a worker's threads between tenants, so that one tenant's traffic cannot take them all.
 
-Each sort of request has a door with threads of its own. At a door every sender has a queue, and may have only some of
-the threads at once. A sender is a tenant or a signed-in user once an answer has shown which, and until then an address.
+Each kind of request has a pool of threads. In a pool, each sender has a queue and may use only some of the threads at
+once. A sender is an IP address at first, and a tenant or a signed-in user once a response has shown which it is.
 """
 
 import asyncio
@@ -9,178 +9,152 @@ import re
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable, Hashable, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from ipaddress import ip_network
 from typing import Any, TypeVar
 
 from django.conf import settings
 
-from config.serving.fair_share import Account, FairShare
 from config.serving.middleware import is_for_machines
-from config.serving.threads import Threads
 from integrations import database
 from integrations.addresses import address_in
 from integrations.refusal import Refusal, unavailable
 from integrations.tenancy import TENANT
 
-SENDERS_REMEMBERED = 20_000
+MAX_TENANT_HINTS = 20_000
 _LADDER = re.compile(r"/(ladders|record)/[\w-]{1,22}/")
 _SESSION = re.compile(rf"\b{settings.SESSION_COOKIE_NAME}=(\w+)")
 
 T = TypeVar("T")
 
 
-class HungUp(Exception):
-    """The caller left while its request was waiting, so the work is not done."""
+class ClientDisconnected(Exception):
+    """The client left while its request was in the queue, so the request was not run."""
 
 
 @dataclass
 class _Queue:
-    account: Account
-    turns: asyncio.Semaphore
+    slots: asyncio.Semaphore
     length: int = 0
 
 
-class Door:
-    def __init__(
-        self,
-        name: str,
-        share: FairShare,
-        *,
-        threads: int,
-        each: int,
-        longest_queue: int,
-        prepare: Callable[[], None] | None = None,
-    ) -> None:
-        def prepare_thread() -> None:
-            database.limit_query_time(settings.QUERY_TIMEOUT_SECONDS)
-            if prepare:
-                prepare()
+class Pool:
+    """A pool runs one kind of request on a fixed number of threads, and keeps a queue for each sender."""
 
-        self._threads = Threads(name, threads, prepare_thread)
-        self._name = name
-        self._share = share
-        self._each = each
-        self._longest_queue = longest_queue
+    def __init__(self, name: str, *, threads: int, threads_per_sender: int, max_queue_length: int) -> None:
+        self._executor = ThreadPoolExecutor(
+            threads, name, initializer=database.limit_query_time, initargs=(settings.QUERY_TIMEOUT_SECONDS,)
+        )
+        self._threads_per_sender = threads_per_sender
+        self._max_queue_length = max_queue_length
         self._queues: dict[Hashable, _Queue] = {}
 
     def check_queue(self, sender: Hashable) -> None:
-        if sender in self._queues and self._queues[sender].length >= self._longest_queue:
+        if sender in self._queues and self._queues[sender].length >= self._max_queue_length:
             raise unavailable("Too many requests like this one are waiting. Try again shortly.")
 
     async def run(
-        self, visit: "Visit", work: Callable[[], T], hanging_up: Callable[[], Awaitable[None]] | None = None
+        self, request: "QueuedRequest", work: Callable[[], T], disconnect: Callable[[], Awaitable[None]] | None = None
     ) -> T:
-        sender = visit.sender
+        """Wait in the sender's queue, and then run `work` on a thread, unless `disconnect` has completed by then."""
+        sender = request.sender
         if sender not in self._queues:
-            self._queues[sender] = _Queue(Account(self._name, sender), asyncio.Semaphore(self._each))
+            self._queues[sender] = _Queue(asyncio.Semaphore(self._threads_per_sender))
         queue = self._queues[sender]
-        gone = asyncio.ensure_future(hanging_up()) if hanging_up and queue.turns.locked() else None
+        disconnected = asyncio.ensure_future(disconnect()) if disconnect and queue.slots.locked() else None
         queue.length += 1
         try:
-            async with queue.turns:
-                if gone and gone.done():
-                    raise HungUp
-                if visit.sender == sender:
-                    return await self._serve(queue, work)
+            async with queue.slots:
+                if disconnected and disconnected.done():
+                    raise ClientDisconnected
+                if request.sender == sender:
+                    return await asyncio.get_running_loop().run_in_executor(self._executor, work)
         finally:
-            if gone:
-                gone.cancel()
+            if disconnected:
+                disconnected.cancel()
             queue.length -= 1
             if not queue.length:
                 del self._queues[sender]
-        # An answer ahead of it has shown whose it is, and others at its address should not wait for it.
-        return await self.run(visit, work, hanging_up)
-
-    async def _serve(self, queue: _Queue, work: Callable[[], T]) -> T:
-        # One request at a time is no crowd, however long others have made the last ones take.
-        if queue.length > 1:
-            await self._share.give_way(queue.account)
-            work = self._share.made_to_pause(queue.account, work, unless=self._threads.are_wanted)
-        return await self._share.serve(queue.account, self._threads.run(work))
+        # An earlier response has identified the tenant, so the request moves from its address's queue to the tenant's.
+        return await self.run(request, work, disconnect)
 
 
 @dataclass
-class Visit:
-    door: Door
+class QueuedRequest:
+    pool: Pool
     address: Hashable
-    # What the request carries that can identify its tenant: a token, a session or a ladder's address.
-    clue: str
-    tenants: Mapping[str, Hashable]
+    # This is the part of the request that can identify its tenant: a token, a session or a ladder's path.
+    tenant_hint: str
+    tenants_by_hint: Mapping[str, Hashable]
     is_anonymous: bool
 
     @property
     def sender(self) -> Hashable:
-        return self.tenants.get(self.clue) or self.address
+        return self.tenants_by_hint.get(self.tenant_hint) or self.address
 
 
 class Admission:
+    """Chooses each request's pool and queue, and refuses a request that is over a limit."""
+
     def __init__(self) -> None:
-        threads, share = settings.WORKER_THREADS, FairShare()
-        self.api = Door(
-            "api",
-            share,
-            threads=threads + 1,
-            each=threads,
-            longest_queue=1024,
-            prepare=database.dedicate_thread_to_hot_statements,
-        )
-        self.admin = Door("admin", share, threads=3, each=2, longest_queue=64)
-        self.pages = Door("pages", share, threads=3, each=2, longest_queue=128)
+        threads = settings.WORKER_THREADS
+        self.api = Pool("api", threads=threads + 1, threads_per_sender=threads, max_queue_length=1024)
+        self.admin = Pool("admin", threads=3, threads_per_sender=2, max_queue_length=64)
+        self.pages = Pool("pages", threads=3, threads_per_sender=2, max_queue_length=128)
         # Checking a password takes a core for a good part of a second.
-        self.sign_in = Door("sign-in", share, threads=1, each=1, longest_queue=64)
-        self.refusals = Door("refusals", share, threads=1, each=1, longest_queue=0)
-        self._tenants: dict[str, Hashable] = {}
+        self.sign_in = Pool("sign-in", threads=1, threads_per_sender=1, max_queue_length=64)
+        self.refusals = Pool("refusals", threads=1, threads_per_sender=1, max_queue_length=0)
+        self._tenants_by_hint: dict[str, Hashable] = {}
         self._minute = 0
         self._anonymous_requests: Counter[Hashable] = Counter()
 
-    def classify(self, environ: dict[str, Any]) -> Visit:
-        path = environ["PATH_INFO"]
+    def classify(self, environ: dict[str, Any]) -> QueuedRequest:
+        path, address, tenants = environ["PATH_INFO"], _network(environ), self._tenants_by_hint
         if is_for_machines(path):
             token = "token " + environ.get("HTTP_AUTHORIZATION", "") + environ.get("HTTP_X_TMC_INTEGRATION", "")
-            return self._visit(self.api, token, environ, is_anonymous=False)
+            return QueuedRequest(self.api, address, token, tenants, is_anonymous=False)
         if path.startswith(settings.STATIC_URL):
-            return Visit(self.pages, ("static", _network(environ)), "", {}, is_anonymous=False)
-        found = _SESSION.search(environ.get("HTTP_COOKIE", ""))
-        session = f"session {found[1]}" if found else ""
-        is_anonymous = session not in self._tenants
+            return QueuedRequest(self.pages, ("static", address), "", tenants, is_anonymous=False)
         if path == "/admin/login/" and environ["REQUEST_METHOD"] == "POST":
-            return self._visit(self.sign_in, "", environ, is_anonymous=True)
+            return QueuedRequest(self.sign_in, address, "", tenants, is_anonymous=True)
+        cookie = _SESSION.search(environ.get("HTTP_COOKIE", ""))
+        session = f"session {cookie[1]}" if cookie else ""
+        is_anonymous = session not in tenants
         if path.startswith("/admin/"):
-            return self._visit(self.admin, session, environ, is_anonymous=is_anonymous)
+            return QueuedRequest(self.admin, address, session, tenants, is_anonymous)
         ladder = _LADDER.match(path)
-        return self._visit(self.pages, ladder[0] if ladder else "", environ, is_anonymous=is_anonymous)
+        return QueuedRequest(self.pages, address, ladder[0] if ladder else "", tenants, is_anonymous)
 
-    def admit(self, visit: Visit, environ: dict[str, Any]) -> None:
-        if visit.is_anonymous and settings.ANONYMOUS_RATE_LIMIT:
+    def admit(self, request: QueuedRequest) -> None:
+        """Raise a 429 if an anonymous client is over its rate limit, or a 503 if the sender's queue is full."""
+        if request.is_anonymous and settings.ANONYMOUS_RATE_LIMIT:
             minute, second = divmod(int(time.time()), 60)
             if minute != self._minute:
                 self._minute, self._anonymous_requests = minute, Counter()
-            # For each tenant apart, since the visitors of many can share a proxy's address.
-            counted = (_network(environ), visit.door, visit.sender)
-            self._anonymous_requests[counted] += 1
-            if self._anonymous_requests[counted] > settings.ANONYMOUS_RATE_LIMIT:
+            # Each tenant has its own count, because the visitors of many tenants can share a proxy's address.
+            key = (request.address, request.pool, request.sender)
+            self._anonymous_requests[key] += 1
+            if self._anonymous_requests[key] > settings.ANONYMOUS_RATE_LIMIT:
                 message = "Too many requests have come from your address. Try again in a minute."
                 raise Refusal(429, "rate_limited", message, retry_after=60 - second)
-        visit.door.check_queue(visit.sender)
+        request.pool.check_queue(request.sender)
 
-    def learn(self, visit: Visit, environ: dict[str, Any]) -> None:
-        if not visit.clue:
+    def remember_tenant(self, request: QueuedRequest, environ: dict[str, Any]) -> None:
+        """Record the tenant that Django found, so that later requests with the same hint join its queue."""
+        if not request.tenant_hint:
             return
         if TENANT not in environ:
-            # A revoked token or an ended session no longer gets its tenant's turns.
-            if visit.door is not self.pages:
-                self._tenants.pop(visit.clue, None)
+            # A revoked token or an ended session no longer has a place in its tenant's queue.
+            if request.pool is not self.pages:
+                self._tenants_by_hint.pop(request.tenant_hint, None)
             return
-        if len(self._tenants) >= SENDERS_REMEMBERED:
-            del self._tenants[next(iter(self._tenants))]
-        self._tenants[visit.clue] = environ[TENANT]
-
-    def _visit(self, door: Door, clue: str, environ: dict[str, Any], *, is_anonymous: bool) -> Visit:
-        return Visit(door, _network(environ), clue, self._tenants, is_anonymous)
+        if len(self._tenants_by_hint) >= MAX_TENANT_HINTS:
+            del self._tenants_by_hint[next(iter(self._tenants_by_hint))]
+        self._tenants_by_hint[request.tenant_hint] = environ[TENANT]
 
 
 def _network(environ: dict[str, Any]) -> str:
-    """Whoever has one IPv6 address has all of its /64."""
+    """Return the client's address. For IPv6 this is the /64 network, because one client controls all of it."""
     address = address_in(environ) or ""
     return str(ip_network((address, 64), strict=False)) if ":" in address else address

@@ -1,8 +1,7 @@
-"""Stands between granian's event loop and Django's threads.
+"""Passes requests from granian's event loop to Django's threads.
 
-A request reaches a thread only once its whole body has arrived, and a long answer takes one only for each piece that
-the client is ready for. So a slow client holds a socket and nothing else, and the threads, each with its database
-connection, are a fixed few.
+A request gets a thread only once its whole body has arrived. A streamed response takes a thread only to produce each
+piece that the client is ready for. So a slow client holds a socket, but no thread and no database connection.
 """
 
 import asyncio
@@ -18,7 +17,7 @@ from typing import Any
 
 from granian.rsgi import ProtocolClosed, ProtocolError  # type: ignore[attr-defined]
 
-from config.serving.admission import Admission, HungUp, Visit
+from config.serving.admission import Admission, ClientDisconnected, QueuedRequest
 from config.serving.bodies import BodyReceiver
 from config.serving.middleware import GATEWAY_REFUSAL
 from integrations import database
@@ -27,8 +26,8 @@ from integrations.refusal import Refusal
 log = logging.getLogger("ladderkeep.server")
 
 SEND_BYTES = 64 * 1024
-# Longer than checking a password, so that no wait tells whether the user exists. It also slows a flood down.
-REBUFF_SECONDS = 1
+# This is longer than checking a password takes, so timing cannot reveal whether a user exists. It also slows a flood.
+REFUSAL_DELAY_SECONDS = 1
 
 WsgiApplication = Callable[[dict[str, Any], Any], Iterable[bytes]]
 
@@ -38,12 +37,12 @@ class _WsgiResponse:
     status: int
     headers: list[tuple[str, str]]
     content: bytes = b""
-    # A response that has more to give, and is then closed.
+    # This is Django's response if it is streamed. It must be closed afterwards.
     streaming: Any = None
 
 
 class Gateway:
-    """An RSGI application that runs a WSGI one."""
+    """This is an RSGI application, as granian expects, which runs Django's WSGI application."""
 
     def __init__(self, application: WsgiApplication) -> None:
         self.application = application
@@ -52,68 +51,59 @@ class Gateway:
 
     async def __rsgi__(self, scope: Any, protocol: Any) -> None:
         environ, started = _environ(scope), time.monotonic()
-        visit = self.admission.classify(environ)
-        with suppress(ProtocolClosed, ProtocolError, HungUp):
-            answer = await self._get_answer(visit, environ, protocol)
-            is_failed_sign_in = visit.door is self.admission.sign_in and answer.status != 302
-            if is_failed_sign_in or (visit.is_anonymous and GATEWAY_REFUSAL in environ):
-                await asyncio.sleep(started + REBUFF_SECONDS - time.monotonic())
-            if answer.streaming is None:
-                protocol.response_bytes(answer.status, answer.headers, answer.content)
+        request = self.admission.classify(environ)
+        with suppress(ProtocolClosed, ProtocolError, ClientDisconnected):
+            response = await self._get_response(request, environ, protocol)
+            is_failed_sign_in = request.pool is self.admission.sign_in and response.status != 302
+            if is_failed_sign_in or (request.is_anonymous and GATEWAY_REFUSAL in environ):
+                await asyncio.sleep(started + REFUSAL_DELAY_SECONDS - time.monotonic())
+            if response.streaming is None:
+                protocol.response_bytes(response.status, response.headers, response.content)
             else:
-                await _stream(visit, answer, protocol)
+                await _stream(request, response, protocol)
 
-    async def _get_answer(self, visit: Visit, environ: dict[str, Any], protocol: Any) -> _WsgiResponse:
+    async def _get_response(self, request: QueuedRequest, environ: dict[str, Any], protocol: Any) -> _WsgiResponse:
         try:
-            self.admission.admit(visit, environ)
-            body = await self.receiver.receive(environ, protocol, visit.sender)
+            self.admission.admit(request)
+            body = await self.receiver.receive(environ, protocol, request.sender)
         except Refusal as refusal:
             environ |= {GATEWAY_REFUSAL: refusal, "CONTENT_LENGTH": "0", "wsgi.input": BytesIO()}
-            return await self.admission.refusals.run(visit, partial(self._call, environ))
+            return await self.admission.refusals.run(request, partial(self._call, environ))
         with body:
             environ["wsgi.input"] = body
-            # The API's requests are too quick for it to pay, and a write goes ahead whoever waits for it.
-            droppable = environ["REQUEST_METHOD"] == "GET" and visit.door is not self.admission.api
-            answer = await visit.door.run(
-                visit, partial(self._call, environ), protocol.client_disconnect if droppable else None
+            # A page whose client has left is dropped. API requests are too quick for that to help, and writes must run.
+            droppable = environ["REQUEST_METHOD"] == "GET" and request.pool is not self.admission.api
+            response = await request.pool.run(
+                request, partial(self._call, environ), protocol.client_disconnect if droppable else None
             )
-        self.admission.learn(visit, environ)
-        return answer
+        self.admission.remember_tenant(request, environ)
+        return response
 
     def _call(self, environ: dict[str, Any]) -> _WsgiResponse:
         started: list[Any] = []
-        response: Any = self.application(environ, lambda status, headers: started.extend((status, headers)))
-        answer = _WsgiResponse(int(started[0][:3]), started[1])
-        if response.streaming:
-            answer.streaming = response
+        django_response: Any = self.application(environ, lambda status, headers: started.extend((status, headers)))
+        response = _WsgiResponse(int(started[0][:3]), started[1])
+        if django_response.streaming:
+            response.streaming = django_response
         else:
-            answer.content = response.content
-            response.close()
-            _untangle(response)
-        return answer
+            response.content = django_response.content
+            django_response.close()
+        return response
 
 
-def _untangle(response: Any) -> None:
-    """DRF's view, request and response refer to each other. Left to the collector, they slow a read by a thirtieth."""
-    if context := getattr(response, "renderer_context", None):
-        vars(context["view"]).clear()
-        vars(context["request"]).clear()
-        context.clear()
-
-
-async def _stream(visit: Visit, answer: _WsgiResponse, protocol: Any) -> None:
-    pieces = iter(answer.streaming)
+async def _stream(request: QueuedRequest, response: _WsgiResponse, protocol: Any) -> None:
+    pieces = iter(response.streaming)
     try:
-        stream = protocol.response_stream(answer.status, answer.headers)
+        stream = protocol.response_stream(response.status, response.headers)
         size = 1
-        while data := await visit.door.run(visit, partial(_gather, pieces, size)):
+        while data := await request.pool.run(request, partial(_read_pieces, pieces, size)):
             await stream.send_bytes(data)
             size = SEND_BYTES
     finally:
-        await visit.door.run(visit, answer.streaming.close)
+        await request.pool.run(request, response.streaming.close)
 
 
-def _gather(pieces: Iterator[bytes], size: int) -> bytes:
+def _read_pieces(pieces: Iterator[bytes], size: int) -> bytes:
     data = bytearray()
     try:
         database.drop_dead_connection()
@@ -122,7 +112,7 @@ def _gather(pieces: Iterator[bytes], size: int) -> bytes:
             if len(data) >= size:
                 break
     except Exception:
-        log.exception("An answer failed part way")
+        log.exception("A streamed response failed part of the way through")
     return bytes(data)
 
 

@@ -12,7 +12,6 @@ from integrations.database.bulk import (
 from integrations.database.connections import (
     check_server,
     configure,
-    dedicate_thread_to_hot_statements,
     drop_dead_connection,
     limit_query_time,
     no_query_time_limit,
@@ -23,7 +22,7 @@ from integrations.database.indexes import LargeScaleIndex
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
 from integrations.database.poolers import check_pooler
 from integrations.database.statements import Statement, as_json, clock
-from integrations.database.transactions import between_reads, let_others_write, snapshot, write
+from integrations.database.transactions import let_others_write, snapshot, write
 from integrations.database.upkeep import check_room, flush_log, gather_statistics, is_out_of_space, return_space
 
 __all__ = [
@@ -34,14 +33,12 @@ __all__ = [
     "RowWriter",
     "Statement",
     "as_json",
-    "between_reads",
     "check_pooler",
     "check_room",
     "check_server",
     "clock",
     "commit_in_a_group",
     "configure",
-    "dedicate_thread_to_hot_statements",
     "delete_in_chunks",
     "drop_dead_connection",
     "flush_log",

@@ -25,26 +25,20 @@ SHARED_SESSIONS = (
 # For RETURNING.
 MIN_SQLITE = (3, 35)
 
-# A plan that was prepared while a table was tiny would keep scanning it whole as it grew. The parameter says whether
-# this ends with the transaction.
-_PREFER_INDEXES = "SELECT set_config(name, 'off', %s) FROM unnest(ARRAY['enable_seqscan', 'enable_memoize']) name"
+# A plan that was prepared while a table was tiny would keep scanning all of it as it grew. These settings prevent that,
+# and last until the end of the transaction.
+_PREFER_INDEXES = "SELECT set_config('enable_seqscan', 'off', true), set_config('enable_memoize', 'off', true)"
 
 
 class _Thread(threading.local):
     connection: Any = None
     cursor: Any = None
-    is_hot = False
     # How long one query may run, and when the one that is running must end.
     query_seconds: float | None = None
     query_deadline = math.inf
 
 
 _this_thread = _Thread()
-
-
-def dedicate_thread_to_hot_statements() -> None:
-    """Call before its first query. It then always prefers indexes: asking each time costs a tenth of a read."""
-    _this_thread.is_hot = True
 
 
 def limit_query_time(seconds: float) -> None:
@@ -109,8 +103,6 @@ def configure(connection: Any, **signal: Any) -> None:
             # Only hand-written statements are prepared, and planning one costs more than running it.
             "SET plan_cache_mode = force_generic_plan; SET jit = off;"
         )
-        if _this_thread.is_hot:
-            connection.connection.execute(_PREFER_INDEXES, [False])
 
 
 def check_server(*, will_migrate: Callable[[], bool]) -> None:
@@ -162,9 +154,9 @@ def run(
             _set_deadline()
             rows: list[Any] = (cursor.executemany if many else cursor.execute)(sql, params).fetchall()
             return rows
-        if by_index and not _this_thread.is_hot:
+        if by_index:
             with connection.connection.pipeline():
-                connection.connection.execute(_PREFER_INDEXES, [True], prepare=True)
+                connection.connection.execute(_PREFER_INDEXES, prepare=True)
                 cursor.execute(sql, params or None, prepare=True, binary=True)
         else:
             cursor.execute(sql, params or None, prepare=prepare, binary=prepare)

@@ -2,9 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
-from typing import Any
 
 from django.conf import settings
 from django.db import OperationalError, transaction
@@ -74,22 +73,6 @@ def snapshot() -> Iterator[None]:
                 stack.enter_context(transaction.atomic())
             finally:
                 connection.transaction_mode = "IMMEDIATE"
-        connection.in_snapshot = True
-        stack.callback(setattr, connection, "in_snapshot", False)
-        yield
-
-
-@contextmanager
-def between_reads(action: Callable[[], None]) -> Iterator[None]:
-    """Call `action` before each of this thread's queries by the ORM, except where it could be holding a lock."""
-    connection = current_connection()
-
-    def wrapper(execute: Callable[..., Any], sql: str, *arguments: Any) -> Any:
-        if sql.startswith("SELECT") and (not connection.in_atomic_block or getattr(connection, "in_snapshot", False)):
-            action()
-        return execute(sql, *arguments)
-
-    with connection.execute_wrapper(wrapper):
         yield
 
 

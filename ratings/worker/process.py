@@ -1,7 +1,6 @@
 """The job worker that `serve` runs: threads in lanes, fed by one dispatcher, beside the scheduler and the webhooks."""
 
 import logging
-import sys
 import threading
 import time
 from collections import Counter
@@ -11,8 +10,7 @@ from queue import SimpleQueue
 
 from django.db import InterfaceError, OperationalError, connection
 
-from integrations import database, right_of_way
-from integrations.right_of_way import NO_ORGANIZATION, Asker
+from integrations import database
 from ratings.ingest.tracking import settle_overdue_maps
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import Lane, claim, lane_of, latest_job
@@ -20,18 +18,13 @@ from ratings.webhooks.sending import LOOK_SECONDS, Sender
 from ratings.worker.clock_watch import ClockWatch
 from ratings.worker.running import run
 from ratings.worker.schedule import schedule_due_jobs
-from ratings.worker.standing_aside import RunningJobs
 
 log = logging.getLogger("ladderkeep.jobs")
 
 POLL_SECONDS = 0.05
 SCHEDULE_SECONDS = 15
 CHORE_SECONDS = 5
-# What handing jobs out counts as having had: enough that only a crowd of callers gives way to it.
-DISPATCHER_SECONDS = 2
 THREADS = {Lane.CORRECTIONS: 4, Lane.PREVIEWS: 2, Lane.ANALYSIS: 2, Lane.UPKEEP: 1}
-# A short job gives up the interpreter at each statement, and by default waits 5 ms for each long one to hand it back.
-SWITCH_SECONDS = 0.001
 
 
 class Dispatcher:
@@ -39,7 +32,6 @@ class Dispatcher:
         self._queues = {lane: SimpleQueue[Lease]() for lane in Lane}
         self._finished = SimpleQueue[Lane]()
         self._running: Counter[Lane] = Counter()
-        self._jobs = RunningJobs()
         self._last_news: object = None
         self._served: dict[int | None, None] = {}
         for lane, threads in THREADS.items():
@@ -52,14 +44,6 @@ class Dispatcher:
         if news == self._last_news and self._finished.empty():
             return
         self._last_news = news
-        # A new job may be a small one, which cannot ask for itself until it has been found.
-        right_of_way.ask(Asker.DISPATCHER, NO_ORGANIZATION, spent=DISPATCHER_SECONDS, until=time.monotonic() + 0.5)
-        try:
-            self._hand_out()
-        finally:
-            right_of_way.withdraw(Asker.DISPATCHER)
-
-    def _hand_out(self) -> None:
         while not self._finished.empty():
             self._running[self._finished.get()] -= 1
         while lease := claim(
@@ -74,14 +58,12 @@ class Dispatcher:
     def _work(self, lane: Lane) -> None:
         while True:
             lease = self._queues[lane].get()
-            with self._jobs.running(lease):
-                _surviving(partial(run, lease))
+            _surviving(partial(run, lease))
             self._finished.put(lane)
 
 
 def work_until(stopping: threading.Event) -> None:
     """A job in progress at the stop is simply dropped: none is ever half applied, and its lease will lapse."""
-    sys.setswitchinterval(SWITCH_SECONDS)
     for action, seconds in (
         (Dispatcher().dispatch, POLL_SECONDS),
         (Sender().look, LOOK_SECONDS),

@@ -1,12 +1,11 @@
 import asyncio
 import threading
 
-from config.serving.admission import Door, Visit
-from config.serving.fair_share import FairShare
+from config.serving.admission import Pool, QueuedRequest
 
 
 def test_requests_leave_their_addresss_queue_once_their_tenant_is_known():
-    door, tenants, served = Door("pages", FairShare(), threads=2, each=1, longest_queue=9), {}, []
+    pool, tenants, served = Pool("pages", threads=2, threads_per_sender=1, max_queue_length=9), {}, []
     other_was_served = threading.Event()
 
     def serve_the_crowd():
@@ -20,7 +19,9 @@ def test_requests_leave_their_addresss_queue_once_their_tenant_is_known():
 
     async def story():
         works = [("crowd", serve_the_crowd)] * 2 + [("other", serve_the_other)]
-        await asyncio.gather(*(door.run(Visit(door, "a proxy", clue, tenants, True), work) for clue, work in works))
+        await asyncio.gather(
+            *(pool.run(QueuedRequest(pool, "a proxy", hint, tenants, True), work) for hint, work in works)
+        )
 
     asyncio.run(story())
     assert served == ["other", "crowd"]

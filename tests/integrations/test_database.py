@@ -4,7 +4,7 @@ from contextlib import closing
 import pytest
 from django.db import OperationalError, connection, transaction
 
-from config.serving.admission import Admission, Visit
+from config.serving.admission import Admission, QueuedRequest
 from integrations import database
 from ratings.ledger import sql
 from tests.support.marks import needs_postgresql
@@ -86,7 +86,7 @@ def on_a_request_thread(settings, work):
 
     async def serve():
         pages = Admission().pages
-        return await pages.run(Visit(pages, "an address", "", {}, is_anonymous=True), work_and_close)
+        return await pages.run(QueuedRequest(pages, "an address", "", {}, is_anonymous=True), work_and_close)
 
     settings.QUERY_TIMEOUT_SECONDS = 0.05
     return asyncio.run(serve())

@@ -21,7 +21,7 @@ from config.serving.server import (
     secrets_held,
     serve_http,
 )
-from integrations import database, right_of_way
+from integrations import database
 from integrations.commands import InstalledCommand
 from integrations.database import disk_alarm
 from integrations.player_keys import check_secret
@@ -69,7 +69,7 @@ class Command(InstalledCommand):
         # The workers map these files, and on a full disk that would kill them.
         in_memory = SHARED_MEMORY if os.access(SHARED_MEMORY, os.W_OK) else None
         with tempfile.TemporaryDirectory(prefix="ladderkeep-", dir=in_memory) as shared:
-            os.environ["PROMETHEUS_MULTIPROC_DIR"] = os.environ[right_of_way.FOLDER] = shared
+            os.environ["PROMETHEUS_MULTIPROC_DIR"] = shared
             with secrets_held(), job_worker():
                 serve_http(address, port, workers)
 
