@@ -22,6 +22,7 @@ from integrations.refusal import unavailable
 Handler = Callable[[HttpRequest], HttpResponse]
 
 log = logging.getLogger("ladderkeep.api")
+access_log = logging.getLogger("ladderkeep.access")
 
 API_PREFIX = "/api/integration/"
 # Where the gateway leaves its refusal of a request, so that the answer gets a log line and headers like any other.
@@ -59,7 +60,7 @@ def observe(get_response: Handler) -> Handler:
             "ms": round(seconds * 1000, 1),
             "credential": getattr(request, "credential_id", None),
         }
-        logs.log_request(fields)
+        access_log.info("request", extra={"fields": fields})
         return response
 
     return middleware

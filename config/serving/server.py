@@ -14,10 +14,6 @@ from typing import Any
 
 import django
 from django.conf import settings
-from django.core.cache import close_caches
-from django.core.handlers.base import reset_urlconf
-from django.core.signals import request_finished, request_started
-from django.db import close_old_connections, reset_queries
 from django.utils.module_loading import import_string
 from granian import Granian
 from granian.constants import HTTPModes, Interfaces
@@ -73,11 +69,6 @@ def load_gateway() -> Any:
     wsgi_application = import_string("config.wsgi.application")
     gateway = import_string("config.serving.gateway.Gateway")(wsgi_application)
     import_string(f"{settings.ROOT_URLCONF}.urlpatterns")
-    # These cost a tenth of a read, and `database.drop_dead_connection` does the part that we need.
-    needless: list[Any] = [close_old_connections, close_caches, reset_urlconf]
-    for request_signal in (request_started, request_finished):
-        for receiver in needless if settings.DEBUG else [*needless, reset_queries]:
-            request_signal.disconnect(receiver)
     # Spares the collector from walking all of Django on every full pass.
     gc.freeze()
     return gateway

@@ -3,15 +3,17 @@ import logging
 
 import pytest
 
+from config.serving.logs import JsonFormatter
 from tests.support.lobby import API
 
 
 @pytest.fixture
-def logged(lobby, caplog, capfd):
+def logged(lobby, caplog):
     caplog.set_level(logging.INFO)
-    capfd.readouterr()
+    caplog.handler.setFormatter(JsonFormatter())
+    caplog.clear()
     response = lobby.get("rating/players", playlist="ranked", players="secret-key")
-    return response, json.loads(capfd.readouterr().err)
+    return response, json.loads(caplog.text)
 
 
 def test_a_line_has_the_answers_request_id(logged):
