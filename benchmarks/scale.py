@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 
 from benchmarks.harness.bench import Bench, Setting, report, report_limit, report_ratio, running_bench
-from benchmarks.harness.instance import API, OWNER, memory_mb
+from benchmarks.harness.instance import API, OWNER
 from benchmarks.harness.load import compare, player_key, random_match, stamped
 
 MILLION = 1_000_000
@@ -99,12 +99,9 @@ def void(setting: Setting) -> Iterator[bool]:
             with running_bench(place) as bench:
                 bench.seed("ours", VOID_PLAYERS, matches)
                 bench.settle()
-                taken[matches], waits = _void_under_traffic(bench, matches)
-                [job_worker] = set(bench.server.children()) - set(bench.server.worker_pids())
-                peak = memory_mb(job_worker, "VmHWM")
-                report(
-                    f"{name}: voiding the first of {matches:,}", f"{taken[matches]:.1f} s, worker's peak {peak:.0f} MB"
-                )
+                with bench.watching_job_memory() as memory:
+                    taken[matches], waits = _void_under_traffic(bench, matches)
+                report(f"{name}: voiding the first of {matches:,}", f"{taken[matches]:.1f} s, {max(memory):.0f} MB")
                 yield report_limit(f"  the longest of {len(waits):,} submits, none lost", max(waits) * 1000, 2000, "ms")
         report(f"{name}: ten times the matches took", f"{taken[200_000] / taken[20_000]:.1f}× the time")
 

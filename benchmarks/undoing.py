@@ -8,7 +8,7 @@ from collections.abc import Iterator
 import requests
 
 from benchmarks.harness.bench import Bench, Setting, report, report_ceiling, running_bench
-from benchmarks.harness.instance import API, OWNER, memory_mb
+from benchmarks.harness.instance import API, OWNER
 from benchmarks.harness.load import player_key, random_match
 from benchmarks.harness.staff import add_staff, sign_in
 
@@ -60,12 +60,12 @@ def _undo(bench: Bench) -> str:
     bench.server.kill()
     bench.server.start()
     bench.server.wait_until_ready()
-    [job_worker] = set(bench.server.children()) - set(bench.server.worker_pids())
-    bench.instance.run("shell", "--command", REQUEST_UNDO)
-    started, idle_mb = time.perf_counter(), memory_mb(job_worker)
-    bench.wait_for_jobs()
-    seconds, peak_mb = time.perf_counter() - started, memory_mb(job_worker, "VmHWM")
-    return f"{seconds:.0f} s with the sweep; the job worker grew from {idle_mb:.0f} to {peak_mb:.0f} MB"
+    with bench.watching_job_memory() as memory:
+        bench.instance.run("shell", "--command", REQUEST_UNDO)
+        started = time.perf_counter()
+        bench.wait_for_jobs()
+    seconds = time.perf_counter() - started
+    return f"{seconds:.0f} s with the sweep; the jobs' memory grew from {memory[0]:.0f} to {max(memory):.0f} MB"
 
 
 def _time_reads(bench: Bench, staff: requests.Session) -> dict[str, float]:

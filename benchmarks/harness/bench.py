@@ -6,16 +6,17 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import psycopg
 
-from benchmarks.harness.instance import OWNER, Client, Instance, Server, wait_for
+from benchmarks.harness.instance import OWNER, Client, Instance, Server, memory_mb, wait_for
 from benchmarks.harness.load import Request, http_request, player_key, random_match, stamped
 from benchmarks.harness.postgres import Cluster, new_database
 from benchmarks.harness.receiver import LOOPBACK
@@ -44,6 +45,28 @@ class Bench:
 
     def client(self) -> Client:
         return Client(self.server.port, self.token)
+
+    def job_worker_pid(self) -> int:
+        [pid] = set(self.server.children()) - set(self.server.worker_pids())
+        return pid
+
+    @contextmanager
+    def watching_job_memory(self) -> Iterator[list[float]]:
+        """Yield a growing list of samples of the megabytes that the job worker and its children use together."""
+        job_worker, stopping = self.job_worker_pid(), threading.Event()
+        samples = [memory_mb(job_worker)]
+
+        def watch() -> None:
+            while not stopping.wait(0.1):
+                # A child can end between being listed and being measured.
+                with suppress(OSError, KeyError):
+                    samples.append(sum(map(memory_mb, [job_worker, *children_of(job_worker)])))
+
+        threading.Thread(target=watch, daemon=True).start()
+        try:
+            yield samples
+        finally:
+            stopping.set()
 
     def seed(self, playlist: str, players: int, matches: int) -> None:
         environment = self.instance.environment
@@ -129,6 +152,13 @@ def running_bench(cluster: Cluster | None, *, code: Path | None = None) -> Itera
         token = instance.token(RATE_LIMIT)
         with instance.serving() as server:
             yield Bench(instance, server, token)
+
+
+def children_of(pid: int) -> list[int]:
+    tasks = Path(f"/proc/{pid}/task").glob("*/children")
+    with suppress(OSError):
+        return [int(child) for task in tasks for child in task.read_text().split()]
+    return []
 
 
 def report(what: str, figure: object) -> None:

@@ -13,8 +13,9 @@ from integrations.database.connections import POSTGRESQL, copying, current_conne
 from integrations.database.statements import as_json
 from integrations.database.transactions import let_others_write, write
 
-# How many rows one transaction of background work may write. On SQLite it holds up every other writer.
-CHUNK_ROWS = 20_000 if POSTGRESQL else 5_000
+# One transaction of a job writes at most this many rows. On SQLite it blocks every other writer, and takes several
+# times as long when a low-priority process runs it on a busy machine.
+CHUNK_ROWS = 20_000 if POSTGRESQL else 2_000
 
 
 # COPY costs PostgreSQL far less for each row than JSON does, and takes a round trip more.

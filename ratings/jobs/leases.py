@@ -41,18 +41,30 @@ class StartOver(Exception):
     """The jobs that are left go back to the queue."""
 
 
+class TakesTooLong(StartOver):
+    """The job has turned out to be long, so it starts again in a process of its own."""
+
+
 class TryLater(Exception):
     """The job goes back to the queue, to rest before its next try."""
 
 
 class Lease:
-    def __init__(self, jobs: list[Job], token: str, organization_id: int | None) -> None:
+    def __init__(self, jobs: list[Job], token: str, organization_id: int | None = None) -> None:
         self.jobs = jobs
         self.organization_id = organization_id
         self.results: dict[int, Any] = {}
         self.on_report: Callable[[float], None] | None = None
-        self._token = token
+        self.token = token
         self.progress = 0.0
+
+    @classmethod
+    def with_token(cls, token: str) -> "Lease":
+        """Return the lease that another process has claimed, or raise `LeaseLost` if it has ended."""
+        jobs = list(Job.objects.filter(finished_at=None, lease=token).order_by("id"))
+        if not jobs:
+            raise LeaseLost
+        return cls(jobs, token)
 
     def report(self, fraction: float) -> None:
         self.progress = max(self.progress, fraction)
@@ -122,4 +134,4 @@ class Lease:
             heart.join()
 
     def held(self) -> QuerySet[Job]:
-        return Job.objects.filter(finished_at=None, lease=self._token)
+        return Job.objects.filter(finished_at=None, lease=self.token)

@@ -16,7 +16,7 @@ from ratings.jobs.leases import Lease
 from ratings.jobs.queue import Lane, claim, lane_of, latest_job
 from ratings.webhooks.sending import LOOK_SECONDS, Sender
 from ratings.worker.clock_watch import ClockWatch
-from ratings.worker.running import run
+from ratings.worker.long_jobs import run_here_or_in_child
 from ratings.worker.schedule import schedule_due_jobs
 
 log = logging.getLogger("ladderkeep.jobs")
@@ -58,7 +58,7 @@ class Dispatcher:
     def _work(self, lane: Lane) -> None:
         while True:
             lease = self._queues[lane].get()
-            _surviving(partial(run, lease))
+            _surviving(partial(run_here_or_in_child, lease))
             self._finished.put(lane)
 
 

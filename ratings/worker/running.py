@@ -14,7 +14,7 @@ from ratings.corrections.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.corrections.rebuild.sweeping import sweep_after_publishing
 from ratings.forecasts.evaluating import run_evaluation
 from ratings.forecasts.refitting import run_refit
-from ratings.jobs.leases import Lease, LeaseLost, StartOver, TryLater
+from ratings.jobs.leases import Lease, LeaseLost, StartOver, TakesTooLong, TryLater
 from ratings.jobs.queue import claim
 from ratings.ledger.replay import Progress
 from ratings.lifecycle.deleting import run_deletion
@@ -45,33 +45,38 @@ HANDLERS: dict[str, Callable[[Lease], None]] = {
 
 
 def run(lease: Lease) -> None:
+    with lease.kept_alive(), suppress(LeaseLost):
+        run_handler(lease)
+
+
+def run_handler(lease: Lease) -> None:
+    """Call the job's handler, and record whether the job is done, has failed or must run again."""
     kind = lease.jobs[0].kind
     fields = {"fields": {"kind": kind, "jobs": [job.pk for job in lease.jobs]}}
-    with lease.kept_alive(), suppress(LeaseLost):
-        try:
-            # A rebuild has to clear up after its earlier attempts before it can be given up.
-            if kind != Job.Kind.REBUILD:
-                lease.check_attempts()
-            HANDLERS[kind](lease)
-            # A rebuild has finished its jobs itself, as it published, and so this finds the lease gone.
-            lease.finish()
-        except LeaseLost:
-            raise
-        except StartOver:
-            lease.release(after_a_failure=False)
-        except TryLater:
+    try:
+        # A rebuild has to clear up after its earlier attempts before it can be given up.
+        if kind != Job.Kind.REBUILD:
+            lease.check_attempts()
+        HANDLERS[kind](lease)
+        # A rebuild has finished its jobs itself, as it published, and so this finds the lease gone.
+        lease.finish()
+    except (LeaseLost, TakesTooLong):
+        raise
+    except StartOver:
+        lease.release(after_a_failure=False)
+    except TryLater:
+        lease.release(after_a_failure=True)
+    except (OperationalError, InterfaceError) as error:
+        database.drop_dead_connection()
+        if database.is_out_of_space(error):
+            log.error("A job ran out of disk space", extra=fields)
+            lease.fail(UserError(OUT_OF_SPACE))
+            database.return_space(DERIVED)
+        else:
+            log.warning("A job met a busy or absent database, and will run again", extra=fields)
             lease.release(after_a_failure=True)
-        except (OperationalError, InterfaceError) as error:
-            database.drop_dead_connection()
-            if database.is_out_of_space(error):
-                log.error("A job ran out of disk space", extra=fields)
-                lease.fail(UserError(OUT_OF_SPACE))
-                database.return_space(DERIVED)
-            else:
-                log.warning("A job met a busy or absent database, and will run again", extra=fields)
-                lease.release(after_a_failure=True)
-        except Exception as error:
-            lease.fail(error)
+    except Exception as error:
+        lease.fail(error)
 
 
 def run_waiting_jobs() -> None:
