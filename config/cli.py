@@ -1,16 +1,33 @@
-"""The `ladderkeep` command."""
+"""This is the entry point of the `ladderkeep` command."""
 
 import os
 import sys
+import textwrap
 
-from django.core.management import execute_from_command_line
+from django.core.management import ManagementUtility, get_commands, load_command_class
+
+OUR_APPS = ("config", "integrations", "playlists", "ratings")
+
+
+class CommandLine(ManagementUtility):
+    """Runs any management command, but lists only Ladderkeep's own in its help."""
+
+    def main_help_text(self, commands_only: bool = False) -> str:
+        commands = {name: app for name, app in sorted(get_commands().items()) if app in OUR_APPS}
+        if commands_only:
+            return "\n".join(commands)
+        lines = ["Usage: ladderkeep COMMAND [OPTIONS]", "", "Commands:"]
+        for name, app in commands.items():
+            summary = load_command_class(app, name).help
+            lines.append(textwrap.fill(f"  {name:18}{summary}", width=120, subsequent_indent=" " * 20))
+        return "\n".join([*lines, "", "Run 'ladderkeep COMMAND --help' to see a command's options."])
 
 
 def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
-    # An export is UTF-8 whatever the locale, and so is a name in a report.
+    # Exports and reports are written as UTF-8, whatever the locale is.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
-    execute_from_command_line(sys.argv)
+    CommandLine(sys.argv).execute()
 
 
 if __name__ == "__main__":
