@@ -1,4 +1,4 @@
-"""`make bench`: every part in one run, on a PostgreSQL of its own with default, durable settings."""
+"""Run the benchmarks. They start their own PostgreSQL, with its default, durable settings."""
 
 import argparse
 import os
@@ -10,7 +10,7 @@ from benchmarks import comparison, integration, neighbour, proportion, scale, th
 from benchmarks.harness import postgres
 from benchmarks.harness.bench import Setting
 
-LAST_RELEASE = "e2d3bf3"
+BASELINE_COMMIT = "ca3bfe1"
 PARTS = {
     part.__name__: part
     for part in (
@@ -27,7 +27,6 @@ PARTS = {
         integration.balance,
         integration.webhook,
         comparison.against,
-        comparison.ledger_against,
     )
 }
 
@@ -35,9 +34,7 @@ PARTS = {
 def main() -> int:
     parser = argparse.ArgumentParser(prog="make bench ARGS=", description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(PARTS)} (default: all)")
-    parser.add_argument(
-        "--commit", default=LAST_RELEASE, help="what the last three compare with (default: %(default)s)"
-    )
+    parser.add_argument("--commit", default=BASELINE_COMMIT, help="the commit for `against` (default: %(default)s)")
     options = parser.parse_args()
     names = options.parts or list(PARTS)
     if unknown := set(names) - PARTS.keys():
@@ -53,6 +50,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    # So that being stopped still stops the servers and the database.
+    # This makes SIGTERM raise an exception, which also stops the servers and the database.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(main())

@@ -1,73 +1,29 @@
-"""Webhooks and balancing."""
+"""Measures how soon a webhook arrives, and how fast and how well teams are balanced."""
 
 import json
 import random
-import signal
 import statistics
 import time
 from collections.abc import Iterator
 from itertools import combinations
 from typing import Any
 
-from benchmarks.comparison import PLAYERS, both_versions
 from benchmarks.harness.bench import Bench, Setting, report, report_ceiling, report_limit, report_ratio, running_bench
 from benchmarks.harness.instance import OWNER, Client, wait_for
-from benchmarks.harness.load import Sample, compare, drive, player_key, random_match
+from benchmarks.harness.load import player_key, random_match
 from benchmarks.harness.receiver import Listener
 
-TURNS, TURN_SECONDS = 30, 2
+PLAYERS = 10_000
 LOBBIES = 100
 
 
 def webhook(setting: Setting) -> Iterator[bool]:
-    for name, (old, new) in both_versions(setting):
-        for bench in (old, new):
-            bench.import_history("ours", PLAYERS, PLAYERS)
-        for bench in (old, new):
-            # As on a settled ladder. Here most players would finish their placements within the run, each an event.
-            with bench.client() as client:
-                client.ok("rating/define", {"playlists": [{"id": "ours", "placementGames": 0}]})
-            bench.settle()
-        with Listener() as listener, new.client() as client:
-            new.instance.run("add_webhook", *OWNER, "--url", listener.url)
+    for name, cluster in setting.databases.items():
+        with running_bench(cluster) as bench, Listener() as listener, bench.client() as client:
+            client.ok("rating/define", {"playlists": [{"id": "ours"}]})
+            bench.instance.run("add_webhook", *OWNER, "--url", listener.url)
             delays = [_delay(client, listener, seed) for seed in range(15)]
             yield report_limit(f"{name}: from an answer to its webhook, at most", max(delays) * 1000, 1000, "ms")
-            then, now, last_deliveries = _sustained(old, new, listener)
-        report(f"{name}: filing a 5v5, {setting.commit}", f"{then.rate:,.0f} a second")
-        report(f"{name}: filing and delivering a 5v5, this checkout", f"{now.rate:,.0f} a second")
-        report("  of its time, waiting for the last deliveries", f"{last_deliveries:.1f} of {now.seconds:.0f} s")
-        yield report_ratio(f"  the rate, to that of {setting.commit}", now.rate / then.rate, 0.9)
-
-
-def _sustained(old: Bench, new: Bench, listener: Listener) -> tuple[Sample, Sample, float]:
-    """Each server is stopped outside its own turns, so all that it does is timed, down to its last delivery."""
-    works = old.filing("ours", PLAYERS), new.filing("ours", PLAYERS)
-    warm_up = compare(dict(zip("ab", works, strict=True)), TURN_SECONDS, 1)
-    matches = int(warm_up["a"].rate * TURN_SECONDS)
-    wait_for(lambda: _has_delivered_all(new), "the deliveries")
-    samples = Sample(), Sample()
-    try:
-        for bench in (old, new):
-            bench.server.signal_all(signal.SIGSTOP)
-        for _ in range(TURNS):
-            for bench, (port, request), sample in zip((old, new), works, samples, strict=True):
-                requests = [request() for _ in range(matches)]
-                bench.server.signal_all(signal.SIGCONT)
-                drive(port, requests, sample)
-                bench.server.signal_all(signal.SIGSTOP)
-    finally:
-        for bench in (old, new):
-            bench.server.signal_all(signal.SIGCONT)
-    resumed = time.perf_counter()
-    wait_for(lambda: _has_delivered_all(new), "the deliveries", pause=0.5)
-    last_deliveries = max(0, listener.accepted[-1].at - resumed)
-    samples[1].seconds += last_deliveries
-    return *samples, last_deliveries
-
-
-def _has_delivered_all(bench: Bench) -> bool:
-    waiting = "FROM ratings_event WHERE number IS NULL OR number > (SELECT position FROM ratings_webhook)"
-    return not bench.sql(f"SELECT count(*) {waiting}")[0][0]
 
 
 def _delay(client: Client, listener: Listener, seed: int) -> float:

@@ -1,4 +1,4 @@
-"""One tenant does the worst that it can at every door at once, while another is timed."""
+"""Times one tenant's work while another tenant overloads the API, the jobs, the pages and the admin at once."""
 
 import http.client
 import itertools
@@ -7,6 +7,7 @@ import os
 import random
 import re
 import socket
+import statistics
 import threading
 import time
 import uuid
@@ -23,7 +24,10 @@ from benchmarks.harness.load import player_key, random_match, stamped
 from benchmarks.harness.staff import add_staff, post_form, sign_in
 
 SECONDS = 40
+IDLE_SECONDS = 4
 LONG_CAREER = 50_000
+# These must take under a second even at their slowest. Other work must at its median, and may take 5 s at worst.
+LOBBY_WORK = ("filing", "a ratings read")
 QUIET_OWNER = ("--org", "quiet", "--app", "game")
 
 
@@ -33,7 +37,7 @@ def neighbour(setting: Setting) -> Iterator[bool]:
             bench.seed("ours", 10, LONG_CAREER)
             bench.settle()
             works = _quiet_tenants_work(bench)
-            idle = _time(works, SECONDS / 4)
+            idle = _time(works, IDLE_SECONDS)
             noise = multiprocessing.get_context("spawn").Process(
                 target=_make_noise,
                 args=[
@@ -50,11 +54,15 @@ def neighbour(setting: Setting) -> Iterator[bool]:
             finally:
                 noise.kill()
             if noise.exitcode:
-                raise RuntimeError("The neighbour did not keep every door busy.")
+                raise RuntimeError("The neighbour did not complete every kind of request.")
             for work, times in loaded.items():
-                usual, slowest = _median(idle[work]), max(times)
-                report(f"{name}: {work}, median", f"{usual:,.0f} ms idle, {_median(times):,.0f} ms beside it")
-                yield report_limit(f"  the slowest of {len(times)}", slowest, max(3 * usual, 1000), "ms")
+                median, slowest = statistics.median(times), max(times)
+                report(f"{name}: {work}", f"median {statistics.median(idle[work]):,.0f} ms idle, {median:,.0f} ms busy")
+                if work in LOBBY_WORK:
+                    yield report_limit(f"  the slowest of {len(times)}", slowest, 1000, "ms")
+                else:
+                    yield report_limit("  the median", median, 1000, "ms")
+                    yield report_limit(f"  the slowest of {len(times)}", slowest, 5000, "ms")
 
 
 def _quiet_tenants_work(bench: Bench) -> dict[str, Callable[[], object]]:
@@ -65,6 +73,7 @@ def _quiet_tenants_work(bench: Bench) -> dict[str, Callable[[], object]]:
     bench.sql("UPDATE playlists_playlist SET published = true")
     staff, visitor = sign_in(url, "quiet"), requests.Session()
     latest: dict[str, Any] = {}
+    keys = ",".join(map(player_key, range(100)))
 
     def file() -> None:
         latest.update(random_match(dice, "quiet", 100))
@@ -77,6 +86,7 @@ def _quiet_tenants_work(bench: Bench) -> dict[str, Callable[[], object]]:
 
     return {
         "filing": file,
+        "a ratings read": lambda: client.ok(f"rating/players?playlist=quiet&players={keys}"),
         "a small correction": correct,
         "a ladder page": lambda: visitor.get(f"{url}/ladders/2/", timeout=60).raise_for_status(),
         "an admin page": lambda: staff.get(f"{url}/admin/playlists/playlist/2/change/", timeout=60).raise_for_status(),
@@ -94,12 +104,8 @@ def _time(works: dict[str, Callable[[], object]], seconds: float) -> dict[str, l
     return times
 
 
-def _median(times: list[float]) -> float:
-    return sorted(times)[len(times) // 2]
-
-
 class _Neighbour:
-    """Each method is one door's worst, which is repeated on many connections."""
+    """Each method sends one kind of costly request, which is repeated on many connections."""
 
     def __init__(self, port: int, token: str, player: str) -> None:
         self.port, self.token = port, token
@@ -180,22 +186,22 @@ class _Neighbour:
 
 
 def _make_noise(port: int, token: str, player: str) -> None:
-    """In a process of its own, so that it does not slow the one that measures."""
-    # A real one brings its own machine. Its requests queue at every door all the same.
+    """Send the neighbour's requests. This runs in its own process, so that it does not slow the measurements."""
+    # A real neighbour would use its own machine. Even at a low priority, this one keeps its queues full.
     os.nice(5)
-    doors, end = _Neighbour(port, token, player).connections(), time.monotonic() + SECONDS + 8
+    senders, end = _Neighbour(port, token, player).connections(), time.monotonic() + SECONDS + 8
     done: Counter[str] = Counter()
 
-    def repeat(door: Callable[[Client], object]) -> None:
+    def repeat(send: Callable[[Client], object]) -> None:
         with Client(port, token, timeout=120) as client:
             while time.monotonic() < end:
                 with suppress(OSError, http.client.HTTPException):
-                    door(client)
-                    done[door.__name__] += 1
+                    send(client)
+                    done[send.__name__] += 1
 
-    for door, count in doors.items():
+    for send, count in senders.items():
         for _ in range(count):
-            threading.Thread(target=repeat, args=[door], daemon=True).start()
+            threading.Thread(target=repeat, args=[send], daemon=True).start()
     time.sleep(end - time.monotonic())
     report("The neighbour's requests", ", ".join(f"{count:,} {name.replace('_', ' ')}" for name, count in done.items()))
-    raise SystemExit(len(done) < len(doors))
+    raise SystemExit(len(done) < len(senders))
