@@ -42,10 +42,15 @@ class _Queue:
 class Pool:
     """A pool runs one kind of request on a fixed number of threads, and keeps a queue for each sender."""
 
-    def __init__(self, name: str, *, threads: int, threads_per_sender: int, max_queue_length: int) -> None:
-        self._executor = ThreadPoolExecutor(
-            threads, name, initializer=database.limit_query_time, initargs=(settings.QUERY_TIMEOUT_SECONDS,)
-        )
+    def __init__(
+        self, name: str, *, threads: int, threads_per_sender: int, max_queue_length: int, prefer_indexes: bool = False
+    ) -> None:
+        def prepare_thread() -> None:
+            database.limit_query_time(settings.QUERY_TIMEOUT_SECONDS)
+            if prefer_indexes:
+                database.always_prefer_indexes()
+
+        self._executor = ThreadPoolExecutor(threads, name, initializer=prepare_thread)
         self._threads_per_sender = threads_per_sender
         self._max_queue_length = max_queue_length
         self._queues: dict[Hashable, _Queue] = {}
@@ -99,7 +104,9 @@ class Admission:
 
     def __init__(self) -> None:
         threads = settings.WORKER_THREADS
-        self.api = Pool("api", threads=threads + 1, threads_per_sender=threads, max_queue_length=1024)
+        self.api = Pool(
+            "api", threads=threads + 1, threads_per_sender=threads, max_queue_length=1024, prefer_indexes=True
+        )
         self.admin = Pool("admin", threads=3, threads_per_sender=2, max_queue_length=64)
         self.pages = Pool("pages", threads=3, threads_per_sender=2, max_queue_length=128)
         # Checking a password takes a core for a good part of a second.

@@ -10,6 +10,7 @@ from integrations.database.bulk import (
     load_rows,
 )
 from integrations.database.connections import (
+    always_prefer_indexes,
     check_server,
     configure,
     drop_dead_connection,
@@ -32,6 +33,7 @@ __all__ = [
     "LargeScaleIndex",
     "RowWriter",
     "Statement",
+    "always_prefer_indexes",
     "as_json",
     "check_pooler",
     "check_room",

@@ -25,20 +25,31 @@ SHARED_SESSIONS = (
 # For RETURNING.
 MIN_SQLITE = (3, 35)
 
-# A plan that was prepared while a table was tiny would keep scanning all of it as it grew. These settings prevent that,
-# and last until the end of the transaction.
-_PREFER_INDEXES = "SELECT set_config('enable_seqscan', 'off', true), set_config('enable_memoize', 'off', true)"
+# A plan that was prepared while a table was tiny would keep scanning all of it as it grew. These settings prevent that.
+# The parameter says whether they last only until the end of the transaction.
+_PREFER_INDEXES = (
+    "SELECT set_config('enable_seqscan', 'off', %(local)s), set_config('enable_memoize', 'off', %(local)s)"
+)
 
 
 class _Thread(threading.local):
     connection: Any = None
     cursor: Any = None
-    # How long one query may run, and when the one that is running must end.
+    always_prefers_indexes = False
+    # These say how long one query may run, and when the running one must end.
     query_seconds: float | None = None
     query_deadline = math.inf
 
 
 _this_thread = _Thread()
+
+
+def always_prefer_indexes() -> None:
+    """Give this thread's whole session the settings that `run(by_index=True)` would otherwise send each time.
+
+    That makes filing and reading about a sixth faster on PostgreSQL. Call it before the thread's first query.
+    """
+    _this_thread.always_prefers_indexes = True
 
 
 def limit_query_time(seconds: float) -> None:
@@ -103,6 +114,8 @@ def configure(connection: Any, **signal: Any) -> None:
             # Only hand-written statements are prepared, and planning one costs more than running it.
             "SET plan_cache_mode = force_generic_plan; SET jit = off;"
         )
+        if _this_thread.always_prefers_indexes:
+            connection.connection.execute(_PREFER_INDEXES, {"local": False})
 
 
 def check_server(*, will_migrate: Callable[[], bool]) -> None:
@@ -154,9 +167,9 @@ def run(
             _set_deadline()
             rows: list[Any] = (cursor.executemany if many else cursor.execute)(sql, params).fetchall()
             return rows
-        if by_index:
+        if by_index and not _this_thread.always_prefers_indexes:
             with connection.connection.pipeline():
-                connection.connection.execute(_PREFER_INDEXES, prepare=True)
+                connection.connection.execute(_PREFER_INDEXES, {"local": True}, prepare=True)
                 cursor.execute(sql, params or None, prepare=True, binary=True)
         else:
             cursor.execute(sql, params or None, prepare=prepare, binary=prepare)
