@@ -34,7 +34,7 @@ class Site(admin.AdminSite):
             note_tenant(request, f"user {request.user.pk}")
             if "%00" in request.get_full_path():
                 return HttpResponseBadRequest("No stored text has a NUL character.", content_type="text/plain")
-            # The first run's password went to a terminal or a log, so it opens nothing but the form to replace it.
+            # The first run's password went to a terminal or a log, so it opens only the form that replaces it.
             printed = Installation.objects.filter(one_time_password_hash=request.user.password)
             if request.resolver_match.url_name not in PASSWORD_CHANGE_VIEWS and printed.exists():
                 messages.info(request, "That password was for one use. Choose your own to go on.")

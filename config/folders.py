@@ -1,11 +1,11 @@
-"""Choosing the data folder, and a home folder that PostgreSQL's client library can read."""
+"""Chooses the data folder, and a home folder that PostgreSQL's client library can read."""
 
 import os
 from pathlib import Path
 
 import platformdirs
 
-# Where docs/ladderkeep.service keeps its data.
+# This is where docs/ladderkeep.service keeps its data.
 SERVICE_FOLDER = Path("/var/lib/ladderkeep")
 
 
@@ -22,6 +22,6 @@ def default_data_folder(service_folder: Path = SERVICE_FOLDER) -> Path:
 
 
 def ensure_readable_home(fallback: Path) -> None:
-    """libpq looks for certificates in the home folder. If it may not look there, it quietly connects without TLS."""
+    """Replace a home folder that cannot be read. libpq looks for certificates there, and would silently skip TLS."""
     if not os.access(os.path.expanduser("~"), os.X_OK):  # noqa: PTH111  Path.home raises for a user who has none.
         os.environ["HOME"] = str(fallback)

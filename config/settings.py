@@ -1,4 +1,4 @@
-"""Settings, from the environment or `.env`. docs/configuration.md describes each variable."""
+"""Reads the settings from the environment or `.env`. docs/configuration.md describes each variable."""
 
 import os
 import re
@@ -20,7 +20,7 @@ IN_A_CHECKOUT = (BASE_DIR / "manage.py").exists()
 
 
 class Env(environ.Env):  # type: ignore[misc]
-    """A slip stops the program with one line that names the variable."""
+    """Stops the program on an invalid value, with one line that names the variable."""
 
     def get_value(self, var: str, *args: Any, **kwargs: Any) -> Any:
         try:
@@ -40,9 +40,9 @@ DATA_DIR: Path = data_dir.expanduser().resolve()
 DATA_DIR.mkdir(mode=0o700, parents=True, exist_ok=True)
 ensure_readable_home(fallback=DATA_DIR)
 
-# As they stand: `env(...)` would take a secret that starts with $ for the name of another variable.
+# The secrets are read directly, as `env(...)` would take one that starts with $ for the name of another variable.
 SECRET_KEY: str = env.ENVIRON.get("LADDERKEEP_SECRET_KEY") or stored_secret(DATA_DIR / "secret_key")
-# Empty if it is missing. Only a new database gets one made for it.
+# This is empty if the secret is missing. One is generated only for a new database.
 PLAYER_KEY_SECRET: str = env.ENVIRON.get("LADDERKEEP_PLAYER_KEY_SECRET") or read_secret(DATA_DIR / "player_key_secret")
 METRICS_TOKEN: str = env.ENVIRON.get("LADDERKEEP_METRICS_TOKEN", "")
 
@@ -80,9 +80,9 @@ if PUBLIC_URL.startswith("https://"):
     # Preloading takes a year's promise for a whole domain, which is its owner's to make.
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
-# Well under the 15 s after which DotMatchmaker gives up on a request.
+# This is well under the 15 s after which DotMatchmaker gives up on a request.
 LOCK_TIMEOUT_SECONDS = 5
-# How long one query of a request may run. Jobs and commands have no limit.
+# One query of a request may run for this long. Jobs and commands have no limit.
 QUERY_TIMEOUT_SECONDS = 10
 
 embedded: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "ladderkeep.sqlite3"}
@@ -99,7 +99,7 @@ else:
         "tcp_user_timeout": 10_000,
         "prepare_threshold": 5,
         **database.get("OPTIONS", {}),
-        # Said with each BEGIN, since the locks are right only if each statement sees what was committed before it.
+        # This is sent with each BEGIN. The locks work only if each statement sees what was committed before it.
         "isolation_level": IsolationLevel.READ_COMMITTED,
     }
 DATABASES = {"default": {**database, "CONN_MAX_AGE": None}}
@@ -149,7 +149,7 @@ WSGI_APPLICATION = "config.wsgi.application"
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        # Installed, they are the templates of the `config` app.
+        # In an installed package, these are the templates of the `config` app.
         "DIRS": [BASE_DIR / "templates"] if IN_A_CHECKOUT else [],
         "APP_DIRS": True,
         "OPTIONS": {
@@ -163,7 +163,7 @@ TEMPLATES = [
     }
 ]
 STATIC_URL = "/static/"
-# Served from the packages themselves, so that an install needs no collectstatic.
+# Static files are served from the packages themselves, so that an install needs no collectstatic.
 WHITENOISE_USE_FINDERS = True
 TIME_ZONE = "UTC"
 USE_I18N = False
@@ -180,12 +180,12 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ] + [{"NAME": "config.sign_in.NewPassword"}]
-# By name and address together, and not for ever: by address alone, one guesser behind a proxy locks out everybody.
+# A lockout is temporary, and is by name and address. By address alone, one guesser behind a proxy locks out everybody.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5
 AXES_COOLOFF_TIME = timedelta(minutes=15)
 AXES_RESET_ON_SUCCESS = True
-# Or each try during a lockout is appended to its row, and draws the lockout out.
+# Otherwise each try during a lockout would be appended to its row, and would extend the lockout.
 AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
 AXES_LOCKOUT_TEMPLATE = "lockout.html"
 AXES_CLIENT_IP_CALLABLE = "integrations.addresses.client_address"

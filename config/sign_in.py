@@ -6,9 +6,9 @@ from django.core.exceptions import PermissionDenied, ValidationError
 
 
 class UnknownNames:
-    """Fails a name that no user has without hashing its password, so that guessing names costs us next to nothing.
+    """Rejects an unknown user name without hashing the password, so that guessing names costs us almost nothing.
 
-    Django hashes it to hide which names exist. The gateway does that instead, by holding every failure back alike.
+    Django hashes it to hide which names exist. The gateway does that instead, by delaying every failure equally.
     """
 
     def authenticate(self, request: Any, username: str | None = None, **credentials: Any) -> None:
@@ -17,14 +17,14 @@ class UnknownNames:
 
 
 class NewPassword:
-    """A password validator, which Django also tells of each change, from the admin or from `changepassword`."""
+    """Refuses an unchanged password. Django also tells it of each change, from the admin or `changepassword`."""
 
     def validate(self, password: str, user: User | None = None) -> None:
         if user and user.pk and user.check_password(password):
-            raise ValidationError("This is the password that it has now.", code="password_unchanged")
+            raise ValidationError("The new password must differ from the current one.", code="password_unchanged")
 
     def password_changed(self, password: str, user: User) -> None:
-        """Those who were locked out were guessing another password."""
+        """Lift the user's lockouts, because those failed attempts were against the old password."""
         AccessAttempt.objects.filter(username=user.get_username()).delete()
 
     def get_help_text(self) -> str:

@@ -1,4 +1,4 @@
-"""What Ladderkeep's management commands share."""
+"""Provides the base class and the arguments that Ladderkeep's management commands share."""
 
 import os
 from argparse import ArgumentParser
@@ -16,7 +16,7 @@ class InstalledCommand(BaseCommand):
     """Runs on a migrated database, and reports a `UserError` as one line and exit status 1."""
 
     requires_system_checks: list[str] = []
-    # Whether the command may be the first to use a database.
+    # This says whether the command may be the first to use a database.
     may_install = False
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -28,7 +28,7 @@ class InstalledCommand(BaseCommand):
         except KeyboardInterrupt:
             raise CommandError("Interrupted.", returncode=130) from None
         except BrokenPipeError:
-            # Whoever was reading our output, such as `head`, has had enough.
+            # The program that was reading our output, such as `head`, has stopped.
             os._exit(1)
         except OperationalError as error:
             cause = "is out of disk space" if database.is_out_of_space(error) else "does not answer"

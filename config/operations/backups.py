@@ -39,13 +39,16 @@ class Manifest(msgspec.Struct):
 
 
 def write_backup(path: Path) -> None:
-    """From one snapshot, while filing goes on. The file appears whole or not at all, readable by its owner alone."""
+    """Write a backup from one snapshot, while filing goes on.
+
+    The file appears whole or not at all, and only its owner can read it.
+    """
     # A file with no name vanishes with its process, so a kill leaves no partial copy, with its secrets, behind.
     with tempfile.TemporaryFile(dir=path.parent) as draft:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, database.snapshot():
             _write_tables(archive)
         draft.seek(0)
-        # Always the same name, so what a kill in this moment leaves is taken up by the next backup.
+        # The name is always the same, so the next backup removes whatever a kill at this moment leaves.
         copy = path.with_name(f".{path.name}.partial")
         copy.unlink(missing_ok=True)
         copy.touch(mode=0o600, exist_ok=False)
@@ -62,10 +65,11 @@ def write_backup(path: Path) -> None:
 def _write_tables(archive: zipfile.ZipFile) -> None:
     manifest = Manifest(
         migrations=MigrationExecutor(connection).loader.graph.leaf_nodes(),
-        secrets={"secret_key": settings.SECRET_KEY}
-        | ({"player_key_secret": settings.PLAYER_KEY_SECRET} if has_right_secret() else {}),
+        secrets={"secret_key": settings.SECRET_KEY},
         columns={},
     )
+    if has_right_secret():
+        manifest.secrets["player_key_secret"] = settings.PLAYER_KEY_SECRET
     for model in _tables(apps):
         fields = model._meta.concrete_fields
         manifest.columns[model._meta.db_table] = [field.column for field in fields]
@@ -76,7 +80,7 @@ def _write_tables(archive: zipfile.ZipFile) -> None:
 
 
 def restore_backup(path: Path) -> None:
-    """Into an unused database, at the backup's own schema. The next start migrates it on from there."""
+    """Restore into an unused database, at the backup's own schema. The next start migrates it from there."""
     database.check_pooler()
     database.check_server(will_migrate=lambda: True)
     try:

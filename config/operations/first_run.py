@@ -1,4 +1,4 @@
-"""What a new installation prints, once: enough to sign in and to rate a first match."""
+"""Sets up a new installation, and prints what is needed to sign in and to rate a first match."""
 
 import secrets
 

@@ -1,4 +1,4 @@
-"""Receiving a request's whole body before any thread is given to it."""
+"""Receives a request's whole body before the request gets a thread."""
 
 import asyncio
 from collections import Counter
@@ -16,28 +16,26 @@ from integrations.refusal import Refusal, unavailable
 from ratings.imports.files import MAX_UPLOAD_BYTES, MIB, UPLOAD_LIMIT_NOTE
 
 BODY_SECONDS = 10
-
-
 IN_MEMORY_BYTES = 16 * 1024
 
 
 @dataclass
 class Spool:
-    """Takes larger bodies to disk, and only so many at once, so that stalled ones cannot fill memory."""
+    """Writes large bodies to disk, and only a few at once, so that stalled ones cannot fill the memory."""
 
     max_bytes: int
     limit_note: str
     seconds: int
-    free_places: int
-    places_each: int
+    free_slots: int
+    slots_per_sender: int
     _taken: Counter[Hashable] = field(default_factory=Counter)
 
     async def receive(self, protocol: Any, length: int, sender: Hashable) -> IO[bytes]:
         if length > self.max_bytes:
             raise Refusal(413, "too_large", self.limit_note)
-        if not self.free_places or self._taken[sender] >= self.places_each:
+        if not self.free_slots or self._taken[sender] >= self.slots_per_sender:
             raise unavailable("Too many large requests are arriving at once. Try again shortly.")
-        self.free_places -= 1
+        self.free_slots -= 1
         self._taken[sender] += 1
         with ExitStack() as on_failure:
             body = on_failure.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))
@@ -48,7 +46,7 @@ class Spool:
                         if body.tell() > self.max_bytes:
                             raise Refusal(413, "too_large", self.limit_note)
             finally:
-                self.free_places += 1
+                self.free_slots += 1
                 self._taken -= Counter([sender])
             on_failure.pop_all()
         return body
@@ -63,9 +61,9 @@ def _takes_uploads(path: str) -> bool:
 
 class BodyReceiver:
     def __init__(self) -> None:
-        self.bodies = Spool(MAX_BODY_BYTES, too_large().message, BODY_SECONDS, free_places=64, places_each=16)
-        # A mebibyte over the admin's limit for a file, which then has room to say so on its own form.
-        self.uploads = Spool(MAX_UPLOAD_BYTES + MIB, UPLOAD_LIMIT_NOTE, seconds=300, free_places=8, places_each=2)
+        self.bodies = Spool(MAX_BODY_BYTES, too_large().message, BODY_SECONDS, free_slots=64, slots_per_sender=16)
+        # The limit is a mebibyte above the admin's, so that the admin's form can report a file that is too large.
+        self.uploads = Spool(MAX_UPLOAD_BYTES + MIB, UPLOAD_LIMIT_NOTE, seconds=300, free_slots=8, slots_per_sender=2)
 
     async def receive(self, environ: dict[str, Any], protocol: Any, sender: Hashable) -> IO[bytes]:
         chunked = "HTTP_TRANSFER_ENCODING" in environ
@@ -84,7 +82,7 @@ class BodyReceiver:
             raise Refusal(408, "slow_request", "The request's body took too long to arrive.") from None
         received = body.seek(0, SEEK_END)
         if received < length:
-            # The start of a form or a file may well parse, and must not pass for all of it.
+            # The start of a form or a file may well parse, and must not be mistaken for the whole.
             body.close()
             raise Refusal(408, "incomplete_request", "The request's body was cut short.")
         environ["CONTENT_LENGTH"] = str(received)

@@ -10,7 +10,7 @@ from integrations.database import disk_alarm
 from integrations.models import Installation
 from integrations.refusal import unavailable
 
-# Anybody may ask, and a flood of questions must not become a flood of writes.
+# Anybody may call /healthz, so the result is cached to keep a flood of calls from becoming a flood of writes.
 PROBE_SECONDS = 2
 
 
@@ -20,7 +20,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def find_trouble() -> str:
-    """Why a match could not be filed now, or nothing."""
+    """Return the reason why a match could not be filed now, or an empty string if it could."""
     try:
         Installation.objects.exists()
     except DatabaseError:

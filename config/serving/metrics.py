@@ -1,4 +1,4 @@
-"""Prometheus metrics. Under `serve`, workers keep them in a shared folder and any one reports for all."""
+"""Reports Prometheus metrics. Under `serve`, workers keep them in a shared folder and any one reports for all."""
 
 import os
 from collections.abc import Iterator
@@ -40,15 +40,15 @@ def _series(route: str, status: int) -> tuple[Counter, Histogram]:
 
 class DatabaseCollector(Collector):
     def collect(self) -> Iterator[Metric]:
-        answers = False
+        is_up = False
         with suppress(DatabaseError):
             counts = dict(Job.objects.values_list("state").annotate(Count("id")).order_by())
             jobs = GaugeMetricFamily("ladderkeep_jobs", "Jobs on record", labels=["state"])
             for state in Job.State.values:
                 jobs.add_metric([state], counts.get(state, 0))
-            answers = True
+            is_up = True
             yield jobs
-        yield GaugeMetricFamily("ladderkeep_database_up", "Whether the database answers", value=answers)
+        yield GaugeMetricFamily("ladderkeep_database_up", "Whether the database answers", value=is_up)
         yield GaugeMetricFamily("ladderkeep_healthy", "Whether a match could be filed", value=not find_trouble())
 
 

@@ -25,7 +25,7 @@ log = logging.getLogger("ladderkeep.api")
 access_log = logging.getLogger("ladderkeep.access")
 
 API_PREFIX = "/api/integration/"
-# Where the gateway leaves its refusal of a request, so that the answer gets a log line and headers like any other.
+# The gateway leaves its refusal under this key, so that the response gets a log line and headers like any other.
 GATEWAY_REFUSAL = "ladderkeep.gateway_refusal"
 PLAIN_REQUEST_ID = re.compile(r"[0-9a-fA-F-]{8,64}")
 
@@ -50,7 +50,7 @@ def observe(get_response: Handler) -> Handler:
         response["X-Request-Id"] = request_id
 
         seconds = time.perf_counter() - started
-        # The pattern and never the URL, which can hold player keys.
+        # The log gets the route's pattern and never the URL, which can hold player keys.
         route = "/" + request.resolver_match.route if request.resolver_match else "other"
         metrics.count_request(route, response.status_code, seconds)
         fields = {
@@ -67,7 +67,7 @@ def observe(get_response: Handler) -> Handler:
 
 
 def log_refusals(get_response: Handler) -> Handler:
-    """Whatever refused a request with a token, and at whatever path, its credential's log hears of it."""
+    """Record every refused request that has a token in its credential's log, whatever its path or the cause."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)
@@ -89,7 +89,7 @@ def answer_gateway_refusals(get_response: Handler) -> Handler:
             request.resolver_match = _resolve(request.path_info, settings.ROOT_URLCONF)
             response = failure_response(refusal)
         else:
-            # In words, since a person is reading it in a browser.
+            # This is plain text, because a person is reading it in a browser.
             headers = _try_again(request, refusal.retry_after) if refusal.retry_after else {}
             response = HttpResponse(refusal.message, status=refusal.status, content_type="text/plain", headers=headers)
         response["Connection"] = "close"
@@ -121,7 +121,7 @@ def answer_machines(get_response: Handler) -> Handler:
 
 
 class DatabaseOutage(MiddlewareMixin):
-    """Pages answer 503 rather than 500 while the database is away."""
+    """Makes pages respond with a 503 rather than a 500 while the database is unavailable."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, OperationalError | InterfaceError):
@@ -132,5 +132,7 @@ class DatabaseOutage(MiddlewareMixin):
 
 
 def _try_again(request: HttpRequest, seconds: int) -> dict[str, int]:
-    """A browser does so by itself, since nobody stands by a wall display to reload it."""
-    return {"Retry-After": seconds} | ({"Refresh": max(seconds, 5)} if request.method == "GET" else {})
+    """Return headers that ask for a retry. A browser reloads by itself, as nobody attends a wall display."""
+    if request.method == "GET":
+        return {"Retry-After": seconds, "Refresh": max(seconds, 5)}
+    return {"Retry-After": seconds}

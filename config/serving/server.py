@@ -1,4 +1,4 @@
-"""The processes of `serve`: granian's workers and the job worker, each replaced when it dies."""
+"""Runs the processes of `serve`, which are granian's workers and the job worker, and replaces any that die."""
 
 import gc
 import logging
@@ -31,7 +31,7 @@ STOPPED = (0, -signal.SIGTERM, -signal.SIGINT)
 
 
 def most_database_connections(workers: int) -> int:
-    """Each thread has a connection: those that answer requests, and those of the job worker with their heartbeats."""
+    """Return how many connections a server can open: one for each request thread, job, heartbeat and timer."""
     return workers * (settings.WORKER_THREADS + 9) + 22
 
 
@@ -69,14 +69,14 @@ def load_gateway() -> Any:
     wsgi_application = import_string("config.wsgi.application")
     gateway = import_string("config.serving.gateway.Gateway")(wsgi_application)
     import_string(f"{settings.ROOT_URLCONF}.urlpatterns")
-    # Spares the collector from walking all of Django on every full pass.
+    # This spares the garbage collector from walking all of Django on every full pass.
     gc.freeze()
     return gateway
 
 
 @contextmanager
 def secrets_held() -> Iterator[None]:
-    """Hand the secrets that we started with to every later child, and put back a file of them that vanishes."""
+    """Pass the secrets that the server started with to every child, and restore their files if they vanish."""
     secrets = {"secret_key": settings.SECRET_KEY, "player_key_secret": settings.PLAYER_KEY_SECRET}
     files = {settings.DATA_DIR / name: secret for name, secret in secrets.items()}
     files = {path: secret for path, secret in files.items() if read_secret(path) == secret}
@@ -100,7 +100,7 @@ def secrets_held() -> Iterator[None]:
 
 @contextmanager
 def job_worker() -> Iterator[None]:
-    """Keep a job worker running in a process of its own, where a long replay slows no request."""
+    """Keep a job worker running in a process of its own, and replace it if it dies."""
     stopping = threading.Event()
 
     def start() -> BaseProcess:
@@ -139,7 +139,7 @@ def _work() -> None:
 
 
 def _stop_with_parent() -> None:
-    """A killed `serve` must not leave orphans that hold its port."""
+    """Stop this process when its parent dies, so that a killed `serve` leaves no orphans holding its port."""
     parent = multiprocessing.parent_process()
 
     def watch(parent: BaseProcess) -> None:

@@ -1,4 +1,4 @@
-"""Writing and deleting many rows at a time."""
+"""Writes and deletes many rows at a time."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,16 +18,16 @@ from integrations.database.transactions import let_others_write, write
 CHUNK_ROWS = 20_000 if POSTGRESQL else 2_000
 
 
-# COPY costs PostgreSQL far less for each row than JSON does, and takes a round trip more.
+# On PostgreSQL, COPY is much cheaper than JSON for each row, but takes one more round trip.
 COPY_FROM_ROWS = 200
-# Each statement gives up the interpreter and waits to have it back, so SQLite takes many rows in one.
-ROWS_A_STATEMENT = 50
+# Each statement releases Python's interpreter lock and must wait to get it back, so SQLite gets many rows in one.
+ROWS_PER_STATEMENT = 50
 
 T = TypeVar("T")
 
 
 def in_batches(values: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
-    """By default, few enough for one IN clause."""
+    """Yield the values in lists. The default size is small enough for one IN clause."""
     stream = iter(values)
     while batch := list(islice(stream, size)):
         yield batch
@@ -49,7 +49,7 @@ class RowWriter:
         else:
             one_row = f"({', '.join('?' * len(row_type.__struct_fields__))})"
             source = f"VALUES {one_row}"
-            many_rows = ", ".join([one_row] * ROWS_A_STATEMENT)
+            many_rows = ", ".join([one_row] * ROWS_PER_STATEMENT)
             self._many_rows_sql = f"INSERT INTO {table} ({columns}) VALUES {many_rows} {on_conflict}"
         self.sql = f"INSERT INTO {table} ({columns}) {source} {on_conflict}"
         self._copy = None if on_conflict else f"COPY {table} ({columns}) FROM STDIN (FORMAT BINARY)"
@@ -60,8 +60,8 @@ class RowWriter:
             return
         if not POSTGRESQL:
             values = map(msgspec.structs.astuple, rows)
-            for _ in range(len(rows) // ROWS_A_STATEMENT):
-                run(self._many_rows_sql, list(chain.from_iterable(islice(values, ROWS_A_STATEMENT))))
+            for _ in range(len(rows) // ROWS_PER_STATEMENT):
+                run(self._many_rows_sql, list(chain.from_iterable(islice(values, ROWS_PER_STATEMENT))))
             run(self.sql, list(values), many=True)
         elif self._copy is None or len(rows) < COPY_FROM_ROWS:
             run(self.sql, [as_json(rows)])
@@ -85,12 +85,12 @@ class JointWriter:
         if POSTGRESQL:
             run(self._sql, list(map(as_json, rows)))
         else:
-            for writer, some in zip(self._writers, rows, strict=True):
-                writer(some)
+            for writer, table_rows in zip(self._writers, rows, strict=True):
+                writer(table_rows)
 
 
 def load_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Insert values that are already as the database takes them, as fast as it can."""
+    """Insert rows as fast as the database can. The values must already be in the form that it stores."""
     names = ", ".join(f'"{name}"' for name in columns)
     if POSTGRESQL:
         with copying(f"COPY {table} ({names}) FROM STDIN") as copy:
@@ -98,9 +98,9 @@ def load_rows(table: str, columns: Sequence[str], rows: Iterable[Sequence[object
                 copy.write_row(row)
         return
     with current_connection().cursor() as cursor:
-        # Django keeps a copy of all that it is given.
-        for some in in_batches(rows):
-            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})", some)
+        # The rows go in batches, because Django keeps a copy of everything that it is given.
+        for batch in in_batches(rows):
+            cursor.executemany(f"INSERT INTO {table} ({names}) VALUES ({', '.join(['%s'] * len(columns))})", batch)
 
 
 def delete_in_chunks(rows: QuerySet[Any]) -> None:
@@ -122,7 +122,7 @@ def _delete_by_id(rows: QuerySet[Any]) -> None:
 
 
 def _delete_by_address(rows: QuerySet[Any]) -> None:
-    """Search again for each chunk. These tables have no id, and are deleted from by the start of their key."""
+    """Delete from a table that has no id. Each chunk is searched for afresh, by the start of the table's key."""
     # On PostgreSQL each chunk steps over the dead index entries of those before it, so fewer and larger is cheaper.
     address, size = ("ctid", 5 * CHUNK_ROWS) if POSTGRESQL else ("rowid", CHUNK_ROWS)
     addresses = rows.order_by().values_list(RawSQL(f"{rows.model._meta.db_table}.{address}", []))

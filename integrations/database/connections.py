@@ -1,4 +1,4 @@
-"""This thread's connection: setting it up, running SQL on it, and noticing that it has died."""
+"""Sets up each thread's database connection, runs SQL on it, and notices when it has died."""
 
 import math
 import select
@@ -22,7 +22,7 @@ SHARED_SESSIONS = (
     "DATABASE_URL leads to a connection pooler in transaction mode, which loses the session that Ladderkeep needs, "
     "so use the database's direct address or a pooler in session mode."
 )
-# For RETURNING.
+# This is the first version that has RETURNING.
 MIN_SQLITE = (3, 35)
 
 # A plan that was prepared while a table was tiny would keep scanning all of it as it grew. These settings prevent that.
@@ -32,7 +32,7 @@ _PREFER_INDEXES = (
 )
 
 
-class _Thread(threading.local):
+class _ThreadState(threading.local):
     connection: Any = None
     cursor: Any = None
     always_prefers_indexes = False
@@ -41,7 +41,7 @@ class _Thread(threading.local):
     query_deadline = math.inf
 
 
-_this_thread = _Thread()
+_this_thread = _ThreadState()
 
 
 def always_prefer_indexes() -> None:
@@ -72,7 +72,7 @@ def no_query_time_limit() -> Iterator[None]:
 
 
 def _set_deadline() -> None:
-    """SQLite has no time limit of its own, so its progress handler watches this deadline."""
+    """Start a query's time limit. SQLite has none of its own, so a progress handler watches this deadline."""
     _this_thread.query_deadline = time.monotonic() + (_this_thread.query_seconds or math.inf)
 
 
@@ -82,7 +82,7 @@ def _execute_with_a_deadline(execute: Callable[..., Any], *arguments: Any) -> An
 
 
 def current_connection() -> Any:
-    """This thread's Django connection. Going through `django.db.connection` costs as much as a statement."""
+    """Return this thread's connection. It is cached, as `django.db.connection` costs as much as a statement."""
     if _this_thread.connection is None:
         _this_thread.connection = connections["default"]
     return _this_thread.connection
@@ -91,7 +91,7 @@ def current_connection() -> Any:
 def configure(connection: Any, **signal: Any) -> None:
     if connection.vendor == "sqlite":
         connection.connection.executescript(
-            # secure_delete, so that an erased name does not linger in a free page.
+            # secure_delete keeps an erased name from lingering in a free page.
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
             "PRAGMA journal_size_limit = 67108864; PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000;"
         )
@@ -101,12 +101,12 @@ def configure(connection: Any, **signal: Any) -> None:
             )
     else:
         connection.connection.execute(
-            # Whatever the server, the database or the role may have by default.
+            # These override any defaults of the server, the database or the role.
             "SET default_transaction_isolation = 'read committed'; SET default_transaction_deferrable = off;"
             "SET extra_float_digits = 3; SET DateStyle = ISO; SET standard_conforming_strings = on;"
             f"SET statement_timeout = '{_this_thread.query_seconds or 0}s'; SET transform_null_equals = off;"
             "SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout';"
-            # An answer says that the match is durable. Every other value promises at least that.
+            # A response promises that the match is durable, and every value but 'off' ensures that.
             "SELECT set_config('synchronous_commit', 'on', false) WHERE current_setting('synchronous_commit') = 'off';"
             f"SET lock_timeout = '{settings.LOCK_TIMEOUT_SECONDS}s';"
             # A frozen server must not hold an owner's lock for ever.
@@ -119,7 +119,7 @@ def configure(connection: Any, **signal: Any) -> None:
 
 
 def check_server(*, will_migrate: Callable[[], bool]) -> None:
-    """Refuse, in one sentence, a database that would seem to start and then fail."""
+    """Raise a `UserError` if the database would let the server start and then fail."""
     if not POSTGRESQL:
         if sqlite3.sqlite_version_info < MIN_SQLITE:
             raise UserError(f"Ladderkeep needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}.")
@@ -140,7 +140,10 @@ def check_server(*, will_migrate: Callable[[], bool]) -> None:
 
 
 def drop_dead_connection(**signal: Any) -> None:
-    """An idle connection has nothing to read unless PostgreSQL hung up. Asking costs no round trip."""
+    """Close this thread's connection if it has died, so that the next query opens a new one.
+
+    This takes no round trip: an idle connection has something to read only if PostgreSQL has hung up.
+    """
     connection = current_connection()
     if connection.errors_occurred and not connection.in_atomic_block:
         connection.close_if_unusable_or_obsolete()
@@ -155,7 +158,7 @@ def drop_dead_connection(**signal: Any) -> None:
 def run(
     sql: str, params: Sequence[Any] = (), *, many: bool = False, prepare: bool = True, by_index: bool = False
 ) -> list[Any]:
-    """Past Django's cursor."""
+    """Run SQL on the driver's cursor, bypassing Django's wrapper, and return its rows."""
     connection = current_connection()
     if connection.connection is None:
         connection.ensure_connection()
@@ -178,7 +181,7 @@ def run(
 
 @contextmanager
 def copying(sql: str) -> Iterator[psycopg.Copy]:
-    """PostgreSQL's COPY, past Django's cursor too."""
+    """Start a PostgreSQL COPY on the driver's cursor, bypassing Django's wrapper."""
     connection = current_connection()
     connection.ensure_connection()
     with connection.wrap_database_errors, connection.connection.cursor() as cursor, cursor.copy(sql) as copy:

@@ -1,4 +1,4 @@
-"""Model fields that differ between the databases."""
+"""These model fields differ between the databases."""
 
 from typing import Any
 
@@ -6,7 +6,7 @@ from django.db.models import CharField
 
 
 class IdentifierField(CharField):
-    """Compared byte by byte, as SQLite does anyway. A language's rules make each step through an index slower."""
+    """This text is compared byte by byte, as SQLite always does. A language's collation would slow its indexes."""
 
     def db_parameters(self, connection: Any) -> Any:
         return {**super().db_parameters(connection), "collation": "C" if connection.vendor == "postgresql" else None}

@@ -6,7 +6,7 @@ from integrations.database.connections import POSTGRESQL
 
 
 class LargeScaleIndex(models.Index):
-    """Made on PostgreSQL alone. On SQLite every filing would pay for it while it holds the one write lock."""
+    """This index exists only on PostgreSQL. On SQLite it would make every filing hold the write lock for longer."""
 
     exists = POSTGRESQL
 

@@ -1,4 +1,4 @@
-"""Who waits for whom."""
+"""Takes the locks on owners, players, the job queue and migrations."""
 
 import fcntl
 import logging
@@ -30,7 +30,7 @@ class _LockSpace(IntEnum):
 
 @contextmanager
 def owner_transaction(owner_id: int, *, exclusive: bool) -> Iterator[None]:
-    """A `write` under an owner's lock. Filings share it, and whatever must fall between two filings takes it alone.
+    """Open a `write` under an owner's lock. Filings share it, and work that must run between filings is exclusive.
 
     An advisory lock queues fairly, where FOR SHARE on a row would starve the exclusive taker.
     """
@@ -45,7 +45,7 @@ def owner_transaction(owner_id: int, *, exclusive: bool) -> Iterator[None]:
 
 
 def lock_players(player_ids: Iterable[int]) -> None:
-    """In sorted order, so that overlapping matches cannot deadlock."""
+    """Lock the players in sorted order, so that overlapping matches cannot deadlock."""
     _lock(
         "SELECT count(pg_advisory_xact_lock(id::bigint)) FROM json_array_elements_text($1::json) AS id",
         as_json(sorted(player_ids)),
@@ -80,7 +80,7 @@ def migration_lock() -> Iterator[None]:
 
 
 def _wait_for_migration(try_lock: Callable[[], str | None]) -> None:
-    """`try_lock` takes the lock and returns None, or says who holds it."""
+    """Wait for the lock. `try_lock` either takes it and returns None, or returns who holds it."""
     started = time.monotonic()
     # Two starts at the same moment need no line in the log.
     next_line = started + 1

@@ -1,4 +1,4 @@
-"""Refusing, at the start, a connection pooler that Ladderkeep cannot work through.
+"""Refuses, at start-up, a connection pooler that Ladderkeep cannot work through.
 
 Each connection carries settings, prepared statements and sometimes a lock, so it needs a server session of its own.
 These checks use connections of their own and change nothing, so they leave nothing behind in the pool.

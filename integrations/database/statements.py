@@ -1,4 +1,4 @@
-"""Hand-written SQL, for the few paths where the ORM costs too much."""
+"""Runs hand-written SQL, for the few paths where the ORM costs too much."""
 
 import re
 from typing import Any
@@ -15,9 +15,9 @@ def as_json(values: object) -> str:
 
 
 class Statement:
-    """SQL that is prepared once per connection. Give `sqlite` where that database needs another text.
+    """A statement is prepared once for each connection. Give `sqlite` if that database needs different SQL.
 
-    So that one statement serves any number of values, they travel `as_json`. `by_index` is for look-ups in tables that
+    Pass a list with `as_json`, so that one statement serves any length. Set `by_index` for look-ups in tables that
     can grow faster than PostgreSQL's statistics follow.
     """
 
@@ -35,5 +35,5 @@ _CLOCK = Statement(
 
 
 def clock() -> int:
-    """Microseconds since 1970 by the one clock that all servers share."""
+    """Return the microseconds since 1970 by the database's clock, which all servers share."""
     return int(_CLOCK()[0][0])

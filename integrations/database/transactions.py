@@ -1,4 +1,4 @@
-"""Transactions for writing and for reading."""
+"""Opens transactions for writing and for reading."""
 
 import threading
 import time
@@ -29,7 +29,7 @@ def holding(lock: threading.Lock, deadline: float) -> Iterator[None]:
 
 @contextmanager
 def write(deadline: float | None = None) -> Iterator[None]:
-    """A transaction that will write. Its waits for locks are bounded, on SQLite by any `deadline` given."""
+    """Open a transaction that will write. Its waits for locks are limited, on SQLite by `deadline` if given."""
     connection = current_connection()
     if POSTGRESQL or connection.in_atomic_block:
         with transaction.atomic():
@@ -53,7 +53,7 @@ def write(deadline: float | None = None) -> Iterator[None]:
 
 @contextmanager
 def snapshot() -> Iterator[None]:
-    """A transaction that sees one state of the database throughout, and holds up no writer."""
+    """Open a transaction that sees one state of the database throughout, and blocks no writer."""
     connection = current_connection()
     if connection.in_atomic_block:
         yield
@@ -77,6 +77,6 @@ def snapshot() -> Iterator[None]:
 
 
 def let_others_write() -> None:
-    """Call between chunks of background work."""
+    """Pause between two chunks of a job, so that other writers can take SQLite's write lock."""
     if not POSTGRESQL and not current_connection().in_atomic_block:
         time.sleep(0.01)

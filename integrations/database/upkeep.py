@@ -1,4 +1,4 @@
-"""Looking after the database: its disk space, its statistics, and deleted text that lingers in its files."""
+"""Looks after the database's disk space and statistics, and deleted text that lingers in its files."""
 
 import shutil
 from collections.abc import Iterable
@@ -12,14 +12,14 @@ from django.db.models import Model
 from integrations.database.connections import POSTGRESQL, current_connection, run
 from integrations.database.transactions import write
 
-# What bulk work leaves for filing, and for deleting its own rows again. On a small disk it is an eighth, but never
-# less than a chunk of that work may take.
+# Bulk work leaves this much space for filing, and for deleting its own rows again. On a small disk it is an eighth,
+# but never less than one chunk of that work may take.
 RESERVE_BYTES, LEAST_RESERVE_BYTES = 128 * 1024 * 1024, 16 * 1024 * 1024
 LARGE_TABLE_ROWS = 1000
 
 
 def check_room() -> None:
-    """Call before a large write. On a full disk SQLite cannot even delete. PostgreSQL's is out of sight."""
+    """Raise if SQLite's disk is nearly full, as it then cannot even delete. We cannot see PostgreSQL's disk."""
     if POSTGRESQL:
         return
     disk = shutil.disk_usage(Path(current_connection().settings_dict["NAME"]).parent)
@@ -35,16 +35,16 @@ def is_out_of_space(error: BaseException) -> bool:
 
 
 def return_space(models: Iterable[type[Model]]) -> None:
-    """After many rows were deleted. SQLite reuses their pages as it is, and PostgreSQL only after a vacuum."""
+    """Make the space of deleted rows reusable. PostgreSQL needs a vacuum for that, and SQLite needs nothing."""
     if POSTGRESQL and not current_connection().in_atomic_block:
         run(f"VACUUM (SKIP_LOCKED) {', '.join(model._meta.db_table for model in models)}", prepare=False)
 
 
 def flush_log() -> bool:
-    """SQLite's log keeps old copies of pages, and so deleted text. Returns False if a reader still needs them."""
+    """Empty SQLite's log, whose old pages can hold deleted text. Return False if a reader still needs them."""
     if POSTGRESQL or current_connection().in_atomic_block:
         return True
-    # Briefly, since every writer waits with us.
+    # The wait is short, because every writer waits with us.
     run("PRAGMA busy_timeout = 50")
     try:
         with suppress(OperationalError):

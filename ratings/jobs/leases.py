@@ -1,4 +1,4 @@
-"""A worker's hold on its jobs. It lapses when the worker dies, and is checked in every transaction that counts."""
+"""A lease is a worker's hold on its jobs. It expires if the worker dies, and a job checks it before it writes."""
 
 import logging
 import threading
@@ -21,16 +21,16 @@ log = logging.getLogger("ladderkeep.jobs")
 LEASE_MICROSECONDS = 10 * SECOND
 HEARTBEAT_SECONDS = 1
 MAX_ATTEMPTS = 25
-MAX_REST_SECONDS = 300
+MAX_RETRY_SECONDS = 300
 
 
 def is_running(now: int) -> Q:
-    """A lease that ends further off than any is granted for dates from before the clock was set back."""
+    """Match jobs with a live lease. One that ends too far ahead dates from before the clock was set back."""
     return Q(state=Job.State.RUNNING, leased_until__range=(now, now + 2 * LEASE_MICROSECONDS))
 
 
-def is_resting(now: int) -> Q:
-    return Q(state=Job.State.QUEUED, leased_until__range=(now, now + MAX_REST_SECONDS * SECOND))
+def is_awaiting_retry(now: int) -> Q:
+    return Q(state=Job.State.QUEUED, leased_until__range=(now, now + MAX_RETRY_SECONDS * SECOND))
 
 
 class LeaseLost(Exception):
@@ -46,7 +46,7 @@ class TakesTooLong(StartOver):
 
 
 class TryLater(Exception):
-    """The job goes back to the queue, to rest before its next try."""
+    """The job goes back to the queue, and waits before its next try."""
 
 
 class Lease:
@@ -72,7 +72,10 @@ class Lease:
             self.on_report(self.progress)
 
     def check(self) -> None:
-        """Call within a transaction. A claim locks them all, so one row's lock keeps the jobs ours until it ends."""
+        """Raise `LeaseLost` unless the jobs are still ours.
+
+        Call this in a transaction. A claim locks all of the jobs, so locking one row keeps them ours until it ends.
+        """
         if not self.held().select_for_update().values_list("id").first():
             raise LeaseLost
 
@@ -99,20 +102,18 @@ class Lease:
             jobs.update(state=Job.State.FAILED, error=message, finished_at=timezone.now())
 
     def release(self, *, after_a_failure: bool) -> None:
-        """Back to the queue. Each failure doubles the rest before the next try."""
-        rest = min(2 ** (min(job.attempts for job in self.jobs) - 1), MAX_REST_SECONDS)
+        """Put the jobs back in the queue. Each failure doubles the delay before the next try."""
         with database.write():
             self.check()
-            self.held().update(
-                state=Job.State.QUEUED,
-                lease="",
-                leased_until=database.clock() + rest * SECOND if after_a_failure else 0,
-                attempts=F("attempts") - int(not after_a_failure),
-            )
+            if after_a_failure:
+                delay = min(2 ** (min(job.attempts for job in self.jobs) - 1), MAX_RETRY_SECONDS)
+                self.held().update(state=Job.State.QUEUED, lease="", leased_until=database.clock() + delay * SECOND)
+            else:
+                self.held().update(state=Job.State.QUEUED, lease="", leased_until=0, attempts=F("attempts") - 1)
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:
-        """From a thread with a connection of its own, since the job may be deep in a read-only snapshot."""
+        """Renew the lease from a thread with its own connection, because the job may be in a read-only snapshot."""
         stopping = threading.Event()
 
         def beat() -> None:
@@ -125,13 +126,13 @@ class Lease:
                     connection.close()
             connection.close()
 
-        heart = threading.Thread(target=beat, daemon=True)
-        heart.start()
+        heartbeat = threading.Thread(target=beat, daemon=True)
+        heartbeat.start()
         try:
             yield
         finally:
             stopping.set()
-            heart.join()
+            heartbeat.join()
 
     def held(self) -> QuerySet[Job]:
         return Job.objects.filter(finished_at=None, lease=self.token)

@@ -9,16 +9,16 @@ from django.db.models import Count, F, Min, QuerySet
 from django.utils import timezone
 
 from integrations import database
-from ratings.jobs.leases import LEASE_MICROSECONDS, Lease, is_resting, is_running
+from ratings.jobs.leases import LEASE_MICROSECONDS, Lease, is_awaiting_retry, is_running
 from ratings.models import Job
 
 MAX_JOBS_A_REBUILD = 10_000
-# By hand, since a worker asks many times a second.
+# This is hand-written SQL, because a worker runs it many times a second.
 latest_job = database.Statement("SELECT max(id) FROM ratings_job")
 
 
 class Lane(IntEnum):
-    """Sorts of job, the most urgent first. An organization runs one of each at a time, and so cannot fill a lane."""
+    """Lanes group jobs, the most urgent first. An organization runs one job in each, and so cannot fill a lane."""
 
     # These all write derived rows, and so have to take turns in any case.
     CORRECTIONS = 1
@@ -41,14 +41,14 @@ _LANES: dict[str, Lane] = {
 
 
 class _Group(NamedTuple):
-    """An owner's unfinished jobs of one kind."""
+    """Summarizes an owner's unfinished jobs of one kind."""
 
     organization: int | None
     owner: int | None
     kind: str
     oldest: int
     running: int
-    resting: int
+    delayed: int
 
 
 def enqueue(kind: Job.Kind, *, owner_id: int | None, **arguments: Any) -> Job:
@@ -57,7 +57,7 @@ def enqueue(kind: Job.Kind, *, owner_id: int | None, **arguments: Any) -> Job:
 
 
 def enqueue_once(key: str, kind: Job.Kind, *, owner_id: int | None, **arguments: Any) -> Job | None:
-    """None if this server or another has already scheduled the run that `key` names."""
+    """Queue a job, or return None if any server has already scheduled the run that `key` names."""
     if Job.objects.filter(key=key).exists():
         return None
     with database.write():
@@ -109,46 +109,44 @@ def _next_job(wanted: QuerySet[Job], lanes: Container[Lane], served: Sequence[in
     if not candidates:
         return None
     groups = _groups(Job.objects.filter(finished_at=None))
-    busy = {(each.organization, lane_of(each.kind)) for each in groups if each.running}
-    # An owner's corrections keep their order, so one that is resting after a failure holds up the next.
-    resting = {(each.owner, _sort(each.kind)) for each in groups if each.resting}
+    busy = {(group.organization, lane_of(group.kind)) for group in groups if group.running}
+    # An owner's corrections keep their order, so one that is waiting for a retry holds up the next.
+    delayed = {(group.owner, _ordering_key(group.kind)) for group in groups if group.delayed}
     free = [
-        each
-        for each in candidates
-        if (lane := lane_of(each.kind)) in lanes
-        and (each.organization, lane) not in busy
-        and (each.owner, _sort(each.kind)) not in resting
+        group
+        for group in candidates
+        if (lane := lane_of(group.kind)) in lanes
+        and (group.organization, lane) not in busy
+        and (group.owner, _ordering_key(group.kind)) not in delayed
     ]
     turns = {organization: turn for turn, organization in enumerate(served)}
-    return min(free, key=lambda each: (lane_of(each.kind), turns.get(each.organization, -1), each.oldest), default=None)
+    return min(
+        free, key=lambda group: (lane_of(group.kind), turns.get(group.organization, -1), group.oldest), default=None
+    )
 
 
 def _groups(jobs: QuerySet[Job]) -> list[_Group]:
     now = database.clock()
     counted = jobs.order_by().values_list("owner__organization", "owner", "kind")
-    return list(
-        map(
-            _Group._make,
-            counted.annotate(
-                Min("id"), running=Count("id", filter=is_running(now)), resting=Count("id", filter=is_resting(now))
-            ),
-        )
+    rows = counted.annotate(
+        Min("id"), running=Count("id", filter=is_running(now)), delayed=Count("id", filter=is_awaiting_retry(now))
     )
+    return [_Group(*row) for row in rows]
 
 
-def _sort(kind: str) -> str:
+def _ordering_key(kind: str) -> str:
     return Job.Kind.REBUILD if lane_of(kind) == Lane.CORRECTIONS else kind
 
 
 def cancel(job: Job) -> bool:
-    """False if it has finished. Any that run with it lose their lease, and start again without it."""
+    """Cancel a job, or return False if it has finished. Jobs that share its lease start again without it."""
     with database.write():
         database.lock_job_queue()
-        now = Job.objects.select_for_update().get(pk=job.pk)
-        if now.finished_at:
+        current = Job.objects.select_for_update().get(pk=job.pk)
+        if current.finished_at:
             return False
-        if now.lease:
-            Job.objects.filter(finished_at=None, lease=now.lease).update(
+        if current.lease:
+            Job.objects.filter(finished_at=None, lease=current.lease).update(
                 state=Job.State.QUEUED, lease="", leased_until=0
             )
         Job.objects.filter(pk=job.pk).update(

@@ -1,4 +1,4 @@
-"""Deciding whether a playlist's dates in the future mean that the clock was wrong then, or that it is wrong now.
+"""Decides whether a playlist's dates in the future mean that the clock was wrong then, or that it is wrong now.
 
 The two look alike, and re-dating a real history would ruin it. So the clock that has run for longer is believed: the
 present one must outlast all the time that the server spent on the later dates.
@@ -20,9 +20,9 @@ from ratings.worker.schedule import PRUNE_EVERY
 
 log = logging.getLogger("ladderkeep.jobs")
 
-# A clock that shows less has been reset, since Ladderkeep did not exist then.
+# A clock that shows an earlier time has been reset, because Ladderkeep did not exist then.
 EARLIEST_BELIEVABLE = from_datetime(datetime(2026, 7, 1, tzinfo=UTC))
-LEAST_PATIENCE_SECONDS = 10
+MIN_WAIT_SECONDS = 10
 TIMES_READ = 20_000
 
 
@@ -47,7 +47,7 @@ class ClockWatch:
             entries = Entry.objects.filter(playlist=playlist_id, at__gt=now + TOLERANCE).order_by("-at")
             times += entries.values_list("at", flat=True)[:TIMES_READ]
         time_spent_ahead = sum(min(later - earlier, PRUNE_EVERY) for earlier, later in pairwise(sorted(times))) / SECOND
-        if time.monotonic() - self._noticed < max(LEAST_PATIENCE_SECONDS, time_spent_ahead):
+        if time.monotonic() - self._noticed < max(MIN_WAIT_SECONDS, time_spent_ahead):
             return
         with database.write():
             waiting = Job.objects.filter(kind=Job.Kind.REDATE, finished_at=None).values_list("owner", flat=True)

@@ -1,4 +1,4 @@
-"""The job worker that `serve` runs: threads in lanes, fed by one dispatcher, beside the scheduler and the webhooks."""
+"""This is the job worker. It runs jobs on each lane's threads, schedules due jobs, and sends webhooks."""
 
 import logging
 import threading
@@ -32,18 +32,18 @@ class Dispatcher:
         self._queues = {lane: SimpleQueue[Lease]() for lane in Lane}
         self._finished = SimpleQueue[Lane]()
         self._running: Counter[Lane] = Counter()
-        self._last_news: object = None
+        self._last_seen: object = None
         self._served: dict[int | None, None] = {}
         for lane, threads in THREADS.items():
             for _ in range(threads):
                 threading.Thread(target=self._work, args=[lane], daemon=True).start()
 
     def dispatch(self) -> None:
-        """A look at the whole queue takes time from running jobs, so it waits for news, or for a second to pass."""
-        news = latest_job(), int(time.monotonic())
-        if news == self._last_news and self._finished.empty():
+        """Start the jobs that can run. Reading the queue is costly, so do it only after a change, or once a second."""
+        seen = latest_job(), int(time.monotonic())
+        if seen == self._last_seen and self._finished.empty():
             return
-        self._last_news = news
+        self._last_seen = seen
         while not self._finished.empty():
             self._running[self._finished.get()] -= 1
         while lease := claim(
@@ -58,12 +58,12 @@ class Dispatcher:
     def _work(self, lane: Lane) -> None:
         while True:
             lease = self._queues[lane].get()
-            _surviving(partial(run_here_or_in_child, lease))
+            _run_logging_errors(partial(run_here_or_in_child, lease))
             self._finished.put(lane)
 
 
 def work_until(stopping: threading.Event) -> None:
-    """A job in progress at the stop is simply dropped: none is ever half applied, and its lease will lapse."""
+    """Run until `stopping` is set. A running job is dropped: none is ever half applied, and its lease expires."""
     for action, seconds in (
         (Dispatcher().dispatch, POLL_SECONDS),
         (Sender().look, LOOK_SECONDS),
@@ -74,17 +74,17 @@ def work_until(stopping: threading.Event) -> None:
 
 
 def _in_turn(*actions: Callable[[], None]) -> None:
-    """On one thread, and so on one connection."""
+    """Run the actions one after another, so that they share a thread and its connection."""
     for action in actions:
         action()
 
 
 def _repeat(action: Callable[[], None], seconds: float, stopping: threading.Event) -> None:
     while not stopping.is_set():
-        stopping.wait(seconds if _surviving(action) else max(seconds, 1))
+        stopping.wait(seconds if _run_logging_errors(action) else max(seconds, 1))
 
 
-def _surviving(action: Callable[[], None]) -> bool:
+def _run_logging_errors(action: Callable[[], None]) -> bool:
     try:
         database.drop_dead_connection()
         action()

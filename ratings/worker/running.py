@@ -1,4 +1,4 @@
-"""Running one job, for the worker process or for a command."""
+"""Runs one job, for the job worker or for a command."""
 
 import logging
 import time

@@ -1,4 +1,4 @@
-"""What falls due by itself. Every server looks, and a job's key lets only one of them schedule it."""
+"""Schedules the jobs that fall due with time. Every server looks, and a job's key lets only one schedule it."""
 
 import logging
 

@@ -46,4 +46,4 @@ def test_choosing_a_password_leads_on_to_the_page_that_was_asked_for(db, client)
 
 def test_the_first_password_cannot_replace_itself(signed_in, password):
     same = dict.fromkeys(("old_password", "new_password1", "new_password2"), password)
-    assert "This is the password that it has now." in signed_in.post("/admin/password_change/", same).text
+    assert "The new password must differ from the current one." in signed_in.post("/admin/password_change/", same).text

@@ -21,7 +21,11 @@ class Command(InstalledCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         way = parser.add_mutually_exclusive_group(required=True)
         way.add_argument("--from-backup", type=Path, metavar="FILE", help="any backup of this installation")
-        way.add_argument("--start-afresh", action="store_true", help="stored keys stay, but each account gets another")
+        way.add_argument(
+            "--start-afresh",
+            action="store_true",
+            help="make a new secret; stored player keys stay, but every account gets a new key",
+        )
 
     def run(self, *, from_backup: Path | None, **options: Any) -> None:
         if has_right_secret():

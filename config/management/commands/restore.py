@@ -15,7 +15,7 @@ class Command(InstalledCommand):
         parser.add_argument("file", type=Path)
 
     def prepare(self, options: dict[str, Any]) -> None:
-        """The backup brings its own schema and secrets."""
+        """Do nothing, because the backup brings its own schema and secrets."""
 
     def run(self, *, file: Path, **options: Any) -> None:
         try:

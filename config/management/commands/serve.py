@@ -27,21 +27,21 @@ from integrations.database import disk_alarm
 from integrations.player_keys import check_secret
 
 SHARED_MEMORY = "/dev/shm"
-DATABASE_PATIENCE_SECONDS = 30
+DATABASE_WAIT_SECONDS = 30
 
 
 class Command(InstalledCommand):
-    help = "Migrate, then run the production server and the job worker."
+    help = "Bring the database up to date, then run the web server and the job worker."
     may_install = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--host", default="127.0.0.1", help="address to listen on (default: %(default)s)")
-        parser.add_argument("--port", type=int, default=8000, help="(default: %(default)s)")
+        parser.add_argument("--port", type=int, default=8000, help="port to listen on (default: %(default)s)")
         parser.add_argument("--workers", type=int, default=2, help="server processes (default: %(default)s)")
 
     def prepare(self, options: dict[str, Any]) -> None:
-        """After a reboot, the database is often a little behind us."""
-        deadline = time.monotonic() + DATABASE_PATIENCE_SECONDS
+        """Prepare the database, waiting for it if necessary. After a reboot it often starts later than we do."""
+        deadline = time.monotonic() + DATABASE_WAIT_SECONDS
         while True:
             try:
                 database.check_pooler(most_database_connections(options["workers"]))
@@ -57,7 +57,9 @@ class Command(InstalledCommand):
         check_secret()
         disk_alarm.arm()
         address = _free_address(host, port)
-        shown_host = {"0.0.0.0": "127.0.0.1", "::": "[::1]"}.get(address, f"[{address}]" if ":" in address else address)
+        shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
+        if ":" in shown_host:
+            shown_host = f"[{shown_host}]"
         url = settings.PUBLIC_URL or f"http://{shown_host}:{port}"
         greeting = welcome(url) or f"Ladderkeep is at {url}/"
         threading.Thread(target=self._greet_when_listening, args=[greeting, address, port]).start()
@@ -74,7 +76,7 @@ class Command(InstalledCommand):
                 serve_http(address, port, workers)
 
     def _greet_when_listening(self, greeting: str, address: str, port: int) -> None:
-        """So that its curl lines work at once. It is printed in the end regardless: it may hold a password."""
+        """Print the greeting once its curl lines will work, or after 10 s regardless, as it may hold a password."""
         for _ in range(200):
             with suppress(OSError), socket.create_connection((address, port), timeout=1):
                 break
@@ -84,7 +86,7 @@ class Command(InstalledCommand):
 
 
 def _free_address(host: str, port: int) -> str:
-    """granian binds with SO_REUSEPORT, and so would quietly share a port with another server."""
+    """Return the address if its port is free. granian uses SO_REUSEPORT, so it would silently share the port."""
     try:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         with socket.create_server((host, port), family=family) as probe:

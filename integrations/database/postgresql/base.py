@@ -1,4 +1,4 @@
-"""Django's PostgreSQL backend, with a limit on how long a new connection waits at a connection pooler."""
+"""Extends Django's PostgreSQL backend with a limit on how long a new connection waits at a connection pooler."""
 
 import os
 import socket
@@ -13,7 +13,7 @@ NO_FREE_CONNECTION = "No connection became free. If DATABASE_URL leads to a pool
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    # The server process that holds this connection's session settings.
+    # This is the server process that holds the connection's session settings.
     backend_pid: int | None = None
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
