@@ -53,17 +53,17 @@ class TrueSkill:
 
     def chance(self, side: list[Any], other: list[Any]) -> float:
         """The package has no forecast of its own; this is the usual one for its model."""
-        gap = fsum(each.mu for each in side) - fsum(each.mu for each in other)
-        return NormalDist().cdf(gap / sqrt(fsum(each.sigma**2 + self.beta**2 for each in side + other)))
+        gap = fsum(rating.mu for rating in side) - fsum(rating.mu for rating in other)
+        return NormalDist().cdf(gap / sqrt(fsum(rating.sigma**2 + self.beta**2 for rating in side + other)))
 
 
 def forecasts_of(peer: Peer, history: list[dict[str, Any]]) -> Iterator[list[Pair]]:
     ratings: dict[str, Any] = defaultdict(peer.rating)
     for match in history:
-        keys = [[each["player"] for each in side] for side in match["sides"]]
+        keys = [[seat["player"] for seat in side] for side in match["sides"]]
         teams = [[ratings[key] for key in side] for side in keys]
         places = match["placements"]
-        sizes = [max(0.01, fsum(each.get("participation", 1) for each in side)) for side in match["sides"]]
+        sizes = [max(0.01, fsum(seat.get("participation", 1) for seat in side)) for side in match["sides"]]
         pairs = []
         for ahead, behind in combinations(sorted(range(len(teams)), key=places.__getitem__), 2):
             if places[ahead] != places[behind]:
@@ -75,7 +75,7 @@ def forecasts_of(peer: Peer, history: list[dict[str, Any]]) -> Iterator[list[Pai
 
 
 def tuned(peer: Callable[[float, float], Peer], history: list[dict[str, Any]]) -> tuple[float, float]:
-    """Its β and τ, by the measure that chooses our own settings, and on the same matches."""
+    """Tune the peer's β and τ by the measure that chooses our own settings, and on the same matches."""
 
     def settings(logs: Any) -> tuple[float, float]:
         return DEFAULTS[0] * exp(logs[0]), DEFAULTS[1] * exp(logs[1])
@@ -86,18 +86,18 @@ def tuned(peer: Callable[[float, float], Peer], history: list[dict[str, Any]]) -
             for pairs in forecasts_of(peer(*settings(logs)), history[: training_length(len(history))]):
                 evidence.add(pairs)
         except FloatingPointError:
-            # trueskill's, at an upset that these settings make too unlikely.
+            # trueskill raises this at an upset that these settings make too unlikely.
             return inf
         return evidence.loss()
 
-    x, y = min(([log(each) for each in start] for start in STARTS), key=loss)
+    x, y = min(([log(value) for value in start] for start in STARTS), key=loss)
     simplex = [[x, y], [x + 0.7, y], [x, y + 0.7]]
     options: Any = {"initial_simplex": simplex, "maxfev": SEARCH_WALKS, "xatol": 0.05, "fatol": 1e-5}
     return settings(minimize(loss, [x, y], method="Nelder-Mead", options=options).x)
 
 
 def our_report(data: bytes) -> dict[str, Any]:
-    """Through the product itself: an import into a default playlist, and `evaluate`."""
+    """Score our forecasts through the product itself, by importing into a default playlist and evaluating it."""
     with tempfile.TemporaryDirectory() as folder:
         instance = Instance(Path(folder))
         token = instance.token()
@@ -118,7 +118,7 @@ def main() -> None:
     history = sorted((line for line in lines if "sides" in line), key=lambda line: line["playedAt"])
 
     print(f"{report['matches']} matches, {report['scored']} scored. Log loss:\n\n   raw  calibrated")
-    for title, row in [("defaults", report), *(("tuned", each) for each in report["alternatives"])]:
+    for title, row in [("defaults", report), *(("tuned", tuned) for tuned in report["alternatives"])]:
         raw, calibrated = row["logLoss"].values()
         print(f"{raw:.4f}  {calibrated:.4f}      {row['model']}, {title}: {row['settings']}")
     peers: dict[str, Any] = {"openskill Plackett-Luce": OpenSkill, "trueskill": TrueSkill}

@@ -33,7 +33,7 @@ def _delay(client: Client, listener: Listener, seed: int) -> float:
     answered = time.perf_counter()
 
     def arrivals() -> list[float]:
-        return [each.at for each in listener.accepted[seen:] if match["matchId"].encode() in each.body]
+        return [post.at for post in listener.accepted[seen:] if match["matchId"].encode() in post.body]
 
     return wait_for(arrivals, "a delivery")[0] - answered
 
@@ -52,7 +52,7 @@ def balance(setting: Setting) -> Iterator[bool]:
                     started = time.perf_counter()
                     client.ok(f"rating/{route}", body)
                     taken.append(time.perf_counter() - started)
-            forecast, split = (statistics.median(each) * 1000 for each in seconds.values())
+            forecast, split = (statistics.median(times) * 1000 for times in seconds.values())
             report(f"{size} players: one forecast, and balancing", f"{forecast:.1f} and {split:.1f} ms")
             yield report_ceiling("  to one forecast", split / forecast, at_most)
         close = sum(shortfall <= 0.01 for shortfall in _shortfalls(bench, client))
@@ -60,7 +60,7 @@ def balance(setting: Setting) -> Iterator[bool]:
 
 
 def _shortfalls(bench: Bench, client: Client) -> Iterator[float]:
-    """Under Elo, where the best split is the one whose sums are nearest. Some lobbies have one player far ahead."""
+    """Yield how far each split's quality falls short of the best. Under Elo, the best has the nearest sums."""
     dice, lines = random.Random(1), list[dict[str, Any]]()
     lobbies = [
         {f"p{number}-{seat}": round(dice.gauss(1500, dice.choice([50, 300]))) for seat in range(19)}
@@ -80,5 +80,5 @@ def _shortfalls(bench: Bench, client: Client) -> Iterator[float]:
         best = min(combinations(others, 9), key=lambda side: abs(sum(map(lobby.__getitem__, side)) - half))
         sides_of_best = [[first, *best], [key for key in others if key not in best]]
         possible = client.ok("rating/predict", {"playlist": "elo", "sides": sides_of_best})
-        [found] = client.ok("rating/balance", {"playlist": "elo", "players": list(lobby)})["options"]
-        yield possible["quality"] - found["quality"]
+        [chosen] = client.ok("rating/balance", {"playlist": "elo", "players": list(lobby)})["options"]
+        yield possible["quality"] - chosen["quality"]

@@ -1,4 +1,4 @@
-"""A million players, and a long ledger corrected under traffic."""
+"""Measures a board of a million players, and the correction of a long ledger under traffic."""
 
 import random
 import statistics
@@ -128,7 +128,7 @@ def _void_under_traffic(bench: Bench, seeded: int) -> tuple[float, list[float]]:
             bench.wait_for_jobs()
         finally:
             done.set()
-        waits = [wait for each in lobbies for wait in each.result()]
+        waits = [wait for future in lobbies for wait in future.result()]
     [(games,)] = bench.sql("SELECT sum(games) FROM ratings_rating")
     if games != 10 * (seeded - 1 + len(waits)):
         raise RuntimeError(f"The ratings hold {games} games, for {seeded - 1 + len(waits)} matches.")

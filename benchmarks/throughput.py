@@ -1,4 +1,4 @@
-"""Filing, reading and replay, beside their baselines."""
+"""Measures filing, reading and replay beside their baselines."""
 
 import random
 import timeit
@@ -30,7 +30,7 @@ def engine(setting: Setting) -> Iterator[bool]:
         "openskill's rate": lambda: [peer.rate(teams, ranks=[1, 2]) for teams in theirs],
     }
     rounds = [{name: timeit.timeit(work, number=1) for name, work in works.items()} for _ in range(9)]
-    rates = {name: 1000 / min(each[name] for each in rounds) for name in works}
+    rates = {name: 1000 / min(timings[name] for timings in rounds) for name in works}
     for name, rate in rates.items():
         report(f"{name}, 5v5", f"{rate:,.0f} a second")
     yield report_ratio("Ours to openskill's", rates["glicko2_team"] / rates["openskill's rate"], 1)
@@ -55,7 +55,7 @@ def soak(setting: Setting) -> Iterator[bool]:
             for port, request in works:
                 drive(port, [request() for _ in range(10_000)], Sample())
             readings.append(max(map(memory_mb, bench.server.worker_pids())))
-        report("The larger worker after each 20,000 requests", " ".join(f"{each:.0f}" for each in readings) + " MB")
+        report("The larger worker after each 20,000 requests", " ".join(f"{size:.0f}" for size in readings) + " MB")
         yield report_limit("Its peak", max(memory_mb(pid, "VmHWM") for pid in bench.server.worker_pids()), 150, "MB")
         yield report_limit("Its growth over the second half", readings[-1] - readings[4], 5, "MB")
 

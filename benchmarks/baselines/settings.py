@@ -1,4 +1,4 @@
-"""The real server, with the handlers that ours are measured against added to it."""
+"""These settings run the real server, and add the handlers that ours are measured against."""
 
 from config.settings import *  # noqa: F403
 

@@ -1,4 +1,4 @@
-"""The least that a write can cost, and the job done as a DRF tutorial would do it.
+"""These views show the least that a write can cost, and the cost of doing our job as a DRF tutorial would.
 
 The textbook views share our server, authentication, rate limit, tables and engine. Only the handler differs.
 """
@@ -112,14 +112,14 @@ class TextbookSubmit(Textbook):
             "added": playlist.generation_id,
             **dict.fromkeys(COUNTERS, 0),
         }
-        for key in sorted(each["player"] for side in data["sides"] for each in side):
+        for key in sorted(seat["player"] for side in data["sides"] for seat in side):
             player, _ = Player.objects.get_or_create(owner_id=playlist.owner_id, key=key)
             locked = Rating.objects.as_of(playlist.generation).select_for_update()
             ratings[key], _ = locked.get_or_create(playlist=playlist, player=player, defaults=start)
             ratings[key].player = player
 
         sides = [
-            [Seat(ratings[each["player"]].player_id, each["participation"], each["leaver"]) for each in side]
+            [Seat(ratings[seat["player"]].player_id, seat["participation"], seat["leaver"]) for seat in side]
             for side in data["sides"]
         ]
         skills = {

@@ -1,4 +1,4 @@
-"""`make faults`: a fault run on SQLite, and one on two servers that share a PostgreSQL."""
+"""Run the faults on SQLite, and then on two servers that share a PostgreSQL."""
 
 import argparse
 import signal
@@ -69,6 +69,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    # So that being stopped still stops the servers and the database.
+    # This makes SIGTERM raise an exception, which also stops the servers and the database.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(main())

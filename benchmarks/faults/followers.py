@@ -1,4 +1,4 @@
-"""Those who follow a fault run's events: a reader of the feed, and a webhook's receiver with troubles of its own."""
+"""Follows a fault run's events, with a reader of the feed and a webhook receiver that sometimes fails."""
 
 import time
 from collections import Counter
@@ -29,7 +29,7 @@ class Followers:
         self._reader.start()
 
     def trouble_the_receiver(self) -> None:
-        """Only once it has got over the last, or the waits between tries would grow to hours."""
+        """Cause trouble only after the last has passed, or the delays between retries would grow to hours."""
         if len(self._listener.accepted) > self._accepted_before + 2 and not self._listener.answers:
             (trouble := next(self._troubles))()
             self._accepted_before = len(self._listener.accepted)
@@ -51,8 +51,8 @@ class Followers:
         return f"{len(self.ids):,} events read once and delivered in order, {repeats} of them again ({troubles})"
 
     def _received(self) -> dict[str, None]:
-        """In the order of their first arrivals."""
-        return dict.fromkeys(each.headers["webhook-id"] for each in self._listener.accepted[:])
+        """Return the events' ids in the order in which they first arrived."""
+        return dict.fromkeys(delivery.headers["webhook-id"] for delivery in self._listener.accepted[:])
 
     def _follow(self) -> None:
         after = ""
@@ -65,8 +65,9 @@ class Followers:
                     self.matches[event["data"]["matchId"]] += 1
             if was_ending and not page["events"]:
                 return
-            # Close behind the filings, where an event that commits late could be skipped.
-            time.sleep(0.05 * (len(page["events"]) < 100))
+            # The reader stays close behind the filings, where an event that commits late could be skipped.
+            if len(page["events"]) < 100:
+                time.sleep(0.05)
 
     def _fail(self) -> None:
         self._listener.answers.append(Answer(500))

@@ -1,4 +1,4 @@
-"""The things that go wrong in a fault run."""
+"""Causes each kind of fault in a fault run."""
 
 import os
 import signal
@@ -28,14 +28,14 @@ class Faults:
         self.dice, self.servers, self.lobbies = run.dice, run.servers, run.lobbies
 
     def in_turn(self) -> list[Callable[[], None]]:
-        """A kill follows each request for a rebuild, so that some land in the middle of one."""
+        """Return the faults in order. A kill follows each request for a rebuild, so that some interrupt one."""
         quick = [self.drop_answers, self.close_season, self.kill_job_worker, self.late_results, self.kill_worker]
         quick += [self.void_match, self.kill_server, *([self.restart_database] if self.cluster else [])]
         slow = [self.lose_secret, self.step_clock_back, *([self.fill_disk] if self.disk else []), self.step_clock_ahead]
         return [*quick, *slow, *quick]
 
     def drop_answers(self) -> None:
-        """Enough in a row, for some lobbies, to outlast the retries and come back under a new nonce."""
+        """Drop responses. Some lobbies lose enough in a row to run out of retries and resend under a new nonce."""
         for number, lobby in enumerate(self.lobbies):
             lobby.answers_to_drop = number % (TRIES + 1) + 1
 
@@ -82,10 +82,11 @@ class Faults:
             match["playedAt"] = time.time() - self.dice.uniform(0, 10)
             answer = self.run.ask("rating/submit", match)
             self.run.late[match["matchId"]] = match
-            self.run.jobs += [answer["job"]] if "job" in answer else []
+            if "job" in answer:
+                self.run.jobs.append(answer["job"])
 
     def lose_secret(self) -> None:
-        """And then every worker, so that those who answer have started without it."""
+        """Delete the secret's file and kill every worker, so that the new workers start without it."""
         for server in self.servers:
             server.wait_until_ready()
         before = self.run.ask("player/keys", {"accounts": ["1"]})
@@ -106,7 +107,7 @@ class Faults:
         self.clock.shift(0)
 
     def step_clock_ahead(self) -> None:
-        """For long enough to date matches next year, and to close a month early."""
+        """Set the clock ahead for long enough to date matches next year, and to close a month early."""
         self.run.wait_for_jobs()
         self.run.ask("rating/submit", random_match(self.dice, MONTHLY, PLAYERS))
         self.clock.shift(YEAR)
@@ -136,7 +137,7 @@ class Faults:
 
     def _ask_for_void(self) -> tuple[str, int]:
         match_id = self.dice.choice(
-            [each for lobby in self.lobbies for each in list(lobby.acknowledged)[-RECENT_MATCHES:]]
+            [match for lobby in self.lobbies for match in list(lobby.acknowledged)[-RECENT_MATCHES:]]
         )
         return match_id, self.run.ask("rating/void", {"playlist": PLAYLIST, "matchId": match_id, "reason": "A drill."})[
             "job"
@@ -146,8 +147,8 @@ class Faults:
         histories = (f"playlist={PLAYLIST}&player={player_key(0)}", f"playlist={MONTHLY}&player=a")
         return max(
             int(entry["at"])
-            for each in histories
-            for entry in self.run.ask(f"rating/history?limit=1&{each}")["entries"]
+            for query in histories
+            for entry in self.run.ask(f"rating/history?limit=1&{query}")["entries"]
         )
 
 

@@ -1,4 +1,4 @@
-"""One fault run: lobbies file matches while things are killed, and then the ledger is checked."""
+"""In a fault run, lobbies file matches while processes are killed, and then the ledger is checked."""
 
 import http.client
 import json
@@ -79,14 +79,14 @@ class FaultRun:
         return wait_for(lambda: _ended(self.ask(f"jobs/{job}")), f"job {job}", PATIENCE_SECONDS) or {}
 
     def wait_for_jobs(self) -> None:
-        """While the lobbies play."""
+        """Wait for the jobs to finish while the lobbies play on."""
         while self.jobs:
             outcome = self.outcome_of(job := self.jobs.pop())
             self.expect(outcome["state"] == "done", f"job {job} failed: {outcome['error']}")
             self.done_during_traffic += 1
 
     def ask(self, route: str, body: dict[str, Any] | None = None) -> Any:
-        """As an operator's script would: again, under one nonce, until it is answered."""
+        """Send a request as an operator's script would, repeating it under one nonce until it is answered."""
         stamped = body and body | {"nonce": uuid.uuid4().hex}
 
         def attempt() -> Any:

@@ -1,4 +1,4 @@
-"""Settings that break a safeguard on purpose, to show that the fault run notices."""
+"""These settings break a safeguard on purpose, to show that the fault run notices."""
 
 import os
 from typing import Any

@@ -1,4 +1,4 @@
-"""What the benchmarks share: instances on either database, seeded and serving."""
+"""Starts and seeds instances on either database for the benchmarks, and prints their results."""
 
 import json
 import random
@@ -21,13 +21,13 @@ from benchmarks.harness.load import Request, http_request, player_key, random_ma
 from benchmarks.harness.postgres import Cluster, new_database
 from benchmarks.harness.receiver import LOOPBACK
 
-# High enough never to refuse, so that the limiter is on and does its real work.
+# This is high enough never to refuse, so the limiter is on and does its real work.
 RATE_LIMIT = 1_000_000
 
 
 @dataclass(frozen=True)
 class Setting:
-    """What each part of a run is given."""
+    """Each part of a run is given the database cluster and the commit to compare with."""
 
     cluster: Cluster
     commit: str
@@ -76,7 +76,7 @@ class Bench:
         self.vacuum()
 
     def import_history(self, playlist: str, players: int, matches: int) -> None:
-        """Slower than `seed`, but by the command line alone, and so for any version. The matches end at the present."""
+        """Import matches that end at the present. This is slower than `seed`, but works with any version."""
         with self.client() as client:
             client.ok("rating/define", {"playlists": [{"id": playlist}]})
         dice, start = random.Random(1), int(time.time()) - matches
@@ -88,7 +88,7 @@ class Bench:
         self.vacuum()
 
     def vacuum(self) -> None:
-        """What autovacuum would do within minutes."""
+        """Do now what autovacuum would do within minutes."""
         if self.instance.database_url:
             self.sql("VACUUM ANALYZE")
 
@@ -108,7 +108,7 @@ class Bench:
         return self.server.port, request
 
     def time_correction(self, route: str, body: dict[str, Any]) -> float:
-        """Seconds from the request to publishing, by default on the playlist "ours"."""
+        """Return the seconds from the request to publishing, by default on the playlist "ours"."""
         with self.client() as client:
             started = time.perf_counter()
             client.finish(client.ok(route, {"playlist": "ours", "reason": "Timing.", **body})["job"], 1800)
@@ -144,7 +144,7 @@ class Bench:
 
 @contextmanager
 def running_bench(cluster: Cluster | None, *, code: Path | None = None) -> Iterator[Bench]:
-    """On a new database of `cluster`, or on SQLite for None. `code` is a tree to run, without the baselines."""
+    """Serve a new database of `cluster`, or SQLite for None. `code` is a tree to run, without the baselines."""
     with tempfile.TemporaryDirectory(prefix="ladderkeep-bench-") as folder:
         url = new_database(cluster.url()) if cluster else ""
         variables = {"PYTHONPATH": str(code)} if code else {"DJANGO_SETTINGS_MODULE": "benchmarks.baselines.settings"}

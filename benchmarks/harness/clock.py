@@ -1,4 +1,4 @@
-"""Setting an instance's clock, without touching the machine's. `benchmarks.harness.shifted_settings` follows it."""
+"""Sets an instance's clock, without touching the machine's. `benchmarks.harness.shifted_settings` follows it."""
 
 import struct
 
@@ -6,7 +6,7 @@ import psycopg
 
 from benchmarks.harness.instance import Instance
 
-# Found ahead of PostgreSQL's own, by the search path.
+# The search path finds this function ahead of PostgreSQL's own.
 _SHIFTABLE = """
     CREATE TABLE clock_shift AS SELECT interval '0' AS shift;
     CREATE FUNCTION public.clock_timestamp() RETURNS timestamptz LANGUAGE sql
@@ -17,7 +17,7 @@ _SHIFTABLE = """
 
 class Clock:
     def __init__(self, instance: Instance) -> None:
-        """Before any of the instance's processes has started."""
+        """Create the clock. Do so before any of the instance's processes has started."""
         self._url = instance.database_url
         self._file = instance.folder / "clock-shift"
         self._file.write_bytes(struct.pack("q", 0))
@@ -28,7 +28,7 @@ class Clock:
         self._on_postgresql(_SHIFTABLE.format(self._url.rpartition("/")[2]))
 
     def shift(self, seconds: int) -> None:
-        """From the real time."""
+        """Set the clock this far from the real time."""
         with self._file.open("r+b") as file:
             file.write(struct.pack("q", seconds))
         self._on_postgresql(f"UPDATE clock_shift SET shift = interval '{seconds} seconds'")

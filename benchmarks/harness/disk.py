@@ -1,4 +1,4 @@
-"""A file system of its own, which can be made full. Mounting one takes root."""
+"""Mounts a separate file system that can be made full. Mounting one needs root."""
 
 import shutil
 import subprocess
@@ -28,7 +28,7 @@ class Disk:
 
 @contextmanager
 def own_disk(folder: Path, size: int = 4 * 2**30) -> Iterator[Disk | None]:
-    """In memory. None where mounting is not allowed, and `folder` is then an ordinary one."""
+    """Mount a disk in memory. Yield None if mounting is not allowed, and leave `folder` as an ordinary one."""
     folder.mkdir(mode=0o700, exist_ok=True)
     if subprocess.run(
         ["mount", "-t", "tmpfs", "-o", f"size={size},mode=700", "tmpfs", folder], capture_output=True

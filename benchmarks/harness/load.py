@@ -1,4 +1,4 @@
-"""A load generator light enough to share two cores with the server. It talks to loopback only."""
+"""This load generator is light enough to share two cores with the server. It talks to loopback only."""
 
 import json
 import random
@@ -21,12 +21,12 @@ Request = Callable[[], bytes]
 
 
 def player_key(number: int) -> str:
-    """As long as a minted key, and as scattered through an index."""
+    """Return a key that is as long as a minted one, and as scattered through an index."""
     return f"{number * 0x9E3779B97F4A7C15F39CC1 % 16**22:022x}"
 
 
 def random_match(dice: random.Random, playlist: str, players: int, sides: int = 2, size: int = 5) -> dict[str, Any]:
-    """As DotMatchmaker sends one, before its stamp."""
+    """Return a match as DotMatchmaker sends one, without its time stamp and nonce."""
     seats = [
         {"player": player_key(number), "participation": 1.0, "leaver": False}
         for number in dice.sample(range(players), sides * size)
@@ -101,7 +101,7 @@ def drive(port: int, requests: Sequence[bytes], sample: Sample) -> None:
 
 
 def compare(works: dict[str, tuple[int, Request]], seconds: float, rounds: int = 5) -> dict[str, Sample]:
-    """Take turns, so that a slow spell of the machine's falls on all alike. Each work is a port and its requests."""
+    """Measure the works in turns, so that a slow spell affects all alike. Each is a port and its requests."""
     samples = {name: Sample() for name in works}
     counts = {}
     for name, (port, request) in works.items():

@@ -1,4 +1,4 @@
-"""A webhook's receiver on loopback, which can be told to fail, to hang, and to go away."""
+"""Receives webhooks on loopback, and can be told to fail, to hang, and to go away."""
 
 import json
 import socket
@@ -81,7 +81,7 @@ class Listener:
         return Answer()
 
     def _serve(self, handler: StreamRequestHandler) -> None:
-        """By hand, since http.server would cost a benchmark as much as the sender does."""
+        """Handle HTTP by hand, because http.server would cost a benchmark as much as the sender does."""
         self._connections.add(handler.connection)
         while request_line := handler.rfile.readline():
             headers = {}

@@ -1,4 +1,4 @@
-"""The real settings, in a process whose wall clock follows `benchmarks.harness.clock`."""
+"""These are the real settings, for a process whose wall clock follows `benchmarks.harness.clock`."""
 
 import mmap
 import os

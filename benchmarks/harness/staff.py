@@ -1,4 +1,4 @@
-"""Using the admin from a benchmark."""
+"""Lets a benchmark use the admin."""
 
 import requests
 
