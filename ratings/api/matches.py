@@ -135,7 +135,7 @@ class Versus(Answer):
 
 
 class VersusView(Endpoint):
-    """Read how a player has done against another player, and on the same side as them.
+    """Read two players' record as opponents and as teammates.
 
     It counts the matches that rated both. Among many sides, finishing ahead of the other is a win against them.
     """
