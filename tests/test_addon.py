@@ -12,6 +12,9 @@ from lark.exceptions import UnexpectedInput
 from benchmarks.faults.addon import NO_ANSWER, TRIES, Addon, Version
 from benchmarks.harness.instance import PROJECT
 from tests.support.lobby import match
+from tests.support.marks import only_once
+
+pytestmark = only_once
 
 SCRIPT, USAGE = re.findall(r"```gdscript\n(.*?)```", (PROJECT / "docs/dotmatchmaker.md").read_text(), re.DOTALL)
 # If the script loses one of these lines, the imitation falls back on the addon's default, as a real lobby would.

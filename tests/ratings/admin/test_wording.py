@@ -11,7 +11,10 @@ from playlists.models import Visibility
 from playlists.sharing import set_visibility
 from ratings.models import Entry
 from tests.support.admin import match_url, playlist_url
+from tests.support.marks import only_once
 from tests.support.pages import home, newcomer, text_of
+
+pytestmark = only_once
 
 
 def test_the_close_form_and_the_how_page_say_what_the_reset_does(new_lobby, staff_of):

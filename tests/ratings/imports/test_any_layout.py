@@ -12,9 +12,10 @@ from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.reading import Reading
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import Problems, Question
+from tests.support.marks import only_once
 from tests.support.sheets import in_short
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, only_once]
 
 NAMES = ["Ada", "Bix", "Cato", "Dara Lee", "Éno", "Fen O'Hara", "Gus", "Hal"]
 

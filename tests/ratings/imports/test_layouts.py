@@ -38,6 +38,7 @@ def test_a_sample_imports_with_no_options(lobby, name):
 
 
 @pytest.mark.parametrize("name", [name for name, matches in EXPECTED.items() if matches == "asks"])
+@only_once
 def test_a_sample_that_cannot_be_told_asks_and_then_imports(lobby, name):
     question, options, matches = ASKED[name]
     lobby.command("verify")
@@ -154,6 +155,7 @@ def test_another_layout_is_read(lobby, short):
 
 
 @pytest.mark.parametrize("short", QUESTIONED)
+@only_once
 def test_a_doubt_gets_a_question_whatever_else_was_answered(lobby, short):
     question, answer, matches = QUESTIONED[short]
     with pytest.raises(CommandError, match=question):
@@ -207,6 +209,7 @@ def test_a_dry_run_shows_the_reading(lobby):
     ]
 
 
+@only_once
 def test_the_manuals_table_of_layouts_holds(lobby):
     manual = (SHEETS.parents[1] / "docs" / "import-export.md").read_text()
     for day, (headers, row) in enumerate(re.findall(r"\| `(Date,.+)` \| `(.+)` \|", manual), 10):

@@ -90,6 +90,7 @@ def test_a_file_as_people_save_it_gives_the_clean_result(new_lobby, clean, varia
         ("1969-03-02T01:00+01:00", "14/03/1969 02:00 GMT+2", "1604534400"),
     ],
 )
+@only_once
 def test_other_spellings_of_dates(lobby, dates):
     lobby.import_file(PER_MATCH)
     assert (
@@ -126,6 +127,7 @@ def test_options_say_how_to_read_a_date(lobby):
         ("game,date,player,position\nWeek 1,2020-01-01,Bo,2nd\nWeek 1,2020-01-01,Ann,1st", []),
     ],
 )
+@only_once
 def test_the_usual_ways_to_say_that_ann_beat_bo(lobby, text, options):
     lobby.import_file(text, *(f"--column={option}" for option in options))
     assert [(row["name"], row["wins"], row["losses"]) for row in lobby.board()] == [("Ann", 1, 0), ("Bo", 0, 1)]

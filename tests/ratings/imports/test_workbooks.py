@@ -13,6 +13,8 @@ from tests.support.admin import previewed, upload
 from tests.support.marks import only_once
 from tests.support.sheets import SHEETS, matches_of, results_of
 
+pytestmark = only_once
+
 SAVED = SHEETS / "saved"
 DOUBLES = ["Bo, Zoë > Cato, Dara", "Dara, Jürgen > Bo, Zoë", "Cato, Zoë > Bo, Jürgen"]
 
@@ -103,7 +105,6 @@ def repeating(cells, times):
         (["2020-01-01", "Ann", "Bo"], 101_000, "over 100,000 rows"),
     ],
 )
-@only_once
 def test_a_tiny_workbook_that_repeats_a_row_takes_little_memory(lobby, staff, cells, times, cause):
     uploaded = upload(staff, lobby, repeating(cells, times))
     tracemalloc.start()

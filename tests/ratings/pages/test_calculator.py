@@ -4,7 +4,10 @@ import re
 import pytest
 
 from tests.support.engines import engine
+from tests.support.marks import only_once
 from tests.support.pages import home, text_of
+
+pytestmark = only_once
 
 QUERY = {"ours": "1500", "theirs": "1500", "deviation": 80, "result": "win"}
 

@@ -3,9 +3,10 @@
 import pytest
 
 from tests.support.lobby import MODELS
+from tests.support.marks import only_once
 from tests.support.pages import home, text_of
 
-pytestmark = pytest.mark.parametrize("model", MODELS)
+pytestmark = [pytest.mark.parametrize("model", MODELS), only_once]
 
 QUERY = {"deviation": 80, "ours": "1500", "theirs": "1500", "result": "win", "our_score": 35, "their_score": 0}
 ANSWERS = dict(zip(MODELS, ["1500 → 1662", "1500 → 1516", "1500 → 1578", "1500 → 1570"], strict=True))

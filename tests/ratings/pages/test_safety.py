@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.support.lobby import MODELS
+from tests.support.marks import only_once
 from tests.support.pages import crawl, home, text_of
 
 POLICY = {
@@ -39,12 +40,14 @@ def pages(awkward, client):
 
 
 @pytest.mark.slow
+@only_once
 def test_no_page_shows_a_key(pages):
     for url, page in pages.items():
         assert "SECRET" not in url + page.text
 
 
 @pytest.mark.slow
+@only_once
 def test_markup_in_a_name_is_shown_as_text(awkward, pages):
     for page in pages.values():
         assert "<script" not in page.text.replace(WALL_SCRIPT, "")
@@ -53,6 +56,7 @@ def test_markup_in_a_name_is_shown_as_text(awkward, pages):
 
 
 @pytest.mark.slow
+@only_once
 def test_no_page_loads_from_elsewhere(pages):
     for url, page in pages.items():
         assert not re.search(r'(?:src|href)="(?!/[^/]|/"|[?#])', page.text)
