@@ -105,6 +105,7 @@ def filed(lobby):
 
 @pytest.mark.parametrize("version", Version)
 @pytest.mark.parametrize(("failure", "games_in_outage"), [(NO_ANSWER, 210), (503, 20), (429, 20), (408, 20)])
+@pytest.mark.slow
 def test_the_guides_settings_lose_and_double_nothing(lobby, network, version, failure, games_in_outage):
     played = play_through_an_outage(network, network.connect(version, **GUIDE_SETTINGS), failure, games_in_outage)
     assert filed(lobby) == sorted(played)

@@ -49,6 +49,7 @@ def test_the_list_says_who_played_the_score_and_the_time(found, staff):
         ({"from": "2024-04-03", "to": "not a date"}, ["last"]),
     ],
 )
+@pytest.mark.slow
 def test_matches_are_found_by_player_state_and_date(found, query, matches):
     assert found(**query) == matches
 

@@ -32,6 +32,7 @@ DAY = "2024-03-02"
 
 @pytest.mark.parametrize("name", [name for name, matches in EXPECTED.items() if matches != "asks"])
 @only_once
+@pytest.mark.slow
 def test_a_sample_imports_with_no_options(lobby, name):
     lobby.command("import_matches", SHEETS / name)
     assert results_of(lobby) == EXPECTED[name]
@@ -39,6 +40,7 @@ def test_a_sample_imports_with_no_options(lobby, name):
 
 @pytest.mark.parametrize("name", [name for name, matches in EXPECTED.items() if matches == "asks"])
 @only_once
+@pytest.mark.slow
 def test_a_sample_that_cannot_be_told_asks_and_then_imports(lobby, name):
     question, options, matches = ASKED[name]
     lobby.command("verify")
@@ -149,6 +151,7 @@ def sheet(short):
 
 @pytest.mark.parametrize("short", READ)
 @only_once
+@pytest.mark.slow
 def test_another_layout_is_read(lobby, short):
     lobby.import_file(sheet(short))
     assert results_of(lobby) == READ[short]
@@ -156,6 +159,7 @@ def test_another_layout_is_read(lobby, short):
 
 @pytest.mark.parametrize("short", QUESTIONED)
 @only_once
+@pytest.mark.slow
 def test_a_doubt_gets_a_question_whatever_else_was_answered(lobby, short):
     question, answer, matches = QUESTIONED[short]
     with pytest.raises(CommandError, match=question):

@@ -62,6 +62,7 @@ def find(request, on_the_board, staff):
     return on_the_board if request.param == "board" else in_the_admin
 
 
+@pytest.mark.slow
 def test_a_name_is_found_however_it_is_typed(lobby, find):
     enter(lobby, dict.fromkeys(TYPED.values()))
     assert {typed: find(typed) for typed in TYPED} == {typed: [name] for typed, name in TYPED.items()}

@@ -59,6 +59,7 @@ def priyas():
 
 @pytest.mark.parametrize("name", ["Priya Shah", "priya shah", "Priya Sháh"])
 @pytest.mark.parametrize(("answer", "players"), [(0, 1), (-1, 2)])
+@pytest.mark.slow
 def test_the_second_to_add_a_name_says_whether_it_is_the_same_person(send, name, answer, players):
     send(newcomer_beat("Ann"))
     asked = send(newcomer_beat("Bo", name))
