@@ -65,17 +65,25 @@ def api(server, request):
 CHROMIUM = next(filter(None, map(shutil.which, ("chromium", "chromium-browser", "google-chrome"))), None)
 
 
-@pytest.fixture
-def page():
+@pytest.fixture(scope="module")
+def browser():
     if CHROMIUM is None:
         (pytest.fail if os.environ.get("REQUIRE_EVERYTHING") else pytest.skip)("Chromium is not installed.")
     with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_context().new_page()
-        page.problems = []
-        page.on("console", lambda message: message.type == "error" and page.problems.append(message.text))
-        page.on("pageerror", lambda error: page.problems.append(str(error)))
-        page.on(
-            "request",
-            lambda request: re.match("http://127.0.0.1:|data:", request.url) or page.problems.append(request.url),
-        )
-        yield page
+        yield playwright.chromium.launch(executable_path=CHROMIUM)
+
+
+@pytest.fixture
+def page(browser):
+    """Open a page with no cookies and no cache. Its errors and its requests to other hosts go to `page.problems`."""
+    page = browser.new_context().new_page()
+    page.problems = []
+    page.on("console", lambda message: message.type == "error" and page.problems.append(message.text))
+    page.on("pageerror", lambda error: page.problems.append(str(error)))
+    page.on(
+        "request",
+        lambda request: re.match("http://127.0.0.1:|data:", request.url) or page.problems.append(request.url),
+    )
+    yield page
+    for context in browser.contexts:
+        context.close()
