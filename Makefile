@@ -6,8 +6,7 @@ BIN := .venv/bin
 PARALLEL := --quiet --numprocesses auto --maxprocesses 8 --dist worksteal
 
 # The tests start hundreds of Python processes. They share a bytecode cache, even where the shell turns caching off.
-quick lowest test: export PYTHONDONTWRITEBYTECODE :=
-quick lowest test: export PYTHONPYCACHEPREFIX := $(CURDIR)/.venv/bytecode
+CACHED := PYTHONDONTWRITEBYTECODE= PYTHONPYCACHEPREFIX="$(CURDIR)/.venv/bytecode"
 
 run: .venv/run.stamp  ## Start the server. ARGS="--port 9000" passes options on.
 	$(BIN)/ladderkeep serve $(ARGS)
@@ -17,17 +16,17 @@ demo: .venv/run.stamp  ## Add a sample organization with simulated play, then st
 	$(BIN)/ladderkeep serve $(ARGS)
 
 quick: .venv/dev.stamp  ## The inner loop: on SQLite, without the tests that start servers or sweep many cases.
-	$(BIN)/pytest $(PARALLEL) -m 'not slow' $(ARGS)
+	$(CACHED) $(BIN)/pytest $(PARALLEL) -m 'not slow' $(ARGS)
 
 lowest:  ## The quick tests, on the oldest versions of our libraries that pyproject.toml allows.
 	$(PYTHON) -m venv --clear .venv/lowest
 	sed -n '/^dependencies/,/^]/s/.*"\(.*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .venv/lowest/requirements.txt
 	grep -E '^(factory-boy|gdtoolkit|hypothesis|pytest.*|standardwebhooks|trueskill)==' requirements-dev.txt >> .venv/lowest/requirements.txt
 	.venv/lowest/bin/pip install --quiet --no-compile --requirement .venv/lowest/requirements.txt
-	.venv/lowest/bin/pytest $(PARALLEL) -m 'not slow' --ignore tests/live $(ARGS)
+	$(CACHED) .venv/lowest/bin/pytest $(PARALLEL) -m 'not slow' --ignore tests/live $(ARGS)
 
 test: .venv/dev.stamp  ## Run the suite on SQLite, then on a throwaway PostgreSQL.
-	$(BIN)/python -m tests.on_both_databases $(PARALLEL) $(ARGS)
+	$(CACHED) $(BIN)/python -m tests.on_both_databases $(PARALLEL) $(ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check
