@@ -30,7 +30,8 @@ values = ["one"]
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
 
-def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_schema(new_instance):
+@pytest.mark.parametrize("seed", [1, 2])
+def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_schema(new_instance, seed):
     instance = new_instance()
     token = instance.token()
     (instance.folder / "schemathesis.toml").write_text(CONFIG)
@@ -40,7 +41,7 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_schema(new_instance
                 client.ok("rating/define", {"playlists": [{"id": model, "model": model}]})
                 client.ok("rating/submit", match("a b", "c", playlist=model, matchId="one"))
         command = [Path(sys.executable).parent / "schemathesis", "run", f"{server.url}/api/schema", "--checks", CHECKS]
-        options = ["--header", f"Authorization: Bearer {token}", "--seed=1", "--max-examples=40", "--no-color"]
+        options = ["--header", f"Authorization: Bearer {token}", f"--seed={seed}", "--max-examples=20", "--no-color"]
         done = subprocess.run(
             [*command, *options, "--phases=coverage,fuzzing"], cwd=instance.folder, capture_output=True, text=True
         )
