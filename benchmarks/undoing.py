@@ -16,8 +16,10 @@ PLAYERS = 200
 KEPT, UNDONE = 2000, 100_000
 TIMES_READ = 7
 REQUEST_UNDO = """
-from ratings.corrections import drafting, imports, requesting
-requesting.request_correction(drafting.undo_import(imports.standing_imports(1)[-1]), actor="a benchmark")
+from ratings.corrections.requesting import request_correction
+from ratings.imports.kinds import UndoImport
+latest = Correction.objects.latest("id")
+request_correction(UndoImport(latest.pk).draft(latest.playlist), actor="a benchmark")
 """
 
 

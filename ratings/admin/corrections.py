@@ -1,4 +1,4 @@
-"""The record of corrections: a draft's preview with its buttons, and what an applied one changed."""
+"""This admin shows a draft's preview with its buttons, and what an applied correction changed."""
 
 from typing import Any
 
@@ -15,7 +15,8 @@ from integrations.refusal import UserError
 from ratings.admin import wording
 from ratings.admin.importing import ReadAgain, UndoImport
 from ratings.admin.tools import CorrectionTool
-from ratings.corrections import drafting
+from ratings.corrections import kinds
+from ratings.corrections.kinds.newcomers import WithNewcomers
 from ratings.corrections.requesting import discard, request_correction, request_preview, why_outdated
 from ratings.imports.report import Report
 from ratings.ledger.revisions import is_voided
@@ -27,7 +28,7 @@ MATCHES_LISTED = 20
 
 
 class DraftTool(Tool):
-    """A button beneath a draft's preview, where it cannot be pressed unseen."""
+    """This is a button beneath a draft's preview, so that nobody presses it without seeing the preview."""
 
     def act(self) -> HttpResponse | None:
         raise NotImplementedError
@@ -51,7 +52,7 @@ class Apply(DraftTool):
 
     @classmethod
     def suits(cls, target: Correction) -> bool:
-        # Also once it is applied, so that a second click only leads back to it.
+        # This also holds once it is applied, so that a second click only leads back to it.
         preview = target.preview
         return preview is not None and preview.state == Job.State.DONE and not preview.result.get("problem")
 
@@ -108,7 +109,7 @@ class VoidAdjustment(CorrectionTool):
     def draft(self) -> Correction:
         entry = entry_of_adjustment(self.target)
         assert entry
-        return drafting.void_or_restore(Correction.Kind(self.slug), self.target.playlist, entry)
+        return kinds.KINDS[self.slug]().draft(self.target.playlist, entry=entry)
 
 
 class RestoreAdjustment(VoidAdjustment):
@@ -147,7 +148,7 @@ class CorrectionAdmin(TenantAdmin):
     search_fields = ["reason"]
 
     def correction(self, correction: Correction) -> str:
-        return correction.title
+        return str(correction)
 
     def concerns(self, correction: Correction) -> str:
         return wording.concerns(correction)
@@ -181,10 +182,9 @@ class CorrectionAdmin(TenantAdmin):
             links.append(("The match", reverse("admin:ratings_match_change", args=[obj.entry_id])))
         if obj.player:
             links.append(("The player", admin_url(obj.player.person)))
-        if obj.playlist and obj.kind == Correction.Kind.CLOSE and obj.job and "season" in obj.arguments:
-            links.append(
-                ("Its final board", reverse("pages:season", args=[obj.playlist.address, obj.arguments["season"]]))
-            )
+        kind = kinds.kind_of(obj)
+        if obj.playlist and obj.job and isinstance(kind, kinds.CloseSeason) and kind.season:
+            links.append(("Its final board", reverse("pages:season", args=[obj.playlist.address, kind.season])))
         if obj.playlist:
             links += [
                 ("The playlist", admin_url(obj.playlist)),
@@ -195,7 +195,7 @@ class CorrectionAdmin(TenantAdmin):
     def panel(self, request: HttpRequest, obj: Correction) -> dict[str, Any]:
         is_draft, previewed, applied = obj.job is None, obj.preview.result if obj.preview else {}, _outcome(obj)
         outdated = is_draft and why_outdated(obj)
-        report = (previewed if is_draft or obj.added else obj.job.result if obj.job else {}).get("import")
+        report = (obj.job.result if obj.job and not obj.added else previewed).get("import")
         with database.snapshot():
             concerned = (
                 [obj.entry]
@@ -242,7 +242,7 @@ def _changed_matches(correction: Correction) -> QuerySet[Entry]:
 
 
 def _outcome(correction: Correction) -> dict[str, Any]:
-    """Corrections that waited together have one, which is kept with the last of their jobs."""
+    """Return what a correction changed. Those that waited together share a summary, kept with their last job."""
     job = correction.job
     if job is None or job.state != Job.State.DONE or correction.added:
         return {}
@@ -254,7 +254,8 @@ def _with_players(result: dict[str, Any], correction: Correction) -> list[dict[s
     summaries: list[dict[str, Any]] = result.get("playlists", [])
     rows = [row for summary in summaries for row in (*summary["movers"], *summary.get("leaders", ()))]
     players: dict[int, Any] = Player.objects.in_bulk([row["player"] for row in rows])
-    players |= wording.newcomers_by_id(correction.arguments.get(drafting.NEWCOMERS, ()))
+    if isinstance(kind := kinds.kind_of(correction), WithNewcomers):
+        players |= kind.newcomer_labels()
     players |= {int(player): f"{name} (new)" for player, name in result.get("newcomers", {}).items()}
     for row in rows:
         row["player"] = players[row["player"]]

@@ -14,7 +14,7 @@ from playlists.models import Playlist
 from playlists.rules import Rules, read_rules, under_model, with_settings
 from playlists.wording import differences, label_of
 from ratings.admin.reliability_chart import reliability_chart
-from ratings.corrections import drafting
+from ratings.corrections import kinds
 from ratings.corrections.requesting import request_preview
 from ratings.forecasts import advice
 from ratings.forecasts.candidates import tuned_settings
@@ -43,7 +43,7 @@ class PreviewRerating(_Adoption):
 
     def run(self) -> HttpResponse:
         playlist, rules = self.chosen()
-        correction = drafting.rerate(playlist, rules)
+        correction = kinds.Rerate(rules).draft(playlist)
         reason = f"{rules.title}, with the settings from evaluation {self.target.pk}."
         request_preview(correction, actor=actor_of(self.request), reason=reason)
         return redirect(admin_url(correction))

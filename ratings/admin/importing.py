@@ -11,11 +11,11 @@ from integrations import database
 from integrations.admin.base import Tool, actor_of, admin_url, as_id
 from playlists.forms import TimeZoneInput
 from ratings.admin.tools import CorrectionTool
-from ratings.corrections import drafting
-from ratings.corrections.imports import standing_imports
 from ratings.corrections.requesting import request_preview
+from ratings.imports import kinds
 from ratings.imports.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
 from ratings.imports.formats.sheets.layout import meanings
+from ratings.imports.history import standing_imports
 from ratings.imports.options import NEW_PLAYER, ImportOptions
 from ratings.imports.uploads import draft_import
 from ratings.models import Correction, Upload
@@ -175,4 +175,4 @@ class UndoImport(CorrectionTool):
         self.fields["reason"].required = False
 
     def draft(self) -> Correction:
-        return drafting.undo_import(self.target)
+        return kinds.UndoImport(self.target.pk).draft(self.target.playlist)

@@ -44,7 +44,7 @@ class JobAdmin(TenantAdmin):
         return ": ".join(filter(None, [job.get_state_display(), detail]))
 
     def links(self, request: HttpRequest, obj: Job) -> list[tuple[str, str]]:
-        return [(str(correction), admin_url(correction)) for correction in obj.corrections.filter(added=0)]
+        return [(str(correction), admin_url(correction)) for correction in obj.corrections.made_here()]
 
     def panel(self, request: HttpRequest, obj: Job) -> dict[str, Any]:
         if obj.kind != Job.Kind.EVALUATE or not obj.result:

@@ -13,7 +13,7 @@ from integrations.admin.base import TenantAdmin, admin_url, who
 from integrations.refusal import UserError
 from ratings.admin import match_list, wording
 from ratings.admin.tools import CorrectionTool, ResultTool
-from ratings.corrections import drafting
+from ratings.corrections import kinds
 from ratings.ledger.revisions import is_voided, latest_revision
 from ratings.models import Correction, GameMap, Match, Recording
 from ratings.models.times import from_datetime, shown_in
@@ -34,7 +34,7 @@ class VoidMatch(CorrectionTool):
         self.headline = wording.line_of(_record_of(self.target))
 
     def draft(self) -> Correction:
-        return drafting.void_or_restore(Correction.Kind(self.slug), self.target.playlist, self.target)
+        return kinds.KINDS[self.slug]().draft(self.target.playlist, entry=self.target)
 
 
 class RestoreMatch(VoidMatch):
@@ -60,7 +60,7 @@ class Amend(ResultTool, CorrectionTool):
         typed = self.result.typed
         if self.result.amending and (typed.result, typed.played_at) == (self.result.amending.result, None):
             raise UserError("This is the result that it has now.")
-        return drafting.amend_as_typed(self.target.playlist, self.target, typed)
+        return kinds.Amend.from_typed(self.target.playlist, self.target, typed)
 
 
 @admin.register(Match)

@@ -6,7 +6,7 @@ from django.shortcuts import redirect
 from integrations.admin.base import Tool, actor_of, admin_url
 from playlists.lookup import playlists
 from ratings.admin.tools import CorrectionTool, player_field
-from ratings.corrections import drafting
+from ratings.corrections import kinds
 from ratings.corrections.merging import keys_of, playlists_of
 from ratings.ledger.roster import aliases_of
 from ratings.lifecycle.erasing import erase, prepare_erasure
@@ -33,10 +33,7 @@ class VoidMatches(CorrectionTool):
         self.fields["playlist"] = forms.ModelChoiceField(choices, empty_label=everywhere, required=False, label="On")
 
     def draft(self) -> Correction:
-        kind, playlist = Correction.Kind(self.slug), self.cleaned_data["playlist"]
-        if playlist:
-            return drafting.void_or_restore(kind, playlist, self.target)
-        return drafting.void_or_restore_everywhere(kind, self.target)
+        return kinds.KINDS[self.slug]().draft(self.cleaned_data["playlist"] or self.target.owner, player=self.target)
 
 
 class RestoreMatches(VoidMatches):
@@ -47,10 +44,11 @@ class RestoreMatches(VoidMatches):
     @classmethod
     def where(cls, target: Player) -> set[int]:
         keys = keys_of(target.pk, aliases_of(target.owner_id))
-        voids = Correction.objects.filter(player__in=keys, kind=Correction.Kind.VOID, owner=target.owner_id)
+        if not Correction.objects.filter(player__in=keys, kind__in=[kinds.Void.name, kinds.Ban.name]).exists():
+            return set()
         return {
             playlist.pk
-            for playlist in (playlists().filter(owner=target.owner_id) if voids.exists() else ())
+            for playlist in playlists().filter(owner=target.owner_id)
             if struck_seats(playlist, target.person).filter(revision__voided=True).exists()
         }
 
@@ -70,7 +68,7 @@ class Ban(CorrectionTool):
         return not target.banned and target.merged_into_id is None
 
     def draft(self) -> Correction:
-        return drafting.void_or_restore_everywhere(Correction.Kind.VOID, self.target, banned=True)
+        return kinds.Ban().draft(self.target.owner, player=self.target)
 
 
 class LiftBan(CorrectionTool):
@@ -86,13 +84,13 @@ class LiftBan(CorrectionTool):
         return target.banned and target.merged_into_id is None
 
     def draft(self) -> Correction:
-        return drafting.void_or_restore_everywhere(Correction.Kind.RESTORE, self.target, banned=False)
+        return kinds.LiftBan().draft(self.target.owner, player=self.target)
 
 
 class Merge(CorrectionTool):
-    """Give this player's matches, on every playlist, to another player, whose name is kept. So are later ones.
+    """Give this player's matches, on every playlist, to another player, whose name is kept.
 
-    A merge cannot be undone.
+    Their later matches go to that player too. A merge cannot be undone.
     """
 
     slug, title = "merge", "Merge"
@@ -111,7 +109,7 @@ class Merge(CorrectionTool):
         return into
 
     def draft(self) -> Correction:
-        return drafting.merge(self.target, self.cleaned_data["into"].key)
+        return kinds.Merge.into_key(self.target, self.cleaned_data["into"].key)
 
 
 class Erase(Tool):

@@ -21,7 +21,7 @@ from ratings.admin.deleting import DeletePlaylist
 from ratings.admin.evaluation import latest_evaluation
 from ratings.admin.importing import Import
 from ratings.admin.tools import CorrectionTool, ResultTool, player_field
-from ratings.corrections import drafting
+from ratings.corrections import kinds
 from ratings.exports.exporting import export
 from ratings.filing.manual_entry import Newcomer, record_match, recorded_with
 from ratings.jobs.queue import enqueue
@@ -46,7 +46,7 @@ class CloseSeason(CorrectionTool):
         self.fields["reason"].required = False
 
     def draft(self) -> Correction:
-        return drafting.close_season(self.target, self.cleaned_data["season"])
+        return kinds.CloseSeason(self.cleaned_data["season"]).draft(self.target)
 
 
 class Record(ResultTool):
@@ -62,7 +62,7 @@ class Record(ResultTool):
 
     def is_valid(self) -> bool:
         is_valid = super().is_valid()
-        # Looked up last: a second sending is not valid once the first has been recorded, which may be just now.
+        # This is looked up last, because a second sending stops being valid the moment that the first is recorded.
         self.earlier = recorded_with(self.target, self.result.form_token) if self.result.is_sent else None
         return self.earlier is not None or is_valid
 
@@ -88,11 +88,12 @@ class Adjust(CorrectionTool):
         self.fields = {"player": player_field(self.target.owner_id, may_add=True, player=linked), **self.fields}
 
     def draft(self) -> Correction:
-        data = self.cleaned_data
-        change = {"delta": None, "rating": None, data["how"]: data["amount"]}
-        if isinstance(data["player"], Newcomer):
-            return drafting.adjust_newcomer(self.target, data["player"], **change)
-        return drafting.adjust(self.target, data["player"].handle, **change)
+        player, adjust = self.cleaned_data["player"], kinds.Adjust()
+        setattr(adjust, self.cleaned_data["how"], self.cleaned_data["amount"])
+        if isinstance(player, Newcomer):
+            adjust.name_newcomers([player])
+            return adjust.draft(self.target)
+        return adjust.draft(self.target, player=player)
 
 
 class Rerate(CorrectionTool):
@@ -111,7 +112,7 @@ class Rerate(CorrectionTool):
 
     def draft(self) -> Correction:
         assert self.rules
-        return drafting.rerate(self.target, self.rules)
+        return kinds.Rerate(self.rules).draft(self.target)
 
 
 class Export(Tool):
@@ -141,7 +142,7 @@ class Export(Tool):
 
 
 def _spoiled_on_failure(pieces: Iterator[str]) -> Iterator[str]:
-    """The status has been sent by then, and a file that merely stopped would pass for a whole one."""
+    """End a failed download with a line that says so. Its status is already sent, and a cut file could look whole."""
     try:
         yield from pieces
     except Exception:

@@ -16,7 +16,7 @@ from ratings.ui.result_form import ResultForm
 
 
 class CorrectionTool(Tool):
-    """Drafts a correction and shows its preview, from where it can be applied."""
+    """This tool drafts a correction and shows its preview, from where it can be applied."""
 
     button = "Preview"
     reason = forms.CharField(max_length=500, widget=forms.TextInput(attrs={"size": 60}), help_text="Kept on record.")
@@ -36,7 +36,7 @@ class CorrectionTool(Tool):
 
 
 class ResultTool(Tool):
-    """Has the result form above its own fields."""
+    """This tool has the result form above its own fields."""
 
     def add_result_form(self, playlist_id: int, **options: Any) -> None:
         playlist = playlists().get(pk=playlist_id)

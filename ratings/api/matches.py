@@ -171,7 +171,9 @@ def _detail(record: MatchRecord) -> MatchDetail:
         unrated=record.why_unrated,
         voided=record.voided,
         original=original,
-        corrections=[CorrectionNote(row.kind, row.at // SECOND, row.actor, row.reason) for row in corrections],
+        corrections=[
+            CorrectionNote(row.kind_for_a_match, row.at // SECOND, row.actor, row.reason) for row in corrections
+        ],
     )
 
 

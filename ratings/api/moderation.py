@@ -1,4 +1,4 @@
-"""Closing seasons and correcting the past. Most of these answer 202 with a job to follow."""
+"""These routes close seasons and correct the past. Most of them answer 202, with a job to follow."""
 
 from typing import Annotated
 
@@ -27,7 +27,8 @@ from playlists.models import Playlist
 from playlists.rules.base import RatingValue
 from ratings.api.examples import ANN, ANNS_OLD_KEY, CY, MATCH, PLAYLIST, RESULT
 from ratings.api.shapes import PlaylistBody
-from ratings.corrections import drafting
+from ratings.corrections import kinds
+from ratings.corrections.kinds.players import player_id_for
 from ratings.corrections.requesting import request_correction
 from ratings.filing.submissions import Reason, Submission
 from ratings.ledger.roster import find_player
@@ -67,36 +68,35 @@ class CloseRequest(PlaylistBody):
 class CloseSeasonView(CorrectionView):
     """Close a season.
 
-    Archives the board and applies the reset. Naming the season means that a retry closes no second one.
+    This archives the board and applies the reset. You name the season, so that a retry cannot close a second one.
     """
 
     @operation(example={**PLAYLIST, "season": 1}, status=202, once=True)
     def post(self, body: CloseRequest) -> Accepted:
-        return self.accept(drafting.close_season(self.playlist(body.playlist), body.season), body.reason or "")
+        return self.accept(kinds.CloseSeason(body.season).draft(self.playlist(body.playlist)), body.reason or "")
 
 
 class MatchesRequest(PlaylistBody):
     reason: Reason
     match_id: MatchId | None = None
-    player: Annotated[PlayerKey, Meta(description="In place of matchId: all of this player's matches.")] | None = None
-    adjustment: Annotated[int, Meta(ge=1, le=2**62, description="In its place: the `job` of an adjustment.")] | None = (
-        None
-    )
+    player: Annotated[PlayerKey, Meta(description="This means all of a player's matches.")] | None = None
+    adjustment: Annotated[int, Meta(ge=1, le=2**62, description="This is the `job` of an adjustment.")] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
         _exactly_one(matchId=self.match_id, player=self.player, adjustment=self.adjustment)
         self.player = self.player and player_key("player", self.player)
 
-    def draft(self, kind: Correction.Kind, playlist: Playlist) -> Correction:
+    def draft(self, kind: kinds.Void, playlist: Playlist) -> Correction:
         if self.player:
-            return drafting.void_or_restore(kind, playlist, find_player(playlist.owner_id, self.player))
+            return kind.draft(playlist, player=find_player(playlist.owner_id, self.player))
         if self.adjustment:
-            made = playlist.corrections.filter(job=self.adjustment, kind=Correction.Kind.ADJUST, added=0).first()
-            if not (entry := made and entry_of_adjustment(made)):
+            adjustment = playlist.corrections.made_here().filter(job=self.adjustment, kind=kinds.Adjust.name).first()
+            entry = entry_of_adjustment(adjustment) if adjustment else None
+            if entry is None:
                 raise Refusal(404, "no_job", "No adjustment on this playlist has been applied by that job.")
-            return drafting.void_or_restore(kind, playlist, entry)
-        return drafting.void_or_restore(kind, playlist, find_match(playlist, (self.match_id or "").strip()))
+            return kind.draft(playlist, entry=entry)
+        return kind.draft(playlist, entry=find_match(playlist, (self.match_id or "").strip()))
 
 
 class VoidView(CorrectionView):
@@ -107,18 +107,18 @@ class VoidView(CorrectionView):
 
     @operation(example={**MATCH, "reason": "The server crashed."}, status=202, once=True)
     def post(self, body: MatchesRequest) -> Accepted:
-        return self.accept(body.draft(Correction.Kind.VOID, self.playlist(body.playlist)), body.reason)
+        return self.accept(body.draft(kinds.Void(), self.playlist(body.playlist)), body.reason)
 
 
 class RestoreView(CorrectionView):
     """Undo a void.
 
-    With `player`, only the voids that were made for that player. A match that was also voided otherwise stays so.
+    With `player`, only the voids made for that player are undone. A match with another void stays voided.
     """
 
     @operation(example={**MATCH, "reason": "The result stands after all."}, status=202, once=True)
     def post(self, body: MatchesRequest) -> Accepted:
-        return self.accept(body.draft(Correction.Kind.RESTORE, self.playlist(body.playlist)), body.reason)
+        return self.accept(body.draft(kinds.Restore(), self.playlist(body.playlist)), body.reason)
 
 
 class AmendRequest(Submission):
@@ -140,7 +140,7 @@ class AmendView(CorrectionView):
     def post(self, body: AmendRequest) -> Accepted:
         playlist = self.playlist(body.playlist)
         return self.accept(
-            drafting.amend(playlist, find_match(playlist, body.match_id), body, body.played_at), body.reason
+            kinds.Amend.from_lineup(playlist, find_match(playlist, body.match_id), body, body.played_at), body.reason
         )
 
 
@@ -159,12 +159,13 @@ class AdjustRequest(PlaylistBody):
 class AdjustView(CorrectionView):
     """Move a rating by `delta`, or set it to `rating`.
 
-    A player who has none is seeded.
+    A player who has no rating yet starts from there.
     """
 
     @operation(example={**PLAYLIST, "player": ANN, "delta": 25, "reason": "A tournament prize."}, status=202, once=True)
     def post(self, body: AdjustRequest) -> Accepted:
-        draft = drafting.adjust(self.playlist(body.playlist), body.player, delta=body.delta, rating=body.rating)
+        playlist, adjust = self.playlist(body.playlist), kinds.Adjust(delta=body.delta, rating=body.rating)
+        draft = adjust.draft(playlist, player_id=player_id_for(playlist.owner_id, body.player))
         return self.accept(draft, body.reason)
 
 
@@ -180,13 +181,13 @@ class MergeRequest(Body):
 class MergeView(CorrectionView):
     """Make two keys one player, on every playlist.
 
-    Refused with a 409 if they played in the same match.
+    The answer is a 409 if they played in the same match.
     """
 
     @operation(example={"from": ANNS_OLD_KEY, "into": ANN, "reason": "She has a new account."}, status=202, once=True)
     def post(self, body: MergeRequest) -> Accepted:
         source = find_player(self.caller.owner_id, body.source, "from")
-        return self.accept(drafting.merge(source, body.into), body.reason)
+        return self.accept(kinds.Merge.into_key(source, body.into), body.reason)
 
 
 class EraseRequest(Body):

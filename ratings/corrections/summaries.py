@@ -1,4 +1,4 @@
-"""What a correction does to a playlist's ratings, in the same form for its preview and for its record."""
+"""A summary says what a correction does to a playlist's ratings, in one form for its preview and for its record."""
 
 import heapq
 from collections.abc import Collection, Mapping
@@ -14,7 +14,7 @@ MOVERS_KEPT = 100
 LEADERS = 10
 MOST_PASSED = 2000
 
-# By player: the rating before and after, where None is to have none.
+# Each player's rating before and after. None means that they have no rating.
 Moves = Mapping[int, tuple[float | None, float | None]]
 
 
@@ -33,18 +33,16 @@ def summarize(playlist: Playlist, moves: Moves, start: float) -> dict[str, Any]:
 
 
 def new_leaders(
-    playlist: Playlist, replayed: Standings, changed: Collection[int], rules: Rules
+    playlist: Playlist, replayed: Standings, changed: Collection[int], rules: Rules, newly_banned: set[int]
 ) -> list[dict[str, Any]]:
-    """The top of the board once these players have their `replayed` standings or none, beside their ranks today."""
+    """Return the top of the board as it would be with the `replayed` standings, beside today's ranks."""
     board = Board(playlist)
-    # Of the others, only those near the top today can be there then.
-    near_the_top = board.page(0, LEADERS + min(len(changed), MOST_PASSED))
-    standings: dict[int, Any] = {
-        each.row.player_id: each.row for each in near_the_top if each.row.player_id not in changed
-    }
+    # A player who does not change can only be at the top afterwards if they are near it today.
+    near_the_top = [place.row for place in board.page(0, LEADERS + min(len(changed), MOST_PASSED))]
+    standings: dict[int, Any] = {row.player_id: row for row in near_the_top if row.player_id not in changed}
     standings |= replayed
-    banned = set(banned_players(playlist).values_list("id", flat=True))
-    latest = max((each.last_played for each in standings.values() if each.games), default=0)
+    banned = newly_banned.union(banned_players(playlist).values_list("id", flat=True))
+    latest = max((standing.last_played for standing in standings.values() if standing.games), default=0)
     active_since = latest - rules.inactive_after_days * DAY_SECONDS
 
     def is_ranked(player: int) -> bool:
@@ -52,7 +50,7 @@ def new_leaders(
         is_away = rules.inactive_after_days and standing.games and standing.last_played < active_since
         return standing.games >= rules.placement_games and not is_away and player not in banned
 
-    top = heapq.nsmallest(LEADERS, standings, key=lambda each: (not is_ranked(each), -standings[each].score, each))
+    top = heapq.nsmallest(LEADERS, standings, key=lambda pk: (not is_ranked(pk), -standings[pk].score, pk))
     today = {place.row.player_id: place.rank for place in board.places_of(top)}
     scores = [standings[player].score for player in top]
     return [

@@ -158,7 +158,7 @@ def _note(correction: Correction) -> dict[str, Any]:
 
 
 def _revision_note(entry: Entry, revision: Revision, players: dict[int, Player]) -> RevisionNote:
-    kind = revision.action or revision.correction.kind
+    kind = revision.action or revision.correction.kind_for_a_match
     result = None
     if kind == Correction.Kind.AMEND:
         result = Lineup.of(decode_result(revision.body or entry.body), players, with_names=True)

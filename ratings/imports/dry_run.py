@@ -1,4 +1,4 @@
-"""What an import would do, for the command to print and the admin to show. Nothing is written."""
+"""A dry run says what an import would do, for the command to print and the admin to show. It writes nothing."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -7,138 +7,110 @@ from typing import Any
 from zoneinfo import ZoneInfo
 
 from integrations import database
-from integrations.database import as_json
 from playlists.models import Playlist
-from ratings.corrections.imports import FileEdit
-from ratings.corrections.plans import Plan
 from ratings.corrections.previews import try_out
+from ratings.corrections.workspace import FIRST_UNSAVED_ID, Workspace
 from ratings.imports.checking import Checker
 from ratings.imports.editions import Changes
+from ratings.imports.entries import EntryMaker
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.layout import IGNORE
+from ratings.imports.history import ImportRecord
 from ratings.imports.options import NEW_PLAYER
 from ratings.imports.problems import BadFile, Question
-from ratings.imports.records import AdjustmentLine, CloseLine, MatchLine, MergeLine, Record, keys_in
-from ratings.ledger.applying import Adjustment
-from ratings.ledger.reading import Ledger, LedgerEntry
-from ratings.ledger.replay import MATCH, Progress
+from ratings.imports.records import MatchLine, Record, keys_in
+from ratings.ledger.reading import LedgerEntry
+from ratings.ledger.replay import Progress
 from ratings.ledger.roster import look_up
-from ratings.ledger.rule_book import RuleBook
-from ratings.models import Correction, Entry, Player
-from ratings.models.times import NEVER, microseconds, shown_in
+from ratings.models import Entry, Player
+from ratings.models.times import microseconds, shown_in
 from ratings.queries.matches import match_records
 from ratings.queries.points import whole_points
 
-Kind = Correction.Kind
 NAMES_LISTED = 30
-
-
-def file_edits(changes: Changes, ids: dict[str, int]) -> list[FileEdit]:
-    edits = [
-        *(FileEdit(entry_id, Kind.RESTORE) for entry_id in changes.restored),
-        *(
-            FileEdit(pk, Kind.AMEND, as_json(line.result(ids)), microseconds(line.played_at))
-            for pk, line in changes.edited
-        ),
-        *(FileEdit(entry_id, Kind.VOID) for entry_id in changes.removed),
-    ]
-    return sorted(edits, key=lambda edit: edit.entry_id)
 
 
 class DryRun:
     def __init__(self, playlist: Playlist, file: HistoryFile, *, in_full: bool) -> None:
-        """`in_full` also works out the board, and looks for misspelled names."""
+        """With `in_full`, it also works out the board and looks for misspelled names."""
         self.checker = Checker(playlist, playlist.generation, file, suggest=in_full)
         self._playlist, self._in_full = playlist, in_full
         self._ids: dict[str, int] = {}
-        self._newcomers: list[str] = []
-        self._merged: set[int] = set()
-        self._entry_ids = count(NEVER // 2)
+        # The names of the players who have no row, by the ids that stand in for them.
+        self._newcomers: dict[int, str] = {}
+        self._unsaved_ids = count(FIRST_UNSAVED_ID)
         self._revisions: list[str] = []
         self._summaries: list[dict[str, Any]] = []
 
     def run(self, progress: Progress) -> None:
+        reading_share = 0.5 if self._in_full else 1
         with database.snapshot():
-            ledger = Ledger.current(self._playlist)
-            self._aliases, plan = dict(ledger.aliases), Plan(ledger.generation, ledger)
-            ledger.aliases = self._aliases
-            for chunk in self.checker.chunks(lambda fraction: progress(fraction / (1 + self._in_full))):
-                self._suppose(plan, self.checker.new_records(chunk))
+            workspace = Workspace(self._playlist.owner_id)
+            entry_maker = EntryMaker(workspace, self.checker, ImportRecord().draft(self._playlist))
+            for chunk in self.checker.chunks(lambda fraction: progress(fraction * reading_share)):
+                records = self.checker.new_records(chunk)
+                if self._in_full:
+                    self._add(entry_maker, records)
             changes = self.checker.finish()
             if not self._in_full:
                 return
             self._revisions = self._revisions_in_words(changes)
-            self._suppose(plan, changes.new)
+            self._add(entry_maker, changes.new)
             self._identify([line for _, line in changes.edited])
-            plan.revise_by_file(Correction(kind=Kind.IMPORT), file_edits(changes, self._ids))
-            if self.checker.adopts_rules and self.checker.versions:
-                ledger.rule_book = RuleBook.with_only(list(self.checker.versions.values())[-1][0])
-            self._summaries = [
-                try_out(self._playlist, plan, self._merged, lambda done: progress(0.5 + done / 2), with_board=True)
-            ]
+            entry_maker.finish(changes, self._ids)
+            self._summaries = try_out(workspace, lambda fraction: progress(0.5 + fraction / 2), with_board=True)
 
     def findings(self, problem: BadFile | None = None) -> dict[str, Any]:
-        """As far as it got."""
+        """Return all that the run found out, as far as it got before any problem."""
         reading = self.checker.reading
-        shown = {row["player"] for each in self._summaries for row in (*each["movers"], *each["leaders"])}
+        shown = {row["player"] for summary in self._summaries for row in (*summary["movers"], *summary["leaders"])}
         return {
             "import": None if problem else asdict(self.checker.report),
-            "problem": problem and problem.for_admin,
+            "problem": problem.for_admin if problem else None,
             "topic": problem.topic if isinstance(problem, Question) else None,
-            "lines": self.lines() if not problem else [],
+            "lines": [] if problem else self.lines(),
             "columns": reading.columns,
             "sheets": reading.sheets,
             "sheet": reading.sheet,
             "offers": [asdict(offer) for offer in self.checker.namesakes.offers],
             "playlists": self._summaries,
-            "newcomers": {player: self._newcomers[-player - 1] for player in shown if player < 0},
+            "newcomers": {player: self._newcomers[player] for player in shown & self._newcomers.keys()},
         }
 
     def lines(self) -> list[str]:
-        """The reading, in words."""
+        """Say in words how the file was read."""
         checker, reading, zone = self.checker, self.checker.reading, ZoneInfo(self.checker.time_zone)
         used = [f"{label} ({meaning})" for label, meaning, _ in reading.columns if meaning not in ("", IGNORE)]
-        said = {
-            "Sheet": reading.sheet,
-            "Columns read": ", ".join(used),
-            "Columns ignored": _listed(
-                label for label, meaning, first in reading.columns if meaning in ("", IGNORE) and first
-            ),
-            "Played": checker.span
-            and "from {} to {}".format(*(shown_in(microseconds(each), zone) for each in checker.span)),
-            "Rows with no date, which take the one above": reading.dates_filled_down
-            and f"{reading.dates_filled_down} in all",
-            "Left out, as not played to a result": _listed(f"row {number}" for number in reading.left_out),
-            "New players": _listed(checker.namesakes.new_names if reading.columns else self._newcomers),
-        }
-        return [
-            *(f"{what}: {text}." for what, text in said.items() if text),
-            *self.warnings(),
-            *self._revisions,
-            *(
-                f"{shown_in(microseconds(match.played_at), zone)}: {_in_words(match)}"
-                for match in checker.first_matches
-            ),
-        ]
+        ignored = [label for label, meaning, first in reading.columns if meaning in ("", IGNORE) and first]
+        facts = {"Sheet": reading.sheet, "Columns read": ", ".join(used), "Columns ignored": _listed(ignored)}
+        if checker.span:
+            facts["Played"] = "from {} to {}".format(*(shown_in(microseconds(time), zone) for time in checker.span))
+        if reading.dates_filled_down:
+            facts["Rows with no date, which take the one above"] = f"{reading.dates_filled_down} in all"
+        facts["Left out, as not played to a result"] = _listed(f"row {number}" for number in reading.left_out)
+        facts["New players"] = _listed(checker.namesakes.new_names if reading.columns else self._newcomers.values())
+        first = [f"{shown_in(microseconds(line.played_at), zone)}: {_in_words(line)}" for line in checker.first_matches]
+        return (
+            [f"{title}: {text}." for title, text in facts.items() if text] + self.warnings() + self._revisions + first
+        )
 
     def warnings(self) -> list[str]:
-        """What is filed as it is written, and may be a slip."""
-        upsets = _listed(f"row {number}" for number in self.checker.reading.upsets)
-        return [f"Check the winner, who is filed as written but has the worse score: {upsets}."] * bool(upsets) + [
-            f"{each.name} is taken to be new, but may be {' or '.join(dict(each.options).values())}."
-            if each.chosen == NEW_PLAYER
-            else f"{each.name} is taken to be {dict(each.options)[each.chosen]}."
-            for each in self.checker.namesakes.offers
-        ]
+        """Point out what is filed as it is written, but may be a mistake."""
+        warnings = []
+        if upsets := _listed(f"row {number}" for number in self.checker.reading.upsets):
+            warnings.append(f"Check the winner, who is filed as written but has the worse score: {upsets}.")
+        for offer in self.checker.namesakes.offers:
+            players = dict(offer.options)
+            if offer.chosen == NEW_PLAYER:
+                warnings.append(f"{offer.name} is taken to be new, but may be {' or '.join(players.values())}.")
+            else:
+                warnings.append(f"{offer.name} is taken to be {players[offer.chosen]}.")
+        return warnings
 
     def board(self) -> list[str]:
-        leaders = [row for each in self._summaries for row in each["leaders"]]
-        players = Player.objects.in_bulk([row["player"] for row in leaders])
-        names = [players.get(row["player"]) or self._newcomers[-row["player"] - 1] for row in leaders]
-        return [
-            f"{row['rank'] or '–':>3}  {whole_points(row['score']):5}  {name}"
-            for row, name in zip(leaders, names, strict=True)
-        ]
+        leaders = [row for summary in self._summaries for row in summary["leaders"]]
+        names = Player.objects.in_bulk([row["player"] for row in leaders]) | self._newcomers
+        return [f"{row['rank'] or '–':>3}  {whole_points(row['score']):5}  {names[row['player']]}" for row in leaders]
 
     def _revisions_in_words(self, changes: Changes) -> list[str]:
         edited = dict(changes.edited[:NAMES_LISTED])
@@ -153,56 +125,30 @@ class DryRun:
             )
         return lines
 
-    def _suppose(self, plan: Plan, records: Sequence[Record]) -> None:
-        if not self._in_full:
-            return
+    def _add(self, entry_maker: EntryMaker, records: Sequence[Record]) -> None:
         self._identify(records)
-        rule_set_id = plan.ledger.rule_book.rule_sets[-1].pk
-        for record in records:
-            if isinstance(record, MergeLine):
-                self._aliases[self._ids[record.source]] = self._ids[record.into]
-                self._merged.add(self._ids[record.source])
-            elif entry := self._as_an_entry(record):
-                at, kind, body = microseconds(entry[0]), entry[1], entry[2]
-                pk = next(self._entry_ids)
-                plan.ledger.overrides[pk] = LedgerEntry(at, pk, kind, rule_set_id, body)
-                plan.reach_back_to(at)
-
-    def _as_an_entry(self, record: Record) -> tuple[float, str, str] | None:
-        if isinstance(record, CloseLine):
-            return record.at, Entry.Kind.CLOSE.value, "{}"
-        if not isinstance(record, MatchLine | AdjustmentLine):
-            return None
-        if any(
-            note.kind == Kind.VOID or note.still_voided
-            for note in [each for each in record.corrections if not each.result][-1:]
-        ):
-            return None
-        if isinstance(record, MatchLine):
-            return record.played_at, MATCH, as_json(record.lineups()[-1].result(self._ids))
-        return (
-            record.at,
-            Entry.Kind.ADJUSTMENT.value,
-            as_json(Adjustment(self._ids[record.player], record.delta, record.rating)),
-        )
+        for entry in entry_maker.take(records, self._ids):
+            body = entry.body
+            if entry.revisions:
+                if entry.revisions[-1].voided:
+                    continue
+                body = entry.revisions[-1].body or body
+            pk = next(self._unsaved_ids)
+            entry_maker.plan.ledger.overrides[pk] = LedgerEntry(entry.at, pk, entry.kind, entry.rule_set_id, body)
 
     def _identify(self, records: Sequence[Record]) -> None:
-        """Those who have no row get negative ids."""
-        keys = [
-            key for key in dict.fromkeys(key for record in records for key in keys_in(record)) if key not in self._ids
-        ]
-        self._ids |= look_up(self._playlist.owner_id, keys).ids
-        names = {
-            key: name for record in records if isinstance(record, MatchLine) for key, name in record.names().items()
-        }
+        """Give an id to each key of these records."""
+        keys = dict.fromkeys(key for record in records for key in keys_in(record) if key not in self._ids)
+        self._ids |= look_up(self._playlist.owner_id, list(keys.keys() - self.checker.erased)).ids
+        names = {key: name for line in records if isinstance(line, MatchLine) for key, name in line.names().items()}
         for key in keys:
             if key not in self._ids:
-                self._newcomers.append(names.get(key, key))
-                self._ids[key] = -len(self._newcomers)
+                self._ids[key] = next(self._unsaved_ids)
+                self._newcomers[self._ids[key]] = names.get(key, key)
 
 
 def _in_words(match: MatchLine) -> str:
-    return _told([[each.name or each.player for each in side] for side in match.sides], match.placements, match.scores)
+    return _told([[seat.name or seat.player for seat in side] for side in match.sides], match.placements, match.scores)
 
 
 def _told(sides: list[list[str]], placements: list[int], scores: list[float] | None) -> str:

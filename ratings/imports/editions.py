@@ -14,8 +14,8 @@ from django.db.models import Q
 
 from integrations.database import in_batches
 from playlists.models import Generation, Playlist
-from ratings.corrections.imports import imports_of, series_of, standing_imports
 from ratings.imports.candidates import StoredEntries
+from ratings.imports.history import ImportRecord, imports_of, series_of, standing_imports
 from ratings.imports.likeness import NEAR, FileMatch, local_time
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems, Question
@@ -231,7 +231,7 @@ class Comparison:
         if self._options.replace is not None:
             return self._options.replace
         latest = [earlier for earlier in self._imports.values() if series_of(earlier) == series][-1]
-        has_its_name = _stem(self._options.file_name) == _stem(latest.arguments.get("file", "?"))
+        has_its_name = _stem(self._options.file_name) == _stem(ImportRecord.read(latest).file)
         first, last = map(microseconds, span or (0, 0))
         # A file that has only the last month's matches also lacks the older ones, and must not remove them.
         is_within = all(first - NEAR <= entry.at and (has_its_name or entry.at <= last + NEAR) for entry in gone)
@@ -242,7 +242,7 @@ class Comparison:
             return True
         if not edited:
             return False
-        named = latest.arguments.get("file") or "a file"
+        named = ImportRecord.read(latest).file or "a file"
         raise Question(
             f"Of the matches imported from {named} on {shown_in(latest.at, self.zone)}, "
             f"this file seems to change {edited}, and lacks {len(gone)}.",

@@ -1,4 +1,4 @@
-"""Staging an import into the next generation, so that it shows all at once or not at all."""
+"""An import is written into the next generation, so that it shows all at once or not at all."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -6,27 +6,25 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from django.db.models import Q
 from msgspec import Struct
 
 from integrations import database
-from integrations.database import RowWriter, as_json
+from integrations.database import RowWriter
 from playlists.models import Playlist
-from ratings.corrections.drafting import draft
+from ratings.corrections.kinds import KINDS, Adjust, CloseSeason, CorrectionKind, Merge
 from ratings.corrections.rebuild.staging import Stage
 from ratings.imports.checking import CHUNK_RECORDS, Checker
-from ratings.imports.dry_run import file_edits
+from ratings.imports.entries import EntryMaker, NewEntry
+from ratings.imports.history import ImportRecord
 from ratings.imports.problems import BadFile
-from ratings.imports.records import AdjustmentLine, CloseLine, FlagLine, MatchLine, MergeLine, Note, Record, keys_in
+from ratings.imports.records import AdjustmentLine, CloseLine, MatchLine, MergeLine, Note, Record, keys_in
 from ratings.imports.uploads import FILE_IS_GONE, uploaded_file
-from ratings.ledger.applying import Adjustment
-from ratings.ledger.replay import MATCH
 from ratings.ledger.revisions import write_revisions
 from ratings.ledger.roster import DatedName, enrol, look_up, write_dated_names
 from ratings.models import Correction, Entry, Player, Revision, StagedPlayer, Upload
-from ratings.models.times import NEVER, microseconds
+from ratings.models.times import microseconds
 
-# Of a job's progress; the replay has the rest.
+# Staging is this share of a job's progress, and the replay is the rest.
 STAGING_SHARE = 0.5
 
 
@@ -52,13 +50,7 @@ _write_staged = RowWriter(StagedPlayer, _StagedRow)
 
 
 def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
-    try:
-        return _stage_import(stage, correction)
-    except BadFile as problem:
-        raise BadFile(problem.for_admin if correction.preview_id else problem.message) from problem
-
-
-def _stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
+    """Write the correction's file, and return the figures of its report."""
     assert correction.playlist
     writer = _Writer(stage, correction, correction.playlist)
     checker = writer.checker
@@ -66,24 +58,23 @@ def _stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
         with writer.step():
             writer.write(checker.new_records(chunk))
     changes = checker.finish()
-    for some in database.in_batches(changes.new, CHUNK_RECORDS // 10):
+    for records in database.in_batches(changes.new, CHUNK_RECORDS // 10):
         with writer.step():
-            writer.write(some)
+            writer.write(records)
     ids: dict[str, int] = {}
     for lines in database.in_batches((line for _, line in changes.edited), CHUNK_RECORDS // 10):
         with writer.step():
             ids |= writer.player_ids(lines)
-    writer.plan.revise_by_file(correction, file_edits(changes, ids))
-    writer.settle_rules()
-    stage.at_publishing.append(partial(write_dated_names, writer.missing_names, keep_existing=True))
+    writer.entry_maker.finish(changes, ids)
 
-    correction.arguments |= {"timeZone": checker.time_zone, "series": changes.series or correction.pk}
+    file_name = ImportRecord.read(correction).file
+    correction.arguments = ImportRecord(file_name, checker.time_zone, changes.series or correction.pk).arguments()
     with writer.step():
         correction.save(update_fields=["arguments"])
+    stage.at_publishing.append(partial(write_dated_names, writer.missing_names, keep_existing=True))
     if layout := checker.layout_to_remember():
-        stage.at_publishing.append(
-            partial(Playlist.objects.filter(pk=correction.playlist.pk).update, import_layout=layout.stored())
-        )
+        playlist = Playlist.objects.filter(pk=correction.playlist.pk)
+        stage.at_publishing.append(partial(playlist.update, import_layout=layout.stored()))
     return asdict(checker.report)
 
 
@@ -104,18 +95,17 @@ class _Writer:
         self.stage = stage
         self.correction = correction
         self.playlist = playlist
-        self.plan = stage.plan(playlist.pk)
-        self.generation = self.plan.ledger.generation
+        self.generation = stage.plan(playlist.pk).ledger.generation
         self.checker = Checker(playlist, self.generation, uploaded_file(correction), own=correction)
+        self.entry_maker = EntryMaker(stage, self.checker, correction)
         self.missing_names: dict[int, DatedName] = {}
         self._made_players: set[int] = set()
         self._stand_ins: dict[str, int] = {}
-        self._rule_set_ids: dict[int | None, int] = {}
 
     @contextmanager
     def step(self) -> Iterator[None]:
         database.check_room()
-        # Exclusive, so that no filing claims one of these ids, and no erasure falls, between check and write.
+        # The lock keeps a filing from claiming one of these ids, and an erasure from falling between check and write.
         with database.owner_transaction(self.playlist.owner_id, exclusive=True):
             self.stage.lease.check()
             if not Upload.objects.filter(correction=self.correction).exists():
@@ -126,48 +116,16 @@ class _Writer:
     def write(self, records: Sequence[Record]) -> None:
         if not records:
             return
-        self.settle_rules()
         ids = self.player_ids(records)
-        rows, revised = [], list[tuple[MatchLine | AdjustmentLine, Q]]()
-        for record in records:
-            if isinstance(record, MatchLine):
-                at, body = microseconds(record.played_at), as_json(record.result(ids))
-                rows.append(self._row(record, at, MATCH, body, self.correction))
-                revised += [(record, Q(match_id=record.match_id))] if record.corrections else []
-            elif isinstance(record, CloseLine):
-                noted = self._noted(record, Correction.Kind.CLOSE)
-                rows.append(self._row(record, noted.at, Entry.Kind.CLOSE, "{}", noted))
-            elif isinstance(record, AdjustmentLine):
-                change = {"delta": record.delta, "rating": record.rating}
-                noted = self._noted(record, Correction.Kind.ADJUST, player_id=ids[record.player], arguments=change)
-                body = as_json(Adjustment(ids[record.player], **change))
-                rows.append(self._row(record, noted.at, Entry.Kind.ADJUSTMENT, body, noted))
-                revised += [(record, Q(at=noted.at, correction=noted))] if record.corrections else []
-            elif isinstance(record, FlagLine):
-                self.stage.flags[ids[record.player], record.flag] = True
-            elif isinstance(record, MergeLine):
-                source, target = ids[record.source], ids[record.into]
-                self.stage.merge(source, target)
-                self._noted(record, Correction.Kind.MERGE, player_id=source, arguments={"from": source, "into": target})
+        entries = self.entry_maker.take(records, ids)
+        rows = [self._row(entry, ids) for entry in entries]
         _write_entries(rows)
-        self.plan.kinds.add(self.correction.kind)
-        self.plan.imported += len(rows)
-        self.plan.reach_back_to(min((row.at for row in rows), default=NEVER))
-        for record, its_entry in revised:
-            self._revise(record, Entry.objects.get(its_entry, playlist=self.playlist), ids)
-
-    def settle_rules(self) -> None:
-        """Once the file's heading has been read, map its rule versions to the playlist's."""
-        if self._rule_set_ids:
-            return
-        versions, own = self.checker.versions, self.checker.rule_book.rule_sets
-        if versions and self.checker.adopts_rules:
-            own = self.stage.replace_rules(self.playlist.pk, list(versions.values()), self.correction)
-            self._rule_set_ids = {version: rule_set.pk for version, rule_set in zip(versions, own, strict=True)}
-        else:
-            id_of = {rule_set.rules: rule_set.pk for rule_set in own}
-            self._rule_set_ids = {version: id_of[rules] for version, (rules, _) in versions.items()}
-        self._rule_set_ids[None] = own[-1].pk
+        for entry, row in zip(entries, rows, strict=True):
+            if entry.revisions:
+                self._write_revisions(entry, row, ids)
+        for record in records:
+            if isinstance(record, MergeLine):
+                self._record(Merge(ids[record.source], ids[record.into]), record, player_id=ids[record.source])
 
     def player_ids(self, records: Sequence[Record]) -> dict[str, int]:
         keys = list(dict.fromkeys(key for record in records for key in keys_in(record)))
@@ -193,30 +151,30 @@ class _Writer:
                 self.missing_names[player] = names[player]
         return roster.ids | self._stand_ins
 
-    def _row(
-        self, record: MatchLine | CloseLine | AdjustmentLine, at: int, kind: str, body: str, correction: Correction
-    ) -> _EntryRow:
-        rule_set_id = self._rule_set_ids.get(record.rules_version, self._rule_set_ids[None])
-        match_id = record.match_id if isinstance(record, MatchLine) else None
+    def _row(self, entry: NewEntry, ids: dict[str, int]) -> _EntryRow:
+        record, match_id, correction = entry.record, None, self.correction
+        if isinstance(record, MatchLine):
+            match_id = record.match_id
+        elif isinstance(record, CloseLine):
+            correction = self._record(CloseSeason(), record)
+        else:
+            adjust = Adjust(delta=record.delta, rating=record.rating)
+            correction = self._record(adjust, record, player_id=ids[record.player])
+        added = self.generation.pk
         return _EntryRow(
-            self.playlist.pk, at, str(kind), match_id, body, rule_set_id, self.generation.pk, correction.pk
+            self.playlist.pk, entry.at, entry.kind, match_id, entry.body, entry.rule_set_id, added, correction.pk
         )
 
-    def _revise(self, record: MatchLine | AdjustmentLine, entry: Entry, ids: dict[str, int]) -> None:
-        self.plan.displaced.update(ids[key] for key in keys_in(record))
-        voided, body = False, ""
-        for note in record.corrections:
-            if note.result:
-                body = as_json(note.result.result(ids))
-            else:
-                voided = note.kind == Correction.Kind.VOID or note.still_voided
-            correction = self._noted(
-                note, Correction.Kind(note.kind), entry=entry, player_id=ids.get(note.player or "")
-            )
+    def _write_revisions(self, new_entry: NewEntry, row: _EntryRow, ids: dict[str, int]) -> None:
+        entry = Entry.objects.get(
+            playlist=self.playlist, at=row.at, match_id=row.match_id, correction=row.correction_id
+        )
+        self.entry_maker.plan.displaced.update(ids[key] for key in keys_in(new_entry.record))
+        for note, voided, body in new_entry.revisions:
             revision = Revision(
                 playlist=self.playlist,
                 entry=entry,
-                correction=correction,
+                correction=self._record(KINDS[note.kind](), note, entry=entry, player_id=ids.get(note.player or "")),
                 added=self.generation.pk,
                 voided=voided,
                 body=body,
@@ -224,9 +182,9 @@ class _Writer:
             )
             write_revisions([revision])
 
-    def _noted(self, note: Note, kind: Correction.Kind, **fields: Any) -> Correction:
-        """The record of a correction that was made where the file came from."""
-        correction = draft(kind, self.playlist, actor=note.by, reason=note.reason, at=microseconds(note.at), **fields)
+    def _record(self, kind: CorrectionKind, note: Note, **fields: Any) -> Correction:
+        """Save the record of a correction that was made where the file came from."""
+        correction = kind.draft(self.playlist, actor=note.by, reason=note.reason, at=microseconds(note.at), **fields)
         correction.job, correction.added = self.correction.job, self.generation.pk
         correction.save()
         return correction

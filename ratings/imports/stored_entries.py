@@ -9,6 +9,7 @@ from django.db.models import F, QuerySet
 from integrations.database import in_batches
 from playlists.models import Generation
 from ratings.filing.resends import people_by_id
+from ratings.imports.history import ImportRecord
 from ratings.ledger.results import decode_result, players_in
 from ratings.ledger.revisions import latest_revision, revisions_by_entry
 from ratings.models import Correction, Entry, Revision
@@ -68,7 +69,7 @@ def read_stored_entries(
                     last_file = by_id.get(revision.correction_id) or source
                 elif revision.action in (Kind.VOID, Kind.RESTORE):
                     is_removed = revision.action == Kind.VOID
-            zone = last_file.arguments.get("timeZone", "UTC") if last_file else "UTC"
+            zone = ImportRecord.read(last_file).time_zone if last_file else "UTC"
             current = Version(entry.amended_body or entry.body, entry.at)
             match_id = entry.match_id or ""
             yield StoredEntry(entry.pk, match_id, source, as_filed, as_last_imported, current, is_removed, zone, people)

@@ -1,4 +1,4 @@
-"""Forgetting who a player was. Their results stay, under a blank row, so nobody else's rating moves.
+"""An erasure forgets who a player was. Their results stay, under a blank row, so nobody else's rating moves.
 
 Only what concerns that player is touched. A key such as "41", or a name such as "confirmed cheating", is no reason to
 rewrite the record of anybody else.
@@ -7,6 +7,7 @@ rewrite the record of anybody else.
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from django.contrib.admin.models import LogEntry
@@ -17,7 +18,8 @@ from django.utils import timezone
 from integrations import database
 from integrations.models import Owner, RefusedRequest
 from integrations.player_keys import key_minter
-from ratings.corrections.merging import keys_once_merged
+from ratings.corrections.kinds import Amend, Erase, kind_of
+from ratings.corrections.kinds.players import keys_once_merged
 from ratings.events.announcing import announce_corrections
 from ratings.imports.files import HistoryFile
 from ratings.imports.mentions import lists_any
@@ -38,7 +40,7 @@ LATIN_LETTER = "[0-9A-Za-zÀ-ɏ]"
 
 @dataclass(frozen=True)
 class Erasure:
-    """What the slow searches found. They run before the transaction, where they hold up no filing."""
+    """This holds what the slow searches found. They run before the transaction, where they hold up no filing."""
 
     owner: Owner
     key: str
@@ -48,16 +50,16 @@ class Erasure:
 
 
 def prepare_for_account(organization_id: int, account: str) -> list[Erasure]:
-    """In every app and server of the organization."""
+    """Prepare an erasure in every app and server of the organization."""
     owners = Owner.objects.filter(organization=organization_id).order_by("id")
     return [prepare_erasure(owner, key_minter(owner.key_scope)(account), account) for owner in owners]
 
 
 def prepare_erasure(owner: Owner, key: str, account: str = "") -> Erasure:
     players = _players(owner, key)
-    keys, names = {key, *(each.handle for each in players)}, [each.name for each in players if each.name]
+    keys, names = {key, *(player.handle for player in players)}, [player.name for player in players if player.name]
     uploads = Upload.objects.filter(correction__owner=owner).iterator(1)
-    listing = [each.pk for each in uploads if lists_any(HistoryFile.of(each), owner.key_scope, keys, names)]
+    listing = [upload.pk for upload in uploads if lists_any(HistoryFile.of(upload), owner.key_scope, keys, names)]
     return Erasure(owner, key, account, listing, _entries_named_after(owner, players, [*keys, account]))
 
 
@@ -82,21 +84,19 @@ def _entries_named_after(owner: Owner, players: list[Player], keys: list[str]) -
 
 def _ever_listed_in(entry: Entry) -> set[int]:
     """Return the players of an entry as it was filed, as it has been amended, and as a waiting amendment has it."""
-    amendments = Correction.objects.filter(entry=entry, kind=Correction.Kind.AMEND)
-    bodies = [
-        entry.body,
-        *entry.revisions.values_list("body", flat=True),
-        *(amendment.arguments.get("body") for amendment in amendments),
-    ]
-    return {player for body in bodies if body for player in players_in(entry.kind, body)}
+    bodies = [entry.body, *entry.revisions.exclude(body="").values_list("body", flat=True)]
+    players = {player for body in bodies for player in players_in(entry.kind, body)}
+    for amendment in Correction.objects.filter(entry=entry, kind=Amend.name):
+        players |= Amend.read(amendment).players(amendment)
+    return players
 
 
 def erase(erasures: Iterable[Erasure], *, actor: str, reason: str = "") -> int:
-    """Also erases every key that is merged with these, or soon will be. Returns how many found a player."""
+    """Erase these keys, and all that are merged with them or soon will be. Return how many found a player."""
     with database.write():
         found = sum(_erase(erasure, actor, reason) for erasure in erasures)
         transaction.on_commit(database.flush_log)
-        # That fails while a backup or a preview is reading, so a job sees it through.
+        # That flush fails while a backup or a preview is reading, so a job tries it again.
         if not Job.objects.filter(kind=Job.Kind.FLUSH, state=Job.State.QUEUED).exists():
             enqueue(Job.Kind.FLUSH, owner_id=None)
     return found
@@ -111,8 +111,8 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
     owner = erasure.owner
     with database.owner_transaction(owner.pk, exclusive=True):
         players = _players(owner, erasure.key)
-        keys = {erasure.key, erasure.account, *(each.handle for each in players)}
-        names = [each.name for each in players]
+        keys = {erasure.key, erasure.account, *(player.handle for player in players)}
+        names = [player.name for player in players]
         match_ids = _ids_that_still_hold(erasure.entries_named_after_them, keys)
         telling = [*filter(is_unmistakable, keys), *match_ids.values()]
         anything, unmistakable = _mention([*keys, *names, *telling]), _mention(telling)
@@ -120,15 +120,11 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         done = Job.objects.create(
             kind=Job.Kind.ERASE, owner=owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
         )
-        erased = Correction.objects.create(
-            kind=Correction.Kind.ERASE,
-            owner=owner,
-            player=next((each for each in players if each.key == erasure.key), None),
-            actor=actor,
-            reason=anything.sub(ERASED, reason),
-            at=database.clock(),
-            job=done,
-        )
+        named = next((player for player in players if player.key == erasure.key), None)
+        reason = anything.sub(ERASED, reason)
+        erased = Erase().draft(owner, player=named, actor=actor, reason=reason, at=database.clock(), job=done)
+        erased.save()
+
         corrections = Correction.objects.filter(owner=owner).exclude(reason="")
         _scrub(corrections.filter(id__in=_about(corrections, players, anything)), "reason", anything)
         _scrub(corrections, "reason", unmistakable)
@@ -137,7 +133,9 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         _scrub(RefusedRequest.objects.filter(credential__organization=owner.organization_id), "reason", unmistakable)
 
         Upload.objects.filter(pk__in=erasure.uploads).delete()
-        _forget_in_imports(owner, keys, anything)
+        for previewed in Correction.objects.filter(owner=owner, preview__isnull=False, kind=Correction.Kind.IMPORT):
+            kind_of(previewed).scrub(previewed, partial(anything.sub, ERASED))
+        _forget_in_layouts(owner, keys)
         forget_in_maps(owner.pk, keys)
         # A receiver's answer may repeat part of what it was sent.
         Delivery.objects.filter(webhook__owner=owner, status__isnull=False).update(answer="")
@@ -155,20 +153,8 @@ def _ids_that_still_hold(entry_ids: list[int], keys: set[str]) -> dict[int, str]
     return {pk: match_id for pk, match_id in rows if match_id and any(key in match_id for key in telling)}
 
 
-def _forget_in_imports(owner: Owner, keys: set[str], mention: re.Pattern[str]) -> None:
-    """A preview quotes its file, and a playlist remembers who a name was said to be."""
-
-    def scrubbed(value: Any) -> Any:
-        if isinstance(value, dict):
-            return {name: scrubbed(each) for name, each in value.items()}
-        if isinstance(value, list):
-            return list(map(scrubbed, value))
-        return mention.sub(ERASED, value) if isinstance(value, str) else value
-
-    previews = Correction.objects.filter(owner=owner, kind=Correction.Kind.IMPORT).values("preview")
-    for job in Job.objects.filter(id__in=previews):
-        if (result := scrubbed(job.result)) != job.result:
-            Job.objects.filter(pk=job.pk).update(result=result)
+def _forget_in_layouts(owner: Owner, keys: set[str]) -> None:
+    """A playlist remembers which player each name in a sheet was said to be."""
     for pk, layout in owner.playlists.values_list("id", "import_layout"):
         kept = {key: meant for key, meant in layout.get("players", {}).items() if keys.isdisjoint((key, meant))}
         if kept != layout.get("players", {}):
@@ -181,41 +167,40 @@ def _players(owner: Owner, key: str) -> list[Player]:
 
 
 def _about(corrections: QuerySet[Correction], players: list[Player], mention: re.Pattern[str]) -> list[int]:
-    """Those that mention them, and were made to them or to one of their matches."""
-    ids = {player.pk for player in players}
-    mentioning = [pk for pk, reason in corrections.values_list("pk", "reason") if mention.search(reason)] if ids else []
-    found = []
-    for some in database.in_batches(mentioning):
-        for each in corrections.filter(id__in=some).select_related("entry"):
-            concerned = {each.player_id, each.arguments.get("into")}
-            if each.entry:
-                concerned |= _ever_listed_in(each.entry)
-            if concerned & ids:
-                found.append(each.pk)
+    """Return the ids of the corrections that mention these players, and were made to them or to their matches."""
+    player_ids, found = {player.pk for player in players}, []
+    mentioning = [pk for pk, reason in corrections.values_list("pk", "reason") if mention.search(reason)]
+    for batch in database.in_batches(mentioning):
+        for correction in corrections.filter(id__in=batch).select_related("entry"):
+            concerned = kind_of(correction).players(correction)
+            if correction.entry:
+                concerned |= _ever_listed_in(correction.entry)
+            if concerned & player_ids:
+                found.append(correction.pk)
     return found
 
 
 def _mention(words: Iterable[str], quoted: Iterable[str] = ()) -> re.Pattern[str]:
-    def any_of(some: Iterable[str]) -> str:
-        longest_first = sorted(filter(str.strip, some), key=len, reverse=True)
+    def any_of(texts: Iterable[str]) -> str:
+        longest_first = sorted(filter(str.strip, texts), key=len, reverse=True)
         return "|".join(r"\s+".join(map(re.escape, word.split())) for word in longest_first) or "(?!)"
 
-    # Whole words only, so that erasing "Al" leaves "also" alone. Scripts without spaces have no such edges.
+    # Only whole words count, so that erasing "Al" leaves "also" alone. Scripts without spaces have no such edges.
     whole = rf"(?<!{LATIN_LETTER})(?:{any_of(words)})(?!{LATIN_LETTER})"
     return re.compile(rf"""{whole}|(?<=['"])(?:{any_of(quoted)})(?=['"])""", re.IGNORECASE)
 
 
 def _blank(players: list[Player]) -> None:
     for player in players:
-        # A new public id, so that no saved link leads to what is left.
+        # The public id changes, so that no saved link leads to what is left.
         player.key, player.name, player.public_id = None, "", new_public_id()
         player.save()
     index_names(player.pk for player in players)
-    # By id, because the admin's log may hold a name that they have since changed.
+    # The admin's log is searched by id, because it may hold a name that they have since changed.
     LogEntry.objects.filter(
         content_type__app_label="ratings",
         content_type__model="player",
-        object_id__in=[str(each.pk) for each in players],
+        object_id__in=[str(player.pk) for player in players],
     ).update(object_repr=ERASED)
 
 

@@ -1,4 +1,4 @@
-"""Bringing back to the present whatever was dated while the clock ran ahead."""
+"""This job moves back to the present whatever was dated while the clock ran ahead."""
 
 from django.db.models import BigIntegerField, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
@@ -25,7 +25,7 @@ from ratings.models import (
 )
 from ratings.models.times import DAY_SECONDS, SECOND, to_datetime
 
-# Within this, waiting for the clock to catch up does no harm.
+# If a date is no further ahead than this, it does no harm to wait for the clock.
 TOLERANCE = 300 * SECOND
 RAN_AHEAD = "The clock had run ahead. Entries dated in the future, now moved here in their order"
 
@@ -36,7 +36,7 @@ def playlists_ahead_of(now: int) -> QuerySet[Playlist]:
 
 
 def redate(lease: Lease) -> None:
-    """In one transaction, since a match filed meanwhile would be dated after its players' last, in the future too."""
+    """Do it all in one transaction. A match that was filed meanwhile would follow its players' last into the future."""
     [job] = lease.jobs
     assert job.owner_id
     sweep(lease)

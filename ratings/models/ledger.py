@@ -1,4 +1,4 @@
-"""What happened. A correction adds rows, and changes at most an entry's place in time."""
+"""The ledger records what happened. A correction adds rows to it, and never overwrites a result."""
 
 from typing import Any, ClassVar, Self
 
@@ -15,8 +15,8 @@ from ratings.models.versions import Versioned, VersionedQuerySet
 
 # The `added` of a late result that is on record and waits to be rated. No generation sees it yet.
 WAITING = NEVER
-# The same as asking for the kind. PostgreSQL without statistics expects almost no rows of any one kind, and would then
-# sort a whole ledger to find its latest matches.
+# This is the same as asking for the kind. PostgreSQL without statistics expects almost no rows of any one kind,
+# and would then sort a whole ledger to find its latest matches.
 IS_A_MATCH = Q(match_id__isnull=False)
 # An entry's states sort from counting to voided. These two conditions each have an index. They are ranges because
 # PostgreSQL without statistics expects "not equal" to leave out nothing, and would see no gain in those indexes.
@@ -25,7 +25,7 @@ MAY_BE_VOIDED = Q(state__gt="C")
 
 
 class Entry(Versioned):
-    """A match as filed, a season closed by hand, or an adjustment. The ledger's order is (at, id)."""
+    """An entry is a match as it was filed, a season closed by hand, or an adjustment. They are ordered by (at, id)."""
 
     class Kind(models.TextChoices):
         MATCH = "M"
@@ -33,7 +33,7 @@ class Entry(Versioned):
         ADJUSTMENT = "A"
 
     class State(models.TextChoices):
-        """A copy of what the entry's latest revision says, so that an index can leave voided matches out."""
+        """This copies what the entry's latest revision says, so that an index can leave voided matches out."""
 
         COUNTS = "C"
         # A rebuild has revised the entry, so generations may disagree. The next sweep settles it.
@@ -81,7 +81,7 @@ class Match(Entry):
 
 
 class Revision(Versioned):
-    """How a match reads after a correction. The latest one that a generation sees is the one that counts."""
+    """A revision says how an entry reads after a correction. The latest one that a generation sees counts."""
 
     playlist = models.ForeignKey(Playlist, models.PROTECT, related_name="revisions")
     entry = models.ForeignKey(Entry, models.DO_NOTHING, db_index=False, related_name="revisions")
@@ -100,14 +100,32 @@ class Revision(Versioned):
         ]
 
 
+class CorrectionQuerySet(models.QuerySet["Correction"]):
+    def made_here(self) -> Self:
+        """Leave out the records that came with an imported history."""
+        return self.filter(added=0)
+
+    def requested(self) -> Self:
+        """Keep the corrections that have been applied here or are waiting to be, and no draft or failed one."""
+        return self.made_here().filter(job__isnull=False).exclude(job__state=Job.State.FAILED)
+
+    def waiting(self) -> Self:
+        return self.requested().filter(job__finished_at=None)
+
+
 class Correction(models.Model):
-    """Who asked for a change to the past, when and why. Without a job it is a draft being previewed."""
+    """A correction records who asked for a change to the past, when and why. Without a job it is only a draft.
+
+    Each kind has a class in `ratings.corrections.kinds`, which gives `arguments` their types and their meaning.
+    """
 
     class Kind(models.TextChoices):
         VOID = "void"
         RESTORE = "restore"
         AMEND = "amend"
         ADJUST = "adjust"
+        BAN = "ban"
+        UNBAN = "unban", "Lift a ban"
         MERGE = "merge"
         ERASE = "erase"
         CLOSE = "close", "Close season"
@@ -132,14 +150,16 @@ class Correction(models.Model):
     preview = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
     added = models.BigIntegerField(default=0, help_text="Not 0 for one that came with an imported history.")
 
+    objects = CorrectionQuerySet.as_manager()
+
     organization_path = "owner__organization"
     deletion_path = "playlist__being_deleted"
 
     def __str__(self) -> str:
-        return self.title
+        return self.get_kind_display()
 
     @property
-    def title(self) -> str:
-        if "banned" in self.arguments:
-            return "Ban" if self.arguments["banned"] else "Lift a ban"
-        return self.get_kind_display()
+    def kind_for_a_match(self) -> str:
+        """Return what one match's record calls this correction. To a match, a ban is a void."""
+        as_seen_by_a_match: dict[str, str] = {self.Kind.BAN: self.Kind.VOID, self.Kind.UNBAN: self.Kind.RESTORE}
+        return as_seen_by_a_match.get(self.kind, self.kind)

@@ -1,4 +1,4 @@
-"""What corrections leave for players to see. A replay rewrites history, which then cannot say that it was changed."""
+"""Traces tell players what corrections did. A replay rewrites their history, which then cannot show the change."""
 
 from django.db import models
 
@@ -18,7 +18,7 @@ class Trace(Versioned):
 
 
 class StruckSeat(Trace):
-    """A player of a match that, by this revision, does not count for them: it is voided, or they were amended out."""
+    """This notes that a revision took a match out of a player's history, by voiding it or by amending them out."""
 
     pk = models.CompositePrimaryKey("playlist", "player", "at", "entry_id", "revision")
     entry_id = models.BigIntegerField()
@@ -26,7 +26,7 @@ class StruckSeat(Trace):
 
 
 class Shift(Trace):
-    """A rating that moved when a generation was published, because something before it had changed."""
+    """This notes that a rating moved when a generation was published, because something earlier had changed."""
 
     pk = models.CompositePrimaryKey("playlist", "player", "added")
     before = models.FloatField()

@@ -10,9 +10,10 @@ from django.db.models.functions import Floor
 from django.utils.html import format_html
 
 from playlists.models import Playlist
+from ratings.corrections.kinds import KINDS, CorrectionKind
 from ratings.engines import engine_for
 from ratings.engines.scores import ranked
-from ratings.models import Change, Correction, Entry, Player, Season, Shift, StruckSeat
+from ratings.models import Change, Entry, Player, Season, Shift, StruckSeat
 from ratings.queries.history import changes_of, page_of
 from ratings.queries.matches import MatchRecord, match_records
 from ratings.queries.points import whole_points
@@ -21,16 +22,6 @@ from ratings.ui.match_sides import headline, names, public_names, score_line
 from ratings.ui.sentences import remark
 
 LOG_ROWS = 30
-CAUSES: dict[str, str] = {
-    Correction.Kind.VOID: "A match was voided",
-    Correction.Kind.RESTORE: "A match was restored",
-    Correction.Kind.AMEND: "A result was corrected",
-    Correction.Kind.LATE: "A result came in late",
-    Correction.Kind.IMPORT: "Matches were added or corrected",
-    Correction.Kind.UNDO: "Matches that had been added were taken back",
-    Correction.Kind.MERGE: "Two accounts were made one",
-    Correction.Kind.RERATE: "Every match was rated again under new rules",
-}
 
 
 @dataclass
@@ -132,7 +123,7 @@ def _struck(seat: StruckSeat, record: MatchRecord | None, season: int) -> Line:
 
 
 def _shift(shift: Shift, season: int) -> Line:
-    cause = CAUSES.get(shift.cause, "Results were corrected")
+    cause = KINDS.get(shift.cause, CorrectionKind).reason_in_the_log
     before, after = whole_points(shift.before), whole_points(shift.after)
     rating_then: float | None = shift.rating_then  # type: ignore[attr-defined]
     if rating_then is not None and whole_points(rating_then) == after:

@@ -17,7 +17,7 @@ from integrations import database
 from integrations.refusal import Refusal, UserError
 from integrations.tenancy import note_tenant
 from playlists.lookup import playlists
-from ratings.corrections import drafting
+from ratings.corrections import kinds
 from ratings.corrections.requesting import request_correction
 from ratings.filing.manual_entry import current_match, recorded_with
 from ratings.filing.recording_links import UNDO_MINUTES, may_undo, record_from_link, requested_corrections
@@ -83,7 +83,7 @@ def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpRe
     recording = get_object_or_404(_recordings(link), entry__match_id=match_id)
     if request.method == "POST":
         if may_undo(recording):
-            undoing = drafting.void_or_restore(Correction.Kind.VOID, link.playlist, recording.entry)
+            undoing = kinds.Void().draft(link.playlist, entry=recording.entry)
             request_correction(undoing, actor=link.actor, reason="Undone by whoever recorded it.")
         return redirect(request.path)
     # This is read before the match, so that a correction that finishes in between cannot be missed.

@@ -9,11 +9,12 @@ from django.contrib.humanize.templatetags.humanize import ordinal
 from django.urls import reverse
 
 from playlists.models import Playlist
+from ratings.corrections.kinds import KINDS
 from ratings.engines import engine_for
 from ratings.engines.scores import ranked
 from ratings.events.facts import CorrectionApplied, MatchRated, Milestone, SeasonClosed
 from ratings.events.reading import Batch, Stored
-from ratings.models import Correction, Event, Player, Webhook
+from ratings.models import Event, Player, Webhook
 from ratings.queries.naming import label
 from ratings.queries.points import shown_change, shown_score, whole_points
 
@@ -21,16 +22,6 @@ MAX_CHARACTERS = 2000
 NO_LINK_PREVIEWS = 4
 CUT = "…and more."
 DIVISIONS_GO_BY_SCORE = "Divisions go by the board score, which is the rating less twice its uncertainty."
-CORRECTIONS: dict[str, str] = {
-    Correction.Kind.VOID: "A result was voided",
-    Correction.Kind.RESTORE: "A result was restored",
-    Correction.Kind.AMEND: "A result was corrected",
-    Correction.Kind.ADJUST: "A moderator adjusted a rating",
-    Correction.Kind.MERGE: "Two accounts were made one",
-    Correction.Kind.RERATE: "Every match was rated again under new rules",
-    Correction.Kind.IMPORT: "Matches were imported",
-    Correction.Kind.UNDO: "An import was undone",
-}
 
 Names = dict[int, str]
 
@@ -46,7 +37,7 @@ def is_told_with_its_match(webhook: Webhook, event_type: str, playlist_id: int |
 
 def announces(correction: CorrectionApplied) -> bool:
     """Return whether players are told of this correction."""
-    return correction.kind in CORRECTIONS
+    return bool(KINDS[correction.kind].announcement)
 
 
 def message_for(webhook: Webhook, batch: Batch, names: Names, event: Stored) -> dict[str, Any] | None:
@@ -71,7 +62,7 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: Stored) -> 
             ]
             lines, link = [f"Season {fact.number} has ended.", *podium], _link(playlist, "season", fact.number)
         case CorrectionApplied() if announces(fact):
-            lines, link = [f"{CORRECTIONS[fact.kind]}, so ratings may have changed."], _link(playlist, "board")
+            lines, link = [f"{KINDS[fact.kind].announcement}, so ratings may have changed."], _link(playlist, "board")
         case _:
             return None
     heading = [f"**{escaped(playlist.name)}**"] if playlist else []

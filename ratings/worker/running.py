@@ -9,9 +9,9 @@ from django.db import InterfaceError, OperationalError
 
 from integrations import database
 from integrations.refusal import UserError
-from ratings.corrections.rebuild.previewing import run_preview
 from ratings.corrections.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.corrections.rebuild.sweeping import sweep_after_publishing
+from ratings.corrections.requesting import run_preview
 from ratings.forecasts.evaluating import run_evaluation
 from ratings.forecasts.refitting import run_refit
 from ratings.jobs.leases import Lease, LeaseLost, StartOver, TakesTooLong, TryLater

@@ -7,10 +7,11 @@ from django.db import InterfaceError, OperationalError
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist
+from ratings.corrections.kinds import CalendarClose
 from ratings.forecasts.refitting import refit_is_due
 from ratings.jobs.queue import enqueue_once
 from ratings.ledger.open_season import overdue_boundary
-from ratings.models import Correction, Job
+from ratings.models import Job
 from ratings.models.times import SECOND
 
 log = logging.getLogger("ladderkeep.jobs")
@@ -40,14 +41,7 @@ def _schedule_close(playlist: Playlist, now: int) -> None:
     with database.write():
         key = f"close {playlist.pk} {playlist.generation_id} {boundary}"
         if job := enqueue_once(key, Job.Kind.REBUILD, owner_id=playlist.owner_id):
-            Correction.objects.create(
-                owner_id=playlist.owner_id,
-                playlist=playlist,
-                kind=Correction.Kind.CALENDAR,
-                actor="the calendar",
-                at=boundary,
-                job=job,
-            )
+            CalendarClose().draft(playlist, actor="the calendar", at=boundary, job=job).save()
 
 
 def _schedule_refit(playlist: Playlist, now: int) -> None:

@@ -1,7 +1,7 @@
 """Standing in for the job worker, and for what goes wrong in it."""
 
 from playlists.rules import read_rules
-from ratings.corrections import drafting
+from ratings.corrections.kinds import Rerate
 from ratings.corrections.requesting import request_correction
 from ratings.models import Job
 from ratings.worker.running import run_waiting_jobs
@@ -25,7 +25,13 @@ def lapse_leases():
 
 def request_rerate(lobby, **rules):
     """Returns the job, which is left waiting."""
-    return request_correction(drafting.rerate(lobby.playlist(), read_rules(rules)), actor="a test")[0]
+    return request_correction(Rerate(read_rules(rules)).draft(lobby.playlist()), actor="a test")[0]
+
+
+def request_for_player(lobby, kind, key):
+    """Request a correction on all of a player's playlists, and return its job, which is left waiting."""
+    player = lobby.owner.players.get(key=key)
+    return request_correction(kind.draft(lobby.owner, player=player.merged_into or player), actor="a test")[0]
 
 
 def tick():

@@ -1,4 +1,4 @@
-"""Writing the end of one playlist's history anew, as its next generation, beside live traffic."""
+"""A build writes the end of one playlist's history again, as its next generation, while filing goes on."""
 
 from collections import deque
 from collections.abc import Sequence
@@ -42,7 +42,7 @@ class Build(Sink):
         self.generation = plan.ledger.generation
         self._playlist = self.generation.playlist
         if stage.merged:
-            plan.kinds.add(Correction.Kind.MERGE)
+            plan.reasons.add(Correction.Kind.MERGE)
         self._stage.write(write_revisions, plan.revisions)
         self._stage.write(Entry.objects.bulk_create, plan.new_entries)
 
@@ -50,7 +50,7 @@ class Build(Sink):
         self._replay = plan.replay(now=now, merged=stage.merged, sink=self)
         self._replayed = 0
         self._overdue = overdue_boundary(plan.published, now)
-        # Those that end now, and not those that are only replayed or imported.
+        # These seasons end now. Others are only replayed or imported, and are not announced.
         self.seasons_ended: list[int] = []
         self._shifts = Shifts(plan)
         self._changes: list[ChangeRow] = []
@@ -61,14 +61,14 @@ class Build(Sink):
         self._displaced = {stage.aliases.get(player, player) for player in plan.displaced}
         self._unsaved_players = set(self._displaced)
         if plan.earliest == BEGINNING_OF_TIME:
-            # Also those whom the ledger does not list, so that a recompute mends any damage.
+            # This includes players whom the ledger does not list, so that a recompute mends any damage.
             for model in (Rating, Change):
                 self._unsaved_players.update(
                     model.objects.as_of(plan.published).values_list("player", flat=True).distinct()
                 )
 
     def catch_up(self, progress: Progress = no_progress) -> int:
-        """Replay and store what has been filed since the last call. Returns how many entries that was."""
+        """Replay and store what has been filed since the last call. Return how many entries that was."""
         through = advance_watermark(self._playlist)
         # A lobby may have changed the rules meanwhile.
         self._plan.ledger.rule_book = RuleBook.of(self.generation)
@@ -83,7 +83,7 @@ class Build(Sink):
         return count
 
     def publish(self) -> None:
-        """The caller holds the owner's lock exclusively."""
+        """Make this generation the playlist's current one. The caller holds the owner's lock exclusively."""
         self.catch_up()
         plan, generation = self._plan, self.generation
         Entry.objects.bulk_update(plan.placed.values(), ["at", "rule_set", "added"], batch_size=100)
@@ -106,12 +106,12 @@ class Build(Sink):
         if len(self._changes) + len(self._archive) >= GATHERED_ROWS:
             self._queue_gathered()
         elif self._queued and len(self._changes) + len(self._queued) * database.CHUNK_ROWS >= GATHERED_ROWS:
-            # A chunk goes for each that is gathered, so others write while we compute, and we need not pause for them.
+            # One chunk is written for each chunk gathered. Others can write while we compute, so no pause is needed.
             self._stage.write_chunk(storage.write_changes, self._queued.popleft())
 
     def add_season(self, season: Season, board: Sequence[Standing]) -> None:
         self._seasons.append(season)
-        if season.closed_at == self._overdue or any(season.entry_id == each.pk for each in self._plan.new_entries):
+        if season.closed_at == self._overdue or any(season.entry_id == entry.pk for entry in self._plan.new_entries):
             self.seasons_ended.append(season.number)
         self._archive += board
 
@@ -120,7 +120,7 @@ class Build(Sink):
             self._stage.write(storage.write_changes, self._queued.popleft())
 
     def _queue_gathered(self) -> None:
-        """Players and seasons go ahead of their rows, which is how a sweep finds those after a crash."""
+        """Queue the gathered rows. Their players and seasons go in first, so a sweep finds them after a crash."""
         self._write_queued()
         by_player = attrgetter("player_id")
         self._unsaved_players.update(map(by_player, self._changes))
@@ -137,16 +137,16 @@ class Build(Sink):
         published = Rating.objects.as_of(self._plan.published)
         # A lobby never forgets a rating, so those who are left without one are remembered.
         cleared = {player for player in players if player in self._displaced} - standings.keys()
-        for some in in_batches(players):
-            # Between two filings, since one that holds some of these rows could be waiting for the others.
+        for batch in in_batches(players):
+            # The lock keeps filings out. One that held some of these rows could deadlock by waiting for the others.
             with database.owner_transaction(self._stage.owner_id, exclusive=True):
                 self._stage.lease.check()
-                published.filter(player__in=some, retired=None).update(retired=self.generation.pk)
+                published.filter(player__in=batch, retired=None).update(retired=self.generation.pk)
             with database.write():
                 self._stage.lease.check()
-                self._shifts.note(some, standings, at)
+                self._shifts.note(batch, standings, at)
             database.let_others_write()
-            unrated = [player for player in some if player not in standings and player not in aliases]
+            unrated = [player for player in batch if player not in standings and player not in aliases]
             cleared.update(published.filter(player__in=unrated).values_list("player", flat=True))
         self._stage.write(storage.write_standings, [standings[player] for player in players if player in standings])
         self._stage.write(

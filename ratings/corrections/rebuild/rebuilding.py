@@ -1,5 +1,6 @@
-"""The one way to change the past: stage the corrections, replay from the earliest of them, catch up, and publish."""
+"""A rebuild is the one way to change the past. It stages corrections, replays from the earliest, and publishes."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -8,20 +9,18 @@ from django.db import InterfaceError, OperationalError
 from django.db.models import Q, QuerySet
 
 from integrations import database
-from playlists.defining import check_fits
 from playlists.models import BEGINNING_OF_TIME, Generation, Playlist, RuleSet
-from playlists.rules import read_rules
-from ratings.corrections.merging import playlists_of, publish_aliases
+from ratings.corrections.kinds import KINDS, kind_of
+from ratings.corrections.merging import publish_aliases
 from ratings.corrections.rebuild.building import Build
 from ratings.corrections.rebuild.staging import Stage
 from ratings.corrections.rebuild.sweeping import sweep
-from ratings.events.announcing import announce_corrections, announce_seasons
-from ratings.imports.staging import stage_import
+from ratings.events.announcing import announce_corrections, announce_late_results, announce_seasons
 from ratings.jobs.leases import Lease, LeaseLost, StartOver
 from ratings.jobs.queue import enqueue
 from ratings.models import Correction, Job, Player, Upload
 
-# Few enough to replay while filing waits.
+# So few entries can be replayed while filing waits.
 ENTRIES_WHILE_LOCKED = 200
 MAX_CATCH_UPS = 50
 
@@ -30,24 +29,27 @@ def rebuild(lease: Lease) -> None:
     """Apply all the corrections under this lease, which belong to one owner, in the order that they were asked for."""
     with staging(lease) as stage:
         corrections = list(_corrections(lease).order_by("job"))
-        for playlist_id in {each.playlist_id for each in corrections if each.playlist_id and each.entry_id}:
-            targets = [each.entry_id for each in corrections if each.entry_id and each.playlist_id == playlist_id]
+        entry_ids = defaultdict(list)
+        for correction in corrections:
+            if correction.playlist_id and correction.entry_id:
+                entry_ids[correction.playlist_id].append(correction.entry_id)
+        for playlist_id in entry_ids:
             with _blaming(lease, Q(playlist=playlist_id)):
-                stage.plan(playlist_id).load(targets)
+                stage.plan(playlist_id).load(entry_ids[playlist_id])
         for correction in corrections:
             with _blaming(lease, Q(pk=correction.pk)):
-                _stage(stage, correction)
+                kind_of(correction).stage(correction, stage)
 
 
 def replay_after_upgrade(lease: Lease) -> None:
-    """Alone, because the corrections that are waiting need the history that this writes."""
+    """Replay a whole playlist. No correction shares this job, because they need the history that it writes."""
     with staging(lease) as stage:
         stage.plan(lease.jobs[0].arguments["playlist"]).reach_back_to(BEGINNING_OF_TIME)
 
 
 @contextmanager
 def staging(lease: Lease) -> Iterator[Stage]:
-    """Builds and publishes whatever is staged within."""
+    """Give the caller a stage, and then build and publish whatever was put on it."""
     owner_id = lease.jobs[0].owner_id
     assert owner_id is not None
     sweep(lease)
@@ -62,7 +64,7 @@ def staging(lease: Lease) -> Iterator[Stage]:
             lease.fail(failure.error, only=failure.jobs)
         raise StartOver from failure
     except Exception:
-        # At once: it may have filled the disk, and a submit that clashes with a staged match is held off until it goes.
+        # Clear up at once. The work may have filled the disk, and a staged match holds off any submit with its id.
         database.drop_dead_connection()
         sweep(lease)
         raise
@@ -76,43 +78,27 @@ class _FailedAlone(Exception):
 
 @contextmanager
 def _blaming(lease: Lease, corrections: Q) -> Iterator[None]:
-    """A failure within is that of these corrections, and must not take down those that wait beside them."""
+    """Make a failure within the block fail only these corrections, and not the others that wait beside them."""
     try:
         yield
     except (LeaseLost, StartOver, OperationalError, InterfaceError):
         raise
     except Exception as error:
-        jobs = [each.job_id for each in _corrections(lease).filter(corrections) if each.job_id]
+        jobs = list(_corrections(lease).filter(corrections).values_list("job", flat=True))
         if not jobs:
             raise
         raise _FailedAlone(error, jobs) from error
 
 
 def _corrections(lease: Lease) -> QuerySet[Correction]:
-    return Correction.objects.filter(job__in=lease.held(), added=0)
-
-
-def _stage(stage: Stage, correction: Correction) -> None:
-    assert correction.job_id
-    if correction.kind == Correction.Kind.MERGE:
-        stage.merge(correction.arguments["from"], correction.arguments["into"])
-    elif correction.playlist_id is None:
-        stage.add_everywhere(correction)
-    elif correction.kind == Correction.Kind.IMPORT:
-        stage.lease.results[correction.job_id] = {"import": stage_import(stage, correction)}
-    elif correction.kind == Correction.Kind.RERATE:
-        rules = read_rules(correction.arguments)
-        check_fits(rules, Playlist.objects.get(pk=correction.playlist_id).teams)
-        stage.replace_rules(correction.playlist_id, [(rules, correction.at)], correction)
-    else:
-        stage.plan(correction.playlist_id).add(correction)
+    return Correction.objects.made_here().filter(job__in=lease.held())
 
 
 def _build_and_publish(stage: Stage) -> None:
     builds: dict[int, Build] = {}
     staged = stage.lease.progress
     while True:
-        missing = sorted(_affected(stage) - builds.keys())
+        missing = sorted(stage.affected_playlists() - builds.keys())
         for index, playlist_id in enumerate(missing):
             with _blaming(stage.lease, Q(playlist=playlist_id) | Q(playlist=None)):
                 builds[playlist_id] = Build(stage, stage.plan(playlist_id))
@@ -124,18 +110,14 @@ def _build_and_publish(stage: Stage) -> None:
                     replayed += build.catch_up()
             if replayed <= ENTRIES_WHILE_LOCKED:
                 break
-        # Once, with the last of the jobs, however many share this rebuild. Not under the lock, as it can take a while.
+        # The last of the jobs keeps the summary for them all. It is made outside the lock, since it can take a while.
         record = stage.lease.results.setdefault(stage.lease.jobs[-1].pk, {})
         record |= {"playlists": [build.summary() for build in builds.values()], "jobs": len(stage.lease.jobs)}
         with database.owner_transaction(stage.owner_id, exclusive=True):
             # A key being merged may have played its first match on yet another playlist meanwhile.
-            if _affected(stage) <= builds.keys():
+            if stage.affected_playlists() <= builds.keys():
                 _publish(stage, list(builds.values()))
                 return
-
-
-def _affected(stage: Stage) -> set[int]:
-    return stage.plans.keys() | playlists_of(stage.owner_id, stage.merged)
 
 
 def _report(lease: Lease, staged: float, done: int, total: int, fraction: float) -> None:
@@ -154,14 +136,16 @@ def _publish(stage: Stage, builds: list[Build]) -> None:
         Player.objects.filter(pk=stage.aliases.get(player, player)).update(**{flag: value})
     for build in builds:
         announce_seasons(build.generation.playlist_id, build.seasons_ended)
-    announce_corrections(_corrections(stage.lease).select_related("entry").order_by("job"))
+    corrections = list(_corrections(stage.lease).select_related("entry").order_by("job"))
+    announce_late_results(late.entry for late in corrections if late.kind == Correction.Kind.LATE and late.entry)
+    announce_corrections(correction for correction in corrections if not KINDS[correction.kind].has_its_own_event)
     Upload.objects.filter(correction__job__in=stage.lease.held()).delete()
     enqueue(Job.Kind.SWEEP, owner_id=stage.owner_id)
     stage.lease.finish()
 
 
 def _check_rules_still_apply(generation: Generation) -> None:
-    """While other rules were staged, a lobby may have declared more teams, or a change to the old rules."""
+    """Start over if a lobby has declared more teams, or changed the old rules, while new rules were being staged."""
     rule_sets = RuleSet.objects.filter(playlist=generation.playlist_id, id__gte=generation.base_rule_set_id)
     if generation.base_rule_set.added == generation.pk:
         teams = Playlist.objects.get(pk=generation.playlist_id).teams

@@ -1,4 +1,4 @@
-"""Noting whose rating a rebuild moves, for its record and so that their page can say why."""
+"""This module notes whose rating a rebuild moves, for its record and so that their page can say why."""
 
 from collections.abc import Collection
 
@@ -10,11 +10,7 @@ from ratings.ledger.applying import Standings
 from ratings.models import Correction, Rating, Shift
 from ratings.queries.points import shown_change
 
-Kind = Correction.Kind
-
-# These put a line of their own at the top of the log.
-PLAIN_TO_SEE = {Kind.ADJUST, Kind.CLOSE, Kind.CALENDAR}
-ADDING_MATCHES = {Kind.IMPORT, Kind.LATE}
+ADDING_MATCHES = {Correction.Kind.IMPORT, Correction.Kind.LATE}
 
 
 class _ShiftRow(Struct, gc=False):
@@ -36,8 +32,8 @@ class Shifts:
         self.moves: dict[int, tuple[float | None, float | None]] = {}
 
     def note(self, players: Collection[int], standings: Standings, at: int) -> None:
-        """In place of what was noted for these players before, when the replay had not met their latest match."""
-        causes, generation = self._plan.kinds - PLAIN_TO_SEE, self._plan.ledger.generation
+        """Note how these players moved. This replaces an earlier note from before the replay met their latest match."""
+        causes, generation = self._plan.reasons, self._plan.ledger.generation
         cause = str(min(causes)) if len(causes) == 1 else ""
         published = Rating.objects.as_of(self._plan.published).filter(player__in=players)
         before = {player: rest for player, *rest in published.values_list("player", "rating", "last_played")}
@@ -47,7 +43,7 @@ class Shifts:
             self.moves[player] = rating, now.rating if now else None
             if rating is None or now is None or not shown_change(rating, now.rating):
                 continue
-            # A new latest match is plain to see too.
+            # A new latest match explains the move by itself.
             if not (causes <= ADDING_MATCHES and now.last_played > last_played):
                 rows.append(_ShiftRow(generation.playlist_id, player, generation.pk, at, rating, now.rating, cause))
         if causes:

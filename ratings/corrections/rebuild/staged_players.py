@@ -1,11 +1,11 @@
-"""The players that an import made go if it is never published, unless something else has come to use them."""
+"""If an import is never published, the players that it made are deleted, unless something else now uses them."""
 
 from django.db.models import Q
 
 from integrations import database
 from playlists.models import Generation, Playlist
-from ratings.ledger.results import players_in
-from ratings.models import Change, ClearedRating, Correction, Entry, NameTerm, Player, StagedPlayer, StruckSeat
+from ratings.corrections.kinds import kind_of
+from ratings.models import Change, ClearedRating, Correction, NameTerm, Player, StagedPlayer, StruckSeat
 
 AT_A_TIME = 1000
 
@@ -36,10 +36,5 @@ def _in_use(owner_id: int, players: list[int]) -> set[int | None]:
     corrections = Correction.objects.filter(owner=owner_id)
     used.update(corrections.filter(player__in=players).values_list("player", flat=True))
     for waiting in corrections.filter(job__finished_at=None).select_related("entry"):
-        bodies = [
-            waiting.arguments.get("body"),
-            waiting.kind == Correction.Kind.LATE and waiting.entry and waiting.entry.body,
-        ]
-        used.update(player for body in bodies if body for player in players_in(Entry.Kind.MATCH, body))
-        used.add(waiting.arguments.get("into"))
+        used.update(kind_of(waiting).players(waiting))
     return used

@@ -1,4 +1,4 @@
-"""Deleting what no generation sees any more, or ever will, in chunks that hold no filing up.
+"""A sweep deletes the rows that no generation sees any more, in chunks that do not hold filing up.
 
 Each step names the generations that it concerns, so a worker that has lost its lease can do no harm by going on.
 """
@@ -20,15 +20,15 @@ PLAYERS_AT_A_TIME = 1000
 ENTRIES_AT_A_TIME = 2000
 # In entries that were added or changed.
 LARGE_CORRECTION = 1000
-# At least: a player's go when a later rebuild reaches that player.
+# A player's older shifts are deleted only when a later rebuild reaches that player.
 SHIFTS_KEPT_FOR = 90 * DAY_SECONDS * SECOND
 
 
 def sweep(lease: Lease) -> None:
-    """Leave each of the owner's playlists with its published generation alone, as a rebuild must find them."""
+    """Leave each of the owner's playlists with only its published generation. A rebuild needs to find them so."""
     others = Generation.objects.filter(playlist__owner=lease.jobs[0].owner_id).exclude(id=F("playlist__generation"))
     leftovers = list(others.select_related("playlist__generation"))
-    # Were the lease lost, what we have just listed could be the work of its new holder.
+    # If the lease is lost, what we have just listed could be the work of its new holder.
     with database.write():
         lease.check()
     for playlist in Playlist.objects.filter(owner=lease.jobs[0].owner_id).select_related("generation"):
@@ -74,26 +74,26 @@ def _delete_replaced(published: Generation) -> None:
 
 
 def _discard(unpublished: Generation) -> None:
-    """The next generation to be published would otherwise see its rows."""
-    its_own = {"playlist": unpublished.playlist_id, "added": unpublished.pk}
-    for players in _delete_by_player(unpublished, Change.objects.filter(**its_own)):
+    """Delete a generation that was never published. The next one to be published would otherwise see its rows."""
+    of_this_generation = {"playlist": unpublished.playlist_id, "added": unpublished.pk}
+    for players in _delete_by_player(unpublished, Change.objects.filter(**of_this_generation)):
         ratings = Rating.objects.filter(playlist=unpublished.playlist_id, player__in=players)
         database.delete_in_chunks(ratings.filter(added=unpublished.pk))
-        database.delete_in_chunks(Shift.objects.filter(**its_own, player__in=players))
+        database.delete_in_chunks(Shift.objects.filter(**of_this_generation, player__in=players))
         with database.owner_transaction(unpublished.playlist.owner_id, exclusive=True):
             ratings.filter(retired=unpublished.pk).update(retired=None)
-    _delete_seasons(Season.objects.filter(**its_own))
+    _delete_seasons(Season.objects.filter(**of_this_generation))
     for model in (StruckSeat, Revision, Correction, Entry, RuleSet):
-        database.delete_in_chunks(model.objects.filter(**its_own))
+        database.delete_in_chunks(model.objects.filter(**of_this_generation))
 
 
 def _delete_by_player(generation: Generation, changes: QuerySet[Any]) -> Iterator[list[int]]:
-    """Yields the players that the generation rewrote, some at a time, once their `changes` are gone."""
+    """Delete the `changes` of the players that the generation rewrote, and yield each batch of those players."""
     rewritten = RewrittenPlayer.objects.filter(generation=generation).order_by("player")
     while players := list(rewritten.values_list("player", flat=True)[:PLAYERS_AT_A_TIME]):
-        # As many as have about a chunk of rows between them, or each chunk would step over all that stay.
+        # Take only as many players as fill a chunk, or each chunk would step over all the rows that stay.
         in_order = changes.filter(player__in=players).order_by("player").values_list("player", flat=True)
-        for last in in_order[database.CHUNK_ROWS :][:1]:
+        if last := in_order[database.CHUNK_ROWS :].first():
             players = players[: players.index(last) + 1]
         database.delete_in_chunks(changes.filter(player__in=players))
         yield players

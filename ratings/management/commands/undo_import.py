@@ -3,8 +3,8 @@ from typing import Any
 from django.core.management import CommandError
 
 from playlists.models import Playlist
-from ratings.corrections import drafting
-from ratings.corrections.imports import standing_imports
+from ratings.imports.history import standing_imports
+from ratings.imports.kinds import Import, UndoImport
 from ratings.management.base import PlaylistCommand, apply_now
 from ratings.models.times import shown_in
 
@@ -17,6 +17,6 @@ class Command(PlaylistCommand):
         if not standing:
             raise CommandError("This playlist has no import to undo.")
         latest = standing[-1]
-        apply_now(drafting.undo_import(latest), "Undoing")
-        named = latest.arguments.get("file") or "a file"
+        apply_now(UndoImport(latest.pk).draft(playlist), "Undoing")
+        named = Import.read(latest).file or "a file"
         self.stdout.write(f"Undid the import of {named}, made on {shown_in(latest.at, playlist.rules.zone)}.")

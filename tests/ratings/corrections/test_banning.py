@@ -1,18 +1,16 @@
-import pytest
+from importlib import import_module
 
-from ratings.corrections import drafting
-from ratings.corrections.requesting import request_correction
+import pytest
+from django.apps import apps
+
+from ratings.corrections.kinds import Ban, LiftBan
 from ratings.models import Correction
 from ratings.worker.running import run_waiting_jobs
+from tests.support.jobs import request_for_player
 
 
 def ranks(lobby, **query):
     return [(row["player"], row["rank"], row["banned"]) for row in lobby.board(**query)]
-
-
-def everywhere(lobby, kind, banned):
-    cheat = lobby.owner.players.get(key="cheat")
-    request_correction(drafting.void_or_restore_everywhere(kind, cheat, banned=banned), actor="a test")
 
 
 @pytest.fixture
@@ -34,7 +32,7 @@ def test_a_banned_player_has_no_rank_on_any_board(lobby):
 def test_one_correction_bans_and_voids_everywhere_at_once(lobby, midway):
     seen = []
     midway(lambda: seen.append(ranks(lobby)[0]))
-    everywhere(lobby, Correction.Kind.VOID, banned=True)
+    request_for_player(lobby, Ban(), "cheat")
     run_waiting_jobs()
     assert seen == [("cheat", 1, False)]
     assert ranks(lobby) == ranks(lobby, playlist="duels") == [("a", 1, False), ("b", 2, False)]
@@ -43,8 +41,8 @@ def test_one_correction_bans_and_voids_everywhere_at_once(lobby, midway):
 
 def test_a_ban_can_be_taken_back_whole(lobby):
     before = [lobby.board(playlist=slug) for slug in ("ranked", "duels")]
-    for kind, banned in ((Correction.Kind.VOID, True), (Correction.Kind.RESTORE, False)):
-        everywhere(lobby, kind, banned)
+    for kind in (Ban(), LiftBan()):
+        request_for_player(lobby, kind, "cheat")
         run_waiting_jobs()
     assert [lobby.board(playlist=slug) for slug in ("ranked", "duels")] == before
 
@@ -55,3 +53,27 @@ def test_a_ban_follows_a_merge_and_an_export(lobby, new_lobby):
     elsewhere = new_lobby()
     elsewhere.import_file(lobby.command("export_matches"))
     assert ranks(elsewhere)[-1] == ranks(lobby)[-1] == ("new", None, True)
+
+
+def test_events_name_a_ban_and_its_matches_say_what_became_of_them(lobby):
+    lobby.play("cheat", "b", matchId="cheated")
+    for kind in (Ban(), LiftBan()):
+        request_for_player(lobby, kind, "cheat")
+        run_waiting_jobs()
+    events = [event["data"] for event in lobby.read("events")["events"] if event["type"] == "correction.applied"]
+    assert list(dict.fromkeys(event["kind"] for event in events)) == ["ban", "unban"]
+    corrections = lobby.read("rating/match", matchId="cheated")["match"]["corrections"]
+    assert [correction["kind"] for correction in corrections] == ["void", "restore"]
+
+
+def test_a_ban_that_was_stored_as_a_void_becomes_a_ban(lobby):
+    lobby.correct("rating/void", player="b")
+    for kind, stored_as in ((Ban(), ("void", True)), (LiftBan(), ("restore", False))):
+        job = request_for_player(lobby, kind, "cheat")
+        job.corrections.update(kind=stored_as[0], arguments={"banned": stored_as[1]})
+    import_module("ratings.migrations.0022_bans").name_the_bans(apps, None)
+    assert list(Correction.objects.order_by("id").values_list("kind", "arguments")) == [
+        ("void", {}),
+        ("ban", {}),
+        ("unban", {}),
+    ]

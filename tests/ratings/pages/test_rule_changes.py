@@ -3,7 +3,7 @@
 import pytest
 
 from playlists.rules import read_rules
-from ratings.corrections import drafting
+from ratings.corrections.kinds import Rerate
 from ratings.corrections.requesting import request_correction
 from ratings.worker.running import run_waiting_jobs
 from tests.support.pages import home, match_page, text_of
@@ -40,7 +40,7 @@ def test_a_change_says_what_its_setting_does(changed, client):
     [({"model": "elo_performance", "kFactor": 40}, "K factor: 16 → 40"), ({}, "Model: Elo → Glicko-2")],
 )
 def test_a_re_rating_takes_the_place_of_the_changes_before_it(changed, client, rules, said):
-    request_correction(drafting.rerate(changed.playlist(), read_rules(rules)), actor="a test")
+    request_correction(Rerate(read_rules(rules)).draft(changed.playlist()), actor="a test")
     run_waiting_jobs()
     text = text_of(client.get(home(changed) + "how/"))
     assert "Every match was rated again" in text

@@ -5,9 +5,9 @@ import tracemalloc
 import pytest
 
 from playlists.models import Playlist
-from ratings.corrections import drafting
-from ratings.corrections.imports import standing_imports
 from ratings.corrections.requesting import request_correction
+from ratings.imports.history import standing_imports
+from ratings.imports.kinds import UndoImport
 from ratings.jobs.queue import claim
 from ratings.models import Entry
 from ratings.worker.running import run, run_waiting_jobs
@@ -22,7 +22,7 @@ def duels(count, first=0):
 
 
 def request_undo(lobby):
-    request_correction(drafting.undo_import(standing_imports(lobby.playlist().pk)[-1]), actor="a test")
+    request_correction(UndoImport(standing_imports(lobby.playlist().pk)[-1].pk).draft(lobby.playlist()), actor="a test")
 
 
 def read_what_lists_no_voided_match(lobby):

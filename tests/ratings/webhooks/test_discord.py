@@ -1,7 +1,10 @@
 import pytest
 
 from playlists.models import Playlist
+from ratings.corrections.kinds import Ban, LiftBan
 from ratings.models import Player
+from ratings.worker.running import run_waiting_jobs
+from tests.support.jobs import request_for_player
 
 
 def named(*names):
@@ -83,3 +86,11 @@ def test_a_rating_is_not_rounded_up_into_a_division(lobby, said):
     assert said().count(": 1799 (+0)") == 2
     lobby.close_season(playlist="league")
     assert said().count("(1799)") == 2
+
+
+def test_a_ban_is_announced_as_a_ban(lobby, said):
+    lobby.play("cheat", "bo")
+    for kind, words in ((Ban(), "A player was banned"), (LiftBan(), "A ban was lifted")):
+        request_for_player(lobby, kind, "cheat")
+        run_waiting_jobs()
+        assert words in said()

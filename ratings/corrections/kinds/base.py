@@ -1,0 +1,79 @@
+"""This module has what all kinds of correction share, and finds the class of a stored correction."""
+
+from collections.abc import Callable
+from typing import Any, ClassVar, Self
+
+import msgspec
+
+from integrations.models import Owner
+from playlists.models import Playlist
+from ratings.corrections.previews import try_out
+from ratings.corrections.rebuild.staging import Stage
+from ratings.corrections.workspace import Workspace
+from ratings.ledger.replay import Progress
+from ratings.models import Correction, Job
+
+KINDS: dict[str, type["CorrectionKind"]] = {}
+
+
+class CorrectionKind(msgspec.Struct, omit_defaults=True):
+    """A subclass's fields are a correction's arguments, and its methods are all that is particular to that kind."""
+
+    name: ClassVar[Correction.Kind]
+    # Discord tells players this. They are told nothing of a kind that has no sentence.
+    announcement: ClassVar[str] = ""
+    # A player's log gives this as the reason why their rating moved.
+    reason_in_the_log: ClassVar[str] = "Results were corrected"
+    # Some kinds cause another event than `correction.applied`.
+    has_its_own_event: ClassVar[bool] = False
+
+    def __init_subclass__(cls) -> None:
+        if "name" in vars(cls):
+            KINDS[cls.name] = cls
+
+    @classmethod
+    def read(cls, correction: Correction) -> Self:
+        return msgspec.convert(correction.arguments, cls)
+
+    def arguments(self) -> dict[str, Any]:
+        stored: dict[str, Any] = msgspec.to_builtins(self)
+        return stored
+
+    def draft(self, scope: Playlist | Owner, **fields: Any) -> Correction:
+        """Return an unsaved correction of one playlist, or of all an owner's playlists."""
+        where = {"owner_id": scope.owner_id, "playlist": scope} if isinstance(scope, Playlist) else {"owner": scope}
+        return Correction(kind=self.name, arguments=self.arguments(), **where, **fields)
+
+    def earlier_job(self, correction: Correction) -> Job | None:
+        """Return the job of an earlier request for the same thing, or refuse what the ledger now rules out."""
+        return None
+
+    def on_request(self, correction: Correction) -> None:
+        """Get a draft ready to be applied. The caller holds the owner's lock exclusively."""
+
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        """Put what the correction changes into the workspace. Its preview and its rebuild both call this."""
+        raise NotImplementedError
+
+    def stage(self, correction: Correction, stage: Stage) -> None:
+        self.plan(correction, stage)
+
+    def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
+        workspace = Workspace(correction.owner_id)
+        self.plan(correction, workspace)
+        return {"playlists": try_out(workspace, progress)}
+
+    def describe(self, correction: Correction) -> str:
+        """Tell staff what the correction concerns, unless that is one match."""
+        return "The playlist"
+
+    def players(self, correction: Correction) -> set[int]:
+        """Return the ids of the players whom the correction itself names."""
+        return {correction.player_id} if correction.player_id else set()
+
+    def scrub(self, correction: Correction, erase: Callable[[str], str]) -> None:
+        """Pass any text that could name an erased player through `erase`, apart from the reason."""
+
+
+def kind_of(correction: Correction) -> CorrectionKind:
+    return KINDS[correction.kind].read(correction)

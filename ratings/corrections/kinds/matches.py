@@ -1,0 +1,134 @@
+"""These kinds of correction change which matches count, or how they read."""
+
+from typing import ClassVar
+
+from integrations import database
+from playlists.models import Playlist
+from ratings.corrections.kinds.base import CorrectionKind, kind_of
+from ratings.corrections.kinds.newcomers import WithNewcomers
+from ratings.corrections.match_state import Edit
+from ratings.corrections.merging import playlists_reached
+from ratings.corrections.workspace import Workspace
+from ratings.engines import engine_for
+from ratings.filing.late_results import time_in_the_past
+from ratings.filing.manual_entry import TypedMatch
+from ratings.filing.submissions import Lineup, check_suits
+from ratings.ledger.results import decode_result, players_in, with_aliases
+from ratings.ledger.roster import enrol, write_names
+from ratings.models import Correction, Entry
+
+Kind = Correction.Kind
+
+
+class Void(CorrectionKind):
+    """A void takes out one entry, or a player's matches on one playlist or on all of them."""
+
+    name = Kind.VOID
+    announcement = "A result was voided"
+    reason_in_the_log = "A match was voided"
+
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        action = correction.kind_for_a_match
+        if correction.playlist_id:
+            playlist_ids = {correction.playlist_id}
+        else:
+            # An import or a late result in this same rebuild may be their first match on a playlist.
+            playlist_ids = playlists_reached(correction, workspace.aliases) | workspace.plans.keys()
+        for plan in map(workspace.plan, sorted(playlist_ids)):
+            if correction.entry_id:
+                plan.edit(correction, Edit(correction.entry_id, action))
+                is_a_match = plan.state_of(correction.entry_id).entry.kind == Entry.Kind.MATCH
+                plan.reasons.add(action if is_a_match else Kind.ADJUST)
+            else:
+                plan.edit_matches_of_player(correction, action)
+                plan.reasons.add(action)
+
+    def describe(self, correction: Correction) -> str:
+        if correction.entry and (adjustment := correction.entry.correction):
+            return f"The adjustment {kind_of(adjustment).describe(adjustment)}"
+        return f"{correction.player}: their matches{'' if correction.playlist_id else ' on every playlist'}"
+
+
+class Restore(Void):
+    name = Kind.RESTORE
+    announcement = "A result was restored"
+    reason_in_the_log = "A match was restored"
+
+
+class Ban(Void):
+    """A ban takes away a player's rank, and voids their matches so far on every playlist."""
+
+    name = Kind.BAN
+    announcement = "A player was banned and their results were voided"
+    leaves_them_banned: ClassVar[bool] = True
+
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        assert correction.player_id
+        super().plan(correction, workspace)
+        workspace.flags[correction.player_id, "banned"] = self.leaves_them_banned
+
+
+class LiftBan(Ban):
+    name = Kind.UNBAN
+    announcement = "A ban was lifted and that player's results were restored"
+    leaves_them_banned = False
+
+
+class Amend(WithNewcomers):
+    name = Kind.AMEND
+    announcement = reason_in_the_log = "A result was corrected"
+
+    # The new result as JSON. An amendment that came with an imported history has it only in its revision.
+    body: str = ""
+    # The match keeps its time unless this gives another.
+    at: int | None = None
+
+    @classmethod
+    def from_lineup(cls, playlist: Playlist, entry: Entry, lineup: Lineup, played_at: float | None) -> Correction:
+        with database.owner_transaction(playlist.owner_id, exclusive=True):
+            roster = enrol(playlist.owner_id, lineup.player_keys())
+            write_names(roster, lineup.names(), at=entry.at, is_current=False)
+            return cls.from_typed(playlist, entry, TypedMatch(lineup.result(roster.ids), [], played_at))
+
+    @classmethod
+    def from_typed(cls, playlist: Playlist, entry: Entry, typed: TypedMatch) -> Correction:
+        check_suits(engine_for(playlist.rules), typed.result)
+        amend = cls(body=database.as_json(typed.result))
+        amend.name_newcomers(typed.newcomers)
+        if typed.played_at is not None:
+            at = time_in_the_past(typed.played_at)
+            amend.at = database.clock() if at is None else at
+        return amend.draft(playlist, entry=entry)
+
+    def use_real_ids(self, correction: Correction, ids: dict[int, int]) -> None:
+        self.body = database.as_json(with_aliases(decode_result(self.body), ids))
+
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        assert correction.playlist_id
+        assert correction.entry_id
+        at = None if self.at is None else min(self.at, correction.at)
+        plan = workspace.plan(correction.playlist_id)
+        plan.edit(correction, Edit(correction.entry_id, self.name, self.body, at))
+        plan.reasons.add(self.name)
+
+    def players(self, correction: Correction) -> set[int]:
+        return set(decode_result(self.body).players()) if self.body else set()
+
+
+class LateResult(CorrectionKind):
+    """Filing asks for this when a match has to go in before others that are already rated."""
+
+    name = Kind.LATE
+    reason_in_the_log = "A result came in late"
+    has_its_own_event = True
+
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        assert correction.playlist_id
+        assert correction.entry_id
+        plan = workspace.plan(correction.playlist_id)
+        plan.place_late_result(correction.entry_id)
+        plan.reasons.add(self.name)
+
+    def players(self, correction: Correction) -> set[int]:
+        assert correction.entry
+        return set(players_in(correction.entry.kind, correction.entry.body))

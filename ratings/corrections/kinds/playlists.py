@@ -1,0 +1,103 @@
+"""These kinds of correction concern a whole playlist."""
+
+from typing import Any, Self
+
+from integrations import database
+from integrations.refusal import Refusal
+from playlists.defining import check_fits
+from playlists.lookup import playlists
+from playlists.models import BEGINNING_OF_TIME
+from playlists.rules import Rules, read_rules
+from playlists.wording import differences
+from ratings.corrections.kinds.base import CorrectionKind
+from ratings.corrections.previews import try_out
+from ratings.corrections.workspace import Workspace
+from ratings.ledger.open_season import overdue_boundary
+from ratings.ledger.replay import Progress
+from ratings.models import Correction, Entry, Job
+
+Kind = Correction.Kind
+
+
+class CloseSeason(CorrectionKind):
+    name = Kind.CLOSE
+    has_its_own_event = True
+
+    # A close that came with an imported history has no number.
+    season: int | None = None
+
+    def earlier_job(self, correction: Correction) -> Job | None:
+        assert self.season
+        generation = playlists().get(pk=correction.playlist_id or 0).generation
+        closes = Correction.objects.requested().filter(playlist=correction.playlist_id, kind=self.name)
+        open_season = generation.season + closes.waiting().count()
+        if self.season > open_season:
+            message = f"Season {self.season} has not begun; the open season is {open_season}."
+            raise Refusal(409, "season_not_open", message)
+        if self.season < open_season and (same := closes.filter(arguments__season=self.season).order_by("job").last()):
+            return same.job
+        if self.season < open_season or overdue_boundary(generation, database.clock()):
+            raise Refusal(409, "season_closed", f"Season {self.season} has already ended.")
+        return None
+
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        assert correction.playlist_id
+        workspace.plan(correction.playlist_id).append(correction, Entry.Kind.CLOSE, "{}")
+
+    def describe(self, correction: Correction) -> str:
+        return f"Season {self.season}" if self.season else "The playlist"
+
+
+class CalendarClose(CorrectionKind):
+    name = Kind.CALENDAR
+    has_its_own_event = True
+
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        assert correction.playlist_id
+        # An empty plan is enough, because any replay applies every boundary that has passed.
+        workspace.plan(correction.playlist_id)
+
+
+class Recompute(CorrectionKind):
+    name = Kind.RECOMPUTE
+
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        assert correction.playlist_id
+        plan = workspace.plan(correction.playlist_id)
+        plan.reach_back_to(BEGINNING_OF_TIME)
+        plan.reasons.add(self.name)
+
+
+class Rerate(CorrectionKind):
+    """A re-rating replays the whole history as if these had always been the rules."""
+
+    name = Kind.RERATE
+    announcement = reason_in_the_log = "Every match was rated again under new rules"
+
+    rules: Rules
+
+    @classmethod
+    def read(cls, correction: Correction) -> Self:
+        return cls(read_rules(correction.arguments))
+
+    def arguments(self) -> dict[str, Any]:
+        return self.rules.settings()
+
+    def earlier_job(self, correction: Correction) -> None:
+        check_fits(self.rules, playlists().get(pk=correction.playlist_id or 0).teams)
+
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        assert correction.playlist
+        # A lobby may have declared more teams since the request.
+        check_fits(self.rules, correction.playlist.teams)
+        workspace.replace_rules(correction.playlist.pk, [(self.rules, correction.at)], correction)
+
+    def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
+        assert correction.playlist
+        workspace, today = Workspace(correction.owner_id), correction.playlist.rules
+        self.plan(correction, workspace)
+        changes = {"settings": differences(today, self.rules), "is_of_another_model": self.rules.model != today.model}
+        return {"playlists": [summary | changes for summary in try_out(workspace, progress, with_board=True)]}
+
+    def describe(self, correction: Correction) -> str:
+        return f"The whole history, under {self.rules.title}"
