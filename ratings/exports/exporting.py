@@ -62,13 +62,13 @@ class _Exporter:
             for rule_set in self.ledger.rule_book.rule_sets
         ]
         for chunk, new_players in self._chunks():
-            people = [player for player in new_players if not player.erased and not player.merged_into_id]
             yield [
                 *(ErasedLine(player.handle) for player in new_players if player.erased),
-                *(HiddenLine(player.handle) for player in people if player.hidden),
-                *(BannedLine(player.handle) for player in people if player.banned),
                 *(self._record(entry) for entry in chunk if not (entry.kind == Entry.Kind.CLOSE and entry.voided)),
             ]
+        people = [player for player in self.players.values() if not player.merged_into_id]
+        yield [HiddenLine(player.handle) for player in people if player.hidden and not player.erased]
+        yield [BannedLine(player.handle) for player in people if player.banned]
         merges = Correction.objects.filter(owner=self.owner_id, kind=Correction.Kind.MERGE, job__state="done")
         notes = {correction.player_id: correction for correction in merges}
         yield [

@@ -249,6 +249,8 @@ class Checker:
     def _is_new(self, record: Record) -> bool:
         if isinstance(record, MergeLine):
             return self._is_new_merge(record)
+        if isinstance(record, FlagLine) and record.player in self.erased:
+            return record.player in self._keys
         if isinstance(record, FlagLine):
             player = player_by_key(self.playlist.owner_id, record.player)
             return not (player and getattr(player.person, record.flag))

@@ -77,3 +77,14 @@ def test_a_ban_that_was_stored_as_a_void_becomes_a_ban(lobby):
         ("ban", {}),
         ("unban", {}),
     ]
+
+
+def test_an_export_keeps_the_ban_of_a_player_who_was_erased(lobby, new_lobby):
+    lobby.owner.players.filter(key="cheat").update(banned=True)
+    lobby.post("player/erase", {"player": "cheat"})
+    elsewhere, export = new_lobby(), lobby.command("export_matches")
+    elsewhere.import_file(export)
+    assert [row[1:] for row in ranks(elsewhere)] == [(1, False), (2, False), (None, True)]
+    players = elsewhere.owner.players.count()
+    elsewhere.import_file(export)
+    assert elsewhere.owner.players.count() == players
