@@ -1,0 +1,236 @@
+"""A story does random things to a playlist, and can tell its corrected history again from the start."""
+
+import random
+from dataclasses import dataclass, field
+from datetime import UTC, datetime, timedelta
+
+from ratings.corrections.kinds import Ban, LiftBan
+from ratings.corrections.requesting import request_correction
+from ratings.imports.history import standing_imports
+from ratings.imports.kinds import UndoImport
+from ratings.worker.running import run_waiting_jobs
+from tests.support.jobs import request_for_player, request_rerate, tick
+from tests.support.lobby import MODELS, result, succeeded
+
+CAN_WAIT = ["play", "late", "void", "void_player", "amend", "move", "adjust", "ban", "undo_import"]
+CORRECTIONS = [*CAN_WAIT[1:], "late", "close", "define", "merge", "erase", "rerate", "import_file"]
+
+
+@dataclass
+class Event:
+    when: datetime
+    kind: str
+    body: dict = field(default_factory=dict)
+    # The players that it was voided for, and None if for itself.
+    voided: set = field(default_factory=set)
+
+
+class Story:
+    """Acts on one lobby at random, and keeps the history as it should now be told."""
+
+    def __init__(self, seed, model, new_lobby, travel):
+        self.dice = random.Random(seed)
+        self.new_lobby, self.travel = new_lobby, travel
+        self.rules = {"model": model, **self.some_settings(model)}
+        self.model = model
+        self.lobby = new_lobby(**self.rules)
+        self.now = datetime(2040, 1, 1, tzinfo=UTC)
+        self.events = []
+        # Whom each key in use stands for. An erased person keeps playing in the history under no key.
+        self.people = {key: key for key in "abcdefg"}
+        self.merged = {}
+        self.banned = set()
+        self.done = set()
+        self.seconds_back = 0
+
+    def some_settings(self, model):
+        choose = self.dice.choice
+        return {
+            "minParticipation": choose([0, 0.25, 0.5]),
+            "leaverTakesLoss": choose([True, False]),
+            "seasonLength": choose(["manual", "monthly", "quarterly"]),
+            "seasonReset": choose(["squish", "squish", "none"]),
+            "regularGames": choose([1, 1, 2]),
+            "timeZone": choose(["UTC", "UTC", "Pacific/Auckland", "America/Los_Angeles"]),
+            "placementGames": choose([0, 2]),
+            "tau": choose([0.3, 1.2]),
+            "kFactor": choose([16, 40] if model == "elo_performance" else [0.2, 0.5]),
+        }
+
+    def person(self, name):
+        return self.person(self.merged[name]) if name in self.merged else name
+
+    def some_result(self):
+        keys = self.dice.sample(sorted(self.people), self.dice.randint(2, 4))
+        seats = [
+            {
+                "player": key,
+                "participation": self.dice.choice([1, 1, 0.4, 0.1]),
+                "leaver": self.dice.random() < 0.1,
+                "stats": {"kills": self.dice.randint(0, 9), "deaths": 4, "adr": 70},
+            }
+            for key in keys
+        ]
+        placements = self.dice.choice([[1, 2], [2, 1], [1, 1]])
+        return result(seats[::2], seats[1::2], placements=placements, scores=[self.dice.randint(0, 5), 2])
+
+    def recorded(self, body):
+        sides = [[seat | {"player": self.people[seat["player"]]} for seat in side] for side in body["sides"]]
+        return body | {"sides": sides}
+
+    def matches(self):
+        return [event for event in self.events if event.kind == "match"]
+
+    def step(self):
+        self.now += timedelta(days=self.dice.choice([1, 2, 9]), seconds=7)
+        action = self.dice.choice(CORRECTIONS) if self.matches() and self.dice.random() < 0.6 else "play"
+        # The worker is often behind, so corrections and boundaries share a rebuild, with live matches among them.
+        if action in CAN_WAIT and self.dice.random() < 0.6:
+            self.travel(*self.now.timetuple()[:6], playlists=self.lobby.owner.playlists)
+            getattr(self, action)()
+        else:
+            arrive(self.lobby, self.now, self.travel)
+            getattr(self, action)()
+            run_waiting_jobs()
+        self.done.add(action)
+
+    def some_time_back(self):
+        """In a second of its own, since the order within one would be that of filing."""
+        self.seconds_back += 1
+        return self.now - timedelta(days=self.dice.choice([0, 1, 3, 12, 40]), hours=7, seconds=500 * self.seconds_back)
+
+    def ask(self, route, **body):
+        succeeded(self.lobby.ask(route, **body), 202)
+
+    def late(self):
+        when = self.some_time_back()
+        body = self.some_result() | {"matchId": f"match-{len(self.matches())}"}
+        self.lobby.play(**body, playedAt=when.timestamp())
+        self.events.append(Event(when, "match", self.recorded(body)))
+
+    def move(self):
+        event, when = self.dice.choice(self.matches()), self.some_time_back()
+        self.amend(event, playedAt=when.timestamp())
+        event.when = when
+
+    def play(self):
+        body = self.some_result() | {"matchId": f"match-{len(self.matches())}"}
+        self.lobby.play(**body)
+        self.events.append(Event(self.now, "match", self.recorded(body)))
+
+    def void(self):
+        event = self.dice.choice(self.matches())
+        event.voided = set() if event.voided else {None}
+        self.ask("rating/void" if event.voided else "rating/restore", matchId=event.body["matchId"])
+
+    def void_player(self):
+        key, voided = self.dice.choice(sorted(self.people)), self.dice.random() < 0.5
+        if self.lobby.ask("rating/void" if voided else "rating/restore", player=key).status_code == 202:
+            self.mark_matches_of(self.person(self.people[key]), voided)
+
+    def mark_matches_of(self, person, voided):
+        for event in self.matches():
+            if not voided:
+                event.voided = {cause for cause in event.voided if self.person(cause) != person}
+            elif person in self.people_in(event):
+                event.voided.add(person)
+
+    def known_keys(self):
+        return sorted(self.lobby.owner.players.filter(key__in=self.people).values_list("key", flat=True))
+
+    def ban(self):
+        """Ban a player, or lift their ban."""
+        key = self.dice.choice(self.known_keys())
+        person = self.person(self.people[key])
+        self.banned = set(map(self.person, self.banned)) ^ {person}
+        request_for_player(self.lobby, Ban() if person in self.banned else LiftBan(), key)
+        self.mark_matches_of(person, voided=person in self.banned)
+
+    def some_file(self):
+        times = [self.some_time_back().timestamp() for _ in range(self.dice.randint(1, 4))]
+        return [self.some_result() | {"matchId": f"imported-{time}", "playedAt": time} for time in times]
+
+    def import_file(self):
+        """The history does not keep these matches, because every import is undone before it is told again."""
+        self.lobby.import_file(self.some_file(), "--add")
+
+    def undo_import(self):
+        if standing := standing_imports(self.lobby.playlist().pk):
+            undo = UndoImport(self.dice.choice(standing).pk)
+            request_correction(undo.draft(self.lobby.playlist()), actor="a test")
+
+    def amend(self, event=None, **time):
+        event = event or self.dice.choice(self.matches())
+        body = self.some_result() | {"matchId": event.body["matchId"]}
+        self.ask("rating/amend", **body, **time)
+        event.body = self.recorded(body)
+
+    def adjust(self):
+        key = self.dice.choice(sorted(self.people))
+        change = self.dice.choice([{"delta": self.dice.uniform(-99, 99)}, {"rating": 1234.5}])
+        self.ask("rating/adjust", player=key, **change)
+        self.events.append(Event(self.now, "adjust", {"player": self.people[key], **change}))
+
+    def close(self):
+        self.lobby.close_season()
+        self.events.append(Event(self.now, "close"))
+
+    def define(self):
+        self.events.append(Event(self.now, "define", self.some_settings(self.model)))
+        self.lobby.define(**self.events[-1].body)
+
+    def rerate(self):
+        self.model = self.dice.choice(MODELS)
+        self.rules = {"model": self.model, **self.some_settings(self.model)}
+        request_rerate(self.lobby, **self.rules)
+        self.events = [event for event in self.events if event.kind != "define"]
+
+    def merge(self):
+        source, target = self.dice.choice(sorted(self.people)), self.dice.choice([*sorted(self.people), "spare"])
+        answer = self.lobby.ask("player/merge", **{"from": source, "into": target})
+        if answer.status_code == 202 and "duplicate" not in answer.json():
+            self.merged[self.people[source]] = self.person(self.people.setdefault(target, target))
+
+    def erase(self):
+        key = self.dice.choice(sorted(self.people))
+        gone = self.person(self.people[key])
+        succeeded(self.lobby.post("player/erase", {"player": key}))
+        for each in [each for each, name in self.people.items() if self.person(name) == gone]:
+            self.people[each] = f"{each}.{self.now:%Y%j}"
+
+    def people_in(self, event):
+        return [self.person(seat["player"]) for side in event.body["sides"] for seat in side]
+
+    def told_afresh(self):
+        while standing_imports(self.lobby.playlist().pk):
+            self.undo_import()
+        arrive(self.lobby, self.now, self.travel)
+        self.travel(2039, 1, 1, playlists=self.lobby.owner.playlists.none())
+        fresh = self.new_lobby(**self.rules)
+        for event in sorted(self.events, key=lambda event: event.when):
+            arrive(fresh, event.when, self.travel)
+            if event.kind == "match" and not event.voided:
+                fresh.play(**self.as_it_should_have_been(event))
+            elif event.kind == "adjust":
+                fresh.correct("rating/adjust", **event.body | {"player": self.person(event.body["player"])})
+            elif event.kind == "close":
+                fresh.close_season()
+            elif event.kind == "define":
+                fresh.define(**event.body)
+        arrive(fresh, self.now, self.travel)
+        fresh.owner.players.filter(key__in=map(self.person, self.banned)).update(banned=True)
+        return fresh
+
+    def as_it_should_have_been(self, event):
+        people = self.people_in(event)
+        if len(set(people)) < len(people):
+            # A match between two merged keys is recorded and rates nobody.
+            return result(*([{"player": key, "participation": 0}] for key in "yz"))
+        sides = [[seat | {"player": self.person(seat["player"])} for seat in side] for side in event.body["sides"]]
+        return event.body | {"sides": sides}
+
+
+def arrive(lobby, when, travel):
+    """Go to a time, and let the calendar catch up on this lobby's playlist."""
+    travel(*when.timetuple()[:6], playlists=lobby.owner.playlists)
+    tick()
