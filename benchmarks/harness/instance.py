@@ -24,11 +24,11 @@ T = TypeVar("T")
 
 def wait_for(condition: Callable[[], T], what: str, seconds: float = 90, pause: float = 0.05) -> T:
     deadline = time.monotonic() + seconds
-    while not (found := condition()):
+    while not (result := condition()):
         if time.monotonic() > deadline:
             raise TimeoutError(f"Gave up waiting for {what}.")
         time.sleep(pause)
-    return found
+    return result
 
 
 class Instance:
@@ -97,7 +97,7 @@ class Server:
         wait_for(ready, "the server")
 
     def new_log_lines(self) -> str:
-        """Since the last call."""
+        """Return what the server has logged since the last call."""
         with self.log.open("rb") as log:
             log.seek(self._log_read)
             text = log.read()
@@ -117,7 +117,7 @@ class Server:
         return []
 
     def worker_pids(self) -> list[int]:
-        """The children that listen on the port. The other one is the job worker."""
+        """Return the children that listen on the port. The other child is the job worker."""
         rows = [line.split() for line in Path("/proc/net/tcp").read_text().splitlines()]
         listening = {f"socket:[{row[9]}]" for row in rows if row[1].endswith(f":{self.port:04X}") and row[3] == "0A"}
         return [pid for pid in self.children() if listening & _open_files(pid)]
@@ -132,12 +132,12 @@ class Server:
 
 
 def _open_files(pid: int) -> set[str]:
-    found = set()
+    targets = set()
     with suppress(OSError):
         for descriptor in Path(f"/proc/{pid}/fd").iterdir():
             with suppress(OSError):
-                found.add(str(descriptor.readlink()))
-    return found
+                targets.add(str(descriptor.readlink()))
+    return targets
 
 
 def memory_mb(pid: int, measure: str = "VmRSS") -> float:
@@ -146,7 +146,7 @@ def memory_mb(pid: int, measure: str = "VmRSS") -> float:
 
 
 class Client:
-    """One keep-alive connection."""
+    """A client calls the API over one keep-alive connection."""
 
     def __init__(self, port: int, token: str = "", timeout: float = 15) -> None:
         self.connection = http.client.HTTPConnection("127.0.0.1", port, timeout=timeout)
@@ -184,7 +184,7 @@ class Client:
                 raise RuntimeError(f"Job {job} failed: {status['error']}")
             return bool(status["state"] == "done")
 
-        # Closely at first, to time a small job, and then seldom enough to take nothing from a large one.
+        # Ask often at first, to time a small job, and then seldom, so as not to slow a large one.
         with suppress(TimeoutError):
             wait_for(is_done, f"job {job}", seconds=2, pause=0.02)
             return

@@ -23,7 +23,7 @@ def free_port() -> int:
 
 
 def find_binaries() -> Path | None:
-    """The folder of the server's programs: Debian keeps them off the PATH."""
+    """Return the folder of the server's programs, which Debian keeps off the PATH."""
     installed = sorted(Path("/usr/lib/postgresql").glob("*/bin/initdb"), key=lambda path: float(path.parts[-3]))
     initdb = installed[-1] if installed else shutil.which("initdb")
     return Path(initdb).resolve().parent if initdb else None
@@ -53,7 +53,7 @@ class Cluster:
         self._run("pg_ctl", "start", "--wait", "--timeout=120", "--log=log")
 
     def stop(self, mode: str = "immediate") -> None:
-        """Immediate is a crash, as far as the data is concerned: the next start recovers from the log."""
+        """Stop the server. The immediate mode is like a crash: the next start recovers from the log."""
         self._run("pg_ctl", "stop", "--wait", f"--mode={mode}")
 
     def log(self) -> str:
@@ -81,21 +81,13 @@ def cluster(**settings: str) -> Iterator[Cluster]:
             running.stop()
 
 
-def new_database(server_url: str, folder: Path | None = None) -> str:
-    """Create an empty database on that server, with its tables in `folder` if given, and return its URL."""
+def new_database(server_url: str, folder: Path | None = None, template: str = "template1") -> str:
+    """Create a database as a copy of `template`, with its tables in `folder` if given, and return its URL."""
     name = f"ladderkeep_{uuid.uuid4().hex[:12]}"
     with psycopg.connect(server_url, autocommit=True) as connection:
         if folder:
             if os.geteuid() == 0:
                 shutil.chown(folder, UNPRIVILEGED_USER)
             connection.execute(f"CREATE TABLESPACE {name} LOCATION '{folder}'")
-        connection.execute(f"CREATE DATABASE {name}" + (f" TABLESPACE {name}" if folder else ""))
-    return f"{server_url.rpartition('/')[0]}/{name}"
-
-
-def copy_database(server_url: str, source_url: str) -> str:
-    """Copy a database that nobody is connected to, and return the copy's URL."""
-    name = f"ladderkeep_{uuid.uuid4().hex[:12]}"
-    with psycopg.connect(server_url, autocommit=True) as connection:
-        connection.execute(f"CREATE DATABASE {name} TEMPLATE {source_url.rpartition('/')[2]}")
+        connection.execute(f"CREATE DATABASE {name} TEMPLATE {template}" + (f" TABLESPACE {name}" if folder else ""))
     return f"{server_url.rpartition('/')[0]}/{name}"

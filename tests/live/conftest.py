@@ -9,7 +9,7 @@ import pytest
 from playwright.sync_api import sync_playwright
 
 from benchmarks.harness.instance import Client, Instance
-from benchmarks.harness.postgres import copy_database, new_database
+from benchmarks.harness.postgres import new_database
 from tests.settings import POSTGRESQL_URL
 
 
@@ -31,7 +31,9 @@ def copy_instance(tmp_path_factory):
     def copy(source, **options):
         folder = tmp_path_factory.mktemp("instance")
         shutil.copytree(source.folder / "data", folder / "data")
-        url = copy_database(POSTGRESQL_URL, source.database_url) if source.database_url else ""
+        url = ""
+        if source.database_url:
+            url = new_database(POSTGRESQL_URL, template=source.database_url.rpartition("/")[2])
         return Instance(folder, url, **options)
 
     return copy
