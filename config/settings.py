@@ -201,7 +201,7 @@ REST_FRAMEWORK: dict[str, object] = {
     "DEFAULT_THROTTLE_CLASSES": ["integrations.api.rate_limit.CredentialThrottle"],
     "DEFAULT_PARSER_CLASSES": ["integrations.api.codecs.JsonParser"],
     "DEFAULT_RENDERER_CLASSES": ["integrations.api.codecs.JsonRenderer"],
-    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "integrations.api.codecs.FirstChoice",
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "integrations.api.codecs.JsonOnlyNegotiation",
     "DEFAULT_SCHEMA_CLASS": "integrations.api.openapi.MsgspecSchema",
     "EXCEPTION_HANDLER": "integrations.api.errors.handle_exception",
     "UNAUTHENTICATED_USER": None,

@@ -28,7 +28,7 @@ class Refusal(UserError):
         self.code = code
         self.retry_after = retry_after
         self.server_time = server_time
-        self.worth_noting = True
+        self.should_log = True
 
 
 def invalid(field: str, problem: str) -> Refusal:

@@ -78,7 +78,7 @@ class NewPlaylistForm(PlaylistForm):
 
 
 class PlaylistSettingsAdmin(TenantAdmin):
-    may = {"add", "change"}
+    allowed_actions = {"add", "change"}
     actions = None
     list_display = ["name", "owner", "rating_model", "visibility"]
     list_filter = [("owner", TenantFilter), "published"]

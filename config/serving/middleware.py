@@ -73,7 +73,7 @@ def log_refusals(get_response: Handler) -> Handler:
         response = get_response(request)
         if response.status_code >= 400 and "tmci_" in token_of(request):
             refusal = getattr(response, "refusal", None) or wrong_path(request)
-            if refusal.worth_noting:
+            if refusal.should_log:
                 record_refusal(request, refusal)
         return response
 
@@ -127,7 +127,7 @@ class DatabaseOutage(MiddlewareMixin):
         if not isinstance(exception, OperationalError | InterfaceError):
             return None
         log_database_trouble(exception)
-        message = "The database is busy or away. Try again shortly.\n"
+        message = "The database is busy or unreachable. Try again shortly.\n"
         return HttpResponse(message, status=503, content_type="text/plain", headers=_try_again(request, 5))
 
 

@@ -43,7 +43,7 @@ def actor_of(request: HttpRequest) -> str:
     return f"admin {request.user.get_username()}"
 
 
-def who(actor: str, organization_id: int) -> str:
+def actor_name(actor: str, organization_id: int) -> str:
     """Turn a stored actor, such as "credential 7", into the name that staff know it by."""
     kind, _, name = actor.partition(" ")
     if kind == "credential":
@@ -73,7 +73,7 @@ class Tool(forms.Form):
         self.prepare()
 
     @classmethod
-    def suits(cls, target: Any) -> bool:
+    def applies_to(cls, target: Any) -> bool:
         return True
 
     @classmethod
@@ -146,7 +146,7 @@ class TenantFilter(admin.RelatedFieldListFilter):
 class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[type-arg]
     """Staff may use the rows of their own organizations. Django's per-model permissions are not consulted."""
 
-    may: ClassVar[set[str]] = set()
+    allowed_actions: ClassVar[set[str]] = set()
     tools: ClassVar[list[type[Tool]]] = []
     ordering = ["-pk"]
     show_full_result_count = False
@@ -169,10 +169,10 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
         return self.has_module_permission(request)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
-        return "add" in self.may and self.has_module_permission(request)
+        return "add" in self.allowed_actions and self.has_module_permission(request)
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return "change" in self.may and self.has_module_permission(request)
+        return "change" in self.allowed_actions and self.has_module_permission(request)
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
@@ -207,7 +207,7 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
         return [
             (tool.title, admin_url(obj, tool.slug))
             for tool in self.tools
-            if tool.suits(obj) and tool.is_open_to(request)
+            if tool.applies_to(obj) and tool.is_open_to(request)
         ]
 
     def panel(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
@@ -234,7 +234,7 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
             return tool.target_not_found(request, self.model, pk)
         if not tool.is_open_to(request):
             raise PermissionDenied("Only a superuser can do this.")
-        if not tool.suits(target):
+        if not tool.applies_to(target):
             if tool.already_done:
                 messages.info(request, tool.already_done)
             else:

@@ -65,7 +65,7 @@ def issue_once(request: Any, token: str, issue: Callable[[], HttpResponse]) -> H
 
 class LiveCredentialTool(Tool):
     @classmethod
-    def suits(cls, target: Credential) -> bool:
+    def applies_to(cls, target: Credential) -> bool:
         return target.revoked_at is None
 
 
@@ -124,8 +124,8 @@ class EndOldTokens(LiveCredentialTool):
     already_done = "No token from before the last rotation works now."
 
     @classmethod
-    def suits(cls, target: Credential) -> bool:
-        return super().suits(target) and target.tokens.filter(retires_at__gt=timezone.now()).exists()
+    def applies_to(cls, target: Credential) -> bool:
+        return super().applies_to(target) and target.tokens.filter(retires_at__gt=timezone.now()).exists()
 
     def run(self) -> HttpResponse:
         end_old_tokens(self.target)
@@ -179,7 +179,7 @@ class CredentialForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @admin.register(Credential)
 class CredentialAdmin(TenantAdmin):
-    may = {"add", "change"}
+    allowed_actions = {"add", "change"}
     form = CredentialForm
     tools = [Rotate, EndOldTokens, Revoke]
     fields = ["name", "organization", "owner", "scopes", "rate_limit", "expires_at", "allowed_addresses"]

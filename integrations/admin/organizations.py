@@ -8,7 +8,7 @@ from integrations.admin.base import TenantAdmin, TenantFilter
 
 
 class OrganizationAdmin(TenantAdmin):
-    may = {"add", "change"}
+    allowed_actions = {"add", "change"}
     list_display = ["name", "slug"]
     search_fields = ["name", "slug"]
     prepopulated_fields = {"slug": ["name"]}
@@ -27,7 +27,7 @@ class OrganizationAdmin(TenantAdmin):
 
 
 class OwnerAdmin(TenantAdmin):
-    may = {"add", "change"}
+    allowed_actions = {"add", "change"}
     parent: str
     search_fields = ["name", "slug"]
     prepopulated_fields = {"slug": ["name"]}

@@ -42,7 +42,7 @@ class JsonRenderer(BaseRenderer):
         return encode(data)
 
 
-class FirstChoice(BaseContentNegotiation):
+class JsonOnlyNegotiation(BaseContentNegotiation):
     def select_parser(self, request: Request, parsers: Iterable[BaseParser]) -> BaseParser:
         return next(iter(parsers))
 

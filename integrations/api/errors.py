@@ -49,7 +49,7 @@ def wrong_path(request: HttpRequest) -> Refusal:
 
 def log_database_trouble(error: Exception) -> None:
     # Log only the first line, because the rest can quote a row of user data.
-    log.warning("The database is busy or away", extra={"fields": {"cause": str(error).partition("\n")[0]}})
+    log.warning("The database is busy or unreachable", extra={"fields": {"cause": str(error).partition("\n")[0]}})
 
 
 def _as_refusal(error: Exception, context: dict[str, Any]) -> Refusal:
@@ -71,13 +71,13 @@ def _as_refusal(error: Exception, context: dict[str, Any]) -> Refusal:
             return Refusal(error.status_code, error.default_code, _sentences(error.detail))
         case OperationalError() | InterfaceError():
             log_database_trouble(error)
-            cause = "busy or away"
+            cause = "busy or unreachable"
             if database.is_out_of_space(error):
                 cause = "out of disk space"
                 disk_alarm.sound()
             refusal = unavailable(f"The database is {cause}. Try again shortly.")
             # Recording this refusal in a database that is failing would only double the caller's wait.
-            refusal.worth_noting = False
+            refusal.should_log = False
             return refusal
     log.error("A request failed", exc_info=error)
     return unavailable("The server could not complete this request. Try again shortly.")

@@ -44,7 +44,7 @@ def rows_for(nonce: RequestNonce | None) -> list[_NonceRow]:
     return [_NonceRow(nonce.digest, nonce.request_digest, "", int(time.time()))] if nonce else []
 
 
-def earlier_spending(nonce: RequestNonce | None) -> Nonce | None:
+def earlier_use(nonce: RequestNonce | None) -> Nonce | None:
     """Return the nonce's earlier use, or raise a 409 if a different request used it."""
     earlier = Nonce.objects.filter(digest=nonce.digest).first() if nonce else None
     if nonce and earlier and earlier.request_digest.hex != nonce.request_digest:
@@ -56,7 +56,7 @@ def once(nonce: RequestNonce | None, answer_type: type[AnswerT], action: Callabl
     """Run `action` in the transaction that spends the nonce. A retry gets the same answer, marked duplicate."""
     with database.write():
         is_spent = nonce and not sql.SPEND_NONCE(nonce.digest, nonce.request_digest, int(time.time()))
-        if is_spent and (earlier := earlier_spending(nonce)):
+        if is_spent and (earlier := earlier_use(nonce)):
             return msgspec.structs.replace(msgspec.json.decode(earlier.answer, type=answer_type), duplicate=True)
         answer = action()
         if nonce:

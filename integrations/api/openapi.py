@@ -42,7 +42,7 @@ The examples are real calls. They leave a private playlist called `example`, whi
 The routes of section 4 refuse a field that they do not know, and the others ignore it. `2.0` is accepted wherever a
 whole number is due.
 """
-OUTAGE = Failure(False, "The database is busy or away. Try again shortly.", "unavailable")
+OUTAGE = Failure(False, "The database is busy or unreachable. Try again shortly.", "unavailable")
 BAD_FIELD = Failure(False, "sides[1][0].participation must be at most 1.", "invalid_field")
 FAILURES = {
     400: "The JSON is invalid, a value is out of bounds, or a correction has an unknown field.",

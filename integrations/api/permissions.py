@@ -45,10 +45,10 @@ class HasScope(CallerPermission):
             return Refusal(403, "missing_scope", "This route declares no scope, so no credential may call it.")
         if scope == NO_SCOPE or scope in caller.scopes or getattr(view, "lesser_scope", None) in caller.scopes:
             return None
-        return lacks(scope)
+        return missing_scope(scope)
 
 
-def lacks(scope: str) -> Refusal:
+def missing_scope(scope: str) -> Refusal:
     return Refusal(403, "missing_scope", f"This credential lacks the {scope} scope.")
 
 

@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_of, admin_url, shown_time, who
+from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_name, actor_of, admin_url, shown_time
 from integrations.refusal import UserError
 from ratings.admin import wording
 from ratings.admin.importing import ReadAgain, UndoImport
@@ -18,7 +18,7 @@ from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.kinds.newcomers import WithNewcomers
 from ratings.corrections.requesting import discard, request_correction, request_preview, why_outdated
-from ratings.imports.report import Report
+from ratings.imports.report import ImportReport
 from ratings.ledger.revisions import is_voided
 from ratings.models import Correction, Entry, Job, Player, Revision
 from ratings.models.times import to_datetime
@@ -34,7 +34,7 @@ class DraftTool(Tool):
         raise NotImplementedError
 
     @classmethod
-    def suits(cls, target: Correction) -> bool:
+    def applies_to(cls, target: Correction) -> bool:
         return target.job_id is None
 
     def run(self) -> HttpResponse:
@@ -51,14 +51,14 @@ class Apply(DraftTool):
     slug, title, button = "apply", "Apply", "Apply"
 
     @classmethod
-    def suits(cls, target: Correction) -> bool:
+    def applies_to(cls, target: Correction) -> bool:
         # This also holds once it is applied, so that a second click only leads back to it.
         preview = target.preview
         return preview is not None and preview.state == Job.State.DONE and not preview.result.get("problem")
 
     def act(self) -> None:
         # Its button is on the same page as the fields that say how a file is read.
-        if ReadAgain.suits(self.target) and "replace" in self.request.POST:
+        if ReadAgain.applies_to(self.target) and "replace" in self.request.POST:
             reading = ReadAgain(self.request, self.target)
             if reading.has_changed() and reading.is_valid():
                 messages.warning(
@@ -96,7 +96,7 @@ class VoidAdjustment(CorrectionTool):
     slug, title = "void", "Void"
 
     @classmethod
-    def suits(cls, target: Correction) -> bool:
+    def applies_to(cls, target: Correction) -> bool:
         entry = entry_of_adjustment(target) if target.kind == Correction.Kind.ADJUST else None
         if entry is None:
             return False
@@ -157,23 +157,25 @@ class CorrectionAdmin(TenantAdmin):
         return correction.playlist.name if correction.playlist else f"All of {correction.owner}"
 
     def by(self, correction: Correction) -> str:
-        return who(correction.actor, correction.owner.organization_id)
+        return actor_name(correction.actor, correction.owner.organization_id)
 
     def when(self, correction: Correction) -> str:
         return shown_time(to_datetime(correction.at))
 
     def state(self, correction: Correction) -> str:
         if correction.kind == Correction.Kind.IMPORT and correction.job and correction.job.state == Job.State.DONE:
-            return "Done" if UndoImport.suits(correction) else "Undone"
-        if RestoreAdjustment.suits(correction):
+            return "Done" if UndoImport.applies_to(correction) else "Undone"
+        if RestoreAdjustment.applies_to(correction):
             return "Voided"
         return correction.job.get_state_display() if correction.job else "A draft, not applied"
 
     def links(self, request: HttpRequest, obj: Correction) -> list[tuple[str, str]]:
         links = [
-            (tool.title, admin_url(obj, tool.slug)) for tool in (VoidAdjustment, RestoreAdjustment) if tool.suits(obj)
+            (tool.title, admin_url(obj, tool.slug))
+            for tool in (VoidAdjustment, RestoreAdjustment)
+            if tool.applies_to(obj)
         ]
-        if UndoImport.suits(obj):
+        if UndoImport.applies_to(obj):
             links += [
                 ("Undo", admin_url(obj, UndoImport.slug)),
                 ("Replace with another file", f"{admin_url(obj.playlist, 'import')}?replace={obj.pk}"),
@@ -217,9 +219,9 @@ class CorrectionAdmin(TenantAdmin):
             "shared_with": applied.get("jobs", 1) - 1,
             "matches": [(record.entry, wording.line_of(record), wording.played(record.entry)) for record in records],
             "findings": previewed if obj.kind == Correction.Kind.IMPORT else None,
-            "reading": ReadAgain(request, obj) if ReadAgain.suits(obj) else None,
-            "import_summary": Report(**report).summary() if report else None,
-            "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.suits(obj) and not outdated else None,
+            "reading": ReadAgain(request, obj) if ReadAgain.applies_to(obj) else None,
+            "import_summary": ImportReport(**report).summary() if report else None,
+            "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.applies_to(obj) and not outdated else None,
         }
 
 

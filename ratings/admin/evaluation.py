@@ -25,7 +25,7 @@ class _Adoption(Tool):
     """These tools adopt only the tuned settings, so that other changes made since the evaluation are kept."""
 
     @classmethod
-    def suits(cls, target: Job) -> bool:
+    def applies_to(cls, target: Job) -> bool:
         return target.kind == Job.Kind.EVALUATE and bool(target.result)
 
     def chosen(self) -> tuple[Playlist, Rules]:

@@ -62,14 +62,14 @@ class ReadAgain(Tool):
     slug, title, button = "read-again", "Read it again", "Read it again"
 
     @classmethod
-    def suits(cls, target: Correction) -> bool:
+    def applies_to(cls, target: Correction) -> bool:
         is_previewed = target.preview is not None and "columns" in target.preview.result
         return target.job_id is None and is_previewed and Upload.objects.filter(correction=target).exists()
 
     def prepare(self) -> None:
         self.findings: dict[str, Any] = self.target.preview.result
         stored = Upload.objects.values_list("options", flat=True).get(correction=self.target)
-        self.options = options = ImportOptions.of(stored)
+        self.options = options = ImportOptions.from_json(stored)
         self.use_required_attribute = False
         columns, sheets = self.findings["columns"], self.findings["sheets"]
         choices = [("", "Not read"), *meanings(min(64, max(2, len(columns) - 1))).items()]
@@ -143,7 +143,9 @@ class ReadAgain(Tool):
         }
         changes["date"] = data["date"].isoformat() if data.get("date") else ""
         changes["players"] = self.options.players | {
-            offer["key"]: who for index, offer in enumerate(findings["offers"]) if (who := data[f"offer_{index}"])
+            offer["key"]: actor_name
+            for index, offer in enumerate(findings["offers"])
+            if (actor_name := data[f"offer_{index}"])
         }
         if findings["columns"]:
             labels = [label for label, _, _ in findings["columns"]]
@@ -155,7 +157,7 @@ class ReadAgain(Tool):
                 changes |= {"columns": tuple(chosen), "is_whole": True}
         with database.owner_transaction(self.target.owner_id, exclusive=True):
             request_preview(self.target, actor=actor_of(self.request), reason=self.target.reason)
-            Upload.objects.filter(correction=self.target).update(options=replace(self.options, **changes).stored())
+            Upload.objects.filter(correction=self.target).update(options=replace(self.options, **changes).as_json())
         return redirect(admin_url(self.target))
 
 
@@ -168,7 +170,7 @@ class UndoImport(CorrectionTool):
     slug, title = "undo", "Undo"
 
     @classmethod
-    def suits(cls, target: Correction) -> bool:
+    def applies_to(cls, target: Correction) -> bool:
         return target.kind == Correction.Kind.IMPORT and target in standing_imports(target.playlist_id or 0)
 
     def prepare(self) -> None:

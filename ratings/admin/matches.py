@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, admin_url, who
+from integrations.admin.base import TenantAdmin, actor_name, admin_url
 from integrations.refusal import UserError
 from ratings.admin import match_list, wording
 from ratings.admin.tools import CorrectionTool, ResultTool
@@ -27,7 +27,7 @@ class VoidMatch(CorrectionTool):
     slug, title = "void", "Void"
 
     @classmethod
-    def suits(cls, target: Any) -> bool:
+    def applies_to(cls, target: Any) -> bool:
         return not target.voided
 
     def prepare(self) -> None:
@@ -43,7 +43,7 @@ class RestoreMatch(VoidMatch):
     slug, title = "restore", "Restore"
 
     @classmethod
-    def suits(cls, target: Any) -> bool:
+    def applies_to(cls, target: Any) -> bool:
         return bool(target.voided)
 
 
@@ -60,7 +60,7 @@ class Amend(ResultTool, CorrectionTool):
         typed = self.result.typed
         if self.result.amending and (typed.result, typed.played_at) == (self.result.amending.result, None):
             raise UserError("This is the result that it has now.")
-        return kinds.Amend.from_typed(self.target.playlist, self.target, typed)
+        return kinds.Amend.from_manual_match(self.target.playlist, self.target, typed)
 
 
 @admin.register(Match)
@@ -130,9 +130,9 @@ class MatchAdmin(TenantAdmin):
         organization_id = match.playlist.owner.organization_id
         if recording := Recording.objects.filter(entry=match).first():
             when = shown_in(from_datetime(recording.at), match.playlist.rules.zone)
-            return f"Typed in by {who(recording.actor, organization_id)}, {when}"
+            return f"Typed in by {actor_name(recording.actor, organization_id)}, {when}"
         if match.correction:
-            by = who(match.correction.actor, organization_id)
+            by = actor_name(match.correction.actor, organization_id)
             return format_html('<a href="{}">An import</a> by {}', admin_url(match.correction), by)
         if game := GameMap.objects.filter(playlist=match.playlist_id, entry=match).select_related("credential").first():
             return format_html('{}, as <a href="{}">{}</a>', game.credential, admin_url(game), game)
@@ -156,7 +156,7 @@ class MatchAdmin(TenantAdmin):
             "record": record,
             "as_filed": record.amended and wording.line_of_result(record.as_filed),
             "corrections": [
-                (each.correction, who(each.correction.actor, organization_id)) for each in record.revisions
+                (row.correction, actor_name(row.correction.actor, organization_id)) for row in record.revisions
             ],
             **match_sides(record),
         }

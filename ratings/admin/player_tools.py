@@ -24,7 +24,7 @@ class VoidMatches(CorrectionTool):
         return playlists_of(target.owner_id, [target.person_id])
 
     @classmethod
-    def suits(cls, target: Player) -> bool:
+    def applies_to(cls, target: Player) -> bool:
         return bool(cls.where(target))
 
     def prepare(self) -> None:
@@ -64,7 +64,7 @@ class Ban(CorrectionTool):
     slug, title = "ban", "Ban"
 
     @classmethod
-    def suits(cls, target: Player) -> bool:
+    def applies_to(cls, target: Player) -> bool:
         return not target.banned and target.merged_into_id is None
 
     def draft(self) -> Correction:
@@ -80,7 +80,7 @@ class LiftBan(CorrectionTool):
     slug, title = "lift-ban", "Lift the ban"
 
     @classmethod
-    def suits(cls, target: Player) -> bool:
+    def applies_to(cls, target: Player) -> bool:
         return target.banned and target.merged_into_id is None
 
     def draft(self) -> Correction:
@@ -96,7 +96,7 @@ class Merge(CorrectionTool):
     slug, title = "merge", "Merge"
 
     @classmethod
-    def suits(cls, target: Player) -> bool:
+    def applies_to(cls, target: Player) -> bool:
         return not target.erased and target.merged_into_id is None
 
     def prepare(self) -> None:
@@ -122,7 +122,7 @@ class Erase(Tool):
     reason = forms.CharField(max_length=500, required=False)
 
     @classmethod
-    def suits(cls, target: Player) -> bool:
+    def applies_to(cls, target: Player) -> bool:
         return not target.erased
 
     def run(self) -> HttpResponse:

@@ -7,7 +7,7 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 
 from integrations import database
-from integrations.admin.base import TenantFilter, who
+from integrations.admin.base import TenantFilter, actor_name
 from integrations.models import Owner
 from integrations.tenancy import visible_to
 from playlists.lookup import playlists
@@ -17,7 +17,7 @@ from ratings.admin.searching import SearchedByPlayer
 from ratings.ledger.name_index import index_names
 from ratings.models import Change, Correction, Entry, Player, StruckSeat
 from ratings.queries.boards import Board
-from ratings.queries.history import listings_of
+from ratings.queries.history import match_changes_of
 from ratings.queries.picking import Candidates
 from ratings.queries.traces import struck_seats
 from ratings.ui.picker import suggestions
@@ -27,7 +27,7 @@ LISTED = 20
 
 @admin.register(Player)
 class PlayerAdmin(SearchedByPlayer):
-    may = {"change"}
+    allowed_actions = {"change"}
     tools = [VoidMatches, RestoreMatches, Ban, LiftBan, Merge, Erase]
     list_display = ["player", "state", "owner", "key"]
     list_filter = [("owner", TenantFilter), "banned", "hidden"]
@@ -76,7 +76,7 @@ class PlayerAdmin(SearchedByPlayer):
         person, ladders, latest = obj.person, [], set[tuple[int, int]]()
         with database.snapshot():
             for playlist in playlists().filter(owner=obj.owner_id).order_by("name"):
-                for rows in (listings_of(playlist, person.pk), struck_seats(playlist, person)):
+                for rows in (match_changes_of(playlist, person.pk), struck_seats(playlist, person)):
                     latest.update(rows.order_by("-at").values_list("at", "entry_id")[:LISTED])
                 if place := Board(playlist).place_of(person.pk):
                     ladders.append((playlist, place))
@@ -90,12 +90,12 @@ class PlayerAdmin(SearchedByPlayer):
             "ladders": ladders,
             "matches": [
                 (record, wording.line_of(record), wording.played(record.entry), wording.state_of(record))
-                for record in (records[each] for each in ids if each in records)
+                for record in (records[pk] for pk in ids if pk in records)
             ],
             "all_matches": f"{reverse('admin:ratings_match_changelist')}?player={person.pk}",
             "corrections": [
-                (each, wording.concerns(each), who(each.actor, obj.owner.organization_id))
-                for each in _corrections_of(person)
+                (correction, wording.concerns(correction), actor_name(correction.actor, obj.owner.organization_id))
+                for correction in _corrections_of(person)
             ],
         }
 

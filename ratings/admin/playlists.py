@@ -10,7 +10,7 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from integrations.addresses import public_url
-from integrations.admin.base import Tool, actor_of, admin_url, as_id, who
+from integrations.admin.base import Tool, actor_name, actor_of, admin_url, as_id
 from playlists.admin import PlaylistSettingsAdmin
 from playlists.forms import cleaned_rules, setting_fields
 from playlists.models import Playlist
@@ -180,7 +180,7 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
             "versions": [
                 (
                     new,
-                    who(new.actor, obj.owner.organization_id),
+                    actor_name(new.actor, obj.owner.organization_id),
                     differences(old.rules, new.rules) if old else map(": ".join, in_words(new.rules).items()),
                 )
                 for old, new in pairwise([None, *RuleBook.of(obj.generation).rule_sets])

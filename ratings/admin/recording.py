@@ -30,7 +30,7 @@ class Revoke(Tool):
     already_done = "The link is revoked."
 
     @classmethod
-    def suits(cls, target: RecordingLink) -> bool:
+    def applies_to(cls, target: RecordingLink) -> bool:
         return target.revoked_at is None
 
     def run(self) -> HttpResponse:
@@ -51,7 +51,7 @@ class RecordingLinkForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @admin.register(RecordingLink)
 class RecordingLinkAdmin(TenantAdmin):
-    may = {"add", "change"}
+    allowed_actions = {"add", "change"}
     form = RecordingLinkForm
     tools = [Revoke]
     fields = ["playlist", "name"]

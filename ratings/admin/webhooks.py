@@ -47,7 +47,7 @@ class Pause(WebhookTool):
     already_done = done
 
     @classmethod
-    def suits(cls, target: Webhook) -> bool:
+    def applies_to(cls, target: Webhook) -> bool:
         return not target.why_paused
 
     def act(self) -> None:
@@ -61,7 +61,7 @@ class Resume(WebhookTool):
     already_done = "The webhook is active."
 
     @classmethod
-    def suits(cls, target: Webhook) -> bool:
+    def applies_to(cls, target: Webhook) -> bool:
         return bool(target.why_paused or target.failures)
 
     def act(self) -> None:
@@ -81,7 +81,7 @@ class Skip(Tool):
     number = forms.IntegerField(widget=forms.HiddenInput)
 
     @classmethod
-    def suits(cls, target: Webhook) -> bool:
+    def applies_to(cls, target: Webhook) -> bool:
         return subscribing.stuck_event(target) is not None
 
     def prepare(self) -> None:
@@ -112,7 +112,7 @@ class RenewSecret(WebhookTool):
     )
 
     @classmethod
-    def suits(cls, target: Webhook) -> bool:
+    def applies_to(cls, target: Webhook) -> bool:
         return target.format == Webhook.Format.JSON
 
     def prepare(self) -> None:
@@ -188,7 +188,7 @@ class WebhookForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @admin.register(Webhook)
 class WebhookAdmin(TenantAdmin):
-    may = {"add", "change"}
+    allowed_actions = {"add", "change"}
     form = WebhookForm
     tools = [SendTest, Pause, Resume, Skip, RenewSecret, Remove]
     fields = ["owner", "new_url", "name", "format", "playlists", "types"]

@@ -7,7 +7,7 @@ from msgspec import UNSET, Meta
 
 from integrations.api import nonces
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.permissions import HasScope, lacks, needs_an_owner
+from integrations.api.permissions import HasScope, missing_scope, needs_an_owner
 from integrations.api.wire import (
     Account,
     Answer,
@@ -263,5 +263,5 @@ class JobView(Endpoint):
         else:
             found = jobs.filter(pk=query.id.partition(".")[0]).first()
         if found is None:
-            raise Refusal(404, "no_job", "No such job.") if moderates else lacks(Scope.RATING_MODERATE)
+            raise Refusal(404, "no_job", "No such job.") if moderates else missing_scope(Scope.RATING_MODERATE)
         return JobStatus(found.state, found.progress, found.error or None)

@@ -21,7 +21,7 @@ NOTABLE_POINTS = 2
 _G_FACTOR = pi / 8.0 / SCALE**2
 
 
-class Field(Struct, gc=False):
+class MatchContext(Struct, gc=False):
     aged_variances: dict[int, float]
     # Each side's deviation is that of its mean.
     sides: list[Strength]
@@ -29,7 +29,7 @@ class Field(Struct, gc=False):
     scores: list[float] | None
 
 
-class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
+class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
     dials = {
         "startDeviation": Dial(),
         "driftPerDay": Dial(offset=1),
@@ -51,23 +51,25 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
         self._variance_per_second = rules.drift_per_day**2 / 86400.0
         self._max_surprise = min(MAX_MARGIN_SURPRISE, MAX_MARGIN_DEVIATIONS / sqrt(rules.margin_weight or 1))
 
-    def survey(self, result: Result, skills: Skills, now: int) -> Field:
+    def prepare(self, result: Result, skills: Skills, now: int) -> MatchContext:
         aged: dict[int, float] = {}
         sides = [self._as_played(side, skills, now, aged) for side in result.sides]
-        return Field(aged, sides, list(map(len, result.sides)), result.scores if self.weighs_margin else None)
+        return MatchContext(aged, sides, list(map(len, result.sides)), result.scores if self.weighs_margin else None)
 
-    def rate_side(self, field: Field, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
-        expectation, pull, margin_pull, precision = self._newton_terms(field, side, placements)
+    def rate_side(
+        self, context: MatchContext, side: int, placements: list[int], seats: Weighted, skills: Skills
+    ) -> list[Move]:
+        expectation, pull, margin_pull, precision = self._newton_terms(context, side, placements)
         place, best, worst = placements[side], min(placements), max(placements)
         moves = []
         for seat, weight in seats:
-            skill, variance = skills[seat.player], field.aged_variances[seat.player]
-            share = variance / field.listed[side]
+            skill, variance = skills[seat.player], context.aged_variances[seat.player]
+            share = variance / context.listed[side]
             figures: dict[str, Any] = {"expectation": expectation, "deviation": sqrt(variance)}
             change = weight * share * pull
             if margin_pull:
                 figures["marginBonus"] = weight * share * margin_pull
-                figures |= self._leads(field, side)
+                figures |= self._leads(context, side)
             if practice := weight * self.practice(skill.games):
                 figures["experience"] = practice
                 change += practice
@@ -134,22 +136,24 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, Field]):
             lead += self.rules.size_advantage * log(side.players / other.players)
         return lead, 1.0 / sqrt(1.0 + _G_FACTOR * (side.deviation * side.deviation + other.deviation * other.deviation))
 
-    def _leads(self, field: Field, side: int) -> dict[str, float]:
+    def _leads(self, context: MatchContext, side: int) -> dict[str, float]:
         """Return the side's actual and expected lead on the scoreboard, or nothing unless there are two sides."""
-        if not field.scores or len(field.sides) > 2:
+        if not context.scores or len(context.sides) > 2:
             return {}
-        lead, _ = self._compare(field.sides[side], field.sides[1 - side])
-        return {"lead": field.scores[side] - field.scores[1 - side], "expectedLead": lead * self.rules.margin_scale}
+        lead, _ = self._compare(context.sides[side], context.sides[1 - side])
+        return {"lead": context.scores[side] - context.scores[1 - side], "expectedLead": lead * self.rules.margin_scale}
 
-    def _newton_terms(self, field: Field, side: int, placements: list[int]) -> tuple[float, float, float, float]:
+    def _newton_terms(
+        self, context: MatchContext, side: int, placements: list[int]
+    ) -> tuple[float, float, float, float]:
         """Return the expected result, the pull on the rating, the margin's part of that pull, and the precision gained.
 
         The pull is the gradient G and the precision is the curvature H, both divided by the Newton step's divisor D.
         They are scaled for variances in rating points.
         """
-        rules, own, scores = self.rules, field.sides[side], field.scores
+        rules, own, scores = self.rules, context.sides[side], context.scores
         chances, surprises, margins, information, variances = [], [], [], [], []
-        for index, other in enumerate(field.sides):
+        for index, other in enumerate(context.sides):
             if index == side:
                 continue
             lead, g = self._compare(own, other)

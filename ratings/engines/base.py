@@ -70,12 +70,12 @@ class Strength(Struct, gc=False):
 
 
 RulesT = TypeVar("RulesT", bound=Rules)
-FieldT = TypeVar("FieldT")
+ContextT = TypeVar("ContextT")
 Skills = Mapping[int, Skill]
 Weighted = Sequence[tuple[Seat, float]]
 
 
-class Engine(ABC, Generic[RulesT, FieldT]):
+class Engine(ABC, Generic[RulesT, ContextT]):
     """An engine is a rating model under one version of its rules. `FieldT` is what it computes once per match."""
 
     # An evaluation searches the settings in `choices`, and fits those in `dials`.
@@ -127,7 +127,7 @@ class Engine(ABC, Generic[RulesT, FieldT]):
         moves: dict[int, Move] = {}
         if self.no_contest(result):
             return moves
-        field = self.survey(result, skills, now)
+        context = self.prepare(result, skills, now)
         for index, side in enumerate(result.sides):
             stayers, leavers = [], []
             for seat in filter(self.rates, side):
@@ -136,31 +136,39 @@ class Engine(ABC, Generic[RulesT, FieldT]):
                 else:
                     stayers.append((seat, self.weight(seat)))
             if stayers:
-                self._rate_pass(field, index, result.placements, stayers, skills, moves)
+                self._rate_pass(context, index, result.placements, stayers, skills, moves)
             if leavers:
                 placed_last = list(result.placements)
                 placed_last[index] = max(placed_last) + 1
-                self._rate_pass(field, index, placed_last, leavers, skills, moves)
+                self._rate_pass(context, index, placed_last, leavers, skills, moves)
                 for seat, _ in leavers:
                     moves[seat.player].figures["leaverRule"] = True
         return moves
 
     def _rate_pass(
-        self, field: FieldT, side: int, placements: list[int], seats: Weighted, skills: Skills, moves: dict[int, Move]
+        self,
+        context: ContextT,
+        side: int,
+        placements: list[int],
+        seats: Weighted,
+        skills: Skills,
+        moves: dict[int, Move],
     ) -> None:
         outcome = outcome_of(side, placements)
-        for (seat, weight), move in zip(seats, self.rate_side(field, side, placements, seats, skills), strict=True):
+        for (seat, weight), move in zip(seats, self.rate_side(context, side, placements, seats, skills), strict=True):
             move.outcome = outcome
             if weight != 1.0:
                 move.figures["participation"] = weight
             moves[seat.player] = move
 
     @abstractmethod
-    def survey(self, result: Result, skills: Skills, now: int) -> FieldT:
+    def prepare(self, result: Result, skills: Skills, now: int) -> ContextT:
         """Work out what does not depend on the placements."""
 
     @abstractmethod
-    def rate_side(self, field: FieldT, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
+    def rate_side(
+        self, context: ContextT, side: int, placements: list[int], seats: Weighted, skills: Skills
+    ) -> list[Move]:
         """Return a move for each of these players of one side, scaled by their weight."""
 
     def strength(self, side: Sequence[Skill], now: int) -> Strength:
@@ -182,7 +190,7 @@ class Engine(ABC, Generic[RulesT, FieldT]):
         """Return the number by which a board is ordered."""
         return rating
 
-    def settle(self, rating: float) -> float:
+    def nearest_valid_rating(self, rating: float) -> float:
         """Return the nearest rating that the model can hold."""
         return rating
 

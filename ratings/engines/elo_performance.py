@@ -16,12 +16,12 @@ ADR_SPREAD = 25.0
 MIN_ROUNDS = 1e-9
 
 
-class Field(NamedTuple):
+class MatchContext(NamedTuple):
     means: list[float]
     performances: dict[int, float]
 
 
-class EloPerformance(Engine[EloPerformanceRules, Field]):
+class EloPerformance(Engine[EloPerformanceRules, MatchContext]):
     choices = {
         "kFactor": Choices([8, 16, 32, 48, 72]),
         "performanceWeight": Choices([0.25, 0, 0.75], needs=Trait.STATS),
@@ -40,19 +40,21 @@ class EloPerformance(Engine[EloPerformanceRules, Field]):
             return "A score of 0–0 is no contest."
         return super().no_contest(result)
 
-    def survey(self, result: Result, skills: Skills, now: int) -> Field:
+    def prepare(self, result: Result, skills: Skills, now: int) -> MatchContext:
         means = [self.strength([skills[seat.player] for seat in side], now).rating for side in result.sides]
-        return Field(means, _performances(result))
+        return MatchContext(means, _performances(result))
 
-    def rate_side(self, field: Field, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
+    def rate_side(
+        self, context: MatchContext, side: int, placements: list[int], seats: Weighted, skills: Skills
+    ) -> list[Move]:
         rules = self.rules
         actual = points(placements[side], placements[1 - side])
         moves = []
         for seat, weight in seats:
             skill = skills[seat.player]
             k = rules.k_factor * (1 + max(0, SETTLING_GAMES - skill.wins - skill.losses) / SETTLING_GAMES)
-            expected = logistic((skill.rating - field.means[1 - side]) * LOG_ODDS_PER_POINT)
-            performance = field.performances.get(seat.player, 0.0)
+            expected = logistic((skill.rating - context.means[1 - side]) * LOG_ODDS_PER_POINT)
+            performance = context.performances.get(seat.player, 0.0)
             change = _round(weight * k * (actual - expected + rules.performance_weight * performance))
 
             guards = []
@@ -67,7 +69,7 @@ class EloPerformance(Engine[EloPerformanceRules, Field]):
             figures: dict[str, Any] = {"expectation": expected, "k": k}
             if k > rules.k_factor:
                 figures["settling"] = True
-            if seat.player in field.performances:
+            if seat.player in context.performances:
                 figures["performance"] = performance
                 figures["performanceBonus"] = weight * k * rules.performance_weight * performance
             if guards:
@@ -85,7 +87,7 @@ class EloPerformance(Engine[EloPerformanceRules, Field]):
             reasons.append(f"playing {effect} about {abs(bonus)}")
         return reasons
 
-    def settle(self, rating: float) -> float:
+    def nearest_valid_rating(self, rating: float) -> float:
         return max(float(self.rules.rating_floor), _round(rating))
 
 

@@ -22,13 +22,13 @@ MIN_TAU = 1e-6
 _G_FACTOR = 3.0 / (pi * SCALE) ** 2
 
 
-class Field(Struct, gc=False):
+class MatchContext(Struct, gc=False):
     aged_deviations: dict[int, float]
     # This holds each side's mean rating, and the paper's g of its deviation.
     sides: list[tuple[float, float]]
 
 
-class Glicko2Team(UncertainEngine[Glicko2TeamRules, Field]):
+class Glicko2Team(UncertainEngine[Glicko2TeamRules, MatchContext]):
     choices = {"ratingPeriodDays": Choices([1, 4, 14, 60, 365])}
     start_deviation = MAX_DEVIATION
 
@@ -37,7 +37,7 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, Field]):
         self._period_seconds = rules.rating_period_days * 86400.0
         self._tau = max(rules.tau, MIN_TAU)
 
-    def survey(self, result: Result, skills: Skills, now: int) -> Field:
+    def prepare(self, result: Result, skills: Skills, now: int) -> MatchContext:
         aged_deviations, sides = {}, []
         for side in result.sides:
             ratings, variances = [], []
@@ -47,14 +47,16 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, Field]):
                 ratings.append(skill.rating)
                 variances.append(deviation * deviation)
             sides.append((fsum(ratings) / len(side), _g(fsum(variances) / len(side))))
-        return Field(aged_deviations, sides)
+        return MatchContext(aged_deviations, sides)
 
-    def rate_side(self, field: Field, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
+    def rate_side(
+        self, context: MatchContext, side: int, placements: list[int], seats: Weighted, skills: Skills
+    ) -> list[Move]:
         # Each opponent is shifted by the player's distance from their own side's mean. That distance cancels,
         # so a whole side shares the sums of steps 3 and 4.
-        own_rating, own_place = field.sides[side][0], placements[side]
+        own_rating, own_place = context.sides[side][0], placements[side]
         expectations, information_terms, surprise_terms = [], [], []
-        for other, (rating, g) in enumerate(field.sides):
+        for other, (rating, g) in enumerate(context.sides):
             if other != side:
                 expected = logistic(g * (own_rating - rating) / SCALE)
                 expectations.append(expected)
@@ -65,7 +67,7 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, Field]):
 
         moves = []
         for seat, weight in seats:
-            figures = {"expectation": expectation, "deviation": field.aged_deviations[seat.player]}
+            figures = {"expectation": expectation, "deviation": context.aged_deviations[seat.player]}
             moves.append(_update(skills[seat.player], weight * information, weight * surprise, self._tau, figures))
         return moves
 

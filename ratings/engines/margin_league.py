@@ -19,7 +19,7 @@ MIN_SPREAD = 1e-3
 MIN_WEIGHT = 1e-9
 
 
-class Field(NamedTuple):
+class MatchContext(NamedTuple):
     spread: float
     first_side_lead: float
     draw_margin: float
@@ -27,12 +27,12 @@ class Field(NamedTuple):
     sizes: list[float]
 
 
-class MarginLeague(Engine[MarginLeagueRules, Field]):
+class MarginLeague(Engine[MarginLeagueRules, MatchContext]):
     choices = {"kFactor": Choices([0.08, 0.16, 0.33, 0.66, 1.3])}
     weighs_margin = weighs_size = True
     forecast_damping = 4.8
 
-    def survey(self, result: Result, skills: Skills, now: int) -> Field:
+    def prepare(self, result: Result, skills: Skills, now: int) -> MatchContext:
         weights = [self.weight(seat) for side in result.sides for seat in side]
         spread = max(MIN_SPREAD, sqrt(fsum([weight * weight for weight in weights]) * (SKILL_VARIANCE + BETA**2)))
         first, second = (
@@ -40,20 +40,22 @@ class MarginLeague(Engine[MarginLeagueRules, Field]):
         )
         draw_margin = DRAW_QUANTILE * sqrt(len(weights)) * BETA / spread
         sizes = [fsum(map(self.weight, side)) for side in result.sides]
-        return Field(spread, (first - second) / spread, draw_margin, result.scores, sizes)
+        return MatchContext(spread, (first - second) / spread, draw_margin, result.scores, sizes)
 
-    def rate_side(self, field: Field, side: int, placements: list[int], seats: Weighted, skills: Skills) -> list[Move]:
-        lead = -field.first_side_lead if side else field.first_side_lead
+    def rate_side(
+        self, context: MatchContext, side: int, placements: list[int], seats: Weighted, skills: Skills
+    ) -> list[Move]:
+        lead = -context.first_side_lead if side else context.first_side_lead
         if placements[0] == placements[1]:
-            v, margin = _v_draw(lead, field.draw_margin), 1.0
+            v, margin = _v_draw(lead, context.draw_margin), 1.0
         else:
             winner = 0 if placements[0] < placements[1] else 1
-            v = _v_win(lead, field.draw_margin) if side == winner else -_v_win(-lead, field.draw_margin)
-            margin = _margin(field.scores[winner], field.scores[1 - winner]) if field.scores else 1.0
-        full_change = self.rules.k_factor * margin * SKILL_VARIANCE / field.spread * v * POINTS_PER_MU
+            v = _v_win(lead, context.draw_margin) if side == winner else -_v_win(-lead, context.draw_margin)
+            margin = _margin(context.scores[winner], context.scores[1 - winner]) if context.scores else 1.0
+        full_change = self.rules.k_factor * margin * SKILL_VARIANCE / context.spread * v * POINTS_PER_MU
         figures: dict[str, Any] = {"expectation": _tail(-lead), "k": self.rules.k_factor, "margin": margin}
-        if field.sizes[0] != field.sizes[1]:
-            figures["sizes"] = [field.sizes[side], field.sizes[1 - side]]
+        if context.sizes[0] != context.sizes[1]:
+            figures["sizes"] = [context.sizes[side], context.sizes[1 - side]]
         if margin == MAX_MARGIN:
             figures["guards"] = ["marginCap"]
         flat = (self.start_deviation, self.start_volatility)

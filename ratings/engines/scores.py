@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 
-def ranked(values: Sequence[float], *, lowest_first: bool) -> list[int]:
+def places_by_value(values: Sequence[float], *, lowest_first: bool) -> list[int]:
     """Return the place of each value. Equal values share a place, and the next place is skipped: 1, 1, 3."""
     best_first = sorted(values, reverse=not lowest_first)
     return [best_first.index(value) + 1 for value in values]

@@ -1,6 +1,6 @@
 """The models that track a deviation share this score, and the scale and limits that DotMatchmaker expects."""
 
-from ratings.engines.base import Engine, FieldT, RulesT
+from ratings.engines.base import ContextT, Engine, RulesT
 
 # This many rating points make one unit of log-odds. Constants are floats, because mixing in ints is slower.
 SCALE = 173.7178
@@ -9,7 +9,7 @@ MIN_DEVIATION, MAX_DEVIATION = 30.0, 350.0
 MAX_MOVE = 700.0
 
 
-class UncertainEngine(Engine[RulesT, FieldT]):
+class UncertainEngine(Engine[RulesT, ContextT]):
     tracks_uncertainty = True
 
     def score(self, rating: float, deviation: float) -> float:

@@ -42,7 +42,7 @@ class FeedEvent(Shape):
     data: dict[str, Any]
 
 
-class Stored(NamedTuple):
+class StoredEvent(NamedTuple):
     number: int
     at: int
     playlist_id: int | None
@@ -60,7 +60,7 @@ class Batch:
     def __init__(self, owner_id: int, after: int, limit: int) -> None:
         rows = Event.objects.filter(owner=owner_id, number__gt=after).order_by("number")[:limit]
         events = [
-            Stored(number or 0, at, playlist, name, msgspec.json.decode(data, type=FACTS[name]))
+            StoredEvent(number or 0, at, playlist, name, msgspec.json.decode(data, type=FACTS[name]))
             for number, at, playlist, name, data in rows.values_list("number", "at", "playlist", "type", "data")
         ]
         self.last = events[-1] if events else None
@@ -72,7 +72,7 @@ class Batch:
         entries = {getattr(event.fact, "entry", None) or 0 for event in self.events}
         self._match_ids = dict(Entry.objects.filter(id__in=entries).values_list("id", "match_id"))
 
-    def published(self, event: Stored) -> FeedEvent:
+    def published(self, event: StoredEvent) -> FeedEvent:
         slug = self.playlists[event.playlist_id].slug if event.playlist_id else None
         return FeedEvent(event.id, event.type, event.at // SECOND, slug, self._data(event.fact))
 

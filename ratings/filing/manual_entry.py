@@ -17,7 +17,7 @@ from ratings.filing.submitting import file_match
 from ratings.ledger.results import with_aliases
 from ratings.ledger.roster import enrol, player_by_key, write_names
 from ratings.models import Entry, Player, Recording, RecordingLink
-from ratings.models.names import as_account
+from ratings.models.names import normalized_name
 from ratings.queries.matches import MatchRecord, match_record
 from ratings.queries.picking import Candidates, LadderCandidates
 
@@ -32,7 +32,7 @@ class Newcomer(NamedTuple):
         return len(candidates.lookalikes(self.name)) > self.lookalikes_seen
 
 
-class TypedMatch(NamedTuple):
+class ManualMatch(NamedTuple):
     # Newcomers have no id yet, so the result calls them -1, -2 and so on.
     result: Result
     newcomers: list[Newcomer]
@@ -67,7 +67,7 @@ def enrol_newcomers(owner: Owner, newcomers: Sequence[Newcomer], candidates: Can
     ids = {}
     for number, newcomer in enumerate(newcomers, 1):
         # Use the key that a spreadsheet import gives this name, unless another player has it.
-        key = key_minter(owner.key_scope)(as_account(newcomer.name))
+        key = key_minter(owner.key_scope)(normalized_name(newcomer.name))
         if player_by_key(owner.pk, key):
             key = secrets.token_urlsafe(16)
         roster = enrol(owner.pk, [key])
@@ -89,7 +89,7 @@ def recorded_with(playlist: Playlist, form_token: FormToken) -> Entry | None:
 
 
 def record_match(
-    playlist: Playlist, typed: TypedMatch, form_token: FormToken, *, actor: str, link: RecordingLink | None = None
+    playlist: Playlist, typed: ManualMatch, form_token: FormToken, *, actor: str, link: RecordingLink | None = None
 ) -> Entry:
     """Record a typed match once, however often its form is sent. Only staff can give it a date far in the past.
 

@@ -7,14 +7,14 @@ from django.utils import timezone
 
 from integrations import database
 from integrations.refusal import Refusal
-from ratings.filing.manual_entry import FormToken, TypedMatch, record_match
+from ratings.filing.manual_entry import FormToken, ManualMatch, record_match
 from ratings.models import Correction, Entry, Recording, RecordingLink
 
 UNDO_MINUTES = 10
 LIMITS = [(20, timedelta(minutes=1), "a minute"), (1000, timedelta(days=1), "a day")]
 
 
-def record_from_link(link: RecordingLink, typed: TypedMatch, form_token: FormToken) -> Entry:
+def record_from_link(link: RecordingLink, typed: ManualMatch, form_token: FormToken) -> Entry:
     """Record a match, or raise a 429 if the link has reached one of its limits."""
     with database.owner_transaction(link.playlist.owner_id, exclusive=True):
         for most, period, period_name in LIMITS:

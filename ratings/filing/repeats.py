@@ -8,7 +8,7 @@ from ratings.filing.sameness import outcome
 from ratings.models import Correction, Entry, Player
 from ratings.models.ledger import WAITING
 from ratings.models.times import SECOND, microseconds
-from ratings.queries.history import listings_of
+from ratings.queries.history import match_changes_of
 from ratings.queries.matches import MatchRecord, match_records
 
 # This reaches from a club night to the next morning, but not to the same hour of the next day.
@@ -55,7 +55,9 @@ def _matches_around(playlist_id: int, person_id: int, at: int) -> list[MatchReco
     playlist = playlists().get(pk=playlist_id)
     margin = REPEAT_HOURS * 3600 * SECOND
     span = (at - margin, at + margin)
-    rated = listings_of(playlist, person_id).filter(at__range=span).order_by("-at").values_list("entry_id", flat=True)
+    rated = (
+        match_changes_of(playlist, person_id).filter(at__range=span).order_by("-at").values_list("entry_id", flat=True)
+    )
     late = Correction.objects.filter(playlist=playlist, kind=Correction.Kind.LATE, entry__added=WAITING)
     waiting = late.filter(entry__at__range=span).order_by("-id").values_list("entry", flat=True)
     entries = Entry.objects.filter(pk__in=[*rated[:MOST_COMPARED], *waiting[:MOST_COMPARED]])

@@ -43,7 +43,7 @@ def file_match(
         make_answer = database.commit_in_a_group(owner_id, partial(_file, owner_id, submission, actor, any_age, nonce))
     except (_FiledBefore, IntegrityError, Refusal) as error:
         # The nonce is written last, but a spent one comes before whatever else is wrong.
-        if not nonces.earlier_spending(nonce) and not isinstance(error, _FiledBefore):
+        if not nonces.earlier_use(nonce) and not isinstance(error, _FiledBefore):
             raise
         return answer_resend(owner_id, submission)
     # Only now that the locks are free.

@@ -54,12 +54,12 @@ def stakes(engine: AnyEngine, sides: list[list[Seat]], skills: Skills, now: int)
     by_player = {seat.player: Stake(0.0, 0.0) for side in sides for seat in side}
     if not engine.rules.ranked:
         return by_player
-    field = engine.survey(Result(sides, [1] * len(sides)), skills, now)
+    context = engine.prepare(Result(sides, [1] * len(sides)), skills, now)
     for index, side in enumerate(sides):
         seats = [(seat, 1.0) for seat in side]
         rivals_before, rivals_after = [1] * index, [1] * (len(sides) - index - 1)
-        won = engine.rate_side(field, index, [*rivals_before, 0, *rivals_after], seats, skills)
-        lost = engine.rate_side(field, index, [*rivals_before, 2, *rivals_after], seats, skills)
+        won = engine.rate_side(context, index, [*rivals_before, 0, *rivals_after], seats, skills)
+        lost = engine.rate_side(context, index, [*rivals_before, 2, *rivals_after], seats, skills)
         for seat, after_win, after_loss in zip(side, won, lost, strict=True):
             rating = skills[seat.player].rating
             by_player[seat.player] = Stake(after_win.rating - rating, after_loss.rating - rating)
@@ -80,7 +80,7 @@ class Entrants(NamedTuple):
         return self.engine.strength([self.skills[index] for index in side], self.now)
 
 
-def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], field: str) -> Entrants:
+def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], context: str) -> Entrants:
     with database.snapshot():
         playlist = find_playlist(owner_id, playlist_slug)
         roster = look_up(owner_id, keys)
@@ -89,7 +89,7 @@ def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], field: str
         fit = current_fit(playlist)
         now = database.clock() // SECOND
     if len(set(ids.values())) < len(ids):
-        raise invalid(field, "lists two keys that were merged into one player")
+        raise invalid(context, "lists two keys that were merged into one player")
     engine = engine_for(playlist.rules)
     by_key = {key: standings[player] for key, player in ids.items() if player in standings}
     skills = [by_key.get(key) or engine.newcomer() for key in keys]

@@ -12,7 +12,7 @@ from ratings.forecasts.calibration import RAW, Evidence, Fit, next_refit
 from ratings.forecasts.hindsight import raw_forecasts
 from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger
-from ratings.ledger.replay import ENTRIES_A_REPORT, Progress, no_progress
+from ratings.ledger.replay import ENTRIES_PER_REPORT, Progress, no_progress
 from ratings.models import Calibration, Entry
 
 # A refit replays the whole ledger, so the wait between refits grows with it: a minute for every 10,000 matches.
@@ -51,7 +51,7 @@ def refit(playlist: Playlist, progress: Progress = no_progress) -> None:
     for pairs in raw_forecasts(ledger, through):
         evidence.add(pairs)
         matches += 1
-        if not matches % ENTRIES_A_REPORT:
+        if not matches % ENTRIES_PER_REPORT:
             progress(min(1, matches / expected))
     fields = {
         "base_rule_set_id": ledger.generation.base_rule_set_id,

@@ -15,7 +15,7 @@ from ratings.forecasts.hindsight import Hindsight
 from ratings.forecasts.sample import Sample
 from ratings.forecasts.scoring import Scores, score, training_length
 from ratings.ledger.reading import Ledger, LedgerEntry
-from ratings.ledger.replay import ENTRIES_A_REPORT, MATCH, Progress
+from ratings.ledger.replay import ENTRIES_PER_REPORT, MATCH, Progress
 from ratings.ledger.results import decode_result
 
 
@@ -60,7 +60,7 @@ class Trial:
         return evidence
 
     def _forecasts(self, rules: Rules, entries: Iterable[LedgerEntry]) -> Iterator[list[Pair]]:
-        return Hindsight(self.ledger.under(rules), self._now).forecasts(entries)
+        return Hindsight(self.ledger.with_rules(rules), self._now).forecasts(entries)
 
     def _most_entries(self, base: Rules) -> int:
         """Return an upper bound on how many entries are replayed to tune and score these rules."""
@@ -73,7 +73,7 @@ class Trial:
 
     def _with_progress(self, entries: Iterable[LedgerEntry]) -> Iterator[LedgerEntry]:
         for entry in entries:
-            if not self._walked % ENTRIES_A_REPORT:
+            if not self._walked % ENTRIES_PER_REPORT:
                 self._progress(min(1, self._walked / self._to_walk) if self._to_walk else 0)
             self._walked += 1
             yield entry

@@ -15,9 +15,9 @@ from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
 from ratings.filing import sameness
 from ratings.filing.submissions import check_roster, check_suits
-from ratings.imports.editions import Changes, Comparison
+from ratings.imports.editions import Comparison, EditionChanges
 from ratings.imports.files import HistoryFile
-from ratings.imports.formats.sheets.reading import Reading
+from ratings.imports.formats.sheets.reading import SheetFindings
 from ratings.imports.likeness import MADE_UP, FileMatch
 from ratings.imports.namesakes import Namesakes
 from ratings.imports.options import ImportOptions
@@ -27,15 +27,15 @@ from ratings.imports.records import (
     CloseLine,
     ErasedLine,
     FlagLine,
+    LocatedRecord,
     MatchLine,
     MergeLine,
-    Placed,
     Record,
     RulesLine,
     keys_in,
     times_in,
 )
-from ratings.imports.report import Report
+from ratings.imports.report import ImportReport
 from ratings.ledger.match_ids import masked, masked_ids_of
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.replay import Progress
@@ -50,7 +50,7 @@ CHUNK_KEYS = 10_000
 FIRST_MATCHES = 5
 
 
-class Checker:
+class ImportChecker:
     """A checker reads one file. Pass each of its `chunks` to `new_records`, and then call `finish`."""
 
     def __init__(
@@ -65,7 +65,7 @@ class Checker:
         """`own` is the import that is being staged. `suggest` also looks for misspelled names."""
         self.playlist = playlist
         self.rule_book = RuleBook.of(generation)
-        self.report, self.reading, self.namesakes = Report(), Reading(), Namesakes()
+        self.report, self.reading, self.namesakes = ImportReport(), SheetFindings(), Namesakes()
         self.first_matches: list[MatchLine] = []
         self.span: tuple[float, float] | None = None
         # Only an empty playlist adopts a file's rules. Any other playlist must already have them.
@@ -73,7 +73,7 @@ class Checker:
         self.versions: dict[int, tuple[Rules, int]] = {}
         self.erased: set[str] = set()
         self._file, self._suggest = file, suggest
-        self._remembered = ImportOptions.of(playlist.import_layout)
+        self._remembered = ImportOptions.from_json(playlist.import_layout)
         self._problems = Problems()
         self._comparison = Comparison(playlist, generation, file.options, self._problems, own)
         self._now = database.clock()
@@ -92,10 +92,11 @@ class Checker:
         if not self.reading.columns:
             return None
         return replace(
-            self.reading.settled, players=self._remembered.players | self._file.options.players | self.namesakes.meant
+            self.reading.reusable_options,
+            players=self._remembered.players | self._file.options.players | self.namesakes.player_keys,
         )
 
-    def chunks(self, progress: Progress) -> Iterator[list[Placed]]:
+    def chunks(self, progress: Progress) -> Iterator[list[LocatedRecord]]:
         self.reading.time_zone = self.playlist.rules.time_zone
         records = self._file.records(
             self.playlist.owner.key_scope, self._remembered, self.reading, self._problems, progress
@@ -104,19 +105,19 @@ class Checker:
             if self.reading.columns and not number:
                 self._comparison.is_a_sheet, self._comparison.zone = True, ZoneInfo(self.reading.time_zone)
                 remembered, answered = self._remembered.players, self._file.options.players
-                self.namesakes.settle(self.playlist.owner, self.reading, remembered, answered, suggest=self._suggest)
+                self.namesakes.resolve(self.playlist.owner, self.reading, remembered, answered, suggest=self._suggest)
             yield chunk
 
-    def new_records(self, chunk: list[Placed]) -> list[Record]:
+    def new_records(self, chunk: list[LocatedRecord]) -> list[Record]:
         """Return the records that are clearly new, and collect problems. Possible edits are left for `finish`."""
         # These are read again for each chunk, since a player may be erased between two chunks.
         self._masked_ids = masked_ids_of(self.playlist.pk)
-        checked: list[Placed] = []
+        checked: list[LocatedRecord] = []
         rows = []
         for place, record in chunk:
-            with self._problems.gathering(place):
+            with self._problems.collect(place):
                 if isinstance(record, FlagLine):
-                    record.player = self.namesakes.meant.get(record.player, record.player)
+                    record.player = self.namesakes.player_keys.get(record.player, record.player)
                 if not self._check_record(record):
                     continue
                 if isinstance(record, MatchLine) and (row := self._as_row(place, record)):
@@ -125,14 +126,14 @@ class Checker:
         new_matches = set(map(id, self._comparison.sift(rows)))
         new = []
         for place, record in checked:
-            with self._problems.gathering(place):
+            with self._problems.collect(place):
                 is_new = id(record) in new_matches if isinstance(record, MatchLine) else self._is_new(record)
                 if is_new:
                     self._count(record)
                     new.append(record)
         return new
 
-    def finish(self) -> Changes:
+    def finish(self) -> EditionChanges:
         self._problems.raise_any()
         changes, report = self._comparison.finish(self.span), self.report
         self._problems.raise_any()
@@ -234,12 +235,12 @@ class Checker:
         return FileMatch(place, match, match.match_id if is_given else None)
 
     def _give_names_their_players(self, match: MatchLine) -> None:
-        meant = self.namesakes.meant
-        renamed = [participant for side in match.sides for participant in side if participant.player in meant]
+        player_keys = self.namesakes.player_keys
+        renamed = [participant for side in match.sides for participant in side if participant.player in player_keys]
         if not renamed:
             return
         for participant in renamed:
-            participant.player = meant[participant.player]
+            participant.player = player_keys[participant.player]
             participant.name = self.reading.names.get(participant.player, participant.name)
         try:
             check_roster([match.player_keys()])
@@ -268,7 +269,7 @@ class Checker:
         return bool(add_alias(self.playlist.owner_id, self._aliases, roster.ids[merge.source], roster.ids[merge.into]))
 
 
-def _in_chunks(records: Iterable[Placed]) -> Iterator[list[Placed]]:
+def _in_chunks(records: Iterable[LocatedRecord]) -> Iterator[list[LocatedRecord]]:
     chunk, keys = [], 0
     for place, record in records:
         chunk.append((place, record))

@@ -10,8 +10,8 @@ from integrations import database
 from playlists.models import Playlist
 from ratings.corrections.previews import try_out
 from ratings.corrections.workspace import FIRST_UNSAVED_ID, Workspace
-from ratings.imports.checking import Checker
-from ratings.imports.editions import Changes
+from ratings.imports.checking import ImportChecker
+from ratings.imports.editions import EditionChanges
 from ratings.imports.entries import EntryMaker
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.layout import IGNORE
@@ -33,7 +33,7 @@ NAMES_LISTED = 30
 class DryRun:
     def __init__(self, playlist: Playlist, file: HistoryFile, *, in_full: bool) -> None:
         """With `in_full`, it also works out the board and looks for misspelled names."""
-        self.checker = Checker(playlist, playlist.generation, file, suggest=in_full)
+        self.checker = ImportChecker(playlist, playlist.generation, file, suggest=in_full)
         self._playlist, self._in_full = playlist, in_full
         self._ids: dict[str, int] = {}
         # The names of the players who have no row, by the ids that stand in for them.
@@ -112,7 +112,7 @@ class DryRun:
         names = Player.objects.in_bulk([row["player"] for row in leaders]) | self._newcomers
         return [f"{row['rank'] or '–':>3}  {whole_points(row['score']):5}  {names[row['player']]}" for row in leaders]
 
-    def _revisions_in_words(self, changes: Changes) -> list[str]:
+    def _revisions_in_words(self, changes: EditionChanges) -> list[str]:
         edited = dict(changes.edited[:NAMES_LISTED])
         entries = Entry.objects.filter(id__in=[*edited, *changes.removed[:NAMES_LISTED]], kind=Entry.Kind.MATCH)
         lines = []

@@ -28,7 +28,7 @@ from ratings.models.times import microseconds, shown_in
 
 
 @dataclass
-class Changes:
+class EditionChanges:
     """These changes can be decided only when the whole file has been read."""
 
     new: list[MatchLine | AdjustmentLine] = field(default_factory=list)
@@ -57,7 +57,7 @@ class Comparison:
         self._playlist, self._options, self._problems = playlist, options, problems
         self._imports = {earlier.job_id: earlier for earlier in imports_of(playlist.pk) if earlier != own}
         self._stored = StoredEntries(generation, self._imports, own)
-        self._changes = Changes()
+        self._changes = EditionChanges()
         # These are the ids of the entries that already have a row of this file.
         self._matched: set[int] = set()
         self._unchanged: Counter[int] = Counter()
@@ -74,7 +74,7 @@ class Comparison:
         new = []
         for row in rows:
             entry = row.entry_with_id
-            with self._problems.gathering(row.place):
+            with self._problems.collect(row.place):
                 if entry and entry.id not in self._matched and row.is_same(entry, is_a_sheet=self.is_a_sheet):
                     self._note_unchanged(entry)
                 elif entry and not entry.source and not (self.is_a_sheet and abs(row.at - entry.at) > NEAR):
@@ -122,7 +122,7 @@ class Comparison:
         self._changed_adjustments[changed[0]] = line
         return False
 
-    def finish(self, span: tuple[float, float] | None) -> Changes:
+    def finish(self, span: tuple[float, float] | None) -> EditionChanges:
         """Decide what the held rows are. `span` has the times of the file's first and last match, in seconds."""
         changes, pairs = self._changes, self._pair_held_rows()
         edits = Counter(
@@ -141,7 +141,7 @@ class Comparison:
 
         for row in self._held:
             entry = pairs.get(row)
-            with self._problems.gathering(row.place):
+            with self._problems.collect(row.place):
                 if entry and (entry.is_removed or _series(entry) in replaced):
                     if entry.is_removed:
                         changes.restored.append(entry.id)

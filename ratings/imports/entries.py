@@ -6,8 +6,8 @@ from typing import NamedTuple
 from integrations.database import as_json
 from ratings.corrections.match_state import Edit
 from ratings.corrections.workspace import Workspace
-from ratings.imports.checking import Checker
-from ratings.imports.editions import Changes
+from ratings.imports.checking import ImportChecker
+from ratings.imports.editions import EditionChanges
 from ratings.imports.records import AdjustmentLine, CloseLine, FlagLine, MatchLine, MergeLine, Record, RevisionNote
 from ratings.ledger.applying import Adjustment
 from ratings.models import Correction, Entry
@@ -33,7 +33,7 @@ class NewEntry(NamedTuple):
 
 
 class EntryMaker:
-    def __init__(self, workspace: Workspace, checker: Checker, correction: Correction) -> None:
+    def __init__(self, workspace: Workspace, checker: ImportChecker, correction: Correction) -> None:
         self.plan = workspace.plan(checker.playlist.pk)
         self._workspace, self._checker, self._correction = workspace, checker, correction
         self._rule_set_ids: dict[int | None, int] = {}
@@ -53,7 +53,7 @@ class EntryMaker:
         self.plan.imported += len(entries)
         return entries
 
-    def finish(self, changes: Changes, ids: Mapping[str, int]) -> None:
+    def finish(self, changes: EditionChanges, ids: Mapping[str, int]) -> None:
         """Apply what the file changes in earlier entries. A file with only rules has those adopted here."""
         edits = [Edit(entry_id, Kind.RESTORE) for entry_id in changes.restored]
         for entry_id, line in changes.edited:

@@ -10,11 +10,11 @@ from typing import IO
 from integrations.api.wire import MAX_BODY_BYTES
 from ratings.imports.formats.json_lines import is_json, read_json_lines
 from ratings.imports.formats.sheets.grid import Opener
-from ratings.imports.formats.sheets.reading import Reading, choose_grid, read_sheet
+from ratings.imports.formats.sheets.reading import SheetFindings, choose_grid, read_sheet
 from ratings.imports.formats.sheets.workbook import MAX_CSV_BYTES, is_workbook, sheets_as_csv
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems, Question, quoted
-from ratings.imports.records import Placed
+from ratings.imports.records import LocatedRecord
 from ratings.ledger.replay import Progress
 from ratings.models import Upload
 
@@ -53,11 +53,13 @@ class HistoryFile:
         return cls(packed.getvalue(), options)
 
     @classmethod
-    def of(cls, upload: Upload) -> "HistoryFile":
-        return cls(bytes(upload.gzipped), ImportOptions.of(upload.options), upload.correction.preview_id is not None)
+    def from_upload(cls, upload: Upload) -> "HistoryFile":
+        return cls(
+            bytes(upload.gzipped), ImportOptions.from_json(upload.options), upload.correction.preview_id is not None
+        )
 
     def as_upload(self) -> Upload:
-        return Upload(gzipped=self.gzipped, options=self.options.stored())
+        return Upload(gzipped=self.gzipped, options=self.options.as_json())
 
     def open(self, packed: BytesIO | None = None, errors: str = "strict") -> IO[str]:
         encoding = self.options.encoding or "utf-8"
@@ -79,8 +81,8 @@ class HistoryFile:
                 raise BadFile(f"The workbook cannot be read: {error}.") from None
 
     def records(
-        self, key_scope: str, remembered: ImportOptions, reading: Reading, problems: Problems, progress: Progress
-    ) -> Iterator[Placed]:
+        self, key_scope: str, remembered: ImportOptions, reading: SheetFindings, problems: Problems, progress: Progress
+    ) -> Iterator[LocatedRecord]:
         """Yield the records. A sheet is read in full first, and its names are given keys within `key_scope`."""
         try:
             sheets = self._sheets()

@@ -13,14 +13,14 @@ from ratings.imports.formats.sheets.cells import parts
 from ratings.imports.formats.sheets.grid import SEPARATORS
 from ratings.imports.formats.sheets.headers import plain
 from ratings.imports.problems import BadFile
-from ratings.models.names import as_account
+from ratings.models.names import normalized_name
 
 _KEY_IN_JSON = re.compile(r'"(?:player|from|into)"\s*:\s*"\s*([^"\s]+)')
 _QUOTED = re.compile('"((?:[^"]|"")*)"')
 _BETWEEN_CELLS = re.compile(f'[{SEPARATORS}\r\n"]')
 
 
-def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: Collection[str]) -> bool:
+def mentions_player(file: HistoryFile, key_scope: str, keys: Collection[str], names: Collection[str]) -> bool:
     if not set(file.options.players.values()).isdisjoint(keys):
         return True
     blocks = _blocks(file)
@@ -35,9 +35,9 @@ def lists_any(file: HistoryFile, key_scope: str, keys: Collection[str], names: C
     has_keys = "player_key" in dict(file.options.columns) or "playerkey" in map(plain, cells)
     if has_keys and not cells.isdisjoint(keys):
         return True
-    mint, known_names = key_minter(key_scope), set(map(as_account, names))
+    mint, known_names = key_minter(key_scope), set(map(normalized_name, names))
     # A cell with no letter is taken for a score or a date, even if a player has that name.
-    written = {as_account(name) for cell in cells if any(map(str.isalpha, cell)) for name in (cell, *parts(cell))}
+    written = {normalized_name(name) for cell in cells if any(map(str.isalpha, cell)) for name in (cell, *parts(cell))}
     return any(name in known_names or mint(name) in keys for name in written)
 
 

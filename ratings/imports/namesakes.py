@@ -10,7 +10,7 @@ from typing import NamedTuple
 from integrations.database import in_batches
 from integrations.models import Owner
 from integrations.player_keys import key_minter
-from ratings.imports.formats.sheets.reading import Reading
+from ratings.imports.formats.sheets.reading import SheetFindings
 from ratings.imports.options import NEW_PLAYER
 from ratings.imports.problems import Question, quoted
 from ratings.ledger.roster import look_up
@@ -25,7 +25,7 @@ LIKENESS = 0.8
 
 
 @dataclass
-class Offer:
+class NameQuestion:
     key: str
     name: str
     # This is a key from `options`, or NEW_PLAYER. It is empty if the user must be asked.
@@ -43,14 +43,14 @@ class _Lookalike(NamedTuple):
 @dataclass
 class Namesakes:
     # This maps the key that is made from a name to the key of the player that the name means.
-    meant: dict[str, str] = field(default_factory=dict)
+    player_keys: dict[str, str] = field(default_factory=dict)
     new_names: list[str] = field(default_factory=list)
-    offers: list[Offer] = field(default_factory=list)
+    offers: list[NameQuestion] = field(default_factory=list)
 
-    def settle(
+    def resolve(
         self,
         owner: Owner,
-        reading: Reading,
+        reading: SheetFindings,
         remembered: Mapping[str, str],
         answered: Mapping[str, str],
         *,
@@ -63,9 +63,9 @@ class Namesakes:
         names, chosen = reading.names, {**remembered, **answered}
         person_of = _people_by_key(owner.pk, [*names, *chosen.values()])
         chosen = {
-            key: meant
-            for key, meant in chosen.items()
-            if key in names and (meant in person_of or meant in names or meant == NEW_PLAYER)
+            key: player_keys
+            for key, player_keys in chosen.items()
+            if key in names and (player_keys in person_of or player_keys in names or player_keys == NEW_PLAYER)
         }
         lookalikes = _lookalikes(owner.pk, names)
         misspellings = _Misspellings(owner.pk, reading) if suggest else None
@@ -83,22 +83,24 @@ class Namesakes:
                     continue
                 # The key was made from this name, so its player has the name or once had it.
                 namesakes, options = [key, *namesakes], [key, *options]
-            meant = chosen.get(key, "")
-            if not meant and len(namesakes) <= 1:
-                meant = namesakes[0] if namesakes else NEW_PLAYER
+            player_keys = chosen.get(key, "")
+            if not player_keys and len(namesakes) <= 1:
+                player_keys = namesakes[0] if namesakes else NEW_PLAYER
             if misspellings and len(self.offers) < MOST_OFFERS and len(self.new_names) < 5 * MOST_OFFERS:
                 options += misspellings.close_to(key)
-            if meant == NEW_PLAYER:
+            if player_keys == NEW_PLAYER:
                 self.new_names.append(name)
                 if is_taken:
-                    self.meant[key] = key_minter(owner.key_scope)(f"namesake of {key}")
-            elif meant:
-                options.append(meant)
-                self.meant[key] = meant
-            if options and (not meant or len(self.offers) < MOST_OFFERS):
-                self.offers.append(Offer(key, name, meant, _described(owner.pk, list(dict.fromkeys(options)), names)))
-        for key, meant in self.meant.items():
-            self.meant[key] = self.meant.get(meant, meant)
+                    self.player_keys[key] = key_minter(owner.key_scope)(f"namesake of {key}")
+            elif player_keys:
+                options.append(player_keys)
+                self.player_keys[key] = player_keys
+            if options and (not player_keys or len(self.offers) < MOST_OFFERS):
+                self.offers.append(
+                    NameQuestion(key, name, player_keys, _described(owner.pk, list(dict.fromkeys(options)), names))
+                )
+        for key, player_keys in self.player_keys.items():
+            self.player_keys[key] = self.player_keys.get(player_keys, player_keys)
         if unsure := next((offer for offer in self.offers if not offer.chosen), None):
             raise Question(f"Several players are called {quoted(unsure.name)}.", "players")
 
@@ -106,7 +108,7 @@ class Namesakes:
 class _Misspellings:
     """This finds the names that a new name may be a misspelling of: the owner's, and the sheet's more common ones."""
 
-    def __init__(self, owner_id: int, reading: Reading) -> None:
+    def __init__(self, owner_id: int, reading: SheetFindings) -> None:
         self._reading = reading
         players = Player.objects.filter(owner=owner_id, merged_into=None, key__isnull=False).exclude(search_name="")
         self._keys: defaultdict[str, list[str]] = defaultdict(list)

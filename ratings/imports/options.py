@@ -30,16 +30,16 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     replaced_import: int | None = None
 
     @classmethod
-    def of(cls, stored: dict[str, Any]) -> Self:
+    def from_json(cls, stored: dict[str, Any]) -> Self:
         return msgspec.convert(stored, cls)
 
-    def stored(self) -> dict[str, Any]:
+    def as_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = msgspec.to_builtins(self)
         return fields
 
-    def over(self, remembered: "ImportOptions") -> "ImportOptions":
+    def with_defaults(self, remembered: "ImportOptions") -> "ImportOptions":
         """Return these options, with the remembered ones filling in whatever was left out."""
-        merged = ImportOptions.of(remembered.stored() | self.stored())
+        merged = ImportOptions.from_json(remembered.as_json() | self.as_json())
         if self.is_whole:
             return merged
         # A column that is named now replaces what was remembered for its header and for its meaning.

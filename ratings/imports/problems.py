@@ -48,7 +48,7 @@ class Problems:
         self._messages: list[str] = []
 
     @contextmanager
-    def gathering(self, place: str = "") -> Iterator[None]:
+    def collect(self, place: str = "") -> Iterator[None]:
         """Record a UserError from the block and carry on, with `place` before its message. A Question is raised."""
         try:
             yield

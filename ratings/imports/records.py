@@ -108,7 +108,7 @@ class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
 
 Record = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine
 # This is a record with its place in the file, such as "Row 3", for error messages.
-Placed = tuple[str, Record]
+LocatedRecord = tuple[str, Record]
 
 KINDS: dict[str, type[Record]] = {
     "match": MatchLine,

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 
 @dataclass
-class Report:
+class ImportReport:
     matches: int = 0
     players: int = 0
     duplicates: int = 0

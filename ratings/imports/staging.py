@@ -13,7 +13,7 @@ from integrations.database import RowWriter
 from playlists.models import Playlist
 from ratings.corrections.kinds import KINDS, Adjust, CloseSeason, CorrectionKind, Merge
 from ratings.corrections.rebuild.staging import Stage
-from ratings.imports.checking import CHUNK_RECORDS, Checker
+from ratings.imports.checking import CHUNK_RECORDS, ImportChecker
 from ratings.imports.entries import EntryMaker, NewEntry
 from ratings.imports.history import ImportRecord
 from ratings.imports.problems import BadFile
@@ -74,7 +74,7 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     stage.at_publishing.append(partial(write_dated_names, writer.missing_names, keep_existing=True))
     if layout := checker.layout_to_remember():
         playlist = Playlist.objects.filter(pk=correction.playlist.pk)
-        stage.at_publishing.append(partial(playlist.update, import_layout=layout.stored()))
+        stage.at_publishing.append(partial(playlist.update, import_layout=layout.as_json()))
     return asdict(checker.report)
 
 
@@ -96,7 +96,7 @@ class _Writer:
         self.correction = correction
         self.playlist = playlist
         self.generation = stage.plan(playlist.pk).ledger.generation
-        self.checker = Checker(playlist, self.generation, uploaded_file(correction), own=correction)
+        self.checker = ImportChecker(playlist, self.generation, uploaded_file(correction), own=correction)
         self.entry_maker = EntryMaker(stage, self.checker, correction)
         self.missing_names: dict[int, DatedName] = {}
         self._made_players: set[int] = set()

@@ -25,4 +25,4 @@ def uploaded_file(correction: Correction) -> HistoryFile:
     upload = Upload.objects.filter(correction=correction).first()
     if upload is None:
         raise BadFile(FILE_IS_GONE)
-    return HistoryFile.of(upload)
+    return HistoryFile.from_upload(upload)

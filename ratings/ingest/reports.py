@@ -1,8 +1,7 @@
 """A game's adapter turns its events into reports, each of a map's start, a round's end or a map's result."""
 
 import hashlib
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import msgspec
 from msgspec import Struct
@@ -51,10 +50,6 @@ class Ended(NamedTuple):
 class Report(NamedTuple):
     label: str
     event: Started | Round | Ended
-
-
-# An adapter takes an event's JSON and a function from account id to key. It returns None for an event of no use.
-Adapter = Callable[[Any, Callable[[str], str]], Report | None]
 
 
 def leads_to(earlier: Scores, later: Scores) -> bool:

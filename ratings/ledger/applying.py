@@ -146,8 +146,8 @@ def apply_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Stand
     wanted = standing.rating + (adjustment.delta or 0) if adjustment.rating is None else adjustment.rating
     # An adjustment before the first game sets the starting rating, so it also replaces the default peak.
     if not standing.games:
-        standing.peak = standing.best = engine.settle(wanted)
-    return _override_rating(engine, standing, engine.settle(wanted), ADJUSTMENT, position)
+        standing.peak = standing.best = engine.nearest_valid_rating(wanted)
+    return _override_rating(engine, standing, engine.nearest_valid_rating(wanted), ADJUSTMENT, position)
 
 
 def apply_close(engine: AnyEngine, board: Sequence[Standing], position: Position) -> tuple[Reset, list[ChangeRow]]:
@@ -165,7 +165,7 @@ def apply_close(engine: AnyEngine, board: Sequence[Standing], position: Position
         return reset, []
     changes = []
     for standing in board:
-        standing.peak = engine.settle(ratings[standing.player_id])
+        standing.peak = engine.nearest_valid_rating(ratings[standing.player_id])
         changes.append(_override_rating(engine, standing, standing.peak, RESET, position))
     return reset, changes
 

@@ -55,7 +55,7 @@ class Ledger:
             ledger.latest_id = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
         return ledger
 
-    def under(self, rules: Rules) -> "Ledger":
+    def with_rules(self, rules: Rules) -> "Ledger":
         """Return a copy of the ledger that reads as if these had always been the rules."""
         ledger = copy(self)
         ledger.rule_book = RuleBook.with_only(rules)

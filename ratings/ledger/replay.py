@@ -28,8 +28,8 @@ from ratings.models import Entry, Season
 from ratings.models.times import NEVER
 
 MATCH = Entry.Kind.MATCH.value
-# Progress is reported often, because a report is also where a long job can pause for other work.
-ENTRIES_A_REPORT = 50
+# Progress is reported often, because a report is also where a job is found to be long.
+ENTRIES_PER_REPORT = 50
 
 Progress = Callable[[float], None]
 
@@ -85,7 +85,7 @@ class Replay:
             for entry in entries:
                 self.apply(entry)
                 count += 1
-                if not count % ENTRIES_A_REPORT:
+                if not count % ENTRIES_PER_REPORT:
                     progress(min(1, count / expected))
         self.advance_to(through)
         return count

@@ -22,7 +22,7 @@ from ratings.corrections.kinds import Amend, Erase, kind_of
 from ratings.corrections.kinds.players import keys_once_merged
 from ratings.events.announcing import announce_corrections
 from ratings.imports.files import HistoryFile
-from ratings.imports.mentions import lists_any
+from ratings.imports.mentions import mentions_player
 from ratings.ingest.forgetting import forget_in_maps
 from ratings.jobs.leases import Lease, TryLater
 from ratings.jobs.queue import enqueue
@@ -59,7 +59,11 @@ def prepare_erasure(owner: Owner, key: str, account: str = "") -> Erasure:
     players = _players(owner, key)
     keys, names = {key, *(player.handle for player in players)}, [player.name for player in players if player.name]
     uploads = Upload.objects.filter(correction__owner=owner).iterator(1)
-    listing = [upload.pk for upload in uploads if lists_any(HistoryFile.of(upload), owner.key_scope, keys, names)]
+    listing = [
+        upload.pk
+        for upload in uploads
+        if mentions_player(HistoryFile.from_upload(upload), owner.key_scope, keys, names)
+    ]
     return Erasure(owner, key, account, listing, _entries_named_after(owner, players, [*keys, account]))
 
 

@@ -106,10 +106,10 @@ def tidy(name: str) -> str:
 
 def is_same_name(name: str, other: str) -> bool:
     """Return whether two names differ in nothing but letter case, extra spaces and how their letters are encoded."""
-    return as_account(name) == as_account(other)
+    return normalized_name(name) == normalized_name(other)
 
 
-def as_account(name: str) -> str:
+def normalized_name(name: str) -> str:
     """Return the text from which a key is made for a player known only by name. It ignores case and spacing."""
     if name.isascii():
         return " ".join(name.lower().split())

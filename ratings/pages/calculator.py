@@ -81,7 +81,7 @@ class Calculator(forms.Form):
         data, engine = self.cleaned_data, self.engine
         own_deviation = data.get("deviation", engine.start_deviation)
         others_deviation = data.get("others_deviation") or own_deviation
-        ours, theirs = ([engine.settle(rating) for rating in data[side]] for side in ("ours", "theirs"))
+        ours, theirs = ([engine.nearest_valid_rating(rating) for rating in data[side]] for side in ("ours", "theirs"))
         played = engine.settling_games if data.get("decided") is None else data["decided"]
         standings = {}
         for player, rating in enumerate(ours + theirs):

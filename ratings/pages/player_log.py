@@ -12,7 +12,7 @@ from django.utils.html import format_html
 from playlists.models import Playlist
 from ratings.corrections.kinds import KINDS, CorrectionKind
 from ratings.engines import engine_for
-from ratings.engines.scores import ranked
+from ratings.engines.scores import places_by_value
 from ratings.models import Change, Entry, Player, Season, Shift, StruckSeat
 from ratings.queries.history import changes_of, page_of
 from ratings.queries.matches import MatchRecord, match_records
@@ -93,7 +93,7 @@ def _match(change: Change, record: MatchRecord, person: Player) -> Line:
     result = record.result
     own = next(index for index, side in enumerate(record.sides) if any(part.person == person for part in side))
     if len(result.sides) > 2:
-        position = ranked(result.placements, lowest_first=True)[own]
+        position = places_by_value(result.placements, lowest_first=True)[own]
         badge = str(ordinal(position)), change.kind if position == 1 else ""
         is_shared = result.placements.count(result.placements[own]) > 1
         text = format_html("of {}, shared" if is_shared else "of {}", len(result.sides))

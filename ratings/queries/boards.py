@@ -21,7 +21,7 @@ from ratings.queries.points import shown_score
 from ratings.queries.seasons import find_closed_season
 
 # A board with more players than this is large. Scans of it are cached, and searches of it use the name index.
-SCANNED_AFRESH = 20_000
+LARGE_BOARD = 20_000
 CACHE_SECONDS = 30
 # With at most this many active players, sorting them is quicker than picking them out of the board's index.
 FEW_ACTIVE = 2000
@@ -82,7 +82,7 @@ class Board:
 
     @property
     def is_large(self) -> bool:
-        return self.total > SCANNED_AFRESH
+        return self.total > LARGE_BOARD
 
     def cached_scan(self, name: str, scan: Callable[[], T], size_of_board: Callable[[T], int]) -> T:
         """Return the result of `scan`, which reads the whole board. It is cached briefly if the board is large."""
@@ -90,7 +90,7 @@ class Board:
         result: T | None = cache.get(key)
         if result is None:
             result = scan()
-            if size_of_board(result) > SCANNED_AFRESH:
+            if size_of_board(result) > LARGE_BOARD:
                 cache.set(key, result, CACHE_SECONDS)
         return result
 

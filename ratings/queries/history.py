@@ -11,7 +11,7 @@ from ratings.ledger import sql
 from ratings.models import Change, Entry
 
 # A career with more changes than this is sampled for its chart.
-READ_WHOLE = 2000
+MAX_UNSAMPLED = 2000
 SAMPLES = 240
 # This many rounds of sampling narrow any span of time down to one microsecond.
 NARROWINGS = 8
@@ -22,7 +22,7 @@ def changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
     return Change.objects.as_of(playlist.generation).filter(player=person_id)
 
 
-def listings_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
+def match_changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
     """Return a history row for each match that lists the player, whether or not it rated them."""
     return changes_of(playlist, person_id).exclude(kind__in=[Change.Kind.RESET, Change.Kind.ADJUSTMENT])
 
@@ -53,9 +53,9 @@ def changes_by(playlist: Playlist, people: Mapping[Entry, Iterable[int]]) -> dic
 def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]:
     """Return the time, rating and deviation after each change. A long career is sampled evenly, plus its peak."""
     rated = changes_of(playlist, person_id).exclude(kind=Change.Kind.UNRATED).order_by("at", "entry_id")
-    points = list(rated.values_list("at", "rating", "deviation")[: READ_WHOLE + 1])
+    points = list(rated.values_list("at", "rating", "deviation")[: MAX_UNSAMPLED + 1])
     latest = rated.last()
-    if latest is None or len(points) <= READ_WHOLE:
+    if latest is None or len(points) <= MAX_UNSAMPLED:
         return points
 
     def sample(start: int, end: int) -> list[Any]:

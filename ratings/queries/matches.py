@@ -17,7 +17,7 @@ from ratings.ledger.revisions import revisions_by_entry
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Change, Correction, Entry, Player, Revision
 from ratings.models.ledger import IS_A_MATCH, WAITING
-from ratings.queries.history import changes_by, listings_of, page_of
+from ratings.queries.history import changes_by, match_changes_of, page_of
 
 # An engine does not store a figure that has its default value. These are the defaults.
 USUAL_FIGURES: dict[str, Any] = {"participation": 1.0, "leaverRule": False, "guards": []}
@@ -130,7 +130,7 @@ def latest_matches(
 def latest_matches_of(
     playlist: Playlist, person_id: int, cursor: str | None, limit: int
 ) -> tuple[list[MatchRecord], str | None]:
-    changes, next_cursor = page_of(listings_of(playlist, person_id), cursor, limit)
+    changes, next_cursor = page_of(match_changes_of(playlist, person_id), cursor, limit)
     entries = Entry.objects.in_bulk([change.entry_id for change in changes])
     return match_records(playlist, [entries[change.entry_id] for change in changes]), next_cursor
 

@@ -23,7 +23,7 @@ MOST_COMPARED = 1000
 MIN_SIMILARITY = 0.75
 
 
-class Option(NamedTuple):
+class CandidatePlayer(NamedTuple):
     id: str
     name: str
     # This text helps to tell apart players who have the same name.
@@ -62,7 +62,7 @@ class Candidates:
         people = (lookalikes + others)[: max(OFFERED, len(lookalikes))]
         return people or self._misspelled_as(typed)
 
-    def options(self, players: list[Player]) -> list[Option]:
+    def options(self, players: list[Player]) -> list[CandidatePlayer]:
         games, details = Counter[int](), {}
         for row in self.ratings.filter(player__in=players, games__gt=0).order_by("last_played"):
             count = games[row.player_id] = games[row.player_id] + row.games
@@ -74,7 +74,7 @@ class Candidates:
             detail = details.get(player.pk, "no rated games")
             if player.banned:
                 detail = f"banned, {detail}"
-            options.append(Option(player.public_id, self.name_of(player), detail))
+            options.append(CandidatePlayer(player.public_id, self.name_of(player), detail))
         return options
 
     def _search(self, typed: str) -> list[Player]:

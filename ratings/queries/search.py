@@ -1,6 +1,6 @@
 """These queries find players by name, the closest match first.
 
-Up to `SCANNED_AFRESH` players, every name is read, and any part of a name can match. With more players, an index finds
+Up to `LARGE_BOARD` players, every name is read, and any part of a name can match. With more players, an index finds
 the names that have a word starting with the query.
 """
 
@@ -48,7 +48,7 @@ def search_players(owners: QuerySet[Owner], query: str) -> list[int]:
     players = named = Player.objects.filter(owner__in=owner_ids)
     key = query.strip()
     keyed = players.filter(key__icontains=key)
-    if players[boards.SCANNED_AFRESH :].exists():
+    if players[boards.LARGE_BOARD :].exists():
         named = Player.objects.filter(id__in=_by_terms(NameTerm.objects.filter(owner__in=owner_ids), query))
         keyed = players.filter(key__range=(key, key + "~"))
     ids = [

@@ -9,7 +9,7 @@ from msgspec.structs import asdict
 
 from ratings.engines import engine_for
 from ratings.engines.base import Result, Seat, outcome_of
-from ratings.engines.scores import ranked
+from ratings.engines.scores import places_by_value
 from ratings.queries.matches import MatchRecord
 from ratings.queries.naming import label
 from ratings.ui.explaining import Explanation
@@ -28,7 +28,7 @@ def match_sides(record: MatchRecord) -> dict[str, Any]:
         changes = [[part.change for part in side if part.change] for side in record.sides]
         explanation = Explanation(engine_for(record.rule_set.rules), result, changes)
     order, untracked = _finishing_order(result), _untracked_stats(result)
-    positions, sides = ranked(result.placements, lowest_first=True), []
+    positions, sides = places_by_value(result.placements, lowest_first=True), []
     for index in order:
         parts = record.sides[index]
         sentences = explanation.sentences(index) if explanation else [""] * len(parts)

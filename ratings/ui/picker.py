@@ -15,7 +15,7 @@ from integrations.api.wire import ACCOUNT_PREFIX
 from ratings.filing.manual_entry import Newcomer
 from ratings.models import Player
 from ratings.models.names import is_same_name, public_name, tidy
-from ratings.queries.picking import Candidates, Option
+from ratings.queries.picking import CandidatePlayer, Candidates
 
 MAX_NAME = 64
 # This choice adds a new player. Its number says how many players with similar names were offered beside it.
@@ -38,7 +38,7 @@ class PickerValue(NamedTuple):
 class Offer(NamedTuple):
     """An offer is what the picker lists for some typed text: players, and then the choice of adding a new one."""
 
-    players: list[Option]
+    players: list[CandidatePlayer]
     new_choice: str
     # It has "{name}" in place of the typed text, so that the suggestions never repeat what was sent.
     new_label: str

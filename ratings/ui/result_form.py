@@ -1,4 +1,4 @@
-"""This form validates a result that is recorded or amended, and turns it into a `TypedMatch`."""
+"""This form validates a result that is recorded or amended, and turns it into a `ManualMatch`."""
 
 import hashlib
 import secrets
@@ -11,12 +11,12 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 
 from ratings.engines.base import Result, Seat
-from ratings.engines.scores import match_score, ranked
+from ratings.engines.scores import match_score, places_by_value
 from ratings.filing.late_results import AHEAD_SECONDS, BACK_DAYS
-from ratings.filing.manual_entry import FormToken, Newcomer, TypedMatch
+from ratings.filing.manual_entry import FormToken, ManualMatch, Newcomer
 from ratings.filing.repeats import possible_repeat
 from ratings.models import Player
-from ratings.models.names import as_account
+from ratings.models.names import normalized_name
 from ratings.models.times import to_datetime
 from ratings.queries.matches import MatchRecord
 from ratings.ui.match_sides import result_line
@@ -71,7 +71,7 @@ class ResultForm(ResultLayout):
         ):
             self.add_error("is_sure", conflict)
         result = Result(list(seats.values()), placements, scores)
-        self.typed = TypedMatch(result, newcomers, played_at, self.cleaned_data["follows"])
+        self.typed = ManualMatch(result, newcomers, played_at, self.cleaned_data["follows"])
         if not self.errors and not self.amending:
             self._ask_about_a_repeat()
 
@@ -110,7 +110,7 @@ class ResultForm(ResultLayout):
             self._check_is_listed_once(who, player)
             if isinstance(player, Newcomer):
                 newcomers.append(player)
-            # A newcomer has no id yet, so `TypedMatch` numbers them -1, -2 and so on.
+            # A newcomer has no id yet, so `ManualMatch` numbers them -1, -2 and so on.
             player_id = -len(newcomers) if isinstance(player, Newcomer) else player.pk
             seat = Seat(player_id, leaver=self.cleaned_data.get(left, False))
             previous, percent = before.get(player_id, seat), self.cleaned_data.get(share)
@@ -124,7 +124,7 @@ class ResultForm(ResultLayout):
         return seats
 
     def _check_is_listed_once(self, field: str, player: Player | Newcomer) -> None:
-        who = as_account(player.name) if isinstance(player, Newcomer) else player.person_id
+        who = normalized_name(player.name) if isinstance(player, Newcomer) else player.person_id
         if self._listed.setdefault(who, field) != field:
             raise forms.ValidationError({field: "This player is in the match twice."})
 
@@ -145,7 +145,7 @@ class ResultForm(ResultLayout):
             raise forms.ValidationError({"winner": "Say who won, or that it was a draw."})
         if not scores or any(place is not None for place in places):
             raise forms.ValidationError("Give every side's place, or only their scores.")
-        return ranked(scores, lowest_first=False)
+        return places_by_value(scores, lowest_first=False)
 
     def _score_conflict(self, sides: list[int], placements: list[int], scores: list[float]) -> str | None:
         """Return a question for the user if a side won or drew with the lower score."""

@@ -11,9 +11,9 @@ from django.urls import reverse
 from playlists.models import Playlist
 from ratings.corrections.kinds import KINDS
 from ratings.engines import engine_for
-from ratings.engines.scores import ranked
+from ratings.engines.scores import places_by_value
 from ratings.events.facts import CorrectionApplied, MatchRated, Milestone, SeasonClosed
-from ratings.events.reading import Batch, Stored
+from ratings.events.reading import Batch, StoredEvent
 from ratings.models import Event, Player, Webhook
 from ratings.queries.naming import label
 from ratings.queries.points import shown_change, shown_score, whole_points
@@ -40,7 +40,7 @@ def announces(correction: CorrectionApplied) -> bool:
     return bool(KINDS[correction.kind].announcement)
 
 
-def message_for(webhook: Webhook, batch: Batch, names: Names, event: Stored) -> dict[str, Any] | None:
+def message_for(webhook: Webhook, batch: Batch, names: Names, event: StoredEvent) -> dict[str, Any] | None:
     """Return the message that announces an event, or None if players are not told of it."""
     playlist, fact = batch.playlists.get(event.playlist_id or 0), event.fact
     match fact:
@@ -87,7 +87,7 @@ def _points(number: float, playlist: Playlist | None) -> str:
 
 
 def _result(match: MatchRated, names: Names, playlist: Playlist | None) -> list[str]:
-    places = ranked(match.placements, lowest_first=True)
+    places = places_by_value(match.placements, lowest_first=True)
     lines = ["A late result:"] if match.is_late else []
     notes = {player: ", left early" if left else f", played {share:.0%}" for player, share, left in match.partial}
     for index in sorted(range(len(places)), key=places.__getitem__):

@@ -90,7 +90,7 @@ def _run_logging_errors(action: Callable[[], None]) -> bool:
         action()
         return True
     except (OperationalError, InterfaceError):
-        log.warning("The database is busy or away")
+        log.warning("The database is busy or unreachable")
     except Exception:
         log.exception("The job worker met an error, and carries on")
     connection.close()

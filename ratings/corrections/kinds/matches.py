@@ -11,7 +11,7 @@ from ratings.corrections.merging import playlists_reached
 from ratings.corrections.workspace import Workspace
 from ratings.engines import engine_for
 from ratings.filing.late_results import time_in_the_past
-from ratings.filing.manual_entry import TypedMatch
+from ratings.filing.manual_entry import ManualMatch
 from ratings.filing.submissions import Lineup, check_suits
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.ledger.roster import enrol, write_names
@@ -88,10 +88,10 @@ class Amend(WithNewcomers):
         with database.owner_transaction(playlist.owner_id, exclusive=True):
             roster = enrol(playlist.owner_id, lineup.player_keys())
             write_names(roster, lineup.names(), at=entry.at, is_current=False)
-            return cls.from_typed(playlist, entry, TypedMatch(lineup.result(roster.ids), [], played_at))
+            return cls.from_manual_match(playlist, entry, ManualMatch(lineup.result(roster.ids), [], played_at))
 
     @classmethod
-    def from_typed(cls, playlist: Playlist, entry: Entry, typed: TypedMatch) -> Correction:
+    def from_manual_match(cls, playlist: Playlist, entry: Entry, typed: ManualMatch) -> Correction:
         check_suits(engine_for(playlist.rules), typed.result)
         amend = cls(body=database.as_json(typed.result))
         amend.name_newcomers(typed.newcomers)

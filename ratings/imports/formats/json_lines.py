@@ -6,16 +6,16 @@ from typing import IO
 
 from integrations.api.wire import MAX_BODY_BYTES, convert, parse_json
 from ratings.imports.problems import BadFile, Problems
-from ratings.imports.records import KINDS, Placed
+from ratings.imports.records import KINDS, LocatedRecord
 
 
-def read_json_lines(text: IO[str], problems: Problems) -> Iterator[Placed]:
+def read_json_lines(text: IO[str], problems: Problems) -> Iterator[LocatedRecord]:
     for number, line in enumerate(iter(lambda: text.readline(MAX_BODY_BYTES + 1), ""), 1):
         if line.isspace():
             continue
         if len(line) > MAX_BODY_BYTES:
             raise BadFile(f"Line {number}: It is over the limit of {MAX_BODY_BYTES // 1024} KiB.")
-        with problems.gathering(f"Line {number}"):
+        with problems.collect(f"Line {number}"):
             if not line.strip().startswith("{") or line.strip() == "{":
                 raise BadFile("JSON Lines has one whole object on each line.")
             fields = parse_json(line)

@@ -13,11 +13,11 @@ from ratings.imports.formats.sheets.dates import DATE_ORDERS
 from ratings.imports.formats.sheets.layout import meaning_called, meanings
 from ratings.imports.options import NEW_PLAYER, ImportOptions
 from ratings.imports.problems import BadFile, quoted
-from ratings.imports.report import Report
+from ratings.imports.report import ImportReport
 from ratings.imports.uploads import draft_import
 from ratings.ledger.roster import player_by_key
 from ratings.management.base import PlaylistCommand, apply_now, progress_bar
-from ratings.models.names import as_account
+from ratings.models.names import normalized_name
 from ratings.queries.picking import Candidates
 
 YES_OR_NO = {
@@ -76,7 +76,7 @@ class Command(PlaylistCommand):
             trial.run(progress)
         report = trial.checker.report
         if report.adds_anything and not dry_run:
-            report = Report(**apply_now(draft_import(playlist, history), "Importing").result["import"])
+            report = ImportReport(**apply_now(draft_import(playlist, history), "Importing").result["import"])
         self.stdout.write(f"{'Would import' if dry_run else 'Imported'} {report.summary()}")
         lines = [*trial.lines(), "The top of the board that results:", *trial.board()] if dry_run else trial.warnings()
         for line in lines:
@@ -102,5 +102,5 @@ def _player(owner: Owner, option: str) -> tuple[str, str]:
         players = Candidates(owner.pk).called(who)
         if len(players) > 1:
             raise BadFile(f"Several players are called {quoted(who)}, so give the key of one.")
-        who = players[0].handle if players else key_of(as_account(who))
-    return key_of(as_account(name)), who
+        who = players[0].handle if players else key_of(normalized_name(who))
+    return key_of(normalized_name(name)), who

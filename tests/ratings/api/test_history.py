@@ -69,7 +69,7 @@ def test_a_long_career_is_sampled_and_keeps_its_ends_and_its_best(lobby, monkeyp
     lobby.import_file([result(*("ab" if n * n % 7 < 3 else "ba"), playedAt=n * 1000) for n in range(1, 301)])
     whose = lobby.playlist(), Player.objects.get(key="a").pk
     whole = history.career(*whose)
-    monkeypatch.setattr(history, "READ_WHOLE", 50)
+    monkeypatch.setattr(history, "MAX_UNSAMPLED", 50)
     monkeypatch.setattr(history, "SAMPLES", 20)
     sampled = history.career(*whose)
     assert (len(whole), len(sampled) <= 22) == (300, True)

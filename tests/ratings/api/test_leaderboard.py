@@ -92,7 +92,7 @@ def test_with_many_sides_only_first_place_wins(lobby):
 
 
 def test_only_a_large_boards_total_is_cached(lobby, monkeypatch):
-    monkeypatch.setattr(boards, "SCANNED_AFRESH", 3)
+    monkeypatch.setattr(boards, "LARGE_BOARD", 3)
     totals = []
     for pair in ("ab", "cd", "ef"):
         lobby.play(*pair)

@@ -50,7 +50,7 @@ def matches(draw, model, max_sides=6):
     )
     skills = {
         player: Skill(
-            rules.settle(draw(st.floats(-1e5, 1e5))),
+            rules.nearest_valid_rating(draw(st.floats(-1e5, 1e5))),
             draw(st.floats(30, 350)),
             draw(st.floats(0.001, 0.1)),
             wins=draw(st.integers(0, 20)),
@@ -109,7 +109,7 @@ def test_a_two_sided_result_never_moves_a_rating_the_wrong_way(model, data):
 def test_a_squish_never_swaps_two_regulars_or_two_guests(model, players):
     rules = engine(model, seasonReset="squish")
     board = [
-        Standing(rules.settle(rating), deviation, 0.06, season_games=games, player_id=player)
+        Standing(rules.nearest_valid_rating(rating), deviation, 0.06, season_games=games, player_id=player)
         for player, (rating, deviation, games) in enumerate(sorted(players))
     ]
     for standing in board:

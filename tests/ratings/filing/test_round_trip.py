@@ -7,7 +7,7 @@ import pytest
 
 from integrations.api.wire import Body
 from ratings.engines.base import Result, Seat, Stats
-from ratings.filing.manual_entry import FormToken, TypedMatch, record_match
+from ratings.filing.manual_entry import FormToken, ManualMatch, record_match
 from ratings.filing.submissions import Lineup, Participant, PlayerStats
 from ratings.ledger.results import decode_result
 from ratings.models import Entry, Player
@@ -99,6 +99,6 @@ def test_an_export_imports_with_every_field(filed, new_lobby, file_format):
 
 
 def test_a_typed_match_keeps_every_field(filed):
-    typed = TypedMatch(decode_result(Entry.objects.get().body), [], None, follows=Entry.objects.get().pk)
+    typed = ManualMatch(decode_result(Entry.objects.get().body), [], None, follows=Entry.objects.get().pk)
     entry = record_match(filed.playlist(), typed, FormToken("form", "content"), actor="staff")
     assert part_like(read(filed, entry.match_id), FULL) == FULL

@@ -9,7 +9,7 @@ from itertools import chain
 import pytest
 
 from ratings.imports.files import HistoryFile
-from ratings.imports.formats.sheets.reading import Reading
+from ratings.imports.formats.sheets.reading import SheetFindings
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import Problems, Question
 from tests.support.marks import only_once
@@ -176,7 +176,10 @@ def test_a_history_comes_back_the_same_or_gets_a_question(db, layout):
         text, expected = written(random.Random(seed), layout)
         file = HistoryFile.read(BytesIO(text.encode()), ImportOptions())
         try:
-            read = [match for _, match in file.records("app:1", ImportOptions(), Reading(), Problems(), lambda _: None)]
+            read = [
+                match
+                for _, match in file.records("app:1", ImportOptions(), SheetFindings(), Problems(), lambda _: None)
+            ]
         except Question:
             outcomes["asked"] += 1
             continue

@@ -11,7 +11,7 @@ from django.utils import timezone
 from integrations import database
 from integrations.models import Credential, Organization, Owner
 from playlists.models import Generation, Playlist
-from ratings.filing.manual_entry import FormToken, TypedMatch
+from ratings.filing.manual_entry import FormToken, ManualMatch
 from ratings.filing.recording_links import record_from_link
 from ratings.jobs.queue import enqueue
 from ratings.ledger.results import decode_result
@@ -85,7 +85,7 @@ def fill(lobby, staff):
     lobby.correct("rating/void", player="cheat")
     lobby.correct("player/merge", **{"from": "old", "into": KEY}, reason=f"This is {NAME}.")
     lobby.close_season()
-    typed = TypedMatch(decode_result(Entry.objects.get(match_id="moved").body), [], None)
+    typed = ManualMatch(decode_result(Entry.objects.get(match_id="moved").body), [], None)
     link = playlist.recording_links.create(name="Hall")
     record_from_link(link, typed._replace(follows=Entry.objects.get(match_id="moved").pk), FormToken("a", "b"))
     lobby.define(placementGames=1)

@@ -86,7 +86,7 @@ def test_the_board_opens_at_a_players_page_and_marks_them(crowded, client):
 
 
 def test_hiding_a_player_shows_at_once_on_a_board_that_is_cached(new_lobby, staff_of, client, monkeypatch):
-    monkeypatch.setattr(boards, "SCANNED_AFRESH", 0)
+    monkeypatch.setattr(boards, "LARGE_BOARD", 0)
     lobby = new_lobby()
     lobby.play(named("Shy"), named("Bo"))
     assert re.search("Biggest movers.*Shy", text_of(client.get(home(lobby))))

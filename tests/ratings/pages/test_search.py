@@ -42,7 +42,7 @@ def enter(lobby, names):
 
 @pytest.fixture(params=["few", "many"], autouse=True)
 def size(request, monkeypatch):
-    monkeypatch.setattr(boards, "SCANNED_AFRESH", 1000 if request.param == "few" else 0)
+    monkeypatch.setattr(boards, "LARGE_BOARD", 1000 if request.param == "few" else 0)
     return request.param
 
 

@@ -72,7 +72,7 @@ def test_a_seeded_player_has_missed_nothing(new_lobby):
 @pytest.fixture(params=["small", "large", "large with few active"])
 def mixed(request, new_lobby, monkeypatch):
     """A board with ties in each of its parts, and the places that the rule gives."""
-    monkeypatch.setattr(boards, "SCANNED_AFRESH", 1000 if request.param == "small" else 1)
+    monkeypatch.setattr(boards, "LARGE_BOARD", 1000 if request.param == "small" else 1)
     monkeypatch.setattr(boards, "FEW_ACTIVE", 1000 if "few" in request.param else 1)
     lobby, dice = new_lobby(model="elo_performance", kFactor=2, placementGames=2), random.Random(3)
     lobby.import_file(

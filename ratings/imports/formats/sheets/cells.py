@@ -6,7 +6,7 @@ from enum import IntEnum
 
 from integrations.api.wire import ACCOUNT_PREFIX, KEY_PATTERN, MATCH_ID_PATTERN
 from ratings.imports.problems import quoted
-from ratings.models.names import as_account, tidy
+from ratings.models.names import normalized_name, tidy
 
 
 class Outcome(IntEnum):
@@ -49,7 +49,7 @@ def name(cell: str) -> str:
 
 def player(cell: str) -> str:
     """Read a name that has no key beside it. A word such as “ditto” or “total” is refused."""
-    if _NO_NAME.fullmatch(as_account(cell)):
+    if _NO_NAME.fullmatch(normalized_name(cell)):
         raise ValueError(f"{quoted(cell)} is not a player; write their name, or delete the row")
     return name(cell)
 
@@ -60,7 +60,7 @@ def parts(cell: str) -> list[str]:
 
 
 def is_not_played(cell: str) -> bool:
-    return bool(_NOT_PLAYED.fullmatch(as_account(cell)))
+    return bool(_NOT_PLAYED.fullmatch(normalized_name(cell)))
 
 
 def is_number(cell: str) -> bool:
@@ -81,7 +81,7 @@ def match_id(cell: str) -> str:
         return whole[1]
     if re.fullmatch(MATCH_ID_PATTERN, cell):
         return cell
-    return f"label-{hashlib.sha256(as_account(cell).encode()).hexdigest()[:20]}"
+    return f"label-{hashlib.sha256(normalized_name(cell).encode()).hexdigest()[:20]}"
 
 
 def number(cell: str, *, decimal_comma: bool, low: float = -LIMIT) -> float:
@@ -116,15 +116,15 @@ def placement(cell: str) -> float:
 
 
 def outcome(cell: str) -> Outcome:
-    if as_account(cell) not in _OUTCOMES:
+    if normalized_name(cell) not in _OUTCOMES:
         raise ValueError(f"{quoted(cell)} is not win, loss or draw")
-    return _OUTCOMES[as_account(cell)]
+    return _OUTCOMES[normalized_name(cell)]
 
 
 def boolean(cell: str) -> bool:
-    if as_account(cell) not in _BOOLEANS:
+    if normalized_name(cell) not in _BOOLEANS:
         raise ValueError(f"{quoted(cell)} is not yes or no")
-    return _BOOLEANS[as_account(cell)]
+    return _BOOLEANS[normalized_name(cell)]
 
 
 def sets(cell: str) -> list[tuple[float, float]]:

@@ -6,7 +6,7 @@ from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.grid import Grid
 from ratings.imports.formats.sheets.layout import Layout
 from ratings.imports.problems import BadFile, Question, quoted
-from ratings.models.names import as_account
+from ratings.models.names import normalized_name
 
 
 def result_is_points(grid: Grid, layout: Layout) -> bool:
@@ -37,7 +37,7 @@ def are_joined(grid: Grid, layout: Layout) -> bool:
     parts_of: dict[str, list[str]] = {}
     rows = rows_with_any = rows_with_all = 0
     for _, row in grid.rows():
-        names = [as_account(row[index]) for index in indexes if row[index] and not cells.is_not_played(row[index])]
+        names = [normalized_name(row[index]) for index in indexes if row[index] and not cells.is_not_played(row[index])]
         parts_of |= {name: cells.parts(name) for name in names}
         is_composite = [len(parts_of[name]) > 1 for name in names]
         rows += 1
@@ -60,5 +60,7 @@ def are_joined(grid: Grid, layout: Layout) -> bool:
     are_single_words = not any(" " in part for part in uses) and not any(" and " in name for name in composites)
     if not teams_meet_teams and len(a_part_recurs) <= len(composites) / 5 and not are_single_words:
         return False
-    example = next(row[index] for _, row in grid.rows() for index in indexes if as_account(row[index]) in composites)
+    example = next(
+        row[index] for _, row in grid.rows() for index in indexes if normalized_name(row[index]) in composites
+    )
     raise Question(f"{quoted(example)} could be team-mates, or one name.", "joined")

@@ -3,14 +3,14 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from ratings.engines.scores import ranked
+from ratings.engines.scores import places_by_value
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.headers import hint_of, suggests_players, words_of
 from ratings.imports.formats.sheets.layout import UNREAD
 from ratings.imports.formats.sheets.proposing import Proposal
 from ratings.imports.formats.sheets.rows import Sheet, SheetMatch
 from ratings.imports.problems import Question, quoted
-from ratings.models.names import as_account
+from ratings.models.names import normalized_name
 
 
 def check_unread_columns(sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
@@ -24,7 +24,10 @@ def check_unread_columns(sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
         for match, playing in zip(matches, players, strict=True):
             for row in match.rows:
                 if (cell := row.texts[index]) and not cells.is_number(cell):
-                    named = {as_account(cell), *map(as_account, cells.parts(cell) if sheet.layout.joined else ())}
+                    named = {
+                        normalized_name(cell),
+                        *map(normalized_name, cells.parts(cell) if sheet.layout.joined else ()),
+                    }
                     filled += 1
                     if named & playing:
                         present += 1
@@ -64,7 +67,7 @@ def check_unread_deciders(sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
             raise Question(f"{unread}, so the scores would decide without their handicap.", "columns")
         is_a_colour = words & {"colour", "color", "side", "pieces"}
         for row in (match.rows[0] for match in filled):
-            played_black = is_a_colour and as_account(row.texts[index]) in ("black", "b")
+            played_black = is_a_colour and normalized_name(row.texts[index]) in ("black", "b")
             if played_black and (row["result"] or row["score"]) in ("1-0", "0-1"):
                 raise Question(
                     f"{unread}, and the result in row {row.number} could start with White's score or with the "
@@ -82,7 +85,7 @@ def check_ranks(proposal: Proposal, sheet: Sheet, matches: Sequence[SheetMatch])
         for rows, _, places, scores in matches:
             by_scores = places
             if scores and len(set(scores)) == len(places):
-                by_scores = ranked(scores, lowest_first=sheet.layout.lowest_wins)
+                by_scores = places_by_value(scores, lowest_first=sheet.layout.lowest_wins)
             if min(places) > 1 or max(places) > len(rows) or places != by_scores:
                 doubt = f"Column {quoted(sheet.grid.labels[index])} could be places in a match or on a ladder"
                 example = f"the match of row {rows[0].number} has {', '.join(map(str, places))}"
@@ -108,7 +111,7 @@ def without_mirrors(sheet: Sheet, matches: list[SheetMatch], mirrored: bool | No
     kept, pairs = [], []
     for match in matches:
         sides = [
-            (frozenset(as_account(player["name"]) for player in side), place, score)
+            (frozenset(normalized_name(player["name"]) for player in side), place, score)
             for side, place, score in zip(match.sides, match.placements, match.scores or match.placements, strict=True)
         ]
         when = match.rows[0].played_at
@@ -124,4 +127,4 @@ def without_mirrors(sheet: Sheet, matches: list[SheetMatch], mirrored: bool | No
 
 
 def _accounts(match: SheetMatch) -> set[str]:
-    return {as_account(player["name"]) for side in match.sides for player in side if player["name"]}
+    return {normalized_name(player["name"]) for side in match.sides for player in side if player["name"]}

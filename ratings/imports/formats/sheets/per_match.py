@@ -3,13 +3,13 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
-from ratings.engines.scores import match_score, ranked
+from ratings.engines.scores import match_score, places_by_value
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.headers import plain
 from ratings.imports.formats.sheets.rows import Sheet, SheetMatch, SheetRow, as_placements
 from ratings.imports.formats.sheets.verdicts import Draw, Verdict, VerdictReader, is_a_draw
 from ratings.imports.problems import quoted
-from ratings.models.names import as_account
+from ratings.models.names import normalized_name
 
 # Statistics programs write these for a missing score.
 NO_SCORE = ("NA", "N/A")
@@ -20,7 +20,7 @@ Scores = list[float] | None
 def read_per_match(sheet: Sheet) -> Iterator[SheetMatch]:
     reader = _Reader(sheet)
     for row in sheet.rows():
-        with sheet.problems.gathering():
+        with sheet.problems.collect():
             if reader.is_not_played(row):
                 sheet.left_out.append(row.number)
             else:
@@ -51,7 +51,7 @@ class _Reader:
 
     def is_not_played(self, row: SheetRow) -> bool:
         results = row.all(*self.deciding, "status")
-        is_bye = "bye" in map(as_account, row.all(*self.layout.sides))
+        is_bye = "bye" in map(normalized_name, row.all(*self.layout.sides))
         # A walkover is left out even if the row names a winner.
         if is_bye or (self.is_chess and row["result"] == "0-0") or any(map(cells.is_not_played, results)):
             return True
@@ -73,7 +73,10 @@ class _Reader:
             placements = [int(side.removeprefix("finisher_")) for side in sides]
         else:
             placements, scores = self._result_of_sides(row, sides, scores, joint)
-        if scores and ranked(scores, lowest_first=self.layout.lowest_wins)[placements.index(min(placements))] > 1:
+        if (
+            scores
+            and places_by_value(scores, lowest_first=self.layout.lowest_wins)[placements.index(min(placements))] > 1
+        ):
             self.sheet.upsets.append(row.number)
         return SheetMatch([row], [[{"name": name} for name in names] for names in sides.values()], placements, scores)
 
@@ -86,10 +89,10 @@ class _Reader:
         seen: dict[str, str] = {}
         for side, names in sides.items():
             for name in names:
-                if earlier := seen.get(as_account(name)):
+                if earlier := seen.get(normalized_name(name)):
                     problem = "listed twice" if earlier == side else "on both sides"
                     raise row.problem(side, f"{quoted(name)} is {problem}")
-                seen[as_account(name)] = side
+                seen[normalized_name(name)] = side
         return sides
 
     def _result_of_winner_and_loser(self, row: SheetRow, scores: Scores, joint: Scores) -> tuple[list[int], Scores]:
@@ -113,7 +116,7 @@ class _Reader:
         if winner is None:
             if not (scores := scores or joint):
                 raise row.problem(self.deciding[0], "nothing says who won")
-            return ranked(scores, lowest_first=self.layout.lowest_wins), scores
+            return places_by_value(scores, lowest_first=self.layout.lowest_wins), scores
         if isinstance(winner, Draw):
             return [1] * len(sides), scores or joint
         if joint and not scores:
@@ -125,7 +128,7 @@ class _Reader:
         elif not scores:
             scores = self._in_order_of_sides(match_score(self._pairs(row, "winner_score", "loser_score")), winner)
         if len(sides) > 2 and scores:
-            others = ranked(scores[:winner] + scores[winner + 1 :], lowest_first=self.layout.lowest_wins)
+            others = places_by_value(scores[:winner] + scores[winner + 1 :], lowest_first=self.layout.lowest_wins)
             return [place + 1 for place in (*others[:winner], 0, *others[winner:])], scores
         return [1 if index == winner else 2 for index in range(len(sides))], scores
 
@@ -135,7 +138,7 @@ class _Reader:
 
     def _verdict(self, row: SheetRow, sides: dict[str, list[str]]) -> tuple[Verdict | None, Scores]:
         """Return who won by the winner and result columns, which must agree, and the score if one of them holds it."""
-        names = [[as_account(name) for name in sides.get(side, ())] for side in self.layout.sides]
+        names = [[normalized_name(name) for name in sides.get(side, ())] for side in self.layout.sides]
         verdicts: set[Verdict] = set()
         score = None
         stated = [(meaning, cell) for meaning in ("winner", "result") for cell in row.all(meaning) if cell != "-"]

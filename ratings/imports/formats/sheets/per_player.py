@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any, TypeVar
 
-from ratings.engines.scores import ranked
+from ratings.engines.scores import places_by_value
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.headers import plain
 from ratings.imports.formats.sheets.rows import Sheet, SheetMatch, SheetRow, as_placements
-from ratings.models.names import as_account
+from ratings.models.names import normalized_name
 
 T = TypeVar("T")
 
@@ -19,7 +19,7 @@ def read_per_player(sheet: Sheet) -> Iterator[SheetMatch]:
         if len(results) >= len(rows) and all(map(cells.is_not_played, results)):
             sheet.left_out.append(rows[0].number)
             continue
-        with sheet.problems.gathering():
+        with sheet.problems.collect():
             yield _match(sheet, rows)
 
 
@@ -28,16 +28,16 @@ def _rows_by_match(sheet: Sheet) -> Iterator[list[SheetRow]]:
     matches: dict[object, dict[str, SheetRow]] = {}
     current: tuple[object, ...] = ()
     for row in sheet.rows():
-        with sheet.problems.gathering():
-            player = row["player_key"] or as_account(row["player"])
+        with sheet.problems.collect():
+            player = row["player_key"] or normalized_name(row["player"])
             if row["match_id"]:
                 match = matches.setdefault((row.required("match_id", cells.match_id), row.played_at, row["label"]), {})
                 if player in match:
                     field = "player_key" if row["player_key"] else "player"
                     raise row.problem(field, f"this player is already in this match, in row {match[player].number}")
             else:
-                if current[1:] != (row.played_at, as_account(row["label"])) or player in matches[current]:
-                    current = (row.number, row.played_at, as_account(row["label"]))
+                if current[1:] != (row.played_at, normalized_name(row["label"])) or player in matches[current]:
+                    current = (row.number, row.played_at, normalized_name(row["label"]))
                 match = matches.setdefault(current, {})
             match[player] = row
     return (list(match.values()) for match in matches.values())
@@ -52,7 +52,7 @@ def _match(sheet: Sheet, rows: list[SheetRow]) -> SheetMatch:
         if row["side"]:
             side = plain(row["side"]) or row["side"]
         elif sheet.layout.level_are_team:
-            side = ("result", as_account(row["placement"] or row["result"] or row["score"]))
+            side = ("result", normalized_name(row["placement"] or row["result"] or row["score"]))
         by_side.setdefault(side, []).append(row)
     sides = list(by_side.values())
     scores = _for_each_side(sides, "score", sheet.number)
@@ -69,7 +69,7 @@ def _match(sheet: Sheet, rows: list[SheetRow]) -> SheetMatch:
             raise rows[0].problem("result", "every side of this match has the same result, and it is not a draw")
         placements = [sorted(set(outcomes)).index(outcome) + 1 for outcome in outcomes]
     elif scores:
-        placements = ranked(scores, lowest_first=sheet.layout.lowest_wins)
+        placements = places_by_value(scores, lowest_first=sheet.layout.lowest_wins)
     else:
         raise rows[0].problem("placement", "nothing says who won; give a placement, a result or a score")
     _check_is_one_match(rows, sides, placements)

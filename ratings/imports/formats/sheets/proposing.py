@@ -14,7 +14,7 @@ from ratings.imports.formats.sheets.layout import UNREAD, Layout, columns_by_mea
 from ratings.imports.formats.sheets.verdicts import says_who_won
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Question, quoted
-from ratings.models.names import as_account
+from ratings.models.names import normalized_name
 
 ONLY_PER_PLAYER = {"player_key", "placement", "participation", "leaver", "kills", "deaths", "adr", "hidden"}
 
@@ -208,7 +208,9 @@ class Proposal:
 
     def _holds_a_status(self, index: int) -> bool:
         texts = (row[index] for _, row in self.grid.rows() if row[index])
-        return any(cells.is_not_played(text) or as_account(text) in ("draw", "drawn", "tie", "tied") for text in texts)
+        return any(
+            cells.is_not_played(text) or normalized_name(text) in ("draw", "drawn", "tie", "tied") for text in texts
+        )
 
     def _reads_as(self, index: int, read: Callable[[str], object]) -> bool:
         """Return whether the column has cells of played matches, and `read` accepts all of them."""

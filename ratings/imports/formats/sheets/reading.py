@@ -17,14 +17,14 @@ from ratings.imports.formats.sheets.proposing import Proposal
 from ratings.imports.formats.sheets.rows import Sheet, SheetMatch
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems, Question, quoted
-from ratings.imports.records import HiddenLine, MatchLine, Placed
-from ratings.models.names import as_account
+from ratings.imports.records import HiddenLine, LocatedRecord, MatchLine
+from ratings.models.names import normalized_name
 
 EXAMPLES = 3
 
 
 @dataclass
-class Reading:
+class SheetFindings:
     """This records how a sheet was read. It is filled in step by step, so that it can be shown with a question."""
 
     sheets: list[str] = field(default_factory=list)
@@ -40,10 +40,12 @@ class Reading:
     names: dict[str, str] = field(default_factory=dict)
     games: Counter[str] = field(default_factory=Counter)
     # With these options, a sheet of the same layout is read again without a question.
-    settled: ImportOptions = field(default_factory=ImportOptions)
+    reusable_options: ImportOptions = field(default_factory=ImportOptions)
 
 
-def choose_grid(sheets: dict[str, Opener], options: ImportOptions, remembered: ImportOptions, reading: Reading) -> Grid:
+def choose_grid(
+    sheets: dict[str, Opener], options: ImportOptions, remembered: ImportOptions, reading: SheetFindings
+) -> Grid:
     """Return the table of the sheet that holds the matches. A text file counts as one sheet with an empty name."""
     named = [header for _, header in (*options.columns, *remembered.columns)]
     reading.sheets = [name for name in sheets if name]
@@ -62,13 +64,19 @@ def choose_grid(sheets: dict[str, Opener], options: ImportOptions, remembered: I
 
 
 def read_sheet(
-    grid: Grid, options: ImportOptions, remembered: ImportOptions, key_scope: str, reading: Reading, *, limited: bool
-) -> list[Placed]:
+    grid: Grid,
+    options: ImportOptions,
+    remembered: ImportOptions,
+    key_scope: str,
+    reading: SheetFindings,
+    *,
+    limited: bool,
+) -> list[LocatedRecord]:
     if limited:
         limits.check_rows(grid)
     remembered_order = ""
     if remembered.columns and {header for _, header in remembered.columns} <= set(grid.labels):
-        options, remembered_order = options.over(replace(remembered, date_order="")), remembered.date_order
+        options, remembered_order = options.with_defaults(replace(remembered, date_order="")), remembered.date_order
     reading.time_zone = options.time_zone or reading.time_zone
     named_zone, options = options.time_zone, replace(options, time_zone=reading.time_zone)
     reading.columns = [(label, "", column[:EXAMPLES]) for label, column in zip(grid.labels, grid.sample, strict=True)]
@@ -91,7 +99,7 @@ def read_sheet(
     sheet.problems.raise_any()
     if not matches and not sheet.left_out:
         raise BadFile("The sheet has headers, but no match beneath them.")
-    reading.settled = ImportOptions(
+    reading.reusable_options = ImportOptions(
         columns=tuple((meaning, label) for label, meaning, _ in reading.columns if meaning),
         date_order=sheet.layout.date_order,
         time_zone=named_zone,
@@ -128,12 +136,12 @@ def _in_order_of_play(matches: list[SheetMatch]) -> list[SheetMatch]:
     return ordered
 
 
-def _as_records(sheet: Sheet, matches: list[SheetMatch], key_scope: str, reading: Reading) -> list[Placed]:
+def _as_records(sheet: Sheet, matches: list[SheetMatch], key_scope: str, reading: SheetFindings) -> list[LocatedRecord]:
     # Only making a key from a name needs the secret, so a file of keys can be imported without it.
     minter = cache(lambda: key_minter(key_scope))
-    key_of = cache(lambda name: minter()(as_account(name)))
-    hidden: dict[str, Placed] = {}
-    records: list[Placed] = []
+    key_of = cache(lambda name: minter()(normalized_name(name)))
+    hidden: dict[str, LocatedRecord] = {}
+    records: list[LocatedRecord] = []
     for (row, *_), sides, placements, scores in matches:
         place = f"Row {row.number}"
         for participant in chain.from_iterable(sides):
@@ -145,10 +153,10 @@ def _as_records(sheet: Sheet, matches: list[SheetMatch], key_scope: str, reading
             if participant.get("hidden"):
                 hidden[participant["player"]] = place, HiddenLine(participant["player"])
         fields = {"playedAt": row.played_at, "sides": sides, "placements": placements, "scores": scores}
-        with sheet.problems.gathering():
+        with sheet.problems.collect():
             if row.is_in_the_future:
                 raise row.problem("date", f"{quoted(row['date'] or sheet.layout.date)} is in the future")
-        with sheet.problems.gathering(place):
+        with sheet.problems.collect(place):
             match_id = row.optional("match_id", cells.match_id)
             records.append((place, convert(fields | {"matchId": match_id}, MatchLine)))
     return [*hidden.values(), *records]

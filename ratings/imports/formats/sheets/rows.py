@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
 
-from ratings.engines.scores import ranked
+from ratings.engines.scores import places_by_value
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.dates import Dates, time_of_day
 from ratings.imports.formats.sheets.grid import Grid
@@ -42,7 +42,7 @@ class Sheet:
                 for index in match_columns:
                     texts[index] = above[index]
             above = texts
-            with self.problems.gathering():
+            with self.problems.collect():
                 if any(texts[len(self.grid.headers) :]):
                     cause = f"put quotes around a cell that holds {self.grid.separator!r}"
                     raise BadFile(f"Row {number} has more cells than the header; {cause}.")
@@ -120,4 +120,4 @@ class SheetMatch(NamedTuple):
 
 
 def as_placements(places: Sequence[float]) -> list[int]:
-    return ranked(places, lowest_first=True) if any(place % 1 for place in places) else list(map(int, places))
+    return places_by_value(places, lowest_first=True) if any(place % 1 for place in places) else list(map(int, places))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.headers import plain, words_of
 from ratings.imports.problems import quoted
-from ratings.models.names import as_account
+from ratings.models.names import normalized_name
 
 _DRAWS = {*cells.DREW, "x"}
 _WINNER_BY_FIRST_SIDES_RESULT = dict.fromkeys(cells.WON, 0) | dict.fromkeys(cells.LOST, 1)
@@ -24,11 +24,11 @@ Verdict = int | Draw
 def says_who_won(cell: str) -> bool:
     """Return whether the cell would be a result in any sheet, whatever its headers and players are."""
     results = {*_DRAWS, *_WINNER_BY_FIRST_SIDES_RESULT, "0", "1", "2", "h", "a"}
-    return cells.is_score(cell) or as_account(cell) in results or cells.is_not_played(cell)
+    return cells.is_score(cell) or normalized_name(cell) in results or cells.is_not_played(cell)
 
 
 def is_a_draw(cell: str) -> bool:
-    return as_account(cell) in _DRAWS
+    return normalized_name(cell) in _DRAWS
 
 
 class VerdictReader:
@@ -44,9 +44,9 @@ class VerdictReader:
             self._words["0"] = 1
 
     def winner(self, cell: str, sides: Sequence[Collection[str]], *, is_a_result: bool) -> Verdict:
-        """Return the verdict that the cell gives. `sides` holds each side's names, as `as_account` spells them."""
-        text = as_account(cell)
-        for named in ({text}, set(map(as_account, cells.parts(cell)))):
+        """Return the verdict that the cell gives. `sides` holds each side's names, as `normalized_name` spells them."""
+        text = normalized_name(cell)
+        for named in ({text}, set(map(normalized_name, cells.parts(cell)))):
             for index, side in enumerate(sides):
                 if named <= set(side):
                     return index
