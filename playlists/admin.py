@@ -9,7 +9,7 @@ from django.utils.html import format_html
 
 from integrations import database
 from integrations.admin.base import TenantAdmin, TenantFilter, actor_of
-from integrations.api.wire import convert
+from integrations.api.decoding import convert
 from integrations.refusal import Refusal
 from playlists.declarations import Description
 from playlists.defining import check_fits, check_room, define_playlist

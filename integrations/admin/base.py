@@ -1,25 +1,22 @@
-"""Every admin class builds on these, which limit it to the user's organizations and add tools for one object."""
+"""Every admin class builds on `TenantAdmin`, which limits it to the user's organizations and serves its tools."""
 
 from datetime import datetime
 from typing import Any, ClassVar
 
-from django import forms
 from django.contrib import admin, messages
-from django.contrib.admin.models import DELETION, LogEntry
 from django.contrib.admin.options import IS_POPUP_VAR
-from django.contrib.contenttypes.models import ContentType
 from django.core.exceptions import PermissionDenied
-from django.db.models import Model, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.formats import date_format
 
-from integrations import database
 from integrations.admin.formats.en.formats import DATETIME_FORMAT
 from integrations.admin.stale_forms import GuardsAgainstStaleForms
+from integrations.admin.tools import Tool
 from integrations.models import Credential
 from integrations.refusal import UserError
 from integrations.tenancy import visible_to
@@ -50,91 +47,6 @@ def actor_name(actor: str, organization_id: int) -> str:
         credential = Credential.objects.filter(pk=as_id(name), organization=organization_id).first()
         return f"the credential “{credential}”" if credential else actor
     return name if kind == "admin" and name else actor
-
-
-class Tool(forms.Form):
-    """A tool is a page whose form does one thing to one object. The page shows the subclass's docstring."""
-
-    slug: ClassVar[str]
-    title: ClassVar[str]
-    button: ClassVar[str]
-    template: ClassVar[str] = "admin/tool.html"
-    for_superusers: ClassVar[bool] = False
-    # This lets the server accept a request body that is over its usual size limit.
-    takes_uploads: ClassVar[bool] = False
-    # This is shown when the tool no longer applies because its work is done, as after a double click.
-    already_done: ClassVar[str] = ""
-
-    def __init__(self, request: HttpRequest, target: Any) -> None:
-        posted = request.method == "POST"
-        super().__init__(request.POST if posted else None, request.FILES if posted else None)
-        self.request = request
-        self.target = target
-        self.prepare()
-
-    @classmethod
-    def applies_to(cls, target: Any) -> bool:
-        return True
-
-    @classmethod
-    def is_open_to(cls, request: Any) -> bool:
-        return bool(request.user.is_superuser or not cls.for_superusers)
-
-    @classmethod
-    def target_not_found(cls, request: HttpRequest, model: type[Model], pk: int) -> HttpResponseBase:
-        raise Http404
-
-    @property
-    def intro(self) -> str:
-        return "\n\n".join(" ".join(paragraph.split()) for paragraph in (self.__doc__ or "").split("\n\n"))
-
-    def prepare(self) -> None:
-        """Add the fields that depend on the target."""
-
-    def refuse(self, message: str) -> None:
-        self.add_error(None, message)
-
-    def log(self, message: str) -> None:
-        """Add a message to the target's history in the admin."""
-        admin.site.get_model_admin(type(self.target)).log_change(self.request, self.target, message)
-
-    def run(self) -> HttpResponseBase:
-        raise NotImplementedError
-
-
-class DeletingTool(Tool):
-    """This tool deletes its target. A second click finds the target gone, and gets the same answer as the first."""
-
-    title, button = "Delete", "Delete for good"
-
-    def delete(self) -> None:
-        raise NotImplementedError
-
-    def run(self) -> HttpResponseBase:
-        name = str(self.target)
-        with database.write():
-            LogEntry.objects.log_actions(self.request.user.pk or 0, [self.target], DELETION)
-            self.delete()
-        return self._deleted(self.request, type(self.target), name)
-
-    @classmethod
-    def target_not_found(cls, request: HttpRequest, model: type[Model], pk: int) -> HttpResponseBase:
-        # Only the user's own deletions count, so that nobody learns of another tenant's.
-        deletion = LogEntry.objects.filter(
-            user=request.user.pk,
-            content_type=ContentType.objects.get_for_model(model, for_concrete_model=False),
-            object_id=str(pk),
-            action_flag=DELETION,
-        ).first()
-        if deletion is None:
-            raise Http404
-        return cls._deleted(request, model, deletion.object_repr)
-
-    @staticmethod
-    def _deleted(request: HttpRequest, model: type[Model], name: str) -> HttpResponseBase:
-        options = model._meta
-        messages.success(request, f"The {options.verbose_name} “{name}” is deleted.")
-        return redirect(f"admin:{options.app_label}_{options.model_name}_changelist")
 
 
 class TenantFilter(admin.RelatedFieldListFilter):

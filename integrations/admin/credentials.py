@@ -13,7 +13,8 @@ from django.utils import timezone
 
 from integrations import database
 from integrations.addresses import public_url
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_page, admin_url, shown_time
+from integrations.admin.base import TenantAdmin, TenantFilter, admin_page, admin_url, shown_time
+from integrations.admin.tools import Tool
 from integrations.api.refusal_log import latest_of_each_kind
 from integrations.credentials import (
     end_old_tokens,

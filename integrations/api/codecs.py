@@ -9,7 +9,7 @@ from rest_framework.parsers import BaseParser
 from rest_framework.renderers import BaseRenderer
 from rest_framework.request import Request
 
-from integrations.api import wire
+from integrations.api import decoding, wire
 
 RAW_BODY = "ladderkeep.raw_body"
 
@@ -28,7 +28,7 @@ class JsonParser(BaseParser):
         if parser_context:
             # The nonce check compares these bytes, to tell a retry from a different request with the same nonce.
             parser_context["request"]._request.META[RAW_BODY] = body
-        return wire.parse_json(body)
+        return decoding.parse_json(body)
 
 
 class JsonRenderer(BaseRenderer):

@@ -15,7 +15,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from integrations.api import nonces, wire
+from integrations.api import decoding, nonces, wire
 from integrations.api.authentication import Caller, caller_of
 from integrations.api.codecs import RAW_BODY
 from integrations.api.refusal_log import route_of
@@ -80,7 +80,7 @@ def operation(*, example: dict[str, Any], status: int = 200, once: bool = False)
 def _read_query(view: Endpoint, shape: type[wire.Query]) -> wire.Query:
     # A list of 100 keys has its commas percent-encoded. Replacing them all at once is faster than parse_qsl.
     encoded = view.request._request.META.get("QUERY_STRING", "").replace("%2C", ",")
-    return wire.convert(dict(parse_qsl(encoded, keep_blank_values=True)) | view.kwargs, shape, from_text=True)
+    return decoding.convert(dict(parse_qsl(encoded, keep_blank_values=True)) | view.kwargs, shape, from_text=True)
 
 
 def _read_body(view: Endpoint, shape: type[wire.Body]) -> wire.Body:
@@ -92,7 +92,7 @@ def _read_body(view: Endpoint, shape: type[wire.Body]) -> wire.Body:
     if view.required_scope == Scope.RATING_MODERATE and isinstance(data, dict):
         # A caller who guesses at an option, such as a trial run, must not get the real correction.
         refuse_unknown_fields(data, shape)
-    body = wire.convert(data | view.kwargs if view.kwargs and isinstance(data, dict) else data, shape)
+    body = decoding.convert(data | view.kwargs if view.kwargs and isinstance(data, dict) else data, shape)
     if nonce := body.nonce or request._request.META.get("HTTP_X_TMC_NONCE"):
         if len(nonce) > 128:
             raise invalid("X-TMC-Nonce", "must have at most 128 characters")

@@ -17,7 +17,8 @@ from integrations.addresses import client_address
 from integrations.api import sql
 from integrations.api.authentication import credential_id_of
 from integrations.api.codecs import RAW_BODY
-from integrations.api.wire import ACCOUNT_PREFIX, API_ROOT, MATCH_ID_PATTERN, MAX_BODY_BYTES, parse_json
+from integrations.api.decoding import parse_json
+from integrations.api.wire import ACCOUNT_PREFIX, API_ROOT, MATCH_ID_PATTERN, MAX_BODY_BYTES
 from integrations.models import RefusalCount, RefusedRequest
 from integrations.refusal import Refusal
 

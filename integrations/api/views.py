@@ -4,9 +4,10 @@ from typing import Annotated
 from msgspec import Meta
 
 from integrations.api.authentication import Caller
+from integrations.api.decoding import pattern
 from integrations.api.endpoint import Endpoint, operation
 from integrations.api.permissions import NO_SCOPE, HasScope
-from integrations.api.wire import Account, Answer, Body, Query, Shape, pattern
+from integrations.api.wire import Account, Answer, Body, Query, Shape
 from integrations.models import Owner, Scope
 from integrations.player_keys import key_minter
 from integrations.refusal import Refusal, invalid

@@ -5,7 +5,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import Struct
 
-from integrations.api.wire import convert, one_of
+from integrations.api.decoding import convert, one_of
 from playlists.rules.adaptive_team import AdaptiveTeamRules
 from playlists.rules.base import Rules as Rules
 from playlists.rules.elo_performance import EloPerformanceRules

@@ -7,7 +7,8 @@ from zoneinfo import ZoneInfo, available_timezones
 import msgspec
 from msgspec import Meta, Struct
 
-from integrations.api.wire import FieldProblem, one_of, text
+from integrations.api.decoding import FieldProblem, one_of
+from integrations.api.wire import text
 
 RATING_BOUND = 100_000
 RatingValue = Annotated[float, Meta(ge=-RATING_BOUND, le=RATING_BOUND)]

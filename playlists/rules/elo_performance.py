@@ -2,7 +2,7 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from integrations.api.wire import FieldProblem
+from integrations.api.decoding import FieldProblem
 from playlists.rules.base import RATING_BOUND, Division, Divisions, Rules
 
 WholeRating = Annotated[int, Meta(ge=0, le=RATING_BOUND)]

@@ -10,7 +10,8 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, actor_name, actor_of, admin_url, shown_time
+from integrations.admin.base import TenantAdmin, TenantFilter, actor_name, actor_of, admin_url, shown_time
+from integrations.admin.tools import Tool
 from integrations.refusal import UserError
 from ratings.admin import wording
 from ratings.admin.importing import ReadAgain, UndoImport

@@ -8,7 +8,8 @@ from django.db.models import Q
 from django.utils.html import format_html
 
 from integrations.admin import organizations
-from integrations.admin.base import DeletingTool, admin_url
+from integrations.admin.base import admin_url
+from integrations.admin.tools import DeletingTool
 from integrations.models import App, Organization, Server
 from playlists.lookup import playlists
 from ratings.lifecycle import deleting

@@ -6,7 +6,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from integrations.admin.base import Tool, actor_of, admin_url
+from integrations.admin.base import actor_of, admin_url
+from integrations.admin.tools import Tool
 from integrations.refusal import UserError
 from playlists.defining import define_playlist
 from playlists.lookup import playlists

@@ -8,7 +8,8 @@ from django.shortcuts import redirect
 from msgspec.structs import replace
 
 from integrations import database
-from integrations.admin.base import Tool, actor_of, admin_url, as_id
+from integrations.admin.base import actor_of, admin_url, as_id
+from integrations.admin.tools import Tool
 from playlists.forms import TimeZoneInput
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections.requesting import request_preview

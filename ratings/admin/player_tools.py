@@ -3,7 +3,8 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from integrations.admin.base import Tool, actor_of, admin_url
+from integrations.admin.base import actor_of, admin_url
+from integrations.admin.tools import Tool
 from playlists.lookup import playlists
 from ratings.admin.tools import CorrectionTool, player_field
 from ratings.corrections import kinds

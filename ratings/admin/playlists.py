@@ -10,7 +10,8 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from integrations.addresses import public_url
-from integrations.admin.base import Tool, actor_name, actor_of, admin_url, as_id
+from integrations.admin.base import actor_name, actor_of, admin_url, as_id
+from integrations.admin.tools import Tool
 from playlists.admin import PlaylistSettingsAdmin
 from playlists.forms import cleaned_rules, setting_fields
 from playlists.models import Playlist

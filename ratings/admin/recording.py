@@ -13,7 +13,8 @@ from django.utils import timezone
 from django.utils.safestring import SafeString
 
 from integrations.addresses import public_url
-from integrations.admin.base import TenantAdmin, TenantFilter, Tool, admin_url
+from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
+from integrations.admin.tools import Tool
 from playlists.models import Playlist
 from ratings.admin import wording
 from ratings.admin.starting_a_club import start_club

@@ -6,7 +6,8 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from integrations import database
-from integrations.admin.base import Tool, actor_of, admin_url
+from integrations.admin.base import actor_of, admin_url
+from integrations.admin.tools import Tool
 from playlists.lookup import playlists
 from ratings.corrections.requesting import request_preview
 from ratings.models import Correction

@@ -8,7 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from integrations import database
-from integrations.admin.base import DeletingTool, TenantAdmin, TenantFilter, Tool, admin_url, shown_time
+from integrations.admin.base import TenantAdmin, TenantFilter, admin_url, shown_time
+from integrations.admin.tools import DeletingTool, Tool
 from integrations.refusal import UserError
 from playlists.lookup import playlists
 from ratings.models import Event, Webhook

@@ -6,8 +6,9 @@ import msgspec
 from msgspec import Meta
 
 from integrations import database
+from integrations.api.decoding import FieldProblem
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, FieldProblem, PlayerKey, Query, Shape, player_key, player_keys
+from integrations.api.wire import Answer, PlayerKey, Query, Shape, player_key, player_keys
 from integrations.models import Scope
 from playlists.lookup import find_playlist, playlists
 from ratings.api.examples import ANN, PLAYLIST

@@ -1,7 +1,8 @@
 from typing import Annotated
 
+from integrations.api.decoding import pattern
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, Query, pattern
+from integrations.api.wire import Answer, Query
 from integrations.models import Scope
 from ratings.api.shapes import Limit
 from ratings.events.reading import CURSOR_PATTERN, FeedEvent, read_feed

@@ -6,20 +6,10 @@ import msgspec
 from msgspec import UNSET, Meta
 
 from integrations.api import nonces
+from integrations.api.decoding import FieldProblem, pattern
 from integrations.api.endpoint import Endpoint, operation
 from integrations.api.permissions import HasScope, missing_scope, needs_an_owner
-from integrations.api.wire import (
-    Account,
-    Answer,
-    Body,
-    FieldProblem,
-    MatchId,
-    PlayerKey,
-    Query,
-    WriteAnswer,
-    pattern,
-    player_key,
-)
+from integrations.api.wire import Account, Answer, Body, MatchId, PlayerKey, Query, WriteAnswer, player_key
 from integrations.models import Owner, Scope
 from integrations.refusal import Refusal
 from playlists.lookup import find_playlist

@@ -2,8 +2,9 @@ from typing import Annotated
 
 from msgspec import Meta
 
+from integrations.api.decoding import FieldProblem
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, FieldProblem, PlayerKey, Shape, player_key
+from integrations.api.wire import Answer, PlayerKey, Shape, player_key
 from integrations.models import Scope
 from integrations.refusal import invalid
 from ratings.api.examples import ANN, BO, CY, PLAYLIST

@@ -2,7 +2,8 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from integrations.api.wire import Body, PlaylistId, Query, pattern
+from integrations.api.decoding import pattern
+from integrations.api.wire import Body, PlaylistId, Query
 from ratings.queries.history import CURSOR_PATTERN
 
 

@@ -10,17 +10,8 @@ from typing import Annotated, Any, Self
 from msgspec import Meta
 from msgspec.structs import astuple
 
-from integrations.api.wire import (
-    MILLISECONDS_FROM,
-    Body,
-    FieldProblem,
-    MatchId,
-    PlayerKey,
-    PlaylistId,
-    Shape,
-    player_key,
-    text,
-)
+from integrations.api.decoding import FieldProblem
+from integrations.api.wire import MILLISECONDS_FROM, Body, MatchId, PlayerKey, PlaylistId, Shape, player_key, text
 from integrations.refusal import invalid
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Seat, Stats

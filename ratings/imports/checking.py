@@ -7,7 +7,7 @@ from zoneinfo import ZoneInfo
 from msgspec.structs import replace
 
 from integrations import database
-from integrations.api.wire import FieldProblem
+from integrations.api.decoding import FieldProblem
 from playlists.defining import check_fits
 from playlists.models import Generation, Playlist
 from playlists.rules import Rules, read_rules

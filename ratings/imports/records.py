@@ -5,7 +5,8 @@ from typing import Annotated, Any, ClassVar
 import msgspec
 from msgspec import Meta
 
-from integrations.api.wire import FieldProblem, MatchId, PlayerKey, Shape, one_of, player_key, text
+from integrations.api.decoding import FieldProblem, one_of
+from integrations.api.wire import MatchId, PlayerKey, Shape, player_key, text
 from playlists.rules.base import RatingValue
 from ratings.filing.submissions import Lineup, Name, Seconds
 

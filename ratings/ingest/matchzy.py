@@ -6,7 +6,7 @@ from typing import Annotated, Any
 
 from msgspec import Meta, Struct
 
-from integrations.api import wire
+from integrations.api import decoding, wire
 from integrations.refusal import invalid
 from ratings.ingest.reports import MAX_ROUNDS, MAX_SIDE, Ended, PlayerInRound, Report, Round, Started
 from ratings.models.names import tidy
@@ -46,10 +46,10 @@ class _ScoreEvent(_MapEvent):
 
 def read_event(event: Any, key_of: Callable[[str], str]) -> Report | None:
     if event["event"] == "going_live":
-        return Report(_label(wire.convert(event, _MapEvent)), Started())
+        return Report(_label(decoding.convert(event, _MapEvent)), Started())
     if event["event"] not in ("round_end", "map_result"):
         return None
-    parsed = wire.convert(event, _ScoreEvent)
+    parsed = decoding.convert(event, _ScoreEvent)
     # `winner` says team2 in a draw, so it is never read.
     scores = parsed.team1.score, parsed.team2.score
     if event["event"] == "map_result":

@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-from integrations.api.wire import MAX_BODY_BYTES, convert, parse_json
+from integrations.api.decoding import convert, parse_json
+from integrations.api.wire import MAX_BODY_BYTES
 from ratings.imports.problems import BadFile, Problems
 from ratings.imports.records import KINDS, LocatedRecord
 

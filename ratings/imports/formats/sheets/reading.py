@@ -7,7 +7,7 @@ from itertools import chain, groupby, pairwise
 
 from msgspec.structs import replace
 
-from integrations.api.wire import convert
+from integrations.api.decoding import convert
 from integrations.player_keys import key_minter
 from ratings.imports.formats.sheets import cells, doubts, limits
 from ratings.imports.formats.sheets.grid import Grid, Opener, find_grid
