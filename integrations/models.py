@@ -18,20 +18,20 @@ class Installation(models.Model):
 
     player_key_fingerprint = models.CharField(max_length=64)
     one_time_password_hash = models.CharField(max_length=128, blank=True)
-    probed_at = models.BigIntegerField(default=0, help_text="Rewritten by the health check, to see that it can be.")
+    probed_at = models.BigIntegerField(default=0, help_text="The health check rewrites this, to see that it can write.")
 
 
 class Organization(models.Model):
     """An organization is a tenant: its staff and credentials can reach no other organization's data."""
 
-    slug = models.SlugField(unique=True, help_text="What the command line calls it.")
+    slug = models.SlugField(unique=True, help_text="Commands use this name for it.")
     name = models.CharField(max_length=120)
     staff = models.ManyToManyField(
         settings.AUTH_USER_MODEL,
         blank=True,
         related_name="organizations",
         limit_choices_to={"is_staff": True},
-        help_text="Users with staff status who run this organization and see nothing of any other.",
+        help_text="These users, who need staff status, run this organization and see nothing of any other.",
     )
     being_deleted = models.BooleanField(default=False, editable=False)
 
@@ -50,7 +50,7 @@ class Owner(models.Model):
 
     organization = models.ForeignKey(Organization, models.PROTECT, related_name="owners")
     app = models.ForeignKey("App", models.PROTECT, null=True, related_name="servers")
-    slug = models.SlugField(db_index=False, help_text="What the command line calls it.")
+    slug = models.SlugField(db_index=False, help_text="Commands use this name for it.")
     name = models.CharField(max_length=120)
     being_deleted = models.BooleanField(default=False, editable=False)
 
@@ -134,12 +134,14 @@ class Credential(models.Model):
         help_text="Leave empty for an organization's credential, which mints keys and erases but cannot rate.",
     )
     scopes = models.CharField(max_length=200, help_text="No scope implies another.")
-    rate_limit = models.PositiveIntegerField(default=DEFAULT_RATE_LIMIT, help_text="Requests a minute; 0 is no limit.")
+    rate_limit = models.PositiveIntegerField(
+        default=DEFAULT_RATE_LIMIT, help_text="It may make this many requests a minute. Use 0 for no limit."
+    )
     allowed_addresses = models.TextField(
         blank=True,
         max_length=4000,
         validators=[validate_networks],
-        help_text="Addresses or networks such as 203.0.113.0/24, one a line. Empty allows any.",
+        help_text="List addresses or networks such as 203.0.113.0/24, one on each line. Leave empty to allow any.",
     )
     expires_at = models.DateTimeField(null=True, blank=True)
     revoked_at = models.DateTimeField(null=True, editable=False)
@@ -181,13 +183,13 @@ class Usage(models.Model):
     credential = models.OneToOneField(Credential, models.CASCADE, primary_key=True, related_name="usage")
     minute = models.BigIntegerField()
     reserved = models.BigIntegerField()
-    seen_at = models.BigIntegerField(help_text="Unix seconds of the latest reservation: the last contact, to a minute.")
+    seen_at = models.BigIntegerField(help_text="It was last used within a minute of this Unix time.")
 
 
 class Nonce(models.Model):
-    digest = models.UUIDField(primary_key=True, help_text="Of the credential and the nonce.")
+    digest = models.UUIDField(primary_key=True, help_text="This is a hash of the credential and the nonce.")
     request_digest = models.UUIDField()
-    answer = models.TextField(help_text="JSON, for the routes whose answer a retry cannot work out again.")
+    answer = models.TextField(help_text="This JSON is kept when a retry could not work it out again.")
     spent_at = models.BigIntegerField(db_index=True)
 
 

@@ -31,12 +31,18 @@ class Playlist(models.Model):
     game = models.CharField(max_length=64, blank=True)
     teams = models.PositiveSmallIntegerField(default=2, validators=[MinValueValidator(2), MaxValueValidator(64)])
     team_size = models.PositiveSmallIntegerField(default=1, validators=[MinValueValidator(1), MaxValueValidator(64)])
-    published = models.BooleanField(default=False, help_text="Lets anybody read this playlist's pages.")
+    published = models.BooleanField(default=False, help_text="Anybody can read this playlist's pages.")
     unlisted_key = models.CharField(
-        max_length=22, null=True, unique=True, editable=False, help_text="Lets whoever has it read them too."
+        max_length=22,
+        null=True,
+        unique=True,
+        editable=False,
+        help_text="Anybody who has this secret can read the pages.",
     )
-    declared = models.JSONField(default=dict, editable=False, help_text="What a lobby last sent to rating/define.")
-    import_layout = models.JSONField(default=dict, editable=False, help_text="How its last sheet was read.")
+    declared = models.JSONField(default=dict, editable=False, help_text="A lobby last sent this to rating/define.")
+    import_layout = models.JSONField(
+        default=dict, editable=False, help_text="Its last sheet was read with these options."
+    )
     rule_set = models.ForeignKey("RuleSet", models.DO_NOTHING, related_name="+", editable=False)
     generation = models.ForeignKey("Generation", models.DO_NOTHING, related_name="+", editable=False)
     watermark = models.BigIntegerField(
@@ -77,10 +83,10 @@ class RuleSet(models.Model):
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="rule_sets")
     version = models.PositiveIntegerField()
     settings_json = models.TextField()
-    since = models.BigIntegerField(help_text="Microseconds. Settles which version a calendar boundary falls under.")
-    added = models.BigIntegerField(default=0, help_text="The first generation that may use it.")
+    since = models.BigIntegerField(help_text="Seasons that end after this microsecond use these rules.")
+    added = models.BigIntegerField(default=0, help_text="This is the first generation that may use it.")
     actor = models.CharField(max_length=200)
-    supersedes = models.BigIntegerField(null=True, help_text="A version from before a re-rating that lives on as this.")
+    supersedes = models.BigIntegerField(null=True, help_text="This is a copy of that version, made by a re-rating.")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["playlist", "version"], name="one_rule_set_a_version")]
@@ -101,15 +107,15 @@ class Generation(models.Model):
 
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="generations")
     base_rule_set = models.ForeignKey(
-        RuleSet, models.DO_NOTHING, related_name="+", help_text="Stands in for all earlier versions."
+        RuleSet, models.DO_NOTHING, related_name="+", help_text="These rules replace all earlier versions."
     )
     horizon = models.BigIntegerField(
         default=BEGINNING_OF_TIME, help_text="Calendar boundaries up to here have been applied."
     )
-    season = models.PositiveIntegerField(default=1, help_text="The number of the open season.")
+    season = models.PositiveIntegerField(default=1, help_text="This is the number of the open season.")
     replayed_from = models.BigIntegerField(
         default=BEGINNING_OF_TIME, help_text="It replaces all that was derived from this time on."
     )
     corrected = models.BigIntegerField(
-        default=0, help_text="How many entries corrections have added or changed so far."
+        default=0, help_text="Corrections have added or changed this many entries so far."
     )

@@ -26,18 +26,18 @@ class StandingColumns(Versioned):
     rating = models.FloatField()
     deviation = models.FloatField()
     volatility = models.FloatField()
-    peak = models.FloatField(help_text="The best rating since the last reset.")
-    best = models.FloatField(help_text="The best rating ever.")
-    day_change = models.FloatField(help_text="The sum of the changes on their latest day of play.")
+    peak = models.FloatField(help_text="This is the best rating since the last reset.")
+    best = models.FloatField(help_text="This is the best rating ever.")
+    day_change = models.FloatField(help_text="The rating moved this much on their latest day of play.")
     last_played = models.BigIntegerField()
     games = models.IntegerField()
     wins = models.IntegerField()
     losses = models.IntegerField()
-    season = models.IntegerField(help_text="The season of their latest change, which the next three count within.")
+    season = models.IntegerField(help_text="The next three fields count within this season.")
     season_games = models.IntegerField()
     season_wins = models.IntegerField()
     season_losses = models.IntegerField()
-    form = models.CharField(max_length=5, help_text="The latest outcomes, oldest first.")
+    form = models.CharField(max_length=5, help_text="These are the latest outcomes, oldest first.")
 
     class Meta:
         abstract = True
@@ -48,7 +48,7 @@ class StandingColumns(Versioned):
 
 
 class BoardRow(StandingColumns):
-    score = models.FloatField(help_text="What the board orders by.")
+    score = models.FloatField(help_text="The board is ordered by this.")
 
     class Meta:
         abstract = True
@@ -57,7 +57,7 @@ class BoardRow(StandingColumns):
 class Rating(BoardRow):
     """This is a player's current standing. Filing updates the row in place, and a rebuild adds a new row."""
 
-    retired = models.BigIntegerField(null=True, help_text="The first generation that no longer sees it.")
+    retired = models.BigIntegerField(null=True, help_text="This is the first generation that no longer sees it.")
 
     organization_path = "playlist__owner__organization"
     deletion_path = "playlist__being_deleted"
@@ -95,9 +95,9 @@ class Change(StandingColumns):
 
     pk = models.CompositePrimaryKey("playlist", "player", "at", "entry_id", "added")
     kind = models.CharField(max_length=1, choices=Kind)
-    figures = models.TextField(help_text="JSON: what the engine made the change from.")
+    figures = models.TextField(help_text="The engine worked out the change from this JSON.")
     at = models.BigIntegerField()
-    entry_id = models.BigIntegerField(help_text="0 for a close on the calendar, which needs no entry.")
+    entry_id = models.BigIntegerField(help_text="This is 0 for a close on the calendar, which has no entry.")
     rating_before = models.FloatField()
     deviation_before = models.FloatField()
 
@@ -132,7 +132,7 @@ class Season(Versioned):
     number = models.IntegerField()
     opened_at = models.BigIntegerField()
     closed_at = models.BigIntegerField()
-    entry_id = models.BigIntegerField(help_text="Its close's place among entries of that instant: 0 on the calendar.")
+    entry_id = models.BigIntegerField(help_text="This entry closed it. It is 0 for a close on the calendar.")
     matches = models.IntegerField()
     rule_set = models.ForeignKey(RuleSet, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     reset = models.CharField(max_length=16, choices=[(reset.value, reset.value) for reset in Reset])
@@ -176,7 +176,7 @@ class Calibration(models.Model):
 
     playlist = models.OneToOneField(Playlist, models.CASCADE, primary_key=True, related_name="calibration")
     base_rule_set_id = models.BigIntegerField(help_text="A re-rating changes this, and makes the fit meaningless.")
-    corrected = models.BigIntegerField(default=0, help_text="Its generation's count of corrected entries.")
+    corrected = models.BigIntegerField(default=0, help_text="This many entries had been corrected at the time.")
     through = models.BigIntegerField(help_text="The fit saw matches up to this time.")
     matches = models.IntegerField()
     confidence = models.FloatField()

@@ -21,7 +21,7 @@ class Event(models.Model):
     type = models.CharField(max_length=20, choices=Type)
     at = models.BigIntegerField()
     data = models.TextField()
-    number = models.BigIntegerField(null=True, help_text="Its place in the owner's feed, given once it has committed.")
+    number = models.BigIntegerField(null=True, help_text="It gets this place in the feed once it has committed.")
 
     class Meta:
         indexes = [models.Index(fields=["owner", "number"], name="feed_order")]
@@ -33,4 +33,6 @@ class Feed(models.Model):
     owner = models.OneToOneField(Owner, models.CASCADE, primary_key=True, related_name="+")
     numbered = models.BigIntegerField(default=0)
     pruned = models.BigIntegerField(default=0)
-    old_since = models.BigIntegerField(null=True, help_text="From when it has had events that are past keeping.")
+    old_since = models.BigIntegerField(
+        null=True, help_text="Since this time, it has had events that are due for deletion."
+    )

@@ -25,7 +25,7 @@ class GameMap(models.Model):
 
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="+")
     credential = models.ForeignKey(Credential, models.CASCADE, related_name="+", verbose_name="server")
-    label = models.CharField(max_length=100, help_text="What its server calls it, which need not be unique.")
+    label = models.CharField(max_length=100, help_text="Its server calls it this, which need not be unique.")
     match_id = models.CharField(max_length=32, default=new_match_id)
     entry = models.ForeignKey(
         Entry, models.DO_NOTHING, null=True, db_constraint=False, db_index=False, related_name="+"
@@ -35,7 +35,7 @@ class GameMap(models.Model):
     score = models.CharField(max_length=20, blank=True)
     started_at = models.DateTimeField(auto_now_add=True)
     heard_at = models.DateTimeField("last heard of")
-    progress = models.TextField(help_text="JSON: its rounds so far. Their keys and names go when it is over.")
+    progress = models.TextField(help_text="This JSON has its rounds. Keys and names go when it is over.")
 
     organization_path = "playlist__owner__organization"
     deletion_path = "playlist__being_deleted"

@@ -44,7 +44,7 @@ class Entry(Versioned):
     at = models.BigIntegerField()
     kind = models.CharField(max_length=1, choices=Kind)
     match_id = IdentifierField(max_length=128, null=True)
-    body = models.TextField(help_text="JSON: a Result or an Adjustment.")
+    body = models.TextField(help_text="This is a Result or an Adjustment as JSON.")
     state = models.CharField(max_length=1, choices=State, db_default=State.COUNTS)
     rule_set = models.ForeignKey(RuleSet, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     correction = models.ForeignKey(
@@ -87,11 +87,11 @@ class Revision(Versioned):
     entry = models.ForeignKey(Entry, models.DO_NOTHING, db_index=False, related_name="revisions")
     correction = models.ForeignKey("Correction", models.DO_NOTHING, related_name="revisions")
     action = models.CharField(
-        max_length=10, blank=True, db_default="", help_text="For an import's or an undoing's: void, restore or amend."
+        max_length=10, blank=True, db_default="", help_text="An import or its undoing sets void, restore or amend."
     )
     voided = models.BooleanField()
-    body = models.TextField(blank=True, help_text="The amended Result, or empty for the one filed.")
-    moved_from = models.BigIntegerField(null=True, help_text="The match's time until this amendment gave it another.")
+    body = models.TextField(blank=True, help_text="This is the amended Result. It is empty for the one filed.")
+    moved_from = models.BigIntegerField(null=True, help_text="The match had this time before the amendment.")
 
     class Meta:
         indexes = [
@@ -141,14 +141,14 @@ class Correction(models.Model):
     kind = models.CharField(max_length=10, choices=Kind)
     entry = models.ForeignKey(Entry, models.DO_NOTHING, null=True, related_name="+")
     player = models.ForeignKey(Player, models.DO_NOTHING, null=True, related_name="+")
-    arguments = models.JSONField(default=dict, help_text="Refers to players by id alone, but for a draft's newcomers.")
+    arguments = models.JSONField(default=dict, help_text="Only a draft's newcomers appear here by name.")
     actor = models.CharField("by", max_length=200)
     reason = models.TextField(blank=True)
     at = models.BigIntegerField(default=0)
-    latest_entry_id = models.BigIntegerField(default=NEVER, help_text="The last that was on record at the request.")
+    latest_entry_id = models.BigIntegerField(default=NEVER, help_text="This was the last entry at the request.")
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="corrections")
     preview = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
-    added = models.BigIntegerField(default=0, help_text="Not 0 for one that came with an imported history.")
+    added = models.BigIntegerField(default=0, help_text="This is 0 unless it came with an imported history.")
 
     objects = CorrectionQuerySet.as_manager()
 

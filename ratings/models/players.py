@@ -30,9 +30,11 @@ class Player(models.Model):
     key = IdentifierField(max_length=64, null=True)
     name = models.CharField(max_length=64, blank=True)
     named_at = models.BigIntegerField(
-        null=True, editable=False, help_text="When the name was last known to be right. Older news does not replace it."
+        null=True, editable=False, help_text="The name was right at this time, so an older one does not replace it."
     )
-    public_name = models.CharField(max_length=64, db_default="", editable=False, help_text="Empty if pages mask it.")
+    public_name = models.CharField(
+        max_length=64, db_default="", editable=False, help_text="This is empty if pages hide the name."
+    )
     search_name = models.TextField(db_default="", editable=False)
     public_id = models.CharField(max_length=16, default=new_public_id, editable=False)
     hidden = models.BooleanField(default=False, help_text="The pages and the API keep their place, but not their name.")

@@ -15,7 +15,7 @@ def new_secret() -> str:
 class RecordingLink(models.Model):
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="recording_links")
     name = models.CharField(
-        max_length=60, help_text="Such as where its code hangs. Each match that it records says it."
+        max_length=60, help_text="Say where its QR code hangs, for example. Its matches show this name."
     )
     # The secret is not hashed, so that staff can print the link's QR code again.
     secret = models.CharField(max_length=22, unique=True, default=new_secret, editable=False)

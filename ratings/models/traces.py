@@ -31,4 +31,6 @@ class Shift(Trace):
     pk = models.CompositePrimaryKey("playlist", "player", "added")
     before = models.FloatField()
     after = models.FloatField()
-    cause = models.CharField(max_length=10, choices=Correction.Kind, blank=True, help_text="Empty for a mixture.")
+    cause = models.CharField(
+        max_length=10, choices=Correction.Kind, blank=True, help_text="This is empty for several causes."
+    )

@@ -19,7 +19,9 @@ class Webhook(models.Model):
         DISCORD = "discord", "Messages in a Discord channel"
 
     owner = models.ForeignKey(Owner, models.CASCADE, related_name="webhooks", verbose_name="app or server")
-    name = models.CharField(max_length=60, blank=True, help_text="Such as the channel that it posts to.")
+    name = models.CharField(
+        max_length=60, blank=True, help_text="Name it after the channel that it posts to, for example."
+    )
     # Anybody who has a Discord URL can post to it, so the URL is treated as a secret in pages and logs.
     url = models.CharField("URL", max_length=2000)
     format = models.CharField(max_length=10, choices=Format)
@@ -30,13 +32,15 @@ class Webhook(models.Model):
     old_secret = models.CharField(max_length=64, editable=False)
     old_secret_until = models.BigIntegerField(default=0, editable=False)
 
-    position = models.BigIntegerField(default=0, editable=False, help_text="The last event's number that is done.")
-    missed = models.BigIntegerField(default=0, editable=False, help_text="Events deleted before their turn came.")
+    position = models.BigIntegerField(default=0, editable=False, help_text="Events up to this number are done.")
+    missed = models.BigIntegerField(
+        default=0, editable=False, help_text="This many events were deleted before they were sent."
+    )
     why_paused = models.CharField(max_length=200, editable=False)
     wants_test = models.BooleanField(default=False, editable=False)
     failures = models.IntegerField(default=0, editable=False)
-    stuck_on = models.BigIntegerField(null=True, editable=False, help_text="The number of the event that is failing.")
-    refusals = models.IntegerField(default=0, editable=False, help_text="Messages in a row that Discord refused.")
+    stuck_on = models.BigIntegerField(null=True, editable=False, help_text="The event with this number is failing.")
+    refusals = models.IntegerField(default=0, editable=False, help_text="Discord refused this many messages in a row.")
     # Nothing is sent between these two times. They mark a worker's lease, or the wait after a failure.
     held_from = models.BigIntegerField(default=0, editable=False)
     held_until = models.BigIntegerField(default=0, editable=False)
@@ -70,5 +74,5 @@ class Delivery(models.Model):
     at = models.DateTimeField()
     event_type = models.CharField(max_length=20)
     outcome = models.CharField(max_length=10, choices=Outcome, default=Outcome.FAILED)
-    status = models.IntegerField(null=True, help_text="Null if there was no answer.")
+    status = models.IntegerField(null=True, help_text="This is null if there was no answer.")
     answer = models.CharField(max_length=200)
