@@ -66,6 +66,12 @@ class Lease:
             raise LeaseLost
         return cls(jobs, token)
 
+    @property
+    def owner_id(self) -> int:
+        """Return the owner of jobs that have one. Jobs that share a lease also share their owner."""
+        assert self.jobs[0].owner_id
+        return self.jobs[0].owner_id
+
     def report(self, fraction: float) -> None:
         self.progress = max(self.progress, fraction)
         if self.on_report:

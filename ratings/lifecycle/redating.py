@@ -37,19 +37,17 @@ def playlists_ahead_of(now: int) -> QuerySet[Playlist]:
 
 def redate(lease: Lease) -> None:
     """Do it all in one transaction. A match that was filed meanwhile would follow its players' last into the future."""
-    [job] = lease.jobs
-    assert job.owner_id
     sweep(lease)
-    with database.owner_transaction(job.owner_id, exclusive=True):
+    with database.owner_transaction(lease.owner_id, exclusive=True):
         now = database.clock()
-        ahead = list(playlists_ahead_of(now).filter(owner=job.owner_id))
+        ahead = list(playlists_ahead_of(now).filter(owner=lease.owner_id))
         with staging(lease) as stage:
             for playlist in ahead:
                 moved = _bring_back(playlist, now)
                 reason = f"{RAN_AHEAD}: {moved}."
-                record_recomputing(playlist, job, actor="the clock", reason=reason, at=now)
+                record_recomputing(playlist, lease.jobs[0], actor="the clock", reason=reason, at=now)
                 stage.plan(playlist.pk).reach_back_to(now)
-        _bring_back_owner(job.owner_id, now)
+        _bring_back_owner(lease.owner_id, now)
         # These cannot wait for the sweep, since filing reads a player's latest time from every generation.
         Change.objects.filter(playlist__in=ahead, at__gt=now + TOLERANCE).delete()
 

@@ -50,12 +50,11 @@ def replay_after_upgrade(lease: Lease) -> None:
 @contextmanager
 def staging(lease: Lease) -> Iterator[Stage]:
     """Give the caller a stage, and then build and publish whatever was put on it."""
-    owner_id = lease.jobs[0].owner_id
-    assert owner_id is not None
     sweep(lease)
     try:
         lease.check_attempts()
-        yield (stage := Stage(lease, owner_id))
+        stage = Stage(lease)
+        yield stage
         _build_and_publish(stage)
     except _FailedAlone as failure:
         sweep(lease)

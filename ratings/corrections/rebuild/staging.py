@@ -21,8 +21,8 @@ RowT = TypeVar("RowT")
 
 
 class Stage(Workspace):
-    def __init__(self, lease: Lease, owner_id: int) -> None:
-        super().__init__(owner_id)
+    def __init__(self, lease: Lease) -> None:
+        super().__init__(lease.owner_id)
         self.lease = lease
         self.at_publishing: list[Callable[[], object]] = []
         self._rows_written = 0

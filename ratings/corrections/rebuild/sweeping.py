@@ -26,12 +26,12 @@ SHIFTS_KEPT_FOR = 90 * DAY_SECONDS * SECOND
 
 def sweep(lease: Lease) -> None:
     """Leave each of the owner's playlists with only its published generation. A rebuild needs to find them so."""
-    others = Generation.objects.filter(playlist__owner=lease.jobs[0].owner_id).exclude(id=F("playlist__generation"))
+    others = Generation.objects.filter(playlist__owner=lease.owner_id).exclude(id=F("playlist__generation"))
     leftovers = list(others.select_related("playlist__generation"))
     # If the lease is lost, what we have just listed could be the work of its new holder.
     with database.write():
         lease.check()
-    for playlist in Playlist.objects.filter(owner=lease.jobs[0].owner_id).select_related("generation"):
+    for playlist in Playlist.objects.filter(owner=lease.owner_id).select_related("generation"):
         _settle_entries(playlist.generation, lease)
     for generation in leftovers:
         if generation.pk < generation.playlist.generation_id:
@@ -40,12 +40,12 @@ def sweep(lease: Lease) -> None:
             _discard(generation)
         with database.write():
             generation.delete()
-    settle_staged_players(lease.jobs[0].owner_id or 0)
+    settle_staged_players(lease.owner_id)
 
 
 def sweep_after_publishing(lease: Lease) -> None:
     """Run the job that follows each rebuild. After a large correction, the planner's statistics are out of date too."""
-    generations = Generation.objects.filter(playlist__owner=lease.jobs[0].owner_id)
+    generations = Generation.objects.filter(playlist__owner=lease.owner_id)
     is_large = generations.filter(playlist__generation__corrected__gte=F("corrected") + LARGE_CORRECTION).exists()
     sweep(lease)
     if is_large:
