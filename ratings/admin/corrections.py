@@ -72,7 +72,7 @@ class Apply(DraftTool):
 
 
 class PreviewAgain(DraftTool):
-    """Work this draft's preview out afresh."""
+    """Work out this draft's preview again."""
 
     slug, title, button = "preview-again", "Preview again", "Preview again"
 
@@ -94,7 +94,7 @@ class Discard(DraftTool):
 class VoidAdjustment(CorrectionTool):
     """Give everybody the ratings they would have had without this adjustment."""
 
-    slug, title = "void", "Void"
+    slug, title, kind = "void", "Void", kinds.Void()
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
@@ -102,7 +102,7 @@ class VoidAdjustment(CorrectionTool):
         if entry is None:
             return False
         voided = Entry.objects.filter(is_voided(entry.playlist.generation_id), pk=entry.pk).exists()
-        return voided == (cls.slug == "restore")
+        return voided == isinstance(cls.kind, kinds.Restore)
 
     def prepare(self) -> None:
         self.headline = wording.concerns(self.target)
@@ -110,13 +110,13 @@ class VoidAdjustment(CorrectionTool):
     def draft(self) -> Correction:
         entry = entry_of_adjustment(self.target)
         assert entry
-        return kinds.KINDS[self.slug]().draft(self.target.playlist, entry=entry)
+        return self.kind.draft(self.target.playlist, entry=entry)
 
 
 class RestoreAdjustment(VoidAdjustment):
     """Count this adjustment again, in its original place."""
 
-    slug, title = "restore", "Restore"
+    slug, title, kind = "restore", "Restore", kinds.Restore()
 
 
 class DraftFilter(admin.SimpleListFilter):
@@ -171,11 +171,8 @@ class CorrectionAdmin(TenantAdmin):
         return correction.job.get_state_display() if correction.job else "A draft, not applied"
 
     def links(self, request: HttpRequest, obj: Correction) -> list[tuple[str, str]]:
-        links = [
-            (tool.title, admin_url(obj, tool.slug))
-            for tool in (VoidAdjustment, RestoreAdjustment)
-            if tool.applies_to(obj)
-        ]
+        tools = [tool for tool in (VoidAdjustment, RestoreAdjustment) if tool.applies_to(obj)]
+        links = [(tool.title, admin_url(obj, tool.slug)) for tool in tools]
         if UndoImport.applies_to(obj):
             links += [
                 ("Undo", admin_url(obj, UndoImport.slug)),
@@ -200,11 +197,9 @@ class CorrectionAdmin(TenantAdmin):
         outdated = is_draft and why_outdated(obj)
         report = (obj.job.result if obj.job and not obj.added else previewed).get("import")
         with database.snapshot():
-            concerned = (
-                [obj.entry]
-                if is_draft and obj.entry and obj.entry.kind == Entry.Kind.MATCH
-                else _changed_matches(obj)[:MATCHES_LISTED]
-            )
+            concerned = list(_changed_matches(obj)[:MATCHES_LISTED])
+            if is_draft and obj.entry and obj.entry.kind == Entry.Kind.MATCH:
+                concerned = [obj.entry]
             records = wording.records_of(concerned).values()
         return {
             "title": f"{obj}: a preview" if is_draft else str(obj),
@@ -250,7 +245,7 @@ def _outcome(correction: Correction) -> dict[str, Any]:
     if job is None or job.state != Job.State.DONE or correction.added:
         return {}
     together = Job.objects.filter(owner=job.owner_id, id__gte=job.pk, lease=job.lease, kind=Job.Kind.REBUILD)
-    return next(iter(together.order_by("-id").values_list("result", flat=True)[:1]), {})
+    return together.order_by("id").values_list("result", flat=True).last() or {}
 
 
 def _with_players(result: dict[str, Any], correction: Correction) -> list[dict[str, Any]]:

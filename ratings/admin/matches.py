@@ -24,7 +24,7 @@ from ratings.ui.match_sides import match_sides
 class VoidMatch(CorrectionTool):
     """Give everybody the ratings they would have had if this match had never been filed."""
 
-    slug, title = "void", "Void"
+    slug, title, kind = "void", "Void", kinds.Void()
 
     @classmethod
     def applies_to(cls, target: Any) -> bool:
@@ -34,13 +34,13 @@ class VoidMatch(CorrectionTool):
         self.headline = wording.line_of(_record_of(self.target))
 
     def draft(self) -> Correction:
-        return kinds.KINDS[self.slug]().draft(self.target.playlist, entry=self.target)
+        return self.kind.draft(self.target.playlist, entry=self.target)
 
 
 class RestoreMatch(VoidMatch):
     """Count this match again, in its original place."""
 
-    slug, title = "restore", "Restore"
+    slug, title, kind = "restore", "Restore", kinds.Restore()
 
     @classmethod
     def applies_to(cls, target: Any) -> bool:
@@ -92,12 +92,10 @@ class MatchAdmin(TenantAdmin):
         return match_list.MatchList
 
     def get_paginator(self, request: HttpRequest, queryset: Any, per_page: int, *args: Any, **kwargs: Any) -> Any:
-        # A match's history page asks for one too.
-        return (
-            match_list.NewestFirst(request, queryset, per_page)
-            if queryset.model is Match
-            else Paginator(queryset, per_page)
-        )
+        # The page of a match's history asks for a paginator too, but lists the admin's log.
+        if queryset.model is not Match:
+            return Paginator(queryset, per_page)
+        return match_list.NewestFirst(request, queryset, per_page)
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
         query = search_term.strip()[:200]

@@ -18,32 +18,32 @@ from ratings.queries.traces import struck_seats
 class VoidMatches(CorrectionTool):
     """Give everybody the ratings they would have had if none of this player's matches had been filed."""
 
-    slug, title = "void", "Void their matches"
+    slug, title, kind = "void", "Void their matches", kinds.Void()
 
     @classmethod
-    def where(cls, target: Player) -> set[int]:
+    def playlist_ids(cls, target: Player) -> set[int]:
         return playlists_of(target.owner_id, [target.person_id])
 
     @classmethod
     def applies_to(cls, target: Player) -> bool:
-        return bool(cls.where(target))
+        return bool(cls.playlist_ids(target))
 
     def prepare(self) -> None:
-        choices = playlists().filter(pk__in=self.where(self.target))
+        choices = playlists().filter(pk__in=self.playlist_ids(self.target))
         everywhere = "Every playlist" if len(choices) != 1 else None
         self.fields["playlist"] = forms.ModelChoiceField(choices, empty_label=everywhere, required=False, label="On")
 
     def draft(self) -> Correction:
-        return kinds.KINDS[self.slug]().draft(self.cleaned_data["playlist"] or self.target.owner, player=self.target)
+        return self.kind.draft(self.cleaned_data["playlist"] or self.target.owner, player=self.target)
 
 
 class RestoreMatches(VoidMatches):
     """Undo the voiding of this player's matches. One that was also voided for another reason stays voided."""
 
-    slug, title = "restore", "Restore their matches"
+    slug, title, kind = "restore", "Restore their matches", kinds.Restore()
 
     @classmethod
-    def where(cls, target: Player) -> set[int]:
+    def playlist_ids(cls, target: Player) -> set[int]:
         keys = keys_of(target.pk, aliases_of(target.owner_id))
         if not Correction.objects.filter(player__in=keys, kind__in=[kinds.Void.name, kinds.Ban.name]).exists():
             return set()
@@ -127,11 +127,7 @@ class Erase(Tool):
         return not target.erased
 
     def run(self) -> HttpResponse:
-        player = self.target
-        erase(
-            [prepare_erasure(player.owner, player.key)],
-            actor=actor_of(self.request),
-            reason=self.cleaned_data["reason"],
-        )
+        erasure = prepare_erasure(self.target.owner, self.target.key)
+        erase([erasure], actor=actor_of(self.request), reason=self.cleaned_data["reason"])
         messages.success(self.request, "The player is erased.")
-        return redirect(admin_url(player))
+        return redirect(admin_url(self.target))

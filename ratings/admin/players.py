@@ -58,7 +58,7 @@ class PlayerAdmin(SearchedByPlayer):
         player = self.get_object(request, object_id) if request.method == "POST" and object_id else None
         if player is None:
             return super().changeform_view(request, object_id, *args, **kwargs)
-        # Before the form reads the row, or an erasure in between would get a name and a log entry back.
+        # Lock before the form reads the row. Otherwise, saving could bring back a name that was erased in between.
         with database.owner_transaction(player.owner_id, exclusive=False):
             return super().changeform_view(request, object_id, *args, **kwargs)
 
@@ -105,11 +105,10 @@ class PlayerAdmin(SearchedByPlayer):
 
 
 def _corrections_of(person: Player) -> QuerySet[Correction]:
-    """The latest that were made to them, or to one of their matches."""
+    """Return the latest corrections that were made to a player, or to one of their matches."""
     keys = [person.pk, *person.aliases.values_list("id", flat=True)]
-    in_it = {"playlist": OuterRef("playlist"), "player__in": keys, "entry_id": OuterRef("entry")}
-    of_a_match = Exists(Change.objects.filter(**in_it, at=OuterRef("entry__at"))) | Exists(
-        StruckSeat.objects.filter(**in_it)
-    )
+    in_its_match = Q(playlist=OuterRef("playlist"), player__in=keys, entry_id=OuterRef("entry"))
+    changes = Change.objects.filter(in_its_match, at=OuterRef("entry__at"))
+    of_a_match = Exists(changes) | Exists(StruckSeat.objects.filter(in_its_match))
     made = Correction.objects.filter(owner=person.owner_id, job__isnull=False).exclude(kind=Correction.Kind.LATE)
     return made.filter(Q(player__in=keys) | Q(entry__isnull=False) & of_a_match).order_by("-id")[:LISTED]

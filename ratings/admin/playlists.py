@@ -176,19 +176,13 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
         ]
 
     def panel(self, request: HttpRequest, obj: Playlist) -> dict[str, Any]:
+        rule_sets = RuleBook.of(obj.generation).rule_sets
+        actors = [actor_name(rule_set.actor, obj.owner.organization_id) for rule_set in rule_sets]
+        first_settings = [f"{name}: {value}" for name, value in in_words(rule_sets[0].rules).items()]
+        changes = [differences(old.rules, new.rules) for old, new in pairwise(rule_sets)]
         return {
             "panel_template": "admin/panels/playlist.html",
-            "versions": [
-                (
-                    new,
-                    actor_name(new.actor, obj.owner.organization_id),
-                    differences(old.rules, new.rules) if old else map(": ".join, in_words(new.rules).items()),
-                )
-                for old, new in pairwise([None, *RuleBook.of(obj.generation).rule_sets])
-                if new
-            ],
-            **{
-                f"{page}_url": public_url(request, reverse(f"pages:{page}", args=[obj.address]))
-                for page in ("board", "wall")
-            },
+            "versions": list(zip(rule_sets, actors, [first_settings, *changes], strict=True)),
+            "board_url": public_url(request, reverse("pages:board", args=[obj.address])),
+            "wall_url": public_url(request, reverse("pages:wall", args=[obj.address])),
         }

@@ -20,10 +20,13 @@ class CorrectionTool(Tool):
     """This tool drafts a correction and shows its preview, from where it can be applied."""
 
     button = "Preview"
-    reason = forms.CharField(max_length=500, widget=forms.TextInput(attrs={"size": 60}), help_text="Kept on record.")
+    reason = forms.CharField(
+        max_length=500, widget=forms.TextInput(attrs={"size": 60}), help_text="We keep this on record."
+    )
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
+        # This moves the reason to the end of the form.
         self.fields["reason"] = self.fields.pop("reason")
 
     def draft(self) -> Correction:
@@ -55,7 +58,8 @@ class ResultTool(Tool):
             self.errors.clear()
 
     def is_valid(self) -> bool:
-        return self.result.is_valid() & super().is_valid()
+        # Both forms are validated, so that all errors are shown at once.
+        return all([self.result.is_valid(), super().is_valid()])
 
     def refuse(self, message: str) -> None:
         self.result.refuse(message)

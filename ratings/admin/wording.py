@@ -14,7 +14,7 @@ from ratings.models.times import shown_in
 from ratings.queries.matches import MatchRecord, match_records
 from ratings.ui.match_sides import result_line
 
-NAMES_A_SIDE = 4
+NAMES_PER_SIDE = 4
 
 
 def records_of(entries: Iterable[Entry]) -> dict[int, MatchRecord]:
@@ -31,14 +31,14 @@ def records_of(entries: Iterable[Entry]) -> dict[int, MatchRecord]:
 
 
 def line_of(record: MatchRecord) -> str:
-    line = result_line(record.result, lambda pk: str(record.players[pk].person), NAMES_A_SIDE)
+    line = result_line(record.result, lambda pk: str(record.players[pk].person), NAMES_PER_SIDE)
     return format_html('<span class="{}">{}</span>', "struck" if record.voided else "", line)
 
 
 def line_of_result(result: Result, newcomer_labels: Mapping[int, str] | None = None) -> str:
     players = Player.objects.select_related("merged_into").in_bulk(result.players())
     names = {pk: str(player.person) for pk, player in players.items()} | dict(newcomer_labels or {})
-    return result_line(result, names.__getitem__, NAMES_A_SIDE)
+    return result_line(result, names.__getitem__, NAMES_PER_SIDE)
 
 
 def played(entry: Entry) -> str:

@@ -45,13 +45,12 @@ class CorrectionView(Endpoint):
 def _exactly_one(**fields: object) -> None:
     if sum(value is not None for value in fields.values()) != 1:
         first, *others = fields
-        raise FieldProblem(
-            first, f"or {' or '.join(others)} is required, and {'only one' if others[1:] else 'not both'}"
-        )
+        limit = "not both" if len(fields) == 2 else "only one"
+        raise FieldProblem(first, f"or {' or '.join(others)} is required, and {limit}")
 
 
 class CloseRequest(PlaylistBody):
-    season: Annotated[int, Meta(ge=1, le=1_000_000_000, description="The number of the season to close.")]
+    season: Annotated[int, Meta(ge=1, le=1_000_000_000, description="This is the number of the season to close.")]
     reason: Reason | None = None
 
 
@@ -129,9 +128,8 @@ class AmendView(CorrectionView):
     )
     def post(self, body: AmendRequest) -> Accepted:
         playlist = self.playlist(body.playlist)
-        return self.accept(
-            kinds.Amend.from_lineup(playlist, find_match(playlist, body.match_id), body, body.played_at), body.reason
-        )
+        draft = kinds.Amend.from_lineup(playlist, find_match(playlist, body.match_id), body, body.played_at)
+        return self.accept(draft, body.reason)
 
 
 class AdjustRequest(PlaylistBody):
@@ -223,13 +221,13 @@ class JobQuery(Query):
     id: Annotated[
         str,
         pattern(r"^(latest|[0-9]{1,18}(\.0+)?)$", "must be a job's number, or latest"),
-        Meta(description="The `job` of an answer, or `latest` for that of the latest correction."),
+        Meta(description="Give the `job` of an answer, or `latest` for the latest correction."),
     ]
 
 
 class JobStatus(Answer):
-    state: Annotated[str, Meta(description="queued, running, done or failed")]
-    progress: Annotated[float, Meta(description="From 0 to 1.")]
+    state: Annotated[str, Meta(description="This is queued, running, done or failed.")]
+    progress: Annotated[float, Meta(description="This goes from 0 to 1.")]
     error: str | None
 
 

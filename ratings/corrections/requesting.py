@@ -40,7 +40,8 @@ def request_preview(correction: Correction, *, actor: str, reason: str) -> None:
         replaced = correction.preview_id
         correction.preview = enqueue(Job.Kind.PREVIEW, owner_id=correction.owner_id)
         correction.save()
-        Job.objects.filter(pk=replaced or 0).delete()
+        if replaced:
+            Job.objects.filter(pk=replaced).delete()
 
 
 def run_preview(lease: Lease) -> None:
@@ -52,8 +53,9 @@ def run_preview(lease: Lease) -> None:
 
 def discard(draft: Correction) -> None:
     with database.owner_transaction(draft.owner_id, exclusive=True):
-        if Correction.objects.filter(pk=draft.pk, job=None).delete()[0]:
-            Job.objects.filter(pk=draft.preview_id or 0).delete()
+        deleted, _ = Correction.objects.filter(pk=draft.pk, job=None).delete()
+        if deleted and draft.preview_id:
+            Job.objects.filter(pk=draft.preview_id).delete()
 
 
 def why_outdated(draft: Correction) -> str | None:

@@ -12,7 +12,7 @@ from integrations import database
 from ratings.jobs.leases import LEASE_MICROSECONDS, Lease, is_awaiting_retry, is_running
 from ratings.models import Job
 
-MAX_JOBS_A_REBUILD = 10_000
+MAX_JOBS_PER_REBUILD = 10_000
 # This is hand-written SQL, because a worker runs it many times a second.
 latest_job = database.Statement("SELECT max(id) FROM ratings_job")
 
@@ -90,7 +90,7 @@ def claim(
         taken = [chosen.oldest]
         if chosen.kind == Job.Kind.REBUILD:
             together = unfinished.filter(owner=chosen.owner, kind=chosen.kind)
-            taken = list(together.values_list("id", flat=True)[:MAX_JOBS_A_REBUILD])
+            taken = list(together.values_list("id", flat=True)[:MAX_JOBS_PER_REBUILD])
         token = secrets.token_hex(16)
         rows = unfinished.filter(id__in=taken)
         rows.update(

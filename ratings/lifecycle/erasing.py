@@ -118,8 +118,8 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         keys = {erasure.key, erasure.account, *(player.handle for player in players)}
         names = [player.name for player in players]
         match_ids = _ids_that_still_hold(erasure.entries_named_after_them, keys)
-        telling = [*filter(is_unmistakable, keys), *match_ids.values()]
-        anything, unmistakable = _mention([*keys, *names, *telling]), _mention(telling)
+        identifying = [*filter(is_unmistakable, keys), *match_ids.values()]
+        anything, unmistakable = _mention([*keys, *names, *identifying]), _mention(identifying)
 
         done = Job.objects.create(
             kind=Job.Kind.ERASE, owner=owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
@@ -133,7 +133,7 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         _scrub(corrections.filter(id__in=_about(corrections, players, anything)), "reason", anything)
         _scrub(corrections, "reason", unmistakable)
         # A file's error quotes its cell.
-        _scrub(owner.jobs.exclude(error=""), "error", _mention(telling, quoted=names))
+        _scrub(owner.jobs.exclude(error=""), "error", _mention(identifying, quoted=names))
         _scrub(RefusedRequest.objects.filter(credential__organization=owner.organization_id), "reason", unmistakable)
 
         Upload.objects.filter(pk__in=erasure.uploads).delete()
@@ -152,13 +152,13 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
 
 def _ids_that_still_hold(entry_ids: list[int], keys: set[str]) -> dict[int, str]:
     """Return these entries' match ids, without those that another erasure has masked since they were found."""
-    telling = list(filter(is_unmistakable, keys))
+    identifying = list(filter(is_unmistakable, keys))
     rows = Entry.objects.filter(id__in=entry_ids).values_list("id", "match_id")
-    return {pk: match_id for pk, match_id in rows if match_id and any(key in match_id for key in telling)}
+    return {pk: match_id for pk, match_id in rows if match_id and any(key in match_id for key in identifying)}
 
 
 def _forget_in_layouts(owner: Owner, keys: set[str]) -> None:
-    """A playlist remembers which player each name in a sheet was said to be."""
+    """Remove these keys from each playlist's record of which player a name in a sheet means."""
     for pk, layout in owner.playlists.values_list("id", "import_layout"):
         kept = {key: meant for key, meant in layout.get("players", {}).items() if keys.isdisjoint((key, meant))}
         if kept != layout.get("players", {}):

@@ -36,7 +36,7 @@ def playlists_ahead_of(now: int) -> QuerySet[Playlist]:
 
 
 def redate(lease: Lease) -> None:
-    """Do it all in one transaction. A match that was filed meanwhile would follow its players' last into the future."""
+    """Re-date in one transaction, or a match that was filed meanwhile would again be dated in the future."""
     sweep(lease)
     with database.owner_transaction(lease.owner_id, exclusive=True):
         now = database.clock()

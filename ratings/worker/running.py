@@ -85,7 +85,7 @@ def run_waiting_jobs() -> None:
 
 
 def run_to_completion(job: Job, progress: Progress) -> Job:
-    """Run a job here, unless a server's worker gets to it first. Raises its failure as a `UserError`."""
+    """Run a job here, unless a server's worker gets to it first. Raise a `UserError` if it fails."""
     while job.finished_at is None:
         if lease := claim(Job.objects.filter(pk=job.pk)):
             lease.on_report = progress

@@ -6,6 +6,7 @@ from typing import Any, ClassVar, Self
 import msgspec
 
 from integrations.models import Owner
+from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.corrections.previews import try_out
 from ratings.corrections.rebuild.staging import Stage
@@ -73,6 +74,12 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
 
     def scrub(self, correction: Correction, erase: Callable[[str], str]) -> None:
         """Pass any text that could name an erased player through `erase`, apart from the reason."""
+
+
+def playlist_of(correction: Correction) -> Playlist:
+    """Read the playlist of a correction that has one, with its rules and its generation as they are now."""
+    assert correction.playlist_id
+    return playlists().get(pk=correction.playlist_id)
 
 
 def kind_of(correction: Correction) -> CorrectionKind:

@@ -5,11 +5,10 @@ from typing import Any, Self
 from integrations import database
 from integrations.refusal import Refusal
 from playlists.defining import check_fits
-from playlists.lookup import playlists
 from playlists.models import BEGINNING_OF_TIME
 from playlists.rules import Rules, read_rules
 from playlists.wording import differences
-from ratings.corrections.kinds.base import CorrectionKind
+from ratings.corrections.kinds.base import CorrectionKind, playlist_of
 from ratings.corrections.previews import try_out
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.open_season import overdue_boundary
@@ -28,7 +27,7 @@ class CloseSeason(CorrectionKind):
 
     def earlier_job(self, correction: Correction) -> Job | None:
         assert self.season
-        generation = playlists().get(pk=correction.playlist_id or 0).generation
+        generation = playlist_of(correction).generation
         closes = Correction.objects.requested().filter(playlist=correction.playlist_id, kind=self.name)
         open_season = generation.season + closes.waiting().count()
         if self.season > open_season:
@@ -84,7 +83,7 @@ class Rerate(CorrectionKind):
         return self.rules.settings()
 
     def earlier_job(self, correction: Correction) -> None:
-        check_fits(self.rules, playlists().get(pk=correction.playlist_id or 0).teams)
+        check_fits(self.rules, playlist_of(correction).teams)
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         assert correction.playlist

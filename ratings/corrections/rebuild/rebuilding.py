@@ -20,7 +20,7 @@ from ratings.jobs.leases import Lease, LeaseLost, StartOver
 from ratings.jobs.queue import enqueue
 from ratings.models import Correction, Job, Player, Upload
 
-# So few entries can be replayed while filing waits.
+# Filing waits while the last entries are replayed, so a rebuild catches up until only this many are left.
 ENTRIES_WHILE_LOCKED = 200
 MAX_CATCH_UPS = 50
 

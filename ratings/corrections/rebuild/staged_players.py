@@ -7,7 +7,7 @@ from playlists.models import Generation, Playlist
 from ratings.corrections.kinds import kind_of
 from ratings.models import Change, ClearedRating, Correction, NameTerm, Player, StagedPlayer, StruckSeat
 
-AT_A_TIME = 1000
+BATCH_SIZE = 1000
 
 
 def settle_staged_players(owner_id: int) -> None:
@@ -17,7 +17,7 @@ def settle_staged_players(owner_id: int) -> None:
     playlists = Playlist.objects.filter(owner=owner_id)
     database.delete_in_chunks(staged.filter(generation_id__in=playlists.values("generation")))
     orphans = staged.exclude(generation_id__in=Generation.objects.filter(playlist__owner=owner_id).values("id"))
-    while players := list(orphans.values_list("player_id", flat=True)[:AT_A_TIME]):
+    while players := list(orphans.values_list("player_id", flat=True)[:BATCH_SIZE]):
         with database.owner_transaction(owner_id, exclusive=True):
             unused = set(players) - _in_use(owner_id, players)
             NameTerm.objects.filter(player__in=unused).delete()

@@ -18,7 +18,7 @@ from ratings.models.times import DAY_SECONDS, SECOND
 
 PLAYERS_AT_A_TIME = 1000
 ENTRIES_AT_A_TIME = 2000
-# In entries that were added or changed.
+# A correction is large if it adds or changes this many entries.
 LARGE_CORRECTION = 1000
 # A player's older shifts are deleted only when a later rebuild reaches that player.
 SHIFTS_KEPT_FOR = 90 * DAY_SECONDS * SECOND
