@@ -1,3 +1,3 @@
-from integrations.admin import credentials, organizations, users
+"""Importing these modules registers their pages with the admin."""
 
-__all__ = ["credentials", "organizations", "users"]
+from integrations.admin import credentials, organizations, users

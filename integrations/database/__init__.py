@@ -25,38 +25,3 @@ from integrations.database.poolers import check_pooler
 from integrations.database.statements import Statement, as_json, clock
 from integrations.database.transactions import let_others_write, snapshot, write
 from integrations.database.upkeep import check_room, flush_log, gather_statistics, is_out_of_space, return_space
-
-__all__ = [
-    "CHUNK_ROWS",
-    "IdentifierField",
-    "JointWriter",
-    "LargeScaleIndex",
-    "RowWriter",
-    "Statement",
-    "always_prefer_indexes",
-    "as_json",
-    "check_pooler",
-    "check_room",
-    "check_server",
-    "clock",
-    "commit_in_a_group",
-    "configure",
-    "delete_in_chunks",
-    "drop_dead_connection",
-    "flush_log",
-    "gather_statistics",
-    "ids_of",
-    "in_batches",
-    "is_out_of_space",
-    "let_others_write",
-    "limit_query_time",
-    "load_rows",
-    "lock_job_queue",
-    "lock_players",
-    "migration_lock",
-    "no_query_time_limit",
-    "owner_transaction",
-    "return_space",
-    "snapshot",
-    "write",
-]

@@ -1,3 +1,5 @@
+"""Importing these modules registers their pages with the admin."""
+
 from ratings.admin import (
     corrections,
     deleting,
@@ -10,16 +12,3 @@ from ratings.admin import (
     recording,
     webhooks,
 )
-
-__all__ = [
-    "corrections",
-    "deleting",
-    "game_maps",
-    "jobs",
-    "matches",
-    "players",
-    "playlists",
-    "ratings",
-    "recording",
-    "webhooks",
-]

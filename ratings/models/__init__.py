@@ -16,31 +16,3 @@ from ratings.models.players import NameTerm, Player
 from ratings.models.recording import Recording, RecordingLink
 from ratings.models.traces import Shift, StruckSeat
 from ratings.models.webhooks import Delivery, Webhook
-
-__all__ = [
-    "ArchivedRating",
-    "Calibration",
-    "Change",
-    "ClearedRating",
-    "Correction",
-    "Delivery",
-    "Entry",
-    "Event",
-    "Feed",
-    "GameMap",
-    "Job",
-    "Match",
-    "NameTerm",
-    "Player",
-    "Rating",
-    "Recording",
-    "RecordingLink",
-    "Revision",
-    "RewrittenPlayer",
-    "Season",
-    "Shift",
-    "StagedPlayer",
-    "StruckSeat",
-    "Upload",
-    "Webhook",
-]

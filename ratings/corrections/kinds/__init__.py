@@ -4,22 +4,3 @@ from ratings.corrections.kinds.base import KINDS, CorrectionKind, kind_of
 from ratings.corrections.kinds.matches import Amend, Ban, LateResult, LiftBan, Restore, Void
 from ratings.corrections.kinds.players import Adjust, Erase, Merge
 from ratings.corrections.kinds.playlists import CalendarClose, CloseSeason, Recompute, Rerate
-
-__all__ = [
-    "KINDS",
-    "Adjust",
-    "Amend",
-    "Ban",
-    "CalendarClose",
-    "CloseSeason",
-    "CorrectionKind",
-    "Erase",
-    "LateResult",
-    "LiftBan",
-    "Merge",
-    "Recompute",
-    "Rerate",
-    "Restore",
-    "Void",
-    "kind_of",
-]
