@@ -22,7 +22,7 @@ from tests.support.jobs import request_for_player
 from tests.support.lobby import MODELS
 from tests.support.story import Story, arrive
 
-SEEDS = int(os.environ.get("ANY_MIX_SEEDS", 1))
+SEEDS = int(os.environ.get("ANY_MIX_SEEDS", 2))
 # Nobody is asked before these happen, so they have no preview.
 NEVER_PREVIEWED = {"late", "calendar", "erase"}
 
