@@ -193,9 +193,11 @@ class CorrectionAdmin(TenantAdmin):
         return links
 
     def panel(self, request: HttpRequest, obj: Correction) -> dict[str, Any]:
-        is_draft, previewed, applied = obj.job is None, obj.preview.result if obj.preview else {}, _outcome(obj)
+        is_draft = obj.job is None
+        previewed = obj.preview.result if obj.preview else {}
+        applied = _outcome(obj)
         outdated = is_draft and why_outdated(obj)
-        report = (obj.job.result if obj.job and not obj.added else previewed).get("import")
+        report = (obj.job.result if obj.job and not obj.came_with_an_import else previewed).get("import")
         with database.snapshot():
             concerned = list(_changed_matches(obj)[:MATCHES_LISTED])
             if is_draft and obj.entry and obj.entry.kind == Entry.Kind.MATCH:
@@ -242,7 +244,7 @@ def _changed_matches(correction: Correction) -> QuerySet[Entry]:
 def _outcome(correction: Correction) -> dict[str, Any]:
     """Return what a correction changed. Those that waited together share a summary, kept with their last job."""
     job = correction.job
-    if job is None or job.state != Job.State.DONE or correction.added:
+    if job is None or job.state != Job.State.DONE or correction.came_with_an_import:
         return {}
     together = Job.objects.filter(owner=job.owner_id, id__gte=job.pk, lease=job.lease, kind=Job.Kind.REBUILD)
     return together.order_by("id").values_list("result", flat=True).last() or {}

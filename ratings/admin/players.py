@@ -49,7 +49,8 @@ class PlayerAdmin(SearchedByPlayer):
         return ", ".join(flag for flag in ("banned", "hidden") if getattr(player, flag)).capitalize()
 
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return super().has_change_permission(request, obj) and not (obj and (obj.erased or obj.merged_into_id))
+        is_read_only = obj and (obj.erased or obj.merged_into_id)
+        return super().has_change_permission(request, obj) and not is_read_only
 
     def why_read_only(self, obj: Player) -> str:
         return "This player has been erased." if obj.erased else f"This player has been merged into {obj.merged_into}."

@@ -31,7 +31,7 @@ class BoardQuery(PlaylistQuery):
         super().__post_init__()
         self.player = self.player and player_key("player", self.player)
         self.around = self.around and player_key("around", self.around)
-        if (self.offset and self.around) or (self.players is not None and (self.offset or self.around)):
+        if [bool(self.offset), bool(self.around), self.players is not None].count(True) > 1:
             raise FieldProblem("offset", "cannot be combined with around or players, and those two cannot be combined")
 
 

@@ -58,7 +58,9 @@ class EloPerformance(Engine[EloPerformanceRules, MatchContext]):
             change = _round(weight * k * (actual - expected + rules.performance_weight * performance))
 
             guards = []
-            if (actual == 1 and change < 1) or (actual == 0 and change > -1):
+            wins_nothing = actual == 1 and change < 1
+            loses_nothing = actual == 0 and change > -1
+            if wins_nothing or loses_nothing:
                 change = 1 if actual else -1
                 guards.append("minimumChange")
             # If the floor was raised above a player's rating, they stay where they are, so that a loss never gains.

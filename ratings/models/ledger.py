@@ -159,6 +159,10 @@ class Correction(models.Model):
         return self.get_kind_display()
 
     @property
+    def came_with_an_import(self) -> bool:
+        return self.added != 0
+
+    @property
     def kind_for_a_match(self) -> str:
         """Return what one match's record calls this correction. To a match, a ban is a void."""
         as_seen_by_a_match: dict[str, str] = {self.Kind.BAN: self.Kind.VOID, self.Kind.UNBAN: self.Kind.RESTORE}

@@ -73,7 +73,7 @@ def run_handler(lease: Lease) -> None:
             lease.fail(UserError(OUT_OF_SPACE))
             database.return_space(DERIVED)
         else:
-            log.warning("A job met a busy or absent database, and will run again", extra=fields)
+            log.warning("A job met a busy or unreachable database, and will run again", extra=fields)
             lease.release(after_a_failure=True)
     except Exception as error:
         lease.fail(error)
