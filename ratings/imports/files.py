@@ -58,9 +58,6 @@ class HistoryFile:
             bytes(upload.gzipped), ImportOptions.from_json(upload.options), upload.correction.preview_id is not None
         )
 
-    def as_upload(self) -> Upload:
-        return Upload(gzipped=self.gzipped, options=self.options.as_json())
-
     def open(self, packed: BytesIO | None = None, errors: str = "strict") -> IO[str]:
         encoding = self.options.encoding or "utf-8"
         try:

@@ -15,9 +15,7 @@ def draft_import(playlist: Playlist, file: HistoryFile) -> Correction:
     with database.write():
         correction = ImportRecord(file.options.file_name).draft(playlist, at=database.clock())
         correction.save()
-        upload = file.as_upload()
-        upload.correction = correction
-        upload.save()
+        Upload.objects.create(correction=correction, gzipped=file.gzipped, options=file.options.as_json())
     return correction
 
 
