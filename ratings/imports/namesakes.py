@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from difflib import get_close_matches
-from typing import NamedTuple
 
 from integrations.database import in_batches
 from integrations.models import Owner
@@ -32,12 +31,6 @@ class NameQuestion:
     chosen: str
     # Each option is a player's key and a description of that player.
     options: list[tuple[str, str]]
-
-
-class _Lookalike(NamedTuple):
-    pk: int
-    key: str
-    name: str
 
 
 @dataclass
@@ -76,8 +69,8 @@ class Namesakes:
                 continue
             others = [player for player in lookalikes[search_form(name)] if player.pk != person_of.get(key)]
             # A namesake has exactly this name. The other options differ only in ways that a search ignores.
-            namesakes = [player.key for player in others if is_same_name(player.name, name)]
-            options = [player.key for player in others]
+            namesakes = [player.handle for player in others if is_same_name(player.name, name)]
+            options = [player.handle for player in others]
             if is_taken:
                 if not namesakes and key not in chosen:
                     continue
@@ -140,14 +133,13 @@ def _people_by_key(owner_id: int, keys: list[str]) -> dict[str, int]:
     return {key: roster.person(key) for roster in rosters for key in roster.ids}
 
 
-def _lookalikes(owner_id: int, names: Mapping[str, str]) -> defaultdict[str, list[_Lookalike]]:
+def _lookalikes(owner_id: int, names: Mapping[str, str]) -> defaultdict[str, list[Player]]:
     """Return the players whose names a search cannot tell from these, by their search form."""
-    players = defaultdict[str, list[_Lookalike]](list)
+    players = defaultdict[str, list[Player]](list)
     for batch in in_batches({search_form(name)[:TERM_LENGTH] for name in names.values()}):
         terms = NameTerm.objects.filter(owner=owner_id, term__in=batch, is_whole=True, player__merged_into=None)
-        rows = terms.order_by("player").values_list("player__search_name", "player", "player__key", "player__name")
-        for search_name, pk, key, name in rows:
-            players[search_name].append(_Lookalike(pk, key or "", name))
+        for term in terms.select_related("player").order_by("player"):
+            players[term.player.search_name].append(term.player)
     return players
 
 
