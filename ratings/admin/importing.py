@@ -144,9 +144,7 @@ class ReadAgain(Tool):
         }
         changes["date"] = data["date"].isoformat() if data.get("date") else ""
         changes["players"] = self.options.players | {
-            offer["key"]: actor_name
-            for index, offer in enumerate(findings["offers"])
-            if (actor_name := data[f"offer_{index}"])
+            offer["key"]: choice for index, offer in enumerate(findings["offers"]) if (choice := data[f"offer_{index}"])
         }
         if findings["columns"]:
             labels = [label for label, _, _ in findings["columns"]]

@@ -56,9 +56,9 @@ class Namesakes:
         names, chosen = reading.names, {**remembered, **answered}
         person_of = _people_by_key(owner.pk, [*names, *chosen.values()])
         chosen = {
-            key: player_keys
-            for key, player_keys in chosen.items()
-            if key in names and (player_keys in person_of or player_keys in names or player_keys == NEW_PLAYER)
+            key: choice
+            for key, choice in chosen.items()
+            if key in names and (choice in person_of or choice in names or choice == NEW_PLAYER)
         }
         lookalikes = _lookalikes(owner.pk, names)
         misspellings = _Misspellings(owner.pk, reading) if suggest else None
@@ -76,24 +76,24 @@ class Namesakes:
                     continue
                 # The key was made from this name, so its player has the name or once had it.
                 namesakes, options = [key, *namesakes], [key, *options]
-            player_keys = chosen.get(key, "")
-            if not player_keys and len(namesakes) <= 1:
-                player_keys = namesakes[0] if namesakes else NEW_PLAYER
+            choice = chosen.get(key, "")
+            if not choice and len(namesakes) <= 1:
+                choice = namesakes[0] if namesakes else NEW_PLAYER
             if misspellings and len(self.offers) < MOST_OFFERS and len(self.new_names) < 5 * MOST_OFFERS:
                 options += misspellings.close_to(key)
-            if player_keys == NEW_PLAYER:
+            if choice == NEW_PLAYER:
                 self.new_names.append(name)
                 if is_taken:
                     self.player_keys[key] = key_minter(owner.key_scope)(f"namesake of {key}")
-            elif player_keys:
-                options.append(player_keys)
-                self.player_keys[key] = player_keys
-            if options and (not player_keys or len(self.offers) < MOST_OFFERS):
+            elif choice:
+                options.append(choice)
+                self.player_keys[key] = choice
+            if options and (not choice or len(self.offers) < MOST_OFFERS):
                 self.offers.append(
-                    NameQuestion(key, name, player_keys, _described(owner.pk, list(dict.fromkeys(options)), names))
+                    NameQuestion(key, name, choice, _described(owner.pk, list(dict.fromkeys(options)), names))
                 )
-        for key, player_keys in self.player_keys.items():
-            self.player_keys[key] = self.player_keys.get(player_keys, player_keys)
+        for key, choice in self.player_keys.items():
+            self.player_keys[key] = self.player_keys.get(choice, choice)
         if unsure := next((offer for offer in self.offers if not offer.chosen), None):
             raise Question(f"Several players are called {quoted(unsure.name)}.", "players")
 
