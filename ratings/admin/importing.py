@@ -71,28 +71,24 @@ class ReadAgain(Tool):
         self.findings: dict[str, Any] = self.target.preview.result
         stored = Upload.objects.values_list("options", flat=True).get(correction=self.target)
         self.options = options = ImportOptions.from_json(stored)
-        self.use_required_attribute = False
         columns, sheets = self.findings["columns"], self.findings["sheets"]
         choices = [("", "Not read"), *meanings(min(64, max(2, len(columns) - 1))).items()]
         for index, (label, meaning, _) in enumerate(columns):
-            self.fields[f"column_{index}"] = forms.ChoiceField(
-                label=label, choices=choices, initial=meaning, required=False
-            )
+            self.fields[f"column_{index}"] = forms.ChoiceField(label=label, choices=choices, initial=meaning)
         for index, offer in enumerate(self.findings["offers"]):
             players = [(NEW_PLAYER, "A new player"), *offer["options"]]
             if not offer["chosen"]:
                 players.insert(0, ("", "Choose"))
             self.fields[f"offer_{index}"] = forms.ChoiceField(
-                label=offer["name"], choices=players, initial=offer["chosen"], required=False
+                label=offer["name"], choices=players, initial=offer["chosen"]
             )
         if len(sheets) > 1:
             self.fields["sheet"] = forms.ChoiceField(
-                choices=[(name, name) for name in sheets], initial=self.findings["sheet"], required=False
+                choices=[(name, name) for name in sheets], initial=self.findings["sheet"]
             )
         if not sheets:
             self.fields["encoding"] = forms.CharField(
                 max_length=40,
-                required=False,
                 initial=options.encoding,
                 help_text="Leave empty for UTF-8. Excel's plain CSV is often cp1252, and its Unicode text is utf-16.",
             )
@@ -104,18 +100,16 @@ class ReadAgain(Tool):
                 ("ymd", "Year, month, day"),
             ]
             self.fields["date_order"] = forms.ChoiceField(
-                label="Order of dates", choices=orders, initial=options.date_order, required=False
+                label="Order of dates", choices=orders, initial=options.date_order
             )
             self.fields["date"] = forms.DateField(
                 label="A date for all the rows",
                 initial=options.date,
-                required=False,
                 widget=forms.DateInput({"type": "date"}),
                 help_text="Fill this in only if the sheet has no dates.",
             )
             self.fields["time_zone"] = forms.CharField(
                 max_length=64,
-                required=False,
                 initial=options.time_zone,
                 widget=TimeZoneInput,
                 help_text="Leave empty to use the last import's time zone, or else the playlist's.",
@@ -125,6 +119,8 @@ class ReadAgain(Tool):
                 default = "As last time, or the highest" if name == "lowest_wins" else DETECT
                 widget = forms.Select(choices=[("", default), (True, yes), (False, no)])
                 self.fields[name] = forms.NullBooleanField(label=label, initial=getattr(options, name), widget=widget)
+        for field in self.fields.values():
+            field.required = False
 
     def column_rows(self) -> list[tuple[forms.BoundField, list[str]]]:
         return [(self[f"column_{index}"], first) for index, (_, _, first) in enumerate(self.findings["columns"])]
