@@ -29,8 +29,6 @@ YES_OR_NO = {
     "lowest_wins": ("By the score, the winner has", "The lowest", "The highest"),
     "replace": ("Compared with an earlier import, this file", "Replaces it: amend and void to match", "Only adds"),
 }
-# A question is answered by the field that has its topic's name, except for these topics.
-FIELD_FOR = {"edition": "replace"}
 
 
 class Import(CorrectionTool):
@@ -130,7 +128,7 @@ class ReadAgain(Tool):
 
     def other_fields(self) -> list[tuple[forms.BoundField, bool]]:
         """Return each remaining field, and whether the current question is about it."""
-        asked = FIELD_FOR.get(self.findings["topic"], self.findings["topic"])
+        asked = "replace" if self.findings["topic"] == "edition" else self.findings["topic"]
         return [(field, field.name == asked) for field in self if not field.name.startswith(("column_", "offer_"))]
 
     def run(self) -> HttpResponse:
