@@ -9,9 +9,9 @@ from ratings.engines import AnyEngine
 from ratings.engines.base import MIN_SIDE_SIZE, Result, Skills
 from ratings.forecasts.calibration import Pair
 from ratings.ledger.applying import Position, standings_listed, take_move, why_nobody_is_rated
-from ratings.ledger.reading import Ledger, LedgerEntry
+from ratings.ledger.reading import LedgerEntry
 from ratings.ledger.replay import MATCH, Replay
-from ratings.models.times import NEVER, SECOND
+from ratings.models.times import SECOND
 
 
 class Hindsight(Replay):
@@ -34,10 +34,6 @@ class Hindsight(Replay):
         self._pairs = _decided_pairs(engine, result, listed, now)
         for player, move in engine.rate(result, listed, now).items():
             take_move(engine, self.standings.setdefault(player, listed[player]), move, now, position.season)
-
-
-def raw_forecasts(ledger: Ledger, through: int = NEVER) -> Iterator[list[Pair]]:
-    return Hindsight(ledger, horizon=through).forecasts(ledger.entries(through=through))
 
 
 def _decided_pairs(engine: AnyEngine, result: Result, skills: Skills, now: int) -> list[Pair]:

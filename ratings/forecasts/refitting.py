@@ -9,10 +9,10 @@ from playlists.lookup import playlists
 from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.engines import engine_for
 from ratings.forecasts.calibration import RAW, Evidence, Fit, next_refit
-from ratings.forecasts.hindsight import raw_forecasts
+from ratings.forecasts.hindsight import Hindsight
 from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger
-from ratings.ledger.replay import ENTRIES_PER_REPORT, Progress, no_progress
+from ratings.ledger.replay import ENTRIES_PER_REPORT
 from ratings.models import Calibration, Entry
 
 # A refit replays the whole ledger, so the wait between refits grows with it: a minute for every 10,000 matches.
@@ -38,21 +38,18 @@ def refit_is_due(playlist: Playlist) -> bool:
 
 
 def run_refit(lease: Lease) -> None:
-    playlist = playlists().filter(pk=lease.jobs[0].arguments["playlist"]).first()
-    if playlist:
-        refit(playlist, lease.report)
-
-
-def refit(playlist: Playlist, progress: Progress = no_progress) -> None:
     """Fit and store a calibration from the matches so far. It is used only to forecast later matches."""
+    playlist = playlists().filter(pk=lease.jobs[0].arguments["playlist"]).first()
+    if playlist is None:
+        return
     ledger, through = Ledger.frozen(playlist), database.clock()
     evidence = Evidence(engine_for(playlist.rules).forecast_damping)
     matches, expected = 0, ledger.length()
-    for pairs in raw_forecasts(ledger, through):
+    for pairs in Hindsight(ledger, horizon=through).forecasts(ledger.entries(through=through)):
         evidence.add(pairs)
         matches += 1
         if not matches % ENTRIES_PER_REPORT:
-            progress(min(1, matches / expected))
+            lease.report(min(1, matches / expected))
     fields = {
         "base_rule_set_id": ledger.generation.base_rule_set_id,
         "corrected": ledger.generation.corrected,

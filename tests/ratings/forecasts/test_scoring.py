@@ -4,9 +4,10 @@ import pytest
 from pytest import approx
 
 from ratings.forecasts.calibration import Pair
-from ratings.forecasts.hindsight import raw_forecasts
+from ratings.forecasts.hindsight import Hindsight
 from ratings.forecasts.scoring import score, with_fits
 from ratings.ledger.reading import Ledger
+from ratings.models.times import NEVER
 from tests.support.histories import simulated
 
 
@@ -22,7 +23,8 @@ def around_an_amendment(lobby):
     """The forecasts for 200 matches, before and after match 150 is turned round."""
 
     def forecasts():
-        return list(raw_forecasts(Ledger.current(lobby.playlist())))
+        ledger = Ledger.current(lobby.playlist())
+        return list(Hindsight(ledger, horizon=NEVER).forecasts(ledger.entries()))
 
     lines = simulated(200, spread=1, players=6)
     lobby.import_file(lines)
