@@ -50,7 +50,7 @@ class _SplitScorer:
         everybody = range(len(entrants.skills))
         self._average = replace(entrants.strength(everybody), players=len(everybody) / teams)
         placed = max(1, self._engine.rules.placement_games)
-        newcomers = {player for player in everybody if entrants.games[player] < placed}
+        newcomers = {player for player in everybody if entrants.skills[player].games < placed}
         by_rating = sorted(set(everybody) - newcomers, key=lambda player: (-entrants.skills[player].rating, player))
         to_spread = newcomers, set(by_rating[:teams]), set(by_rating[: 2 * teams])
         self._strength = cache(entrants.strength)

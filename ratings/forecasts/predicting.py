@@ -73,7 +73,6 @@ class Entrants(NamedTuple):
     fit: Fit
     now: int
     skills: list[Skill]
-    games: list[int]
     usual_teams: int
 
     def strength(self, side: Iterable[int]) -> Strength:
@@ -93,7 +92,7 @@ def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], context: s
     engine = engine_for(playlist.rules)
     by_key = {key: standings[player] for key, player in ids.items() if player in standings}
     skills = [by_key.get(key) or engine.newcomer() for key in keys]
-    return Entrants(engine, fit, now, skills, [skill.games for skill in skills], playlist.teams)
+    return Entrants(engine, fit, now, skills, playlist.teams)
 
 
 def predict_for_keys(
