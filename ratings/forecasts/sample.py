@@ -10,8 +10,7 @@ from itertools import combinations
 from math import comb, fsum, sqrt
 from statistics import fmean
 
-import msgspec
-
+from integrations.database import as_json
 from ratings.engines.base import Result
 from ratings.engines.tuning import Trait
 from ratings.ledger.reading import LedgerEntry
@@ -64,7 +63,7 @@ class Sample:
         for entry in self.entries:
             if entry.kind == MATCH and (result := decode_result(entry.body)).scores:
                 result.scores = [-rank * margin for rank in _ranks(result)]
-                yield entry._replace(body=msgspec.json.encode(result).decode())
+                yield entry._replace(body=as_json(result))
             else:
                 yield entry
 
