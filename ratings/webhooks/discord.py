@@ -16,7 +16,7 @@ from ratings.events.facts import CorrectionApplied, MatchRated, Milestone, Seaso
 from ratings.events.reading import Batch, StoredEvent
 from ratings.models import Event, Player, Webhook
 from ratings.queries.naming import label
-from ratings.queries.points import shown_change, shown_score, whole_points
+from ratings.queries.points import shown_change, shown_score
 
 MAX_CHARACTERS = 2000
 NO_LINK_PREVIEWS = 4
@@ -45,19 +45,21 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: StoredEvent
     playlist, fact = batch.playlists.get(event.playlist_id or 0), event.fact
     match fact:
         case MatchRated():
+            assert playlist
             milestones = [
                 milestone for milestone in fact.milestones if webhook.takes(milestone.type, event.playlist_id)
             ]
             lines = [*_result(fact, names, playlist), *(_milestone(milestone, names) for milestone in milestones)]
             names_a_division = any(milestone.division or milestone.division_before for milestone in milestones)
-            if names_a_division and playlist and engine_for(playlist.rules).tracks_uncertainty:
+            if names_a_division and engine_for(playlist.rules).tracks_uncertainty:
                 lines.append(DIVISIONS_GO_BY_SCORE)
             link = _link(playlist, "match", fact.entry)
         case Milestone() if not is_told_with_its_match(webhook, event.type, event.playlist_id):
             lines, link = [_milestone(fact, names)], _link(playlist, "board")
         case SeasonClosed():
+            assert playlist
             podium = [
-                f"{ordinal(rank)}: {names[player]} ({_points(score, playlist)})"
+                f"{ordinal(rank)}: {names[player]} ({shown_score(score, playlist.rules)})"
                 for rank, player, _, score in fact.podium
             ]
             lines, link = [f"Season {fact.number} has ended.", *podium], _link(playlist, "season", fact.number)
@@ -82,11 +84,7 @@ def names_in(batch: Batch) -> Names:
     return {pk: escaped(label(player.person)) for pk, player in players.items()}
 
 
-def _points(number: float, playlist: Playlist | None) -> str:
-    return shown_score(number, playlist.rules) if playlist else str(whole_points(number))
-
-
-def _result(match: MatchRated, names: Names, playlist: Playlist | None) -> list[str]:
+def _result(match: MatchRated, names: Names, playlist: Playlist) -> list[str]:
     places = places_by_value(match.placements, lowest_first=True)
     lines = ["A late result:"] if match.is_late else []
     notes = {player: ", left early" if left else f", played {share:.0%}" for player, share, left in match.partial}
@@ -97,7 +95,7 @@ def _result(match: MatchRated, names: Names, playlist: Playlist | None) -> list[
             if before is None or after is None:
                 moved = "not rated"
             else:
-                moved = f"{_points(after, playlist)} ({shown_change(before, after):+})"
+                moved = f"{shown_score(after, playlist.rules)} ({shown_change(before, after):+})"
             lines.append(f"> {names[player]}: {moved}{notes.get(player, '')}")
     return lines
 
