@@ -67,7 +67,7 @@ class Sender:
             with database.write():
                 for run in ended.values():
                     self._record(run, now)
-                Webhook.objects.filter(pk__in=self.runs, holder=self._holder).update(**_held(now, LEASE_SECONDS))
+                Webhook.objects.filter(pk__in=self.runs, holder=self._holder).update(**_lease(now))
         self.runs = {pk: run for pk, run in self.runs.items() if pk not in ended}
         try:
             for webhook in self._claim(now):
@@ -91,7 +91,7 @@ class Sender:
                 pk
                 for pk, held_from, holder in sorted(found)
                 if Webhook.objects.filter(pk=pk, held_from=held_from, holder=holder).update(
-                    holder=self._holder, **_held(now, LEASE_SECONDS)
+                    holder=self._holder, **_lease(now)
                 )
             ]
         return list(Webhook.objects.filter(pk__in=claimed))
@@ -110,8 +110,7 @@ class Sender:
 
     def _record(self, run: DeliveryRun, now: int) -> None:
         """Save what a run did. The webhook is read again, because staff may have changed it during the run."""
-        leased = Webhook.objects.filter(pk=run.webhook.pk, holder=self._holder)
-        webhook = leased.select_for_update().first()
+        webhook = Webhook.objects.filter(pk=run.webhook.pk, holder=self._holder).select_for_update().first()
         if webhook is None:
             return
         wait = 0.0
@@ -124,19 +123,15 @@ class Sender:
         else:
             # The event that was failing is no longer one to send.
             webhook.failures, webhook.stuck_on = 0, None
-        leased.update(
-            # Staff may have skipped an event during the run.
-            position=max(run.position, webhook.position),
-            missed=run.webhook.missed,
-            wants_test=webhook.wants_test and not run.webhook.wants_test,
-            why_paused=webhook.why_paused,
-            failures=webhook.failures,
-            stuck_on=webhook.stuck_on,
-            refusals=webhook.refusals,
-            holder="",
-            **_held(now, wait),
-        )
+        # Staff may have skipped an event during the run.
+        webhook.position = max(run.position, webhook.position)
+        webhook.missed = run.webhook.missed
+        if run.webhook.wants_test:
+            webhook.wants_test = False
+        webhook.holder = ""
+        webhook.held_from, webhook.held_until = now, now + int(wait * SECOND)
+        webhook.save()
 
 
-def _held(now: int, seconds: float) -> dict[str, int]:
-    return {"held_from": now, "held_until": now + int(seconds * SECOND)}
+def _lease(now: int) -> dict[str, int]:
+    return {"held_from": now, "held_until": now + LEASE_SECONDS * SECOND}
