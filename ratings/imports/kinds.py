@@ -32,7 +32,8 @@ class Import(ImportRecord):
 
     def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
         """Return how the file was read, with anything that is wrong with it."""
-        dry_run = DryRun(playlists().get(pk=correction.playlist_id or 0), uploaded_file(correction), in_full=True)
+        assert correction.playlist_id
+        dry_run = DryRun(playlists().get(pk=correction.playlist_id), uploaded_file(correction), in_full=True)
         try:
             dry_run.run(progress)
         except BadFile as problem:
@@ -56,7 +57,8 @@ class UndoImport(UndoRecord):
     reason_in_the_log = "Matches that had been added were taken back"
 
     def earlier_job(self, correction: Correction) -> None:
-        if all(an_import.pk != self.import_id for an_import in standing_imports(correction.playlist_id or 0)):
+        assert correction.playlist_id
+        if all(an_import.pk != self.import_id for an_import in standing_imports(correction.playlist_id)):
             raise Refusal(409, "already_done", "This import has already been undone.")
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
