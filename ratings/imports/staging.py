@@ -39,14 +39,7 @@ class _EntryRow(Struct):
     correction_id: int
 
 
-class _StagedRow(Struct):
-    owner_id: int
-    generation_id: int
-    player_id: int
-
-
 _write_entries = RowWriter(Entry, _EntryRow)
-_write_staged = RowWriter(StagedPlayer, _StagedRow)
 
 
 def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
@@ -140,7 +133,9 @@ class _Writer:
         known = look_up(owner_id, keys)
         roster = enrol(owner_id, keys, known)
         made = [*blank.values(), *(roster.ids[key] for key in keys if key not in known.ids)]
-        _write_staged([_StagedRow(owner_id, self.generation.pk, player) for player in made])
+        StagedPlayer.objects.bulk_create(
+            StagedPlayer(owner_id=owner_id, generation_id=self.generation.pk, player_id=player) for player in made
+        )
         self._made_players.update(made)
         names = {roster.person(key): name for key, name in _latest_names(records).items() if key in roster.ids}
         write_dated_names({player: name for player, name in names.items() if player in self._made_players})
