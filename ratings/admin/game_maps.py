@@ -1,4 +1,3 @@
-import msgspec
 from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import reverse
@@ -37,10 +36,10 @@ class GameMapAdmin(TenantAdmin):
         return game.why
 
     def rounds_received(self, game: GameMap) -> int:
-        return len(_progress(game).rounds)
+        return len(Progress.of(game).rounds)
 
     def players(self, game: GameMap) -> str:
-        latest = _progress(game).latest if game.is_open else None
+        latest = Progress.of(game).latest if game.is_open else None
         if latest is None:
             return "See the match." if game.entry_id else "None are kept."
         sides = [", ".join(player.name or "Unnamed" for player in side) for side in latest.sides]
@@ -49,7 +48,3 @@ class GameMapAdmin(TenantAdmin):
     def links(self, request: HttpRequest, obj: GameMap) -> list[tuple[str, str]]:
         match = [("The match", reverse("admin:ratings_match_change", args=[obj.entry_id]))] if obj.entry_id else []
         return [*match, ("The playlist", admin_url(obj.playlist))]
-
-
-def _progress(game: GameMap) -> Progress:
-    return msgspec.json.decode(game.progress, type=Progress)

@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 
+import msgspec
 from msgspec import Struct
 
 from ratings.filing.submissions import Participant, Submission
 from ratings.ingest.counters import Appearance, is_a_coach, is_impossible, total_stats
 from ratings.ingest.reports import MAX_ROUNDS, MAX_SIDE, Round, Scores, leads_to
+from ratings.models import GameMap
 
 # A restored backup, an event out of order, or events lost before the result usually span at most this many rounds.
 FEW_ROUNDS = 3
@@ -25,6 +27,10 @@ class Progress(Struct):
     may_have_restarted: bool = False
     # Its rounds came so far out of order that some of them could be another map's.
     is_jumbled: bool = False
+
+    @classmethod
+    def of(cls, row: GameMap) -> "Progress":
+        return msgspec.json.decode(row.progress, type=cls)
 
     @property
     def latest(self) -> Round | None:

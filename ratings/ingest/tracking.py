@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import timedelta
 
-import msgspec
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
@@ -42,7 +41,7 @@ MAY_BE_FILED = "These reports may belong to a map that is already filed under th
 
 class _Map:
     def __init__(self, row: GameMap) -> None:
-        self.row, self.progress = row, msgspec.json.decode(row.progress, type=Progress)
+        self.row, self.progress = row, Progress.of(row)
 
     def save(self) -> None:
         row, progress = self.row, self.progress
@@ -67,7 +66,7 @@ class _Map:
         except ValueError as error:
             return self._close(str(error))
         filed_before = _recent_maps(playlist, row.credential_id, row.label).exclude(entry=None)
-        if not all(self.progress.is_surely_not(_Map(other).progress) for other in filed_before):
+        if not all(self.progress.is_surely_not(Progress.of(other)) for other in filed_before):
             return self._close(MAY_BE_FILED)
         try:
             actor = f"credential {row.credential_id}"
