@@ -13,7 +13,7 @@ from ratings.engines.base import Result, Seat
 from ratings.ledger.applying import ChangeRow
 from ratings.ledger.reading import entries_on_record, live_matches
 from ratings.ledger.results import decode_result
-from ratings.ledger.revisions import revisions_by_entry
+from ratings.ledger.revisions import latest_among, revisions_by_entry
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Change, Correction, Entry, Player, Revision
 from ratings.models.ledger import IS_A_MATCH, WAITING
@@ -59,7 +59,7 @@ class MatchRecord:
         self.entry = entry
         self.revisions = revisions
         self.rule_set = rule_set
-        latest = revisions[-1] if revisions else Revision(voided=False)
+        latest = latest_among(revisions)
         self.voided = latest.voided
         self.amended = bool(latest.body)
         self.as_filed = decode_result(entry.body)
