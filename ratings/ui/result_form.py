@@ -2,6 +2,7 @@
 
 import hashlib
 import secrets
+from copy import copy
 from datetime import datetime, timedelta
 from itertools import permutations
 
@@ -112,14 +113,13 @@ class ResultForm(ResultLayout):
                 newcomers.append(player)
             # A newcomer has no id yet, so `ManualMatch` numbers them -1, -2 and so on.
             player_id = -len(newcomers) if isinstance(player, Newcomer) else player.pk
-            seat = Seat(player_id, leaver=self.cleaned_data.get(left, False))
-            previous, percent = before.get(player_id, seat), self.cleaned_data.get(share)
-            seat.stats = previous.stats
-            if percent == as_percent(previous.participation):
-                # The rounded percentage was not edited, so keep the exact stored value.
-                seat.participation = previous.participation
-            elif percent is not None:
-                seat.participation = percent / 100
+            # An amendment starts from the stored seat, so that it keeps every field that the form does not show.
+            seat = copy(before.get(player_id, Seat(player_id)))
+            seat.leaver = self.cleaned_data.get(left, False)
+            percent = self.cleaned_data.get(share)
+            # If the rounded percentage was not edited, the exact stored value stays.
+            if percent != as_percent(seat.participation):
+                seat.participation = 1.0 if percent is None else percent / 100
             seats.append(seat)
         return seats
 

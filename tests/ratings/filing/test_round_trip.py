@@ -11,6 +11,8 @@ from ratings.filing.manual_entry import FormToken, ManualMatch, record_match
 from ratings.filing.submissions import Lineup, Participant, PlayerStats
 from ratings.ledger.results import decode_result
 from ratings.models import Entry, Player
+from tests.support.admin import apply, match_url, previewed
+from tests.support.pages import inputs_of
 
 
 def participant(key, number):
@@ -89,6 +91,13 @@ def test_an_amended_match_keeps_every_field_in_both_versions(filed):
     assert part_like(read(filed)["original"], FULL) == FULL
     exported = json.loads(filed.command("export_matches").splitlines()[-1])
     assert (part_like(exported, FULL), exported["corrections"][0]["result"]) == (FULL, amended)
+
+
+def test_a_match_amended_in_the_form_keeps_every_field(filed, staff):
+    url = match_url("full", "amend")
+    form = inputs_of(staff.get(url)) | {"score_0_0": 8, "reason": "The score was wrong."}
+    apply(staff, previewed(staff, staff.post(url, form)))
+    assert part_like(read(filed), FULL) == FULL | {"scores": [8, 13.5]}
 
 
 @pytest.mark.parametrize("file_format", ["jsonl", "csv"])
