@@ -91,7 +91,13 @@ if database["ENGINE"].endswith("sqlite3"):
     # SQLite gives its side files the mode of this one.
     if not Path(database["NAME"]).exists():
         Path(database["NAME"]).touch(mode=0o600)
-    database["OPTIONS"] = {"transaction_mode": "IMMEDIATE", "timeout": LOCK_TIMEOUT_SECONDS}
+    database["OPTIONS"] = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": LOCK_TIMEOUT_SECONDS,
+        # secure_delete keeps an erased name from lingering in a free page.
+        "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
+        "PRAGMA journal_size_limit = 67108864; PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000;",
+    }
 else:
     database["ENGINE"] = "integrations.database.postgresql"
     database["OPTIONS"] = {

@@ -90,11 +90,6 @@ def current_connection() -> Any:
 
 def configure(connection: Any, **signal: Any) -> None:
     if connection.vendor == "sqlite":
-        connection.connection.executescript(
-            # secure_delete keeps an erased name from lingering in a free page.
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
-            "PRAGMA journal_size_limit = 67108864; PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000;"
-        )
         if _this_thread.query_seconds:
             connection.connection.set_progress_handler(
                 lambda: time.monotonic() > _this_thread.query_deadline, 1_000_000
