@@ -14,7 +14,6 @@ from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, reverse
 from django.utils.formats import date_format
 
-from integrations.admin.formats.en.formats import DATETIME_FORMAT
 from integrations.admin.stale_forms import GuardsAgainstStaleForms
 from integrations.admin.tools import Tool
 from integrations.models import Credential
@@ -33,7 +32,7 @@ def as_id(text: str | None) -> int:
 
 def shown_time(moment: datetime) -> str:
     """Return a time as the admin writes it, such as "1 Jan 2027, 10:10 UTC"."""
-    return date_format(moment, DATETIME_FORMAT)
+    return date_format(moment, "DATETIME_FORMAT")
 
 
 def actor_of(request: HttpRequest) -> str:

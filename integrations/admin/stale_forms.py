@@ -1,17 +1,14 @@
 """A form that was left open must not undo what others have changed since."""
 
 import hashlib
-from datetime import datetime
 from functools import cached_property
 from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from django import forms
 from django.http import HttpRequest
-from django.utils.formats import date_format, localize
+from django.utils.formats import localize
 from django.utils.text import get_text_list
-
-from integrations.admin.formats.en.formats import DATETIME_FORMAT
 
 SEEN = "_seen"
 
@@ -125,8 +122,6 @@ def _value_change(bound: forms.BoundField) -> str:
     value = bound.field.prepare_value(bound.initial)
     if value in bound.field.empty_values:
         return "emptied this"
-    if isinstance(value, datetime):
-        return f"changed this to “{date_format(value, DATETIME_FORMAT)}”"
     return f"changed this to “{_labels(bound.field).get(str(value), localize(value))}”"
 
 
