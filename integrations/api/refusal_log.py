@@ -5,6 +5,7 @@ import re
 import time
 from collections import Counter
 from datetime import timedelta
+from functools import lru_cache
 from typing import Any
 
 from django.db import Error as DatabaseError
@@ -35,8 +36,6 @@ COUNTED_SINGLY, FLOOD_STEP = 1000, 100
 # harmless. The second is a lobby with a wrong URL, whose results are not arriving.
 UNKNOWN_ROUTE, UNKNOWN_RATING_ROUTE = "(none)", "rating/(none)"
 
-_recorded: dict[int, Counter[tuple[int, str]]] = {}
-
 
 def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
     try:
@@ -44,7 +43,9 @@ def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
         if credential_id is None:
             return
         minute = int(time.time()) // 60
-        so_far = _count(minute, credential_id, refusal)
+        counts = _counts_in(minute)
+        counts[credential_id, refusal.code] += 1
+        so_far = counts[credential_id, refusal.code]
         step = 1 if so_far <= COUNTED_SINGLY else FLOOD_STEP
         if so_far % step:
             return
@@ -98,13 +99,10 @@ def _logged_route(request: HttpRequest, refusal: Refusal) -> str:
     return UNKNOWN_RATING_ROUTE if "/rating/" in request.path else UNKNOWN_ROUTE
 
 
-def _count(minute: int, credential_id: int, refusal: Refusal) -> int:
-    counts = _recorded.get(minute)
-    if counts is None:
-        _recorded.clear()
-        counts = _recorded[minute] = Counter()
-    counts[credential_id, refusal.code] += 1
-    return counts[credential_id, refusal.code]
+@lru_cache(maxsize=1)
+def _counts_in(minute: int) -> Counter[tuple[int, str]]:
+    """Return this worker's refusals by credential and code. The cache keeps the counts until the minute changes."""
+    return Counter()
 
 
 def _subject(request: HttpRequest) -> str:
