@@ -100,7 +100,7 @@ def add_rule_set(
     playlist_id: int, rules: Rules, *, since: int, actor: str, added: int = 0, supersedes: int | None = None
 ) -> RuleSet:
     """Store the next version of a playlist's rules. The caller must hold the owner's lock exclusively."""
-    latest = RuleSet.objects.filter(playlist=playlist_id).aggregate(latest=Max("version"))["latest"] or 0
+    latest = RuleSet.objects.filter(playlist=playlist_id).aggregate(latest=Max("version", default=0))["latest"]
     return RuleSet.objects.create(
         playlist_id=playlist_id,
         version=latest + 1,

@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
+from django.db.models import QuerySet
 from msgspec import Meta
 
 from integrations import database
@@ -58,18 +59,19 @@ class Batch:
     """A batch holds an owner's next events, and everything that they refer to. Create it within a snapshot."""
 
     def __init__(self, owner_id: int, after: int, limit: int) -> None:
-        rows = Event.objects.filter(owner=owner_id, number__gt=after).order_by("number")[:limit]
+        rows: QuerySet[Any] = Event.objects.filter(owner=owner_id, number__gt=after).order_by("number")[:limit]
         events = [
-            StoredEvent(number or 0, at, playlist, name, msgspec.json.decode(data, type=FACTS[name]))
+            StoredEvent(number, at, playlist, name, msgspec.json.decode(data, type=FACTS[name]))
             for number, at, playlist, name, data in rows.values_list("number", "at", "playlist", "type", "data")
         ]
         self.last = events[-1] if events else None
-        listed = Playlist.objects.filter(pk__in={event.playlist_id or 0 for event in events}, being_deleted=False)
-        self.playlists = {playlist.pk: playlist for playlist in listed}
+        playlist_ids = {event.playlist_id for event in events if event.playlist_id}
+        self.playlists = Playlist.objects.filter(being_deleted=False).in_bulk(playlist_ids)
         self.events = [event for event in events if event.playlist_id is None or event.playlist_id in self.playlists]
         self.player_ids = {player for event in self.events for player in _players_in(event.fact)}
         self._players = _describe(self.player_ids)
-        entries = {getattr(event.fact, "entry", None) or 0 for event in self.events}
+        facts = [event.fact for event in self.events]
+        entries = {fact.entry for fact in facts if not isinstance(fact, SeasonClosed) and fact.entry}
         self._match_ids = dict(Entry.objects.filter(id__in=entries).values_list("id", "match_id"))
 
     def published(self, event: StoredEvent) -> FeedEvent:
@@ -94,7 +96,8 @@ class Batch:
                 return self._players[fact.player] | moved | {"matchId": self._match_ids.get(fact.entry)}
             case CorrectionApplied():
                 player = self._players[fact.player]["player"] if fact.player in self._players else None
-                named = {"matchId": self._match_ids.get(fact.entry or 0), "player": player}
+                match_id = self._match_ids.get(fact.entry) if fact.entry else None
+                named = {"matchId": match_id, "player": player}
                 return {"kind": fact.kind, "job": fact.job} | {name: value for name, value in named.items() if value}
             case SeasonClosed():
                 podium = [

@@ -40,8 +40,10 @@ def movers(board: Board) -> dict[str, Any] | None:
     def scan() -> tuple[int | None, list[int]]:
         played = board.rows.filter(BY_ACTIVITY, games__gt=0)
         latest = played.aggregate(latest=Max("last_played"))["latest"]
-        day = None if latest is None else day_start(latest, board.rules)
-        listed = played.filter(last_played__gte=day or 0, player__hidden=False, player__key__isnull=False)
+        if latest is None:
+            return None, []
+        day = day_start(latest, board.rules)
+        listed = played.filter(last_played__gte=day, player__hidden=False, player__key__isnull=False)
         risers = listed.filter(day_change__gt=0).order_by("-day_change", "player_id")
         fallers = listed.filter(day_change__lt=0).order_by("day_change", "player_id")
         return day, [pk for rows in (risers, fallers) for pk in rows.values_list("player", flat=True)[:MOVERS_EACH_WAY]]
