@@ -30,10 +30,10 @@ def possible_repeat(
         if len(players) < len(result.players()):
             # A newcomer has no earlier match.
             return None
-        typed = outcome(result, {pk: player.person_id for pk, player in players.items()})
+        typed = outcome(result, players)
         at = database.clock() if played_at is None else microseconds(played_at)
         for match in _matches_around(playlist.pk, players[result.players()[0]].person_id, at):
-            earlier = outcome(match.result, {pk: player.person_id for pk, player in match.players.items()})
+            earlier = outcome(match.result, match.players)
             if earlier.keys() != typed.keys() or is_undone(match):
                 continue
             if match.entry.pk == follows:

@@ -8,6 +8,7 @@ from typing import Any
 from integrations.database import as_json
 from ratings.engines.base import Result
 from ratings.filing.submissions import Lineup
+from ratings.models import Player
 
 
 def same_result(filed: Result, filed_people: Mapping[int, int], sent: Lineup, sent_people: Mapping[str, int]) -> bool:
@@ -32,10 +33,10 @@ def same_details(filed: Result, sent: Lineup, *, may_be_missing: bool) -> bool:
     return True
 
 
-def outcome(result: Result, people: Mapping[int, int]) -> dict[frozenset[int], int]:
+def outcome(result: Result, players: Mapping[int, Player]) -> dict[frozenset[int], int]:
     """Map the people of each side to the number of sides ahead of them. Equal outcomes suggest a repeated match."""
     return {
-        frozenset(people[seat.player] for seat in side): sum(other < place for other in result.placements)
+        frozenset(players[seat.player].person_id for seat in side): sum(other < place for other in result.placements)
         for place, side in _placed_sides(result)
     }
 
