@@ -65,7 +65,12 @@ def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within
         if playlist is None:
             return _create(owner_id, fields, actor, within), "created"
 
-        rules = revised_rules(playlist, fields, within=within)
+        if fields.get("model", playlist.rules.model) != playlist.rules.model:
+            raise PlaylistRefused(
+                f"The model is {playlist.rules.model}, and its stored ratings would change meaning under another. "
+                "An admin can change it by re-rating the playlist."
+            )
+        rules = with_settings(playlist.rules, fields, within=within)
         changed = _update_description(playlist, fields)
         check_fits(rules, playlist.teams)
         if rules != playlist.rules:
@@ -75,15 +80,6 @@ def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within
             return playlist, "unchanged"
         playlist.save(update_fields=["name", "game", "teams", "team_size", "rule_set", "watermark"])
         return playlist, "updated"
-
-
-def revised_rules(playlist: Playlist, fields: dict[str, Any], *, within: str = "") -> Rules:
-    if fields.get("model", playlist.rules.model) != playlist.rules.model:
-        raise PlaylistRefused(
-            f"The model is {playlist.rules.model}, and its stored ratings would change meaning under another. "
-            "An admin can change it by re-rating the playlist."
-        )
-    return with_settings(playlist.rules, fields, within=within)
 
 
 def check_fits(rules: Rules, teams: int) -> None:

@@ -17,7 +17,7 @@ from ratings.models import Change, Entry, Player, Season, Shift, StruckSeat
 from ratings.queries.history import changes_of, page_of
 from ratings.queries.matches import MatchRecord, match_records
 from ratings.queries.points import whole_points
-from ratings.queries.traces import shifts, struck_seats
+from ratings.queries.traces import struck_seats
 from ratings.ui.match_sides import headline, names, public_names, score_line
 from ratings.ui.sentences import remark
 
@@ -82,7 +82,8 @@ def _shown_shifts(playlist: Playlist, person: Player) -> QuerySet[Shift]:
     """Return the shifts that change the rating as shown. `rating_then` is what today's history has for that moment."""
     earlier = changes_of(playlist, person.pk).filter(at__lte=OuterRef("at")).order_by("-at", "-entry_id")
     return (
-        shifts(playlist, person)
+        Shift.objects.as_of(playlist.generation)
+        .filter(player=person)
         .alias(shown_before=Floor("before"), shown_after=Floor("after"))
         .exclude(shown_before=F("shown_after"))
         .annotate(rating_then=Subquery(earlier.values("rating")[:1]))

@@ -1,10 +1,10 @@
-"""These queries find what corrections did to a player, which the player's history no longer shows."""
+"""This query finds the seats that corrections took from a player, which the player's history no longer shows."""
 
 from django.db.models import QuerySet
 
 from playlists.models import Playlist
 from ratings.ledger.revisions import latest_revision
-from ratings.models import Player, Shift, StruckSeat
+from ratings.models import Player, StruckSeat
 
 
 def struck_seats(playlist: Playlist, person: Player) -> QuerySet[StruckSeat]:
@@ -12,7 +12,3 @@ def struck_seats(playlist: Playlist, person: Player) -> QuerySet[StruckSeat]:
     keys = [person.pk, *person.aliases.values_list("id", flat=True)]
     latest = latest_revision("id", playlist.generation_id, "entry_id")
     return StruckSeat.objects.as_of(playlist.generation).filter(player__in=keys, revision=latest)
-
-
-def shifts(playlist: Playlist, person: Player) -> QuerySet[Shift]:
-    return Shift.objects.as_of(playlist.generation).filter(player=person)
