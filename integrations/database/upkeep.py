@@ -2,7 +2,6 @@
 
 import shutil
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
@@ -47,8 +46,8 @@ def flush_log() -> bool:
     # The wait is short, because every writer waits with us.
     run("PRAGMA busy_timeout = 50")
     try:
-        with suppress(OperationalError):
-            return not run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+        return not run("PRAGMA wal_checkpoint(TRUNCATE)")[0][0]
+    except OperationalError:
         return False
     finally:
         run(f"PRAGMA busy_timeout = {settings.LOCK_TIMEOUT_SECONDS * 1000}")
