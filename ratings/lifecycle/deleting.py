@@ -1,7 +1,9 @@
-"""Deleting a playlist, a server, an app or an organization, with all that it holds.
+"""This module deletes a playlist, a server, an app or an organization, with all that it holds.
 
 The request hides it and frees its name at once. A job then deletes the rows in chunks, and can be cut off at any point.
 """
+
+from typing import Any
 
 from django.contrib.admin.models import LogEntry
 from django.db.models import CharField, F, Q, QuerySet, Value
@@ -11,10 +13,32 @@ from django.utils import timezone
 from integrations import database
 from integrations.models import Credential, Organization, Owner
 from playlists.models import Playlist
+from ratings import models
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import enqueue
-from ratings.lifecycle.tables import PLAYLIST_PATHS, TABLES, Deleted
 from ratings.models import Correction, Job, Player
+
+# These tables can be large, so they are deleted in chunks. Each is listed before the tables that it refers to.
+PLAYLIST_TABLES: list[Any] = [
+    models.Event,
+    models.Upload,
+    models.RewrittenPlayer,
+    models.GameMap,
+    models.Change,
+    models.Rating,
+    models.ArchivedRating,
+    models.Season,
+    models.ClearedRating,
+    models.Recording,
+    models.Shift,
+    models.StruckSeat,
+    models.Revision,
+    models.Correction,
+    models.Entry,
+]
+OWNER_TABLES: list[Any] = [models.Event, Correction, Job, models.StagedPlayer, models.NameTerm]
+# These tables reach their playlist through another table.
+PLAYLIST_PATHS = {models.Upload: "correction__playlist", models.RewrittenPlayer: "generation__playlist"}
 
 # Users cannot put a tilde in a slug or a playlist id, so this slug is always free.
 _HIDDEN = {"being_deleted": True, "slug": Concat(Value("~"), Cast("pk", CharField()))}
@@ -74,11 +98,10 @@ def _hide(owners: QuerySet[Owner]) -> None:
 
 def _delete_playlist(playlist_id: int, lease: Lease) -> None:
     owner = Playlist.objects.filter(pk=playlist_id).values("owner")
-    tables = [table for table in TABLES if Deleted.WITH_PLAYLIST in table.deleted]
-    for done, table in enumerate(tables):
-        lease.report(done / len(tables))
-        rows = table.model.objects.filter(**{PLAYLIST_PATHS.get(table.model, "playlist"): playlist_id})
-        if Deleted.WITH_OWNER in table.deleted:
+    for done, model in enumerate(PLAYLIST_TABLES):
+        lease.report(done / len(PLAYLIST_TABLES))
+        rows = model.objects.filter(**{PLAYLIST_PATHS.get(model, "playlist"): playlist_id})
+        if model in OWNER_TABLES:
             # Such a table's index starts with the owner.
             rows = rows.filter(owner__in=owner)
         database.delete_in_chunks(rows)
@@ -90,9 +113,8 @@ def _delete_owners(owners: QuerySet[Owner], lease: Lease) -> None:
     for owner in owners.order_by(F("app").asc(nulls_last=True)):
         for playlist_id in owner.playlists.values_list("id", flat=True):
             _delete_playlist(playlist_id, lease)
-        for table in TABLES:
-            if Deleted.WITH_OWNER in table.deleted:
-                database.delete_in_chunks(table.model.objects.filter(owner_id=owner.pk))
+        for model in OWNER_TABLES:
+            database.delete_in_chunks(model.objects.filter(owner_id=owner.pk))
         _delete_players(owner)
         with database.owner_transaction(owner.pk, exclusive=True):
             owner.credentials.all().delete()

@@ -1,4 +1,4 @@
-"""Every table is classified in ratings/lifecycle/tables.py, and its classification agrees with what happens to it."""
+"""Every table is classified in tests/support/tables.py, and its classification agrees with what happens to it."""
 
 import re
 from datetime import UTC, datetime
@@ -15,8 +15,13 @@ from ratings.filing.manual_entry import FormToken, ManualMatch
 from ratings.filing.recording_links import record_from_link
 from ratings.jobs.queue import enqueue
 from ratings.ledger.results import decode_result
-from ratings.lifecycle.deleting import request_organization_deletion, request_playlist_deletion
-from ratings.lifecycle.tables import PLAYLIST_PATHS, TABLES, Deleted, Times
+from ratings.lifecycle.deleting import (
+    OWNER_TABLES,
+    PLAYLIST_PATHS,
+    PLAYLIST_TABLES,
+    request_organization_deletion,
+    request_playlist_deletion,
+)
 from ratings.models import Calibration, Entry, Job, Player, RewrittenPlayer, StagedPlayer, Webhook
 from ratings.models.times import from_datetime
 from ratings.webhooks.subscribing import renew_secret
@@ -26,6 +31,7 @@ from tests.support.api import erase
 from tests.support.jobs import tick
 from tests.support.lobby import result
 from tests.support.matchzy import play_map
+from tests.support.tables import TABLES, Deleted, Times
 
 # These apps hold staff accounts and their sign-ins, which belong to no tenant and name no player.
 ACCOUNT_APPS = {"auth", "axes", "contenttypes", "sessions"}
@@ -116,7 +122,7 @@ def full(lobby, staff):
 def test_every_table_is_classified_once():
     stored = [model for model in apps.get_models() if not model._meta.proxy]
     expected = sorted(model._meta.label for model in stored if model._meta.app_label not in ACCOUNT_APPS)
-    assert sorted(table.model._meta.label for table in TABLES) == expected, "See ratings/lifecycle/tables.py."
+    assert sorted(table.model._meta.label for table in TABLES) == expected, "See tests/support/tables.py."
 
 
 @each_table
@@ -130,8 +136,11 @@ def test_the_way_to_delete_a_table_suits_its_columns(table):
         assert [column for column in columns(table.model) if column.endswith("_id")] == []
 
 
-def test_a_table_is_deleted_before_those_that_it_refers_to():
-    order = [table.model for table in TABLES if table.deleted & Deleted.WITH_EITHER]
+@pytest.mark.parametrize(
+    ("how", "order"), [(Deleted.WITH_PLAYLIST, PLAYLIST_TABLES), (Deleted.WITH_OWNER, OWNER_TABLES)]
+)
+def test_a_large_table_is_deleted_in_chunks_before_those_that_it_refers_to(how, order):
+    assert set(order) == {table.model for table in TABLES if how in table.deleted}
     for position, model in enumerate(order):
         assert [key for key in foreign_keys(model) if key.db_constraint and key.related_model in order[:position]] == []
 

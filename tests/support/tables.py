@@ -1,4 +1,4 @@
-"""What deleting, re-dating, sweeping and erasing do to each table.
+"""This says what deleting, re-dating, sweeping and erasing do to each table.
 
 A test fails until a new table has a line in `TABLES`. Answer the four questions in `Table`, and do what each one says.
 """
@@ -14,7 +14,7 @@ from ratings import models
 
 
 class Deleted(Flag):
-    # These rows are deleted in chunks, in the order of `TABLES`. Choose one of these two for a table that can be large.
+    # `deleting.py` lists these tables, and deletes their rows in chunks. Choose this if a table can be large.
     WITH_PLAYLIST = auto()
     WITH_OWNER = auto()
     WITH_EITHER = WITH_PLAYLIST | WITH_OWNER
@@ -34,7 +34,7 @@ class Times(Enum):
 
 class Table(NamedTuple):
     model: Any
-    # How do its rows go when their playlist or tenant is deleted? List a table before those that it refers to.
+    # How do its rows go when their playlist or tenant is deleted?
     deleted: Deleted
     # Does it hold times that matter if the clock ran ahead? If so, bring them back in `redating.py`.
     times: Times
@@ -83,5 +83,3 @@ TABLES = [
     Table(tenants.Installation, Deleted.NEVER, Times.LEFT, swept=False, erased=False),
     Table(LogEntry, Deleted.DIRECTLY, Times.LEFT, swept=False, erased=True),
 ]
-# These tables reach their playlist through another table.
-PLAYLIST_PATHS = {models.Upload: "correction__playlist", models.RewrittenPlayer: "generation__playlist"}
