@@ -2,28 +2,12 @@
 
 from collections.abc import Collection
 
-from msgspec import Struct
-
-from integrations.database import RowWriter
 from ratings.corrections.plans import Plan
 from ratings.ledger.applying import Standings
 from ratings.models import Correction, Rating, Shift
 from ratings.queries.points import shown_change
 
 ADDING_MATCHES = {Correction.Kind.IMPORT, Correction.Kind.LATE}
-
-
-class _ShiftRow(Struct, gc=False):
-    playlist_id: int
-    player_id: int
-    added: int
-    at: int
-    before: float
-    after: float
-    cause: str
-
-
-_write = RowWriter(Shift, _ShiftRow)
 
 
 class Shifts:
@@ -37,6 +21,7 @@ class Shifts:
         cause = str(min(causes)) if len(causes) == 1 else ""
         published = Rating.objects.as_of(self._plan.published).filter(player__in=players)
         before = {player: rest for player, *rest in published.values_list("player", "rating", "last_played")}
+        in_generation = {"playlist_id": generation.playlist_id, "added": generation.pk}
         rows = []
         for player in players:
             (rating, last_played), now = before.get(player, (None, 0)), standings.get(player)
@@ -44,8 +29,9 @@ class Shifts:
             if rating is None or now is None or not shown_change(rating, now.rating):
                 continue
             # A new latest match explains the move by itself.
-            if not (causes <= ADDING_MATCHES and now.last_played > last_played):
-                rows.append(_ShiftRow(generation.playlist_id, player, generation.pk, at, rating, now.rating, cause))
+            if causes <= ADDING_MATCHES and now.last_played > last_played:
+                continue
+            rows.append(Shift(**in_generation, player_id=player, at=at, before=rating, after=now.rating, cause=cause))
         if causes:
-            Shift.objects.filter(playlist=generation.playlist_id, player__in=players, added=generation.pk).delete()
-            _write(rows)
+            Shift.objects.filter(**in_generation, player__in=players).delete()
+            Shift.objects.bulk_create(rows)
