@@ -94,7 +94,7 @@ if database["ENGINE"].endswith("sqlite3"):
     database["OPTIONS"] = {
         "transaction_mode": "IMMEDIATE",
         "timeout": LOCK_TIMEOUT_SECONDS,
-        # secure_delete keeps an erased name from lingering in a free page.
+        # secure_delete keeps an erased name out of free pages. The limits are 64 MiB, 10,000 pages and 8,000 KiB.
         "init_command": "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA secure_delete = ON;"
         "PRAGMA journal_size_limit = 67108864; PRAGMA wal_autocheckpoint = 10000; PRAGMA cache_size = -8000;",
     }

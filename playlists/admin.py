@@ -12,7 +12,7 @@ from integrations.admin.base import TenantAdmin, TenantFilter, actor_of
 from integrations.api.decoding import convert
 from integrations.refusal import Refusal
 from playlists.declarations import Description
-from playlists.defining import check_fits, check_room, define_playlist
+from playlists.defining import check_model_rates_teams, check_playlist_limit, define_playlist
 from playlists.forms import MODEL_CHOICES, cleaned_rules, setting_fields
 from playlists.models import Playlist, Visibility
 from playlists.rules import DEFAULT_MODEL, MODELS
@@ -61,9 +61,9 @@ class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
         self.declaration = {"id": data.get("slug", self.instance.slug), **described, **rules.settings()}
         try:
             convert(self.declaration, Description)
-            check_fits(rules, data["teams"])
+            check_model_rates_teams(rules, data["teams"])
             if adding:
-                check_room(data["owner"].pk)
+                check_playlist_limit(data["owner"].pk)
         except Refusal as refusal:
             raise ValidationError(refusal.message) from None
 

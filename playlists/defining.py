@@ -31,14 +31,14 @@ class DefineOutcome:
 
 
 def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor: str) -> DefineOutcome:
-    """Apply a lobby's declarations. Each is also stored, because the lobby will send it again when it restarts."""
+    """Apply a lobby's declarations. Each is also stored, so that the admin can show what the lobby will set again."""
     outcome = DefineOutcome()
     seen: set[str] = set()
     with database.write():
         for index, fields in enumerate(declarations):
             try:
                 if fields["id"] in seen:
-                    raise PlaylistRefused("This id is listed twice; the first one stands.")
+                    raise PlaylistRefused("This id is listed twice; only the first is used.")
                 seen.add(fields["id"])
                 playlist, action = define_playlist(
                     owner_id=owner_id, fields=fields, actor=actor, within=f"playlists[{index}]"
@@ -59,7 +59,7 @@ def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor
 
 def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within: str = "") -> tuple[Playlist, str]:
     """Apply one declaration from `rating/define`. Return the playlist, and "created", "updated" or "unchanged"."""
-    # The lock is exclusive, so that rules change between two filings, and two requests cannot both pass the limit.
+    # The lock is exclusive, so that rules never change during a filing, and two requests cannot both pass the limit.
     with database.owner_transaction(owner_id, exclusive=True):
         playlist = playlists().filter(owner=owner_id, slug=fields["id"]).first()
         if playlist is None:
@@ -72,8 +72,9 @@ def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within
             )
         rules = with_settings(playlist.rules, fields, within=within)
         changed = _update_description(playlist, fields)
-        check_fits(rules, playlist.teams)
+        check_model_rates_teams(rules, playlist.teams)
         if rules != playlist.rules:
+            # The new rules start after every match so far, even if the clock has been set back.
             playlist.watermark = max(database.clock(), playlist.watermark + 1)
             playlist.rule_set = add_rule_set(playlist.pk, rules, since=playlist.watermark, actor=actor)
         elif not changed:
@@ -82,12 +83,12 @@ def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within
         return playlist, "updated"
 
 
-def check_fits(rules: Rules, teams: int) -> None:
+def check_model_rates_teams(rules: Rules, teams: int) -> None:
     if teams > rules.max_sides:
         raise PlaylistRefused(f"{rules.model} rates two sides, so teams cannot be {teams}.")
 
 
-def check_room(owner_id: int) -> None:
+def check_playlist_limit(owner_id: int) -> None:
     if playlists().filter(owner=owner_id).count() >= MAX_PLAYLISTS_PER_OWNER:
         raise PlaylistRefused(f"An app or a server has at most {MAX_PLAYLISTS_PER_OWNER} playlists.")
 
@@ -113,8 +114,8 @@ def _create(owner_id: int, fields: dict[str, Any], actor: str, within: str) -> P
     # The three rows point at each other, and foreign keys are checked only at commit.
     playlist = Playlist(owner_id=owner_id, slug=fields["id"], rule_set_id=0, generation_id=0)
     _update_description(playlist, fields)
-    check_fits(rules, playlist.teams)
-    check_room(owner_id)
+    check_model_rates_teams(rules, playlist.teams)
+    check_playlist_limit(owner_id)
     playlist.save()
     playlist.rule_set = add_rule_set(playlist.pk, rules, since=database.clock(), actor=actor)
     playlist.generation = Generation.objects.create(playlist=playlist, base_rule_set=playlist.rule_set)

@@ -1,7 +1,8 @@
 """Shares a worker's threads between tenants, so that one tenant's traffic cannot take them all.
 
 Each kind of request has a pool of threads. In a pool, each sender has a queue and may use only some of the threads at
-once. A sender is an IP address at first, and a tenant or a signed-in user once a response has shown which it is.
+once. A sender is an IP address at first, and an organization or a signed-in user once a response has shown which.
+Anonymous senders also have a rate limit.
 """
 
 import asyncio
@@ -16,7 +17,7 @@ from typing import Any, TypeVar
 
 from django.conf import settings
 
-from config.serving.middleware import is_for_machines
+from config.serving.middleware import is_api_or_monitoring
 from integrations import database
 from integrations.addresses import address_in
 from integrations.refusal import Refusal, unavailable
@@ -73,6 +74,7 @@ class Pool:
             async with queue.slots:
                 if disconnected and disconnected.done():
                     raise ClientDisconnected
+                # While the request waited, an earlier response may have identified its tenant.
                 if request.sender == sender:
                     return await asyncio.get_running_loop().run_in_executor(self._executor, work)
         finally:
@@ -81,7 +83,7 @@ class Pool:
             queue.length -= 1
             if not queue.length:
                 del self._queues[sender]
-        # An earlier response has identified the tenant, so the request moves from its address's queue to the tenant's.
+        # The request moves from its address's queue to its tenant's.
         return await self.run(request, work, disconnect)
 
 
@@ -118,7 +120,7 @@ class Admission:
 
     def classify(self, environ: dict[str, Any]) -> QueuedRequest:
         path, address, tenants = environ["PATH_INFO"], _network(environ), self._tenants_by_hint
-        if is_for_machines(path):
+        if is_api_or_monitoring(path):
             token = "token " + environ.get("HTTP_AUTHORIZATION", "") + environ.get("HTTP_X_TMC_INTEGRATION", "")
             return QueuedRequest(self.api, address, token, tenants, is_anonymous=False)
         if path.startswith(settings.STATIC_URL):
@@ -152,12 +154,13 @@ class Admission:
         if not request.tenant_hint:
             return
         if TENANT not in environ:
-            # A revoked token or an ended session no longer has a place in its tenant's queue.
+            # A revoked token or an ended session leaves its tenant's queue. A ladder's missing page proves nothing.
             if request.pool is not self.pages:
                 self._tenants_by_hint.pop(request.tenant_hint, None)
             return
         if len(self._tenants_by_hint) >= MAX_TENANT_HINTS:
-            del self._tenants_by_hint[next(iter(self._tenants_by_hint))]
+            oldest = next(iter(self._tenants_by_hint))
+            del self._tenants_by_hint[oldest]
         self._tenants_by_hint[request.tenant_hint] = environ[TENANT]
 
 

@@ -34,7 +34,7 @@ PLAIN_REQUEST_ID = re.compile(r"[0-9a-fA-F-]{8,64}")
 _resolve = lru_cache(maxsize=256)(resolve)
 
 
-def is_for_machines(path: str) -> bool:
+def is_api_or_monitoring(path: str) -> bool:
     return path.startswith(API_PREFIX) or path in ("/healthz", "/metrics")
 
 
@@ -102,7 +102,7 @@ def answer_machines(get_response: Handler) -> Handler:
     """Take the API and the probes straight to their views, past sessions, CSRF and redirects."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
-        if not is_for_machines(request.path_info):
+        if not is_api_or_monitoring(request.path_info):
             return get_response(request)
         match = request.resolver_match = _resolve(request.path_info, settings.ROOT_URLCONF)
         try:

@@ -21,25 +21,25 @@ class CallerPermission(BasePermission):
         caller = caller_of(request)
         if caller is None:
             return False
-        if refusal := self.objection(caller, view):
+        if refusal := self.why_refused(caller, view):
             # DRF checks throttles only after permissions, but a refused request must count toward the rate limit too.
             view.check_throttles(request)
             raise refusal
         return True
 
-    def objection(self, caller: Caller, view: "APIView") -> Refusal | None:
+    def why_refused(self, caller: Caller, view: "APIView") -> Refusal | None:
         raise NotImplementedError
 
 
 class IsAppOrServer(CallerPermission):
-    def objection(self, caller: Caller, view: "APIView") -> Refusal | None:
+    def why_refused(self, caller: Caller, view: "APIView") -> Refusal | None:
         return needs_an_owner() if caller.is_organization else None
 
 
 class HasScope(CallerPermission):
     """Require the view's scope. A view may also accept a `lesser_scope`, and must then limit such callers itself."""
 
-    def objection(self, caller: Caller, view: "APIView") -> Refusal | None:
+    def why_refused(self, caller: Caller, view: "APIView") -> Refusal | None:
         scope = getattr(view, "required_scope", None)
         if scope is None:
             return Refusal(403, "missing_scope", "This route declares no scope, so no credential may call it.")

@@ -9,9 +9,9 @@ from integrations.database.bulk import (
     in_batches,
     load_rows,
 )
+from integrations.database.checks import check_pooler, check_server
 from integrations.database.connections import (
     always_prefer_indexes,
-    check_server,
     configure,
     drop_dead_connection,
     limit_query_time,
@@ -21,7 +21,6 @@ from integrations.database.fields import IdentifierField
 from integrations.database.group_commit import commit_in_a_group
 from integrations.database.indexes import LargeScaleIndex
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
-from integrations.database.poolers import check_pooler
 from integrations.database.statements import Statement, as_json, clock
 from integrations.database.transactions import let_others_write, snapshot, write
-from integrations.database.upkeep import check_room, flush_log, gather_statistics, is_out_of_space, return_space
+from integrations.database.upkeep import check_disk_space, flush_log, gather_statistics, is_out_of_space, return_space

@@ -1,4 +1,4 @@
-"""Sets up each thread's database connection, runs SQL on it, and notices when it has died."""
+"""This module looks after each thread's database connection, and runs SQL on it."""
 
 import math
 import select
@@ -11,21 +11,11 @@ from typing import Any
 
 import psycopg
 from django.conf import settings
-from django.db import NotSupportedError, connections
-
-from integrations.refusal import UserError
+from django.db import connections
 
 POSTGRESQL = "postgresql" in str(settings.DATABASES["default"]["ENGINE"])
 
-
-SHARED_SESSIONS = (
-    "DATABASE_URL leads to a connection pooler in transaction mode, which loses the session that Ladderkeep needs, "
-    "so use the database's direct address or a pooler in session mode."
-)
-# This is the first version that has RETURNING.
-MIN_SQLITE = (3, 35)
-
-# A plan that was prepared while a table was tiny would keep scanning all of it as it grew. These settings prevent that.
+# These settings stop a query plan that was made for a tiny table from scanning all of it once it has grown.
 # The parameter says whether they last only until the end of the transaction.
 _PREFER_INDEXES = (
     "SELECT set_config('enable_seqscan', 'off', %(local)s), set_config('enable_memoize', 'off', %(local)s)"
@@ -113,27 +103,6 @@ def configure(connection: Any, **signal: Any) -> None:
             connection.connection.execute(_PREFER_INDEXES, {"local": False})
 
 
-def check_server(*, will_migrate: Callable[[], bool]) -> None:
-    """Raise a `UserError` if the database would let the server start and then fail."""
-    if not POSTGRESQL:
-        if sqlite3.sqlite_version_info < MIN_SQLITE:
-            raise UserError(f"Ladderkeep needs SQLite 3.35 or later, and this Python has {sqlite3.sqlite_version}.")
-        return
-    try:
-        [(encoding, user, schema, may_create)] = run(
-            "SELECT current_setting('server_encoding'), current_user::text, coalesce(current_schema(), 'public')::text,"
-            " has_schema_privilege(current_schema(), 'CREATE')"
-        )
-    except NotSupportedError as error:
-        raise UserError(str(error)) from error
-    if encoding != "UTF8":
-        raise UserError(f"Ladderkeep needs a database with ENCODING 'UTF8', and this one has {encoding}.")
-    if not may_create and will_migrate():
-        raise UserError(
-            f'The database user cannot create tables, so run: GRANT USAGE, CREATE ON SCHEMA "{schema}" TO "{user}";'
-        )
-
-
 def drop_dead_connection(**signal: Any) -> None:
     """Close this thread's connection if it has died, so that the next query opens a new one.
 
@@ -143,17 +112,21 @@ def drop_dead_connection(**signal: Any) -> None:
     if connection.errors_occurred and not connection.in_atomic_block:
         connection.close_if_unusable_or_obsolete()
     if POSTGRESQL and connection.connection and not connection.in_atomic_block:
-        socket = select.poll()
+        poller = select.poll()
         if not connection.connection.closed:
-            socket.register(connection.connection.fileno(), select.POLLIN)
-        if connection.connection.closed or socket.poll(0):
+            poller.register(connection.connection.fileno(), select.POLLIN)
+        if connection.connection.closed or poller.poll(0):
             connection.close()
 
 
 def run(
     sql: str, params: Sequence[Any] = (), *, many: bool = False, prepare: bool = True, by_index: bool = False
 ) -> list[Any]:
-    """Run SQL on the driver's cursor, bypassing Django's wrapper, and return its rows."""
+    """Run SQL on the driver's cursor, bypassing Django's wrapper, and return its rows.
+
+    On SQLite, `many` runs it for each item of `params`. On PostgreSQL, `prepare` keeps its query plan and fetches in
+    binary, and `by_index` discourages sequential scans.
+    """
     connection = current_connection()
     if connection.connection is None:
         connection.ensure_connection()

@@ -11,7 +11,8 @@ from typing import IO
 from django.conf import settings
 from django.db import OperationalError
 
-from integrations.database.connections import POSTGRESQL, SHARED_SESSIONS, current_connection, run
+from integrations.database.checks import POOLER_ERROR
+from integrations.database.connections import POSTGRESQL, current_connection, run
 from integrations.database.statements import as_json
 from integrations.database.transactions import write
 from integrations.refusal import UserError
@@ -40,7 +41,7 @@ def owner_transaction(owner_id: int, *, exclusive: bool) -> Iterator[None]:
             [(backend_pid, _)] = run(f"SELECT pg_backend_pid(), {function}({_LockSpace.OWNER}, $1::int)", [owner_id])
             # Every result is written under this lock, so none can be written without our session's settings.
             if backend_pid != current_connection().backend_pid:
-                raise OperationalError(SHARED_SESSIONS)
+                raise OperationalError(POOLER_ERROR)
         yield
 
 

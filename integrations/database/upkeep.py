@@ -17,7 +17,7 @@ RESERVE_BYTES, LEAST_RESERVE_BYTES = 128 * 1024 * 1024, 16 * 1024 * 1024
 LARGE_TABLE_ROWS = 1000
 
 
-def check_room() -> None:
+def check_disk_space() -> None:
     """Raise if SQLite's disk is nearly full, as it then cannot even delete. We cannot see PostgreSQL's disk."""
     if POSTGRESQL:
         return

@@ -16,7 +16,7 @@ from ratings.corrections.requesting import request_preview
 from ratings.imports import kinds
 from ratings.imports.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
 from ratings.imports.formats.sheets.layout import meanings
-from ratings.imports.history import standing_imports
+from ratings.imports.history import imports_in_effect
 from ratings.imports.options import NEW_PLAYER, ImportOptions
 from ratings.imports.uploads import draft_import
 from ratings.models import Correction, Upload
@@ -164,7 +164,7 @@ class UndoImport(CorrectionTool):
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
-        return target.kind == Correction.Kind.IMPORT and target in standing_imports(target.playlist_id or 0)
+        return target.kind == Correction.Kind.IMPORT and target in imports_in_effect(target.playlist_id or 0)
 
     def prepare(self) -> None:
         self.fields["reason"].required = False

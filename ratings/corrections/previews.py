@@ -34,7 +34,7 @@ def try_out(workspace: Workspace, progress: Progress, *, with_board: bool = Fals
             rules = plan.ledger.rule_book.rule_sets[-1].rules
             newly_banned = {player for (player, flag), value in workspace.flags.items() if flag == "banned" and value}
             summary["leaders"] = new_leaders(playlist, replay.standings, players, rules, newly_banned)
-            summary["unratable"] = replay.outside_the_model
+            summary["unratable"] = replay.unratable_matches
         summaries.append(summary)
     return summaries
 

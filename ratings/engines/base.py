@@ -101,7 +101,7 @@ class Engine(ABC, Generic[RulesT, ContextT]):
     def newcomer(self) -> Skill:
         return Skill(self.rules.start, self.start_deviation, self.start_volatility)
 
-    def objection(self, result: Result) -> tuple[str, str] | None:
+    def why_unsuitable(self, result: Result) -> tuple[str, str] | None:
         """Return the field and the problem if this model cannot accept the result."""
         if len(result.sides) > self.rules.max_sides:
             return "sides", f"must be two, because {self.rules.model} rates two sides"

@@ -29,11 +29,11 @@ class EloPerformance(Engine[EloPerformanceRules, MatchContext]):
     judges_each_player = True
     settling_games = SETTLING_GAMES
 
-    def objection(self, result: Result) -> tuple[str, str] | None:
+    def why_unsuitable(self, result: Result) -> tuple[str, str] | None:
         for index, score in enumerate(result.scores or ()):
             if score < 0:
                 return f"scores[{index}]", "must not be negative, because elo_performance counts rounds"
-        return super().objection(result)
+        return super().why_unsuitable(result)
 
     def no_contest(self, result: Result) -> str | None:
         if result.scores and not any(result.scores):

@@ -123,5 +123,5 @@ def check_roster(sides: list[list[str]], field: str = "") -> None:
 
 
 def check_suits(engine: AnyEngine, result: Result) -> None:
-    if objection := engine.objection(result):
-        raise invalid(*objection)
+    if reason := engine.why_unsuitable(result):
+        raise invalid(*reason)

@@ -34,7 +34,7 @@ class Trial:
             if entry.kind == MATCH:
                 self.matches += 1
                 result = decode_result(entry.body)
-                engines = [engine for engine in engines if not engine.objection(result)]
+                engines = [engine for engine in engines if not engine.why_unsuitable(result)]
                 if any(seat.stats for side in result.sides for seat in side):
                     self._traits.add(Trait.STATS)
         self.bases: list[Rules] = [engine.rules for engine in engines]

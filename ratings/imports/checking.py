@@ -8,7 +8,7 @@ from msgspec.structs import replace
 
 from integrations import database
 from integrations.api.decoding import FieldProblem
-from playlists.defining import check_fits
+from playlists.defining import check_model_rates_teams
 from playlists.models import Generation, Playlist
 from playlists.rules import Rules, read_rules
 from ratings.corrections.merging import add_alias
@@ -191,7 +191,7 @@ class ImportChecker:
             raise BadFile("Rule versions must rise, and be of one model.")
         self.versions[record.version] = (rules, microseconds(record.since))
         if self.adopts_rules:
-            check_fits(rules, self.playlist.teams)
+            check_model_rates_teams(rules, self.playlist.teams)
             self.report.rule_versions += 1
         elif all(rule_set.rules != rules for rule_set in self.rule_book.rule_sets):
             raise BadFile(
@@ -230,7 +230,7 @@ class ImportChecker:
                 self.report.duplicates += 1
                 return None
             if under_its_id and not self._comparison.is_a_sheet:
-                raise BadFile(f"The match id {match.match_id} stands earlier in the file for another match.")
+                raise BadFile(f"The match id {match.match_id} is used for another match earlier in the file.")
             under_its_id.add(fingerprint)
         return FileMatch(place, match, match.match_id if is_given else None)
 

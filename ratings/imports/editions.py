@@ -15,7 +15,7 @@ from django.db.models import Q
 from integrations.database import in_batches
 from playlists.models import Generation, Playlist
 from ratings.imports.candidates import StoredEntries
-from ratings.imports.history import ImportRecord, imports_of, series_of, standing_imports
+from ratings.imports.history import ImportRecord, imports_in_effect, imports_of, series_of
 from ratings.imports.likeness import NEAR, FileMatch, local_time
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems, Question
@@ -214,7 +214,7 @@ class Comparison:
         chosen = self._options.replaced_import
         if not self._options.replace or (has_relatives and not chosen):
             return []
-        standing = [earlier for earlier in standing_imports(self._playlist.pk) if chosen in (None, earlier.pk)]
+        standing = [earlier for earlier in imports_in_effect(self._playlist.pk) if chosen in (None, earlier.pk)]
         if not standing:
             raise BadFile("There is no earlier import for this file to replace.")
         return [series_of(standing[-1])]

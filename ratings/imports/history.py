@@ -35,7 +35,7 @@ def imports_of(playlist_id: int) -> QuerySet[Correction]:
     return Correction.objects.requested().filter(playlist=playlist_id, kind=Kind.IMPORT).order_by("job")
 
 
-def standing_imports(playlist_id: int) -> list[Correction]:
+def imports_in_effect(playlist_id: int) -> list[Correction]:
     """Return the imports that have been applied and not undone."""
     imports, undone = list(imports_of(playlist_id).filter(job__state=Job.State.DONE)), set()
     for undo in Correction.objects.requested().filter(playlist=playlist_id, kind=Kind.UNDO):

@@ -8,7 +8,7 @@ from playlists.lookup import playlists
 from ratings.corrections.rebuild.staging import Stage
 from ratings.corrections.workspace import Workspace
 from ratings.imports.dry_run import DryRun
-from ratings.imports.history import ImportRecord, UndoRecord, edits_that_undo, standing_imports
+from ratings.imports.history import ImportRecord, UndoRecord, edits_that_undo, imports_in_effect
 from ratings.imports.problems import BadFile
 from ratings.imports.staging import stage_import
 from ratings.imports.uploads import uploaded_file
@@ -58,7 +58,7 @@ class UndoImport(UndoRecord):
 
     def earlier_job(self, correction: Correction) -> None:
         assert correction.playlist_id
-        if all(an_import.pk != self.import_id for an_import in standing_imports(correction.playlist_id)):
+        if all(an_import.pk != self.import_id for an_import in imports_in_effect(correction.playlist_id)):
             raise Refusal(409, "already_done", "This import has already been undone.")
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:

@@ -97,7 +97,7 @@ class _Writer:
 
     @contextmanager
     def step(self) -> Iterator[None]:
-        database.check_room()
+        database.check_disk_space()
         # The lock keeps a filing from claiming one of these ids, and an erasure from falling between check and write.
         with database.owner_transaction(self.playlist.owner_id, exclusive=True):
             self.stage.lease.check()

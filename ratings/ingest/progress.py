@@ -93,7 +93,8 @@ class Progress(Struct):
             appearances = {key: Appearance(played.number, player) for key, player in played.players.items()}
             shared = appearances.keys() & next_appearance.keys()
             fits = bool(kept) and leads_to(played.scores, kept[-1].scores)
-            if played is last or (fits and not any(is_impossible(appearances[k], next_appearance[k]) for k in shared)):
+            contradicts = any(is_impossible(appearances[key], next_appearance[key]) for key in shared)
+            if played is last or (fits and not contradicts):
                 kept.append(played)
                 next_appearance |= appearances
         if len(kept) < len(rounds):

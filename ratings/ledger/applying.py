@@ -87,9 +87,9 @@ Standings = dict[int, Standing]
 def why_nobody_is_rated(engine: AnyEngine, result: Result, distinct_players: int) -> str | None:
     if distinct_players < sum(map(len, result.sides)):
         return "Two of the keys listed were merged into one player."
-    if objection := engine.objection(result):
+    if reason := engine.why_unsuitable(result):
         # Only a re-rating can put a recorded match outside its playlist's model.
-        return f"The model cannot rate this match: {' '.join(objection)}."
+        return f"The model cannot rate this match: {' '.join(reason)}."
     return engine.no_contest(result)
 
 

@@ -7,7 +7,7 @@ import msgspec
 
 from integrations.database import in_batches
 from playlists.models import BEGINNING_OF_TIME
-from ratings.engines import AnyEngine
+from ratings.engines import AnyEngine, engine_for
 from ratings.engines.base import Result
 from ratings.ledger.applying import (
     UNRATED,
@@ -28,7 +28,9 @@ from ratings.models import Entry, Season
 from ratings.models.times import NEVER
 
 MATCH = Entry.Kind.MATCH.value
-# Progress is reported often, because a report is also where a job is found to be long.
+# A season that the calendar closes has no entry.
+NO_ENTRY = 0
+# The job worker checks a job's running time whenever it reports progress, so a replay reports often.
 ENTRIES_PER_REPORT = 50
 
 Progress = Callable[[float], None]
@@ -61,12 +63,12 @@ class Replay:
         self.sink = sink or Sink()
         self.standings: Standings = {}
         self.season = 1
-        self.outside_the_model = 0
+        self.unratable_matches = 0
         self._start = start
         self._loaded: set[int] = set()
-        self._replayed_through = BEGINNING_OF_TIME
+        self._next_starts_after = BEGINNING_OF_TIME
         self._previous_close: int | None = None
-        self._first_match: int | None = None
+        self._first_match_at: int | None = None
         self._matches = 0
         self._season_players: set[int] = set()
         self._last_match_rule_set_id = 0
@@ -75,8 +77,9 @@ class Replay:
             self._resume(start)
 
     def run(self, through: int = NEVER, progress: Progress = no_progress) -> int:
-        """Apply the entries since the last call, up to an instant, and return how many there were."""
-        after, self._replayed_through = self._replayed_through, through
+        """Apply the entries since the last call, up to `through` or else to the end. Return how many there were."""
+        after, self._next_starts_after = self._next_starts_after, through
+        # Counting the entries takes a query, which only a report of progress needs.
         expected = 1 if progress is no_progress else max(1, self.ledger.length(after))
         count = 0
         for entries in in_batches(self.ledger.entries(after, through), 500):
@@ -94,7 +97,7 @@ class Replay:
         """Load from the checkpoint the standings of any of these players who are not loaded yet."""
         new = {self.ledger.aliases.get(player, player) for player in players} - self._loaded
         self._loaded |= new
-        _, engine = self.ledger.rule_book.applied_to(0)
+        engine = engine_for(self.ledger.rule_book.rule_sets[0].rules)
         for standing in self._start.standings(new) if self._start else ():
             standing.added = self.ledger.generation.pk
             standing.score = engine.score(standing.rating, standing.deviation)
@@ -106,7 +109,7 @@ class Replay:
             boundary = self._next_boundary
             self._next_boundary = self.ledger.rule_book.boundary_after(boundary)
             if rule_set_id := self.ledger.rule_book.closing_rules(boundary, self._last_match_rule_set_id):
-                self._close(self._position(boundary, 0), rule_set_id)
+                self._close(self._position(boundary, NO_ENTRY), rule_set_id)
 
     def apply(self, entry: LedgerEntry) -> None:
         self.advance_to(entry.at)
@@ -115,8 +118,8 @@ class Replay:
         if entry.kind == MATCH:
             result = with_aliases(decode_result(entry.body), self.ledger.aliases)
             self._rate(engine, result, position)
-            if self._first_match is None:
-                self._first_match, self._next_boundary = entry.at, self.ledger.rule_book.boundary_after(entry.at)
+            if self._first_match_at is None:
+                self._first_match_at, self._next_boundary = entry.at, self.ledger.rule_book.boundary_after(entry.at)
             self._matches += 1
             self._season_players.update(result.players())
             self._last_match_rule_set_id = rule_set_id
@@ -130,16 +133,16 @@ class Replay:
     def _rate(self, engine: AnyEngine, result: Result, position: Position) -> None:
         changes = apply_match(engine, result, self.standings, position)
         self.sink.add_changes(changes)
-        if changes[0].kind == UNRATED and engine.objection(result):
-            self.outside_the_model += 1
+        if changes[0].kind == UNRATED and engine.why_unsuitable(result):
+            self.unratable_matches += 1
 
     def _resume(self, start: Checkpoint) -> None:
-        """Start from a checkpoint. Few replays reach a close, so `_close` loads the season's matches and players."""
-        self._replayed_through = start.before - 1
+        """Start from a checkpoint. The season's matches and players are loaded only if the season ends."""
+        self._next_starts_after = start.before - 1
         self.season, self._previous_close = start.season.number, start.season.previous_close
         first, last = start.season.matches.first(), start.season.matches.last()
         if first and last:
-            self._first_match, self._last_match_rule_set_id = first.at, last.rule_set_id
+            self._first_match_at, self._last_match_rule_set_id = first.at, last.rule_set_id
             self._next_boundary = self.ledger.rule_book.boundary_after(start.before - 1)
 
     def _position(self, at: int, entry_id: int) -> Position:
@@ -158,7 +161,7 @@ class Replay:
         _, engine = self.ledger.rule_book.applied_to(rule_set_id)
         # A reset is the first thing that happens in the new season.
         reset, changes = apply_close(engine, board, position._replace(season=self.season + 1))
-        opened_at = season_opening(engine.rules, self._previous_close, self._first_match)
+        opened_at = season_opening(engine.rules, self._previous_close, self._first_match_at)
         season = Season(
             playlist_id=position.playlist_id,
             added=position.added,
@@ -173,5 +176,5 @@ class Replay:
         self.sink.add_season(season, archived)
         self.sink.add_changes(changes)
         self.season += 1
-        self._previous_close, self._first_match, self._next_boundary = position.at, None, NEVER
+        self._previous_close, self._first_match_at, self._next_boundary = position.at, None, NEVER
         self._matches, self._season_players = 0, set()

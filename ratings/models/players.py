@@ -20,7 +20,7 @@ def new_public_id() -> str:
 
 
 class Player(models.Model):
-    """Only this table and `NameTerm` hold keys and names. Other tables use the id, so erasing blanks this row."""
+    """The ledger refers to a player by this row's id, so an erasure blanks the row and keeps it."""
 
     # Rows that filing writes have no foreign key constraints: checking one locks the row it points to,
     # which every filing would then share.

@@ -36,9 +36,9 @@ from ratings.queries.seasons import list_seasons, why_carried_over
 from ratings.ui.match_sides import match_sides
 
 PAGE_ROWS = 50
-MATCHES_A_PAGE = 30
+MATCHES_PER_PAGE = 30
 LATEST_MATCHES = 5
-SEASONS_A_PAGE = 24
+SEASONS_PER_PAGE = 24
 MATCHES_COUNTED = 20_000
 WALL_ROWS = 10
 # A longer wall is split into two tables, side by side.
@@ -117,7 +117,7 @@ def player(request: HttpRequest, playlist: Playlist, public_id: str) -> Context 
 
 @ladder_page("matches")
 def matches(request: HttpRequest, playlist: Playlist) -> Context:
-    records, older = latest_matches(playlist, _cursor(request), MATCHES_A_PAGE, with_voided=True)
+    records, older = latest_matches(playlist, _cursor(request), MATCHES_PER_PAGE, with_voided=True)
     return {"title": "Matches", "section": "matches", "matches": records, "older": older}
 
 
@@ -139,7 +139,7 @@ def match(request: HttpRequest, playlist: Playlist, entry_id: int) -> Context:
 
 @ladder_page("seasons")
 def seasons(request: HttpRequest, playlist: Playlist) -> Context:
-    page = Paginator(range(playlist.generation.season, 0, -1), SEASONS_A_PAGE).get_page(request.GET.get("page"))
+    page = Paginator(range(playlist.generation.season, 0, -1), SEASONS_PER_PAGE).get_page(request.GET.get("page"))
     numbers = range(page[0], page[-1] - 1, -1)
     spans = list_seasons(playlist, numbers, count_up_to=MATCHES_COUNTED + 1)[::-1]
     winners = season_winners(playlist, list(numbers))

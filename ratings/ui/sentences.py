@@ -124,7 +124,8 @@ def _score_note(engine: AnyEngine, change: AnyChange) -> str:
     aging = figures_of(change).get("deviation", 0) - change.deviation_before
     moved = shown_change(change.rating_before, change.rating)
     went = f"from {before} to {after}"
-    if after < before and (aging >= NOTABLE_AGING or (moved >= 0 and aging >= 1)):
+    is_due_to_aging = aging >= (1 if moved >= 0 else NOTABLE_AGING)
+    if after < before and is_due_to_aging:
         return f"Time away had made the rating less certain, and the board score fell {went}."
     if after < before and moved > 0:
         return f"The board score still fell {went}, as so likely a result left the rating no more certain."

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from ratings.corrections.kinds import Ban, LiftBan
 from ratings.corrections.requesting import request_correction
-from ratings.imports.history import standing_imports
+from ratings.imports.history import imports_in_effect
 from ratings.imports.kinds import UndoImport
 from ratings.worker.running import run_waiting_jobs
 from tests.support.jobs import request_for_player, request_rerate, tick
@@ -155,7 +155,7 @@ class Story:
         self.lobby.import_file(self.some_file(), "--add")
 
     def undo_import(self):
-        if standing := standing_imports(self.lobby.playlist().pk):
+        if standing := imports_in_effect(self.lobby.playlist().pk):
             undo = UndoImport(self.dice.choice(standing).pk)
             request_correction(undo.draft(self.lobby.playlist()), actor="a test")
 
@@ -202,7 +202,7 @@ class Story:
         return [self.person(seat["player"]) for side in event.body["sides"] for seat in side]
 
     def told_afresh(self):
-        while standing_imports(self.lobby.playlist().pk):
+        while imports_in_effect(self.lobby.playlist().pk):
             self.undo_import()
         arrive(self.lobby, self.now, self.travel)
         self.travel(2039, 1, 1, playlists=self.lobby.owner.playlists.none())

@@ -4,7 +4,7 @@ from typing import Any, Self
 
 from integrations import database
 from integrations.refusal import Refusal
-from playlists.defining import check_fits
+from playlists.defining import check_model_rates_teams
 from playlists.models import BEGINNING_OF_TIME
 from playlists.rules import Rules, read_rules
 from playlists.wording import differences
@@ -83,12 +83,12 @@ class Rerate(CorrectionKind):
         return self.rules.settings()
 
     def earlier_job(self, correction: Correction) -> None:
-        check_fits(self.rules, playlist_of(correction).teams)
+        check_model_rates_teams(self.rules, playlist_of(correction).teams)
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         assert correction.playlist
         # A lobby may have declared more teams since the request.
-        check_fits(self.rules, correction.playlist.teams)
+        check_model_rates_teams(self.rules, correction.playlist.teams)
         workspace.replace_rules(correction.playlist.pk, [(self.rules, correction.at)], correction)
 
     def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:

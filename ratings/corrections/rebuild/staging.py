@@ -56,7 +56,7 @@ class Stage(Workspace):
     def write_chunk(self, writer: Callable[[Sequence[RowT]], object], chunk: Sequence[RowT]) -> None:
         self._rows_written += len(chunk)
         if self._rows_written >= database.CHUNK_ROWS:
-            database.check_room()
+            database.check_disk_space()
         with database.write():
             writer(chunk)
             self.lease.check()

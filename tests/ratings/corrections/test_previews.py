@@ -12,7 +12,7 @@ from ratings.corrections import kinds
 from ratings.corrections.requesting import request_correction, request_preview
 from ratings.filing.submissions import Lineup
 from ratings.imports.files import HistoryFile
-from ratings.imports.history import standing_imports
+from ratings.imports.history import imports_in_effect
 from ratings.imports.kinds import UndoImport
 from ratings.imports.options import ImportOptions
 from ratings.imports.uploads import draft_import
@@ -77,7 +77,7 @@ class Drafts:
     def undo(self):
         request_correction(self.an_import(), actor="a test")
         run_waiting_jobs()
-        return UndoImport(standing_imports(self.playlist.pk)[-1].pk).draft(self.playlist)
+        return UndoImport(imports_in_effect(self.playlist.pk)[-1].pk).draft(self.playlist)
 
 
 def drafted_import(playlist, content):

@@ -24,7 +24,10 @@ def test_a_file_as_windows_saves_it_is_read(lobby):
         (result("a", "b", playedAt=1.7e12), "not milliseconds"),
         (result("a", "a", playedAt=0), "Line 2: sides[1][0].player is listed twice"),
         (result("a", "b", "c", playedAt=0), "Line 2: This match has 3 sides"),
-        (result("a", "b", matchId="today", playedAt=0), "Line 2: The match id today stands earlier in the file"),
+        (
+            result("a", "b", matchId="today", playedAt=0),
+            "Line 2: The match id today is used for another match earlier in the file",
+        ),
         (result("b", "a", matchId="live", playedAt=0), "Line 2: The playlist has a different result"),
         (
             result("a", "b", playedAt=0, corrections=[{"kind": "void", "at": 1.7e12}]),

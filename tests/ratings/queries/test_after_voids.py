@@ -6,7 +6,7 @@ import pytest
 
 from playlists.models import Playlist
 from ratings.corrections.requesting import request_correction
-from ratings.imports.history import standing_imports
+from ratings.imports.history import imports_in_effect
 from ratings.imports.kinds import UndoImport
 from ratings.jobs.queue import claim
 from ratings.models import Entry
@@ -22,7 +22,9 @@ def duels(count, first=0):
 
 
 def request_undo(lobby):
-    request_correction(UndoImport(standing_imports(lobby.playlist().pk)[-1].pk).draft(lobby.playlist()), actor="a test")
+    request_correction(
+        UndoImport(imports_in_effect(lobby.playlist().pk)[-1].pk).draft(lobby.playlist()), actor="a test"
+    )
 
 
 def read_what_lists_no_voided_match(lobby):
