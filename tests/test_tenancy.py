@@ -16,8 +16,8 @@ from integrations.api.wire import Body
 from integrations.tenancy import visible_to
 from ratings.models import Entry, Player
 from ratings.pages import urls as page_urls
-from ratings.worker.running import run_waiting_jobs
 from tests.support.factories import AppFactory, OrganizationFactory, ServerFactory, StaffFactory
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import Lobby, ledger_rows, result
 from tests.support.routes import ENDPOINTS
 

@@ -79,11 +79,6 @@ def run_handler(lease: Lease) -> None:
         lease.fail(error)
 
 
-def run_waiting_jobs() -> None:
-    while lease := claim():
-        run(lease)
-
-
 def run_to_completion(job: Job, progress: Progress) -> Job:
     """Run a job here, unless a server's worker gets to it first. Raise a `UserError` if it fails."""
     while job.finished_at is None:

@@ -4,8 +4,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 
 from ratings.models import Entry, Player
-from ratings.worker.running import run_waiting_jobs
 from tests.support.factories import StaffFactory
+from tests.support.jobs import run_waiting_jobs
 
 
 def credential_url(lobby, tool):

@@ -3,8 +3,9 @@
 from playlists.rules import read_rules
 from ratings.corrections.kinds import Rerate
 from ratings.corrections.requesting import request_correction
+from ratings.jobs.queue import claim
 from ratings.models import Job
-from ratings.worker.running import run_waiting_jobs
+from ratings.worker.running import run
 from ratings.worker.schedule import schedule_due_jobs
 
 
@@ -17,6 +18,11 @@ def raising(error):
         raise error
 
     return action
+
+
+def run_waiting_jobs():
+    while lease := claim():
+        run(lease)
 
 
 def lapse_leases():

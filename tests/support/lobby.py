@@ -15,7 +15,7 @@ from integrations.models import Scope
 from playlists import rules
 from playlists.lookup import find_playlist
 from ratings.ledger.verifying import differences
-from ratings.worker.running import run_waiting_jobs
+from tests.support.jobs import run_waiting_jobs
 
 API = "/api/integration/v1/"
 MODELS = list(rules.MODELS)

@@ -8,8 +8,7 @@ from ratings.corrections.kinds import Ban, LiftBan
 from ratings.corrections.requesting import request_correction
 from ratings.imports.history import imports_in_effect
 from ratings.imports.kinds import UndoImport
-from ratings.worker.running import run_waiting_jobs
-from tests.support.jobs import request_for_player, request_rerate, tick
+from tests.support.jobs import request_for_player, request_rerate, run_waiting_jobs, tick
 from tests.support.lobby import MODELS, result, succeeded
 
 CAN_WAIT = ["play", "late", "void", "void_player", "amend", "move", "adjust", "ban", "undo_import"]

@@ -5,8 +5,8 @@ import pytest
 from django.core.management import call_command
 
 from integrations.models import Credential, Scope
-from ratings.worker.running import run_waiting_jobs
 from tests.support.factories import AppFactory
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import API, Lobby, succeeded
 from tests.support.routes import ENDPOINTS
 

@@ -3,9 +3,9 @@
 import pytest
 
 from ratings.models import Correction, Entry
-from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import apply, match_url, playlist_url, previewed
 from tests.support.clock import at
+from tests.support.jobs import run_waiting_jobs
 from tests.support.pages import inputs_of, named, newcomer, text_of
 
 DUEL = {"player_0_0": "Ann", "player_1_0": "Bo"}

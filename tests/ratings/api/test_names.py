@@ -3,8 +3,8 @@ from itertools import permutations
 
 import pytest
 
-from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import player_url
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import refused, result, succeeded
 from tests.support.pages import named
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from ratings.worker.running import run_waiting_jobs
 from tests.support.api import spans
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import MODELS, refused, result, succeeded
 
 

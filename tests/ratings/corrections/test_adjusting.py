@@ -1,6 +1,6 @@
 import pytest
 
-from ratings.worker.running import run_waiting_jobs
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import succeeded
 
 

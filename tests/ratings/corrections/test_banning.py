@@ -5,8 +5,7 @@ from django.apps import apps
 
 from ratings.corrections.kinds import Ban, LiftBan
 from ratings.models import Correction
-from ratings.worker.running import run_waiting_jobs
-from tests.support.jobs import request_for_player
+from tests.support.jobs import request_for_player, run_waiting_jobs
 
 
 def ranks(lobby, **query):

@@ -2,7 +2,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from ratings.worker.running import run_waiting_jobs
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import refused, succeeded
 
 

@@ -17,8 +17,7 @@ from ratings.imports.kinds import UndoImport
 from ratings.imports.options import ImportOptions
 from ratings.imports.uploads import draft_import
 from ratings.models import Correction, Entry, Job, Player, Rating
-from ratings.worker.running import run_waiting_jobs
-from tests.support.jobs import request_for_player
+from tests.support.jobs import request_for_player, run_waiting_jobs
 from tests.support.lobby import MODELS
 from tests.support.story import Story, arrive
 

@@ -1,7 +1,7 @@
 import pytest
 
 from ratings.models import Correction
-from ratings.worker.running import run_waiting_jobs
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import ledger_rows, refused, result, succeeded
 
 

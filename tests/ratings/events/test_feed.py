@@ -4,9 +4,9 @@ import pytest
 
 from ratings.events.numbering import prune_events
 from ratings.models import Event, Player
-from ratings.worker.running import run_waiting_jobs
 from ratings.worker.schedule import schedule_due_jobs
 from tests.support.api import erase
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import match, refused, result
 
 ANN, BO = [{"player": "annsKey1", "name": "Ann"}], [{"player": "b", "name": "Bo"}]

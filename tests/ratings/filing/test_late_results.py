@@ -3,10 +3,9 @@ import time
 import pytest
 
 from ratings.models import Job
-from ratings.worker.running import run_waiting_jobs
 from tests.support.api import spans
 from tests.support.clock import DAY, at
-from tests.support.jobs import raising, tick
+from tests.support.jobs import raising, run_waiting_jobs, tick
 from tests.support.lobby import MODELS, Lobby, ledger_rows, match, refused, result, succeeded
 
 NOW = int(time.time())

@@ -7,9 +7,9 @@ from pytest import approx
 
 from playlists.rules import read_rules
 from ratings.jobs.leases import Lease
-from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import apply, playlist_url, previewed
 from tests.support.histories import simulated
+from tests.support.jobs import run_waiting_jobs
 from tests.support.marks import needs_sqlite, only_once
 from tests.support.pages import text_of
 

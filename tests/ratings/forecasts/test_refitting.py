@@ -7,10 +7,9 @@ from ratings.engines.base import logistic
 from ratings.forecasts.calibration import RAW
 from ratings.forecasts.refitting import current_fit
 from ratings.models import Job
-from ratings.worker.running import run_waiting_jobs
 from tests.support.api import predict
 from tests.support.histories import simulated
-from tests.support.jobs import request_rerate, tick
+from tests.support.jobs import request_rerate, run_waiting_jobs, tick
 
 
 def uneven_matches(count):

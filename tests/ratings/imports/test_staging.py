@@ -5,7 +5,7 @@ from ratings.corrections.requesting import request_correction
 from ratings.imports.files import HistoryFile
 from ratings.imports.options import ImportOptions
 from ratings.imports.uploads import draft_import
-from ratings.worker.running import run_waiting_jobs
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import match, refused, result
 from tests.support.pages import named
 

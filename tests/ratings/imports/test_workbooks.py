@@ -8,8 +8,8 @@ import pytest
 from django.core.management import CommandError
 
 from ratings.imports.formats.sheets import limits, workbook
-from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import previewed, upload
+from tests.support.jobs import run_waiting_jobs
 from tests.support.marks import only_once
 from tests.support.sheets import SHEETS, matches_of, results_of
 

@@ -8,8 +8,8 @@ from django.db.models import F
 from integrations.player_keys import key_minter
 from ratings.ingest import tracking
 from ratings.models import GameMap
-from ratings.worker.running import run_waiting_jobs
 from tests.support.api import erase
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import Lobby, refused, stored_rows, succeeded
 from tests.support.matchzy import STEAM_IDS, forfeited, play_map, with_stats
 from tests.support.pages import text_of

@@ -3,9 +3,8 @@ from ratings.jobs import leases
 from ratings.jobs.queue import claim, enqueue
 from ratings.models import Job
 from ratings.models.times import SECOND
-from ratings.worker.running import run_waiting_jobs
 from tests.support.factories import AppFactory
-from tests.support.jobs import lapse_leases
+from tests.support.jobs import lapse_leases, run_waiting_jobs
 
 
 def adjust(*lobbies):

@@ -6,10 +6,9 @@ from integrations import database
 from integrations.models import Organization
 from ratings.lifecycle import deleting
 from ratings.models import Event, Job
-from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import match_url, player_url, playlist_url, upload
 from tests.support.factories import ServerFactory
-from tests.support.jobs import Crash, lapse_leases, tick
+from tests.support.jobs import Crash, lapse_leases, run_waiting_jobs, tick
 from tests.support.lobby import Lobby, match, refused, result, stored_rows
 from tests.support.pages import home, text_of
 from tests.support.work import database_work

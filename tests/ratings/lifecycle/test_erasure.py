@@ -6,11 +6,10 @@ from django.db import connection
 
 from integrations.player_keys import key_minter
 from ratings.models import Correction, Player
-from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import apply, player_url, previewed, upload
 from tests.support.api import erase
 from tests.support.factories import ServerFactory
-from tests.support.jobs import lapse_leases
+from tests.support.jobs import lapse_leases, run_waiting_jobs
 from tests.support.lobby import Lobby, match, refused, result, stored_rows
 from tests.support.marks import needs_sqlite
 

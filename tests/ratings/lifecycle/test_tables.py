@@ -25,10 +25,9 @@ from ratings.lifecycle.deleting import (
 from ratings.models import Calibration, Entry, Job, Player, RewrittenPlayer, StagedPlayer, Webhook
 from ratings.models.times import from_datetime
 from ratings.webhooks.subscribing import renew_secret
-from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import player_url, upload
 from tests.support.api import erase
-from tests.support.jobs import tick
+from tests.support.jobs import run_waiting_jobs, tick
 from tests.support.lobby import result
 from tests.support.matchzy import play_map
 from tests.support.tables import TABLES, Deleted, Times

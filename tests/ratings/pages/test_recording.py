@@ -10,8 +10,8 @@ from django.utils import timezone
 from integrations.models import Organization
 from playlists.sharing import set_visibility
 from ratings.models import Correction, Entry, Player, Recording, RecordingLink
-from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import match_url
+from tests.support.jobs import run_waiting_jobs
 from tests.support.pages import choices_of, home, inputs_of, newcomer, text_of
 
 FIRST = {**newcomer("player_0_0", "Ann"), **newcomer("player_1_0", "Bo"), "winner": "1"}

@@ -5,7 +5,7 @@ import pytest
 from playlists.rules import read_rules
 from ratings.corrections.kinds import Rerate
 from ratings.corrections.requesting import request_correction
-from ratings.worker.running import run_waiting_jobs
+from tests.support.jobs import run_waiting_jobs
 from tests.support.pages import home, match_page, text_of
 
 

@@ -6,8 +6,7 @@ from math import floor
 import pytest
 
 from ratings.models import Correction, Shift
-from ratings.worker.running import run_waiting_jobs
-from tests.support.jobs import raising
+from tests.support.jobs import raising, run_waiting_jobs
 from tests.support.lobby import result
 from tests.support.pages import crawl, home, match_page, named, player_page, text_of
 

@@ -13,8 +13,8 @@ from django.utils import timezone
 from ratings.models import Entry, Player
 from ratings.models.ledger import WAITING
 from ratings.ui.result_form import ResultForm
-from ratings.worker.running import run_waiting_jobs
 from tests.support.admin import apply, match_url, playlist_url, previewed
+from tests.support.jobs import run_waiting_jobs
 from tests.support.pages import choices_of, inputs_of, named, newcomer, plain, text_of
 
 ANN_WON = {"player_0_0": "Ann", "player_1_0": "Bo", "winner": "1"}

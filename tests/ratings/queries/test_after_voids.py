@@ -10,7 +10,8 @@ from ratings.imports.history import imports_in_effect
 from ratings.imports.kinds import UndoImport
 from ratings.jobs.queue import claim
 from ratings.models import Entry
-from ratings.worker.running import run, run_waiting_jobs
+from ratings.worker.running import run
+from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import result, succeeded
 from tests.support.work import database_work
 

@@ -3,8 +3,7 @@ import pytest
 from playlists.models import Playlist
 from ratings.corrections.kinds import Ban, LiftBan
 from ratings.models import Player
-from ratings.worker.running import run_waiting_jobs
-from tests.support.jobs import request_for_player
+from tests.support.jobs import request_for_player, run_waiting_jobs
 
 
 def named(*names):

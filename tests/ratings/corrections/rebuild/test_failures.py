@@ -9,8 +9,8 @@ from django.db import OperationalError, connection, transaction
 from playlists.models import Generation
 from ratings.jobs.queue import claim
 from ratings.models import Entry
-from ratings.worker.running import run, run_waiting_jobs
-from tests.support.jobs import Crash, lapse_leases, raising
+from ratings.worker.running import run
+from tests.support.jobs import Crash, lapse_leases, raising, run_waiting_jobs
 from tests.support.lobby import result
 from tests.support.storage import unseen_rows
 

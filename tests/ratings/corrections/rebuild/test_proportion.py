@@ -7,9 +7,8 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from ratings.models import Job
-from ratings.worker.running import run_waiting_jobs
 from tests.support.histories import simulated
-from tests.support.jobs import tick
+from tests.support.jobs import run_waiting_jobs, tick
 from tests.support.lobby import result
 from tests.support.storage import unseen_rows, written_by_last_rebuild
 

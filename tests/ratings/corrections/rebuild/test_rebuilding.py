@@ -1,7 +1,6 @@
 """The rebuild beside live traffic."""
 
-from ratings.worker.running import run_waiting_jobs
-from tests.support.jobs import request_rerate
+from tests.support.jobs import request_rerate, run_waiting_jobs
 
 
 def test_readers_see_the_old_ratings_until_publishing(lobby, midway):
