@@ -12,7 +12,7 @@ from ratings.corrections.merging import keys_of, playlists_of
 from ratings.ledger.roster import aliases_of
 from ratings.lifecycle.erasing import erase, prepare_erasure
 from ratings.models import Correction, Player
-from ratings.queries.traces import struck_seats
+from ratings.queries.history import struck_seats
 
 
 class VoidMatches(CorrectionTool):

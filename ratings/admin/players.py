@@ -17,9 +17,8 @@ from ratings.admin.searching import SearchedByPlayer
 from ratings.ledger.name_index import index_names
 from ratings.models import Change, Correction, Entry, Player, StruckSeat
 from ratings.queries.boards import Board
-from ratings.queries.history import match_changes_of
+from ratings.queries.history import match_changes_of, struck_seats
 from ratings.queries.picking import Candidates
-from ratings.queries.traces import struck_seats
 from ratings.ui.picker import suggestions
 
 LISTED = 20

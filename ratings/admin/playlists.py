@@ -28,8 +28,8 @@ from ratings.filing.manual_entry import Newcomer, record_match, recorded_with
 from ratings.jobs.queue import enqueue
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Job
-from ratings.pages.season_reset import describe_reset
 from ratings.queries.matches import match_record
+from ratings.ui.explaining import describe_reset
 
 
 class CloseSeason(CorrectionTool):

@@ -14,10 +14,9 @@ from ratings.corrections.kinds import KINDS, CorrectionKind
 from ratings.engines import engine_for
 from ratings.engines.scores import places_by_value
 from ratings.models import Change, Entry, Player, Season, Shift, StruckSeat
-from ratings.queries.history import changes_of, page_of
+from ratings.queries.history import changes_of, page_of, struck_seats
 from ratings.queries.matches import MatchRecord, match_records
 from ratings.queries.points import whole_points
-from ratings.queries.traces import struck_seats
 from ratings.ui.match_sides import headline, names, public_names, score_line
 from ratings.ui.sentences import remark
 

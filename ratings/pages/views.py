@@ -26,13 +26,13 @@ from ratings.pages.frame import Context, is_staff_of, ladder_page
 from ratings.pages.player_extras import career_chart, company, other_ladders, past_seasons
 from ratings.pages.player_log import player_log
 from ratings.pages.rule_changes import rule_changes
-from ratings.pages.season_reset import describe_reset
 from ratings.queries.boards import Board
 from ratings.queries.history import CURSOR_PATTERN
 from ratings.queries.matches import latest_matches, match_record
 from ratings.queries.naming import is_listed, label
 from ratings.queries.search import search_board
 from ratings.queries.seasons import list_seasons, why_carried_over
+from ratings.ui.explaining import describe_reset
 from ratings.ui.match_sides import match_sides
 
 PAGE_ROWS = 50

@@ -1,4 +1,4 @@
-"""These queries read history rows, by player or by entry."""
+"""These queries read history rows, by player or by entry, and the seats that corrections took out of them."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -8,7 +8,8 @@ from django.db.models import Q, QuerySet
 from integrations.database import as_json
 from playlists.models import Playlist
 from ratings.ledger import sql
-from ratings.models import Change, Entry
+from ratings.ledger.revisions import latest_revision
+from ratings.models import Change, Entry, Player, StruckSeat
 
 # A career with more changes than this is sampled for its chart.
 MAX_UNSAMPLED = 2000
@@ -72,3 +73,10 @@ def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]
         narrowed = sample(narrowed[index - 1][0], narrowed[index][0])
     peak = max(narrowed, key=lambda row: row[1])
     return [row[:3] for row in sorted({*rows, peak})]
+
+
+def struck_seats(playlist: Playlist, person: Player) -> QuerySet[StruckSeat]:
+    """Return the player's seats, under any of their keys, in matches that were voided or amended to omit them."""
+    keys = [person.pk, *person.aliases.values_list("id", flat=True)]
+    latest = latest_revision("id", playlist.generation_id, "entry_id")
+    return StruckSeat.objects.as_of(playlist.generation).filter(player__in=keys, revision=latest)

@@ -1,4 +1,4 @@
-"""This module explains one rated match for the pages, whether it was played or tried in the calculator."""
+"""This module explains why ratings move: in a match that was played or tried in the calculator, and in a reset."""
 
 from collections.abc import Sequence
 from itertools import count
@@ -6,10 +6,13 @@ from math import fsum
 
 from msgspec.structs import replace
 
+from playlists.rules import Rules
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Skill
+from ratings.engines.squish import MIN_REGULARS
 from ratings.forecasts.predicting import odds
 from ratings.queries.matches import figures_of
+from ratings.queries.points import whole_points
 from ratings.ui.sentences import AnyChange, Side, why
 
 SIZE_COUNTS = "In this model a side's size counts."
@@ -86,3 +89,18 @@ class Explanation:
 
 def _against(sizes: Sequence[float]) -> str:
     return " against ".join(f"{size:g}" for size in sizes)
+
+
+def describe_reset(rules: Rules) -> str:
+    if rules.season_reset != "squish":
+        return "Ratings carry over."
+    low, high = map(whole_points, rules.band)
+    return (
+        f"Ratings are then rescaled. Among the regulars, who had {rules.regular_games} or more games that season, "
+        f"the lowest rating becomes {low} and the highest {high}, with the others in proportion between them. "
+        "This can widen the gaps between players, or narrow them. "
+        f"A player with fewer games is moved into the same range, but is lifted no higher than {low}. "
+        "A player who did not play keeps their rating. "
+        f"The reset needs at least {MIN_REGULARS} regulars, who are not all level and who had at least half of the "
+        "season's games between them. Otherwise ratings carry over."
+    )
