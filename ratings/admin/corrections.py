@@ -135,7 +135,7 @@ class DraftFilter(admin.SimpleListFilter):
 class CorrectionAdmin(TenantAdmin):
     tools = [Apply, PreviewAgain, Discard, ReadAgain, UndoImport, VoidAdjustment, RestoreAdjustment]
     fields = ["state", "where", "by", "when", "reason"]
-    list_display = ["correction", "concerns", "state", "reason", "by", "when", "where"]
+    list_display = ["__str__", wording.concerns, "state", "reason", "by", "when", "where"]
     list_filter = [DraftFilter, ("owner", TenantFilter), "kind"]
     list_select_related = [
         "playlist",
@@ -147,12 +147,6 @@ class CorrectionAdmin(TenantAdmin):
     ]
     list_per_page = 50
     search_fields = ["reason"]
-
-    def correction(self, correction: Correction) -> str:
-        return str(correction)
-
-    def concerns(self, correction: Correction) -> str:
-        return wording.concerns(correction)
 
     def where(self, correction: Correction) -> str:
         return correction.playlist.name if correction.playlist else f"All of {correction.owner}"

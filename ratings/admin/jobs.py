@@ -34,9 +34,8 @@ class JobAdmin(TenantAdmin):
         )
         return jobs
 
-    def playlist(self, job: Any) -> str | None:
-        name: str | None = job.playlist_name
-        return name
+    def playlist(self, job: Any) -> Any:
+        return job.playlist_name
 
     @admin.display(description="state", ordering="state")
     def state_in_words(self, job: Job) -> str:

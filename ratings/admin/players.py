@@ -28,7 +28,7 @@ LISTED = 20
 class PlayerAdmin(SearchedByPlayer):
     allowed_actions = {"change"}
     tools = [VoidMatches, RestoreMatches, Ban, LiftBan, Merge, Erase]
-    list_display = ["player", "state", "owner", "key"]
+    list_display = ["__str__", "state", "owner", "key"]
     list_filter = [("owner", TenantFilter), "banned", "hidden"]
     list_select_related = ["owner__organization", "owner__app", "merged_into"]
     player_field = "pk"
@@ -38,9 +38,6 @@ class PlayerAdmin(SearchedByPlayer):
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["owner", "key", *(["merged_into"] if obj and obj.merged_into_id else [])]
-
-    def player(self, player: Player) -> str:
-        return str(player)
 
     def state(self, player: Player) -> str:
         if player.merged_into:
