@@ -57,7 +57,9 @@ class KeepsNewerChanges:
 
     def _merge_list(self: Any, name: str) -> str | None:
         """Apply this form's additions and removals to the stored list. Return a question if both people edited it."""
-        seen, stored, sent = set(self.seen[name].split()), self._stored_lists[name], set(self[name].data)
+        seen = set(self.seen[name].split())
+        stored = self._stored_lists[name]
+        sent = set(self[name].data)
         self.seen[name] = _joined(stored)
         if stored in (seen, sent):
             return None

@@ -152,7 +152,8 @@ class AdjustView(CorrectionView):
 
     @operation(example={**PLAYLIST, "player": ANN, "delta": 25, "reason": "A tournament prize."}, status=202, once=True)
     def post(self, body: AdjustRequest) -> Accepted:
-        playlist, adjust = self.playlist(body.playlist), kinds.Adjust(delta=body.delta, rating=body.rating)
+        playlist = self.playlist(body.playlist)
+        adjust = kinds.Adjust(delta=body.delta, rating=body.rating)
         draft = adjust.draft(playlist, player_id=player_id_for(playlist.owner_id, body.player))
         return self.accept(draft, body.reason)
 

@@ -66,7 +66,8 @@ class BalanceRequest(PlaylistBody):
 
     def numbered(self, field: str) -> list[list[int]]:
         """Return the groups in `parties` or `apart`, with each key replaced by its position in `players`."""
-        groups, numbers = getattr(self, field), {key: number for number, key in enumerate(self.players)}
+        groups = getattr(self, field)
+        numbers = {key: number for number, key in enumerate(self.players)}
         for index, keys in enumerate(groups):
             if not all(key.strip() in numbers for key in keys):
                 raise invalid(f"{field}[{index}]", "names somebody who is not among the players")

@@ -27,7 +27,8 @@ class Hindsight(Replay):
                 yield self._pairs
 
     def _rate(self, engine: AnyEngine, result: Result, position: Position) -> None:
-        listed, now = standings_listed(engine, result, self.standings, position), position.at // SECOND
+        listed = standings_listed(engine, result, self.standings, position)
+        now = position.at // SECOND
         if why_nobody_is_rated(engine, result, len(listed)):
             self._pairs = []
             return

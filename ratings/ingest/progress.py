@@ -115,7 +115,8 @@ class Progress(Struct):
         if self.is_jumbled or other.is_jumbled:
             return False
         # Otherwise each needs its own version of many rounds, up to the end. A restore repeats only a few.
-        shorter, played_twice = min(ours.number, theirs.number), self.rounds.keys() & other.rounds.keys()
+        shorter = min(ours.number, theirs.number)
+        played_twice = self.rounds.keys() & other.rounds.keys()
         return 3 * len(played_twice) >= shorter and max(played_twice) > shorter - FEW_ROUNDS
 
     def as_submission(self, playlist: str, match_id: str) -> Submission:

@@ -57,7 +57,8 @@ def prepare_for_account(organization_id: int, account: str) -> list[Erasure]:
 
 def prepare_erasure(owner: Owner, key: str, account: str = "") -> Erasure:
     players = _players(owner, key)
-    keys, names = {key, *(player.handle for player in players)}, [player.name for player in players if player.name]
+    keys = {key, *(player.handle for player in players)}
+    names = [player.name for player in players if player.name]
     uploads = Upload.objects.filter(correction__owner=owner).iterator(1)
     listing = [
         upload.pk

@@ -136,14 +136,16 @@ class Board:
         inactive = in_order.none()
         if self._active_since != BEGINNING_OF_TIME:
             recent, only_seeded = Q(last_played__gte=self._active_since), Q(last_played=0, games=0)
-            active, inactive = in_order.filter(recent | only_seeded), in_order.exclude(recent | only_seeded)
+            active = in_order.filter(recent | only_seeded)
+            inactive = in_order.exclude(recent | only_seeded)
             # If few on a large board are active, find them by the activity index. Each half of the OR needs a query.
             played, seeded = (self.rows.filter(half, BY_ACTIVITY).values("pk") for half in (recent, only_seeded))
             can_use_index = LargeScaleIndex.exists and self.is_large
             if can_use_index and not played[FEW_ACTIVE:].exists() and not seeded[FEW_ACTIVE:].exists():
                 active = self.rows.filter(pk__in=played.union(seeded))
         placed = Q(games__gte=self.rules.placement_games)
-        parts, banned = [active.filter(placed), active.exclude(placed), inactive], banned_players(self.playlist)
+        parts = [active.filter(placed), active.exclude(placed), inactive]
+        banned = banned_players(self.playlist)
         if not banned.exists():
             return parts
         return [*(part.exclude(player__in=banned) for part in parts), self.rows.filter(player__in=banned)]

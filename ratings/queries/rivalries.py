@@ -39,7 +39,8 @@ def _games(playlist: Playlist, person_id: int) -> QuerySet[Change]:
 
 def _records(playlist: Playlist, person_id: int, games: Iterable[tuple[int, str]]) -> tuple[Records, Records]:
     aliases, rule_book = aliases_of(playlist.owner_id), RuleBook.of(playlist.generation)
-    against, together = defaultdict[int, Counter[str]](Counter), defaultdict[int, Counter[str]](Counter)
+    against = defaultdict[int, Counter[str]](Counter)
+    together = defaultdict[int, Counter[str]](Counter)
     for outcomes in map(dict, in_batches(games)):
         latest_body = latest_revision("body", playlist.generation_id)
         entries = Entry.objects.filter(pk__in=outcomes).annotate(amended=latest_body)

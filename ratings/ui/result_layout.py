@@ -129,7 +129,8 @@ class ResultLayout(forms.Form):
             self.initial.update(self._initial_from(self.amending))
 
     def _initial_from(self, record: MatchRecord) -> dict[str, Any]:
-        places, local = record.result.placements, to_datetime(record.entry.at).astimezone(self.playlist.rules.zone)
+        places = record.result.placements
+        local = to_datetime(record.entry.at).astimezone(self.playlist.rules.zone)
         winner = "1" if places[0] < places[1] else "2"
         return {
             **{f"place_{side}": place for side, place in enumerate(places)},

@@ -75,7 +75,8 @@ def _opposition(side: Side) -> str:
 
 def _finish(side: Side, expectation: float) -> str:
     rivals = len(side.other_places)
-    ahead, level = sum(other > side.place for other in side.other_places), side.other_places.count(side.place)
+    ahead = sum(other > side.place for other in side.other_places)
+    level = side.other_places.count(side.place)
     parts = {"ahead of": ahead, "level with": level, "behind": rivals - ahead - level}
     said = [f"{words} {count}" for words, count in parts.items() if count]
     listed = " and ".join(filter(None, [", ".join(said[:-1]), said[-1]]))

@@ -62,9 +62,11 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: StoredEvent
                 f"{ordinal(rank)}: {names[player]} ({shown_score(score, playlist.rules)})"
                 for rank, player, _, score in fact.podium
             ]
-            lines, link = [f"Season {fact.number} has ended.", *podium], _link(playlist, "season", fact.number)
+            lines = [f"Season {fact.number} has ended.", *podium]
+            link = _link(playlist, "season", fact.number)
         case CorrectionApplied() if announces(fact):
-            lines, link = [f"{KINDS[fact.kind].announcement}, so ratings may have changed."], _link(playlist, "board")
+            lines = [f"{KINDS[fact.kind].announcement}, so ratings may have changed."]
+            link = _link(playlist, "board")
         case _:
             return None
     heading = [f"**{escaped(playlist.name)}**"] if playlist else []

@@ -55,7 +55,8 @@ def url_for(webhook: Webhook) -> str:
 
 
 def headers_for(webhook: Webhook, payload: Payload) -> dict[str, str]:
-    headers, now = {"Content-Type": "application/json", "User-Agent": "Ladderkeep"}, int(time.time())
+    headers = {"Content-Type": "application/json", "User-Agent": "Ladderkeep"}
+    now = int(time.time())
     if webhook.format == Webhook.Format.DISCORD:
         return headers | {"User-Agent": discord_api.user_agent()}
     signed = f"{payload.id}.{now}.".encode() + payload.body

@@ -95,7 +95,8 @@ def player_id_for(owner_id: int, key: str) -> int:
 
 def keys_once_merged(owner_id: int, player: int) -> set[int]:
     """Return all of a player's keys, with those that waiting merges will add. Only those merges are checked again."""
-    candidates, aliases = keys_of(player, _aliases_if_all_are_merged(owner_id)), aliases_of(owner_id)
+    candidates = keys_of(player, _aliases_if_all_are_merged(owner_id))
+    aliases = aliases_of(owner_id)
     for merge in _waiting_merges(owner_id):
         if merge.source in candidates:
             with suppress(Refusal):
