@@ -13,7 +13,7 @@ from benchmarks.harness.load import player_key, random_match
 from benchmarks.harness.staff import add_staff, sign_in
 
 PLAYERS = 200
-KEPT, UNDONE = 2000, 100_000
+KEPT, VOIDED, UNDONE = 2000, 60, 100_000
 TIMES_READ = 7
 REQUEST_UNDO = """
 from ratings.corrections.requesting import request_correction
@@ -34,6 +34,10 @@ def undo(setting: Setting) -> Iterator[bool]:
             start = int(time.time()) - KEPT - UNDONE
 
             _import_duels(bench, range(KEPT), start)
+            # The list of voided matches should have a full page to show before the undo too.
+            with bench.client() as client:
+                for number in range(VOIDED):
+                    client.ok("rating/void", {"playlist": "ours", "matchId": str(KEPT - 1 - number), "reason": "None."})
             small = _time_reads(bench, staff)
             _import_duels(bench, range(KEPT, KEPT + UNDONE), start)
             before = _time_reads(bench, staff)
