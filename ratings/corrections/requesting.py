@@ -5,8 +5,8 @@ from django.db.models import Max, Q
 from integrations import database
 from integrations.refusal import Refusal
 from playlists.lookup import playlists
-from playlists.models import Playlist, RuleSet
-from ratings.corrections.kinds import Recompute, kind_of
+from playlists.models import RuleSet
+from ratings.corrections.kinds import kind_of
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import enqueue
 from ratings.ledger.watermark import advance_watermark
@@ -69,11 +69,6 @@ def why_outdated(draft: Correction) -> str | None:
         if RuleSet.objects.filter(playlist=draft.playlist_id, since__gt=draft.at).exists():
             return "The playlist's rules have changed since this preview."
     return "Another correction has been made since this preview." if since.exists() else None
-
-
-def record_recomputing(playlist: Playlist, job: Job, *, actor: str, reason: str, at: int) -> None:
-    """Record a recompute that nobody asked for, so that staff can tell why ratings moved."""
-    Recompute().draft(playlist, actor=actor, reason=reason, at=at, job=job).save()
 
 
 def _check_still_a_draft(draft: Correction) -> None:

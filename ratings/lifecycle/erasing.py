@@ -23,14 +23,14 @@ from ratings.corrections.kinds.players import keys_once_merged
 from ratings.events.announcing import announce_corrections
 from ratings.imports.files import HistoryFile
 from ratings.imports.mentions import mentions_player
-from ratings.ingest.forgetting import forget_in_maps
+from ratings.ingest.progress import Progress
 from ratings.jobs.leases import Lease, TryLater
 from ratings.jobs.queue import enqueue
 from ratings.ledger.match_ids import masked
 from ratings.ledger.name_index import index_names
 from ratings.ledger.results import players_in
 from ratings.ledger.roster import player_by_key
-from ratings.models import Correction, Delivery, Entry, Job, Player, Upload
+from ratings.models import Correction, Delivery, Entry, GameMap, Job, Player, Upload
 from ratings.models.names import is_unmistakable
 from ratings.models.players import new_public_id
 
@@ -141,7 +141,7 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         for previewed in Correction.objects.filter(owner=owner, preview__isnull=False, kind=Correction.Kind.IMPORT):
             kind_of(previewed).scrub(previewed, partial(anything.sub, ERASED))
         _forget_in_layouts(owner, keys)
-        forget_in_maps(owner.pk, keys)
+        _forget_in_maps(owner, keys)
         # A receiver's answer may repeat part of what it was sent.
         Delivery.objects.filter(webhook__owner=owner, status__isnull=False).update(answer="")
         for entry_id, match_id in match_ids.items():
@@ -164,6 +164,16 @@ def _forget_in_layouts(owner: Owner, keys: set[str]) -> None:
         kept = {key: meant for key, meant in layout.get("players", {}).items() if keys.isdisjoint((key, meant))}
         if kept != layout.get("players", {}):
             owner.playlists.filter(pk=pk).update(import_layout=layout | {"players": kept})
+
+
+def _forget_in_maps(owner: Owner, keys: set[str]) -> None:
+    """Take erased players out of the rounds of unfinished maps."""
+    for row in GameMap.objects.filter(playlist__owner=owner, state__in=GameMap.OPEN):
+        progress = Progress.of(row)
+        for played in progress.rounds.values():
+            for side in played.sides:
+                side[:] = [player for player in side if player.key not in keys]
+        GameMap.objects.filter(pk=row.pk).update(progress=database.as_json(progress))
 
 
 def _players(owner: Owner, key: str) -> list[Player]:

@@ -6,9 +6,9 @@ from django.db.models.functions import Coalesce
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist, RuleSet
+from ratings.corrections.kinds import Recompute
 from ratings.corrections.rebuild.rebuilding import staging
 from ratings.corrections.rebuild.sweeping import sweep
-from ratings.corrections.requesting import record_recomputing
 from ratings.jobs.leases import Lease
 from ratings.models import (
     Calibration,
@@ -45,7 +45,7 @@ def redate(lease: Lease) -> None:
             for playlist in ahead:
                 moved = _bring_back(playlist, now)
                 reason = f"{RAN_AHEAD}: {moved}."
-                record_recomputing(playlist, lease.jobs[0], actor="the clock", reason=reason, at=now)
+                Recompute().draft(playlist, actor="the clock", reason=reason, at=now, job=lease.jobs[0]).save()
                 stage.plan(playlist.pk).reach_back_to(now)
         _bring_back_owner(lease.owner_id, now)
         # These cannot wait for the sweep, since filing reads a player's latest time from every generation.

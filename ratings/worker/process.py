@@ -67,16 +67,15 @@ def work_until(stopping: threading.Event) -> None:
     for action, seconds in (
         (Dispatcher().dispatch, POLL_SECONDS),
         (Sender().look, LOOK_SECONDS),
-        (partial(_in_turn, ClockWatch().look, settle_overdue_maps), CHORE_SECONDS),
+        (partial(_do_chores, ClockWatch()), CHORE_SECONDS),
     ):
         threading.Thread(target=_repeat, args=[action, seconds, stopping], daemon=True).start()
     _repeat(schedule_due_jobs, SCHEDULE_SECONDS, stopping)
 
 
-def _in_turn(*actions: Callable[[], None]) -> None:
-    """Run the actions one after another, so that they share a thread and its connection."""
-    for action in actions:
-        action()
+def _do_chores(clock_watch: ClockWatch) -> None:
+    clock_watch.look()
+    settle_overdue_maps()
 
 
 def _repeat(action: Callable[[], None], seconds: float, stopping: threading.Event) -> None:

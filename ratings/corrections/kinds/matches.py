@@ -1,7 +1,5 @@
 """These kinds of correction change which matches count, or how they read."""
 
-from typing import ClassVar
-
 from integrations import database
 from playlists.models import Playlist
 from ratings.corrections.kinds.base import CorrectionKind, kind_of
@@ -60,18 +58,16 @@ class Ban(Void):
 
     name = Kind.BAN
     announcement = "A player was banned and their results were voided"
-    leaves_them_banned: ClassVar[bool] = True
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         assert correction.player_id
         super().plan(correction, workspace)
-        workspace.flags[correction.player_id, "banned"] = self.leaves_them_banned
+        workspace.flags[correction.player_id, "banned"] = self.name == Kind.BAN
 
 
 class LiftBan(Ban):
     name = Kind.UNBAN
     announcement = "A ban was lifted and that player's results were restored"
-    leaves_them_banned = False
 
 
 class Amend(WithNewcomers):
