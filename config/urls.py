@@ -11,6 +11,7 @@ from integrations.api.errors import no_such_route
 from integrations.api.wire import API_ROOT
 from playlists.api import urls as playlist_urls
 from ratings.api import urls as rating_urls
+from ratings.pages.urls import recording_patterns
 
 # Swagger UI styles its elements inline and draws its icons from data URLs.
 for_swagger_ui = csp_update({"style-src": [UNSAFE_INLINE], "img-src": ["data:"]})
@@ -23,6 +24,6 @@ urlpatterns = [
     path("healthz", healthz),
     path("metrics", metrics),
     path("admin/", admin.site.urls),
-    path("record/", include("ratings.pages.recording_urls")),
+    path("record/", include((recording_patterns, "recording"))),
     path("", include("ratings.pages.urls")),
 ]

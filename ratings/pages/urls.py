@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ratings.pages import views
+from ratings.pages import recording, views
 
 app_name = "pages"
 
@@ -15,4 +15,10 @@ urlpatterns = [
     path("ladders/<slug:address>/seasons/<int:season>/", views.board, name="season"),
     path("ladders/<slug:address>/how/", views.how, name="how"),
     path("ladders/<slug:address>/wall/", views.wall, name="wall"),
+]
+
+recording_patterns = [
+    path("<slug:secret>/", recording.record, name="record"),
+    path("<slug:secret>/players/", recording.players, name="players"),
+    path("<slug:secret>/<slug:match_id>/", recording.recorded, name="recorded"),
 ]
