@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import BigIntegerField, OuterRef, QuerySet, Subquery
+from django.db.models import BigIntegerField, OuterRef, Subquery
 from django.db.models.fields.json import KT
 from django.db.models.functions import Cast, Coalesce
 from django.http import HttpRequest
@@ -20,19 +20,13 @@ class JobAdmin(TenantAdmin):
     list_filter = [("owner", TenantFilter), "kind", "state"]
     list_select_related = ["owner__organization", "owner__app"]
 
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+    def get_queryset(self, request: HttpRequest) -> Any:
         named = Playlist.objects.filter(pk=OuterRef("playlist_id")).values("name")
-        applied, previewed = (
-            Correction.objects.filter(**{role: OuterRef("pk")}).values("playlist__name")[:1]
-            for role in ("job", "preview")
-        )
-        jobs: QuerySet[Any] = (
-            super()
-            .get_queryset(request)
-            .alias(playlist_id=Cast(KT("arguments__playlist"), BigIntegerField()))
-            .annotate(playlist_name=Coalesce(Subquery(named), Subquery(applied), Subquery(previewed)))
-        )
-        return jobs
+        applied = Correction.objects.filter(job=OuterRef("pk")).values("playlist__name")[:1]
+        previewed = Correction.objects.filter(preview=OuterRef("pk")).values("playlist__name")[:1]
+        jobs = super().get_queryset(request)
+        jobs = jobs.alias(playlist_id=Cast(KT("arguments__playlist"), BigIntegerField()))
+        return jobs.annotate(playlist_name=Coalesce(Subquery(named), Subquery(applied), Subquery(previewed)))
 
     def playlist(self, job: Any) -> Any:
         return job.playlist_name
