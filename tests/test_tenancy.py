@@ -179,7 +179,7 @@ def test_the_admin_shows_and_changes_nothing_of_anothers(outsiders_browser, admi
 def test_no_form_accepts_anothers_object(outsiders_browser, model, model_admin):
     response = outsiders_browser.get(reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_add"))
     assert response.status_code == (
-        200 if "add" in getattr(model_admin, "may", ()) and model.__name__ != "Organization" else 403
+        200 if "add" in getattr(model_admin, "allowed_actions", ()) and model.__name__ != "Organization" else 403
     )
     for field in response.context["adminform"].form.fields.values() if response.status_code == 200 else ():
         if hasattr(field, "queryset"):
