@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import msgspec
 from django.contrib import admin, messages
 from django.db.models import F, OuterRef, Q, QuerySet, Subquery, TextField, Value
 from django.db.models.functions import Coalesce
@@ -19,6 +20,7 @@ from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.kinds.newcomers import WithNewcomers
 from ratings.corrections.requesting import discard, request_correction, request_preview, why_outdated
+from ratings.imports.history import imports_in_effect, latest_versions
 from ratings.imports.report import ImportReport
 from ratings.ledger.revisions import is_voided
 from ratings.models import Correction, Entry, Job, Player, Revision
@@ -26,6 +28,11 @@ from ratings.models.times import to_datetime
 from ratings.queries.matches import entry_of_adjustment
 
 MATCHES_LISTED = 20
+UNDO_HEADINGS = {
+    "void": "These matches are removed",
+    "restore": "These matches come back",
+    "amend": "These matches go back to their earlier result",
+}
 
 
 class DraftTool(Tool):
@@ -59,7 +66,7 @@ class Apply(DraftTool):
 
     def act(self) -> None:
         # Its button is on the same page as the fields that say how a file is read.
-        if ReadAgain.applies_to(self.target) and "replace" in self.request.POST:
+        if ReadAgain.applies_to(self.target) and "has_reading_fields" in self.request.POST:
             reading = ReadAgain(self.request, self.target)
             if reading.has_changed() and reading.is_valid():
                 messages.warning(
@@ -168,10 +175,9 @@ class CorrectionAdmin(TenantAdmin):
         tools = [tool for tool in (VoidAdjustment, RestoreAdjustment) if tool.applies_to(obj)]
         links = [(tool.title, admin_url(obj, tool.slug)) for tool in tools]
         if UndoImport.applies_to(obj):
-            links += [
-                ("Undo", admin_url(obj, UndoImport.slug)),
-                ("Replace with another file", f"{admin_url(obj.playlist, 'import')}?replace={obj.pk}"),
-            ]
+            links.append(("Undo", admin_url(obj, UndoImport.slug)))
+        if obj.playlist_id and obj in latest_versions(imports_in_effect(obj.playlist_id)):
+            links.append(("Upload a new version", f"{admin_url(obj.playlist, 'import')}?replace={obj.pk}"))
         if obj.entry and obj.entry.kind == Entry.Kind.MATCH:
             links.append(("The match", reverse("admin:ratings_match_change", args=[obj.entry_id])))
         if obj.player:
@@ -210,9 +216,10 @@ class CorrectionAdmin(TenantAdmin):
             "changes": _with_players(applied, obj),
             "shared_with": applied.get("jobs", 1) - 1,
             "matches": [(record.entry, wording.line_of(record), wording.played(record.entry)) for record in records],
+            "undone": _undone_matches(previewed) if is_draft else [],
             "findings": previewed if obj.kind == Correction.Kind.IMPORT else None,
             "reading": ReadAgain(request, obj) if ReadAgain.applies_to(obj) else None,
-            "import_summary": ImportReport(**report).summary() if report else None,
+            "import_summary": msgspec.convert(report, ImportReport).summary() if report else None,
             "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.applies_to(obj) and not outdated else None,
         }
 
@@ -226,6 +233,7 @@ def _changed_matches(correction: Correction) -> QuerySet[Entry]:
     earlier = Revision.objects.filter(is_earlier, entry=OuterRef("entry")).order_by("-added", "-id")
     changes = (
         Revision.objects.filter(correction=correction)
+        .exclude(action=Revision.REORDER)
         .alias(
             was_voided=Coalesce(Subquery(earlier.values("voided")[:1]), False),
             body_before=Coalesce(Subquery(earlier.values("body")[:1]), Value(""), output_field=TextField()),
@@ -233,6 +241,18 @@ def _changed_matches(correction: Correction) -> QuerySet[Entry]:
         .exclude(voided=F("was_voided"), body=F("body_before"), moved_from=None)
     )
     return Entry.objects.filter(pk__in=changes.values("entry"), kind=Entry.Kind.MATCH).order_by("-at")
+
+
+def _undone_matches(previewed: dict[str, Any]) -> list[tuple[str, list[tuple[str, str]], int]]:
+    """Return each heading of an undo's preview, with its first matches and the number of the others."""
+    lists = []
+    for action, heading in UNDO_HEADINGS.items():
+        if listed := previewed.get("undone", {}).get(action):
+            with database.snapshot():
+                records = wording.records_of(Entry.objects.filter(id__in=listed["first"]).order_by("at", "id")).values()
+            lines = [(wording.line_of_result(record.result), wording.played(record.entry)) for record in records]
+            lists.append((heading, lines, listed["count"] - len(lines)))
+    return lists
 
 
 def _outcome(correction: Correction) -> dict[str, Any]:

@@ -16,8 +16,9 @@ from ratings.corrections.requesting import request_preview
 from ratings.imports import kinds
 from ratings.imports.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
 from ratings.imports.formats.sheets.layout import meanings
-from ratings.imports.history import imports_in_effect
+from ratings.imports.history import imports_in_effect, latest_versions
 from ratings.imports.options import NEW_PLAYER, ImportOptions
+from ratings.imports.replacing import describe_import
 from ratings.imports.uploads import draft_import
 from ratings.models import Correction, Upload
 
@@ -27,8 +28,31 @@ YES_OR_NO = {
     "mirrored": ("A match is listed", "Twice, once from either side", "Once"),
     "level_are_team": ("Players who share a result", "Are team-mates", "Have tied"),
     "lowest_wins": ("By the score, the winner has", "The lowest", "The highest"),
-    "replace": ("Compared with an earlier import, this file", "Replaces it: amend and void to match", "Only adds"),
 }
+OTHER_MATCHES = "other"
+
+
+def _version_field(playlist_id: int, **options: Any) -> dict[str, forms.ChoiceField]:
+    """Return the field that asks which earlier file this one replaces, if the playlist has any."""
+    files = reversed(latest_versions(imports_in_effect(playlist_id)))
+    choices = [(str(file.pk), f"Is a new version of {describe_import(file)}") for file in files]
+    if not choices:
+        return {}
+    field = forms.ChoiceField(
+        label="This file",
+        choices=[*choices, (OTHER_MATCHES, "Holds other matches")],
+        widget=forms.RadioSelect,
+        help_text="A new version takes the place of the old one, so matches that it no longer has are removed.",
+        error_messages={"required": "Say whether this file is a new version of an earlier one."},
+        **options,
+    )
+    return {"replace": field}
+
+
+def _version_options(answer: str | None) -> dict[str, Any]:
+    if not answer:
+        return {"replace": None, "replaced_import": None}
+    return {"replace": answer != OTHER_MATCHES, "replaced_import": as_id(answer) or None}
 
 
 class Import(CorrectionTool):
@@ -44,10 +68,11 @@ class Import(CorrectionTool):
 
     def prepare(self) -> None:
         self.fields["reason"].required = False
+        self.fields |= _version_field(self.target.pk, initial=self.request.GET.get("replace"))
 
     def run(self) -> HttpResponse:
-        file, replaced = self.cleaned_data["file"], as_id(self.request.GET.get("replace")) or None
-        options = ImportOptions(file_name=file.name[:100], replace=True if replaced else None, replaced_import=replaced)
+        file = self.cleaned_data["file"]
+        options = ImportOptions(file_name=file.name[:100], **_version_options(self.cleaned_data.get("replace")))
         self.history = HistoryFile.read(file, options, MAX_UPLOAD_BYTES)
         return super().run()
 
@@ -113,10 +138,12 @@ class ReadAgain(Tool):
                 help_text="Leave empty to use the last import's time zone, or else the playlist's.",
             )
         for name, (label, yes, no) in YES_OR_NO.items():
-            if columns or name == "replace":
+            if columns:
                 default = "As last time, or the highest" if name == "lowest_wins" else DETECT
                 widget = forms.Select(choices=[("", default), (True, yes), (False, no)])
                 self.fields[name] = forms.NullBooleanField(label=label, initial=getattr(options, name), widget=widget)
+        answer = OTHER_MATCHES if options.replace is False else options.replaced_import
+        self.fields |= _version_field(self.target.playlist_id, initial=answer)
         for field in self.fields.values():
             field.required = False
 
@@ -128,7 +155,7 @@ class ReadAgain(Tool):
 
     def other_fields(self) -> list[tuple[forms.BoundField, bool]]:
         """Return each remaining field, and whether the current question is about it."""
-        asked = "replace" if self.findings["topic"] == "edition" else self.findings["topic"]
+        asked = self.findings["topic"]
         return [(field, field.name == asked) for field in self if not field.name.startswith(("column_", "offer_"))]
 
     def run(self) -> HttpResponse:
@@ -136,6 +163,7 @@ class ReadAgain(Tool):
         changes = {
             name: data[name] for name in ("sheet", "encoding", "date_order", "time_zone", *YES_OR_NO) if name in data
         }
+        changes |= _version_options(data.get("replace"))
         changes["date"] = data["date"].isoformat() if data.get("date") else ""
         changes["players"] = self.options.players | {
             offer["key"]: choice for index, offer in enumerate(findings["offers"]) if (choice := data[f"offer_{index}"])
@@ -155,7 +183,7 @@ class ReadAgain(Tool):
 
 
 class UndoImport(CorrectionTool):
-    """Void what this import added, and reverse what it changed. Later editions of the same file are undone with it.
+    """Void what this import added, and reverse what it changed. Later versions of the same file are undone with it.
 
     Merges, rules, and who is hidden or banned stay as they are. Importing the file again brings its matches back.
     """

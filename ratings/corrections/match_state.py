@@ -23,7 +23,7 @@ Cause = VoidedBy | int
 
 
 class Edit(NamedTuple):
-    """An edit voids, restores or amends one entry. An empty `body` amends it back to how it was filed."""
+    """An edit voids, restores, amends or reorders one entry. An empty `body` amends it back to how it was filed."""
 
     entry_id: int
     action: str

@@ -21,7 +21,7 @@ from ratings.ledger.results import players_in
 from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Change, Correction, Entry, Revision, StruckSeat
 from ratings.models.ledger import WAITING
-from ratings.models.times import NEVER, SECOND
+from ratings.models.times import NEVER
 
 Kind = Correction.Kind
 
@@ -172,7 +172,7 @@ class Plan:
         if changes_ratings:
             self.displaced.update(players_before)
             self.entries_changed += 1
-            if match.entry.kind == MATCH:
+            if match.entry.kind == MATCH and edit.action != Revision.REORDER:
                 self.matches_changed += 1
             self._override(match)
         self.revisions.append(
@@ -189,9 +189,9 @@ class Plan:
         )
 
     def _move(self, match: MatchState, at: int | None) -> int | None:
-        """Move a match, and return the time that it had. Sending back the whole second that we showed moves nothing."""
+        """Move a match, and return the time that it had."""
         before = match.entry.at
-        if at is None or at in (before, before - before % SECOND):
+        if at is None or at == before:
             return None
         self.reach_back_to(before)
         match.entry.at = at

@@ -133,7 +133,8 @@ class _Exporter:
     def _record(self, entry: Entry) -> Record:
         players = self.players
         version = self.versions[self.ledger.rule_book.applied_to(entry.rule_set_id)[0]]
-        notes = [_revision_note(entry, revision, players) for revision in self.revisions.get(entry.pk, ())]
+        revisions = [revision for revision in self.revisions[entry.pk] if revision.action != Revision.REORDER]
+        notes = [_revision_note(entry, revision, players) for revision in revisions]
         if entry.kind == Entry.Kind.MATCH:
             fields = {"match_id": entry.match_id, "played_at": seconds(entry.at), "rules_version": version}
             return MatchLine.of(decode_result(entry.body), players, with_names=True, corrections=notes, **fields)

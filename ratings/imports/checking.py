@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -15,10 +14,10 @@ from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
 from ratings.filing import sameness
 from ratings.filing.submissions import check_roster, check_suits
-from ratings.imports.editions import Comparison, EditionChanges
+from ratings.imports.comparing import Comparison, FileChanges
+from ratings.imports.file_matches import MADE_UP, FileMatch
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.reading import SheetFindings
-from ratings.imports.likeness import MADE_UP, FileMatch
 from ratings.imports.namesakes import Namesakes
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Problems
@@ -43,11 +42,10 @@ from ratings.ledger.roster import aliases_of, look_up, player_by_key
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction
 from ratings.models.players import STAND_IN
-from ratings.models.times import microseconds
+from ratings.models.times import NEVER, microseconds
 
 CHUNK_RECORDS = 1000
 CHUNK_KEYS = 10_000
-FIRST_MATCHES = 5
 
 
 class ImportChecker:
@@ -59,14 +57,14 @@ class ImportChecker:
         generation: Generation,
         file: HistoryFile,
         *,
-        own: Correction | None = None,
+        being_staged: Correction | None = None,
         suggest: bool = False,
     ) -> None:
-        """`own` is the import that is being staged. `suggest` also looks for misspelled names."""
+        """With `suggest`, it also looks for misspelled names."""
         self.playlist = playlist
         self.rule_book = RuleBook.of(generation)
         self.report, self.reading, self.namesakes = ImportReport(), SheetFindings(), Namesakes()
-        self.first_matches: list[MatchLine] = []
+        self.replaces_nothing = False
         self.span: tuple[float, float] | None = None
         # Only an empty playlist adopts a file's rules. Any other playlist must already have them.
         self.adopts_rules = not entries_on_record(generation).exists()
@@ -75,18 +73,15 @@ class ImportChecker:
         self._file, self._suggest = file, suggest
         self._remembered = ImportOptions.from_json(playlist.import_layout)
         self._problems = Problems()
-        self._comparison = Comparison(playlist, generation, file.options, self._problems, own)
+        self._comparison = Comparison(playlist, generation, self._problems, being_staged)
         self._now = database.clock()
         self._past_the_heading = False
+        self._first_at = NEVER
         self._results: dict[str, set[str]] = {}
         self._rematches: Counter[str] = Counter()
         self._keys: set[str] = set()
         self._masked_ids: set[str | None] = set()
         self._aliases = aliases_of(playlist.owner_id)
-
-    @property
-    def time_zone(self) -> str:
-        return self._comparison.zone.key
 
     def layout_to_remember(self) -> ImportOptions | None:
         if not self.reading.columns:
@@ -103,13 +98,12 @@ class ImportChecker:
         )
         for number, chunk in enumerate(_in_chunks(records)):
             if self.reading.columns and not number:
-                self._comparison.is_a_sheet, self._comparison.zone = True, ZoneInfo(self.reading.time_zone)
                 remembered, answered = self._remembered.players, self._file.options.players
                 self.namesakes.resolve(self.playlist.owner, self.reading, remembered, answered, suggest=self._suggest)
             yield chunk
 
     def new_records(self, chunk: list[LocatedRecord]) -> list[Record]:
-        """Return the records that are clearly new, and collect problems. Possible edits are left for `finish`."""
+        """Return the records that are clearly new, and collect problems. Some matches are left for `finish`."""
         # These are read again for each chunk, since a player may be erased between two chunks.
         self._masked_ids = masked_ids_of(self.playlist.pk)
         checked: list[LocatedRecord] = []
@@ -123,7 +117,7 @@ class ImportChecker:
                 if isinstance(record, MatchLine) and (row := self._as_row(place, record)):
                     rows.append(row)
                 checked.append((place, record))
-        new_matches = set(map(id, self._comparison.sift(rows)))
+        new_matches = set(map(id, self._comparison.new_matches(rows)))
         new = []
         for place, record in checked:
             with self._problems.collect(place):
@@ -133,16 +127,19 @@ class ImportChecker:
                     new.append(record)
         return new
 
-    def finish(self) -> EditionChanges:
+    def finish(self) -> FileChanges:
         self._problems.raise_any()
-        changes, report = self._comparison.finish(self.span), self.report
+        report = self.report
+        has_added = bool(report.matches or report.adjustments or report.closes)
+        changes = self._comparison.finish(self._file.options, self._first_at, has_added=has_added)
         self._problems.raise_any()
+        self.replaces_nothing = bool(self._file.options.replace) and not changes.replaced_imports
         for record in changes.new:
             self._count(record)
         report.duplicates += changes.duplicates
         report.edited, report.removed = len(changes.edited), len(changes.removed)
-        report.restored = len(changes.restored)
-        report.kept, report.left_out = changes.kept, len(self.reading.left_out)
+        report.restored, report.reordered = len(changes.restored), len(changes.reordered)
+        report.left_out = len(self.reading.left_out)
         return changes
 
     def _count(self, record: Record) -> None:
@@ -175,6 +172,9 @@ class ImportChecker:
             self._read_heading(record)
             return False
         self._past_the_heading = True
+        if isinstance(record, MatchLine | AdjustmentLine | CloseLine):
+            at = record.played_at if isinstance(record, MatchLine) else record.at
+            self._first_at = min(self._first_at, microseconds(at))
         # A spreadsheet cannot declare erased players, so they are recognized by the form of their keys.
         self.erased.update(filter(STAND_IN.fullmatch, keys_in(record)))
         if self.versions and getattr(record, "rules_version", None) not in (None, *self.versions):
@@ -220,8 +220,6 @@ class ImportChecker:
         if masked(match.match_id) in self._masked_ids:
             match.match_id = masked(match.match_id)
         self._give_names_their_players(match)
-        if len(self.first_matches) < FIRST_MATCHES:
-            self.first_matches.append(match)
         first, last = self.span or (match.played_at, match.played_at)
         self.span = min(first, match.played_at), max(last, match.played_at)
         if is_given:
@@ -229,10 +227,10 @@ class ImportChecker:
             if fingerprint in under_its_id:
                 self.report.duplicates += 1
                 return None
-            if under_its_id and not self._comparison.is_a_sheet:
+            if under_its_id and not self.reading.columns:
                 raise BadFile(f"The match id {match.match_id} is used for another match earlier in the file.")
             under_its_id.add(fingerprint)
-        return FileMatch(place, match, match.match_id if is_given else None)
+        return FileMatch(place, match, match.match_id if is_given else None, bool(self.reading.columns))
 
     def _give_names_their_players(self, match: MatchLine) -> None:
         player_keys = self.namesakes.player_keys
@@ -256,7 +254,7 @@ class ImportChecker:
             player = player_by_key(self.playlist.owner_id, record.player)
             return not (player and getattr(player.person, record.flag))
         assert isinstance(record, AdjustmentLine | CloseLine)
-        return self._comparison.is_new(record)
+        return self._comparison.takes_as_new(record)
 
     def _is_new_merge(self, merge: MergeLine) -> bool:
         if merge.source in self.erased:

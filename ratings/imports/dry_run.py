@@ -11,7 +11,7 @@ from playlists.models import Playlist
 from ratings.corrections.previews import try_out
 from ratings.corrections.workspace import FIRST_UNSAVED_ID, Workspace
 from ratings.imports.checking import ImportChecker
-from ratings.imports.editions import EditionChanges
+from ratings.imports.comparing import FileChanges
 from ratings.imports.entries import EntryMaker
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.layout import IGNORE
@@ -28,6 +28,7 @@ from ratings.queries.matches import match_records
 from ratings.queries.points import whole_points
 
 NAMES_LISTED = 30
+MATCHES_LISTED = 20
 
 
 class DryRun:
@@ -39,7 +40,8 @@ class DryRun:
         # The names of the players who have no row, by the ids that stand in for them.
         self._newcomers: dict[int, str] = {}
         self._unsaved_ids = count(FIRST_UNSAVED_ID)
-        self._revisions: list[str] = []
+        self._first_new: list[MatchLine] = []
+        self._change_lines: list[str] = []
         self._summaries: list[dict[str, Any]] = []
 
     def run(self, progress: Progress) -> None:
@@ -54,8 +56,8 @@ class DryRun:
             changes = self.checker.finish()
             if not self._in_full:
                 return
-            self._revisions = self._revisions_in_words(changes)
             self._add(entry_maker, changes.new)
+            self._change_lines = self._changes_in_words(changes)
             self._identify([line for _, line in changes.edited])
             entry_maker.finish(changes, self._ids)
             self._summaries = try_out(workspace, lambda fraction: progress(0.5 + fraction / 2), with_board=True)
@@ -79,26 +81,25 @@ class DryRun:
 
     def lines(self) -> list[str]:
         """Say in words how the file was read."""
-        checker, reading, zone = self.checker, self.checker.reading, ZoneInfo(self.checker.time_zone)
+        checker, reading = self.checker, self.checker.reading
         used = [f"{label} ({meaning})" for label, meaning, _ in reading.columns if meaning not in ("", IGNORE)]
         ignored = [label for label, meaning, first in reading.columns if meaning in ("", IGNORE) and first]
         facts = {"Sheet": reading.sheet, "Columns read": ", ".join(used), "Columns ignored": _listed(ignored)}
         if checker.span:
-            facts["Played"] = "from {} to {}".format(*(shown_in(microseconds(time), zone) for time in checker.span))
+            facts["Played"] = "from {} to {}".format(*(self._shown(microseconds(time)) for time in checker.span))
         if reading.dates_filled_down:
             facts["Rows with no date, which take the one above"] = f"{reading.dates_filled_down} in all"
         facts["Left out, as not played to a result"] = _listed(f"row {number}" for number in reading.left_out)
         facts["New players"] = _listed(checker.namesakes.new_names if reading.columns else self._newcomers.values())
-        first = [f"{shown_in(microseconds(line.played_at), zone)}: {_in_words(line)}" for line in checker.first_matches]
-        return (
-            [f"{title}: {text}." for title, text in facts.items() if text] + self.warnings() + self._revisions + first
-        )
+        return [f"{title}: {text}." for title, text in facts.items() if text] + self.warnings() + self._change_lines
 
     def warnings(self) -> list[str]:
         """Point out what is filed as it is written, but may be a mistake."""
         warnings = []
         if upsets := _listed(f"row {number}" for number in self.checker.reading.upsets):
             warnings.append(f"Check the winner, who is filed as written but has the worse score: {upsets}.")
+        if self.checker.replaces_nothing:
+            warnings.append("The playlist has no earlier import, so this file replaces nothing.")
         for offer in self.checker.namesakes.offers:
             players = dict(offer.options)
             if offer.chosen == NEW_PLAYER:
@@ -112,21 +113,32 @@ class DryRun:
         names = Player.objects.in_bulk([row["player"] for row in leaders]) | self._newcomers
         return [f"{row['rank'] or '–':>3}  {whole_points(row['score']):5}  {names[row['player']]}" for row in leaders]
 
-    def _revisions_in_words(self, changes: EditionChanges) -> list[str]:
-        edited = dict(changes.edited[:NAMES_LISTED])
-        entries = Entry.objects.filter(id__in=[*edited, *changes.removed[:NAMES_LISTED]], kind=Entry.Kind.MATCH)
+    def _changes_in_words(self, changes: FileChanges) -> list[str]:
+        """List the matches that are added and removed. An amendment removes one result and adds another."""
+        amended = dict(changes.edited)
+        added = [*self._first_new, *amended.values()][:MATCHES_LISTED]
+        restored = self._stored_in_words([entry_id for entry_id in changes.restored if entry_id not in amended])
+        removed = [*changes.removed, *(amended.keys() - changes.restored)]
+        lines = [f"{self._shown(microseconds(line.played_at))}: {_in_words(line)}" for line in added] + restored
+        added_count = self.checker.report.matches + len(amended.keys() | changes.restored)
+        return _under("To add", lines, added_count) + _under("To remove", self._stored_in_words(removed), len(removed))
+
+    def _stored_in_words(self, entry_ids: list[int]) -> list[str]:
+        entries = Entry.objects.filter(id__in=entry_ids[:MATCHES_LISTED], kind=Entry.Kind.MATCH).order_by("at", "id")
         lines = []
-        for record in match_records(self._playlist, list(entries.order_by("at", "id"))):
+        for record in match_records(self._playlist, list(entries)):
             names = [[str(part.person) for part in side] for side in record.sides]
-            was = _told(names, record.result.placements, record.result.scores)
-            when, now = shown_in(record.entry.at, self._playlist.rules.zone), edited.get(record.entry.pk)
-            lines.append(
-                f"To amend, of {when}: {was}. It becomes: {_in_words(now)}." if now else f"To void, of {when}: {was}."
-            )
+            told = _told(names, record.result.placements, record.result.scores)
+            lines.append(f"{self._shown(record.entry.at)}: {told}")
         return lines
+
+    def _shown(self, at: int) -> str:
+        return shown_in(at, ZoneInfo(self.checker.reading.time_zone))
 
     def _add(self, entry_maker: EntryMaker, records: Sequence[Record]) -> None:
         self._identify(records)
+        self._first_new += [line for line in records if isinstance(line, MatchLine)]
+        del self._first_new[MATCHES_LISTED:]
         for entry in entry_maker.take(records, self._ids):
             body = entry.body
             if entry.revisions:
@@ -159,6 +171,13 @@ def _told(sides: list[list[str]], placements: list[int], scores: list[float] | N
         for before, index in pairwise(order)
     )
     return f"{words}, {'–'.join(f'{scores[index]:g}' for index in order)}" if scores else words
+
+
+def _under(heading: str, lines: list[str], total: int) -> list[str]:
+    listed = [f"{heading}, of {line}" for line in lines[:MATCHES_LISTED]]
+    if total > len(listed):
+        listed.append(f"{heading}: {total - len(listed):,} more")
+    return listed
 
 
 def _listed(items: Iterable[str]) -> str:

@@ -7,10 +7,10 @@ from integrations.database import as_json
 from ratings.corrections.match_state import Edit
 from ratings.corrections.workspace import Workspace
 from ratings.imports.checking import ImportChecker
-from ratings.imports.editions import EditionChanges
+from ratings.imports.comparing import FileChanges
 from ratings.imports.records import AdjustmentLine, CloseLine, FlagLine, MatchLine, MergeLine, Record, RevisionNote
 from ratings.ledger.applying import Adjustment
-from ratings.models import Correction, Entry
+from ratings.models import Correction, Entry, Revision
 from ratings.models.times import microseconds
 
 Kind = Correction.Kind
@@ -53,11 +53,12 @@ class EntryMaker:
         self.plan.imported += len(entries)
         return entries
 
-    def finish(self, changes: EditionChanges, ids: Mapping[str, int]) -> None:
+    def finish(self, changes: FileChanges, ids: Mapping[str, int]) -> None:
         """Apply what the file changes in earlier entries. A file with only rules has those adopted here."""
         edits = [Edit(entry_id, Kind.RESTORE) for entry_id in changes.restored]
         for entry_id, line in changes.edited:
             edits.append(Edit(entry_id, Kind.AMEND, as_json(line.result(ids)), microseconds(line.played_at)))
+        edits += [Edit(entry_id, Revision.REORDER, at=at) for entry_id, at in changes.reordered.items()]
         edits += [Edit(entry_id, Kind.VOID) for entry_id in changes.removed]
         self.plan.edit_by_file(self._correction, sorted(edits, key=lambda edit: edit.entry_id))
         self._rule_set_id(None)

@@ -1,16 +1,10 @@
-"""This module reads the record of a playlist's imports. The editions of one file make a series."""
-
-from collections.abc import Iterator
+"""This module reads the record of a playlist's imports: which are in effect, and which replaced which."""
 
 import msgspec
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
-from integrations.database import ids_of, in_batches
-from playlists.models import Generation
 from ratings.corrections.kinds import CorrectionKind
-from ratings.corrections.match_state import Edit
-from ratings.ledger.revisions import revisions_by_entry
-from ratings.models import Correction, Entry, Job, Revision
+from ratings.models import Correction, Job
 
 Kind = Correction.Kind
 
@@ -21,9 +15,8 @@ class ImportRecord(CorrectionKind, rename="camel"):
     name = Kind.IMPORT
 
     file: str = ""
-    time_zone: str = "UTC"
-    # The id of the file's first import.
-    series: int | None = None
+    # The file is a new version of these imports.
+    replaces: list[int] = []
 
 
 class UndoRecord(CorrectionKind):
@@ -35,45 +28,37 @@ def imports_of(playlist_id: int) -> QuerySet[Correction]:
     return Correction.objects.requested().filter(playlist=playlist_id, kind=Kind.IMPORT).order_by("job")
 
 
-def imports_in_effect(playlist_id: int) -> list[Correction]:
-    """Return the imports that have been applied and not undone."""
-    imports, undone = list(imports_of(playlist_id).filter(job__state=Job.State.DONE)), set()
-    for undo in Correction.objects.requested().filter(playlist=playlist_id, kind=Kind.UNDO):
-        for edition in _with_later_editions(imports, UndoRecord.read(undo).import_id):
-            if (edition.job_id or 0) < (undo.job_id or 0):
-                undone.add(edition)
-    return [an_import for an_import in imports if an_import not in undone]
+def imports_in_effect(playlist_id: int, before: Correction | None = None) -> list[Correction]:
+    """Return the imports that have not been undone, oldest first: now, or just before a correction is applied."""
+    corrections = Correction.objects.requested().filter(playlist=playlist_id, kind__in=[Kind.IMPORT, Kind.UNDO])
+    if before and before.job_id:
+        corrections = corrections.filter(job__lt=before.job_id)
+    else:
+        corrections = corrections.filter(Q(kind=Kind.UNDO) | Q(job__state=Job.State.DONE))
+    imports: list[Correction] = []
+    for correction in corrections.order_by("job"):
+        if correction.kind == Kind.IMPORT:
+            imports.append(correction)
+        else:
+            undone = with_later_versions(imports, UndoRecord.read(correction).import_id)
+            imports = [an_import for an_import in imports if an_import not in undone]
+    return imports
 
 
-def series_of(an_import: Correction) -> int:
-    return ImportRecord.read(an_import).series or an_import.pk
+def latest_versions(imports: list[Correction]) -> dict[Correction, set[int]]:
+    """Map each import that no later one has replaced to the ids of all of its file's versions."""
+    versions: dict[Correction, set[int]] = {}
+    for an_import in imports:
+        replaces = set(ImportRecord.read(an_import).replaces)
+        earlier = [versions.pop(latest) for latest in list(versions) if versions[latest] & replaces]
+        versions[an_import] = {an_import.pk}.union(*earlier)
+    return versions
 
 
-def edits_that_undo(generation: Generation, import_id: int) -> Iterator[Edit]:
-    """Yield the edits that take back an import, and the editions that have replaced it since."""
-    undone = _with_later_editions(list(imports_of(generation.playlist_id)), import_id)
-    import_ids, job_ids = {an_import.pk for an_import in undone}, [an_import.job_id for an_import in undone]
-    revisions = Revision.objects.filter(correction__in=import_ids, added__lte=generation.pk)
-    revised = ids_of(revisions.exclude(entry__correction__job__in=job_ids).distinct(), "entry")
-    for entry_id in ids_of(Entry.objects.as_of(generation).filter(correction__job__in=job_ids)):
-        yield Edit(entry_id, Kind.VOID)
-    for batch in in_batches(revised):
-        for entry_id, history in revisions_by_entry(generation, batch).items():
-            yield from _taking_back(entry_id, history, import_ids)
-
-
-def _taking_back(entry_id: int, history: list[Revision], import_ids: set[int]) -> Iterator[Edit]:
-    by_the_imports = [revision for revision in history if revision.correction_id in import_ids]
-    amendments = [revision for revision in by_the_imports if revision.action == Kind.AMEND]
-    if others := [revision for revision in by_the_imports if revision.action != Kind.AMEND]:
-        yield Edit(entry_id, Kind.RESTORE if others[0].action == Kind.VOID else Kind.VOID)
-    # An amendment that staff have made since then stays.
-    if amendments and amendments[-1].body == history[-1].body:
-        first = history.index(amendments[0])
-        at = next((amendment.moved_from for amendment in amendments if amendment.moved_from is not None), None)
-        yield Edit(entry_id, Kind.AMEND, history[first - 1].body if first else "", at)
-
-
-def _with_later_editions(imports: list[Correction], import_id: int) -> list[Correction]:
-    start = next((index for index, an_import in enumerate(imports) if an_import.pk == import_id), len(imports))
-    return [later for later in imports[start:] if series_of(later) == series_of(imports[start])]
+def with_later_versions(imports: list[Correction], import_id: int) -> list[Correction]:
+    """Return an import, and those that replaced it or one another since."""
+    found: dict[int, Correction] = {}
+    for an_import in imports:
+        if an_import.pk == import_id or found.keys() & ImportRecord.read(an_import).replaces:
+            found[an_import.pk] = an_import
+    return list(found.values())

@@ -5,12 +5,14 @@ from typing import Any
 
 from integrations.refusal import Refusal
 from playlists.lookup import playlists
+from ratings.corrections.kinds.base import playlist_of
 from ratings.corrections.rebuild.staging import Stage
 from ratings.corrections.workspace import Workspace
 from ratings.imports.dry_run import DryRun
-from ratings.imports.history import ImportRecord, UndoRecord, edits_that_undo, imports_in_effect
+from ratings.imports.history import ImportRecord, UndoRecord, imports_in_effect
 from ratings.imports.problems import BadFile
 from ratings.imports.staging import stage_import
+from ratings.imports.undoing import edits_that_undo, matches_undone
 from ratings.imports.uploads import uploaded_file
 from ratings.ledger.replay import Progress
 from ratings.models import Correction
@@ -64,8 +66,11 @@ class UndoImport(UndoRecord):
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         assert correction.playlist_id
         plan = workspace.plan(correction.playlist_id)
-        plan.edit_by_file(correction, edits_that_undo(plan.ledger.generation, self.import_id))
+        plan.edit_by_file(correction, edits_that_undo(plan.ledger.generation, correction))
         plan.reasons.add(self.name)
+
+    def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
+        return super().preview(correction, progress) | {"undone": matches_undone(playlist_of(correction), correction)}
 
     def describe(self, correction: Correction) -> str:
         an_import = Correction.objects.get(pk=self.import_id)

@@ -25,7 +25,7 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     lowest_wins: bool | None = None
     # This maps the key that is made from a name to the key of the player it means, or to NEW_PLAYER.
     players: dict[str, str] = {}
-    # These say whether the file is a new edition of an earlier one, and of which import if the user chose one.
+    # These say whether the file is a new version of an earlier one, and of which import if the user chose one.
     replace: bool | None = None
     replaced_import: int | None = None
 

@@ -21,10 +21,8 @@ WAYS_TO_ANSWER = {
     "joined": ("Give --joined yes for team-mates, or --joined no for one name.", "Say which, below."),
     "mirrored": ("Give --mirrored yes for one match, or --mirrored no for two.", "Say which, below."),
     "level_are_team": ("Give --level-are-team yes or no, or --column side=HEADER.", "Say which, below."),
-    "edition": (
-        "Give --replace if it is a new edition of that file, or --add if not.",
-        "Say below whether it replaces that file.",
-    ),
+    "replace": ("Give --replace if it is a new version, or --add if it holds other matches.", "Say which, below."),
+    "replaces": ("Say which with --replaces and the import's number.", "Say which, below."),
     "players": ('Give --player "NAME=KEY", or --player "NAME=new".', "Choose who that is, below."),
 }
 

@@ -14,17 +14,17 @@ class ImportReport:
     hidden: int = 0
     banned: int = 0
     rule_versions: int = 0
-    # The next four count the entries of an earlier edition of the file.
+    # The next four count the entries of an earlier version of the file.
     edited: int = 0
     removed: int = 0
     restored: int = 0
-    kept: int = 0
+    reordered: int = 0
     left_out: int = 0
 
     @property
     def adds_anything(self) -> bool:
         added = (self.matches, self.adjustments, self.closes, self.merges, self.hidden, self.banned, self.rule_versions)
-        revised = (self.edited, self.removed, self.restored)
+        revised = (self.edited, self.removed, self.restored, self.reordered)
         return any(added) or any(revised)
 
     def summary(self) -> str:
@@ -43,8 +43,8 @@ class ImportReport:
             "Amended": self.edited,
             "Voided, as no longer in the file": self.removed,
             "Restored": self.restored,
+            "Kept, and put in the file's order": self.reordered,
             "Left out, as not played to a result": self.left_out,
-            "Not in this file, and kept from the last": self.kept,
         }
         notes = "".join(f" {what}: {count}." for what, count in revised.items() if count)
         return f"{', '.join(added)}. Already there: {_counted(self.duplicates, 'match', 'es')}.{notes}{replaced}"

@@ -61,7 +61,7 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     writer.entry_maker.finish(changes, ids)
 
     file_name = ImportRecord.read(correction).file
-    correction.arguments = ImportRecord(file_name, checker.time_zone, changes.series or correction.pk).arguments()
+    correction.arguments = ImportRecord(file_name, changes.replaced_imports).arguments()
     with writer.step():
         correction.save(update_fields=["arguments"])
     stage.at_publishing.append(partial(write_dated_names, writer.missing_names, keep_existing=True))
@@ -89,7 +89,7 @@ class _Writer:
         self.correction = correction
         self.playlist = playlist
         self.generation = stage.plan(playlist.pk).ledger.generation
-        self.checker = ImportChecker(playlist, self.generation, uploaded_file(correction), own=correction)
+        self.checker = ImportChecker(playlist, self.generation, uploaded_file(correction), being_staged=correction)
         self.entry_maker = EntryMaker(stage, self.checker, correction)
         self.missing_names: dict[int, DatedName] = {}
         self._made_players: set[int] = set()

@@ -1,17 +1,17 @@
-"""Reading the entries that a playlist already has, in the form in which a file's rows are compared with them."""
+"""This module reads the entries that a playlist already has, so that a file's rows can be compared with them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from django.db.models import F, QuerySet
+from django.db.models import F, Q
 
 from integrations.database import in_batches
 from playlists.models import Generation
 from ratings.filing.resends import people_by_id
-from ratings.imports.history import ImportRecord
+from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result, players_in
-from ratings.ledger.revisions import latest_revision, revisions_by_entry
+from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Correction, Entry, Revision
 
 Kind = Correction.Kind
@@ -26,53 +26,66 @@ class Version(NamedTuple):
 class StoredEntry:
     id: int
     match_id: str
-    # This is the import that added the entry, if an import did.
-    source: Correction | None
+    # This import added the entry, or last brought it back. It is None if the entry came from no file.
+    import_id: int | None
     as_filed: Version
     as_last_imported: Version
     current: Version
-    # An entry is removed when its row has left its file, or its import has been undone.
-    is_removed: bool
-    # A file last gave the entry's time in this zone.
-    time_zone: str
     # This maps each player's id to the person's id after merges. Erased players are left out.
     people: dict[int, int]
+    # An entry is removed when its row has left its file, or its import has been undone.
+    is_removed: bool = False
+    is_corrected_by_hand: bool = False
 
-    @property
-    def at(self) -> int:
-        return self.as_last_imported.at
-
-    def players(self) -> frozenset[int]:
-        return frozenset(self.people.get(player, 0) for player in decode_result(self.as_last_imported.body).players())
+    def players(self, version: Version) -> frozenset[int | None]:
+        return frozenset(map(self.people.get, decode_result(version.body).players()))
 
 
-def read_stored_entries(
-    generation: Generation, entries: QuerySet[Entry], imports: Mapping[int | None, Correction]
-) -> Iterator[StoredEntry]:
-    """Yield these entries in the ledger's order. `imports` is keyed by job id."""
-    by_id = {an_import.pk: an_import for an_import in imports.values()}
-    rows = entries.annotate(job=F("correction__job"), amended_body=latest_revision("body", generation.pk))
-    for batch in in_batches(rows.order_by("at", "id")):
-        revisions = revisions_by_entry(generation, [entry.pk for entry in batch])
-        bodies = {(entry.kind, entry.body) for entry in batch}
-        bodies |= {(entry.kind, row.body) for entry in batch for row in revisions[entry.pk] if row.body}
+class StoredEntries:
+    """This class reads a playlist's entries on demand, and keeps one object for each."""
+
+    def __init__(self, generation: Generation, imports: Iterable[Correction], being_staged: Correction | None) -> None:
+        self.all = entries_on_record(generation)
+        self.earlier = self.all.exclude(correction__job=being_staged.job_id) if being_staged else self.all
+        self._generation = generation
+        # An imported adjustment has a correction of its own, which shares only the import's job.
+        self._import_ids = {an_import.job_id: an_import.pk for an_import in imports}
+        self.imported = self.earlier.filter(correction__job__in=self._import_ids)
+        self._cache: dict[int, StoredEntry] = {}
+
+    def with_ids(self, entry_ids: Iterable[int]) -> Iterator[StoredEntry]:
+        for batch in in_batches(entry_ids):
+            if missing := set(batch) - self._cache.keys():
+                self.read(Q(id__in=missing))
+            yield from (self._cache[entry_id] for entry_id in batch if entry_id in self._cache)
+
+    def read(self, wanted: Q) -> list[StoredEntry]:
+        entries = list(self.earlier.filter(wanted).annotate(job=F("correction__job")).order_by("at", "id"))
+        revisions = revisions_by_entry(self._generation, [entry.pk for entry in entries])
+        bodies = {(entry.kind, entry.body) for entry in entries}
+        bodies |= {(entry.kind, row.body) for entry in entries for row in revisions[entry.pk] if row.body}
         people = people_by_id(list({player for kind, body in bodies for player in players_in(kind, body)}))
-        for entry in batch:
-            history = revisions[entry.pk]
-            source = last_file = imports.get(entry.job)
-            as_filed = as_last_imported = Version(entry.body, _time_before(history, entry))
-            is_removed = False
-            # Only a revision that a file or its undoing made has an action.
-            for index, revision in enumerate(history):
-                if revision.action == Kind.AMEND:
-                    as_last_imported = Version(revision.body or entry.body, _time_before(history[index + 1 :], entry))
-                    last_file = by_id.get(revision.correction_id) or source
-                elif revision.action in (Kind.VOID, Kind.RESTORE):
-                    is_removed = revision.action == Kind.VOID
-            zone = ImportRecord.read(last_file).time_zone if last_file else "UTC"
-            current = Version(entry.amended_body or entry.body, entry.at)
-            match_id = entry.match_id or ""
-            yield StoredEntry(entry.pk, match_id, source, as_filed, as_last_imported, current, is_removed, zone, people)
+        for entry in entries:
+            if entry.pk not in self._cache:
+                self._cache[entry.pk] = _stored(entry, self._import_ids.get(entry.job), revisions[entry.pk], people)
+        return [self._cache[entry.pk] for entry in entries]
+
+
+def _stored(entry: Entry, import_id: int | None, history: list[Revision], people: dict[int, int]) -> StoredEntry:
+    as_filed = Version(entry.body, _time_before(history, entry))
+    stored = StoredEntry(entry.pk, entry.match_id or "", import_id, as_filed, as_filed, as_filed, people)
+    for index, revision in enumerate(history):
+        stored.current = Version(revision.body or entry.body, _time_before(history[index + 1 :], entry))
+        # Only a revision that a file or its undoing made has an action.
+        if not revision.action:
+            stored.is_corrected_by_hand = True
+        elif revision.action == Kind.AMEND:
+            stored.as_last_imported = stored.current
+        elif revision.action != Revision.REORDER:
+            stored.is_removed = revision.action == Kind.VOID
+        if revision.action == Kind.RESTORE and revision.correction.kind == Kind.IMPORT:
+            stored.import_id = revision.correction_id
+    return stored
 
 
 def _time_before(revisions: list[Revision], entry: Entry) -> int:

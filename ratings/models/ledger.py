@@ -83,6 +83,9 @@ class Match(Entry):
 class Revision(Versioned):
     """A revision says how an entry reads after a correction. The latest one that a generation sees counts."""
 
+    # With this action, a file moves an entry by a few microseconds to keep its rows in order. Nobody is shown that.
+    REORDER = "reorder"
+
     playlist = models.ForeignKey(Playlist, models.PROTECT, related_name="revisions")
     entry = models.ForeignKey(Entry, models.DO_NOTHING, db_index=False, related_name="revisions")
     correction = models.ForeignKey("Correction", models.DO_NOTHING, related_name="revisions")

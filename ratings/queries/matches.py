@@ -57,7 +57,7 @@ class MatchRecord:
 
     def __init__(self, entry: Entry, revisions: list[Revision], rule_set: RuleSet) -> None:
         self.entry = entry
-        self.revisions = revisions
+        self.revisions = [revision for revision in revisions if revision.action != Revision.REORDER]
         self.rule_set = rule_set
         latest = latest_among(revisions)
         self.voided = latest.voided

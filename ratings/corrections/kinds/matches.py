@@ -14,6 +14,7 @@ from ratings.filing.submissions import Lineup, check_suits
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry
+from ratings.models.times import SECOND
 
 Kind = Correction.Kind
 
@@ -104,6 +105,9 @@ class Amend(WithNewcomers):
         assert correction.entry_id
         at = None if self.at is None else min(self.at, correction.at)
         plan = workspace.plan(correction.playlist_id)
+        # Sending back the whole second that we showed moves nothing.
+        if at == plan.state_of(correction.entry_id).entry.at // SECOND * SECOND:
+            at = None
         plan.edit(correction, Edit(correction.entry_id, self.name, self.body, at))
         plan.reasons.add(self.name)
 

@@ -52,18 +52,21 @@ class Command(PlaylistCommand):
         parser.add_argument(
             "--player", action="append", default=[], metavar="NAME=WHO", help="WHO is a key, another name or 'new'"
         )
-        edition = parser.add_mutually_exclusive_group()
-        edition.add_argument(
-            "--replace", action="store_const", const=True, help="replace an earlier edition of the file"
+        version = parser.add_mutually_exclusive_group()
+        version.add_argument(
+            "--replace", action="store_const", const=True, help="the file is a new version of an earlier one"
         )
-        edition.add_argument("--add", action="store_const", const=False, dest="replace", help="only add matches")
+        version.add_argument("--replaces", type=int, metavar="NUMBER", help="the file is a new version of this import")
+        version.add_argument("--add", action="store_const", const=False, dest="replace", help="it holds other matches")
 
     def run_on(self, playlist: Playlist, /, *, file: Path, dry_run: bool, **options: Any) -> None:
         answers = ImportOptions(
             file_name=Path(file).name.encode(errors="replace").decode(),
             columns=tuple(map(_column, options["column"])),
             players=dict(_player(playlist.owner, option) for option in options["player"]),
-            **{name: options[name] for name in ("sheet", "encoding", "date", "date_order", "time_zone", "replace")},
+            **{name: options[name] for name in ("sheet", "encoding", "date", "date_order", "time_zone")},
+            replace=True if options["replaces"] is not None else options["replace"],
+            replaced_import=options["replaces"],
             **{name: options[name] == "yes" for name in YES_OR_NO if options[name]},
         )
         try:
@@ -81,8 +84,6 @@ class Command(PlaylistCommand):
         lines = [*trial.lines(), "The top of the board that results:", *trial.board()] if dry_run else trial.warnings()
         for line in lines:
             self.stdout.write("".join(char if char.isprintable() else "?" for char in line))
-        if report.kept:
-            self.stdout.write("To void the matches that this file lacks, import it again with --replace.")
 
 
 def _column(option: str) -> tuple[str, str]:

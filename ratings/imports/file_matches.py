@@ -1,0 +1,59 @@
+"""This module has a match from a file, and says whether it is one that the playlist already has."""
+
+from dataclasses import dataclass, field
+
+from ratings.filing.sameness import same_details, same_result
+from ratings.imports.records import MatchLine
+from ratings.imports.stored_entries import StoredEntry, Version
+from ratings.ledger.results import decode_result
+from ratings.models.times import SECOND, microseconds
+
+# Reading a time in the wrong time zone can put it out by this much.
+LARGEST_ZONE_ERROR = 27 * 3600 * SECOND
+# An id that we make up for a row starts with this.
+MADE_UP = "import-"
+
+
+@dataclass(eq=False)
+class FileMatch:
+    place: str
+    line: MatchLine
+    # If the file gives no id, this is None and `line` has a made-up one.
+    given_id: str | None
+    is_from_a_sheet: bool
+    # This maps each key that has a player to the id of that person.
+    people: dict[str, int] = field(default_factory=dict)
+    entry_with_id: StoredEntry | None = None
+
+    @property
+    def at(self) -> int:
+        return microseconds(self.line.played_at)
+
+    @property
+    def has_a_reliable_id(self) -> bool:
+        """Return whether the id alone says which match this is. A sheet's numbers can shift, or start again."""
+        return self.given_id is not None and not self.is_from_a_sheet
+
+    def players(self) -> frozenset[int | None]:
+        return frozenset(map(self.people.get, self.line.player_keys()))
+
+    def has_result(self, entry: StoredEntry, version: Version) -> bool:
+        """Return whether a version has this result. A file may omit the scores and stats of a match filed live."""
+        result = decode_result(version.body)
+        if not same_result(result, entry.people, self.line, self.people):
+            return False
+        return same_details(result, self.line, may_be_missing=entry.import_id is None)
+
+    def could_be_at_time_of(self, entry: StoredEntry) -> bool:
+        versions = (entry.as_filed, entry.current)
+        return not self.is_from_a_sheet or any(abs(self.at - at) <= LARGEST_ZONE_ERROR for _, at in versions)
+
+    def is_same(self, entry: StoredEntry) -> bool:
+        # An export gives a match as it was first filed, and lists its corrections separately.
+        if self.line.rules_version or self.line.corrections:
+            return self.has_result(entry, entry.as_filed) or self.has_result(entry, entry.as_last_imported)
+        versions = [entry.as_last_imported, entry.current]
+        if entry.import_id:
+            # The fraction of a second may be ours, to keep the order of rows.
+            versions = [version for version in versions if version.at // SECOND == self.at // SECOND]
+        return self.could_be_at_time_of(entry) and any(self.has_result(entry, version) for version in versions)
