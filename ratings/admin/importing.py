@@ -27,8 +27,10 @@ YES_OR_NO = {
     "joined": ("A cell such as “Ann & Bo” is", "Team-mates", "One name"),
     "mirrored": ("A match is listed", "Twice, once from either side", "Once"),
     "level_are_team": ("Players who share a result", "Are team-mates", "Have tied"),
+    "already_recorded": ("A row that agrees with a recorded match is", "That match: leave it out", "Another match"),
     "lowest_wins": ("By the score, the winner has", "The lowest", "The highest"),
 }
+UNANSWERED = {"lowest_wins": "As last time, or the highest", "already_recorded": "Choose"}
 OTHER_MATCHES = "other"
 
 
@@ -138,8 +140,9 @@ class ReadAgain(Tool):
                 help_text="Leave empty to use the last import's time zone, or else the playlist's.",
             )
         for name, (label, yes, no) in YES_OR_NO.items():
-            if columns:
-                default = "As last time, or the highest" if name == "lowest_wins" else DETECT
+            is_asked = name == self.findings["topic"] or getattr(options, name) is not None
+            if is_asked or (columns and name != "already_recorded"):
+                default = UNANSWERED.get(name, DETECT)
                 widget = forms.Select(choices=[("", default), (True, yes), (False, no)])
                 self.fields[name] = forms.NullBooleanField(label=label, initial=getattr(options, name), widget=widget)
         answer = OTHER_MATCHES if options.replace is False else options.replaced_import

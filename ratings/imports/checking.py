@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from zoneinfo import ZoneInfo
 
 from msgspec.structs import replace
 
@@ -130,8 +131,9 @@ class ImportChecker:
     def finish(self) -> FileChanges:
         self._problems.raise_any()
         report = self.report
+        zone = ZoneInfo(self.reading.time_zone)
         has_added = bool(report.matches or report.adjustments or report.closes)
-        changes = self._comparison.finish(self._file.options, self._first_at, has_added=has_added)
+        changes = self._comparison.finish(self._file.options, self._first_at, zone, has_added=has_added)
         self._problems.raise_any()
         self.replaces_nothing = bool(self._file.options.replace) and not changes.replaced_imports
         for record in changes.new:

@@ -5,6 +5,7 @@ A row either is exactly an entry that the playlist has, or is new. No row is tak
 
 from collections import defaultdict
 from dataclasses import dataclass, field
+from datetime import tzinfo
 from itertools import count
 
 import msgspec
@@ -12,10 +13,11 @@ from django.db.models import Q
 
 from playlists.models import Generation, Playlist
 from ratings.imports.file_matches import FileMatch
-from ratings.imports.history import imports_in_effect, imports_of
+from ratings.imports.history import ImportRecord, imports_in_effect, imports_of
 from ratings.imports.options import ImportOptions
 from ratings.imports.ordering import Ordering
 from ratings.imports.problems import BadFile, Problems
+from ratings.imports.recorded import RecordedMatches, question_about
 from ratings.imports.records import AdjustmentLine, CloseLine, MatchLine
 from ratings.imports.replacing import EarlierFiles
 from ratings.imports.stored_entries import StoredEntries, StoredEntry
@@ -35,6 +37,8 @@ class FileChanges:
     restored: list[int] = field(default_factory=list)
     # This gives the new instant of each entry that moves within its second.
     reordered: dict[int, int] = field(default_factory=dict)
+    # These matches were recorded by hand, and the file has a row for each.
+    recorded: list[int] = field(default_factory=list)
     duplicates: int = 0
     replaced_imports: list[int] = field(default_factory=list)
 
@@ -50,6 +54,7 @@ class Comparison:
         self._in_effect = imports_in_effect(playlist.pk, before=being_staged)
         self._stored = StoredEntries(generation, self._imports, being_staged)
         self._ordering = Ordering(self._stored)
+        self._recorded = RecordedMatches(generation, self._stored)
         self._changes = FileChanges()
         self._matched: set[StoredEntry] = set()
         # These are the times of the rows that wait for `finish`, in the file's order, with the row or else its entry.
@@ -74,7 +79,7 @@ class Comparison:
                         f"The playlist has a different result under the match id {entry.match_id}. "
                         "A file cannot change a match that was not imported, so amend that match in the admin."
                     )
-                elif entry or is_tied or may_be_renumbered:
+                elif entry or is_tied or may_be_renumbered or self._recorded.exist:
                     self._hold(row.at, row)
                 else:
                     new.append(self._as_new(row, self._ordering.place(row.at, None) if self._imports else row.at))
@@ -89,10 +94,11 @@ class Comparison:
                 return False
         return True
 
-    def finish(self, options: ImportOptions, first_at: int, *, has_added: bool) -> FileChanges:
-        """Decide what the held rows are. `first_at` is the time of the file's earliest entry."""
+    def finish(self, options: ImportOptions, first_at: int, zone: tzinfo, *, has_added: bool) -> FileChanges:
+        """Decide what the held rows are. The file begins at `first_at`, and its times are in `zone`."""
         changes = self._changes
         self._match_by_content()
+        self._leave_out_recorded(options.already_recorded, zone)
         has_new_rows = any(isinstance(row, FileMatch) for _, row in self._held)
         files = EarlierFiles(self._in_effect, self._stored, self._matched)
         replaced = files.replaced(options, first_at, adds_anything=has_added or has_new_rows)
@@ -113,7 +119,7 @@ class Comparison:
 
     def _look_up(self, rows: list[FileMatch]) -> None:
         entries = self._stored.read(Q(match_id__in=[row.line.match_id for row in rows]))
-        if not entries and not self._imports:
+        if not (entries or self._imports or self._recorded.exist):
             return
         by_id = {entry.match_id: entry for entry in entries}
         roster = look_up(self._playlist.owner_id, {key for row in rows for key in row.line.player_keys()})
@@ -165,6 +171,20 @@ class Comparison:
                     self._note_unchanged(entry)
                     self._held[index] = row.at, entry
                     break
+
+    def _leave_out_recorded(self, answer: bool | None, zone: tzinfo) -> None:
+        """Leave out the rows that are matches recorded by hand. Ask first, unless an earlier import has settled it."""
+        rows = [row for _, row in self._held if isinstance(row, FileMatch)]
+        pairs = self._recorded.pair(rows, zone, self._matched)
+        settled = {entry_id for earlier in self._in_effect for entry_id in ImportRecord.read(earlier).recorded}
+        in_doubt = {row: entry for row, entry in pairs.items() if entry.id not in settled}
+        if in_doubt and answer is None:
+            raise question_about(in_doubt)
+        if not answer:
+            pairs = {row: entry for row, entry in pairs.items() if row not in in_doubt}
+        self._held = [(time, row) for time, row in self._held if row not in pairs]
+        self._changes.recorded = [entry.id for entry in pairs.values()]
+        self._changes.duplicates += len(pairs)
 
     def _add_or_amend(self, row: FileMatch, own_imports: set[int]) -> None:
         """Add a changed row as a new match, or amend the entry that has its id if the file may change that entry."""

@@ -17,6 +17,8 @@ class ImportRecord(CorrectionKind, rename="camel"):
     file: str = ""
     # The file is a new version of these imports.
     replaces: list[int] = []
+    # The user said that the file has a row for each of these entries, which were recorded by hand.
+    recorded: list[int] = []
 
 
 class UndoRecord(CorrectionKind):

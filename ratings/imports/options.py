@@ -28,6 +28,8 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     # These say whether the file is a new version of an earlier one, and of which import if the user chose one.
     replace: bool | None = None
     replaced_import: int | None = None
+    # This says whether a row that agrees with a match recorded by hand is that match.
+    already_recorded: bool | None = None
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> Self:

@@ -22,6 +22,10 @@ WAYS_TO_ANSWER = {
     "mirrored": ("Give --mirrored yes for one match, or --mirrored no for two.", "Say which, below."),
     "level_are_team": ("Give --level-are-team yes or no, or --column side=HEADER.", "Say which, below."),
     "replace": ("Give --replace if it is a new version, or --add if it holds other matches.", "Say which, below."),
+    "already_recorded": (
+        "Give --already-recorded yes to leave these out, or --already-recorded no if they are other matches.",
+        "Say below whether they are the same matches.",
+    ),
     "replaces": ("Say which with --replaces and the import's number.", "Say which, below."),
     "players": ('Give --player "NAME=KEY", or --player "NAME=new".', "Choose who that is, below."),
 }

@@ -24,6 +24,7 @@ YES_OR_NO = {
     "joined": "whether a cell such as 'Ann & Bo' holds team-mates",
     "mirrored": "whether each match is listed twice, once from either side",
     "level_are_team": "whether players who share a result are team-mates",
+    "already_recorded": "whether a row that agrees with a match recorded by hand is that match",
     "lowest_wins": "whether the lowest score wins",
 }
 
