@@ -16,6 +16,11 @@ def key_minter(key_scope: str) -> Callable[[str], str]:
     return lambda account: urlsafe_b64encode(_sign(f"{key_scope}\x1f{account}")).decode()[:22]
 
 
+def digest(text: str) -> str:
+    """Return a digest that nobody can compute, or test a guess against, without the secret."""
+    return _sign(text).hex()[:32]
+
+
 def has_right_secret() -> bool:
     others = Installation.objects.exclude(player_key_fingerprint=secret_fingerprint())
     return bool(settings.PLAYER_KEY_SECRET) and not others.exists()

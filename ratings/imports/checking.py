@@ -16,6 +16,7 @@ from ratings.engines import engine_for
 from ratings.filing import sameness
 from ratings.filing.submissions import check_roster, check_suits
 from ratings.imports.comparing import Comparison, FileChanges
+from ratings.imports.erased import ErasedPlayers
 from ratings.imports.file_matches import MADE_UP, FileMatch
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.reading import SheetFindings
@@ -71,6 +72,7 @@ class ImportChecker:
         self.adopts_rules = not entries_on_record(generation).exists()
         self.versions: dict[int, tuple[Rules, int]] = {}
         self.erased: set[str] = set()
+        self.erased_players = ErasedPlayers(playlist.owner)
         self._file, self._suggest = file, suggest
         self._remembered = ImportOptions.from_json(playlist.import_layout)
         self._problems = Problems()
@@ -100,13 +102,15 @@ class ImportChecker:
         for number, chunk in enumerate(_in_chunks(records)):
             if self.reading.columns and not number:
                 remembered, answered = self._remembered.players, self._file.options.players
-                self.namesakes.resolve(self.playlist.owner, self.reading, remembered, answered, suggest=self._suggest)
+                owner, erased = self.playlist.owner, self.erased_players
+                self.namesakes.resolve(owner, self.reading, remembered, answered, erased, suggest=self._suggest)
             yield chunk
 
     def new_records(self, chunk: list[LocatedRecord]) -> list[Record]:
         """Return the records that are clearly new, and collect problems. Some matches are left for `finish`."""
         # These are read again for each chunk, since a player may be erased between two chunks.
         self._masked_ids = masked_ids_of(self.playlist.pk)
+        self._recognize_erased(chunk)
         checked: list[LocatedRecord] = []
         rows = []
         for place, record in chunk:
@@ -117,6 +121,7 @@ class ImportChecker:
                     continue
                 if isinstance(record, MatchLine) and (row := self._as_row(place, record)):
                     rows.append(row)
+                self.erased_players.blank_out(record)
                 checked.append((place, record))
         new_matches = set(map(id, self._comparison.new_matches(rows)))
         new = []
@@ -135,6 +140,10 @@ class ImportChecker:
         has_added = bool(report.matches or report.adjustments or report.closes)
         changes = self._comparison.finish(self._file.options, self._first_at, zone, has_added=has_added)
         self._problems.raise_any()
+        self.erased_players.learn(changes.erased_ids, self.reading.names)
+        self.erased.update(self.erased_players.stand_ins())
+        for line in (*changes.new, *(line for _, line in changes.edited)):
+            self.erased_players.blank_out(line)
         self.replaces_nothing = bool(self._file.options.replace) and not changes.replaced_imports
         for record in changes.new:
             self._count(record)
@@ -143,6 +152,12 @@ class ImportChecker:
         report.restored, report.reordered = len(changes.restored), len(changes.reordered)
         report.left_out = len(self.reading.left_out)
         return changes
+
+    def _recognize_erased(self, chunk: list[LocatedRecord]) -> None:
+        # The names of a sheet have been looked at together with its namesakes.
+        if not self.reading.names:
+            self.erased_players.recognize_keys(record for _, record in chunk)
+        self.erased.update(self.erased_players.stand_ins())
 
     def _count(self, record: Record) -> None:
         match record:

@@ -22,6 +22,7 @@ from ratings.imports.records import AdjustmentLine, CloseLine, MatchLine
 from ratings.imports.replacing import EarlierFiles
 from ratings.imports.stored_entries import StoredEntries, StoredEntry
 from ratings.ledger.applying import Adjustment
+from ratings.ledger.results import decode_result
 from ratings.ledger.roster import look_up
 from ratings.models import Correction, Entry, Revision
 from ratings.models.times import SECOND, microseconds, seconds, to_datetime
@@ -39,6 +40,8 @@ class FileChanges:
     reordered: dict[int, int] = field(default_factory=dict)
     # These matches were recorded by hand, and the file has a row for each.
     recorded: list[int] = field(default_factory=list)
+    # In an unchanged row, each of these keys has the seat of an erased player.
+    erased_ids: dict[str, int] = field(default_factory=dict)
     duplicates: int = 0
     replaced_imports: list[int] = field(default_factory=list)
 
@@ -72,7 +75,7 @@ class Comparison:
             may_be_renumbered = self._imports and row.is_from_a_sheet
             with self._problems.collect(row.place):
                 if entry and entry not in self._matched and row.is_same(entry):
-                    self._note_unchanged(entry)
+                    self._note_same_match(row, entry)
                     self._hold(row.at, entry)
                 elif entry and not entry.import_id and row.could_be_at_time_of(entry):
                     raise BadFile(
@@ -131,6 +134,13 @@ class Comparison:
         self._held.append((time, row))
         self._held_seconds.add(time // SECOND)
 
+    def _note_same_match(self, row: FileMatch, entry: StoredEntry) -> None:
+        self._note_unchanged(entry)
+        if unknown_keys := set(row.line.player_keys()) - row.people.keys():
+            erased = set(decode_result(entry.as_last_imported.body).players()) - entry.people.keys()
+            if len(unknown_keys) == len(erased) == 1:
+                self._changes.erased_ids[unknown_keys.pop()] = erased.pop()
+
     def _note_unchanged(self, entry: StoredEntry) -> None:
         self._matched.add(entry)
         if entry.is_removed:
@@ -168,7 +178,7 @@ class Comparison:
         for index, row in rows.items():
             for entry in candidates[row.at // SECOND, row.players()]:
                 if entry not in self._matched and row.is_same(entry):
-                    self._note_unchanged(entry)
+                    self._note_same_match(row, entry)
                     self._held[index] = row.at, entry
                     break
 

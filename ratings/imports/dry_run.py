@@ -16,6 +16,7 @@ from ratings.imports.entries import EntryMaker
 from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.layout import IGNORE
 from ratings.imports.history import ImportRecord
+from ratings.imports.namesakes import NameQuestion
 from ratings.imports.options import NEW_PLAYER
 from ratings.imports.problems import BadFile, Question
 from ratings.imports.records import MatchLine, Record, keys_in
@@ -23,12 +24,17 @@ from ratings.ledger.reading import LedgerEntry
 from ratings.ledger.replay import Progress
 from ratings.ledger.roster import look_up
 from ratings.models import Entry, Player
+from ratings.models.players import STAND_IN
 from ratings.models.times import microseconds, shown_in
 from ratings.queries.matches import match_records
 from ratings.queries.points import whole_points
 
 NAMES_LISTED = 30
 MATCHES_LISTED = 20
+ERASED_NOTE = (
+    "This file names a player who has been erased, and whose matches stay without a name. "
+    "If it means somebody else of that name, write the name another way."
+)
 
 
 class DryRun:
@@ -64,17 +70,17 @@ class DryRun:
 
     def findings(self, problem: BadFile | None = None) -> dict[str, Any]:
         """Return all that the run found out, as far as it got before any problem."""
-        reading = self.checker.reading
+        reading, scrub = self.checker.reading, self.checker.erased_players.scrub
         shown = {row["player"] for summary in self._summaries for row in (*summary["movers"], *summary["leaders"])}
         return {
             "import": None if problem else asdict(self.checker.report),
-            "problem": problem.for_admin if problem else None,
+            "problem": scrub(problem.for_admin) if problem else None,
             "topic": problem.topic if isinstance(problem, Question) else None,
             "lines": [] if problem else self.lines(),
-            "columns": reading.columns,
+            "columns": [(label, meaning, list(map(scrub, cells))) for label, meaning, cells in reading.columns],
             "sheets": reading.sheets,
             "sheet": reading.sheet,
-            "offers": [asdict(offer) for offer in self.checker.namesakes.offers],
+            "offers": [asdict(offer) for offer in self._offers()],
             "playlists": self._summaries,
             "newcomers": {player: self._newcomers[player] for player in shown & self._newcomers.keys()},
         }
@@ -90,7 +96,8 @@ class DryRun:
         if reading.dates_filled_down:
             facts["Rows with no date, which take the one above"] = f"{reading.dates_filled_down} in all"
         facts["Left out, as not played to a result"] = _listed(f"row {number}" for number in reading.left_out)
-        facts["New players"] = _listed(checker.namesakes.new_names if reading.columns else self._newcomers.values())
+        new_names = checker.namesakes.new_names if reading.columns else self._newcomers.values()
+        facts["New players"] = _listed(name for name in new_names if not checker.erased_players.is_their_name(name))
         return [f"{title}: {text}." for title, text in facts.items() if text] + self.warnings() + self._change_lines
 
     def warnings(self) -> list[str]:
@@ -100,7 +107,9 @@ class DryRun:
             warnings.append(f"Check the winner, who is filed as written but has the worse score: {upsets}.")
         if self.checker.replaces_nothing:
             warnings.append("The playlist has no earlier import, so this file replaces nothing.")
-        for offer in self.checker.namesakes.offers:
+        if not all(map(STAND_IN.fullmatch, self.checker.erased_players.by_key)):
+            warnings.append(ERASED_NOTE)
+        for offer in self._offers():
             players = dict(offer.options)
             if offer.chosen == NEW_PLAYER:
                 warnings.append(f"{offer.name} is taken to be new, but may be {' or '.join(players.values())}.")
@@ -112,6 +121,14 @@ class DryRun:
         leaders = [row for summary in self._summaries for row in summary["leaders"]]
         names = Player.objects.in_bulk([row["player"] for row in leaders]) | self._newcomers
         return [f"{row['rank'] or '–':>3}  {whole_points(row['score']):5}  {names[row['player']]}" for row in leaders]
+
+    def _offers(self) -> list[NameQuestion]:
+        """Return the questions about names, without any that would show an erased player's."""
+        erased = self.checker.erased_players.by_key
+        offers = [offer for offer in self.checker.namesakes.offers if offer.key not in erased]
+        for offer in offers:
+            offer.options = [(key, description) for key, description in offer.options if key not in erased]
+        return [offer for offer in offers if offer.options]
 
     def _changes_in_words(self, changes: FileChanges) -> list[str]:
         """List the matches that are added and removed. An amendment removes one result and adds another."""
@@ -151,6 +168,7 @@ class DryRun:
     def _identify(self, records: Sequence[Record]) -> None:
         """Give an id to each key of these records."""
         keys = dict.fromkeys(key for record in records for key in keys_in(record) if key not in self._ids)
+        self._ids |= self.checker.erased_players.stand_ins()
         self._ids |= look_up(self._playlist.owner_id, list(keys.keys() - self.checker.erased)).ids
         names = {key: name for line in records if isinstance(line, MatchLine) for key, name in line.names().items()}
         for key in keys:
@@ -160,7 +178,8 @@ class DryRun:
 
 
 def _in_words(match: MatchLine) -> str:
-    return _told([[seat.name or seat.player for seat in side] for side in match.sides], match.placements, match.scores)
+    names = [[seat.name or STAND_IN.sub("Erased player", seat.player) for seat in side] for side in match.sides]
+    return _told(names, match.placements, match.scores)
 
 
 def _told(sides: list[list[str]], placements: list[int], scores: list[float] | None) -> str:

@@ -9,6 +9,7 @@ from difflib import get_close_matches
 from integrations.database import in_batches
 from integrations.models import Owner
 from integrations.player_keys import key_minter
+from ratings.imports.erased import ErasedPlayers
 from ratings.imports.formats.sheets.reading import SheetFindings
 from ratings.imports.options import NEW_PLAYER
 from ratings.imports.problems import Question, quoted
@@ -46,6 +47,7 @@ class Namesakes:
         reading: SheetFindings,
         remembered: Mapping[str, str],
         answered: Mapping[str, str],
+        erased: ErasedPlayers,
         *,
         suggest: bool,
     ) -> None:
@@ -77,6 +79,8 @@ class Namesakes:
                 # The key was made from this name, so its player has the name or once had it.
                 namesakes, options = [key, *namesakes], [key, *options]
             choice = chosen.get(key, "")
+            if not choice and not namesakes and erased.recognize(key, name):
+                continue
             if not choice and len(namesakes) <= 1:
                 choice = namesakes[0] if namesakes else NEW_PLAYER
             if misspellings and len(self.offers) < MOST_OFFERS and len(self.new_names) < 5 * MOST_OFFERS:

@@ -123,6 +123,7 @@ class _Writer:
     def player_ids(self, records: Sequence[Record]) -> dict[str, int]:
         keys = list(dict.fromkeys(key for record in records for key in keys_in(record)))
         owner_id, erased = self.playlist.owner_id, self.checker.erased
+        self._stand_ins |= self.checker.erased_players.stand_ins()
         blank = {
             key: Player.objects.create(owner_id=owner_id).pk
             for key in keys

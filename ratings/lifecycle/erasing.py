@@ -21,6 +21,7 @@ from integrations.player_keys import key_minter
 from ratings.corrections.kinds import Amend, Erase, kind_of
 from ratings.corrections.kinds.players import keys_once_merged
 from ratings.events.announcing import announce_corrections
+from ratings.imports.erased import ERASED, digests_to_keep
 from ratings.imports.files import HistoryFile
 from ratings.imports.mentions import mentions_player
 from ratings.ingest.progress import Progress
@@ -34,7 +35,6 @@ from ratings.models import Correction, Delivery, Entry, GameMap, Job, Player, Up
 from ratings.models.names import is_unmistakable
 from ratings.models.players import new_public_id
 
-ERASED = "[erased]"
 LATIN_LETTER = "[0-9A-Za-zÀ-ɏ]"
 
 
@@ -140,6 +140,8 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         Upload.objects.filter(pk__in=erasure.uploads).delete()
         for previewed in Correction.objects.filter(owner=owner, preview__isnull=False, kind=Correction.Kind.IMPORT):
             kind_of(previewed).scrub(previewed, partial(anything.sub, ERASED))
+        for player in players:
+            player.erased_digests = player.erased_digests or digests_to_keep(owner, player)
         _forget_in_layouts(owner, keys)
         _forget_in_maps(owner, keys)
         # A receiver's answer may repeat part of what it was sent.

@@ -46,6 +46,9 @@ class Player(models.Model):
             "To do that as well, use “Ban” or “Lift the ban” on this page."
         ),
     )
+    erased_digests = models.JSONField(
+        null=True, editable=False, help_text="An import recognizes an erased player's keys and names by these."
+    )
     merged_into = models.ForeignKey("self", models.DO_NOTHING, null=True, db_index=False, related_name="aliases")
 
     organization_path = "owner__organization"

@@ -38,9 +38,9 @@ def apply(staff, preview):
     run_waiting_jobs()
 
 
-def upload(staff, lobby, content, url=None):
+def upload(staff, lobby, content, url=None, **fields):
     file = SimpleUploadedFile("history.csv", content if isinstance(content, bytes) else content.encode())
-    return staff.post(url or playlist_url(lobby, "import"), {"file": file})
+    return staff.post(url or playlist_url(lobby, "import"), {"file": file, **fields})
 
 
 def signed_in_staff(lobby):
