@@ -10,6 +10,7 @@ from pathlib import Path
 import pytest
 
 from benchmarks.harness.instance import Client
+from tests.released.make_imports_sample import FIRST, SECOND, UNDONE, import_sheet
 from tests.support.live import run_and_kill
 from tests.support.marks import only_once
 
@@ -101,6 +102,25 @@ def test_an_export_keeps_its_practice_in_a_playlist_that_has_none(new_instance):
         client.ok("rating/define", {"playlists": [{"id": "adaptive_team", "model": "adaptive_team"}]})
         instance.run("import_matches", SAMPLES / "0.2.0-adaptive.jsonl", *OWNER, "--playlist=adaptive_team")
         assert_answers(client, {route: answers_of("0.2.0")[route]})
+
+
+def test_a_sheet_that_an_earlier_release_imported_can_be_replaced_and_undone(restored):
+    instance = restored("0.2.0-imports")
+    newest = ["2024-03-01,Di,Ann,3-0", *UNDONE[1:]]
+    with instance.serving(workers=1) as server, Client(server.port, instance.token(owner=OWNER)) as client:
+
+        def ratings(playlist):
+            rows = client.ok(f"rating/leaderboard?playlist={playlist}")["rows"]
+            return sorted((row["name"], row["rating"], row["games"]) for row in rows)
+
+        for playlist, rows in {"first": FIRST, "second": SECOND, "newest": newest}.items():
+            client.ok("rating/define", {"playlists": [{"id": playlist, "model": "elo_performance"}]})
+            import_sheet(instance, playlist, rows)
+        import_sheet(instance, "club", newest, "--replace")
+        assert ratings("club") == ratings("newest")
+        for earlier in (ratings("second"), ratings("first"), []):
+            instance.run("undo_import", *OWNER, "--playlist", "club")
+            assert ratings("club") == earlier
 
 
 def test_playlists_with_the_first_squish_are_recomputed_and_named(restored):
