@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable, Iterator
+from datetime import tzinfo
 from io import StringIO
 from typing import Any
 
@@ -49,7 +50,7 @@ def export(playlist: Playlist, file_format: str) -> Iterator[str]:
 
 class _Exporter:
     def __init__(self, playlist: Playlist) -> None:
-        self.owner_id = playlist.owner_id
+        self.owner_id, self.zone = playlist.owner_id, playlist.rules.zone
         self.ledger = Ledger.frozen(playlist)
         self.versions = {rule_set.pk: rule_set.version for rule_set in self.ledger.rule_book.rule_sets}
         # Each player is read once, so that an erasure during the export cannot give one player two keys.
@@ -91,7 +92,8 @@ class _Exporter:
                     merged = with_aliases(result, self.ledger.aliases)
                     # If a merge made two of its players one person, the match keeps its original keys.
                     distinct = len(set(merged.players())) == len(result.players())
-                    csv.writer(text).writerows(_csv_rows(entry, merged if distinct else result, self.players))
+                    rows = _csv_rows(entry, merged if distinct else result, self.players, self.zone)
+                    csv.writer(text).writerows(rows)
             yield text.getvalue()
 
     def _chunks(self) -> Iterator[tuple[list[Any], list[Player]]]:
@@ -175,8 +177,9 @@ def _revision_note(entry: Entry, revision: Revision, players: dict[int, Player])
     )
 
 
-def _csv_rows(entry: Entry, result: Result, players: dict[int, Player]) -> Iterator[list[object]]:
-    when = to_datetime(entry.at).isoformat()
+def _csv_rows(entry: Entry, result: Result, players: dict[int, Player], zone: tzinfo) -> Iterator[list[object]]:
+    # The offset tells apart the two hours that have the same times when the clocks go back.
+    when = to_datetime(entry.at).astimezone(zone).isoformat()
     for index, side in enumerate(result.sides):
         score = result.scores[index] if result.scores else ""
         head = [_as_text(entry.match_id), when, index + 1, result.placements[index], score]
