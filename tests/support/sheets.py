@@ -4,6 +4,12 @@ from itertools import pairwise
 from pathlib import Path
 
 SHEETS = Path(__file__).parents[1] / "sheets"
+DAY = "2024-03-02"
+
+
+def sheet(short):
+    """Return the text of a sheet in which "|" ends a row and "@" stands for a date."""
+    return short.replace("|", "\n").replace("@", DAY)
 
 
 def in_short(sides, placements):

@@ -1,4 +1,5 @@
 import csv
+from datetime import datetime
 from io import StringIO
 
 import pytest
@@ -6,6 +7,7 @@ from django.core.management import CommandError
 
 from ratings.models import Correction, Player
 from tests.support.lobby import result, succeeded
+from tests.support.sheets import matches_of
 
 
 @pytest.fixture
@@ -95,3 +97,20 @@ def test_a_spreadsheet_comes_back_as_it_was(lobby, new_lobby, spreadsheet):
     copy.import_file(spreadsheet)
     assert copy.ratings("-a b c") == lobby.ratings("-a b c")
     assert [row["name"] for row in copy.board()] == ["=1+1", '@x,"y" z', "'quoted'"]
+
+
+def test_a_spreadsheet_has_the_playlists_times_and_comes_back_to_the_same_instants(new_lobby):
+    lobby, copy = new_lobby(timeZone="Europe/London"), new_lobby(timeZone="Asia/Tokyo")
+    dates = [
+        "1840-07-14T00:00:00-00:01:15",
+        "2024-07-14T00:00:00+01:00",
+        "2024-10-27T01:30:00+01:00",
+        "2024-10-27T01:30:00+00:00",
+    ]
+    times = [datetime.fromisoformat(date).timestamp() for date in dates]
+    lobby.import_file([result("a", "b", playedAt=time) for time in times])
+    exported = lobby.command("export_matches", "--format=csv")
+    assert [row["date"] for row in csv.DictReader(StringIO(exported))][::2] == dates
+    copy.import_file(exported)
+    assert [match["playedAt"] for match in matches_of(copy)] == times
+    assert "Already there: 4 matches" in lobby.import_file(exported)
