@@ -24,11 +24,13 @@ from ratings.models import Correction, Upload
 
 DETECT = "Detect from the file"
 YES_OR_NO = {
+    "header": ("The table's first row", "Holds the headers", "Is a match"),
     "joined": ("A cell such as “Ann & Bo” is", "Team-mates", "One name"),
-    "mirrored": ("A match is listed", "Twice, once from either side", "Once"),
+    "mirrored": ("A match is listed", "Twice", "Once"),
     "level_are_team": ("Players who share a result", "Are team-mates", "Have tied"),
     "already_recorded": ("A row that agrees with a recorded match is", "That match: leave it out", "Another match"),
     "lowest_wins": ("By the score, the winner has", "The lowest", "The highest"),
+    "doubled_is_single": ("The same name twice on one side is", "One player, who played alone", "A mistake"),
 }
 UNANSWERED = {"lowest_wins": "As last time, or the highest", "already_recorded": "Choose"}
 OTHER_MATCHES = "other"
@@ -97,6 +99,13 @@ class ReadAgain(Tool):
         stored = Upload.objects.values_list("options", flat=True).get(correction=self.target)
         self.options = options = ImportOptions.from_json(stored)
         columns, sheets = self.findings["columns"], self.findings["sheets"]
+        topic = self.findings["topic"]
+        if topic == "skip_bad_rows" or options.skip_bad_rows:
+            self.fields["skip_bad_rows"] = forms.BooleanField(
+                label="Leave out the bad rows",
+                initial=options.skip_bad_rows,
+                help_text="The other matches are imported, and the import's page says which rows were left out.",
+            )
         choices = [("", "Not read"), *meanings(min(64, max(2, len(columns) - 1))).items()]
         for index, (label, meaning, _) in enumerate(columns):
             self.fields[f"column_{index}"] = forms.ChoiceField(label=label, choices=choices, initial=meaning)
@@ -140,7 +149,7 @@ class ReadAgain(Tool):
                 help_text="Leave empty to use the last import's time zone, or else the playlist's.",
             )
         for name, (label, yes, no) in YES_OR_NO.items():
-            is_asked = name == self.findings["topic"] or getattr(options, name) is not None
+            is_asked = name == topic or getattr(options, name) is not None
             if is_asked or (columns and name != "already_recorded"):
                 default = UNANSWERED.get(name, DETECT)
                 widget = forms.Select(choices=[("", default), (True, yes), (False, no)])
@@ -156,16 +165,23 @@ class ReadAgain(Tool):
     def offer_rows(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.startswith("offer_")]
 
-    def other_fields(self) -> list[tuple[forms.BoundField, bool]]:
-        """Return each remaining field, and whether the current question is about it."""
-        asked = self.findings["topic"]
-        return [(field, field.name == asked) for field in self if not field.name.startswith(("column_", "offer_"))]
+    def asked_field(self) -> forms.BoundField | None:
+        """Return the field that answers the current question, if a single field does."""
+        name = self.findings["topic"]
+        return self[name] if name in self.fields else None
+
+    def other_fields(self) -> list[forms.BoundField]:
+        asked = self.asked_field()
+        return [field for field in self if field is not asked and not field.name.startswith(("column_", "offer_"))]
+
+    def unused_choices(self) -> list[tuple[str, str]]:
+        """Return the label of each choice that changes nothing in this file, and the reason."""
+        return [(str(self[name].label), why) for name, why in self.findings.get("unused", ()) if name in self.fields]
 
     def run(self) -> HttpResponse:
         data, findings = self.cleaned_data, self.findings
-        changes = {
-            name: data[name] for name in ("sheet", "encoding", "date_order", "time_zone", *YES_OR_NO) if name in data
-        }
+        names = ("sheet", "encoding", "date_order", "time_zone", "skip_bad_rows", *YES_OR_NO)
+        changes = {name: data[name] for name in names if name in data}
         changes |= _version_options(data.get("replace"))
         changes["date"] = data["date"].isoformat() if data.get("date") else ""
         changes["players"] = self.options.players | {
@@ -174,8 +190,8 @@ class ReadAgain(Tool):
         if findings["columns"]:
             labels = [label for label, _, _ in findings["columns"]]
             chosen = [(data[f"column_{i}"], label) for i, label in enumerate(labels) if data[f"column_{i}"]]
-            if {"sheet", "encoding"} & set(self.changed_data):
-                # The form showed the columns of another sheet or encoding, so they no longer apply.
+            if {"sheet", "encoding", "header"} & set(self.changed_data):
+                # The form showed the columns of another sheet, encoding or header row, so they no longer apply.
                 changes |= {"columns": (), "is_whole": False}
             elif findings["topic"] == "columns" or any(name.startswith("column_") for name in self.changed_data):
                 changes |= {"columns": tuple(chosen), "is_whole": True}

@@ -75,7 +75,7 @@ class ImportChecker:
         self.erased_players = ErasedPlayers(playlist.owner)
         self._file, self._suggest = file, suggest
         self._remembered = ImportOptions.from_json(playlist.import_layout)
-        self._problems = Problems()
+        self._problems = Problems(skip_bad_rows=file.options.skip_bad_rows)
         self._comparison = Comparison(playlist, generation, self._problems, being_staged)
         self._now = database.clock()
         self._past_the_heading = False
@@ -83,6 +83,9 @@ class ImportChecker:
         self._results: dict[str, set[str]] = {}
         self._rematches: Counter[str] = Counter()
         self._keys: set[str] = set()
+        self._good_matches = 0
+        # These are the keys in a sheet's good rows.
+        self._keys_in_sheet: set[str] = set()
         self._masked_ids: set[str | None] = set()
         self._aliases = aliases_of(playlist.owner_id)
 
@@ -93,6 +96,18 @@ class ImportChecker:
             self.reading.reusable_options,
             players=self._remembered.players | self._file.options.players | self.namesakes.player_keys,
         )
+
+    def reasons_for_skipping(self) -> list[str]:
+        return self._problems.reasons()
+
+    def unused_options(self) -> dict[str, str]:
+        """Return the given options that change nothing in this file, each with the reason."""
+        options, used = self._file.options, set(self.reading.used_options)
+        if self.report.skipped_rows:
+            used.add("skip_bad_rows")
+        if options.players.keys() <= self.reading.names.keys():
+            used.add("players")
+        return options.unused(used, is_a_sheet=bool(self.reading.columns))
 
     def chunks(self, progress: Progress) -> Iterator[list[LocatedRecord]]:
         self.reading.time_zone = self.playlist.rules.time_zone
@@ -114,7 +129,7 @@ class ImportChecker:
         checked: list[LocatedRecord] = []
         rows = []
         for place, record in chunk:
-            with self._problems.collect(place):
+            with self._problems.collect(place, can_skip=isinstance(record, MatchLine)):
                 if isinstance(record, FlagLine):
                     record.player = self.namesakes.player_keys.get(record.player, record.player)
                 if not self._check_record(record):
@@ -126,7 +141,9 @@ class ImportChecker:
         new_matches = set(map(id, self._comparison.new_matches(rows)))
         new = []
         for place, record in checked:
-            with self._problems.collect(place):
+            if isinstance(record, MatchLine) and not self._problems.is_bad(place):
+                self._note_good_match(record)
+            with self._problems.collect(place, can_skip=False):
                 is_new = id(record) in new_matches if isinstance(record, MatchLine) else self._is_new(record)
                 if is_new:
                     self._count(record)
@@ -134,17 +151,24 @@ class ImportChecker:
         return new
 
     def finish(self) -> FileChanges:
-        self._problems.raise_any()
+        self._problems.raise_any(self._good_matches)
         report = self.report
         zone = ZoneInfo(self.reading.time_zone)
         has_added = bool(report.matches or report.adjustments or report.closes)
         changes = self._comparison.finish(self._file.options, self._first_at, zone, has_added=has_added)
-        self._problems.raise_any()
+        self._problems.raise_any(self._good_matches)
         self.erased_players.learn(changes.erased_ids, self.reading.names)
         self.erased.update(self.erased_players.stand_ins())
         for line in (*changes.new, *(line for _, line in changes.edited)):
             self.erased_players.blank_out(line)
         self.replaces_nothing = bool(self._file.options.replace) and not changes.replaced_imports
+        report.skipped_rows = self._problems.bad_rows()
+        if report.skipped_rows:
+            player_keys = self.namesakes.player_keys
+            listed = {
+                name for key, name in self.reading.names.items() if player_keys.get(key, key) in self._keys_in_sheet
+            }
+            self.namesakes.new_names = [name for name in self.namesakes.new_names if name in listed]
         for record in changes.new:
             self._count(record)
         report.duplicates += changes.duplicates
@@ -158,6 +182,13 @@ class ImportChecker:
         if not self.reading.names:
             self.erased_players.recognize_keys(record for _, record in chunk)
         self.erased.update(self.erased_players.stand_ins())
+
+    def _note_good_match(self, match: MatchLine) -> None:
+        self._good_matches += 1
+        if self.reading.columns:
+            self._keys_in_sheet.update(match.player_keys())
+        first, last = self.span or (match.played_at, match.played_at)
+        self.span = min(first, match.played_at), max(last, match.played_at)
 
     def _count(self, record: Record) -> None:
         match record:
@@ -237,8 +268,6 @@ class ImportChecker:
         if masked(match.match_id) in self._masked_ids:
             match.match_id = masked(match.match_id)
         self._give_names_their_players(match)
-        first, last = self.span or (match.played_at, match.played_at)
-        self.span = min(first, match.played_at), max(last, match.played_at)
         if is_given:
             under_its_id = self._results.setdefault(match.match_id, set())
             if fingerprint in under_its_id:
@@ -267,6 +296,9 @@ class ImportChecker:
             return self._is_new_merge(record)
         if isinstance(record, FlagLine) and record.player in self.erased:
             return record.player in self._keys
+        if isinstance(record, FlagLine) and self.reading.columns and record.player not in self._keys_in_sheet:
+            # All the rows of this player were left out, and a flag would create the player.
+            return False
         if isinstance(record, FlagLine):
             player = player_by_key(self.playlist.owner_id, record.player)
             return not (player and getattr(player.person, record.flag))

@@ -35,6 +35,7 @@ ERASED_NOTE = (
     "This file names a player who has been erased, and whose matches stay without a name. "
     "If it means somebody else of that name, write the name another way."
 )
+REASONS_LISTED = 200
 
 
 class DryRun:
@@ -77,6 +78,8 @@ class DryRun:
             "problem": scrub(problem.for_admin) if problem else None,
             "topic": problem.topic if isinstance(problem, Question) else None,
             "lines": [] if problem else self.lines(),
+            "skipped": [] if problem else list(map(scrub, self.checker.reasons_for_skipping()[:REASONS_LISTED])),
+            "unused": [] if problem else list(self.checker.unused_options().items()),
             "columns": [(label, meaning, list(map(scrub, cells))) for label, meaning, cells in reading.columns],
             "sheets": reading.sheets,
             "sheet": reading.sheet,
@@ -102,9 +105,9 @@ class DryRun:
 
     def warnings(self) -> list[str]:
         """Point out what is filed as it is written, but may be a mistake."""
-        warnings = []
+        warnings = list(self.checker.reading.notes)
         if upsets := _listed(f"row {number}" for number in self.checker.reading.upsets):
-            warnings.append(f"Check the winner, who is filed as written but has the worse score: {upsets}.")
+            warnings.append(f"Check the winner, who is filed as written but has a level or worse score: {upsets}.")
         if self.checker.replaces_nothing:
             warnings.append("The playlist has no earlier import, so this file replaces nothing.")
         if not all(map(STAND_IN.fullmatch, self.checker.erased_players.by_key)):

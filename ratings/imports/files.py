@@ -9,6 +9,7 @@ from typing import IO
 
 from integrations.api.wire import MAX_BODY_BYTES
 from ratings.imports.formats.json_lines import is_json, read_json_lines
+from ratings.imports.formats.other_kinds import KINDS_READ, START_BYTES, refuse_other_kinds
 from ratings.imports.formats.sheets.grid import Opener
 from ratings.imports.formats.sheets.reading import SheetFindings, choose_grid, read_sheet
 from ratings.imports.formats.sheets.workbook import MAX_CSV_BYTES, is_workbook, sheets_as_csv
@@ -70,12 +71,10 @@ class HistoryFile:
         """Return the workbook's sheets as CSV, or None if this is a text file."""
         with gzip.GzipFile(fileobj=BytesIO(self.gzipped)) as unpacked:
             start = unpacked.read(4)
-            if start == b"\xd0\xcf\x11\xe0":
-                raise BadFile("This is an old .xls workbook, or it has a password. Save it as .xlsx with no password.")
             try:
                 return sheets_as_csv(start + unpacked.read()) if is_workbook(start) else None
             except ValueError as error:
-                raise BadFile(f"The workbook cannot be read: {error}.") from None
+                raise BadFile(f"The workbook cannot be read: {error}. {KINDS_READ}") from None
 
     def records(
         self, key_scope: str, remembered: ImportOptions, reading: SheetFindings, problems: Problems, progress: Progress
@@ -83,6 +82,8 @@ class HistoryFile:
         """Yield the records. A sheet is read in full first, and its names are given keys within `key_scope`."""
         try:
             sheets = self._sheets()
+            if sheets is None or "" in sheets:
+                reading.used_options.add("encoding")
             if sheets is None:
                 packed = BytesIO(self.gzipped)
                 for placed in read_json_lines(self.open(packed), problems):
@@ -90,7 +91,9 @@ class HistoryFile:
                     yield placed
             else:
                 grid = choose_grid(sheets, self.options, remembered, reading)
-                records = read_sheet(grid, self.options, remembered, key_scope, reading, limited=self.is_from_the_admin)
+                records = read_sheet(
+                    grid, self.options, remembered, key_scope, reading, problems, limited=self.is_from_the_admin
+                )
                 for index, placed in enumerate(records):
                     progress(index / len(records))
                     yield placed
@@ -99,6 +102,8 @@ class HistoryFile:
 
     def _sheets(self) -> dict[str, Opener] | None:
         """Return an opener for each sheet, by name, or None if the file is JSON Lines."""
+        with gzip.GzipFile(fileobj=BytesIO(self.gzipped)) as unpacked:
+            refuse_other_kinds(unpacked.read(START_BYTES))
         if (workbook := self.workbook()) is not None:
             return workbook
         start = self.open().read(MAX_BODY_BYTES)
@@ -109,4 +114,4 @@ class HistoryFile:
         return None if is_json(start) else {"": self.open}
 
     def _not_text(self) -> Question:
-        return Question(f"The file is not {self.options.encoding or 'UTF-8'} text.", "encoding")
+        return Question(f"{KINDS_READ} The file is not {self.options.encoding or 'UTF-8'} text.", "encoding")

@@ -37,7 +37,12 @@ def mentions_player(file: HistoryFile, key_scope: str, keys: Collection[str], na
         return True
     mint, known_names = key_minter(key_scope), set(map(normalized_name, names))
     # A cell with no letter is taken for a score or a date, even if a player has that name.
-    written = {normalized_name(name) for cell in cells if any(map(str.isalpha, cell)) for name in (cell, *parts(cell))}
+    written = {
+        normalized_name(name)
+        for cell in cells
+        if any(map(str.isalpha, cell))
+        for name in (cell, *parts(cell), *parts(cell, surname_first=True))
+    }
     return any(name in known_names or mint(name) in keys for name in written)
 
 

@@ -1,17 +1,37 @@
 """These are the user's choices about a file. Whatever is left out is detected from the file, or asked."""
 
+from collections.abc import Collection
 from typing import Any, Self
 
 import msgspec
 from msgspec import Struct
 
 NEW_PLAYER = "new"
+# This says, for each option, why it would change nothing in a spreadsheet.
+WHY_UNUSED = {
+    "encoding": "a workbook declares its own encoding",
+    "sheet": "the file has only one sheet",
+    "header": "the first row is read that way anyway",
+    "columns": "a column that it names is empty",
+    "date": "the sheet has no rows",
+    "date_order": "no date is written like 01/02/2024",
+    "time_zone": "every time in the file has its own offset",
+    "joined": "no cell that is read holds several names",
+    "mirrored": "the sheet does not list its matches twice",
+    "level_are_team": "no players who lack a team share a result",
+    "lowest_wins": "no result depends on which score is better",
+    "doubled_is_single": "no side has the same name twice",
+    "players": "a name that it gives is not in the file",
+    "skip_bad_rows": "no row is bad",
+}
 
 
 class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     file_name: str = ""
     encoding: str = ""
     sheet: str = ""
+    # This says whether the table's first row holds headers, or is already a match.
+    header: bool | None = None
     # Each pair is a meaning and a header. An empty header says that no column has that meaning.
     columns: tuple[tuple[str, str], ...] = ()
     # If true, only `columns` are read, and no other column is given a meaning.
@@ -23,6 +43,8 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     mirrored: bool | None = None
     level_are_team: bool | None = None
     lowest_wins: bool | None = None
+    doubled_is_single: bool | None = None
+    skip_bad_rows: bool = False
     # This maps the key that is made from a name to the key of the player it means, or to NEW_PLAYER.
     players: dict[str, str] = {}
     # These say whether the file is a new version of an earlier one, and of which import if the user chose one.
@@ -38,6 +60,14 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     def as_json(self) -> dict[str, Any]:
         fields: dict[str, Any] = msgspec.to_builtins(self)
         return fields
+
+    def unused(self, used: Collection[str], *, is_a_sheet: bool) -> dict[str, str]:
+        """Return the options that were given but are not in `used`, each with the reason why it changes nothing."""
+        return {
+            name: WHY_UNUSED[name] if is_a_sheet or name == "skip_bad_rows" else "the file is not a spreadsheet"
+            for name in self.as_json()
+            if name in WHY_UNUSED and name not in used
+        }
 
     def with_defaults(self, remembered: "ImportOptions") -> "ImportOptions":
         """Return these options, with the remembered ones filling in whatever was left out."""

@@ -1,6 +1,6 @@
 """A report counts what an import adds and changes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 
 @dataclass
@@ -20,6 +20,8 @@ class ImportReport:
     restored: int = 0
     reordered: int = 0
     left_out: int = 0
+    # These are the numbers of the bad rows. Their cells are not kept, as they may name somebody who is later erased.
+    skipped_rows: list[int] = field(default_factory=list)
 
     @property
     def adds_anything(self) -> bool:
@@ -47,8 +49,22 @@ class ImportReport:
             "Left out, as not played to a result": self.left_out,
         }
         notes = "".join(f" {what}: {count}." for what, count in revised.items() if count)
+        if self.skipped_rows:
+            notes += f" Left out, as bad: {_rows(self.skipped_rows)}."
         return f"{', '.join(added)}. Already there: {_counted(self.duplicates, 'match', 'es')}.{notes}{replaced}"
 
 
 def _counted(count: int, noun: str, plural: str = "s") -> str:
     return f"{count} {noun}{'' if count == 1 else plural}"
+
+
+def _rows(numbers: list[int]) -> str:
+    """Return text such as “rows 3, 7–9” for these sorted numbers."""
+    runs: list[list[int]] = []
+    for number in numbers:
+        if runs and runs[-1][-1] == number - 1:
+            runs[-1].append(number)
+        else:
+            runs.append([number])
+    listed = ", ".join(f"{run[0]}–{run[-1]}" if len(run) > 1 else str(run[0]) for run in runs)
+    return f"row {listed}" if len(numbers) == 1 else f"rows {listed}"

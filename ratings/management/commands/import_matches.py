@@ -21,16 +21,18 @@ from ratings.models.names import normalized_name
 from ratings.queries.picking import Candidates
 
 YES_OR_NO = {
+    "header": "whether the table's first row holds headers",
     "joined": "whether a cell such as 'Ann & Bo' holds team-mates",
-    "mirrored": "whether each match is listed twice, once from either side",
+    "mirrored": "whether each match is listed twice",
     "level_are_team": "whether players who share a result are team-mates",
     "already_recorded": "whether a row that agrees with a match recorded by hand is that match",
     "lowest_wins": "whether the lowest score wins",
+    "doubled_is_single": "whether a name that stands twice on one side is one player, who played alone",
 }
 
 
 class Command(PlaylistCommand):
-    help = "Import a spreadsheet or JSON Lines into a playlist. If any row is bad, nothing is imported."
+    help = "Import a spreadsheet or JSON Lines into a playlist. A bad row stops the import, unless it is skipped."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -53,6 +55,7 @@ class Command(PlaylistCommand):
         parser.add_argument(
             "--player", action="append", default=[], metavar="NAME=WHO", help="WHO is a key, another name or 'new'"
         )
+        parser.add_argument("--skip-bad-rows", action="store_true", help="leave out the bad rows, and import the rest")
         version = parser.add_mutually_exclusive_group()
         version.add_argument(
             "--replace", action="store_const", const=True, help="the file is a new version of an earlier one"
@@ -64,6 +67,7 @@ class Command(PlaylistCommand):
         answers = ImportOptions(
             file_name=Path(file).name.encode(errors="replace").decode(),
             columns=tuple(map(_column, options["column"])),
+            skip_bad_rows=options["skip_bad_rows"],
             players=dict(_player(playlist.owner, option) for option in options["player"]),
             **{name: options[name] for name in ("sheet", "encoding", "date", "date_order", "time_zone")},
             replace=True if options["replaces"] is not None else options["replace"],
@@ -82,7 +86,11 @@ class Command(PlaylistCommand):
         if report.adds_anything and not dry_run:
             report = ImportReport(**apply_now(draft_import(playlist, history), "Importing").result["import"])
         self.stdout.write(f"{'Would import' if dry_run else 'Imported'} {report.summary()}")
-        lines = [*trial.lines(), "The top of the board that results:", *trial.board()] if dry_run else trial.warnings()
+        lines = trial.checker.reasons_for_skipping()
+        for name, reason in trial.checker.unused_options().items():
+            flag = {"columns": "column", "players": "player"}.get(name, name.replace("_", "-"))
+            lines.append(f"--{flag} changes nothing, because {reason}.")
+        lines += [*trial.lines(), "The top of the board that results:", *trial.board()] if dry_run else trial.warnings()
         for line in lines:
             self.stdout.write("".join(char if char.isprintable() else "?" for char in line))
 

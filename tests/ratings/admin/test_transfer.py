@@ -42,6 +42,51 @@ def test_an_encoding_or_a_date_is_given_there_too(lobby, staff, name, answer):
     assert results_of(lobby)
 
 
+@pytest.mark.parametrize(
+    ("name", "answer", "matches"),
+    [
+        ("each-match-twice-plain.csv", {"mirrored": True}, 2),
+        ("singles-as-doubled-name.csv", {"doubled_is_single": True}, 3),
+        ("unplayed-fixture.csv", {"skip_bad_rows": True}, 1),
+    ],
+)
+def test_the_form_starts_with_the_field_that_answers_the_question(lobby, staff, name, answer, matches):
+    preview = previewed(staff, upload(staff, lobby, (SHEETS / name).read_bytes()))
+    assert ([preview.context["reading"].asked_field().name], preview.context["apply_url"]) == (list(answer), None)
+    apply(staff, answered(staff, preview, **answer))
+    assert len(results_of(lobby)) == matches
+
+
+def test_a_first_row_is_said_to_be_a_match(lobby, staff):
+    preview = previewed(staff, upload(staff, lobby, (SHEETS / "no-header-first-row-lost.csv").read_bytes()))
+    assert "Row 1 could hold the headers" in text_of(preview)
+    columns = {"column_2": "side_1", "column_3": "side_2", "column_4": "score_1", "column_5": "score_2"}
+    apply(staff, answered(staff, answered(staff, preview, header=False), date="2024-03-03", **columns))
+    assert results_of(lobby) == ["Piet > Orla", "Orla > Piet", "Quin > Rhea", "Orla > Rhea"]
+
+
+def test_a_choice_that_changes_nothing_says_so(staff, dry_run):
+    assert "changes nothing" not in text_of(answered(staff, dry_run))
+    assert "“Order of dates” changes nothing, because" in text_of(answered(staff, dry_run, date_order="mdy"))
+
+
+def test_a_preview_says_why_rows_are_left_out_and_an_erasure_reaches_that(lobby, staff):
+    preview = previewed(staff, upload(staff, lobby, (SHEETS / "self-match.csv").read_bytes()))
+    preview = answered(staff, preview, skip_bad_rows=True)
+    assert "'Orla' is on both sides" in text_of(preview)
+    apply(staff, preview)
+    erase(lobby, player=lobby.board()[0]["player"])
+    page = text_of(staff.get(preview.wsgi_request.path))
+    assert "Left out, as bad: row 3." in page
+    assert "Orla" not in repr(list(Job.objects.values())) + page
+
+
+def test_the_page_of_a_commands_import_says_which_rows_were_left_out(lobby, staff):
+    lobby.command("import_matches", SHEETS / "self-match.csv", "--skip-bad-rows")
+    page = staff.get(f"/admin/ratings/correction/{Correction.objects.get(kind='import').pk}/change/")
+    assert "Left out, as bad: row 3." in text_of(page)
+
+
 def test_a_column_that_is_merely_left_unread_is_still_doubted(lobby, staff):
     preview = previewed(
         staff, upload(staff, lobby, "date,winner,loser,umpire\n2020-02-01,Ann,Bo,Cy\n2020-02-02,Cy,Bo,Ann")

@@ -9,7 +9,7 @@ from django.core.management import CommandError
 
 from tests.support.lobby import ledger_rows
 from tests.support.marks import only_once
-from tests.support.sheets import SHEETS, matches_of, results_of
+from tests.support.sheets import DAY, SHEETS, matches_of, results_of, sheet
 
 EXPECTED = json.loads((SHEETS / "expected.json").read_text())
 ASKED = {
@@ -27,7 +27,6 @@ ASKED = {
     "cp1252.csv": ("--encoding", ["--encoding=cp1252"], ["Zoë > Jürgen", "René > Zoë"]),
     "utf16.txt": ("--encoding", ["--encoding=utf-16"], ["Zoë > Jürgen", "René > Zoë"]),
 }
-DAY = "2024-03-02"
 
 
 @pytest.mark.parametrize("name", [name for name, matches in EXPECTED.items() if matches != "asks"])
@@ -77,7 +76,11 @@ READ = {
     "date,hometeam,awayteam,homescore,awayscore|@,Owls,Foxes,2,0|@,Owls,Hares,NA,NA": ["Owls > Foxes"],
     "date,home,away,set 1,set 2,set 3|@,Al,Bo,21-5,19-21,20-22": ["Bo > Al"],
     "date,home,away,home set 1,away set 1,home set 2,away set 2|@,Al,Bo,11,9,12,10": ["Al > Bo"],
-    "date,winner,loser,score|@,Al,Bo,7-6(5) 2-6 [10-8]|@,Bo,Cy,2-6 1-0 RET|@,Cy,Al,W/O": ["Al > Bo", "Bo > Cy"],
+    "date,winner,loser,score|@,Al,Bo,7-6(5) 2-6 [10-8]|@,Bo,Cy,2-6 1-0 RET|@,Cy,Al,W/O": [
+        "Al > Bo",
+        "Bo > Cy",
+        "Cy > Al",
+    ],
     "date,winner,loser,draw|@,Al,Bo,yes|@,Al,Cy,": ["Al = Bo", "Al > Cy"],
     "date,winner,loser,notes|@,Al,Bo,abandoned|@,Al,Cy,a good one": ["Al > Cy"],
     "date,white,black,result|@,Al,Bo,1/2-1/2|@,Al,Cy,0-1|@,Al,Di,*|@,Bo,Di,B": ["Al = Bo", "Cy > Al", "Di > Bo"],
@@ -145,10 +148,6 @@ QUESTIONED = {
 }
 
 
-def sheet(short):
-    return short.replace("|", "\n").replace("@", DAY)
-
-
 @pytest.mark.parametrize("short", READ)
 @only_once
 @pytest.mark.slow
@@ -183,16 +182,6 @@ def test_a_playlist_remembers_its_layout_for_a_sheet_with_those_columns(lobby):
     lobby.import_file("Verlierer,Tag,Sieger\nAl,02/01/2024,Cy")
     lobby.import_file(sheet("date,winner,loser|@,Di,Al"))
     assert results_of(lobby) == ["Cy > Al", "Al > Bo", "Di > Al"]
-
-
-def test_bad_rows_are_listed_together_up_to_a_limit(lobby):
-    for count, last in (
-        (3, "Row 4, column 'loser': the cell is empty."),
-        (50, "Reading stopped at these 20 problems."),
-    ):
-        with pytest.raises(CommandError) as failure:
-            lobby.import_file(sheet("date,winner,loser" + "|@,Al," * count))
-        assert (str(failure.value).count("Row "), str(failure.value).splitlines()[-1]) == (min(count, 20), last)
 
 
 def test_a_dry_run_shows_the_reading(lobby):
@@ -237,7 +226,7 @@ def test_what_is_no_name_makes_no_player(lobby, cell):
 )
 def test_a_winner_with_the_worse_score_is_pointed_out(lobby, rows, doubted):
     said = lobby.import_file(f"date,home,away,score,winner|@,Al,Bo,{rows}".replace("|", "\n").replace("@", DAY))
-    assert ("has the worse score: row 2." in said) == doubted
+    assert ("has a level or worse score: row 2." in said) == doubted
 
 
 def test_a_preview_names_the_matches_that_it_would_amend_and_void(lobby):

@@ -150,7 +150,7 @@ def test_a_key_is_kept_as_it_is(lobby):
 )
 def test_a_result_counts_as_often_as_one_file_lists_it(lobby, header, rows):
     for copies, games in ((2, 2), (2, 2), (3, 3)):
-        lobby.import_file(header + rows * copies)
+        lobby.import_file(header + rows * copies, "--mirrored=no")
         assert lobby.board()[0]["games"] == games
 
 

@@ -5,6 +5,7 @@ import re
 from enum import IntEnum
 
 from integrations.api.wire import ACCOUNT_PREFIX, KEY_PATTERN, MATCH_ID_PATTERN
+from ratings.engines.scores import match_score
 from ratings.imports.problems import quoted
 from ratings.models.names import normalized_name, tidy
 
@@ -24,14 +25,16 @@ _OUTCOMES = {
     **dict.fromkeys(DREW, Outcome.DRAW),
     **dict.fromkeys((*LOST, "loser", "0", "0.0"), Outcome.LOSS),
 }
+_WALKOVER = re.compile(r"walk ?over|w/o|w\.o\.?|\+ ?[/:] ?-|- ?[/:] ?\+")
 # These words mark a match that has no result to rate.
 _NOT_PLAYED = re.compile(
     r"no (result|contest)|not (played|finished)|abandoned|abd|aborted|cancell?ed|postponed|void|unplayed|suspended"
-    r"|walk ?over|w/o|w\.o\.?|bye|p ?- ?p|a ?- ?a|n/?r|tbd|\*|\+ ?[/:] ?-|- ?[/:] ?[+-]"
+    rf"|bye|p ?- ?p|a ?- ?a|n/?r|tbd|\*|- ?[/:] ?-|{_WALKOVER.pattern}"
 )
 _RETIREMENT = re.compile(r"\b(ret|retd|retired|def|default)\b\.?", re.IGNORECASE)
 _NO_NAME = re.compile(r'ditto|["〃”]|\?+|(grand )?totals?|average')
-_BETWEEN_NAMES = re.compile(r"[&+/,;]| and ", re.IGNORECASE)
+_BETWEEN_FULL_NAMES = re.compile(r"[&+/;]| and ", re.IGNORECASE)
+_BETWEEN_NAMES = re.compile(f",|{_BETWEEN_FULL_NAMES.pattern}", re.IGNORECASE)
 _BOOLEANS = {
     **dict.fromkeys(("true", "t", "yes", "y", "1", "x"), True),
     **dict.fromkeys(("false", "f", "no", "n", "0", "-"), False),
@@ -54,9 +57,14 @@ def player(cell: str) -> str:
     return name(cell)
 
 
-def parts(cell: str) -> list[str]:
-    """Split a cell such as “Ann & Bo” into its names."""
-    return [part.strip() for part in _BETWEEN_NAMES.split(tidy(cell)) if part.strip()] or [cell]
+def parts(cell: str, *, surname_first: bool = False) -> list[str]:
+    """Split a cell such as “Ann & Bo” into its names. With `surname_first`, a comma is part of a name."""
+    between = _BETWEEN_FULL_NAMES if surname_first else _BETWEEN_NAMES
+    return [part.strip() for part in between.split(tidy(cell)) if part.strip()] or [cell]
+
+
+def is_walkover(cell: str) -> bool:
+    return bool(_WALKOVER.fullmatch(normalized_name(cell)))
 
 
 def is_not_played(cell: str) -> bool:
@@ -132,10 +140,11 @@ def sets(cell: str) -> list[tuple[float, float]]:
     if _RETIREMENT.search(cell):
         return []
     halves = re.sub(r"(\d*) ?½|(?<!\d)1/2", lambda half: f"{half[1] or 0}.5", cell)
-    # Drop a tie-break's points, which are written in brackets.
-    words = re.sub(r" ?[-–—:] ?", "-", re.sub(r"\(\d+(-\d+)?\)|[\[\]]", " ", halves))
+    text = re.sub(r" ?[-–—:] ?", "-", halves)
+    # Round brackets hold the points of a tie-break, or the score at half time.
+    words = re.sub(r"\(\d+(-\d+)?\)|[\[\]]", " ", text)
     pairs = []
-    for word in re.split(r"[\s,;/]+", words.strip()):
+    for word in re.split(r"[\s,;/]+", words.strip(" ,;")):
         score = re.fullmatch(r"(\d{1,6}(?:\.5)?)-(\d{1,6}(?:\.5)?)", word)
         if not score:
             problem = f"{quoted(cell)} is not a score such as 2-1, nor sets such as 21-15 18-21 21-9"
@@ -143,7 +152,24 @@ def sets(cell: str) -> list[tuple[float, float]]:
                 problem += "; a spreadsheet may have turned it into a date"
             raise ValueError(problem)
         pairs.append((float(score[1]), float(score[2])))
-    return pairs
+    return pairs + _match_tie_break(text, pairs)
+
+
+def _match_tie_break(text: str, pairs: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    """Return the last bracket of “6-4 3-6 (10-7)” as a set, if it decides a match whose sets are level."""
+    bracket = re.search(r"(\)?)[ ,;]*\((\d{1,6})-(\d{1,6})\)$", text)
+    if not bracket or len(pairs) < 2 or len(set(match_score(pairs) or ())) > 1:
+        return []
+    first, second = float(bracket[2]), float(bracket[3])
+    # A set that ends 7-6 has its own tie-break, which goes past 7 points only until somebody leads by two.
+    if abs(pairs[-1][0] - pairs[-1][1]) == 1 and not bracket[1]:
+        if max(first, second) < 10:
+            return []
+        if abs(first - second) == 2:
+            raise ValueError(
+                f"{quoted(text)} could end with the tie-break of a set, or of the match; put a match's in []"
+            )
+    return [(first, second)]
 
 
 def is_score(cell: str) -> bool:

@@ -25,6 +25,14 @@ def result_is_points(grid: Grid, layout: Layout) -> bool:
     return False
 
 
+def has_surnames_first(grid: Grid, layout: Layout) -> bool:
+    """Return whether the sheet writes teams like “Lee, Ann & Marsh, Bob”, so that its commas are parts of names."""
+    indexes = layout.indexes(*layout.sides)
+    with_commas = {row[index] for _, row in grid.rows() for index in indexes if "," in row[index]}
+    commas = [[name.count(",") for name in cells.parts(cell, surname_first=True)] for cell in with_commas]
+    return any(len(counts) > 1 and set(counts) == {1} for counts in commas)
+
+
 def are_joined(grid: Grid, layout: Layout) -> bool:
     """Return whether a cell such as “Ann & Bo” holds team-mates, or raise a Question if that is unclear.
 
@@ -38,7 +46,7 @@ def are_joined(grid: Grid, layout: Layout) -> bool:
     rows = rows_with_any = rows_with_all = 0
     for _, row in grid.rows():
         names = [normalized_name(row[index]) for index in indexes if row[index] and not cells.is_not_played(row[index])]
-        parts_of |= {name: cells.parts(name) for name in names}
+        parts_of |= {name: cells.parts(name, surname_first=layout.surname_first) for name in names}
         is_composite = [len(parts_of[name]) > 1 for name in names]
         rows += 1
         if any(is_composite):
@@ -54,7 +62,8 @@ def are_joined(grid: Grid, layout: Layout) -> bool:
     teams_meet_teams = rows_with_all >= (rows if layout.is_per_player else rows_with_any) / 2
     # "Lee, Ann" and "Lee, Bo" share a part too, but it is always in the same position.
     positions = {(part, i, len(parts) > 1) for parts in parts_of.values() for i, part in enumerate(parts)}
-    could_be_surnames = all("," in name for name in composites) and len(positions) == len(uses)
+    have_commas = not layout.surname_first and all("," in name for name in composites)
+    could_be_surnames = have_commas and len(positions) == len(uses)
     if teams_meet_teams and len(all_parts_recur) >= len(composites) / 2 and not could_be_surnames:
         return True
     are_single_words = not any(" " in part for part in uses) and not any(" and " in name for name in composites)

@@ -18,18 +18,23 @@ _YEAR_LAST = re.compile(r"(?<![\d:/._-])(\d{1,2})(?:[/-]|\. ?| )(\d{1,2})(?:[/-]
 
 
 class Dates:
-    def __init__(self, order: str, time_zone: str) -> None:
+    def __init__(self, order: str, time_zone: str, used_options: set[str]) -> None:
+        """The name of each option that a date turns out to depend on is added to `used_options`."""
         try:
             self.zone = ZoneInfo(time_zone)
         except (ZoneInfoNotFoundError, ValueError, OSError):
             raise BadFile(f"{quoted(time_zone)} is not a time zone such as Europe/Paris.") from None
         self.order = order
+        self._used_options = used_options
         self.moment = lru_cache(maxsize=1024)(self._moment)
 
     def timestamp(self, moment: datetime, time_of_day: time | None) -> float:
         if time_of_day is not None:
             moment = datetime.combine(moment, time_of_day, moment.tzinfo)
-        return moment.replace(tzinfo=moment.tzinfo or self.zone).timestamp()
+        if moment.tzinfo is None:
+            self._used_options.add("time_zone")
+            moment = moment.replace(tzinfo=self.zone)
+        return moment.timestamp()
 
     def _moment(self, cell: str) -> datetime:
         try:
@@ -60,6 +65,8 @@ class Dates:
         # dateutil reads GMT+2 the POSIX way, as two hours behind.
         cell = re.sub(r"(?:GMT|UTC) ?(?=[+-]\d)", "", cell)
         numeric = _YEAR_LAST.search(cell)
+        if numeric:
+            self._used_options.add("date_order")
         day_first, year_first = (bool(numeric) and self.order == order for order in ("dmy", "ymd"))
         if numeric and int(numeric[1 if self.order == "mdy" else 2]) > 12:
             return None

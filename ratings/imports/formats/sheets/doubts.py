@@ -1,6 +1,6 @@
 """These checks look for signs that a sheet was misread. Each asks a question that only its own option answers."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Sequence
 
 from ratings.engines.scores import places_by_value
@@ -24,10 +24,9 @@ def check_unread_columns(sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
         for match, playing in zip(matches, players, strict=True):
             for row in match.rows:
                 if (cell := row.texts[index]) and not cells.is_number(cell):
-                    named = {
-                        normalized_name(cell),
-                        *map(normalized_name, cells.parts(cell) if sheet.layout.joined else ()),
-                    }
+                    named = {normalized_name(cell)}
+                    if sheet.layout.joined:
+                        named.update(map(normalized_name, cells.parts(cell, surname_first=sheet.layout.surname_first)))
                     filled += 1
                     if named & playing:
                         present += 1
@@ -100,30 +99,6 @@ def check_ties(sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
     if paired and len(paired) >= len([match for match in matches if len(match.sides) > 3]) / 2:
         doubt = f"In the match of row {paired[0].rows[0].number}, equal results could mean team-mates or a tie."
         raise Question(doubt, "level_are_team")
-
-
-def without_mirrors(sheet: Sheet, matches: list[SheetMatch], mirrored: bool | None) -> list[SheetMatch]:
-    """Drop the second row of each match that is listed twice, once from each side. Ask if that is unclear."""
-    has_opponents = any(hint and hint.whose == "opponent" for hint in map(hint_of, sheet.grid.headers))
-    if mirrored is False or sheet.layout.is_per_player or not (mirrored or has_opponents):
-        return matches
-    unpaired: defaultdict[object, list[SheetMatch]] = defaultdict(list)
-    kept, pairs = [], []
-    for match in matches:
-        sides = [
-            (frozenset(normalized_name(player["name"]) for player in side), place, score)
-            for side, place, score in zip(match.sides, match.placements, match.scores or match.placements, strict=True)
-        ]
-        when = match.rows[0].played_at
-        if twins := unpaired[when, *reversed(sides)]:
-            pairs.append((twins.pop(0).rows[0].number, match.rows[0].number))
-        else:
-            unpaired[when, *sides].append(match)
-            kept.append(match)
-    if pairs and mirrored is None and len(pairs) < len(kept):
-        first, second = pairs[0]
-        raise Question(f"Rows {first} and {second} could be one match from either side, or two matches.", "mirrored")
-    return kept
 
 
 def _accounts(match: SheetMatch) -> set[str]:

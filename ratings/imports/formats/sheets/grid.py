@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import islice
 from typing import IO
 
+from ratings.imports.formats.other_kinds import KINDS_READ
 from ratings.imports.formats.sheets.headers import hint_of, plain
 from ratings.imports.problems import BadFile
 
@@ -21,6 +22,8 @@ MAX_COLUMNS = 500
 FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r", "\n", "'")
 
 _DATE = re.compile(r"\d{1,4}[-/.] ?\w{1,9}[-/.] ?\d{2,4}|\d{1,2} \w+ \d{4}|\w+ \d{1,2},? \d{4}")
+# A cell that starts with a digit is a number, a score, a time or a date, unless it is a header such as "1st".
+_VALUE = re.compile(r"[+−-]?[.,]?[\d½](?!\d*(?:st|nd|rd|th)\b)|[A-Z][a-z]{2,8}[ .-]+\d{1,2}, \d{4}")
 
 Opener = Callable[[], IO[str]]
 
@@ -33,8 +36,8 @@ class Grid:
     rows_above: int
     # The headers are all empty if the sheet has no header row.
     headers: list[str]
-    # This many of the headers have a known meaning.
-    recognized: int
+    # These headers have a known meaning.
+    recognized: list[str]
 
     @cached_property
     def labels(self) -> list[str]:
@@ -54,6 +57,24 @@ class Grid:
         rows = [cells for _, cells in islice(self.rows(), SAMPLE_ROWS)]
         return [[cells[index] for cells in rows if cells[index]] for index in range(len(self.headers))]
 
+    def header_could_be_a_match(self) -> bool:
+        """Return whether the header row looks so much like the rows beneath it that it could be one of them."""
+        if not any(self.headers):
+            return False
+        beneath = {cell.casefold() for column in self.sample for cell in column}
+        # This has an item for each column of numbers, scores or dates, which says whether its header is one too.
+        are_values = [
+            bool(_VALUE.match(header))
+            for header, column in zip(self.headers, self.sample, strict=True)
+            if header and len(list(filter(_VALUE.match, column))) > len(column) / 2
+        ]
+        if len(self.recognized) > 1:
+            # Teams can have names such as Red and Blue, which are also known headers.
+            are_names = all(header.casefold() in beneath for header in self.recognized)
+            return all(are_values) and (are_names or bool(are_values))
+        recurring = [header for header in self.headers if header.casefold() in beneath]
+        return not are_values or any(are_values) or len(recurring) > 1
+
     def column(self, name: str) -> int | None:
         """Return the index of the column that has this label, letter or number."""
         indexes = range(len(self.headers))
@@ -72,7 +93,7 @@ class Grid:
                 yield number, [*map(_unescaped, cells), *[""] * (width - len(cells))]
 
 
-def find_grid(open_text: Opener, named: Collection[str]) -> Grid:
+def find_grid(open_text: Opener, named: Collection[str], has_header: bool | None = None) -> Grid:
     """Find the table. Its header is the row near the top with the most headers that are known or in `named`."""
     candidates: list[tuple[int, str, list[str]]] = []
     for separator in SEPARATORS:
@@ -82,25 +103,34 @@ def find_grid(open_text: Opener, named: Collection[str]) -> Grid:
                 if len([cell for cell in cells if cell]) > 1:
                     candidates.append((number, separator, cells))
     if not candidates:
-        raise BadFile("No table was found: no row has two cells, with commas, semicolons, tabs or bars between them.")
-    known = {plain(name) for name in named if not name.isdecimal() and len(name) > 1}
+        cause = "no row has two cells, with commas, semicolons, tabs or bars between them"
+        raise BadFile(f"No table was found: {cause}. {KINDS_READ}")
+    names = [name for listed in named for name in (listed, *listed.split(","))]
+    known = {plain(name) for name in names if not name.strip().isdecimal() and len(name.strip()) > 1}
 
-    def recognized(cells: list[str]) -> int:
-        if any(map(_DATE.match, cells)):
-            return 0
-        return len([cell for cell in cells[:MAX_COLUMNS] if cell and (hint_of(cell) or plain(cell) in known)])
+    def recognized(cells: list[str]) -> list[str]:
+        if has_header is False or any(map(_DATE.match, cells)):
+            return []
+        return [cell for cell in cells[:MAX_COLUMNS] if cell and (hint_of(cell) or plain(cell) in known)]
 
-    number, separator, cells = max(candidates, key=lambda row: (recognized(row[2]), -row[0]))
-    if recognized(cells) < 2:
+    number, separator, cells = max(candidates, key=lambda row: (len(recognized(row[2])), -row[0]))
+    if len(recognized(cells)) < 2:
         # Too few headers are known, so take the first row that has the most common separator and width.
         shapes = Counter((separator, len(cells)) for _, separator, cells in candidates)
         usual = max(shapes, key=lambda shape: shapes[shape] * shape[1])
         number, separator, cells = next(row for row in candidates if (row[1], len(row[2])) == usual)
     if len(cells) > MAX_COLUMNS:
         raise BadFile(f"Row {number} has over the limit of {MAX_COLUMNS} columns.")
-    if any(map(_DATE.match, cells)):
-        return Grid(open_text, separator, number - 1, [""] * len(cells), 0)
-    return Grid(open_text, separator, number, cells, recognized(cells))
+    if has_header is None:
+        has_header = not any(map(_DATE.match, cells))
+    if has_header:
+        return Grid(open_text, separator, number, cells, recognized(cells))
+    # The first matches may have fewer or more cells than the rest, and they must not be lost as if they were titles.
+    for earlier, its_separator, its_cells in candidates:
+        is_full = len(list(filter(None, its_cells))) > len(cells) / 2
+        if its_separator == separator and is_full and any(map(_VALUE.match, its_cells)):
+            number = min(number, earlier)
+    return Grid(open_text, separator, number - 1, [""] * len(cells), [])
 
 
 def looks_like_dates(cells: list[str]) -> bool:

@@ -74,6 +74,10 @@ class Layout(Struct, frozen=True, kw_only=True, dict=True):
     date: str = ""
     # If true, "Ann & Bo" is two players.
     joined: bool = False
+    # If true, "Lee, Ann" is one name, even where "&" joins team-mates.
+    surname_first: bool = False
+    # If true, a name that fills a side twice is one player. If None, the user has not said.
+    doubled_is_single: bool | None = None
     # If true, a result of 1, 0 or 0.5 is the first side's points. Otherwise 1 and 2 name the winner.
     result_is_points: bool = False
     # If true, players with the same place or result are team-mates, unless a column gives their teams.

@@ -1,14 +1,14 @@
 """This module reads a sheet that has a row for each match."""
 
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Sized
+from contextlib import contextmanager, suppress
 
 from ratings.engines.scores import match_score, places_by_value
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.headers import plain
 from ratings.imports.formats.sheets.rows import Sheet, SheetMatch, SheetRow, as_placements
 from ratings.imports.formats.sheets.verdicts import Draw, Verdict, VerdictReader, is_a_draw
-from ratings.imports.problems import quoted
+from ratings.imports.problems import BadFile, Question, quoted
 from ratings.models.names import normalized_name
 
 # Statistics programs write these for a missing score.
@@ -20,6 +20,8 @@ Scores = list[float] | None
 def read_per_match(sheet: Sheet) -> Iterator[SheetMatch]:
     reader = _Reader(sheet)
     for row in sheet.rows():
+        if not row.is_readable:
+            continue
         with sheet.problems.collect():
             if reader.is_not_played(row):
                 sheet.left_out.append(row.number)
@@ -51,9 +53,12 @@ class _Reader:
 
     def is_not_played(self, row: SheetRow) -> bool:
         results = row.all(*self.deciding, "status")
+        # A walkover counts only if the row names its winner, and no status says that it was not played.
+        marks = results
+        if self._names_a_winner(row):
+            marks = [cell for cell in results if not cells.is_walkover(cell)] + row.all("status")
         is_bye = "bye" in map(normalized_name, row.all(*self.layout.sides))
-        # A walkover is left out even if the row names a winner.
-        if is_bye or (self.is_chess and row["result"] == "0-0") or any(map(cells.is_not_played, results)):
+        if is_bye or (self.is_chess and row["result"] == "0-0") or any(map(cells.is_not_played, marks)):
             return True
         if self.is_in_order:
             return False
@@ -64,24 +69,43 @@ class _Reader:
 
     def read(self, row: SheetRow) -> SheetMatch:
         sides = self._sides(row)
-        scores = self._scores(row, list(sides))
-        # A joint score has both sides' points in one cell, such as 2-1.
-        joint = match_score([pair for sets in row.read_all("score", cells.sets) for pair in sets])
+        scores = joint = None
+        with self._unless_the_winner_decides(row, sides):
+            scores = self._scores(row, list(sides))
+            # A joint score has both sides' points in one cell, such as 2-1.
+            joint = match_score([pair for sets in row.read_all("score", cells.sets) for pair in sets])
         if "winner" in sides:
             placements, scores = self._result_of_winner_and_loser(row, scores, joint)
         elif self.is_in_order:
             placements = [int(side.removeprefix("finisher_")) for side in sides]
         else:
             placements, scores = self._result_of_sides(row, sides, scores, joint)
-        if (
-            scores
-            and places_by_value(scores, lowest_first=self.layout.lowest_wins)[placements.index(min(placements))] > 1
-        ):
-            self.sheet.upsets.append(row.number)
+        if scores:
+            by_score = places_by_value(scores, lowest_first=self.layout.lowest_wins)
+            is_level_win = "winner" in sides and len(set(scores)) < len(set(placements))
+            if is_level_win or by_score[placements.index(min(placements))] > 1:
+                self.sheet.upsets.append(row.number)
         return SheetMatch([row], [[{"name": name} for name in names] for names in sides.values()], placements, scores)
 
+    def _names_a_winner(self, row: SheetRow) -> bool:
+        return self.is_in_order or any(
+            cell != "-" and not (cells.is_not_played(cell) or cells.is_score(cell) or is_a_draw(cell))
+            for cell in row.all("winner", "result")
+        )
+
+    @contextmanager
+    def _unless_the_winner_decides(self, row: SheetRow, sides: Sized) -> Iterator[None]:
+        """Let a score that cannot be read stop the row only if the result depends on it, or it says “draw”."""
+        try:
+            yield
+        except BadFile as problem:
+            says_draw = any(cell.isalpha() and is_a_draw(cell) for cell in row.all("score"))
+            if len(sides) > 2 or says_draw or not self._names_a_winner(row):
+                raise
+            self.sheet.unscored.setdefault(row.number, problem.message)
+
     def _sides(self, row: SheetRow) -> dict[str, list[str]]:
-        names_by_side = {side: row.names(side) for side in self.layout.sides}
+        names_by_side = {side: self._names(row, side) for side in self.layout.sides}
         sides = {side: names for side, names in names_by_side.items() if names}
         for side in self.layout.sides:
             if side not in sides and (len(sides) < 2 or row.all(self.score_of[side], _place_of(side))):
@@ -95,11 +119,20 @@ class _Reader:
                 seen[normalized_name(name)] = side
         return sides
 
+    def _names(self, row: SheetRow, side: str) -> list[str]:
+        """Return a side's names. A sheet for doubles may write a name twice for somebody who played alone."""
+        names = row.names(side)
+        if len(names) < 2 or len(set(map(normalized_name, names))) > 1:
+            return names
+        self.sheet.used_options.add("doubled_is_single")
+        if self.layout.doubled_is_single is None:
+            raise Question(f"Row {row.number} has {quoted(names[0])} twice on one side.", "doubled_is_single")
+        return names[:1] if self.layout.doubled_is_single else names
+
     def _result_of_winner_and_loser(self, row: SheetRow, scores: Scores, joint: Scores) -> tuple[list[int], Scores]:
-        is_level = len(set(scores or joint or ())) == 1
         with suppress(ValueError):
             joint = joint or match_score(cells.sets(row["result"]))
-        if is_level or self._is_marked_a_draw(row) or is_a_draw(row["result"]):
+        if self._is_marked_a_draw(row) or is_a_draw(row["result"]):
             return [1, 1], scores or joint
         return [1, 2], scores or self._in_order_of_sides(joint, winner=0)
 
@@ -116,7 +149,7 @@ class _Reader:
         if winner is None:
             if not (scores := scores or joint):
                 raise row.problem(self.deciding[0], "nothing says who won")
-            return places_by_value(scores, lowest_first=self.layout.lowest_wins), scores
+            return self.sheet.places_by_score(scores), scores
         if isinstance(winner, Draw):
             return [1] * len(sides), scores or joint
         if joint and not scores:
@@ -126,15 +159,19 @@ class _Reader:
             elif winner == 1:
                 self.has_scores_by_side = True
         elif not scores:
-            scores = self._in_order_of_sides(match_score(self._pairs(row, "winner_score", "loser_score")), winner)
+            with self._unless_the_winner_decides(row, sides):
+                scores = self._in_order_of_sides(match_score(self._pairs(row, "winner_score", "loser_score")), winner)
         if len(sides) > 2 and scores:
-            others = places_by_value(scores[:winner] + scores[winner + 1 :], lowest_first=self.layout.lowest_wins)
+            others = self.sheet.places_by_score(scores[:winner] + scores[winner + 1 :])
             return [place + 1 for place in (*others[:winner], 0, *others[winner:])], scores
         return [1 if index == winner else 2 for index in range(len(sides))], scores
 
     def _in_order_of_sides(self, scores: Scores, winner: int) -> Scores:
         """Give the better score to the winner, since people often write it first whichever side won."""
-        return sorted(scores, reverse=(winner == 0) != self.layout.lowest_wins) if scores else None
+        if not scores:
+            return None
+        self.sheet.used_options.add("lowest_wins")
+        return sorted(scores, reverse=(winner == 0) != self.layout.lowest_wins)
 
     def _verdict(self, row: SheetRow, sides: dict[str, list[str]]) -> tuple[Verdict | None, Scores]:
         """Return who won by the winner and result columns, which must agree, and the score if one of them holds it."""
@@ -143,6 +180,8 @@ class _Reader:
         score = None
         stated = [(meaning, cell) for meaning in ("winner", "result") for cell in row.all(meaning) if cell != "-"]
         for meaning, cell in stated:
+            if cells.is_walkover(cell):
+                continue
             try:
                 verdict = self.verdicts.winner(cell, names, is_a_result=meaning == "result")
                 if isinstance(verdict, int):

@@ -1,46 +1,113 @@
 """This module reads a sheet that has a row for each player of each match."""
 
+from bisect import bisect
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
+from itertools import pairwise
 from typing import Any, TypeVar
 
-from ratings.engines.scores import places_by_value
 from ratings.imports.formats.sheets import cells
 from ratings.imports.formats.sheets.headers import plain
+from ratings.imports.formats.sheets.repeats import without_repeated_rows
 from ratings.imports.formats.sheets.rows import Sheet, SheetMatch, SheetRow, as_placements
 from ratings.models.names import normalized_name
 
 T = TypeVar("T")
 
 
-def read_per_player(sheet: Sheet) -> Iterator[SheetMatch]:
-    for rows in _rows_by_match(sheet):
-        results = [cell for row in rows for cell in row.all("status", "result")]
-        if len(results) >= len(rows) and all(map(cells.is_not_played, results)):
+def read_per_player(sheet: Sheet, mirrored: bool | None) -> Iterator[SheetMatch]:
+    matches = _rows_by_match(sheet, without_repeated_rows(sheet, list(sheet.rows()), mirrored))
+    for rows in matches:
+        sheet.problems.join([row.number for row in rows])
+    incomplete = _join_strays(sheet, matches)
+    for rows in matches:
+        if rows[0].number in incomplete or any(sheet.problems.is_bad(row.place) for row in rows):
+            continue
+        if _is_not_played(rows):
             sheet.left_out.append(rows[0].number)
             continue
         with sheet.problems.collect():
             yield _match(sheet, rows)
 
 
-def _rows_by_match(sheet: Sheet) -> Iterator[list[SheetRow]]:
+def _rows_by_match(sheet: Sheet, rows: list[SheetRow]) -> list[list[SheetRow]]:
     """Group rows by match id and time. With no id, adjacent rows of one time are a match until a player repeats."""
-    matches: dict[object, dict[str, SheetRow]] = {}
+    matches: defaultdict[object, list[SheetRow]] = defaultdict(list)
+    first_rows: dict[tuple[object, str], int] = {}
     current: tuple[object, ...] = ()
-    for row in sheet.rows():
-        with sheet.problems.collect():
-            player = row["player_key"] or normalized_name(row["player"])
-            if row["match_id"]:
-                match = matches.setdefault((row.required("match_id", cells.match_id), row.played_at, row["label"]), {})
-                if player in match:
-                    field = "player_key" if row["player_key"] else "player"
-                    raise row.problem(field, f"this player is already in this match, in row {match[player].number}")
-            else:
-                if current[1:] != (row.played_at, normalized_name(row["label"])) or player in matches[current]:
-                    current = (row.number, row.played_at, normalized_name(row["label"]))
-                match = matches.setdefault(current, {})
-            match[player] = row
-    return (list(match.values()) for match in matches.values())
+    for row in rows:
+        when, player = row.played_at if row.is_readable else row.date, _player(row)
+        if row["match_id"]:
+            key: object = (_match_id(row), when, row["label"])
+        else:
+            if current[1:] != (when, normalized_name(row["label"])) or (current, player) in first_rows:
+                current = (row.number, when, normalized_name(row["label"]))
+            key = current
+        first = first_rows.setdefault((key, player), row.number)
+        if first != row.number:
+            field = "player_key" if row["player_key"] else "player"
+            sheet.problems.add(row.problem(field, f"this player is already in this match, in row {first}").message)
+        matches[key].append(row)
+    return list(matches.values())
+
+
+def _join_strays(sheet: Sheet, groups: list[list[SheetRow]]) -> set[int]:
+    """Join each stray to the matches that it may belong to, and return the numbers of their first rows.
+
+    A stray is a group of bad rows that is no match in itself, because it cannot be read or has only one side. Its
+    match is left out with it, since that would otherwise be filed with a player missing.
+    """
+    matches = [rows for rows in groups if not _is_stray(rows)]
+    by_id = defaultdict(list)
+    for rows in matches:
+        by_id[_match_id(rows[0])].append(rows)
+    ids_repeat = len(by_id) < len(matches)
+    stand_together = all(earlier[-1].number < later[0].number for earlier, later in pairwise(matches))
+    incomplete: set[int] = set()
+    for stray in filter(_is_stray, groups):
+        row = stray[0]
+        if row["match_id"] and not stand_together:
+            nearby = by_id.pop(_match_id(row), [])
+        else:
+            following = bisect(matches, row.number, key=lambda rows: rows[0].number)
+            nearby = matches[max(following - 1, 0) : following + 1]
+        related = [rows for rows in nearby if _could_belong(stray, rows, ids_repeat=ids_repeat)]
+        incomplete.update(rows[0].number for rows in related)
+        sheet.problems.join([other.number for rows in (stray, *related) for other in rows])
+    return incomplete
+
+
+def _is_stray(rows: list[SheetRow]) -> bool:
+    if not rows[0].is_readable:
+        return True
+    return len({row["side"] or row.number for row in rows}) == 1 and not _is_not_played(rows)
+
+
+def _could_belong(stray: list[SheetRow], rows: list[SheetRow], *, ids_repeat: bool) -> bool:
+    row, other = stray[0], rows[0]
+    if row["match_id"] and other["match_id"]:
+        # Where each day has its own game 1, several rows that agree on another day are a game of that day.
+        is_another_game = ids_repeat and row.is_readable and len(stray) > 1
+        return _match_id(row) == _match_id(other) and not is_another_game
+    if len(stray) > 1:
+        return False
+    if row.is_readable:
+        return (row.played_at, row["label"]) == (other.played_at, other["label"])
+    return _player(row) not in map(_player, rows)
+
+
+def _is_not_played(rows: list[SheetRow]) -> bool:
+    results = [cell for row in rows for cell in row.all("status", "result")]
+    return len(results) >= len(rows) and all(map(cells.is_not_played, results))
+
+
+def _player(row: SheetRow) -> str:
+    return row["player_key"] or normalized_name(row["player"])
+
+
+def _match_id(row: SheetRow) -> str:
+    return row["match_id"] and cells.match_id(row["match_id"])
 
 
 def _match(sheet: Sheet, rows: list[SheetRow]) -> SheetMatch:
@@ -69,10 +136,12 @@ def _match(sheet: Sheet, rows: list[SheetRow]) -> SheetMatch:
             raise rows[0].problem("result", "every side of this match has the same result, and it is not a draw")
         placements = [sorted(set(outcomes)).index(outcome) + 1 for outcome in outcomes]
     elif scores:
-        placements = places_by_value(scores, lowest_first=sheet.layout.lowest_wins)
+        placements = sheet.places_by_score(scores)
     else:
         raise rows[0].problem("placement", "nothing says who won; give a placement, a result or a score")
     _check_is_one_match(rows, sides, placements)
+    if len(set(placements)) < len([row for row in rows if not row["side"]]):
+        sheet.used_options.add("level_are_team")
     participants = [[player for row in side for player in _participants(row)] for side in sides]
     return SheetMatch(rows, participants, placements, scores)
 

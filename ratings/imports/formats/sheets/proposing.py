@@ -5,12 +5,12 @@ from collections.abc import Callable
 
 from msgspec.structs import replace
 
-from ratings.imports.formats.sheets import cells
-from ratings.imports.formats.sheets.conventions import are_joined, result_is_points
+from ratings.imports.formats.sheets import cells, fitting
+from ratings.imports.formats.sheets.conventions import are_joined, has_surnames_first, result_is_points
 from ratings.imports.formats.sheets.dates import detect_order
 from ratings.imports.formats.sheets.grid import Grid, looks_like_dates
 from ratings.imports.formats.sheets.headers import Hint, hint_of, plain
-from ratings.imports.formats.sheets.layout import UNREAD, Layout, columns_by_meaning
+from ratings.imports.formats.sheets.layout import IGNORE, UNREAD, Layout, columns_by_meaning
 from ratings.imports.formats.sheets.verdicts import says_who_won
 from ratings.imports.options import ImportOptions
 from ratings.imports.problems import BadFile, Question, quoted
@@ -26,10 +26,14 @@ class Proposal:
         self.grid, self.options = grid, options
         self.given = _given_meanings(grid, options)
         self._doubt = ""
+        # These sentences tell the user about columns that are not read as they might expect.
+        self.notes: list[str] = []
         self._hints = {index: hint for index, hint in _hints(grid).items() if index not in self.given}
         proposed = {} if options.is_whole else self._propose()
         taken = {meaning for meaning, _ in options.columns}
-        meanings = {index: meaning for index, meaning in proposed.items() if meaning not in taken} | self.given
+        meanings = {index: meaning for index, meaning in proposed.items() if meaning not in taken}
+        meanings = self._without_misfits(meanings) | self.given
+        self._ignore_a_lone_score(meanings)
         self.meanings = tuple(meanings.get(index, UNREAD) for index in range(len(grid.headers)))
 
     def layout(self, remembered_order: str) -> Layout:
@@ -41,6 +45,7 @@ class Proposal:
             [index] = layout.columns["date"]
             dates = ((number, row[index]) for number, row in grid.rows())
             order = detect_order(dates, grid.labels[index], remembered_order)
+        layout = replace(layout, surname_first=has_surnames_first(grid, layout))
         return replace(
             layout,
             date_order=order,
@@ -48,6 +53,7 @@ class Proposal:
             result_is_points=result_is_points(grid, layout),
             level_are_team=bool(options.level_are_team),
             lowest_wins=bool(options.lowest_wins),
+            doubled_is_single=options.doubled_is_single,
         )
 
     def _check_columns(self, layout: Layout) -> None:
@@ -74,7 +80,9 @@ class Proposal:
     def _propose(self) -> dict[int, str]:
         meanings = self._per_player() if self._is_per_player() else self._per_match()
         meanings |= self._as_hinted("time", "match_id", "status")
-        dates = self._where(kind="date") or self._where(kind="some date")
+        # A column such as "Day" may hold the names of weekdays, or the numbers of rounds.
+        dated = [index for index in self._where(kind="date") if self._could_hold_dates(index)]
+        dates = dated or [index for index in self._where(kind="some date") if self._could_hold_dates(index)]
         dates = [index for index in dates if plain(self.grid.headers[index]) == "date"] or dates
         if not dates and "date" not in self.given.values() and not self.options.date:
             dates = [
@@ -89,6 +97,36 @@ class Proposal:
         return {index: meaning for index, meaning in meanings.items() if index not in unused} | dict.fromkeys(
             dates, "date"
         )
+
+    def _could_hold_dates(self, index: int) -> bool:
+        column = self.grid.sample[index]
+        is_named_date = plain(self.grid.headers[index]) == "date"
+        return is_named_date or not column or any(len(cell) > 4 and any(map(str.isdecimal, cell)) for cell in column)
+
+    def _without_misfits(self, meanings: dict[int, str]) -> dict[int, str]:
+        """Drop each meaning that no cell of its column fits. Ask about the column, unless it cannot change a result."""
+        in_use = {*meanings.values(), *self.given.values()}
+        is_per_player = bool(in_use & {"player", "player_key"})
+        kept = {}
+        for index, meaning in meanings.items():
+            column, label = self.grid.sample[index], quoted(self.grid.labels[index])
+            reason = fitting.misfit(meaning, column, is_per_player=is_per_player)
+            if not reason:
+                kept[index] = meaning
+            elif "score" in meaning and {"winner", "loser"} <= in_use:
+                self.notes.append(f"Column {label} is not read as a score, because {reason}.")
+                if self._holds_a_status(index):
+                    kept[index] = "status"
+            elif not (meaning == "draw" and fitting.holds_numbers(column)):
+                self._doubt = f"Column {label} does not hold what its header suggests: {reason}."
+        return kept
+
+    def _ignore_a_lone_score(self, meanings: dict[int, str]) -> None:
+        indexes = [index for index, meaning in meanings.items() if meaning in ("winner_score", "loser_score")]
+        if len({meanings[index] for index in indexes}) == 1:
+            meanings |= dict.fromkeys(indexes, IGNORE)
+            cause = "a loser's score needs a winner's, and a winner's needs a loser's"
+            self.notes.append(f"No score is read from {self._labels(indexes)}, because {cause}.")
 
     def _is_per_player(self) -> bool:
         given = set(self.given.values())
@@ -165,14 +203,27 @@ class Proposal:
         return None if whose == "own" else f"{prefix}_{whose}"
 
     def _tell_scores_from_names(self, meanings: dict[int, str]) -> None:
-        """Use the cells to correct the meanings: under “Home”, one sheet has goals and another has names."""
-        for meaning, indexes in columns_by_meaning(meanings).items():
-            numeric = [index for index in indexes if self.grid.sample[index] and self._holds_numbers(index)]
-            if meaning.startswith("side_") and len(numeric) < len(indexes):
-                score = meaning.replace("side", "score")
-                meanings |= {index: score for index in numeric if not self._hints[index].is_member}
-            elif meaning.startswith("score_") and not numeric and all(self._reads_as(i, cells.sets) for i in indexes):
+        """Use the cells to correct the meanings: under “Home”, sheets have names, goals, odds, or yes and no."""
+        sample, columns = self.grid.sample, columns_by_meaning(meanings)
+        has_a_result = bool(columns.keys() & {"score", "result", "winner"})
+        for meaning, indexes in columns.items():
+            numeric = [index for index in indexes if fitting.holds_numbers(sample[index])]
+            if meaning.startswith("score_") and not numeric and all(self._reads_as(i, cells.sets) for i in indexes):
                 meanings |= dict.fromkeys(indexes, "score")
+            if not meaning.startswith("side_") and meaning not in ("winner", "loser"):
+                continue
+            nameless = [index for index in indexes if index in numeric or fitting.holds_flags(sample[index])]
+            score = meaning.replace("side", "score")
+            for index in nameless:
+                is_odds = fitting.holds_fractions(sample[index])
+                # Whole numbers are the players' ids, unless another column of this side has names.
+                if nameless == indexes and not is_odds:
+                    continue
+                is_goals = index in numeric and score not in columns and not (is_odds and has_a_result)
+                if is_goals and nameless != indexes and not self._hints[index].is_member:
+                    meanings[index] = score
+                else:
+                    del meanings[index]
 
     def _check_team_mates(self, meanings: dict[int, str]) -> None:
         sides = {

@@ -17,23 +17,32 @@ T = TypeVar("T")
 
 
 class Sheet:
-    def __init__(self, grid: Grid, layout: Layout, problems: Problems) -> None:
+    def __init__(self, grid: Grid, layout: Layout, problems: Problems, used_options: set[str]) -> None:
         self.grid, self.layout, self.problems = grid, layout, problems
+        # Whatever reads the sheet adds the name of each option that it finds a use for.
+        self.used_options = used_options
         self.number = partial(cells.number, decimal_comma=grid.separator != ",")
         self.dates_filled_down = 0
-        # These are the numbers of the rows whose stated winner has the worse score.
+        # These are the numbers of the rows whose stated winner does not have the better score.
         self.upsets: list[int] = []
+        # This has the problem of each row that states a winner and whose score cannot be read, by the row's number.
+        self.unscored: dict[int, str] = {}
+        self.notes: list[str] = []
         # These are the numbers of the rows whose match was abandoned or is yet to be played.
         self.left_out: list[int] = []
-        self._dates = Dates(layout.date_order or "dmy", layout.time_zone)
-        try:
-            self._last_date = self._dates.moment(layout.date) if layout.date else None
-        except ValueError as error:
-            raise BadFile(f"The date for all the rows: {error}.") from None
+        self._dates = Dates(layout.date_order or "dmy", layout.time_zone, used_options)
+        if layout.date:
+            used_options.add("date")
+            try:
+                self._dates.moment(layout.date)
+            except ValueError as error:
+                raise BadFile(f"The date for all the rows: {error}.") from None
 
     def rows(self) -> Iterator["SheetRow"]:
+        """Yield every row. One that has too many cells or a bad time is reported, and has `is_readable` false."""
         match_columns = self.layout.indexes("time", "match_id", "label")
         above: list[str] = []
+        date = self.layout.date
         for number, texts in self.grid.rows():
             row = SheetRow(self, number, texts)
             # A match's time and id may be written only on its first row.
@@ -42,21 +51,35 @@ class Sheet:
                 for index in match_columns:
                     texts[index] = above[index]
             above = texts
+            # A row with no date takes the one above, even a bad one, as people write an evening's date once.
+            row.date = date = row["date"] or date
             with self.problems.collect():
                 if any(texts[len(self.grid.headers) :]):
                     cause = f"put quotes around a cell that holds {self.grid.separator!r}"
                     raise BadFile(f"Row {number} has more cells than the header; {cause}.")
-                row.played_at = self._played_at(row)
-                yield row
+                row.played_at, row.is_readable = self._played_at(row), True
+            yield row
 
     def _played_at(self, row: "SheetRow") -> float:
-        """Return the row's time. A row with no date takes the one above, as people write an evening's date once."""
-        self._last_date = row.optional("date", self._dates.moment) or self._last_date
-        if self._last_date is None:
+        if not row.date:
             raise row.problem("date", "the cell is empty")
+        try:
+            moment = self._dates.moment(row.date)
+        except ValueError as error:
+            raise row.problem("date", str(error) if row["date"] else f"it takes the date above, and {error}") from None
         if not row["date"] and not self.layout.date:
             self.dates_filled_down += 1
-        return self._dates.timestamp(self._last_date, row.optional("time", time_of_day))
+        return self._dates.timestamp(moment, row.optional("time", time_of_day))
+
+    def places_by_score(self, scores: Sequence[float]) -> list[int]:
+        self.used_options.add("lowest_wins")
+        return places_by_value(scores, lowest_first=self.layout.lowest_wins)
+
+    def names_in(self, cell: str) -> list[str]:
+        names = cells.parts(cell, surname_first=self.layout.surname_first)
+        if len(names) > 1:
+            self.used_options.add("joined")
+        return names if self.layout.joined else [cell]
 
 
 @dataclass(slots=True)
@@ -64,7 +87,10 @@ class SheetRow:
     sheet: Sheet
     number: int
     texts: list[str]
+    # This is the text of the row's own date, or of the one that it takes from above.
+    date: str = ""
     played_at: float = 0
+    is_readable: bool = False
 
     def __getitem__(self, meaning: str) -> str:
         """Return the first cell with this meaning that is not empty, or an empty string."""
@@ -77,7 +103,7 @@ class SheetRow:
         if index is None:
             index = next(iter(self.sheet.layout.indexes(meaning)), None)
         column = "" if index is None else f", column {quoted(self.sheet.grid.labels[index])}"
-        return BadFile(f"Row {self.number}{column}: {message}.")
+        return BadFile(f"{self.place}{column}: {message}.")
 
     def read_all(self, meaning: str, read: Callable[[str], T]) -> list[T]:
         values = []
@@ -100,11 +126,15 @@ class SheetRow:
 
     def names(self, meaning: str) -> list[str]:
         def read(cell: str) -> list[str]:
-            return list(map(cells.player, cells.parts(cell) if self.sheet.layout.joined else [cell]))
+            return list(map(cells.player, self.sheet.names_in(cell)))
 
         return [
             name for names in self.read_all(meaning, read) for name in names if name not in ("-", "–", "N/A", "n/a")
         ]
+
+    @property
+    def place(self) -> str:
+        return f"Row {self.number}"
 
     @property
     def is_in_the_future(self) -> bool:
@@ -117,6 +147,10 @@ class SheetMatch(NamedTuple):
     sides: list[list[dict[str, Any]]]
     placements: list[int]
     scores: list[float] | None
+
+    @property
+    def played_at(self) -> float:
+        return self.rows[0].played_at
 
 
 def as_placements(places: Sequence[float]) -> list[int]:

@@ -46,9 +46,9 @@ class VerdictReader:
     def winner(self, cell: str, sides: Sequence[Collection[str]], *, is_a_result: bool) -> Verdict:
         """Return the verdict that the cell gives. `sides` holds each side's names, as `normalized_name` spells them."""
         text = normalized_name(cell)
-        for named in ({text}, set(map(normalized_name, cells.parts(cell)))):
+        for named in ([text], cells.parts(text, surname_first=True), cells.parts(text)):
             for index, side in enumerate(sides):
-                if named <= set(side):
+                if set(named) <= set(side):
                     return index
         if text in _DRAWS:
             return Draw()

@@ -1,0 +1,59 @@
+"""This module checks whether a column's cells fit the meaning that its header suggests."""
+
+from collections.abc import Callable
+from functools import partial
+
+from ratings.imports.formats.sheets import cells
+from ratings.imports.formats.sheets.dates import time_of_day
+from ratings.models.names import normalized_name
+
+Reader = Callable[[str], object]
+
+_BLANKS = ("-", "–", "NA", "N/A", "n/a")
+_FLAGS = {"yes", "no", "y", "n", "true", "false", "home", "away", "neutral"}
+_number = partial(cells.number, decimal_comma=False)
+_READERS: dict[str, Reader] = {
+    "time": time_of_day,
+    "participation": cells.fraction,
+    **dict.fromkeys(("draw", "leaver", "hidden"), cells.boolean),
+    **dict.fromkeys(("placement", "place_"), cells.placement),
+    **dict.fromkeys(("score_", "winner_score", "loser_score", "kills", "deaths", "adr"), _number),
+}
+_PER_PLAYER: dict[str, Reader] = _READERS | {"score": _number, "result": cells.outcome}
+_PER_MATCH: dict[str, Reader] = _READERS | {"score": cells.sets}
+
+
+def misfit(meaning: str, column: list[str], *, is_per_player: bool) -> str | None:
+    """Return why the first cell cannot have this meaning, if none of them can. A few bad cells are only bad rows."""
+    read = (_PER_PLAYER if is_per_player else _PER_MATCH).get(meaning.rstrip("0123456789"))
+    if read is None:
+        return None
+    reasons = []
+    for cell in _filled(column):
+        try:
+            read(cell)
+        except ValueError as error:
+            reasons.append(str(error))
+        else:
+            return None
+    return reasons[0] if reasons else None
+
+
+def holds_numbers(column: list[str]) -> bool:
+    """Return whether nearly all of the column's cells are numbers. A few may be errors or remarks."""
+    filled = _filled(column)
+    return len(list(filter(cells.is_number, filled))) > 0.9 * len(filled)
+
+
+def holds_fractions(column: list[str]) -> bool:
+    """Return whether the column holds numbers such as betting odds, which are not all whole or halves."""
+    decimals = [cell.replace(",", ".").partition(".")[2].rstrip("0") for cell in column if cells.is_number(cell)]
+    return holds_numbers(column) and any(digits not in ("", "5") for digits in decimals)
+
+
+def holds_flags(column: list[str]) -> bool:
+    return bool(column) and set(map(normalized_name, column)) <= _FLAGS
+
+
+def _filled(column: list[str]) -> list[str]:
+    return [cell for cell in column if cell not in _BLANKS and not cells.is_not_played(cell)]
