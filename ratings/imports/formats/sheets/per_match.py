@@ -126,7 +126,8 @@ class _Reader:
             return names
         self.sheet.used_options.add("doubled_is_single")
         if self.layout.doubled_is_single is None:
-            raise Question(f"Row {row.number} has {quoted(names[0])} twice on one side.", "doubled_is_single")
+            doubt = f"{row.place} has {quoted(names[0])} twice on one side, which could mean singles, or be a mistake."
+            raise Question(doubt, "doubled_is_single")
         return names[:1] if self.layout.doubled_is_single else names
 
     def _result_of_winner_and_loser(self, row: SheetRow, scores: Scores, joint: Scores) -> tuple[list[int], Scores]:
