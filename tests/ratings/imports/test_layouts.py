@@ -79,7 +79,6 @@ READ = {
     "date,winner,loser,score|@,Al,Bo,7-6(5) 2-6 [10-8]|@,Bo,Cy,2-6 1-0 RET|@,Cy,Al,W/O": [
         "Al > Bo",
         "Bo > Cy",
-        "Cy > Al",
     ],
     "date,winner,loser,draw|@,Al,Bo,yes|@,Al,Cy,": ["Al = Bo", "Al > Cy"],
     "date,winner,loser,notes|@,Al,Bo,abandoned|@,Al,Cy,a good one": ["Al > Cy"],

@@ -27,7 +27,7 @@ def test_the_pair_under_winners_wins_after_a_match_tie_break(lobby):
 
 @pytest.mark.parametrize("start", ["date,winner,loser,score|@,Al,Bo,", "date,home,away,winner,score|@,Bo,Al,Al,"])
 def test_a_named_winner_decides_whatever_the_score_is(lobby, start):
-    scores = ["6-4 3-6 (10:7)", "6-4 3-6 (7)", "6-4 6-7 (10-8)", "6-4 3-6 ret.", "w/o", "2-2", "forfeit", "4-Jun"]
+    scores = ["6-4 3-6 (10:7)", "6-4 3-6 (7)", "6-4 6-7 (10-8)", "6-4 3-6 ret.", "injury", "2-2", "forfeit", "4-Jun"]
     header, row = start.split("|")
     said = lobby.import_file(sheet("|".join([header, *(row + score for score in scores)])), "--mirrored=no")
     assert results_of(lobby) == ["Al > Bo"] * len(scores)

@@ -25,11 +25,10 @@ _OUTCOMES = {
     **dict.fromkeys(DREW, Outcome.DRAW),
     **dict.fromkeys((*LOST, "loser", "0", "0.0"), Outcome.LOSS),
 }
-_WALKOVER = re.compile(r"walk ?over|w/o|w\.o\.?|\+ ?[/:] ?-|- ?[/:] ?\+")
 # These words mark a match that has no result to rate.
 _NOT_PLAYED = re.compile(
     r"no (result|contest)|not (played|finished)|abandoned|abd|aborted|cancell?ed|postponed|void|unplayed|suspended"
-    rf"|bye|p ?- ?p|a ?- ?a|n/?r|tbd|\*|- ?[/:] ?-|{_WALKOVER.pattern}"
+    r"|walk ?over|w/o|w\.o\.?|bye|p ?- ?p|a ?- ?a|n/?r|tbd|\*|\+ ?[/:] ?-|- ?[/:] ?[+-]"
 )
 _RETIREMENT = re.compile(r"\b(ret|retd|retired|def|default)\b\.?", re.IGNORECASE)
 _NO_NAME = re.compile(r'ditto|["〃”]|\?+|(grand )?totals?|average')
@@ -61,10 +60,6 @@ def parts(cell: str, *, surname_first: bool = False) -> list[str]:
     """Split a cell such as “Ann & Bo” into its names. With `surname_first`, a comma is part of a name."""
     between = _BETWEEN_FULL_NAMES if surname_first else _BETWEEN_NAMES
     return [part.strip() for part in between.split(tidy(cell)) if part.strip()] or [cell]
-
-
-def is_walkover(cell: str) -> bool:
-    return bool(_WALKOVER.fullmatch(normalized_name(cell)))
 
 
 def is_not_played(cell: str) -> bool:

@@ -53,12 +53,8 @@ class _Reader:
 
     def is_not_played(self, row: SheetRow) -> bool:
         results = row.all(*self.deciding, "status")
-        # A walkover counts only if the row names its winner, and no status says that it was not played.
-        marks = results
-        if self._names_a_winner(row):
-            marks = [cell for cell in results if not cells.is_walkover(cell)] + row.all("status")
         is_bye = "bye" in map(normalized_name, row.all(*self.layout.sides))
-        if is_bye or (self.is_chess and row["result"] == "0-0") or any(map(cells.is_not_played, marks)):
+        if is_bye or (self.is_chess and row["result"] == "0-0") or any(map(cells.is_not_played, results)):
             return True
         if self.is_in_order:
             return False
@@ -181,8 +177,6 @@ class _Reader:
         score = None
         stated = [(meaning, cell) for meaning in ("winner", "result") for cell in row.all(meaning) if cell != "-"]
         for meaning, cell in stated:
-            if cells.is_walkover(cell):
-                continue
             try:
                 verdict = self.verdicts.winner(cell, names, is_a_result=meaning == "result")
                 if isinstance(verdict, int):
