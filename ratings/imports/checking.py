@@ -165,9 +165,8 @@ class ImportChecker:
         report.skipped_rows = self._problems.bad_rows()
         if report.skipped_rows:
             player_keys = self.namesakes.player_keys
-            listed = {
-                name for key, name in self.reading.names.items() if player_keys.get(key, key) in self._keys_in_sheet
-            }
+            names = self.reading.names
+            listed = {names[key] for key in names if player_keys.get(key, key) in self._keys_in_sheet}
             self.namesakes.new_names = [name for name in self.namesakes.new_names if name in listed]
         for record in changes.new:
             self._count(record)

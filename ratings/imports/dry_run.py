@@ -105,7 +105,7 @@ class DryRun:
 
     def warnings(self) -> list[str]:
         """Point out what is filed as it is written, but may be a mistake."""
-        warnings = list(self.checker.reading.notes)
+        warnings = list(map(self.checker.erased_players.scrub, self.checker.reading.notes))
         if upsets := _listed(f"row {number}" for number in self.checker.reading.upsets):
             warnings.append(f"Check the winner, who is filed as written but has a level or worse score: {upsets}.")
         if self.checker.replaces_nothing:

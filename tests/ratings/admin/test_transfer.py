@@ -1,6 +1,7 @@
 import json
 
 import pytest
+from django.utils.html import strip_tags
 
 from ratings.models import Correction, Job
 from tests.support.admin import apply, playlist_url, previewed, upload
@@ -12,7 +13,7 @@ from tests.support.sheets import SHEETS, results_of
 def answered(staff, preview, tool="read-again", **answers):
     shown = {field.name: field.value() for field in preview.context["reading"] if field.value() is not None}
     url = preview.wsgi_request.path.replace("change", tool)
-    return previewed(staff, staff.post(url, {"replace": ""} | shown | answers))
+    return previewed(staff, staff.post(url, {"has_reading_fields": "1"} | shown | answers))
 
 
 @pytest.fixture
@@ -118,15 +119,35 @@ def test_applying_a_dry_run_imports(lobby, staff, dry_run):
     assert [row["name"] for row in lobby.board()] == ["Ann", "Bo"]
 
 
+def test_once_there_is_an_import_the_form_asks_what_the_next_file_is(lobby, staff, dry_run):
+    apply(staff, dry_run)
+    later = "date,winner,loser\n2021-01-01,Cy,Di"
+    assert "Say whether this file is a new version" in text_of(upload(staff, lobby, later))
+    preview = previewed(staff, upload(staff, lobby, later, replace="other"))
+    assert "To remove" not in text_of(preview)
+    [(first_import, label), _] = preview.context["reading"].fields["replace"].choices
+    assert label.startswith("Is a new version of history.csv (import ")
+    preview = answered(staff, preview, replace=first_import)
+    assert "To remove, of 1 Feb 2020, 00:00 UTC: Ann beat Bo" in text_of(preview)
+
+
+def test_the_preview_of_an_undo_lists_what_goes_and_what_comes_back(lobby, staff):
+    lobby.import_file("id,date,winner,loser\n1,2020-02-01,Ann,Bo\n2,2020-02-02,Bo,Cy")
+    lobby.import_file("id,date,winner,loser\n1,2020-02-01,Bo,Ann\n3,2020-02-03,Cy,Di", "--replace")
+    latest = lobby.owner.corrections.latest("id")
+    lists = previewed(staff, staff.post(f"/admin/ratings/correction/{latest.pk}/undo/")).context["undone"]
+    assert [(heading, [strip_tags(line).strip() for line, _ in lines], others) for heading, lines, others in lists] == [
+        ("These matches are removed", ["Cy beat Di"], 0),
+        ("These matches come back", ["Bo beat Cy"], 0),
+        ("These matches go back to their earlier result", ["Bo beat Ann"], 0),
+    ]
+
+
 def test_an_import_is_undone_or_replaced_from_its_page(lobby, staff, dry_run):
     apply(staff, dry_run)
     links = dict(staff.get(dry_run.wsgi_request.path).context["links"])
-    apply(
-        staff,
-        previewed(
-            staff, upload(staff, lobby, "date,winner,loser\n2021-01-01,Cy,Di", url=links["Replace with another file"])
-        ),
-    )
+    chosen = staff.get(links["Upload a new version"]).context["form"]["replace"].value()
+    apply(staff, previewed(staff, upload(staff, lobby, "date,winner,loser\n2021-01-01,Cy,Di", replace=chosen)))
     assert results_of(lobby) == ["Cy > Di"]
     apply(staff, previewed(staff, staff.post(links["Undo"])))
     assert results_of(lobby) == []

@@ -104,7 +104,7 @@ def test_an_imported_match_keeps_its_rules_when_it_moves(new_lobby):
         assert lobby.rating("a") == imported == 1064
 
 
-def test_a_row_that_a_new_edition_moves_keeps_its_rules(new_lobby):
+def test_a_row_that_a_new_version_moves_keeps_its_rules(new_lobby):
     lobby = new_lobby(model="elo_performance", kFactor=16)
     lobby.define(kFactor=64)
     lobby.import_file("match_id,date,winner,loser\n1,2020-01-01,Ann,Bo\n")

@@ -10,7 +10,7 @@ from tests.support.lobby import ledger_rows, result
 @pytest.fixture
 def out_of_order(lobby):
     lobby.import_file([TODAY])
-    lobby.import_file([YESTERDAY])
+    lobby.import_file([YESTERDAY], "--add")
 
 
 @pytest.fixture

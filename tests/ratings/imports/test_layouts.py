@@ -178,7 +178,7 @@ def test_a_playlist_remembers_its_layout_for_a_sheet_with_those_columns(lobby):
         "--column=loser=Verlierer",
         "--date-order=dmy",
     )
-    lobby.import_file("Verlierer,Tag,Sieger\nAl,02/01/2024,Cy")
+    lobby.import_file("Verlierer,Tag,Sieger\nAl,02/01/2024,Cy", "--add")
     lobby.import_file(sheet("date,winner,loser|@,Di,Al"))
     assert results_of(lobby) == ["Cy > Al", "Al > Bo", "Di > Al"]
 
@@ -193,7 +193,7 @@ def test_a_dry_run_shows_the_reading(lobby):
         "New players: Anne Lee.",
         "ann lee is taken to be Ann Lee.",
         "Anne Lee is taken to be new, but may be Ann Lee.",
-        "2 Mar 2024, 00:00 UTC: ann lee beat Anne Lee, 21–15",
+        "To add, of 2 Mar 2024, 00:00 UTC: ann lee beat Anne Lee, 21–15",
     ]
     lobby.import_file(sheet("date,winner,loser,score,court|@,ann lee,Anne Lee,21-15,3"))
     assert [line.split(maxsplit=2)[1:] for line in printed.splitlines()[9:]] == [
@@ -226,11 +226,3 @@ def test_what_is_no_name_makes_no_player(lobby, cell):
 def test_a_winner_with_the_worse_score_is_pointed_out(lobby, rows, doubted):
     said = lobby.import_file(f"date,home,away,score,winner|@,Al,Bo,{rows}".replace("|", "\n").replace("@", DAY))
     assert ("has a level or worse score: row 2." in said) == doubted
-
-
-def test_a_preview_names_the_matches_that_it_would_amend_and_void(lobby):
-    start = f"date,home,away,score\n{DAY},Al,Bo,1-0\n{DAY},Ed,Fi,1-0\n"
-    lobby.import_file(f"{start}{DAY},Al,Cy,2-0\n{DAY},Bo,Di,3-0")
-    said = lobby.import_file(f"{start}{DAY},Al,Cy,2-4", "--dry-run")
-    assert "Al beat Cy, 2–0. It becomes: Cy beat Al, 4–2." in said
-    assert re.search("To void, of .*: Bo beat Di, 3–0", said)
