@@ -205,3 +205,17 @@ SAMPLE_HISTORY = Statement(
     """,
     by_index=True,
 )
+
+# Filing waits while a rebuild publishes, and one file can move thousands of entries.
+PLACE_ENTRIES = Statement(
+    """
+    UPDATE ratings_entry entry SET at = given.at, rule_set_id = given.rule_set_id, added = given.added
+    FROM json_populate_recordset(NULL::ratings_entry, $1::json) given WHERE entry.id = given.id
+    """,
+    sqlite="""
+    UPDATE ratings_entry SET at = json_extract(given.value, '$.at'),
+        rule_set_id = json_extract(given.value, '$.rule_set_id'), added = json_extract(given.value, '$.added')
+    FROM json_each($1) given WHERE ratings_entry.id = json_extract(given.value, '$.id')
+    """,
+    by_index=True,
+)

@@ -6,7 +6,7 @@ from integrations.database import RowWriter, as_json
 from playlists.models import BEGINNING_OF_TIME
 from ratings.ledger import sql
 from ratings.ledger.applying import ChangeRow, Standing, Standings
-from ratings.models import ArchivedRating, Change, Rating
+from ratings.models import ArchivedRating, Change, Entry, Rating
 
 _KEY = ("playlist_id", "player_id", "added")
 
@@ -30,3 +30,10 @@ def read_standings(playlist_id: int, generation_id: int, players: Collection[int
             standing = Standing(*columns)
             standings[standing.player_id] = standing
     return standings, latest
+
+
+def place_entries(entries: Collection[Entry]) -> None:
+    """Store each entry's time, rules and generation."""
+    if entries:
+        fields = ("id", "at", "rule_set_id", "added")
+        sql.PLACE_ENTRIES(as_json([{name: getattr(entry, name) for name in fields} for entry in entries]))

@@ -76,7 +76,7 @@ class Build(Sink):
         """Make this generation the playlist's current one. The caller holds the owner's lock exclusively."""
         self.catch_up()
         plan, generation = self._plan, self.generation
-        Entry.objects.bulk_update(plan.placed.values(), ["at", "rule_set", "added"], batch_size=100)
+        storage.place_entries(plan.placed.values())
         generation.horizon, generation.season = self._replay.horizon, self._replay.season
         generation.replayed_from = plan.earliest
         generation.corrected = plan.published.corrected + (
