@@ -20,6 +20,16 @@ OWNER = ("--org", "rig", "--app", "game")
 SAMPLES = Path(__file__).parents[1] / "released"
 UNCHANGING = sorted(path.stem for path in SAMPLES.glob("*.token"))
 MODELS = ["glicko2_team", "elo_performance", "margin_league"]
+OPEN_CORRECTIONS = """
+import json
+from django.contrib.auth.models import User
+from django.test import Client
+from ratings.models import Correction
+browser = Client(headers={"Host": "localhost"})
+browser.force_login(User.objects.create_superuser("reader"))
+pages = [(row.kind, f"/admin/ratings/correction/{row.pk}/change/") for row in Correction.objects.all()]
+print(json.dumps([(kind, browser.get(page).status_code) for kind, page in pages]))
+"""
 
 
 def leaves(value, path=""):
@@ -72,6 +82,16 @@ def test_it_reads_and_replays_as_it_did_under_its_own_token(restored, sample):
         with Client(server.port, token) as later:
             assert_answers(later, answers)
     assert "squish" not in server.log.read_text()
+
+
+@pytest.mark.parametrize("sample", UNCHANGING)
+@only_once
+def test_the_admin_opens_each_of_its_corrections(restored, sample):
+    instance = restored(sample)
+    instance.run("verify")
+    opened = json.loads(instance.run("shell", "--no-imports", "--command", OPEN_CORRECTIONS).stdout)
+    assert {kind for kind, _ in opened} >= {"import", "amend", "void", "adjust", "close", "merge", "erase"}
+    assert {status for _, status in opened} == {200}
 
 
 @pytest.mark.parametrize("sample", UNCHANGING)
