@@ -154,7 +154,7 @@ class ReadAgain(Tool):
                 default = UNANSWERED.get(name, DETECT)
                 widget = forms.Select(choices=[("", default), (True, yes), (False, no)])
                 self.fields[name] = forms.NullBooleanField(label=label, initial=getattr(options, name), widget=widget)
-        answer = OTHER_MATCHES if options.replace is False else options.replaced_import
+        answer = OTHER_MATCHES if options.replace is False else str(options.replaced_import or "")
         self.fields |= _version_field(self.target.playlist_id, initial=answer)
         for field in self.fields.values():
             field.required = False

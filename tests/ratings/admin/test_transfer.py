@@ -129,6 +129,9 @@ def test_once_there_is_an_import_the_form_asks_what_the_next_file_is(lobby, staf
     assert label.startswith("Is a new version of history.csv (import ")
     preview = answered(staff, preview, replace=first_import)
     assert "To remove, of 1 Feb 2020, 00:00 UTC: Ann beat Bo" in text_of(preview)
+    # A browser sends the fields that say how the file is read along with the button.
+    answered(staff, preview, "apply")
+    assert results_of(lobby) == ["Cy > Di"]
 
 
 def test_the_preview_of_an_undo_lists_what_goes_and_what_comes_back(lobby, staff):
