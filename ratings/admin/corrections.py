@@ -166,7 +166,7 @@ class CorrectionAdmin(TenantAdmin):
 
     def state(self, correction: Correction) -> str:
         if correction.kind == Correction.Kind.IMPORT and correction.job and correction.job.state == Job.State.DONE:
-            return "Done" if UndoImport.applies_to(correction) else "Undone"
+            return _state_of_import(correction)
         if RestoreAdjustment.applies_to(correction):
             return "Voided"
         return correction.job.get_state_display() if correction.job else "A draft, not applied"
@@ -216,7 +216,7 @@ class CorrectionAdmin(TenantAdmin):
             "changes": _with_players(applied, obj),
             "shared_with": applied.get("jobs", 1) - 1,
             "matches": [(record.entry, wording.line_of(record), wording.played(record.entry)) for record in records],
-            "undone": _undone_matches(previewed) if is_draft else [],
+            "match_lists": previewed.get("match_lists") or _undone_matches(previewed),
             "findings": previewed if obj.kind == Correction.Kind.IMPORT else None,
             "reading": ReadAgain(request, obj) if ReadAgain.applies_to(obj) else None,
             "import_summary": msgspec.convert(report, ImportReport).summary() if report else None,
@@ -241,6 +241,14 @@ def _changed_matches(correction: Correction) -> QuerySet[Entry]:
         .exclude(voided=F("was_voided"), body=F("body_before"), moved_from=None)
     )
     return Entry.objects.filter(pk__in=changes.values("entry"), kind=Entry.Kind.MATCH).order_by("-at")
+
+
+def _state_of_import(an_import: Correction) -> str:
+    assert an_import.playlist_id
+    in_effect = imports_in_effect(an_import.playlist_id)
+    if an_import not in in_effect:
+        return "Undone"
+    return "Done" if an_import in latest_versions(in_effect) else "Replaced"
 
 
 def _undone_matches(previewed: dict[str, Any]) -> list[tuple[str, list[tuple[str, str]], int]]:

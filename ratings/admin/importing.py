@@ -215,6 +215,7 @@ class UndoImport(CorrectionTool):
 
     def prepare(self) -> None:
         self.fields["reason"].required = False
+        self.headline = describe_import(self.target)
 
     def draft(self) -> Correction:
         return kinds.UndoImport(self.target.pk).draft(self.target.playlist)

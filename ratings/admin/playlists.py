@@ -170,6 +170,7 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
             ("Ladder page", reverse("pages:board", args=[obj.address])),
             ("Matches", f"{reverse('admin:ratings_match_changelist')}?playlist={obj.pk}"),
             ("Ratings", f"{reverse('admin:ratings_rating_changelist')}?playlist={obj.pk}"),
+            ("Imports", f"{reverse('admin:ratings_correction_changelist')}?kind__exact=import&playlist={obj.pk}"),
             ("Recording links", f"{reverse('admin:ratings_recordinglink_changelist')}?playlist__id__exact={obj.pk}"),
             *super().links(request, obj),
             *([("Latest evaluation", admin_url(evaluation))] if evaluation else []),

@@ -66,7 +66,7 @@ class ImportChecker:
         self.playlist = playlist
         self.rule_book = RuleBook.of(generation)
         self.report, self.reading, self.namesakes = ImportReport(), SheetFindings(), Namesakes()
-        self.replaces_nothing = False
+        self.notes_on_replacing: list[str] = []
         self.span: tuple[float, float] | None = None
         # Only an empty playlist adopts a file's rules. Any other playlist must already have them.
         self.adopts_rules = not entries_on_record(generation).exists()
@@ -161,7 +161,7 @@ class ImportChecker:
         self.erased.update(self.erased_players.stand_ins())
         for line in (*changes.new, *(line for _, line in changes.edited)):
             self.erased_players.blank_out(line)
-        self.replaces_nothing = bool(self._file.options.replace) and not changes.replaced_imports
+        self.notes_on_replacing = changes.notes
         report.skipped_rows = self._problems.bad_rows()
         if report.skipped_rows:
             player_keys = self.namesakes.player_keys
@@ -173,7 +173,7 @@ class ImportChecker:
         report.duplicates += changes.duplicates
         report.edited, report.removed = len(changes.edited), len(changes.removed)
         report.restored, report.reordered = len(changes.restored), len(changes.reordered)
-        report.left_out = len(self.reading.left_out)
+        report.left_out, report.recorded = len(self.reading.left_out), len(changes.recorded)
         return changes
 
     def _recognize_erased(self, chunk: list[LocatedRecord]) -> None:

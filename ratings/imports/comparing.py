@@ -43,6 +43,7 @@ class FileChanges:
     # In an unchanged row, each of these keys has the seat of an erased player.
     erased_ids: dict[str, int] = field(default_factory=dict)
     duplicates: int = 0
+    notes: list[str] = field(default_factory=list)
     replaced_imports: list[int] = field(default_factory=list)
 
 
@@ -106,6 +107,7 @@ class Comparison:
         files = EarlierFiles(self._in_effect, self._stored, self._matched)
         replaced = files.replaced(options, first_at, adds_anything=has_added or has_new_rows)
         changes.replaced_imports = [file.pk for file in replaced]
+        changes.notes = files.notes(options, replaced)
         own_imports = {import_id for file in replaced for import_id in files.versions[file]}
 
         for time, held in self._held:
@@ -189,12 +191,11 @@ class Comparison:
         settled = {entry_id for earlier in self._in_effect for entry_id in ImportRecord.read(earlier).recorded}
         in_doubt = {row: entry for row, entry in pairs.items() if entry.id not in settled}
         if in_doubt and answer is None:
-            raise question_about(in_doubt)
+            raise question_about(in_doubt, zone)
         if not answer:
             pairs = {row: entry for row, entry in pairs.items() if row not in in_doubt}
         self._held = [(time, row) for time, row in self._held if row not in pairs]
         self._changes.recorded = [entry.id for entry in pairs.values()]
-        self._changes.duplicates += len(pairs)
 
     def _add_or_amend(self, row: FileMatch, own_imports: set[int]) -> None:
         """Add a changed row as a new match, or amend the entry that has its id if the file may change that entry."""

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from itertools import count, pairwise
-from typing import Any
+from itertools import count
+from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from integrations import database
@@ -20,6 +20,7 @@ from ratings.imports.namesakes import NameQuestion
 from ratings.imports.options import NEW_PLAYER
 from ratings.imports.problems import BadFile, Question
 from ratings.imports.records import MatchLine, Record, keys_in
+from ratings.imports.wording import in_words, result_in_words
 from ratings.ledger.reading import LedgerEntry
 from ratings.ledger.replay import Progress
 from ratings.ledger.roster import look_up
@@ -38,6 +39,13 @@ ERASED_NOTE = (
 REASONS_LISTED = 200
 
 
+class MatchList(NamedTuple):
+    heading: str
+    # Each of the first matches is given by its result and its time.
+    matches: list[tuple[str, str]]
+    others: int
+
+
 class DryRun:
     def __init__(self, playlist: Playlist, file: HistoryFile, *, in_full: bool) -> None:
         """With `in_full`, it also works out the board and looks for misspelled names."""
@@ -48,7 +56,7 @@ class DryRun:
         self._newcomers: dict[int, str] = {}
         self._unsaved_ids = count(FIRST_UNSAVED_ID)
         self._first_new: list[MatchLine] = []
-        self._change_lines: list[str] = []
+        self.match_lists: list[MatchList] = []
         self._summaries: list[dict[str, Any]] = []
 
     def run(self, progress: Progress) -> None:
@@ -64,7 +72,7 @@ class DryRun:
             if not self._in_full:
                 return
             self._add(entry_maker, changes.new)
-            self._change_lines = self._changes_in_words(changes)
+            self.match_lists = self._list_changes(changes)
             self._identify([line for _, line in changes.edited])
             entry_maker.finish(changes, self._ids)
             self._summaries = try_out(workspace, lambda fraction: progress(0.5 + fraction / 2), with_board=True)
@@ -78,6 +86,7 @@ class DryRun:
             "problem": scrub(problem.for_admin) if problem else None,
             "topic": problem.topic if isinstance(problem, Question) else None,
             "lines": [] if problem else self.lines(),
+            "match_lists": self.match_lists,
             "skipped": [] if problem else list(map(scrub, self.checker.reasons_for_skipping()[:REASONS_LISTED])),
             "unused": [] if problem else list(self.checker.unused_options().items()),
             "columns": [(label, meaning, list(map(scrub, cells))) for label, meaning, cells in reading.columns],
@@ -101,15 +110,14 @@ class DryRun:
         facts["Left out, as not played to a result"] = _listed(f"row {number}" for number in reading.left_out)
         new_names = checker.namesakes.new_names if reading.columns else self._newcomers.values()
         facts["New players"] = _listed(name for name in new_names if not checker.erased_players.is_their_name(name))
-        return [f"{title}: {text}." for title, text in facts.items() if text] + self.warnings() + self._change_lines
+        return [f"{title}: {text}." for title, text in facts.items() if text] + self.warnings()
 
     def warnings(self) -> list[str]:
         """Point out what is filed as it is written, but may be a mistake."""
         warnings = list(map(self.checker.erased_players.scrub, self.checker.reading.notes))
         if upsets := _listed(f"row {number}" for number in self.checker.reading.upsets):
             warnings.append(f"Check the winner, who is filed as written but has a level or worse score: {upsets}.")
-        if self.checker.replaces_nothing:
-            warnings.append("The playlist has no earlier import, so this file replaces nothing.")
+        warnings += self.checker.notes_on_replacing
         if not all(map(STAND_IN.fullmatch, self.checker.erased_players.by_key)):
             warnings.append(ERASED_NOTE)
         for offer in self._offers():
@@ -133,24 +141,29 @@ class DryRun:
             offer.options = [(key, description) for key, description in offer.options if key not in erased]
         return [offer for offer in offers if offer.options]
 
-    def _changes_in_words(self, changes: FileChanges) -> list[str]:
+    def _list_changes(self, changes: FileChanges) -> list[MatchList]:
         """List the matches that are added and removed. An amendment removes one result and adds another."""
         amended = dict(changes.edited)
-        added = [*self._first_new, *amended.values()][:MATCHES_LISTED]
-        restored = self._stored_in_words([entry_id for entry_id in changes.restored if entry_id not in amended])
-        removed = [*changes.removed, *(amended.keys() - changes.restored)]
-        lines = [f"{self._shown(microseconds(line.played_at))}: {_in_words(line)}" for line in added] + restored
+        lines = [*self._first_new, *amended.values()][:MATCHES_LISTED]
+        added = [(in_words(line), self._shown(microseconds(line.played_at))) for line in lines]
+        added += self._stored_in_words([entry_id for entry_id in changes.restored if entry_id not in amended])
         added_count = self.checker.report.matches + len(amended.keys() | changes.restored)
-        return _under("To add", lines, added_count) + _under("To remove", self._stored_in_words(removed), len(removed))
+        removed_ids = [*changes.removed, *(amended.keys() - changes.restored)]
+        removed = self._stored_in_words(removed_ids)
+        lists = [
+            MatchList("Matches added", added, added_count - len(added)),
+            MatchList("Matches removed", removed, len(removed_ids) - len(removed)),
+        ]
+        return [listed for listed in lists if listed.matches]
 
-    def _stored_in_words(self, entry_ids: list[int]) -> list[str]:
+    def _stored_in_words(self, entry_ids: list[int]) -> list[tuple[str, str]]:
         entries = Entry.objects.filter(id__in=entry_ids[:MATCHES_LISTED], kind=Entry.Kind.MATCH).order_by("at", "id")
-        lines = []
+        matches = []
         for record in match_records(self._playlist, list(entries)):
             names = [[str(part.person) for part in side] for side in record.sides]
-            told = _told(names, record.result.placements, record.result.scores)
-            lines.append(f"{self._shown(record.entry.at)}: {told}")
-        return lines
+            result = result_in_words(names, record.result.placements, record.result.scores)
+            matches.append((result, self._shown(record.entry.at)))
+        return matches
 
     def _shown(self, at: int) -> str:
         return shown_in(at, ZoneInfo(self.checker.reading.time_zone))
@@ -178,28 +191,6 @@ class DryRun:
             if key not in self._ids:
                 self._ids[key] = next(self._unsaved_ids)
                 self._newcomers[self._ids[key]] = names.get(key, key)
-
-
-def _in_words(match: MatchLine) -> str:
-    names = [[seat.name or STAND_IN.sub("Erased player", seat.player) for seat in side] for side in match.sides]
-    return _told(names, match.placements, match.scores)
-
-
-def _told(sides: list[list[str]], placements: list[int], scores: list[float] | None) -> str:
-    order, names = sorted(range(len(sides)), key=placements.__getitem__), [" and ".join(side) for side in sides]
-    ahead, level = (" beat ", " drew with ") if len(order) == 2 else (", then ", " level with ")
-    words = names[order[0]] + "".join(
-        (level if placements[before] == placements[index] else ahead) + names[index]
-        for before, index in pairwise(order)
-    )
-    return f"{words}, {'–'.join(f'{scores[index]:g}' for index in order)}" if scores else words
-
-
-def _under(heading: str, lines: list[str], total: int) -> list[str]:
-    listed = [f"{heading}, of {line}" for line in lines[:MATCHES_LISTED]]
-    if total > len(listed):
-        listed.append(f"{heading}: {total - len(listed):,} more")
-    return listed
 
 
 def _listed(items: Iterable[str]) -> str:

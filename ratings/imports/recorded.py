@@ -9,6 +9,7 @@ from playlists.models import Generation
 from ratings.imports.file_matches import FileMatch
 from ratings.imports.problems import Question
 from ratings.imports.stored_entries import StoredEntries, StoredEntry
+from ratings.imports.wording import in_words
 from ratings.ledger.revisions import is_voided
 from ratings.models.times import DAY_SECONDS, SECOND, to_datetime
 
@@ -41,13 +42,12 @@ class RecordedMatches:
         return {row: entry for entry, row in rows_by_entry.items()}
 
 
-def question_about(rows: Collection[FileMatch]) -> Question:
-    places = ", ".join(row.place for row in list(rows)[:ROWS_NAMED])
-    more = f" and {len(rows) - ROWS_NAMED} more" if len(rows) > ROWS_NAMED else ""
-    return Question(
-        f"A match that was recorded by hand has the same day, players and result as each of these: {places}{more}.",
-        "already_recorded",
-    )
+def question_about(rows: Collection[FileMatch], zone: tzinfo) -> Question:
+    lines = [f"{row.place}: {in_words(row.line)}, on {_day(row.at, zone)}." for row in list(rows)[:ROWS_NAMED]]
+    if len(rows) > ROWS_NAMED:
+        lines.append(f"These are the first {ROWS_NAMED} of {len(rows):,} rows.")
+    lines.append("For each of these, a match with the same day, players and result has been recorded by hand.")
+    return Question("\n".join(lines), "already_recorded")
 
 
 def _day(at: int, zone: tzinfo) -> date:

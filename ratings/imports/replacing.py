@@ -41,15 +41,28 @@ class EarlierFiles:
             return chosen
         if len(self.versions) <= 1:
             return list(self.versions)
-        matched_imports = {entry.import_id for entry in self._matched}
-        sharing_rows = [file for file, versions in self.versions.items() if versions & matched_imports]
+        sharing_rows = list(filter(self._shares_rows_with, self.versions))
         if len(sharing_rows) != 1:
             raise Question(f"This file could replace {' or '.join(map(describe_import, self.versions))}.", "replaces")
         return sharing_rows
 
+    def notes(self, options: ImportOptions, replaced: list[Correction]) -> list[str]:
+        """Tell the user what the file replaces, and warn them if it has nothing in common with that."""
+        if options.replace and not replaced:
+            return ["The playlist has no earlier import, so this file replaces nothing."]
+        notes = []
+        for file in replaced:
+            notes.append(f"This file replaces {describe_import(file)}.")
+            if not self._shares_rows_with(file):
+                notes.append("The two files have no row in common, so check that you have chosen the right one.")
+        return notes
+
     def missing_from(self, file: Correction) -> Iterator[StoredEntry]:
         """Yield the entries of an earlier file that the new one lacks."""
         return (entry for entry in self._entries_of(file, Q()) if entry not in self._matched)
+
+    def _shares_rows_with(self, file: Correction) -> bool:
+        return any(entry.import_id in self.versions[file] for entry in self._matched)
 
     def _without_doubt(self, first_at: int, adds_anything: bool) -> list[Correction]:
         """A file must have every row of each earlier file that does not end before it begins."""

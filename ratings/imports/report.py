@@ -20,6 +20,7 @@ class ImportReport:
     restored: int = 0
     reordered: int = 0
     left_out: int = 0
+    recorded: int = 0
     # These are the numbers of the bad rows. Their cells are not kept, as they may name somebody who is later erased.
     skipped_rows: list[int] = field(default_factory=list)
 
@@ -45,10 +46,13 @@ class ImportReport:
             "Amended": self.edited,
             "Voided, as no longer in the file": self.removed,
             "Restored": self.restored,
-            "Kept, and put in the file's order": self.reordered,
+            "Left out, as already recorded by hand": self.recorded,
             "Left out, as not played to a result": self.left_out,
         }
         notes = "".join(f" {what}: {count}." for what, count in revised.items() if count)
+        # Matches also move to make room for a new one, which is not worth saying.
+        if self.reordered and not (self.matches or self.edited or self.restored):
+            notes += " Matches of the same day change their order."
         if self.skipped_rows:
             notes += f" Left out, as bad: {_rows(self.skipped_rows)}."
         return f"{', '.join(added)}. Already there: {_counted(self.duplicates, 'match', 'es')}.{notes}{replaced}"

@@ -90,9 +90,18 @@ class Command(PlaylistCommand):
         for name, reason in trial.checker.unused_options().items():
             flag = {"columns": "column", "players": "player"}.get(name, name.replace("_", "-"))
             lines.append(f"--{flag} changes nothing, because {reason}.")
-        lines += [*trial.lines(), "The top of the board that results:", *trial.board()] if dry_run else trial.warnings()
+        lines += _preview(trial) if dry_run else trial.warnings()
         for line in lines:
             self.stdout.write("".join(char if char.isprintable() else "?" for char in line))
+
+
+def _preview(trial: DryRun) -> list[str]:
+    lines = trial.lines()
+    for heading, matches, others in trial.match_lists:
+        lines += [f"{heading}:", *(f"  {played}: {result}" for result, played in matches)]
+        if others:
+            lines.append(f"  And {others:,} more.")
+    return [*lines, "The top of the board that results:", *trial.board()]
 
 
 def _column(option: str) -> tuple[str, str]:

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 from django.utils.html import strip_tags
@@ -109,7 +110,7 @@ def test_pressing_apply_after_changing_the_reading_shows_it_first(lobby, staff, 
 
 
 def test_an_upload_is_a_dry_run_first_with_the_board_that_would_result(lobby, dry_run):
-    for expected in ("Would import 1 match among 2 players", "1 Feb 2020, 00:00 UTC: Ann beat Bo", "Ann (new)10811662"):
+    for expected in ("Would import 1 match among 2 players", "Ann beat Bo1 Feb 2020, 00:00 UTC", "Ann (new)10811662"):
         assert expected in text_of(dry_run)
     assert (lobby.board(), lobby.owner.players.count()) == ([], 0)
 
@@ -124,21 +125,24 @@ def test_once_there_is_an_import_the_form_asks_what_the_next_file_is(lobby, staf
     later = "date,winner,loser\n2021-01-01,Cy,Di"
     assert "Say whether this file is a new version" in text_of(upload(staff, lobby, later))
     preview = previewed(staff, upload(staff, lobby, later, replace="other"))
-    assert "To remove" not in text_of(preview)
+    assert "Matches removed" not in text_of(preview)
     [(first_import, label), _] = preview.context["reading"].fields["replace"].choices
     assert label.startswith("Is a new version of history.csv (import ")
     preview = answered(staff, preview, replace=first_import)
-    assert "To remove, of 1 Feb 2020, 00:00 UTC: Ann beat Bo" in text_of(preview)
+    assert preview.context["match_lists"][1] == ["Matches removed", [["Ann beat Bo", "1 Feb 2020, 00:00 UTC"]], 0]
+    assert "The two files have no row in common" in text_of(preview)
     # A browser sends the fields that say how the file is read along with the button.
     answered(staff, preview, "apply")
     assert results_of(lobby) == ["Cy > Di"]
+    imports = staff.get(dict(staff.get(playlist_url(lobby, "change")).context["links"])["Imports"])
+    assert re.findall(r'"field-state">(\w+)', imports.text) == ["Done", "Replaced"]
 
 
 def test_the_preview_of_an_undo_lists_what_goes_and_what_comes_back(lobby, staff):
     lobby.import_file("id,date,winner,loser\n1,2020-02-01,Ann,Bo\n2,2020-02-02,Bo,Cy")
     lobby.import_file("id,date,winner,loser\n1,2020-02-01,Bo,Ann\n3,2020-02-03,Cy,Di", "--replace")
     latest = lobby.owner.corrections.latest("id")
-    lists = previewed(staff, staff.post(f"/admin/ratings/correction/{latest.pk}/undo/")).context["undone"]
+    lists = previewed(staff, staff.post(f"/admin/ratings/correction/{latest.pk}/undo/")).context["match_lists"]
     assert [(heading, [strip_tags(line).strip() for line, _ in lines], others) for heading, lines, others in lists] == [
         ("These matches are removed", ["Cy beat Di"], 0),
         ("These matches come back", ["Bo beat Cy"], 0),

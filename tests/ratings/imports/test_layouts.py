@@ -186,17 +186,18 @@ def test_a_playlist_remembers_its_layout_for_a_sheet_with_those_columns(lobby):
 def test_a_dry_run_shows_the_reading(lobby):
     lobby.play([{"player": "k7Qx", "name": "Ann Lee"}], "b")
     printed = lobby.import_file(sheet("date,winner,loser,score,court|@,ann lee,Anne Lee,21-15,3"), "--dry-run")
-    assert re.sub(r" \(1 game.*\)", "", printed).splitlines()[1:8] == [
+    assert re.sub(r" \(1 game.*\)", "", printed).splitlines()[1:9] == [
         "Columns read: date (date), winner (winner), loser (loser), score (score).",
         "Columns ignored: court.",
         "Played: from 2 Mar 2024, 00:00 UTC to 2 Mar 2024, 00:00 UTC.",
         "New players: Anne Lee.",
         "ann lee is taken to be Ann Lee.",
         "Anne Lee is taken to be new, but may be Ann Lee.",
-        "To add, of 2 Mar 2024, 00:00 UTC: ann lee beat Anne Lee, 21–15",
+        "Matches added:",
+        "  2 Mar 2024, 00:00 UTC: ann lee beat Anne Lee, 21–15",
     ]
     lobby.import_file(sheet("date,winner,loser,score,court|@,ann lee,Anne Lee,21-15,3"))
-    assert [line.split(maxsplit=2)[1:] for line in printed.splitlines()[9:]] == [
+    assert [line.split(maxsplit=2)[1:] for line in printed.splitlines()[10:]] == [
         [str(math.floor(row["score"])), row["name"] or row["player"]] for row in lobby.board()
     ]
 

@@ -33,7 +33,7 @@ def club(new_lobby):
 @pytest.mark.parametrize(("answer", "matches"), [("yes", 2), ("no", 3)])
 def test_a_row_that_agrees_with_a_recorded_match_is_asked_about_once(club, answer, matches):
     sheet = HEADER + "2024-07-01,Cy,Bo,3-0\n" + SAME
-    with pytest.raises(CommandError, match=r"recorded by hand .*: Row 3\. Give --already-recorded yes"):
+    with pytest.raises(CommandError, match=r"Row 3: Ann beat Bo, 3–1, on 2024-07-14\.\n.* Give --already-recorded yes"):
         club.import_file(sheet)
     assert len(results_of(club)) == 1
     club.import_file(sheet, f"--already-recorded={answer}")

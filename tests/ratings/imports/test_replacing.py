@@ -182,11 +182,13 @@ def test_a_changed_row_keeps_its_number_but_not_the_void_of_another_match(lobby)
 
 def test_a_dry_run_lists_what_is_added_and_removed(first):
     said = upload(first, VERSIONS["all at once"], "--replace", "--dry-run").splitlines()
-    assert [line for line in said if line.startswith("To ")] == [
-        "To add, of 1 Mar 2024, 00:00 UTC: Ann beat Bo, 21–16",
-        "To add, of 5 Mar 2024, 00:00 UTC: Ed beat Bo, 21–0",
-        "To remove, of 1 Mar 2024, 00:00 UTC: Ann beat Bo, 21–15",
-        "To remove, of 2 Mar 2024, 00:00 UTC: Bo beat Cy, 21–10",
+    assert said[said.index("Matches added:") : said.index("The top of the board that results:")] == [
+        "Matches added:",
+        "  1 Mar 2024, 00:00 UTC: Ann beat Bo, 21–16",
+        "  5 Mar 2024, 00:00 UTC: Ed beat Bo, 21–0",
+        "Matches removed:",
+        "  1 Mar 2024, 00:00 UTC: Ann beat Bo, 21–15",
+        "  2 Mar 2024, 00:00 UTC: Bo beat Cy, 21–10",
     ]
 
 

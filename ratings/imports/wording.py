@@ -1,0 +1,21 @@
+"""This module says a match in plain text, as in "Ann beat Bo, 3–1"."""
+
+from itertools import pairwise
+
+from ratings.imports.records import MatchLine
+from ratings.models.players import STAND_IN
+
+
+def in_words(match: MatchLine) -> str:
+    names = [[seat.name or STAND_IN.sub("Erased player", seat.player) for seat in side] for side in match.sides]
+    return result_in_words(names, match.placements, match.scores)
+
+
+def result_in_words(sides: list[list[str]], placements: list[int], scores: list[float] | None) -> str:
+    order, names = sorted(range(len(sides)), key=placements.__getitem__), [" and ".join(side) for side in sides]
+    ahead, level = (" beat ", " drew with ") if len(order) == 2 else (", then ", " level with ")
+    words = names[order[0]] + "".join(
+        (level if placements[before] == placements[index] else ahead) + names[index]
+        for before, index in pairwise(order)
+    )
+    return f"{words}, {'–'.join(f'{scores[index]:g}' for index in order)}" if scores else words
