@@ -25,4 +25,6 @@ def _arm(**_):
         resolve_name(module).LEASE_MICROSECONDS = 1
 
 
+# A process that was started in the background inherits an ignored SIGINT.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 connection_created.connect(_arm)
