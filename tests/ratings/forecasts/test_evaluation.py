@@ -98,4 +98,4 @@ def test_the_command_opens_with_its_advice_lists_the_own_rules_once_and_explains
     text = lobby.command("evaluate")
     assert text.startswith("Switch to ")
     assert len(re.findall(r"\d +your rules$", text, re.MULTILINE)) == 1
-    assert "Log loss: How far" in text
+    assert "Log loss: This is how far" in text
