@@ -84,7 +84,7 @@ class Bench:
             for number in range(matches):
                 line = random_match(dice, playlist, players) | {"matchId": f"seed-{number}", "playedAt": start + number}
                 print(json.dumps(line), file=file)
-        self.instance.run("import_matches", file.name, *OWNER, "--playlist", playlist)
+        self.instance.run("import_matches", file.name, *OWNER, "--playlist", playlist, "--add")
         self.vacuum()
 
     def vacuum(self) -> None:

@@ -12,7 +12,7 @@ def test_a_pages_queries_do_not_grow_with_what_it_shows(new_lobby, client):
         lobby = new_lobby(placementGames=0)
         keys = [named(f"P{number}") for number in range(sides)]
         for season in range(seasons):
-            lobby.import_file([result(*keys, matchId=f"{season}.{n}", playedAt=n) for n in range(matches)])
+            lobby.import_file([result(*keys, matchId=f"{season}.{n}", playedAt=n) for n in range(matches)], "--add")
             lobby.close_season()
         found = []
         pages = [home(lobby) + rest for rest in ("", "?q=p", "seasons/", "seasons/1/", "how/", "matches/", "wall/")]

@@ -14,5 +14,5 @@ def test_small_chunks_give_the_same(lobby, monkeypatch):
 def test_more_matches_at_one_instant_than_a_chunk_holds_all_count(lobby):
     count = sql.CHUNK_ENTRIES + 5
     lobby.import_file([result("a", "b", matchId=str(n), playedAt=0) for n in range(20)])
-    lobby.import_file([result("x", "y", matchId=f"same-instant-{n}", playedAt=0) for n in range(count)])
+    lobby.import_file([result("x", "y", matchId=f"same-instant-{n}", playedAt=0) for n in range(count)], "--add")
     assert lobby.ratings("x")["x"]["games"] == count

@@ -45,7 +45,7 @@ def test_a_merge_replays_from_the_old_keys_first_match(long):
 
 
 def test_an_import_replays_from_its_first_match(long):
-    long.import_file([result("p1", "p2", playedAt=simulated(300, spread=1)[-1]["playedAt"] - 1)])
+    long.import_file([result("p1", "p2", playedAt=simulated(300, spread=1)[-1]["playedAt"] - 1)], "--add")
     assert written_by_last_rebuild(long)["Change"] == 4
     assert long.differences() == []
 
