@@ -117,7 +117,8 @@ class DryRun:
         warnings = list(map(self.checker.erased_players.scrub, self.checker.reading.notes))
         if upsets := _listed(f"row {number}" for number in self.checker.reading.upsets):
             warnings.append(f"Check the winner, who is filed as written but has a level or worse score: {upsets}.")
-        warnings += self.checker.notes_on_replacing
+        if self.checker.report.adds_anything:
+            warnings += self.checker.notes_on_replacing
         if not all(map(STAND_IN.fullmatch, self.checker.erased_players.by_key)):
             warnings.append(ERASED_NOTE)
         for offer in self._offers():
