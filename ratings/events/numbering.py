@@ -54,11 +54,14 @@ def prune_events() -> None:
     for owner_id in Owner.objects.filter(being_deleted=False).values_list("id", flat=True):
         latest, feed = latest_number(owner_id), feed_of(owner_id)
         events = Event.objects.filter(owner=owner_id, number__lte=latest).order_by("number")
-        oldest = events.values_list("at", flat=True).first()
+        # An event from a time when the clock ran ahead has no known age. It goes with the first old event after it.
+        dated = events.filter(at__lte=now)
+        oldest = dated.values_list("at", flat=True).first()
         is_old = oldest is not None and oldest < cutoff
         if is_old and feed.old_since and feed.old_since + PRUNE_AFTER <= now:
-            first_kept = events.filter(at__gte=cutoff - PRUNE_AFTER).values_list("number", flat=True).first()
-            feed.pruned = max(feed.pruned, (first_kept or latest + 1) - 1)
+            first_kept = dated.filter(at__gte=cutoff - PRUNE_AFTER).values_list("number", flat=True).first()
+            last_old = dated.filter(number__lt=first_kept or latest + 1).values_list("number", flat=True).last()
+            feed.pruned = max(feed.pruned, last_old or 0)
             with database.write():
                 Feed.objects.filter(pk=owner_id).update(pruned=feed.pruned, old_since=None)
             database.delete_in_chunks(events.filter(number__lte=feed.pruned))

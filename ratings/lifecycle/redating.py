@@ -15,7 +15,6 @@ from ratings.models import (
     Change,
     Correction,
     Entry,
-    Event,
     Player,
     Recording,
     Revision,
@@ -74,12 +73,11 @@ def _bring_back(playlist: Playlist, now: int) -> int:
 
 
 def _bring_back_owner(owner_id: int, now: int) -> None:
-    """Re-date the rows that belong to the owner as a whole."""
+    """Re-date the rows that belong to the owner as a whole. Events keep their times, which are part of their ids."""
     # A correction applies to the entries before it, so it must stay after those that were just moved.
     watermark = Playlist.objects.filter(owner=owner_id).aggregate(latest=Max("watermark", default=now))["latest"]
     latest = max(watermark, now)
     Correction.objects.filter(owner=owner_id, playlist=None, at__gt=latest).update(at=latest)
-    Event.objects.filter(owner=owner_id, at__gt=now + TOLERANCE).update(at=now)
     Player.objects.filter(owner=owner_id, named_at__gt=now).update(named_at=now)
     # After a renewal, a webhook's old secret signs for one more day.
     tomorrow = now + DAY_SECONDS * SECOND

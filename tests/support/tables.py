@@ -45,7 +45,7 @@ class Table(NamedTuple):
 
 
 TABLES = [
-    Table(models.Event, Deleted.WITH_EITHER, Times.REDATED, swept=False, erased=False),
+    Table(models.Event, Deleted.WITH_EITHER, Times.LEFT, swept=False, erased=False),
     Table(models.Upload, Deleted.WITH_PLAYLIST, Times.NONE, swept=False, erased=True),
     Table(models.RewrittenPlayer, Deleted.WITH_PLAYLIST, Times.NONE, swept=True, erased=False),
     Table(models.GameMap, Deleted.WITH_PLAYLIST, Times.LEFT, swept=False, erased=True),

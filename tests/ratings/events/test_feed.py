@@ -144,6 +144,17 @@ def test_a_clock_that_jumps_ahead_and_back_deletes_nothing(lobby, travel):
     assert len(events(lobby)) == 1
 
 
+def test_an_event_dated_in_the_future_does_not_hold_up_pruning(lobby, travel):
+    for match_id in ("ahead", "old", "ahead-again"):
+        lobby.play(ANN, BO, matchId=match_id)
+    first, _, last = Event.objects.order_by("id")
+    Event.objects.filter(pk__in=[first.pk, last.pk]).update(at=2 * first.at)
+    for hour in (0, 2):
+        travel(2040, 1, 1, hour)
+        prune_events()
+    assert [event["data"]["matchId"] for event in events(lobby)] == ["ahead-again"]
+
+
 @pytest.mark.parametrize("cursor", ["5-1", "1-1"])
 def test_a_cursor_from_another_history_gets_a_410(lobby, cursor):
     lobby.play(ANN, BO)

@@ -61,6 +61,13 @@ def test_it_heals_by_itself(ran_ahead, monkeypatch):
     assert "clean" in verified()
 
 
+def test_a_reader_of_the_feed_keeps_their_place(ran_ahead, monkeypatch):
+    cursor = ran_ahead.read("events")["next"]
+    watch_for(3600, monkeypatch)
+    ran_ahead.play("a", "b", matchId="after")
+    assert ran_ahead.read("events", after=cursor)["events"][-1]["data"]["matchId"] == "after"
+
+
 def test_a_clock_that_is_behind_for_a_moment_redates_nothing(ran_ahead, monkeypatch):
     before = spans(ran_ahead)
     watch_for(5, monkeypatch)
