@@ -11,6 +11,8 @@ from integrations.refusal import Refusal, invalid
 T = TypeVar("T")
 
 _PATTERN_MEANINGS: dict[str, str] = {}
+# Any other name of a field could be an account id or a forged log line, so it is never repeated.
+_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 
 
 def pattern(regex: str, meaning: str) -> Meta:
@@ -54,8 +56,23 @@ def convert(value: object, shape: type[T], *, from_text: bool = False, within: s
         if not at:
             message, path = path, ""
         field, problem = _explain(message)
+        if path.startswith("key`"):
+            problem = f"has a name that {problem}"
         path = path.rstrip("`").rpartition("$")[2]
         raise invalid(f"{within}{path}.{field}".strip(".") or "The body", problem) from None
+
+
+def convert_entry(field: str, name: str, value: object, shape: Any) -> Any:
+    """Validate one value of an object in `__post_init__`. msgspec's own error would not say which value it was."""
+    try:
+        return msgspec.convert(value, shape)
+    except msgspec.ValidationError as error:
+        path = f"{field}.{name}" if _PLAIN_NAME.fullmatch(name) else f"{field}[...]"
+        raise FieldProblem(path, _explain(str(error))[1]) from None
+
+
+def shown_name(name: str) -> str:
+    return name if _PLAIN_NAME.fullmatch(name) else "(an unusual name)"
 
 
 _WORDS = {
@@ -75,7 +92,7 @@ _WORDS = {
 
 def _explain(message: str) -> tuple[str, str]:
     """Turn msgspec's message into a field, if it names one, and a problem."""
-    if match := re.fullmatch(r"([\w.\[\]]+): (.*)", message):
+    if match := re.fullmatch(r"([\w.\[\]-]+): (.*)", message):
         return match[1], match[2]
     if match := re.fullmatch(r"Object missing required field `(\w+)`", message):
         return match[1], "is required"

@@ -1,6 +1,5 @@
 """These functions find the fields of a request that its shape lacks, so that a typing mistake is noticed."""
 
-import re
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice
@@ -8,11 +7,10 @@ from typing import Any
 
 from msgspec import Struct
 
+from integrations.api.decoding import shown_name
 from integrations.refusal import Refusal
 
 MOST_LISTED = 50
-# Any other name could be an account id or a forged log line, so it is never repeated.
-_PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 
 
 def refuse_unknown_fields(sent: dict[str, Any], shape: type[Struct]) -> None:
@@ -20,7 +18,9 @@ def refuse_unknown_fields(sent: dict[str, Any], shape: type[Struct]) -> None:
     known = _fields_of(shape)
     for name in sent:
         if name not in known:
-            message = f"{_shown(name)} is not a field of this route, so nothing was done. It takes {', '.join(known)}."
+            message = (
+                f"{shown_name(name)} is not a field of this route, so nothing was done. It takes {', '.join(known)}."
+            )
             raise Refusal(400, "unknown_field", message)
 
 
@@ -37,7 +37,7 @@ def _unknown_paths(sent: Any, decoded: Any, path: str) -> Iterator[str]:
         known, prefix = _fields_of(type(decoded)), f"{path}." if path else ""
         for name, value in sent.items():
             if name not in known:
-                yield prefix + _shown(name)
+                yield prefix + shown_name(name)
             elif isinstance(value, list | dict):
                 yield from _unknown_paths(value, getattr(decoded, known[name]), prefix + name)
 
@@ -46,7 +46,3 @@ def _unknown_paths(sent: Any, decoded: Any, path: str) -> Iterator[str]:
 def _fields_of(shape: type[Struct]) -> dict[str, str]:
     """Map each field's name in JSON to its name in Python."""
     return dict(zip(shape.__struct_encode_fields__, shape.__struct_fields__, strict=True))
-
-
-def _shown(name: str) -> str:
-    return name if _PLAIN_NAME.fullmatch(name) else "(an unusual name)"

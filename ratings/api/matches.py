@@ -3,7 +3,7 @@
 from typing import Annotated, Any
 
 from msgspec import Meta
-from msgspec.structs import asdict, astuple
+from msgspec.structs import asdict
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
@@ -14,7 +14,7 @@ from playlists.lookup import find_playlist
 from ratings.api.examples import ANN, BO, MATCH, PLAYLIST
 from ratings.api.shapes import Cursor, Hidden, Limit, PlaylistQuery
 from ratings.engines.base import Result
-from ratings.filing.submissions import Lineup, Participant, PlayerStats
+from ratings.filing.submissions import Lineup, Participant
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.models.times import SECOND
 from ratings.queries.boards import Record
@@ -32,7 +32,8 @@ class MatchPlayer(Shape):
     hidden: Hidden
     participation: float
     leaver: bool
-    stats: PlayerStats | None
+    stats: dict[str, float] | None
+    party: Annotated[int, Meta(description="Team-mates who queued together have the same number.")] | None
     outcome: Annotated[str, Meta(description="This is win, loss, draw or unrated.")] | None = None
     before: float | None = None
     after: float | None = None
@@ -46,6 +47,10 @@ class OriginalResult(Shape):
     sides: list[list[MatchPlayer]]
     placements: list[int]
     scores: list[float] | None
+    sets: list[list[float]] | None
+    map: str | None
+    roles: list[str] | None
+    tags: dict[str, str] | None
     played_at: int
 
 
@@ -187,8 +192,6 @@ def _result_fields(record: MatchRecord, result: Result, parts: list[list[Part]])
 def _match_player(participant: Participant, part: Part) -> MatchPlayer:
     shown, change = MatchPlayer(**asdict(participant), hidden=part.person.hidden), part.change
     shown.name = part.person.name_for_callers
-    if shown.stats:
-        shown.stats = PlayerStats(*(stat or 0.0 for stat in astuple(shown.stats)))
     if change:
         shown.outcome = change.get_kind_display().lower()
         shown.before, shown.after, shown.delta = change.rating_before, change.rating, change.delta

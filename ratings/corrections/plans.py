@@ -17,7 +17,7 @@ from ratings.ledger.checkpoint import Checkpoint
 from ratings.ledger.open_season import overdue_boundary
 from ratings.ledger.reading import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH, Replay, Sink
-from ratings.ledger.results import players_in
+from ratings.ledger.results import players_in, reads_the_same
 from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Change, Correction, Entry, Revision, StruckSeat
 from ratings.models.ledger import WAITING
@@ -160,7 +160,7 @@ class Plan:
         causes = match.causes_after(edit.action, cause, self.ledger.aliases)
         body = edit.body if edit.action == Kind.AMEND else match.amended_body
         moved_from = self._move(match, edit.at)
-        is_amended = body != match.amended_body or moved_from is not None
+        is_amended = not reads_the_same(body, match.amended_body) or moved_from is not None
         if causes == match.causes and not is_amended:
             return
         # A second cause for a match that is already voided is recorded, but changes no rating.

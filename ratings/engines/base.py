@@ -13,14 +13,30 @@ from ratings.engines.tuning import Choices, Dial
 WIN, LOSS, DRAW = "W", "L", "D"
 # A side that was hardly there still needs a finite logarithm.
 MIN_SIDE_SIZE = 0.01
+ELO_STATS = ("kills", "deaths", "adr")
 
 
 class Stats(Struct, array_like=True, gc=False):
-    """A stat that was not sent is None, and counts as 0."""
+    """A stat that was not sent is None, and counts as 0. The three that Elo reads are stored without their names."""
 
     kills: float | None = None
     deaths: float | None = None
     adr: float | None = None
+    others: dict[str, float] | None = None
+
+    @classmethod
+    def of(cls, named: Mapping[str, float]) -> "Stats":
+        others = {name: value for name, value in named.items() if name not in ELO_STATS}
+        return cls(named.get("kills"), named.get("deaths"), named.get("adr"), others or None)
+
+    def named(self) -> dict[str, float]:
+        usual = zip(ELO_STATS, (self.kills, self.deaths, self.adr), strict=True)
+        return {name: value for name, value in usual if value is not None} | (self.others or {})
+
+    def value(self, name: str) -> float:
+        if name in ELO_STATS:
+            return getattr(self, name) or 0.0
+        return self.others.get(name, 0.0) if self.others else 0.0
 
 
 class Seat(Struct, array_like=True, gc=False):
@@ -30,15 +46,29 @@ class Seat(Struct, array_like=True, gc=False):
     participation: float = 1.0
     leaver: bool = False
     stats: Stats | None = None
+    # Team-mates who queued together have the same number.
+    party: int | None = None
 
 
 class Result(Struct, array_like=True, gc=False):
     sides: list[list[Seat]]
     placements: list[int]
     scores: list[float] | None = None
+    # Each set has a score for each side.
+    sets: list[list[float]] | None = None
+    map: str | None = None
+    roles: list[str] | None = None
+    tags: dict[str, str] | None = None
 
     def players(self) -> list[int]:
         return [seat.player for side in self.sides for seat in side]
+
+    @property
+    def has_details(self) -> bool:
+        """Tell whether the match says more than who played, and with what places and scores."""
+        if self.sets or self.map or self.roles or self.tags:
+            return True
+        return any(seat.party or seat.stats for side in self.sides for seat in side)
 
 
 class Skill(Struct, gc=False):

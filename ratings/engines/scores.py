@@ -1,6 +1,7 @@
 """These functions turn scores into places, in the same way for forms, spreadsheets, pages and messages."""
 
 from collections.abc import Sequence
+from math import fsum
 
 
 def places_by_value(values: Sequence[float], *, lowest_first: bool) -> list[int]:
@@ -9,10 +10,29 @@ def places_by_value(values: Sequence[float], *, lowest_first: bool) -> list[int]
     return [best_first.index(value) + 1 for value in values]
 
 
+def totals(sets: Sequence[Sequence[float]]) -> list[float]:
+    """Return each side's points over all the sets."""
+    return [fsum(points) for points in zip(*sets, strict=True)]
+
+
+def sets_won(sets: Sequence[Sequence[float]]) -> list[float]:
+    """Return how many sets each side won outright."""
+    winners = [points.index(max(points)) for points in sets if points.count(max(points)) == 1]
+    return [float(winners.count(side)) for side in range(len(sets[0]))]
+
+
 def match_score(sets: Sequence[Sequence[float]]) -> list[float] | None:
-    """Return the score of the only set. If there are several sets, return how many each of the two sides won."""
+    """Return the score that decides who won: that of the only set, or else how many sets each side won."""
     if len(sets) < 2:
         return list(sets[0]) if sets else None
-    first_won = [first for first, second in sets if first > second]
-    second_won = [second for first, second in sets if second > first]
-    return [float(len(first_won)), float(len(second_won))]
+    return sets_won(sets)
+
+
+def score_text(scores: Sequence[float] | None, sets: Sequence[Sequence[float]] | None, order: Sequence[int]) -> str:
+    """Write a score such as "13–7", or sets such as "21–19, 22–20", with the sides in this order."""
+    rows = sets or ([scores] if scores else [])
+    return ", ".join("–".join(points_text(row[side]) for side in order) for row in rows)
+
+
+def points_text(points: float) -> str:
+    return f"{round(points, 2):.15g}".replace("-", "−")

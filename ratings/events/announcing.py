@@ -76,7 +76,8 @@ def _match_rated(
     sides = [[moves.get(seat.player) or (seat.player, None, None) for seat in side] for side in result.sides]
     partial = [seat for side in result.sides for seat in side if seat.leaver or seat.participation < 1]
     shares = [(seat.player, seat.participation, seat.leaver) for seat in partial]
-    return MatchRated(entry, sides, result.placements, result.scores, milestones, is_late, shares)
+    details = result if result.has_details else None
+    return MatchRated(entry, sides, result.placements, result.scores, milestones, is_late, shares, details)
 
 
 def _milestones(engine: AnyEngine, rated: Sequence[ChangeRow]) -> Iterator[Milestone]:

@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from integrations.database import RowWriter, as_json
+from ratings.engines.base import Result
 from ratings.models import Event
 
 # A move is a player's id, and their rating before and after if the match rated them.
@@ -27,6 +28,8 @@ class MatchRated(Struct, array_like=True, gc=False):
     is_late: bool
     # This lists (player, participation, whether they left) for those who left or played only part of the match.
     partial: list[tuple[int, float, bool]] = []
+    # The whole result is kept only if it has details that the fields above lack.
+    details: Result | None = None
 
 
 class CorrectionApplied(Struct, array_like=True):

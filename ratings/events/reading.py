@@ -1,6 +1,7 @@
 """This module prepares events for callers. It looks up keys, names and match ids on reading, so erasures apply."""
 
 from collections.abc import Collection, Iterator
+from itertools import chain
 from typing import Annotated, Any, NamedTuple
 
 import msgspec
@@ -81,30 +82,38 @@ class Batch:
     def _data(self, fact: Fact) -> dict[str, Any]:
         match fact:
             case MatchRated():
-                return {
-                    "matchId": self._match_ids.get(fact.entry),
-                    "sides": [
-                        [self._players[player] | {"before": before, "after": after} for player, before, after in side]
-                        for side in fact.sides
-                    ],
-                    "placements": fact.placements,
-                    "scores": fact.scores,
-                    "late": fact.is_late,
-                }
+                return self._match_data(fact)
             case Milestone():
                 moved = {"from": fact.division_before, "to": fact.division}
                 return self._players[fact.player] | moved | {"matchId": self._match_ids.get(fact.entry)}
             case CorrectionApplied():
                 player = self._players[fact.player]["player"] if fact.player in self._players else None
                 match_id = self._match_ids.get(fact.entry) if fact.entry else None
-                named = {"matchId": match_id, "player": player}
-                return {"kind": fact.kind, "job": fact.job} | {name: value for name, value in named.items() if value}
+                return {"kind": fact.kind, "job": fact.job} | _present(matchId=match_id, player=player)
             case SeasonClosed():
                 podium = [
                     {"rank": rank} | self._players[player] | {"rating": rating, "score": score}
                     for rank, player, rating, score in fact.podium
                 ]
                 return {"number": fact.number, "podium": podium}
+
+    def _match_data(self, fact: MatchRated) -> dict[str, Any]:
+        sides = [
+            [self._players[player] | {"before": before, "after": after} for player, before, after in side]
+            for side in fact.sides
+        ]
+        data = {
+            "matchId": self._match_ids.get(fact.entry),
+            "sides": sides,
+            "placements": fact.placements,
+            "scores": fact.scores,
+            "late": fact.is_late,
+        }
+        if details := fact.details:
+            data |= _present(sets=details.sets, map=details.map, roles=details.roles, tags=details.tags)
+            for shown, seat in zip(chain(*sides), chain(*details.sides), strict=True):
+                shown |= _present(party=seat.party, stats=seat.stats and seat.stats.named())
+        return data
 
 
 def read_feed(owner_id: int, cursor: str | None, limit: int) -> tuple[list[FeedEvent], str]:
@@ -122,6 +131,10 @@ def read_feed(owner_id: int, cursor: str | None, limit: int) -> tuple[list[FeedE
             raise _gone("This cursor is not from this feed, or is from after the backup that was restored.")
         batch = Batch(owner_id, after, limit)
     return list(map(batch.published, batch.events)), batch.last.id if batch.last else cursor
+
+
+def _present(**fields: Any) -> dict[str, Any]:
+    return {name: value for name, value in fields.items() if value}
 
 
 def _gone(cause: str) -> Refusal:

@@ -8,7 +8,6 @@ from typing import Any
 
 import msgspec
 from django.db.models import Q
-from msgspec.structs import astuple
 
 from integrations import database
 from integrations.database import as_json
@@ -37,7 +36,10 @@ from ratings.models import Correction, Entry, Player, Revision
 from ratings.models.times import seconds, to_datetime
 
 FORMATS = ("jsonl", "csv")
-CSV_HEADER = "match_id,date,side,placement,score,player_key,name,participation,leaver,kills,deaths,adr,hidden\r\n"
+CSV_HEADER = (
+    "match_id,date,side,placement,score,player_key,name,participation,leaver,kills,deaths,adr,hidden,"
+    "map,side_role,party,set_scores,other_stats,tags\r\n"
+)
 
 
 def export(playlist: Playlist, file_format: str) -> Iterator[str]:
@@ -183,13 +185,21 @@ def _csv_rows(entry: Entry, result: Result, players: dict[int, Player], zone: tz
     for index, side in enumerate(result.sides):
         score = result.scores[index] if result.scores else ""
         head = [_as_text(entry.match_id), when, index + 1, result.placements[index], score]
+        setting = [_as_text(result.map), _as_text(result.roles[index] if result.roles else "")]
+        sets = _as_json([points[index] for points in result.sets or ()])
         for seat in side:
             player = players[seat.player]
             person = player.person
-            # Three empty cells would read back as no stats, which Elo rates differently from zeros.
-            stats = (0, 0, 0) if seat.stats == Stats() else astuple(seat.stats or Stats())
-            who = [_as_text(player.handle), _as_text(person.name)]
-            yield [*head, *who, seat.participation, int(seat.leaver), *stats, int(person.hidden and not person.erased)]
+            # Empty cells would read back as no stats, which Elo rates differently from zeros.
+            stats = Stats(0, 0, 0) if seat.stats == Stats() else seat.stats or Stats()
+            who = [_as_text(player.handle), _as_text(person.name), seat.participation, int(seat.leaver)]
+            is_hidden = int(person.hidden and not person.erased)
+            details = [*setting, seat.party, sets, _as_json(stats.others), _as_json(result.tags)]
+            yield [*head, *who, stats.kills, stats.deaths, stats.adr, is_hidden, *details]
+
+
+def _as_json(value: object) -> str:
+    return as_json(value) if value else ""
 
 
 def _as_text(cell: str | None) -> str:

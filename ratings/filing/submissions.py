@@ -8,20 +8,25 @@ from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from msgspec import Meta
-from msgspec.structs import astuple
+from msgspec.structs import asdict
 
-from integrations.api.decoding import FieldProblem
+from integrations.api.decoding import FieldProblem, convert_entry
 from integrations.api.wire import MILLISECONDS_FROM, Body, MatchId, PlayerKey, PlaylistId, Shape, player_key, text
 from integrations.refusal import invalid
 from ratings.engines import AnyEngine
-from ratings.engines.base import Result, Seat, Stats
+from ratings.engines.base import ELO_STATS, Result, Seat, Stats
+from ratings.engines.scores import totals
 from ratings.models import Player
 
 MAX_PLAYERS = 128
+MAX_SETS, MAX_STATS, MAX_TAGS = 15, 16, 8
+MAX_LABEL = 64
+MAX_SCORE = 1_000_000
 
 Name = Annotated[str, text(64)]
-Stat = Annotated[float, Meta(ge=0, le=1_000_000)]
-Score = Annotated[float, Meta(ge=-1_000_000, le=1_000_000)]
+EloStat = Annotated[float, Meta(ge=0, le=1_000_000)]
+Stat = Annotated[float, Meta(ge=-1_000_000_000, le=1_000_000_000)]
+Score = Annotated[float, Meta(ge=-MAX_SCORE, le=MAX_SCORE)]
 Placement = Annotated[int, Meta(ge=0, le=10_000)]
 Reason = Annotated[str, text(500, 1)]
 # Times start in the year 2. The upper bound is high so that a time in milliseconds gets its own error message.
@@ -29,12 +34,24 @@ Seconds = Annotated[float, Meta(ge=-62_100_000_000, le=1e15)]
 PlayedAt = Annotated[Seconds, Meta(description="Unix seconds. The match takes its place in the ledger at this time.")]
 SIDE_SIZE = Meta(min_length=1, max_length=64)
 SIDE_COUNT = Meta(min_length=2, max_length=64)
-
-
-class PlayerStats(Shape, omit_defaults=True):
-    kills: Stat | None = None
-    deaths: Stat | None = None
-    adr: Stat | None = None
+Label = Annotated[str, text(MAX_LABEL)]
+SideScores = Annotated[list[Score], Meta(max_length=64, description="There is one for each side.")]
+MapName = Annotated[Label, Meta(description="This is the map, the arena or the surface.")]
+Roles = Annotated[list[Label], Meta(max_length=64, description="There is one for each side, such as home or away.")]
+Party = Annotated[Label | int, Meta(description="Team-mates who queued together have the same one. It is renumbered.")]
+# `convert_entry` validates the values of these two, so that an error can name the stat or the tag.
+NamedStats = Annotated[
+    dict[Annotated[str, text(MAX_LABEL, 1)], Any],
+    Meta(max_length=MAX_STATS, extra_json_schema={"additionalProperties": {"type": ["number", "null"]}}),
+]
+Tags = Annotated[
+    dict[Annotated[str, text(MAX_LABEL, 1)], Any],
+    Meta(
+        max_length=MAX_TAGS,
+        description="These are your own labels, such as the region. No model reads them.",
+        extra_json_schema={"additionalProperties": {"type": "string", "maxLength": MAX_LABEL}},
+    ),
+]
 
 
 class Participant(Shape, omit_defaults=True):
@@ -42,36 +59,69 @@ class Participant(Shape, omit_defaults=True):
     participation: Annotated[float, Meta(ge=0, le=1)] = 1.0
     leaver: bool = False
     name: Name | None = None
-    stats: PlayerStats | None = None
+    stats: NamedStats | None = None
+    party: Party | None = None
 
     def __post_init__(self) -> None:
         self.player = player_key("player", self.player)
+        if self.stats:
+            self.stats = {
+                name: convert_entry("stats", name, value, EloStat if name in ELO_STATS else Stat)
+                for name, value in self.stats.items()
+                if value is not None
+            }
 
     @classmethod
     def of(cls, seat: Seat, key: str, name: str | None) -> Self:
-        stats = PlayerStats(*astuple(seat.stats)) if seat.stats else None
-        return cls(key, seat.participation, seat.leaver, name, stats)
+        return cls(key, seat.participation, seat.leaver, name, seat.stats.named() if seat.stats else None, seat.party)
 
     def seat(self, player_id: int) -> Seat:
-        stats = Stats(*astuple(self.stats)) if self.stats else None
-        return Seat(player_id, self.participation, self.leaver, stats)
+        # The lineup has numbered its parties.
+        assert not isinstance(self.party, str)
+        stats = None if self.stats is None else Stats.of(self.stats)
+        return Seat(player_id, self.participation, self.leaver, stats, self.party)
 
 
 class Lineup(Body, kw_only=True, omit_defaults=True):
-    """A lineup says who played in a match, and how the match ended."""
+    """A lineup says who played in a match, in what setting, and how the match ended."""
 
     sides: Annotated[list[Annotated[list[Participant], SIDE_SIZE]], SIDE_COUNT]
     placements: Annotated[
         list[Placement], Meta(max_length=64, description="There is one for each side. Lower is better.")
     ]
-    scores: Annotated[list[Score], Meta(max_length=64, description="There is one for each side.")] | None = None
+    scores: SideScores | None = None
+    sets: (
+        Annotated[list[SideScores], Meta(max_length=MAX_SETS, description="`scores` defaults to their totals.")] | None
+    ) = None
+    map: MapName | None = None
+    roles: Roles | None = None
+    tags: Tags | None = None
 
     def __post_init__(self) -> None:
-        if len(self.placements) != len(self.sides):
-            raise FieldProblem("placements", "must have one entry for each side")
-        if self.scores is not None and len(self.scores) != len(self.sides):
-            raise FieldProblem("scores", "must have one entry for each side")
+        by_side = {"placements": self.placements, "scores": self.scores, "roles": self.roles}
+        by_side |= {f"sets[{index}]": points for index, points in enumerate(self.sets or ())}
+        for field, values in by_side.items():
+            if values is not None and len(values) != len(self.sides):
+                raise FieldProblem(field, "must have one entry for each side")
         check_roster([[participant.player for participant in side] for side in self.sides], ".player")
+        if self.sets and self.scores is None:
+            self.scores = totals(self.sets)
+            if max(map(abs, self.scores)) > MAX_SCORE:
+                raise FieldProblem("sets", f"must add up to at most {MAX_SCORE} for each side")
+        self.sets = self.sets or None
+        self.map, self.roles = tidy_setting(self.map, self.roles)
+        tags = {name: convert_entry("tags", name, value, Label) for name, value in (self.tags or {}).items()}
+        self.tags = tags or None
+        self._number_the_parties()
+
+    def _number_the_parties(self) -> None:
+        """Replace each party's label by 1, 2 and so on. A label may be an account id, which must never be stored."""
+        numbers: dict[tuple[int, str], int] = {}
+        for index, side in enumerate(self.sides):
+            for participant in side:
+                if participant.party is not None:
+                    label = str(participant.party).strip()
+                    participant.party = numbers.setdefault((index, label), len(numbers) + 1) if label else None
 
     @classmethod
     def of(cls, result: Result, players: Mapping[int, Player], *, with_names: bool = False, **fields: Any) -> Self:
@@ -83,12 +133,13 @@ class Lineup(Body, kw_only=True, omit_defaults=True):
             return Participant.of(seat, player.handle, name or None)
 
         sides = [[participant(seat) for seat in side] for side in result.sides]
-        return cls(sides=sides, placements=result.placements, scores=result.scores, **fields)
+        stored: dict[str, Any] = asdict(result) | {"sides": sides}
+        return cls(**stored, **fields)
 
     def result(self, ids: Mapping[str, int]) -> Result:
         """Convert this lineup to the result that is stored. `ids` maps each player's key to their id."""
         sides = [[participant.seat(ids[participant.player]) for participant in side] for side in self.sides]
-        return Result(sides, self.placements, self.scores)
+        return Result(sides, self.placements, self.scores, self.sets, self.map, self.roles, self.tags)
 
     def player_keys(self) -> list[str]:
         return [participant.player for side in self.sides for participant in side]
@@ -109,6 +160,12 @@ class Submission(Lineup, kw_only=True):
         self.match_id = self.match_id.strip()
         if self.played_at is not None and self.played_at >= MILLISECONDS_FROM:
             raise FieldProblem("playedAt", "looks like milliseconds; send Unix seconds")
+
+
+def tidy_setting(map_name: str | None, roles: list[str] | None) -> tuple[str | None, list[str] | None]:
+    """Trim a map and its roles. Empty text means that there is none."""
+    roles = [role.strip() for role in roles or ()]
+    return (map_name or "").strip() or None, roles if any(roles) else None
 
 
 def check_roster(sides: list[list[str]], field: str = "") -> None:

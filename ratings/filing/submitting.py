@@ -22,7 +22,7 @@ from ratings.filing.submissions import Submission, check_suits
 from ratings.ledger import sql, storage
 from ratings.ledger.applying import UNRATED, ChangeRow, Position, Standing, apply_match
 from ratings.ledger.match_ids import masked
-from ratings.ledger.results import with_aliases
+from ratings.ledger.results import encode_result, with_aliases
 from ratings.ledger.roster import Roster, enrol, write_names
 from ratings.ledger.rule_book import RuleBook
 from ratings.models.ledger import WAITING
@@ -78,7 +78,13 @@ def _file(
         rule_set_id, engine = rule_book.applied_to(rule_book.in_force(played_at))
         waits = waits or not late_results.is_open_at(generation, rule_book, played_at)
 
-    entry = (playlist_id, submission.match_id, as_json(as_filed), rule_set_id, WAITING if waits else generation_id)
+    entry = (
+        playlist_id,
+        submission.match_id,
+        encode_result(as_filed),
+        rule_set_id,
+        WAITING if waits else generation_id,
+    )
     claimed = sql.CLAIM_MATCH(*entry, played_at, max(watermark, latest_entry) + 1, masked(submission.match_id))
     if not claimed:
         raise _FiledBefore

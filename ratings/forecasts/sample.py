@@ -10,12 +10,11 @@ from itertools import combinations
 from math import comb, fsum, sqrt
 from statistics import fmean
 
-from integrations.database import as_json
 from ratings.engines.base import Result
 from ratings.engines.tuning import Trait
 from ratings.ledger.reading import LedgerEntry
 from ratings.ledger.replay import MATCH
-from ratings.ledger.results import decode_result
+from ratings.ledger.results import decode_result, encode_result
 
 # An entry is six units of work, and one more for each player and each pair of sides. A walk takes a second or so.
 MAX_WORK = 400_000
@@ -63,7 +62,7 @@ class Sample:
         for entry in self.entries:
             if entry.kind == MATCH and (result := decode_result(entry.body)).scores:
                 result.scores = [-rank * margin for rank in _ranks(result)]
-                yield entry._replace(body=as_json(result))
+                yield entry._replace(body=encode_result(result))
             else:
                 yield entry
 

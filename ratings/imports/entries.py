@@ -10,6 +10,7 @@ from ratings.imports.checking import ImportChecker
 from ratings.imports.comparing import FileChanges
 from ratings.imports.records import AdjustmentLine, CloseLine, FlagLine, MatchLine, MergeLine, Record, RevisionNote
 from ratings.ledger.applying import Adjustment
+from ratings.ledger.results import encode_result
 from ratings.models import Correction, Entry, Revision
 from ratings.models.times import microseconds
 
@@ -57,7 +58,7 @@ class EntryMaker:
         """Apply what the file changes in earlier entries. A file with only rules has those adopted here."""
         edits = [Edit(entry_id, Kind.RESTORE) for entry_id in changes.restored]
         for entry_id, line in changes.edited:
-            edits.append(Edit(entry_id, Kind.AMEND, as_json(line.result(ids)), microseconds(line.played_at)))
+            edits.append(Edit(entry_id, Kind.AMEND, encode_result(line.result(ids)), microseconds(line.played_at)))
         edits += [Edit(entry_id, Revision.REORDER, at=at) for entry_id, at in changes.reordered.items()]
         edits += [Edit(entry_id, Kind.VOID) for entry_id in changes.removed]
         self.plan.edit_by_file(self._correction, sorted(edits, key=lambda edit: edit.entry_id))
@@ -68,7 +69,7 @@ class EntryMaker:
         if isinstance(record, CloseLine):
             return NewEntry(record, microseconds(record.at), Entry.Kind.CLOSE.value, "{}", rule_set_id, [])
         if isinstance(record, MatchLine):
-            at, kind, body = record.played_at, Entry.Kind.MATCH, as_json(record.result(ids))
+            at, kind, body = record.played_at, Entry.Kind.MATCH, encode_result(record.result(ids))
         else:
             adjustment = Adjustment(ids[record.player], record.delta, record.rating)
             at, kind, body = record.at, Entry.Kind.ADJUSTMENT, as_json(adjustment)
@@ -94,7 +95,7 @@ def _revisions(notes: list[RevisionNote], ids: Mapping[str, int]) -> Iterator[Ne
     voided, body = False, ""
     for note in notes:
         if note.result:
-            body = as_json(note.result.result(ids))
+            body = encode_result(note.result.result(ids))
         else:
             voided = note.kind == Kind.VOID or note.still_voided
         yield NewRevision(note, voided, body)

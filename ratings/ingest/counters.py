@@ -1,9 +1,9 @@
-"""These functions read a player's kills, deaths and damage over the rounds of a map. They normally only rise."""
+"""These functions read a player's counters, such as kills, over the rounds of a map. They normally only rise."""
 
+from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from ratings.filing.submissions import PlayerStats
 from ratings.ingest.reports import PlayerInRound
 
 # One player cannot plausibly do more than this in a round.
@@ -31,15 +31,19 @@ def is_a_coach(appearances: list[Appearance]) -> bool:
     return all(not player.kills and not player.damage and player.deaths <= 1 for _, player in appearances)
 
 
-def total_stats(appearances: list[Appearance], rounds_played: float) -> PlayerStats:
+def total_stats(appearances: list[Appearance], rounds_played: float) -> dict[str, float]:
     """Add up the counters. Where they started again, as after a reconnect, what came before is kept."""
     totals = [earlier.player for earlier, later in pairwise(appearances) if _has_fallen(earlier, later)]
     totals.append(appearances[-1].player)
-    return PlayerStats(
-        kills=sum(total.kills for total in totals),
-        deaths=sum(total.deaths for total in totals),
-        adr=round(sum(total.damage for total in totals) / rounds_played, 2),
-    )
+    others = Counter[str]()
+    for total in totals:
+        others.update(total.others)
+    return {
+        "kills": sum(total.kills for total in totals),
+        "deaths": sum(total.deaths for total in totals),
+        "adr": round(sum(total.damage for total in totals) / rounds_played, 2),
+        **others,
+    }
 
 
 def _has_fallen(earlier: Appearance, later: Appearance) -> bool:

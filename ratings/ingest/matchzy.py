@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 from typing import Annotated, Any
 
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field, to_builtins
 
 from integrations.api import decoding, wire
 from integrations.refusal import invalid
@@ -17,10 +17,23 @@ _STEAM_ID = re.compile(r"7656\d{13}|STEAM_\d:\d:\d+|U:1:\d+")
 Count = Annotated[int, Meta(ge=-1_000_000, le=1_000_000)]
 
 
-class _Stats(Struct):
+class _Stats(Struct, omit_defaults=True):
     kills: Count = 0
     deaths: Count = 0
     damage: Count = 0
+    # MatchZy sends other stats too, but always as 0.
+    assists: Count | None = None
+    headshot_kills: Count | None = None
+    utility_damage: Count | None = None
+    enemies_flashed: Count | None = None
+    score: Count | None = None
+    mvp: Count | None = None
+    two_kills: Count | None = field(default=None, name="2k")
+    three_kills: Count | None = field(default=None, name="3k")
+    four_kills: Count | None = field(default=None, name="4k")
+    five_kills: Count | None = field(default=None, name="5k")
+    one_against_one: Count | None = field(default=None, name="1v1")
+    one_against_two: Count | None = field(default=None, name="1v2")
 
 
 class _Player(Struct):
@@ -73,6 +86,7 @@ def _people(team: _Team, key_of: Callable[[str], str]) -> list[PlayerInRound]:
             name = player.name or ""
             # Some players use their SteamID as their name, and an account id must never be stored.
             name = "" if name == account or _STEAM_ID.search(name) else tidy(name.replace("\0", ""))[:64]
-            counters = max(0, stats.kills), max(0, stats.deaths), max(0, stats.damage)
-            people.append(PlayerInRound(key_of(account), name, *counters))
+            others = to_builtins(stats)
+            kills, deaths, damage = (max(0, others.pop(counter, 0)) for counter in ("kills", "deaths", "damage"))
+            people.append(PlayerInRound(key_of(account), name, kills, deaths, damage, others))
     return sorted(people, key=lambda person: person.key)

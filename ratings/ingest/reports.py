@@ -20,6 +20,8 @@ class PlayerInRound(Struct, array_like=True):
     kills: int
     deaths: int
     damage: int
+    # These are the counters that the game has beyond those above, by name.
+    others: dict[str, int] = {}
 
 
 class Round(Struct, array_like=True):
@@ -36,7 +38,9 @@ class Round(Struct, array_like=True):
 
     @property
     def digest(self) -> str:
-        return hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:12]
+        """Return what tells a repeat of this round from another round. It is stored, so it must never change."""
+        sides = [[(one.key, one.name, one.kills, one.deaths, one.damage) for one in side] for side in self.sides]
+        return hashlib.sha256(msgspec.json.encode([self.scores, sides])).hexdigest()[:12]
 
 
 class Started(NamedTuple):

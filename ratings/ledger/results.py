@@ -1,14 +1,32 @@
-"""These functions decode the JSON body of a ledger entry."""
+"""These functions encode and decode the JSON body of a ledger entry."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import msgspec
+from msgspec.structs import astuple, fields
 
-from ratings.engines.base import Result
+from integrations.database import as_json
+from ratings.engines.base import Result, Seat
 from ratings.ledger.applying import Adjustment
 from ratings.models import Entry
 
 decode_result = msgspec.json.Decoder(Result).decode
+_SEAT_DEFAULTS = tuple(field.default for field in fields(Seat))
+_RESULT_DEFAULTS = tuple(field.default for field in fields(Result))
+
+
+def encode_result(result: Result) -> str:
+    """Return a result as it is stored. Fields at their default are left off the end, so a plain match stays small."""
+    sides = [[_without_defaults(astuple(seat), _SEAT_DEFAULTS) for seat in side] for side in result.sides]
+    return as_json(_without_defaults((sides, *astuple(result)[1:]), _RESULT_DEFAULTS))
+
+
+def _without_defaults(values: tuple[Any, ...], defaults: tuple[Any, ...]) -> tuple[Any, ...]:
+    length = len(values)
+    while values[length - 1] == defaults[length - 1]:
+        length -= 1
+    return values[:length]
 
 
 def with_aliases(result: Result, aliases: Mapping[int, int]) -> Result:
@@ -20,6 +38,11 @@ def with_aliases(result: Result, aliases: Mapping[int, int]) -> Result:
         for side in result.sides
     ]
     return msgspec.structs.replace(result, sides=sides)
+
+
+def reads_the_same(body: str, other: str) -> bool:
+    """Compare two amended results, which may be empty. One may spell out the defaults that the other leaves off."""
+    return body == other or (bool(body and other) and decode_result(body) == decode_result(other))
 
 
 def players_in(kind: str, body: str) -> list[int]:

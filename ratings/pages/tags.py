@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django import template
 from django.urls import reverse
@@ -96,3 +97,9 @@ def record_on(place: Place, board: Board) -> Record | BoardRow:
 def form_within(place: Place, record: Record | BoardRow) -> str:
     """Return the latest results, but no more of them than there are games in the record beside them."""
     return place.row.form[-record.games :] if record.games else ""
+
+
+@register.filter
+def pairs(mapping: dict[str, Any]) -> list[tuple[str, Any]]:
+    """List a mapping whose keys are users' text. In a template, `mapping.items` would find a key called "items"."""
+    return list(mapping.items())

@@ -5,11 +5,10 @@ from typing import Any
 
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
-from msgspec.structs import asdict
 
 from ratings.engines import engine_for
 from ratings.engines.base import Result, Seat, outcome_of
-from ratings.engines.scores import places_by_value
+from ratings.engines.scores import places_by_value, points_text, score_text
 from ratings.queries.matches import MatchRecord
 from ratings.queries.naming import label
 from ratings.ui.explaining import Explanation
@@ -32,13 +31,15 @@ def match_sides(record: MatchRecord) -> dict[str, Any]:
     for index in order:
         parts = record.sides[index]
         sentences = explanation.sentences(index) if explanation else [""] * len(parts)
-        stats = [_stats(part.seat, untracked) for part in parts]
+        stats = [_seat_details(part.seat, result.sides[index], untracked) for part in parts]
         sides.append(
             {
                 "position": positions[index],
                 "is_shared": result.placements.count(result.placements[index]) > 1,
                 "outcome": outcome_of(index, result.placements),
                 "score": result.scores[index] if result.scores else None,
+                "sets": [points_text(points[index]) for points in result.sets or ()],
+                "role": result.roles[index] if result.roles else "",
                 "chance": explanation.chances[index] if explanation else None,
                 "players": list(zip(parts, sentences, stats, strict=True)),
             }
@@ -70,8 +71,9 @@ def result_line(result: Result, name_of: NameOf, most: int = NAMES_IN_A_LINE) ->
         return format_html("{} {} first of {}", names(winners, name_of, most), verb, len(order))
     ahead, behind = (names(result.sides[index], name_of, most) for index in (first, second))
     verb = "drew with" if is_drawn else "beat"
-    score = score_line(result, first)
-    return format_html("{} <span class='muted'>{}</span> {} <span class='whole'>{}</span>", ahead, verb, behind, score)
+    # A line may break between two sets, but not within one.
+    score = format_html_join(", ", "<span class='whole'>{}</span>", zip(score_line(result, first).split(", ")))
+    return format_html("{} <span class='muted'>{}</span> {} {}", ahead, verb, behind, score)
 
 
 def names(seats: Sequence[Seat], name_of: NameOf, most: int = NAMES_IN_A_LINE) -> SafeString:
@@ -83,9 +85,7 @@ def names(seats: Sequence[Seat], name_of: NameOf, most: int = NAMES_IN_A_LINE) -
 
 def score_line(result: Result, own: int) -> str:
     """Return the score of a two-sided match with side `own` first, or "" if the match has no scores."""
-    if not result.scores:
-        return ""
-    return "–".join(f"{round(result.scores[index], 2):.15g}".replace("-", "−") for index in (own, 1 - own))
+    return score_text(result.scores, result.sets, (own, 1 - own))
 
 
 def _finishing_order(result: Result) -> list[int]:
@@ -94,14 +94,26 @@ def _finishing_order(result: Result) -> list[int]:
 
 def _untracked_stats(result: Result) -> set[str]:
     """Return the stats that are 0 for every player, which is how a game may send a stat that it does not track."""
-    sent = [asdict(seat.stats) for side in result.sides for seat in side if seat.stats]
-    return {name for name in sent[0] if not any(stats[name] for stats in sent)} if len(sent) > 1 else set()
+    sent = [seat.stats.named() for side in result.sides for seat in side if seat.stats]
+    if len(sent) < 2:
+        return set()
+    return {name for stats in sent for name in stats} - {name for stats in sent for name in stats if stats[name]}
 
 
-def _stats(seat: Seat, untracked: set[str]) -> str:
-    sent = asdict(seat.stats) if seat.stats else {}
-    return ", ".join(
-        f"{round(value, 1):.15g} damage a round" if name == "adr" else counted(value, name.removesuffix("s"))
-        for name, value in sent.items()
-        if value is not None and name not in untracked
-    )
+def _seat_details(seat: Seat, side: Sequence[Seat], untracked: set[str]) -> str:
+    """Say which party a player came in, and list their stats."""
+    stats = seat.stats.named() if seat.stats else {}
+    listed = [_stat(name, value) for name, value in stats.items() if name not in untracked]
+    party_size = len([mate for mate in side if mate.party == seat.party])
+    if seat.party and party_size > 1:
+        has_another_party = len({mate.party for mate in side if mate.party}) > 1
+        listed.insert(0, f"In a party of {party_size}" + (f" (party {seat.party})" if has_another_party else ""))
+    return format_html_join(", ", "<bdi>{}</bdi>", zip(listed))
+
+
+def _stat(name: str, value: float) -> str:
+    if name == "adr":
+        return f"{round(value, 1):.15g} damage a round"
+    if name in ("kills", "deaths", "assists"):
+        return counted(value, name.removesuffix("s"))
+    return f"{name.replace('_', ' ')}: {points_text(value)}"

@@ -89,10 +89,20 @@ def names_in(batch: Batch) -> Names:
 def _result(match: MatchRated, names: Names, playlist: Playlist) -> list[str]:
     places = places_by_value(match.placements, lowest_first=True)
     lines = ["A late result:"] if match.is_late else []
+    details = match.details
+    if details and details.map:
+        lines.append(f"On {escaped(details.map)}")
     notes = {player: ", left early" if left else f", played {share:.0%}" for player, share, left in match.partial}
     for index in sorted(range(len(places)), key=places.__getitem__):
         position = places[index]
-        lines.append(f"**{_verdict(position, places)}**" + (f" with {match.scores[index]:g}" if match.scores else ""))
+        heading = f"**{_verdict(position, places)}**"
+        if details and details.roles and details.roles[index]:
+            heading += f" as {escaped(details.roles[index])}"
+        if details and details.sets:
+            heading += f" with {', '.join(f'{points[index]:g}' for points in details.sets)}"
+        elif match.scores:
+            heading += f" with {match.scores[index]:g}"
+        lines.append(heading)
         for player, before, after in match.sides[index]:
             if before is None or after is None:
                 moved = "not rated"

@@ -27,4 +27,4 @@ def rate(engine, skills, sides, placements, scores=None, now=0):
 def _seat(entry):
     if isinstance(entry, str):
         return Seat(entry)
-    return Seat(**{**entry, "stats": Stats(**entry["stats"]) if entry.get("stats") else None})
+    return Seat(**{**entry, "stats": Stats.of(entry["stats"]) if entry.get("stats") else None})

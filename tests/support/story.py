@@ -66,12 +66,20 @@ class Story:
                 "player": key,
                 "participation": self.dice.choice([1, 1, 0.4, 0.1]),
                 "leaver": self.dice.random() < 0.1,
-                "stats": {"kills": self.dice.randint(0, 9), "deaths": 4, "adr": 70},
+                "stats": {"kills": self.dice.randint(0, 9), "deaths": 4, "adr": 70, "caps": self.dice.randint(0, 3)},
+                "party": self.dice.choice([None, "x", "x"]),
             }
             for key in keys
         ]
         placements = self.dice.choice([[1, 2], [2, 1], [1, 1]])
-        return result(seats[::2], seats[1::2], placements=placements, scores=[self.dice.randint(0, 5), 2])
+        points = [self.dice.randint(0, 5), 2]
+        details = {
+            "map": self.dice.choice([None, "harbour", "docks"]),
+            "roles": self.dice.choice([None, ["attack", "defend"], ["defend", "attack"]]),
+            "tags": self.dice.choice([None, {"region": "europe"}]),
+            **self.dice.choice([{"scores": points}, {"sets": [points, [3, 1]]}]),
+        }
+        return result(seats[::2], seats[1::2], placements=placements, **details)
 
     def recorded(self, body):
         sides = [[seat | {"player": self.people[seat["player"]]} for seat in side] for side in body["sides"]]

@@ -11,7 +11,7 @@ from ratings.engines import engine_for
 from ratings.filing.late_results import time_in_the_past
 from ratings.filing.manual_entry import ManualMatch
 from ratings.filing.submissions import Lineup, check_suits
-from ratings.ledger.results import decode_result, players_in, with_aliases
+from ratings.ledger.results import decode_result, encode_result, players_in, with_aliases
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry
 from ratings.models.times import SECOND
@@ -90,7 +90,7 @@ class Amend(WithNewcomers):
     @classmethod
     def from_manual_match(cls, playlist: Playlist, entry: Entry, typed: ManualMatch) -> Correction:
         check_suits(engine_for(playlist.rules), typed.result)
-        amend = cls(body=database.as_json(typed.result))
+        amend = cls(body=encode_result(typed.result))
         amend.name_newcomers(typed.newcomers)
         if typed.played_at is not None:
             at = time_in_the_past(typed.played_at)
@@ -98,7 +98,7 @@ class Amend(WithNewcomers):
         return amend.draft(playlist, entry=entry)
 
     def use_real_ids(self, correction: Correction, ids: dict[int, int]) -> None:
-        self.body = database.as_json(with_aliases(decode_result(self.body), ids))
+        self.body = encode_result(with_aliases(decode_result(self.body), ids))
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         assert correction.playlist_id

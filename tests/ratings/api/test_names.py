@@ -47,7 +47,9 @@ def test_a_name_of_digits_stays_text(lobby, ann_beat_bo):
 
 
 def test_a_bad_key_is_refused(lobby):
-    assert refused(lobby.post("player/names", {"names": {"a b": "x"}}), 400).startswith("names must be 1 to 64")
+    assert refused(lobby.post("player/names", {"names": {"a b": "x"}}), 400).startswith(
+        "names has a name that must be 1 to 64"
+    )
 
 
 def a_called(name):

@@ -1,3 +1,4 @@
+import hashlib
 import os
 import random
 from datetime import timedelta
@@ -7,6 +8,7 @@ from django.db.models import F
 
 from integrations.player_keys import key_minter
 from ratings.ingest import tracking
+from ratings.ingest.reports import PlayerInRound, Round
 from ratings.models import GameMap
 from tests.support.api import erase
 from tests.support.jobs import run_waiting_jobs
@@ -319,3 +321,18 @@ def test_a_new_token_comes_with_its_three_console_lines(lobby, staff):
         f'matchzy_remote_log_header_value "{page.context["token"]}"',
     ]
     assert "\n".join(lines) in page.text
+
+
+def test_the_other_counters_are_kept_and_added_up_over_a_reconnect(lobby):
+    events = with_stats(play_map(MAP), "A", lambda number: (number % 6, number % 6, 80 * (number % 6)))
+    for event in events[1:-1]:
+        stats = event["team1"]["players"][0]["stats"]
+        stats |= {"assists": stats["kills"], "2k": 1, "score": 2 * stats["kills"], "knife_kills": 0}
+    send(lobby, events)
+    stats = players(lobby)["A"]["stats"]
+    assert stats == {"kills": 9, "deaths": 9, "adr": 72, "assists": 9, "score": 18, "2k": 2}
+
+
+def test_a_rounds_digest_is_the_one_that_earlier_releases_stored():
+    played = Round((1, 0), ([PlayerInRound("a", "Ann", 1, 0, 80, {"assists": 2})], []))
+    assert played.digest == hashlib.sha256(b'[[1,0],[[["a","Ann",1,0,80]],[]]]').hexdigest()[:12]

@@ -93,3 +93,9 @@ def test_a_ban_is_announced_as_a_ban(lobby, said):
         request_for_player(lobby, kind, "cheat")
         run_waiting_jobs()
         assert words in said()
+
+
+def test_a_match_says_its_map_roles_and_sets_as_plain_text(lobby, said):
+    lobby.play(named("Bo"), named("Ann"), map="@everyone", roles=["**x**", "away"], sets=[[21, 19], [22, 20]])
+    lines = said().splitlines()
+    assert lines[1:3] == ["On \\@\u200beveryone", "**Won** as \\*\\*x\\*\\* with 21, 22"]
