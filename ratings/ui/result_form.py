@@ -4,18 +4,20 @@ import hashlib
 import secrets
 from copy import copy
 from datetime import datetime, timedelta
-from itertools import permutations
+from itertools import chain, permutations
 
 from django import forms
 from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import format_html
+from msgspec.structs import replace
 
 from ratings.engines.base import Result, Seat
-from ratings.engines.scores import match_score, places_by_value
+from ratings.engines.scores import match_score, places_by_value, totals
 from ratings.filing.late_results import AHEAD_SECONDS, BACK_DAYS
 from ratings.filing.manual_entry import FormToken, ManualMatch, Newcomer
 from ratings.filing.repeats import possible_repeat
+from ratings.filing.submissions import MAX_SCORE, tidy_setting
 from ratings.models import Player
 from ratings.models.names import normalized_name
 from ratings.models.times import to_datetime
@@ -63,18 +65,33 @@ class ResultForm(ResultLayout):
         seats = {side: listed for side, listed in seats.items() if listed}
         if len(seats) < 2:
             raise forms.ValidationError("A match needs a player on each of two sides.")
-        scores = self._scores(list(seats))
-        placements = self._placements(list(seats), scores)
-        if (
-            scores
-            and not self.cleaned_data["is_sure"]
-            and (conflict := self._score_conflict(list(seats), placements, scores))
-        ):
+        sides = list(seats)
+        sets = self._sets(sides)
+        deciding_score = match_score(sets)
+        placements = self._placements(sides, deciding_score)
+        conflict = self._score_conflict(sides, placements, deciding_score) if deciding_score else None
+        if conflict and not self.cleaned_data["is_sure"]:
             self.add_error("is_sure", conflict)
-        result = Result(list(seats.values()), placements, scores)
+        result = self._result(seats, placements, sets)
         self.typed = ManualMatch(result, newcomers, played_at, self.cleaned_data["follows"])
         if not self.errors and not self.amending:
             self._ask_about_a_repeat()
+
+    def _result(self, seats: dict[int, list[Seat]], placements: list[int], sets: list[list[float]]) -> Result:
+        # An amendment starts from the stored result, so that it keeps every field that the form does not show.
+        result = copy(self.amending.result) if self.amending else Result([], [])
+        result.sides, result.placements = list(seats.values()), placements
+        # One set is just a score, unless the match was filed with it as a set.
+        result.sets = sets if len(sets) > 1 or (sets and result.sets) else None
+        result.scores = totals(sets) or None
+        if self.has_own_score:
+            result.scores = self._one_for_each([self.cleaned_data[f"total_{side}"] for side in seats]) or result.scores
+        if any(abs(score) > MAX_SCORE for score in result.scores or ()):
+            raise forms.ValidationError(f"A side's sets can add up to at most {MAX_SCORE:,}.")
+        if self.is_for_staff:
+            roles = [self.cleaned_data[f"role_{side}"] for side in seats]
+            result.map, result.roles = tidy_setting(self.cleaned_data["map"], roles)
+        return result
 
     def _ask_about_a_repeat(self) -> None:
         typed = self.typed
@@ -100,11 +117,9 @@ class ResultForm(ResultLayout):
         return when.timestamp() if when else None
 
     def _seats(self, side: int, newcomers: list[Newcomer]) -> list[Seat]:
-        before = {
-            seat.player: seat for listed in (self.amending.result.sides if self.amending else ()) for seat in listed
-        }
         seats = []
-        for who, share, left in (seat_fields(side, seat) for seat in range(self.shape[side])):
+        for position in range(self.shape[side]):
+            who, share, left = seat_fields(side, position)
             player: Player | Newcomer | None = self.cleaned_data[who]
             if player is None:
                 continue
@@ -113,8 +128,7 @@ class ResultForm(ResultLayout):
                 newcomers.append(player)
             # A newcomer has no id yet, so `ManualMatch` numbers them -1, -2 and so on.
             player_id = -len(newcomers) if isinstance(player, Newcomer) else player.pk
-            # An amendment starts from the stored seat, so that it keeps every field that the form does not show.
-            seat = copy(before.get(player_id, Seat(player_id)))
+            seat = self._stored_seat(player_id, side, position)
             seat.leaver = self.cleaned_data.get(left, False)
             percent = self.cleaned_data.get(share)
             # If the rounded percentage was not edited, the exact stored value stays.
@@ -123,17 +137,35 @@ class ResultForm(ResultLayout):
             seats.append(seat)
         return seats
 
+    def _stored_seat(self, player_id: int, side: int, position: int) -> Seat:
+        """Return a copy of the player's seat, with their stats and party.
+
+        If they take the box of somebody who is no longer in the match, that seat was filed under the wrong player.
+        """
+        stored = self.amending.result.sides if self.amending else []
+        for seat in chain.from_iterable(stored):
+            if seat.player == player_id:
+                return copy(seat)
+        if side < len(stored) and position < len(stored[side]):
+            seat = stored[side][position]
+            if all(not isinstance(value, Player) or value.pk != seat.player for value in self.cleaned_data.values()):
+                return replace(seat, player=player_id)
+        return Seat(player_id)
+
     def _check_is_listed_once(self, field: str, player: Player | Newcomer) -> None:
         who = normalized_name(player.name) if isinstance(player, Newcomer) else player.person_id
         if self._listed.setdefault(who, field) != field:
             raise forms.ValidationError({field: "This player is in the match twice."})
 
-    def _scores(self, sides: list[int]) -> list[float] | None:
+    def _sets(self, sides: list[int]) -> list[list[float]]:
         sets = [[self.cleaned_data[f"score_{side}_{number}"] for side in sides] for number in range(self.sets)]
-        played = [scores for scores in sets if any(score is not None for score in scores)]
-        if any(None in scores for scores in played):
+        return list(filter(None, map(self._one_for_each, sets)))
+
+    def _one_for_each(self, scores: list[float | None]) -> list[float]:
+        given = [score for score in scores if score is not None]
+        if 0 < len(given) < len(scores):
             raise forms.ValidationError("Give every side's score, or none.")
-        return match_score(played)
+        return given
 
     def _placements(self, sides: list[int], scores: list[float] | None) -> list[int]:
         if len(self.shape) == 2 and self.cleaned_data["winner"]:

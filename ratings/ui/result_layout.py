@@ -3,13 +3,15 @@
 import re
 import secrets
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
 
 from playlists.models import Playlist
-from ratings.filing.submissions import MAX_PLAYERS
+from ratings.engines.scores import totals
+from ratings.filing.submissions import MAX_LABEL, MAX_PLAYERS, MAX_SCORE, MAX_SETS
 from ratings.models.times import to_datetime
 from ratings.queries.matches import MatchRecord
 from ratings.queries.picking import Candidates
@@ -17,7 +19,6 @@ from ratings.ui.picker import PlayerField
 
 MAX_SIDE = 64
 MAX_PLAYERS_BY_LINK = 32
-MAX_SETS = 7
 
 
 class ResultLayout(forms.Form):
@@ -43,7 +44,11 @@ class ResultLayout(forms.Form):
         self.max_players = MAX_PLAYERS if is_for_staff else MAX_PLAYERS_BY_LINK
         source = amending or same_as
         self.shape = list(map(len, source.sides)) if source else self._usual_shape()
-        self.sets, self.form_id, self.is_sent = 1, secrets.token_hex(12), False
+        stored = amending.result if amending else None
+        self.sets = len(stored.sets) if stored and stored.sets else 1
+        # A game may have sent a score beside its sets that is not their total. That score gets a box of its own.
+        self.has_own_score = bool(stored and stored.sets and stored.scores != totals(stored.sets))
+        self.form_id, self.is_sent = secrets.token_hex(12), False
         self.candidates = candidates
         super().__init__(data and self._apply_buttons(data.copy()), use_required_attribute=False)
         self._add_fields(picker_url, source)
@@ -59,6 +64,8 @@ class ResultLayout(forms.Form):
                 ],
                 "scores": [self[f"score_{side}_{number}"] for number in range(self.sets)],
                 "place": self[f"place_{side}"] if len(self.shape) > 2 else None,
+                "own_score": self[f"total_{side}"] if self.has_own_score else None,
+                "role": self[f"role_{side}"] if self.is_for_staff else None,
                 "has_room": size < MAX_SIDE and sum(self.shape) < self.max_players,
             }
 
@@ -79,8 +86,8 @@ class ResultLayout(forms.Form):
         if re.fullmatch(r"[1-9]\d?(,[1-9]\d?){1,63}", data.get("shape", "")):
             shape = [int(size) for size in data["shape"].split(",")]  # type: ignore[union-attr]
             self.shape = shape if sum(shape) <= self.max_players and max(shape) <= MAX_SIDE else self.shape
-        if len(self.shape) == 2 and re.fullmatch(f"[1-{MAX_SETS}]", sets := data.get("sets", "")):
-            self.sets = int(sets)
+        if re.fullmatch(r"[1-9]\d?", sets := data.get("sets", "")):
+            self.sets = min(int(sets), MAX_SETS)
         if re.fullmatch("[0-9a-f]{24}", form_id := data.get("form_id", "")):
             self.form_id = form_id
         self.is_sent, action = "do" not in data, data.get("do")
@@ -89,13 +96,13 @@ class ResultLayout(forms.Form):
                 self.shape[side] += 1
         if action == "side" and self.has_room_for_a_side:
             self.shape.append(1)
-            self.sets = 1
         elif action == "set" and self.has_room_for_a_set:
             self.sets = max(3, self.sets + 1)
         elif action == "swap":
             winner = data.get("winner", "")
             data["winner"] = {"1": "2", "2": "1"}.get(winner, winner)
-            for first, second in ((f"score_0_{number}", f"score_1_{number}") for number in range(self.sets)):
+            scores = [(f"score_0_{number}", f"score_1_{number}") for number in range(self.sets)]
+            for first, second in [*scores, ("total_0", "total_1")]:
                 data[first], data[second] = data.get(second, ""), data.get(first, "")
         return data
 
@@ -116,25 +123,47 @@ class ResultLayout(forms.Form):
                     self.fields[left] = forms.BooleanField(required=False)
                     if part and self.amending:
                         self.initial.update({share: as_percent(part.seat.participation), left: part.seat.leaver})
-            for number in range(self.sets):
-                score = forms.FloatField(required=False, min_value=-1e6, max_value=1e6)
-                label = f"set {number + 1}" if self.sets > 1 else "score"
-                score.widget.attrs["aria-label"] = f"Side {side + 1}, {label}"
-                self.fields[f"score_{side}_{number}"] = score
-            self.fields[f"place_{side}"] = forms.IntegerField(required=False, min_value=0, max_value=10_000)
-            self.fields[f"place_{side}"].widget.attrs["aria-label"] = f"Side {side + 1}, place"
+            self._add_fields_of_a_side(side)
+        if self.is_for_staff:
+            self.fields["map"] = forms.CharField(required=False, max_length=MAX_LABEL)
         if source and not self.amending:
             self.initial["follows"] = source.entry.pk
         if self.amending:
             self.initial.update(self._initial_from(self.amending))
 
+    def _add_fields_of_a_side(self, side: int) -> None:
+        def add(name: str, label: str, field: forms.Field) -> None:
+            field.widget.attrs["aria-label"] = f"Side {side + 1}, {label}"
+            self.fields[name] = field
+
+        score_field = partial(forms.FloatField, required=False, min_value=-MAX_SCORE, max_value=MAX_SCORE)
+        for number in range(self.sets):
+            add(f"score_{side}_{number}", f"set {number + 1}" if self.sets > 1 else "score", score_field())
+        if self.has_own_score:
+            add(f"total_{side}", "score of the match", score_field())
+        add(f"place_{side}", "place", forms.IntegerField(required=False, min_value=0, max_value=10_000))
+        if self.is_for_staff:
+            add(f"role_{side}", "role", forms.CharField(required=False, max_length=MAX_LABEL))
+
+    @property
+    def has_a_setting(self) -> bool:
+        return any(self[name].value() for name in self.fields if name == "map" or name.startswith("role_"))
+
     def _initial_from(self, record: MatchRecord) -> dict[str, Any]:
-        places = record.result.placements
+        result, places = record.result, record.result.placements
+        sets = result.sets or [result.scores or []]
         local = to_datetime(record.entry.at).astimezone(self.playlist.rules.zone)
         winner = "1" if places[0] < places[1] else "2"
         return {
             **{f"place_{side}": place for side, place in enumerate(places)},
-            **{f"score_{side}_0": f"{score:.15g}" for side, score in enumerate(record.result.scores or ())},
+            **{
+                f"score_{side}_{number}": _exactly(score)
+                for number, points in enumerate(sets)
+                for side, score in enumerate(points)
+            },
+            **{f"total_{side}": _exactly(score) for side, score in enumerate(result.scores or ())},
+            **{f"role_{side}": role for side, role in enumerate(result.roles or ())},
+            "map": result.map,
             "winner": "draw" if places[0] == places[1] else winner,
             "when": local.replace(tzinfo=None).isoformat(timespec="minutes"),
         }
@@ -146,3 +175,7 @@ def seat_fields(side: int, seat: int) -> tuple[str, str, str]:
 
 def as_percent(participation: float) -> float | None:
     return None if participation == 1 else round(participation * 100, 2)
+
+
+def _exactly(score: float) -> str:
+    return repr(score).removesuffix(".0")

@@ -38,7 +38,7 @@ def test_doubles_in_sets_with_a_newcomer(lobby, send):
     page = send(send(send(do="player-0", **DUEL), do="player-1"), do="set")
     sets = {"score_0_0": 21, "score_1_0": 5, "score_0_1": 19, "score_1_1": 21, "score_0_2": 20, "score_1_2": 22}
     send(page, player_0_1="Cy", **newcomer("player_1_1", "Éd"), **sets)
-    assert recorded(lobby) == ([["Ann", "Cy"], ["Bo", "Éd"]], [2, 1], [1, 2])
+    assert recorded(lobby) == ([["Ann", "Cy"], ["Bo", "Éd"]], [2, 1], [60, 48])
 
 
 @pytest.mark.parametrize(
@@ -106,3 +106,43 @@ def test_one_tap_swaps_the_winner_and_the_scores_and_keeps_the_rest(lobby, staff
 def test_an_amendment_is_questioned_too(staff, amending, form, error):
     assert error in text_of(staff.post(match_url("m", "amend"), inputs_of(amending) | {"reason": "Why.", **form}))
     assert not Correction.objects.exists()
+
+
+def test_close_sets_are_rated_as_a_close_match(new_lobby, staff_of):
+    gains = []
+    for sets in ([(21, 19), (22, 20)], [(21, 2), (21, 2)]):
+        club = new_lobby(model="margin_league")
+        club.post("player/names", {"names": {"ann": "Ann", "bo": "Bo"}})
+        staff, url = staff_of(club), playlist_url(club, "record")
+        points = {f"score_{side}_{number}": sets[number][side] for side in (0, 1) for number in (0, 1)}
+        staff.post(url, inputs_of(staff.get(url)) | DUEL | points | {"sets": 3})
+        assert club.read("rating/matches")["matches"][0]["sets"] == list(map(list, sets))
+        gains.append(club.rating("ann") - 1500)
+    assert 0 < gains[0] < 0.85 * gains[1]
+
+
+def amended(lobby, staff, **changes):
+    url = match_url("m", "amend")
+    apply(staff, previewed(staff, staff.post(url, inputs_of(staff.get(url)) | changes | {"reason": "A mistake."})))
+    return lobby.read("rating/match", matchId="m")["match"]
+
+
+def test_amending_a_set_changes_the_totals(lobby, staff):
+    lobby.play("ann", "bo", matchId="m", sets=[[21, 19], [22, 20]], tags={"table": "2"})
+    match = amended(lobby, staff, score_1_0=9, map="Hall", role_0="home")
+    assert (match["sets"], match["scores"]) == ([[21, 9], [22, 20]], [43, 29])
+    assert (match["map"], match["roles"], match["tags"]) == ("Hall", ["home", ""], {"table": "2"})
+
+
+def test_amending_a_match_of_three_keeps_its_sets(lobby, staff):
+    lobby.play("ann", "bo", "cy", matchId="m", sets=[[3, 2, 1], [3, 1, 2]])
+    match = amended(lobby, staff, place_2=2)
+    assert (match["placements"], match["sets"]) == ([1, 2, 2], [[3, 2, 1], [3, 1, 2]])
+
+
+def test_a_seat_that_was_filed_under_the_wrong_player_keeps_its_stats_and_party(lobby, staff):
+    lobby.play(
+        [{"player": "ann", "stats": {"assists": 4}, "party": "x"}, {"player": "di", "party": "x"}], "bo", matchId="m"
+    )
+    seat = amended(lobby, staff, player_0_0="Cy", player_0_0_choice="")["sides"][0][0]
+    assert (seat["player"], seat["stats"], seat["party"]) == ("cy", {"assists": 4}, 1)
