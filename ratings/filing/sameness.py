@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 from integrations.database import as_json
-from ratings.engines.base import Result
+from ratings.engines.base import ELO_STATS, Result
+from ratings.engines.scores import match_score
 from ratings.filing.submissions import Lineup
 from ratings.models import Player
 
@@ -23,14 +24,21 @@ def same_result(filed: Result, filed_people: Mapping[int, int], sent: Lineup, se
     return filed_sides == _sorted_sides(sent, lambda key: known.get(key, 0))
 
 
-def same_details(filed: Result, sent: Lineup, *, may_be_missing: bool) -> bool:
-    """Return whether the scores and stats agree. With `may_be_missing`, compare only what both results have."""
-    for filed_detail, sent_detail in zip(_details(filed), _details(sent), strict=True):
-        if may_be_missing and not (filed_detail and sent_detail):
-            continue
-        if filed_detail != sent_detail:
-            return False
-    return True
+def same_scores(filed: Result, sent: Result, *, may_be_missing: bool) -> bool:
+    """Return whether the scores, kills, deaths and damage agree. With `may_be_missing`, compare only what both have.
+
+    A score that gives only the sets won agrees with the points of those sets.
+    """
+    if bool(filed.sets) != bool(sent.sets) and _deciding_scores(filed) == _deciding_scores(sent):
+        parts = [_elo_stats]
+    else:
+        parts = [_elo_stats, _scores]
+    return all(part(filed) == part(sent) or (may_be_missing and not (part(filed) and part(sent))) for part in parts)
+
+
+def same_details(filed: Result, sent: Result) -> bool:
+    """Return whether the map, and each side's role, sets, parties and stats agree. Both must use the same ids."""
+    return filed.map == sent.map and _details_by_side(filed) == _details_by_side(sent)
 
 
 def outcome(result: Result, players: Mapping[int, Player]) -> dict[frozenset[int], int]:
@@ -43,7 +51,7 @@ def outcome(result: Result, players: Mapping[int, Player]) -> dict[frozenset[int
 
 def fingerprint(lineup: Lineup, at: int) -> str:
     """Return a digest of a match and its time. Stored import ids contain it, so its value must never change."""
-    scores = lineup.scores or [0.0] * len(lineup.sides)
+    scores = match_score(lineup.sets or ()) or lineup.scores or [0.0] * len(lineup.sides)
     sides = [(place, scores[index], _seats(side, str)) for index, (place, side) in enumerate(_placed_sides(lineup))]
     return hashlib.sha256(as_json([at, sorted(sides)]).encode()).hexdigest()[:20]
 
@@ -60,12 +68,31 @@ def _sorted_sides(match: Result | Lineup, identify: Callable[[Any], int]) -> lis
     return sorted((place, _seats(side, identify)) for place, side in _placed_sides(match))
 
 
-def _details(match: Result | Lineup) -> tuple[Counter[Any], Counter[Any]]:
-    """Return the scores and the stats, each paired with the placement of its side."""
-    stats = Counter(
-        (place, seat.stats.kills or 0, seat.stats.deaths or 0, seat.stats.adr or 0)
+def _scores(match: Result) -> Counter[Any]:
+    return Counter(zip(match.placements, match.scores or (), strict=False))
+
+
+def _deciding_scores(match: Result) -> Counter[Any]:
+    return Counter(zip(match.placements, match_score(match.sets or ()) or match.scores or (), strict=False))
+
+
+def _elo_stats(match: Result) -> Counter[Any]:
+    return Counter(
+        (place, *map(seat.stats.value, ELO_STATS))
         for place, side in _placed_sides(match)
         for seat in side
         if seat.stats
     )
-    return Counter(zip(match.placements, match.scores or (), strict=False)), stats
+
+
+def _details_by_side(match: Result) -> list[Any]:
+    sides = []
+    for index, (place, side) in enumerate(_placed_sides(match)):
+        seats = []
+        for seat in side:
+            party = sorted(mate.player for mate in side if seat.party and mate.party == seat.party)
+            other_stats = seat.stats.others if seat.stats else None
+            seats.append((seat.player, party, sorted((other_stats or {}).items())))
+        role = match.roles[index] if match.roles else ""
+        sides.append((place, role, [points[index] for points in match.sets or ()], sorted(seats)))
+    return sorted(sides)

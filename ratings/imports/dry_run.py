@@ -162,7 +162,7 @@ class DryRun:
         matches = []
         for record in match_records(self._playlist, list(entries)):
             names = [[str(part.person) for part in side] for side in record.sides]
-            result = result_in_words(names, record.result.placements, record.result.scores)
+            result = result_in_words(names, record.result)
             matches.append((result, self._shown(record.entry.at)))
         return matches
 

@@ -1,11 +1,13 @@
 """This module has a match from a file, and says whether it is one that the playlist already has."""
 
+from collections import defaultdict
 from dataclasses import dataclass, field
 
-from ratings.filing.sameness import same_details, same_result
+from ratings.filing.sameness import same_details, same_result, same_scores
+from ratings.imports.erased import ERASED
 from ratings.imports.records import MatchLine
 from ratings.imports.stored_entries import StoredEntry, Version
-from ratings.ledger.results import decode_result
+from ratings.ledger.results import decode_result, with_aliases
 from ratings.models.times import SECOND, microseconds
 
 # Reading a time in the wrong time zone can put it out by this much.
@@ -39,10 +41,19 @@ class FileMatch:
 
     def has_result(self, entry: StoredEntry, version: Version) -> bool:
         """Return whether a version has this result. A file may omit the scores and stats of a match filed live."""
-        result = decode_result(version.body)
-        if not same_result(result, entry.people, self.line, self.people):
+        stored = decode_result(version.body)
+        if not same_result(stored, entry.people, self.line, self.people):
             return False
-        return same_details(result, self.line, may_be_missing=entry.import_id is None)
+        # As in `same_result`, an erased player and a key that is not in the stored result both count as person 0.
+        people = {player: entry.people.get(player, 0) for player in stored.players()}
+        listed = {key: self.people[key] for key in self.line.player_keys() if self.people.get(key) in people.values()}
+        stored, sent = with_aliases(stored, people), self.line.result(defaultdict(int, listed))
+        if not same_scores(stored, sent, may_be_missing=entry.import_id is None):
+            return False
+        # A match that was taken out comes back as the file has it now.
+        if not (entry.keeps_details or entry.is_removed):
+            return True
+        return same_details(stored, sent) and _same_tags(stored.tags or {}, sent.tags or {})
 
     def could_be_at_time_of(self, entry: StoredEntry) -> bool:
         versions = (entry.as_filed, entry.current)
@@ -57,3 +68,8 @@ class FileMatch:
             # The fraction of a second may be ours, to keep the order of rows.
             versions = [version for version in versions if version.at // SECOND == self.at // SECOND]
         return self.could_be_at_time_of(entry) and any(self.has_result(entry, version) for version in versions)
+
+
+def _same_tags(stored: dict[str, str], sent: dict[str, str]) -> bool:
+    """Compare tags. One that an erasure has changed is no edit, or the file would bring the player's name back."""
+    return stored == sent or any(ERASED in name or ERASED in value for name, value in stored.items())

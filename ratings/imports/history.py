@@ -19,6 +19,8 @@ class ImportRecord(CorrectionKind, rename="camel"):
     replaces: list[int] = []
     # The user said that the file has a row for each of these entries, which were recorded by hand.
     recorded: list[int] = []
+    # Imports before 0.3.0 dropped maps, roles and the points of sets. A row that has those is still the same row.
+    keeps_details: bool = False
 
 
 class UndoRecord(CorrectionKind):

@@ -61,7 +61,8 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     writer.entry_maker.finish(changes, ids)
 
     file_name = ImportRecord.read(correction).file
-    correction.arguments = ImportRecord(file_name, changes.replaced_imports, changes.recorded).arguments()
+    record = ImportRecord(file_name, changes.replaced_imports, changes.recorded, keeps_details=True)
+    correction.arguments = record.arguments()
     with writer.step():
         correction.save(update_fields=["arguments"])
     stage.at_publishing.append(partial(write_dated_names, writer.missing_names, keep_existing=True))

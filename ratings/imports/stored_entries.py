@@ -9,6 +9,7 @@ from django.db.models import F, Q
 from integrations.database import in_batches
 from playlists.models import Generation
 from ratings.filing.resends import people_by_id
+from ratings.imports.history import ImportRecord
 from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result, players_in
 from ratings.ledger.revisions import revisions_by_entry
@@ -36,6 +37,8 @@ class StoredEntry:
     # An entry is removed when its row has left its file, or its import has been undone.
     is_removed: bool = False
     is_corrected_by_hand: bool = False
+    # This is true if its import stored all that the file said of its map, roles, sets, parties, stats and tags.
+    keeps_details: bool = False
 
     def players(self, version: Version) -> frozenset[int | None]:
         return frozenset(map(self.people.get, decode_result(version.body).players()))
@@ -44,12 +47,13 @@ class StoredEntry:
 class StoredEntries:
     """This class reads a playlist's entries on demand, and keeps one object for each."""
 
-    def __init__(self, generation: Generation, imports: Iterable[Correction], being_staged: Correction | None) -> None:
+    def __init__(self, generation: Generation, imports: list[Correction], being_staged: Correction | None) -> None:
         self.all = entries_on_record(generation)
         self.earlier = self.all.exclude(correction__job=being_staged.job_id) if being_staged else self.all
         self._generation = generation
         # An imported adjustment has a correction of its own, which shares only the import's job.
         self._import_ids = {an_import.job_id: an_import.pk for an_import in imports}
+        self._keeping_details = {an_import.pk for an_import in imports if ImportRecord.read(an_import).keeps_details}
         self.imported = self.earlier.filter(correction__job__in=self._import_ids)
         self._cache: dict[int, StoredEntry] = {}
 
@@ -67,7 +71,9 @@ class StoredEntries:
         people = people_by_id(list({player for kind, body in bodies for player in players_in(kind, body)}))
         for entry in entries:
             if entry.pk not in self._cache:
-                self._cache[entry.pk] = _stored(entry, self._import_ids.get(entry.job), revisions[entry.pk], people)
+                stored = _stored(entry, self._import_ids.get(entry.job), revisions[entry.pk], people)
+                stored.keeps_details = stored.import_id in self._keeping_details
+                self._cache[entry.pk] = stored
         return [self._cache[entry.pk] for entry in entries]
 
 

@@ -2,20 +2,24 @@
 
 from itertools import pairwise
 
+from ratings.engines.base import Result
+from ratings.engines.scores import score_text
 from ratings.imports.records import MatchLine
 from ratings.models.players import STAND_IN
 
 
 def in_words(match: MatchLine) -> str:
     names = [[seat.name or STAND_IN.sub("Erased player", seat.player) for seat in side] for side in match.sides]
-    return result_in_words(names, match.placements, match.scores)
+    return result_in_words(names, match)
 
 
-def result_in_words(sides: list[list[str]], placements: list[int], scores: list[float] | None) -> str:
+def result_in_words(sides: list[list[str]], match: Result | MatchLine) -> str:
+    placements = match.placements
     order, names = sorted(range(len(sides)), key=placements.__getitem__), [" and ".join(side) for side in sides]
     ahead, level = (" beat ", " drew with ") if len(order) == 2 else (", then ", " level with ")
     words = names[order[0]] + "".join(
         (level if placements[before] == placements[index] else ahead) + names[index]
         for before, index in pairwise(order)
     )
-    return f"{words}, {'–'.join(f'{scores[index]:g}' for index in order)}" if scores else words
+    score = score_text(match.scores, match.sets, order)
+    return f"{words}, {score}" if score else words

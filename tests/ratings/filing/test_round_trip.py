@@ -6,9 +6,9 @@ import msgspec
 import pytest
 
 from integrations.api.wire import Body
-from ratings.engines.base import Result, Seat, Stats
+from ratings.engines.base import Result, Seat
 from ratings.filing.manual_entry import FormToken, ManualMatch, record_match
-from ratings.filing.submissions import Lineup, Participant, PlayerStats
+from ratings.filing.submissions import Lineup, Participant
 from ratings.ledger.results import decode_result
 from ratings.models import Entry, Player
 from tests.support.admin import apply, match_url, previewed
@@ -16,12 +16,21 @@ from tests.support.pages import inputs_of
 
 
 def participant(key, number):
-    stats = {"kills": number, "deaths": number + 1, "adr": number + 2.5}
-    return {"player": key, "name": key.title(), "participation": 1 / number, "leaver": True, "stats": stats}
+    stats = {"kills": number, "deaths": number + 1, "adr": number + 2.5, "assists": -number}
+    shares = {"participation": 1 / number, "leaver": True}
+    return {"player": key, "name": key.title(), **shares, "stats": stats, "party": number // 2}
 
 
 # When a match gains a field, give it a value here that is not its default.
-FULL = {"sides": [[participant("ann", 2)], [participant("bo", 4)]], "placements": [2, 1], "scores": [7, 13.5]}
+FULL = {
+    "sides": [[participant("ann", 2)], [participant("bo", 4)]],
+    "placements": [2, 1],
+    "scores": [7, 13.5],
+    "sets": [[19, 21], [20, 22.5]],
+    "map": "=harbour",
+    "roles": ["attack", "-defend"],
+    "tags": {"region": "eu", "items": "<b>"},
+}
 
 
 def part_like(value, example):
@@ -67,7 +76,7 @@ def test_every_stored_field_is_filled_from_what_was_sent():
     assert fields_at_their_default(msgspec.convert(FULL, Lineup).result({"ann": 1, "bo": 2})) == []
 
 
-@pytest.mark.parametrize(("sent", "stored"), [(Lineup, Result), (Participant, Seat), (PlayerStats, Stats)])
+@pytest.mark.parametrize(("sent", "stored"), [(Lineup, Result), (Participant, Seat)])
 def test_what_is_sent_and_what_is_stored_have_the_same_fields(sent, stored):
     # A name is stored on the player, and not in the match.
     assert set(sent.__struct_fields__) - {"name", *Body.__struct_fields__} == set(stored.__struct_fields__)
@@ -84,6 +93,13 @@ def test_the_api_reads_back_every_field(filed):
     assert part_like(read(filed), FULL) == FULL
 
 
+def test_an_event_has_every_field_that_is_not_about_time_played(filed):
+    [event] = filed.read("events")["events"]
+    shown = ("player", "name", "stats", "party")
+    expected = FULL | {"sides": [[{name: seat[name] for name in shown} for seat in side] for side in FULL["sides"]]}
+    assert part_like(event["data"], expected) == expected
+
+
 def test_an_amended_match_keeps_every_field_in_both_versions(filed):
     amended = FULL | {"placements": [1, 2]}
     filed.correct("rating/amend", matchId="full", **amended)
@@ -95,7 +111,7 @@ def test_an_amended_match_keeps_every_field_in_both_versions(filed):
 
 def test_a_match_amended_in_the_form_keeps_every_field(filed, staff):
     url = match_url("full", "amend")
-    form = inputs_of(staff.get(url)) | {"score_0_0": 8, "reason": "The score was wrong."}
+    form = inputs_of(staff.get(url)) | {"total_0": 8, "reason": "The score was wrong."}
     apply(staff, previewed(staff, staff.post(url, form)))
     assert part_like(read(filed), FULL) == FULL | {"scores": [8, 13.5]}
 

@@ -52,7 +52,7 @@ def test_a_sample_that_cannot_be_told_asks_and_then_imports(lobby, name):
 
 
 @pytest.mark.parametrize(
-    ("name", "scores"), [("winner-first-score.csv", [[2, 11], [11, 2]]), ("set-scores.csv", [[2, 0], [2, 1]])]
+    ("name", "scores"), [("winner-first-score.csv", [[2, 11], [11, 2]]), ("set-scores.csv", [[22, 13], [14, 10]])]
 )
 def test_the_winner_has_the_winning_score(lobby, name, scores):
     lobby.command("import_matches", SHEETS / name)

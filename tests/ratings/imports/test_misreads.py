@@ -22,7 +22,7 @@ def test_the_pair_under_winners_wins_after_a_match_tie_break(lobby):
     lobby.import_file(sample("match-tie-break.csv"))
     winners = ["Al, Bea", "Al, Col", "Al, Dee", "Bea, Dee", "Bea, Col", "Col, Dee", "Col, Dee"]
     assert [told.partition(" > ")[0] for told in results_of(lobby)] == winners
-    assert [match["scores"] for match in matches_of(lobby)[-2:]] == [[2, 1], [2, 1]]
+    assert [match["scores"] for match in matches_of(lobby)[-2:]] == [[19, 17], [20, 12]]
 
 
 @pytest.mark.parametrize("start", ["date,winner,loser,score|@,Al,Bo,", "date,home,away,winner,score|@,Bo,Al,Al,"])

@@ -3,9 +3,13 @@
 import hashlib
 import re
 from enum import IntEnum
+from typing import Any
+
+import msgspec
 
 from integrations.api.wire import ACCOUNT_PREFIX, KEY_PATTERN, MATCH_ID_PATTERN
 from ratings.engines.scores import match_score
+from ratings.filing.submissions import MAX_LABEL
 from ratings.imports.problems import quoted
 from ratings.models.names import normalized_name, tidy
 
@@ -16,7 +20,7 @@ class Outcome(IntEnum):
     LOSS = 3
 
 
-LIMIT = 1_000_000
+LIMIT, STAT_LIMIT = 1_000_000, 1_000_000_000
 WON = ("w", "win", "won", "victory", "yes", "y", "true")
 DREW = ("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", ".5", "0,5", "1/2", "1⁄2")
 LOST = ("l", "loss", "lost", "lose", "defeat", "no", "n", "false")
@@ -87,7 +91,7 @@ def match_id(cell: str) -> str:
     return f"label-{hashlib.sha256(normalized_name(cell).encode()).hexdigest()[:20]}"
 
 
-def number(cell: str, *, decimal_comma: bool, low: float = -LIMIT) -> float:
+def number(cell: str, *, decimal_comma: bool, low: float = -LIMIT, high: float = LIMIT) -> float:
     digits = re.sub(r"[\s'’]", "", cell).replace("−", "-")
     if re.fullmatch(rf"[+-]?[1-9]\d{{0,2}}[{'.,' if decimal_comma else ','}]\d{{3}}", digits):
         raise ValueError(f"{quoted(cell)} could be thousands or a fraction; drop the separator, or add a final 0")
@@ -96,8 +100,8 @@ def number(cell: str, *, decimal_comma: bool, low: float = -LIMIT) -> float:
     if not re.fullmatch(r"[+-]?(\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?", digits):
         raise ValueError(f"{quoted(cell)} is not a number")
     value = float(digits.replace(",", "."))
-    if not low <= value <= LIMIT:
-        raise ValueError(f"{quoted(cell)} is not between {low:,} and {LIMIT:,}")
+    if not low <= value <= high:
+        raise ValueError(f"{quoted(cell)} is not between {low:,} and {high:,}")
     return value
 
 
@@ -128,6 +132,34 @@ def boolean(cell: str) -> bool:
     if normalized_name(cell) not in _BOOLEANS:
         raise ValueError(f"{quoted(cell)} is not yes or no")
     return _BOOLEANS[normalized_name(cell)]
+
+
+def says_neutral(cell: str) -> bool:
+    return normalized_name(cell).startswith("neutral")
+
+
+def is_neutral(cell: str) -> bool:
+    return says_neutral(cell) or boolean(cell)
+
+
+def label(cell: str) -> str:
+    if len(cell) > MAX_LABEL or "\0" in cell:
+        raise ValueError(f"this can have at most {MAX_LABEL} characters, and no NUL")
+    return cell
+
+
+def json_object(cell: str) -> dict[str, Any]:
+    try:
+        return msgspec.json.decode(cell, type=dict[str, str | float])
+    except msgspec.DecodeError:
+        raise ValueError(f'{quoted(cell)} is not an object such as {{"region": "eu"}} or {{"assists": 4}}') from None
+
+
+def points_by_set(cell: str) -> list[float]:
+    try:
+        return msgspec.json.decode(cell, type=list[float])
+    except msgspec.DecodeError:
+        raise ValueError(f"{quoted(cell)} is not a list of one side's points, such as [21, 18, 21]") from None
 
 
 def sets(cell: str) -> list[tuple[float, float]]:

@@ -81,7 +81,7 @@ def check_ranks(proposal: Proposal, sheet: Sheet, matches: Sequence[SheetMatch])
         hint = hint_of(sheet.grid.headers[index])
         if index in proposal.given or not hint or hint.kind != "rank":
             continue
-        for rows, _, places, scores in matches:
+        for rows, _, places, scores, _ in matches:
             by_scores = places
             if scores and len(set(scores)) == len(places):
                 by_scores = places_by_value(scores, lowest_first=sheet.layout.lowest_wins)

@@ -15,12 +15,34 @@ _number = partial(cells.number, decimal_comma=False)
 _READERS: dict[str, Reader] = {
     "time": time_of_day,
     "participation": cells.fraction,
+    "neutral": cells.is_neutral,
     **dict.fromkeys(("draw", "leaver", "hidden"), cells.boolean),
     **dict.fromkeys(("placement", "place_"), cells.placement),
     **dict.fromkeys(("score_", "winner_score", "loser_score", "kills", "deaths", "adr"), _number),
 }
 _PER_PLAYER: dict[str, Reader] = _READERS | {"score": _number, "result": cells.outcome}
 _PER_MATCH: dict[str, Reader] = _READERS | {"score": cells.sets}
+_DETAILS: dict[str, Reader] = {
+    **dict.fromkeys(("map", "party", "role"), cells.label),
+    **dict.fromkeys(("tags", "stats"), cells.json_object),
+    "stat": partial(_number, low=-cells.STAT_LIMIT, high=cells.STAT_LIMIT),
+    "set_scores": cells.points_by_set,
+}
+
+
+def fits_a_detail(meaning: str, texts: set[str]) -> bool:
+    """Return whether all of a column's cells can have a meaning such as the map or a stat."""
+    if meaning == "venue":
+        return any(map(cells.says_neutral, texts))
+    # Under "Party", a "no" would put everybody who came alone into one party.
+    if meaning == "party" and holds_flags(list(texts)):
+        return False
+    try:
+        for text in texts:
+            _DETAILS[meaning](text)
+    except ValueError:
+        return False
+    return True
 
 
 def misfit(meaning: str, column: list[str], *, is_per_player: bool) -> str | None:

@@ -37,7 +37,16 @@ _WHOLE_HEADERS = {
     "kills": "kills",
     "deaths": "deaths",
     "adr": "adr",
+    "stat": "assists damage headshots mvps saves healing",
+    "stats": "otherstats",
+    "party": "party partyid",
+    "role": "siderole",
+    "set_scores": "setscores",
     "hidden": "hidden",
+    "map": "map mapname surface",
+    "neutral": "neutral isneutral neutralground neutralvenue neutralsite",
+    "venue": "venue ground location site",
+    "tags": "tags",
 }
 _HINTS = {header: Hint(kind) for kind, headers in _WHOLE_HEADERS.items() for header in headers.split()} | {
     "fthg": Hint("score", "1"),

@@ -8,6 +8,13 @@ from msgspec import Struct
 from ratings.imports.formats.sheets.headers import plain
 
 UNREAD, IGNORE = "", "ignore"
+_DETAILS = {
+    "map": "The map, arena or surface",
+    "neutral": "Whether the ground was neutral",
+    "venue": "The venue, which may be “neutral”",
+    "tag": "A tag, named by its header",
+    "tags": "Tags, as an export writes them",
+}
 _SHARED = {
     "date": "The date",
     "time": "The time of day",
@@ -15,6 +22,7 @@ _SHARED = {
     "status": "Whether it was abandoned",
     "score": "The score, or a set's",
     "result": "The result: win, loss or draw, or who won",
+    **_DETAILS,
     IGNORE: "Ignore it: it holds no player or result",
 }
 _PER_MATCH = {
@@ -35,6 +43,11 @@ _PER_PLAYER = {
     "kills": "Kills",
     "deaths": "Deaths",
     "adr": "Average damage per round",
+    "stat": "Another stat, named by its header",
+    "stats": "Other stats, as an export writes them",
+    "party": "The party that the player came in",
+    "role": "The role of the player's side",
+    "set_scores": "The side's points in each set",
     "hidden": "Whether the player is hidden",
 }
 _NUMBERED = {
@@ -43,7 +56,7 @@ _NUMBERED = {
     "place": "Side {}'s place",
     "finisher": "Who came in place {}",
 }
-_REPEATABLE = re.compile(r"(side|score|finisher)_\d+|(winner|loser)(_score)?|score|status|ignore|")
+_REPEATABLE = re.compile(r"(side|score|finisher)_\d+|(winner|loser)(_score)?|score|status|stat|tag|venue|ignore|")
 
 
 def meanings(sides: int) -> dict[str, str]:
@@ -136,7 +149,7 @@ class Layout(Struct, frozen=True, kw_only=True, dict=True):
             if len(numbers) > 2:
                 allowed -= {"score", "result", "winner_score", "loser_score"}
         elif self.numbered("finisher"):
-            allowed = {"date", "time", "match_id", "status", IGNORE, *self.sides}
+            allowed = {"date", "time", "match_id", "status", IGNORE, *_DETAILS, *self.sides}
             if self.numbered("score") == self.numbered("finisher"):
                 allowed |= {f"score_{number}" for number in self.numbered("finisher")}
         else:

@@ -1,10 +1,12 @@
 """This module reads a sheet that has a row for each match."""
 
-from collections.abc import Iterator, Sized
+from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
 
 from ratings.engines.scores import match_score, places_by_value
+from ratings.filing.submissions import MAX_SETS
 from ratings.imports.formats.sheets import cells
+from ratings.imports.formats.sheets.details import details_of_match, roles_named
 from ratings.imports.formats.sheets.headers import plain
 from ratings.imports.formats.sheets.rows import Sheet, SheetMatch, SheetRow, as_placements
 from ratings.imports.formats.sheets.verdicts import Draw, Verdict, VerdictReader, is_a_draw
@@ -14,7 +16,8 @@ from ratings.models.names import normalized_name
 # Statistics programs write these for a missing score.
 NO_SCORE = ("NA", "N/A")
 
-Scores = list[float] | None
+# Each set has a score for each side. A plain score is one set, and a match without a score has none.
+Sets = Sequence[Sequence[float]]
 
 
 def read_per_match(sheet: Sheet) -> Iterator[SheetMatch]:
@@ -44,6 +47,7 @@ class _Reader:
         }
         headers = [[sheet.grid.headers[index] for index in layout.columns[side]] for side in sides]
         self.verdicts = VerdictReader(headers, result_is_points=layout.result_is_points)
+        self.roles = roles_named([side[0] for side in headers])
         self.is_chess = [list(map(plain, side)) for side in headers] == [["white"], ["black"]]
         self.reversed_rows: list[int] = []
         self.has_scores_by_side = False
@@ -65,23 +69,29 @@ class _Reader:
 
     def read(self, row: SheetRow) -> SheetMatch:
         sides = self._sides(row)
-        scores = joint = None
+        sets: Sets = []
+        joint: Sets = []
         with self._unless_the_winner_decides(row, sides):
-            scores = self._scores(row, list(sides))
+            sets = self._sets(row, list(sides))
             # A joint score has both sides' points in one cell, such as 2-1.
-            joint = match_score([pair for sets in row.read_all("score", cells.sets) for pair in sets])
+            joint = [pair for pairs in row.read_all("score", cells.sets) for pair in pairs]
         if "winner" in sides:
-            placements, scores = self._result_of_winner_and_loser(row, scores, joint)
+            placements, sets = self._result_of_winner_and_loser(row, sets, joint)
         elif self.is_in_order:
             placements = [int(side.removeprefix("finisher_")) for side in sides]
         else:
-            placements, scores = self._result_of_sides(row, sides, scores, joint)
+            placements, sets = self._result_of_sides(row, sides, sets, joint)
+        scores = match_score(sets)
         if scores:
             by_score = places_by_value(scores, lowest_first=self.layout.lowest_wins)
             is_level_win = "winner" in sides and len(set(scores)) < len(set(placements))
             if is_level_win or by_score[placements.index(min(placements))] > 1:
                 self.sheet.upsets.append(row.number)
-        return SheetMatch([row], [[{"name": name} for name in names] for names in sides.values()], placements, scores)
+        details = details_of_match([row], self.roles if len(sides) == 2 else None)
+        if 1 < len(sets) <= MAX_SETS:
+            details |= {"sets": sets, "scores": None}
+        participants = [[{"name": name} for name in names] for names in sides.values()]
+        return SheetMatch([row], participants, placements, scores, details)
 
     def _names_a_winner(self, row: SheetRow) -> bool:
         return self.is_in_order or any(
@@ -126,55 +136,57 @@ class _Reader:
             raise Question(doubt, "doubled_is_single")
         return names[:1] if self.layout.doubled_is_single else names
 
-    def _result_of_winner_and_loser(self, row: SheetRow, scores: Scores, joint: Scores) -> tuple[list[int], Scores]:
+    def _result_of_winner_and_loser(self, row: SheetRow, sets: Sets, joint: Sets) -> tuple[list[int], Sets]:
         with suppress(ValueError):
-            joint = joint or match_score(cells.sets(row["result"]))
+            joint = joint or cells.sets(row["result"])
         if self._is_marked_a_draw(row) or is_a_draw(row["result"]):
-            return [1, 1], scores or joint
-        return [1, 2], scores or self._in_order_of_sides(joint, winner=0)
+            return [1, 1], sets or joint
+        return [1, 2], sets or self._in_order_of_sides(joint, winner=0)
 
     def _result_of_sides(
-        self, row: SheetRow, sides: dict[str, list[str]], scores: Scores, joint: Scores
-    ) -> tuple[list[int], Scores]:
-        winner, stated_score = self._verdict(row, sides)
-        joint = joint or stated_score
+        self, row: SheetRow, sides: dict[str, list[str]], sets: Sets, joint: Sets
+    ) -> tuple[list[int], Sets]:
+        winner, stated_sets = self._verdict(row, sides)
+        joint = joint or stated_sets
         if any(places := [row[_place_of(side)] for side in sides]):
             placements = as_placements([row.required(_place_of(side), cells.placement) for side in sides])
             if isinstance(winner, int) and placements[winner] != min(placements):
                 raise row.problem("winner", f"this side does not have the best of the places {', '.join(places)}")
-            return placements, scores
+            return placements, sets
         if winner is None:
-            if not (scores := scores or joint):
+            if not (scores := match_score(sets or joint)):
                 raise row.problem(self.deciding[0], "nothing says who won")
-            return self.sheet.places_by_score(scores), scores
+            return self.sheet.places_by_score(scores), sets or joint
         if isinstance(winner, Draw):
-            return [1] * len(sides), scores or joint
-        if joint and not scores:
-            scores = self._in_order_of_sides(joint, winner)
-            if scores != joint:
+            return [1] * len(sides), sets or joint
+        if joint and not sets:
+            sets = self._in_order_of_sides(joint, winner)
+            if sets != joint:
                 self.reversed_rows.append(row.number)
             elif winner == 1:
                 self.has_scores_by_side = True
-        elif not scores:
+        elif not sets:
             with self._unless_the_winner_decides(row, sides):
-                scores = self._in_order_of_sides(match_score(self._pairs(row, "winner_score", "loser_score")), winner)
-        if len(sides) > 2 and scores:
+                sets = self._in_order_of_sides(self._pairs(row, "winner_score", "loser_score"), winner)
+        if len(sides) > 2 and (scores := match_score(sets)):
             others = self.sheet.places_by_score(scores[:winner] + scores[winner + 1 :])
-            return [place + 1 for place in (*others[:winner], 0, *others[winner:])], scores
-        return [1 if index == winner else 2 for index in range(len(sides))], scores
+            return [place + 1 for place in (*others[:winner], 0, *others[winner:])], sets
+        return [1 if index == winner else 2 for index in range(len(sides))], sets
 
-    def _in_order_of_sides(self, scores: Scores, winner: int) -> Scores:
+    def _in_order_of_sides(self, sets: Sets, winner: int) -> Sets:
         """Give the better score to the winner, since people often write it first whichever side won."""
-        if not scores:
-            return None
+        if not (scores := match_score(sets)):
+            return []
         self.sheet.used_options.add("lowest_wins")
-        return sorted(scores, reverse=(winner == 0) != self.layout.lowest_wins)
+        if scores == sorted(scores, reverse=(winner == 0) != self.layout.lowest_wins):
+            return sets
+        return [points[::-1] for points in sets]
 
-    def _verdict(self, row: SheetRow, sides: dict[str, list[str]]) -> tuple[Verdict | None, Scores]:
+    def _verdict(self, row: SheetRow, sides: dict[str, list[str]]) -> tuple[Verdict | None, Sets]:
         """Return who won by the winner and result columns, which must agree, and the score if one of them holds it."""
         names = [[normalized_name(name) for name in sides.get(side, ())] for side in self.layout.sides]
         verdicts: set[Verdict] = set()
-        score = None
+        score: Sets = []
         stated = [(meaning, cell) for meaning in ("winner", "result") for cell in row.all(meaning) if cell != "-"]
         for meaning, cell in stated:
             try:
@@ -186,8 +198,8 @@ class _Reader:
                 verdicts.add(verdict)
             except ValueError as error:
                 with suppress(ValueError):
-                    score = match_score(cells.sets(cell)) if len(sides) == 2 else None
-                if score is None:
+                    score = cells.sets(cell) if len(sides) == 2 else []
+                if not score:
                     raise row.problem(meaning, str(error)) from None
         if self._is_marked_a_draw(row) and not (verdicts and row["status"]):
             verdicts.add(Draw())
@@ -199,15 +211,15 @@ class _Reader:
         status_says_so = any(len(cell) > 1 and is_a_draw(cell) for cell in row.all("status"))
         return row.optional("draw", cells.boolean) or status_says_so
 
-    def _scores(self, row: SheetRow, sides: list[str]) -> Scores:
+    def _sets(self, row: SheetRow, sides: list[str]) -> Sets:
         meanings = [self.score_of[side] for side in sides]
         if all(cell in NO_SCORE for cell in row.all(*meanings)):
-            return None
+            return []
         if len(sides) == 2:
-            return match_score(self._pairs(row, *meanings))
+            return self._pairs(row, *meanings)
         if any(len(row.all(meaning)) > 1 for meaning in meanings):
             raise row.problem(meanings[0], "with more than two sides, each side must have only one score")
-        return [row.required(meaning, self.sheet.number) for meaning in meanings]
+        return [[row.required(meaning, self.sheet.number) for meaning in meanings]]
 
     def _pairs(self, row: SheetRow, first: str, second: str) -> list[tuple[float, float]]:
         firsts, seconds = row.read_all(first, self.sheet.number), row.read_all(second, self.sheet.number)

@@ -3,11 +3,11 @@
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from functools import partial
 from itertools import pairwise
 from typing import Any, TypeVar
 
 from ratings.imports.formats.sheets import cells
+from ratings.imports.formats.sheets.details import details_of_match, roles_named, stats_of_player
 from ratings.imports.formats.sheets.headers import plain
 from ratings.imports.formats.sheets.repeats import without_repeated_rows
 from ratings.imports.formats.sheets.rows import Sheet, SheetMatch, SheetRow, as_placements
@@ -143,16 +143,32 @@ def _match(sheet: Sheet, rows: list[SheetRow]) -> SheetMatch:
     if len(set(placements)) < len([row for row in rows if not row["side"]]):
         sheet.used_options.add("level_are_team")
     participants = [[player for row in side for player in _participants(row)] for side in sides]
-    return SheetMatch(rows, participants, placements, scores)
+    return SheetMatch(rows, participants, placements, scores, _details(rows, sides))
+
+
+def _details(rows: list[SheetRow], sides: list[list[SheetRow]]) -> dict[str, Any]:
+    roles = [(_for_each_side([side], "role", cells.label) or [""])[0] for side in sides]
+    details = details_of_match(rows, roles if any(roles) else _roles_of_teams(sides))
+    if by_side := _for_each_side(sides, "set_scores", cells.points_by_set):
+        if len(set(map(len, by_side))) > 1:
+            raise rows[0].problem("set_scores", "the sides of this match have different numbers of sets")
+        details["sets"] = list(zip(*by_side, strict=True))
+    return details
+
+
+def _roles_of_teams(sides: list[list[SheetRow]]) -> list[str] | None:
+    """Take teams that are called only “Home” and “Away” as roles. “Red Star” and “Blue Jays” are just names."""
+    teams = [side[0]["side"].lower() for side in sides]
+    return teams if roles_named(teams) == teams else None
 
 
 def _participants(row: SheetRow) -> list[dict[str, Any]]:
-    stats = {field: row.optional(field, partial(row.sheet.number, low=0)) for field in ("kills", "deaths", "adr")}
     participation = row.optional("participation", cells.fraction)
     shared = {
         "participation": 1 if participation is None else participation,
         "leaver": bool(row.optional("leaver", cells.boolean)),
-        "stats": {field: value for field, value in stats.items() if value is not None} or None,
+        "stats": stats_of_player(row),
+        "party": row.optional("party", cells.label),
         "hidden": row.optional("hidden", cells.boolean),
     }
     if row["player_key"] or "player" not in row.sheet.layout.columns:

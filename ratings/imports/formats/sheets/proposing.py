@@ -17,6 +17,7 @@ from ratings.imports.problems import BadFile, Question, quoted
 from ratings.models.names import normalized_name
 
 ONLY_PER_PLAYER = {"player_key", "placement", "participation", "leaver", "kills", "deaths", "adr", "hidden"}
+DETAILS_OF_A_PLAYER = ("stat", "stats", "party", "role", "set_scores")
 
 
 class Proposal:
@@ -30,7 +31,8 @@ class Proposal:
         self.notes: list[str] = []
         self._hints = {index: hint for index, hint in _hints(grid).items() if index not in self.given}
         proposed = {} if options.is_whole else self._propose()
-        taken = {meaning for meaning, _ in options.columns}
+        # A stat or a tag that the user names is one more, where any other meaning replaces what was proposed.
+        taken = {meaning for meaning, _ in options.columns} - {"stat", "tag"}
         meanings = {index: meaning for index, meaning in proposed.items() if meaning not in taken}
         meanings = self._without_misfits(meanings) | self.given
         self._ignore_a_lone_score(meanings)
@@ -79,7 +81,7 @@ class Proposal:
 
     def _propose(self) -> dict[int, str]:
         meanings = self._per_player() if self._is_per_player() else self._per_match()
-        meanings |= self._as_hinted("time", "match_id", "status")
+        meanings |= self._as_hinted("time", "match_id", "status", "neutral") | self._details("map", "tags", "venue")
         # A column such as "Day" may hold the names of weekdays, or the numbers of rounds.
         dated = [index for index in self._where(kind="date") if self._could_hold_dates(index)]
         dates = dated or [index for index in self._where(kind="some date") if self._could_hold_dates(index)]
@@ -149,7 +151,7 @@ class Proposal:
         players = [index for index in self._own_columns("player") if not self._hints[index].is_member]
         has_a_player = players or self._where(kind="player_key") or {"player", "player_key"} & set(self.given.values())
         meanings = dict.fromkeys(teams, "side" if has_a_player else "player") | dict.fromkeys(players, "player")
-        meanings |= self._as_hinted(*ONLY_PER_PLAYER, "result", "label")
+        meanings |= self._as_hinted(*ONLY_PER_PLAYER, "result", "label") | self._details(*DETAILS_OF_A_PLAYER)
         meanings |= dict.fromkeys(self._where(kind="score", whose="own"), "score")
         meanings |= {
             index: "result" for index in self._where(kind="who", whose="winner") if self._reads_as(index, cells.outcome)
@@ -253,6 +255,17 @@ class Proposal:
 
     def _as_hinted(self, *kinds: str) -> dict[int, str]:
         return {index: hint.kind for index, hint in self._hints.items() if hint.kind in kinds}
+
+    def _details(self, *kinds: str) -> dict[int, str]:
+        """Propose columns that change no result. One that does not clearly fit is left unread, without a question."""
+        hinted = self._as_hinted(*kinds)
+        counts = Counter(hinted.values())
+        return {
+            index: kind
+            for index, kind in hinted.items()
+            if (counts[kind] == 1 or kind in ("stat", "venue"))
+            and fitting.fits_a_detail(kind, {row[index] for _, row in self.grid.rows()} - {""})
+        }
 
     def _holds_numbers(self, index: int) -> bool:
         return all(map(cells.is_number, self.grid.sample[index]))

@@ -198,7 +198,7 @@ def _as_records(sheet: Sheet, matches: list[SheetMatch], key_scope: str, reading
     key_of = cache(lambda name: minter()(normalized_name(name)))
     hidden: dict[str, LocatedRecord] = {}
     records: list[LocatedRecord] = []
-    for (row, *_), sides, placements, scores in matches:
+    for (row, *_), sides, placements, scores, details in matches:
         for participant in chain.from_iterable(sides):
             if "player" not in participant:
                 participant["player"] = key_of(participant["name"])
@@ -210,6 +210,6 @@ def _as_records(sheet: Sheet, matches: list[SheetMatch], key_scope: str, reading
         fields = {"playedAt": row.played_at, "sides": sides, "placements": placements, "scores": scores}
         with sheet.problems.collect(row.place):
             match_id = row.optional("match_id", cells.match_id)
-            records.append((row.place, convert(fields | {"matchId": match_id}, MatchLine)))
+            records.append((row.place, convert(fields | details | {"matchId": match_id}, MatchLine)))
     # These come last, so that it is known by then whether all of a hidden player's matches were left out.
     return [*records, *hidden.values()]

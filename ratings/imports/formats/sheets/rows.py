@@ -124,6 +124,12 @@ class SheetRow:
             raise self.problem(meaning, "the cell is empty")
         return value
 
+    def by_header(self, meaning: str, read: Callable[[str], T]) -> dict[str, T]:
+        """Read the cells with this meaning that are not empty, each under the header of its column."""
+        grid = self.sheet.grid
+        names = [grid.labels[index] for index in self.sheet.layout.indexes(meaning) if self.texts[index]]
+        return dict(zip(map(str.lower, names), self.read_all(meaning, read), strict=True))
+
     def names(self, meaning: str) -> list[str]:
         def read(cell: str) -> list[str]:
             return list(map(cells.player, self.sheet.names_in(cell)))
@@ -146,7 +152,10 @@ class SheetMatch(NamedTuple):
     # Participants have the fields of `rating/submit`. One with no `player` is known only by name.
     sides: list[list[dict[str, Any]]]
     placements: list[int]
+    # This is the score that decides the match. For several sets, it is how many each side won.
     scores: list[float] | None
+    # These are further fields of `rating/submit`.
+    details: dict[str, Any]
 
     @property
     def played_at(self) -> float:
