@@ -31,6 +31,7 @@ from ratings.ledger.match_ids import masked
 from ratings.ledger.name_index import index_names
 from ratings.ledger.results import players_in
 from ratings.ledger.roster import player_by_key
+from ratings.lifecycle.tag_erasure import Mention, Tagged, find_tagged, scrub_tags
 from ratings.models import Correction, Delivery, Entry, GameMap, Job, Player, Upload
 from ratings.models.names import is_unmistakable
 from ratings.models.players import new_public_id
@@ -47,6 +48,7 @@ class Erasure:
     account: str
     uploads: list[int]
     entries_named_after_them: list[int]
+    tagged: Tagged
 
 
 def prepare_for_account(organization_id: int, account: str) -> list[Erasure]:
@@ -65,7 +67,15 @@ def prepare_erasure(owner: Owner, key: str, account: str = "") -> Erasure:
         for upload in uploads
         if mentions_player(HistoryFile.from_upload(upload), owner.key_scope, keys, names)
     ]
-    return Erasure(owner, key, account, listing, _entries_named_after(owner, players, [*keys, account]))
+    tagged = find_tagged(owner, _mention_in_tags(players, {*keys, account}))
+    return Erasure(owner, key, account, listing, _entries_named_after(owner, players, [*keys, account]), tagged)
+
+
+def _mention_in_tags(players: list[Player], keys: set[str]) -> Mention:
+    names = [player.name for player in players]
+    return Mention(
+        {player.pk for player in players}, _mention([*keys, *names]), _mention(filter(is_unmistakable, keys))
+    )
 
 
 def _entries_named_after(owner: Owner, players: list[Player], keys: list[str]) -> list[int]:
@@ -144,6 +154,7 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
             player.erased_digests = player.erased_digests or digests_to_keep(owner, player)
         _forget_in_layouts(owner, keys)
         _forget_in_maps(owner, keys)
+        scrub_tags(owner, erasure.tagged, _mention_in_tags(players, keys))
         # A receiver's answer may repeat part of what it was sent.
         Delivery.objects.filter(webhook__owner=owner, status__isnull=False).update(answer="")
         for entry_id, match_id in match_ids.items():

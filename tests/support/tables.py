@@ -45,7 +45,7 @@ class Table(NamedTuple):
 
 
 TABLES = [
-    Table(models.Event, Deleted.WITH_EITHER, Times.LEFT, swept=False, erased=False),
+    Table(models.Event, Deleted.WITH_EITHER, Times.LEFT, swept=False, erased=True),
     Table(models.Upload, Deleted.WITH_PLAYLIST, Times.NONE, swept=False, erased=True),
     Table(models.RewrittenPlayer, Deleted.WITH_PLAYLIST, Times.NONE, swept=True, erased=False),
     Table(models.GameMap, Deleted.WITH_PLAYLIST, Times.LEFT, swept=False, erased=True),
@@ -57,7 +57,7 @@ TABLES = [
     Table(models.Recording, Deleted.WITH_PLAYLIST, Times.REDATED, swept=False, erased=False),
     Table(models.Shift, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
     Table(models.StruckSeat, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
-    Table(models.Revision, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
+    Table(models.Revision, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=True),
     Table(models.Correction, Deleted.WITH_EITHER, Times.REDATED, swept=True, erased=True),
     Table(models.Entry, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=True),
     Table(models.Job, Deleted.WITH_OWNER, Times.LEFT, swept=False, erased=True),
