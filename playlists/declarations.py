@@ -40,7 +40,7 @@ def _describe(name: str) -> str:
         for field in msgspec.structs.fields(rules):
             if field.name == name:
                 help_text = rules.help_for(field.encode_name)
-                defaults[msgspec.json.encode(field.default).decode()].append(model)
+                defaults[msgspec.json.encode(getattr(rules(), name)).decode()].append(model)
     clauses = []
     for value, models in defaults.items():
         clauses.append(f"`{value}`" if len(models) == len(MODELS) else f"`{value}` for {', '.join(models)}")

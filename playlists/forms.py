@@ -20,6 +20,10 @@ MODEL_CHOICES = [(name, f"{rules.title}: {rules.suits}") for name, rules in MODE
 HOW_TO_TYPE = {
     "divisions": ' Enter one on each line, such as "Gold 1800".',
     "seasonBand": ' Enter two numbers, such as "1250 1750". Leave empty for the default.',
+    "roleAdvantage": ' Enter one role on each line, such as "home: 90".',
+    "roleAdvantageByMap": ' Enter one role on each line, such as "harbour / attack: 120". For a map on which all roles '
+    'are equal, enter only "harbour /".',
+    "statWeights": ' Enter one stat on each line, such as "deaths: -0.5".',
 }
 
 
@@ -68,6 +72,61 @@ class DivisionsField(forms.CharField):
         return {"name": match[1], "from": float(match[2].replace(",", ""))}
 
 
+class NumbersByNameField(forms.CharField):
+    """Each line is a name and a number. A name that could be misread is written in quotes, as in JSON."""
+
+    widget = forms.Textarea(attrs={"rows": 3})
+    example = "home: 90"
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(self.lines(value)) if isinstance(value, dict) else value
+
+    def lines(self, numbers: dict[str, Any]) -> list[str]:
+        return [f"{_written(name)}: {number:.15g}" for name, number in numbers.items()]
+
+    def to_python(self, value: Any) -> Any:
+        numbers: dict[str, Any] = {}
+        for line in filter(None, map(str.strip, (value or "").split("\n"))):
+            try:
+                self.read_line(line[:1000], numbers)
+            except (ValueError, msgspec.DecodeError):
+                raise ValidationError(f"“{line[:80]}” is not like “{self.example}”, or repeats a name.") from None
+        return numbers
+
+    def read_line(self, line: str, numbers: dict[str, Any]) -> None:
+        name, _, number = line.rpartition(":")
+        if not name or _read(name) in numbers:
+            raise ValueError
+        numbers[_read(name)] = float(number.replace("−", "-"))
+
+
+class NumbersByMapField(NumbersByNameField):
+    example = "harbour / attack: 120"
+
+    def lines(self, numbers: dict[str, Any]) -> list[str]:
+        by_role = super().lines
+        return [
+            f"{_written(name)} / {line}".strip() for name, roles in numbers.items() for line in by_role(roles) or [""]
+        ]
+
+    def read_line(self, line: str, numbers: dict[str, Any]) -> None:
+        match = re.fullmatch(r'("(?:[^"\\]|\\.)*"|[^/"]+)\s*/(.*)', line)
+        if not match:
+            raise ValueError
+        roles = numbers.setdefault(_read(match[1]), {})
+        if match[2]:
+            super().read_line(match[2], roles)
+
+
+def _written(name: str) -> str:
+    return name if re.fullmatch(r"\w([\w .-]*\w)?", name) else msgspec.json.encode(name).decode()
+
+
+def _read(name: str) -> str:
+    name = name.strip()
+    return msgspec.json.decode(name, type=str) if name.startswith('"') else name
+
+
 def setting_fields(rules: Rules) -> dict[str, forms.Field]:
     """Return a form field for each setting, keyed by its name in `rating/define` and filled in from `rules`."""
     settings, fields = rules.settings(), {}
@@ -103,4 +162,5 @@ def _field(name: str, annotation: Any, **options: Any) -> forms.Field:
         return forms.IntegerField(**options)
     if isinstance(kind, inspect.FloatType):
         return forms.FloatField(**options)
-    return {"seasonBand": BandField, "divisions": DivisionsField}[name](required=False, **options)
+    own_fields = {"seasonBand": BandField, "divisions": DivisionsField, "roleAdvantageByMap": NumbersByMapField}
+    return own_fields.get(name, NumbersByNameField)(required=False, **options)

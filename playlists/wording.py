@@ -15,7 +15,7 @@ def label_of(setting: str) -> str:
 def in_words(rules: Rules) -> dict[str, str]:
     """Map each setting's label to its value in words."""
     settings = rules.settings() | {"model": rules.title, "seasonBand": list(rules.band)}
-    return {label_of(name): _value_in_words(value) for name, value in settings.items()}
+    return {label_of(name): value_in_words(value) for name, value in settings.items()}
 
 
 def differences(old: Rules, new: Rules) -> list[str]:
@@ -35,7 +35,7 @@ def explained_differences(old: Rules, new: Rules) -> list[tuple[str, str]]:
     return [(line, meanings[line.partition(":")[0]]) for line in differences(old, new)]
 
 
-def _value_in_words(value: Any) -> str:
+def value_in_words(value: Any) -> str:
     match value:
         case bool():
             return "yes" if value else "no"
@@ -45,4 +45,10 @@ def _value_in_words(value: Any) -> str:
             return f"{low:g} to {high:g}"
         case list():
             return ", ".join(f"{division['name']} from {division['from']:g}" for division in value) or "none"
+        case dict():
+            return ", ".join(_entry_in_words(name, entry) for name, entry in value.items()) or "none"
     return str(value)
+
+
+def _entry_in_words(name: str, value: Any) -> str:
+    return f"{name} ({value_in_words(value)})" if isinstance(value, dict) else f"{name} {value_in_words(value)}"

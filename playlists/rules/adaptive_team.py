@@ -2,7 +2,11 @@ from typing import Annotated
 
 from msgspec import Meta
 
-from playlists.rules.base import Rules
+from playlists.rules.base import PARTY_HELP, Advantage, Label, Rules
+
+MAX_STAT_WEIGHT = 10.0
+RoleAdvantages = Annotated[dict[Label, Advantage], Meta(max_length=64)]
+StatWeight = Annotated[float, Meta(ge=-MAX_STAT_WEIGHT, le=MAX_STAT_WEIGHT)]
 
 
 class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
@@ -19,6 +23,13 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
         "fieldDamping": "With many sides, each rival counts as a whole match at 0, and all count as one match at 1.",
         "marginWeight": "This sets how much the score counts beside the result. At 0 the score is ignored.",
         "marginScale": "A side that is 174 points stronger is expected to lead on the score by this much.",
+        "roleAdvantage": "A side in one of these roles counts as this many points stronger, so its wins earn less.",
+        "roleAdvantageByMap": "On these maps, the roles are worth these points instead.",
+        "partyAdvantage": PARTY_HELP,
+        "statWeights": "This sets how much each stat says of a player, beside their team-mates. Weights that add up to "
+        "about 1 are usual. Give a negative weight to a stat where less is better.",
+        "statScale": "A player whose stats are one standard deviation above their team-mates' is taken to be this "
+        "many points better than them.",
     }
 
     # DotMatchmaker keeps deviations within these bounds.
@@ -30,3 +41,8 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
     field_damping: Annotated[float, Meta(ge=0, le=1)] = 0.25
     margin_weight: Annotated[float, Meta(ge=0, le=10)] = 0.0
     margin_scale: Annotated[float, Meta(ge=0.001, le=1_000_000)] = 1.0
+    role_advantage: RoleAdvantages = {}
+    role_advantage_by_map: Annotated[dict[Label, RoleAdvantages], Meta(max_length=64)] = {}
+    party_advantage: Advantage = 0.0
+    stat_weights: Annotated[dict[Label, StatWeight], Meta(max_length=16)] = {}
+    stat_scale: Annotated[float, Meta(ge=10, le=1000)] = 200.0

@@ -13,6 +13,13 @@ from integrations.api.wire import text
 RATING_BOUND = 100_000
 RatingValue = Annotated[float, Meta(ge=-RATING_BOUND, le=RATING_BOUND)]
 Band = Annotated[tuple[RatingValue, ...], Meta(min_length=2, max_length=2)]
+Label = Annotated[str, text(64, 1)]
+MAX_ADVANTAGE = 1000
+Advantage = Annotated[float, Meta(ge=-MAX_ADVANTAGE, le=MAX_ADVANTAGE)]
+PARTY_HELP = (
+    "A side that queued as one party counts as this many points stronger. A side with smaller parties gets the share "
+    "of its pairs of team-mates who came together."
+)
 SeasonLength = Annotated[str, one_of("manual", "monthly", "quarterly")]
 SeasonReset = Annotated[str, one_of("none", "squish")]
 
@@ -71,6 +78,10 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
             raise FieldProblem("divisions", "must each start from a different number")
         if self.time_zone != "UTC" and self.time_zone not in time_zone_names():
             raise FieldProblem("timeZone", "must be an IANA name, spelled like Europe/Paris")
+
+    def __hash__(self) -> int:
+        # Some settings are mappings, which cannot be hashed.
+        return hash((self.model, self.placement_games, self.time_zone))
 
     @property
     def zone(self) -> ZoneInfo:

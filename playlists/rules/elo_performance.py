@@ -3,7 +3,7 @@ from typing import Annotated
 from msgspec import Meta
 
 from integrations.api.decoding import FieldProblem
-from playlists.rules.base import RATING_BOUND, Division, Divisions, Rules
+from playlists.rules.base import PARTY_HELP, RATING_BOUND, Advantage, Division, Divisions, Rules
 
 WholeRating = Annotated[int, Meta(ge=0, le=RATING_BOUND)]
 
@@ -16,12 +16,14 @@ class EloPerformanceRules(Rules, frozen=True, kw_only=True):
         "ratingFloor": "No loss takes a rating below this.",
         "kFactor": "The higher this is, the further one match moves a rating.",
         "performanceWeight": "This sets how much kills, deaths and damage add to or take from the result.",
+        "partyAdvantage": PARTY_HELP,
     }
 
     start_rating: WholeRating = 1000
     rating_floor: WholeRating = 100
     k_factor: Annotated[float, Meta(gt=0, le=400)] = 32.0
     performance_weight: Annotated[float, Meta(ge=0, le=1)] = 0.25
+    party_advantage: Advantage = 0.0
     divisions: Divisions = (
         Division("I", 2400.0),
         Division("II", 2000.0),

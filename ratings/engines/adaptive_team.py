@@ -7,7 +7,9 @@ from typing import Any
 from msgspec import Struct
 
 from playlists.rules.adaptive_team import AdaptiveTeamRules
+from ratings.engines.advantages import Advantages
 from ratings.engines.base import MIN_SIDE_SIZE, Move, Result, Seat, Skill, Skills, Strength, Weighted, logistic, points
+from ratings.engines.stat_readings import Belief, Readings, kalman_step, read_stats
 from ratings.engines.tuning import Dial, Trait
 from ratings.engines.uncertain import MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
 
@@ -16,6 +18,10 @@ LEARNING_GAMES = 100
 LEARNING_DELAY = 5
 # These cap the effect of a freak score, in log-odds and in the standard deviations that the margin's weight implies.
 MAX_MARGIN_SURPRISE, MAX_MARGIN_DEVIATIONS = 4.0, 2.5
+# Stats take back at most this share of what a win gained or a loss cost, so padding them cannot make a loss free.
+MAX_STAT_RELIEF = 0.5
+# This is in standard deviations of a record that luck alone decides.
+LOSING_RECORD = 1.0
 NOTABLE_POINTS = 2
 
 _G_FACTOR = pi / 8.0 / SCALE**2
@@ -27,6 +33,7 @@ class MatchContext(Struct, gc=False):
     sides: list[Strength]
     listed: list[int]
     scores: list[float] | None
+    readings: Readings | None
 
 
 class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
@@ -39,6 +46,8 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         "fieldDamping": Dial(step=0.3, offset=None, needs=Trait.MANY_SIDES),
         "marginWeight": Dial(offset=0.1, needs=Trait.MARGINS, needs_evidence=True),
         "marginScale": Dial(step=0.3, needs=Trait.MARGINS, is_a_margin=True),
+        "statWeights": Dial(offset=0.1, centre=1, needs=Trait.STATS, needs_evidence=True),
+        "statScale": Dial(step=0.5, needs=Trait.STATS),
     }
     settles_by = "games"
 
@@ -46,6 +55,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         super().__init__(rules)
         self.start_deviation = rules.start_deviation
         self.weighs_margin, self.weighs_size = rules.margin_weight > 0, rules.size_advantage != 0
+        self.advantages = Advantages(rules.party_advantage, rules.role_advantage, rules.role_advantage_by_map)
         self.settling_games = LEARNING_GAMES if rules.experience else 0
         self._max_variance = rules.start_deviation**2
         self._variance_per_second = rules.drift_per_day**2 / 86400.0
@@ -54,35 +64,64 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
     def prepare(self, result: Result, skills: Skills, now: int) -> MatchContext:
         aged: dict[int, float] = {}
         sides = [self._as_played(side, skills, now, aged) for side in result.sides]
-        return MatchContext(aged, sides, list(map(len, result.sides)), result.scores if self.weighs_margin else None)
+        scores = result.scores if self.weighs_margin else None
+        readings = read_stats(result, self.rules.stat_weights) if self.rules.stat_weights else None
+        return MatchContext(aged, self.place(sides, result), list(map(len, result.sides)), scores, readings)
 
     def rate_side(
         self, context: MatchContext, side: int, placements: list[int], seats: Weighted, skills: Skills
     ) -> list[Move]:
         expectation, pull, margin_pull, precision = self._newton_terms(context, side, placements)
-        place, best, worst = placements[side], min(placements), max(placements)
+        own, place, best, worst = context.sides[side], placements[side], min(placements), max(placements)
+        is_first, is_last = place == best != worst, place == worst != best
+        stat_steps = self._stat_steps(context, side, seats, skills, pull, precision) if context.readings else {}
         moves = []
         for seat, weight in seats:
             skill, variance = skills[seat.player], context.aged_variances[seat.player]
             share = variance / context.listed[side]
             figures: dict[str, Any] = {"expectation": expectation, "deviation": sqrt(variance)}
             change = weight * share * pull
+            variance += self.rules.drift_per_match**2 - weight * share * share * precision
+            if own.advantage:
+                figures |= self.advantage_figures(own)
             if margin_pull:
                 figures["marginBonus"] = weight * share * margin_pull
                 figures |= self._leads(context, side)
             if practice := weight * self.practice(skill.games):
                 figures["experience"] = practice
                 change += practice
-            came_first_but_falls = place == best and change < 0.0
-            came_last_but_rises = place == worst and change > 0.0
-            if best != worst and (came_first_but_falls or came_last_but_rises):
-                change, figures["guards"] = 0.0, ["firstPlace" if place == best else "lastPlace"]
+            if step := stat_steps.get(seat.player):
+                bonus = _within_the_result(step.rating, change, is_first, is_last)
+                if len(placements) == 2 and _has_a_losing_record(skill):
+                    bonus = min(bonus, 0.0)
+                figures["statBonus"] = bonus
+                change += bonus
+                variance += step.variance
+            if (is_first and change < 0.0) or (is_last and change > 0.0):
+                change, figures["guards"] = 0.0, ["firstPlace" if is_first else "lastPlace"]
             elif abs(change) > MAX_MOVE:
                 change, figures["guards"] = copysign(MAX_MOVE, change), ["moveCap"]
-            variance += self.rules.drift_per_match**2 - weight * share * share * precision
             deviation = min(self.start_deviation, max(MIN_DEVIATION, sqrt(max(0.0, variance))))
             moves.append(Move(skill.rating + change, deviation, self.start_volatility, figures))
         return moves
+
+    def _stat_steps(
+        self, context: MatchContext, side: int, seats: Weighted, skills: Skills, pull: float, precision: float
+    ) -> dict[int, Belief]:
+        """Return how the stats change each player's rating and variance, starting from where the result left them."""
+        assert context.readings
+        distances, beliefs = context.readings.distances, {}
+        for seat, weight in seats:
+            if seat.player in distances:
+                variance = context.aged_variances[seat.player]
+                share = variance / context.listed[side]
+                rating = skills[seat.player].rating + weight * share * pull
+                beliefs[seat.player] = Belief(rating, max(0.0, variance - weight * share * share * precision))
+        if len(beliefs) < 2:
+            return {}
+        read = [distances[player] for player in beliefs]
+        steps = kalman_step(list(beliefs.values()), read, context.readings.weight, self.rules.stat_scale)
+        return dict(zip(beliefs, steps, strict=True))
 
     def practice(self, games: int) -> float:
         """Return the points for practice that one game adds, for a player who has played this many."""
@@ -111,6 +150,10 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
             if "lead" in figures:
                 cause = f"a margin of {_signed(figures['lead'])} where {_signed(figures['expectedLead'])} was expected"
             parts.append(f"{_signed(bonus)} for {cause}")
+        if abs(bonus := round(figures.get("statBonus", 0))) >= NOTABLE_POINTS:
+            parts.append(
+                f"{_signed(bonus)} for {'better' if bonus > 0 else 'worse'} stats than expected beside team-mates"
+            )
         if (practice := round(figures.get("experience", 0))) >= NOTABLE_POINTS:
             parts.append(f"+{practice} for practice, which each of the first {LEARNING_GAMES} games earns")
         return [f"that includes about {', and '.join(parts)}"] if parts else []
@@ -131,7 +174,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
 
     def _compare(self, side: Strength, other: Strength) -> tuple[float, float]:
         """Return the side's lead in log-odds, and the factor g by which uncertainty discounts it."""
-        lead = (side.rating - other.rating) / SCALE
+        lead = (side.rating - other.rating + (side.advantage - other.advantage)) / SCALE
         if side.players != other.players:
             lead += self.rules.size_advantage * log(side.players / other.players)
         return lead, 1.0 / sqrt(1.0 + _G_FACTOR * (side.deviation * side.deviation + other.deviation * other.deviation))
@@ -175,6 +218,19 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         divisor = 1.0 + precision * (own.deviation * own.deviation + fsum(variances) / (rivals * rivals))
         step, margin = damping / SCALE / divisor, fsum(margins)
         return fsum(chances) / rivals, step * (fsum(surprises) + margin), step * margin, precision / divisor
+
+
+def _within_the_result(bonus: float, change: float, is_first: bool, is_last: bool) -> float:
+    if is_first:
+        return max(bonus, -MAX_STAT_RELIEF * max(change, 0.0))
+    if is_last:
+        return min(bonus, MAX_STAT_RELIEF * max(-change, 0.0))
+    return bonus
+
+
+def _has_a_losing_record(skill: Skill) -> bool:
+    """Tell whether a player loses more than luck explains. Good stats then suggest padding more than skill."""
+    return skill.losses - skill.wins > LOSING_RECORD * sqrt(skill.wins + skill.losses)
 
 
 def _signed(number: float) -> str:

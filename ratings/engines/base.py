@@ -8,6 +8,7 @@ from typing import Any, ClassVar, Generic, TypeVar
 from msgspec import Struct
 
 from playlists.rules import Rules
+from ratings.engines.advantages import NO_ADVANTAGES, PLAIN, Advantages, Situation, party_share, situation_of
 from ratings.engines.tuning import Choices, Dial
 
 WIN, LOSS, DRAW = "W", "L", "D"
@@ -63,6 +64,14 @@ class Result(Struct, array_like=True, gc=False):
     def players(self) -> list[int]:
         return [seat.player for side in self.sides for seat in side]
 
+    def situations(self) -> list[Situation]:
+        situations = []
+        for index, side in enumerate(self.sides):
+            role = self.roles[index] if self.roles else ""
+            party = party_share([seat.party for seat in side]) if len(side) > 1 else 0.0
+            situations.append(situation_of(self.map, role, party))
+        return situations
+
     @property
     def has_details(self) -> bool:
         """Tell whether the match says more than who played, and with what places and scores."""
@@ -97,6 +106,14 @@ class Strength(Struct, gc=False):
     rating: float
     deviation: float
     players: float
+    situation: Situation = PLAIN
+    # The rules count the side as this many points stronger, for its situation.
+    advantage: float = 0.0
+
+    def placed(self, situation: Situation, advantages: Advantages) -> "Strength":
+        if situation is PLAIN:
+            return self
+        return Strength(self.rating, self.deviation, self.players, situation, advantages.of(situation))
 
 
 RulesT = TypeVar("RulesT", bound=Rules)
@@ -106,7 +123,7 @@ Weighted = Sequence[tuple[Seat, float]]
 
 
 class Engine(ABC, Generic[RulesT, ContextT]):
-    """An engine is a rating model under one version of its rules. `FieldT` is what it computes once per match."""
+    """An engine is a rating model under one version of its rules. `ContextT` is what it computes once per match."""
 
     # An evaluation searches the settings in `choices`, and fits those in `dials`.
     choices: ClassVar[dict[str, Choices]] = {}
@@ -114,6 +131,7 @@ class Engine(ABC, Generic[RulesT, ContextT]):
     tracks_uncertainty: ClassVar[bool] = False
     weighs_margin = False
     weighs_size = False
+    advantages = NO_ADVANTAGES
     # A forecast is this many times more cautious than the expectation that is used to award points.
     forecast_damping: ClassVar[float] = 1.0
     # If this is true, each player's own rating is compared with the other side, in place of their side's rating.
@@ -207,6 +225,22 @@ class Engine(ABC, Generic[RulesT, ContextT]):
     def strength_as_played(self, side: Sequence[Seat], skills: Skills, now: int) -> Strength:
         """Return the strength that rating uses, which may depend on how long each player took part."""
         return self.strength([skills[seat.player] for seat in side], now)
+
+    def place(self, strengths: list[Strength], result: Result) -> list[Strength]:
+        """Add to each side's strength what the rules give it for its role and its parties."""
+        if not self.advantages:
+            return strengths
+        return [
+            side.placed(situation, self.advantages)
+            for side, situation in zip(strengths, result.situations(), strict=True)
+        ]
+
+    def advantage_figures(self, side: Strength) -> dict[str, float]:
+        figures = {
+            "roleAdvantage": self.advantages.of_role(side.situation),
+            "partyAdvantage": self.advantages.of_party(side.situation),
+        }
+        return {name: points for name, points in figures.items() if points}
 
     @abstractmethod
     def log_odds(self, side: Strength, other: Strength) -> float:

@@ -5,6 +5,7 @@ from math import copysign, floor, fsum, log
 from typing import Any, NamedTuple
 
 from playlists.rules.elo_performance import EloPerformanceRules
+from ratings.engines.advantages import Advantages
 from ratings.engines.base import Engine, Move, Result, Skills, Strength, Weighted, logistic, points
 from ratings.engines.tuning import Choices, Trait
 
@@ -17,7 +18,7 @@ MIN_ROUNDS = 1e-9
 
 
 class MatchContext(NamedTuple):
-    means: list[float]
+    sides: list[Strength]
     performances: dict[int, float]
 
 
@@ -28,6 +29,10 @@ class EloPerformance(Engine[EloPerformanceRules, MatchContext]):
     }
     judges_each_player = True
     settling_games = SETTLING_GAMES
+
+    def __init__(self, rules: EloPerformanceRules) -> None:
+        super().__init__(rules)
+        self.advantages = Advantages(party=rules.party_advantage)
 
     def why_unsuitable(self, result: Result) -> tuple[str, str] | None:
         for index, score in enumerate(result.scores or ()):
@@ -41,19 +46,21 @@ class EloPerformance(Engine[EloPerformanceRules, MatchContext]):
         return super().no_contest(result)
 
     def prepare(self, result: Result, skills: Skills, now: int) -> MatchContext:
-        means = [self.strength([skills[seat.player] for seat in side], now).rating for side in result.sides]
-        return MatchContext(means, _performances(result))
+        sides = [self.strength([skills[seat.player] for seat in side], now) for side in result.sides]
+        return MatchContext(self.place(sides, result), _performances(result))
 
     def rate_side(
         self, context: MatchContext, side: int, placements: list[int], seats: Weighted, skills: Skills
     ) -> list[Move]:
         rules = self.rules
         actual = points(placements[side], placements[1 - side])
+        own, other = context.sides[side], context.sides[1 - side]
+        opposition = other.rating + (other.advantage - own.advantage)
         moves = []
         for seat, weight in seats:
             skill = skills[seat.player]
             k = rules.k_factor * (1 + max(0, SETTLING_GAMES - skill.wins - skill.losses) / SETTLING_GAMES)
-            expected = logistic((skill.rating - context.means[1 - side]) * LOG_ODDS_PER_POINT)
+            expected = logistic((skill.rating - opposition) * LOG_ODDS_PER_POINT)
             performance = context.performances.get(seat.player, 0.0)
             change = _round(weight * k * (actual - expected + rules.performance_weight * performance))
 
@@ -69,6 +76,8 @@ class EloPerformance(Engine[EloPerformanceRules, MatchContext]):
                 guards.append("ratingFloor")
 
             figures: dict[str, Any] = {"expectation": expected, "k": k}
+            if own.advantage:
+                figures |= self.advantage_figures(own)
             if k > rules.k_factor:
                 figures["settling"] = True
             if seat.player in context.performances:
@@ -80,7 +89,7 @@ class EloPerformance(Engine[EloPerformanceRules, MatchContext]):
         return moves
 
     def log_odds(self, side: Strength, other: Strength) -> float:
-        return (side.rating - other.rating) * LOG_ODDS_PER_POINT
+        return (side.rating - other.rating + (side.advantage - other.advantage)) * LOG_ODDS_PER_POINT
 
     def reasons(self, figures: Mapping[str, Any]) -> list[str]:
         reasons = [f"a newcomer's rating moves faster (K {figures['k']:.3g})"] if figures.get("settling") else []

@@ -11,6 +11,8 @@ class Trait(Enum):
     MARGINS = auto()
     UNEVEN_SIDES = auto()
     MANY_SIDES = auto()
+    ROLES = auto()
+    PARTIES = auto()
 
 
 class Choices(NamedTuple):

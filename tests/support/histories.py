@@ -50,3 +50,35 @@ def improving(matches, *, experience, size_advantage, margin_scale, sizes=(2, 3)
             skill[key] += experience / 173.7178 / (games[key] + 5) * (games[key] < 100)
         games.update(keys)
     return lines
+
+
+def in_teams(matches, *, role=0, harbour=0, party=0, maps=4, stat_noise=None, size=5, players=120, seed=1):
+    """Sides attack and defend, and some come as a party. The advantages are in points, and `harbour` replaces `role`.
+
+    With `stat_noise`, "caps" follows a player's skill, "deaths" goes against it, and "emotes" is only a habit.
+    """
+    dice, lines = random.Random(seed), []
+    skill = {f"p{number}": dice.gauss(0, 200) for number in range(players)}
+    habit = {key: dice.gauss(0, 1) for key in skill}
+    names = ["harbour", *(f"map {number}" for number in range(1, maps))]
+
+    def seats(keys, together):
+        listed = [{"player": key, "party": "x" if index < together else None} for index, key in enumerate(keys)]
+        for seat in listed if stat_noise else ():
+            form = [skill[seat["player"]] / 200 + dice.gauss(0, stat_noise) for _ in range(2)]
+            seat["stats"] = {"caps": form[0], "deaths": 30 - 3 * form[1], "emotes": habit[seat["player"]]}
+        return listed
+
+    for number in range(matches):
+        keys, played_on = dice.sample(sorted(skill), 2 * size), dice.choice(names)
+        sides, together = (keys[:size], keys[size:]), [dice.choice([0, 3, size]) for _ in range(2)]
+        attack, defend = (
+            fmean(map(skill.get, side)) + party * math.comb(min(count, size), 2) / math.comb(size, 2)
+            for side, count in zip(sides, together, strict=True)
+        )
+        attack += harbour if harbour and played_on == "harbour" else role
+        placements = [1, 2] if dice.random() < logistic((attack - defend) / 173.7178) else [2, 1]
+        setting = {"map": played_on, "roles": ["attack", "defend"], "placements": placements}
+        when = {"matchId": str(number), "playedAt": 1_600_000_000 + 600 * number}
+        lines.append(result(*map(seats, sides, together), **setting, **when))
+    return lines, skill

@@ -52,6 +52,10 @@ class Story:
             "regularGames": choose([1, 1, 2]),
             "timeZone": choose(["UTC", "UTC", "Pacific/Auckland", "America/Los_Angeles"]),
             "placementGames": choose([0, 2]),
+            "roleAdvantage": choose([{}, {"attack": 90}]),
+            "roleAdvantageByMap": choose([{}, {"harbour": {"defend": 120}}]),
+            "partyAdvantage": choose([0, 55]),
+            "statWeights": choose([{}, {"kills": 0.5, "caps": 1}]),
             "tau": choose([0.3, 1.2]),
             "kFactor": choose([16, 40] if model == "elo_performance" else [0.2, 0.5]),
         }

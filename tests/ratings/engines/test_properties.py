@@ -18,6 +18,7 @@ pytestmark = pytest.mark.slow
 
 every_model = pytest.mark.parametrize("model", MODELS)
 NOW = 1_800_000_000
+ROLE = st.sampled_from(["home", "away", ""])
 
 
 def settings_of(model):
@@ -29,7 +30,17 @@ def settings_of(model):
         return st.sampled_from([field.default, low, kind.le]) | st.floats(low, kind.le)
 
     numbers = [field for field in type_info(type(engine(model).rules)).fields if isinstance(field.type, FloatType)]
-    return st.fixed_dictionaries({field.encode_name: values(field) for field in numbers})
+    points, weight = (
+        st.sampled_from([-1000, 1000]) | st.floats(-1000, 1000),
+        st.sampled_from([-10, 10]) | st.floats(-10, 10),
+    )
+    by_role = st.dictionaries(ROLE.filter(bool), points)
+    by_name = {
+        "roleAdvantage": by_role,
+        "roleAdvantageByMap": st.dictionaries(st.just("harbour"), by_role),
+        "statWeights": st.dictionaries(st.sampled_from(["kills", "adr", "caps"]), weight),
+    }
+    return st.fixed_dictionaries({field.encode_name: values(field) for field in numbers} | by_name)
 
 
 @st.composite
@@ -37,9 +48,10 @@ def matches(draw, model, max_sides=6):
     rules = engine(model, leaverTakesLoss=draw(st.booleans()), **draw(settings_of(model)))
     sizes = draw(st.lists(st.integers(1, 4), min_size=2, max_size=min(max_sides, rules.rules.max_sides)))
     ids, stat = count(), st.floats(0, 1e6)
-    stats = st.none() | st.builds(Stats, stat, stat, stat)
+    stats = st.none() | st.builds(Stats, stat, stat, stat, st.dictionaries(st.just("caps"), st.floats(-1e9, 1e9)))
+    share, party = st.just(1.0) | st.floats(0, 1), st.none() | st.integers(1, 2)
     sides = [
-        [Seat(next(ids), draw(st.floats(0, 1)), draw(st.booleans()), draw(stats)) for _ in range(size)]
+        [Seat(next(ids), draw(share), draw(st.booleans()), draw(stats), draw(party)) for _ in range(size)]
         for size in sizes
     ]
     score = stat if model == "elo_performance" else st.floats(-1e6, 1e6)
@@ -47,6 +59,8 @@ def matches(draw, model, max_sides=6):
         sides,
         [draw(st.integers(0, 3)) for _ in sides],
         draw(st.none() | st.lists(score, min_size=len(sides), max_size=len(sides))),
+        map=draw(st.sampled_from([None, "harbour"])),
+        roles=[draw(ROLE) for _ in sides],
     )
     skills = {
         player: Skill(
@@ -77,7 +91,7 @@ def test_results_are_finite(model, data):
 @given(data=st.data())
 def test_forecasts_are_probabilities(model, data):
     rules, result, skills = data.draw(matches(model))
-    forecast = odds(rules, [rules.strength([skills[seat.player] for seat in side], NOW) for side in result.sides])
+    forecast = odds(rules, rules.place([rules.strength_as_played(side, skills, NOW) for side in result.sides], result))
     assert sum(forecast.win) == pytest.approx(1)
     assert 0 <= forecast.quality <= 1
 
@@ -91,6 +105,8 @@ def test_the_order_of_listing_changes_nothing(model, data):
         [data.draw(st.permutations(result.sides[index])) for index in order],
         [result.placements[index] for index in order],
         result.scores and [result.scores[index] for index in order],
+        map=result.map,
+        roles=[result.roles[index] for index in order],
     )
     assert rules.rate(shuffled, skills, NOW) == rules.rate(result, skills, NOW)
 
