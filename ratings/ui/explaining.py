@@ -13,6 +13,7 @@ from ratings.engines.squish import MIN_REGULARS
 from ratings.forecasts.predicting import odds
 from ratings.queries.matches import figures_of
 from ratings.queries.points import whole_points
+from ratings.ui.numbers import stronger_by
 from ratings.ui.sentences import AnyChange, Side, why
 
 SIZE_COUNTS = "In this model a side's size counts."
@@ -32,7 +33,7 @@ class Explanation:
         seats = [[replace(seat, player=next(numbers)) for seat in side] for side in result.sides]
         skills = dict(enumerate(self._before(change) for side in changes for change in side))
         # Time 0 adds no uncertainty for time away. The forecast is uncalibrated, as calibration has seen this result.
-        self._strengths = [engine.strength_as_played(side, skills, 0) for side in seats]
+        self._strengths = engine.place([engine.strength_as_played(side, skills, 0) for side in seats], result)
         self.chances = self._expected() if engine.forecast_damping > 1 else odds(engine, self._strengths).win
 
     def sentences(self, index: int) -> list[str]:
@@ -43,9 +44,24 @@ class Explanation:
             other_places=places[:index] + places[index + 1 :],
             chance=self.chances[index],
             is_evenly_manned=len(set(self._played)) == 1,
-            measure=self._strengths[1 - index].rating if is_judged_alone else None,
+            measure=self._measure(index) if is_judged_alone else None,
+            has_advantages=len({strength.advantage for strength in self._strengths}) > 1,
         )
         return [why(self._engine, change, side) for change in changes]
+
+    def note_on_advantage(self, index: int) -> str:
+        """Say what the rules gave a side for its role and its parties. Return "" if that made no difference."""
+        strength, advantages = self._strengths[index], self._engine.advantages
+        if len({other.advantage for other in self._strengths}) == 1:
+            return ""
+        situation, parts = strength.situation, []
+        if points := round(advantages.of_role(situation)):
+            where = f" on {situation.map}" if situation.map in advantages.maps else ""
+            parts.append(f"{stronger_by(points)} for playing as “{situation.role}”{where}")
+        if points := round(advantages.of_party(situation)):
+            cause = "coming as one party" if situation.party == 1 else "the players who came together"
+            parts.append(f"{stronger_by(points)} for {cause}")
+        return f"This side counted as {', and '.join(parts)}. Its chance allows for that." if parts else ""
 
     def note_on_sizes(self, order: Sequence[int]) -> str:
         """Say how the sides, taken in this order, differed in size. Return "" if there is nothing to explain."""
@@ -73,6 +89,10 @@ class Explanation:
         if not self._engine.weighs_size:
             return f"The sides differed in size. {SIZE_IS_IGNORED}"
         return f"The sides differed in size. {SIZE_COUNTS}" if size_counted else "The sides differed in size."
+
+    def _measure(self, index: int) -> float:
+        own, other = self._strengths[index], self._strengths[1 - index]
+        return other.rating + other.advantage - own.advantage
 
     def _expected(self) -> list[float]:
         """Return the two sides' chances as the engine used them. A damped forecast would not match the points."""

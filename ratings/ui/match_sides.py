@@ -40,6 +40,7 @@ def match_sides(record: MatchRecord) -> dict[str, Any]:
                 "score": result.scores[index] if result.scores else None,
                 "sets": [points_text(points[index]) for points in result.sets or ()],
                 "role": result.roles[index] if result.roles else "",
+                "advantage": explanation.note_on_advantage(index) if explanation else "",
                 "chance": explanation.chances[index] if explanation else None,
                 "players": list(zip(parts, sentences, stats, strict=True)),
             }

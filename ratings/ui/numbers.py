@@ -21,3 +21,7 @@ def percent(share: float) -> str:
 def counted(count: float, noun: str) -> str:
     figure = f"{count:.1f}".removesuffix(".0")
     return f"{figure} {noun}" if figure == "1" else f"{figure} {noun}s"
+
+
+def stronger_by(points: float) -> str:
+    return f"{counted(abs(points), 'point')} {'weaker' if points < 0 else 'stronger'}"

@@ -36,6 +36,8 @@ class Side(NamedTuple):
     is_evenly_manned: bool
     # This is the other side's average rating, if the model judges each player against it and not by the chance.
     measure: float | None
+    # If this is true, the chance and the measure also allow for roles or parties.
+    has_advantages: bool
 
 
 def why(engine: AnyEngine, change: AnyChange, side: Side) -> str:
@@ -67,6 +69,10 @@ def remark(engine: AnyEngine, change: AnyChange) -> str:
 
 def _opposition(side: Side) -> str:
     lead = round(side.chance * 100) - 50
+    if side.has_advantages and abs(lead) > 5:
+        return "as the favourite" if lead > 0 else "as the underdog"
+    if side.has_advantages:
+        return "an even match"
     if abs(lead) <= 5:
         return "an even match" if side.is_evenly_manned else "against opposition rated about equal"
     strength = "weaker" if lead > 0 else "stronger"
@@ -98,9 +104,10 @@ def _reasons(engine: AnyEngine, change: AnyChange, side: Side) -> list[str]:
     reasons = []
     if side.measure is not None and abs(gap := round(change.rating_before - side.measure)) >= NOTABLE_GAP:
         where, stakes = ("above", "less to gain and more") if gap > 0 else ("below", "more to gain and less")
-        reasons.append(
-            f"each player is judged alone, and at {abs(gap)} {where} the other side's average they had {stakes} to lose"
+        average = (
+            "the other side's average, allowing for parties," if side.has_advantages else "the other side's average"
         )
+        reasons.append(f"each player is judged alone, and at {abs(gap)} {where} {average} they had {stakes} to lose")
     if figures.get("deviation", 0) > UNSETTLED_DEVIATION and moved >= QUICK_MOVE:
         reasons.append(f"a rating this uncertain (±{figures['deviation']:.0f}) moves quickly")
     return reasons + engine.reasons(figures)
