@@ -20,7 +20,9 @@ from openskill.models import PlackettLuce
 from scipy.optimize import minimize
 
 from benchmarks.harness.instance import OWNER, Client, Instance
-from ratings.forecasts.calibration import Evidence, Pair
+from ratings.engines.advantages import party_share, situation_of
+from ratings.forecasts.calibration import Pair
+from ratings.forecasts.evidence import Evidence
 from ratings.forecasts.scoring import score, training_length
 
 # A peer can be so sure that its chance rounds to 0 or 1.
@@ -64,11 +66,16 @@ def forecasts_of(peer: Peer, history: list[dict[str, Any]]) -> Iterator[list[Pai
         teams = [[ratings[key] for key in side] for side in keys]
         places = match["placements"]
         sizes = [max(0.01, fsum(seat.get("participation", 1) for seat in side)) for side in match["sides"]]
+        situations = [
+            situation_of(match.get("map"), role, party_share([seat.get("party") for seat in side]))
+            for side, role in zip(match["sides"], match.get("roles") or [""] * len(teams), strict=True)
+        ]
         pairs = []
         for ahead, behind in combinations(sorted(range(len(teams)), key=places.__getitem__), 2):
             if places[ahead] != places[behind]:
                 chance = min(1 - LEAST_CHANCE, max(LEAST_CHANCE, peer.chance(teams[ahead], teams[behind])))
-                pairs.append(Pair(log(chance / (1 - chance)), log(sizes[ahead] / sizes[behind])))
+                log_odds, log_sizes = log(chance / (1 - chance)), log(sizes[ahead] / sizes[behind])
+                pairs.append(Pair(log_odds, log_sizes, 0.0, situations[ahead], situations[behind]))
         yield pairs
         for side, rated in zip(keys, peer.rate(teams, ranks=list(places)), strict=True):
             ratings.update(zip(side, rated, strict=True))

@@ -13,7 +13,7 @@ from playlists.defining import define_playlist
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from playlists.rules import Rules, read_rules, under_model, with_settings
-from playlists.wording import differences, label_of
+from playlists.wording import differences, label_of, value_in_words
 from ratings.admin.reliability_chart import reliability_chart
 from ratings.corrections import kinds
 from ratings.corrections.requesting import request_preview
@@ -86,7 +86,7 @@ def evaluation_panel(job: Job) -> dict[str, Any]:
         "is_outdated": is_outdated,
         "recommendation": recommendation + stop.strip(),
         "reasons": reasons,
-        "winner": None if is_outdated else next((row for row in rows if row["identity"] == best), None),
+        "winner": None if is_outdated else next((row for row in rows if row["identity"].items() <= best.items()), None),
         # A lobby will declare these again when it next starts.
         "overwritten": [name for name, value in best.items() if declared.get(name, value) != value],
         "rows": rows,
@@ -104,10 +104,12 @@ def latest_evaluation(playlist: Playlist) -> Job | None:
 def _table_row(row: advice.ComparedRules, job: Job, playlist: Playlist | None) -> dict[str, Any]:
     identity = {"model": row.model, **row.settings}
     is_own = row.judgement == advice.Judgement.YOURS
-    is_in_use = playlist is not None and identity == _model_and_settings(playlist.rules)
+    is_in_use = playlist is not None and identity.items() <= playlist.rules.settings().items()
     shown = {
         **row._asdict(),
-        "settings": ", ".join(f"{label_of(name)} {value:g}" for name, value in row.settings.items()),
+        "settings": "; ".join(
+            f"{label_of(name)} {value_in_words(value)}" for name, value in row.settings.items() if value != {}
+        ),
         "identity": identity,
         "is_own": is_own,
         "is_in_use": is_in_use,

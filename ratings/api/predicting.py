@@ -1,3 +1,4 @@
+from itertools import chain, count
 from typing import Annotated
 
 from msgspec import Meta
@@ -9,13 +10,36 @@ from integrations.models import Scope
 from integrations.refusal import invalid
 from ratings.api.examples import ANN, BO, CY, PLAYLIST
 from ratings.api.shapes import PlaylistBody
-from ratings.filing.submissions import MAX_PLAYERS, SIDE_COUNT, SIDE_SIZE, check_roster
+from ratings.engines.base import Result, Seat
+from ratings.filing.submissions import MAX_PLAYERS, SIDE_COUNT, SIDE_SIZE, MapName, Roles, check_roster, tidy_setting
 from ratings.forecasts.balancing import balance
-from ratings.forecasts.predicting import Stake, predict_for_keys, read_entrants
-from ratings.forecasts.splits import Splitter
+from ratings.forecasts.predicting import Stake, predict, read_entrants
+from ratings.forecasts.splits import Splitter, merge_parties
+
+Keys = Annotated[list[PlayerKey], Meta(max_length=MAX_PLAYERS)]
+Pair = Annotated[list[PlayerKey], Meta(min_length=2, max_length=2)]
 
 
-class PredictRequest(PlaylistBody):
+class ForecastRequest(PlaylistBody, kw_only=True):
+    map: MapName | None = None
+    roles: Roles | None = None
+    parties: Annotated[list[Keys], Meta(max_length=MAX_PLAYERS, description="These players queued together.")] = []
+
+    def check_roles(self, sides: int) -> None:
+        if self.roles is not None and len(self.roles) != sides:
+            raise invalid("roles", "must have one entry for each side")
+
+
+def _numbered(field: str, groups: list[list[str]], players: list[str]) -> list[list[int]]:
+    """Replace each key in the groups by its position in `players`."""
+    numbers = {key: number for number, key in enumerate(players)}
+    for index, keys in enumerate(groups):
+        if not all(key.strip() in numbers for key in keys):
+            raise invalid(f"{field}[{index}]", "names somebody who is not among the players")
+    return [[numbers[key.strip()] for key in keys] for keys in groups]
+
+
+class PredictRequest(ForecastRequest):
     sides: Annotated[list[Annotated[list[PlayerKey], SIDE_SIZE]], SIDE_COUNT]
 
     def __post_init__(self) -> None:
@@ -43,17 +67,21 @@ class PredictView(Endpoint):
 
     @operation(example={**PLAYLIST, "sides": [[ANN], [BO]]})
     def post(self, body: PredictRequest) -> Forecast:
-        return Forecast(*predict_for_keys(owner_id=self.caller.owner_id, playlist_slug=body.playlist, sides=body.sides))
+        body.check_roles(len(body.sides))
+        keys, numbers = [key for side in body.sides for key in side], count()
+        parties = merge_parties(_numbered("parties", body.parties, keys))
+        sides = [[Seat(next(numbers)) for _ in side] for side in body.sides]
+        for seat in chain.from_iterable(sides):
+            seat.party = parties[seat.player][0] if seat.player in parties else None
+        match = Result(sides, [1] * len(sides))
+        match.map, match.roles = tidy_setting(body.map, body.roles)
+        odds, stakes = predict(read_entrants(self.caller.owner_id, body.playlist, keys, "sides"), match)
+        return Forecast(*odds, {key: stakes[number] for number, key in enumerate(keys)})
 
 
-Keys = Annotated[list[PlayerKey], Meta(max_length=MAX_PLAYERS)]
-Pair = Annotated[list[PlayerKey], Meta(min_length=2, max_length=2)]
-
-
-class BalanceRequest(PlaylistBody):
+class BalanceRequest(ForecastRequest):
     players: Annotated[list[PlayerKey], Meta(min_length=2, max_length=MAX_PLAYERS)]
     teams: Annotated[int, Meta(ge=2, le=64, description="The default is the playlist's number.")] | None = None
-    parties: Annotated[list[Keys], Meta(max_length=MAX_PLAYERS, description="Each party stays on one side.")] = []
     apart: Annotated[list[Pair], Meta(max_length=1000, description="Each pair is on different sides.")] = []
     alternatives: Annotated[int, Meta(ge=1, le=10)] = 1
 
@@ -63,15 +91,6 @@ class BalanceRequest(PlaylistBody):
         for index, key in enumerate(self.players):
             if self.players.index(key) < index:
                 raise FieldProblem(f"players[{index}]", "is listed twice")
-
-    def numbered(self, field: str) -> list[list[int]]:
-        """Return the groups in `parties` or `apart`, with each key replaced by its position in `players`."""
-        groups = getattr(self, field)
-        numbers = {key: number for number, key in enumerate(self.players)}
-        for index, keys in enumerate(groups):
-            if not all(key.strip() in numbers for key in keys):
-                raise invalid(f"{field}[{index}]", "names somebody who is not among the players")
-        return [[numbers[key.strip()] for key in keys] for keys in groups]
 
 
 class BalanceOption(Shape):
@@ -89,6 +108,8 @@ class BalanceView(Endpoint):
 
     The fairest option is first, with the figures that `rating/predict` gives for it. Sides differ in size by at most
     one. Among splits of about equal quality, those that spread newcomers and the strongest players are preferred.
+
+    A party stays on one side. With `roles`, each option's sides are in that order.
     """
 
     required_scope = Scope.RATING_READ
@@ -97,13 +118,15 @@ class BalanceView(Endpoint):
     def post(self, body: BalanceRequest) -> Balance:
         entrants = read_entrants(self.caller.owner_id, body.playlist, body.players, "players")
         teams, rules = body.teams or entrants.usual_teams, entrants.engine.rules
+        body.check_roles(teams)
         if teams > rules.max_sides:
             raise invalid("teams", f"must be two, because {rules.model} rates two sides")
         if teams > len(body.players):
             raise invalid("players", f"are too few for {teams} teams")
-        splitter = Splitter(len(body.players), teams, body.numbered("parties"), body.numbered("apart"))
+        parties, apart = _numbered("parties", body.parties, body.players), _numbered("apart", body.apart, body.players)
+        splitter = Splitter(len(body.players), teams, parties, apart)
         options = []
-        for option in balance(entrants, splitter, body.alternatives):
+        for option in balance(entrants, splitter, body.alternatives, *tidy_setting(body.map, body.roles)):
             sides = [[body.players[index] for index in side] for side in option.sides]
             options.append(BalanceOption(sides, *option.odds))
         return Balance(options)

@@ -39,7 +39,7 @@ class Judgement(StrEnum):
 class ComparedRules(NamedTuple):
     model: str
     name: str
-    settings: dict[str, float]
+    settings: dict[str, Any]
     called_rightly: str
     log_loss: str
     judgement: Judgement

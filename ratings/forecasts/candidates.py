@@ -5,8 +5,12 @@ from itertools import product
 from typing import Any
 
 from playlists.rules import Rules, with_settings
+from playlists.rules.base import MAX_ADVANTAGE
 from ratings.engines import engine_for
+from ratings.engines.advantages import Advantages
 from ratings.engines.tuning import Trait
+
+ADVANTAGE_SETTINGS = {"roleAdvantage": Trait.ROLES, "roleAdvantageByMap": Trait.ROLES, "partyAdvantage": Trait.PARTIES}
 
 
 def candidates(base: Rules, traits: Collection[Trait]) -> list[Rules]:
@@ -19,4 +23,26 @@ def candidates(base: Rules, traits: Collection[Trait]) -> list[Rules]:
 
 def tuned_settings(rules: Rules) -> dict[str, Any]:
     engine, settings = engine_for(rules), rules.settings()
-    return {name: settings[name] for name in [*engine.choices, *engine.dials]}
+    return {name: settings[name] for name in [*engine.choices, *engine.dials, *ADVANTAGE_SETTINGS] if name in settings}
+
+
+def with_advantages(rules: Rules, found: Advantages, points_per_log_odds: float, traits: Collection[Trait]) -> Rules:
+    """Set the advantages that the history can show, from log-odds. A model ignores the settings that it lacks."""
+
+    def points(log_odds: float) -> int:
+        return round(max(-MAX_ADVANTAGE, min(MAX_ADVANTAGE, log_odds * points_per_log_odds)))
+
+    def by_role(roles: dict[str, float]) -> dict[str, int]:
+        return {role: points(worth) for role, worth in roles.items() if points(worth)}
+
+    settings: dict[str, Any] = {}
+    if Trait.ROLES in traits:
+        settings["roleAdvantage"] = by_role(found.roles)
+        settings["roleAdvantageByMap"] = {name: by_role(roles) for name, roles in found.maps.items()}
+    if Trait.PARTIES in traits:
+        settings["partyAdvantage"] = points(found.party)
+    return with_settings(rules, settings)
+
+
+def has_advantages_to_fit(rules: Rules, traits: Collection[Trait]) -> bool:
+    return any(name in rules.settings() and trait in traits for name, trait in ADVANTAGE_SETTINGS.items())

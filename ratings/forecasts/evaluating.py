@@ -3,7 +3,6 @@
 from statistics import fmean
 from typing import Any
 
-from playlists.lookup import playlists
 from playlists.models import Playlist
 from playlists.rules import Rules
 from ratings.engines.tuning import Trait
@@ -12,13 +11,7 @@ from ratings.forecasts.candidates import tuned_settings
 from ratings.forecasts.findings import findings
 from ratings.forecasts.scoring import Scores, margin_of_error
 from ratings.forecasts.trial import Trial
-from ratings.jobs.leases import Lease
 from ratings.ledger.replay import Progress, no_progress
-
-
-def run_evaluation(lease: Lease) -> None:
-    [job] = lease.jobs
-    lease.results[job.pk] = evaluate(playlists().get(pk=job.arguments["playlist"]), lease.report)
 
 
 def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, Any]:
@@ -30,7 +23,7 @@ def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, 
         for fitted in map(trial.tune, trial.bases):
             scores = own if fitted.rules == playlist.rules else trial.score(fitted.rules)
             alternatives.append(_alternative(fitted.rules, scores, own))
-            learned += findings(fitted, trial.sample, scores, playlist.rules)
+            learned += findings(fitted, trial, scores, playlist.rules)
         if not trial.ledger.later_moves().exists():
             break
 

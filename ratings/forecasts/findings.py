@@ -2,16 +2,19 @@
 
 from math import fsum
 
+from django.utils.text import get_text_list
+
 from playlists.rules import Rules
 from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.engines.adaptive_team import LEARNING_GAMES, AdaptiveTeam
 from ratings.engines.base import Strength, logistic
 from ratings.engines.tuning import Trait
+from ratings.forecasts.advantage_findings import about_parties, about_roles
 from ratings.forecasts.calibration import Fit
 from ratings.forecasts.fitting import Fitted
 from ratings.forecasts.predicting import lead
-from ratings.forecasts.sample import Sample
 from ratings.forecasts.scoring import BATCHES, Scores
+from ratings.forecasts.trial import Trial
 
 FIRST_GAMES = 20
 NO_PRACTICE = "There is no clear sign that players improve with practice."
@@ -21,12 +24,24 @@ UNEARNED_PRACTICE = (
 )
 
 
-def findings(fitted: Fitted, sample: Sample, scores: Scores, own_rules: Rules) -> list[str]:
+def findings(fitted: Fitted, trial: Trial, scores: Scores, own_rules: Rules) -> list[str]:
     """Return a short paragraph on each effect. Only an effect that the fit found is given a size."""
     if not isinstance(fitted.rules, AdaptiveTeamRules) or len(scores.raw.losses) < BATCHES:
         return []
-    engine, fit = AdaptiveTeam(fitted.rules), scores.last_fit
+    engine, fit, sample = AdaptiveTeam(fitted.rules), scores.last_fit, trial.sample
     paragraphs = []
+
+    if trial.traits & {Trait.ROLES, Trait.PARTIES}:
+        found = trial.advantages(fitted.rules)
+        if Trait.ROLES in trial.traits:
+            paragraphs += about_roles(found)
+        if Trait.PARTIES in trial.traits:
+            paragraphs.append(about_parties(found, trial.usual_side_with_a_party))
+
+    if "statWeights" in fitted.significant:
+        paragraphs.append(_stats(fitted.rules))
+    elif sample.has_stats:
+        paragraphs.append("There is no clear sign that players' stats tell anything that their results do not.")
 
     if "experience" in fitted.significant:
         paragraphs.append(_practice(engine, fit, sample.most_games))
@@ -54,6 +69,15 @@ def findings(fitted: Fitted, sample: Sample, scores: Scores, own_rules: Rules) -
     elif Trait.MARGINS in sample.traits:
         paragraphs.append("There is no clear sign that the margin of a win tells anything that the win does not.")
     return paragraphs
+
+
+def _stats(rules: AdaptiveTeamRules) -> str:
+    by_weight = sorted(rules.stat_weights.items(), key=lambda stat: -abs(stat[1]))
+    stats = [f"{'more' if weight > 0 else 'less'} “{name}”" for name, weight in by_weight]
+    return (
+        "Stats matter: counting them clearly improves the fit. Beside their team-mates, better players have "
+        f"{get_text_list(stats, 'and')}."
+    )
 
 
 def _practice(engine: AdaptiveTeam, fit: Fit, most_games: int) -> str:

@@ -5,12 +5,14 @@ from functools import lru_cache
 from math import exp, fsum, log, sqrt
 from typing import Any, NamedTuple
 
-from msgspec.inspect import FloatType, StructType, type_info
+from msgspec.inspect import DictType, FloatType, StructType, type_info
+from scipy.optimize import least_squares
 
 from playlists.rules import Rules, with_settings
 from ratings.engines import engine_for
 from ratings.engines.tuning import Dial, Trait
-from ratings.forecasts.calibration import Evidence, surprise
+from ratings.forecasts.calibration import surprise
+from ratings.forecasts.evidence import Evidence
 from ratings.forecasts.sample import Sample
 from ratings.ledger.reading import LedgerEntry
 
@@ -44,6 +46,23 @@ class _Scale(NamedTuple):
     centre: float
     low: float
     high: float
+    # For a setting that has a number for each name, the dial sets their total and these are their shares of it.
+    shares: dict[str, float] | None = None
+
+    def setting(self, value: float) -> float | dict[str, float]:
+        if self.shares is None:
+            return value
+        return {name: share * value for name, share in self.shares.items() if value}
+
+    def rounded_setting(self, value: float) -> float | dict[str, float]:
+        setting = self.setting(value)
+        return (
+            {name: _rounded(part) for name, part in setting.items()} if isinstance(setting, dict) else _rounded(setting)
+        )
+
+    def turns_of(self, setting: float | dict[str, float]) -> float:
+        value = fsum(map(abs, setting.values())) if isinstance(setting, dict) else setting
+        return self.turns(min(self.high, value))
 
     def value(self, turns: float) -> float:
         offset, step = self.dial.offset, self.dial.step
@@ -88,8 +107,10 @@ def fit(base: Rules, sample: Sample, walk_entries: Callable[[Rules, Iterable[Led
         # The others are fitted again, or a setting that only stands in for one of them would pass for an effect.
         others = {other: scale for other, scale in scales.items() if other != name}
         settings = best.rules.settings()
-        start = [best.confidence_turns, *(scale.turns(settings[other]) for other, scale in others.items())]
-        without = _optimize(with_settings(best.rules, {name: 0}), others, walk, start, MAX_REFIT_STEPS)
+        start = [best.confidence_turns, *(scale.turns_of(settings[other]) for other, scale in others.items())]
+        without = _optimize(
+            with_settings(best.rules, {name: scales[name].setting(0)}), others, walk, start, MAX_REFIT_STEPS
+        )
         is_needed = without.loss > best.loss + CLEAR_LOSS
         if is_needed and scales[name].dial.needs == Trait.MARGINS:
             # Even random margins move ratings faster, which can help. The real ones must tell more than that.
@@ -108,21 +129,20 @@ def fit(base: Rules, sample: Sample, walk_entries: Callable[[Rules, Iterable[Led
 
 def _optimize(base: Rules, scales: dict[str, _Scale], walk: Walk, start: list[float], steps: int) -> _Optimum:
     """Fit the settings in `scales`. `start` has the turns of the confidence, and then those of each setting."""
-    # SciPy is imported here because it takes tens of megabytes, which the web workers should not have to load.
-    from scipy.optimize import least_squares
 
-    def settings_at(turns: Sequence[float]) -> dict[str, float]:
+    def values_at(turns: Sequence[float]) -> dict[str, float]:
         return {name: scale.value(float(turn)) for (name, scale), turn in zip(scales.items(), turns[1:], strict=True)}
 
     def residuals(turns: Any) -> list[float]:
         """Express the loss and each dial's unit normal prior as a sum of squares, so Gauss-Newton needs few walks."""
-        losses = _losses(walk(with_settings(base, settings_at(turns))), turns[0])
+        settings = {name: scales[name].setting(value) for name, value in values_at(turns).items()}
+        losses = _losses(walk(with_settings(base, settings)), turns[0])
         return [*(sqrt(2 * loss) for loss in losses), *turns]
 
     low = [-20.0, *(scale.turns(scale.low) for scale in scales.values())]
     high = [20.0, *(scale.turns(scale.high) for scale in scales.values())]
     best = least_squares(residuals, start, bounds=(low, high), ftol=TOLERANCE, max_nfev=steps).x.tolist()
-    rules = with_settings(base, {name: round(float(f"{value:.3g}"), 3) for name, value in settings_at(best).items()})
+    rules = with_settings(base, {name: scales[name].rounded_setting(value) for name, value in values_at(best).items()})
     return _Optimum(rules, best[0], fsum(_losses(walk(rules), best[0])))
 
 
@@ -131,7 +151,13 @@ def _scales(rules: Rules, sample: Sample) -> dict[str, _Scale]:
     assert isinstance(shape, StructType)
     for field in shape.fields:
         dial = dials.get(field.encode_name)
-        if dial and (dial.needs is None or dial.needs in sample.traits):
+        if not dial or (dial.needs and dial.needs not in sample.traits):
+            continue
+        if isinstance(field.type, DictType):
+            assert isinstance(field.type.value_type, FloatType)
+            high = field.type.value_type.le or 0
+            scales[field.encode_name] = _Scale(dial, dial.centre or 0, 0, high, sample.stat_shares)
+        else:
             assert isinstance(field.type, FloatType)
             low, high = field.type.ge or 0, field.type.le or 0
             if dial.is_a_margin:
@@ -142,7 +168,15 @@ def _scales(rules: Rules, sample: Sample) -> dict[str, _Scale]:
     return scales
 
 
+def _rounded(value: float) -> float:
+    return round(float(f"{value:.3g}"), 3)
+
+
 def _losses(evidence: Evidence, confidence_turns: float) -> list[float]:
     """Return each pair's share of its match's log loss."""
     confidence = exp(CONFIDENCE_STEP * confidence_turns)
-    return [surprise(confidence * pair.log_odds) / len(match) for match in evidence.matches for pair in match]
+    return [
+        surprise(confidence * pair.log_odds + pair.advantage) / len(match)
+        for match in evidence.matches
+        for pair in match
+    ]

@@ -1,7 +1,6 @@
 """These functions forecast a match that has not been played. They write nothing."""
 
 from collections.abc import Iterable, Sequence
-from itertools import count
 from math import exp, fsum, log
 from typing import NamedTuple
 
@@ -11,7 +10,8 @@ from integrations import database
 from integrations.refusal import invalid
 from playlists.lookup import find_playlist
 from ratings.engines import AnyEngine, engine_for
-from ratings.engines.base import Result, Seat, Skill, Skills, Strength, logistic
+from ratings.engines.advantages import PLAIN, Situation
+from ratings.engines.base import Result, Skill, Skills, Strength, logistic
 from ratings.filing.submissions import check_suits
 from ratings.forecasts.calibration import RAW, Fit, Pair
 from ratings.forecasts.refitting import current_fit
@@ -34,7 +34,7 @@ class Odds(NamedTuple):
 
 def lead(engine: AnyEngine, side: Strength, other: Strength, fit: Fit) -> float:
     """Return the calibrated log-odds that `side` finishes ahead of `other`."""
-    return fit.log_odds(Pair(engine.log_odds(side, other), log(side.players / other.players)))
+    return fit.log_odds(Pair.of(engine, side, other, log(side.players / other.players)))
 
 
 def quality_of(log_odds: float) -> float:
@@ -50,11 +50,12 @@ def odds(engine: AnyEngine, strengths: Sequence[Strength], fit: Fit = RAW) -> Od
     return Odds([exp(term - total) for term in logs], quality_of(ahead[strongest][weakest]))
 
 
-def stakes(engine: AnyEngine, sides: list[list[Seat]], skills: Skills, now: int) -> dict[int, Stake]:
+def stakes(engine: AnyEngine, match: Result, skills: Skills, now: int) -> dict[int, Stake]:
+    sides = match.sides
     by_player = {seat.player: Stake(0.0, 0.0) for side in sides for seat in side}
     if not engine.rules.ranked:
         return by_player
-    context = engine.prepare(Result(sides, [1] * len(sides)), skills, now)
+    context = engine.prepare(match, skills, now)
     for index, side in enumerate(sides):
         seats = [(seat, 1.0) for seat in side]
         rivals_before, rivals_after = [1] * index, [1] * (len(sides) - index - 1)
@@ -75,8 +76,9 @@ class Entrants(NamedTuple):
     skills: list[Skill]
     usual_teams: int
 
-    def strength(self, side: Iterable[int]) -> Strength:
-        return self.engine.strength([self.skills[index] for index in side], self.now)
+    def strength(self, side: Iterable[int], situation: Situation = PLAIN) -> Strength:
+        strength = self.engine.strength([self.skills[index] for index in side], self.now)
+        return strength.placed(situation, self.engine.advantages)
 
 
 def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], context: str) -> Entrants:
@@ -95,16 +97,15 @@ def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], context: s
     return Entrants(engine, fit, now, skills, playlist.teams)
 
 
-def predict_for_keys(
-    *, owner_id: int, playlist_slug: str, sides: list[list[str]]
-) -> tuple[list[float], float, dict[str, Stake]]:
-    keys, numbers = [key for side in sides for key in side], count()
-    entrants = read_entrants(owner_id, playlist_slug, keys, "sides")
-    engine, seats = entrants.engine, [[Seat(next(numbers)) for _ in side] for side in sides]
-    check_suits(engine, Result(seats, []))
-    strengths = [entrants.strength(seat.player for seat in side) for side in seats]
-    at_stake = stakes(engine, seats, dict(enumerate(entrants.skills)), entrants.now)
-    return *odds(engine, strengths, entrants.fit), {key: at_stake[index] for index, key in enumerate(keys)}
+def predict(entrants: Entrants, match: Result) -> tuple[Odds, dict[int, Stake]]:
+    """Forecast a match whose players are numbered as the entrants are. Its placements are not read."""
+    engine = entrants.engine
+    check_suits(engine, match)
+    strengths = [
+        entrants.strength([seat.player for seat in side], situation)
+        for side, situation in zip(match.sides, match.situations(), strict=True)
+    ]
+    return odds(engine, strengths, entrants.fit), stakes(engine, match, dict(enumerate(entrants.skills)), entrants.now)
 
 
 def _log_of_sum(logs: list[float]) -> float:

@@ -2,13 +2,16 @@
 
 from datetime import timedelta
 
+import msgspec
 from django.utils import timezone
 
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.engines import engine_for
-from ratings.forecasts.calibration import RAW, Evidence, Fit, next_refit
+from ratings.engines.advantages import Advantages
+from ratings.forecasts.calibration import RAW, Fit, next_refit
+from ratings.forecasts.evidence import Evidence
 from ratings.forecasts.hindsight import Hindsight
 from ratings.jobs.leases import Lease
 from ratings.ledger.reading import Ledger
@@ -21,11 +24,17 @@ REST_PER_MATCH = timedelta(minutes=1) / 10_000
 
 def current_fit(playlist: Playlist) -> Fit:
     calibration = _valid_calibration(playlist)
-    return Fit(calibration.confidence, calibration.size_advantage) if calibration else RAW
+    if calibration is None:
+        return RAW
+    # The fitted advantages came on top of those of the rules at the time, and would now count some twice.
+    advantages = {} if _advantages_have_changed(playlist, calibration) else calibration.advantages
+    return Fit(calibration.confidence, calibration.size_advantage, msgspec.convert(advantages, Advantages))
 
 
 def refit_is_due(playlist: Playlist) -> bool:
     last = _valid_calibration(playlist)
+    if last and _advantages_have_changed(playlist, last):
+        return True
     if last and last.fitted_at + REST_PER_MATCH * last.matches > timezone.now():
         return False
     wanted, through = next_refit(0), BEGINNING_OF_TIME
@@ -43,23 +52,32 @@ def run_refit(lease: Lease) -> None:
     if playlist is None:
         return
     ledger, through = Ledger.frozen(playlist), database.clock()
-    evidence = Evidence(engine_for(playlist.rules).forecast_damping)
+    engine = engine_for(playlist.rules)
+    evidence = Evidence(engine.forecast_damping)
     matches, expected = 0, ledger.length()
-    for pairs in Hindsight(ledger, horizon=through).forecasts(ledger.entries(through=through)):
+    for pairs in Hindsight(ledger, through, engine.advantages).forecasts(ledger.entries(through=through)):
         evidence.add(pairs)
         matches += 1
         if not matches % ENTRIES_PER_REPORT:
             lease.report(min(1, matches / expected))
+    fit = evidence.fit()
     fields = {
         "base_rule_set_id": ledger.generation.base_rule_set_id,
         "corrected": ledger.generation.corrected,
         "through": through,
         "matches": matches,
-        **evidence.fit()._asdict(),
+        "confidence": fit.confidence,
+        "size_advantage": fit.size_advantage,
+        "advantages": msgspec.to_builtins(fit.advantages),
+        "advantages_of_the_rules": msgspec.to_builtins(engine.advantages),
     }
     with database.owner_transaction(playlist.owner_id, exclusive=False):
         if playlists().filter(pk=playlist.pk).exists():
             Calibration.objects.update_or_create(playlist=playlist, defaults=fields)
+
+
+def _advantages_have_changed(playlist: Playlist, calibration: Calibration) -> bool:
+    return msgspec.convert(calibration.advantages_of_the_rules, Advantages) != engine_for(playlist.rules).advantages
 
 
 def _valid_calibration(playlist: Playlist) -> Calibration | None:

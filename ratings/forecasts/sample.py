@@ -12,13 +12,15 @@ from statistics import fmean
 
 from ratings.engines.base import Result
 from ratings.engines.tuning import Trait
+from ratings.forecasts.stat_shares import stat_shares
 from ratings.ledger.reading import LedgerEntry
 from ratings.ledger.replay import MATCH
 from ratings.ledger.results import decode_result, encode_result
 
-# An entry is six units of work, and one more for each player and each pair of sides. A walk takes a second or so.
+# An entry is six units of work, and one more for each pair of sides and each player. A player who has stats and
+# team-mates is more. A walk takes a second or so.
 MAX_WORK = 400_000
-ENTRY_WORK = 6
+ENTRY_WORK, STATS_WORK = 6, 2
 
 
 class Sample:
@@ -31,6 +33,7 @@ class Sample:
         self._rank_gaps = 0
         self._smaller_sides = Counter[int]()
         self._games = Counter[int]()
+        self._games_with_stat = Counter[str]()
         self._work = 0
         for entry in entries:
             if self.matches == matches or self._work >= MAX_WORK:
@@ -42,6 +45,17 @@ class Sample:
         # Scores that are always 1–0 only repeat the result.
         if len(set(self._margins)) > 1:
             self.traits.add(Trait.MARGINS)
+        self.stat_shares: dict[str, float] = {}
+        if self._games_with_stat:
+            results = (decode_result(entry.body) for entry in self.entries if entry.kind == MATCH)
+            self.stat_shares = stat_shares(results, self._games_with_stat)
+        if self.stat_shares:
+            self.traits.add(Trait.STATS)
+
+    @property
+    def has_stats(self) -> bool:
+        """Tell whether any player has both stats and team-mates to compare them with."""
+        return bool(self._games_with_stat)
 
     @property
     def usual_margin(self) -> float:
@@ -70,6 +84,10 @@ class Sample:
         self.matches += 1
         self._games.update(result.players())
         self._work += len(result.players()) + comb(len(result.sides), 2)
+        for seat in (seat for side in result.sides if len(side) > 1 for seat in side):
+            if seat.stats:
+                self._games_with_stat.update(seat.stats.named().keys())
+                self._work += STATS_WORK
         if len(result.sides) > 2:
             self.traits.add(Trait.MANY_SIDES)
         sizes = {round(fsum([1 if seat.leaver else seat.participation for seat in side]), 1) for side in result.sides}

@@ -9,7 +9,8 @@ from operator import sub
 from statistics import fmean, stdev
 
 from ratings.engines.base import logistic
-from ratings.forecasts.calibration import RAW, Evidence, Fit, Pair, next_refit
+from ratings.forecasts.calibration import RAW, Fit, Pair, next_refit
+from ratings.forecasts.evidence import Evidence
 
 TRAINING_SHARE = 0.7
 RELIABILITY_BINS = 10

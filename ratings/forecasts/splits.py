@@ -20,7 +20,7 @@ class Splitter:
     def __init__(self, players: int, teams: int, parties: Sequence[list[int]], apart: Sequence[list[int]]) -> None:
         self.players, self.teams = players, teams
         self._small_size, self._large_sides = divmod(players, teams)
-        self._party_of = {player: (player,) for player in range(players)} | _merge_parties(parties)
+        self._party_of = {player: (player,) for player in range(players)} | merge_parties(parties)
         self._rivals: dict[int, set[int]] = {}
         largest_size = ceil(players / teams)
         for index, party in enumerate(parties):
@@ -36,6 +36,10 @@ class Splitter:
             set(self._party_of.values()),
             key=lambda group: (-sum(len(self._rivals.get(player, ())) for player in group), -len(group), group),
         )
+
+    def parties_in(self, side: Side) -> list[int | None]:
+        """Return a number for each player's party, which a player who came alone has to themselves."""
+        return [self._party_of[player][0] for player in side]
 
     def all(self) -> Iterator[Split]:
         """Yield each split once, whatever the order of its sides. Raise a refusal if there is none."""
@@ -98,7 +102,7 @@ class Splitter:
         return invalid(field, f"leaves no way{within} to make {self.teams} sides that differ in size by at most one")
 
 
-def _merge_parties(parties: Sequence[list[int]]) -> dict[int, Side]:
+def merge_parties(parties: Sequence[list[int]]) -> dict[int, Side]:
     """Map each member to their party. Two parties that share a player are merged."""
     party_of: dict[int, Side] = {}
     for party in parties:

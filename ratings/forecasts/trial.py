@@ -1,5 +1,6 @@
 """A trial replays one playlist's history under many different rules."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
@@ -7,9 +8,14 @@ from integrations import database
 from playlists.models import Playlist
 from playlists.rules import MODELS, Rules, under_model
 from ratings.engines import engine_for
+from ratings.engines.advantages import NO_ADVANTAGES, Advantages
+from ratings.engines.base import Result
 from ratings.engines.tuning import Trait
-from ratings.forecasts.calibration import Evidence, Pair
-from ratings.forecasts.candidates import candidates
+from ratings.engines.uncertain import SCALE
+from ratings.forecasts.calibration import Pair
+from ratings.forecasts.candidates import candidates, has_advantages_to_fit, with_advantages
+from ratings.forecasts.clear_advantages import ClearAdvantages, clear_advantages
+from ratings.forecasts.evidence import Evidence
 from ratings.forecasts.fitting import Fitted, fit, most_walks
 from ratings.forecasts.hindsight import Hindsight
 from ratings.forecasts.sample import Sample
@@ -18,6 +24,9 @@ from ratings.ledger.reading import Ledger, LedgerEntry
 from ratings.ledger.replay import ENTRIES_PER_REPORT, MATCH, Progress
 from ratings.ledger.results import decode_result
 
+# Ratings absorb a part of an advantage that the rules do not give. Each further pass recovers more of it.
+ADVANTAGE_PASSES = 2
+
 
 class Trial:
     def __init__(self, playlist: Playlist, progress: Progress) -> None:
@@ -25,33 +34,69 @@ class Trial:
         self._now = database.clock()
         self._progress = progress
         self._walked, self._to_walk = 0, 0
-        self.matches = 0
+        self.matches = self._draws = 0
         # Seasons, leavers and placements are the operator's policy, and stay as they are.
         models = [name for name, rules in MODELS.items() if playlist.teams <= rules.max_sides]
         engines = [engine_for(under_model(playlist.rules, name)) for name in models]
-        self._traits: set[Trait] = set()
+        self.traits: set[Trait] = set()
+        self._party_sides = Counter[int]()
         for entry in self._entries():
             if entry.kind == MATCH:
                 self.matches += 1
                 result = decode_result(entry.body)
                 engines = [engine for engine in engines if not engine.why_unsuitable(result)]
-                if any(seat.stats for side in result.sides for seat in side):
-                    self._traits.add(Trait.STATS)
+                if len(set(result.placements)) == 1:
+                    self._draws += 1
+                if result.has_details:
+                    self._note_details(result)
         self.bases: list[Rules] = [engine.rules for engine in engines]
         self._training = training_length(self.matches)
         self.sample = Sample(self._entries(), self._training)
         self._walked, self._to_walk = 0, self.matches + sum(map(self._most_entries, self.bases))
 
+    @property
+    def usual_side_with_a_party(self) -> int:
+        return self._party_sides.most_common(1)[0][0]
+
     def tune(self, base: Rules) -> Fitted:
         """Find a model's best settings, without looking at the matches that they will be scored on."""
+        for _ in range(ADVANTAGE_PASSES):
+            base = self._with_fitted_advantages(base)
         if engine_for(base).dials:
-            return fit(base, self.sample, lambda rules, entries: self._evidence(rules, self._with_progress(entries)))
-        tried = candidates(base, self._traits)
-        return Fitted(min(tried, key=lambda rules: self._evidence(rules, self._entries()).loss()), set())
+            fitted = fit(base, self.sample, lambda rules, entries: self._evidence(rules, self._with_progress(entries)))
+        else:
+            tried = candidates(base, self.traits)
+            fitted = Fitted(min(tried, key=lambda rules: self._evidence(rules, self._entries()).loss()), set())
+        return fitted._replace(rules=self._with_fitted_advantages(fitted.rules))
 
     def score(self, rules: Rules) -> Scores:
         """Score rules as if they had always applied. This goes for the playlist's own rules too, which may be new."""
         return score(self._forecasts(rules, self._entries()), self.matches, engine_for(rules).forecast_damping)
+
+    def advantages(self, rules: Rules, matches: int | None = None) -> ClearAdvantages:
+        """Measure advantages in full, by rating under these rules but forecasting without any advantage."""
+        evidence = Evidence(engine_for(rules).forecast_damping)
+        for pairs in islice(self._forecasts(rules, self._entries(), NO_ADVANTAGES), matches):
+            evidence.add(pairs)
+        return clear_advantages(evidence.regression())
+
+    def _with_fitted_advantages(self, rules: Rules) -> Rules:
+        if not has_advantages_to_fit(rules, self.traits):
+            return rules
+        found = self.advantages(rules, self._training)
+        # Forecasts are of decided matches, but a rating expects draws too, which bring every result nearer to even.
+        decided_share = 1 - self._draws / self.matches
+        return with_advantages(rules, found.advantages, SCALE * decided_share, self.traits)
+
+    def _note_details(self, result: Result) -> None:
+        if any(seat.stats for side in result.sides for seat in side):
+            self.traits.add(Trait.STATS)
+        if result.roles:
+            self.traits.add(Trait.ROLES)
+        for side, situation in zip(result.sides, result.situations(), strict=True):
+            if situation.party:
+                self.traits.add(Trait.PARTIES)
+                self._party_sides[len(side)] += 1
 
     def _evidence(self, rules: Rules, entries: Iterable[LedgerEntry]) -> Evidence:
         evidence = Evidence(engine_for(rules).forecast_damping)
@@ -59,14 +104,18 @@ class Trial:
             evidence.add(pairs)
         return evidence
 
-    def _forecasts(self, rules: Rules, entries: Iterable[LedgerEntry]) -> Iterator[list[Pair]]:
-        return Hindsight(self.ledger.with_rules(rules), self._now).forecasts(entries)
+    def _forecasts(
+        self, rules: Rules, entries: Iterable[LedgerEntry], advantages: Advantages | None = None
+    ) -> Iterator[list[Pair]]:
+        counted = engine_for(rules).advantages if advantages is None else advantages
+        return Hindsight(self.ledger.with_rules(rules), self._now, counted).forecasts(entries)
 
     def _most_entries(self, base: Rules) -> int:
-        """Return an upper bound on how many entries are replayed to tune and score these rules."""
+        """Return an upper bound on how many entries are replayed to tune, score and explain these rules."""
+        passes = ADVANTAGE_PASSES + 3 if has_advantages_to_fit(base, self.traits) else 1
         if engine_for(base).dials:
-            return most_walks(base, self.sample) * self.sample.matches + self.matches
-        return len(candidates(base, self._traits)) * self._training + self.matches
+            return most_walks(base, self.sample) * self.sample.matches + passes * self.matches
+        return len(candidates(base, self.traits)) * self._training + passes * self.matches
 
     def _entries(self) -> Iterator[LedgerEntry]:
         return self._with_progress(self.ledger.entries(through=self._now))

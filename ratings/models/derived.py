@@ -181,6 +181,8 @@ class Calibration(models.Model):
     matches = models.IntegerField()
     confidence = models.FloatField()
     size_advantage = models.FloatField()
+    advantages = models.JSONField(default=dict, help_text="Roles and parties are worth these log-odds.")
+    advantages_of_the_rules = models.JSONField(default=dict, help_text="The rules already gave these points.")
     fitted_at = models.DateTimeField(auto_now=True)
 
     class Meta:

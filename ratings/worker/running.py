@@ -9,10 +9,10 @@ from django.db import InterfaceError, OperationalError
 
 from integrations import database
 from integrations.refusal import UserError
+from playlists.lookup import playlists
 from ratings.corrections.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.corrections.rebuild.sweeping import sweep_after_publishing
 from ratings.corrections.requesting import run_preview
-from ratings.forecasts.evaluating import run_evaluation
 from ratings.forecasts.refitting import run_refit
 from ratings.jobs.leases import Lease, LeaseLost, StartOver, TakesTooLong, TryLater
 from ratings.jobs.queue import claim
@@ -29,6 +29,15 @@ POLL_SECONDS = 0.25
 
 OUT_OF_SPACE = "The database's disk is nearly full, so this job stopped and changed nothing. Make room, and ask again."
 DERIVED = (Change, Rating, ArchivedRating, Entry)
+
+
+def run_evaluation(lease: Lease) -> None:
+    # An evaluation needs NumPy and SciPy. They take tens of megabytes, which the web workers should not have to load.
+    from ratings.forecasts.evaluating import evaluate
+
+    [job] = lease.jobs
+    lease.results[job.pk] = evaluate(playlists().get(pk=job.arguments["playlist"]), lease.report)
+
 
 HANDLERS: dict[str, Callable[[Lease], None]] = {
     Job.Kind.REBUILD: rebuild,

@@ -55,8 +55,19 @@ def _how_to_adopt(report: dict[str, Any], winner: dict[str, Any]) -> str:
 
 
 def _bulleted(heading: str, items: list[str]) -> str:
-    return "\n".join([heading, *(fill(item, WIDTH, initial_indent="- ", subsequent_indent="  ") for item in items)])
+    return "\n".join(
+        [heading, *(fill(_printable(item), WIDTH, initial_indent="- ", subsequent_indent="  ") for item in items)]
+    )
 
 
-def _format_settings(settings: dict[str, float]) -> str:
-    return ", ".join(f"{name}={value:g}" for name, value in settings.items())
+def _format_settings(settings: dict[str, Any]) -> str:
+    return ", ".join(f"{name}={_format_value(value)}" for name, value in settings.items() if value != {})
+
+
+def _format_value(value: Any) -> str:
+    return json.dumps(value) if isinstance(value, dict) else f"{value:g}"
+
+
+def _printable(text: str) -> str:
+    """Keep a map's or a stat's name from sending commands to the terminal."""
+    return "".join(character if character.isprintable() else " " for character in text)

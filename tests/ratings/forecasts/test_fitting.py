@@ -76,7 +76,8 @@ def test_on_a_short_history_it_stays_near_the_defaults(lobby):
     settings = fitted(evaluated(lobby, improving(20, experience=400, size_advantage=6, margin_scale=6)))
     assert settings.pop("marginWeight") == 0
     del settings["marginScale"]
-    assert settings == approx({name: DEFAULTS.settings()[name] for name in settings}, rel=0.5)
+    for name, value in settings.items():
+        assert value == approx(DEFAULTS.settings()[name], rel=0.5)
 
 
 def test_what_a_history_cannot_speak_of_stays_as_the_playlist_has_it(new_lobby):

@@ -3,6 +3,7 @@ import math
 import pytest
 from pytest import approx
 
+from ratings.engines.advantages import NO_ADVANTAGES
 from ratings.forecasts.calibration import Pair
 from ratings.forecasts.hindsight import Hindsight
 from ratings.forecasts.scoring import score, with_fits
@@ -24,7 +25,7 @@ def around_an_amendment(lobby):
 
     def forecasts():
         ledger = Ledger.current(lobby.playlist())
-        return list(Hindsight(ledger, horizon=NEVER).forecasts(ledger.entries()))
+        return list(Hindsight(ledger, NEVER, NO_ADVANTAGES).forecasts(ledger.entries()))
 
     lines = simulated(200, spread=1, players=6)
     lobby.import_file(lines)
