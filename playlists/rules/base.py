@@ -21,7 +21,7 @@ PARTY_HELP = (
     "of its pairs of team-mates who came together."
 )
 SeasonLength = Annotated[str, one_of("manual", "monthly", "quarterly")]
-SeasonReset = Annotated[str, one_of("none", "squish")]
+SeasonReset = Annotated[str, one_of("none", "soft", "squish")]
 
 
 @cache
@@ -52,8 +52,12 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
         "minParticipation": "A player who was there for less of a match is not rated for it.",
         "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
         "divisions": "Divisions are named bands of the board. Each starts from a score.",
+        "demotionMargin": "A player keeps a division until their score is this many points below its start.",
         "seasonLength": "Monthly and quarterly seasons end by the calendar of the time zone.",
-        "seasonReset": "The squish rescales ratings to the season band at a close. Gaps can widen or narrow.",
+        "seasonReset": "At a close, a soft reset moves every rating toward the start. The squish rescales the "
+        "ratings of those who played to the season band.",
+        "seasonCarry": "In a soft reset, a rating keeps this share of its distance from the start. 0 is a full reset.",
+        "seasonPlacementGames": "From the second season on, a player needs this many games in a season to get a rank.",
         "seasonBand": "The squish moves the weakest regular to the first number, and the strongest to the second.",
         "regularGames": "A player with this many rated games in a season is a regular.",
         "timeZone": "This sets the calendar of seasons, the times on the ladder pages, and the default for imports.",
@@ -65,8 +69,11 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
     min_participation: Annotated[float, Meta(ge=0, le=1)] = 0.25
     leaver_takes_loss: bool = True
     divisions: Divisions = ()
+    demotion_margin: Annotated[float, Meta(ge=0, le=10_000)] = 0.0
     season_length: SeasonLength = "manual"
     season_reset: SeasonReset = "none"
+    season_carry: Annotated[float, Meta(ge=0, le=1)] = 0.5
+    season_placement_games: Annotated[int, Meta(ge=0, le=1000)] = 0
     season_band: Band | None = None
     regular_games: Annotated[int, Meta(ge=1, le=1000)] = 5
     time_zone: Annotated[str, text(64)] = "UTC"
@@ -96,9 +103,24 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
     def band(self) -> tuple[float, ...]:
         return self.season_band or (self.start - 250, self.start + 250)
 
-    def division(self, score: float) -> str | None:
-        reached = [division for division in self.divisions if score >= division.start]
-        return max(reached, key=lambda division: division.start).name if reached else None
+    def division_at(self, score: float, held: float | None = None) -> Division | None:
+        """Return a player's division. `held` is the start of a division that they keep by the demotion margin."""
+        reached = [
+            division
+            for division in self.divisions
+            if score >= division.start
+            or (held is not None and held >= division.start and score > division.start - self.demotion_margin)
+        ]
+        return max(reached, key=lambda division: division.start, default=None)
+
+    def division(self, score: float, held: float | None = None) -> str | None:
+        division = self.division_at(score, held)
+        return division.name if division else None
+
+    def held_after(self, had: Division | None, score: float) -> float | None:
+        """Return the start of the division that a player keeps only by the margin, now that they have this score."""
+        keeps = self.division_at(score, had.start) if had else None
+        return keeps.start if keeps and keeps.start > score else None
 
     @classmethod
     def help_for(cls, setting: str) -> str:

@@ -13,6 +13,7 @@ from integrations.models import Scope
 from playlists.lookup import find_playlist
 from ratings.api.examples import ANN, PLAYLIST
 from ratings.api.shapes import Cursor, Limit, PlaylistQuery
+from ratings.engines.squish import Reset
 from ratings.ledger.roster import player_by_key
 from ratings.models import Change, Entry
 from ratings.models.times import SECOND
@@ -31,7 +32,7 @@ class HistoryQuery(PlaylistQuery):
 
 
 class HistoryEntry(Shape):
-    kind: Annotated[str, Meta(description="This is match, season or adjustment.")]
+    kind: Annotated[str, Meta(description="This is match, season, adjustment or seed.")]
     at: int
     season: int
     match_id: str | None
@@ -45,7 +46,11 @@ class History(Answer):
     entries: list[HistoryEntry]
 
 
-_HISTORY_KINDS: dict[str, str] = {Change.Kind.RESET: "season", Change.Kind.ADJUSTMENT: "adjustment"}
+_HISTORY_KINDS: dict[str, str] = {
+    Change.Kind.RESET: "season",
+    Change.Kind.ADJUSTMENT: "adjustment",
+    Change.Kind.SEED: "seed",
+}
 
 
 class HistoryView(Endpoint):
@@ -76,6 +81,8 @@ class SeasonLine(Shape):
     closed: Annotated[int, Meta(description="This is null for the open season.")] | None = msgspec.field(name="to")
     matches: int
     squished: bool
+    reset: Annotated[str, Meta(description="This is what its close did to ratings: none, soft or squish.")] | None
+    final: Annotated[bool, Meta(description="Its results are frozen, and `rating/season/results` has them.")]
     carried_over: Annotated[str, Meta(description="This says why a squish in the rules was not applied.")] | None
 
 
@@ -96,5 +103,16 @@ class SeasonsView(Endpoint):
         for span in spans:
             opened = span.opened_at // SECOND
             closed = None if span.closed_at is None else span.closed_at // SECOND
-            seasons.append(SeasonLine(span.number, opened, closed, span.matches, span.squished, span.carried_over))
+            seasons.append(
+                SeasonLine(
+                    span.number,
+                    opened,
+                    closed,
+                    span.matches,
+                    span.reset == Reset.SQUISH,
+                    span.reset,
+                    span.is_final,
+                    span.carried_over,
+                )
+            )
         return Seasons(seasons)

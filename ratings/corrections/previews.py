@@ -31,9 +31,8 @@ def try_out(workspace: Workspace, progress: Progress, *, with_board: bool = Fals
         players = changed.players | displaced | workspace.merged
         summary = _movers(playlist, replay, players) | {"revised": plan.matches_changed}
         if with_board:
-            rules = plan.ledger.rule_book.rule_sets[-1].rules
             newly_banned = {player for (player, flag), value in workspace.flags.items() if flag == "banned" and value}
-            summary["leaders"] = new_leaders(playlist, replay.standings, players, rules, newly_banned)
+            summary["leaders"] = new_leaders(playlist, replay, players, newly_banned)
             summary["unratable"] = replay.unratable_matches
         summaries.append(summary)
     return summaries
@@ -45,6 +44,6 @@ def _movers(playlist: Playlist, replay: Replay, players: set[int]) -> dict[str, 
     for batch in database.in_batches(players):
         before.update(ratings.filter(player__in=batch).values_list("player", "rating"))
     after = {player: replay.standings[player].rating for player in players & replay.standings.keys()}
-    moves = {player: (before.get(player), after.get(player)) for player in players}
+    moves = ((player, before.get(player), after.get(player)) for player in sorted(players))
     summary = summarize(playlist, moves, replay.ledger.rule_book.rule_sets[-1].rules.start)
     return summary | {"players": ratings.count() + len(after.keys() - before.keys())}

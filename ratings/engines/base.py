@@ -88,6 +88,8 @@ class Skill(Struct, gc=False):
     losses: int = 0
     last_played: int = 0
     games: int = 0
+    # A seed may bring games without saying how they ended. They are in `games`, and are not draws.
+    untallied: int | None = None
 
 
 class Move(Struct, gc=False):
@@ -148,6 +150,10 @@ class Engine(ABC, Generic[RulesT, ContextT]):
 
     def newcomer(self) -> Skill:
         return Skill(self.rules.start, self.start_deviation, self.start_volatility)
+
+    def seeded_deviation(self, deviation: float | None, games: int) -> float:
+        """Return the deviation of a player who comes from elsewhere with this one, or else with this many games."""
+        return self.start_deviation
 
     def why_unsuitable(self, result: Result) -> tuple[str, str] | None:
         """Return the field and the problem if this model cannot accept the result."""

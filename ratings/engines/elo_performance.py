@@ -59,7 +59,8 @@ class EloPerformance(Engine[EloPerformanceRules, MatchContext]):
         moves = []
         for seat, weight in seats:
             skill = skills[seat.player]
-            k = rules.k_factor * (1 + max(0, SETTLING_GAMES - skill.wins - skill.losses) / SETTLING_GAMES)
+            decided = skill.wins + skill.losses + (skill.untallied or 0)
+            k = rules.k_factor * (1 + max(0, SETTLING_GAMES - decided) / SETTLING_GAMES)
             expected = logistic((skill.rating - opposition) * LOG_ODDS_PER_POINT)
             performance = context.performances.get(seat.player, 0.0)
             change = _round(weight * k * (actual - expected + rules.performance_weight * performance))

@@ -7,9 +7,10 @@ MIN_REGULARS = 3
 
 
 class Reset(StrEnum):
-    """This says what closing a season did to the ratings. They carry over unchanged in every case but SQUISH."""
+    """This says what closing a season did to the ratings. They carry over unchanged, except in SOFT and SQUISH."""
 
     NONE = "none"
+    SOFT = "soft"
     SQUISH = "squish"
     FEW_REGULARS = "few_regulars"
     EQUAL_REGULARS = "equal_regulars"

@@ -1,5 +1,7 @@
 """The models that track a deviation share this score, and the scale and limits that DotMatchmaker expects."""
 
+from math import sqrt
+
 from ratings.engines.base import ContextT, Engine, RulesT
 
 # This many rating points make one unit of log-odds. Constants are floats, because mixing in ints is slower.
@@ -7,6 +9,8 @@ SCALE = 173.7178
 MIN_DEVIATION, MAX_DEVIATION = 30.0, 350.0
 # Without this cap on one match's change, repeated free-for-alls among a few players overflow.
 MAX_MOVE = 700.0
+# A duel that is not quite even adds this much precision, and a regular player's deviation settles at about this.
+PRECISION_PER_GAME, SETTLED_DEVIATION = 0.2 / SCALE**2, 60.0
 
 
 class UncertainEngine(Engine[RulesT, ContextT]):
@@ -14,3 +18,8 @@ class UncertainEngine(Engine[RulesT, ContextT]):
 
     def score(self, rating: float, deviation: float) -> float:
         return rating - 2.0 * deviation
+
+    def seeded_deviation(self, deviation: float | None, games: int) -> float:
+        if deviation is None:
+            deviation = max(SETTLED_DEVIATION, 1 / sqrt(1 / self.start_deviation**2 + games * PRECISION_PER_GAME))
+        return max(MIN_DEVIATION, min(self.start_deviation, deviation))

@@ -18,6 +18,7 @@ from ratings.events.facts import (
     write_events,
 )
 from ratings.ledger.applying import UNRATED, ChangeRow
+from ratings.ledger.placement import games_to_place
 from ratings.ledger.results import with_aliases
 from ratings.models import Change, Correction, Entry, Event
 from ratings.queries.boards import Board
@@ -83,12 +84,13 @@ def _match_rated(
 def _milestones(engine: AnyEngine, rated: Sequence[ChangeRow]) -> Iterator[Milestone]:
     rules = engine.rules
     for row in rated:
-        if row.games == rules.placement_games:
+        needed = games_to_place(rules, row, row.season, before_the_last=True)
+        if needed == 1:
             division = rules.division(engine.score(row.rating, row.deviation))
             yield Milestone(Event.Type.PLACED.value, row.player_id, row.entry_id, None, division, is_up=True)
-        elif rules.divisions and row.games > rules.placement_games:
+        elif rules.divisions and not needed:
             before = engine.score(row.rating_before, row.deviation_before)
             after = engine.score(row.rating, row.deviation)
-            was, now = rules.division(before), rules.division(after)
+            was, now = rules.division(before, row.held_before), rules.division(after, row.held)
             if was != now:
                 yield Milestone(Event.Type.DIVISION.value, row.player_id, row.entry_id, was, now, after > before)

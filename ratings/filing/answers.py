@@ -7,14 +7,18 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from integrations.api.wire import Ignored, Shape, WriteAnswer
+from playlists.models import Playlist
 from ratings.engines import AnyEngine
-from ratings.ledger.applying import UNRATED, ChangeRow
+from ratings.ledger.applying import UNRATED, ChangeRow, Standing
+from ratings.ledger.placement import games_to_place
+from ratings.ledger.storage import read_standings
 from ratings.models import Change
-from ratings.queries.current import PlayerRating
+from ratings.queries.current import PlayerRating, current_ratings
 
 
 class BoardStanding(Shape, gc=False):
     score: float
+    score_before: Annotated[float, Meta(description="This was the player's score before this match.")]
     division: str | None
     division_before: Annotated[str, Meta(description="This was the player's division before this match.")] | None
     provisional: bool
@@ -31,21 +35,35 @@ class Filed(WriteAnswer):
 
 def answer(
     engine: AnyEngine,
-    ratings: dict[str, PlayerRating],
+    season: int,
+    standings: Mapping[str, Standing],
     changes: Mapping[str, ChangeRow | Change],
     job: int | None = None,
 ) -> Filed:
-    """Build the answer from the current ratings and the match's changes. Both use the player keys that were sent."""
-    rules, moved, standings = engine.rules, {}, {}
-    for key, now in ratings.items():
+    """Build the answer from the current standings and the match's changes. Both use the player keys that were sent."""
+    rules, ratings, moved, on_the_board = engine.rules, {}, {}, {}
+    for key, now in standings.items():
+        ratings[key] = PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
         score = score_before = engine.score(now.rating, now.deviation)
+        division = division_before = rules.division(score, now.held)
         if change := changes.get(key):
             moved[key] = change.rating - change.rating_before
             score_before = engine.score(change.rating_before, change.deviation_before)
-        provisional = now.games < rules.placement_games
-        standings[key] = BoardStanding(score, rules.division(score), rules.division(score_before), provisional)
-    filed = Filed(ratings, moved, standings, job=job or UNSET)
+            division_before = rules.division(score_before, change.held_before)
+        provisional = games_to_place(rules, now, season) > 0
+        on_the_board[key] = BoardStanding(score, score_before, division, division_before, provisional)
+    filed = Filed(ratings, moved, on_the_board, job=job or UNSET)
     unrated = [change for change in changes.values() if change.kind == UNRATED]
     if unrated and not moved:
         filed.unrated = msgspec.json.decode(unrated[0].figures)["unrated"]
     return filed
+
+
+def current_standings(playlist: Playlist, people: Mapping[str, int]) -> dict[str, Standing]:
+    """Return a standing for each of these keys that `rating/players` would answer. `people` has their ids."""
+    stored, _ = read_standings(playlist.pk, playlist.generation_id, list(people.values()))
+    ratings = current_ratings(owner_id=playlist.owner_id, playlist=playlist.slug, keys=list(people))
+    return {
+        key: stored.get(people[key]) or Standing(rating.rating, rating.deviation, rating.volatility)
+        for key, rating in ratings.items()
+    }

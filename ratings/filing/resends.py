@@ -6,7 +6,7 @@ from integrations import database
 from integrations.refusal import Refusal, unavailable
 from playlists.lookup import find_playlist
 from ratings.engines import engine_for
-from ratings.filing.answers import Filed, answer
+from ratings.filing.answers import Filed, answer, current_standings
 from ratings.filing.sameness import same_result
 from ratings.filing.submissions import Submission
 from ratings.ledger.match_ids import masked
@@ -15,7 +15,6 @@ from ratings.ledger.results import decode_result
 from ratings.ledger.roster import look_up
 from ratings.models import Change, Correction, Player
 from ratings.models.ledger import WAITING
-from ratings.queries.current import current_ratings
 from ratings.queries.history import changes_by
 
 
@@ -36,11 +35,12 @@ def answer_resend(owner_id: int, submission: Submission) -> Filed:
 
         by_player = changes_by(playlist, {entry: people.values()})[entry.pk]
         changes = {key: by_player[person] for key, person in people.items() if person in by_player}
-        keys = [key for key in people if key not in changes or changes[key].kind != Change.Kind.UNRATED]
-        ratings = current_ratings(owner_id=owner_id, playlist=playlist.slug, keys=keys)
+        unrated = {key for key, change in changes.items() if change.kind == Change.Kind.UNRATED}
+        standings = current_standings(playlist, {key: person for key, person in people.items() if key not in unrated})
         late = Correction.objects.filter(entry=entry, kind=Correction.Kind.LATE)
         job = late.values_list("job", flat=True).get() if entry.added == WAITING else None
-    return msgspec.structs.replace(answer(engine_for(playlist.rules), ratings, changes, job), duplicate=True)
+    first_answer = answer(engine_for(playlist.rules), playlist.generation.season, standings, changes, job)
+    return msgspec.structs.replace(first_answer, duplicate=True)
 
 
 def people_by_id(ids: list[int]) -> dict[int, int]:

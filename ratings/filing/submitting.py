@@ -10,13 +10,13 @@ from integrations import database
 from integrations.api import nonces
 from integrations.database import as_json
 from integrations.refusal import Refusal
-from playlists.lookup import no_playlist
+from playlists.lookup import no_playlist, playlists
 from playlists.models import Generation, stored_rules
 from ratings.engines import AnyEngine, engine_for
 from ratings.events import announcing
 from ratings.events.facts import as_row, write_events
 from ratings.filing import late_results
-from ratings.filing.answers import Filed, answer
+from ratings.filing.answers import Filed, answer, current_standings
 from ratings.filing.resends import answer_resend
 from ratings.filing.submissions import Submission, check_suits
 from ratings.ledger import sql, storage
@@ -26,7 +26,6 @@ from ratings.ledger.results import encode_result, with_aliases
 from ratings.ledger.roster import Roster, enrol, write_names
 from ratings.ledger.rule_book import RuleBook
 from ratings.models.ledger import WAITING
-from ratings.queries.current import PlayerRating, current_ratings
 
 _write_outcome = database.JointWriter(storage.write_standings, storage.write_changes, write_events, nonces.write_spent)
 
@@ -98,8 +97,9 @@ def _file(
     if waits:
         nonces.write_spent(nonces.rows_for(nonce))
         job = late_results.request_rating(owner_id=owner_id, playlist_id=playlist_id, entry_id=entry_id, actor=actor)
+        people = {key: roster.person(key) for key in keys}
         return partial(
-            answer, todays_engine, current_ratings(owner_id=owner_id, playlist=submission.playlist, keys=keys), {}, job
+            answer, todays_engine, season, current_standings(playlists().get(pk=playlist_id), people), {}, job
         )
     changes = apply_match(engine, result, standings, Position(playlist_id, generation_id, at, entry_id, season))
     rated = [standings[change.player_id] for change in changes if change.kind != UNRATED]
@@ -107,12 +107,11 @@ def _file(
     now = at if played_at is None else database.clock()
     events = [as_row(fact, owner_id, playlist_id, now) for fact in announcing.of_a_filing(engine, result, changes)]
     _write_outcome(rated, changes, events, nonces.rows_for(nonce))
-    return partial(_answer, todays_engine, dict(zip(players, keys, strict=True)), rated, changes)
+    return partial(_answer, todays_engine, season, dict(zip(players, keys, strict=True)), rated, changes)
 
 
-def _answer(engine: AnyEngine, key_of: dict[int, str], rated: list[Standing], changes: list[ChangeRow]) -> Filed:
-    ratings = {
-        key_of[now.player_id]: PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
-        for now in rated
-    }
-    return answer(engine, ratings, {key_of[change.player_id]: change for change in changes})
+def _answer(
+    engine: AnyEngine, season: int, key_of: dict[int, str], rated: list[Standing], changes: list[ChangeRow]
+) -> Filed:
+    standings = {key_of[standing.player_id]: standing for standing in rated}
+    return answer(engine, season, standings, {key_of[change.player_id]: change for change in changes})

@@ -10,9 +10,10 @@ from ratings.engines import AnyEngine
 from ratings.engines.base import LOSS, WIN, Move, Result, Skill
 from ratings.engines.squish import Reset, squish
 from ratings.ledger.calendar import day_start
+from ratings.ledger.placement import games_to_place
 from ratings.models.times import SECOND
 
-UNRATED, RESET, ADJUSTMENT = "U", "S", "A"
+UNRATED, RESET, ADJUSTMENT, SEED = "U", "S", "A", "E"
 FORM_LENGTH = 5
 TOO_LITTLE_PLAYED = "Participation was below the playlist's minimum."
 
@@ -30,13 +31,17 @@ class Standing(Skill, gc=False):
     best: float = 0.0
     day_change: float = 0.0
     form: str = ""
+    # This is the start of a division that the player keeps only by the demotion margin.
+    held: float | None = None
+    # This is the season of the player's latest seed.
+    seeded_in: int | None = None
     player_id: int = 0
     playlist_id: int = 0
     added: int = 0
     score: float = 0.0
 
 
-class ChangeRow(Struct, frozen=True, gc=False):
+class ChangeRow(Struct, frozen=True, omit_defaults=True, gc=False):
     """This holds the columns of a `Change`, and is much cheaper to build than the model."""
 
     playlist_id: int
@@ -63,12 +68,29 @@ class ChangeRow(Struct, frozen=True, gc=False):
     season_wins: int
     season_losses: int
     form: str
+    untallied: int | None = None
+    seeded_in: int | None = None
+    held: float | None = None
+    held_before: float | None = None
+
+
+class Seed(Struct, omit_defaults=True, gc=False):
+    """A seed is what a player brings from elsewhere, besides their rating."""
+
+    deviation: float | None = None
+    # If none of these four is given, the player keeps the record that they have.
+    games: int | None = None
+    wins: int | None = None
+    losses: int | None = None
+    draws: int | None = None
+    last_played: int | None = None
 
 
 class Adjustment(Struct, omit_defaults=True):
     player: int
     delta: float | None = None
     rating: float | None = None
+    seed: Seed | None = None
 
 
 class Position(NamedTuple):
@@ -103,17 +125,17 @@ def apply_match(engine: AnyEngine, result: Result, standings: Standings, positio
 
     changes = []
     for player, standing in listed.items():
-        rating, deviation = standing.rating, standing.deviation
+        before = standing.rating, standing.deviation, standing.held
         move = moves.get(player)
         if move is None:
             reason = _encode({"unrated": unrated or TOO_LITTLE_PLAYED}).decode()
-            changes.append(_change_row(position, standing, UNRATED, reason, rating, deviation))
+            changes.append(_change_row(position, standing, UNRATED, reason, *before))
             continue
         earlier_today = standing.day_change if standing.last_played >= today else 0.0
-        standing.day_change = earlier_today + move.rating - rating
+        standing.day_change = earlier_today + move.rating - standing.rating
         take_move(engine, standing, move, now, position.season)
         standings[player] = standing
-        changes.append(_change_row(position, standing, move.outcome, _encode(move.figures).decode(), rating, deviation))
+        changes.append(_change_row(position, standing, move.outcome, _encode(move.figures).decode(), *before))
     return changes
 
 
@@ -143,31 +165,56 @@ def take_move(engine: AnyEngine, standing: Standing, move: Move, now: int, seaso
 
 def apply_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Standings, position: Position) -> ChangeRow:
     standing = standings.setdefault(adjustment.player, _newcomer(engine, adjustment.player, position))
+    before = standing.rating, standing.deviation, standing.held
     wanted = standing.rating + (adjustment.delta or 0) if adjustment.rating is None else adjustment.rating
-    # An adjustment before the first game sets the starting rating, so it also replaces the default peak.
+    rating = engine.nearest_valid_rating(wanted)
+    # Before the first game this sets the starting rating, so it also replaces the default peak.
     if not standing.games:
-        standing.peak = standing.best = engine.nearest_valid_rating(wanted)
-    return _override_rating(engine, standing, engine.nearest_valid_rating(wanted), ADJUSTMENT, position)
+        standing.peak = standing.best = rating
+    if adjustment.seed:
+        _take_seed(engine, standing, adjustment.seed, position)
+    _update_rating(engine, standing, rating, position.season, keeps_division=not adjustment.seed)
+    return _change_row(position, standing, SEED if adjustment.seed else ADJUSTMENT, "{}", *before)
 
 
-def apply_close(engine: AnyEngine, board: Sequence[Standing], position: Position) -> tuple[Reset, list[ChangeRow]]:
-    """Reset the ratings of the players on a season's final board. `position` must be in the new season."""
-    rules = engine.rules
-    if rules.season_reset == "none":
-        return Reset.NONE, []
+def _take_seed(engine: AnyEngine, standing: Standing, seed: Seed, position: Position) -> None:
+    tally = (seed.wins, seed.losses, seed.draws)
+    if seed.games is not None or tally != (None, None, None):
+        tallied = sum(count or 0 for count in tally)
+        standing.games = tallied if seed.games is None else seed.games
+        standing.wins, standing.losses = seed.wins or 0, seed.losses or 0
+        the_rest_are_draws = seed.draws is None and None not in (seed.wins, seed.losses)
+        standing.untallied = None if the_rest_are_draws else standing.games - tallied or None
+    standing.deviation = engine.seeded_deviation(seed.deviation, standing.games)
+    standing.last_played = position.at // SECOND if seed.last_played is None else seed.last_played
+    standing.day_change, standing.seeded_in = 0.0, position.season
+
+
+def apply_squish(engine: AnyEngine, board: Sequence[Standing], position: Position) -> tuple[Reset, list[ChangeRow]]:
+    """Rescale the ratings of the players on a season's final board. `position` must be in the new season."""
     reset, ratings = squish(
         {standing.player_id: standing.rating for standing in board},
         {standing.player_id: standing.season_games for standing in board},
-        regular_games=rules.regular_games,
-        band=rules.band,
+        regular_games=engine.rules.regular_games,
+        band=engine.rules.band,
     )
-    if not ratings:
-        return reset, []
-    changes = []
-    for standing in board:
-        standing.peak = engine.nearest_valid_rating(ratings[standing.player_id])
-        changes.append(_override_rating(engine, standing, standing.peak, RESET, position))
-    return reset, changes
+    reset_players = board if ratings else ()
+    return reset, [_reset(engine, row, ratings[row.player_id], row.deviation, position) for row in reset_players]
+
+
+def apply_soft_reset(engine: AnyEngine, standing: Standing, position: Position) -> ChangeRow:
+    """Move a rating and its deviation toward a newcomer's. `position` must be in the new season."""
+    carry, start = engine.rules.season_carry, engine.newcomer()
+    rating = start.rating + carry * (standing.rating - start.rating)
+    deviation = start.deviation + carry * (standing.deviation - start.deviation)
+    return _reset(engine, standing, rating, deviation, position)
+
+
+def _reset(engine: AnyEngine, standing: Standing, rating: float, deviation: float, position: Position) -> ChangeRow:
+    before = standing.rating, standing.deviation, standing.held
+    standing.peak, standing.deviation = engine.nearest_valid_rating(rating), deviation
+    _update_rating(engine, standing, standing.peak, position.season, keeps_division=False)
+    return _change_row(position, standing, RESET, "{}", *before)
 
 
 def _newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
@@ -181,12 +228,19 @@ def _newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
         player_id=player,
         playlist_id=position.playlist_id,
         added=position.added,
+        score=engine.score(skill.rating, skill.deviation),
     )
 
 
-def _update_rating(engine: AnyEngine, standing: Standing, rating: float, season: int) -> None:
-    standing.rating = rating
-    standing.score = engine.score(rating, standing.deviation)
+def _update_rating(
+    engine: AnyEngine, standing: Standing, rating: float, season: int, *, keeps_division: bool = True
+) -> None:
+    rules, score = engine.rules, engine.score(rating, standing.deviation)
+    if rules.demotion_margin and keeps_division and not games_to_place(rules, standing, season):
+        standing.held = rules.held_after(rules.division_at(standing.score, standing.held), score)
+    else:
+        standing.held = None
+    standing.rating, standing.score = rating, score
     standing.peak = max(standing.peak, rating)
     standing.best = max(standing.best, rating)
     # A player's season counts restart at their first change in it, so a close need not update absent players.
@@ -195,14 +249,14 @@ def _update_rating(engine: AnyEngine, standing: Standing, rating: float, season:
         standing.season_games = standing.season_wins = standing.season_losses = 0
 
 
-def _override_rating(engine: AnyEngine, standing: Standing, rating: float, kind: str, position: Position) -> ChangeRow:
-    before = standing.rating
-    _update_rating(engine, standing, rating, position.season)
-    return _change_row(position, standing, kind, "{}", before, standing.deviation)
-
-
 def _change_row(
-    position: Position, after: Standing, kind: str, figures: str, rating_before: float, deviation_before: float
+    position: Position,
+    after: Standing,
+    kind: str,
+    figures: str,
+    rating_before: float,
+    deviation_before: float,
+    held_before: float | None,
 ) -> ChangeRow:
     return ChangeRow(
         *position,
@@ -225,4 +279,8 @@ def _change_row(
         after.season_wins,
         after.season_losses,
         after.form,
+        after.untallied,
+        after.seeded_in,
+        after.held,
+        held_before,
     )

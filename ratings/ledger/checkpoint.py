@@ -1,14 +1,14 @@
 """A checkpoint reads from the published history how things stood before an instant, so a replay can start there."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 
-from integrations.database import as_json, in_batches
+from integrations.database import as_json, ids_of, in_batches
 from playlists.models import Generation
 from ratings.engines.squish import Reset
 from ratings.ledger import sql
 from ratings.ledger.applying import Standing
 from ratings.ledger.open_season import OpenSeason
-from ratings.models import Change, Season
+from ratings.models import Change, Rating, Season
 from ratings.models.derived import FIRST_GAME_OF_A_SEASON
 
 
@@ -32,5 +32,12 @@ class Checkpoint:
 
     def players_reset_since(self) -> set[int]:
         """Return the players whom a later close reset. A replay that drops the reset would not meet them otherwise."""
-        squishes = Season.objects.as_of(self._published).filter(number__gte=self.season.number, reset=Reset.SQUISH)
+        later = Season.objects.as_of(self._published).filter(number__gte=self.season.number)
+        if later.filter(reset=Reset.SOFT).exists():
+            return set(self.all_players())
+        squishes = later.filter(reset=Reset.SQUISH)
         return {player for season in squishes for player in season.board.values_list("player", flat=True)}
+
+    def all_players(self) -> Sequence[int]:
+        """Return every player who had a standing. Those who got one later are included."""
+        return ids_of(Rating.objects.as_of(self._published), "player")

@@ -9,6 +9,7 @@ from integrations.database import in_batches
 from playlists.models import BEGINNING_OF_TIME
 from ratings.engines import AnyEngine, engine_for
 from ratings.engines.base import Result
+from ratings.engines.squish import Reset
 from ratings.ledger.applying import (
     UNRATED,
     Adjustment,
@@ -17,8 +18,9 @@ from ratings.ledger.applying import (
     Standing,
     Standings,
     apply_adjustment,
-    apply_close,
     apply_match,
+    apply_soft_reset,
+    apply_squish,
 )
 from ratings.ledger.calendar import season_opening
 from ratings.ledger.checkpoint import Checkpoint
@@ -160,7 +162,7 @@ class Replay:
 
         _, engine = self.ledger.rule_book.applied_to(rule_set_id)
         # A reset is the first thing that happens in the new season.
-        reset, changes = apply_close(engine, board, position._replace(season=self.season + 1))
+        reset = self._reset(engine, board, position._replace(season=self.season + 1))
         opened_at = season_opening(engine.rules, self._previous_close, self._first_match_at)
         season = Season(
             playlist_id=position.playlist_id,
@@ -174,7 +176,20 @@ class Replay:
             reset=reset.value,
         )
         self.sink.add_season(season, archived)
-        self.sink.add_changes(changes)
         self.season += 1
         self._previous_close, self._first_match_at, self._next_boundary = position.at, None, NEVER
         self._matches, self._season_players = 0, set()
+
+    def _reset(self, engine: AnyEngine, board: list[Standing], position: Position) -> Reset:
+        if engine.rules.season_reset == "squish":
+            reset, changes = apply_squish(engine, board, position)
+            self.sink.add_changes(changes)
+            return reset
+        if engine.rules.season_reset == "none":
+            return Reset.NONE
+        # A soft reset reaches absent players too, or they would top the new board by staying away.
+        for players in in_batches(self._start.all_players() if self._start else ()):
+            self.load(players)
+        for players in in_batches(sorted(self.standings)):
+            self.sink.add_changes([apply_soft_reset(engine, self.standings[player], position) for player in players])
+        return Reset.SOFT

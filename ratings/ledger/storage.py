@@ -1,12 +1,15 @@
 """These functions read and write many derived rows in one statement, for filing and for replay."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
+from operator import attrgetter
 
-from integrations.database import RowWriter, as_json
+from django.db.models import QuerySet
+
+from integrations.database import RowWriter, as_json, delete_in_chunks, load_rows
 from playlists.models import BEGINNING_OF_TIME
 from ratings.ledger import sql
 from ratings.ledger.applying import ChangeRow, Standing, Standings
-from ratings.models import ArchivedRating, Change, Entry, Rating
+from ratings.models import ArchivedRating, Change, Entry, FinalResult, FinalSeason, Rating
 
 _KEY = ("playlist_id", "player_id", "added")
 
@@ -37,3 +40,15 @@ def place_entries(entries: Collection[Entry]) -> None:
     if entries:
         fields = ("id", "at", "rule_set_id", "added")
         sql.PLACE_ENTRIES(as_json([{name: getattr(entry, name) for name in fields} for entry in entries]))
+
+
+def write_final_results(season: FinalSeason, results: Iterable[FinalResult]) -> None:
+    columns = [field.attname for field in FinalResult._meta.concrete_fields if field.name != "season"]
+    rows = [(season.pk, *attrgetter(*columns)(result)) for result in results]
+    load_rows(FinalResult._meta.db_table, ["season_id", *columns], rows)
+
+
+def delete_final_seasons(seasons: QuerySet[FinalSeason]) -> None:
+    for season in seasons:
+        delete_in_chunks(season.results.all())
+    delete_in_chunks(seasons)

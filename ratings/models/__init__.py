@@ -9,6 +9,7 @@ from ratings.models.derived import (
     StagedPlayer,
 )
 from ratings.models.events import Event, Feed
+from ratings.models.finals import FinalResult, FinalSeason
 from ratings.models.ingest import GameMap
 from ratings.models.jobs import Job, Upload
 from ratings.models.ledger import Correction, Entry, Match, Revision

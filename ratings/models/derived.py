@@ -38,13 +38,16 @@ class StandingColumns(Versioned):
     season_wins = models.IntegerField()
     season_losses = models.IntegerField()
     form = models.CharField(max_length=5, help_text="These are the latest outcomes, oldest first.")
+    untallied = models.IntegerField(null=True, help_text="A seed brought this many games without their outcomes.")
+    seeded_in = models.IntegerField(null=True, help_text="This is the season of their latest seed.")
+    held = models.FloatField(null=True, help_text="They keep the division that starts here by the demotion margin.")
 
     class Meta:
         abstract = True
 
     @property
     def draws(self) -> int:
-        return self.games - self.wins - self.losses
+        return self.games - self.wins - self.losses - (self.untallied or 0)
 
 
 class BoardRow(StandingColumns):
@@ -92,6 +95,7 @@ class Change(StandingColumns):
         UNRATED = "U"
         RESET = "S"
         ADJUSTMENT = "A"
+        SEED = "E"
 
     pk = models.CompositePrimaryKey("playlist", "player", "at", "entry_id", "added")
     kind = models.CharField(max_length=1, choices=Kind)
@@ -100,6 +104,7 @@ class Change(StandingColumns):
     entry_id = models.BigIntegerField(help_text="This is 0 for a close on the calendar, which has no entry.")
     rating_before = models.FloatField()
     deviation_before = models.FloatField()
+    held_before = models.FloatField(null=True)
 
     class Meta:
         indexes = [models.Index(fields=["playlist", "season"], condition=FIRST_GAME_OF_A_SEASON, name="season_players")]

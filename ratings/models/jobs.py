@@ -16,6 +16,7 @@ class Job(models.Model):
         DELETE = "delete"
         REDATE = "redate"
         FLUSH = "flush"
+        FINALIZE = "finalize"
         # An erasure runs within its request, so a job of this kind is only ever stored as done.
         ERASE = "erase"
 

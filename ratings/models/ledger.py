@@ -25,7 +25,10 @@ MAY_BE_VOIDED = Q(state__gt="C")
 
 
 class Entry(Versioned):
-    """An entry is a match as it was filed, a season closed by hand, or an adjustment. They are ordered by (at, id)."""
+    """An entry is a match as it was filed, a season closed by hand, or an adjustment, which may be a seed.
+
+    Entries are ordered by (at, id).
+    """
 
     class Kind(models.TextChoices):
         MATCH = "M"
@@ -58,7 +61,7 @@ class Entry(Versioned):
         constraints = [models.UniqueConstraint(fields=["playlist", "match_id"], name="one_match_an_id")]
         indexes = [
             models.Index(fields=["playlist", "at", "id"], name="ledger_order"),
-            models.Index(fields=["playlist", "at", "id"], condition=MAY_COUNT, name="entries_not_voided"),
+            models.Index(fields=["playlist", "at", "id"], condition=IS_A_MATCH & MAY_COUNT, name="matches_not_voided"),
             models.Index(fields=["playlist", "at", "id"], condition=MAY_BE_VOIDED, name="entries_perhaps_voided"),
             models.Index(fields=["playlist"], condition=Q(state="U"), name="unsettled_entries"),
         ]
@@ -127,12 +130,14 @@ class Correction(models.Model):
         RESTORE = "restore"
         AMEND = "amend"
         ADJUST = "adjust"
+        SEED = "seed", "Seed ratings"
         BAN = "ban"
         UNBAN = "unban", "Lift a ban"
         MERGE = "merge"
         ERASE = "erase"
         CLOSE = "close", "Close season"
         CALENDAR = "calendar", "Close season on the calendar"
+        FINALIZE = "finalize", "Make a season final"
         RERATE = "rerate", "Re-rate"
         RECOMPUTE = "recompute"
         IMPORT = "import"

@@ -10,9 +10,10 @@ from typing import Any, TypeVar
 from django.core.cache import cache
 from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, Subquery, When
 
-from integrations.database import LargeScaleIndex
+from integrations.database import LargeScaleIndex, ids_of, in_batches
 from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.engines.base import LOSS
+from ratings.ledger.placement import games_to_place, is_placed
 from ratings.ledger.reading import live_matches
 from ratings.models import Player, Rating, Season
 from ratings.models.derived import BY_ACTIVITY, IN_BOARD_ORDER, BoardRow
@@ -45,11 +46,15 @@ class Record:
 class Place:
     row: BoardRow
     rank: int | None
-    provisional: bool
+    games_to_place: int
     inactive: bool
     division: str | None
     shown_score: str
     season: Record
+
+    @property
+    def provisional(self) -> bool:
+        return self.games_to_place > 0
 
     @property
     def at_peak(self) -> bool:
@@ -97,6 +102,19 @@ class Board:
     def page(self, offset: int, limit: int) -> list[Place]:
         return self._numbered(_ids(self._parts, offset, limit), offset)
 
+    def page_where(self, condition: Q, offset: int, limit: int) -> list[Place]:
+        """Return a page of the rows that meet a condition, each with its rank on the whole board."""
+        return self.places_of(_ids([part.filter(condition) for part in self._parts], offset, limit))
+
+    def all_places(self) -> Iterator[list[Place]]:
+        """Yield the whole board in order, a batch at a time."""
+        position, previous = 0, None
+        for part in self._parts:
+            for people in in_batches(ids_of(part.order_by(*ORDER), "player")):
+                places = self._numbered(people, position, previous)
+                position, previous = position + len(places), places[-1]
+                yield places
+
     def around(self, person_id: int, limit: int) -> tuple[int, list[Place]]:
         """Return the offset and the places of a page that has this player as near to its middle as possible."""
         row = self._rows_of([person_id]).first()
@@ -135,15 +153,15 @@ class Board:
         active = in_order = self.rows.filter(IN_BOARD_ORDER)
         inactive = in_order.none()
         if self._active_since != BEGINNING_OF_TIME:
-            recent, only_seeded = Q(last_played__gte=self._active_since), Q(last_played=0, games=0)
-            active = in_order.filter(recent | only_seeded)
-            inactive = in_order.exclude(recent | only_seeded)
+            recent, only_adjusted = Q(last_played__gte=self._active_since), Q(last_played=0, games=0)
+            active = in_order.filter(recent | only_adjusted)
+            inactive = in_order.exclude(recent | only_adjusted)
             # If few on a large board are active, find them by the activity index. Each half of the OR needs a query.
-            played, seeded = (self.rows.filter(half, BY_ACTIVITY).values("pk") for half in (recent, only_seeded))
+            played, adjusted = (self.rows.filter(half, BY_ACTIVITY).values("pk") for half in (recent, only_adjusted))
             can_use_index = LargeScaleIndex.exists and self.is_large
-            if can_use_index and not played[FEW_ACTIVE:].exists() and not seeded[FEW_ACTIVE:].exists():
-                active = self.rows.filter(pk__in=played.union(seeded))
-        placed = Q(games__gte=self.rules.placement_games)
+            if can_use_index and not played[FEW_ACTIVE:].exists() and not adjusted[FEW_ACTIVE:].exists():
+                active = self.rows.filter(pk__in=played.union(adjusted))
+        placed = is_placed(self.rules, self.number)
         parts = [active.filter(placed), active.exclude(placed), inactive]
         banned = banned_players(self.playlist)
         if not banned.exists():
@@ -155,10 +173,11 @@ class Board:
             return BANNED
         if self._is_inactive(row):
             return INACTIVE
-        return PROVISIONAL if row.games < self.rules.placement_games else RANKED
+        return PROVISIONAL if games_to_place(self.rules, row, self.number) else RANKED
 
     def _is_inactive(self, row: BoardRow) -> bool:
-        return row.games > 0 and row.last_played < self._active_since
+        has_only_a_starting_rating = not row.games and not row.last_played
+        return not has_only_a_starting_rating and row.last_played < self._active_since
 
     def _split_at(self, row: BoardRow) -> tuple[list[QuerySet[Any]], list[QuerySet[Any]]]:
         """Return queries for the rows above this one, and for it and those below. The nearest group comes first."""
@@ -167,7 +186,7 @@ class Board:
         below = parts[index].filter(Q(score__lt=row.score) | Q(player__gte=row.player_id), score__lte=row.score)
         return [above, *reversed(parts[:index])], [below, *parts[index + 1 :]]
 
-    def _numbered(self, people: list[int], offset: int) -> list[Place]:
+    def _numbered(self, people: list[int], offset: int, previous: Place | None = None) -> list[Place]:
         """Return the places of players who are next to each other on the board, the first of them at `offset`."""
         rows = {row.player_id: row for row in self._rows_of(people)}
         places: list[Place] = []
@@ -175,12 +194,13 @@ class Board:
             rank: int | None = position
             if self._part_of(row) != RANKED:
                 rank = None
-            elif places and row.score == places[-1].row.score:
-                rank = places[-1].rank
-            elif offset and not places:
+            elif previous and row.score == previous.row.score:
+                rank = previous.rank
+            elif offset and not previous:
                 # The first player on this page may be tied with players on the previous page.
                 rank = position - self._parts[RANKED].filter(score=row.score, player__lt=row.player_id).count()
-            places.append(self._place(row, rank))
+            previous = self._place(row, rank)
+            places.append(previous)
         return places
 
     def _ranks(self, rows: list[BoardRow]) -> dict[float, int]:
@@ -209,9 +229,9 @@ class Board:
         return Place(
             row,
             rank,
-            provisional=row.games < self.rules.placement_games,
+            games_to_place=games_to_place(self.rules, row, self.number),
             inactive=self._is_inactive(row),
-            division=self.rules.division(row.score),
+            division=self.rules.division(row.score, row.held),
             shown_score=shown_score(row.score, self.rules),
             season=season_record(row) if row.season == self.number else Record(),
         )

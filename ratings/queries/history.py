@@ -25,7 +25,9 @@ def changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
 
 def match_changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
     """Return a history row for each match that lists the player, whether or not it rated them."""
-    return changes_of(playlist, person_id).exclude(kind__in=[Change.Kind.RESET, Change.Kind.ADJUSTMENT])
+    return changes_of(playlist, person_id).exclude(
+        kind__in=[Change.Kind.RESET, Change.Kind.ADJUSTMENT, Change.Kind.SEED]
+    )
 
 
 def page_of(

@@ -7,7 +7,7 @@ from playlists.models import Playlist
 from ratings.engines.squish import MIN_REGULARS, Reset
 from ratings.ledger.calendar import season_opening
 from ratings.ledger.open_season import OpenSeason
-from ratings.models import Season
+from ratings.models import FinalSeason, Season
 from ratings.models.times import from_datetime
 
 _WHY_NO_SQUISH: dict[str, str] = {
@@ -23,8 +23,9 @@ class SeasonSpan:
     opened_at: int
     closed_at: int | None
     matches: int
-    squished: bool = False
+    reset: str | None = None
     carried_over: str | None = None
+    is_final: bool = False
 
 
 def list_seasons(
@@ -33,10 +34,12 @@ def list_seasons(
     """Return the seasons, oldest first. The open season's matches are counted now, up to `count_up_to`."""
     numbers = numbers or range(1, playlist.generation.season + 1)
     closed = Season.objects.as_of(playlist.generation).filter(number__range=(min(numbers), max(numbers)))
-    spans = []
+    finals = FinalSeason.objects.as_of(playlist.generation).filter(number__range=(min(numbers), max(numbers)))
+    spans, final = [], set(finals.values_list("number", flat=True))
     for row in closed.select_related("rule_set").order_by("number"):
-        squished = row.reset == Reset.SQUISH
-        spans.append(SeasonSpan(row.number, row.opened_at, row.closed_at, row.matches, squished, why_carried_over(row)))
+        carried_over = why_carried_over(row)
+        outcome = Reset.NONE.value if carried_over else row.reset, carried_over, row.number in final
+        spans.append(SeasonSpan(row.number, row.opened_at, row.closed_at, row.matches, *outcome))
     if playlist.generation.season not in numbers:
         return spans
     season = OpenSeason(playlist.generation)

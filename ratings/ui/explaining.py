@@ -7,7 +7,7 @@ from math import fsum
 from msgspec.structs import replace
 
 from playlists.rules import Rules
-from ratings.engines import AnyEngine
+from ratings.engines import AnyEngine, engine_for
 from ratings.engines.base import Result, Skill
 from ratings.engines.squish import MIN_REGULARS
 from ratings.forecasts.predicting import odds
@@ -112,8 +112,10 @@ def _against(sizes: Sequence[float]) -> str:
 
 
 def describe_reset(rules: Rules) -> str:
-    if rules.season_reset != "squish":
+    if rules.season_reset == "none":
         return "Ratings carry over."
+    if rules.season_reset == "soft":
+        return _describe_soft_reset(rules)
     low, high = map(whole_points, rules.band)
     return (
         f"Ratings are then rescaled. Among the regulars, who had {rules.regular_games} or more games that season, "
@@ -123,4 +125,18 @@ def describe_reset(rules: Rules) -> str:
         "A player who did not play keeps their rating. "
         f"The reset needs at least {MIN_REGULARS} regulars, who are not all level and who had at least half of the "
         "season's games between them. Otherwise ratings carry over."
+    )
+
+
+def _describe_soft_reset(rules: Rules) -> str:
+    start, carry = whole_points(rules.start), rules.season_carry
+    if not carry:
+        return f"Every rating then starts again from {start}, also for players who did not play."
+    example = f"So {start + 400} becomes {whole_points(start + 400 * carry)}."
+    widening = ""
+    if engine_for(rules).tracks_uncertainty:
+        widening = " Its uncertainty moves toward a newcomer's by the same share, which lowers the score on the board."
+    return (
+        f"Every rating then moves toward {start}, and keeps {100 * carry:.4g}% of its distance from there. {example} "
+        f"This also applies to players who did not play.{widening}"
     )

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any
 
+from msgspec import Struct
+
 from integrations import database
-from integrations.database import in_batches
+from integrations.database import RowWriter, in_batches
 from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.corrections.plans import Plan
 from ratings.corrections.rebuild.shifts import Shifts
@@ -23,6 +25,14 @@ from ratings.models import Change, ClearedRating, Correction, Entry, Rating, Rew
 
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
 GATHERED_ROWS = 100_000
+
+
+class _RewrittenRow(Struct, gc=False):
+    generation_id: int
+    player_id: int
+
+
+_write_rewritten = RowWriter(RewrittenPlayer, _RewrittenRow)
 
 
 class Build(Sink):
@@ -89,7 +99,8 @@ class Build(Sink):
 
     def summary(self) -> dict[str, Any]:
         start = self._plan.ledger.rule_book.rule_sets[-1].rules.start
-        return summarize(self._playlist, self._shifts.moves, start) | {"revised": self._plan.matches_changed}
+        moves = self._shifts.moves(sorted(self._noted_players), self._replay.standings)
+        return summarize(self._playlist, moves, start) | {"revised": self._plan.matches_changed}
 
     def add_changes(self, changes: list[ChangeRow]) -> None:
         self._changes += changes
@@ -116,8 +127,7 @@ class Build(Sink):
         self._unsaved_players.update(map(by_player, self._changes))
         new_players = sorted(self._unsaved_players - self._noted_players)
         self._noted_players.update(new_players)
-        rewritten = [RewrittenPlayer(generation=self.generation, player_id=player) for player in new_players]
-        self._stage.write(RewrittenPlayer.objects.bulk_create, rewritten)
+        self._stage.write(_write_rewritten, [_RewrittenRow(self.generation.pk, player) for player in new_players])
         self._queued.extend(in_batches(sorted(self._changes, key=by_player), database.CHUNK_ROWS))
         self._stage.write(Season.objects.bulk_create, self._seasons)
         self._stage.write(storage.write_archive, self._archive)

@@ -1,8 +1,9 @@
 """This module notes whose rating a rebuild moves, for its record and so that their page can say why."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
 
 from ratings.corrections.plans import Plan
+from ratings.corrections.summaries import Move
 from ratings.ledger.applying import Standings
 from ratings.models import Correction, Rating, Shift
 from ratings.queries.points import shown_change
@@ -13,7 +14,13 @@ ADDING_MATCHES = {Correction.Kind.IMPORT, Correction.Kind.LATE}
 class Shifts:
     def __init__(self, plan: Plan) -> None:
         self._plan = plan
-        self.moves: dict[int, tuple[float | None, float | None]] = {}
+        self._before: dict[int, float] = {}
+
+    def moves(self, players: Iterable[int], standings: Standings) -> Iterator[Move]:
+        """Yield the moves of players who have been noted."""
+        for player in players:
+            now = standings.get(player)
+            yield player, self._before.get(player), now.rating if now else None
 
     def note(self, players: Collection[int], standings: Standings, at: int) -> None:
         """Note how these players moved. This replaces an earlier note from before the replay met their latest match."""
@@ -25,7 +32,8 @@ class Shifts:
         rows = []
         for player in players:
             (rating, last_played), now = before.get(player, (None, 0)), standings.get(player)
-            self.moves[player] = rating, now.rating if now else None
+            if rating is not None:
+                self._before[player] = rating
             if rating is None or now is None or not shown_change(rating, now.rating):
                 continue
             # A new latest match explains the move by itself.

@@ -13,7 +13,19 @@ from playlists.models import Generation, Playlist, RuleSet
 from ratings.corrections.rebuild.staged_players import settle_staged_players
 from ratings.jobs.leases import Lease
 from ratings.ledger.revisions import settle_states
-from ratings.models import Change, Correction, Entry, Rating, Revision, RewrittenPlayer, Season, Shift, StruckSeat
+from ratings.ledger.storage import delete_final_seasons
+from ratings.models import (
+    Change,
+    Correction,
+    Entry,
+    FinalSeason,
+    Rating,
+    Revision,
+    RewrittenPlayer,
+    Season,
+    Shift,
+    StruckSeat,
+)
 from ratings.models.times import DAY_SECONDS, SECOND
 
 PLAYERS_AT_A_TIME = 1000
@@ -83,6 +95,7 @@ def _discard(unpublished: Generation) -> None:
         with database.owner_transaction(unpublished.playlist.owner_id, exclusive=True):
             ratings.filter(retired=unpublished.pk).update(retired=None)
     _delete_seasons(Season.objects.filter(**of_this_generation))
+    delete_final_seasons(FinalSeason.objects.filter(**of_this_generation))
     for model in (StruckSeat, Revision, Correction, Entry, RuleSet):
         database.delete_in_chunks(model.objects.filter(**of_this_generation))
 

@@ -10,7 +10,7 @@ from msgspec.inspect import FloatType, type_info
 
 from ratings.engines.base import LOSS, WIN, Result, Seat, Skill, Stats
 from ratings.forecasts.predicting import odds
-from ratings.ledger.applying import Position, Standing, apply_close
+from ratings.ledger.applying import Position, Standing, apply_squish
 from tests.support.engines import engine
 from tests.support.lobby import MODELS
 
@@ -131,6 +131,6 @@ def test_a_squish_never_swaps_two_regulars_or_two_guests(model, players):
     for standing in board:
         standing.score = rules.score(standing.rating, standing.deviation)
     groups = [[each for each in board if (each.season_games >= 5) == regular] for regular in (True, False)]
-    apply_close(rules, board, Position(1, 1, 0, 0, 2))
+    apply_squish(rules, board, Position(1, 1, 0, 0, 2))
     assert all(lower.rating <= higher.rating for group in groups for lower, higher in pairwise(group))
     assert [each.score for each in board] == pytest.approx([rules.score(each.rating, each.deviation) for each in board])

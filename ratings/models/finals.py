@@ -1,0 +1,55 @@
+"""A closed season's results can be made final, so that rewards rest on something that no correction changes."""
+
+from django.db import models
+
+from playlists.models import Playlist
+from ratings.models.players import Player
+from ratings.models.versions import Versioned
+
+
+class FinalSeason(Versioned):
+    """Its `added` is WAITING until all of its results are written."""
+
+    playlist = models.ForeignKey(Playlist, models.PROTECT, related_name="final_seasons")
+    number = models.IntegerField("season")
+    closed_at = models.BigIntegerField(help_text="A correction can add or remove a season, and so renumber others.")
+    at = models.BigIntegerField(help_text="It was made final at this time.")
+    actor = models.CharField("by", max_length=200)
+    players = models.IntegerField(default=0)
+
+    organization_path = "playlist__owner__organization"
+    deletion_path = "playlist__being_deleted"
+
+    class Meta:
+        verbose_name, verbose_name_plural = "season's final results", "final results"
+        constraints = [models.UniqueConstraint(fields=["playlist", "number", "added"], name="one_final_a_season")]
+
+    def __str__(self) -> str:
+        return f"Season {self.number} of {self.playlist.name}"
+
+
+class FinalResult(models.Model):
+    """This is one row of a final board. The player stays as they were then, even after a merge."""
+
+    pk = models.CompositePrimaryKey("season", "position")
+    season = models.ForeignKey(
+        FinalSeason, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="results"
+    )
+    player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    score = models.FloatField()
+    rating = models.FloatField()
+    deviation = models.FloatField()
+    position = models.IntegerField(help_text="This many rows come before it.")
+    rank = models.IntegerField(null=True)
+    games = models.IntegerField()
+    wins = models.IntegerField()
+    losses = models.IntegerField()
+    division = models.CharField(max_length=32, blank=True)
+    best_division = models.CharField(max_length=32, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["player", "season"], name="final_results_of_a_player")]
+
+    @property
+    def draws(self) -> int:
+        return self.games - self.wins - self.losses

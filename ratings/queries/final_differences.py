@@ -1,0 +1,45 @@
+"""This query finds where a season's final results differ from what the corrected ledger now gives."""
+
+from typing import NamedTuple
+
+from playlists.models import Playlist
+from ratings.models import FinalResult, FinalSeason, Player, Season
+from ratings.queries.boards import Board
+from ratings.queries.season_results import CurrentResults, FinalResults
+
+# Only the top of a larger season is compared, so that its page stays quick.
+MOST_COMPARED = 5000
+# Later differences are only counted, so their rows are not looked for further down the board.
+MOST_LISTED = 100
+
+
+class Difference(NamedTuple):
+    player: Player
+    # One of these is None if the player is on only one of the two boards.
+    final: FinalResult | None
+    now: FinalResult | None
+
+
+def final_differences(playlist: Playlist, final: FinalSeason) -> list[Difference] | None:
+    """Return the players whose rank or divisions differ, or None if the ledger no longer has that season."""
+    same_close = Season.objects.as_of(playlist.generation).filter(closed_at=final.closed_at).order_by("number")
+    season = same_close.filter(number=final.number).first() or same_close.first()
+    if season is None:
+        return None
+    current = CurrentResults(Board(playlist, season.number))
+    now = {row.player_id: row for row in current.page(0, MOST_COMPARED)}
+    differences: list[Difference] = []
+    for row in FinalResults(final).page(0, MOST_COMPARED):
+        person = row.player.person
+        other = now.pop(person.pk, None)
+        if other is None and current.total > MOST_COMPARED and len(differences) < MOST_LISTED:
+            other = current.of(person)
+        if other is None or _rewards(row) != _rewards(other):
+            differences.append(Difference(person, row, other))
+    if final.players <= MOST_COMPARED:
+        differences += [Difference(row.player, None, row) for row in now.values()]
+    return differences
+
+
+def _rewards(row: FinalResult) -> tuple[int | None, str, str]:
+    return row.rank, row.division, row.best_division
