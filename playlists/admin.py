@@ -15,11 +15,14 @@ from playlists.declarations import Description
 from playlists.defining import check_model_rates_teams, check_playlist_limit, define_playlist
 from playlists.forms import MODEL_CHOICES, cleaned_rules, setting_fields
 from playlists.models import Playlist, Visibility
-from playlists.rules import DEFAULT_MODEL, MODELS
+from playlists.presets import PRESETS, with_preset
+from playlists.rules import Rules, read_rules
 from playlists.sharing import set_visibility
 
 # This maps the form fields that describe a playlist to their names in `rating/define`.
 DESCRIPTION = {"name": "name", "game": "game", "teams": "teams", "team_size": "teamSize"}
+NO_PRESET = "none"
+WITHOUT_A_PRESET = "Plain Glicko-2 ratings, exactly as the Godot addon works them out."
 
 
 class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -48,13 +51,16 @@ class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
                 )
                 field.help_text = format_html("{} {}", field.help_text, warning)
 
+    def chosen_rules(self) -> Rules | None:
+        return cleaned_rules(self, self.instance.rules.model)
+
     def clean(self) -> None:
         super().clean()
         if self.errors:
             return
         data = self.cleaned_data
         adding = self.instance.pk is None
-        rules = MODELS[data["model"]]() if adding else cleaned_rules(self, self.instance.rules.model)
+        rules = self.chosen_rules()
         if rules is None:
             return
         described = {sent_as: data[name] for name, sent_as in DESCRIPTION.items()}
@@ -69,12 +75,24 @@ class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
 
 
 class NewPlaylistForm(PlaylistForm):
-    model = forms.ChoiceField(
-        choices=MODEL_CHOICES,
+    preset = forms.ChoiceField(
+        label="It is for",
+        required=False,
         widget=forms.RadioSelect,
-        initial=DEFAULT_MODEL,
-        help_text="After you save, you can change its settings on the playlist's page.",
+        choices=[
+            *((name, format_html("<strong>{}</strong>. {}", *preset[:2])) for name, preset in PRESETS.items()),
+            (NO_PRESET, format_html("<strong>{}</strong>. {}", "Something else", WITHOUT_A_PRESET)),
+        ],
+        help_text="This only chooses the first settings. After you save, you can change them on the playlist's page.",
     )
+    model = forms.ChoiceField(required=False, choices=[("", "The one that suits its purpose"), *MODEL_CHOICES])
+
+    def chosen_rules(self) -> Rules | None:
+        chosen = {name: self.cleaned_data[name] for name in ("preset", "model") if self.cleaned_data[name]}
+        if not chosen:
+            self.add_error("preset", "Say what the playlist is for.")
+            return None
+        return read_rules(with_preset({name: value for name, value in chosen.items() if value != NO_PRESET}))
 
 
 class PlaylistSettingsAdmin(TenantAdmin):
@@ -90,9 +108,11 @@ class PlaylistSettingsAdmin(TenantAdmin):
         return super().get_form(request, obj, change, form=form, **kwargs)
 
     def get_fieldsets(self, request: HttpRequest, obj: Playlist | None = None) -> Any:
-        general = (None, {"fields": ["owner", "slug", *DESCRIPTION, "visibility", "rating_model" if obj else "model"]})
+        fields = ["owner", "slug", *DESCRIPTION, "visibility"]
         if obj is None:
-            return [general]
+            own_model = ("Choose the rating model yourself", {"fields": ["model"], "classes": ["collapse"]})
+            return [(None, {"fields": ["preset", *fields]}), own_model]
+        general = (None, {"fields": [*fields, "rating_model"]})
         note = "A change makes a new version of the rules, for new matches only. To apply it to the past too, re-rate."
         return [general, ("Rules", {"fields": list(setting_fields(obj.rules)), "description": note})]
 

@@ -7,6 +7,7 @@ import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
 from integrations.api.wire import PlaylistId, Shape, text
+from playlists.presets import PresetName
 from playlists.rules import MODELS, ModelName
 
 
@@ -17,6 +18,7 @@ class Description(Shape, kw_only=True):
     teams: Annotated[int, Meta(ge=2, le=64)] | UnsetType = UNSET
     team_size: Annotated[int, Meta(ge=1, le=64)] | UnsetType = UNSET
     model: ModelName | UnsetType = UNSET
+    preset: Annotated[PresetName, Meta(description="A new playlist starts from these settings.")] | UnsetType = UNSET
 
     def __post_init__(self) -> None:
         self.id = self.id.strip()

@@ -9,6 +9,7 @@ from integrations import database
 from integrations.refusal import Refusal
 from playlists.lookup import playlists
 from playlists.models import Generation, Playlist, RuleSet
+from playlists.presets import with_preset
 from playlists.rules import ALL_SETTINGS, Rules, read_rules, with_settings
 
 MAX_PLAYLISTS_PER_OWNER = 50
@@ -110,7 +111,7 @@ def add_rule_set(
 
 
 def _create(owner_id: int, fields: dict[str, Any], actor: str, within: str) -> Playlist:
-    rules = read_rules(fields, within=within)
+    rules = read_rules(with_preset(fields), within=within)
     # The three rows point at each other, and foreign keys are checked only at commit.
     playlist = Playlist(owner_id=owner_id, slug=fields["id"], rule_set_id=0, generation_id=0)
     _update_description(playlist, fields)

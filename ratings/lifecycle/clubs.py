@@ -16,7 +16,6 @@ from ratings.models import RecordingLink
 from ratings.models.names import is_same_name, tidy
 
 CLUB_APP = "club"
-CLUB_PLACEMENT_GAMES = 3
 
 Named = TypeVar("Named", Organization, Playlist)
 
@@ -39,7 +38,7 @@ def start_ladder(
         is_new = playlist is None
         if playlist is None:
             slug = _free_slug(name, app.playlists.all())
-            fields = {"id": slug, "name": tidy(name), "placementGames": CLUB_PLACEMENT_GAMES, **settings}
+            fields = {"id": slug, "name": tidy(name), "preset": "club", **settings}
             playlist, _ = define_playlist(owner_id=app.pk, fields=fields, actor=actor)
             set_visibility(playlist, Visibility.UNLISTED)
         link = playlist.recording_links.filter(revoked_at=None).first()

@@ -177,4 +177,4 @@ def test_another_model_keeps_the_placement_and_season_settings(lobby, staff):
     assert summary["settings"][0] == "Model: Glicko-2 → Elo"
     assert "Compare the ranks, not the ratings." in text_of(preview)
     assert not re.search("Placement|Season length|Time zone", " ".join(summary["settings"]))
-    assert re.search("1 ?Ann ?1032 ?1032 ?1 ?1 2 ?Bo", text_of(preview))
+    assert re.search("1 ?Ann V ?1032 ?1032 ?1 ?1 2 ?Bo", text_of(preview))
