@@ -6,7 +6,7 @@ import platform
 import signal
 import sys
 
-from benchmarks import comparison, integration, neighbour, proportion, scale, throughput, undoing
+from benchmarks import comparison, integration, neighbour, proportion, scale, seeding, throughput, undoing
 from benchmarks.harness import postgres
 from benchmarks.harness.bench import Setting
 
@@ -23,6 +23,7 @@ PARTS = {
         scale.void,
         proportion.proportion,
         undoing.undo,
+        seeding.seeding,
         neighbour.neighbour,
         integration.balance,
         integration.webhook,

@@ -9,3 +9,4 @@ class RatingsConfig(AppConfig):
     def ready(self) -> None:
         # Defining a kind of correction registers it.
         import_module("ratings.imports.kinds")
+        import_module("ratings.seeds.kinds")

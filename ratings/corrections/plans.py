@@ -24,6 +24,8 @@ from ratings.models.ledger import WAITING
 from ratings.models.times import NEVER
 
 Kind = Correction.Kind
+# A preview numbers its rules and entries from here, so that they come after all that are stored.
+FIRST_UNSAVED_ID = NEVER // 2
 
 
 class Plan:
@@ -72,6 +74,10 @@ class Plan:
         """Apply a correction's edit of one entry."""
         self._apply(correction, self.state_of(edit.entry_id), edit, cause_of(correction))
 
+    def edit_all(self, correction: Correction, entry_ids: Iterable[int], action: str) -> None:
+        for match in self._visit(entry_ids):
+            self._apply(correction, match, Edit(match.entry.pk, action), cause_of(correction))
+
     def edit_matches_of_player(self, correction: Correction, action: str) -> None:
         """Void the matches that the correction's player has had so far, or restore those that were voided for them."""
         assert correction.player_id
@@ -119,8 +125,9 @@ class Plan:
         for at in (now, first_of_merged, overdue_boundary(self.published, now)):
             if at is not None:
                 self.reach_back_to(at)
-        for entry in self.new_entries:
-            self.ledger.overrides[entry.pk or 0] = _as_read(entry, entry.body)
+        for unsaved_id, entry in enumerate(self.new_entries, FIRST_UNSAVED_ID):
+            entry_id = entry.pk or unsaved_id
+            self.ledger.overrides[entry_id] = _as_read(entry, entry.body)._replace(entry_id=entry_id)
         checkpoint = Checkpoint(self.published, self.earliest)
         self.displaced |= checkpoint.players_reset_since()
         replay = Replay(self.ledger, now, sink, None if self.earliest == BEGINNING_OF_TIME else checkpoint)

@@ -27,7 +27,7 @@ def request_correction(correction: Correction, *, actor: str, reason: str = "") 
         # It is dated now and not when its job runs, so a match that is filed after this answer comes after it.
         correction.at = advance_watermark(correction.playlist) if correction.playlist else database.clock()
         correction.latest_entry_id = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
-        correction.job = enqueue(Job.Kind.REBUILD, owner_id=correction.owner_id)
+        correction.job = enqueue(kind_of(correction).job_kind, owner_id=correction.owner_id)
         correction.save()
         return correction.job, False
 
@@ -63,7 +63,7 @@ def why_outdated(draft: Correction) -> str | None:
     since = Correction.objects.requested().filter(owner=draft.owner_id)
     # A correction that was still waiting at that time was not in the preview either.
     since = since.filter(Q(job__finished_at=None) | Q(job__finished_at__gt=to_datetime(draft.at)))
-    since = since.exclude(kind__in=[Correction.Kind.LATE, Correction.Kind.CALENDAR])
+    since = since.exclude(kind__in=[Correction.Kind.LATE, Correction.Kind.CALENDAR, Correction.Kind.FINALIZE])
     if draft.playlist_id:
         since = since.filter(Q(playlist=draft.playlist_id) | Q(playlist=None))
         if RuleSet.objects.filter(playlist=draft.playlist_id, since__gt=draft.at).exists():

@@ -3,15 +3,11 @@
 from playlists.models import BEGINNING_OF_TIME, RuleSet
 from playlists.rules import Rules
 from ratings.corrections.merging import add_alias, playlists_of
-from ratings.corrections.plans import Plan
+from ratings.corrections.plans import FIRST_UNSAVED_ID, Plan
 from ratings.ledger.reading import Ledger, current_generation
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction
-from ratings.models.times import NEVER
-
-# A preview numbers its rules and entries from here, so that they come after all that are stored.
-FIRST_UNSAVED_ID = NEVER // 2
 
 # Versions of a playlist's rules, each with the time at which it starts.
 Versions = list[tuple[Rules, int]]

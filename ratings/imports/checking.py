@@ -27,6 +27,7 @@ from ratings.imports.records import (
     AdjustmentLine,
     CloseLine,
     ErasedLine,
+    FinalLine,
     FlagLine,
     LocatedRecord,
     MatchLine,
@@ -45,6 +46,7 @@ from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction
 from ratings.models.players import STAND_IN
 from ratings.models.times import NEVER, microseconds
+from ratings.queries.season_results import final_season
 
 CHUNK_RECORDS = 1000
 CHUNK_KEYS = 10_000
@@ -154,7 +156,7 @@ class ImportChecker:
         self._problems.raise_any(self._good_matches)
         report = self.report
         zone = ZoneInfo(self.reading.time_zone)
-        has_added = bool(report.matches or report.adjustments or report.closes)
+        has_added = bool(report.matches or report.adjustments or report.seeds or report.closes)
         changes = self._comparison.finish(self._file.options, self._first_at, zone, has_added=has_added)
         self._problems.raise_any(self._good_matches)
         self.erased_players.learn(changes.erased_ids, self.reading.names)
@@ -195,8 +197,12 @@ class ImportChecker:
                 self.report.matches += 1
             case CloseLine():
                 self.report.closes += 1
-            case AdjustmentLine():
+            case AdjustmentLine(seed=None):
                 self.report.adjustments += 1
+            case AdjustmentLine():
+                self.report.seeds += 1
+            case FinalLine():
+                self.report.final_results += len(record.rows)
             case MergeLine():
                 self.report.merges += 1
             case FlagLine():
@@ -293,6 +299,8 @@ class ImportChecker:
     def _is_new(self, record: Record) -> bool:
         if isinstance(record, MergeLine):
             return self._is_new_merge(record)
+        if isinstance(record, FinalLine):
+            return final_season(self.playlist, record.season) is None
         if isinstance(record, FlagLine) and record.player in self.erased:
             return record.player in self._keys
         if isinstance(record, FlagLine) and self.reading.columns and record.player not in self._keys_in_sheet:

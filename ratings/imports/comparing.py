@@ -6,11 +6,13 @@ A row either is exactly an entry that the playlist has, or is new. No row is tak
 from collections import defaultdict
 from dataclasses import dataclass, field
 from datetime import tzinfo
+from functools import lru_cache
 from itertools import count
 
 import msgspec
 from django.db.models import Q
 
+from integrations.database import ids_of
 from playlists.models import Generation, Playlist
 from ratings.imports.file_matches import FileMatch
 from ratings.imports.history import ImportRecord, imports_in_effect, imports_of
@@ -59,6 +61,7 @@ class Comparison:
         self._stored = StoredEntries(generation, self._imports, being_staged)
         self._ordering = Ordering(self._stored)
         self._recorded = RecordedMatches(generation, self._stored)
+        self._adjustments_at = lru_cache(maxsize=1)(self._read_adjustments_at)
         self._changes = FileChanges()
         self._matched: set[StoredEntry] = set()
         # These are the times of the rows that wait for `finish`, in the file's order, with the row or else its entry.
@@ -91,8 +94,7 @@ class Comparison:
 
     def takes_as_new(self, line: AdjustmentLine | CloseLine) -> bool:
         """Return whether an adjustment or a close is new. If it is not, note that the file has it."""
-        kind = Entry.Kind.CLOSE if isinstance(line, CloseLine) else Entry.Kind.ADJUSTMENT
-        for entry in self._stored.read(Q(at=microseconds(line.at), kind=kind)):
+        for entry in self._candidates_for(line):
             if entry not in self._matched and (isinstance(line, CloseLine) or self._is_same_adjustment(line, entry)):
                 self._note_unchanged(entry)
                 return False
@@ -121,6 +123,22 @@ class Comparison:
                     changes.reordered[held.id] = at
         changes.removed = [entry.id for file in replaced for entry in files.missing_from(file)]
         return changes
+
+    def _candidates_for(self, line: AdjustmentLine | CloseLine) -> list[StoredEntry]:
+        if isinstance(line, CloseLine):
+            return self._stored.read(Q(at=microseconds(line.at), kind=Entry.Kind.CLOSE))
+        by_person = self._adjustments_at(microseconds(line.at))
+        if not by_person:
+            return []
+        roster = look_up(self._playlist.owner_id, [line.player])
+        return by_person[roster.person(line.player) if roster.ids else None] + by_person[None]
+
+    def _read_adjustments_at(self, at: int) -> defaultdict[int | None, list[StoredEntry]]:
+        """Return an instant's adjustments by person, or None for an erased one. A whole seeding has one instant."""
+        by_person = defaultdict[int | None, list[StoredEntry]](list)
+        for entry in self._stored.with_ids(ids_of(self._stored.earlier.filter(at=at, kind=Entry.Kind.ADJUSTMENT))):
+            by_person[entry.people.get(msgspec.json.decode(entry.as_filed.body, type=Adjustment).player)].append(entry)
+        return by_person
 
     def _look_up(self, rows: list[FileMatch]) -> None:
         entries = self._stored.read(Q(match_id__in=[row.line.match_id for row in rows]))
@@ -155,7 +173,7 @@ class Comparison:
         roster = look_up(self._playlist.owner_id, [line.player])
         is_erased = stored.player not in entry.people
         is_theirs = not is_erased and bool(roster.ids) and entry.people[stored.player] == roster.person(line.player)
-        if (stored.delta, stored.rating) == (line.delta, line.rating):
+        if stored == line.adjustment(stored.player):
             # An erased player could be anybody.
             return is_theirs or is_erased
         if is_theirs and not entry.import_id:

@@ -8,8 +8,9 @@ from zoneinfo import ZoneInfo
 
 from integrations import database
 from playlists.models import Playlist
+from ratings.corrections.plans import FIRST_UNSAVED_ID
 from ratings.corrections.previews import try_out
-from ratings.corrections.workspace import FIRST_UNSAVED_ID, Workspace
+from ratings.corrections.workspace import Workspace
 from ratings.imports.checking import ImportChecker
 from ratings.imports.comparing import FileChanges
 from ratings.imports.entries import EntryMaker

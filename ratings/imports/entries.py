@@ -9,7 +9,6 @@ from ratings.corrections.workspace import Workspace
 from ratings.imports.checking import ImportChecker
 from ratings.imports.comparing import FileChanges
 from ratings.imports.records import AdjustmentLine, CloseLine, FlagLine, MatchLine, MergeLine, Record, RevisionNote
-from ratings.ledger.applying import Adjustment
 from ratings.ledger.results import encode_result
 from ratings.models import Correction, Entry, Revision
 from ratings.models.times import microseconds
@@ -71,8 +70,7 @@ class EntryMaker:
         if isinstance(record, MatchLine):
             at, kind, body = record.played_at, Entry.Kind.MATCH, encode_result(record.result(ids))
         else:
-            adjustment = Adjustment(ids[record.player], record.delta, record.rating)
-            at, kind, body = record.at, Entry.Kind.ADJUSTMENT, as_json(adjustment)
+            at, kind, body = record.at, Entry.Kind.ADJUSTMENT, as_json(record.adjustment(ids[record.player]))
         revisions = list(_revisions(record.corrections, ids))
         return NewEntry(record, microseconds(at), kind.value, body, rule_set_id, revisions)
 

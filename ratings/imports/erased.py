@@ -10,9 +10,9 @@ from django.db.models import Q
 
 from integrations.models import Owner
 from integrations.player_keys import digest
-from ratings.imports.records import AdjustmentLine, FlagLine, MatchLine, MergeLine, Record, keys_in
+from ratings.imports.records import AdjustmentLine, FinalLine, FlagLine, MatchLine, MergeLine, Record, keys_in
 from ratings.ledger.roster import look_up
-from ratings.models import Change, Entry, Player, StruckSeat
+from ratings.models import Change, Correction, Entry, Player, StruckSeat
 from ratings.models.names import normalized_name
 
 ERASED = "[erased]"
@@ -27,7 +27,8 @@ def digests_to_keep(owner: Owner, player: Player) -> list[str] | None:
     theirs = Q(playlist__in=playlists, player__in=[player.pk, player.person_id])
     listing = Q(id__in=Change.objects.filter(theirs).values("entry_id"))
     listing |= Q(id__in=StruckSeat.objects.filter(theirs).values("entry_id"))
-    if not Entry.objects.filter(listing, kind=Entry.Kind.MATCH, correction__isnull=False).exists():
+    from_a_file = Q(kind=Entry.Kind.MATCH, correction__isnull=False) | Q(correction__kind=Correction.Kind.SEED)
+    if not Entry.objects.filter(listing, from_a_file).exists():
         return None
     keys = {player.handle}
     for layout in playlists.values():
@@ -80,6 +81,9 @@ class ErasedPlayers:
                     participant.player, participant.name = self._stand_in(participant.player), None
             for note in record.corrections:
                 note.player = note.player and self._stand_in(note.player)
+        elif isinstance(record, FinalLine):
+            for row in record.rows:
+                row.player = self._stand_in(row.player)
         elif isinstance(record, MergeLine):
             record.source, record.into = self._stand_in(record.source), self._stand_in(record.into)
         elif isinstance(record, AdjustmentLine | FlagLine):

@@ -35,9 +35,12 @@ class HistoryFile:
     is_from_the_admin: bool = False
 
     @classmethod
-    def read(cls, source: IO[bytes], options: ImportOptions, limit: int = MAX_JSON_LINES_BYTES) -> "HistoryFile":
+    def read(
+        cls, source: IO[bytes], options: ImportOptions, limit: int = MAX_JSON_LINES_BYTES, *, is_streamed: bool = False
+    ) -> "HistoryFile":
+        """Read a file. A sheet has a lower limit because it is held in memory, unless it `is_streamed`."""
         data = source.read(MAX_BODY_BYTES)
-        if not is_json(data.decode("utf-8-sig", "replace")):
+        if not (is_streamed or is_json(data.decode("utf-8-sig", "replace"))):
             limit = min(limit, MAX_CSV_BYTES)
         too_large = BadFile(f"The file is over the limit of {limit // MIB} MiB. Split it, and import the parts.")
         if source.seekable():
@@ -81,7 +84,7 @@ class HistoryFile:
     ) -> Iterator[LocatedRecord]:
         """Yield the records. A sheet is read in full first, and its names are given keys within `key_scope`."""
         try:
-            sheets = self._sheets()
+            sheets = self.sheets()
             if sheets is None or "" in sheets:
                 reading.used_options.add("encoding")
             if sheets is None:
@@ -98,9 +101,9 @@ class HistoryFile:
                     progress(index / len(records))
                     yield placed
         except UnicodeError:
-            raise self._not_text() from None
+            raise self.not_text() from None
 
-    def _sheets(self) -> dict[str, Opener] | None:
+    def sheets(self) -> dict[str, Opener] | None:
         """Return an opener for each sheet, by name, or None if the file is JSON Lines."""
         with gzip.GzipFile(fileobj=BytesIO(self.gzipped)) as unpacked:
             refuse_other_kinds(unpacked.read(START_BYTES))
@@ -108,10 +111,10 @@ class HistoryFile:
             return workbook
         start = self.open().read(MAX_BODY_BYTES)
         if "\0" in start[:100]:
-            raise self._not_text()
+            raise self.not_text()
         if not start.strip():
             raise BadFile("The file is empty.")
         return None if is_json(start) else {"": self.open}
 
-    def _not_text(self) -> Question:
+    def not_text(self) -> Question:
         return Question(f"{KINDS_READ} The file is not {self.options.encoding or 'UTF-8'} text.", "encoding")

@@ -46,11 +46,7 @@ class Import(ImportRecord):
         return self.file or "A file"
 
     def scrub(self, correction: Correction, erase: Callable[[str], str]) -> None:
-        """Scrub the preview, which quotes the file."""
-        preview = correction.preview
-        if preview and (result := _scrubbed(preview.result, erase)) != preview.result:
-            preview.result = result
-            preview.save(update_fields=["result"])
+        scrub_preview(correction, erase)
 
 
 class UndoImport(UndoRecord):
@@ -75,6 +71,14 @@ class UndoImport(UndoRecord):
     def describe(self, correction: Correction) -> str:
         an_import = Correction.objects.get(pk=self.import_id)
         return Import.read(an_import).describe(an_import)
+
+
+def scrub_preview(correction: Correction, erase: Callable[[str], str]) -> None:
+    """Scrub the preview of a file, which quotes that file."""
+    preview = correction.preview
+    if preview and (result := _scrubbed(preview.result, erase)) != preview.result:
+        preview.result = result
+        preview.save(update_fields=["result"])
 
 
 def _scrubbed(value: Any, erase: Callable[[str], str]) -> Any:

@@ -39,6 +39,7 @@ WAYS_TO_ANSWER = {
         "Say below whether they are the same matches.",
     ),
     "replaces": ("Say which with --replaces and the import's number.", "Say which, below."),
+    "scale": ("Give --scale trueskill or --scale openskill.", "Choose the scale, below."),
     "players": ('Give --player "NAME=KEY", or --player "NAME=new".', "Choose who that is, below."),
 }
 
@@ -52,7 +53,7 @@ class Question(BadFile):
 
     def __init__(self, doubt: str, topic: str) -> None:
         super().__init__(*(f"{doubt} {way}" for way in WAYS_TO_ANSWER[topic]))
-        self.topic = topic
+        self.doubt, self.topic = doubt, topic
 
 
 class Problems:
@@ -88,6 +89,10 @@ class Problems:
         joined = {self._rows_of_match[number][0] for number in numbers if number in self._rows_of_match}
         rows = sorted({*numbers, *(number for first in joined for number in self._rows_of_match[first])})
         self._rows_of_match |= dict.fromkeys(rows, rows)
+
+    @property
+    def has_any(self) -> bool:
+        return bool(self._bad or self._fatal)
 
     def is_bad(self, place: str) -> bool:
         return _row_number(place) in self._bad

@@ -1,16 +1,22 @@
 """These are the lines of a history in JSON Lines. A line with no `kind` is a match, as is a spreadsheet's row."""
 
-from typing import Annotated, Any, ClassVar
+from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
 from msgspec import Meta
+from msgspec.structs import asdict
 
+from integrations import database
 from integrations.api.decoding import FieldProblem, one_of
 from integrations.api.wire import MatchId, PlayerKey, Shape, player_key, text
-from playlists.rules.base import RatingValue
+from playlists.rules.base import RATING_BOUND, RatingValue
+from ratings.filing.late_results import AHEAD_SECONDS
 from ratings.filing.submissions import Lineup, Name, Seconds
+from ratings.ledger.applying import Adjustment, Seed
+from ratings.models.times import SECOND
 
 Version = Annotated[int, Meta(ge=1, le=2**31)]
+Count = Annotated[int, Meta(ge=0, le=100_000_000)]
 
 
 class Note(Shape, kw_only=True, omit_defaults=True):
@@ -53,11 +59,39 @@ class CloseLine(Note, kw_only=True, tag_field="kind", tag="close"):
     rules_version: Version | None = None
 
 
+class SeedFields(Shape, kw_only=True, omit_defaults=True):
+    """These are what a player brings from elsewhere, besides their rating."""
+
+    deviation: (
+        Annotated[float, Meta(ge=0, le=RATING_BOUND, description="By default it follows from `games`.")] | None
+    ) = None
+    games: Count | None = None
+    wins: Count | None = None
+    losses: Count | None = None
+    draws: Count | None = None
+    last_played: Annotated[Seconds, Meta(description="Unix seconds. By default it is now.")] | None = None
+
+    def __post_init__(self) -> None:
+        if self.games is not None and self.games < (self.wins or 0) + (self.losses or 0) + (self.draws or 0):
+            raise FieldProblem("games", "must be at least the wins, losses and draws together")
+        if self.last_played is not None and self.last_played > database.clock() / SECOND + AHEAD_SECONDS:
+            raise FieldProblem("lastPlayed", "is in the future. It is in Unix seconds, not milliseconds")
+
+    @classmethod
+    def of(cls, seed: Seed) -> Self:
+        return cls(**asdict(seed))
+
+    def seed(self) -> Seed:
+        last_played = None if self.last_played is None else int(self.last_played)
+        return Seed(self.deviation, self.games, self.wins, self.losses, self.draws, last_played)
+
+
 class AdjustmentLine(Note, kw_only=True, tag_field="kind", tag="adjustment"):
     player: PlayerKey
     name: Name | None = None
     delta: RatingValue | None = None
     rating: RatingValue | None = None
+    seed: SeedFields | None = None
     rules_version: Version | None = None
     corrections: list[RevisionNote] = []
 
@@ -67,6 +101,35 @@ class AdjustmentLine(Note, kw_only=True, tag_field="kind", tag="adjustment"):
         self.player = player_key("player", self.player)
         if (self.delta is None) == (self.rating is None):
             raise FieldProblem("delta", "or rating is required, and not both")
+        if self.seed and (self.rating is None or self.corrections):
+            raise FieldProblem("seed", "needs a rating, and cannot have corrections")
+
+    def adjustment(self, player_id: int) -> Adjustment:
+        return Adjustment(player_id, self.delta, self.rating, self.seed.seed() if self.seed else None)
+
+
+class FinalRow(Shape, kw_only=True):
+    player: PlayerKey
+    rank: Annotated[int, Meta(ge=1, le=2**31 - 1)] | None
+    score: Annotated[float, Meta(ge=-1e15, le=1e15)]
+    rating: Annotated[float, Meta(ge=-1e15, le=1e15)]
+    deviation: Annotated[float, Meta(ge=0, le=RATING_BOUND)]
+    games: Count
+    wins: Count
+    losses: Count
+    division: Annotated[str, text(32)]
+    best_division: Annotated[str, text(32)]
+
+    def __post_init__(self) -> None:
+        self.player = player_key("player", self.player)
+
+
+class FinalLine(Note, kw_only=True, tag_field="kind", tag="final"):
+    """This line has the next rows of a season's final results, in order."""
+
+    season: Annotated[int, Meta(ge=1, le=1_000_000_000)]
+    closed_at: Seconds
+    rows: list[FinalRow]
 
 
 class RulesLine(Shape, tag_field="kind", tag="rules"):
@@ -107,7 +170,7 @@ class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
         self.source, self.into = player_key("from", self.source), player_key("into", self.into)
 
 
-Record = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine
+Record = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine | FinalLine
 # This is a record with its place in the file, such as "Row 3", for error messages.
 LocatedRecord = tuple[str, Record]
 
@@ -120,6 +183,7 @@ KINDS: dict[str, type[Record]] = {
     "hidden": HiddenLine,
     "banned": BannedLine,
     "merge": MergeLine,
+    "final": FinalLine,
 }
 
 
@@ -132,6 +196,8 @@ def keys_in(record: Record) -> list[str]:
             return [record.player]
         case MergeLine():
             return [record.source, record.into]
+        case FinalLine():
+            return [row.player for row in record.rows]
     return []
 
 
@@ -147,6 +213,8 @@ def times_in(record: Record) -> dict[str, float]:
             return {"playedAt": record.played_at, **notes, **moves}
         case RulesLine():
             return {"since": record.since}
+        case FinalLine():
+            return {"at": record.at, "closedAt": record.closed_at}
         case Note():
             return {"at": record.at}
     return {}

@@ -9,7 +9,9 @@ class ImportReport:
     players: int = 0
     duplicates: int = 0
     adjustments: int = 0
+    seeds: int = 0
     closes: int = 0
+    final_results: int = 0
     merges: int = 0
     hidden: int = 0
     banned: int = 0
@@ -28,12 +30,14 @@ class ImportReport:
     def adds_anything(self) -> bool:
         added = (self.matches, self.adjustments, self.closes, self.merges, self.hidden, self.banned, self.rule_versions)
         revised = (self.edited, self.removed, self.restored, self.reordered)
-        return any(added) or any(revised)
+        return any((*added, self.seeds, self.final_results, *revised))
 
     def summary(self) -> str:
         extras = {
             "adjustment": self.adjustments,
+            "seed": self.seeds,
             "season close": self.closes,
+            "final result": self.final_results,
             "merge": self.merges,
             "hidden player": self.hidden,
             "banned player": self.banned,

@@ -1,45 +1,30 @@
 """An import is written into the next generation, so that it shows all at once or not at all."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from msgspec import Struct
+from msgspec import structs
 
 from integrations import database
-from integrations.database import RowWriter
 from playlists.models import Playlist
-from ratings.corrections.kinds import KINDS, Adjust, CloseSeason, CorrectionKind, Merge
+from ratings.corrections.kinds import KINDS, Adjust, CloseSeason, CorrectionKind, Merge, SeedingRecord
 from ratings.corrections.rebuild.staging import Stage
 from ratings.imports.checking import CHUNK_RECORDS, ImportChecker
 from ratings.imports.entries import EntryMaker, NewEntry
+from ratings.imports.file_writer import EntryRow, FileWriter, write_entries
 from ratings.imports.history import ImportRecord
-from ratings.imports.problems import BadFile
-from ratings.imports.records import AdjustmentLine, CloseLine, MatchLine, MergeLine, Note, Record, keys_in
-from ratings.imports.uploads import FILE_IS_GONE, uploaded_file
+from ratings.imports.records import AdjustmentLine, CloseLine, FinalLine, MatchLine, MergeLine, Note, Record, keys_in
+from ratings.imports.uploads import uploaded_file
 from ratings.ledger.revisions import write_revisions
-from ratings.ledger.roster import DatedName, enrol, look_up, write_dated_names
-from ratings.models import Correction, Entry, Player, Revision, StagedPlayer, Upload
+from ratings.ledger.roster import DatedName
+from ratings.ledger.storage import write_final_results
+from ratings.models import Correction, Entry, FinalResult, Player, Revision
 from ratings.models.times import microseconds
 
 # Staging is this share of a job's progress, and the replay is the rest.
 STAGING_SHARE = 0.5
-
-
-class _EntryRow(Struct):
-    playlist_id: int
-    at: int
-    kind: str
-    match_id: str | None
-    body: str
-    rule_set_id: int
-    added: int
-    correction_id: int
-
-
-_write_entries = RowWriter(Entry, _EntryRow)
 
 
 def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
@@ -65,7 +50,6 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     correction.arguments = record.arguments()
     with writer.step():
         correction.save(update_fields=["arguments"])
-    stage.at_publishing.append(partial(write_dated_names, writer.missing_names, keep_existing=True))
     if layout := checker.layout_to_remember():
         playlist = Playlist.objects.filter(pk=correction.playlist.pk)
         stage.at_publishing.append(partial(playlist.update, import_layout=layout.as_json()))
@@ -84,28 +68,15 @@ def _latest_names(records: Sequence[Record]) -> dict[str, DatedName]:
     return dict(sorted(found, key=lambda pair: pair[1].at))
 
 
-class _Writer:
+class _Writer(FileWriter):
     def __init__(self, stage: Stage, correction: Correction, playlist: Playlist) -> None:
-        self.stage = stage
-        self.correction = correction
+        super().__init__(stage, correction)
         self.playlist = playlist
-        self.generation = stage.plan(playlist.pk).ledger.generation
         self.checker = ImportChecker(playlist, self.generation, uploaded_file(correction), being_staged=correction)
         self.entry_maker = EntryMaker(stage, self.checker, correction)
-        self.missing_names: dict[int, DatedName] = {}
-        self._made_players: set[int] = set()
         self._stand_ins: dict[str, int] = {}
-
-    @contextmanager
-    def step(self) -> Iterator[None]:
-        database.check_disk_space()
-        # The lock keeps a filing from claiming one of these ids, and an erasure from falling between check and write.
-        with database.owner_transaction(self.playlist.owner_id, exclusive=True):
-            self.stage.lease.check()
-            if not Upload.objects.filter(correction=self.correction).exists():
-                raise BadFile(FILE_IS_GONE)
-            yield
-        database.let_others_write()
+        # The seeds of one instant are one seeding, and share its record.
+        self._seedings: dict[float, Correction] = {}
 
     def write(self, records: Sequence[Record]) -> None:
         if not records:
@@ -113,13 +84,15 @@ class _Writer:
         ids = self.player_ids(records)
         entries = self.entry_maker.take(records, ids)
         rows = [self._row(entry, ids) for entry in entries]
-        _write_entries(rows)
+        write_entries(rows)
         for entry, row in zip(entries, rows, strict=True):
             if entry.revisions:
                 self._write_revisions(entry, row, ids)
         for record in records:
             if isinstance(record, MergeLine):
                 self._record(Merge(ids[record.source], ids[record.into]), record, player_id=ids[record.source])
+            elif isinstance(record, FinalLine):
+                self._write_final_results(record, ids)
 
     def player_ids(self, records: Sequence[Record]) -> dict[str, int]:
         keys = list(dict.fromkeys(key for record in records for key in keys_in(record)))
@@ -131,38 +104,42 @@ class _Writer:
             if key in erased and key not in self._stand_ins
         }
         self._stand_ins |= blank
-        keys = [key for key in keys if key not in erased]
-        known = look_up(owner_id, keys)
-        roster = enrol(owner_id, keys, known)
-        made = [*blank.values(), *(roster.ids[key] for key in keys if key not in known.ids)]
-        StagedPlayer.objects.bulk_create(
-            StagedPlayer(owner_id=owner_id, generation_id=self.generation.pk, player_id=player) for player in made
-        )
-        self._made_players.update(made)
-        names = {roster.person(key): name for key, name in _latest_names(records).items() if key in roster.ids}
-        write_dated_names({player: name for player, name in names.items() if player in self._made_players})
-        # A file only fills in the names of those who were here before it, and a failed file sets none.
-        nameless = Player.objects.filter(id__in=names.keys() - self._made_players, name="")
-        for player in nameless.values_list("id", flat=True):
-            if player not in self.missing_names or self.missing_names[player].at < names[player].at:
-                self.missing_names[player] = names[player]
-        return roster.ids | self._stand_ins
+        self.note_made(blank.values())
+        return self.enrol([key for key in keys if key not in erased], _latest_names(records)).ids | self._stand_ins
 
-    def _row(self, entry: NewEntry, ids: dict[str, int]) -> _EntryRow:
+    def _write_final_results(self, line: FinalLine, ids: dict[str, int]) -> None:
+        season, _ = self.playlist.final_seasons.get_or_create(
+            number=line.season,
+            added=self.generation.pk,
+            defaults={"closed_at": microseconds(line.closed_at), "at": microseconds(line.at), "actor": line.by},
+        )
+        results = []
+        for position, row in enumerate(line.rows, season.players):
+            fields = structs.asdict(row)
+            results.append(FinalResult(player_id=ids[fields.pop("player")], position=position, **fields))
+        write_final_results(season, results)
+        season.players += len(results)
+        season.save()
+
+    def _row(self, entry: NewEntry, ids: dict[str, int]) -> EntryRow:
         record, match_id, correction = entry.record, None, self.correction
         if isinstance(record, MatchLine):
             match_id = record.match_id
         elif isinstance(record, CloseLine):
             correction = self._record(CloseSeason(), record)
+        elif record.seed:
+            if record.at not in self._seedings:
+                self._seedings[record.at] = self._record(SeedingRecord(), record)
+            correction = self._seedings[record.at]
         else:
             adjust = Adjust(delta=record.delta, rating=record.rating)
             correction = self._record(adjust, record, player_id=ids[record.player])
         added = self.generation.pk
-        return _EntryRow(
+        return EntryRow(
             self.playlist.pk, entry.at, entry.kind, match_id, entry.body, entry.rule_set_id, added, correction.pk
         )
 
-    def _write_revisions(self, new_entry: NewEntry, row: _EntryRow, ids: dict[str, int]) -> None:
+    def _write_revisions(self, new_entry: NewEntry, row: EntryRow, ids: dict[str, int]) -> None:
         entry = Entry.objects.get(
             playlist=self.playlist, at=row.at, match_id=row.match_id, correction=row.correction_id
         )

@@ -2,6 +2,7 @@
 
 from integrations import database
 from playlists.models import Playlist
+from ratings.corrections.kinds import CorrectionKind
 from ratings.imports.files import HistoryFile
 from ratings.imports.history import ImportRecord
 from ratings.imports.problems import BadFile
@@ -11,9 +12,13 @@ FILE_IS_GONE = "The file listed a player who has since been erased, so it was re
 
 
 def draft_import(playlist: Playlist, file: HistoryFile) -> Correction:
-    """Save a draft of an import, with its file."""
+    return draft_with_file(ImportRecord(file.options.file_name), playlist, file)
+
+
+def draft_with_file(kind: CorrectionKind, playlist: Playlist, file: HistoryFile) -> Correction:
+    """Save a draft, with its file."""
     with database.write():
-        correction = ImportRecord(file.options.file_name).draft(playlist, at=database.clock())
+        correction = kind.draft(playlist, at=database.clock())
         correction.save()
         Upload.objects.create(correction=correction, gzipped=file.gzipped, options=file.options.as_json())
     return correction

@@ -148,7 +148,8 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         _scrub(RefusedRequest.objects.filter(credential__organization=owner.organization_id), "reason", unmistakable)
 
         Upload.objects.filter(pk__in=erasure.uploads).delete()
-        for previewed in Correction.objects.filter(owner=owner, preview__isnull=False, kind=Correction.Kind.IMPORT):
+        with_files = [Correction.Kind.IMPORT, Correction.Kind.SEED]
+        for previewed in Correction.objects.filter(owner=owner, preview__isnull=False, kind__in=with_files):
             kind_of(previewed).scrub(previewed, partial(anything.sub, ERASED))
         for player in players:
             player.erased_digests = player.erased_digests or digests_to_keep(owner, player)

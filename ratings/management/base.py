@@ -67,3 +67,8 @@ def apply_now(correction: Correction, title: str) -> Job:
         raise CommandError("The command was interrupted, and nothing was changed.", returncode=130) from None
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def printable(text: str) -> str:
+    """Keep a user's text, such as a name, from sending commands to the terminal."""
+    return "".join(character if character.isprintable() else "?" for character in text)

@@ -27,6 +27,7 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
     reason_in_the_log: ClassVar[str] = "Results were corrected"
     # Some kinds cause another event than `correction.applied`.
     has_its_own_event: ClassVar[bool] = False
+    job_kind: ClassVar[Job.Kind] = Job.Kind.REBUILD
 
     def __init_subclass__(cls) -> None:
         if "name" in vars(cls):

@@ -4,6 +4,7 @@ from integrations import database
 from playlists.models import Playlist
 from ratings.corrections.kinds.base import CorrectionKind, kind_of
 from ratings.corrections.kinds.newcomers import WithNewcomers
+from ratings.corrections.kinds.seeding import entries_of
 from ratings.corrections.match_state import Edit
 from ratings.corrections.merging import playlists_reached
 from ratings.corrections.workspace import Workspace
@@ -20,14 +21,22 @@ Kind = Correction.Kind
 
 
 class Void(CorrectionKind):
-    """A void takes out one entry, or a player's matches on one playlist or on all of them."""
+    """A void takes out one entry, a whole seeding, or a player's matches on one playlist or on all of them."""
 
     name = Kind.VOID
     announcement = "A result was voided"
     reason_in_the_log = "A match was voided"
 
+    # This is the id of a seeding's correction.
+    seeding: int | None = None
+
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         action = correction.kind_for_a_match
+        if self.seeding and correction.playlist_id:
+            plan = workspace.plan(correction.playlist_id)
+            plan.edit_all(correction, database.ids_of(entries_of(Correction.objects.get(pk=self.seeding))), action)
+            plan.reasons.add(Kind.SEED)
+            return
         if correction.playlist_id:
             playlist_ids = {correction.playlist_id}
         else:
@@ -43,6 +52,9 @@ class Void(CorrectionKind):
                 plan.reasons.add(action)
 
     def describe(self, correction: Correction) -> str:
+        if self.seeding:
+            seeding = Correction.objects.get(pk=self.seeding)
+            return f"The seeding of {kind_of(seeding).describe(seeding)}"
         if correction.entry and (adjustment := correction.entry.correction):
             return f"The adjustment {kind_of(adjustment).describe(adjustment)}"
         return f"{correction.player}: their matches{'' if correction.playlist_id else ' on every playlist'}"

@@ -14,6 +14,7 @@ from ratings.corrections.workspace import Workspace
 from ratings.ledger.open_season import overdue_boundary
 from ratings.ledger.replay import Progress
 from ratings.models import Correction, Entry, Job
+from ratings.queries.season_results import final_season
 
 Kind = Correction.Kind
 
@@ -45,6 +46,32 @@ class CloseSeason(CorrectionKind):
 
     def describe(self, correction: Correction) -> str:
         return f"Season {self.season}" if self.season else "The playlist"
+
+
+class Finalize(CorrectionKind):
+    """This freezes a closed season's results. It moves no rating, and `ratings.corrections.finalizing` does it."""
+
+    name = Kind.FINALIZE
+    job_kind = Job.Kind.FINALIZE
+
+    season: int
+
+    def earlier_job(self, correction: Correction) -> Job | None:
+        playlist = playlist_of(correction)
+        requested = Correction.objects.requested().filter(playlist=playlist)
+        if same := requested.filter(kind=self.name, arguments__season=self.season).first():
+            return same.job
+        if final_season(playlist, self.season):
+            raise Refusal(409, "already_done", f"Season {self.season} was imported with its final results.")
+        if self.season >= playlist.generation.season + requested.waiting().filter(kind=Kind.CLOSE).count():
+            raise self.not_closed()
+        return None
+
+    def not_closed(self) -> Refusal:
+        return Refusal(409, "season_not_closed", f"Season {self.season} has not been closed, so it cannot be final.")
+
+    def describe(self, correction: Correction) -> str:
+        return f"Season {self.season}"
 
 
 class CalendarClose(CorrectionKind):

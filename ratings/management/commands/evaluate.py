@@ -7,7 +7,7 @@ from typing import Any
 from playlists.models import Playlist
 from ratings.forecasts import advice
 from ratings.forecasts.evaluating import evaluate
-from ratings.management.base import PlaylistCommand, progress_bar
+from ratings.management.base import PlaylistCommand, printable, progress_bar
 
 WIDTH = 100
 ROW = "{:31}{:16}{:10}{}"
@@ -56,7 +56,7 @@ def _how_to_adopt(report: dict[str, Any], winner: dict[str, Any]) -> str:
 
 def _bulleted(heading: str, items: list[str]) -> str:
     return "\n".join(
-        [heading, *(fill(_printable(item), WIDTH, initial_indent="- ", subsequent_indent="  ") for item in items)]
+        [heading, *(fill(printable(item), WIDTH, initial_indent="- ", subsequent_indent="  ") for item in items)]
     )
 
 
@@ -66,8 +66,3 @@ def _format_settings(settings: dict[str, Any]) -> str:
 
 def _format_value(value: Any) -> str:
     return json.dumps(value) if isinstance(value, dict) else f"{value:g}"
-
-
-def _printable(text: str) -> str:
-    """Keep a map's or a stat's name from sending commands to the terminal."""
-    return "".join(character if character.isprintable() else " " for character in text)

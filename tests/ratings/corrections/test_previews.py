@@ -15,15 +15,16 @@ from ratings.imports.files import HistoryFile
 from ratings.imports.history import imports_in_effect
 from ratings.imports.kinds import UndoImport
 from ratings.imports.options import ImportOptions
-from ratings.imports.uploads import draft_import
+from ratings.imports.uploads import draft_import, draft_with_file
 from ratings.models import Correction, Entry, Job, Player, Rating
+from ratings.seeds.kinds import Seeding
 from tests.support.jobs import request_for_player, run_waiting_jobs
 from tests.support.lobby import MODELS
 from tests.support.story import Story, arrive
 
 SEEDS = int(os.environ.get("ANY_MIX_SEEDS", 2))
 # Nobody is asked before these happen, so they have no preview.
-NEVER_PREVIEWED = {"late", "calendar", "erase"}
+NEVER_PREVIEWED = {"late", "calendar", "erase", "finalize"}
 
 
 class Drafts:
@@ -47,6 +48,11 @@ class Drafts:
 
     def adjust(self):
         return kinds.Adjust(delta=self.story.dice.uniform(1, 99)).draft(self.playlist, player=self.player)
+
+    def seed(self):
+        rows = "".join(f"{key},{self.story.dice.uniform(900, 1900)},30\n" for key in ("one", "two"))
+        file = HistoryFile.read(BytesIO(f"player_key,rating,games\n{rows}".encode()), ImportOptions())
+        return draft_with_file(Seeding(), self.playlist, file)
 
     def ban(self):
         return kinds.Ban().draft(self.lobby.owner, player=self.player)

@@ -151,5 +151,10 @@ def _letter(index: int) -> str:
     return (_letter(index // 26 - 1) if index >= 26 else "") + chr(ord("A") + index % 26)
 
 
+def as_text(cell: str | None) -> str:
+    """Add an apostrophe where a spreadsheet would otherwise run the text as a formula, as with the name =1+1."""
+    return f"'{cell}" if cell and cell.startswith(FORMULA_STARTS) else cell or ""
+
+
 def _unescaped(cell: str) -> str:
     return cell[1:] if cell.startswith("'") and cell[1:].startswith(FORMULA_STARTS) else cell

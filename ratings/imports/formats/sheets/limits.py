@@ -11,12 +11,12 @@ MAX_ROWS = 100_000
 MAX_APPEARANCES = 200_000
 
 
-def check_rows(grid: Grid) -> None:
+def check_rows(grid: Grid, command: str = "import_matches") -> None:
     cells = 0
     for count, (_, row) in enumerate(grid.rows(), 1):
         cells += len(row)
         if count > MAX_ROWS or cells > MAX_CELLS:
-            raise _too_large(f"The sheet has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells")
+            raise _too_large(f"The sheet has over {MAX_ROWS:,} rows or {MAX_CELLS:,} cells", command)
 
 
 def limit_appearances(matches: Iterable[SheetMatch]) -> Iterator[SheetMatch]:
@@ -29,5 +29,5 @@ def limit_appearances(matches: Iterable[SheetMatch]) -> Iterator[SheetMatch]:
         yield match
 
 
-def _too_large(cause: str) -> BadFile:
-    return BadFile(f"{cause}, which is the admin's limit. Split it, or use the import_matches command.")
+def _too_large(cause: str, command: str = "import_matches") -> BadFile:
+    return BadFile(f"{cause}, which is the admin's limit. Split it, or use the {command} command.")

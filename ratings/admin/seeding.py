@@ -1,0 +1,98 @@
+"""These tools bring ratings in from a table, and take a seeding back."""
+
+from django import forms
+from django.http import HttpResponse
+
+from ratings.admin import wording
+from ratings.admin.tools import CorrectionTool
+from ratings.corrections import kinds
+from ratings.corrections.kinds.seeding import entries_of, is_in_effect
+from ratings.imports.files import MAX_UPLOAD_BYTES, HistoryFile
+from ratings.imports.options import ImportOptions
+from ratings.imports.uploads import draft_with_file
+from ratings.models import Correction
+from ratings.seeds.kinds import Seeding
+from ratings.seeds.scales import DEFAULT_START_MU
+
+
+class SeedRatings(CorrectionTool):
+    """Give players the ratings that they had elsewhere, from a table (CSV, .xlsx or .ods) with a row for each.
+
+    The table needs a column called player_key or name, and one called rating. It can also have deviation, games, wins,
+    losses, draws and last_played. For TrueSkill or OpenSkill, call the columns mu and sigma.
+
+    The next page shows the board that would result. Nothing changes until you apply it, and it can be undone.
+    """
+
+    slug, title = "seed", "Seed ratings"
+    takes_uploads = True
+    file = forms.FileField(help_text="The admin takes up to 100,000 rows. The import_ratings command takes more.")
+    scale = forms.ChoiceField(
+        label="Its numbers are",
+        required=False,
+        choices=[
+            ("", "Elo or Glicko ratings"),
+            ("trueskill", "TrueSkill's μ and σ"),
+            ("openskill", "OpenSkill's μ and σ"),
+        ],
+    )
+    start_mu = forms.FloatField(
+        label="A new player's μ", required=False, min_value=0.01, max_value=10_000, help_text="Leave empty for 25."
+    )
+    games = forms.IntegerField(
+        label="Games to assume",
+        required=False,
+        min_value=0,
+        max_value=100_000_000,
+        help_text="This is for rows that give no games. A new player without games has no rank, and moves fast.",
+    )
+    sheet = forms.CharField(required=False, max_length=100, help_text="Name it if a workbook has several tables.")
+    encoding = forms.CharField(required=False, max_length=40, help_text="Leave empty for UTF-8.")
+    date_order = forms.ChoiceField(
+        label="01/02/2024 is",
+        required=False,
+        choices=[("", "As the file shows"), ("dmy", "1 February"), ("mdy", "2 January")],
+    )
+
+    def prepare(self) -> None:
+        self.fields["reason"].required = False
+
+    def run(self) -> HttpResponse:
+        data = self.cleaned_data
+        reading = {name: data[name] for name in ("sheet", "encoding", "date_order")}
+        options = ImportOptions(file_name=data["file"].name[:100], **reading)
+        self.table = HistoryFile.read(data["file"], options, MAX_UPLOAD_BYTES)
+        return super().run()
+
+    def draft(self) -> Correction:
+        data = self.cleaned_data
+        start_mu = data["start_mu"] or DEFAULT_START_MU
+        seeding = Seeding(
+            file=self.table.options.file_name, scale=data["scale"], start_mu=start_mu, games=data["games"]
+        )
+        return draft_with_file(seeding, self.target, self.table)
+
+
+class UndoSeeding(CorrectionTool):
+    """Give everybody the ratings that they would have had without this seeding."""
+
+    slug, title, kind = "undo-seeding", "Undo", kinds.Void
+
+    @classmethod
+    def applies_to(cls, target: Correction) -> bool:
+        if target.kind != Correction.Kind.SEED or not target.playlist or not entries_of(target).exists():
+            return False
+        return is_in_effect(target, target.playlist) == (cls.kind is kinds.Void)
+
+    def prepare(self) -> None:
+        self.headline = wording.concerns(self.target)
+        self.fields["reason"].required = False
+
+    def draft(self) -> Correction:
+        return self.kind(seeding=self.target.pk).draft(self.target.playlist)
+
+
+class RedoSeeding(UndoSeeding):
+    """Count this seeding again, in its original place."""
+
+    slug, title, kind = "restore-seeding", "Restore", kinds.Restore

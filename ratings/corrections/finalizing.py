@@ -1,0 +1,50 @@
+"""This job copies a closed season's board to its final results. They show all at once, when the last is written."""
+
+from integrations import database
+from playlists.lookup import playlists
+from ratings.corrections.kinds import Finalize
+from ratings.events.announcing import announce_corrections
+from ratings.jobs.leases import Lease
+from ratings.ledger.storage import delete_final_seasons, write_final_results
+from ratings.models import Correction, FinalSeason
+from ratings.models.ledger import WAITING
+from ratings.queries.boards import Board
+from ratings.queries.season_results import CurrentResults, final_season
+
+
+def finalize(lease: Lease) -> None:
+    """It takes its turn among the owner's corrections, so the board cannot change while it is read."""
+    correction = Correction.objects.get(job=lease.jobs[0])
+    assert correction.playlist_id
+    playlist, number = playlists().filter(pk=correction.playlist_id).first(), Finalize.read(correction).season
+    if playlist is None or final_season(playlist, number):
+        return
+    board = Board(playlist, number)
+    if board.closed is None:
+        raise Finalize(number).not_closed()
+    # An earlier attempt may have been interrupted.
+    delete_final_seasons(playlist.final_seasons.filter(added=WAITING))
+    with database.write():
+        lease.check()
+        season = FinalSeason.objects.create(
+            playlist=playlist,
+            number=number,
+            closed_at=board.closed.closed_at,
+            at=correction.at,
+            actor=correction.actor,
+            added=WAITING,
+        )
+    for results in CurrentResults(board).all():
+        database.check_disk_space()
+        with database.write():
+            lease.check()
+            write_final_results(season, results)
+        season.players += len(results)
+        lease.report(season.players / board.total)
+        database.let_others_write()
+    with database.owner_transaction(playlist.owner_id, exclusive=True):
+        lease.check()
+        season.added = playlist.generation_id
+        season.save(force_update=True)
+        announce_corrections([correction])
+        lease.finish()
