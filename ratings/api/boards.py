@@ -8,24 +8,25 @@ from msgspec import Meta
 from integrations import database
 from integrations.api.decoding import FieldProblem
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, PlayerKey, Query, Shape, player_key, player_keys
+from integrations.api.wire import Answer, PlayerKey, Query, Shape, player_key, player_keys, text
 from integrations.models import Scope
 from playlists.lookup import find_playlist, playlists
 from ratings.api.examples import ANN, PLAYLIST
-from ratings.api.shapes import Hidden, Limit, PlaylistQuery
+from ratings.api.shapes import Hidden, Limit, Offset, PlaylistQuery, SeasonNumber
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.queries.boards import Board, Place, Record, places_across
-
-Count = Annotated[int, Meta(ge=0, le=1_000_000_000)]
+from ratings.queries.selecting import Selection
 
 
 class BoardQuery(PlaylistQuery):
-    season: Annotated[int, Meta(ge=1, le=1_000_000_000)] | None = None
-    offset: Count = 0
+    season: SeasonNumber | None = None
+    offset: Offset = 0
     limit: Limit = 50
     player: PlayerKey | None = None
     around: PlayerKey | None = None
     players: Annotated[str, Meta(description="Give up to 100 keys, separated by commas.")] | None = None
+    search: Annotated[str, text(64), Meta(description="This finds players by name, the closest first.")] = ""
+    division: Annotated[str, text(32), Meta(description="This lists only the players of one division.")] = ""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -33,6 +34,9 @@ class BoardQuery(PlaylistQuery):
         self.around = self.around and player_key("around", self.around)
         if [bool(self.offset), bool(self.around), self.players is not None].count(True) > 1:
             raise FieldProblem("offset", "cannot be combined with around or players, and those two cannot be combined")
+        self.search = self.search.strip()
+        if (self.search or self.division) and (self.around or self.players is not None):
+            raise FieldProblem("search" if self.search else "division", "cannot be combined with around or players")
 
 
 class BoardLine(Shape):
@@ -70,7 +74,8 @@ class LeaderboardView(Endpoint):
     `provisional`, `inactive` or `banned` has no `rank`. `player` asks for that player's own row as `self`.
 
     In place of an `offset`, `around` centres the page on a player, and `players` asks for just those rows, such as
-    somebody's friends, with their ranks on the whole board.
+    somebody's friends, with their ranks on the whole board. With `search` or `division`, `total` and `offset` count
+    only the rows that are found.
     """
 
     required_scope = Scope.RATING_READ
@@ -82,6 +87,7 @@ class LeaderboardView(Endpoint):
         sent = [*listed, *filter(None, [query.around, query.player])]
         with database.snapshot():
             board = Board(find_playlist(self.caller.owner_id, query.playlist), query.season)
+            shown = Selection(board, query.search, query.division) if query.search or query.division else board
             roster = look_up(self.caller.owner_id, sent)
             people = {key: roster.person(key) for key in sent if key in roster.ids}
             offset: int | None = None
@@ -90,7 +96,7 @@ class LeaderboardView(Endpoint):
             elif query.around:
                 offset, places = board.around(people.get(query.around, 0), query.limit)
             else:
-                offset, places = query.offset, board.page(query.offset, query.limit)
+                offset, places = query.offset, shown.page(query.offset, query.limit)
             own = None
             if own_key in people:
                 on_the_page = (place for place in places if place.row.player_id == people[own_key])
@@ -98,7 +104,7 @@ class LeaderboardView(Endpoint):
             # A row that was asked for by key is answered under that key, even if the key has been merged into another.
             as_sent = {people[key]: key for key in (*listed, query.around) if key in people}
             rows = [_line(place, as_sent.get(place.row.player_id)) for place in places]
-            return Leaderboard(board.number, board.total, offset, _line(own, own_key) if own else None, rows)
+            return Leaderboard(board.number, shown.total, offset, _line(own, own_key) if own else None, rows)
 
 
 class ProfileQuery(Query):

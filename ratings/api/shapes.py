@@ -24,3 +24,5 @@ class PlaylistBody(Body, kw_only=True):
 Cursor = Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an earlier answer")]
 Hidden = Annotated[bool, Meta(description="Staff have hidden this player, and their `name` is null.")]
 Limit = Annotated[int, Meta(ge=1, le=100)]
+Offset = Annotated[int, Meta(ge=0, le=1_000_000_000)]
+SeasonNumber = Annotated[int, Meta(ge=1, le=1_000_000_000)]
