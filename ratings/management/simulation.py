@@ -11,6 +11,9 @@ from ratings.models.times import DAY_SECONDS
 
 DAYS = 110
 WORTH_OF_A_PLAYER = 1
+# These are in the units of a side's summed form. Attackers have the advantage on the first map.
+MAPS = {"Harbour": 1.6, "Foundry": 0.0, "Orchard": 0.0}
+WORTH_OF_A_PARTY, SHARE_IN_A_PARTY = 1.2, 0.25
 ADJECTIVES = (
     "Amber",
     "Brisk",
@@ -38,9 +41,25 @@ class Style:
     # These are how much players improve in their first games, and the share of matches with a player missing.
     practice: float = 0
     short_handed: float = 0
+    # A ranked game moves in with its players' ratings, and has maps, roles and parties.
+    is_ranked: bool = False
 
 
 DEMO_PLAYLISTS: list[tuple[dict[str, Any], Style]] = [
+    (
+        {
+            "id": "ranked",
+            "name": "Ranked 5v5 (simulated)",
+            "teamSize": 5,
+            "preset": "team",
+            "seasonLength": "monthly",
+            "seasonPlacementGames": 3,
+            "roleAdvantageByMap": {"Harbour": {"attack": 140}},
+            "partyAdvantage": 100,
+            "statWeights": {"kills": 0.3, "adr": 0.3},
+        },
+        Style(players=140, matches=1500, team_size=5, winning_score=13, stats=True, is_ranked=True),
+    ),
     (
         {
             "id": "arena",
@@ -96,6 +115,8 @@ def simulate(style: Style, *, until: int) -> Iterator[dict[str, Any]]:
     activity = {name: rng.lognormvariate(0, 0.9) for name in names}
     games = Counter[str]()
     times = sorted(until - rng.randrange(DAYS * DAY_SECONDS) for _ in range(style.matches))
+    if style.is_ranked:
+        yield from _seeds(names[: len(names) * 2 // 3], skill, times[0] - 3600, rng)
     for number, played_at in enumerate(times, 1):
         lobby = sorted(names, key=lambda name: rng.expovariate(activity[name]))[: 2 * style.team_size]
         rng.shuffle(lobby)
@@ -104,13 +125,25 @@ def simulate(style: Style, *, until: int) -> Iterator[dict[str, Any]]:
         form = {name: skill[name] + rng.gauss(0, 0.8) for name in lobby}
         sides = [lobby[: style.team_size], lobby[style.team_size :]]
         first, second = (sum(form[name] + WORTH_OF_A_PLAYER for name in side) for side in sides)
+        setting, in_a_party = {}, [False, False]
+        if style.is_ranked:
+            setting = {"map": rng.choice(list(MAPS)), "roles": ["attack", "defend"]}
+            in_a_party = [rng.random() < SHARE_IN_A_PARTY for _ in sides]
+            first += MAPS[str(setting["map"])] + WORTH_OF_A_PARTY * (in_a_party[0] - in_a_party[1])
         lead = (first - second) / style.team_size**0.5
         losing_score = max(0, round((style.winning_score - 1) * (1 - abs(lead) / 5)))
         scores = [style.winning_score, losing_score] if lead > 0 else [losing_score, style.winning_score]
         yield {
             "matchId": f"simulated-{number}",
             "playedAt": played_at,
-            "sides": [[_participant(name, form[name], sum(scores), style, rng) for name in side] for side in sides],
+            "sides": [
+                [
+                    _participant(name, form[name], sum(scores), style, rng) | {"party": 1 if party else None}
+                    for name in side
+                ]
+                for side, party in zip(sides, in_a_party, strict=True)
+            ],
+            **setting,
             "placements": [1, 2] if lead > 0 else [2, 1],
             "scores": scores,
         }
@@ -119,8 +152,20 @@ def simulate(style: Style, *, until: int) -> Iterator[dict[str, Any]]:
         games.update(lobby)
 
 
+def _seeds(names: list[str], skill: dict[str, float], at: int, rng: random.Random) -> Iterator[dict[str, Any]]:
+    for name in names:
+        seed = {"deviation": 110, "games": rng.randint(40, 400)}
+        rating = round(1500 + 250 * skill[name] + rng.gauss(0, 90))
+        note = {"at": at, "by": "the demo", "reason": "These are the ratings from the game's old ladder."}
+        yield {"kind": "adjustment", "player": _key(name), "name": name, "rating": rating, "seed": seed, **note}
+
+
+def _key(name: str) -> str:
+    return f"sim-{name.replace(' ', '-').lower()}"
+
+
 def _participant(name: str, form: float, rounds: int, style: Style, rng: random.Random) -> dict[str, Any]:
-    participant: dict[str, Any] = {"player": f"sim-{name.replace(' ', '-').lower()}", "name": name}
+    participant: dict[str, Any] = {"player": _key(name), "name": name}
     if rng.random() < 0.01:
         participant |= {"participation": round(rng.uniform(0.1, 0.9), 2), "leaver": rng.random() < 0.5}
     if style.stats:

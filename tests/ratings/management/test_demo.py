@@ -10,10 +10,13 @@ from tests.support.pages import text_of
 pytestmark = pytest.mark.slow
 
 
-def test_two_runs_leave_one_labelled_playlist_with_seasons_for_each_model(db, client):
+def test_two_runs_leave_labelled_playlists_with_seasons_for_each_model(db, client):
     for _ in range(2):
         call_command("demo", stdout=StringIO())
     playlists = Playlist.objects.all()
-    assert sorted(playlist.rules.model for playlist in playlists) == sorted(MODELS)
+    assert {playlist.rules.model for playlist in playlists} == set(MODELS)
     assert all("simulated" in playlist.name and playlist.generation.season >= 4 for playlist in playlists)
-    assert text_of(client.get("/")).count("(simulated)") == 1 + len(MODELS)
+    assert text_of(client.get("/")).count("(simulated)") == 1 + len(playlists) == 6
+    ranked = playlists.get(slug="ranked")
+    assert ranked.final_seasons.count() == ranked.generation.season - 2
+    assert ranked.corrections.filter(kind="seed").count() == 1
