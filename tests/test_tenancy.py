@@ -41,6 +41,7 @@ def populate(name):
         matchId=f"{name}-match",
     )
     lobby.job = lobby.correct("rating/season/close", playlist=f"{name}-list", season=1, reason=f"{name} reason")
+    lobby.correct("rating/season/finalize", playlist=f"{name}-list", season=1, reason=f"{name} reason")
     lobby.get("rating/seasons", playlist=f"{name}-typo")
     lobby.link = lobby.playlist(f"{name}-list").recording_links.create(name=f"{name} link")
     lobby.post(f"ingest/matchzy/{name}-list", {"event": "going_live", "matchid": 1, "map_number": 0})
@@ -107,6 +108,7 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
         values = {
             **({"sides": sides} if endpoint.route == "rating/predict" else result(*sides)),
             **dict.fromkeys(("player", "players", "from"), f"{name}-key"),
+            **({"players": [{"player": f"{name}-key", "rating": 1}]} if endpoint.route == "rating/seed" else {}),
             **({"players": [f"{name}-key", f"{name}-2"]} if endpoint.route == "rating/balance" else {}),
             "playlist": playlist.replace(SECRET, name),
             "playlists": [{"id": f"{name}-list", "name": "Taken"}],

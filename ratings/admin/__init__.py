@@ -10,5 +10,6 @@ from ratings.admin import (
     playlists,
     ratings,
     recording,
+    seasons,
     webhooks,
 )

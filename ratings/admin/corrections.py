@@ -16,6 +16,7 @@ from integrations.admin.tools import Tool
 from integrations.refusal import UserError
 from ratings.admin import wording
 from ratings.admin.importing import ReadAgain, UndoImport
+from ratings.admin.seeding import RedoSeeding, UndoSeeding
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.kinds.newcomers import WithNewcomers
@@ -26,6 +27,8 @@ from ratings.ledger.revisions import is_voided
 from ratings.models import Correction, Entry, Job, Player, Revision
 from ratings.models.times import to_datetime
 from ratings.queries.matches import entry_of_adjustment
+from ratings.queries.season_results import final_season
+from ratings.seeds.table import SeedReport
 
 MATCHES_LISTED = 20
 UNDO_HEADINGS = {
@@ -140,7 +143,17 @@ class DraftFilter(admin.SimpleListFilter):
 
 @admin.register(Correction)
 class CorrectionAdmin(TenantAdmin):
-    tools = [Apply, PreviewAgain, Discard, ReadAgain, UndoImport, VoidAdjustment, RestoreAdjustment]
+    tools = [
+        Apply,
+        PreviewAgain,
+        Discard,
+        ReadAgain,
+        UndoImport,
+        VoidAdjustment,
+        RestoreAdjustment,
+        UndoSeeding,
+        RedoSeeding,
+    ]
     fields = ["state", "where", "by", "when", "reason"]
     list_display = ["__str__", wording.concerns, "state", "reason", "by", "when", "where"]
     list_filter = [DraftFilter, ("owner", TenantFilter), "kind"]
@@ -169,10 +182,12 @@ class CorrectionAdmin(TenantAdmin):
             return _state_of_import(correction)
         if RestoreAdjustment.applies_to(correction):
             return "Voided"
+        if RedoSeeding.applies_to(correction):
+            return "Undone"
         return correction.job.get_state_display() if correction.job else "A draft, not applied"
 
     def links(self, request: HttpRequest, obj: Correction) -> list[tuple[str, str]]:
-        tools = [tool for tool in (VoidAdjustment, RestoreAdjustment) if tool.applies_to(obj)]
+        tools = [tool for tool in (VoidAdjustment, RestoreAdjustment, UndoSeeding, RedoSeeding) if tool.applies_to(obj)]
         links = [(tool.title, admin_url(obj, tool.slug)) for tool in tools]
         if UndoImport.applies_to(obj):
             links.append(("Undo", admin_url(obj, UndoImport.slug)))
@@ -183,8 +198,12 @@ class CorrectionAdmin(TenantAdmin):
         if obj.player:
             links.append(("The player", admin_url(obj.player.person)))
         kind = kinds.kind_of(obj)
-        if obj.playlist and obj.job and isinstance(kind, kinds.CloseSeason) and kind.season:
-            links.append(("Its final board", reverse("pages:season", args=[obj.playlist.address, kind.season])))
+        if obj.playlist and obj.job and isinstance(kind, kinds.CloseSeason | kinds.Finalize) and kind.season:
+            links.append(("Its board", reverse("pages:season", args=[obj.playlist.address, kind.season])))
+            if final := final_season(obj.playlist, kind.season):
+                links.append(("Its final results", admin_url(final)))
+            elif obj.job.state == Job.State.DONE:
+                links.append(("Make it final", f"{admin_url(obj.playlist, 'finalize-season')}?season={kind.season}"))
         if obj.playlist:
             links += [
                 ("The playlist", admin_url(obj.playlist)),
@@ -217,11 +236,21 @@ class CorrectionAdmin(TenantAdmin):
             "shared_with": applied.get("jobs", 1) - 1,
             "matches": [(record.entry, wording.line_of(record), wording.played(record.entry)) for record in records],
             "match_lists": previewed.get("match_lists") or _undone_matches(previewed),
-            "findings": previewed if obj.kind == Correction.Kind.IMPORT else None,
+            "findings": previewed if obj.kind == Correction.Kind.IMPORT else _about_a_seeding(obj),
             "reading": ReadAgain(request, obj) if ReadAgain.applies_to(obj) else None,
             "import_summary": msgspec.convert(report, ImportReport).summary() if report else None,
             "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.applies_to(obj) and not outdated else None,
         }
+
+
+def _about_a_seeding(correction: Correction) -> dict[str, Any] | None:
+    job = correction.job or correction.preview
+    if correction.kind != Correction.Kind.SEED or job is None:
+        return None
+    if "seeding" not in job.result:
+        return {"problem": job.result.get("problem")}
+    report = SeedReport(**job.result["seeding"])
+    return {"lines": [report.headline(is_done=correction.job is not None), *report.lines()]}
 
 
 def _changed_matches(correction: Correction) -> QuerySet[Entry]:

@@ -21,6 +21,8 @@ from playlists.wording import differences, in_words
 from ratings.admin.deleting import DeletePlaylist
 from ratings.admin.evaluation import latest_evaluation
 from ratings.admin.importing import Import
+from ratings.admin.seasons import CloseSeason, ExportBoard, FinalizeSeason
+from ratings.admin.seeding import SeedRatings
 from ratings.admin.tools import CorrectionTool, ResultTool, player_field
 from ratings.corrections import kinds
 from ratings.exports.exporting import export
@@ -29,25 +31,6 @@ from ratings.jobs.queue import enqueue
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Job
 from ratings.queries.matches import match_record
-from ratings.ui.explaining import describe_reset
-
-
-class CloseSeason(CorrectionTool):
-    """Archive the board of those who played in this season, and open the next one."""
-
-    slug, title = "close-season", "Close season"
-    season = forms.IntegerField(widget=forms.NumberInput(attrs={"readonly": True}), min_value=1)
-
-    @property
-    def intro(self) -> str:
-        return f"{super().intro}\n\n{describe_reset(self.target.rules)}"
-
-    def prepare(self) -> None:
-        self.fields["season"].initial = self.target.generation.season
-        self.fields["reason"].required = False
-
-    def draft(self) -> Correction:
-        return kinds.CloseSeason(self.cleaned_data["season"]).draft(self.target)
 
 
 class Record(ResultTool):
@@ -162,15 +145,32 @@ class Evaluate(Tool):
 
 @admin.register(Playlist)
 class PlaylistAdmin(PlaylistSettingsAdmin):
-    tools = [Record, CloseSeason, Adjust, Rerate, Evaluate, Import, Export, DeletePlaylist]
+    tools = [
+        Record,
+        CloseSeason,
+        FinalizeSeason,
+        Adjust,
+        Rerate,
+        Evaluate,
+        Import,
+        SeedRatings,
+        Export,
+        ExportBoard,
+        DeletePlaylist,
+    ]
 
     def links(self, request: HttpRequest, obj: Playlist) -> list[tuple[str, str]]:
-        evaluation = latest_evaluation(obj)
+        evaluation, has_finals = latest_evaluation(obj), obj.final_seasons.exists()
         return [
             ("Ladder page", reverse("pages:board", args=[obj.address])),
             ("Matches", f"{reverse('admin:ratings_match_changelist')}?playlist={obj.pk}"),
             ("Ratings", f"{reverse('admin:ratings_rating_changelist')}?playlist={obj.pk}"),
             ("Imports", f"{reverse('admin:ratings_correction_changelist')}?kind__exact=import&playlist={obj.pk}"),
+            *(
+                [("Final results", f"{reverse('admin:ratings_finalseason_changelist')}?playlist={obj.pk}")]
+                if has_finals
+                else []
+            ),
             ("Recording links", f"{reverse('admin:ratings_recordinglink_changelist')}?playlist__id__exact={obj.pk}"),
             *super().links(request, obj),
             *([("Latest evaluation", admin_url(evaluation))] if evaluation else []),

@@ -1,4 +1,4 @@
-"""These routes close seasons and correct the past. Most of them answer 202, with a job to follow."""
+"""These routes correct the past. Most of them answer 202, with a job to follow."""
 
 from typing import Annotated
 
@@ -49,27 +49,13 @@ def _exactly_one(**fields: object) -> None:
         raise FieldProblem(first, f"or {' or '.join(others)} is required, and {limit}")
 
 
-class CloseRequest(PlaylistBody):
-    season: Annotated[int, Meta(ge=1, le=1_000_000_000, description="This is the number of the season to close.")]
-    reason: Reason | None = None
-
-
-class CloseSeasonView(CorrectionView):
-    """Close a season.
-
-    This archives the board and applies the reset. You name the season, so that a retry cannot close a second one.
-    """
-
-    @operation(example={**PLAYLIST, "season": 1}, status=202, once=True)
-    def post(self, body: CloseRequest) -> Accepted:
-        return self.accept(kinds.CloseSeason(body.season).draft(self.playlist(body.playlist)), body.reason or "")
-
-
 class MatchesRequest(PlaylistBody):
     reason: Reason
     match_id: MatchId | None = None
     player: Annotated[PlayerKey, Meta(description="This means all of a player's matches.")] | None = None
-    adjustment: Annotated[int, Meta(ge=1, le=2**62, description="This is the `job` of an adjustment.")] | None = None
+    adjustment: (
+        Annotated[int, Meta(ge=1, le=2**62, description="This is the `job` of an adjustment or a seeding.")] | None
+    ) = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -80,16 +66,20 @@ class MatchesRequest(PlaylistBody):
         if self.player:
             return kind.draft(playlist, player=find_player(playlist.owner_id, self.player))
         if self.adjustment:
-            adjustment = playlist.corrections.made_here().filter(job=self.adjustment, kind=kinds.Adjust.name).first()
+            made = playlist.corrections.made_here().filter(job=self.adjustment, job__state=Job.State.DONE)
+            if seeding := made.filter(kind=Correction.Kind.SEED).first():
+                kind.seeding = seeding.pk
+                return kind.draft(playlist)
+            adjustment = made.filter(kind=kinds.Adjust.name).first()
             entry = entry_of_adjustment(adjustment) if adjustment else None
             if entry is None:
-                raise Refusal(404, "no_job", "No adjustment on this playlist has been applied by that job.")
+                raise Refusal(404, "no_job", "No adjustment or seeding on this playlist has been applied by that job.")
             return kind.draft(playlist, entry=entry)
         return kind.draft(playlist, entry=find_match(playlist, (self.match_id or "").strip()))
 
 
 class VoidView(CorrectionView):
-    """Void a match, all of a player's, or an adjustment.
+    """Void a match, all of a player's, an adjustment or a seeding.
 
     Everybody gets the rating that they would have had without them.
     """
@@ -248,7 +238,7 @@ class JobView(Endpoint):
         if not moderates:
             jobs = jobs.filter(corrections__kind=Correction.Kind.LATE)
         if query.id == "latest":
-            found = jobs.filter(kind=Job.Kind.REBUILD).order_by("id").last()
+            found = jobs.filter(kind__in=[Job.Kind.REBUILD, Job.Kind.FINALIZE]).order_by("id").last()
         else:
             found = jobs.filter(pk=query.id.partition(".")[0]).first()
         if found is None:

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ratings.api import boards, events, histories, ingest, lobby, matches, moderation, predicting
+from ratings.api import boards, events, histories, ingest, lobby, matches, moderation, predicting, seasons
 
 # /api/docs keeps this order within each scope. Django tries them in it too, so the busiest come first.
 urlpatterns = [
@@ -16,6 +16,7 @@ urlpatterns = [
     path("rating/matches", matches.MatchesView.as_view()),
     path("rating/versus", matches.VersusView.as_view()),
     path("rating/seasons", histories.SeasonsView.as_view()),
+    path("rating/season/results", seasons.SeasonResultsView.as_view()),
     path("ingest/matchzy/<playlist>", ingest.MatchZyView.as_view()),
     path("events", events.EventsView.as_view()),
     path("rating/void", moderation.VoidView.as_view()),
@@ -23,7 +24,9 @@ urlpatterns = [
     path("rating/restore", moderation.RestoreView.as_view()),
     path("rating/amend", moderation.AmendView.as_view()),
     path("rating/adjust", moderation.AdjustView.as_view()),
-    path("rating/season/close", moderation.CloseSeasonView.as_view()),
+    path("rating/seed", seasons.SeedView.as_view()),
+    path("rating/season/close", seasons.CloseSeasonView.as_view()),
+    path("rating/season/finalize", seasons.FinalizeSeasonView.as_view()),
     path("player/merge", moderation.MergeView.as_view()),
     path("player/erase", moderation.EraseView.as_view()),
 ]

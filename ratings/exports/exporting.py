@@ -15,27 +15,33 @@ from integrations.refusal import UserError
 from playlists.models import Playlist
 from ratings.engines.base import Result, Stats
 from ratings.filing.submissions import Lineup
-from ratings.imports.formats.sheets.grid import FORMULA_STARTS
+from ratings.imports.formats.sheets.grid import as_text
 from ratings.imports.records import (
     AdjustmentLine,
     BannedLine,
     CloseLine,
     ErasedLine,
+    FinalLine,
+    FinalRow,
     HiddenLine,
     MatchLine,
     MergeLine,
     Record,
     RevisionNote,
     RulesLine,
+    SeedFields,
 )
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.reading import Ledger
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.ledger.revisions import latest_revision, revisions_by_entry
-from ratings.models import Correction, Entry, Player, Revision
+from ratings.models import Correction, Entry, FinalResult, FinalSeason, Player, Revision
 from ratings.models.times import seconds, to_datetime
+from ratings.queries.season_results import FinalResults
 
 FORMATS = ("jsonl", "csv")
+# This keeps a line well within the size that an import accepts.
+FINAL_ROWS_A_LINE = 300
 CSV_HEADER = (
     "match_id,date,side,placement,score,player_key,name,participation,leaver,kills,deaths,adr,hidden,"
     "map,side_role,party,set_scores,other_stats,tags\r\n"
@@ -67,8 +73,9 @@ class _Exporter:
         for chunk, new_players in self._chunks():
             yield [
                 *(ErasedLine(player.handle) for player in new_players if player.erased),
-                *(self._record(entry) for entry in chunk if not (entry.kind == Entry.Kind.CLOSE and entry.voided)),
+                *(self._record(entry) for entry in chunk if not _is_withdrawn(entry)),
             ]
+        yield from self._final_results()
         people = [player for player in self.players.values() if not player.merged_into_id]
         yield [HiddenLine(player.handle) for player in people if player.hidden and not player.erased]
         yield [BannedLine(player.handle) for player in people if player.banned]
@@ -83,6 +90,22 @@ class _Exporter:
             for alias, into in self.ledger.aliases.items()
             if alias in self.players
         ]
+
+    def _final_results(self) -> Iterator[list[Record]]:
+        for season in FinalSeason.objects.as_of(self.ledger.generation).order_by("number"):
+            results = FinalResults(season)
+            # A season that nobody played in still needs a line.
+            for offset in range(0, season.players or 1, FINAL_ROWS_A_LINE):
+                page = results.page(offset, FINAL_ROWS_A_LINE)
+                new_players = self._add_players({result.player_id for result in page})
+                rows = [
+                    FinalRow(**_final_fields(result), player=self.players[result.player_id].handle) for result in page
+                ]
+                closed_at, at = seconds(season.closed_at), seconds(season.at)
+                yield [
+                    *(ErasedLine(player.handle) for player in new_players if player.erased),
+                    FinalLine(season=season.number, by=season.actor, rows=rows, closed_at=closed_at, at=at),
+                ]
 
     def csv(self) -> Iterator[str]:
         yield CSV_HEADER
@@ -129,6 +152,9 @@ class _Exporter:
                 ids.update(players_in(entry.kind, revision.body or entry.body))
                 if revision.correction.player_id:
                     ids.add(revision.correction.player_id)
+        return self._add_players(ids)
+
+    def _add_players(self, ids: set[int]) -> list[Player]:
         ids |= {self.ledger.aliases.get(player, player) for player in ids}
         new = Player.objects.select_related("merged_into").in_bulk([pk for pk in ids if pk not in self.players])
         self.players |= new
@@ -152,10 +178,21 @@ class _Exporter:
             name=player.name or None,
             delta=adjustment.delta,
             rating=adjustment.rating,
-            corrections=notes,
+            seed=SeedFields.of(adjustment.seed) if adjustment.seed else None,
+            corrections=[] if adjustment.seed else notes,
             rules_version=version,
             **_note(entry.correction),
         )
+
+
+def _is_withdrawn(entry: Any) -> bool:
+    """Tell whether this is a voided close or seed, which an export leaves out."""
+    is_a_seed = entry.correction is not None and entry.correction.kind == Correction.Kind.SEED
+    return bool(entry.voided) and (entry.kind == Entry.Kind.CLOSE or is_a_seed)
+
+
+def _final_fields(result: FinalResult) -> dict[str, Any]:
+    return {name: getattr(result, name) for name in FinalRow.__struct_fields__ if name != "player"}
 
 
 def _note(correction: Correction) -> dict[str, Any]:
@@ -184,15 +221,15 @@ def _csv_rows(entry: Entry, result: Result, players: dict[int, Player], zone: tz
     when = to_datetime(entry.at).astimezone(zone).isoformat()
     for index, side in enumerate(result.sides):
         score = result.scores[index] if result.scores else ""
-        head = [_as_text(entry.match_id), when, index + 1, result.placements[index], score]
-        setting = [_as_text(result.map), _as_text(result.roles[index] if result.roles else "")]
+        head = [as_text(entry.match_id), when, index + 1, result.placements[index], score]
+        setting = [as_text(result.map), as_text(result.roles[index] if result.roles else "")]
         sets = _as_json([points[index] for points in result.sets or ()])
         for seat in side:
             player = players[seat.player]
             person = player.person
             # Empty cells would read back as no stats, which Elo rates differently from zeros.
             stats = Stats(0, 0, 0) if seat.stats == Stats() else seat.stats or Stats()
-            who = [_as_text(player.handle), _as_text(person.name), seat.participation, int(seat.leaver)]
+            who = [as_text(player.handle), as_text(person.name), seat.participation, int(seat.leaver)]
             is_hidden = int(person.hidden and not person.erased)
             details = [*setting, seat.party, sets, _as_json(stats.others), _as_json(result.tags)]
             yield [*head, *who, stats.kills, stats.deaths, stats.adr, is_hidden, *details]
@@ -200,8 +237,3 @@ def _csv_rows(entry: Entry, result: Result, players: dict[int, Player], zone: tz
 
 def _as_json(value: object) -> str:
     return as_json(value) if value else ""
-
-
-def _as_text(cell: str | None) -> str:
-    """Add an apostrophe where a spreadsheet would otherwise run the text as a formula, as with the name =1+1."""
-    return f"'{cell}" if cell and cell.startswith(FORMULA_STARTS) else cell or ""

@@ -90,6 +90,11 @@ def claim(
         taken = [chosen.oldest]
         if chosen.kind == Job.Kind.REBUILD:
             together = unfinished.filter(owner=chosen.owner, kind=chosen.kind)
+            # A season's final results must not show a correction that was asked for after them.
+            if finalizing := unfinished.filter(
+                owner=chosen.owner, kind=Job.Kind.FINALIZE, id__gt=chosen.oldest
+            ).first():
+                together = together.filter(id__lt=finalizing.pk)
             taken = list(together.values_list("id", flat=True)[:MAX_JOBS_PER_REBUILD])
         token = secrets.token_hex(16)
         rows = unfinished.filter(id__in=taken)

@@ -28,6 +28,8 @@ PLAYLIST_TABLES: list[Any] = [
     models.Rating,
     models.ArchivedRating,
     models.Season,
+    models.FinalResult,
+    models.FinalSeason,
     models.ClearedRating,
     models.Recording,
     models.Shift,
@@ -38,7 +40,11 @@ PLAYLIST_TABLES: list[Any] = [
 ]
 OWNER_TABLES: list[Any] = [models.Event, Correction, Job, models.StagedPlayer, models.NameTerm]
 # These tables reach their playlist through another table.
-PLAYLIST_PATHS = {models.Upload: "correction__playlist", models.RewrittenPlayer: "generation__playlist"}
+PLAYLIST_PATHS = {
+    models.Upload: "correction__playlist",
+    models.RewrittenPlayer: "generation__playlist",
+    models.FinalResult: "season__playlist",
+}
 
 # Users cannot put a tilde in a slug or a playlist id, so this slug is always free.
 _HIDDEN = {"being_deleted": True, "slug": Concat(Value("~"), Cast("pk", CharField()))}

@@ -2,15 +2,16 @@
 
 from typing import Any
 
-from django.db.models import Case, Count, F, Func, Max, Min, OuterRef, Subquery, When
+from django.db.models import Count, F, Func, Max, Min, OuterRef, Subquery
 from django.db.models.functions import Floor
 
-from playlists.models import Playlist, RuleSet
+from playlists.models import Playlist
 from ratings.engines.base import DRAW, LOSS, WIN
 from ratings.ledger.calendar import day_start
+from ratings.ledger.placement import is_placed_in_archive
 from ratings.ledger.reading import live_matches
 from ratings.ledger.results import decode_result
-from ratings.models import ArchivedRating, Change, Player, Season
+from ratings.models import ArchivedRating, Change, FinalResult, FinalSeason, Player, Season
 from ratings.models.derived import BY_ACTIVITY
 from ratings.models.times import SECOND
 from ratings.queries.boards import ORDER, Board, banned_players
@@ -68,19 +69,26 @@ def has_many_sides(playlist: Playlist) -> bool:
 def season_winners(playlist: Playlist, numbers: list[int]) -> dict[int, tuple[Player, int]]:
     """Return each closed season's top ranked player, under that season's rules, and how many tied with them."""
     closed = Season.objects.as_of(playlist.generation).filter(number__in=numbers)
-    thresholds = [
-        When(rule_set=rule_set.pk, then=rule_set.rules.placement_games)
-        for rule_set in RuleSet.objects.filter(pk__in=closed.values("rule_set"))
-    ]
     ranked = ArchivedRating.objects.filter(
-        playlist=playlist, season=OuterRef("number"), added=OuterRef("added"), games__gte=OuterRef("threshold")
+        is_placed_in_archive(closed.select_related("rule_set")),
+        playlist=playlist,
+        season=OuterRef("number"),
+        added=OuterRef("added"),
     ).exclude(player__in=banned_players(playlist))
     top = ranked.order_by(*ORDER)
     level = ranked.filter(score=OuterRef("top_score")).values(count=Func(F("games"), function="COUNT"))
-    winners = (
-        closed.annotate(threshold=Case(*thresholds, default=0))
-        .annotate(top_score=Subquery(top.values("score")[:1]))
-        .values_list("number", Subquery(top.values("player")[:1]), Subquery(level))
+    winners = closed.annotate(top_score=Subquery(top.values("score")[:1])).values_list(
+        "number", Subquery(top.values("player")[:1]), Subquery(level)
     )
-    players = Player.objects.in_bulk([winner for _, winner, _ in winners if winner])
-    return {number: (players[winner], count - 1) for number, winner, count in winners if winner}
+    finals = FinalSeason.objects.as_of(playlist.generation).filter(number__in=numbers)
+    firsts = FinalResult.objects.filter(season=OuterRef("pk"), rank=1)
+    final_winners = finals.values_list(
+        "number",
+        Subquery(firsts.filter(position=0).values("player")),
+        Subquery(firsts.values(count=Func(F("games"), function="COUNT"))),
+    )
+    by_number = {number: (winner, count) for number, winner, count in [*winners, *final_winners]}
+    players = Player.objects.select_related("merged_into").in_bulk(
+        [winner for winner, _ in by_number.values() if winner]
+    )
+    return {number: (players[winner].person, count - 1) for number, (winner, count) in by_number.items() if winner}

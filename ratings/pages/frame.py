@@ -27,7 +27,8 @@ Context = dict[str, Any]
 def ladder_page(template: str) -> Callable[[Callable[..., Context | HttpResponse]], Callable[..., HttpResponse]]:
     """Decorate a view of one playlist. A visitor who may not see the playlist gets a 404.
 
-    The view returns a context with a `title`. It may add a `subject`, whose admin page staff then get a link to.
+    The view returns a context with a `title`. It may add a `subject`, whose admin page staff then get a link to,
+    and another `template`.
     """
 
     def decorate(view: Callable[..., Context | HttpResponse]) -> Callable[..., HttpResponse]:
@@ -47,7 +48,7 @@ def ladder_page(template: str) -> Callable[[Callable[..., Context | HttpResponse
                     if isinstance(context, HttpResponse):
                         return context
                     shared = _common_context(request, playlist, context.get("subject") or playlist)
-                    return render(request, f"pages/{template}.html", shared | context)
+                    return render(request, f"pages/{context.get('template', template)}.html", shared | context)
 
         return page
 

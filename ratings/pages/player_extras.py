@@ -1,13 +1,17 @@
 """These functions build the panels of a player's page: the chart, rivals, partners, past seasons and other ladders."""
 
 from itertools import islice
-from typing import Any
+from math import ceil
+from typing import Any, NamedTuple
 
-from django.db.models import Case, Exists, F, Func, OuterRef, QuerySet, Subquery, When
+from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery
 
 from playlists.models import Playlist
+from playlists.rules import Rules
+from playlists.rules.base import Division
 from ratings.engines import engine_for
-from ratings.models import ArchivedRating, Change, Player, Season
+from ratings.ledger.placement import is_placed_in_archive
+from ratings.models import ArchivedRating, Change, FinalResult, FinalSeason, Player, Season
 from ratings.models.derived import BoardRow
 from ratings.queries.boards import Place, Record, banned_players, places_across, season_record
 from ratings.queries.history import career, changes_of
@@ -51,6 +55,24 @@ def company(playlist: Playlist, row: BoardRow) -> dict[str, Any]:
     }
 
 
+class Climb(NamedTuple):
+    """This says how far a player is from the next division, and from losing one that they keep by the margin."""
+
+    next: Division | None
+    points_to_next: int
+    held_above: float | None
+
+
+def climb(rules: Rules, row: BoardRow) -> Climb | None:
+    if not rules.divisions:
+        return None
+    own = rules.division_at(row.score, row.held)
+    higher = [division for division in rules.divisions if own is None or division.start > own.start]
+    following = min(higher, key=lambda division: division.start, default=None)
+    held_above = own.start - rules.demotion_margin if own and own.start > row.score else None
+    return Climb(following, ceil(following.start - row.score) if following else 0, held_above)
+
+
 def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:
     """Return the player's latest closed seasons, each with their rank on that season's board."""
     seasons = Season.objects.as_of(playlist.generation)
@@ -58,24 +80,25 @@ def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:
     archived = ArchivedRating.objects.filter(is_seen, player=person, playlist=playlist)
     rows = list(archived.order_by("-season")[:PAST_SEASONS])
     closed = seasons.filter(number__in=[row.season for row in rows]).select_related("rule_set")
-    placement = {season.number: season.rule_set.rules.placement_games for season in closed}
+    placed = is_placed_in_archive(closed)
     better = ArchivedRating.objects.filter(
-        playlist=playlist,
-        season=OuterRef("season"),
-        added=OuterRef("added"),
-        score__gt=OuterRef("score"),
-        games__gte=OuterRef("least"),
+        placed, playlist=playlist, season=OuterRef("season"), added=OuterRef("added"), score__gt=OuterRef("score")
     ).exclude(player__in=banned_players(playlist))
-    ranks = dict(
-        archived.filter(season__in=placement)
-        .annotate(least=Case(*(When(season=number, then=least) for number, least in placement.items()), default=0))
-        .filter(games__gte=F("least"))
-        .values_list("season", Subquery(better.values(count=Func(F("games"), function="COUNT"))) + 1)
-    )
-    return [
-        {"number": row.season, "rank": None if person.banned else ranks.get(row.season), "record": season_record(row)}
-        for row in rows
-    ]
+    count_better = Subquery(better.values(count=Func(F("games"), function="COUNT")))
+    ranks = {} if person.banned or not rows else dict(archived.filter(placed).values_list("season", count_better + 1))
+    by_number = {row.season: (ranks.get(row.season), season_record(row)) for row in rows}
+
+    # Final results take the place of the archive, even where a correction has since taken the player off it.
+    finals = FinalSeason.objects.as_of(playlist.generation)
+    for number in finals.values_list("number", flat=True):
+        by_number.pop(number, None)
+    keys = Player.objects.filter(Q(pk=person.pk) | Q(merged_into=person)).values("id")
+    for result in (
+        FinalResult.objects.filter(season__in=finals, player__in=keys).select_related("season").order_by("-position")
+    ):
+        by_number[result.season.number] = result.rank, Record(result.games, result.wins, result.losses, result.draws)
+    latest = sorted(by_number.items(), reverse=True)[:PAST_SEASONS]
+    return [{"number": number, "rank": rank, "record": record} for number, (rank, record) in latest]
 
 
 def other_ladders(readable: QuerySet[Playlist], playlist: Playlist, person: Player) -> list[tuple[Playlist, Place]]:

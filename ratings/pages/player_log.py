@@ -111,13 +111,15 @@ def _match(change: Change, record: MatchRecord, person: Player) -> Line:
 def _other_change(change: Change) -> Line:
     if change.kind == Change.Kind.RESET:
         return Line(change.at, change.season, f"Reset for season {change.season}", change=change)
+    if change.kind == Change.Kind.SEED:
+        return Line(change.at, change.season, "Rating brought in by the organizers", change=change)
     text = "Adjusted by a moderator" if change.games else "Starting rating set by a moderator"
     return Line(change.at, change.season, text, change=change)
 
 
 def _struck(seat: StruckSeat, record: MatchRecord | None, season: int) -> Line:
     if record is None:
-        return Line(seat.at, season, "A moderator's adjustment, since withdrawn")
+        return Line(seat.at, season, "A change by a moderator, since withdrawn")
     why = "Voided, so it counts for nobody." if record.voided else "Corrected: this player was not in it."
     return Line(record.entry.at, season, headline(record), why, match=record.entry.pk, is_struck=True)
 

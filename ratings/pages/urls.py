@@ -1,18 +1,18 @@
 from django.urls import path
 
-from ratings.pages import recording, views
+from ratings.pages import boards, recording, views
 
 app_name = "pages"
 
 # These URLs use only our own ids. A key can be used to pose as its player, and a matchId may contain a key.
 urlpatterns = [
     path("", views.front, name="front"),
-    path("ladders/<slug:address>/", views.board, name="board"),
+    path("ladders/<slug:address>/", boards.board, name="board"),
     path("ladders/<slug:address>/players/<slug:public_id>/", views.player, name="player"),
     path("ladders/<slug:address>/matches/", views.matches, name="matches"),
     path("ladders/<slug:address>/matches/<int:entry_id>/", views.match, name="match"),
     path("ladders/<slug:address>/seasons/", views.seasons, name="seasons"),
-    path("ladders/<slug:address>/seasons/<int:season>/", views.board, name="season"),
+    path("ladders/<slug:address>/seasons/<int:season>/", boards.board, name="season"),
     path("ladders/<slug:address>/how/", views.how, name="how"),
     path("ladders/<slug:address>/wall/", views.wall, name="wall"),
 ]

@@ -20,24 +20,22 @@ from ratings.ledger.reading import entries_on_record
 from ratings.models import Entry, Match, Player
 from ratings.models.ledger import WAITING
 from ratings.models.times import to_datetime
-from ratings.pages.board_extras import distribution, movers, season_winners
+from ratings.pages.board_extras import season_winners
+from ratings.pages.boards import LATEST_MATCHES, PAGE_ROWS
 from ratings.pages.calculator import Calculator
 from ratings.pages.frame import Context, is_staff_of, ladder_page
-from ratings.pages.player_extras import career_chart, company, other_ladders, past_seasons
+from ratings.pages.player_extras import career_chart, climb, company, other_ladders, past_seasons
 from ratings.pages.player_log import player_log
 from ratings.pages.rule_changes import rule_changes
 from ratings.queries.boards import Board
 from ratings.queries.history import CURSOR_PATTERN
 from ratings.queries.matches import latest_matches, match_record
 from ratings.queries.naming import is_listed, label
-from ratings.queries.search import search_board
-from ratings.queries.seasons import list_seasons, why_carried_over
+from ratings.queries.seasons import list_seasons
 from ratings.ui.explaining import describe_reset
 from ratings.ui.match_sides import match_sides
 
-PAGE_ROWS = 50
 MATCHES_PER_PAGE = 30
-LATEST_MATCHES = 5
 SEASONS_PER_PAGE = 24
 MATCHES_COUNTED = 20_000
 WALL_ROWS = 10
@@ -52,39 +50,6 @@ WALL_TABLE_HEIGHTS = (10, 15, 20, 25)
 def front(request: HttpRequest) -> HttpResponse:
     listed = listed_for(request.user).order_by("owner__organization__name", "owner__organization", "owner", "name")
     return render(request, "pages/front.html", {"title": "Ladders", "playlists": listed})
-
-
-@ladder_page("board")
-def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -> Context:
-    if season == 0:
-        raise Http404
-    shown = Board(playlist, season)
-    query = " ".join(request.GET.get("q", "").replace("\0", "").split())[:64]
-    marked = _listed_player(playlist, request.GET.get("around", ""))
-    if query:
-        results = search_board(shown, query)
-        page = Paginator(results.players, PAGE_ROWS).get_page(request.GET.get("page"))
-        places = sorted(shown.places_of(list(page)), key=lambda place: page.index(place.row.player_id))
-    else:
-        number = 1 + (shown.offset_of(marked.pk) or 0) // PAGE_ROWS if marked else request.GET.get("page")
-        page = Paginator(range(shown.total), PAGE_ROWS).get_page(number)
-        places = shown.page((page.number - 1) * PAGE_ROWS, PAGE_ROWS)
-    return {
-        "title": f"Season {shown.number}" if shown.closed else "Leaderboard",
-        "section": "seasons" if shown.closed else "board",
-        "board": shown,
-        "has_past": shown.number > 1 and not shown.closed,
-        "places": places,
-        "page": page,
-        "query": query,
-        "marked": marked,
-        "search_is_cut": query and results.is_cut,
-        "is_rounded": any(place.row.score % 1 for place in places),
-        "distribution": distribution(shown),
-        "carried_over": shown.closed and why_carried_over(shown.closed),
-        "movers": None if shown.closed else movers(shown),
-        "matches": [] if shown.closed else latest_matches(playlist, None, LATEST_MATCHES)[0],
-    }
 
 
 @ladder_page("player")
@@ -106,6 +71,7 @@ def player(request: HttpRequest, playlist: Playlist, public_id: str) -> Context 
         "subject": person,
         "person": person,
         "place": place,
+        "climb": place and climb(playlist.rules, place.row),
         "log": log,
         "older": older,
         "chart": place and career_chart(playlist, place.row),
@@ -191,9 +157,3 @@ def wall(request: HttpRequest, playlist: Playlist) -> Context:
 def _cursor(request: HttpRequest) -> str | None:
     cursor = request.GET.get("before", "")
     return cursor if re.fullmatch(CURSOR_PATTERN, cursor) else None
-
-
-def _listed_player(playlist: Playlist, public_id: str) -> Player | None:
-    if not re.fullmatch("[0-9a-f]{16}", public_id):
-        return None
-    return Player.objects.filter(owner=playlist.owner_id, public_id=public_id, hidden=False).first()

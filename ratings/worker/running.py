@@ -10,6 +10,7 @@ from django.db import InterfaceError, OperationalError
 from integrations import database
 from integrations.refusal import UserError
 from playlists.lookup import playlists
+from ratings.corrections.finalizing import finalize
 from ratings.corrections.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.corrections.rebuild.sweeping import sweep_after_publishing
 from ratings.corrections.requesting import run_preview
@@ -41,6 +42,7 @@ def run_evaluation(lease: Lease) -> None:
 
 HANDLERS: dict[str, Callable[[Lease], None]] = {
     Job.Kind.REBUILD: rebuild,
+    Job.Kind.FINALIZE: finalize,
     Job.Kind.SWEEP: sweep_after_publishing,
     Job.Kind.PREVIEW: run_preview,
     Job.Kind.EVALUATE: run_evaluation,

@@ -11,8 +11,19 @@ from ratings.imports.kinds import UndoImport
 from tests.support.jobs import request_for_player, request_rerate, run_waiting_jobs, tick
 from tests.support.lobby import MODELS, result, succeeded
 
-CAN_WAIT = ["play", "late", "void", "void_player", "amend", "move", "adjust", "ban", "undo_import"]
-CORRECTIONS = [*CAN_WAIT[1:], "late", "close", "define", "merge", "erase", "rerate", "import_file"]
+CAN_WAIT = ["play", "late", "void", "void_player", "amend", "move", "adjust", "seed", "ban", "undo_import"]
+CORRECTIONS = [
+    *CAN_WAIT[1:],
+    "late",
+    "close",
+    "finalize",
+    "undo_seed",
+    "define",
+    "merge",
+    "erase",
+    "rerate",
+    "import_file",
+]
 
 
 @dataclass
@@ -39,6 +50,8 @@ class Story:
         self.people = {key: key for key in "abcdefg"}
         self.merged = {}
         self.banned = set()
+        # Each final season's results, as they were when it was made final.
+        self.finals = {}
         self.done = set()
         self.seconds_back = 0
 
@@ -48,7 +61,11 @@ class Story:
             "minParticipation": choose([0, 0.25, 0.5]),
             "leaverTakesLoss": choose([True, False]),
             "seasonLength": choose(["manual", "monthly", "quarterly"]),
-            "seasonReset": choose(["squish", "squish", "none"]),
+            "seasonReset": choose(["squish", "soft", "none"]),
+            "seasonCarry": choose([0, 0.6]),
+            "seasonPlacementGames": choose([0, 1, 2]),
+            "divisions": [{"name": f"From {start}", "from": start} for start in range(700, 1800, 40)],
+            "demotionMargin": choose([0, 30, 200]),
             "regularGames": choose([1, 1, 2]),
             "timeZone": choose(["UTC", "UTC", "Pacific/Auckland", "America/Los_Angeles"]),
             "placementGames": choose([0, 2]),
@@ -182,6 +199,25 @@ class Story:
         self.ask("rating/adjust", player=key, **change)
         self.events.append(Event(self.now, "adjust", {"player": self.people[key], **change}))
 
+    def seed(self):
+        key = self.dice.choice(sorted(self.people))
+        record = self.dice.choice([{}, {"games": 40}, {"games": 9, "wins": 4, "losses": 3, "deviation": 70}])
+        row = {"rating": self.dice.uniform(900, 1900), **record}
+        job = succeeded(self.lobby.ask("rating/seed", players=[{"player": key, **row}]), 202)["job"]
+        self.events.append(Event(self.now, "seed", {"player": self.people[key], "job": job, "row": row}))
+
+    def undo_seed(self):
+        if seeds := [event for event in self.events if event.kind == "seed"]:
+            event = self.dice.choice(seeds)
+            event.voided = set() if event.voided else {None}
+            self.ask("rating/void" if event.voided else "rating/restore", adjustment=event.body["job"])
+
+    def finalize(self):
+        season = self.dice.randint(1, self.lobby.playlist().generation.season)
+        if self.lobby.ask("rating/season/finalize", season=season).status_code == 202:
+            run_waiting_jobs()
+            self.finals.setdefault(season, final_results(self.lobby, season))
+
     def close(self):
         self.lobby.close_season()
         self.events.append(Event(self.now, "close"))
@@ -224,6 +260,10 @@ class Story:
                 fresh.play(**self.as_it_should_have_been(event))
             elif event.kind == "adjust":
                 fresh.correct("rating/adjust", **event.body | {"player": self.person(event.body["player"])})
+            elif event.kind == "seed" and not event.voided:
+                fresh.correct(
+                    "rating/seed", players=[{"player": self.person(event.body["player"]), **event.body["row"]}]
+                )
             elif event.kind == "close":
                 fresh.close_season()
             elif event.kind == "define":
@@ -245,3 +285,9 @@ def arrive(lobby, when, travel):
     """Go to a time, and let the calendar catch up on this lobby's playlist."""
     travel(*when.timetuple()[:6], playlists=lobby.owner.playlists)
     tick()
+
+
+def final_results(lobby, season):
+    """Return a season's results without the keys, which an erasure takes away."""
+    answer = lobby.read("rating/season/results", season=season)
+    return answer | {"rows": [row | {"player": None} for row in answer["rows"]]}

@@ -53,6 +53,8 @@ TABLES = [
     Table(models.Rating, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
     Table(models.ArchivedRating, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
     Table(models.Season, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
+    Table(models.FinalResult, Deleted.WITH_PLAYLIST, Times.NONE, swept=False, erased=False),
+    Table(models.FinalSeason, Deleted.WITH_PLAYLIST, Times.LEFT, swept=True, erased=False),
     Table(models.ClearedRating, Deleted.WITH_PLAYLIST, Times.NONE, swept=False, erased=False),
     Table(models.Recording, Deleted.WITH_PLAYLIST, Times.REDATED, swept=False, erased=False),
     Table(models.Shift, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),

@@ -7,7 +7,7 @@ import pytest
 
 from tests.support.lobby import MODELS
 from tests.support.storage import unseen_rows
-from tests.support.story import Story
+from tests.support.story import Story, final_results
 
 pytestmark = pytest.mark.slow
 
@@ -44,5 +44,7 @@ def test_it_equals_a_fresh_playlist_given_only_the_corrected_history(new_lobby, 
     copy = new_lobby()
     travel(*(story.now + timedelta(seconds=1)).timetuple()[:6])
     copy.import_file(story.lobby.command("export_matches"))
+    for lobby in (story.lobby, copy):
+        assert {season: final_results(lobby, season) for season in story.finals} == story.finals
     assert boards(copy) == boards(story.lobby)
     assert all(copy.history(key) == story.lobby.history(key) for key in story.people)

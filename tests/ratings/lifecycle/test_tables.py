@@ -90,6 +90,7 @@ def fill(lobby, staff):
     lobby.correct("rating/void", player="cheat")
     lobby.correct("player/merge", **{"from": "old", "into": KEY}, reason=f"This is {NAME}.")
     lobby.close_season()
+    lobby.correct("rating/season/finalize", season=1)
     typed = ManualMatch(decode_result(Entry.objects.get(match_id="moved").body), [], None)
     link = playlist.recording_links.create(name="Hall")
     record_from_link(link, typed._replace(follows=Entry.objects.get(match_id="moved").pk), FormToken("a", "b"))

@@ -1,0 +1,172 @@
+"""Staff close a season here, make its results final, and see where later corrections would have changed them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils.http import content_disposition_header
+
+from integrations import database
+from integrations.admin.base import TenantAdmin, actor_name, actor_of, admin_url, shown_time
+from integrations.admin.tools import Tool
+from integrations.refusal import UserError
+from playlists.lookup import playlists
+from playlists.models import Playlist
+from ratings.admin.match_list import PlaylistFilter
+from ratings.admin.tools import CorrectionTool
+from ratings.corrections import kinds
+from ratings.corrections.requesting import request_correction
+from ratings.exports.tables import export_board, export_results
+from ratings.models import Correction, FinalSeason, Season
+from ratings.models.times import shown_in, to_datetime
+from ratings.queries.final_differences import MOST_COMPARED, MOST_LISTED, final_differences
+from ratings.queries.season_results import FinalResults, results_of
+from ratings.ui.explaining import describe_reset
+
+MAX_ROWS_EXPORTED = 100_000
+ROWS_SHOWN = 20
+
+
+class CloseSeason(CorrectionTool):
+    """Archive the board of those who played in this season, and open the next one."""
+
+    slug, title = "close-season", "Close season"
+    season = forms.IntegerField(widget=forms.NumberInput(attrs={"readonly": True}), min_value=1)
+
+    @property
+    def intro(self) -> str:
+        return f"{super().intro}\n\n{describe_reset(self.target.rules)}"
+
+    def prepare(self) -> None:
+        self.fields["season"].initial = self.target.generation.season
+        self.fields["reason"].required = False
+
+    def draft(self) -> Correction:
+        return kinds.CloseSeason(self.cleaned_data["season"]).draft(self.target)
+
+
+class FinalizeSeason(Tool):
+    """Freeze a closed season's ranks and divisions, so that you can pay rewards by them. This cannot be undone.
+
+    Deal with any cheating first. Later corrections still mend the ratings, but they no longer change these results.
+    """
+
+    slug, title, button = "finalize-season", "Make a season final", "Make it final"
+    season = forms.TypedChoiceField(coerce=int)
+    already_done = "Every closed season has its final results."
+
+    @classmethod
+    def applies_to(cls, target: Playlist) -> bool:
+        return _not_final(target).exists()
+
+    def prepare(self) -> None:
+        zone, field = self.target.rules.zone, self.fields["season"]
+        assert isinstance(field, forms.ChoiceField)
+        seasons = _not_final(self.target).order_by("-number")
+        field.choices = [
+            (row.number, f"Season {row.number}, closed {shown_in(row.closed_at, zone)}") for row in seasons
+        ]
+        field.initial = self.request.GET.get("season")
+
+    def run(self) -> HttpResponse:
+        draft = kinds.Finalize(self.cleaned_data["season"]).draft(self.target)
+        job, _ = request_correction(draft, actor=actor_of(self.request))
+        return redirect(admin_url(job.corrections.get()))
+
+
+def _not_final(playlist: Playlist) -> QuerySet[Season]:
+    final = FinalSeason.objects.as_of(playlist.generation).values("number")
+    closed: QuerySet[Season] = Season.objects.as_of(playlist.generation)
+    return closed.exclude(number__in=final)
+
+
+class ExportBoard(Tool):
+    """Download a board as a CSV table, with a row for each player. It holds player keys, so keep it private.
+
+    To start another playlist from these ratings, upload the table there under “Seed ratings”.
+    """
+
+    slug, title, button = "export-board", "Export ratings", "Download"
+
+    def prepare(self) -> None:
+        latest = self.target.generation.season
+        self.fields["season"] = forms.IntegerField(
+            min_value=1,
+            max_value=latest,
+            initial=latest,
+            help_text=f"Season {latest} is today's board. A closed season gives its final results, if it has them.",
+        )
+
+    def run(self) -> HttpResponse:
+        season = self.cleaned_data["season"]
+        with database.snapshot():
+            playlist = playlists().get(pk=self.target.pk)
+            return _download(playlist, season, results_of(playlist, season).total, export_board(playlist, season))
+
+
+class ExportFinalResults(Tool):
+    """Download these results as a CSV table. It holds player keys, so keep it private."""
+
+    slug, title, button = "export", "Export", "Download"
+
+    def run(self) -> HttpResponse:
+        season = self.target
+        return _download(
+            season.playlist, season.number, season.players, export_results(season.playlist, FinalResults(season))
+        )
+
+
+def _download(playlist: Playlist, season: int, rows: int, pieces: Iterable[str]) -> HttpResponse:
+    if rows > MAX_ROWS_EXPORTED:
+        raise UserError(f"The admin exports up to {MAX_ROWS_EXPORTED:,} rows. Use the export_ratings command.")
+    disposition = content_disposition_header(True, f"{playlist.slug}-season-{season}.csv") or ""
+    # Without the byte-order mark, a spreadsheet opened by double click garbles accents.
+    text = "".join(["\ufeff", *pieces])
+    return HttpResponse(text, content_type="text/csv; charset=utf-8", headers={"Content-Disposition": disposition})
+
+
+@admin.register(FinalSeason)
+class FinalSeasonAdmin(TenantAdmin):
+    tools = [ExportFinalResults]
+    fields = ["playlist_name", "number", "players", "made_final"]
+    list_display = ["playlist_name", "number", "players", "made_final"]
+    list_display_links = ["playlist_name", "number"]
+    list_filter = [PlaylistFilter]
+    list_select_related = ["playlist__owner"]
+    ordering = ["-at"]
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        seasons: Any = super().get_queryset(request)
+        published: QuerySet[Any] = seasons.published()
+        return published
+
+    @admin.display(description="playlist")
+    def playlist_name(self, season: FinalSeason) -> str:
+        return season.playlist.name
+
+    def made_final(self, season: FinalSeason) -> str:
+        by = actor_name(season.actor, season.playlist.owner.organization_id)
+        return f"{shown_time(to_datetime(season.at))}, by {by}"
+
+    def links(self, request: HttpRequest, obj: FinalSeason) -> list[tuple[str, str]]:
+        page = reverse("pages:season", args=[obj.playlist.address, obj.number])
+        return [*super().links(request, obj), ("Ladder page", page), ("The playlist", admin_url(obj.playlist))]
+
+    def panel(self, request: HttpRequest, obj: FinalSeason) -> dict[str, Any]:
+        with database.snapshot():
+            differences = final_differences(playlists().get(pk=obj.playlist_id), obj)
+        return {
+            "title": f"Final results of {obj}",
+            "subtitle": None,
+            "panel_template": "admin/panels/final.html",
+            "top": FinalResults(obj).page(0, ROWS_SHOWN),
+            "is_another_season": differences is None,
+            "difference_count": len(differences or ()),
+            "differences": (differences or [])[:MOST_LISTED],
+            "compared": MOST_COMPARED if obj.players > MOST_COMPARED else None,
+        }

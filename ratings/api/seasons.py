@@ -1,0 +1,151 @@
+"""These routes bring ratings in from elsewhere, and end a season with results that never change."""
+
+from typing import Annotated
+
+from msgspec import Meta
+
+from integrations import database
+from integrations.api.endpoint import Endpoint, operation
+from integrations.api.wire import Answer, PlayerKey, Shape, player_key
+from integrations.models import Scope
+from playlists.lookup import find_playlist
+from ratings.api.examples import PLAYLIST
+from ratings.api.moderation import Accepted, CorrectionView
+from ratings.api.shapes import Hidden, Limit, Offset, PlaylistBody, PlaylistQuery, SeasonNumber
+from ratings.corrections import kinds
+from ratings.filing.submissions import Reason
+from ratings.ledger.roster import player_by_key
+from ratings.models import FinalResult
+from ratings.queries.season_results import FinalResults, results_of
+from ratings.seeds.kinds import Seeding
+from ratings.seeds.rows import SeedRow
+from ratings.seeds.scales import DEFAULT_START_MU, Conversion, ScaleName, StartMu
+
+
+class SeedRequest(PlaylistBody):
+    reason: Reason
+    players: Annotated[list[SeedRow], Meta(min_length=1, max_length=1000)]
+    scale: Annotated[ScaleName, Meta(description="With this, each player has `mu` and `sigma`.")] | None = None
+    start_mu: Annotated[StartMu, Meta(description="A new player has this μ on that scale.")] = DEFAULT_START_MU
+
+
+class SeedView(CorrectionView):
+    """Give up to 1,000 players the ratings that they had elsewhere.
+
+    With their `games`, veterans are ranked at once and move like veterans. To undo it, send its `job` to
+    `rating/void` as `adjustment`.
+    """
+
+    @operation(
+        example={
+            **PLAYLIST,
+            "reason": "From our old ladder.",
+            "players": [{"player": "example-ed", "rating": 2200, "games": 340}],
+        },
+        status=202,
+        once=True,
+    )
+    def post(self, body: SeedRequest) -> Accepted:
+        playlist = self.playlist(body.playlist)
+        conversion = Conversion.to(playlist.rules, body.start_mu) if body.scale else None
+        with database.write():
+            return self.accept(Seeding.from_rows(playlist, body.players, conversion), body.reason)
+
+
+class CloseRequest(PlaylistBody):
+    season: Annotated[SeasonNumber, Meta(description="This is the number of the season.")]
+    reason: Reason | None = None
+
+
+class CloseSeasonView(CorrectionView):
+    """Close a season.
+
+    This archives the board and applies the reset. You name the season, so that a retry cannot close a second one.
+    """
+
+    @operation(example={**PLAYLIST, "season": 1}, status=202, once=True)
+    def post(self, body: CloseRequest) -> Accepted:
+        return self.accept(kinds.CloseSeason(body.season).draft(self.playlist(body.playlist)), body.reason or "")
+
+
+class FinalizeSeasonView(CorrectionView):
+    """Make a closed season's results final.
+
+    Its ranks and divisions are then frozen for good, so you can pay rewards by them. Later corrections still mend
+    the ratings.
+    """
+
+    @operation(example={**PLAYLIST, "season": 1}, status=202, once=True)
+    def post(self, body: CloseRequest) -> Accepted:
+        return self.accept(kinds.Finalize(body.season).draft(self.playlist(body.playlist)), body.reason or "")
+
+
+class ResultsQuery(PlaylistQuery):
+    season: SeasonNumber
+    offset: Offset = 0
+    limit: Limit = 50
+    player: Annotated[PlayerKey, Meta(description="This asks for only one player's row.")] | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.player = self.player and player_key("player", self.player)
+
+
+class SeasonResult(Shape):
+    player: Annotated[str, Meta(description="This is null for an erased player.")] | None
+    name: str | None
+    hidden: Hidden
+    rank: int | None
+    score: float
+    rating: float
+    division: str | None
+    best_division: Annotated[str, Meta(description="This is the best that they had in the season, once placed.")] | None
+    games: Annotated[int, Meta(description="This and the next three count only that season.")]
+    wins: int
+    losses: int
+    draws: int
+
+
+class SeasonResults(Answer):
+    final: Annotated[bool, Meta(description="If this is false, a match or a correction can still change the rows.")]
+    total: int
+    rows: list[SeasonResult]
+
+
+class SeasonResultsView(Endpoint):
+    """Read a season's results, for its rewards.
+
+    Once they are final they never change, except that a player can be hidden or erased.
+    """
+
+    required_scope = Scope.RATING_READ
+
+    @operation(example={**PLAYLIST, "season": 1})
+    def get(self, query: ResultsQuery) -> SeasonResults:
+        with database.snapshot():
+            results = results_of(find_playlist(self.caller.owner_id, query.playlist), query.season)
+            if query.player:
+                player = player_by_key(self.caller.owner_id, query.player)
+                rows = [row] if player and (row := results.of(player)) else []
+            else:
+                rows = results.page(query.offset, query.limit)
+            lines = [_line(row, query.player) for row in rows]
+            return SeasonResults(isinstance(results, FinalResults), results.total, lines)
+
+
+def _line(row: FinalResult, key_as_sent: str | None) -> SeasonResult:
+    person = row.player.person
+    return SeasonResult(
+        player=key_as_sent or row.player.key,
+        name=person.name_for_callers,
+        hidden=person.hidden,
+        rank=row.rank,
+        score=row.score,
+        rating=row.rating,
+        division=row.division or None,
+        best_division=row.best_division or None,
+        games=row.games,
+        wins=row.wins,
+        losses=row.losses,
+        draws=row.draws,
+    )
