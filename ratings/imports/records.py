@@ -1,19 +1,18 @@
 """These are the lines of a history in JSON Lines. A line with no `kind` is a match, as is a spreadsheet's row."""
 
+import time
 from typing import Annotated, Any, ClassVar, Self
 
 import msgspec
 from msgspec import Meta
 from msgspec.structs import asdict
 
-from integrations import database
 from integrations.api.decoding import FieldProblem, one_of
 from integrations.api.wire import MatchId, PlayerKey, Shape, player_key, text
 from playlists.rules.base import RATING_BOUND, RatingValue
 from ratings.filing.late_results import AHEAD_SECONDS
 from ratings.filing.submissions import Lineup, Name, Seconds
 from ratings.ledger.applying import Adjustment, Seed
-from ratings.models.times import SECOND
 
 Version = Annotated[int, Meta(ge=1, le=2**31)]
 Count = Annotated[int, Meta(ge=0, le=100_000_000)]
@@ -74,7 +73,7 @@ class SeedFields(Shape, kw_only=True, omit_defaults=True):
     def __post_init__(self) -> None:
         if self.games is not None and self.games < (self.wins or 0) + (self.losses or 0) + (self.draws or 0):
             raise FieldProblem("games", "must be at least the wins, losses and draws together")
-        if self.last_played is not None and self.last_played > database.clock() / SECOND + AHEAD_SECONDS:
+        if self.last_played is not None and self.last_played > time.time() + AHEAD_SECONDS:
             raise FieldProblem("lastPlayed", "is in the future. It is in Unix seconds, not milliseconds")
 
     @classmethod
