@@ -11,7 +11,7 @@ class Preset(NamedTuple):
     settings: dict[str, Any]
 
 
-# A division goes by the score, which is the rating less twice its deviation. An average regular has about 1300.
+# A division goes by the score, which is the rating less twice its deviation. A regular has 1200 to 1400.
 _DIVISIONS = {"Bronze": 0, "Silver": 1100, "Gold": 1250, "Platinum": 1400, "Diamond": 1600, "Master": 1800}
 _RANKED = {
     "divisions": [{"name": name, "from": start} for name, start in _DIVISIONS.items()],
