@@ -46,6 +46,12 @@ class SeedRatings(CorrectionTool):
         max_value=100_000_000,
         help_text="This is for rows that give no games. A new player without games has no rank, and moves fast.",
     )
+    key_column = forms.CharField(
+        label="Column of player keys", required=False, max_length=100, help_text="Name it unless it is player_key."
+    )
+    rating_column = forms.CharField(
+        label="Column of ratings", required=False, max_length=100, help_text="Name it unless it is rating or mu."
+    )
     sheet = forms.CharField(required=False, max_length=100, help_text="Name it if a workbook has several tables.")
     encoding = forms.CharField(required=False, max_length=40, help_text="Leave empty for UTF-8.")
     date_order = forms.ChoiceField(
@@ -60,7 +66,9 @@ class SeedRatings(CorrectionTool):
     def run(self) -> HttpResponse:
         data = self.cleaned_data
         reading = {name: data[name] for name in ("sheet", "encoding", "date_order")}
-        options = ImportOptions(file_name=data["file"].name[:100], **reading)
+        named = {"player_key": data["key_column"], "mu" if data["scale"] else "rating": data["rating_column"]}
+        columns = tuple((meaning, header) for meaning, header in named.items() if header)
+        options = ImportOptions(file_name=data["file"].name[:100], columns=columns, **reading)
         self.table = HistoryFile.read(data["file"], options, MAX_UPLOAD_BYTES)
         return super().run()
 

@@ -77,5 +77,6 @@ def find_columns(grid: Grid, given: tuple[tuple[str, str], ...], scale: str) -> 
 def _about_columns(doubt: str) -> BadFile:
     remedy = "Correct the headers"
     return BadFile(
-        f"{doubt} {remedy}, or give --column MEANING=HEADER.", f"{doubt} {remedy}, and upload the file again."
+        f"{doubt} {remedy}, or give --column MEANING=HEADER.",
+        f"{doubt} {remedy}, or name the column when you upload the file again.",
     )

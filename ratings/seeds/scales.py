@@ -41,5 +41,9 @@ class Conversion(NamedTuple):
     def rating(self, mu: float) -> float:
         return self.start_rating + self.points_per_mu * (mu - self.start_mu)
 
+    def in_words(self) -> str:
+        start = f"A μ of {self.start_mu:g} becomes {self.start_rating:g}"
+        return f"{start}, and each μ above or below that is {self.points_per_mu:.3g} points."
+
     def deviation(self, sigma: float | None) -> float | None:
         return None if sigma is None else self.points_per_mu * sigma

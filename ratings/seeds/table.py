@@ -29,6 +29,7 @@ from ratings.seeds.rows import SeedRow
 from ratings.seeds.scales import Conversion
 
 ROWS_AT_A_TIME = 1000
+TOTALS = {"total", "totals", "sum", "average"}
 
 
 @dataclass
@@ -39,6 +40,10 @@ class SeedReport:
     new_by_name: int = 0
     without_games: int = 0
     erased: int = 0
+    # Each of these is a rating and the number of its row. They make a typing mistake easy to see.
+    lowest: tuple[float, int] | None = None
+    highest: tuple[float, int] | None = None
+    conversion: str = ""
 
     def headline(self, *, is_done: bool) -> str:
         return f"{'Seeded' if is_done else 'Would seed'} {self.players:,} player{pluralize(self.players)}."
@@ -51,7 +56,13 @@ class SeedReport:
             "Rows without games, whose players keep the record that they have here": self.without_games,
             "Rows left out, because their players have been erased": self.erased,
         }
-        return [f"These columns are read: {read}.", *(f"{what}: {count:,}." for what, count in notes.items() if count)]
+        lines = [f"These columns are read: {read}."]
+        if self.conversion:
+            lines.append(self.conversion)
+        if self.lowest and self.highest:
+            lowest, highest = (f"{rating:,.0f} in row {row:,}" for rating, row in (self.lowest, self.highest))
+            lines.append(f"The lowest rating is {lowest}, and the highest is {highest}.")
+        return [*lines, *(f"{what}: {count:,}." for what, count in notes.items() if count)]
 
 
 class RatingTable:
@@ -63,7 +74,7 @@ class RatingTable:
         self._erased = ErasedPlayers(playlist.owner)
         # This has the first row of each player, by their id or, if they are new, by their key.
         self._first_rows: dict[int | str, int] = {}
-        self.report = SeedReport()
+        self.report = SeedReport(conversion=self._conversion.in_words() if self._conversion else "")
 
     def batches(self, progress: Progress) -> Iterator[list[SeedRow]]:
         """Yield the good rows until there is a bad one. Then only read on, and raise them all at the end."""
@@ -128,7 +139,7 @@ class RatingTable:
             if first != number:
                 self._problems.add(f"Row {number}: this player is already in row {first}.", can_skip=False)
                 continue
-            self._count(row, is_new)
+            self._count(row, number, is_new)
             good.append(row)
         return good
 
@@ -150,6 +161,8 @@ class RatingTable:
                 raise BadFile(f"In column {quoted(self._grid.labels[index])}, {error}.") from None
         if "player_key" in fields:
             fields["player"] = fields.pop("player_key")
+            if "name" not in fields and fields["player"].casefold() in TOTALS:
+                raise BadFile(f"{quoted(fields['player'])} looks like a row of totals. Delete it, or give it a name.")
         else:
             fields["player"] = self._mint_key(normalized_name(fields["name"]))
         fields["lastPlayed"] = fields.pop("last_played", None)
@@ -183,7 +196,11 @@ class RatingTable:
         for row in rows.values():
             row.player = namesakes.player_keys.get(row.player, row.player)
 
-    def _count(self, row: SeedRow, is_new: bool) -> None:
+    def _count(self, row: SeedRow, number: int, is_new: bool) -> None:
+        assert row.rating is not None
+        this = (row.rating, number)
+        self.report.lowest = min(self.report.lowest or this, this)
+        self.report.highest = max(self.report.highest or this, this)
         self.report.players += 1
         if is_new:
             self.report.new_players += 1

@@ -10,7 +10,7 @@ from ratings.models import Correction, Player
 from ratings.seeds import table
 from tests.support.admin import apply, playlist_url, previewed, upload
 from tests.support.api import erase
-from tests.support.pages import named, text_of
+from tests.support.pages import home, named, text_of
 from tests.support.sheets import sheet
 
 TABLE = "player_key,name,rating,games|k1,Ann,2200,300|k2,=Bo,1400.5,12"
@@ -141,3 +141,17 @@ def test_the_admin_names_a_bad_row_and_offers_nothing_to_apply(lobby, staff):
     preview = previewed(staff, upload(staff, lobby, sheet(f"{TABLE}|k3,Cy,high,1"), playlist_url(lobby, "seed")))
     assert "Row 4" in text_of(preview)
     assert preview.context["apply_url"] is None
+
+
+def test_the_admin_takes_the_names_of_columns_and_shows_the_extremes(lobby, staff):
+    typed = sheet("Player ID,Skill,Games|k1,1400,20|k2,19950,30")
+    columns = {"key_column": "Player ID", "rating_column": "Skill"}
+    preview = previewed(staff, upload(staff, lobby, typed, playlist_url(lobby, "seed"), **columns))
+    assert "The lowest rating is 1,400 in row 2, and the highest is 19,950 in row 3." in text_of(preview)
+    apply(staff, preview)
+    assert "Career" in text_of(staff.get(home(lobby)))
+
+
+def test_a_row_of_totals_is_not_a_player(lobby, seed):
+    with pytest.raises(CommandError, match="Row 4: 'Total' looks like a row of totals"):
+        seed(f"{TABLE}|Total,,3600.5,312")
