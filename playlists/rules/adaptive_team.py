@@ -26,8 +26,8 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
         "roleAdvantage": "A side in one of these roles counts as this many points stronger, so its wins earn less.",
         "roleAdvantageByMap": "On these maps, the roles are worth these points instead.",
         "partyAdvantage": PARTY_HELP,
-        "statWeights": "This sets how much each stat says of a player, beside their team-mates. Weights that add up to "
-        "about 1 are usual. Give a negative weight to a stat where less is better.",
+        "statWeights": "This sets how much each stat says of a player, beside their team-mates. Start with weights "
+        "that add up to 1, or let an evaluation fit them. Give a negative weight to a stat where less is better.",
         "statScale": "A player whose stats are one standard deviation above their team-mates' is taken to be this "
         "many points better than them.",
     }

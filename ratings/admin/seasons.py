@@ -99,7 +99,10 @@ class ExportBoard(Tool):
             min_value=1,
             max_value=latest,
             initial=latest,
-            help_text=f"Season {latest} is today's board. A closed season gives its final results, if it has them.",
+            help_text=(
+                f"Season {latest} is today's board, with each player's whole record: use it for seeding. "
+                "A closed season counts only its own games, and gives its final results if it has them."
+            ),
         )
 
     def run(self) -> HttpResponse:

@@ -5,7 +5,7 @@ from typing import Any
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist
-from ratings.corrections.summaries import new_leaders, summarize
+from ratings.corrections.summaries import final_seasons_reached, new_leaders, summarize
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.applying import ChangeRow
 from ratings.ledger.replay import Progress, Replay, Sink
@@ -29,7 +29,10 @@ def try_out(workspace: Workspace, progress: Progress, *, with_board: bool = Fals
         replay.run(progress=progress)
         displaced = {workspace.aliases.get(player, player) for player in plan.displaced}
         players = changed.players | displaced | workspace.merged
-        summary = _movers(playlist, replay, players) | {"revised": plan.matches_changed}
+        summary = _movers(playlist, replay, players) | {
+            "revised": plan.matches_changed,
+            "final_seasons": final_seasons_reached(plan),
+        }
         if with_board:
             newly_banned = {player for (player, flag), value in workspace.flags.items() if flag == "banned" and value}
             summary["leaders"] = new_leaders(playlist, replay, players, newly_banned)

@@ -5,8 +5,10 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from playlists.models import Playlist
+from ratings.corrections.plans import Plan
 from ratings.ledger.placement import games_to_place
 from ratings.ledger.replay import Replay
+from ratings.models import FinalSeason
 from ratings.models.times import DAY_SECONDS
 from ratings.queries.boards import Board, banned_players
 
@@ -16,6 +18,12 @@ MOST_PASSED = 2000
 
 # A move is a player's id, and their rating before and after. None means that they have no rating.
 Move = tuple[int, float | None, float | None]
+
+
+def final_seasons_reached(plan: Plan) -> list[int]:
+    """Return the numbers of the final seasons in which the plan changes something. Their results stay as they are."""
+    finals = FinalSeason.objects.as_of(plan.published).filter(closed_at__gt=plan.earliest)
+    return list(finals.order_by("number").values_list("number", flat=True))
 
 
 def summarize(playlist: Playlist, moves: Iterable[Move], start: float) -> dict[str, Any]:

@@ -6,6 +6,7 @@ from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest
 
 from playlists.models import Playlist
+from playlists.rules import Rules
 from ratings.models import FinalResult, FinalSeason, Player
 from ratings.pages.board_extras import distribution, movers
 from ratings.pages.frame import Context, ladder_page
@@ -29,21 +30,23 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
     if season and (final := final_season(playlist, season)):
         return _final_results(request, playlist, final, query, marked)
     shown = Board(playlist, season)
-    divisions = [division.name for division in sorted(shown.rules.divisions, key=lambda division: -division.start)]
+    divisions = _division_names(shown.rules)
     division = request.GET.get("division", "") if request.GET.get("division") in divisions else ""
     selection = Selection(shown, query, division) if query or division else None
     number = 1 + (shown.offset_of(marked.pk) or 0) // PAGE_ROWS if marked and not selection else request.GET.get("page")
     page = Paginator(range((selection or shown).total), PAGE_ROWS).get_page(number)
     places = (selection or shown).page((page.number - 1) * PAGE_ROWS, PAGE_ROWS)
+    # A seed can bring a record from before the first season.
+    has_past = shown.number > 1 or any(place.row.games != place.season.games for place in places)
     return {
         "title": f"Season {shown.number}" if shown.closed else "Leaderboard",
         "section": "seasons" if shown.closed else "board",
         "board": shown,
-        "has_past": shown.number > 1 and not shown.closed,
+        "has_past": has_past and not shown.closed,
         "places": places,
         "page": page,
         "query": query,
-        "divisions": list(dict.fromkeys(divisions)),
+        "divisions": divisions,
         "division": division,
         "marked": marked,
         "search_is_cut": selection and selection.is_cut,
@@ -61,12 +64,19 @@ def _final_results(
     results = FinalResults(final)
     own_row = results.of(marked) if marked else None
     number = 1 + own_row.position // PAGE_ROWS if own_row else request.GET.get("page")
+    divisions = results.divisions()
+    division = request.GET.get("division", "") if request.GET.get("division") in divisions else ""
     rows: list[FinalResult]
     if query:
         # Today's board has everybody who has a rating, and so is the one whose names can be searched.
         found = results.of_people(search_board(Board(playlist), query).players)
+        found = [row for row in found if division in ("", row.division)]
         page = Paginator(range(len(found)), PAGE_ROWS).get_page(number)
         rows = [found[index] for index in page]
+    elif division:
+        in_division = results.in_division(division)
+        page = Paginator(range(in_division.count()), PAGE_ROWS).get_page(request.GET.get("page"))
+        rows = list(in_division[(page.number - 1) * PAGE_ROWS :][:PAGE_ROWS])
     else:
         page = Paginator(range(results.total), PAGE_ROWS).get_page(number)
         rows = results.page((page.number - 1) * PAGE_ROWS, PAGE_ROWS)
@@ -78,10 +88,17 @@ def _final_results(
         "final": final,
         "rows": rows,
         "has_divisions": any(row.best_division for row in rows),
+        "divisions": divisions,
+        "division": division,
         "page": page,
         "query": query,
         "marked": marked,
     }
+
+
+def _division_names(rules: Rules) -> list[str]:
+    highest_first = sorted(rules.divisions, key=lambda division: -division.start)
+    return list(dict.fromkeys(division.name for division in highest_first))
 
 
 def _listed_player(playlist: Playlist, public_id: str) -> Player | None:

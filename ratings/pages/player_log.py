@@ -119,7 +119,7 @@ def _other_change(change: Change) -> Line:
 
 def _struck(seat: StruckSeat, record: MatchRecord | None, season: int) -> Line:
     if record is None:
-        return Line(seat.at, season, "A change by a moderator, since withdrawn")
+        return Line(seat.at, season, "A rating that the organizers set, and have since withdrawn")
     why = "Voided, so it counts for nobody." if record.voided else "Corrected: this player was not in it."
     return Line(record.entry.at, season, headline(record), why, match=record.entry.pk, is_struck=True)
 

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from django.db.models import Max, QuerySet
+
 from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.engines import engine_for
 from ratings.engines.base import DRAW, LOSS, WIN
@@ -30,11 +32,19 @@ class FinalResults:
     def all(self) -> Iterator[list[FinalResult]]:
         return (self.page(offset, AT_A_TIME) for offset in range(0, self.total, AT_A_TIME))
 
+    def divisions(self) -> list[str]:
+        """Return the divisions that somebody finished in, the highest first."""
+        used = self.season.results.exclude(division="").values("division").annotate(top=Max("score"))
+        return list(used.order_by("-top").values_list("division", flat=True))
+
+    def in_division(self, name: str) -> QuerySet[FinalResult]:
+        return self._rows.filter(division=name)
+
     def of_people(self, people: Sequence[int]) -> list[FinalResult]:
-        """Return the rows of up to a batch of people, under any of their keys, in the order in which they are given."""
-        order = {person: index for index, person in enumerate(people[:AT_A_TIME])}
-        keys = [*order, *Player.objects.filter(merged_into__in=order).values_list("id", flat=True)]
-        return sorted(self._rows.filter(player__in=keys).order_by(), key=lambda row: order[row.player.person_id])
+        """Return the rows of up to a batch of people, under any of their keys, in order of rank."""
+        people = people[:AT_A_TIME]
+        keys = [*people, *Player.objects.filter(merged_into__in=people).values_list("id", flat=True)]
+        return sorted(self._rows.filter(player__in=keys).order_by(), key=lambda row: row.position)
 
     def of(self, player: Player) -> FinalResult | None:
         """Return the row of this key, or else the best row of a key that has been merged with it."""

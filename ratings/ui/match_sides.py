@@ -106,10 +106,12 @@ def _seat_details(seat: Seat, side: Sequence[Seat], untracked: set[str]) -> str:
     stats = seat.stats.named() if seat.stats else {}
     listed = [_stat(name, value) for name, value in stats.items() if name not in untracked]
     party_size = len([mate for mate in side if mate.party == seat.party])
-    if seat.party and party_size > 1:
-        has_another_party = len({mate.party for mate in side if mate.party}) > 1
-        listed.insert(0, f"In a party of {party_size}" + (f" (party {seat.party})" if has_another_party else ""))
-    return format_html_join(", ", "<bdi>{}</bdi>", zip(listed))
+    details = format_html_join(", ", "<bdi>{}</bdi>", zip(listed))
+    if not seat.party or party_size == 1:
+        return details
+    has_another_party = len({mate.party for mate in side if mate.party}) > 1
+    party = f"In a party of {party_size}" + (f" (party {seat.party})" if has_another_party else "")
+    return format_html("{} · {}", party, details) if listed else party
 
 
 def _stat(name: str, value: float) -> str:

@@ -186,5 +186,5 @@ class ResultForm(ResultLayout):
             if place <= other_place and score < other_score:
                 verb = "beat" if place < other_place else "drew with"
                 said = f"Side {side + 1} {verb} side {other + 1} with the lower score, {score:g} to {other_score:g}."
-                return f"{said} Is that right?"
+                return f"{said} Is that right? If not, change the score or who won."
         return None

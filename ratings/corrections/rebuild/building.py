@@ -13,7 +13,7 @@ from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.corrections.plans import Plan
 from ratings.corrections.rebuild.shifts import Shifts
 from ratings.corrections.rebuild.staging import Stage
-from ratings.corrections.summaries import summarize
+from ratings.corrections.summaries import final_seasons_reached, summarize
 from ratings.ledger import storage
 from ratings.ledger.applying import ChangeRow, Standing
 from ratings.ledger.open_season import overdue_boundary
@@ -100,7 +100,10 @@ class Build(Sink):
     def summary(self) -> dict[str, Any]:
         start = self._plan.ledger.rule_book.rule_sets[-1].rules.start
         moves = self._shifts.moves(sorted(self._noted_players), self._replay.standings)
-        return summarize(self._playlist, moves, start) | {"revised": self._plan.matches_changed}
+        return summarize(self._playlist, moves, start) | {
+            "revised": self._plan.matches_changed,
+            "final_seasons": final_seasons_reached(self._plan),
+        }
 
     def add_changes(self, changes: list[ChangeRow]) -> None:
         self._changes += changes

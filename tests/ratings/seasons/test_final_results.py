@@ -8,7 +8,7 @@ import pytest
 from ratings.corrections import finalizing
 from ratings.models import FinalResult, FinalSeason, Player
 from ratings.queries import boards
-from tests.support.admin import playlist_url
+from tests.support.admin import match_url, playlist_url, previewed
 from tests.support.api import erase
 from tests.support.jobs import Crash, lapse_leases, raising, run_waiting_jobs
 from tests.support.lobby import refused, succeeded
@@ -133,3 +133,19 @@ def test_they_export_as_csv_and_travel_with_the_history(lobby, new_lobby, staff)
     for _ in range(2):
         copy.import_file(lobby.command("export_matches"))
         assert results(copy) == results(lobby)
+
+
+def test_a_preview_says_that_final_results_will_not_follow(lobby, staff):
+    lobby.correct("rating/season/finalize", season=1)
+    lobby.play("ann", "bo", matchId="later")
+    for match_id, is_warned in (("later", False), ("fixed", True)):
+        preview = previewed(staff, staff.post(match_url(match_id, "void"), {"reason": "A test."}))
+        assert ("The final results of season 1 stay as they are" in text_of(preview)) == is_warned
+
+
+def test_the_page_of_final_results_filters_by_division(lobby, staff):
+    lobby.correct("rating/season/finalize", season=1)
+    for query, ranks in (("division=Silver", [2, 3]), ("division=Silver&q=bo", [3]), ("division=Gold&q=bo", [])):
+        page = staff.get(f"{home(lobby)}seasons/1/?{query}")
+        assert [row.rank for row in page.context["rows"]] == ranks
+    assert page.context["divisions"] == ["Gold", "Silver"]
