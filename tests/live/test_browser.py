@@ -148,6 +148,7 @@ def test_the_popup_that_adds_a_playlist_closes_and_chooses_it(admin_server, admi
         admin_page.click("#add_id_playlist")
     popup = opened.value
     popup.select_option("#id_owner", index=1)
+    popup.check("[name=preset][value=duel]")
     popup.fill("#id_slug", "singles")
     popup.fill("#id_name", "Singles")
     with popup.expect_event("close"):

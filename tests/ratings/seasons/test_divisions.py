@@ -21,7 +21,7 @@ DIVISIONS = [{"name": "Gold", "from": 1200}, {"name": "Silver", "from": 1100}, {
 def lobby(new_lobby):
     """Under these rules an even match moves a veteran by 16. Ann has just reached Gold, at 1206."""
     lobby = new_lobby(model="elo_performance", divisions=DIVISIONS, demotionMargin=25)
-    players = {"ann": 1190, "bo": 1190, "cy": 1206, "di": 1190}
+    players = {"ann": 1190, "bo": 1190, "cy": 1206, "di": 1185}
     rows = [{"player": key, "name": key.title(), "rating": rating, "games": 50} for key, rating in players.items()]
     lobby.correct("rating/seed", players=rows)
     lobby.play("ann", "bo", matchId="up")
@@ -50,7 +50,7 @@ def test_everything_agrees_on_a_division_that_is_held(lobby, staff):
     assert "Gold the highest division kept while the rating is above 1175" in text_of(
         staff.get(player_page(lobby, "ann"))
     ).replace("DivisionGold", "Gold")
-    assert "10 points to Gold" in text_of(staff.get(player_page(lobby, "di")))
+    assert "15 points to Gold" in text_of(staff.get(player_page(lobby, "di")))
     assert division_changes(lobby) == [("Silver", "Gold")]
 
 
