@@ -11,6 +11,8 @@ class Event(models.Model):
         MATCH = "match.rated", "A match was rated"
         PLACED = "player.placed", "A player finished their placement games"
         DIVISION = "division.changed", "A player changed division"
+        BANNED = "player.banned", "A player was banned"
+        UNBANNED = "player.unbanned", "A ban was lifted, or ended"
         CORRECTION = "correction.applied", "A correction was applied"
         SEASON = "season.closed", "A season closed"
 

@@ -156,6 +156,7 @@ class Correction(models.Model):
     latest_entry_id = models.BigIntegerField(default=NEVER, help_text="This was the last entry at the request.")
     job = models.ForeignKey(Job, models.PROTECT, null=True, related_name="corrections")
     preview = models.ForeignKey(Job, models.SET_NULL, null=True, related_name="+")
+    flag = models.ForeignKey("Flag", models.SET_NULL, null=True, related_name="corrections")
     added = models.BigIntegerField(default=0, help_text="This is 0 unless it came with an imported history.")
 
     objects = CorrectionQuerySet.as_manager()

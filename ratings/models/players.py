@@ -7,6 +7,7 @@ from django.db.models import Q
 from integrations.database import IdentifierField
 from integrations.models import Owner
 from ratings.models.names import TERM_LENGTH, tidy
+from ratings.models.times import SECOND
 
 STAND_IN = re.compile("erased:([0-9a-f]{16})")
 
@@ -38,14 +39,8 @@ class Player(models.Model):
     search_name = models.TextField(db_default="", editable=False)
     public_id = models.CharField(max_length=16, default=new_public_id, editable=False)
     hidden = models.BooleanField(default=False, help_text="The pages and the API keep their place, but not their name.")
-    banned = models.BooleanField(
-        db_default=False,
-        default=False,
-        help_text=(
-            "A banned player has no rank on any board. This box does not void or restore any match. "
-            "To do that as well, use “Ban” or “Lift the ban” on this page."
-        ),
-    )
+    banned = models.BooleanField(db_default=False, default=False, help_text="A banned player has no rank on any board.")
+    banned_until = models.BigIntegerField(null=True, editable=False, help_text="This is null for a ban without an end.")
     erased_digests = models.JSONField(
         null=True, editable=False, help_text="An import recognizes an erased player's keys and names by these."
     )
@@ -63,6 +58,7 @@ class Player(models.Model):
             models.Index(fields=["merged_into"], condition=Q(merged_into__isnull=False), name="aliases"),
             models.Index(fields=["owner"], condition=Q(merged_into__isnull=False), name="aliases_of_an_owner"),
             models.Index(fields=["owner", "id"], condition=Q(banned=True), name="banned_players"),
+            models.Index(fields=["banned_until"], condition=Q(banned_until__isnull=False), name="bans_that_end"),
         ]
 
     def __str__(self) -> str:
@@ -71,6 +67,11 @@ class Player(models.Model):
     @property
     def erased(self) -> bool:
         return self.key is None
+
+    @property
+    def ban_ends_in_seconds(self) -> int | None:
+        """Return the end of their ban in Unix seconds, if it has one."""
+        return self.banned_until and self.banned_until // SECOND
 
     @property
     def name_for_callers(self) -> str | None:

@@ -34,3 +34,16 @@ class Shift(Trace):
     cause = models.CharField(
         max_length=10, choices=Correction.Kind, blank=True, help_text="This is empty for several causes."
     )
+
+
+class RatingMove(models.Model):
+    """This notes what a job did to one player's rating and division, or what it would do if it is a dry run."""
+
+    pk = models.CompositePrimaryKey("job_id", "playlist", "player")
+    job_id = models.BigIntegerField(help_text="Corrections that are applied together share the last of their jobs.")
+    playlist = models.ForeignKey(Playlist, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    before = models.FloatField(null=True)
+    after = models.FloatField(null=True)
+    division_before = models.TextField(null=True)
+    division = models.TextField(null=True)
