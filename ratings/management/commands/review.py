@@ -1,0 +1,34 @@
+from argparse import ArgumentParser
+from textwrap import fill
+from typing import Any
+
+import msgspec
+
+from playlists.models import Playlist
+from ratings.fair_play.health import health_of
+from ratings.fair_play.listing import WORST_FIRST, listed
+from ratings.fair_play.reviewing import review
+from ratings.management.base import PlaylistCommand, printable, progress_bar
+
+
+class Command(PlaylistCommand):
+    help = "Look over a playlist's whole history for abuse now, and print its open flags and its health."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--json", action="store_true", help="print the flags and the health report as JSON")
+
+    def run_on(self, playlist: Playlist, /, **options: Any) -> None:
+        with progress_bar("Reviewing") as progress:
+            review(playlist, progress, is_whole=True)
+        flags, health = listed(list(playlist.flags.open().order_by(*WORST_FIRST))), health_of(playlist)
+        if options["json"]:
+            self.stdout.write(msgspec.json.format(msgspec.json.encode({"flags": flags, "health": health}).decode()))
+            return
+        self._section("Flags", [f"{flag.id} ({flag.kind}): {flag.summary}" for flag in flags], "No flag is open.")
+        self._section("Health", health.findings, "Nothing stands out.")
+
+    def _section(self, heading: str, items: list[str], if_none: str) -> None:
+        self.stdout.write(f"{heading}:")
+        for item in items or [if_none]:
+            self.stdout.write(fill(printable(item), 100, initial_indent="- ", subsequent_indent="  "))
