@@ -43,8 +43,11 @@ def actor_name(actor: str, organization_id: int) -> str:
     """Turn a stored actor, such as "credential 7", into the name that staff know it by."""
     kind, _, name = actor.partition(" ")
     if kind == "credential":
-        credential = Credential.objects.filter(pk=as_id(name), organization=organization_id).first()
-        return f"the credential “{credential}”" if credential else actor
+        pk, _, moderator = name.partition(" for ")
+        credential = Credential.objects.filter(pk=as_id(pk), organization=organization_id).first()
+        if credential is None:
+            return actor
+        return f"{moderator}, with the credential “{credential}”" if moderator else f"the credential “{credential}”"
     return name if kind == "admin" and name else actor
 
 

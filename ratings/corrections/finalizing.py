@@ -2,8 +2,7 @@
 
 from integrations import database
 from playlists.lookup import playlists
-from ratings.corrections.kinds import Finalize
-from ratings.events.announcing import announce_corrections
+from ratings.corrections.kinds import Finalize, announce_corrections
 from ratings.jobs.leases import Lease
 from ratings.ledger.storage import delete_final_seasons, write_final_results
 from ratings.models import Correction, FinalSeason

@@ -55,8 +55,9 @@ def publish_aliases(owner_id: int, aliases: Mapping[int, int], merged: Collectio
         players = Player.objects.in_bulk([*sources, *targets])
         for source in sources:
             _absorb(players[source], players[aliases[source]])
-        Player.objects.bulk_update([players[source] for source in sources], ["merged_into"])
-        Player.objects.bulk_update([players[target] for target in targets], ["name", "named_at", "hidden", "banned"])
+        Player.objects.bulk_update([players[source] for source in sources], ["merged_into", "banned_until"])
+        absorbed = ["name", "named_at", "hidden", "banned", "banned_until"]
+        Player.objects.bulk_update([players[target] for target in targets], absorbed)
         cleared = ClearedRating.objects.filter(playlist__owner=owner_id, player__in=sources)
         ClearedRating.objects.bulk_create(
             [ClearedRating(playlist_id=row.playlist_id, player_id=aliases[row.player_id]) for row in cleared],
@@ -70,8 +71,10 @@ def _absorb(source: Player, target: Player) -> None:
     if not target.erased and not public_name(target.name, keys) and public_name(source.name, keys):
         target.name, target.named_at = source.name, source.named_at
     target.hidden |= source.hidden
-    target.banned |= source.banned
-    source.merged_into = target
+    if ends := [player.banned_until for player in (source, target) if player.banned]:
+        # The longer ban counts.
+        target.banned, target.banned_until = True, None if None in ends else max(filter(None, ends))
+    source.merged_into, source.banned_until = target, None
 
 
 def _histories(owner_id: int) -> list[tuple[int, QuerySet[Change]]]:

@@ -1,10 +1,13 @@
 """A preview says who a correction would move, and by how much. It replays in memory and writes nothing."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist
+from ratings.corrections.moves import Move, moves_of
+from ratings.corrections.plans import Plan
 from ratings.corrections.summaries import final_seasons_reached, new_leaders, summarize
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.applying import ChangeRow
@@ -23,30 +26,40 @@ class _ChangedPlayers(Sink):
 def try_out(workspace: Workspace, progress: Progress, *, with_board: bool = False) -> list[dict[str, Any]]:
     """Return a summary for each playlist that the workspace affects. Call this within a snapshot."""
     summaries = []
-    for playlist in playlists().filter(id__in=workspace.affected_playlists()):
-        plan, changed = workspace.plan(playlist.pk), _ChangedPlayers()
-        replay = plan.replay(now=database.clock(), merged=workspace.merged, sink=changed)
-        replay.run(progress=progress)
-        displaced = {workspace.aliases.get(player, player) for player in plan.displaced}
-        players = changed.players | displaced | workspace.merged
-        summary = _movers(playlist, replay, players) | {
+    for playlist, plan, replay, players in _replays(workspace, progress):
+        moves = ((move.player_id, move.before, move.after) for move in moves_of(plan, players, replay.standings))
+        summary = summarize(playlist, moves, replay.ledger.rule_book.rule_sets[-1].rules.start) | {
+            "players": _count_with_newcomers(playlist, players & replay.standings.keys()),
             "revised": plan.matches_changed,
             "final_seasons": final_seasons_reached(plan),
         }
         if with_board:
-            newly_banned = {player for (player, flag), value in workspace.flags.items() if flag == "banned" and value}
+            fields = workspace.player_fields
+            newly_banned = {player for player, field in fields if field == "banned" and fields[player, field]}
             summary["leaders"] = new_leaders(playlist, replay, players, newly_banned)
             summary["unratable"] = replay.unratable_matches
         summaries.append(summary)
     return summaries
 
 
-def _movers(playlist: Playlist, replay: Replay, players: set[int]) -> dict[str, Any]:
+def all_moves(workspace: Workspace, progress: Progress) -> list[Move]:
+    """Return every move that the workspace would cause. Call this within a snapshot."""
+    replays = _replays(workspace, progress)
+    return [move for _, plan, replay, players in replays for move in moves_of(plan, players, replay.standings)]
+
+
+def _replays(workspace: Workspace, progress: Progress) -> Iterator[tuple[Playlist, Plan, Replay, set[int]]]:
+    """Replay each playlist that the workspace affects. The set has the players who may have moved."""
+    for playlist in playlists().filter(id__in=workspace.affected_playlists()):
+        plan, changed = workspace.plan(playlist.pk), _ChangedPlayers()
+        replay = plan.replay(now=database.clock(), merged=workspace.merged, sink=changed)
+        replay.run(progress=progress)
+        displaced = {workspace.aliases.get(player, player) for player in plan.displaced}
+        yield playlist, plan, replay, changed.players | displaced | workspace.merged
+
+
+def _count_with_newcomers(playlist: Playlist, players: set[int]) -> int:
+    """Count the players who have a rating today, and those among `players` who have none yet."""
     ratings = Rating.objects.as_of(playlist.generation)
-    before: dict[int, float] = {}
-    for batch in database.in_batches(players):
-        before.update(ratings.filter(player__in=batch).values_list("player", "rating"))
-    after = {player: replay.standings[player].rating for player in players & replay.standings.keys()}
-    moves = ((player, before.get(player), after.get(player)) for player in sorted(players))
-    summary = summarize(playlist, moves, replay.ledger.rule_book.rule_sets[-1].rules.start)
-    return summary | {"players": ratings.count() + len(after.keys() - before.keys())}
+    already_rated = sum(ratings.filter(player__in=batch).count() for batch in database.in_batches(players))
+    return int(ratings.count() + len(players) - already_rated)

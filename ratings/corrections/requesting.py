@@ -7,10 +7,13 @@ from integrations.refusal import Refusal
 from playlists.lookup import playlists
 from playlists.models import RuleSet
 from ratings.corrections.kinds import kind_of
+from ratings.corrections.moves import forget_moves, write_moves
+from ratings.corrections.previews import all_moves
+from ratings.corrections.workspace import Workspace
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import enqueue
 from ratings.ledger.watermark import advance_watermark
-from ratings.models import Correction, Entry, Job
+from ratings.models import Correction, Entry, Flag, Job
 from ratings.models.times import to_datetime
 
 
@@ -29,6 +32,8 @@ def request_correction(correction: Correction, *, actor: str, reason: str = "") 
         correction.latest_entry_id = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
         correction.job = enqueue(kind_of(correction).job_kind, owner_id=correction.owner_id)
         correction.save()
+        if correction.flag_id:
+            Flag.objects.filter(pk=correction.flag_id).resolve(Flag.State.CONFIRMED, actor, correction.reason)
         return correction.job, False
 
 
@@ -42,6 +47,38 @@ def request_preview(correction: Correction, *, actor: str, reason: str) -> None:
         correction.save()
         if replaced:
             Job.objects.filter(pk=replaced).delete()
+
+
+def request_dry_run(correction: Correction) -> Job:
+    """Queue a job that lists what a correction would change. The job holds the correction, which is never saved."""
+    with database.write():
+        if _earlier_job(correction):
+            raise Refusal(409, "already_done", "This has already been asked for.")
+        fields = {name: getattr(correction, name) for name in ("kind", "arguments", "entry_id", "player_id")}
+        where = {"playlist": correction.playlist_id} if correction.playlist_id else {}
+        return enqueue(Job.Kind.DRY_RUN, owner_id=correction.owner_id, correction=fields, **where)
+
+
+def run_dry(lease: Lease) -> None:
+    [job] = lease.jobs
+    forget_moves(lease)
+    with database.snapshot():
+        where = {"owner_id": job.owner_id, "playlist_id": job.arguments.get("playlist")}
+        correction = Correction(**job.arguments["correction"], **where, at=database.clock())
+        workspace = Workspace(correction.owner_id)
+        kind_of(correction).plan(correction, workspace)
+        moves = all_moves(workspace, lease.report)
+    for move in moves:
+        move.job_id = job.pk
+    for chunk in database.in_batches(moves, database.CHUNK_ROWS):
+        with database.write():
+            lease.check()
+            write_moves(chunk)
+        database.let_others_write()
+    with database.write():
+        # An amendment's tags could name a player who is later erased.
+        lease.held().update(arguments={"playlist": correction.playlist_id})
+        lease.finish()
 
 
 def run_preview(lease: Lease) -> None:
@@ -72,8 +109,11 @@ def why_outdated(draft: Correction) -> str | None:
 
 
 def _check_still_a_draft(draft: Correction) -> None:
-    if not Correction.objects.filter(pk=draft.pk).exists():
+    stored = Correction.objects.filter(pk=draft.pk).first()
+    if stored is None:
         raise Refusal(409, "discarded", "This draft has been discarded.")
+    # A review may have deleted its flag since the draft was read.
+    draft.flag_id = stored.flag_id
     if why := why_outdated(draft):
         raise Refusal(409, "outdated", f"{why} Nothing was applied: preview it again.")
 

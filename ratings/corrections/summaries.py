@@ -16,7 +16,7 @@ MOVERS_KEPT = 100
 LEADERS = 10
 MOST_PASSED = 2000
 
-# A move is a player's id, and their rating before and after. None means that they have no rating.
+# This is a player's id, and their rating before and after. None means that they have no rating.
 Move = tuple[int, float | None, float | None]
 
 

@@ -20,8 +20,8 @@ class Workspace:
         self.owner_id = owner_id
         self.aliases = aliases_of(owner_id)
         self.merged: set[int] = set()
-        # What a player's `hidden` or `banned` becomes, by their id and that field's name.
-        self.flags: dict[tuple[int, str], bool] = {}
+        # What a player's `hidden`, `banned` or `banned_until` becomes, by their id and that field's name.
+        self.player_fields: dict[tuple[int, str], bool | int | None] = {}
         self.plans: dict[int, Plan] = {}
 
     def plan(self, playlist_id: int) -> Plan:

@@ -8,7 +8,6 @@ from playlists.lookup import playlists
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result
 from ratings.events.facts import (
-    CorrectionApplied,
     Fact,
     MatchRated,
     Milestone,
@@ -20,7 +19,7 @@ from ratings.events.facts import (
 from ratings.ledger.applying import UNRATED, ChangeRow
 from ratings.ledger.placement import games_to_place
 from ratings.ledger.results import with_aliases
-from ratings.models import Change, Correction, Entry, Event
+from ratings.models import Change, Entry, Event
 from ratings.queries.boards import Board
 from ratings.queries.matches import MatchRecord, match_records
 
@@ -31,16 +30,6 @@ def of_a_filing(engine: AnyEngine, result: Result, changes: Sequence[ChangeRow])
     rated = [change for change in changes if change.kind != UNRATED]
     milestones = list(_milestones(engine, rated))
     return [_match_rated(changes[0].entry_id, result, rated, milestones, is_late=False), *milestones]
-
-
-def announce_corrections(corrections: Iterable[Correction]) -> None:
-    """Write an event for each correction that has been applied. The caller holds the owner's lock exclusively."""
-    now, rows = database.clock(), []
-    for correction in corrections:
-        assert correction.job_id
-        fact = CorrectionApplied(correction.kind, correction.job_id, correction.entry_id, correction.player_id)
-        rows.append(as_row(fact, correction.owner_id, correction.playlist_id, now))
-    write_events(rows)
 
 
 def announce_late_results(entries: Iterable[Entry]) -> None:

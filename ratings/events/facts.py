@@ -37,6 +37,18 @@ class CorrectionApplied(Struct, array_like=True):
     job: int
     entry: int | None = None
     player: int | None = None
+    moved: int | None = None
+
+
+class BanChanged(Struct, array_like=True):
+    player: int
+    job: int
+    is_banned: bool
+    until: int | None
+
+    @property
+    def type(self) -> str:
+        return (Event.Type.BANNED if self.is_banned else Event.Type.UNBANNED).value
 
 
 class SeasonClosed(Struct, array_like=True):
@@ -45,11 +57,13 @@ class SeasonClosed(Struct, array_like=True):
     podium: list[tuple[int, int, float, float]]
 
 
-Fact = MatchRated | Milestone | CorrectionApplied | SeasonClosed
+Fact = MatchRated | Milestone | CorrectionApplied | BanChanged | SeasonClosed
 FACTS: dict[str, type[Fact]] = {
     Event.Type.MATCH: MatchRated,
     Event.Type.PLACED: Milestone,
     Event.Type.DIVISION: Milestone,
+    Event.Type.BANNED: BanChanged,
+    Event.Type.UNBANNED: BanChanged,
     Event.Type.CORRECTION: CorrectionApplied,
     Event.Type.SEASON: SeasonClosed,
 }
@@ -68,5 +82,5 @@ write_events = RowWriter(Event, EventRow)
 
 
 def as_row(fact: Fact, owner_id: int, playlist_id: int | None, at: int) -> EventRow:
-    name = fact.type if isinstance(fact, Milestone) else _TYPES[type(fact)]
+    name = fact.type if isinstance(fact, Milestone | BanChanged) else _TYPES[type(fact)]
     return EventRow(owner_id, playlist_id, name, at, as_json(fact))

@@ -12,7 +12,7 @@ from integrations import database
 from integrations.api.wire import Shape
 from integrations.refusal import Refusal
 from playlists.models import Playlist
-from ratings.events.facts import FACTS, CorrectionApplied, Fact, MatchRated, Milestone, SeasonClosed
+from ratings.events.facts import FACTS, BanChanged, CorrectionApplied, Fact, MatchRated, Milestone, SeasonClosed
 from ratings.events.numbering import DAYS_KEPT, feed_of, number_events
 from ratings.models import Entry, Event
 from ratings.models.players import stand_in
@@ -72,7 +72,7 @@ class Batch:
         self.player_ids = {player for event in self.events for player in _players_in(event.fact)}
         self._players = _describe(self.player_ids)
         facts = [event.fact for event in self.events]
-        entries = {fact.entry for fact in facts if not isinstance(fact, SeasonClosed) and fact.entry}
+        entries = {fact.entry for fact in facts if not isinstance(fact, SeasonClosed | BanChanged) and fact.entry}
         self._match_ids = dict(Entry.objects.filter(id__in=entries).values_list("id", "match_id"))
 
     def published(self, event: StoredEvent) -> FeedEvent:
@@ -89,7 +89,11 @@ class Batch:
             case CorrectionApplied():
                 player = self._players[fact.player]["player"] if fact.player in self._players else None
                 match_id = self._match_ids.get(fact.entry) if fact.entry else None
-                return {"kind": fact.kind, "job": fact.job} | _present(matchId=match_id, player=player)
+                applied = {"kind": fact.kind, "job": fact.job, "moved": fact.moved}
+                return applied | _present(matchId=match_id, player=player)
+            case BanChanged():
+                ending = {"until": fact.until and fact.until // SECOND} if fact.is_banned else {}
+                return self._players[fact.player] | {"job": fact.job} | ending
             case SeasonClosed():
                 podium = [
                     {"rank": rank} | self._players[player] | {"rating": rating, "score": score}

@@ -78,7 +78,7 @@ class _Exporter:
         yield from self._final_results()
         people = [player for player in self.players.values() if not player.merged_into_id]
         yield [HiddenLine(player.handle) for player in people if player.hidden and not player.erased]
-        yield [BannedLine(player.handle) for player in people if player.banned]
+        yield [BannedLine(player.handle, player.ban_ends_in_seconds) for player in people if player.banned]
         merges = Correction.objects.filter(owner=self.owner_id, kind=Correction.Kind.MERGE, job__state="done")
         notes = {correction.player_id: correction for correction in merges}
         yield [

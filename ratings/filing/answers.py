@@ -62,7 +62,7 @@ def answer(
 def current_standings(playlist: Playlist, people: Mapping[str, int]) -> dict[str, Standing]:
     """Return a standing for each of these keys that `rating/players` would answer. `people` has their ids."""
     stored, _ = read_standings(playlist.pk, playlist.generation_id, list(people.values()))
-    ratings = current_ratings(owner_id=playlist.owner_id, playlist=playlist.slug, keys=list(people))
+    ratings = current_ratings(owner_id=playlist.owner_id, playlist=playlist.slug, keys=list(people)).ratings
     return {
         key: stored.get(people[key]) or Standing(rating.rating, rating.deviation, rating.volatility)
         for key, rating in ratings.items()

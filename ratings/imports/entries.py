@@ -8,10 +8,19 @@ from ratings.corrections.match_state import Edit
 from ratings.corrections.workspace import Workspace
 from ratings.imports.checking import ImportChecker
 from ratings.imports.comparing import FileChanges
-from ratings.imports.records import AdjustmentLine, CloseLine, FlagLine, MatchLine, MergeLine, Record, RevisionNote
+from ratings.imports.records import (
+    AdjustmentLine,
+    BannedLine,
+    CloseLine,
+    FlagLine,
+    MatchLine,
+    MergeLine,
+    Record,
+    RevisionNote,
+)
 from ratings.ledger.results import encode_result
 from ratings.models import Correction, Entry, Revision
-from ratings.models.times import microseconds
+from ratings.models.times import SECOND, microseconds
 
 Kind = Correction.Kind
 
@@ -44,7 +53,9 @@ class EntryMaker:
         for record in records:
             self.plan.reasons.add(Kind.IMPORT)
             if isinstance(record, FlagLine):
-                self._workspace.flags[ids[record.player], record.flag] = True
+                self._workspace.player_fields[ids[record.player], record.flag] = True
+                if isinstance(record, BannedLine) and record.until:
+                    self._workspace.player_fields[ids[record.player], "banned_until"] = round(record.until * SECOND)
             elif isinstance(record, MergeLine):
                 self._workspace.merge(ids[record.source], ids[record.into])
             elif isinstance(record, MatchLine | CloseLine | AdjustmentLine):

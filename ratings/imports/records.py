@@ -8,7 +8,7 @@ from msgspec import Meta
 from msgspec.structs import asdict
 
 from integrations.api.decoding import FieldProblem, one_of
-from integrations.api.wire import MatchId, PlayerKey, Shape, player_key, text
+from integrations.api.wire import MILLISECONDS_FROM, MatchId, PlayerKey, Shape, player_key, text
 from playlists.rules.base import RATING_BOUND, RatingValue
 from ratings.filing.late_results import AHEAD_SECONDS
 from ratings.filing.submissions import Lineup, Name, Seconds
@@ -157,8 +157,10 @@ class HiddenLine(FlagLine, tag="hidden"):
     flag = "hidden"
 
 
-class BannedLine(FlagLine, tag="banned"):
+class BannedLine(FlagLine, tag="banned", omit_defaults=True):
     flag = "banned"
+
+    until: Annotated[float, Meta(gt=0, lt=MILLISECONDS_FROM)] | None = None
 
 
 class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):

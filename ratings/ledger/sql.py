@@ -121,14 +121,15 @@ CLAIM_MATCH = Statement(
 # The rules and the ratings are read in one statement, so that they come from the same generation. The first column
 # says what a row holds: 'rules', a 'rated' player, or a player whose rating a correction has 'cleared'.
 _RULES_THEN_RATINGS = """
-    SELECT 'rules', rule_set.settings_json, NULL, NULL, NULL, NULL, NULL
+    SELECT 'rules', rule_set.settings_json, NULL, NULL, NULL, NULL, NULL, false
     FROM playlists_playlist playlist JOIN playlists_ruleset rule_set ON rule_set.id = playlist.rule_set_id
     WHERE playlist.owner_id = $1 AND playlist.slug = $2
     UNION ALL
     SELECT CASE WHEN rating.rating IS NOT NULL THEN 'rated' ELSE (
         SELECT 'cleared' FROM ratings_clearedrating
         WHERE playlist_id = playlist.id AND player_id = coalesce(player.merged_into_id, player.id)
-    ) END, player.key, rating.rating, rating.deviation, rating.volatility, rating.games, rating.last_played
+    ) END, player.key, rating.rating, rating.deviation, rating.volatility, rating.games, rating.last_played,
+    coalesce((SELECT person.banned FROM ratings_player person WHERE person.id = player.merged_into_id), player.banned)
 """
 READ_RATINGS = Statement(
     f"""{_RULES_THEN_RATINGS}

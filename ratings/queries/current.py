@@ -1,7 +1,9 @@
 """Reads current ratings, in the form that DotMatchmaker reads."""
 
 from collections.abc import Collection
+from typing import NamedTuple
 
+from django.db.models import Q
 from msgspec import Struct
 
 from integrations.database import as_json
@@ -9,6 +11,7 @@ from playlists.lookup import no_playlist
 from playlists.models import stored_rules
 from ratings.engines import engine_for
 from ratings.ledger import sql
+from ratings.models import Player
 
 # DotMatchmaker assumes this rating for a player who is missing from a response.
 CLIENT_START_RATING = 1500
@@ -22,15 +25,22 @@ class PlayerRating(Struct, gc=False):
     last_played: int
 
 
-def current_ratings(*, owner_id: int, playlist: str, keys: Collection[str]) -> dict[str, PlayerRating]:
+class CurrentRatings(NamedTuple):
+    ratings: dict[str, PlayerRating]
+    banned: list[str]
+
+
+def current_ratings(*, owner_id: int, playlist: str, keys: Collection[str]) -> CurrentRatings:
     """Return the players' stored ratings, with no allowance for the time since they last played.
 
     A player who has no rating is left out, unless the client would then assume a wrong one: either its own starting
     rating, or a rating that it remembers and that a correction has cleared.
     """
-    ratings, cleared, rules = {}, [], None
+    ratings, cleared, banned, rules = {}, [], set(), None
     rows = sql.READ_RATINGS(owner_id, playlist, as_json(keys))
-    for kind, text, rating, deviation, volatility, games, last_played in rows:
+    for kind, text, rating, deviation, volatility, games, last_played, is_banned in rows:
+        if is_banned:
+            banned.add(text)
         if kind == "rated":
             ratings[text] = PlayerRating(rating, deviation, volatility, games, last_played)
         elif kind == "cleared":
@@ -43,4 +53,9 @@ def current_ratings(*, owner_id: int, playlist: str, keys: Collection[str]) -> d
     must_be_listed = cleared if start.rating == CLIENT_START_RATING else keys
     for key in must_be_listed:
         ratings.setdefault(key, PlayerRating(start.rating, start.deviation, start.volatility, 0, 0))
-    return ratings
+    return CurrentRatings(ratings, sorted(banned))
+
+
+def banned_among(owner_id: int, keys: Collection[str]) -> list[str]:
+    is_banned = Q(merged_into=None, banned=True) | Q(merged_into__banned=True)
+    return sorted(player.handle for player in Player.objects.filter(is_banned, owner=owner_id, key__in=keys))

@@ -12,7 +12,7 @@ from integrations.credentials import last_contact
 from integrations.models import EXPIRY_WARNING, Credential, Owner, RefusalCount, RefusedRequest
 from integrations.tenancy import visible_to
 from playlists.models import Playlist
-from ratings.models import Entry, Webhook
+from ratings.models import Entry, Flag, Webhook
 from ratings.models.ledger import IS_A_MATCH
 from ratings.models.times import from_datetime, to_datetime
 
@@ -51,6 +51,7 @@ def overview(user: Any) -> dict[str, Any]:
     )
     return {
         "owners": [_row(owner, playlists[owner.pk], refusals[owner.pk]) for owner in sorted(owners, key=str)],
+        "open_flags": visible_to(user, Flag.objects.open()).count(),
         "paused_webhooks": visible_to(user, Webhook.objects.exclude(why_paused="")),
         "failing_webhooks": visible_to(user, Webhook.objects.filter(why_paused="", failures__gt=0)),
         "refused_webhooks": visible_to(user, Webhook.objects.filter(why_paused="", failures=0, refusals__gt=0)),

@@ -43,7 +43,9 @@ class Seeding(SeedingRecord):
     games: int | None = None
 
     @classmethod
-    def from_rows(cls, playlist: Playlist, rows: Sequence[SeedRow], conversion: Conversion | None) -> Correction:
+    def from_rows(
+        cls, playlist: Playlist, rows: Sequence[SeedRow], conversion: Conversion | None, *, with_names: bool = True
+    ) -> Correction:
         """Draft a seeding. Call it in the transaction that requests it, as it creates and names the players."""
         with database.owner_transaction(playlist.owner_id, exclusive=True):
             roster, first_rows = enrol(playlist.owner_id, {row.player for row in rows}), dict[int, int]()
@@ -54,7 +56,8 @@ class Seeding(SeedingRecord):
                     raise invalid(f"players[{index}].{problem.field}", problem.problem) from None
                 if (first := first_rows.setdefault(roster.person(row.player), index)) != index:
                     raise invalid(f"players[{index}].player", f"is the same player as players[{first}]")
-            write_names(roster, {row.player: row.name.strip() for row in rows if row.name and row.name.strip()})
+            if with_names:
+                write_names(roster, {row.player: row.name.strip() for row in rows if row.name and row.name.strip()})
         return cls(seeds=[row.adjustment(roster.ids[row.player]) for row in rows]).draft(playlist)
 
     def stage(self, correction: Correction, stage: Stage) -> None:

@@ -12,7 +12,7 @@ from playlists.models import Playlist
 from ratings.corrections.kinds import KINDS
 from ratings.engines import engine_for
 from ratings.engines.scores import places_by_value
-from ratings.events.facts import CorrectionApplied, MatchRated, Milestone, SeasonClosed
+from ratings.events.facts import BanChanged, CorrectionApplied, MatchRated, Milestone, SeasonClosed
 from ratings.events.reading import Batch, StoredEvent
 from ratings.models import Event, Player, Webhook
 from ratings.queries.naming import label
@@ -64,6 +64,8 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: StoredEvent
             ]
             lines = [f"Season {fact.number} has ended.", *podium]
             link = _link(playlist, "season", fact.number)
+        case BanChanged():
+            lines, link = [f"{names[fact.player]} {'was banned' if fact.is_banned else 'is no longer banned'}."], ""
         case CorrectionApplied() if announces(fact):
             lines = [f"{KINDS[fact.kind].announcement}, so ratings may have changed."]
             link = _link(playlist, "board")

@@ -8,6 +8,8 @@ from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.corrections.kinds import CalendarClose
+from ratings.corrections.kinds.bans import end_bans
+from ratings.fair_play.reviewing import review_is_due
 from ratings.forecasts.refitting import refit_is_due
 from ratings.jobs.queue import enqueue_once
 from ratings.ledger.open_season import overdue_boundary
@@ -17,16 +19,18 @@ from ratings.models.times import SECOND
 log = logging.getLogger("ladderkeep.jobs")
 
 PRUNE_EVERY = 600 * SECOND
-REFIT_AT_MOST_EVERY = 60 * SECOND
+ANALYSE_AT_MOST_EVERY = 60 * SECOND
 
 
 def schedule_due_jobs() -> None:
     now = database.clock()
     enqueue_once(f"prune {now // PRUNE_EVERY}", Job.Kind.PRUNE, owner_id=None)
-    for playlist in playlists().select_related("calibration"):
+    end_bans(now)
+    for playlist in playlists().select_related("calibration", "review").defer("review__weeks"):
         try:
             _schedule_close(playlist, now)
             _schedule_refit(playlist, now)
+            _schedule_review(playlist, now)
         except (OperationalError, InterfaceError):
             raise
         except Exception:
@@ -47,5 +51,12 @@ def _schedule_close(playlist: Playlist, now: int) -> None:
 def _schedule_refit(playlist: Playlist, now: int) -> None:
     waiting = Job.objects.filter(finished_at=None, kind=Job.Kind.CALIBRATE, arguments__playlist=playlist.pk)
     if refit_is_due(playlist) and not waiting.exists():
-        key = f"calibrate {playlist.pk} {now // REFIT_AT_MOST_EVERY}"
+        key = f"calibrate {playlist.pk} {now // ANALYSE_AT_MOST_EVERY}"
         enqueue_once(key, Job.Kind.CALIBRATE, owner_id=playlist.owner_id, playlist=playlist.pk)
+
+
+def _schedule_review(playlist: Playlist, now: int) -> None:
+    waiting = Job.objects.filter(finished_at=None, kind=Job.Kind.REVIEW, arguments__playlist=playlist.pk)
+    if review_is_due(playlist) and not waiting.exists():
+        key = f"review {playlist.pk} {playlist.generation_id} {now // ANALYSE_AT_MOST_EVERY}"
+        enqueue_once(key, Job.Kind.REVIEW, owner_id=playlist.owner_id, playlist=playlist.pk)

@@ -1,7 +1,8 @@
 """Each kind of correction is a class. `ratings.imports` and `ratings.seeds` add those that concern files."""
 
-from ratings.corrections.kinds.base import KINDS, CorrectionKind, kind_of
-from ratings.corrections.kinds.matches import Amend, Ban, LateResult, LiftBan, Restore, Void
+from ratings.corrections.kinds.bans import Ban, LiftBan
+from ratings.corrections.kinds.base import KINDS, CorrectionKind, announce_corrections, kind_of
+from ratings.corrections.kinds.matches import Amend, LateResult, Restore, Void
 from ratings.corrections.kinds.players import Adjust, Erase, Merge
 from ratings.corrections.kinds.playlists import CalendarClose, CloseSeason, Finalize, Recompute, Rerate
 from ratings.corrections.kinds.seeding import SeedingRecord

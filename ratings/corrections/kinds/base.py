@@ -1,16 +1,18 @@
 """This module has what all kinds of correction share, and finds the class of a stored correction."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self
 
 import msgspec
 
+from integrations import database
 from integrations.models import Owner
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.corrections.previews import try_out
 from ratings.corrections.rebuild.staging import Stage
 from ratings.corrections.workspace import Workspace
+from ratings.events.facts import CorrectionApplied, Fact, as_row, write_events
 from ratings.ledger.replay import Progress
 from ratings.models import Correction, Job
 
@@ -25,7 +27,7 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
     announcement: ClassVar[str] = ""
     # A player's log gives this as the reason why their rating moved.
     reason_in_the_log: ClassVar[str] = "Results were corrected"
-    # Some kinds cause another event than `correction.applied`.
+    # The rebuild announces some kinds itself, as a match or as a season's end.
     has_its_own_event: ClassVar[bool] = False
     job_kind: ClassVar[Job.Kind] = Job.Kind.REBUILD
 
@@ -65,6 +67,13 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
         self.plan(correction, workspace)
         return {"playlists": try_out(workspace, progress)}
 
+    def events(self, correction: Correction, moved: int) -> list[Fact]:
+        """Return what the feed says once the correction has been applied."""
+        assert correction.job_id
+        if self.has_its_own_event:
+            return []
+        return [CorrectionApplied(self.name.value, correction.job_id, correction.entry_id, correction.player_id, moved)]
+
     def describe(self, correction: Correction) -> str:
         """Tell staff what the correction concerns, unless that is one match."""
         return "The playlist"
@@ -85,3 +94,15 @@ def playlist_of(correction: Correction) -> Playlist:
 
 def kind_of(correction: Correction) -> CorrectionKind:
     return KINDS[correction.kind].read(correction)
+
+
+def announce_corrections(corrections: Iterable[Correction], moved: int = 0) -> None:
+    """Write the events of corrections that have been applied. The caller holds the owner's lock exclusively."""
+    now = database.clock()
+    write_events(
+        [
+            as_row(fact, correction.owner_id, correction.playlist_id, now)
+            for correction in corrections
+            for fact in kind_of(correction).events(correction, moved)
+        ]
+    )

@@ -21,7 +21,7 @@ Kind = Correction.Kind
 
 
 class Void(CorrectionKind):
-    """A void takes out one entry, a whole seeding, or a player's matches on one playlist or on all of them."""
+    """A void takes out one entry, some matches, a whole seeding, or a player's matches on one or every playlist."""
 
     name = Kind.VOID
     announcement = "A result was voided"
@@ -29,6 +29,8 @@ class Void(CorrectionKind):
 
     # This is the id of a seeding's correction.
     seeding: int | None = None
+    # These are the ids of some matches' entries.
+    matches: list[int] = []
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         action = correction.kind_for_a_match
@@ -36,6 +38,11 @@ class Void(CorrectionKind):
             plan = workspace.plan(correction.playlist_id)
             plan.edit_all(correction, database.ids_of(entries_of(Correction.objects.get(pk=self.seeding))), action)
             plan.reasons.add(Kind.SEED)
+            return
+        if self.matches and correction.playlist_id:
+            plan = workspace.plan(correction.playlist_id)
+            plan.edit_all(correction, self.matches, action)
+            plan.reasons.add(action)
             return
         if correction.playlist_id:
             playlist_ids = {correction.playlist_id}
@@ -55,32 +62,21 @@ class Void(CorrectionKind):
         if self.seeding:
             seeding = Correction.objects.get(pk=self.seeding)
             return f"The seeding of {kind_of(seeding).describe(seeding)}"
+        if self.matches:
+            return f"The {len(self.matches)} matches of a flag"
         if correction.entry and (adjustment := correction.entry.correction):
             return f"The adjustment {kind_of(adjustment).describe(adjustment)}"
         return f"{correction.player}: their matches{'' if correction.playlist_id else ' on every playlist'}"
+
+    def players(self, correction: Correction) -> set[int]:
+        bodies = Entry.objects.filter(id__in=self.matches).values_list("body", flat=True)
+        return super().players(correction).union(*(decode_result(body).players() for body in bodies))
 
 
 class Restore(Void):
     name = Kind.RESTORE
     announcement = "A result was restored"
     reason_in_the_log = "A match was restored"
-
-
-class Ban(Void):
-    """A ban takes away a player's rank, and voids their matches so far on every playlist."""
-
-    name = Kind.BAN
-    announcement = "A player was banned and their results were voided"
-
-    def plan(self, correction: Correction, workspace: Workspace) -> None:
-        assert correction.player_id
-        super().plan(correction, workspace)
-        workspace.flags[correction.player_id, "banned"] = self.name == Kind.BAN
-
-
-class LiftBan(Ban):
-    name = Kind.UNBAN
-    announcement = "A ban was lifted and that player's results were restored"
 
 
 class Amend(WithNewcomers):
@@ -93,10 +89,13 @@ class Amend(WithNewcomers):
     at: int | None = None
 
     @classmethod
-    def from_lineup(cls, playlist: Playlist, entry: Entry, lineup: Lineup, played_at: float | None) -> Correction:
+    def from_lineup(
+        cls, playlist: Playlist, entry: Entry, lineup: Lineup, played_at: float | None, *, with_names: bool = True
+    ) -> Correction:
         with database.owner_transaction(playlist.owner_id, exclusive=True):
             roster = enrol(playlist.owner_id, lineup.player_keys())
-            write_names(roster, lineup.names(), at=entry.at, is_current=False)
+            if with_names:
+                write_names(roster, lineup.names(), at=entry.at, is_current=False)
             return cls.from_manual_match(playlist, entry, ManualMatch(lineup.result(roster.ids), [], played_at))
 
     @classmethod

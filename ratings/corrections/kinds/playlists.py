@@ -67,6 +67,9 @@ class Finalize(CorrectionKind):
             raise self.not_closed()
         return None
 
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        """Leave the workspace empty, so that a dry run shows that nobody moves."""
+
     def not_closed(self) -> Refusal:
         return Refusal(409, "season_not_closed", f"Season {self.season} has not been closed, so it cannot be final.")
 

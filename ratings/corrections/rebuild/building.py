@@ -1,10 +1,11 @@
 """A build writes the end of one playlist's history again, as its next generation, while filing goes on."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import attrgetter
 from typing import Any
 
+from django.db.models import Q
 from msgspec import Struct
 
 from integrations import database
@@ -21,7 +22,7 @@ from ratings.ledger.replay import Progress, Sink, no_progress
 from ratings.ledger.revisions import write_revisions
 from ratings.ledger.rule_book import RuleBook
 from ratings.ledger.watermark import advance_watermark
-from ratings.models import Change, ClearedRating, Correction, Entry, Rating, RewrittenPlayer, Season
+from ratings.models import Change, ClearedRating, Correction, Entry, Rating, Review, RewrittenPlayer, Season
 
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
 GATHERED_ROWS = 100_000
@@ -52,7 +53,7 @@ class Build(Sink):
         self._overdue = overdue_boundary(plan.published, now)
         # These seasons end now. Others are only replayed or imported, and are not announced.
         self.seasons_ended: list[int] = []
-        self._shifts = Shifts(plan)
+        self._shifts = Shifts(plan, stage.lease.jobs[-1].pk)
         self._changes: list[ChangeRow] = []
         self._queued: deque[list[ChangeRow]] = deque()
         self._archive: list[Standing] = []
@@ -96,10 +97,16 @@ class Build(Sink):
         Playlist.objects.filter(pk=self._playlist.pk).update(
             generation=generation, rule_set=plan.ledger.rule_book.rule_sets[-1], needs_replay=False
         )
+        unaware = Q(changed_from=None) | Q(changed_from__gt=plan.earliest)
+        Review.objects.filter(unaware, playlist=self._playlist).update(changed_from=plan.earliest)
+
+    @property
+    def moved(self) -> Collection[int]:
+        return self._shifts.moved.keys()
 
     def summary(self) -> dict[str, Any]:
         start = self._plan.ledger.rule_book.rule_sets[-1].rules.start
-        moves = self._shifts.moves(sorted(self._noted_players), self._replay.standings)
+        moves = self._shifts.ratings(self._replay.standings)
         return summarize(self._playlist, moves, start) | {
             "revised": self._plan.matches_changed,
             "final_seasons": final_seasons_reached(self._plan),

@@ -10,12 +10,13 @@ from django.db.models import Q, QuerySet
 
 from integrations import database
 from playlists.models import BEGINNING_OF_TIME, Generation, Playlist, RuleSet
-from ratings.corrections.kinds import KINDS, kind_of
+from ratings.corrections.kinds import announce_corrections, kind_of
 from ratings.corrections.merging import publish_aliases
+from ratings.corrections.moves import forget_moves
 from ratings.corrections.rebuild.building import Build
 from ratings.corrections.rebuild.staging import Stage
 from ratings.corrections.rebuild.sweeping import sweep
-from ratings.events.announcing import announce_corrections, announce_late_results, announce_seasons
+from ratings.events.announcing import announce_late_results, announce_seasons
 from ratings.jobs.leases import Lease, LeaseLost, StartOver
 from ratings.jobs.queue import enqueue
 from ratings.models import Correction, Job, Player, Upload
@@ -53,6 +54,7 @@ def staging(lease: Lease) -> Iterator[Stage]:
     sweep(lease)
     try:
         lease.check_attempts()
+        forget_moves(lease)
         stage = Stage(lease)
         yield stage
         _build_and_publish(stage)
@@ -131,13 +133,13 @@ def _publish(stage: Stage, builds: list[Build]) -> None:
     for action in stage.at_publishing:
         action()
     publish_aliases(stage.owner_id, stage.aliases, stage.merged)
-    for (player, flag), value in stage.flags.items():
-        Player.objects.filter(pk=stage.aliases.get(player, player)).update(**{flag: value})
+    for (player, field), value in stage.player_fields.items():
+        Player.objects.filter(pk=stage.aliases.get(player, player)).update(**{field: value})
     for build in builds:
         announce_seasons(build.generation.playlist_id, build.seasons_ended)
     corrections = list(_corrections(stage.lease).select_related("entry").order_by("job"))
     announce_late_results(late.entry for late in corrections if late.kind == Correction.Kind.LATE and late.entry)
-    announce_corrections(correction for correction in corrections if not KINDS[correction.kind].has_its_own_event)
+    announce_corrections(corrections, moved=len(set().union(*(build.moved for build in builds))))
     Upload.objects.filter(correction__job__in=stage.lease.held()).delete()
     enqueue(Job.Kind.SWEEP, owner_id=stage.owner_id)
     stage.lease.finish()

@@ -1,45 +1,55 @@
-"""This module notes whose rating a rebuild moves, for its record and so that their page can say why."""
+"""This module notes whom a rebuild moves: for its record, for the API, and so that their page can say why."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterator
 
+from ratings.corrections.moves import Move, moves_of, write_moves
 from ratings.corrections.plans import Plan
-from ratings.corrections.summaries import Move
 from ratings.ledger.applying import Standings
-from ratings.models import Correction, Rating, Shift
+from ratings.models import Correction, Rating, RatingMove, Shift
 from ratings.queries.points import shown_change
 
 ADDING_MATCHES = {Correction.Kind.IMPORT, Correction.Kind.LATE}
 
 
 class Shifts:
-    def __init__(self, plan: Plan) -> None:
-        self._plan = plan
-        self._before: dict[int, float] = {}
+    def __init__(self, plan: Plan, job_id: int) -> None:
+        self._plan, self._job_id = plan, job_id
+        # This has each player who moves, with the rating that they had.
+        self.moved: dict[int, float | None] = {}
 
-    def moves(self, players: Iterable[int], standings: Standings) -> Iterator[Move]:
-        """Yield the moves of players who have been noted."""
-        for player in players:
-            now = standings.get(player)
-            yield player, self._before.get(player), now.rating if now else None
+    def ratings(self, standings: Standings) -> Iterator[tuple[int, float | None, float | None]]:
+        """Yield each player who moves, with their rating before and after."""
+        for player in sorted(self.moved):
+            yield player, self.moved[player], standings[player].rating if player in standings else None
 
     def note(self, players: Collection[int], standings: Standings, at: int) -> None:
         """Note how these players moved. This replaces an earlier note from before the replay met their latest match."""
+        moves = list(moves_of(self._plan, players, standings))
+        if noted_before := [player for player in players if player in self.moved]:
+            playlist_id = self._plan.published.playlist_id
+            RatingMove.objects.filter(job_id=self._job_id, playlist=playlist_id, player__in=noted_before).delete()
+            for player in noted_before:
+                del self.moved[player]
+        for move in moves:
+            move.job_id = self._job_id
+            self.moved[move.player_id] = move.before
+        write_moves(moves)
+        if self._plan.reasons:
+            self._note_for_pages(players, moves, standings, at)
+
+    def _note_for_pages(self, players: Collection[int], moves: list[Move], standings: Standings, at: int) -> None:
         causes, generation = self._plan.reasons, self._plan.ledger.generation
         cause = str(min(causes)) if len(causes) == 1 else ""
-        published = Rating.objects.as_of(self._plan.published).filter(player__in=players)
-        before = {player: rest for player, *rest in published.values_list("player", "rating", "last_played")}
         in_generation = {"playlist_id": generation.playlist_id, "added": generation.pk}
-        rows = []
-        for player in players:
-            (rating, last_played), now = before.get(player, (None, 0)), standings.get(player)
-            if rating is not None:
-                self._before[player] = rating
-            if rating is None or now is None or not shown_change(rating, now.rating):
-                continue
+        shifts = [
+            Shift(**in_generation, player_id=move.player_id, at=at, before=move.before, after=move.after, cause=cause)
+            for move in moves
+            if move.before is not None and move.after is not None and shown_change(move.before, move.after)
+        ]
+        if causes <= ADDING_MATCHES:
             # A new latest match explains the move by itself.
-            if causes <= ADDING_MATCHES and now.last_played > last_played:
-                continue
-            rows.append(Shift(**in_generation, player_id=player, at=at, before=rating, after=now.rating, cause=cause))
-        if causes:
-            Shift.objects.filter(**in_generation, player__in=players).delete()
-            Shift.objects.bulk_create(rows)
+            published = Rating.objects.as_of(self._plan.published).filter(player__in=[row.player_id for row in shifts])
+            last_played = dict(published.values_list("player", "last_played"))
+            shifts = [row for row in shifts if standings[row.player_id].last_played <= last_played[row.player_id]]
+        Shift.objects.filter(**in_generation, player__in=players).delete()
+        Shift.objects.bulk_create(shifts)

@@ -89,7 +89,13 @@ def test_a_rating_is_not_rounded_up_into_a_division(lobby, said):
 
 def test_a_ban_is_announced_as_a_ban(lobby, said):
     lobby.play("cheat", "bo")
-    for kind, words in ((Ban(), "A player was banned"), (LiftBan(), "A ban was lifted")):
+    lobby.post("player/names", {"names": {"cheat": "Cy"}})
+    for kind, words in (
+        (Ban(), "A banned player's results were voided"),
+        (LiftBan(), "A ban was lifted"),
+        (Ban(with_matches=False), "Cy was banned."),
+        (LiftBan(with_matches=False), "Cy is no longer banned."),
+    ):
         request_for_player(lobby, kind, "cheat")
         run_waiting_jobs()
         assert words in said()
