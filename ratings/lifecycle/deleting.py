@@ -32,10 +32,12 @@ PLAYLIST_TABLES: list[Any] = [
     models.FinalSeason,
     models.ClearedRating,
     models.Recording,
+    models.RatingMove,
     models.Shift,
     models.StruckSeat,
     models.Revision,
     models.Correction,
+    models.Flag,
     models.Entry,
 ]
 OWNER_TABLES: list[Any] = [models.Event, Correction, Job, models.StagedPlayer, models.NameTerm]
@@ -104,6 +106,9 @@ def _hide(owners: QuerySet[Owner]) -> None:
 
 def _delete_playlist(playlist_id: int, lease: Lease) -> None:
     owner = Playlist.objects.filter(pk=playlist_id).values("owner")
+    with database.write():
+        # A ban or a merge outlives the playlist of the flag that led to it.
+        Correction.objects.filter(flag__playlist=playlist_id).update(flag=None)
     for done, model in enumerate(PLAYLIST_TABLES):
         lease.report(done / len(PLAYLIST_TABLES))
         rows = model.objects.filter(**{PLAYLIST_PATHS.get(model, "playlist"): playlist_id})

@@ -18,9 +18,8 @@ from django.utils import timezone
 from integrations import database
 from integrations.models import Owner, RefusedRequest
 from integrations.player_keys import key_minter
-from ratings.corrections.kinds import Amend, Erase, kind_of
+from ratings.corrections.kinds import Amend, Erase, announce_corrections, kind_of
 from ratings.corrections.kinds.players import keys_once_merged
-from ratings.events.announcing import announce_corrections
 from ratings.imports.erased import ERASED, digests_to_keep
 from ratings.imports.files import HistoryFile
 from ratings.imports.mentions import mentions_player
@@ -31,12 +30,11 @@ from ratings.ledger.match_ids import masked
 from ratings.ledger.name_index import index_names
 from ratings.ledger.results import players_in
 from ratings.ledger.roster import player_by_key
+from ratings.lifecycle.mentions import mention_of
 from ratings.lifecycle.tag_erasure import Mention, Tagged, find_tagged, scrub_tags
-from ratings.models import Correction, Delivery, Entry, GameMap, Job, Player, Upload
+from ratings.models import Correction, Delivery, Entry, Flag, GameMap, Job, Player, Upload
 from ratings.models.names import is_unmistakable
 from ratings.models.players import new_public_id
-
-LATIN_LETTER = "[0-9A-Za-zÀ-ɏ]"
 
 
 @dataclass(frozen=True)
@@ -74,7 +72,7 @@ def prepare_erasure(owner: Owner, key: str, account: str = "") -> Erasure:
 def _mention_in_tags(players: list[Player], keys: set[str]) -> Mention:
     names = [player.name for player in players]
     return Mention(
-        {player.pk for player in players}, _mention([*keys, *names]), _mention(filter(is_unmistakable, keys))
+        {player.pk for player in players}, mention_of([*keys, *names]), mention_of(filter(is_unmistakable, keys))
     )
 
 
@@ -87,7 +85,7 @@ def _entries_named_after(owner: Owner, players: list[Player], keys: list[str]) -
     player_ids, found = {player.pk for player in players}, []
     with database.snapshot(), database.no_query_time_limit():
         for key in filter(is_unmistakable, keys):
-            stands_apart = _mention([key])
+            stands_apart = mention_of([key])
             for entry in entries.filter(match_id__contains=key):
                 if key not in (entry.match_id or ""):
                     # SQLite's search ignores letter case.
@@ -130,7 +128,7 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         names = [player.name for player in players]
         match_ids = _ids_that_still_hold(erasure.entries_named_after_them, keys)
         identifying = [*filter(is_unmistakable, keys), *match_ids.values()]
-        anything, unmistakable = _mention([*keys, *names, *identifying]), _mention(identifying)
+        anything, unmistakable = mention_of([*keys, *names, *identifying]), mention_of(identifying)
 
         done = Job.objects.create(
             kind=Job.Kind.ERASE, owner=owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
@@ -143,8 +141,9 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         corrections = Correction.objects.filter(owner=owner).exclude(reason="")
         _scrub(corrections.filter(id__in=_about(corrections, players, anything)), "reason", anything)
         _scrub(corrections, "reason", unmistakable)
+        _forget_in_flags(owner, players, anything, unmistakable)
         # A file's error quotes its cell.
-        _scrub(owner.jobs.exclude(error=""), "error", _mention(identifying, quoted=names))
+        _scrub(owner.jobs.exclude(error=""), "error", mention_of(identifying, quoted=names))
         _scrub(RefusedRequest.objects.filter(credential__organization=owner.organization_id), "reason", unmistakable)
 
         Upload.objects.filter(pk__in=erasure.uploads).delete()
@@ -170,6 +169,17 @@ def _ids_that_still_hold(entry_ids: list[int], keys: set[str]) -> dict[int, str]
     identifying = list(filter(is_unmistakable, keys))
     rows = Entry.objects.filter(id__in=entry_ids).values_list("id", "match_id")
     return {pk: match_id for pk, match_id in rows if match_id and any(key in match_id for key in identifying)}
+
+
+def _forget_in_flags(
+    owner: Owner, players: list[Player], anything: re.Pattern[str], unmistakable: re.Pattern[str]
+) -> None:
+    """Delete the flags on these players. A flag in which they were only an opponent stays, without their name."""
+    player_ids, flags = {player.pk for player in players}, Flag.objects.filter(playlist__owner=owner)
+    naming = Flag.objects.about(owner.pk, player_ids)
+    flags.filter(id__in=[flag.pk for flag in naming if player_ids.intersection(flag.players)]).delete()
+    _scrub(flags.filter(id__in=[flag.pk for flag in naming]), "reason", anything)
+    _scrub(flags.exclude(reason=""), "reason", unmistakable)
 
 
 def _forget_in_layouts(owner: Owner, keys: set[str]) -> None:
@@ -207,16 +217,6 @@ def _about(corrections: QuerySet[Correction], players: list[Player], mention: re
             if concerned & player_ids:
                 found.append(correction.pk)
     return found
-
-
-def _mention(words: Iterable[str], quoted: Iterable[str] = ()) -> re.Pattern[str]:
-    def any_of(texts: Iterable[str]) -> str:
-        longest_first = sorted(filter(str.strip, texts), key=len, reverse=True)
-        return "|".join(r"\s+".join(map(re.escape, word.split())) for word in longest_first) or "(?!)"
-
-    # Only whole words count, so that erasing "Al" leaves "also" alone. Scripts without spaces have no such edges.
-    whole = rf"(?<!{LATIN_LETTER})(?:{any_of(words)})(?!{LATIN_LETTER})"
-    return re.compile(rf"""{whole}|(?<=['"])(?:{any_of(quoted)})(?=['"])""", re.IGNORECASE)
 
 
 def _blank(players: list[Player]) -> None:

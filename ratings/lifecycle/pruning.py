@@ -1,6 +1,6 @@
 """The scheduled job that deletes what has expired, and retries failed jobs that must not stay undone."""
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from axes.handlers.database import AxesDatabaseHandler
 from django.contrib.sessions.backends.db import SessionStore
@@ -13,8 +13,9 @@ from integrations.api.refusal_log import prune_refusals
 from ratings.events.numbering import prune_events
 from ratings.ingest.tracking import prune_maps
 from ratings.jobs.leases import Lease
-from ratings.models import Correction, Job, Upload
+from ratings.models import Correction, Job, RatingMove, Upload
 from ratings.models.times import from_datetime
+from ratings.queries.moves import MOVES_KEPT_FOR
 
 DRAFTS_KEPT_FOR = timedelta(days=1)
 JOBS_KEPT_FOR = timedelta(days=7)
@@ -40,6 +41,13 @@ def prune(lease: Lease) -> None:
         old_jobs.filter(corrections=None).exclude(id__in=previews).delete()
         # Free the key of a scheduled run that failed, so that the run is tried again.
         Job.objects.filter(state=Job.State.FAILED, key__isnull=False).update(key=None)
+    _prune_moves(now)
     prune_maps()
     prune_events()
     database.gather_statistics()
+
+
+def _prune_moves(now: datetime) -> None:
+    oldest = Job.objects.filter(created_at__gte=now - MOVES_KEPT_FOR).order_by("created_at").first()
+    if oldest:
+        database.delete_in_chunks(RatingMove.objects.filter(job_id__lt=oldest.pk))

@@ -17,6 +17,7 @@ from ratings.models import (
     Entry,
     Player,
     Recording,
+    Review,
     Revision,
     Shift,
     StruckSeat,
@@ -63,6 +64,8 @@ def _bring_back(playlist: Playlist, now: int) -> int:
     Revision.objects.filter(playlist=playlist, moved_from__gt=now).update(moved_from=now)
     Recording.objects.filter(playlist=playlist, at__gt=to_datetime(now)).update(at=to_datetime(now))
     Calibration.objects.filter(playlist=playlist, through__gt=now).delete()
+    # The next review starts afresh, and finds its open flags again.
+    Review.objects.filter(playlist=playlist).delete()
 
     corrections = Correction.objects.filter(playlist=playlist, at__gt=now)
     corrections.filter(kind=Correction.Kind.CALENDAR).delete()

@@ -33,7 +33,7 @@ def test_only_old_rows_are_pruned(old_correction, model):
 
 def test_of_old_jobs_only_a_corrections_is_kept(old_correction):
     tick()
-    assert Job.objects.exclude(kind="prune").get().pk == old_correction
+    assert Job.objects.exclude(kind__in=["prune", "review"]).get().pk == old_correction
 
 
 def test_pruning_runs_once_however_many_servers_ask(old_correction):

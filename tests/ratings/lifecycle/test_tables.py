@@ -27,6 +27,7 @@ from ratings.models.times import from_datetime
 from ratings.webhooks.subscribing import renew_secret
 from tests.support.admin import player_url, upload
 from tests.support.api import erase
+from tests.support.fair_play import add_flag
 from tests.support.jobs import run_waiting_jobs, tick
 from tests.support.lobby import result
 from tests.support.matchzy import play_map
@@ -102,6 +103,8 @@ def fill(lobby, staff):
     lobby.get("rating/seasons", playlist=KEY)
     run_waiting_jobs()
     lobby.read("events")
+    lobby.command("review")
+    add_flag(playlist, KEY, reason=f"{NAME} had a bad night.")
     # A receiver, a long history or a rebuild in progress would be needed to make these rows in the usual way.
     webhook = Webhook.objects.create(owner=lobby.owner, url="https://example.invalid/", why_paused="A test.")
     renew_secret(webhook)
