@@ -17,6 +17,7 @@ from integrations.tenancy import visible_to
 from ratings.models import Entry, Player
 from ratings.pages import urls as page_urls
 from tests.support.factories import AppFactory, OrganizationFactory, ServerFactory, StaffFactory
+from tests.support.fair_play import add_flag
 from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import Lobby, ledger_rows, result
 from tests.support.routes import ENDPOINTS
@@ -45,6 +46,7 @@ def populate(name):
     lobby.get("rating/seasons", playlist=f"{name}-typo")
     lobby.link = lobby.playlist(f"{name}-list").recording_links.create(name=f"{name} link")
     lobby.post(f"ingest/matchzy/{name}-list", {"event": "going_live", "matchid": 1, "map_number": 0})
+    lobby.flag = add_flag(lobby.playlist(f"{name}-list"), f"{name}-key").pk
     lobby.owner.webhooks.create(name=f"{name} hook", url="https://receiver.invalid/", format="json")
     return lobby
 
@@ -103,7 +105,7 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
         "organization": lambda: Lobby(None, organization=outsider.owner.organization),
     }[kind]()
 
-    def ask(name, owner_id, job):
+    def ask(name, owner_id, job, flag):
         sides = [[f"{name}-key"], [f"{name}-2"]]
         values = {
             **({"sides": sides} if endpoint.route == "rating/predict" else result(*sides)),
@@ -121,6 +123,8 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
             "event": "series_start",
             "season": 1,
             "delta": 1,
+            "hidden": True,
+            **({"flag": flag, "state": "dismissed"} if endpoint.route == "rating/flags/resolve" else {}),
             "reason": "Because.",
         }
         fields = {field.encode_name for field in msgspec.structs.fields(endpoint.input_shape)}
@@ -133,7 +137,7 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
         return response.status_code, re.sub(r'"(last_played|serverTime|job)":\d+', "", response.text.replace(name, "X"))
 
     before = victims_data()
-    assert ask(SECRET, victim.owner.pk, victim.job) == ask("nobody", 999_999, 999_999)
+    assert ask(SECRET, victim.owner.pk, victim.job, victim.flag) == ask("nobody", 999_999, 999_999, 999_999)
     run_waiting_jobs()
     after = victims_data()
     # A sibling server adds rows of its own to the organization, and must change none that were there.

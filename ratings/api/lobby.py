@@ -9,7 +9,7 @@ from integrations.api.unknown_fields import ignored_fields
 from integrations.api.wire import Answer, Body, PlayerKey, WriteAnswer, player_key, player_keys
 from integrations.models import Scope
 from ratings.api.examples import ANN, ANNS_OLD_KEY, BO, CY, PLAYLIST, RESULT
-from ratings.api.shapes import PlaylistQuery
+from ratings.api.shapes import Banned, PlaylistQuery
 from ratings.filing.answers import Filed
 from ratings.filing.submissions import Name, Submission
 from ratings.filing.submitting import file_match
@@ -46,6 +46,7 @@ class PlayersQuery(PlaylistQuery):
 
 class Ratings(Answer):
     ratings: dict[str, PlayerRating]
+    banned: Banned
 
 
 class PlayersView(Endpoint):
@@ -59,7 +60,7 @@ class PlayersView(Endpoint):
     @operation(example={**PLAYLIST, "players": f"{ANN},{BO}"})
     def get(self, query: PlayersQuery) -> Ratings:
         keys = player_keys("players", query.players)
-        return Ratings(current_ratings(owner_id=self.caller.owner_id, playlist=query.playlist, keys=keys))
+        return Ratings(*current_ratings(owner_id=self.caller.owner_id, playlist=query.playlist, keys=keys))
 
 
 class NamesRequest(Body):

@@ -6,29 +6,52 @@ import msgspec
 from msgspec import UNSET, Meta
 
 from integrations.api import nonces
-from integrations.api.decoding import FieldProblem, pattern
+from integrations.api.decoding import FieldProblem
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.permissions import HasScope, missing_scope, needs_an_owner
-from integrations.api.wire import Account, Answer, Body, MatchId, PlayerKey, Query, WriteAnswer, player_key
+from integrations.api.permissions import HasScope, needs_an_owner
+from integrations.api.wire import (
+    Account,
+    Body,
+    MatchId,
+    PlayerKey,
+    PlaylistId,
+    WriteAnswer,
+    player_key,
+    text,
+)
 from integrations.models import Owner, Scope
 from integrations.refusal import Refusal
 from playlists.lookup import find_playlist
 from playlists.models import Playlist
 from playlists.rules.base import RatingValue
 from ratings.api.examples import ANN, ANNS_OLD_KEY, CY, MATCH, PLAYLIST, RESULT
-from ratings.api.shapes import PlaylistBody
 from ratings.corrections import kinds
 from ratings.corrections.kinds.players import player_id_for
-from ratings.corrections.requesting import request_correction
+from ratings.corrections.requesting import request_correction, request_dry_run
 from ratings.filing.submissions import Reason, Submission
-from ratings.ledger.roster import find_player
+from ratings.ledger.roster import find_player, player_by_key
 from ratings.lifecycle.erasing import erase, prepare_erasure, prepare_for_account
 from ratings.models import Correction, Job
 from ratings.queries.matches import entry_of_adjustment, find_match
 
+Actor = Annotated[str, text(100, 1), Meta(description="This is the moderator's name, for the record.")]
+DryRun = Annotated[bool, Meta(description="With this nothing changes, and the job's `changes` say what would.")]
+
 
 class Accepted(WriteAnswer):
     job: int
+
+
+class ModeratorsRequest(Body, kw_only=True):
+    actor: Actor | None = None
+    dry_run: DryRun = False
+
+
+class CorrectionRequest(ModeratorsRequest, kw_only=True):
+    playlist: PlaylistId
+
+    def __post_init__(self) -> None:
+        self.playlist = self.playlist.strip()
 
 
 class CorrectionView(Endpoint):
@@ -37,8 +60,14 @@ class CorrectionView(Endpoint):
     def playlist(self, slug: str) -> Playlist:
         return find_playlist(self.caller.owner_id, slug)
 
-    def accept(self, draft: Correction, reason: str) -> Accepted:
-        job, asked_before = request_correction(draft, actor=self.caller.actor, reason=reason)
+    def actor(self, moderator: str | None) -> str:
+        name = " ".join((moderator or "").split())
+        return f"{self.caller.actor} for {name}" if name else self.caller.actor
+
+    def accept(self, draft: Correction, body: "ModeratorsRequest | AmendRequest", reason: str | None) -> Accepted:
+        if body.dry_run:
+            return Accepted(request_dry_run(draft).pk)
+        job, asked_before = request_correction(draft, actor=self.actor(body.actor), reason=reason or "")
         return Accepted(job.pk, duplicate=asked_before or UNSET)
 
 
@@ -49,7 +78,7 @@ def _exactly_one(**fields: object) -> None:
         raise FieldProblem(first, f"or {' or '.join(others)} is required, and {limit}")
 
 
-class MatchesRequest(PlaylistBody):
+class MatchesRequest(CorrectionRequest):
     reason: Reason
     match_id: MatchId | None = None
     player: Annotated[PlayerKey, Meta(description="This means all of a player's matches.")] | None = None
@@ -86,7 +115,7 @@ class VoidView(CorrectionView):
 
     @operation(example={**MATCH, "reason": "The server crashed."}, status=202, once=True)
     def post(self, body: MatchesRequest) -> Accepted:
-        return self.accept(body.draft(kinds.Void(), self.playlist(body.playlist)), body.reason)
+        return self.accept(body.draft(kinds.Void(), self.playlist(body.playlist)), body, body.reason)
 
 
 class RestoreView(CorrectionView):
@@ -97,11 +126,13 @@ class RestoreView(CorrectionView):
 
     @operation(example={**MATCH, "reason": "The result stands after all."}, status=202, once=True)
     def post(self, body: MatchesRequest) -> Accepted:
-        return self.accept(body.draft(kinds.Restore(), self.playlist(body.playlist)), body.reason)
+        return self.accept(body.draft(kinds.Restore(), self.playlist(body.playlist)), body, body.reason)
 
 
 class AmendRequest(Submission):
     reason: Reason
+    actor: Actor | None = None
+    dry_run: DryRun = False
 
 
 class AmendView(CorrectionView):
@@ -118,11 +149,12 @@ class AmendView(CorrectionView):
     )
     def post(self, body: AmendRequest) -> Accepted:
         playlist = self.playlist(body.playlist)
-        draft = kinds.Amend.from_lineup(playlist, find_match(playlist, body.match_id), body, body.played_at)
-        return self.accept(draft, body.reason)
+        entry = find_match(playlist, body.match_id)
+        draft = kinds.Amend.from_lineup(playlist, entry, body, body.played_at, with_names=not body.dry_run)
+        return self.accept(draft, body, body.reason)
 
 
-class AdjustRequest(PlaylistBody):
+class AdjustRequest(CorrectionRequest):
     player: PlayerKey
     reason: Reason
     delta: RatingValue | None = None
@@ -145,10 +177,10 @@ class AdjustView(CorrectionView):
         playlist = self.playlist(body.playlist)
         adjust = kinds.Adjust(delta=body.delta, rating=body.rating)
         draft = adjust.draft(playlist, player_id=player_id_for(playlist.owner_id, body.player))
-        return self.accept(draft, body.reason)
+        return self.accept(draft, body, body.reason)
 
 
-class MergeRequest(Body):
+class MergeRequest(ModeratorsRequest):
     source: PlayerKey = msgspec.field(name="from")
     into: PlayerKey
     reason: Reason
@@ -166,10 +198,10 @@ class MergeView(CorrectionView):
     @operation(example={"from": ANNS_OLD_KEY, "into": ANN, "reason": "She has a new account."}, status=202, once=True)
     def post(self, body: MergeRequest) -> Accepted:
         source = find_player(self.caller.owner_id, body.source, "from")
-        return self.accept(kinds.Merge.into_key(source, body.into), body.reason)
+        return self.accept(kinds.Merge.into_key(source, body.into), body, body.reason)
 
 
-class EraseRequest(Body):
+class EraseRequest(ModeratorsRequest):
     player: PlayerKey | None = None
     account: Account | None = None
     reason: Reason | None = None
@@ -183,13 +215,13 @@ class Erased(WriteAnswer):
     erased: int
 
 
-class EraseView(Endpoint):
+class EraseView(CorrectionView):
     """Remove a player's key and name for good.
 
     An organization's credential gives an `account` in place of `player`, to erase it in all of its apps and servers.
+    With `dryRun`, `erased` counts the players who would be erased.
     """
 
-    required_scope = Scope.RATING_MODERATE
     permission_classes = [HasScope]
 
     @operation(example={"player": CY, "reason": "They asked to be forgotten."})
@@ -203,44 +235,7 @@ class EraseView(Endpoint):
             erasures = [prepare_erasure(Owner.objects.get(pk=caller.owner_id), body.player)]
         else:
             raise Refusal(403, "wrong_credential", "Erasing an account needs an organization's credential.")
-        return nonces.once(
-            self.nonce, Erased, lambda: Erased(erase(erasures, actor=caller.actor, reason=body.reason or ""))
-        )
-
-
-class JobQuery(Query):
-    id: Annotated[
-        str,
-        pattern(r"^(latest|[0-9]{1,18}(\.0+)?)$", "must be a job's number, or latest"),
-        Meta(description="Give the `job` of an answer, or `latest` for the latest correction."),
-    ]
-
-
-class JobStatus(Answer):
-    state: Annotated[str, Meta(description="This is queued, running, done or failed.")]
-    progress: Annotated[float, Meta(description="This goes from 0 to 1.")]
-    error: str | None
-
-
-class JobView(Endpoint):
-    """Follow a job.
-
-    Its effect shows, all at once, when it is done. For the job of a late result, `RATING_WRITE` is enough.
-    """
-
-    required_scope = Scope.RATING_MODERATE
-    lesser_scope = Scope.RATING_WRITE
-
-    @operation(example={"id": "latest"})
-    def get(self, query: JobQuery) -> JobStatus:
-        jobs = Job.objects.filter(owner=self.caller.owner_id)
-        moderates = Scope.RATING_MODERATE in self.caller.scopes
-        if not moderates:
-            jobs = jobs.filter(corrections__kind=Correction.Kind.LATE)
-        if query.id == "latest":
-            found = jobs.filter(kind__in=[Job.Kind.REBUILD, Job.Kind.FINALIZE]).order_by("id").last()
-        else:
-            found = jobs.filter(pk=query.id.partition(".")[0]).first()
-        if found is None:
-            raise Refusal(404, "no_job", "No such job.") if moderates else missing_scope(Scope.RATING_MODERATE)
-        return JobStatus(found.state, found.progress, found.error or None)
+        if body.dry_run:
+            return Erased(sum(player_by_key(erasure.owner.pk, erasure.key) is not None for erasure in erasures))
+        actor, reason = self.actor(body.actor), body.reason or ""
+        return nonces.once(self.nonce, Erased, lambda: Erased(erase(erasures, actor=actor, reason=reason)))

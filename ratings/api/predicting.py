@@ -9,12 +9,13 @@ from integrations.api.wire import Answer, PlayerKey, Shape, player_key
 from integrations.models import Scope
 from integrations.refusal import invalid
 from ratings.api.examples import ANN, BO, CY, PLAYLIST
-from ratings.api.shapes import PlaylistBody
+from ratings.api.shapes import Banned, PlaylistBody
 from ratings.engines.base import Result, Seat
 from ratings.filing.submissions import MAX_PLAYERS, SIDE_COUNT, SIDE_SIZE, MapName, Roles, check_roster, tidy_setting
 from ratings.forecasts.balancing import balance
 from ratings.forecasts.predicting import Stake, predict, read_entrants
 from ratings.forecasts.splits import Splitter, merge_parties
+from ratings.queries.current import banned_among
 
 Keys = Annotated[list[PlayerKey], Meta(max_length=MAX_PLAYERS)]
 Pair = Annotated[list[PlayerKey], Meta(min_length=2, max_length=2)]
@@ -101,6 +102,7 @@ class BalanceOption(Shape):
 
 class Balance(Answer):
     options: list[BalanceOption]
+    banned: Banned
 
 
 class BalanceView(Endpoint):
@@ -129,4 +131,4 @@ class BalanceView(Endpoint):
         for option in balance(entrants, splitter, body.alternatives, *tidy_setting(body.map, body.roles)):
             sides = [[body.players[index] for index in side] for side in option.sides]
             options.append(BalanceOption(sides, *option.odds))
-        return Balance(options)
+        return Balance(options, banned_among(self.caller.owner_id, body.players))

@@ -10,8 +10,8 @@ from integrations.api.wire import Answer, PlayerKey, Shape, player_key
 from integrations.models import Scope
 from playlists.lookup import find_playlist
 from ratings.api.examples import PLAYLIST
-from ratings.api.moderation import Accepted, CorrectionView
-from ratings.api.shapes import Hidden, Limit, Offset, PlaylistBody, PlaylistQuery, SeasonNumber
+from ratings.api.moderation import Accepted, CorrectionRequest, CorrectionView
+from ratings.api.shapes import Hidden, Limit, Offset, PlaylistQuery, SeasonNumber
 from ratings.corrections import kinds
 from ratings.filing.submissions import Reason
 from ratings.ledger.roster import player_by_key
@@ -22,7 +22,7 @@ from ratings.seeds.rows import SeedRow
 from ratings.seeds.scales import DEFAULT_START_MU, Conversion, ScaleName, StartMu
 
 
-class SeedRequest(PlaylistBody):
+class SeedRequest(CorrectionRequest):
     reason: Reason
     players: Annotated[list[SeedRow], Meta(min_length=1, max_length=1000)]
     scale: Annotated[ScaleName, Meta(description="With this, each player has `mu` and `sigma`.")] | None = None
@@ -49,10 +49,11 @@ class SeedView(CorrectionView):
         playlist = self.playlist(body.playlist)
         conversion = Conversion.to(playlist.rules, body.start_mu) if body.scale else None
         with database.write():
-            return self.accept(Seeding.from_rows(playlist, body.players, conversion), body.reason)
+            draft = Seeding.from_rows(playlist, body.players, conversion, with_names=not body.dry_run)
+            return self.accept(draft, body, body.reason)
 
 
-class CloseRequest(PlaylistBody):
+class CloseRequest(CorrectionRequest):
     season: Annotated[SeasonNumber, Meta(description="This is the number of the season.")]
     reason: Reason | None = None
 
@@ -65,7 +66,7 @@ class CloseSeasonView(CorrectionView):
 
     @operation(example={**PLAYLIST, "season": 1}, status=202, once=True)
     def post(self, body: CloseRequest) -> Accepted:
-        return self.accept(kinds.CloseSeason(body.season).draft(self.playlist(body.playlist)), body.reason or "")
+        return self.accept(kinds.CloseSeason(body.season).draft(self.playlist(body.playlist)), body, body.reason)
 
 
 class FinalizeSeasonView(CorrectionView):
@@ -77,7 +78,7 @@ class FinalizeSeasonView(CorrectionView):
 
     @operation(example={**PLAYLIST, "season": 1}, status=202, once=True)
     def post(self, body: CloseRequest) -> Accepted:
-        return self.accept(kinds.Finalize(body.season).draft(self.playlist(body.playlist)), body.reason or "")
+        return self.accept(kinds.Finalize(body.season).draft(self.playlist(body.playlist)), body, body.reason)
 
 
 class ResultsQuery(PlaylistQuery):

@@ -21,6 +21,7 @@ class PlaylistBody(Body, kw_only=True):
         self.playlist = self.playlist.strip()
 
 
+Banned = Annotated[list[str], Meta(description="These are the listed players who are banned.")]
 Cursor = Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an earlier answer")]
 Hidden = Annotated[bool, Meta(description="Staff have hidden this player, and their `name` is null.")]
 Limit = Annotated[int, Meta(ge=1, le=100)]

@@ -1,6 +1,19 @@
 from django.urls import path
 
-from ratings.api import boards, events, histories, ingest, lobby, matches, moderation, predicting, seasons
+from ratings.api import (
+    boards,
+    events,
+    fair_play,
+    histories,
+    ingest,
+    jobs,
+    lobby,
+    matches,
+    moderation,
+    players,
+    predicting,
+    seasons,
+)
 
 # /api/docs keeps this order within each scope. Django tries them in it too, so the busiest come first.
 urlpatterns = [
@@ -20,13 +33,21 @@ urlpatterns = [
     path("ingest/matchzy/<playlist>", ingest.MatchZyView.as_view()),
     path("events", events.EventsView.as_view()),
     path("rating/void", moderation.VoidView.as_view()),
-    path("jobs/<id>", moderation.JobView.as_view()),
+    path("jobs/<id>", jobs.JobView.as_view()),
+    path("jobs/<id>/changes", jobs.JobChangesView.as_view()),
     path("rating/restore", moderation.RestoreView.as_view()),
     path("rating/amend", moderation.AmendView.as_view()),
     path("rating/adjust", moderation.AdjustView.as_view()),
     path("rating/seed", seasons.SeedView.as_view()),
     path("rating/season/close", seasons.CloseSeasonView.as_view()),
     path("rating/season/finalize", seasons.FinalizeSeasonView.as_view()),
+    path("rating/flags", fair_play.FlagsView.as_view()),
+    path("rating/flags/resolve", fair_play.ResolveView.as_view()),
+    path("rating/health", fair_play.HealthView.as_view()),
+    path("player/ban", players.BanView.as_view()),
+    path("player/unban", players.UnbanView.as_view()),
+    path("player/hide", players.HideView.as_view()),
+    path("player/export", players.ExportView.as_view()),
     path("player/merge", moderation.MergeView.as_view()),
     path("player/erase", moderation.EraseView.as_view()),
 ]

@@ -1,0 +1,119 @@
+"""These routes ban and hide a player, and give out all that is held on them."""
+
+from typing import Annotated, Any
+
+from msgspec import Meta
+
+from integrations import database
+from integrations.api.endpoint import Endpoint, operation
+from integrations.api.wire import MILLISECONDS_FROM, Answer, Body, PlayerKey, Query, WriteAnswer, player_key
+from integrations.models import Scope
+from integrations.refusal import invalid
+from ratings.api.examples import BO
+from ratings.api.moderation import Accepted, CorrectionView, ModeratorsRequest
+from ratings.corrections import kinds
+from ratings.corrections.kinds.bans import ban_voided_matches
+from ratings.filing.submissions import Reason
+from ratings.ledger.roster import find_player
+from ratings.lifecycle.personal_data import personal_data
+from ratings.models import Player
+from ratings.models.times import SECOND
+
+
+class PlayerRequest(ModeratorsRequest):
+    player: PlayerKey
+    reason: Reason
+
+    def __post_init__(self) -> None:
+        self.player = player_key("player", self.player)
+
+
+class BanRequest(PlayerRequest):
+    until: Annotated[float, Meta(ge=0, le=1e30, description="The ban ends at this time, in Unix seconds.")] | None = (
+        None
+    )
+    void_matches: Annotated[bool, Meta(description="This voids their matches so far, on every playlist.")] = False
+
+
+class BanView(CorrectionView):
+    """Take away a player's rank on every board.
+
+    `rating/players` and `rating/balance` then list them as `banned`, so that your matchmaker can refuse them. A match
+    that is filed for them is still rated. A second ban replaces the end of the first.
+    """
+
+    @operation(example={"player": BO, "reason": "They used an aimbot."}, status=202, once=True)
+    def post(self, body: BanRequest) -> Accepted:
+        until = None if body.until is None else round(body.until) * SECOND
+        if until is not None and until >= MILLISECONDS_FROM * SECOND:
+            raise invalid("until", "looks like milliseconds; send Unix seconds")
+        if until is not None and until <= database.clock():
+            raise invalid("until", "must be in the future")
+        person = find_player(self.caller.owner_id, body.player).person
+        ban = kinds.Ban(with_matches=body.void_matches, until=until)
+        return self.accept(ban.draft(person.owner, player=person), body, body.reason)
+
+
+class UnbanRequest(PlayerRequest):
+    restore_matches: Annotated[bool, Meta(description="By default, this is true if the ban voided them.")] | None = None
+
+
+class UnbanView(CorrectionView):
+    """Lift a ban, and restore the matches that it voided."""
+
+    @operation(example={"player": BO, "reason": "Their appeal succeeded."}, status=202, once=True)
+    def post(self, body: UnbanRequest) -> Accepted:
+        person = find_player(self.caller.owner_id, body.player).person
+        restores = ban_voided_matches(person) if body.restore_matches is None else body.restore_matches
+        return self.accept(kinds.LiftBan(with_matches=restores).draft(person.owner, player=person), body, body.reason)
+
+
+class HideRequest(Body):
+    player: PlayerKey
+    hidden: bool
+
+    def __post_init__(self) -> None:
+        self.player = player_key("player", self.player)
+
+
+class HideView(Endpoint):
+    """Hide a player's name from the pages and the API, or show it again.
+
+    They keep their place on every board.
+    """
+
+    required_scope = Scope.RATING_MODERATE
+
+    @operation(example={"player": BO, "hidden": False}, once=True)
+    def post(self, body: HideRequest) -> WriteAnswer:
+        with database.owner_transaction(self.caller.owner_id, exclusive=False):
+            person_id = find_player(self.caller.owner_id, body.player).person_id
+            Player.objects.filter(pk=person_id).update(hidden=body.hidden)
+        return WriteAnswer()
+
+
+class ExportQuery(Query):
+    player: PlayerKey
+
+    def __post_init__(self) -> None:
+        self.player = player_key("player", self.player)
+
+
+class PersonalData(Answer):
+    player: dict[str, Any]
+    playlists: list[dict[str, Any]]
+    corrections: list[dict[str, Any]]
+    flags: Annotated[list[dict[str, Any]], Meta(description="Decide for yourself whether to pass these on.")]
+
+
+class ExportView(Endpoint):
+    """Read all that is held on one player, for an access request.
+
+    It has no other player's key or name.
+    """
+
+    required_scope = Scope.RATING_MODERATE
+
+    @operation(example={"player": BO})
+    def get(self, query: ExportQuery) -> PersonalData:
+        return PersonalData(**personal_data(find_player(self.caller.owner_id, query.player)))
