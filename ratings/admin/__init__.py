@@ -3,6 +3,7 @@
 from ratings.admin import (
     corrections,
     deleting,
+    flags,
     game_maps,
     jobs,
     matches,

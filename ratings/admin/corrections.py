@@ -27,6 +27,7 @@ from ratings.ledger.revisions import is_voided
 from ratings.models import Correction, Entry, Job, Player, Revision
 from ratings.models.times import to_datetime
 from ratings.queries.matches import entry_of_adjustment
+from ratings.queries.moves import applied_together
 from ratings.queries.season_results import final_season
 from ratings.seeds.table import SeedReport
 
@@ -129,6 +130,25 @@ class RestoreAdjustment(VoidAdjustment):
     slug, title, kind = "restore", "Restore", kinds.Restore()
 
 
+class RestoreFlaggedMatches(CorrectionTool):
+    """Count these matches again, in their original places."""
+
+    slug, title = "restore-matches", "Restore these matches"
+
+    @classmethod
+    def applies_to(cls, target: Correction) -> bool:
+        if target.kind != Correction.Kind.VOID or not target.playlist or target.job is None:
+            return False
+        voided = Entry.objects.filter(is_voided(target.playlist.generation_id))
+        return voided.filter(id__in=kinds.Void.read(target).matches).exists()
+
+    def draft(self) -> Correction:
+        return kinds.Restore(matches=kinds.Void.read(self.target).matches).draft(self.target.playlist)
+
+
+UNDOING_TOOLS: list[type[Tool]] = [VoidAdjustment, RestoreAdjustment, UndoSeeding, RedoSeeding, RestoreFlaggedMatches]
+
+
 class DraftFilter(admin.SimpleListFilter):
     title = parameter_name = "state"
 
@@ -143,17 +163,7 @@ class DraftFilter(admin.SimpleListFilter):
 
 @admin.register(Correction)
 class CorrectionAdmin(TenantAdmin):
-    tools = [
-        Apply,
-        PreviewAgain,
-        Discard,
-        ReadAgain,
-        UndoImport,
-        VoidAdjustment,
-        RestoreAdjustment,
-        UndoSeeding,
-        RedoSeeding,
-    ]
+    tools = [Apply, PreviewAgain, Discard, ReadAgain, UndoImport, *UNDOING_TOOLS]
     fields = ["state", "where", "by", "when", "reason"]
     list_display = ["__str__", wording.concerns, "state", "reason", "by", "when", "where"]
     list_filter = [DraftFilter, ("owner", TenantFilter), "kind"]
@@ -187,7 +197,7 @@ class CorrectionAdmin(TenantAdmin):
         return correction.job.get_state_display() if correction.job else "A draft, not applied"
 
     def links(self, request: HttpRequest, obj: Correction) -> list[tuple[str, str]]:
-        tools = [tool for tool in (VoidAdjustment, RestoreAdjustment, UndoSeeding, RedoSeeding) if tool.applies_to(obj)]
+        tools = [tool for tool in UNDOING_TOOLS if tool.applies_to(obj)]
         links = [(tool.title, admin_url(obj, tool.slug)) for tool in tools]
         if UndoImport.applies_to(obj):
             links.append(("Undo", admin_url(obj, UndoImport.slug)))
@@ -195,6 +205,8 @@ class CorrectionAdmin(TenantAdmin):
             links.append(("Upload a new version", f"{admin_url(obj.playlist, 'import')}?replace={obj.pk}"))
         if obj.entry and obj.entry.kind == Entry.Kind.MATCH:
             links.append(("The match", reverse("admin:ratings_match_change", args=[obj.entry_id])))
+        if obj.flag:
+            links.append(("The flag", admin_url(obj.flag)))
         if obj.player:
             links.append(("The player", admin_url(obj.player.person)))
         kind = kinds.kind_of(obj)
@@ -297,8 +309,7 @@ def _outcome(correction: Correction) -> dict[str, Any]:
     job = correction.job
     if job is None or job.state != Job.State.DONE or correction.came_with_an_import:
         return {}
-    together = Job.objects.filter(owner=job.owner_id, id__gte=job.pk, lease=job.lease, kind=Job.Kind.REBUILD)
-    return together.order_by("id").values_list("result", flat=True).last() or {}
+    return applied_together(job).values_list("result", flat=True).last() or {}
 
 
 def _with_players(result: dict[str, Any], correction: Correction) -> list[dict[str, Any]]:

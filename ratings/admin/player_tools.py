@@ -1,17 +1,23 @@
+import json
+
 from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
+from integrations import database
 from integrations.admin.base import actor_of, admin_url
 from integrations.admin.tools import Tool
 from playlists.lookup import playlists
 from ratings.admin.tools import CorrectionTool, player_field
 from ratings.corrections import kinds
+from ratings.corrections.kinds.bans import ban_voided_matches
 from ratings.corrections.merging import keys_of, playlists_of
 from ratings.ledger.roster import aliases_of
 from ratings.lifecycle.erasing import erase, prepare_erasure
+from ratings.lifecycle.personal_data import personal_data
 from ratings.models import Correction, Player
+from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.queries.history import struck_seats
 
 
@@ -54,12 +60,27 @@ class RestoreMatches(VoidMatches):
         }
 
 
-class Ban(CorrectionTool):
-    """Take away this player's rank on every board, and void all of their matches so far on every playlist.
+class BanForm(CorrectionTool):
+    void_matches = forms.BooleanField(
+        label="Void all of their matches so far, on every playlist", required=False, initial=True
+    )
+    days = forms.IntegerField(
+        required=False,
+        min_value=1,
+        max_value=3650,
+        help_text="The ban ends by itself after this many days. Voided matches stay voided. Leave empty for no end.",
+    )
 
-    A ban does not stop them from playing. Their later matches will still be rated, for them and for everybody else.
+    def draft_for(self, player: Player) -> Correction:
+        days = self.cleaned_data["days"]
+        until = database.clock() + days * DAY_SECONDS * SECOND if days else None
+        return kinds.Ban(with_matches=self.cleaned_data["void_matches"], until=until).draft(player.owner, player=player)
 
-    To leave their matches standing, tick Banned on their page instead. Either can be undone.
+
+class Ban(BanForm):
+    """Take away this player's rank on every board. You can undo this.
+
+    Your game is told of the ban, and has to keep them out itself. A match that is filed for them is still rated.
     """
 
     slug, title = "ban", "Ban"
@@ -69,23 +90,25 @@ class Ban(CorrectionTool):
         return not target.banned and target.merged_into_id is None
 
     def draft(self) -> Correction:
-        return kinds.Ban().draft(self.target.owner, player=self.target)
+        return self.draft_for(self.target)
 
 
 class LiftBan(CorrectionTool):
-    """Give this player their ranks back, and restore the matches that were voided for them on every playlist.
-
-    To leave those voided, untick Banned on their page instead.
-    """
+    """Give this player their ranks back."""
 
     slug, title = "lift-ban", "Lift the ban"
+    restore_matches = forms.BooleanField(label="Restore the matches that were voided for them", required=False)
 
     @classmethod
     def applies_to(cls, target: Player) -> bool:
         return target.banned and target.merged_into_id is None
 
+    def prepare(self) -> None:
+        self.fields["restore_matches"].initial = ban_voided_matches(self.target)
+
     def draft(self) -> Correction:
-        return kinds.LiftBan().draft(self.target.owner, player=self.target)
+        lift = kinds.LiftBan(with_matches=self.cleaned_data["restore_matches"])
+        return lift.draft(self.target.owner, player=self.target)
 
 
 class Merge(CorrectionTool):
@@ -111,6 +134,20 @@ class Merge(CorrectionTool):
 
     def draft(self) -> Correction:
         return kinds.Merge.into_key(self.target, self.cleaned_data["into"].key)
+
+
+class ExportData(Tool):
+    """Download all that is held on this player, as JSON, for an access request. It names no other player.
+
+    Its last part lists the flags on them. Decide for yourself whether to pass that part on.
+    """
+
+    slug, title, button = "export", "Export their data", "Download"
+
+    def run(self) -> HttpResponse:
+        text = json.dumps(personal_data(self.target), ensure_ascii=False, indent=1)
+        disposition = f'attachment; filename="player-{self.target.pk}.json"'
+        return HttpResponse(text, content_type="application/json", headers={"Content-Disposition": disposition})
 
 
 class Erase(Tool):

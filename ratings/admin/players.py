@@ -7,15 +7,16 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 
 from integrations import database
-from integrations.admin.base import TenantFilter, actor_name
+from integrations.admin.base import TenantFilter, actor_name, shown_time
 from integrations.models import Owner
 from integrations.tenancy import visible_to
 from playlists.lookup import playlists
 from ratings.admin import wording
-from ratings.admin.player_tools import Ban, Erase, LiftBan, Merge, RestoreMatches, VoidMatches
+from ratings.admin.player_tools import Ban, Erase, ExportData, LiftBan, Merge, RestoreMatches, VoidMatches
 from ratings.admin.searching import SearchedByPlayer
 from ratings.ledger.name_index import index_names
-from ratings.models import Change, Correction, Entry, Player, StruckSeat
+from ratings.models import Change, Correction, Entry, Flag, Player, StruckSeat
+from ratings.models.times import to_datetime
 from ratings.queries.boards import Board
 from ratings.queries.history import match_changes_of, struck_seats
 from ratings.queries.picking import Candidates
@@ -27,17 +28,23 @@ LISTED = 20
 @admin.register(Player)
 class PlayerAdmin(SearchedByPlayer):
     allowed_actions = {"change"}
-    tools = [VoidMatches, RestoreMatches, Ban, LiftBan, Merge, Erase]
+    tools = [VoidMatches, RestoreMatches, Ban, LiftBan, Merge, ExportData, Erase]
     list_display = ["__str__", "state", "owner", "key"]
     list_filter = [("owner", TenantFilter), "banned", "hidden"]
     list_select_related = ["owner__organization", "owner__app", "merged_into"]
     player_field = "pk"
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return ["name", "hidden", "banned", *self.get_readonly_fields(request, obj)]
+        return ["name", "hidden", *self.get_readonly_fields(request, obj)]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["owner", "key", *(["merged_into"] if obj and obj.merged_into_id else [])]
+        return ["ban", "owner", "key", *(["merged_into"] if obj and obj.merged_into_id else [])]
+
+    def ban(self, player: Player) -> str:
+        person = player.person
+        if person.banned_until:
+            return f"They are banned until {shown_time(to_datetime(person.banned_until))}."
+        return "They are banned." if person.banned else "They are not banned."
 
     def state(self, player: Player) -> str:
         if player.merged_into:
@@ -89,6 +96,7 @@ class PlayerAdmin(SearchedByPlayer):
                 (record, wording.line_of(record), wording.played(record.entry), wording.state_of(record))
                 for record in (records[pk] for pk in ids if pk in records)
             ],
+            "flags": Flag.objects.about(obj.owner_id, {person.pk, *person.aliases.values_list("id", flat=True)}),
             "all_matches": f"{reverse('admin:ratings_match_changelist')}?player={person.pk}",
             "corrections": [
                 (correction, wording.concerns(correction), actor_name(correction.actor, obj.owner.organization_id))

@@ -20,6 +20,7 @@ from playlists.rules.base import RATING_BOUND
 from playlists.wording import differences, in_words
 from ratings.admin.deleting import DeletePlaylist
 from ratings.admin.evaluation import latest_evaluation
+from ratings.admin.health import HealthPage
 from ratings.admin.importing import Import
 from ratings.admin.seasons import CloseSeason, ExportBoard, FinalizeSeason
 from ratings.admin.seeding import SeedRatings
@@ -147,6 +148,7 @@ class Evaluate(Tool):
 class PlaylistAdmin(PlaylistSettingsAdmin):
     tools = [
         Record,
+        HealthPage,
         CloseSeason,
         FinalizeSeason,
         Adjust,
@@ -165,6 +167,7 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
             ("Ladder page", reverse("pages:board", args=[obj.address])),
             ("Matches", f"{reverse('admin:ratings_match_changelist')}?playlist={obj.pk}"),
             ("Ratings", f"{reverse('admin:ratings_rating_changelist')}?playlist={obj.pk}"),
+            ("Flags", f"{reverse('admin:ratings_flag_changelist')}?playlist={obj.pk}"),
             ("Imports", f"{reverse('admin:ratings_correction_changelist')}?kind__exact=import&playlist={obj.pk}"),
             *(
                 [("Final results", f"{reverse('admin:ratings_finalseason_changelist')}?playlist={obj.pk}")]

@@ -7,7 +7,15 @@ from tests.support.pages import home, named, player_page, text_of
 
 def test_neither_page_says_that_the_voided_matches_count(lobby, staff, client):
     lobby.play(named("Cheat"), named("Bo"))
-    apply(staff, previewed(staff, staff.post(player_url("cheat", "ban"), {"reason": "Cheating."})))
+    apply(
+        staff,
+        previewed(
+            staff,
+            staff.post(
+                player_url("cheat", "ban"), {"reason": "Cheating.", "void_matches": True, "restore_matches": True}
+            ),
+        ),
+    )
 
     public = text_of(client.get(player_page(lobby, "cheat")))
     assert "No match counts for this player" in public
@@ -15,13 +23,21 @@ def test_neither_page_says_that_the_voided_matches_count(lobby, staff, client):
 
     admin = text_of(staff.get(player_url("cheat", "change")))
     assert "Voided" in admin
-    assert "This box does not void or restore any match." in admin
+    assert "They are banned." in admin
     assert "still count" not in admin
 
 
 def use_tool(staff, tool):
     """Apply a tool to the cheat, and return the page of its result."""
-    apply(staff, previewed(staff, staff.post(player_url("cheat", tool), {"reason": "Cheating."})))
+    apply(
+        staff,
+        previewed(
+            staff,
+            staff.post(
+                player_url("cheat", tool), {"reason": "Cheating.", "void_matches": True, "restore_matches": True}
+            ),
+        ),
+    )
     return staff.get(f"/admin/ratings/correction/{Correction.objects.latest('id').pk}/change/")
 
 
@@ -38,7 +54,7 @@ def test_a_ban_and_its_lifting_list_only_the_matches_that_they_changed(lobby, st
 
 def test_the_form_says_that_later_matches_are_rated(lobby, staff):
     lobby.play(named("Cheat"), named("Bo"))
-    assert "Their later matches will still be rated" in text_of(staff.get(player_url("cheat", "ban")))
+    assert "A match that is filed for them is still rated" in text_of(staff.get(player_url("cheat", "ban")))
     use_tool(staff, "ban")
     before = lobby.play("cy", "di")["ratings"]["cy"]["rating"]
     assert lobby.play("cheat", "cy")["ratings"]["cy"]["rating"] < before

@@ -1,0 +1,148 @@
+"""With these tools a moderator acts on a flag. Applying any of their corrections confirms the flag."""
+
+from typing import Any
+
+from django import forms
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+
+from integrations.admin.base import actor_of
+from integrations.admin.tools import Tool
+from integrations.refusal import UserError
+from playlists.rules.base import RATING_BOUND
+from ratings.admin.player_tools import BanForm
+from ratings.admin.tools import CorrectionTool, player_field
+from ratings.corrections import kinds
+from ratings.fair_play.flags import resolve
+from ratings.fair_play.wording import people_in, summary
+from ratings.ledger.reading import live_matches
+from ratings.models import Correction, Flag, Player, Rating
+from ratings.seeds.kinds import Seeding
+from ratings.seeds.rows import SeedRow
+
+
+def players_of(flag: Flag) -> list[Player]:
+    return [player for player in people_in([flag])[0].everybody if not player.erased]
+
+
+def _choice_of(players: list[Player], **options: Any) -> forms.ModelChoiceField:  # type: ignore[type-arg]
+    rows = Player.objects.filter(id__in=[player.pk for player in players])
+    return forms.ModelChoiceField(rows, **{"initial": players[0], "empty_label": None, **options})
+
+
+class FlagCorrection(CorrectionTool):
+    @property
+    def intro(self) -> str:
+        return f"{super().intro}\n\n{summary(self.target, people_in([self.target])[0])}"
+
+    def draft_for_flag(self) -> Correction:
+        raise NotImplementedError
+
+    def draft(self) -> Correction:
+        correction = self.draft_for_flag()
+        correction.flag = self.target
+        return correction
+
+
+class VoidFlagged(FlagCorrection):
+    """Give everybody the ratings that they would have had without this flag's matches. You can undo this."""
+
+    slug, title = "void", "Void these matches"
+
+    @classmethod
+    def applies_to(cls, target: Flag) -> bool:
+        return live_matches(target.playlist.generation).filter(id__in=target.entry_ids).exists()
+
+    def draft_for_flag(self) -> Correction:
+        return kinds.Void(matches=self.target.entry_ids).draft(self.target.playlist)
+
+
+class BanFlagged(FlagCorrection, BanForm):
+    """Take away a player's rank on every board. You can undo this on their page."""
+
+    slug, title = "ban", "Ban"
+
+    @classmethod
+    def applies_to(cls, target: Flag) -> bool:
+        return any(not player.banned for player in players_of(target))
+
+    def prepare(self) -> None:
+        players = [player for player in players_of(self.target) if not player.banned]
+        self.fields = {"player": _choice_of(players), **self.fields}
+
+    def draft_for_flag(self) -> Correction:
+        return self.draft_for(self.cleaned_data["player"])
+
+
+class MergeFlagged(FlagCorrection):
+    """If this is somebody's second account, give its matches to their first. A merge cannot be undone.
+
+    Two accounts that have played in the same match cannot be merged.
+    """
+
+    slug, title = "merge", "Merge"
+
+    @classmethod
+    def applies_to(cls, target: Flag) -> bool:
+        return bool(players_of(target))
+
+    def prepare(self) -> None:
+        self.fields = {
+            "player": _choice_of(players_of(self.target), label="Second account"),
+            "into": player_field(self.target.playlist.owner_id, may_add=False, label="First account"),
+            **self.fields,
+        }
+
+    def draft_for_flag(self) -> Correction:
+        player, into = self.cleaned_data["player"], self.cleaned_data["into"]
+        if into.erased or into.person_id == player.pk:
+            raise UserError("Choose another player as the first account.")
+        return kinds.Merge.into_key(player, into.key)
+
+
+class SeedFlagged(FlagCorrection):
+    """Give this newcomer a higher rating from now on, so that they meet stronger opponents. You can undo this."""
+
+    slug, title = "seed", "Seed higher"
+    rating = forms.FloatField(min_value=-RATING_BOUND, max_value=RATING_BOUND)
+
+    @classmethod
+    def applies_to(cls, target: Flag) -> bool:
+        return target.kind == Flag.Kind.UNDERRATED and bool(players_of(target))
+
+    def prepare(self) -> None:
+        players, played_like = players_of(self.target), round(self.target.figures["played_like"])
+        today = Rating.objects.as_of(self.target.playlist.generation).filter(player=players[0]).first()
+        self.fields = {"player": _choice_of(players), **self.fields}
+        self.fields["rating"].initial = max(played_like, round(today.rating)) if today else played_like
+        self.fields["rating"].help_text = f"Their results suggest roughly {played_like}." + (
+            f" Their rating today is {today.rating:.0f}." if today else ""
+        )
+
+    def draft_for_flag(self) -> Correction:
+        row = SeedRow(player=self.cleaned_data["player"].key, rating=self.cleaned_data["rating"])
+        return Seeding.from_rows(self.target.playlist, [row], None)
+
+
+class Dismiss(Tool):
+    """Take this flag out of the queue, because nothing wrong happened. It comes back only if the run goes on."""
+
+    slug, title, button, state = "dismiss", "Dismiss", "Dismiss", Flag.State.DISMISSED
+    reason = forms.CharField(max_length=500, required=False, widget=forms.TextInput(attrs={"size": 60}))
+
+    @classmethod
+    def applies_to(cls, target: Flag) -> bool:
+        return target.state != cls.state
+
+    def run(self) -> HttpResponse:
+        resolve(self.target, self.state, actor=actor_of(self.request), reason=self.cleaned_data["reason"])
+        messages.success(self.request, f"The flag is {self.state}.")
+        return redirect(reverse("admin:ratings_flag_changelist"))
+
+
+class Confirm(Dismiss):
+    """Take this flag out of the queue as a real case, without changing any rating."""
+
+    slug, title, button, state = "confirm", "Confirm without a correction", "Confirm", Flag.State.CONFIRMED

@@ -1,0 +1,115 @@
+"""This is the review queue, where moderators weigh the signs of abuse that reviews have found."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+
+from integrations import database
+from integrations.admin.base import TenantAdmin, actor_name, admin_url, shown_time
+from ratings.admin import wording
+from ratings.admin.flag_tools import BanFlagged, Confirm, Dismiss, MergeFlagged, SeedFlagged, VoidFlagged
+from ratings.admin.health import HealthPage
+from ratings.admin.match_list import PlaylistFilter
+from ratings.admin.small_charts import Chart, line_chart
+from ratings.fair_play.listing import WORST_FIRST
+from ratings.fair_play.wording import INNOCENT_REASONS, people_in, summary
+from ratings.models import Entry, Flag, Player
+from ratings.models.times import shown_in
+
+WON, LOST, NEITHER = 0, 1, 2
+
+
+class StateFilter(admin.SimpleListFilter):
+    """Without a choice, this shows the open flags."""
+
+    title = parameter_name = "state"
+
+    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, Any]]:
+        return list(Flag.State.choices)
+
+    def value(self) -> str:
+        return super().value() or Flag.State.OPEN
+
+    def choices(self, changelist: Any) -> Iterator[Any]:
+        _all, *states = super().choices(changelist)
+        return iter(states)
+
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        return queryset.filter(state=self.value())
+
+
+@admin.register(Flag)
+class FlagAdmin(TenantAdmin):
+    tools = [VoidFlagged, BanFlagged, MergeFlagged, SeedFlagged, Dismiss, Confirm]
+    fields = ["playlist_name", "outcome"]
+    list_display = ["__str__", "evidence_in_words", "playlist_name", "last_match"]
+    list_filter = [StateFilter, PlaylistFilter, "kind"]
+    list_select_related = ["playlist__rule_set"]
+    list_per_page = 25
+    ordering = list(WORST_FIRST)
+
+    @admin.display(description="what happened")
+    def evidence_in_words(self, flag: Flag) -> str:
+        return summary(flag, people_in([flag])[0])
+
+    @admin.display(description="playlist")
+    def playlist_name(self, flag: Flag) -> str:
+        return flag.playlist.name
+
+    @admin.display(ordering="last_at")
+    def last_match(self, flag: Flag) -> str:
+        return shown_in(flag.last_at, flag.playlist.rules.zone)
+
+    @admin.display(description="state")
+    def outcome(self, flag: Flag) -> str:
+        if flag.resolved_at is None:
+            return "Open"
+        by = actor_name(flag.resolved_by, flag.playlist.owner.organization_id)
+        when = f"on {shown_time(flag.resolved_at)} by {by}{f': {flag.reason}' if flag.reason else '.'}"
+        if flag.state == Flag.State.OPEN:
+            return f"Open again, because the run has gone on. It was closed {when}"
+        return f"{flag.get_state_display()} {when}"
+
+    def links(self, request: HttpRequest, obj: Flag) -> list[tuple[str, str]]:
+        return [*super().links(request, obj), ("The playlist's health", admin_url(obj.playlist, HealthPage.slug))]
+
+    def panel(self, request: HttpRequest, obj: Flag) -> dict[str, Any]:
+        with database.snapshot():
+            [people], records = people_in([obj]), wording.records_of(Entry.objects.filter(id__in=obj.entry_ids))
+        steps = [(step, records[step["entry"]]) for step in obj.steps if step["entry"] in records]
+        return {
+            "title": str(obj),
+            "subtitle": None,
+            "lead_template": "admin/panels/flag_lead.html",
+            "panel_template": "admin/panels/flag.html",
+            "summary": summary(obj, people),
+            "innocent_reason": INNOCENT_REASONS[Flag.Kind(obj.kind)],
+            "people": people.everybody,
+            "chart": _picture(obj, people.players[0]),
+            "matches": [
+                (record, wording.line_of(record), wording.played(record.entry), step["change"])
+                for step, record in steps
+            ],
+            "corrections": obj.corrections.filter(job__isnull=False).order_by("id"),
+        }
+
+
+def _picture(flag: Flag, player: Player) -> Chart:
+    first, zone = flag.steps[0], flag.playlist.rules.zone
+    ratings = [first["rating"] - first["change"], *(step["rating"] for step in flag.steps)]
+    labels = ["Before the run", *(shown_in(step["at"], zone) for step in flag.steps)]
+    title = f"The rating of {player} through these matches"
+    if flag.kind == Flag.Kind.LEAVING:
+        return line_chart(title, labels, ratings)
+    colours = [NEITHER, *(_colour(step["outcome"]) for step in flag.steps)]
+    legend = [(WON, "a win, or the better half of a field"), (LOST, "a loss, or the worse half")]
+    return line_chart(title, labels, ratings, colours)._replace(legend=legend)
+
+
+def _colour(outcome: float) -> int:
+    if outcome == 0.5:
+        return NEITHER
+    return WON if outcome > 0.5 else LOST

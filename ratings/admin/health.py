@@ -1,0 +1,77 @@
+"""This tool is a playlist's health page. Its button asks for a review of the whole history."""
+
+from typing import Any
+
+from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils.formats import date_format
+
+from integrations.admin.base import admin_url, shown_time
+from integrations.admin.tools import Tool
+from ratings.admin.evaluation import evaluation_panel, latest_evaluation
+from ratings.admin.small_charts import Chart, bar_chart, line_chart
+from ratings.fair_play.health import FEWEST_MATCHES, Health, health_of, name_of
+from ratings.jobs.queue import enqueue
+from ratings.models import Job
+from ratings.models.times import SECOND, to_datetime
+
+HEADINGS = {"role": "By role", "map": "By map", "party": "By the size of a side's largest party"}
+
+
+class HealthPage(Tool):
+    slug, title, button = "health", "Health", "Review the whole history now"
+    template = "admin/health.html"
+
+    def waiting_review(self) -> Job | None:
+        reviews = Job.objects.filter(owner=self.target.owner_id, kind=Job.Kind.REVIEW, finished_at=None)
+        return reviews.filter(arguments__playlist=self.target.pk, arguments__whole=True).first()
+
+    def run(self) -> HttpResponse:
+        if not self.waiting_review():
+            enqueue(Job.Kind.REVIEW, owner_id=self.target.owner_id, playlist=self.target.pk, whole=True)
+        return redirect(admin_url(self.target, self.slug))
+
+    def report(self) -> dict[str, Any]:
+        health, evaluation = health_of(self.target), latest_evaluation(self.target)
+        return {
+            "health": health,
+            "reviewed": health.reviewed_at and shown_time(to_datetime(health.reviewed_at * SECOND)),
+            "since": health.since is not None and _day(health.since),
+            "is_too_early": health.matches < FEWEST_MATCHES,
+            "open_flags": self.target.flags.open().count(),
+            "charts": self._charts(health) if health.weeks else [],
+            "wins": [
+                (heading, rows)
+                for by, heading in HEADINGS.items()
+                if (rows := [(name_of(row), row) for row in health.wins if row.by == by])
+            ],
+            "evaluation": evaluation,
+            "learned": evaluation_panel(evaluation) if evaluation and evaluation.result else None,
+        }
+
+    def _charts(self, health: Health) -> list[Chart]:
+        weeks, days = health.weeks, [_day(week.start) for week in health.weeks]
+        bands = [f"{100 * row.from_chance:.0f}–{row.from_chance + 0.1:.0%}" for row in health.evenness]
+        players: dict[str, Any] = {
+            "returning": [max(0, week.active_players - week.new_players) for week in weeks],
+            "new": [week.new_players for week in weeks],
+        }
+        leavers = [week.with_leaver / week.matches for week in weeks]
+        charts = [
+            bar_chart(
+                "Matches by their favourite's chance", bands, {"matches": [row.matches for row in health.evenness]}
+            ),
+            bar_chart("Players each week", days, players),
+            line_chart("The mean rating of each week's players", days, [week.mean_rating for week in weeks]),
+            bar_chart("Matches with a leaver each week", days, {"share": leavers}, ".0%"),
+        ]
+        lowest_first = sorted(self.target.rules.divisions, key=lambda division: division.start)
+        shares: dict[str, Any] = {
+            division.name: [week.divisions.get(division.name, 0) / week.active_players for week in weeks]
+            for division in lowest_first
+        }
+        return [*charts, bar_chart("Each week's players by division", days, shares, ".0%")] if shares else charts
+
+
+def _day(seconds: int) -> str:
+    return date_format(to_datetime(seconds * SECOND), "j M Y")
