@@ -43,6 +43,7 @@ class Style:
     short_handed: float = 0
     # A ranked game moves in with its players' ratings, and has maps, roles and parties.
     is_ranked: bool = False
+    has_abuse: bool = False
 
 
 DEMO_PLAYLISTS: list[tuple[dict[str, Any], Style]] = [
@@ -72,7 +73,7 @@ DEMO_PLAYLISTS: list[tuple[dict[str, Any], Style]] = [
                 {"name": "Bronze", "from": 0},
             ],
         },
-        Style(players=120, matches=2200, team_size=3, winning_score=5),
+        Style(players=120, matches=2200, team_size=3, winning_score=5, has_abuse=True),
     ),
     (
         {
@@ -157,15 +158,15 @@ def _seeds(names: list[str], skill: dict[str, float], at: int, rng: random.Rando
         seed = {"deviation": 110, "games": rng.randint(40, 400)}
         rating = round(1500 + 250 * skill[name] + rng.gauss(0, 90))
         note = {"at": at, "by": "the demo", "reason": "These are the ratings from the game's old ladder."}
-        yield {"kind": "adjustment", "player": _key(name), "name": name, "rating": rating, "seed": seed, **note}
+        yield {"kind": "adjustment", "player": key_of(name), "name": name, "rating": rating, "seed": seed, **note}
 
 
-def _key(name: str) -> str:
+def key_of(name: str) -> str:
     return f"sim-{name.replace(' ', '-').lower()}"
 
 
 def _participant(name: str, form: float, rounds: int, style: Style, rng: random.Random) -> dict[str, Any]:
-    participant: dict[str, Any] = {"player": _key(name), "name": name}
+    participant: dict[str, Any] = {"player": key_of(name), "name": name}
     if rng.random() < 0.01:
         participant |= {"participation": round(rng.uniform(0.1, 0.9), 2), "leaver": rng.random() < 0.5}
     if style.stats:

@@ -1,3 +1,4 @@
+from collections import Counter
 from io import BytesIO
 from typing import Any
 
@@ -13,12 +14,15 @@ from integrations.owners import ensure_owner
 from playlists.defining import define_playlist
 from playlists.models import Playlist
 from ratings.corrections.kinds import Finalize
+from ratings.fair_play.reviewing import review
 from ratings.imports.files import HistoryFile
 from ratings.imports.options import ImportOptions
 from ratings.imports.uploads import draft_import
 from ratings.ledger.reading import current_generation
+from ratings.ledger.replay import no_progress
 from ratings.management.base import apply_now
-from ratings.management.simulation import DEMO_PLAYLISTS, simulate
+from ratings.management.simulated_abuse import planted_cases
+from ratings.management.simulation import DEMO_PLAYLISTS, Style, simulate
 from ratings.models.times import SECOND
 
 DEMO_NAME = "Demo (simulated)"
@@ -37,13 +41,24 @@ class Command(InstalledCommand):
         for fields, style in DEMO_PLAYLISTS:
             playlist, _ = define_playlist(owner_id=owner.pk, fields=fields, actor="the demo")
             if not playlist.entries.exists():
-                lines = "\n".join(map(as_json, simulate(style, until=now))).encode()
+                lines = "\n".join(map(as_json, _history(style, now))).encode()
                 apply_now(draft_import(playlist, HistoryFile.read(BytesIO(lines), ImportOptions())), playlist.name)
                 Playlist.objects.filter(pk=playlist.pk).update(published=True)
                 if style.is_ranked:
                     _finalize_all_but_the_last_season(playlist)
+                review(playlist, no_progress, is_whole=True)
             self.stdout.write(f"{playlist.name}: {settings.PUBLIC_URL}{reverse('pages:board', args=[playlist.pk])}")
         self.stdout.write("The server's front page links to them all.")
+
+
+def _history(style: Style, now: int) -> list[dict[str, Any]]:
+    lines = list(simulate(style, until=now))
+    if not style.has_abuse:
+        return lines
+    games = Counter(seat["name"] for line in lines for side in line["sides"] for seat in side)
+    regulars = [name for name, _ in games.most_common(style.players // 2)]
+    planted = planted_cases(regulars, team_size=style.team_size, until=now)
+    return sorted([*lines, *planted], key=lambda line: line["playedAt"])
 
 
 def _finalize_all_but_the_last_season(playlist: Playlist) -> None:
