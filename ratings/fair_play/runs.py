@@ -49,13 +49,13 @@ class Run:
     __slots__ = (
         "_best_length",
         "_skipped",
-        "share",
         "all_steps",
         "best",
         "best_rarity",
         "evidence",
         "rarity",
         "rating",
+        "share",
     )
 
     def __init__(self, rating: float) -> None:
