@@ -72,5 +72,10 @@ def _join(group: Case, case: Case) -> None:
     outcomes = {step.entry: step.outcome for step in group.steps}
     if case.kind == Kind.TRADING and any(outcomes.get(step.entry) == 1 - step.outcome != 0.5 for step in case.steps):
         players, others = others, players
+    # Two of the group may also have met by chance, in a match that was no part of it.
+    theirs = {step.entry for step in case.steps}
+    shared = [step for step in group.steps if step.entry in theirs]
+    if len(shared) >= 0.8 * len(group.steps):
+        group.steps[:] = shared
     for listed, more in ((group.players, players), (group.others, others)):
         listed += [player for player in more if player not in (*group.players, *group.others)]

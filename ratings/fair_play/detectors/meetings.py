@@ -48,27 +48,32 @@ class Meetings(Detector[Opponents]):
         super().__init__()
         self._crowd = Crowd()
         # These count recent seats, and how much of their opposition was the same as in the player's previous match.
-        # A large field always comes together again, so that is counted apart for each rough size of opposition.
-        self._seats, self._again = 1.0, defaultdict[int, float](float)
+        # A large field always comes together again, so they are counted apart for each rough size of opposition.
+        self._seats, self._again = defaultdict[int, float](float), defaultdict[int, float](float)
 
     def observe(self, match: Observed) -> None:
         everybody = frozenset([part.player for part, _ in match.seats])
         self._crowd.add(match)
         if not self._crowd.matches % RECENT_MATCHES:
-            self._seats *= FADE
-            for size in self._again:
+            for size in self._seats:
+                self._seats[size] *= FADE
                 self._again[size] *= FADE
         for side in match.sides:
             opponents = everybody.difference([part.player for part in side.parts])
             size = len(opponents).bit_length()
-            chance = max(LEAST_CHANCE, self._crowd.chance_of_anybody(len(opponents)), self._again[size] / self._seats)
+            chance = max(LEAST_CHANCE, self._crowd.chance_of_anybody(len(opponents)), self._habit(size))
             for part in side.parts:
                 state = self.states.get(part.player) or self.states.setdefault(part.player, Opponents())
                 self._again[size] += len(opponents & state.in_last) / len(opponents)
                 if chance < MOST_CHANCE:
                     self._extend_runs(state, match, part, side, opponents, chance)
                 state.last, state.in_last, state.before_last = (match, side), opponents, state.in_last
-            self._seats += len(side.parts)
+            self._seats[size] += len(side.parts)
+
+    def _habit(self, size: int) -> float:
+        # Other sizes count a little, or a few colluders would set the habit for a size that only they play.
+        own = self._seats[size]
+        return self._again[size] / (1 + own + (sum(self._seats.values()) - own) / 10)
 
     def _extend_runs(
         self, state: Opponents, match: Observed, part: Part, side: Side, opponents: frozenset[int], chance: float
@@ -83,12 +88,13 @@ class Meetings(Detector[Opponents]):
                     # The first meeting is no surprise, but belongs to the run.
                     state.runs[opponent].add(_step(*state.last, opponent), 0.0)
         for opponent, run in list(state.runs.items()):
+            usual = max(chance, run.chance)
             if opponent in opponents:
                 pause = match.at - state.last[0].at if state.last else 0
                 pace = -slowness(pause, per_week=0.25, at_most=1.5)
-                run.add(_step(match, side, opponent), log(MEETS_WHEN_COLLUDING / run.chance), pace)
+                run.add(_step(match, side, opponent), log(MEETS_WHEN_COLLUDING / usual), pace)
             else:
-                run.weaken(log((1 - run.chance) / (1 - MEETS_WHEN_COLLUDING)))
+                run.weaken(log((1 - usual) / (1 - MEETS_WHEN_COLLUDING)))
             if run.is_over:
                 self.cases += _judge(part.player, opponent, state.runs.pop(opponent))
 

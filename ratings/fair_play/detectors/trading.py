@@ -22,4 +22,4 @@ def judge(opponent: int, player: int, run: Run) -> Iterator[Case]:
     turns = sum(abs(after - before) == 1 for before, after in pairwise(outcomes))
     enough = ENOUGH if turns >= TAKES_TURNS * (len(outcomes) - 1) else ENOUGH_WITHOUT_TURNS
     if run.best >= enough and LEAST_WON <= fmean(outcomes) <= 1 - LEAST_WON:
-        yield Case(Flag.Kind.TRADING, [opponent], [player], run.steps, run.best, run.best_rarity, {"turns": turns})
+        yield Case(Flag.Kind.TRADING, [opponent], [player], run.steps, run.best, run.best_rarity)

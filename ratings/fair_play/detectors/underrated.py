@@ -16,7 +16,8 @@ HIDDEN_STRENGTH = 2.2
 ENOUGH, FEWEST_MATCHES = 4.5, 8
 # Until the usual player has this many games, everybody is new and nobody's rating is a measure.
 SETTLED_GAMES = 12
-MOST_SUGGESTED = 3.0
+# A suggested rating is at most this far above the start, in log-odds.
+MOST_SUGGESTED = 5.0
 
 
 @dataclass(slots=True)
