@@ -1,19 +1,24 @@
-"""A superuser may see everything, and staff may see only the rows of their own organizations."""
+"""A superuser may do everything. Anybody else reaches only their own organizations, as far as their role allows."""
 
+from functools import reduce
 from typing import Any, TypeVar
 
+from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
+
+from integrations.models import Role
 
 TENANT = "ladderkeep.tenant"
 
 ModelT = TypeVar("ModelT", bound=Model)
 
 
-def visible_to(user: Any, rows: QuerySet[ModelT]) -> QuerySet[ModelT]:
-    """Return the rows that the user may see. The model's `organization_path` is the lookup to its organization.
+def visible_to(user: Any, rows: QuerySet[ModelT], role: Role | None = Role.VIEWER) -> QuerySet[ModelT]:
+    """Return the rows of the organizations in which the user has at least this role. None means superusers only.
 
-    If the model has a `deletion_path`, rows for which that flag is set are hidden, because they are being deleted.
+    The model's `organization_path` is the lookup to its organization. If the model has a `deletion_path`, rows for
+    which that flag is set are hidden, because they are being deleted.
     """
     if not (user.is_active and user.is_staff):
         return rows.none()
@@ -23,7 +28,41 @@ def visible_to(user: Any, rows: QuerySet[ModelT]) -> QuerySet[ModelT]:
         return rows
     # A model without an `organization_path` raises here, so its rows can never leak.
     path: str = rows.model.organization_path  # type: ignore[attr-defined]
-    return rows.filter(**{f"{path}__in": user.organizations.values("pk")})
+    return rows.filter(**{f"{path}__in": _memberships(user, role).values("organization")})
+
+
+def _memberships(user: Any, role: Role | None) -> QuerySet[Any]:
+    held: QuerySet[Any] = user.memberships.filter(role__in=role.and_above if role else ())
+    held = held.filter(organization__being_deleted=False)
+    # The members of a suspended organization can only look.
+    return held if role == Role.VIEWER else held.filter(organization__suspended=False)
+
+
+def has_role(request: Any, role: Role | None, obj: Any = None) -> bool:
+    """Tell whether the user has at least this role in the object's organization or, with no object, in any."""
+    user = request.user
+    if not (user.is_active and user.is_staff):
+        return False
+    if user.is_superuser:
+        return True
+    # A page asks this dozens of times.
+    known = request.META.setdefault("ladderkeep.organizations_by_role", {})
+    if role not in known:
+        known[role] = set(_memberships(user, role).values_list("organization", flat=True))
+    return bool(known[role]) if obj is None else organization_id_of(obj) in known[role]
+
+
+def not_allowed(role: Role | None) -> PermissionDenied:
+    if role is None:
+        return PermissionDenied("Only a superuser can do this.")
+    return PermissionDenied(f"This needs the role of {role}, in an organization that is not suspended.")
+
+
+def organization_id_of(obj: Any) -> int | None:
+    """Follow an object's `organization_path`. A job of the whole installation has no organization."""
+    *steps, last = obj.organization_path.split("__")
+    holder = reduce(lambda found, step: found and getattr(found, step), steps, obj)
+    return getattr(holder, "pk" if last == "pk" else f"{last}_id") if holder else None
 
 
 def note_tenant(request: HttpRequest, tenant: object) -> None:

@@ -11,6 +11,7 @@ from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
 
 from integrations import database
+from integrations.api import rate_limit
 from integrations.models import Credential
 from playlists.models import Playlist
 from ratings.corrections.rebuild.building import Build
@@ -41,6 +42,7 @@ def _credential_ids_never_repeat():
 
 @pytest.fixture(autouse=True)
 def _empty_cache():
+    rate_limit._budgets.clear()
     cache.clear()
 
 
@@ -81,6 +83,11 @@ def lobby(new_lobby):
 def organization(lobby):
     """A caller with the credential of the lobby's organization."""
     return Lobby(None, organization=lobby.owner.organization)
+
+
+@pytest.fixture
+def tenant(lobby):
+    return lobby.owner.organization
 
 
 @pytest.fixture
