@@ -11,6 +11,7 @@ from playlists.models import Playlist, Visibility
 
 # An id has at most this many digits. An unlisted key is longer, so the two cannot be confused.
 MAX_ID_DIGITS = 18
+NOT_SUSPENDED = Q(owner__organization__suspended=False)
 
 
 def set_visibility(playlist: Playlist, visibility: str) -> None:
@@ -25,13 +26,15 @@ def set_visibility(playlist: Playlist, visibility: str) -> None:
 
 def listed_for(user: Any) -> QuerySet[Playlist]:
     """Return the playlists that a page may list for this user."""
-    return _with_owners().filter(Q(published=True) | Q(pk__in=visible_to(user, Playlist.objects.all())))
+    return _with_owners().filter(Q(NOT_SUSPENDED, published=True) | Q(pk__in=visible_to(user, Playlist.objects.all())))
 
 
 def at_address(user: Any, address: str) -> QuerySet[Playlist]:
     if address.isdecimal() and len(address) <= MAX_ID_DIGITS:
         return listed_for(user).filter(pk=address)
-    return _with_owners().filter(unlisted_key=address)
+    return _with_owners().filter(
+        NOT_SUSPENDED | Q(pk__in=visible_to(user, Playlist.objects.all())), unlisted_key=address
+    )
 
 
 def _with_owners() -> QuerySet[Playlist]:

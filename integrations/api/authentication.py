@@ -23,6 +23,7 @@ class Caller(msgspec.Struct, frozen=True):
     target_id: int
     scopes: list[str]
     rate_limit: int
+    organization_limit: int
 
     @property
     def is_organization(self) -> bool:
@@ -45,7 +46,8 @@ class TokenAuthentication(BaseAuthentication):
         row = _find_credential(request._request)
         if row is None:
             return None
-        credential_id, organization_id, owner_id, app_id, scopes, rate_limit, allowed, revoked, expires, retires = row
+        credential_id, organization_id, owner_id, app_id, scopes, rate_limit = row[:6]
+        allowed, revoked, expires, retires, organization_limit, is_suspended = row[6:]
         if revoked:
             raise unauthorized("The credential is revoked.")
         if _has_passed(expires):
@@ -58,11 +60,16 @@ class TokenAuthentication(BaseAuthentication):
                 raise unauthorized(f"The address {address or '(unreadable)'} is not on the allowlist.")
 
         note_tenant(request._request, organization_id)
+        if is_suspended:
+            # A lobby keeps its results after a 503, and sends them again.
+            raise Refusal(503, "suspended", "The host has suspended this organization.", retry_after=60)
         if owner_id is None:
             kind, target_id = "organization", organization_id
         else:
             kind, target_id = "server" if app_id else "app", owner_id
-        return None, Caller(credential_id, organization_id, kind, target_id, scopes.split(), rate_limit)
+        return None, Caller(
+            credential_id, organization_id, kind, target_id, scopes.split(), rate_limit, organization_limit
+        )
 
     def authenticate_header(self, request: Request) -> str:
         return "Bearer"

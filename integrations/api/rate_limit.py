@@ -1,12 +1,11 @@
-"""Each credential has a budget of requests for each clock minute, which all workers of all servers share.
+"""A credential and its organization each have a budget of requests for each clock minute, which all workers share.
 
-Each worker reserves a hundredth of the budget at a time, so the limit is never exceeded, and is undershot by
-at most one percent a worker. The reservation also records the credential's last contact.
+Each worker reserves a hundredth of a budget at a time, so the limit is never exceeded, and is undershot by at most one
+percent a worker. A reservation also records the credential's last contact, or adds up the organization's requests.
 """
 
 import threading
 import time
-from dataclasses import dataclass, field
 from typing import Any
 
 from django.db import OperationalError
@@ -15,52 +14,88 @@ from rest_framework.throttling import BaseThrottle
 
 from integrations import database
 from integrations.api import sql
-from integrations.api.authentication import Caller, caller_of
+from integrations.api.authentication import caller_of
+from integrations.refusal import Refusal
 
 
-@dataclass
-class _Reservation:
-    lock: threading.Lock = field(default_factory=threading.Lock)
-    minute: int = -1
-    limit: int = 0
-    left: float = 0
-    reserved: int = 0
-    exhausted: bool = False
+class _Budget:
+    """This is one worker's part of a budget."""
+
+    def __init__(self, pk: int) -> None:
+        self.pk = pk
+        self._lock = threading.Lock()
+        self._minute, self._limit, self._reserved = -1, 0, 0
+        self._left, self._is_exhausted = 0.0, False
+
+    def reserve(self, now: int, wanted: int) -> int:
+        """Reserve some requests in the database, and return how many all workers have reserved in this minute."""
+        raise NotImplementedError
+
+    def admit(self, limit: int) -> bool:
+        with self._lock:
+            now = int(time.time())
+            if (self._minute, self._limit) != (now // 60, limit):
+                self._minute, self._limit = now // 60, limit
+                self._left, self._reserved, self._is_exhausted = 0, 0, False
+            self.count()
+            if not self._left and not self._is_exhausted:
+                self._refill(now, limit)
+            if not self._is_exhausted:
+                self._left -= 1
+            return not self._is_exhausted
+
+    def count(self) -> None:
+        pass
+
+    def _refill(self, now: int, limit: int) -> None:
+        wanted = max(1, limit // 100)
+        try:
+            with database.write():
+                self._reserved = self.reserve(now, wanted)
+        except OperationalError:
+            # Reads must go on while the database takes no writes. Each worker then keeps to the limit by itself.
+            database.drop_dead_connection()
+            self._reserved += wanted
+        reserved_before = self._reserved - wanted
+        self._left = max(0, min(wanted, limit - reserved_before)) if limit else float("inf")
+        self._is_exhausted = not self._left
 
 
-_reservations: dict[int, _Reservation] = {}
+class _CredentialBudget(_Budget):
+    def reserve(self, now: int, wanted: int) -> int:
+        return int(sql.RESERVE_REQUESTS(self.pk, now // 60, wanted, now)[0][0])
+
+
+class _OrganizationBudget(_Budget):
+    _unrecorded = 0
+
+    def count(self) -> None:
+        self._unrecorded += 1
+
+    def reserve(self, now: int, wanted: int) -> int:
+        [(reserved,)] = sql.RESERVE_FOR_ORGANIZATION(self.pk, now // 60, wanted, now // 86_400, self._unrecorded)
+        self._unrecorded = 0
+        return int(reserved)
+
+
+_budgets: dict[tuple[type[_Budget], int], _Budget] = {}
+
+
+def _budget(kind: type[_Budget], pk: int) -> _Budget:
+    return _budgets.get((kind, pk)) or _budgets.setdefault((kind, pk), kind(pk))
 
 
 class CredentialThrottle(BaseThrottle):
     def allow_request(self, request: Request, view: Any) -> bool:
         caller = caller_of(request)
-        return caller is None or _admit(caller)
+        if caller is None:
+            return True
+        if not _budget(_CredentialBudget, caller.credential_id).admit(caller.rate_limit):
+            return False
+        if not _budget(_OrganizationBudget, caller.organization_id).admit(caller.organization_limit):
+            message = f"The host limits this organization to {caller.organization_limit} requests a minute."
+            raise Refusal(429, "rate_limited", message, retry_after=self.wait())
+        return True
 
-    def wait(self) -> float:
+    def wait(self) -> int:
         return 60 - int(time.time()) % 60
-
-
-def _admit(caller: Caller) -> bool:
-    reservation = _reservations.setdefault(caller.credential_id, _Reservation())
-    limit = caller.rate_limit
-    with reservation.lock:
-        now = int(time.time())
-        minute = now // 60
-        if (reservation.minute, reservation.limit) != (minute, limit):
-            reservation.minute, reservation.limit = minute, limit
-            reservation.left, reservation.reserved, reservation.exhausted = 0, 0, False
-        if not reservation.left and not reservation.exhausted:
-            wanted = max(1, limit // 100)
-            try:
-                with database.write():
-                    [(reservation.reserved,)] = sql.RESERVE_REQUESTS(caller.credential_id, minute, wanted, now)
-            except OperationalError:
-                # Reads must go on while the database takes no writes. Each worker then keeps to the limit by itself.
-                database.drop_dead_connection()
-                reservation.reserved += wanted
-            reserved_before = reservation.reserved - wanted
-            reservation.left = max(0, min(wanted, limit - reserved_before)) if limit else float("inf")
-            reservation.exhausted = not reservation.left
-        if not reservation.exhausted:
-            reservation.left -= 1
-        return not reservation.exhausted

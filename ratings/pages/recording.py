@@ -40,6 +40,9 @@ def link_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     @wraps(view)
     def page(request: HttpRequest, secret: str, **arguments: Any) -> HttpResponse:
         link = get_object_or_404(RecordingLink, secret=secret, playlist__being_deleted=False)
+        if link.playlist.owner.organization.suspended:
+            message = "The host has suspended this ladder, so it takes no matches for now."
+            return HttpResponse(message, status=503, content_type="text/plain")
         link.playlist = playlists().select_related("owner").get(pk=link.playlist_id)
         if link.revoked_at:
             return _link_has_ended(request, link, arguments.get("match_id"))
