@@ -1,6 +1,7 @@
 """A player key is a pseudonym for an account. It is stable for one owner, and cannot be linked across owners."""
 
 import hmac
+import re
 from base64 import urlsafe_b64encode
 from collections.abc import Callable
 
@@ -14,6 +15,10 @@ def key_minter(key_scope: str) -> Callable[[str], str]:
     """Return a function that turns an account id into its key. It checks the secret first, so no key can be wrong."""
     check_secret()
     return lambda account: urlsafe_b64encode(_sign(f"{key_scope}\x1f{account}")).decode()[:22]
+
+
+def looks_minted(key: str) -> bool:
+    return bool(re.fullmatch(r"[A-Za-z0-9_-]{22}", key)) and key not in (key.lower(), key.upper())
 
 
 def digest(text: str) -> str:

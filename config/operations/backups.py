@@ -20,6 +20,7 @@ from django.core.management.color import no_style
 from django.db import connection, models, transaction
 from django.db.migrations.executor import MigrationExecutor
 
+from config.operations.organization_rows import OrganizationRows
 from integrations import database
 from integrations.installation.secret_files import replace_secret
 from integrations.player_keys import has_right_secret
@@ -36,17 +37,21 @@ class Manifest(msgspec.Struct):
     migrations: list[tuple[str, str]]
     secrets: dict[str, str]
     columns: dict[str, list[str]]
+    # A restored database goes on from these, so that it gives no id of the old one to another row.
+    last_ids: dict[str, int] = {}
+    # This is the slug of the one organization that the backup holds, if it is not a whole one.
+    organization: str | None = None
 
 
-def write_backup(path: Path) -> None:
-    """Write a backup from one snapshot, while filing goes on.
+def write_backup(path: Path, slug: str | None = None) -> None:
+    """Write a backup of everything, or of one organization, from one snapshot, while filing goes on.
 
     The file appears whole or not at all, and only its owner can read it.
     """
     # A file with no name vanishes with its process, so a kill leaves no partial copy, with its secrets, behind.
     with tempfile.TemporaryFile(dir=path.parent) as draft:
         with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive, database.snapshot():
-            _write_tables(archive)
+            _write_tables(archive, slug)
         draft.seek(0)
         # The name is always the same, so the next backup removes whatever a kill at this moment leaves.
         copy = path.with_name(f".{path.name}.partial")
@@ -62,19 +67,25 @@ def write_backup(path: Path) -> None:
             copy.unlink(missing_ok=True)
 
 
-def _write_tables(archive: zipfile.ZipFile) -> None:
+def _write_tables(archive: zipfile.ZipFile, slug: str | None) -> None:
+    organization = None if slug is None else OrganizationRows(slug)
     manifest = Manifest(
         migrations=MigrationExecutor(connection).loader.graph.leaf_nodes(),
-        secrets={"secret_key": settings.SECRET_KEY},
+        # That secret signs sessions, which one organization does not need.
+        secrets={} if organization else {"secret_key": settings.SECRET_KEY},
         columns={},
+        last_ids=database.last_ids(tables_of(apps)),
+        organization=slug,
     )
     if has_right_secret():
         manifest.secrets["player_key_secret"] = settings.PLAYER_KEY_SECRET
-    for model in _tables(apps):
+    for model in tables_of(apps):
         fields = model._meta.concrete_fields
         manifest.columns[model._meta.db_table] = [field.column for field in fields]
         with BufferedWriter(archive.open(f"{model._meta.db_table}.jsonl", "w", force_zip64=True)) as lines:
-            for row in model._base_manager.order_by().values_list(*(field.attname for field in fields)).iterator(5000):
+            rows = organization.of(model) if organization else model._base_manager.all()
+            columns = [organization.column(field) if organization else field.attname for field in fields]
+            for row in rows.order_by().values_list(*columns).iterator(5000):
                 lines.write(msgspec.json.encode(row) + b"\n")
     archive.writestr(MANIFEST, msgspec.json.encode(manifest))
 
@@ -89,9 +100,9 @@ def restore_backup(path: Path) -> None:
             migrations = MigrationExecutor(connection)
             _check_restorable(manifest, migrations)
             migrations.migrate(manifest.migrations)
-            _load_tables(archive, manifest, _tables(migrations.loader.project_state(manifest.migrations).apps))
+            _load_tables(archive, manifest, tables_of(migrations.loader.project_state(manifest.migrations).apps))
     except DAMAGE as error:
-        raise _cannot_restore(f"{path} is not a whole Ladderkeep backup ({error})") from error
+        raise cannot_restore(f"{path} is not a whole Ladderkeep backup ({error})") from error
     for name in SECRETS & manifest.secrets.keys():
         replace_secret(settings.DATA_DIR / name, manifest.secrets[name])
 
@@ -106,14 +117,20 @@ def player_key_secret_in(path: Path) -> str:
 
 def _check_restorable(manifest: Manifest, migrations: MigrationExecutor) -> None:
     if not set(manifest.migrations) <= migrations.loader.graph.nodes.keys():
-        raise _cannot_restore("the backup was made by a later version of Ladderkeep")
+        raise cannot_restore("the backup was made by a later version of Ladderkeep")
     given = os.environ.get("LADDERKEEP_PLAYER_KEY_SECRET", "")
     if given not in ("", manifest.secrets.get("player_key_secret", given)):
-        raise _cannot_restore("LADDERKEEP_PLAYER_KEY_SECRET is set, and is not the backup's")
+        raise cannot_restore("LADDERKEEP_PLAYER_KEY_SECRET is set, and is not the backup's")
+    if is_in_use():
+        raise cannot_restore(
+            "this database is in use. Restore into a new one before its first serve, or restore one organization"
+        )
+
+
+def is_in_use() -> bool:
+    tables = {"auth_user", "integrations_organization"} & set(connection.introspection.table_names())
     with connection.cursor() as cursor:
-        for table in {"auth_user", "integrations_organization"} & set(connection.introspection.table_names()):
-            if cursor.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone():
-                raise _cannot_restore("this database is in use. Restore into a new one, before the first serve")
+        return any(cursor.execute(f"SELECT 1 FROM {table} LIMIT 1").fetchone() for table in tables)
 
 
 def _load_tables(archive: zipfile.ZipFile, manifest: Manifest, tables: list[Any]) -> None:
@@ -124,12 +141,13 @@ def _load_tables(archive: zipfile.ZipFile, manifest: Manifest, tables: list[Any]
             table = model._meta.db_table
             by_column = {field.column: field for field in model._meta.concrete_fields}
             fields = [by_column[column] for column in manifest.columns[table]]
-            database.load_rows(table, manifest.columns[table], _rows(archive, table, fields))
+            database.load_rows(table, manifest.columns[table], rows_in(archive, table, fields))
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
+        database.skip_ids(manifest.last_ids)
 
 
-def _rows(archive: zipfile.ZipFile, table: str, fields: list[Any]) -> Iterator[list[Any]]:
+def rows_in(archive: zipfile.ZipFile, table: str, fields: list[Any]) -> Iterator[list[Any]]:
     converted = [(index, field) for index, field in enumerate(fields) if isinstance(field, CONVERTED)]
     with archive.open(f"{table}.jsonl") as lines:
         for row in map(msgspec.json.decode, lines):
@@ -138,9 +156,9 @@ def _rows(archive: zipfile.ZipFile, table: str, fields: list[Any]) -> Iterator[l
             yield row
 
 
-def _tables(registry: Any) -> list[Any]:
+def tables_of(registry: Any) -> list[Any]:
     return [model for model in registry.get_models(include_auto_created=True) if not model._meta.proxy]
 
 
-def _cannot_restore(cause: str) -> UserError:
+def cannot_restore(cause: str) -> UserError:
     return UserError(f"Nothing was restored: {cause}.")

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from integrations import database
 from integrations.api.decoding import FieldProblem
+from integrations.player_keys import looks_minted
 from playlists.defining import check_model_rates_teams
 from playlists.models import Generation, Playlist
 from playlists.rules import Rules, read_rules
@@ -128,6 +129,7 @@ class ImportChecker:
         # These are read again for each chunk, since a player may be erased between two chunks.
         self._masked_ids = masked_ids_of(self.playlist.pk)
         self._recognize_erased(chunk)
+        self._notice_minted_keys(chunk)
         checked: list[LocatedRecord] = []
         rows = []
         for place, record in chunk:
@@ -210,6 +212,13 @@ class ImportChecker:
         if isinstance(record, MatchLine | AdjustmentLine):
             self._keys.update(keys_in(record))
             self.report.players = len(self._keys)
+
+    def _notice_minted_keys(self, chunk: list[LocatedRecord]) -> None:
+        if self.reading.columns or self.report.has_keys_from_elsewhere:
+            return
+        listed = {key for _, record in chunk if isinstance(record, MatchLine) for key in keys_in(record)}
+        minted = set(filter(looks_minted, listed - self._keys))
+        self.report.has_keys_from_elsewhere = len(look_up(self.playlist.owner_id, minted).ids) < len(minted)
 
     def _check_record(self, record: Record) -> bool:
         """Check a record. A line of the file's heading is handled here, and gives False."""

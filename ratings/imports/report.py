@@ -2,6 +2,12 @@
 
 from dataclasses import dataclass, field
 
+KEYS_WILL_DIFFER = (
+    "Some of its players are new here, and have keys like those that Ladderkeep mints. If another app or server minted "
+    "them, this one will mint different keys for the same people, who will then start again. To keep their keys, "
+    "restore their organization from a backup instead."
+)
+
 
 @dataclass
 class ImportReport:
@@ -23,6 +29,7 @@ class ImportReport:
     reordered: int = 0
     left_out: int = 0
     recorded: int = 0
+    has_keys_from_elsewhere: bool = False
     # These are the numbers of the bad rows. Their cells are not kept, as they may name somebody who is later erased.
     skipped_rows: list[int] = field(default_factory=list)
 
@@ -59,6 +66,8 @@ class ImportReport:
             notes += " Matches of the same day change their order."
         if self.skipped_rows:
             notes += f" Left out, as bad: {_rows(self.skipped_rows)}."
+        if self.has_keys_from_elsewhere:
+            notes += f" {KEYS_WILL_DIFFER}"
         return f"{', '.join(added)}. Already there: {_counted(self.duplicates, 'match', 'es')}.{notes}{replaced}"
 
 

@@ -2,9 +2,11 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from django.contrib.auth.models import User
 from django.core.management import CommandError
 
 from config.operations.backups import restore_backup
+from config.operations.restoring_one import restore_organization
 from integrations.commands import InstalledCommand
 
 
@@ -13,13 +15,19 @@ class Command(InstalledCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path)
+        parser.add_argument("--org", metavar="SLUG", help="restore only this organization, also into a live database")
 
     def prepare(self, options: dict[str, Any]) -> None:
         """Do nothing, because the backup brings its own schema and secrets."""
 
-    def run(self, *, file: Path, **options: Any) -> None:
+    def run(self, *, file: Path, org: str | None, **options: Any) -> None:
         try:
-            restore_backup(Path(file))
+            if org is None:
+                restore_backup(Path(file))
+            else:
+                restore_organization(Path(file), org)
         except OSError as error:
             raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
-        self.stdout.write(f"Restored {file}.")
+        self.stdout.write(f"Restored {org} from {file}." if org else f"Restored {file}.")
+        if User.objects.exists() and not User.objects.filter(is_superuser=True).exists():
+            self.stdout.write("This installation has no superuser yet. Make one with: ladderkeep createsuperuser")
