@@ -8,9 +8,10 @@ from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponseBadRequest
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
+from django.urls import path
 
-from integrations.models import Installation
-from integrations.tenancy import note_tenant
+from integrations.models import Installation, Role
+from integrations.tenancy import has_role, not_allowed, note_tenant
 from ratings.queries.overview import overview
 
 INTERRUPTED_AT = "interrupted_at"
@@ -27,6 +28,22 @@ class Site(admin.AdminSite):
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         return super().index(request, overview(request.user))
+
+    def get_urls(self) -> list[Any]:
+        # These modules register admins or load models, so they cannot be imported while this class is being loaded.
+        from integrations.accounts import two_factor_pages
+        from ratings.admin import hosting
+
+        return [
+            path("two-factor/", self._for_any_user(two_factor_pages.manage), name="two-factor"),
+            path("two-factor/code/", self._for_any_user(two_factor_pages.give_code), name="two-factor-code"),
+            path("start-community/", self.admin_view(hosting.start_community), name="start-community"),
+            path("usage/", self.admin_view(hosting.usage), name="usage"),
+            *super().get_urls(),
+        ]
+
+    def _for_any_user(self, view: Callable[..., Any]) -> Any:
+        return super().admin_view(view)
 
     def admin_view(self, view: Callable[..., Any], cacheable: bool = False) -> Any:
         @wraps(view)
@@ -45,9 +62,17 @@ class Site(admin.AdminSite):
                 messages.success(request, "Your password is changed.")
                 return redirect(request.session.pop(INTERRUPTED_AT))
             try:
+                # The methods of an admin class go by the roles that their class names.
+                if not isinstance(getattr(view, "__self__", None), admin.AdminSite | admin.ModelAdmin):
+                    _check_role(request, getattr(view, "role", None))
                 return view(request, *args, **kwargs)
             except PermissionDenied as refusal:
                 context = {**self.each_context(request), "title": "That cannot be done", "why": str(refusal)}
                 return TemplateResponse(request, "admin/refused.html", context, status=403)
 
         return super().admin_view(guarded, cacheable)
+
+
+def _check_role(request: HttpRequest, role: Role | None) -> None:
+    if not has_role(request, role):
+        raise not_allowed(role)

@@ -47,6 +47,7 @@ PLAYER_KEY_SECRET: str = env.ENVIRON.get("LADDERKEEP_PLAYER_KEY_SECRET") or read
 METRICS_TOKEN: str = env.ENVIRON.get("LADDERKEEP_METRICS_TOKEN", "")
 
 DEBUG: bool = env.bool("LADDERKEEP_DEBUG", False)
+REQUIRE_TWO_FACTOR: bool = env.bool("LADDERKEEP_REQUIRE_TWO_FACTOR", False)
 WORKER_THREADS: int = env.int("LADDERKEEP_THREADS", 4)
 ANONYMOUS_RATE_LIMIT: int = env.int("LADDERKEEP_ANONYMOUS_RATE_LIMIT", 600)
 LOG_LEVEL: str = env.str("LADDERKEEP_LOG_LEVEL", "info").upper()
@@ -124,6 +125,9 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "axes",
+    "django_otp",
+    "django_otp.plugins.otp_static",
+    "django_otp.plugins.otp_totp",
     "drf_spectacular",
     "drf_spectacular_sidecar",
 ]
@@ -139,6 +143,8 @@ MIDDLEWARE = [
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_otp.middleware.OTPMiddleware",
+    "integrations.accounts.two_factor.require_second_factor",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "axes.middleware.AxesMiddleware",
@@ -186,6 +192,7 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
     for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
 ] + [{"NAME": "config.sign_in.NewPassword"}]
+OTP_TOTP_ISSUER = "Ladderkeep"
 # A lockout is temporary, and is by name and address. By address alone, one guesser behind a proxy locks out everybody.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 5

@@ -6,6 +6,7 @@ from drf_spectacular.views import SpectacularJSONAPIView, SpectacularSwaggerSpli
 
 from config.serving.health import healthz
 from config.serving.metrics import metrics
+from integrations.accounts import links
 from integrations.api import urls as integration_urls
 from integrations.api.errors import no_such_route
 from integrations.api.wire import API_ROOT
@@ -24,6 +25,8 @@ urlpatterns = [
     path("healthz", healthz),
     path("metrics", metrics),
     path("admin/", admin.site.urls),
+    path("join/", links.join, name="join"),
+    path("new-password/", links.new_password, name="new-password"),
     path("record/", include((recording_patterns, "recording"))),
     path("", include("ratings.pages.urls")),
 ]

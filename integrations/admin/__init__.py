@@ -1,3 +1,3 @@
 """Importing these modules registers their pages with the admin."""
 
-from integrations.admin import credentials, organizations, users
+from integrations.admin import credentials, members, organizations, users

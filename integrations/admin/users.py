@@ -1,16 +1,29 @@
+from datetime import timedelta
 from typing import Any
 
-from django.contrib import admin
+from django.conf import settings
+from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
-from django.contrib.auth.forms import AdminPasswordChangeForm, UserCreationForm
+from django.contrib.auth.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
 from django.contrib.auth.models import Group, User
 from django.core.exceptions import PermissionDenied
 from django.http import HttpResponse
+from django.shortcuts import redirect
+from django.utils import timezone
+from django_otp.plugins.otp_static.admin import StaticDevice
+from django_otp.plugins.otp_totp.admin import TOTPDevice
 
 from integrations import database
+from integrations.accounts import two_factor
+from integrations.accounts.links import password_link
+from integrations.accounts.members import check_is_not_the_last_owner
+from integrations.admin.base import HasTools, admin_page, admin_url
 from integrations.admin.stale_forms import GuardsAgainstStaleForms
+from integrations.admin.tools import Tool
+from integrations.audit import actor_of, audit_account
+from integrations.refusal import UserError
 
-admin.site.unregister([Group, User])
+admin.site.unregister([Group, User, StaticDevice, TOTPDevice])
 
 
 class ResetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
@@ -32,10 +45,51 @@ class ResetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
         return user
 
 
+class PasswordLink(Tool):
+    """Make a link with which this user chooses a new password. It does not turn their two-factor sign-in off."""
+
+    slug, title, button = "password-link", "Make a password link", "Make the link"
+
+    def run(self) -> HttpResponse:
+        audit_account(self.target, actor_of(self.request), f"Made a password link for {self.target}.")
+        ends = timezone.now() + timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT)
+        context = {"link": password_link(self.request, self.target), "recipient": self.target, "link_ends": ends}
+        return admin_page(self.request, "admin/link.html", self.target, title="A password link", **context)
+
+
+class ResetTwoFactor(Tool):
+    """Do this if they have lost both their app and their recovery codes. First make sure that it is really they."""
+
+    slug, title, button = "reset-two-factor", "Reset two-factor sign-in", "Reset it"
+    already_done = "They can sign in with only their password."
+
+    @classmethod
+    def applies_to(cls, target: User) -> bool:
+        return two_factor.is_set_up(target)
+
+    def run(self) -> HttpResponse:
+        two_factor.turn_off(self.target, actor=actor_of(self.request))
+        messages.success(self.request, self.already_done)
+        return redirect(admin_url(self.target))
+
+
+class AccessForm(UserChangeForm):  # type: ignore[type-arg]
+    def clean(self) -> Any:
+        if not (self.cleaned_data.get("is_active", True) and self.cleaned_data.get("is_staff", True)):
+            for membership in self.instance.memberships.filter(organization__being_deleted=False).order_by("pk"):
+                try:
+                    check_is_not_the_last_owner(membership)
+                except UserError as error:
+                    self.add_error(None, error.message)
+        return super().clean()
+
+
 @admin.register(User)
-class UserAdmin(GuardsAgainstStaleForms, auth_admin.UserAdmin):  # type: ignore[type-arg]
+class UserAdmin(GuardsAgainstStaleForms, HasTools, auth_admin.UserAdmin):  # type: ignore[type-arg]
     """Only superusers may manage users, because the list of users spans all organizations."""
 
+    tools = [PasswordLink, ResetTwoFactor]
+    form = AccessForm
     add_form = UserCreationForm
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2"]})]
     change_password_form = ResetPasswordForm
@@ -49,12 +103,16 @@ class UserAdmin(GuardsAgainstStaleForms, auth_admin.UserAdmin):  # type: ignore[
             {
                 "fields": ["is_active", "is_staff", "is_superuser"],
                 "description": (
-                    "Staff see the organizations that list them. A superuser sees everything. To remove a user, untick "
+                    "Staff see their own organizations. A superuser sees everything. To remove a user, untick "
                     "Active: they stay in the record of what they did. You cannot change your own access."
                 ),
             },
         ),
     ]
+
+    def get_queryset(self, request: Any) -> Any:
+        users = super().get_queryset(request)
+        return users if request.user.is_superuser else users.none()
 
     def get_readonly_fields(self, request: Any, obj: User | None = None) -> list[str]:
         # Nobody can change their own access, so there is always a superuser left.
@@ -77,6 +135,9 @@ class UserAdmin(GuardsAgainstStaleForms, auth_admin.UserAdmin):  # type: ignore[
         if not change:
             obj.is_staff = True  # An account has no other use than signing in to the admin.
         super().save_model(request, obj, form, change)
+        if change and form.changed_data:
+            changed = ", ".join(str(form[name].label).lower() for name in form.changed_data)
+            audit_account(obj, actor_of(request), f"Changed the account of {obj}: {changed}.")
 
     def _is_superuser(self, request: Any, obj: Any = None) -> bool:
         return bool(request.user.is_superuser)

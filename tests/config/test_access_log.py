@@ -30,3 +30,11 @@ def test_a_line_holds_no_secret(logged, lobby):
     _, line = logged
     assert "secret-key" not in str(line)
     assert lobby.token not in str(line)
+
+
+@pytest.mark.parametrize("path", ["/join/", "/new-password/", "/admin/login/"])
+def test_a_links_secret_is_not_logged(db, client, caplog, path):
+    with caplog.at_level("DEBUG"):
+        client.get(path, {"code": "1.hush-hush", "next": "/join/?code=1.hush-hush"})
+    assert caplog.records
+    assert "hush-hush" not in str([(record.getMessage(), getattr(record, "fields", "")) for record in caplog.records])
