@@ -7,18 +7,21 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
+from django.utils.html import format_html
 
-from integrations.admin.base import actor_of
 from integrations.admin.tools import Tool
+from integrations.audit import actor_of
+from integrations.models import Role
 from integrations.refusal import UserError
 from playlists.rules.base import RATING_BOUND
+from ratings.admin import wording
 from ratings.admin.player_tools import BanForm
 from ratings.admin.tools import CorrectionTool, player_field
 from ratings.corrections import kinds
 from ratings.fair_play.flags import resolve
 from ratings.fair_play.wording import people_in, summary
 from ratings.ledger.reading import live_matches
-from ratings.models import Correction, Flag, Player, Rating
+from ratings.models import Correction, Entry, Flag, Player, Rating
 from ratings.seeds.kinds import Seeding
 from ratings.seeds.rows import SeedRow
 
@@ -49,19 +52,34 @@ class FlagCorrection(CorrectionTool):
 class VoidFlagged(FlagCorrection):
     """Give everybody the ratings that they would have had without this flag's matches. You can undo this."""
 
+    role = Role.MODERATOR
     slug, title = "void", "Void these matches"
 
     @classmethod
     def applies_to(cls, target: Flag) -> bool:
         return live_matches(target.playlist.generation).filter(id__in=target.entry_ids).exists()
 
+    def prepare(self) -> None:
+        records = wording.records_of(Entry.objects.filter(id__in=self.target.entry_ids).order_by("at"))
+        choices = [
+            (pk, format_html("{}, {}", wording.line_of(record), wording.played(record.entry)))
+            for pk, record in records.items()
+        ]
+        self.fields["spared"] = forms.TypedMultipleChoiceField(
+            label="Except for", choices=choices, coerce=int, required=False, widget=forms.CheckboxSelectMultiple
+        )
+
     def draft_for_flag(self) -> Correction:
-        return kinds.Void(matches=self.target.entry_ids).draft(self.target.playlist)
+        matches = [pk for pk in self.target.entry_ids if pk not in self.cleaned_data["spared"]]
+        if not matches:
+            raise UserError("Every match is ticked as an exception, so there is nothing to void.")
+        return kinds.Void(matches=matches).draft(self.target.playlist)
 
 
 class BanFlagged(FlagCorrection, BanForm):
     """Take away a player's rank on every board. You can undo this on their page."""
 
+    role = Role.MODERATOR
     slug, title = "ban", "Ban"
 
     @classmethod
@@ -71,6 +89,7 @@ class BanFlagged(FlagCorrection, BanForm):
     def prepare(self) -> None:
         players = [player for player in players_of(self.target) if not player.banned]
         self.fields = {"player": _choice_of(players), **self.fields}
+        self.fields["void_matches"].initial = False
 
     def draft_for_flag(self) -> Correction:
         return self.draft_for(self.cleaned_data["player"])
@@ -82,6 +101,7 @@ class MergeFlagged(FlagCorrection):
     Two accounts that have played in the same match cannot be merged.
     """
 
+    role = Role.MODERATOR
     slug, title = "merge", "Merge"
 
     @classmethod
@@ -105,6 +125,7 @@ class MergeFlagged(FlagCorrection):
 class SeedFlagged(FlagCorrection):
     """Give this newcomer a higher rating from now on, so that they meet stronger opponents. You can undo this."""
 
+    role = Role.MODERATOR
     slug, title = "seed", "Seed higher"
     rating = forms.FloatField(min_value=-RATING_BOUND, max_value=RATING_BOUND)
 
@@ -114,14 +135,21 @@ class SeedFlagged(FlagCorrection):
 
     def prepare(self) -> None:
         players, played_like = players_of(self.target), round(self.target.figures["played_like"])
-        today = Rating.objects.as_of(self.target.playlist.generation).filter(player=players[0]).first()
         self.fields = {"player": _choice_of(players), **self.fields}
-        self.fields["rating"].initial = max(played_like, round(today.rating)) if today else played_like
-        self.fields["rating"].help_text = f"Their results suggest roughly {played_like}." + (
-            f" Their rating today is {today.rating:.0f}." if today else ""
-        )
+        today, field = self._rating_of(players[0]), self.fields["rating"]
+        field.help_text = f"Their rating today is {today:.0f}, and their results suggest roughly {played_like}."
+        if played_like > today:
+            field.initial = played_like
+        else:
+            field.help_text += " So it has caught up by itself, and you may not need to do this."
+
+    def _rating_of(self, player: Player) -> float:
+        row = Rating.objects.as_of(self.target.playlist.generation).filter(player=player).first()
+        return float(row.rating if row else self.target.playlist.rules.start)
 
     def draft_for_flag(self) -> Correction:
+        if self.cleaned_data["rating"] <= self._rating_of(self.cleaned_data["player"]):
+            raise UserError("That is no higher than their rating today.")
         row = SeedRow(player=self.cleaned_data["player"].key, rating=self.cleaned_data["rating"])
         return Seeding.from_rows(self.target.playlist, [row], None)
 
@@ -129,6 +157,7 @@ class SeedFlagged(FlagCorrection):
 class Dismiss(Tool):
     """Take this flag out of the queue, because nothing wrong happened. It comes back only if the run goes on."""
 
+    role = Role.MODERATOR
     slug, title, button, state = "dismiss", "Dismiss", "Dismiss", Flag.State.DISMISSED
     reason = forms.CharField(max_length=500, required=False, widget=forms.TextInput(attrs={"size": 60}))
 
@@ -145,4 +174,5 @@ class Dismiss(Tool):
 class Confirm(Dismiss):
     """Take this flag out of the queue as a real case, without changing any rating."""
 
+    role = Role.MODERATOR
     slug, title, button, state = "confirm", "Confirm without a correction", "Confirm", Flag.State.CONFIRMED

@@ -1,6 +1,7 @@
 """This is the review queue, where moderators weigh the signs of abuse that reviews have found."""
 
 from collections.abc import Iterator
+from itertools import accumulate
 from typing import Any
 
 from django.contrib import admin
@@ -8,7 +9,9 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, actor_name, admin_url, shown_time
+from integrations.admin.base import TenantAdmin, admin_url, shown_time
+from integrations.audit import actor_name
+from integrations.models import Role
 from ratings.admin import wording
 from ratings.admin.flag_tools import BanFlagged, Confirm, Dismiss, MergeFlagged, SeedFlagged, VoidFlagged
 from ratings.admin.health import HealthPage
@@ -43,6 +46,7 @@ class StateFilter(admin.SimpleListFilter):
 
 @admin.register(Flag)
 class FlagAdmin(TenantAdmin):
+    view_role = Role.MODERATOR
     tools = [VoidFlagged, BanFlagged, MergeFlagged, SeedFlagged, Dismiss, Confirm]
     fields = ["playlist_name", "outcome"]
     list_display = ["__str__", "evidence_in_words", "playlist_name", "last_match"]
@@ -98,15 +102,14 @@ class FlagAdmin(TenantAdmin):
 
 
 def _picture(flag: Flag, player: Player) -> Chart:
-    first, zone = flag.steps[0], flag.playlist.rules.zone
-    ratings = [first["rating"] - first["change"], *(step["rating"] for step in flag.steps)]
+    zone, points = flag.playlist.rules.zone, list(accumulate((step["change"] for step in flag.steps), initial=0.0))
     labels = ["Before the run", *(shown_in(step["at"], zone) for step in flag.steps)]
-    title = f"The rating of {player} through these matches"
+    title = f"The points that {player} gained or lost, added up over these matches"
     if flag.kind == Flag.Kind.LEAVING:
-        return line_chart(title, labels, ratings)
+        return line_chart(title, labels, points)
     colours = [NEITHER, *(_colour(step["outcome"]) for step in flag.steps)]
     legend = [(WON, "a win, or the better half of a field"), (LOST, "a loss, or the worse half")]
-    return line_chart(title, labels, ratings, colours)._replace(legend=legend)
+    return line_chart(title, labels, points, colours)._replace(legend=legend)
 
 
 def _colour(outcome: float) -> int:

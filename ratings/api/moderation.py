@@ -28,6 +28,7 @@ from ratings.api.examples import ANN, ANNS_OLD_KEY, CY, MATCH, PLAYLIST, RESULT
 from ratings.corrections import kinds
 from ratings.corrections.kinds.players import player_id_for
 from ratings.corrections.requesting import request_correction, request_dry_run
+from ratings.fair_play.flags import no_flag
 from ratings.filing.submissions import Reason, Submission
 from ratings.ledger.roster import find_player, player_by_key
 from ratings.lifecycle.erasing import erase, prepare_erasure, prepare_for_account
@@ -85,15 +86,21 @@ class MatchesRequest(CorrectionRequest):
     adjustment: (
         Annotated[int, Meta(ge=1, le=2**62, description="This is the `job` of an adjustment or a seeding.")] | None
     ) = None
+    flag: Annotated[int, Meta(ge=1, le=2**62, description="This means all of a flag's matches.")] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        _exactly_one(matchId=self.match_id, player=self.player, adjustment=self.adjustment)
+        _exactly_one(matchId=self.match_id, player=self.player, adjustment=self.adjustment, flag=self.flag)
         self.player = self.player and player_key("player", self.player)
 
     def draft(self, kind: kinds.Void, playlist: Playlist) -> Correction:
         if self.player:
             return kind.draft(playlist, player=find_player(playlist.owner_id, self.player))
+        if self.flag:
+            if (flag := playlist.flags.filter(pk=self.flag).first()) is None:
+                raise no_flag()
+            kind.matches = flag.entry_ids
+            return kind.draft(playlist, flag=flag)
         if self.adjustment:
             made = playlist.corrections.made_here().filter(job=self.adjustment, job__state=Job.State.DONE)
             if seeding := made.filter(kind=Correction.Kind.SEED).first():
@@ -108,7 +115,7 @@ class MatchesRequest(CorrectionRequest):
 
 
 class VoidView(CorrectionView):
-    """Void a match, all of a player's, an adjustment or a seeding.
+    """Void a match, a player's or a flag's, an adjustment or a seeding.
 
     Everybody gets the rating that they would have had without them.
     """

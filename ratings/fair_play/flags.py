@@ -6,6 +6,7 @@ from collections.abc import Mapping
 import msgspec
 
 from integrations import database
+from integrations.audit import Topic, audit
 from integrations.refusal import Refusal
 from ratings.fair_play.runs import Case
 from ratings.ledger.roster import aliases_of
@@ -53,6 +54,8 @@ def resolve(flag: Flag, state: str, *, actor: str, reason: str) -> None:
     with database.write():
         if not Flag.objects.filter(pk=flag.pk).resolve(state, actor, reason):
             raise no_flag()
+        text = f"Marked flag {flag.pk} of the playlist “{flag.playlist.name}” as {state}."
+        audit(flag, actor, Topic.CORRECTIONS, text, player_id=flag.players[0])
 
 
 def no_flag() -> Refusal:

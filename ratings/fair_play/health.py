@@ -123,7 +123,8 @@ def _about_wins(wins: list[Wins]) -> Iterator[str]:
 def _about_matches(weeks: Sequence[Week], evenness: list[Evenness]) -> Iterator[str]:
     matches = max(1, sum(week.matches for week in weeks))
     if (one_sided := sum(row.matches for row in evenness if row.from_chance >= 0.8) / matches) >= 0.25:
-        yield f"Many matches are one-sided. In {one_sided:.0%} of them, the favourite had a chance of 80% or more."
+        share = f"{one_sided:.0%} of all matches"
+        yield f"Many matches are one-sided. In {share}, the favourite had a chance of 80% or more."
     if (left := sum(week.with_a_leaver for week in weeks) / matches) >= 0.1:
         yield f"Players often leave. {left:.0%} of the matches had a leaver."
 

@@ -25,7 +25,7 @@ class Void(CorrectionKind):
 
     name = Kind.VOID
     announcement = "A result was voided"
-    reason_in_the_log = "A match was voided"
+    reason_in_the_log = "One or more matches were voided"
 
     # This is the id of a seeding's correction.
     seeding: int | None = None
@@ -63,7 +63,7 @@ class Void(CorrectionKind):
             seeding = Correction.objects.get(pk=self.seeding)
             return f"The seeding of {kind_of(seeding).describe(seeding)}"
         if self.matches:
-            return f"The {len(self.matches)} matches of a flag"
+            return f"{len(self.matches)} flagged matches"
         if correction.entry and (adjustment := correction.entry.correction):
             return f"The adjustment {kind_of(adjustment).describe(adjustment)}"
         return f"{correction.player}: their matches{'' if correction.playlist_id else ' on every playlist'}"
@@ -76,7 +76,7 @@ class Void(CorrectionKind):
 class Restore(Void):
     name = Kind.RESTORE
     announcement = "A result was restored"
-    reason_in_the_log = "A match was restored"
+    reason_in_the_log = "One or more matches were restored"
 
 
 class Amend(WithNewcomers):

@@ -13,12 +13,12 @@ def test_a_waiting_job_is_found_by_an_id_written_as_a_float(lobby):
 @pytest.mark.parametrize(
     ("route", "body", "status", "error"),
     [
-        ("rating/void", {}, 400, "matchId or player or adjustment is required"),
+        ("rating/void", {}, 400, "matchId or player or adjustment or flag is required"),
         (
             "rating/void",
             {"matchId": "one", "player": "a"},
             400,
-            "matchId or player or adjustment is required, and only one",
+            "matchId or player or adjustment or flag is required, and only one",
         ),
         ("rating/void", {"matchId": "one", "reason": ""}, 400, "reason must have at least 1 character"),
         ("rating/void", {"matchId": "none"}, 404, "This playlist has no match"),

@@ -138,6 +138,7 @@ def test_a_moderator_bans_merges_and_seeds_from_a_flag(farmed, staff):
     Flag.objects.update(kind=Flag.Kind.UNDERRATED, figures={"played_like": 2400})
     assert 'value="2400"' in staff.get(flag_url("seed")).text
     assert staff.post(flag_url("ban"), {"player": other.pk, "reason": "Not in it."}).status_code == 200
+    assert "no higher" in staff.post(flag_url("seed"), {"player": ann.pk, "rating": 1500, "reason": "A slip."}).text
     for tool, fields in (
         ("seed", {"player": ann.pk, "rating": 2400}),
         ("ban", {"player": ann.pk, "days": 7}),
@@ -154,3 +155,19 @@ def test_deleting_the_playlist_takes_its_flags_and_leaves_the_ban(farmed, staff)
     apply(staff, previewed(staff, staff.post(flag_url("ban"), {"player": ann.pk, "reason": "A test."})))
     farmed.command("delete_playlist", "--yes")
     assert (Flag.objects.count(), farmed.owner.corrections.get().kind) == (0, "ban")
+
+
+def test_a_bot_voids_a_flags_matches_and_restores_them(farmed):
+    before, [flag] = farmed.board(), flags(farmed)
+    farmed.correct("rating/void", flag=flag["id"], dryRun=True)
+    assert flags(farmed) == [flag]
+    farmed.correct("rating/void", flag=flag["id"])
+    assert (len(farmed.board()), Flag.objects.get().state) == (len(before) - 2, "confirmed")
+    farmed.correct("rating/restore", flag=flag["id"])
+    assert (farmed.board(), Flag.objects.get().state) == (before, "dismissed")
+
+
+def test_a_moderator_can_spare_some_of_a_flags_matches(farmed, staff):
+    spared = Flag.objects.get().entry_ids[:2]
+    apply(staff, previewed(staff, staff.post(flag_url("void"), {"spared": spared, "reason": "A test."})))
+    assert farmed.ratings("ann-key")["ann-key"]["games"] == 2

@@ -56,7 +56,7 @@ def test_a_match_that_was_amended_to_their_other_key_is_listed_once(chain, log):
 def test_a_rating_that_moved_through_others_says_why(chain, log):
     before = floor(chain.rating("cy"))
     chain.correct("rating/void", matchId="first")
-    assert f"A match was voided That took the rating from {before} to 1337." in log("cy")
+    assert f"One or more matches were voided That took the rating from {before} to 1337." in log("cy")
 
 
 def test_a_match_filed_during_the_job_is_not_taken_for_its_effect(chain, log, midway):
@@ -106,8 +106,8 @@ def test_the_list_of_matches_marks_a_voided_one(chain, client):
 def test_an_older_note_gives_no_ratings_that_a_later_correction_changed(chain, log):
     chain.correct("rating/void", matchId="first")
     chain.correct("rating/restore", matchId="first")
-    newer, _, older = log("cy").partition("A match was voided")
-    assert "A match was restored That took the rating from 1337 to 1268." in newer
+    newer, _, older = log("cy").partition("One or more matches were voided")
+    assert "One or more matches were restored That took the rating from 1337 to 1268." in newer
     assert older.startswith(" That raised the rating at the time. A later correction has changed it again.")
     assert "1337" not in older
 
@@ -130,7 +130,7 @@ def test_a_note_keeps_its_ratings_when_play_goes_on(chain, log):
 def test_a_stored_shift_that_rounding_hides_is_not_shown(chain, log):
     chain.correct("rating/void", matchId="first")
     Shift.objects.update(before=1337.4, after=1337.6)
-    assert "A match was voided" not in log("cy")
+    assert "One or more matches were voided" not in log("cy")
 
 
 def test_the_admin_says_that_a_corrections_ratings_are_those_of_its_time(chain, staff):
@@ -142,4 +142,4 @@ def test_the_admin_says_that_a_corrections_ratings_are_those_of_its_time(chain, 
 def test_the_log_does_not_call_a_players_latest_match_an_earlier_one(chain, log):
     chain.play("cy", "ed", matchId="latest")
     chain.correct("rating/void", matchId="latest")
-    assert "A match was voided That took the rating" in log("cy")
+    assert "One or more matches were voided That took the rating" in log("cy")
