@@ -8,8 +8,10 @@ from django.http import HttpRequest
 from django.utils.html import format_html
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter, actor_of
+from integrations.admin.base import TenantAdmin, TenantFilter
 from integrations.api.decoding import convert
+from integrations.audit import Topic, actor_of, audit
+from integrations.models import Role
 from integrations.refusal import Refusal
 from playlists.declarations import Description
 from playlists.defining import check_model_rates_teams, check_playlist_limit, define_playlist
@@ -33,7 +35,7 @@ class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
         label="Its pages are",
         widget=forms.RadioSelect,
         choices=[
-            (Visibility.PRIVATE, "Private: for this organization's staff"),
+            (Visibility.PRIVATE, "Private: for this organization's members"),
             (Visibility.UNLISTED, "Unlisted: for whoever has their address, which cannot be guessed"),
             (Visibility.PUBLISHED, "Published: for everybody, and on the front page"),
         ],
@@ -96,6 +98,7 @@ class NewPlaylistForm(PlaylistForm):
 
 
 class PlaylistSettingsAdmin(TenantAdmin):
+    view_role, change_role = Role.VIEWER, Role.OWNER
     allowed_actions = {"add", "change"}
     actions = None
     list_display = ["name", "owner", "rating_model", "visibility"]
@@ -112,6 +115,8 @@ class PlaylistSettingsAdmin(TenantAdmin):
         if obj is None:
             own_model = ("Choose the rating model yourself", {"fields": ["model"], "classes": ["collapse"]})
             return [(None, {"fields": ["preset", *fields]}), own_model]
+        if not self.has_change_permission(request, obj):
+            return [(None, {"fields": ["owner", "slug", *DESCRIPTION, "rating_model"]})]
         general = (None, {"fields": [*fields, "rating_model"]})
         note = "A change makes a new version of the rules, for new matches only. To apply it to the past too, re-rate."
         return [general, ("Rules", {"fields": list(setting_fields(obj.rules)), "description": note})]
@@ -126,6 +131,12 @@ class PlaylistSettingsAdmin(TenantAdmin):
         saved, _ = define_playlist(owner_id=obj.owner_id, fields=form.declaration, actor=actor_of(request))
         set_visibility(saved, form.cleaned_data["visibility"])
         obj.pk = saved.pk
+
+    def audit_form(self, request: HttpRequest, form: Any, is_new: bool) -> None:
+        """Log only who may read its pages, since `define_playlist` has logged the rest."""
+        if "visibility" in form.changed_data:
+            text = f"Made the pages of “{form.instance.name}” {form.cleaned_data['visibility']}."
+            audit(form.instance, actor_of(request), Topic.SHARING, text)
 
     def added_message(self, obj: Playlist) -> str:
         return f"The playlist “{obj.name}” is added, and takes matches. Its rules are below."

@@ -6,11 +6,13 @@ from typing import Any
 from django.db.models import Max
 
 from integrations import database
+from integrations.audit import Topic, audit
 from integrations.refusal import Refusal
 from playlists.lookup import playlists
 from playlists.models import Generation, Playlist, RuleSet
 from playlists.presets import with_preset
 from playlists.rules import ALL_SETTINGS, Rules, read_rules, with_settings
+from playlists.wording import differences
 
 MAX_PLAYLISTS_PER_OWNER = 50
 
@@ -64,7 +66,9 @@ def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within
     with database.owner_transaction(owner_id, exclusive=True):
         playlist = playlists().filter(owner=owner_id, slug=fields["id"]).first()
         if playlist is None:
-            return _create(owner_id, fields, actor, within), "created"
+            playlist = _create(owner_id, fields, actor, within)
+            audit(playlist, actor, Topic.RULES, f"Added the playlist “{playlist.name}”, under {playlist.rules.title}.")
+            return playlist, "created"
 
         if fields.get("model", playlist.rules.model) != playlist.rules.model:
             raise PlaylistRefused(
@@ -74,6 +78,7 @@ def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within
         rules = with_settings(playlist.rules, fields, within=within)
         changed = _update_description(playlist, fields)
         check_model_rates_teams(rules, playlist.teams)
+        changes = "; ".join(differences(playlist.rules, rules)) or "its name, its game or its teams"
         if rules != playlist.rules:
             # The new rules start after every match so far, even if the clock has been set back.
             playlist.watermark = max(database.clock(), playlist.watermark + 1)
@@ -81,6 +86,7 @@ def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within
         elif not changed:
             return playlist, "unchanged"
         playlist.save(update_fields=["name", "game", "teams", "team_size", "rule_set", "watermark"])
+        audit(playlist, actor, Topic.RULES, f"Changed the playlist “{playlist.name}”: {changes.removesuffix('.')}.")
         return playlist, "updated"
 
 

@@ -47,6 +47,7 @@ def populate(name):
     lobby.link = lobby.playlist(f"{name}-list").recording_links.create(name=f"{name} link")
     lobby.post(f"ingest/matchzy/{name}-list", {"event": "going_live", "matchid": 1, "map_number": 0})
     lobby.flag = add_flag(lobby.playlist(f"{name}-list"), f"{name}-key").pk
+    organization.invitations.create(name=f"{name} guest")
     lobby.owner.webhooks.create(name=f"{name} hook", url="https://receiver.invalid/", format="json")
     return lobby
 
@@ -185,7 +186,9 @@ def test_the_admin_shows_and_changes_nothing_of_anothers(outsiders_browser, admi
 def test_no_form_accepts_anothers_object(outsiders_browser, model, model_admin):
     response = outsiders_browser.get(reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_add"))
     assert response.status_code == (
-        200 if "add" in getattr(model_admin, "allowed_actions", ()) and model.__name__ != "Organization" else 403
+        200
+        if "add" in getattr(model_admin, "allowed_actions", ()) and model.__name__ not in ("Organization", "Membership")
+        else 403
     )
     for field in response.context["adminform"].form.fields.values() if response.status_code == 200 else ():
         if hasattr(field, "queryset"):

@@ -1,7 +1,9 @@
 """Every admin class builds on `TenantAdmin`, which limits it to the user's organizations and serves its tools."""
 
+from collections.abc import Callable
 from datetime import datetime
-from typing import Any, ClassVar
+from typing import Any, ClassVar, TypeVar
+from urllib.parse import urlsplit
 
 from django.contrib import admin, messages
 from django.contrib.admin.options import IS_POPUP_VAR
@@ -11,14 +13,17 @@ from django.http import HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
-from django.urls import URLPattern, path, reverse
+from django.urls import URLPattern, path, resolve, reverse
 from django.utils.formats import date_format
 
 from integrations.admin.stale_forms import GuardsAgainstStaleForms
 from integrations.admin.tools import Tool
-from integrations.models import Credential
+from integrations.audit import Topic, actor_of, audit
+from integrations.models import Role
 from integrations.refusal import UserError
-from integrations.tenancy import visible_to
+from integrations.tenancy import has_role, not_allowed, visible_to
+
+ViewT = TypeVar("ViewT", bound=Callable[..., Any])
 
 
 def admin_url(obj: Any, view: str = "change") -> str:
@@ -35,94 +40,20 @@ def shown_time(moment: datetime) -> str:
     return date_format(moment, "DATETIME_FORMAT")
 
 
-def actor_of(request: HttpRequest) -> str:
-    return f"admin {request.user.get_username()}"
-
-
-def actor_name(actor: str, organization_id: int) -> str:
-    """Turn a stored actor, such as "credential 7", into the name that staff know it by."""
-    kind, _, name = actor.partition(" ")
-    if kind == "credential":
-        pk, _, moderator = name.partition(" for ")
-        credential = Credential.objects.filter(pk=as_id(pk), organization=organization_id).first()
-        if credential is None:
-            return actor
-        return f"{moderator}, with the credential “{credential}”" if moderator else f"the credential “{credential}”"
-    return name if kind == "admin" and name else actor
-
-
 class TenantFilter(admin.RelatedFieldListFilter):
     def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, Any]]:
-        choices = visible_to(request.user, field.related_model._default_manager.all())
+        choices = visible_to(request.user, field.related_model._default_manager.all(), model_admin.view_role)
         return [(row.pk, str(row)) for row in choices]
 
 
-class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[type-arg]
-    """Staff may use the rows of their own organizations. Django's per-model permissions are not consulted."""
+class HasTools(admin.ModelAdmin):  # type: ignore[type-arg]
+    """This admin serves its tools, and shows their buttons and a panel on each object's page."""
 
-    allowed_actions: ClassVar[set[str]] = set()
     tools: ClassVar[list[type[Tool]]] = []
-    ordering = ["-pk"]
-    show_full_result_count = False
-    show_facets = admin.ShowFacets.NEVER
-
-    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        return visible_to(request.user, super().get_queryset(request))
-
-    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        kwargs["queryset"] = visible_to(request.user, db_field.related_model._default_manager.all())
-        first_two = list(kwargs["queryset"][:2])
-        if len(first_two) == 1:
-            kwargs["initial"] = first_two[0]
-        return super().formfield_for_foreignkey(db_field, request, **kwargs)
-
-    def has_module_permission(self, request: Any) -> bool:
-        return bool(request.user.is_active and request.user.is_staff)
-
-    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return self.has_module_permission(request)
-
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return "add" in self.allowed_actions and self.has_module_permission(request)
-
-    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return "change" in self.allowed_actions and self.has_module_permission(request)
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return False
-
-    def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
-        obj = self.get_object(request, object_id) if request.method == "POST" and object_id else None
-        if obj and not self.has_change_permission(request, obj):
-            raise PermissionDenied(self.why_read_only(obj))
-        return super().changeform_view(request, object_id, *args, **kwargs)
-
-    def why_read_only(self, obj: Any) -> str:
-        return f"A {self.opts.verbose_name} cannot be edited."
-
-    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
-        # Save only the changed fields. Saving the whole row would undo a revocation or merge made since it was read.
-        columns = {field.name for field in obj._meta.concrete_fields}
-        obj.save(update_fields=columns.intersection(form.changed_data) if change else None)
-
-    def added_message(self, obj: Any) -> str:
-        """Return what to say on a new object's own page. With no message, adding leads to the list instead."""
-        return ""
-
-    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:
-        message = self.added_message(obj)
-        # Django's own answer closes a popup, or opens the next empty form.
-        if not message or IS_POPUP_VAR in request.POST or "_addanother" in request.POST:
-            return super().response_add(request, obj, post_url_continue)
-        messages.success(request, message)
-        return redirect(admin_url(obj))
 
     def links(self, request: HttpRequest, obj: Any) -> list[tuple[str, str]]:
-        return [
-            (tool.title, admin_url(obj, tool.slug))
-            for tool in self.tools
-            if tool.applies_to(obj) and tool.is_open_to(request)
-        ]
+        """Return the buttons above an object's page. Those that the user cannot use are left out afterwards."""
+        return [(tool.title, admin_url(obj, tool.slug)) for tool in self.tools if tool.applies_to(obj)]
 
     def panel(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
         """Return extra context for the object's page. Its `panel_template` is rendered beneath the fields."""
@@ -130,7 +61,8 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if obj := kwargs.get("obj"):
-            context.update(self.panel(request, obj), links=self.links(request, obj))
+            links = [(title, url) for title, url in self.links(request, obj) if _may_open(request, url, obj)]
+            context.update(self.panel(request, obj), links=links, **roles_in(request, obj))
         return super().render_change_form(request, context, *args, **kwargs)
 
     def get_urls(self) -> list[URLPattern]:
@@ -146,8 +78,8 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
         target = self.get_object(request, str(pk))
         if target is None:
             return tool.target_not_found(request, self.model, pk)
-        if not tool.is_open_to(request):
-            raise PermissionDenied("Only a superuser can do this.")
+        if not has_role(request, needed := tool.role_for(target, request.method == "POST"), target):
+            raise not_allowed(needed)
         if not tool.applies_to(target):
             if tool.already_done:
                 messages.info(request, tool.already_done)
@@ -165,6 +97,122 @@ class TenantAdmin(GuardsAgainstStaleForms, admin.ModelAdmin):  # type: ignore[ty
         return admin_page(request, tool.template, target, title=tool.title, form=form, intro=form.intro)
 
 
+class TenantAdmin(GuardsAgainstStaleForms, HasTools):
+    """Members may use the rows of their own organizations. Django's per-model permissions are not consulted."""
+
+    # These are the least roles that may look, and that may add or change. Until one is named, only superusers may.
+    view_role: ClassVar[Role | None] = None
+    change_role: ClassVar[Role | None] = None
+    audit_topic: ClassVar[str] = Topic.SETTINGS
+    # The audit log says that these fields changed, and not to what.
+    unlogged_fields: ClassVar[set[str]] = set()
+    allowed_actions: ClassVar[set[str]] = set()
+    ordering = ["-pk"]
+    show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        return visible_to(request.user, super().get_queryset(request), self.view_role)
+
+    def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
+        kwargs["queryset"] = visible_to(request.user, db_field.related_model._default_manager.all(), self.change_role)
+        first_two = list(kwargs["queryset"][:2])
+        if len(first_two) == 1:
+            kwargs["initial"] = first_two[0]
+        return super().formfield_for_foreignkey(db_field, request, **kwargs)
+
+    def has_module_permission(self, request: Any) -> bool:
+        return has_role(request, self.view_role)
+
+    def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return has_role(request, self.view_role, obj)
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return "add" in self.allowed_actions and has_role(request, self.change_role)
+
+    def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return "change" in self.allowed_actions and has_role(request, self.change_role, obj)
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return False
+
+    def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
+        obj = self.get_object(request, object_id) if request.method == "POST" and object_id else None
+        if obj and "change" in self.allowed_actions and not has_role(request, self.change_role, obj):
+            raise not_allowed(self.change_role)
+        if obj and not self.has_change_permission(request, obj):
+            raise PermissionDenied(self.why_read_only(obj))
+        return super().changeform_view(request, object_id, *args, **kwargs)
+
+    def why_read_only(self, obj: Any) -> str:
+        return f"A {self.opts.verbose_name} cannot be edited."
+
+    def save_model(self, request: HttpRequest, obj: Any, form: Any, change: bool) -> None:
+        # Save only the changed fields. Saving the whole row would undo a revocation or merge made since it was read.
+        columns = {field.name for field in obj._meta.concrete_fields}
+        obj.save(update_fields=columns.intersection(form.changed_data) if change else None)
+
+    def construct_change_message(self, request: HttpRequest, form: Any, formsets: Any, add: bool = False) -> Any:
+        """Django calls this once for each form that it has saved, so the audit log is written here."""
+        self.audit_form(request, form, add)
+        return super().construct_change_message(request, form, formsets, add)
+
+    def audit_form(self, request: HttpRequest, form: Any, is_new: bool) -> None:
+        what = f"the {self.opts.verbose_name} “{form.instance}”"
+        names = [name for name in form.fields if form.cleaned_data.get(name)] if is_new else form.changed_data
+        if values := self.values_for_the_log(form, names):
+            text = f"{'Added' if is_new else 'Changed'} {what}. {values}"
+            audit(form.instance, actor_of(request), self.audit_topic, text)
+
+    def values_for_the_log(self, form: Any, names: list[str]) -> str:
+        shown = {name: "not shown" if name in self.unlogged_fields else form.cleaned_data.get(name) for name in names}
+        return " ".join(f"{form[name].label}: {_in_words(value)}." for name, value in shown.items())
+
+    def added_message(self, obj: Any) -> str:
+        """Return what to say on a new object's own page. With no message, adding leads to the list instead."""
+        return ""
+
+    def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:
+        message = self.added_message(obj)
+        # Django's own answer closes a popup, or opens the next empty form.
+        if not message or IS_POPUP_VAR in request.POST or "_addanother" in request.POST:
+            return super().response_add(request, obj, post_url_continue)
+        messages.success(request, message)
+        return redirect(admin_url(obj))
+
+
 def admin_page(request: HttpRequest, template: str, target: Any, **context: Any) -> TemplateResponse:
     shared = {**admin.site.each_context(request), "opts": target._meta, "original": target, "subtitle": str(target)}
-    return TemplateResponse(request, template, shared | context)
+    return TemplateResponse(request, template, shared | roles_in(request, target) | context)
+
+
+def roles_in(request: HttpRequest, obj: Any) -> dict[str, bool]:
+    """Return what a template needs, to leave out the buttons that the user cannot use."""
+    return {"is_owner": has_role(request, Role.OWNER, obj), "is_moderator": has_role(request, Role.MODERATOR, obj)}
+
+
+def open_to(role: Role | None) -> Callable[[ViewT], ViewT]:
+    """Name the least role for an admin view that is a plain function. Without one, only superusers can open it."""
+
+    def name_role(view: Any) -> Any:
+        view.role = role
+        return view
+
+    return name_role
+
+
+def _may_open(request: HttpRequest, url: str, obj: Any) -> bool:
+    """Tell whether the user can follow a link from this object's page. Such a link stays within its organization."""
+    match = resolve(urlsplit(url).path)
+    if tool := match.kwargs.get("tool"):
+        return has_role(request, tool.role_for(obj, is_sending=False), obj)
+    model_admin = getattr(match.func, "model_admin", None)
+    return model_admin is None or has_role(request, model_admin.view_role, obj)
+
+
+def _in_words(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, list):
+        value = ", ".join(map(str, value))
+    return "none" if value in (None, "") else " ".join(str(value).split())[:200]

@@ -16,6 +16,7 @@ from integrations.addresses import public_url
 from integrations.admin.base import TenantAdmin, TenantFilter, admin_page, admin_url, shown_time
 from integrations.admin.tools import Tool
 from integrations.api.refusal_log import latest_of_each_kind
+from integrations.audit import Topic
 from integrations.credentials import (
     end_old_tokens,
     last_contact,
@@ -25,7 +26,7 @@ from integrations.credentials import (
     token_digest,
     token_for,
 )
-from integrations.models import Credential, RefusedRequest, Scope, Token
+from integrations.models import Credential, RefusedRequest, Role, Scope, Token
 
 
 def show_token(request: HttpRequest, credential: Credential, token: str) -> HttpResponse:
@@ -73,6 +74,7 @@ class LiveCredentialTool(Tool):
 class Rotate(LiveCredentialTool):
     """Issue a new token for this credential. The old one keeps working for as long as you choose."""
 
+    role = Role.OWNER
     slug, title, button = "rotate", "Rotate", "Rotate"
     overlap_hours = forms.FloatField(
         min_value=0, max_value=24 * 90, initial=24, help_text="Enter 0 to stop the old token at once."
@@ -121,6 +123,7 @@ class Rotate(LiveCredentialTool):
 class EndOldTokens(LiveCredentialTool):
     """Stop the tokens from before the last rotation now, and keep only the newest."""
 
+    role = Role.OWNER
     slug, title, button = "end-old-tokens", "End old tokens", "End them now"
     already_done = "No token from before the last rotation works now."
 
@@ -138,6 +141,7 @@ class EndOldTokens(LiveCredentialTool):
 class Revoke(LiveCredentialTool):
     """Every token of this credential stops working at once. This cannot be undone."""
 
+    role = Role.OWNER
     slug, title, button = "revoke", "Revoke", "Revoke for good"
     already_done = "The credential is revoked."
 
@@ -180,6 +184,8 @@ class CredentialForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @admin.register(Credential)
 class CredentialAdmin(TenantAdmin):
+    view_role, change_role = Role.OWNER, Role.OWNER
+    audit_topic = Topic.CREDENTIALS
     allowed_actions = {"add", "change"}
     form = CredentialForm
     tools = [Rotate, EndOldTokens, Revoke]
@@ -237,6 +243,7 @@ class CredentialAdmin(TenantAdmin):
 
 @admin.register(RefusedRequest)
 class RefusedRequestAdmin(TenantAdmin):
+    view_role = Role.OWNER
     list_display = ["at", "reason", "credential", "route", "status", "address"]
     list_filter = [("credential__owner", TenantFilter), ("credential", TenantFilter), "code"]
     search_fields = ["reason"]

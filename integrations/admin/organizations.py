@@ -3,21 +3,36 @@
 from typing import Any
 
 from django.http import HttpRequest
+from django.urls import reverse
 
 from integrations.admin.base import TenantAdmin, TenantFilter
+from integrations.models import Role
+
+HOSTS_LIMITS = ["rate_limit", "suspended"]
 
 
 class OrganizationAdmin(TenantAdmin):
+    view_role, change_role = Role.VIEWER, Role.OWNER
     allowed_actions = {"add", "change"}
     list_display = ["name", "slug"]
     search_fields = ["name", "slug"]
     prepopulated_fields = {"slug": ["name"]}
     ordering = ["slug"]
-    filter_horizontal = ["staff"]
 
     def get_fields(self, request: Any, obj: Any = None) -> list[Any]:
-        # Only a superuser gets the other fields: staff would list every user, and slug would reveal which are taken.
-        return ["name", "slug", "staff"] if request.user.is_superuser else ["name"]
+        # The slug is the host's too, since it would reveal which are taken.
+        return ["name", *(["slug"] if request.user.is_superuser else []), "requires_two_factor", *HOSTS_LIMITS]
+
+    def get_readonly_fields(self, request: Any, obj: Any = None) -> list[str]:
+        return [] if request.user.is_superuser else HOSTS_LIMITS
+
+    def links(self, request: HttpRequest, obj: Any) -> list[tuple[str, str]]:
+        pages = {"Members": "membership", "Invitations": "invitation", "Audit log": "auditentry"}
+        lists = [(title, reverse(f"admin:integrations_{name}_changelist")) for title, name in pages.items()]
+        return [
+            *((title, f"{url}?organization__id__exact={obj.pk}") for title, url in lists),
+            *super().links(request, obj),
+        ]
 
     def get_prepopulated_fields(self, request: HttpRequest, obj: Any = None) -> Any:
         return {} if obj else self.prepopulated_fields
@@ -27,6 +42,7 @@ class OrganizationAdmin(TenantAdmin):
 
 
 class OwnerAdmin(TenantAdmin):
+    view_role, change_role = Role.VIEWER, Role.OWNER
     allowed_actions = {"add", "change"}
     parent: str
     search_fields = ["name", "slug"]

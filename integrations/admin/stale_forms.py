@@ -17,7 +17,7 @@ class KeepsNewerChanges:
     """This form mixin keeps the changes that somebody else saved while the form was open.
 
     A field that was not edited here takes the stored value. If both people edited it, the form asks what to do. In a
-    list, such as staff or scopes, each choice is merged separately, so saving again undoes neither's changes.
+    list, such as scopes, each choice is merged separately, so saving again undoes neither's changes.
     """
 
     @cached_property

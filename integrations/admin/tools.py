@@ -12,6 +12,8 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 
 from integrations import database
+from integrations.audit import Topic, actor_of, audit
+from integrations.models import Role
 
 
 class Tool(forms.Form):
@@ -21,7 +23,8 @@ class Tool(forms.Form):
     title: ClassVar[str]
     button: ClassVar[str]
     template: ClassVar[str] = "admin/tool.html"
-    for_superusers: ClassVar[bool] = False
+    # This is the least role that may use the tool. It is not inherited, and without it only superusers may.
+    role: ClassVar[Role | None]
     # This lets the server accept a request body that is over its usual size limit.
     takes_uploads: ClassVar[bool] = False
     # This is shown when the tool no longer applies because its work is done, as after a double click.
@@ -39,8 +42,9 @@ class Tool(forms.Form):
         return True
 
     @classmethod
-    def is_open_to(cls, request: Any) -> bool:
-        return bool(request.user.is_superuser or not cls.for_superusers)
+    def role_for(cls, target: Any, is_sending: bool) -> Role | None:
+        role: Role | None = vars(cls).get("role")
+        return role
 
     @classmethod
     def target_not_found(cls, request: HttpRequest, model: type[Model], pk: int) -> HttpResponseBase:
@@ -57,8 +61,13 @@ class Tool(forms.Form):
         self.add_error(None, message)
 
     def log(self, message: str) -> None:
-        """Add a message to the target's history in the admin."""
-        admin.site.get_model_admin(type(self.target)).log_change(self.request, self.target, message)
+        """Add a message to the target's history in the admin, and to the audit log."""
+        model_admin: Any = admin.site.get_model_admin(type(self.target))
+        model_admin.log_change(self.request, self.target, message)
+        self.audit(model_admin.audit_topic, f"The {self.target._meta.verbose_name} “{self.target}”: {message}")
+
+    def audit(self, topic: str, text: str, *, player_id: int | None = None) -> None:
+        audit(self.target, actor_of(self.request), topic, text, player_id=player_id)
 
     def run(self) -> HttpResponseBase:
         raise NotImplementedError
@@ -76,6 +85,7 @@ class DeletingTool(Tool):
         name = str(self.target)
         with database.write():
             LogEntry.objects.log_actions(self.request.user.pk or 0, [self.target], DELETION)
+            self.audit(Topic.DELETIONS, f"Deleted the {self.target._meta.verbose_name} “{name}”.")
             self.delete()
         return self._deleted(self.request, type(self.target), name)
 

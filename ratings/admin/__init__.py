@@ -1,6 +1,7 @@
 """Importing these modules registers their pages with the admin."""
 
 from ratings.admin import (
+    audit_log,
     corrections,
     deleting,
     flags,

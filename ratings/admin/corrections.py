@@ -11,9 +11,12 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter, actor_name, actor_of, admin_url, shown_time
+from integrations.admin.base import TenantAdmin, TenantFilter, admin_url, shown_time
 from integrations.admin.tools import Tool
+from integrations.audit import actor_name, actor_of
+from integrations.models import Role
 from integrations.refusal import UserError
+from integrations.tenancy import has_role
 from ratings.admin import wording
 from ratings.admin.importing import ReadAgain, UndoImport
 from ratings.admin.seeding import RedoSeeding, UndoSeeding
@@ -32,6 +35,9 @@ from ratings.queries.season_results import final_season
 from ratings.seeds.table import SeedReport
 
 MATCHES_LISTED = 20
+MODERATORS_KINDS = {
+    kind.name for kind in (kinds.Void, kinds.Restore, kinds.Amend, kinds.Adjust, kinds.Ban, kinds.LiftBan, kinds.Merge)
+}
 UNDO_HEADINGS = {
     "void": "These matches are removed",
     "restore": "These matches come back",
@@ -44,6 +50,11 @@ class DraftTool(Tool):
 
     def act(self) -> HttpResponse | None:
         raise NotImplementedError
+
+    @classmethod
+    def role_for(cls, target: Correction, is_sending: bool) -> Role:
+        """A draft takes the role that was needed to make it."""
+        return Role.MODERATOR if target.kind in MODERATORS_KINDS or target.flag_id else Role.OWNER
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
@@ -105,6 +116,7 @@ class Discard(DraftTool):
 class VoidAdjustment(CorrectionTool):
     """Give everybody the ratings they would have had without this adjustment."""
 
+    role = Role.MODERATOR
     slug, title, kind = "void", "Void", kinds.Void()
 
     @classmethod
@@ -127,12 +139,14 @@ class VoidAdjustment(CorrectionTool):
 class RestoreAdjustment(VoidAdjustment):
     """Count this adjustment again, in its original place."""
 
+    role = Role.MODERATOR
     slug, title, kind = "restore", "Restore", kinds.Restore()
 
 
 class RestoreFlaggedMatches(CorrectionTool):
     """Count these matches again, in their original places."""
 
+    role = Role.MODERATOR
     slug, title = "restore-matches", "Restore these matches"
 
     @classmethod
@@ -143,7 +157,9 @@ class RestoreFlaggedMatches(CorrectionTool):
         return voided.filter(id__in=kinds.Void.read(target).matches).exists()
 
     def draft(self) -> Correction:
-        return kinds.Restore(matches=kinds.Void.read(self.target).matches).draft(self.target.playlist)
+        return kinds.Restore(matches=kinds.Void.read(self.target).matches).draft(
+            self.target.playlist, flag=self.target.flag
+        )
 
 
 UNDOING_TOOLS: list[type[Tool]] = [VoidAdjustment, RestoreAdjustment, UndoSeeding, RedoSeeding, RestoreFlaggedMatches]
@@ -163,6 +179,7 @@ class DraftFilter(admin.SimpleListFilter):
 
 @admin.register(Correction)
 class CorrectionAdmin(TenantAdmin):
+    view_role = Role.VIEWER
     tools = [Apply, PreviewAgain, Discard, ReadAgain, UndoImport, *UNDOING_TOOLS]
     fields = ["state", "where", "by", "when", "reason"]
     list_display = ["__str__", wording.concerns, "state", "reason", "by", "when", "where"]
@@ -192,7 +209,7 @@ class CorrectionAdmin(TenantAdmin):
             return _state_of_import(correction)
         if RestoreAdjustment.applies_to(correction):
             return "Voided"
-        if RedoSeeding.applies_to(correction):
+        if RedoSeeding.applies_to(correction) or _is_a_restored_void(correction):
             return "Undone"
         return correction.job.get_state_display() if correction.job else "A draft, not applied"
 
@@ -228,6 +245,7 @@ class CorrectionAdmin(TenantAdmin):
         previewed = obj.preview.result if obj.preview else {}
         applied = _outcome(obj)
         outdated = is_draft and why_outdated(obj)
+        may_apply = has_role(request, Apply.role_for(obj, is_sending=True), obj)
         report = (obj.job.result if obj.job and not obj.came_with_an_import else previewed).get("import")
         with database.snapshot():
             concerned = list(_changed_matches(obj)[:MATCHES_LISTED])
@@ -243,16 +261,23 @@ class CorrectionAdmin(TenantAdmin):
             "job": obj.job or obj.preview,
             "is_draft": is_draft,
             "outdated": outdated,
+            "may_apply": may_apply,
             "summaries": _with_players(previewed, obj),
             "changes": _with_players(applied, obj),
             "shared_with": applied.get("jobs", 1) - 1,
             "matches": [(record.entry, wording.line_of(record), wording.played(record.entry)) for record in records],
             "match_lists": previewed.get("match_lists") or _undone_matches(previewed),
             "findings": previewed if obj.kind == Correction.Kind.IMPORT else _about_a_seeding(obj),
-            "reading": ReadAgain(request, obj) if ReadAgain.applies_to(obj) else None,
+            "reading": ReadAgain(request, obj) if may_apply and ReadAgain.applies_to(obj) else None,
             "import_summary": msgspec.convert(report, ImportReport).summary() if report else None,
             "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.applies_to(obj) and not outdated else None,
         }
+
+
+def _is_a_restored_void(correction: Correction) -> bool:
+    if correction.kind != Correction.Kind.VOID or not correction.job or correction.job.state != Job.State.DONE:
+        return False
+    return bool(kinds.Void.read(correction).matches) and not RestoreFlaggedMatches.applies_to(correction)
 
 
 def _about_a_seeding(correction: Correction) -> dict[str, Any] | None:

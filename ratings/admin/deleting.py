@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from integrations.admin import organizations
 from integrations.admin.base import admin_url
 from integrations.admin.tools import DeletingTool
-from integrations.models import App, Organization, Server
+from integrations.models import App, Organization, Role, Server
 from playlists.lookup import playlists
 from ratings.lifecycle import deleting
 from ratings.models import Entry
@@ -49,6 +49,8 @@ class DeletePlaylist(Delete):
     Players belong to the app or server, and stay. A lobby that still declares this id will start it again, empty.
     """
 
+    role = Role.OWNER
+
     def playlist_filter(self) -> Q:
         return Q(pk=self.target.pk)
 
@@ -61,6 +63,8 @@ class DeleteServer(Delete):
 
     Its tokens stop working at once.
     """
+
+    role = Role.OWNER
 
     def playlist_filter(self) -> Q:
         return Q(owner=self.target.pk) | Q(owner__app=self.target.pk)
@@ -75,14 +79,16 @@ class DeleteApp(DeleteServer):
     Their tokens stop working at once.
     """
 
+    role = Role.OWNER
+
 
 class DeleteOrganization(Delete):
     """Delete this organization with its apps, servers, playlists, matches, players and credentials.
 
-    This cannot be undone. Its tokens stop working at once. Its staff keep their accounts.
+    This cannot be undone. Its tokens stop working at once. Its members keep their accounts.
     """
 
-    for_superusers = True
+    role = None
 
     def playlist_filter(self) -> Q:
         return Q(owner__organization=self.target.pk)

@@ -6,8 +6,10 @@ from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
 
-from integrations.admin.base import actor_of, admin_url
+from integrations.admin.base import admin_url
 from integrations.admin.tools import Tool
+from integrations.audit import actor_of
+from integrations.models import Role
 from integrations.refusal import UserError
 from playlists.defining import define_playlist
 from playlists.lookup import playlists
@@ -40,6 +42,7 @@ class _Adoption(Tool):
 class PreviewRerating(_Adoption):
     """See who would move if the playlist were re-rated under these rules."""
 
+    role = Role.OWNER
     slug, title, button = "preview-rerating", "Preview a re-rating", "Preview"
 
     def run(self) -> HttpResponse:
@@ -53,6 +56,7 @@ class PreviewRerating(_Adoption):
 class UseFromNowOn(_Adoption):
     """Rate new matches with these settings. Ratings and history stay as they are."""
 
+    role = Role.OWNER
     slug, title, button = "use-from-now-on", "Use from now on", "Use from now on"
 
     @property

@@ -3,19 +3,21 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
+from integrations.models import Role
 from ratings.ingest.progress import Progress
 from ratings.models import GameMap
 
 
 @admin.register(GameMap)
 class GameMapAdmin(TenantAdmin):
+    view_role = Role.VIEWER
     fields = [
         "state",
         "note",
         "score",
         "rounds_received",
         "players",
-        "credential",
+        "sent_by",
         "playlist",
         "started_at",
         "heard_at",
@@ -31,6 +33,9 @@ class GameMapAdmin(TenantAdmin):
     def outcome(self, game: GameMap) -> str:
         score = f", at {game.score}" if game.score else ""
         return f"{game.get_state_display()}{score}. {game.why}"
+
+    def sent_by(self, game: GameMap) -> str:
+        return str(game.credential or "")
 
     def note(self, game: GameMap) -> str:
         return game.why

@@ -8,6 +8,7 @@ from django.utils.formats import date_format
 
 from integrations.admin.base import admin_url, shown_time
 from integrations.admin.tools import Tool
+from integrations.models import Role
 from ratings.admin.evaluation import evaluation_panel, latest_evaluation
 from ratings.admin.small_charts import Chart, bar_chart, line_chart
 from ratings.fair_play.health import FEWEST_MATCHES, Health, health_of, name_of
@@ -15,12 +16,16 @@ from ratings.jobs.queue import enqueue
 from ratings.models import Job
 from ratings.models.times import SECOND, to_datetime
 
-HEADINGS = {"role": "By role", "map": "By map", "party": "By the size of a side's largest party"}
+HEADINGS = {"role": "By role", "map": "By map", "party": "By a side's largest party, in the matches that had one"}
 
 
 class HealthPage(Tool):
     slug, title, button = "health", "Health", "Review the whole history now"
     template = "admin/health.html"
+
+    @classmethod
+    def role_for(cls, target: Any, is_sending: bool) -> Role:
+        return Role.MODERATOR if is_sending else Role.VIEWER
 
     def waiting_review(self) -> Job | None:
         reviews = Job.objects.filter(owner=self.target.owner_id, kind=Job.Kind.REVIEW, finished_at=None)
@@ -53,7 +58,7 @@ class HealthPage(Tool):
         weeks, days = health.weeks, [_day(week.start) for week in health.weeks]
         bands = [f"{100 * row.from_chance:.0f}–{row.from_chance + 0.1:.0%}" for row in health.evenness]
         players: dict[str, Any] = {
-            "returning": [max(0, week.active_players - week.new_players) for week in weeks],
+            "known already": [max(0, week.active_players - week.new_players) for week in weeks],
             "new": [week.new_players for week in weeks],
         }
         leavers = [week.with_leaver / week.matches for week in weeks]

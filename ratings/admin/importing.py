@@ -8,8 +8,10 @@ from django.shortcuts import redirect
 from msgspec.structs import replace
 
 from integrations import database
-from integrations.admin.base import actor_of, admin_url, as_id
+from integrations.admin.base import admin_url, as_id
 from integrations.admin.tools import Tool
+from integrations.audit import actor_of
+from integrations.models import Role
 from playlists.forms import TimeZoneInput
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections.requesting import request_preview
@@ -66,6 +68,7 @@ class Import(CorrectionTool):
     undone. To update a sheet that you imported before, upload it again.
     """
 
+    role = Role.OWNER
     slug, title = "import", "Import"
     takes_uploads = True
     file = forms.FileField(help_text=UPLOAD_LIMIT_NOTE)
@@ -87,6 +90,7 @@ class Import(CorrectionTool):
 class ReadAgain(Tool):
     """Change how this file is read."""
 
+    role = Role.OWNER
     slug, title, button = "read-again", "Read it again", "Read it again"
 
     @classmethod
@@ -207,6 +211,7 @@ class UndoImport(CorrectionTool):
     Merges, rules, and who is hidden or banned stay as they are. Importing the file again brings its matches back.
     """
 
+    role = Role.OWNER
     slug, title = "undo", "Undo"
 
     @classmethod

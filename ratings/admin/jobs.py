@@ -7,6 +7,7 @@ from django.db.models.functions import Cast, Coalesce
 from django.http import HttpRequest
 
 from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
+from integrations.models import Role
 from playlists.models import Playlist
 from ratings.admin.evaluation import PreviewRerating, UseFromNowOn, evaluation_panel
 from ratings.models import Correction, Job
@@ -14,6 +15,7 @@ from ratings.models import Correction, Job
 
 @admin.register(Job)
 class JobAdmin(TenantAdmin):
+    view_role = Role.VIEWER
     tools = [PreviewRerating, UseFromNowOn]
     fields = ["kind", "owner", "playlist", "state", "created_at", "finished_at"]
     list_display = ["__str__", "kind", "owner", "playlist", "state_in_words", "created_at"]

@@ -9,7 +9,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, actor_name, admin_url
+from integrations.admin.base import TenantAdmin, admin_url
+from integrations.audit import actor_name
+from integrations.models import Role
 from integrations.refusal import UserError
 from ratings.admin import match_list, wording
 from ratings.admin.tools import CorrectionTool, ResultTool
@@ -24,6 +26,7 @@ from ratings.ui.match_sides import match_sides
 class VoidMatch(CorrectionTool):
     """Give everybody the ratings they would have had if this match had never been filed."""
 
+    role = Role.MODERATOR
     slug, title, kind = "void", "Void", kinds.Void()
 
     @classmethod
@@ -40,6 +43,7 @@ class VoidMatch(CorrectionTool):
 class RestoreMatch(VoidMatch):
     """Count this match again, in its original place."""
 
+    role = Role.MODERATOR
     slug, title, kind = "restore", "Restore", kinds.Restore()
 
     @classmethod
@@ -50,6 +54,7 @@ class RestoreMatch(VoidMatch):
 class Amend(ResultTool, CorrectionTool):
     """Replace the result. The original is kept, and every later match is rated again."""
 
+    role = Role.MODERATOR
     slug, title = "amend", "Amend"
 
     def prepare(self) -> None:
@@ -65,6 +70,7 @@ class Amend(ResultTool, CorrectionTool):
 
 @admin.register(Match)
 class MatchAdmin(TenantAdmin):
+    view_role = Role.VIEWER
     tools = [VoidMatch, RestoreMatch, Amend]
     fields = ["playlist_link", "played", "state_in_words", "rated_under", "came_from"]
     list_display = ["result", "played", "state_in_words", "playlist_name"]

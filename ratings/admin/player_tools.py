@@ -6,8 +6,10 @@ from django.http import HttpResponse
 from django.shortcuts import redirect
 
 from integrations import database
-from integrations.admin.base import actor_of, admin_url
+from integrations.admin.base import admin_url
 from integrations.admin.tools import Tool
+from integrations.audit import actor_of
+from integrations.models import Role
 from playlists.lookup import playlists
 from ratings.admin.tools import CorrectionTool, player_field
 from ratings.corrections import kinds
@@ -24,6 +26,7 @@ from ratings.queries.history import struck_seats
 class VoidMatches(CorrectionTool):
     """Give everybody the ratings they would have had if none of this player's matches had been filed."""
 
+    role = Role.MODERATOR
     slug, title, kind = "void", "Void their matches", kinds.Void()
 
     @classmethod
@@ -46,6 +49,7 @@ class VoidMatches(CorrectionTool):
 class RestoreMatches(VoidMatches):
     """Undo the voiding of this player's matches. One that was also voided for another reason stays voided."""
 
+    role = Role.MODERATOR
     slug, title, kind = "restore", "Restore their matches", kinds.Restore()
 
     @classmethod
@@ -83,6 +87,7 @@ class Ban(BanForm):
     Your game is told of the ban, and has to keep them out itself. A match that is filed for them is still rated.
     """
 
+    role = Role.MODERATOR
     slug, title = "ban", "Ban"
 
     @classmethod
@@ -96,6 +101,7 @@ class Ban(BanForm):
 class LiftBan(CorrectionTool):
     """Give this player their ranks back."""
 
+    role = Role.MODERATOR
     slug, title = "lift-ban", "Lift the ban"
     restore_matches = forms.BooleanField(label="Restore the matches that were voided for them", required=False)
 
@@ -117,6 +123,7 @@ class Merge(CorrectionTool):
     Their later matches go to that player too. A merge cannot be undone.
     """
 
+    role = Role.MODERATOR
     slug, title = "merge", "Merge"
 
     @classmethod
@@ -142,10 +149,11 @@ class ExportData(Tool):
     Its last part lists the flags on them. Decide for yourself whether to pass that part on.
     """
 
+    role = Role.OWNER
     slug, title, button = "export", "Export their data", "Download"
 
     def run(self) -> HttpResponse:
-        text = json.dumps(personal_data(self.target), ensure_ascii=False, indent=1)
+        text = json.dumps(personal_data(self.target, actor_of(self.request)), ensure_ascii=False, indent=1)
         disposition = f'attachment; filename="player-{self.target.pk}.json"'
         return HttpResponse(text, content_type="application/json", headers={"Content-Disposition": disposition})
 
@@ -156,6 +164,7 @@ class Erase(Tool):
     Their results stay, under a blank row, so no rating moves. An erasure cannot be undone.
     """
 
+    role = Role.OWNER
     slug, title, button = "erase", "Erase", "Erase for good"
     reason = forms.CharField(max_length=500, required=False)
 

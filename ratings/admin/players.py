@@ -7,8 +7,9 @@ from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
 
 from integrations import database
-from integrations.admin.base import TenantFilter, actor_name, shown_time
-from integrations.models import Owner
+from integrations.admin.base import TenantFilter, shown_time
+from integrations.audit import Topic, actor_name, actor_of, audit
+from integrations.models import Owner, Role
 from integrations.tenancy import visible_to
 from playlists.lookup import playlists
 from ratings.admin import wording
@@ -27,6 +28,7 @@ LISTED = 20
 
 @admin.register(Player)
 class PlayerAdmin(SearchedByPlayer):
+    view_role, change_role = Role.VIEWER, Role.MODERATOR
     allowed_actions = {"change"}
     tools = [VoidMatches, RestoreMatches, Ban, LiftBan, Merge, ExportData, Erase]
     list_display = ["__str__", "state", "owner", "key"]
@@ -72,6 +74,12 @@ class PlayerAdmin(SearchedByPlayer):
             Player.objects.filter(pk=obj.pk).update(named_at=database.clock())
             index_names([obj.pk])
 
+    def audit_form(self, request: HttpRequest, form: Any, is_new: bool) -> None:
+        player = form.instance
+        said = {"name": "Renamed a player.", "hidden": f"{'Hid' if player.hidden else 'Showed'} a player's name."}
+        for name in form.changed_data:
+            audit(player, actor_of(request), Topic.CORRECTIONS, said[name], player_id=player.pk)
+
     def get_urls(self) -> list[URLPattern]:
         view = self.admin_site.admin_view(self._suggestions)
         return [path("suggestions/<int:owner_id>/", view, name="player-suggestions"), *super().get_urls()]
@@ -105,7 +113,7 @@ class PlayerAdmin(SearchedByPlayer):
         }
 
     def _suggestions(self, request: HttpRequest, owner_id: int) -> HttpResponse:
-        owner = get_object_or_404(visible_to(request.user, Owner.objects.all()), pk=owner_id)
+        owner = get_object_or_404(visible_to(request.user, Owner.objects.all(), Role.MODERATOR), pk=owner_id)
         return suggestions(request, Candidates(owner.pk))
 
 

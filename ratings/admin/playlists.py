@@ -10,8 +10,10 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from integrations.addresses import public_url
-from integrations.admin.base import actor_name, actor_of, admin_url, as_id
+from integrations.admin.base import admin_url, as_id
 from integrations.admin.tools import Tool
+from integrations.audit import Topic, actor_name, actor_of
+from integrations.models import Role
 from playlists.admin import PlaylistSettingsAdmin
 from playlists.forms import cleaned_rules, setting_fields
 from playlists.models import Playlist
@@ -37,6 +39,7 @@ from ratings.queries.matches import match_record
 class Record(ResultTool):
     """File a match that was played. With a time in the past, it takes its place there."""
 
+    role = Role.MODERATOR
     slug, title, button = "record", "Record a match", "Record"
 
     def prepare(self) -> None:
@@ -55,6 +58,8 @@ class Record(ResultTool):
         entry = self.earlier or record_match(
             self.target, self.result.typed, self.result.form_token, actor=actor_of(self.request)
         )
+        if not self.earlier:
+            self.audit(Topic.CORRECTIONS, f"Recorded a match on “{self.target.name}”.")
         messages.success(self.request, "The match is recorded.")
         if late := Correction.objects.filter(entry=entry, job__finished_at=None).first():
             return redirect(admin_url(late))
@@ -64,6 +69,7 @@ class Record(ResultTool):
 class Adjust(CorrectionTool):
     """Move a player's rating, or set it. Setting a new player's gives them a starting rating."""
 
+    role = Role.MODERATOR
     slug, title = "adjust", "Adjust a rating"
     how = forms.ChoiceField(choices=[("delta", "Move by"), ("rating", "Set to")])
     amount = forms.FloatField(min_value=-RATING_BOUND, max_value=RATING_BOUND)
@@ -84,6 +90,7 @@ class Adjust(CorrectionTool):
 class Rerate(CorrectionTool):
     """Rate the whole history again, as if these had always been the rules."""
 
+    role = Role.OWNER
     slug, title = "rerate", "Re-rate"
 
     def prepare(self) -> None:
@@ -103,6 +110,7 @@ class Rerate(CorrectionTool):
 class Export(Tool):
     """Download this playlist's history. It holds player keys, so keep it private."""
 
+    role = Role.OWNER
     slug, title, button = "export", "Export", "Download"
     format = forms.ChoiceField(
         widget=forms.RadioSelect,
@@ -115,6 +123,7 @@ class Export(Tool):
 
     def run(self) -> StreamingHttpResponse:
         file_format = self.cleaned_data["format"]
+        self.audit(Topic.EXPORTS, f"Exported the matches of “{self.target.name}”.")
         # Without the byte-order mark, a spreadsheet opened by double click garbles accents.
         mark, kind = ("\ufeff", "text/csv") if file_format == "csv" else ("", "application/jsonl")
         disposition = content_disposition_header(True, f"{self.target.slug}.{file_format}")
@@ -138,10 +147,15 @@ def _spoiled_on_failure(pieces: Iterator[str]) -> Iterator[str]:
 class Evaluate(Tool):
     """Score this playlist's forecasts on its own matches, beside other models and settings. Nothing is changed."""
 
+    role = Role.OWNER
     slug, title, button = "evaluate", "Evaluate", "Evaluate"
 
     def run(self) -> HttpResponse:
-        return redirect(admin_url(enqueue(Job.Kind.EVALUATE, owner_id=self.target.owner_id, playlist=self.target.pk)))
+        job = latest_evaluation(self.target)
+        # A playlist has at most one evaluation waiting.
+        if job is None or job.state != Job.State.QUEUED:
+            job = enqueue(Job.Kind.EVALUATE, owner_id=self.target.owner_id, playlist=self.target.pk)
+        return redirect(admin_url(job))
 
 
 @admin.register(Playlist)

@@ -4,6 +4,7 @@ from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from integrations.models import Role
 from ratings.admin.match_list import PlaylistFilter
 from ratings.admin.searching import SearchedByPlayer
 from ratings.models import Rating
@@ -13,6 +14,7 @@ from ratings.queries.points import rounded_down
 
 @admin.register(Rating)
 class RatingAdmin(SearchedByPlayer):
+    view_role = Role.VIEWER
     fields = ["player", "playlist_name", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
     list_display = ["player", "playlist_name", "shown_rating", "shown_deviation", "games", "wins", "losses", "draws"]
     list_filter = [PlaylistFilter]

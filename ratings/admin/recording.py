@@ -3,18 +3,20 @@
 from typing import Any
 from urllib.parse import urlsplit
 
-import segno
 from django import forms
 from django.contrib import admin, messages
 from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect
 from django.urls import URLPattern, path, reverse
 from django.utils import timezone
-from django.utils.safestring import SafeString
 
+from integrations import limits
 from integrations.addresses import public_url
 from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
 from integrations.admin.tools import Tool
+from integrations.audit import Topic
+from integrations.models import Role
+from integrations.qr_codes import qr_code
 from playlists.models import Playlist
 from ratings.admin import wording
 from ratings.admin.starting_a_club import start_club
@@ -27,6 +29,7 @@ RECORDINGS_LISTED = 20
 class Revoke(Tool):
     """The link and its code stop working at once, and cannot be turned on again. The matches that it recorded stay."""
 
+    role = Role.OWNER
     slug, title, button = "revoke", "Revoke", "Revoke for good"
     already_done = "The link is revoked."
 
@@ -46,12 +49,17 @@ class RecordingLinkForm(forms.ModelForm):  # type: ignore[type-arg]
         super().clean()
         playlist = self.cleaned_data.get("playlist", self.instance.playlist_id)
         others = RecordingLink.objects.filter(playlist=playlist, revoked_at=None).exclude(pk=self.instance.pk)
+        if self.instance.pk is None:
+            all_links = RecordingLink.objects.filter(playlist=playlist)
+            limits.check_limit(all_links, limits.MAX_RECORDING_LINKS, "A playlist has at most {} recording links.")
         if any(is_same_name(link.name, self.cleaned_data.get("name", "")) for link in others):
             self.add_error("name", "This playlist already has a link of that name.")
 
 
 @admin.register(RecordingLink)
 class RecordingLinkAdmin(TenantAdmin):
+    view_role, change_role = Role.OWNER, Role.OWNER
+    audit_topic = Topic.SHARING
     allowed_actions = {"add", "change"}
     form = RecordingLinkForm
     tools = [Revoke]
@@ -96,17 +104,10 @@ class RecordingLinkAdmin(TenantAdmin):
         return {
             "lead_template": "admin/panels/codes.html",
             "panel_template": "admin/panels/recorded.html",
-            "codes": [(purpose, url, _qr_code(url)) for purpose, url in urls.items()],
+            "codes": [(purpose, url, qr_code(url, "A QR code of the address below")) for purpose, url in urls.items()],
             "is_local": urlsplit(public_url(request, "/")).hostname in ("localhost", "127.0.0.1", "::1"),
             "matches": [
                 (match.entry, wording.line_of(match), wording.played(match.entry))
                 for match in wording.records_of(entries).values()
             ],
         }
-
-
-def _qr_code(url: str) -> SafeString:
-    """Draw the code in black on white whatever the theme, because cameras read that best."""
-    return SafeString(
-        segno.make_qr(url).svg_inline(light="#fff", omitsize=True, title="A QR code of the address below")
-    )

@@ -12,8 +12,10 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, actor_name, actor_of, admin_url, shown_time
+from integrations.admin.base import TenantAdmin, admin_url, shown_time
 from integrations.admin.tools import Tool
+from integrations.audit import Topic, actor_name, actor_of
+from integrations.models import Role
 from integrations.refusal import UserError
 from playlists.lookup import playlists
 from playlists.models import Playlist
@@ -35,6 +37,7 @@ ROWS_SHOWN = 20
 class CloseSeason(CorrectionTool):
     """Archive the board of those who played in this season, and open the next one."""
 
+    role = Role.OWNER
     slug, title = "close-season", "Close season"
     season = forms.IntegerField(widget=forms.NumberInput(attrs={"readonly": True}), min_value=1)
 
@@ -56,6 +59,7 @@ class FinalizeSeason(Tool):
     Deal with any cheating first. Later corrections still mend the ratings, but they no longer change these results.
     """
 
+    role = Role.OWNER
     slug, title, button = "finalize-season", "Make a season final", "Make it final"
     season = forms.TypedChoiceField(coerce=int)
     already_done = "Every closed season has its final results."
@@ -91,6 +95,7 @@ class ExportBoard(Tool):
     To start another playlist from these ratings, upload the table there under “Seed ratings”.
     """
 
+    role = Role.OWNER
     slug, title, button = "export-board", "Export ratings", "Download"
 
     def prepare(self) -> None:
@@ -107,6 +112,7 @@ class ExportBoard(Tool):
 
     def run(self) -> HttpResponse:
         season = self.cleaned_data["season"]
+        self.audit(Topic.EXPORTS, f"Exported season {season} of “{self.target.name}”.")
         with database.snapshot():
             playlist = playlists().get(pk=self.target.pk)
             return _download(playlist, season, results_of(playlist, season).total, export_board(playlist, season))
@@ -115,10 +121,12 @@ class ExportBoard(Tool):
 class ExportFinalResults(Tool):
     """Download these results as a CSV table. It holds player keys, so keep it private."""
 
+    role = Role.OWNER
     slug, title, button = "export", "Export", "Download"
 
     def run(self) -> HttpResponse:
         season = self.target
+        self.audit(Topic.EXPORTS, f"Exported the final results of {season}.")
         return _download(
             season.playlist, season.number, season.players, export_results(season.playlist, FinalResults(season))
         )
@@ -135,6 +143,7 @@ def _download(playlist: Playlist, season: int, rows: int, pieces: Iterable[str])
 
 @admin.register(FinalSeason)
 class FinalSeasonAdmin(TenantAdmin):
+    view_role = Role.VIEWER
     tools = [ExportFinalResults]
     fields = ["playlist_name", "number", "players", "made_final"]
     list_display = ["playlist_name", "number", "players", "made_final"]

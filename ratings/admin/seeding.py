@@ -3,6 +3,7 @@
 from django import forms
 from django.http import HttpResponse
 
+from integrations.models import Role
 from ratings.admin import wording
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
@@ -24,6 +25,7 @@ class SeedRatings(CorrectionTool):
     The next page shows the board that would result. Nothing changes until you apply it, and it can be undone.
     """
 
+    role = Role.OWNER
     slug, title = "seed", "Seed ratings"
     takes_uploads = True
     file = forms.FileField(help_text="The admin takes up to 100,000 rows. The import_ratings command takes more.")
@@ -84,6 +86,7 @@ class SeedRatings(CorrectionTool):
 class UndoSeeding(CorrectionTool):
     """Give everybody the ratings that they would have had without this seeding."""
 
+    role = Role.MODERATOR
     slug, title, kind = "undo-seeding", "Undo", kinds.Void
 
     @classmethod
@@ -103,4 +106,5 @@ class UndoSeeding(CorrectionTool):
 class RedoSeeding(UndoSeeding):
     """Count this seeding again, in its original place."""
 
+    role = Role.MODERATOR
     slug, title, kind = "restore-seeding", "Restore", kinds.Restore

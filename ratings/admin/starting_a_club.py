@@ -8,8 +8,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 
-from integrations.admin.base import actor_of, admin_url
-from integrations.models import Organization
+from integrations.admin.base import admin_url, open_to
+from integrations.audit import Topic, actor_of, audit
+from integrations.models import Organization, Role
 from integrations.refusal import UserError
 from integrations.tenancy import visible_to
 from playlists.forms import MODEL_CHOICES, TimeZoneInput
@@ -40,7 +41,7 @@ class StartClub(forms.Form):
         super().__init__(request.POST if request.method == "POST" else None)
         self.request = request
         if not request.user.is_superuser:
-            own = visible_to(request.user, Organization.objects.all())
+            own = visible_to(request.user, Organization.objects.all(), Role.OWNER)
             self.fields["club"] = forms.ModelChoiceField(own, empty_label=None, label="Organization")
 
     def clean_time_zone(self) -> str:
@@ -57,12 +58,15 @@ class StartClub(forms.Form):
         link, is_new = start_ladder(data["club"], data["name"], settings, actor_of(self.request))
         ladder, club = link.playlist.name, link.playlist.owner.organization.name
         if is_new:
+            text = f"Started the unlisted ladder “{ladder}”, with a recording link."
+            audit(link, actor_of(self.request), Topic.SHARING, text)
             messages.success(self.request, f"“{ladder}” is ready. Open the first address to record a match.")
         else:
             messages.info(self.request, f"{club} already has “{ladder}”, which is left as it is.")
         return link
 
 
+@open_to(Role.OWNER)
 def start_club(request: HttpRequest) -> HttpResponse:
     form = StartClub(request)
     if form.is_valid():

@@ -6,8 +6,9 @@ from django.shortcuts import redirect
 from django.urls import reverse
 
 from integrations import database
-from integrations.admin.base import actor_of, admin_url
+from integrations.admin.base import admin_url
 from integrations.admin.tools import Tool
+from integrations.audit import actor_of
 from playlists.lookup import playlists
 from ratings.corrections.requesting import request_preview
 from ratings.models import Correction

@@ -10,6 +10,8 @@ from django.shortcuts import redirect
 from integrations import database
 from integrations.admin.base import TenantAdmin, TenantFilter, admin_url, shown_time
 from integrations.admin.tools import DeletingTool, Tool
+from integrations.audit import Topic
+from integrations.models import Role
 from integrations.refusal import UserError
 from playlists.lookup import playlists
 from ratings.models import Event, Webhook
@@ -35,6 +37,7 @@ class WebhookTool(Tool):
 class SendTest(WebhookTool):
     """Send one test message, also while the webhook is paused. Its answer shows among the latest deliveries."""
 
+    role = Role.OWNER
     slug, title, button = "test", "Send a test", "Send it"
 
     def act(self) -> None:
@@ -44,6 +47,7 @@ class SendTest(WebhookTool):
 class Pause(WebhookTool):
     """Stop sending. Events wait for up to 30 days, and resuming sends them in order."""
 
+    role = Role.OWNER
     slug, title, button, done = "pause", "Pause", "Pause", "The webhook is paused."
     already_done = done
 
@@ -58,6 +62,7 @@ class Pause(WebhookTool):
 class Resume(WebhookTool):
     """Go on now, from the first event that has not been delivered."""
 
+    role = Role.OWNER
     slug, title, button, done = "resume", "Resume", "Resume", "The webhook goes on from where it stopped."
     already_done = "The webhook is active."
 
@@ -75,6 +80,7 @@ class Skip(Tool):
     If it is being sent at this moment, it may still arrive. The feed keeps it either way.
     """
 
+    role = Role.OWNER
     slug, title, button = "skip", "Skip the stuck delivery", "Skip it"
     already_done = "No delivery is stuck now."
 
@@ -105,6 +111,7 @@ class Skip(Tool):
 class RenewSecret(WebhookTool):
     """Sign with a new secret. For 24 hours each delivery is also signed with the present one."""
 
+    role = Role.OWNER
     slug, title, button, done = (
         "new-secret",
         "New secret",
@@ -128,6 +135,7 @@ class RenewSecret(WebhookTool):
 class Remove(DeletingTool):
     """Delete this webhook. Events that it has not sent yet are not sent."""
 
+    role = Role.OWNER
     slug = "remove"
 
     def delete(self) -> None:
@@ -189,6 +197,9 @@ class WebhookForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @admin.register(Webhook)
 class WebhookAdmin(TenantAdmin):
+    view_role, change_role = Role.OWNER, Role.OWNER
+    audit_topic = Topic.WEBHOOKS
+    unlogged_fields = {"new_url"}
     allowed_actions = {"add", "change"}
     form = WebhookForm
     tools = [SendTest, Pause, Resume, Skip, RenewSecret, Remove]

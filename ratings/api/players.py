@@ -7,6 +7,7 @@ from msgspec import Meta
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import MILLISECONDS_FROM, Answer, Body, PlayerKey, Query, WriteAnswer, player_key
+from integrations.audit import Topic, audit
 from integrations.models import Scope
 from integrations.refusal import invalid
 from ratings.api.examples import BO
@@ -87,8 +88,10 @@ class HideView(Endpoint):
     @operation(example={"player": BO, "hidden": False}, once=True)
     def post(self, body: HideRequest) -> WriteAnswer:
         with database.owner_transaction(self.caller.owner_id, exclusive=False):
-            person_id = find_player(self.caller.owner_id, body.player).person_id
-            Player.objects.filter(pk=person_id).update(hidden=body.hidden)
+            person = find_player(self.caller.owner_id, body.player).person
+            if Player.objects.filter(pk=person.pk).exclude(hidden=body.hidden).update(hidden=body.hidden):
+                text = f"{'Hid' if body.hidden else 'Showed'} a player's name."
+                audit(person, self.caller.actor, Topic.CORRECTIONS, text, player_id=person.pk)
         return WriteAnswer()
 
 
@@ -116,4 +119,4 @@ class ExportView(Endpoint):
 
     @operation(example={"player": BO})
     def get(self, query: ExportQuery) -> PersonalData:
-        return PersonalData(**personal_data(find_player(self.caller.owner_id, query.player)))
+        return PersonalData(**personal_data(find_player(self.caller.owner_id, query.player), self.caller.actor))

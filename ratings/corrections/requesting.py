@@ -2,8 +2,9 @@
 
 from django.db.models import Max, Q
 
-from integrations import database
-from integrations.refusal import Refusal
+from integrations import database, limits
+from integrations.audit import Topic, audit
+from integrations.refusal import Refusal, UserError
 from playlists.lookup import playlists
 from playlists.models import RuleSet
 from ratings.corrections.kinds import kind_of
@@ -32,15 +33,27 @@ def request_correction(correction: Correction, *, actor: str, reason: str = "") 
         correction.latest_entry_id = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
         correction.job = enqueue(kind_of(correction).job_kind, owner_id=correction.owner_id)
         correction.save()
+        audit_correction(correction)
         if correction.flag_id:
-            Flag.objects.filter(pk=correction.flag_id).resolve(Flag.State.CONFIRMED, actor, correction.reason)
+            state = Flag.State.DISMISSED if correction.kind == Correction.Kind.RESTORE else Flag.State.CONFIRMED
+            Flag.objects.filter(pk=correction.flag_id).resolve(state, actor, correction.reason)
         return correction.job, False
+
+
+def audit_correction(correction: Correction) -> None:
+    """Log a correction. Its reason is left out, because that may name a player. The correction's own page has it."""
+    where = f"the playlist “{correction.playlist.name}”" if correction.playlist else correction.owner
+    text = f"Correction {correction.pk}, on {where}: {correction}."
+    audit(correction, correction.actor, Topic.CORRECTIONS, text, player_id=correction.player_id)
 
 
 def request_preview(correction: Correction, *, actor: str, reason: str) -> None:
     with database.write():
         if _earlier_job(correction):
             raise Refusal(409, "already_done", "This has already been asked for.")
+        drafts = Correction.objects.filter(owner=correction.owner_id, job=None).exclude(pk=correction.pk)
+        if drafts.count() >= limits.MAX_DRAFTS:
+            raise UserError(f"An app or a server has at most {limits.MAX_DRAFTS} drafts. Apply or discard some first.")
         correction.actor, correction.reason, correction.at = actor, reason, database.clock()
         replaced = correction.preview_id
         correction.preview = enqueue(Job.Kind.PREVIEW, owner_id=correction.owner_id)

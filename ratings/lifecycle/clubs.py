@@ -31,13 +31,13 @@ def start_ladder(
         if isinstance(club, str):
             known = _find_by_name(tidy(club), Organization.objects.filter(being_deleted=False))
             club = known or Organization.objects.create(
-                name=tidy(club), slug=_free_slug(club, Organization.objects.all())
+                name=tidy(club), slug=free_slug(club, Organization.objects.all())
             )
         app, _ = App.objects.get_or_create(organization=club, slug=CLUB_APP, defaults={"name": "Club"})
         playlist = _find_by_name(tidy(name), app.playlists.filter(being_deleted=False))
         is_new = playlist is None
         if playlist is None:
-            slug = _free_slug(name, app.playlists.all())
+            slug = free_slug(name, app.playlists.all())
             fields = {"id": slug, "name": tidy(name), "preset": "club", **settings}
             playlist, _ = define_playlist(owner_id=app.pk, fields=fields, actor=actor)
             set_visibility(playlist, Visibility.UNLISTED)
@@ -56,7 +56,7 @@ def _find_by_name(name: str, among: QuerySet[Named]) -> Named | None:
     return called[0] if called else None
 
 
-def _free_slug(name: str, others: QuerySet[Named]) -> str:
+def free_slug(name: str, others: QuerySet[Named]) -> str:
     slug = start = slugify(tidy(name))[:40].strip("-_") or "club"
     numbers = count(2)
     while others.filter(slug=slug).exists():

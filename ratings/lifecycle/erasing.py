@@ -16,10 +16,11 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from integrations import database
-from integrations.models import Owner, RefusedRequest
+from integrations.models import AuditEntry, Owner, RefusedRequest
 from integrations.player_keys import key_minter
 from ratings.corrections.kinds import Amend, Erase, announce_corrections, kind_of
 from ratings.corrections.kinds.players import keys_once_merged
+from ratings.corrections.requesting import audit_correction
 from ratings.imports.erased import ERASED, digests_to_keep
 from ratings.imports.files import HistoryFile
 from ratings.imports.mentions import mentions_player
@@ -137,6 +138,9 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         reason = anything.sub(ERASED, reason)
         erased = Erase().draft(owner, player=named, actor=actor, reason=reason, at=database.clock(), job=done)
         erased.save()
+        audit_correction(erased)
+        for field in ("actor", "text"):
+            _scrub(AuditEntry.objects.filter(organization=owner.organization_id), field, unmistakable)
 
         corrections = Correction.objects.filter(owner=owner).exclude(reason="")
         _scrub(corrections.filter(id__in=_about(corrections, players, anything)), "reason", anything)

@@ -8,6 +8,7 @@ from django.db.models.functions import Lower
 from django.db.models.lookups import Contains
 
 from integrations import database
+from integrations.audit import Topic, audit
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.corrections.kinds import kind_of
@@ -22,7 +23,8 @@ SOMEBODY_ELSE = "[another player]"
 STANDING = ("rating", "deviation", "games", "wins", "losses")
 
 
-def personal_data(player: Player) -> dict[str, Any]:
+def personal_data(player: Player, actor: str) -> dict[str, Any]:
+    audit(player, actor, Topic.EXPORTS, "Exported a player's data.", player_id=player.pk)
     with database.snapshot(), database.no_query_time_limit():
         person = Player.objects.get(pk=player.pk).person
         keys = {row.pk: row for row in (person, *person.aliases.all())}

@@ -10,22 +10,29 @@ from django.utils import timezone
 from integrations import database
 from integrations.api.nonces import prune_nonces
 from integrations.api.refusal_log import prune_refusals
+from integrations.audit import prune_audit_log
+from integrations.models import Invitation, OrganizationUsage
 from ratings.events.numbering import prune_events
 from ratings.ingest.tracking import prune_maps
 from ratings.jobs.leases import Lease
 from ratings.models import Correction, Job, RatingMove, Upload
-from ratings.models.times import from_datetime
+from ratings.models.times import DAY_SECONDS, from_datetime
 from ratings.queries.moves import MOVES_KEPT_FOR
 
 DRAFTS_KEPT_FOR = timedelta(days=1)
 JOBS_KEPT_FOR = timedelta(days=7)
+INVITATIONS_KEPT_FOR = timedelta(days=30)
+USAGE_DAYS = 30
 
 
 def prune(lease: Lease) -> None:
     prune_nonces()
     prune_refusals()
+    prune_audit_log()
     now = timezone.now()
     with database.write():
+        Invitation.objects.filter(created_at__lt=now - INVITATIONS_KEPT_FOR).delete()
+        OrganizationUsage.objects.filter(day__lt=now.timestamp() // DAY_SECONDS - USAGE_DAYS).delete()
         SessionStore.clear_expired()
         AxesDatabaseHandler().clean_expired_user_attempts()
         Correction.objects.filter(job=None, at__lt=from_datetime(now - DRAFTS_KEPT_FOR)).delete()
@@ -35,7 +42,8 @@ def prune(lease: Lease) -> None:
         Job.objects.filter(owed, state=Job.State.FAILED).update(
             state=Job.State.QUEUED, finished_at=None, error="", attempts=0, lease="", leased_until=0
         )
-        old_jobs = Job.objects.filter(finished_at__lt=now - JOBS_KEPT_FOR)
+        # A hidden owner may be in the middle of a restore, which brings its jobs before their corrections.
+        old_jobs = Job.objects.filter(finished_at__lt=now - JOBS_KEPT_FOR).exclude(owner__being_deleted=True)
         # A correction's job and its preview are part of its record.
         previews = Correction.objects.filter(preview__isnull=False).values("preview")
         old_jobs.filter(corrections=None).exclude(id__in=previews).delete()

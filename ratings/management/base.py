@@ -11,6 +11,7 @@ from django.db import connection
 from tqdm import tqdm
 
 from integrations import database
+from integrations.audit import COMMAND_LINE
 from integrations.commands import InstalledCommand, add_owner_arguments
 from integrations.owners import find_owner
 from playlists.lookup import find_playlist
@@ -51,7 +52,7 @@ def apply_now(correction: Correction, title: str) -> Job:
     """Apply a correction in this process. Cancel it on an interrupt, or the next server to start would apply it."""
     previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
-        job, _ = request_correction(correction, actor="the command line")
+        job, _ = request_correction(correction, actor=COMMAND_LINE)
         with progress_bar(title) as progress:
             return run_to_completion(job, progress)
     except KeyboardInterrupt:

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.core.management import CommandError
 
 from integrations import database
+from integrations.audit import COMMAND_LINE, Topic, audit
 from integrations.commands import InstalledCommand, add_owner_arguments
 from integrations.credentials import issue_credential
 from integrations.models import DEFAULT_RATE_LIMIT, Scope
@@ -29,11 +30,13 @@ class Command(InstalledCommand):
             raise CommandError("--rate-limit must be 0 (no limit) or a positive number of requests a minute.")
         with database.write():
             organization = ensure_organization(org)
-            _, token = issue_credential(
+            credential, token = issue_credential(
                 organization=organization,
                 owner=None if app is None else ensure_owner(organization, app=app, server=server),
                 scopes=options["scope"],
                 name=options["name"][:120],
                 rate_limit=options["rate_limit"],
             )
+            text = f"Added the credential “{credential}”. Scopes: {credential.scopes}."
+            audit(credential, COMMAND_LINE, Topic.CREDENTIALS, text)
         self.stdout.write(token)

@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from integrations.audit import COMMAND_LINE, Topic, audit
 from integrations.commands import InstalledCommand, add_owner_arguments
 from integrations.owners import find_owner
 from ratings.models import Webhook
@@ -21,4 +22,5 @@ class Command(InstalledCommand):
         webhook = Webhook(owner=find_owner(org=org, app=app, server=server), url=url, format=options["format"] or "")
         check_webhook(webhook)
         subscribe(webhook)
+        audit(webhook, COMMAND_LINE, Topic.WEBHOOKS, f"Added the webhook “{webhook}”.")
         self.stdout.write(webhook.secret)

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from integrations.audit import COMMAND_LINE, Topic, audit
 from playlists.models import Playlist
 from ratings.lifecycle.deleting import request_playlist_deletion
 from ratings.management.base import PlaylistCommand, progress_bar
@@ -21,6 +22,7 @@ class Command(PlaylistCommand):
             raise CommandError(
                 f"This deletes {playlist.slug} forever. Keep a copy with export_matches, then add --yes."
             )
+        audit(playlist, COMMAND_LINE, Topic.DELETIONS, f"Deleted the playlist “{playlist}”.")
         with progress_bar("Deleting") as progress:
             run_to_completion(request_playlist_deletion(playlist), progress)
         self.stdout.write(f"Deleted {playlist.slug}.")

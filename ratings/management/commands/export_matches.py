@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from integrations.audit import COMMAND_LINE, Topic, audit
 from playlists.models import Playlist
 from ratings.exports.exporting import FORMATS, export
 from ratings.management.base import PlaylistCommand
@@ -14,5 +15,6 @@ class Command(PlaylistCommand):
         parser.add_argument("--format", choices=FORMATS, default="jsonl", help="only jsonl has the whole history")
 
     def run_on(self, playlist: Playlist, /, **options: Any) -> None:
+        audit(playlist, COMMAND_LINE, Topic.EXPORTS, f"Exported the matches of “{playlist.name}”.")
         for text in export(playlist, options["format"]):
             self.stdout.write(text, ending="")

@@ -4,6 +4,7 @@ from typing import Any
 from django.core.management import CommandError
 
 from integrations import database
+from integrations.audit import COMMAND_LINE, Topic, audit
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.exports.tables import export_board
@@ -22,6 +23,7 @@ class Command(PlaylistCommand):
     def run_on(self, playlist: Playlist, /, *, season: int | None, **options: Any) -> None:
         if season is not None and not 1 <= season <= playlist.generation.season:
             raise CommandError(f"--season must be from 1 to {playlist.generation.season}.")
+        audit(playlist, COMMAND_LINE, Topic.EXPORTS, f"Exported the ratings of “{playlist.name}”.")
         with database.snapshot():
             for text in export_board(playlists().get(pk=playlist.pk), season):
                 self.stdout.write(text, ending="")

@@ -9,7 +9,6 @@ from django.utils import timezone
 from integrations.models import Credential
 from playlists.sharing import set_visibility
 from tests.support.admin import credential_url, playlist_url
-from tests.support.factories import StaffFactory
 from tests.support.pages import form_values, text_of
 
 
@@ -47,54 +46,6 @@ def test_a_field_that_both_changed_is_questioned_once(lobby, staff):
     assert lobby.playlist().rules.tau == 0.7
     staff.post(url, form_values(asked))
     assert (lobby.playlist().rules.tau, lobby.playlist().rules.placement_games) == (0.9, 2)
-
-
-@pytest.fixture
-def people(lobby):
-    """Ann and Bo are the organization's staff, and Cy is not."""
-    ann, bo, cy = (StaffFactory(username=name) for name in ("ann", "bo", "cy"))
-    lobby.owner.organization.staff.set([ann, bo])
-    return ann, bo, cy
-
-
-def organization_url(lobby):
-    return f"/admin/integrations/organization/{lobby.owner.organization_id}/change/"
-
-
-def staff_names(lobby):
-    return sorted(lobby.owner.organization.staff.values_list("username", flat=True))
-
-
-def test_saving_again_does_not_give_a_removed_person_their_access_back(lobby, people, admin_client):
-    ann, bo, cy = people
-    url = organization_url(lobby)
-    left_open = form_values(admin_client.get(url))
-    lobby.owner.organization.staff.remove(bo)
-    asked = admin_client.post(url, left_open | {"staff": [ann.pk, bo.pk, cy.pk]})
-    assert "Somebody removed “bo” after you opened the form." in text_of(asked)
-    assert staff_names(lobby) == ["ann"]
-    assert admin_client.post(url, form_values(asked)).status_code == 302
-    assert staff_names(lobby) == ["ann", "cy"]
-
-
-def test_a_removed_person_can_be_chosen_again_on_purpose(lobby, people, admin_client):
-    ann, bo, cy = people
-    url = organization_url(lobby)
-    left_open = form_values(admin_client.get(url))
-    lobby.owner.organization.staff.clear()
-    asked = admin_client.post(url, left_open | {"staff": [ann.pk, bo.pk, cy.pk]})
-    assert "Somebody removed “ann” and “bo”" in text_of(asked)
-    admin_client.post(url, form_values(asked) | {"staff": [bo.pk, cy.pk]})
-    assert staff_names(lobby) == ["bo", "cy"]
-
-
-def test_a_list_that_was_not_edited_keeps_its_newer_members(lobby, people, admin_client):
-    ann, _, cy = people
-    url = organization_url(lobby)
-    left_open = form_values(admin_client.get(url))
-    lobby.owner.organization.staff.set([ann, cy])
-    assert admin_client.post(url, left_open | {"name": "Renamed"}).status_code == 302
-    assert staff_names(lobby) == ["ann", "cy"]
 
 
 def test_saving_again_does_not_give_a_removed_scope_back(lobby, staff):

@@ -9,7 +9,7 @@ from django.db import models
 from django.utils import timezone
 
 from integrations import database
-from integrations.models import Credential, Organization, Owner
+from integrations.models import AuditEntry, Credential, Organization, Owner
 from playlists.models import Generation, Playlist
 from ratings.filing.manual_entry import FormToken, ManualMatch
 from ratings.filing.recording_links import record_from_link
@@ -34,7 +34,7 @@ from tests.support.matchzy import play_map
 from tests.support.tables import TABLES, Deleted, Times
 
 # These apps hold staff accounts and their sign-ins, which belong to no tenant and name no player.
-ACCOUNT_APPS = {"auth", "axes", "contenttypes", "sessions"}
+ACCOUNT_APPS = {"auth", "axes", "contenttypes", "otp_static", "otp_totp", "sessions"}
 # Django deletes these with their cascades. Rows that are deleted in chunks do not cascade.
 CASCADING = {Playlist, Owner, Credential, Organization}
 BY_MODEL = {table.model: table for table in TABLES}
@@ -104,6 +104,7 @@ def fill(lobby, staff):
     run_waiting_jobs()
     lobby.read("events")
     lobby.command("review")
+    lobby.owner.organization.invitations.create(name="A colleague")
     add_flag(playlist, KEY, reason=f"{NAME} had a bad night.")
     # A receiver, a long history or a rebuild in progress would be needed to make these rows in the usual way.
     webhook = Webhook.objects.create(owner=lobby.owner, url="https://example.invalid/", why_paused="A test.")
@@ -135,7 +136,8 @@ def test_the_way_to_delete_a_table_suits_its_columns(table):
         assert cascades_from(table.model) & ({Playlist} if belongs_to_a_playlist else CASCADING)
     else:
         assert (Deleted.WITH_PLAYLIST in table.deleted) == belongs_to_a_playlist
-    if table.deleted == Deleted.NEVER:
+    # The audit log is meant to outlive its organization.
+    if table.deleted == Deleted.NEVER and table.model is not AuditEntry:
         assert [column for column in columns(table.model) if column.endswith("_id")] == []
 
 

@@ -1,0 +1,41 @@
+"""The admin shows each organization's audit log here. Nobody can add to it, edit it or delete from it."""
+
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.http import HttpRequest
+from django.utils.html import format_html
+
+from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
+from integrations.models import AuditEntry, Organization, Role
+from ratings.models import Player
+
+
+@admin.register(AuditEntry)
+class AuditLogAdmin(TenantAdmin):
+    view_role = Role.OWNER
+    fields = ["at", "actor", "what", "topic", "organization_name"]
+    list_display = ["at", "actor", "what", "topic", "organization_name"]
+    list_filter = ["topic", ("organization", TenantFilter)]
+    list_per_page = 50
+    search_fields = ["actor", "text"]
+    sortable_by = ()
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        # A join would drop the entries of an organization that has been deleted.
+        name = Organization.objects.filter(pk=OuterRef("organization")).values("name")
+        entries: QuerySet[Any] = super().get_queryset(request).annotate(name=Subquery(name))
+        return entries
+
+    @admin.display(description="organization")
+    def organization_name(self, entry: Any) -> str:
+        return str(entry.name or f"Deleted organization {entry.organization_id}")
+
+    def what(self, entry: AuditEntry) -> str:
+        player = (
+            Player.objects.filter(pk=entry.player_id, owner__being_deleted=False).first() if entry.player_id else None
+        )
+        if player is None:
+            return entry.text
+        return format_html('{} The player is <a href="{}">{}</a>.', entry.text, admin_url(player), player)
