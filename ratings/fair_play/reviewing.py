@@ -53,7 +53,7 @@ def review(playlist: Playlist, progress: Progress, *, is_whole: bool) -> None:
         if last and not is_whole:
             since = last.through + 1 if last.changed_from is None else min(last.through + 1, last.changed_from)
             start = _start_of_context(ledger, since)
-        expected = ledger.length(start)
+        expected = ledger.length(start - 1)
 
     counter = WeekCounter(playlist.rules)
     cases = find_cases(counter.counting(_reporting(observe(playlist.pk, start - 1, through), expected, progress)))
@@ -68,7 +68,7 @@ def review(playlist: Playlist, progress: Progress, *, is_whole: bool) -> None:
         store_cases(playlist.pk, playlist.owner_id, recent, rechecked_from=since)
         earlier_weeks = [week for week in record.weeks if week["start"] < start]
         record.weeks = [*earlier_weeks, *msgspec.to_builtins(list(counter.weeks))][-WEEKS_KEPT:]
-        record.through, record.matches, record.reviewed_at = through, counter.matches, timezone.now()
+        record.through, record.matches, record.reviewed_at = through, expected, timezone.now()
         if now.generation_id == ledger.generation.pk:
             record.changed_from = None
         elif last is None:

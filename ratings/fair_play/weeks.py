@@ -54,7 +54,6 @@ def start_of_week(at: int) -> int:
 class WeekCounter:
     def __init__(self, rules: Rules) -> None:
         self.weeks = deque[Week](maxlen=WEEKS_KEPT)
-        self.matches = 0
         self._engine = engine_for(rules)
         self._latest_parts: dict[int, Part] = {}
         self._tallies: dict[tuple[str, str, str], Tally] = {}
@@ -70,7 +69,6 @@ class WeekCounter:
         self._finish_week()
 
     def _count(self, week: Week, match: Observed) -> None:
-        self.matches += 1
         week.matches += 1
         has_a_leaver = has_a_party = False
         for part, _ in match.seats:

@@ -95,9 +95,10 @@ def test_a_lobby_on_the_allowlist_files_and_no_key_is_logged(site, token):
     lobby.post(site.url + API + "rating/submit", json=match("aPlayersKey", "b"), headers=token)
     answer = lobby.get(site.url + API + "rating/players?playlist=ranked&players=aPlayersKey", headers=token)
     assert answer.json()["ratings"]["aPlayersKey"]["games"] == 1
+    lobby.get(site.url + "/join/?code=aLinksSecret")
     log = site.folder / "ladderkeep.log"
-    wait_for(lambda: "rating/players" in log.read_text(), "nginx's log")
-    assert "aPlayersKey" not in log.read_text()
+    wait_for(lambda: "rating/players" in log.read_text() and "/join/" in log.read_text(), "nginx's log")
+    assert not re.search("aPlayersKey|aLinksSecret", log.read_text())
 
 
 @pytest.mark.parametrize("claimed", [{}, {"X-Forwarded-For": LOBBY}])
