@@ -75,4 +75,4 @@ class Site(admin.AdminSite):
 
 def _check_role(request: HttpRequest, role: Role | None) -> None:
     if not has_role(request, role):
-        raise not_allowed(role)
+        raise not_allowed(request, role)

@@ -28,4 +28,4 @@ class NewPassword:
         AccessAttempt.objects.filter(username=user.get_username()).delete()
 
     def get_help_text(self) -> str:
-        return "A changed password can’t be the same as the old one."
+        return "If you have had a password here, the new one must differ from it."

@@ -14,7 +14,9 @@ TENANT = "ladderkeep.tenant"
 ModelT = TypeVar("ModelT", bound=Model)
 
 
-def visible_to(user: Any, rows: QuerySet[ModelT], role: Role | None = Role.VIEWER) -> QuerySet[ModelT]:
+def visible_to(
+    user: Any, rows: QuerySet[ModelT], role: Role | None = Role.VIEWER, *, to_change: bool = False
+) -> QuerySet[ModelT]:
     """Return the rows of the organizations in which the user has at least this role. None means superusers only.
 
     The model's `organization_path` is the lookup to its organization. If the model has a `deletion_path`, rows for
@@ -28,17 +30,17 @@ def visible_to(user: Any, rows: QuerySet[ModelT], role: Role | None = Role.VIEWE
         return rows
     # A model without an `organization_path` raises here, so its rows can never leak.
     path: str = rows.model.organization_path  # type: ignore[attr-defined]
-    return rows.filter(**{f"{path}__in": _memberships(user, role).values("organization")})
+    return rows.filter(**{f"{path}__in": _memberships(user, role, to_change).values("organization")})
 
 
-def _memberships(user: Any, role: Role | None) -> QuerySet[Any]:
+def _memberships(user: Any, role: Role | None, to_change: bool) -> QuerySet[Any]:
     held: QuerySet[Any] = user.memberships.filter(role__in=role.and_above if role else ())
     held = held.filter(organization__being_deleted=False)
     # The members of a suspended organization can only look.
-    return held if role == Role.VIEWER else held.filter(organization__suspended=False)
+    return held.filter(organization__suspended=False) if to_change else held
 
 
-def has_role(request: Any, role: Role | None, obj: Any = None) -> bool:
+def has_role(request: Any, role: Role | None, obj: Any = None, *, to_look: bool = False) -> bool:
     """Tell whether the user has at least this role in the object's organization or, with no object, in any."""
     user = request.user
     if not (user.is_active and user.is_staff):
@@ -47,15 +49,19 @@ def has_role(request: Any, role: Role | None, obj: Any = None) -> bool:
         return True
     # A page asks this dozens of times.
     known = request.META.setdefault("ladderkeep.organizations_by_role", {})
-    if role not in known:
-        known[role] = set(_memberships(user, role).values_list("organization", flat=True))
-    return bool(known[role]) if obj is None else organization_id_of(obj) in known[role]
+    to_change = not to_look and role != Role.VIEWER
+    if (role, to_change) not in known:
+        known[role, to_change] = set(_memberships(user, role, to_change).values_list("organization", flat=True))
+    organizations = known[role, to_change]
+    return bool(organizations) if obj is None else organization_id_of(obj) in organizations
 
 
-def not_allowed(role: Role | None) -> PermissionDenied:
+def not_allowed(request: HttpRequest, role: Role | None, obj: Any = None) -> PermissionDenied:
     if role is None:
         return PermissionDenied("Only a superuser can do this.")
-    return PermissionDenied(f"This needs the role of {role}, in an organization that is not suspended.")
+    if has_role(request, role, obj, to_look=True):
+        return PermissionDenied("The host has suspended this organization, so its members can only look.")
+    return PermissionDenied(f"This needs the role of {role}.")
 
 
 def organization_id_of(obj: Any) -> int | None:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.contrib.auth.models import User
 from django.core import signing
 from django.db.models import QuerySet
 from django.utils import timezone
@@ -28,10 +27,14 @@ def lock(organization_id: int) -> None:
     list(Organization.objects.filter(pk=organization_id).select_for_update(no_key=True))
 
 
+def is_last_owner(membership: Membership) -> bool:
+    return list(active_owners().filter(organization=membership.organization_id)) == [membership]
+
+
 def check_is_not_the_last_owner(membership: Membership) -> None:
     """Call this in the transaction that takes the member's role or access away."""
     lock(membership.organization_id)
-    if list(active_owners().filter(organization=membership.organization_id)) == [membership]:
+    if is_last_owner(membership):
         raise UserError(f"{membership} is the last owner of {membership.organization}. Give it another owner first.")
 
 
@@ -46,7 +49,7 @@ def change_role(membership: Membership, role: str | None, *, actor: str) -> None
                 waiting = membership.organization.invitations.filter(used_by=None, revoked_at=None)
                 waiting.update(revoked_at=timezone.now())
         if role is None:
-            audit(membership, actor, Topic.MEMBERS, f"Removed {membership}.")
+            audit(membership, actor, Topic.MEMBERS, f"Removed {membership}, who had the role of {membership.role}.")
             rows.delete()
         elif rows.exclude(role=role).update(role=role):
             audit(membership, actor, Topic.MEMBERS, f"Gave {membership} the role of {role}.")
@@ -80,7 +83,7 @@ def check_is_waiting(invitation: Invitation) -> None:
         raise UserError("The host has suspended this organization.")
 
 
-def accept(invitation: Invitation, user: User | Any) -> None:
+def accept(invitation: Invitation, user: Any) -> None:
     """Spend an invitation. A member who already has a higher role keeps it."""
     with database.write():
         lock(invitation.organization_id)

@@ -44,6 +44,8 @@ def give_code(request: Any) -> HttpResponse:
     if not form.is_valid():
         return account_page(request, "code", "Enter your code", form=form)
     _mark_as_verified(request, form.device)
+    if not isinstance(form.device, TOTPDevice):
+        audit_account(request.user, actor_of(request), "Signed in with a recovery code.")
     return redirect(_next_page(request))
 
 

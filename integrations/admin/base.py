@@ -76,10 +76,13 @@ class HasTools(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def _tool_view(self, request: HttpRequest, pk: int, tool: type[Tool]) -> HttpResponseBase:
         target = self.get_object(request, str(pk))
+        if not has_role(request, Role.VIEWER):
+            # The home page tells them that they are no longer a member.
+            return redirect("admin:index")
         if target is None:
             return tool.target_not_found(request, self.model, pk)
         if not has_role(request, needed := tool.role_for(target, request.method == "POST"), target):
-            raise not_allowed(needed)
+            raise not_allowed(request, needed, target)
         if not tool.applies_to(target):
             if tool.already_done:
                 messages.info(request, tool.already_done)
@@ -115,17 +118,18 @@ class TenantAdmin(GuardsAgainstStaleForms, HasTools):
         return visible_to(request.user, super().get_queryset(request), self.view_role)
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
-        kwargs["queryset"] = visible_to(request.user, db_field.related_model._default_manager.all(), self.change_role)
+        choices = db_field.related_model._default_manager.all()
+        kwargs["queryset"] = visible_to(request.user, choices, self.change_role, to_change=True)
         first_two = list(kwargs["queryset"][:2])
         if len(first_two) == 1:
             kwargs["initial"] = first_two[0]
         return super().formfield_for_foreignkey(db_field, request, **kwargs)
 
     def has_module_permission(self, request: Any) -> bool:
-        return has_role(request, self.view_role)
+        return has_role(request, self.view_role, to_look=True)
 
     def has_view_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return has_role(request, self.view_role, obj)
+        return has_role(request, self.view_role, obj, to_look=True)
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return "add" in self.allowed_actions and has_role(request, self.change_role)
@@ -139,7 +143,7 @@ class TenantAdmin(GuardsAgainstStaleForms, HasTools):
     def changeform_view(self, request: HttpRequest, object_id: str | None = None, *args: Any, **kwargs: Any) -> Any:
         obj = self.get_object(request, object_id) if request.method == "POST" and object_id else None
         if obj and "change" in self.allowed_actions and not has_role(request, self.change_role, obj):
-            raise not_allowed(self.change_role)
+            raise not_allowed(request, self.change_role, obj)
         if obj and not self.has_change_permission(request, obj):
             raise PermissionDenied(self.why_read_only(obj))
         return super().changeform_view(request, object_id, *args, **kwargs)
@@ -159,9 +163,10 @@ class TenantAdmin(GuardsAgainstStaleForms, HasTools):
 
     def audit_form(self, request: HttpRequest, form: Any, is_new: bool) -> None:
         what = f"the {self.opts.verbose_name} “{form.instance}”"
-        names = [name for name in form.fields if form.cleaned_data.get(name)] if is_new else form.changed_data
-        if values := self.values_for_the_log(form, names):
-            text = f"{'Added' if is_new else 'Changed'} {what}. {values}"
+        given = [name for name in form.fields if form.cleaned_data.get(name) and name not in ("name", "organization")]
+        if is_new or form.changed_data:
+            values = self.values_for_the_log(form, given if is_new else form.changed_data)
+            text = f"{'Added' if is_new else 'Changed'} {what}. {values}".strip()
             audit(form.instance, actor_of(request), self.audit_topic, text)
 
     def values_for_the_log(self, form: Any, names: list[str]) -> str:
@@ -207,7 +212,7 @@ def _may_open(request: HttpRequest, url: str, obj: Any) -> bool:
     if tool := match.kwargs.get("tool"):
         return has_role(request, tool.role_for(obj, is_sending=False), obj)
     model_admin = getattr(match.func, "model_admin", None)
-    return model_admin is None or has_role(request, model_admin.view_role, obj)
+    return model_admin is None or has_role(request, model_admin.view_role, obj, to_look=True)
 
 
 def _in_words(value: Any) -> str:

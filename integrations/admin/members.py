@@ -13,10 +13,11 @@ from django.utils import timezone
 from integrations import database
 from integrations.accounts import members, two_factor
 from integrations.accounts.links import ROLES_IN_WORDS, invitation_link
-from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
+from integrations.admin.base import TenantAdmin, TenantFilter, admin_url, shown_time
 from integrations.admin.tools import Tool
 from integrations.audit import Topic, actor_of
 from integrations.models import Invitation, Membership, Role
+from integrations.tenancy import has_role
 
 ROLE_CHOICES = list(ROLES_IN_WORDS.items())
 
@@ -27,6 +28,12 @@ class ChangeRole(Tool):
     role = Role.OWNER
     slug, title, button = "role", "Change their role", "Change it"
     new_role = forms.ChoiceField(label="Role", choices=ROLE_CHOICES, widget=forms.RadioSelect)
+
+    already_done = "That is the organization's last owner. Give it another owner first."
+
+    @classmethod
+    def applies_to(cls, target: Membership) -> bool:
+        return not members.is_last_owner(target)
 
     def prepare(self) -> None:
         self.fields["new_role"].initial = self.target.role
@@ -73,6 +80,9 @@ class MembershipAdmin(TenantAdmin):
     search_fields = ["user__username"]
     change_list_template = "admin/member_list.html"
 
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"may_invite": has_role(request, Role.OWNER)})
+
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
         return ["organization", "role", "has_two_factor", "last_signed_in"] if obj else ["organization", "user", "role"]
 
@@ -85,8 +95,11 @@ class MembershipAdmin(TenantAdmin):
     def has_two_factor(self, membership: Membership) -> str:
         return "On" if two_factor.is_set_up(membership.user) else "Off"
 
-    def last_signed_in(self, membership: Membership) -> Any:
-        return membership.user.last_login if membership.user.is_active else "The account is inactive."
+    def last_signed_in(self, membership: Membership) -> str:
+        user = membership.user
+        if not user.is_active:
+            return "The account is inactive."
+        return shown_time(user.last_login) if user.last_login else "never"
 
 
 class Revoke(Tool):

@@ -1,5 +1,6 @@
 """The admin shows each organization's audit log here. Nobody can add to it, edit it or delete from it."""
 
+import re
 from typing import Any
 
 from django.contrib import admin
@@ -9,7 +10,7 @@ from django.utils.html import format_html
 
 from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
 from integrations.models import AuditEntry, Organization, Role
-from ratings.models import Player
+from ratings.models import Correction, Player
 
 
 @admin.register(AuditEntry)
@@ -33,9 +34,17 @@ class AuditLogAdmin(TenantAdmin):
         return str(entry.name or f"Deleted organization {entry.organization_id}")
 
     def what(self, entry: AuditEntry) -> str:
-        player = (
-            Player.objects.filter(pk=entry.player_id, owner__being_deleted=False).first() if entry.player_id else None
-        )
-        if player is None:
-            return entry.text
-        return format_html('{} The player is <a href="{}">{}</a>.', entry.text, admin_url(player), player)
+        text = format_html("{}", entry.text)
+        if correction := _correction_in(entry):
+            text += format_html(' <a href="{}">See what it changed, and why.</a>', admin_url(correction))
+        if entry.player_id and (
+            player := Player.objects.filter(pk=entry.player_id, owner__being_deleted=False).first()
+        ):
+            text += format_html(' The player is <a href="{}">{}</a>.', admin_url(player), player)
+        return text
+
+
+def _correction_in(entry: AuditEntry) -> Correction | None:
+    named = re.match(r"Correction ([0-9]+),", entry.text)
+    corrections = Correction.objects.filter(owner__organization=entry.organization_id)
+    return corrections.filter(pk=named[1]).exclude(playlist__being_deleted=True).first() if named else None

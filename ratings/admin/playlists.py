@@ -59,7 +59,7 @@ class Record(ResultTool):
             self.target, self.result.typed, self.result.form_token, actor=actor_of(self.request)
         )
         if not self.earlier:
-            self.audit(Topic.CORRECTIONS, f"Recorded a match on “{self.target.name}”.")
+            self.audit(Topic.CORRECTIONS, f"Recorded match {entry.pk} on “{self.target.name}”.")
         messages.success(self.request, "The match is recorded.")
         if late := Correction.objects.filter(entry=entry, job__finished_at=None).first():
             return redirect(admin_url(late))

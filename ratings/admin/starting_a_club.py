@@ -41,7 +41,7 @@ class StartClub(forms.Form):
         super().__init__(request.POST if request.method == "POST" else None)
         self.request = request
         if not request.user.is_superuser:
-            own = visible_to(request.user, Organization.objects.all(), Role.OWNER)
+            own = visible_to(request.user, Organization.objects.all(), Role.OWNER, to_change=True)
             self.fields["club"] = forms.ModelChoiceField(own, empty_label=None, label="Organization")
 
     def clean_time_zone(self) -> str:

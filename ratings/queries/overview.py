@@ -65,7 +65,9 @@ def overview(user: Any) -> dict[str, Any]:
     organizations = visible_to(user, Organization.objects.all())
     return {
         "is_a_member": user.is_superuser or organizations.exists(),
-        "owned": set(visible_to(user, Organization.objects.all(), Role.OWNER).values_list("id", flat=True)),
+        "owned": set(visible_to(user, organizations, Role.OWNER).values_list("id", flat=True)),
+        "may_add": user.is_superuser or visible_to(user, organizations, Role.OWNER, to_change=True).exists(),
+        "moderated": set(visible_to(user, organizations, Role.MODERATOR, to_change=True).values_list("id", flat=True)),
         "suspended": organizations.filter(suspended=True),
         "owners": [_row(owner, playlists[owner.pk], refusals[owner.pk]) for owner in sorted(owners, key=str)],
         "open_flags": visible_to(user, Flag.objects.open(), Role.MODERATOR).count(),

@@ -9,7 +9,9 @@ from django.test import Client
 from django.utils import timezone
 
 from integrations import limits
+from integrations.accounts.members import change_role
 from integrations.models import Invitation, Membership, Organization
+from integrations.refusal import UserError
 from tests.support.factories import StaffFactory
 from tests.support.pages import text_of
 
@@ -83,11 +85,11 @@ def test_a_full_organization_takes_nobody_and_no_account_is_left(invite, client,
 def test_an_organization_keeps_its_last_owner(staff, tenant, admin_client):
     owner = tenant.staff.get()
     attempts = [
-        staff.post(member_url(owner, "remove")),
-        staff.post(member_url(owner, "role"), {"new_role": "viewer"}),
+        staff.post(member_url(owner, "remove"), follow=True),
+        staff.post(member_url(owner, "role"), {"new_role": "viewer"}, follow=True),
         admin_client.post(f"/admin/auth/user/{owner.pk}/change/", {"username": owner.username, "is_staff": "on"}),
     ]
-    assert all("is the last owner" in attempt.text for attempt in attempts)
+    assert all("last owner" in attempt.text for attempt in attempts)
     tenant.staff.add(StaffFactory())
     staff.post(member_url(owner, "role"), {"new_role": "viewer"})
     assert owner.memberships.get().role == "viewer"
@@ -116,3 +118,10 @@ def test_a_password_link_works_once_and_ends_open_sessions(staff, tenant, admin_
     assert [client.post(link, new).status_code for _ in range(2)] == [302, 410]
     user.refresh_from_db()
     assert (user.check_password("another long phrase"), staff.get("/admin/").status_code) == (True, 302)
+
+
+def test_two_owners_cannot_each_remove_the_other(tenant):
+    first, second = (Membership.objects.create(organization=tenant, user=StaffFactory()) for _ in range(2))
+    change_role(first, None, actor="admin second")
+    with pytest.raises(UserError, match="last owner"):
+        change_role(second, None, actor="admin first")

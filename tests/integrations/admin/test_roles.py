@@ -81,8 +81,9 @@ def rows_of(model, lobby):
 
 
 def may_see(who, name):
-    seen = {"viewer": SEEN_BY_VIEWERS, "suspended": SEEN_BY_VIEWERS, "moderator": SEEN_BY_VIEWERS | {"flag"}}
-    return name in (seen | {"owner": seen["moderator"] | SEEN_BY_OWNERS_ONLY}).get(who, ())
+    seen = {"viewer": SEEN_BY_VIEWERS, "moderator": SEEN_BY_VIEWERS | {"flag"}}
+    seen["owner"] = seen["suspended"] = seen["moderator"] | SEEN_BY_OWNERS_ONLY
+    return name in seen.get(who, ())
 
 
 def may_send(who, row, view):
@@ -130,7 +131,7 @@ def test_every_other_address_goes_by_the_role(db, tenants, who):
     browser = signed_in_as(who, tenants)
     open_to = {
         "start-club": ("owner", "outsider"),
-        "player-suggestions": ("owner", "moderator"),
+        "player-suggestions": ("owner", "moderator", "suspended"),
         "start-community": (),
         "usage": (),
         "two-factor": PEOPLE,

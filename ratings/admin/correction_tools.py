@@ -1,0 +1,144 @@
+"""These tools apply or discard a draft, and take an applied correction back."""
+
+from django.contrib import messages
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from integrations.admin.base import admin_url
+from integrations.admin.tools import Tool
+from integrations.audit import actor_of
+from integrations.models import Role
+from integrations.refusal import UserError
+from ratings.admin import wording
+from ratings.admin.importing import ReadAgain
+from ratings.admin.seeding import RedoSeeding, UndoSeeding
+from ratings.admin.tools import CorrectionTool
+from ratings.corrections import kinds
+from ratings.corrections.requesting import discard, request_correction, request_preview
+from ratings.ledger.revisions import is_voided
+from ratings.models import Correction, Entry, Job
+from ratings.queries.matches import entry_of_adjustment
+
+MODERATORS_KINDS = {
+    kind.name for kind in (kinds.Void, kinds.Restore, kinds.Amend, kinds.Adjust, kinds.Ban, kinds.LiftBan, kinds.Merge)
+}
+
+
+class DraftTool(Tool):
+    """This is a button beneath a draft's preview, so that nobody presses it without seeing the preview."""
+
+    def act(self) -> HttpResponse | None:
+        raise NotImplementedError
+
+    @classmethod
+    def role_for(cls, target: Correction, is_sending: bool) -> Role:
+        """A draft takes the role that was needed to make it."""
+        return Role.MODERATOR if target.kind in MODERATORS_KINDS or target.flag_id else Role.OWNER
+
+    @classmethod
+    def applies_to(cls, target: Correction) -> bool:
+        return target.job_id is None
+
+    def run(self) -> HttpResponse:
+        try:
+            return self.act() or redirect(admin_url(self.target))
+        except UserError as error:
+            messages.error(self.request, error.for_admin)
+            return redirect(admin_url(self.target))
+
+
+class Apply(DraftTool):
+    """Apply this correction. Ratings change all at once when its replay is done."""
+
+    slug, title, button = "apply", "Apply", "Apply"
+
+    @classmethod
+    def applies_to(cls, target: Correction) -> bool:
+        # This also holds once it is applied, so that a second click only leads back to it.
+        preview = target.preview
+        return preview is not None and preview.state == Job.State.DONE and not preview.result.get("problem")
+
+    def act(self) -> None:
+        # Its button is on the same page as the fields that say how a file is read.
+        if ReadAgain.applies_to(self.target) and "has_reading_fields" in self.request.POST:
+            reading = ReadAgain(self.request, self.target)
+            if reading.has_changed() and reading.is_valid():
+                messages.warning(
+                    self.request, "You had changed how it is read, so here is the new preview. Nothing was applied."
+                )
+                reading.run()
+                return
+        if self.target.job_id is None:
+            request_correction(self.target, actor=actor_of(self.request))
+
+
+class PreviewAgain(DraftTool):
+    """Work out this draft's preview again."""
+
+    slug, title, button = "preview-again", "Preview again", "Preview again"
+
+    def act(self) -> None:
+        request_preview(self.target, actor=actor_of(self.request), reason=self.target.reason)
+
+
+class Discard(DraftTool):
+    """Throw this draft away. It has changed nothing."""
+
+    slug, title, button = "discard", "Discard", "Discard"
+
+    def act(self) -> HttpResponse:
+        discard(self.target)
+        messages.success(self.request, "The draft is discarded, and changed nothing.")
+        return redirect("admin:ratings_correction_changelist")
+
+
+class VoidAdjustment(CorrectionTool):
+    """Give everybody the ratings they would have had without this adjustment."""
+
+    role = Role.MODERATOR
+    slug, title, kind = "void", "Void", kinds.Void()
+
+    @classmethod
+    def applies_to(cls, target: Correction) -> bool:
+        entry = entry_of_adjustment(target) if target.kind == Correction.Kind.ADJUST else None
+        if entry is None:
+            return False
+        voided = Entry.objects.filter(is_voided(entry.playlist.generation_id), pk=entry.pk).exists()
+        return voided == isinstance(cls.kind, kinds.Restore)
+
+    def prepare(self) -> None:
+        self.headline = wording.concerns(self.target)
+
+    def draft(self) -> Correction:
+        entry = entry_of_adjustment(self.target)
+        assert entry
+        return self.kind.draft(self.target.playlist, entry=entry)
+
+
+class RestoreAdjustment(VoidAdjustment):
+    """Count this adjustment again, in its original place."""
+
+    role = Role.MODERATOR
+    slug, title, kind = "restore", "Restore", kinds.Restore()
+
+
+class RestoreFlaggedMatches(CorrectionTool):
+    """Count these matches again, in their original places."""
+
+    role = Role.MODERATOR
+    slug, title = "restore-matches", "Restore these matches"
+
+    @classmethod
+    def applies_to(cls, target: Correction) -> bool:
+        if target.kind != Correction.Kind.VOID or not target.playlist or target.job is None:
+            return False
+        voided = Entry.objects.filter(is_voided(target.playlist.generation_id))
+        return voided.filter(id__in=kinds.Void.read(target).matches).exists()
+
+    def draft(self) -> Correction:
+        return kinds.Restore(matches=kinds.Void.read(self.target).matches).draft(
+            self.target.playlist, flag=self.target.flag
+        )
+
+
+UNDOING_TOOLS: list[type[Tool]] = [VoidAdjustment, RestoreAdjustment, UndoSeeding, RedoSeeding, RestoreFlaggedMatches]
