@@ -15,11 +15,14 @@ class Crowd:
     def __init__(self) -> None:
         self.matches = 0
         self._earlier, self._latest = Counter[int](), Counter[int]()
+        self._earlier_seats = self._latest_seats = 0
 
     def add(self, match: Observed) -> None:
         if not self.matches % RECENT_MATCHES:
             self._earlier, self._latest = self._latest, Counter()
+            self._earlier_seats, self._latest_seats = self._latest_seats, 0
         self.matches += 1
+        self._latest_seats += len(match.seats)
         self._latest.update([part.player for part, _ in match.seats])
 
     def chance_of_anybody(self, places: int) -> float:
@@ -28,6 +31,6 @@ class Crowd:
 
     def chance_of(self, player: int, places: int, match: Observed) -> float:
         """Return that chance for one player. Somebody who is in most matches meets everybody often."""
-        counted = min(self.matches, RECENT_MATCHES + (self.matches - 1) % RECENT_MATCHES + 1)
-        share = (self._earlier[player] + self._latest[player]) / counted
-        return UNFAIR_SHARE * share * places / (len(match.seats) - 1)
+        share_of_seats = (self._earlier[player] + self._latest[player]) / (self._earlier_seats + self._latest_seats)
+        seats = len(match.seats)
+        return UNFAIR_SHARE * share_of_seats * seats * places / (seats - 1)
