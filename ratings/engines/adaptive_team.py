@@ -75,6 +75,14 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         own, place, best, worst = context.sides[side], placements[side], min(placements), max(placements)
         is_first, is_last = place == best != worst, place == worst != best
         stat_steps = self._stat_steps(context, side, seats, skills, pull, precision) if context.readings else {}
+        bonuses = {}
+        if stat_steps:
+            changes = {}
+            for seat, weight in seats:
+                share = context.aged_variances[seat.player] / context.listed[side]
+                changes[seat.player] = weight * (share * pull + self.practice(skills[seat.player].games))
+            losing = {player for player in stat_steps if len(placements) == 2 and _has_a_losing_record(skills[player])}
+            bonuses = _stat_bonuses(stat_steps, changes, losing, is_first, is_last)
         moves = []
         for seat, weight in seats:
             skill, variance = skills[seat.player], context.aged_variances[seat.player]
@@ -91,11 +99,8 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
                 figures["experience"] = practice
                 change += practice
             if step := stat_steps.get(seat.player):
-                bonus = _within_the_result(step.rating, change, is_first, is_last)
-                if len(placements) == 2 and _has_a_losing_record(skill):
-                    bonus = min(bonus, 0.0)
-                figures["statBonus"] = bonus
-                change += bonus
+                figures["statBonus"] = bonuses[seat.player]
+                change += bonuses[seat.player]
                 variance += step.variance
             if (is_first and change < 0.0) or (is_last and change > 0.0):
                 change, figures["guards"] = 0.0, ["firstPlace" if is_first else "lastPlace"]
@@ -226,6 +231,22 @@ def _within_the_result(bonus: float, change: float, is_first: bool, is_last: boo
     if is_last:
         return min(bonus, MAX_STAT_RELIEF * max(-change, 0.0))
     return bonus
+
+
+def _stat_bonuses(
+    steps: dict[int, Belief], changes: dict[int, float], on_a_losing_record: set[int], is_first: bool, is_last: bool
+) -> dict[int, float]:
+    """Limit what stats give each player. `changes` are what the result alone gives them."""
+    bonuses = {
+        player: _within_the_result(step.rating, changes[player], is_first, is_last) for player, step in steps.items()
+    }
+    padders = [player for player in on_a_losing_record if bonuses[player] > 0]
+    others = bonuses.keys() - on_a_losing_record
+    # What is withheld goes back to the team-mates whom it was taken from. Otherwise all ratings would sink.
+    returned = fsum([bonuses[player] for player in padders]) / max(1, len(others))
+    for player in others:
+        bonuses[player] = _within_the_result(bonuses[player] + returned, changes[player], is_first, is_last)
+    return bonuses | dict.fromkeys(padders, 0.0)
 
 
 def _has_a_losing_record(skill: Skill) -> bool:

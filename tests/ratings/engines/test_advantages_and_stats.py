@@ -1,6 +1,6 @@
 """How roles, parties and stats move ratings where the rules count them."""
 
-from statistics import correlation
+from statistics import correlation, fmean
 
 import msgspec
 import pytest
@@ -95,3 +95,9 @@ def test_only_a_full_match_beside_team_mates_is_read():
     moves = rules.rate(result, dict.fromkeys(result.players(), rules.newcomer()), 0)
     assert [player for player, move in moves.items() if "statBonus" in move.figures] == [1, 2]
     assert moves[1].rating > moves[4].rating > moves[2].rating > 1500
+
+
+def test_stats_do_not_drain_the_ratings():
+    lines, _ = in_teams(2000, stat_noise=1.5, players=60)
+    *_, standings = replay(engine("adaptive_team", statWeights=WEIGHTS), lines)
+    assert fmean(standing.rating for standing in standings.values()) == approx(1500, abs=40)
