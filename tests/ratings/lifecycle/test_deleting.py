@@ -3,7 +3,7 @@ from django.core.management import CommandError
 from django.db import connection
 
 from integrations import database
-from integrations.models import Organization
+from integrations.models import AuditEntry, Organization
 from ratings.lifecycle import deleting
 from ratings.models import Event, Job
 from tests.support.admin import match_url, player_url, playlist_url, upload
@@ -13,7 +13,7 @@ from tests.support.lobby import Lobby, match, refused, result, stored_rows
 from tests.support.pages import home, text_of
 from tests.support.work import database_work
 
-BOOKKEEPING = ("auth.", "contenttypes.", "sessions.", "admin.", "ratings.Job", "integrations.Usage")
+BOOKKEEPING = ("ratings.Review", "auth.", "contenttypes.", "sessions.", "admin.", "ratings.Job", "integrations.Usage")
 
 
 def holdings():
@@ -118,7 +118,11 @@ def test_a_tenant_takes_all_that_it_holds_and_nothing_of_anothers(doomed, new_lo
     assert [each.get("me").status_code for each in (gone, server)] == [401, 401]
     run_waiting_jobs()
     assert "secret" not in repr(stored_rows())
-    assert Organization.objects.filter(pk=gone.owner.organization_id).delete()[0] == (target == "app")
+    organization = Organization.objects.filter(pk=gone.owner.organization_id)
+    assert organization.exists() == (target == "app")
+    organization.delete()
+    # The audit log is meant to outlive what it describes.
+    AuditEntry.objects.filter(organization=gone.owner.organization_id).delete()
     assert holdings() | {"integrations.Installation": []} == before | {"integrations.Installation": []}
 
 
