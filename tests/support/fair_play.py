@@ -10,13 +10,17 @@ HOUR = 3600
 _numbers = count(1)
 
 
+def now():
+    return int(time.time())
+
+
 def line(at, *sides, **fields):
     return {"matchId": f"line-{next(_numbers)}", "playedAt": at, **result(*sides, **fields)}
 
 
 def honest(matches, *, players=60, team_size=1, sides=2, seed=1, every=HOUR, until=None, parties=False):
     """Simulate players of fixed skill who meet at random. A higher number is a better player."""
-    dice, until = random.Random(seed), until or int(time.time()) - 3 * 24 * HOUR
+    dice, until = random.Random(seed), until or now() - 3 * 24 * HOUR
     skill = {f"p{number}": 3 * number / players for number in range(players)}
     groups = [list(skill)[start :: players // team_size] for start in range(players // team_size)]
     lines = []
@@ -34,7 +38,7 @@ def honest(matches, *, players=60, team_size=1, sides=2, seed=1, every=HOUR, unt
 
 def evening(*results, hours_ago=48):
     """Return the lines of matches that are five minutes apart. Each result lists its sides, the winner first."""
-    start = int(time.time()) - hours_ago * HOUR
+    start = now() - hours_ago * HOUR
     scores = {"scores": [11, 3]} if len(results[0]) == 2 else {}
     return [line(start + 300 * number, *sides, **scores) for number, sides in enumerate(results)]
 

@@ -14,6 +14,12 @@ from tests.support.pages import home
 SET_UP, CODE = "/admin/two-factor/", "/admin/two-factor/code/"
 
 
+@pytest.fixture(autouse=True)
+def _no_drift(settings):
+    """A code that is sent across the end of its 30 seconds would otherwise shift the window for the next."""
+    settings.OTP_TOTP_SYNC = False
+
+
 def app_code(steps_ahead=0):
     return {"code": f"{totp(TOTPDevice.objects.get().bin_key, drift=steps_ahead):06}"}
 

@@ -9,11 +9,18 @@ import pytest
 from ratings.fair_play import detecting
 from ratings.fair_play.observed import Observed, Part, Side
 from ratings.fair_play.runs import DAY
+from tests.support import fair_play
 from tests.support.fair_play import HOUR, evening, honest, line
 from tests.support.lobby import MODELS
 from tests.support.marks import only_once
 
 pytestmark = only_once
+
+
+@pytest.fixture(autouse=True)
+def _one_day(monkeypatch):
+    """The league's seasons follow the calendar, so its ratings would otherwise depend on today's date."""
+    monkeypatch.setattr(fair_play, "now", lambda: 1_790_000_000)
 
 
 def found(lobby, lines):
