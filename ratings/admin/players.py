@@ -104,7 +104,7 @@ class PlayerAdmin(SearchedByPlayer):
                 (record, wording.line_of(record), wording.played(record.entry), wording.state_of(record))
                 for record in (records[pk] for pk in ids if pk in records)
             ],
-            "flags": Flag.objects.about(obj.owner_id, {person.pk, *person.aliases.values_list("id", flat=True)}),
+            "flags": Flag.objects.about(obj.owner_id, set(person.ids_of_all_keys())),
             "all_matches": f"{reverse('admin:ratings_match_changelist')}?player={person.pk}",
             "corrections": [
                 (correction, wording.concerns(correction), actor_name(correction.actor, obj.owner.organization_id))
@@ -119,7 +119,7 @@ class PlayerAdmin(SearchedByPlayer):
 
 def _corrections_of(person: Player) -> QuerySet[Correction]:
     """Return the latest corrections that were made to a player, or to one of their matches."""
-    keys = [person.pk, *person.aliases.values_list("id", flat=True)]
+    keys = person.ids_of_all_keys()
     in_its_match = Q(playlist=OuterRef("playlist"), player__in=keys, entry_id=OuterRef("entry"))
     changes = Change.objects.filter(in_its_match, at=OuterRef("entry__at"))
     of_a_match = Exists(changes) | Exists(StruckSeat.objects.filter(in_its_match))

@@ -88,6 +88,10 @@ class Player(models.Model):
         """Return the player whom this one was merged into, or this player if there was no merge."""
         return self.merged_into or self
 
+    def ids_of_all_keys(self) -> list[int]:
+        """Return the ids of this person and of every key that was merged into them."""
+        return [self.person_id, *self.person.aliases.values_list("id", flat=True)]
+
     @property
     def person_id(self) -> int:
         """Return the id that this player's ratings are stored under."""

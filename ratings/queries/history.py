@@ -79,6 +79,6 @@ def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]
 
 def struck_seats(playlist: Playlist, person: Player) -> QuerySet[StruckSeat]:
     """Return the player's seats, under any of their keys, in matches that were voided or amended to omit them."""
-    keys = [person.pk, *person.aliases.values_list("id", flat=True)]
+    keys = person.ids_of_all_keys()
     latest = latest_revision("id", playlist.generation_id, "entry_id")
     return StruckSeat.objects.as_of(playlist.generation).filter(player__in=keys, revision=latest)

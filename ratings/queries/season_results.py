@@ -48,7 +48,7 @@ class FinalResults:
 
     def of(self, player: Player) -> FinalResult | None:
         """Return the row of this key, or else the best row of a key that has been merged with it."""
-        keys = [player.person_id, *player.person.aliases.values_list("id", flat=True)]
+        keys = player.ids_of_all_keys()
         rows = self._rows.filter(player__in=keys).order_by()
         return min(rows, key=lambda row: (row.player_id != player.pk, row.position), default=None)
 

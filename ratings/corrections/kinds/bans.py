@@ -46,7 +46,7 @@ class LiftBan(Ban):
 
 def ban_voided_matches(person: Player) -> bool:
     """Tell whether any ban has voided this player's matches since a ban of theirs was last lifted."""
-    keys = [person.pk, *person.aliases.values_list("id", flat=True)]
+    keys = person.ids_of_all_keys()
     bans = Correction.objects.requested().filter(player__in=keys, kind__in=[Ban.name, LiftBan.name])
     for correction in bans.order_by("-job"):
         if correction.kind == LiftBan.name:
