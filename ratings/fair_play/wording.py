@@ -1,13 +1,13 @@
 """These functions say what a flag shows. They give the evidence, and accuse nobody."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import pairwise
 from math import exp, floor, log10
 from statistics import fmean
 from typing import NamedTuple
 
 from django.utils.text import get_text_list
 
+from ratings.fair_play.detectors.trading import turns_in
 from ratings.models import Flag, Player
 
 Kind = Flag.Kind
@@ -67,9 +67,7 @@ def _what_happened(flag: Flag, who: str, others: str) -> str:
         case Kind.FARMING:
             return f"{who} {won} against {others}, who met hardly anybody else in that time."
         case Kind.TRADING:
-            changes = (
-                f"the winner changed {sum(abs(after - before) == 1 for before, after in pairwise(outcomes))} times"
-            )
+            changes = f"the winner changed {turns_in(outcomes)} times"
             return f"{who} met {others} {matches} times and hardly anybody else, and {changes}."
         case Kind.THROWING:
             return f"{who} {record}, where their earlier rating foretold {expected}."

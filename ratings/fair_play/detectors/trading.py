@@ -14,12 +14,16 @@ TAKES_TURNS = 0.7
 LEAST_WON, MOST_DRAWN = 0.3, 0.15
 
 
+def turns_in(outcomes: list[float]) -> int:
+    """Count how often the winner changed."""
+    return sum(abs(after - before) == 1 for before, after in pairwise(outcomes))
+
+
 def judge(opponent: int, player: int, run: Run) -> Iterator[Case]:
     """Judge a run in which `player` met hardly anybody else."""
     outcomes = [step.outcome for step in run.steps]
     if len(outcomes) < FEWEST_MATCHES or outcomes.count(0.5) > MOST_DRAWN * len(outcomes):
         return
-    turns = sum(abs(after - before) == 1 for before, after in pairwise(outcomes))
-    enough = ENOUGH if turns >= TAKES_TURNS * (len(outcomes) - 1) else ENOUGH_WITHOUT_TURNS
+    enough = ENOUGH if turns_in(outcomes) >= TAKES_TURNS * (len(outcomes) - 1) else ENOUGH_WITHOUT_TURNS
     if run.best >= enough and LEAST_WON <= fmean(outcomes) <= 1 - LEAST_WON:
         yield Case(Flag.Kind.TRADING, [opponent], [player], run.steps, run.best, run.best_rarity)
