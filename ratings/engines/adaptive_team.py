@@ -72,17 +72,10 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         self, context: MatchContext, side: int, placements: list[int], seats: Weighted, skills: Skills
     ) -> list[Move]:
         expectation, pull, margin_pull, precision = self._newton_terms(context, side, placements)
-        own, place, best, worst = context.sides[side], placements[side], min(placements), max(placements)
-        is_first, is_last = place == best != worst, place == worst != best
-        stat_steps = self._stat_steps(context, side, seats, skills, pull, precision) if context.readings else {}
-        bonuses = {}
-        if stat_steps:
-            changes = {}
-            for seat, weight in seats:
-                share = context.aged_variances[seat.player] / context.listed[side]
-                changes[seat.player] = weight * (share * pull + self.practice(skills[seat.player].games))
-            losing = {player for player in stat_steps if len(placements) == 2 and _has_a_losing_record(skills[player])}
-            bonuses = _stat_bonuses(stat_steps, changes, losing, is_first, is_last)
+        own, (is_first, is_last) = context.sides[side], _first_or_last(side, placements)
+        stat_steps = (
+            self._stat_steps(context, side, placements, seats, skills, pull, precision) if context.readings else {}
+        )
         moves = []
         for seat, weight in seats:
             skill, variance = skills[seat.player], context.aged_variances[seat.player]
@@ -99,8 +92,8 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
                 figures["experience"] = practice
                 change += practice
             if step := stat_steps.get(seat.player):
-                figures["statBonus"] = bonuses[seat.player]
-                change += bonuses[seat.player]
+                figures["statBonus"] = step.rating
+                change += step.rating
                 variance += step.variance
             if (is_first and change < 0.0) or (is_last and change > 0.0):
                 change, figures["guards"] = 0.0, ["firstPlace" if is_first else "lastPlace"]
@@ -111,22 +104,33 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         return moves
 
     def _stat_steps(
-        self, context: MatchContext, side: int, seats: Weighted, skills: Skills, pull: float, precision: float
+        self,
+        context: MatchContext,
+        side: int,
+        placements: list[int],
+        seats: Weighted,
+        skills: Skills,
+        pull: float,
+        precision: float,
     ) -> dict[int, Belief]:
         """Return how the stats change each player's rating and variance, starting from where the result left them."""
         assert context.readings
-        distances, beliefs = context.readings.distances, {}
+        distances, beliefs, changes = context.readings.distances, {}, {}
         for seat, weight in seats:
             if seat.player in distances:
                 variance = context.aged_variances[seat.player]
                 share = variance / context.listed[side]
                 rating = skills[seat.player].rating + weight * share * pull
                 beliefs[seat.player] = Belief(rating, max(0.0, variance - weight * share * share * precision))
+                changes[seat.player] = weight * (share * pull + self.practice(skills[seat.player].games))
         if len(beliefs) < 2:
             return {}
         read = [distances[player] for player in beliefs]
-        steps = kalman_step(list(beliefs.values()), read, context.readings.weight, self.rules.stat_scale)
-        return dict(zip(beliefs, steps, strict=True))
+        found = kalman_step(list(beliefs.values()), read, context.readings.weight, self.rules.stat_scale)
+        steps = dict(zip(beliefs, found, strict=True))
+        losing = {player for player in steps if len(placements) == 2 and _has_a_losing_record(skills[player])}
+        bonuses = _stat_bonuses(steps, changes, losing, *_first_or_last(side, placements))
+        return {player: Belief(bonuses[player], step.variance) for player, step in steps.items()}
 
     def practice(self, games: int) -> float:
         """Return the points for practice that one game adds, for a player who has played this many."""
@@ -223,6 +227,12 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         divisor = 1.0 + precision * (own.deviation * own.deviation + fsum(variances) / (rivals * rivals))
         step, margin = damping / SCALE / divisor, fsum(margins)
         return fsum(chances) / rivals, step * (fsum(surprises) + margin), step * margin, precision / divisor
+
+
+def _first_or_last(side: int, placements: list[int]) -> tuple[bool, bool]:
+    """Tell whether a side came first, and whether it came last. If all sides drew, it did neither."""
+    place, best, worst = placements[side], min(placements), max(placements)
+    return place == best != worst, place == worst != best
 
 
 def _within_the_result(bonus: float, change: float, is_first: bool, is_last: bool) -> float:
