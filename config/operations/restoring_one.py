@@ -4,11 +4,12 @@ In a database that is in use, the rows go in a chunk at a time, hidden as if the
 restore holds the job of that deletion, and finishes it as it unhides them. So if it is killed, a worker deletes them.
 """
 
+import fcntl
 import os
 import secrets
+import shutil
 import subprocess
 import sys
-import tempfile
 import zipfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -58,7 +59,7 @@ LARGE: list[Any] = [
 
 def restore_organization(path: Path, slug: str) -> None:
     try:
-        with _own_backup(path, slug) as own, zipfile.ZipFile(own) as archive:
+        with _scratch_folder() as folder, zipfile.ZipFile(own := _own_backup(path, slug, folder)) as archive:
             if archive.testzip():
                 raise zipfile.BadZipFile("a table is damaged")
             if not is_in_use():
@@ -71,30 +72,40 @@ def restore_organization(path: Path, slug: str) -> None:
 
 
 @contextmanager
-def _own_backup(path: Path, slug: str) -> Iterator[Path]:
-    """Give a backup of only this organization, in today's form. Any other is first opened in a scratch installation."""
+def _scratch_folder() -> Iterator[Path]:
+    """Give an empty folder. Its name is always the same, so the next restore removes what a killed one left in it."""
+    folder = settings.DATA_DIR / "restoring"
+    with (settings.DATA_DIR / "restoring.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        shutil.rmtree(folder, ignore_errors=True)
+        folder.mkdir()
+        try:
+            yield folder
+        finally:
+            shutil.rmtree(folder)
+
+
+def _own_backup(path: Path, slug: str, folder: Path) -> Path:
+    """Return a backup of only this organization, in today's form. Any other is first opened in `folder`."""
     with zipfile.ZipFile(path) as archive:
         manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
     if manifest.organization not in (None, slug):
         raise cannot_restore(f"this is a backup of {manifest.organization!r}, and not of {slug!r}")
     if "player_key_secret" not in manifest.secrets:
         raise cannot_restore("the backup lacks the player key secret, so its keys could not be made again")
-    if manifest.organization and set(manifest.migrations) == set(
-        MigrationExecutor(connection).loader.graph.leaf_nodes()
-    ):
-        yield path
-        return
-    with tempfile.TemporaryDirectory(prefix="restoring-", dir=settings.DATA_DIR) as folder:
-        ours = ("LADDERKEEP_", "DATABASE_URL")
-        environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
-        environment |= {"LADDERKEEP_DATA_DIR": folder, "PYTHONPATH": str(settings.BASE_DIR)}
-        for command in (["restore", str(path.resolve())], ["upgrade"], ["backup", "own.zip", f"--org={slug}"]):
-            program = [sys.executable, "-m", "config.cli", *command]
-            done = subprocess.run(program, env=environment, cwd=folder, capture_output=True, text=True, check=False)
-            if done.returncode:
-                cause = done.stderr.strip().rpartition("CommandError: ")[2].removeprefix("Nothing was restored: ")
-                raise cannot_restore(f"the backup cannot be used. {cause[:1].upper()}{cause[1:].rstrip('.')}")
-        yield Path(folder) / "own.zip"
+    todays_migrations = MigrationExecutor(connection).loader.graph.leaf_nodes()
+    if manifest.organization and set(manifest.migrations) == set(todays_migrations):
+        return path
+    ours = ("LADDERKEEP_", "DATABASE_URL")
+    environment = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    environment |= {"LADDERKEEP_DATA_DIR": str(folder), "PYTHONPATH": str(settings.BASE_DIR)}
+    for command in (["restore", str(path.resolve())], ["upgrade"], ["backup", "own.zip", f"--org={slug}"]):
+        program = [sys.executable, "-m", "config.cli", *command]
+        done = subprocess.run(program, env=environment, cwd=folder, capture_output=True, text=True, check=False)
+        if done.returncode:
+            cause = done.stderr.strip().rpartition("CommandError: ")[2].removeprefix("Nothing was restored: ")
+            raise cannot_restore(f"the backup cannot be used. {cause[:1].upper()}{cause[1:].rstrip('.')}")
+    return folder / "own.zip"
 
 
 class Restore:

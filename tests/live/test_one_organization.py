@@ -44,7 +44,10 @@ def test_it_comes_back_from_the_nightly_backup_while_others_file_and_moves_to_a_
         run_and_kill(instance, loading, "restore", "own.zip", "--org=harness")
         assert "There is no app" in instance.run("verify", *OWNER, check=False).stderr
         theirs.ok("rating/submit", match("c", "d"))
+        scratch = instance.folder / "data" / "restoring"
+        assert scratch.exists()
         instance.run("restore", "nightly.zip", "--org=harness")
+        assert not scratch.exists()
         for client in (ours, theirs):
             client.connection.close()
         assert (ours.ok(*keys), ours.ok(board)) == expected
