@@ -14,7 +14,7 @@ from rest_framework.throttling import BaseThrottle
 
 from integrations import database
 from integrations.api import sql
-from integrations.api.authentication import caller_of
+from integrations.api.authentication import Caller, caller_of
 from integrations.refusal import Refusal
 
 
@@ -85,17 +85,20 @@ def _budget(kind: type[_Budget], pk: int) -> _Budget:
     return _budgets.get((kind, pk)) or _budgets.setdefault((kind, pk), kind(pk))
 
 
+def count_request(caller: Caller) -> None:
+    """Take one request from both of the caller's budgets, or raise a 429."""
+    if not _budget(_CredentialBudget, caller.credential_id).admit(caller.rate_limit):
+        raise _over_the_limit(f"This credential is limited to {caller.rate_limit} requests a minute.")
+    if not _budget(_OrganizationBudget, caller.organization_id).admit(caller.organization_limit):
+        raise _over_the_limit(f"The host limits this organization to {caller.organization_limit} requests a minute.")
+
+
+def _over_the_limit(message: str) -> Refusal:
+    return Refusal(429, "rate_limited", message, retry_after=60 - int(time.time()) % 60)
+
+
 class CredentialThrottle(BaseThrottle):
     def allow_request(self, request: Request, view: Any) -> bool:
-        caller = caller_of(request)
-        if caller is None:
-            return True
-        if not _budget(_CredentialBudget, caller.credential_id).admit(caller.rate_limit):
-            return False
-        if not _budget(_OrganizationBudget, caller.organization_id).admit(caller.organization_limit):
-            message = f"The host limits this organization to {caller.organization_limit} requests a minute."
-            raise Refusal(429, "rate_limited", message, retry_after=self.wait())
+        if caller := caller_of(request):
+            count_request(caller)
         return True
-
-    def wait(self) -> int:
-        return 60 - int(time.time()) % 60
