@@ -1,7 +1,7 @@
 """Every error under the API's prefix is answered with the same JSON shape."""
 
 import logging
-from typing import Any
+from typing import Any, cast
 
 from django.core.exceptions import PermissionDenied
 from django.db import InterfaceError, OperationalError
@@ -15,7 +15,7 @@ from integrations.api.authentication import unauthorized
 from integrations.api.codecs import encode
 from integrations.api.wire import ACCOUNT_PREFIX, API_ROOT, Failure
 from integrations.database import disk_alarm
-from integrations.refusal import Refusal, unavailable
+from integrations.refusal import ApiCode, Refusal, unavailable
 
 log = logging.getLogger("ladderkeep.api")
 
@@ -25,9 +25,12 @@ def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse:
     return failure_response(_as_refusal(error, context))
 
 
+def as_failure(refusal: Refusal) -> Failure:
+    return Failure(False, refusal.message, refusal.code, refusal.server_time or UNSET)
+
+
 def failure_response(refusal: Refusal) -> HttpResponse:
-    failure = Failure(False, refusal.message, refusal.code, refusal.server_time or UNSET)
-    response = HttpResponse(encode(failure), status=refusal.status, content_type="application/json")
+    response = HttpResponse(encode(as_failure(refusal)), status=refusal.status, content_type="application/json")
     if refusal.retry_after:
         response["Retry-After"] = refusal.retry_after
     if refusal.status == 401:
@@ -60,15 +63,12 @@ def _as_refusal(error: Exception, context: dict[str, Any]) -> Refusal:
             return unauthorized()
         case exceptions.MethodNotAllowed():
             return Refusal(405, "wrong_method", f"This route takes {context['view'].allowed_methods[0]}.")
-        case exceptions.Throttled():
-            message = f"This credential is limited to {context['request'].auth.rate_limit} requests a minute."
-            return Refusal(429, "rate_limited", message, retry_after=getattr(error, "wait", None))
         case Http404():
             return _as_refusal(exceptions.NotFound(), context)
         case PermissionDenied():
             return _as_refusal(exceptions.PermissionDenied(), context)
         case exceptions.APIException() if error.status_code < 500:
-            return Refusal(error.status_code, error.default_code, _sentences(error.detail))
+            return Refusal(error.status_code, cast(ApiCode, error.default_code), _sentences(error.detail))
         case OperationalError() | InterfaceError():
             log_database_trouble(error)
             cause = "busy or unreachable"

@@ -1,6 +1,7 @@
 """This module describes endpoints to drf-spectacular, using the msgspec shapes that validate them."""
 
 import inspect
+import json
 import re
 from typing import Any
 
@@ -10,22 +11,23 @@ from drf_spectacular.plumbing import ComponentRegistry, ResolvedComponent
 
 from integrations.api.endpoint import Operation
 from integrations.api.permissions import NO_SCOPE
-from integrations.api.wire import Failure
+from integrations.api.wire import SCHEMA_REFERENCE, Failure, described_shapes
 from integrations.models import Scope
 
-# These are the sections of the docs page, in the order in which a newcomer can try them.
+# These are the sections of the docs page, in the order in which a newcomer can try them. A generated client names
+# its modules after them.
 SECTIONS: dict[str, str] = {
-    NO_SCOPE: "1. Check your token",
-    Scope.RATING_WRITE: "2. File matches",
-    Scope.RATING_READ: "3. Read ratings",
-    Scope.RATING_MODERATE: "4. Correct the past (takes RATING_MODERATE)",
-    Scope.PLAYER_KEYS: "5. Make player keys (takes PLAYER_KEYS)",
+    NO_SCOPE: "Check your token",
+    Scope.RATING_WRITE: "File matches",
+    Scope.RATING_READ: "Read ratings",
+    Scope.RATING_MODERATE: "Moderate",
+    Scope.PLAYER_KEYS: "Make player keys",
 }
 INTRODUCTION = """
 Skill ratings for game servers. Every route below has an example that works, if you go from the top down.
 
-1. **Get a token.** The server printed one at its first start, which is good for sections 1 to 3. Section 4 also takes
-   the scope `RATING_MODERATE`, and section 5 `PLAYER_KEYS`. For a token with all four, sign in to the admin and
+1. **Get a token.** The server printed one at its first start, which is good for the first three sections. The others
+   take the scopes `RATING_MODERATE` and `PLAYER_KEYS`. For a token with all four scopes, sign in to the admin and
    [add a credential](/admin/integrations/credential/add/) for an app. Or run this, which in a clone is
    `.venv/bin/ladderkeep`:
 
@@ -34,12 +36,13 @@ Skill ratings for game servers. Every route below has an example that works, if 
      --scope RATING_READ --scope RATING_WRITE \\
      --scope RATING_MODERATE --scope PLAYER_KEYS
    ```
-2. Press **Authorize**, and paste the token. Your own code sends it as `Authorization: Bearer tmci_…`.
+2. Press **Authorize**, and paste the token. This tab keeps it until you close the tab. Your own code sends it as
+   `Authorization: Bearer tmci_…`.
 3. Open `me` and press **Execute**. Then do the same with `rating/define`, to create a playlist, and `rating/submit`,
    to rate a match on it.
 
 The examples are real calls. They leave a private playlist called `example`, which you can delete in the admin.
-The routes of section 4 refuse a field that they do not know, and the others ignore it. `2.0` is accepted wherever a
+The routes for moderators refuse a field that they do not know, and the others ignore it. `2.0` is accepted wherever a
 whole number is due.
 """
 OUTAGE = Failure(False, "The database is busy or unreachable. Try again shortly.", "unavailable")
@@ -68,9 +71,8 @@ class MsgspecSchema(AutoSchema):
         if declared is None:
             return None
         summary, _, details = (inspect.getdoc(view) or "").partition("\n\n")
-        (given, answer, failure), components = msgspec.json.schema_components(
-            (declared.input_shape, declared.answer_shape, Failure), ref_template="#/components/schemas/{name}"
-        )
+        [given], components = _schemas(declared.input_shape)
+        (answer, failure), answer_components = _schemas(declared.answer_shape, Failure)
         operation: dict[str, Any] = {
             "operationId": re.sub("(?<=.)(?=[A-Z])", "_", type(view).__name__.removesuffix("View")).lower(),
             "tags": [SECTIONS[view.required_scope]],
@@ -95,9 +97,32 @@ class MsgspecSchema(AutoSchema):
                     del body["properties"][parameter["name"]], example[parameter["name"]]
                     body["required"].remove(parameter["name"])
             operation["requestBody"] = {"required": True, **_json(given, example=example)}
-        for name, schema in components.items():
+        _describe_defaults(components)
+        _require_defaults(answer_components)
+        for name, schema in (components | answer_components).items():
             registry.register_on_missing(ResolvedComponent(name, ResolvedComponent.SCHEMA, schema, name))
         return operation
+
+
+def _schemas(*shapes: type[msgspec.Struct]) -> tuple[tuple[dict[str, Any], ...], dict[str, Any]]:
+    return msgspec.json.schema_components(shapes, ref_template=SCHEMA_REFERENCE)
+
+
+def _describe_defaults(components: dict[str, Any]) -> None:
+    """Put a request's defaults into words, because TypeScript's generator makes a field with a default required."""
+    for schema in components.values():
+        for field in schema.get("properties", {}).values():
+            if (default := field.pop("default", None)) is not None:
+                field["description"] = f"{field.get('description', '')} By default `{json.dumps(default)}`.".strip()
+
+
+def _require_defaults(components: dict[str, Any]) -> None:
+    """Mark the fields of an answer that have a default as required, because they are always sent."""
+    for schema in components.values():
+        for name, field in schema.get("properties", {}).items():
+            if "default" in field:
+                del field["default"]
+                schema["required"].append(name)
 
 
 def _json(schema: dict[str, Any], **more: Any) -> dict[str, Any]:
@@ -123,6 +148,7 @@ def _parameters(query: dict[str, Any], path: str, example: dict[str, Any]) -> li
 
 
 def introduce(result: dict[str, Any], **hook: Any) -> dict[str, Any]:
-    """Add the introduction and the order of the sections. drf-spectacular calls this as a post-processing hook."""
+    """Add the introduction, the remaining shapes and the order of the sections. drf-spectacular calls this last."""
     result["info"]["description"] = INTRODUCTION.strip()
+    result["components"]["schemas"] = _schemas(*described_shapes)[1] | result["components"]["schemas"]
     return result | {"tags": [{"name": name} for name in SECTIONS.values()]}

@@ -1,12 +1,12 @@
 """This module has the shapes and the field types that all routes share. It does not need Django."""
 
 import re
-from typing import Annotated, Any
+from typing import Annotated, Any, get_args
 
 from msgspec import UNSET, Meta, Struct, UnsetType
 
-from integrations.api.decoding import FieldProblem, convert, pattern
-from integrations.refusal import Refusal, invalid
+from integrations.api.decoding import FieldProblem, convert, one_of, pattern
+from integrations.refusal import ApiCode, Refusal, invalid
 
 API_ROOT = "api/integration/v1/"
 MAX_BODY_BYTES = 256 * 1024
@@ -34,6 +34,20 @@ _IS_AN_ACCOUNT = "holds an account id; send the player's key instead"
 _NO_NUL = pattern(r"^[^\x00]*$", "must not hold a NUL character")
 
 
+SCHEMA_REFERENCE = "#/components/schemas/{name}"
+# The schema must list these shapes, although no route's annotations may lead to them.
+described_shapes: list[type[Struct]] = []
+
+
+def described_as(*shapes: type[Struct], or_null: bool = False) -> Meta:
+    """Say in the schema that a value has one of these shapes. msgspec does not check that it has."""
+    described_shapes.extend(shapes)
+    references = [{"$ref": SCHEMA_REFERENCE.format(name=shape.__name__)} for shape in shapes]
+    if or_null:
+        references.append({"type": "null"})
+    return Meta(extra_json_schema=references[0] if len(references) == 1 else {"anyOf": references})
+
+
 def text(max_length: int, min_length: int = 0) -> Meta:
     """Return the constraint for free text. It refuses the NUL character, which PostgreSQL cannot store."""
     return Meta(min_length=min_length, max_length=max_length, pattern=_NO_NUL.pattern)
@@ -57,7 +71,7 @@ class Body(Query, kw_only=True):
 
 
 class Answer(Shape, kw_only=True):
-    ok: bool = True
+    ok: Annotated[bool, Meta(extra_json_schema={"const": True})] = True
 
 
 class WriteAnswer(Answer, kw_only=True):
@@ -68,9 +82,9 @@ Ignored = Annotated[list[str], Meta(description="These are the paths of up to 50
 
 
 class Failure(Shape):
-    ok: bool
-    error: str
-    code: str
+    ok: Annotated[bool, Meta(extra_json_schema={"const": False})]
+    error: Annotated[str, Meta(description="This sentence is for a person, and its wording can change.")]
+    code: Annotated[str, one_of(*get_args(ApiCode))]
     server_time: int | UnsetType = UNSET
 
 

@@ -1,4 +1,4 @@
-from typing import Annotated, Any
+from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType
 
@@ -8,10 +8,10 @@ from integrations.api.unknown_fields import MOST_LISTED, ignored_fields
 from integrations.api.wire import Answer, Body, Ignored, Query, Shape, WriteAnswer
 from integrations.models import Scope
 from integrations.refusal import Refusal
+from playlists.api.shapes import ListedPlaylist, as_listed
 from playlists.declarations import Declaration, declared_fields
 from playlists.defining import define_playlists
 from playlists.lookup import playlists
-from playlists.models import Playlist
 
 
 class DefineRequest(Body):
@@ -55,9 +55,7 @@ class DefineView(Endpoint):
 
 
 class Playlists(Answer):
-    playlists: Annotated[
-        list[dict[str, Any]], Meta(description="Each has the fields of `rating/define`, and its `rulesVersion`.")
-    ]
+    playlists: list[ListedPlaylist]
 
 
 class PlaylistsView(Endpoint):
@@ -67,19 +65,4 @@ class PlaylistsView(Endpoint):
 
     @operation(example={})
     def get(self, query: Query) -> Playlists:
-        return Playlists(
-            [_as_declaration(row) for row in playlists().filter(owner=self.caller.owner_id).order_by("id")]
-        )
-
-
-def _as_declaration(playlist: Playlist) -> dict[str, Any]:
-    return {
-        "id": playlist.slug,
-        "name": playlist.name,
-        "game": playlist.game,
-        "teams": playlist.teams,
-        "teamSize": playlist.team_size,
-        **playlist.rules.settings(),
-        "seasonBand": playlist.rules.band,
-        "rulesVersion": playlist.rule_set.version,
-    }
+        return Playlists([as_listed(row) for row in playlists().filter(owner=self.caller.owner_id).order_by("id")])

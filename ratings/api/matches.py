@@ -7,11 +7,12 @@ from msgspec.structs import asdict
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, MatchId, PlayerKey, Shape, player_key
+from integrations.api.wire import Answer, MatchId, PlayerKey, Shape, described_as, player_key
 from integrations.models import Scope
 from integrations.refusal import invalid
 from playlists.lookup import find_playlist
 from ratings.api.examples import ANN, BO, MATCH, PLAYLIST
+from ratings.api.figures import Figures
 from ratings.api.shapes import Cursor, Hidden, Limit, PlaylistQuery
 from ratings.engines.base import Result
 from ratings.filing.submissions import Lineup, Participant
@@ -40,7 +41,7 @@ class MatchPlayer(Shape):
     delta: float | None = None
     deviation_before: float | None = None
     deviation_after: float | None = None
-    figures: Annotated[dict[str, Any], Meta(description="The model computed the change from these.")] | None = None
+    figures: Annotated[Any, described_as(Figures, or_null=True)] = None
 
 
 class OriginalResult(Shape):

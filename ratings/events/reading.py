@@ -2,18 +2,19 @@
 
 from collections.abc import Collection, Iterator
 from itertools import chain
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 from django.db.models import QuerySet
-from msgspec import Meta
+from msgspec import UNSET
 
 from integrations import database
-from integrations.api.wire import Shape
 from integrations.refusal import Refusal
 from playlists.models import Playlist
+from ratings.events import shapes
 from ratings.events.facts import FACTS, BanChanged, CorrectionApplied, Fact, MatchRated, Milestone, SeasonClosed
 from ratings.events.numbering import DAYS_KEPT, feed_of, number_events
+from ratings.events.shapes import FeedEvent
 from ratings.models import Entry, Event
 from ratings.models.players import stand_in
 from ratings.models.times import SECOND
@@ -36,12 +37,10 @@ _PEOPLE = database.Statement(
 )
 
 
-class FeedEvent(Shape):
-    id: Annotated[str, Meta(description="Also a cursor, for the events after this one.")]
-    type: str
-    at: int
-    playlist: Annotated[str, Meta(description="Null for a correction to all of the owner's playlists.")] | None
-    data: dict[str, Any]
+class _Person(NamedTuple):
+    key: str
+    name: str | None
+    hidden: bool
 
 
 class StoredEvent(NamedTuple):
@@ -77,46 +76,49 @@ class Batch:
 
     def published(self, event: StoredEvent) -> FeedEvent:
         slug = self.playlists[event.playlist_id].slug if event.playlist_id else None
-        return FeedEvent(event.id, event.type, event.at // SECOND, slug, self._data(event.fact))
-
-    def _data(self, fact: Fact) -> dict[str, Any]:
-        match fact:
+        head = event.id, event.at // SECOND, slug
+        match fact := event.fact:
             case MatchRated():
-                return self._match_data(fact)
+                return shapes.MatchRatedEvent(*head, self._match_data(fact))
             case Milestone():
-                moved = {"from": fact.division_before, "to": fact.division}
-                return self._players[fact.player] | moved | {"matchId": self._match_ids.get(fact.entry)}
+                move = fact.division_before, fact.division, self._match_ids.get(fact.entry)
+                shape = shapes.PlayerPlacedEvent if fact.type == Event.Type.PLACED else shapes.DivisionChangedEvent
+                return shape(*head, shapes.DivisionData(*self._players[fact.player], *move))
             case CorrectionApplied():
-                player = self._players[fact.player]["player"] if fact.player in self._players else None
-                match_id = self._match_ids.get(fact.entry) if fact.entry else None
-                applied = {"kind": fact.kind, "job": fact.job, "moved": fact.moved}
-                return applied | _present(matchId=match_id, player=player)
+                return shapes.CorrectionAppliedEvent(*head, self._correction_data(fact))
             case BanChanged():
-                ending = {"until": fact.until and fact.until // SECOND} if fact.is_banned else {}
-                return self._players[fact.player] | {"job": fact.job} | ending
+                player = self._players[fact.player]
+                if not fact.is_banned:
+                    return shapes.PlayerUnbannedEvent(*head, shapes.UnbanData(*player, fact.job))
+                until = fact.until and fact.until // SECOND
+                return shapes.PlayerBannedEvent(*head, shapes.BanData(*player, fact.job, until))
             case SeasonClosed():
                 podium = [
-                    {"rank": rank} | self._players[player] | {"rating": rating, "score": score}
+                    shapes.PodiumPlace(*self._players[player], rank, rating, score)
                     for rank, player, rating, score in fact.podium
                 ]
-                return {"number": fact.number, "podium": podium}
+                return shapes.SeasonClosedEvent(*head, shapes.SeasonData(fact.number, podium))
 
-    def _match_data(self, fact: MatchRated) -> dict[str, Any]:
+    def _correction_data(self, fact: CorrectionApplied) -> shapes.CorrectionData:
+        data = shapes.CorrectionData(fact.kind, fact.job, fact.moved)
+        if fact.entry:
+            data.match_id = self._match_ids.get(fact.entry) or UNSET
+        if fact.player in self._players:
+            data.player = self._players[fact.player].key
+        return data
+
+    def _match_data(self, fact: MatchRated) -> shapes.MatchData:
         sides = [
-            [self._players[player] | {"before": before, "after": after} for player, before, after in side]
+            [shapes.RatedPlayer(*self._players[player], before, after) for player, before, after in side]
             for side in fact.sides
         ]
-        data = {
-            "matchId": self._match_ids.get(fact.entry),
-            "sides": sides,
-            "placements": fact.placements,
-            "scores": fact.scores,
-            "late": fact.is_late,
-        }
+        data = shapes.MatchData(self._match_ids.get(fact.entry), sides, fact.placements, fact.scores, fact.is_late)
         if details := fact.details:
-            data |= _present(sets=details.sets, map=details.map, roles=details.roles, tags=details.tags)
+            data.sets, data.map = details.sets or UNSET, details.map or UNSET
+            data.roles, data.tags = details.roles or UNSET, details.tags or UNSET
             for shown, seat in zip(chain(*sides), chain(*details.sides), strict=True):
-                shown |= _present(party=seat.party, stats=seat.stats and seat.stats.named())
+                shown.party = seat.party or UNSET
+                shown.stats = (seat.stats.named() if seat.stats else {}) or UNSET
         return data
 
 
@@ -137,17 +139,13 @@ def read_feed(owner_id: int, cursor: str | None, limit: int) -> tuple[list[FeedE
     return list(map(batch.published, batch.events)), batch.last.id if batch.last else cursor
 
 
-def _present(**fields: Any) -> dict[str, Any]:
-    return {name: value for name, value in fields.items() if value}
-
-
 def _gone(cause: str) -> Refusal:
     return Refusal(410, "cursor_gone", f"{cause} Read the ratings afresh, and ask again without it.")
 
 
-def _describe(players: Collection[int]) -> dict[int, dict[str, Any]]:
+def _describe(players: Collection[int]) -> dict[int, _Person]:
     return {
-        pk: {"player": key or stand_in(public_id), "name": None if hidden else name or None, "hidden": bool(hidden)}
+        pk: _Person(key or stand_in(public_id), None if hidden else name or None, bool(hidden))
         for pk, key, public_id, name, hidden in _PEOPLE(database.as_json(players))
     }
 

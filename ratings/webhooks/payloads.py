@@ -10,12 +10,17 @@ import msgspec
 
 from integrations import database
 from ratings.events.numbering import feed_of
-from ratings.events.reading import Batch, FeedEvent
+from ratings.events.reading import Batch
+from ratings.events.shapes import BaseEvent
 from ratings.models import Webhook
 from ratings.models.times import SECOND
 from ratings.webhooks import discord, discord_api
 
 TEST = "webhook.test"
+
+
+class _TestEvent(BaseEvent, tag=TEST):
+    data: dict[str, str]
 
 
 class Payload(NamedTuple):
@@ -69,7 +74,7 @@ def headers_for(webhook: Webhook, payload: Payload) -> dict[str, str]:
 
 
 def _test_payload(webhook: Webhook) -> Payload:
-    event = FeedEvent(f"test-{secrets.token_hex(8)}", TEST, int(time.time()), None, {})
+    event = _TestEvent(f"test-{secrets.token_hex(8)}", int(time.time()), None, {})
     message = discord.as_message("This is a test from Ladderkeep. Results will appear here.")
     content = message if webhook.format == Webhook.Format.DISCORD else event
     return Payload(webhook.position, event.id, TEST, msgspec.json.encode(content))
