@@ -67,7 +67,7 @@ def operation(*, example: dict[str, Any], status: int = 200, once: bool = False)
 
         def method(view: Endpoint, request: Request, **from_path: str) -> Response:
             given = read_input(view, input_shape)
-            _check_clock(given.ts)
+            check_clock(given.ts)
             handle = partial(handler, view, given)
             return Response(nonces.once(view.nonce, answer_shape, handle) if once else handle(), status)
 
@@ -102,7 +102,7 @@ def _read_body(view: Endpoint, shape: type[wire.Body]) -> wire.Body:
     return body
 
 
-def _check_clock(ts: float | None) -> None:
+def check_clock(ts: float | None) -> None:
     if ts is None:
         return
     if ts >= wire.MILLISECONDS_FROM:

@@ -6,7 +6,6 @@ import time
 from collections import Counter
 from datetime import timedelta
 from functools import lru_cache
-from typing import Any
 
 from django.db import Error as DatabaseError
 from django.db.models import Max, QuerySet
@@ -37,7 +36,8 @@ COUNTED_SINGLY, FLOOD_STEP = 1000, 100
 UNKNOWN_ROUTE, UNKNOWN_RATING_ROUTE = "(none)", "rating/(none)"
 
 
-def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
+def record_refusal(request: HttpRequest, refusal: Refusal, part: object = None) -> None:
+    """Count a refusal and log it. If only one match of a batch was refused, `part` is what was sent for it."""
     try:
         credential_id = credential_id_of(request)
         if credential_id is None:
@@ -58,7 +58,7 @@ def record_refusal(request: HttpRequest, refusal: Refusal) -> None:
                 route=_logged_route(request, refusal),
                 status=refusal.status,
                 code=refusal.code,
-                reason=refusal.for_admin + _subject(request),
+                reason=refusal.for_admin + _subject(_fields_sent(request) if part is None else part),
                 address=client_address(request) or "",
             )
             _trim(RefusedRequest.objects.filter(credential=credential_id, code=refusal.code))
@@ -105,14 +105,17 @@ def _counts_in(minute: int) -> Counter[tuple[int, str]]:
     return Counter()
 
 
-def _subject(request: HttpRequest) -> str:
+def _fields_sent(request: HttpRequest) -> object:
+    if request.method != "POST":
+        return request.GET
+    try:
+        return parse_json(request.META.get(RAW_BODY) or request.read(MAX_BODY_BYTES))
+    except (Refusal, OSError):
+        return None
+
+
+def _subject(sent: object) -> str:
     """Name the request's playlist and match, if their ids are valid, so that a dropped result can be filed again."""
-    sent: Any = request.GET
-    if request.method == "POST":
-        try:
-            sent = parse_json(request.META.get(RAW_BODY) or request.read(MAX_BODY_BYTES))
-        except (Refusal, OSError):
-            return ""
     named = []
     for field in ("playlist", "matchId"):
         value = sent.get(field) if isinstance(sent, dict) else None

@@ -74,7 +74,7 @@ class RowWriter:
 
 
 class JointWriter:
-    """Writes a few rows to each of several tables. On PostgreSQL that takes one round trip."""
+    """Writes rows to each of several tables. On PostgreSQL, a few rows take only one round trip."""
 
     def __init__(self, *writers: RowWriter) -> None:
         self._writers = writers
@@ -82,7 +82,7 @@ class JointWriter:
         self._sql = f"WITH {', '.join(f'part{number} AS ({sql})' for number, sql in enumerate(others))} {last}"
 
     def __call__(self, *rows: Sequence[msgspec.Struct]) -> None:
-        if POSTGRESQL:
+        if POSTGRESQL and max(map(len, rows)) < COPY_FROM_ROWS:
             run(self._sql, list(map(as_json, rows)))
         else:
             for writer, table_rows in zip(self._writers, rows, strict=True):

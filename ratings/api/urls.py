@@ -4,6 +4,7 @@ from ratings.api import (
     boards,
     events,
     fair_play,
+    filing,
     histories,
     ingest,
     jobs,
@@ -17,8 +18,9 @@ from ratings.api import (
 
 # /api/docs keeps this order within each scope. Django tries them in it too, so the busiest come first.
 urlpatterns = [
-    path("rating/submit", lobby.SubmitView.as_view()),
+    path("rating/submit", filing.SubmitView.as_view()),
     path("rating/players", lobby.PlayersView.as_view()),
+    path("rating/submit-many", filing.SubmitManyView.as_view()),
     path("player/names", lobby.NamesView.as_view()),
     path("rating/predict", predicting.PredictView.as_view()),
     path("rating/balance", predicting.BalanceView.as_view()),

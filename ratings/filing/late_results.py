@@ -14,16 +14,16 @@ AHEAD_SECONDS = 300
 BACK_DAYS = 7
 
 
-def time_in_the_past(played_at: float) -> int | None:
+def time_in_the_past(played_at: float, now: int) -> int | None:
     """Convert to microseconds. Return None, meaning now, if the sender's clock is a little ahead of ours."""
-    at, now = microseconds(played_at), database.clock()
+    at = microseconds(played_at)
     if at > now + AHEAD_SECONDS * SECOND:
         raise invalid("playedAt", f"is more than {AHEAD_SECONDS} s in the future")
     return at if at < now else None
 
 
-def check_recent(at: int) -> None:
-    if at < database.clock() - BACK_DAYS * DAY_SECONDS * SECOND:
+def check_recent(at: int, now: int) -> None:
+    if at < now - BACK_DAYS * DAY_SECONDS * SECOND:
         message = f"playedAt is more than {BACK_DAYS} days back, which takes the {Scope.RATING_MODERATE} scope."
         raise Refusal(403, "missing_scope", message)
 

@@ -12,6 +12,7 @@ from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.engines.base import Result
 from ratings.filing.repeats import is_undone, possible_repeat
+from ratings.filing.storing import Filer
 from ratings.filing.submissions import Submission
 from ratings.filing.submitting import file_match
 from ratings.ledger.results import with_aliases
@@ -108,7 +109,7 @@ def record_match(
         submission = Submission.of(
             result, players, playlist=playlist.slug, match_id=form_token.match_id, played_at=typed.played_at
         )
-        file_match(owner_id=playlist.owner_id, submission=submission, actor=actor, any_age=link is None)
+        file_match(Filer(playlist.owner_id, actor, any_age=link is None), submission)
         entry: Entry = Entry.objects.get(playlist=playlist, match_id=form_token.match_id)
         Recording.objects.create(entry=entry, playlist=playlist, link=link, actor=actor)
         return entry

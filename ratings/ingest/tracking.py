@@ -15,6 +15,7 @@ from integrations.database import as_json
 from integrations.models import Credential
 from integrations.refusal import Refusal
 from playlists.models import Playlist
+from ratings.filing.storing import Filer
 from ratings.filing.submitting import file_match
 from ratings.ingest.progress import Progress
 from ratings.ingest.reports import Ended, Report, Round, Scores, leads_to
@@ -70,7 +71,7 @@ class _Map:
             return self._close(MAY_BE_FILED)
         try:
             actor = f"credential {row.credential_id}"
-            filed = file_match(owner_id=playlist.owner_id, submission=submission, actor=actor, any_age=True)
+            filed = file_match(Filer(playlist.owner_id, actor, any_age=True), submission)
         except Refusal as refusal:
             if refusal.status >= 500:
                 raise

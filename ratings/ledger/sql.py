@@ -86,35 +86,51 @@ WRITE_NAMES = Statement(
 )
 
 _STANDING = ", ".join(Standing.__struct_fields__)
-# This returns a row for each listed player: the time of their latest change, and then their standing or nulls.
+# This returns a row for each listed player: their id, the time of their latest change, and their standing or nulls.
 READ_STANDINGS = Statement(
     f"""
-    SELECT (SELECT max(at) FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value::bigint), {_STANDING}
+    SELECT listed.value::bigint,
+        (SELECT max(at) FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value::bigint), {_STANDING}
     FROM json_array_elements_text($3::json) listed LEFT JOIN LATERAL (
         SELECT * FROM ratings_rating WHERE playlist_id = $1 AND player_id = listed.value::bigint
             AND added <= $2 AND (retired IS NULL OR retired > $2) LIMIT 1
     ) rating ON true
     """,
     sqlite=f"""
-    SELECT (SELECT max(at) FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value), {_STANDING}
+    SELECT listed.value,
+        (SELECT max(at) FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value), {_STANDING}
     FROM json_each($3) listed LEFT JOIN ratings_rating ON playlist_id = $1 AND player_id = listed.value
         AND added <= $2 AND (retired IS NULL OR retired > $2)
     """,
     by_index=True,
 )
 
-# This inserts a match, or returns no row for a duplicate. $8 is the matchId as an erasure would have masked it. The
-# time is $6, or else the database's clock but at least $7, which keeps the order if that clock steps back.
+# This inserts matches, and returns a row for each that is no duplicate. A match comes as a list: its id, that id as an
+# erasure would have masked it, its body, its rules, its generation and its time. Matches without a time follow one
+# another from the database's clock, or from $3 if that is later, which keeps their order if the clock steps back.
 _CLAIM = """
-    INSERT INTO ratings_entry (playlist_id, match_id, kind, body, rule_set_id, added, at)
-    SELECT $1, $2, 'M', $3, $4, $5, coalesce($6, {now})
-    WHERE NOT EXISTS (SELECT 1 FROM ratings_entry WHERE playlist_id = $1 AND match_id = $8)
-    ON CONFLICT (playlist_id, match_id) DO NOTHING
-    RETURNING id, at
+    INSERT INTO ratings_entry (playlist_id, kind, match_id, body, rule_set_id, added, at)
+    SELECT $1, 'M', {0}, {2}, CAST({3} AS bigint), CAST({4} AS bigint), coalesce(CAST({5} AS bigint), {now} + {number})
+    FROM {listed} WHERE NOT EXISTS (SELECT 1 FROM ratings_entry WHERE playlist_id = $1 AND match_id = {1} {probe})
+    ORDER BY {number} ON CONFLICT (playlist_id, match_id) DO NOTHING
+    RETURNING match_id, id, at
 """
-CLAIM_MATCH = Statement(
-    _CLAIM.format(now="greatest((extract(epoch FROM clock_timestamp()) * 1000000)::bigint, $7)"),
-    sqlite=_CLAIM.format(now="max(clock_microseconds(), $7)"),
+CLAIM_MATCHES = Statement(
+    _CLAIM.format(
+        *(f"listed.value ->> {index}" for index in range(6)),
+        listed="jsonb_array_elements($2::jsonb) WITH ORDINALITY listed",
+        number="listed.ordinality - 1",
+        now="(SELECT greatest((extract(epoch FROM clock_timestamp()) * 1000000)::bigint, $3))",
+        # This keeps PostgreSQL from turning the look-up into a join with all of the playlist's entries.
+        probe="OFFSET 0",
+    ),
+    sqlite=_CLAIM.format(
+        *(f"json_extract(listed.value, '$[{index}]')" for index in range(6)),
+        listed="json_each($2) listed",
+        number="listed.key",
+        now="(SELECT max(clock_microseconds(), $3))",
+        probe="",
+    ),
     by_index=True,
 )
 

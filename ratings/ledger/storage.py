@@ -6,7 +6,6 @@ from operator import attrgetter
 from django.db.models import QuerySet
 
 from integrations.database import RowWriter, as_json, delete_in_chunks, load_rows
-from playlists.models import BEGINNING_OF_TIME
 from ratings.ledger import sql
 from ratings.ledger.applying import ChangeRow, Standing, Standings
 from ratings.models import ArchivedRating, Change, Entry, FinalResult, FinalSeason, Rating
@@ -23,16 +22,15 @@ write_standings = RowWriter(
 )
 
 
-def read_standings(playlist_id: int, generation_id: int, players: Collection[int]) -> tuple[Standings, int]:
-    """Return the players' existing standings, and the time of the latest entry that lists any of the players."""
-    standings, latest = {}, BEGINNING_OF_TIME
-    for changed_at, *columns in sql.READ_STANDINGS(playlist_id, generation_id, as_json(players)):
-        if changed_at is not None and changed_at > latest:
-            latest = changed_at
+def read_standings(playlist_id: int, generation_id: int, players: Collection[int]) -> tuple[Standings, dict[int, int]]:
+    """Return the players' standings, and the time of each one's latest entry. Either leaves out who has none."""
+    standings, last_entry_at = {}, {}
+    for player, changed_at, *columns in sql.READ_STANDINGS(playlist_id, generation_id, as_json(players)):
+        if changed_at is not None:
+            last_entry_at[player] = changed_at
         if columns[0] is not None:
-            standing = Standing(*columns)
-            standings[standing.player_id] = standing
-    return standings, latest
+            standings[player] = Standing(*columns)
+    return standings, last_entry_at
 
 
 def place_entries(entries: Collection[Entry]) -> None:

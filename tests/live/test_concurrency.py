@@ -75,6 +75,26 @@ def test_overlapping_matches_all_count_even_across_corrections(server, api):
     assert "clean" in verify(server, api)
 
 
+def test_batches_that_overlap_each_other_and_single_matches_all_count_once(server, api):
+    dice, pool = random.Random(1), [f"batched-{number}" for number in range(40)]
+    matches = [match(*dice.sample(pool, 2), playlist=api.playlist) for _ in range(200)]
+
+    def send(client, number):
+        mine = random.Random(number).sample(matches, len(matches))
+        if number % 3 == 0:
+            return [client.ok("rating/submit", sent) for sent in mine]
+        batches = [mine[start : start + 50] for start in range(0, len(mine), 50)]
+        return [each for batch in batches for each in client.ok("rating/submit-many", {"matches": batch})["results"]]
+
+    answers = [answer for answers in at_once(server, 6, send) for answer in answers]
+    assert Counter((answer["ok"], answer.get("duplicate")) for answer in answers) == {
+        (True, None): 200,
+        (True, True): 1000,
+    }
+    assert "deadlock" not in server.log.read_text()
+    assert "clean" in verify(server, api)
+
+
 def test_the_rate_limit_holds_across_workers_to_within_a_tenth(server):
     token = server.instance.token(rate_limit=400)
     # A minute that turned part way would bring a second budget.

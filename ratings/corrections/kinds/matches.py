@@ -104,7 +104,7 @@ class Amend(WithNewcomers):
         amend = cls(body=encode_result(typed.result))
         amend.name_newcomers(typed.newcomers)
         if typed.played_at is not None:
-            at = time_in_the_past(typed.played_at)
+            at = time_in_the_past(typed.played_at, database.clock())
             amend.at = database.clock() if at is None else at
         return amend.draft(playlist, entry=entry)
 

@@ -5,7 +5,7 @@ import json
 import pytest
 from django.db import OperationalError
 
-from ratings.filing import submitting
+from ratings.filing import storing
 from tests.support.lobby import API, ledger_rows, match, refused, succeeded
 
 
@@ -58,6 +58,6 @@ def test_trouble_of_our_own_is_a_503_that_writes_nothing(lobby, monkeypatch, tro
         raise trouble
 
     before = ledger_rows()
-    monkeypatch.setattr(submitting, "_write_outcome", fail)
+    monkeypatch.setattr(storing, "_write_outcome", fail)
     refused(lobby.post("rating/submit", match("a", "b", nonce="n")), 503)
     assert ledger_rows() == before

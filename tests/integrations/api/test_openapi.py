@@ -4,6 +4,7 @@ from io import StringIO
 import pytest
 from django.core.management import call_command
 
+from benchmarks.harness.instance import PROJECT
 from integrations.models import Credential, Scope
 from tests.support.factories import AppFactory
 from tests.support.jobs import run_waiting_jobs
@@ -73,3 +74,32 @@ def test_the_example_of_an_erasure_erases_somebody(schema):
 def test_a_setting_is_described_with_its_defaults(schema):
     k_factor = schema["components"]["schemas"]["Declaration"]["properties"]["kFactor"]
     assert k_factor["description"].endswith("By default `32.0` for elo_performance; `0.33` for margin_league.")
+
+
+def test_only_a_players_export_has_objects_without_a_type(schema):
+    def is_untyped(part):
+        if isinstance(part, list):
+            return any(map(is_untyped, part))
+        if not isinstance(part, dict):
+            return False
+        says_nothing = part.get("type") == "object" and not {"properties", "additionalProperties"} & part.keys()
+        return says_nothing or part.get("items") == {} or any(map(is_untyped, part.values()))
+
+    assert [name for name, shape in schema["components"]["schemas"].items() if is_untyped(shape)] == ["PersonalData"]
+
+
+def test_no_field_of_a_shape_has_a_default_that_would_make_it_required_in_typescript(schema):
+    shapes = schema["components"]["schemas"]
+    assert not [name for name in shapes for field in shapes[name]["properties"].values() if "default" in field]
+    assert shapes["Participant"]["properties"]["leaver"]["description"] == "By default `false`."
+
+
+def test_the_manual_lists_the_same_error_codes_and_figures_as_the_schema(schema):
+    def listed(table_header, column):
+        table = (PROJECT / "docs" / "api.md").read_text().partition(table_header)[2].partition("\n\n")[0]
+        return {name for row in table.splitlines()[2:] for name in re.findall(r"`(\w+)`", row.split("|")[column])}
+
+    shapes = schema["components"]["schemas"]
+    codes = {name for name in listed("| Status | `code` |", 2) if name.islower()}
+    assert codes == set(shapes["Failure"]["properties"]["code"]["enum"])
+    assert listed("| Figure | Models | Meaning |", 1) == shapes["Figures"]["properties"].keys()

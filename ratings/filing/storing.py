@@ -1,0 +1,213 @@
+"""Stores and rates matches in one transaction. It takes as many statements for 128 players as for two."""
+
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+from copy import copy
+from functools import cached_property, partial
+from typing import NamedTuple
+
+import msgspec
+from msgspec import Struct
+
+from integrations import database
+from integrations.api import nonces
+from integrations.database import as_json
+from playlists.lookup import no_playlist, playlists
+from playlists.models import BEGINNING_OF_TIME, Generation, stored_rules
+from ratings.engines import AnyEngine, engine_for
+from ratings.engines.base import Result
+from ratings.events import announcing
+from ratings.events.facts import EventRow, as_row, write_events
+from ratings.filing import late_results
+from ratings.filing.answers import Filed, answer, current_standings
+from ratings.filing.submissions import Submission, check_suits
+from ratings.ledger import sql, storage
+from ratings.ledger.applying import UNRATED, ChangeRow, Position, Standing, Standings, apply_match
+from ratings.ledger.match_ids import masked
+from ratings.ledger.results import encode_result, with_aliases
+from ratings.ledger.roster import DatedName, Roster, enrol, write_dated_names
+from ratings.ledger.rule_book import RuleBook
+from ratings.models.ledger import WAITING
+from ratings.models.times import NEVER
+
+AnswerMaker = Callable[[], Filed]
+
+_write_outcome = database.JointWriter(storage.write_standings, storage.write_changes, write_events, nonces.write_spent)
+
+
+class Filer(NamedTuple):
+    owner_id: int
+    actor: str
+    # This lifts the limit on how long ago a match may have been played.
+    any_age: bool
+
+
+class FiledBefore(Exception):
+    """This rolls the transaction back, so that a resend cannot create an erased player again."""
+
+
+class MustGoAlone(Exception):
+    """A late result reads the stored ratings, so it cannot follow matches whose ratings are not written yet."""
+
+
+def store_matches(
+    filer: Filer, submissions: Sequence[Submission], nonce: nonces.RequestNonce | None = None
+) -> list[AnswerMaker]:
+    """Store and rate the matches in order, or raise. For more than one, hold the owner's lock exclusively."""
+    by_playlist = defaultdict[str, list[Submission]](list)
+    for submission in submissions:
+        by_playlist[submission.playlist].append(submission)
+    outcome, is_alone = _Outcome(), len(submissions) == 1
+    filings = {slug: _Filing(filer, slug, matches, outcome, is_alone) for slug, matches in by_playlist.items()}
+    answers = [filings[submission.playlist].finish(submission) for submission in submissions]
+    outcome.write(nonce)
+    return answers
+
+
+class _Match(Struct):
+    """This is a match as it goes into the ledger. Its claim sets `entry_id` and `at`."""
+
+    # Merged players are replaced here, but the ledger gets the result as it was filed.
+    result: Result
+    played_at: int | None
+    engine: AnyEngine
+    # Only a replay can rate a late result that waits.
+    waits: bool
+    entry_id: int = 0
+    at: int = 0
+
+
+class _Outcome:
+    """This gathers the rows that the matches produce, so that each table is written once."""
+
+    def __init__(self) -> None:
+        self.standings: dict[tuple[int, int], Standing] = {}
+        self.changes: list[ChangeRow] = []
+        self.events: list[EventRow] = []
+        self.current_names: dict[int, DatedName] = {}
+        self.past_names: dict[int, DatedName] = {}
+
+    def add_name(self, person: int, name: DatedName, *, is_current: bool) -> None:
+        if is_current:
+            self.current_names[person] = name
+            self.past_names.pop(person, None)
+        elif person not in self.past_names or self.past_names[person].at <= name.at:
+            self.past_names[person] = name
+
+    def write(self, nonce: nonces.RequestNonce | None) -> None:
+        if self.current_names:
+            write_dated_names(self.current_names, is_current=True)
+        if self.past_names:
+            write_dated_names(self.past_names)
+        _write_outcome(list(self.standings.values()), self.changes, self.events, nonces.rows_for(nonce))
+
+
+class _Filing:
+    """A filing reads one playlist's rules and standings, and claims its matches. Then call `finish` for each."""
+
+    def __init__(
+        self, filer: Filer, slug: str, submissions: list[Submission], outcome: _Outcome, is_alone: bool
+    ) -> None:
+        self.filer, self.outcome, self.is_alone = filer, outcome, is_alone
+        keys = list(dict.fromkeys(key for submission in submissions for key in submission.player_keys()))
+        # This is a separate statement from the owner's lock, so that it sees rules published while we waited for it.
+        rows = sql.OPEN_FILING(filer.owner_id, as_json(keys if is_alone else []), slug)
+        if not rows:
+            raise no_playlist(slug)
+        self.playlist_id, self.watermark, self.generation_id, self.season, self.rule_set_id = rows[0][:5]
+        settings_json, locked_players = rows[0][5:7]
+        self.engine = engine_for(stored_rules(settings_json))
+        if is_alone:
+            self.roster = Roster.of(msgspec.json.decode(locked_players))
+            if len(self.roster.ids) < len(keys):
+                self.roster = enrol(filer.owner_id, keys, self.roster)
+                database.lock_players(map(self.roster.person, keys))
+        else:
+            self.roster = enrol(filer.owner_id, keys)
+        people = set(map(self.roster.person, keys))
+        self.standings, last_entry_at = storage.read_standings(self.playlist_id, self.generation_id, people)
+        self.matches = self._claim(submissions, last_entry_at)
+
+    @cached_property
+    def now(self) -> int:
+        return database.clock()
+
+    def _claim(self, submissions: list[Submission], last_entry_at: dict[int, int]) -> dict[str, _Match]:
+        """Add the matches to the ledger, and return them by id. Raise if the playlist already has one of the ids."""
+        not_before = max([self.watermark, *last_entry_at.values()]) + 1
+        matches, rows = {}, []
+        for submission in submissions:
+            as_filed = submission.result(self.roster.ids)
+            result = with_aliases(as_filed, self.roster.aliases)
+            players, played_at = result.players(), None
+            if submission.played_at is not None:
+                played_at = late_results.time_in_the_past(submission.played_at, self.now)
+            latest_entry = max(last_entry_at.get(player, BEGINNING_OF_TIME) for player in players)
+            rule_set_id, engine, waits = self._rules_at(played_at, latest_entry)
+            # A match without a time comes after every time that a later match of this filing can name.
+            last_entry_at |= dict.fromkeys(players, NEVER if played_at is None else played_at)
+            match_id, added = submission.match_id, WAITING if waits else self.generation_id
+            matches[match_id] = _Match(result, played_at, engine, waits)
+            rows.append((match_id, masked(match_id), encode_result(as_filed), rule_set_id, added, played_at))
+        claimed = sql.CLAIM_MATCHES(self.playlist_id, as_json(rows), not_before)
+        if len(claimed) < len(submissions):
+            raise FiledBefore
+        for match_id, entry_id, at in claimed:
+            matches[match_id].entry_id, matches[match_id].at = entry_id, at
+        return matches
+
+    def finish(self, submission: Submission) -> AnswerMaker:
+        """Check a claimed match, and then rate it or leave that to a job."""
+        match, keys = self.matches[submission.match_id], submission.player_keys()
+        # These checks follow the claim, so that a resend is a duplicate even if the rules have changed since.
+        check_suits(match.engine, match.result)
+        if match.played_at is not None and not self.filer.any_age:
+            late_results.check_recent(match.played_at, self.now)
+        for key, name in submission.names().items():
+            self.outcome.add_name(
+                self.roster.person(key), DatedName(name, match.at), is_current=match.played_at is None
+            )
+        if match.waits:
+            return self._leave_to_a_job(match.entry_id, keys)
+        changes, rated = self._rate(match)
+        return partial(self._answer, dict(zip(match.result.players(), keys, strict=True)), rated, changes)
+
+    def _rules_at(self, played_at: int | None, latest_entry: int) -> tuple[int, AnyEngine, bool]:
+        """Return the rules of a match's time, with their engine, and whether only a replay can rate the match."""
+        if played_at is None or (played_at >= latest_entry and played_at > self.watermark):
+            return self.rule_set_id, self.engine, False
+        if not self.is_alone:
+            raise MustGoAlone
+        if played_at > self.watermark:
+            return self.rule_set_id, self.engine, True
+        generation = Generation.objects.get(pk=self.generation_id)
+        rule_book = RuleBook.of(generation)
+        rule_set_id, engine = rule_book.applied_to(rule_book.in_force(played_at))
+        waits = played_at < latest_entry or not late_results.is_open_at(generation, rule_book, played_at)
+        return rule_set_id, engine, waits
+
+    def _rate(self, match: _Match) -> tuple[list[ChangeRow], Standings]:
+        position = Position(self.playlist_id, self.generation_id, match.at, match.entry_id, self.season)
+        changes = apply_match(match.engine, match.result, self.standings, position)
+        # These are copies, because a later match may change the same standings before this one is answered.
+        rated = {row.player_id: copy(self.standings[row.player_id]) for row in changes if row.kind != UNRATED}
+        for player, standing in rated.items():
+            self.outcome.standings[self.playlist_id, player] = standing
+        self.outcome.changes += changes
+        # An event is dated by its filing, even if the match was played earlier.
+        now = match.at if match.played_at is None else self.now
+        for fact in announcing.of_a_filing(match.engine, match.result, changes):
+            self.outcome.events.append(as_row(fact, self.filer.owner_id, self.playlist_id, now))
+        return changes, rated
+
+    def _leave_to_a_job(self, entry_id: int, keys: list[str]) -> AnswerMaker:
+        job = late_results.request_rating(
+            owner_id=self.filer.owner_id, playlist_id=self.playlist_id, entry_id=entry_id, actor=self.filer.actor
+        )
+        people = {key: self.roster.person(key) for key in keys}
+        standings = current_standings(playlists().get(pk=self.playlist_id), people)
+        return partial(answer, self.engine, self.season, standings, {}, job)
+
+    def _answer(self, key_of: dict[int, str], rated: Standings, changes: list[ChangeRow]) -> Filed:
+        standings = {key_of[player]: standing for player, standing in rated.items()}
+        return answer(self.engine, self.season, standings, {key_of[change.player_id]: change for change in changes})
