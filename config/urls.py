@@ -14,13 +14,14 @@ from playlists.api import urls as playlist_urls
 from ratings.api import urls as rating_urls
 from ratings.pages.urls import recording_patterns
 
+swagger_ui = SpectacularSwaggerSplitView.as_view(url_name="api-schema", template_name_js="api_docs.js")
 # Swagger UI styles its elements inline and draws its icons from data URLs.
 for_swagger_ui = csp_update({"style-src": [UNSAFE_INLINE], "img-src": ["data:"]})
 
 urlpatterns = [
     path(API_ROOT, include([*playlist_urls.urlpatterns, *rating_urls.urlpatterns, *integration_urls.urlpatterns])),
     path("api/schema", SpectacularJSONAPIView.as_view(), name="api-schema"),
-    path("api/docs", for_swagger_ui(SpectacularSwaggerSplitView.as_view(url_name="api-schema")), name="api-docs"),
+    path("api/docs", for_swagger_ui(swagger_ui), name="api-docs"),
     re_path(r"^api/", no_such_route),
     path("healthz", healthz),
     path("metrics", metrics),

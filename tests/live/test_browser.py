@@ -69,8 +69,29 @@ def test_from_the_first_login_to_a_published_match_and_its_correction(new_empty_
         expect(page.locator(".field-state")).to_contain_text("Done", timeout=30_000)
 
         page.goto(server.url + "/api/docs")
-        expect(page.get_by_text("/api/integration/v1/rating/submit")).to_be_visible()
+        expect(page.get_by_text("/api/integration/v1/rating/submit-many")).to_be_visible()
     assert page.problems == []
+
+
+def test_the_api_docs_keep_a_token_over_a_reload_and_only_in_that_tab(server, page):
+    def ask_who_i_am(tab):
+        with tab.expect_response("**/v1/me") as answer:
+            tab.get_by_role("button", name="Execute").click()
+        return answer.value.status
+
+    page.goto(server.url + "/api/docs")
+    page.get_by_role("button", name="Authorize").first.click()
+    page.locator(".auth-container input").fill(server.token)
+    page.locator(".auth-container .authorize").click()
+    page.locator(".btn-done").click()
+    page.get_by_text("/api/integration/v1/me", exact=True).click()
+    page.reload()
+    assert ask_who_i_am(page) == 200
+    assert page.problems == []
+
+    other_tab = page.context.new_page()
+    other_tab.goto(page.url)
+    assert ask_who_i_am(other_tab) == 401
 
 
 PASSWORD = "a ladder of my own"
