@@ -86,7 +86,8 @@ def _matches(playlist: Playlist, entry_ids: set[int], keys: set[int]) -> Iterato
 
 
 def _match(record: MatchRecord, keys: set[int]) -> dict[str, Any]:
-    result, others = record.result, [player for pk, player in record.players.items() if pk not in keys]
+    result = record.result
+    others = [record.players[pk] for pk in {*record.as_filed.players(), *result.players()} - keys]
     match = {
         "matchId": _without(record.entry.match_id or "", others),
         "playedAt": record.entry.at // SECOND,

@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Q, QuerySet
 
-from integrations.database import as_json
+from integrations.database import Statement, as_json
 from playlists.models import Playlist
 from ratings.ledger import sql
 from ratings.ledger.revisions import latest_revision
@@ -17,6 +18,25 @@ SAMPLES = 240
 # This many rounds of sampling narrow any span of time down to one microsecond.
 NARROWINGS = 8
 CURSOR_PATTERN = r"^-?[0-9]{1,18}_[0-9]{1,18}$"
+
+# This looks each row up by its key. Given the same keys joined by OR, SQLite reads the playlist's whole history.
+_COLUMNS = [field.attname for field in Change._meta.concrete_fields]
+_IS_WANTED = (
+    "playlist_id = $1 AND player_id = {} AND at = {} AND entry_id = {} AND (added = $2 OR added < $2 AND at < $3)"
+)
+_READ_CHANGES = Statement(
+    f"""
+    SELECT {", ".join(_COLUMNS)} FROM json_array_elements($4::json) listed, LATERAL (
+        SELECT * FROM ratings_change
+        WHERE {_IS_WANTED.format(*(f"(listed.value ->> {index})::bigint" for index in range(3)))} LIMIT 1
+    ) change
+    """,
+    sqlite=f"""
+    SELECT {", ".join(_COLUMNS)} FROM json_each($4) listed CROSS JOIN ratings_change
+    ON {_IS_WANTED.format(*(f"json_extract(listed.value, '$[{index}]')" for index in range(3)))}
+    """,
+    by_index=True,
+)
 
 
 def changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
@@ -46,9 +66,12 @@ def page_of(
 def changes_by(playlist: Playlist, people: Mapping[Entry, Iterable[int]]) -> dict[int, dict[int, Change]]:
     """Return the history rows of the given players in each entry, keyed by entry id and then by player id."""
     changes: dict[int, dict[int, Change]] = {entry.pk: {} for entry in people}
-    wanted = [Q(playlist=playlist, player__in=ids, at=entry.at, entry_id=entry.pk) for entry, ids in people.items()]
+    wanted = [(player, entry.at, entry.pk) for entry, ids in people.items() for player in ids]
     if wanted:
-        for change in Change.objects.as_of(playlist.generation).filter(Q(*wanted, _connector=Q.OR)):
+        for row in _READ_CHANGES(
+            playlist.pk, playlist.generation_id, playlist.generation.replayed_from, as_json(wanted)
+        ):
+            change = Change.from_db(DEFAULT_DB_ALIAS, _COLUMNS, row)
             changes[change.entry_id][change.player_id] = change
     return changes
 
