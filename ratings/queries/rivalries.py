@@ -1,43 +1,64 @@
 """These queries count a player's results against and with other players. A match counts only if it rated both."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
-from django.db.models import Exists, OuterRef, QuerySet
-
-from integrations.database import in_batches
+from integrations.database import Statement, in_batches
 from playlists.models import Playlist
 from ratings.engines.base import DRAW, LOSS, WIN
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.ledger.revisions import latest_revision
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Change, Entry
+from ratings.models import Entry
 from ratings.queries.boards import Record
 from ratings.queries.history import changes_of
 
 Records = dict[int, Record]
+Tallies = defaultdict[int, Counter[str]]
+
+_IS_A_GAME = """
+    {0}.playlist_id = $1 AND {0}.kind IN ('W', 'L', 'D') AND ({0}.added = $2 OR {0}.added < $2 AND {0}.at < $3)
+"""
+# This returns each match that rated both players: its id, their two outcomes, and whether either was a leaver.
+_SHARED_GAMES = Statement(
+    f"""
+    SELECT own.entry_id, own.kind, other.kind, own.figures || other.figures LIKE '%"leaverRule":true%'
+    FROM ratings_change other CROSS JOIN ratings_change own
+    WHERE other.player_id = $5 AND {_IS_A_GAME.format("other")}
+        AND own.player_id = $4 AND {_IS_A_GAME.format("own")} AND own.at = other.at AND own.entry_id = other.entry_id
+    """,
+    by_index=True,
+)
 
 
 def head_to_head(playlist: Playlist, person_id: int, other_id: int) -> tuple[Record, Record]:
     """Return the player's record against the other player, and their record on the same side."""
-    theirs = changes_of(playlist, other_id).filter(at=OuterRef("at"), entry_id=OuterRef("entry_id"))
-    shared = _games(playlist, person_id).filter(Exists(theirs))
-    against, together = _records(playlist, person_id, shared.values_list("entry_id", "kind"))
-    return against.get(other_id, Record()), together.get(other_id, Record())
+    seen_by = (playlist.pk, playlist.generation_id, playlist.generation.replayed_from)
+    against, together, unclear = Counter[str](), Counter[str](), []
+    # Only one side can win. So the outcomes alone explain a match, unless both players lost or drew, or one left.
+    for entry_id, own, theirs, has_a_leaver in _SHARED_GAMES(*seen_by, person_id, other_id):
+        if has_a_leaver or own == theirs != WIN:
+            unclear.append((entry_id, own))
+        elif own == theirs:
+            together[WIN] += 1
+        else:
+            against[LOSS if own == LOSS else WIN] += 1
+    more_against, more_together = _read_matches(playlist, person_id, unclear, only=other_id)
+    return _as_record(against + more_against[other_id]), _as_record(together + more_together[other_id])
 
 
 def rivals_and_partners(playlist: Playlist, person_id: int, games: int) -> tuple[Records, Records]:
     """Return the player's records against and with each other player, over their latest `games` games."""
-    latest = _games(playlist, person_id).order_by("-at", "-entry_id")
-    return _records(playlist, person_id, latest.values_list("entry_id", "kind")[:games])
+    latest = changes_of(playlist, person_id).filter(kind__in=[WIN, LOSS, DRAW]).order_by("-at", "-entry_id")
+    against, together = _read_matches(playlist, person_id, latest.values_list("entry_id", "kind")[:games])
+    return _as_records(against), _as_records(together)
 
 
-def _games(playlist: Playlist, person_id: int) -> QuerySet[Change]:
-    return changes_of(playlist, person_id).filter(kind__in=[WIN, LOSS, DRAW])
-
-
-def _records(playlist: Playlist, person_id: int, games: Iterable[tuple[int, str]]) -> tuple[Records, Records]:
+def _read_matches(
+    playlist: Playlist, person_id: int, games: Iterable[tuple[int, str]], only: int | None = None
+) -> tuple[Tallies, Tallies]:
+    """Count the player's outcomes against and with each other player in these games, or `only` one of them."""
     aliases, rule_book = aliases_of(playlist.owner_id), RuleBook.of(playlist.generation)
     against = defaultdict[int, Counter[str]](Counter)
     together = defaultdict[int, Counter[str]](Counter)
@@ -52,7 +73,7 @@ def _records(playlist: Playlist, person_id: int, games: Iterable[tuple[int, str]
                 seat.player: (index, (engine.forfeits(seat), result.placements[index]))
                 for index, side in enumerate(result.sides)
                 for seat in side
-                if engine.rates(seat)
+                if (only is None or seat.player in (person_id, only)) and engine.rates(seat)
             }
             own_side, own_finish = finishes.pop(person_id)
             for player, (side, finish) in finishes.items():
@@ -62,8 +83,12 @@ def _records(playlist: Playlist, person_id: int, games: Iterable[tuple[int, str]
                     against[player][DRAW] += 1
                 else:
                     against[player][WIN if own_finish < finish else LOSS] += 1
-    return _as_records(against), _as_records(together)
+    return against, together
 
 
-def _as_records(outcomes: Mapping[int, Counter[str]]) -> Records:
-    return {player: Record(tally.total(), tally[WIN], tally[LOSS], tally[DRAW]) for player, tally in outcomes.items()}
+def _as_records(tallies: Tallies) -> Records:
+    return {player: _as_record(tally) for player, tally in tallies.items()}
+
+
+def _as_record(tally: Counter[str]) -> Record:
+    return Record(tally.total(), tally[WIN], tally[LOSS], tally[DRAW])

@@ -1,3 +1,8 @@
+import random
+
+import pytest
+
+from ratings.queries.rivalries import head_to_head, rivals_and_partners
 from tests.support.lobby import refused, result
 
 
@@ -48,3 +53,16 @@ def test_a_stranger_has_met_nobody(lobby):
 def test_nobody_meets_themselves(lobby):
     lobby.play("a", "b")
     assert "same player" in refused(lobby.get("rating/versus", playlist="ranked", player="a", other="a"), 400)
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_outcomes_give_the_same_record_as_reading_every_match(lobby, seed):
+    dice = random.Random(seed)
+    lobby.define(leaverTakesLoss=seed < 2)
+    for _ in range(80):
+        seats = [{"player": key, "leaver": dice.random() < 0.15} for key in dice.sample("abcdef", 6)]
+        sides = [seats[index::count] for count in [dice.choice([2, 3])] for index in range(count)]
+        lobby.play(*sides, placements=[dice.randint(1, 3) for _ in sides])
+    a, b = (lobby.owner.players.get(key=key).pk for key in "ab")
+    against, together = rivals_and_partners(lobby.playlist(), a, 80)
+    assert head_to_head(lobby.playlist(), a, b) == (against[b], together[b])
