@@ -11,15 +11,17 @@ from zoneinfo import ZoneInfo
 from django.contrib import admin
 from django.contrib.admin.views.main import ChangeList
 from django.core.paginator import Page, Paginator
-from django.db.models import Max, OuterRef, QuerySet, Subquery
+from django.db.models import F, Max, OuterRef, QuerySet, Subquery
 from django.http import HttpRequest
 
 from integrations.admin.base import as_id
+from integrations.database import Among
 from integrations.models import Owner
 from integrations.tenancy import visible_to
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.admin.wording import records_of
+from ratings.ledger.revisions import latest_revision
 from ratings.models import Change, Entry, Player, Revision, StruckSeat
 from ratings.models.ledger import MAY_BE_VOIDED, MAY_COUNT
 from ratings.models.times import from_datetime
@@ -119,7 +121,8 @@ class StateFilter(admin.SimpleListFilter):
             return counting.filter(amended="")
         if self.value() == "amended":
             amendments = Revision.objects.filter(playlist__in=playlists_shown(request)).exclude(body="")
-            return counting.filter(id__in=amendments.values("entry")).exclude(amended="")
+            latest = latest_revision("id", OuterRef("playlist__generation"), "entry")
+            return counting.filter(Among(F("id"), amendments.filter(id=latest).values("entry")))
         return queryset
 
 

@@ -1,6 +1,7 @@
 from typing import Any, cast
 
 from django.contrib import admin
+from django.core.paginator import Page, Paginator
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
@@ -12,6 +13,16 @@ from ratings.models.derived import IN_BOARD_ORDER
 from ratings.queries.points import rounded_down
 
 
+class _PagesById(Paginator):  # type: ignore[type-arg]
+    """This finds a page's ids first, so that the database sorts every rating's id and not its whole row."""
+
+    object_list: Any
+
+    def page(self, number: Any) -> Page[Any]:
+        ids = cast(QuerySet[Any], super().page(number).object_list).values_list("pk", flat=True)
+        return Page(self.object_list.filter(pk__in=list(ids)), self.validate_number(number), self)
+
+
 @admin.register(Rating)
 class RatingAdmin(SearchedByPlayer):
     view_role = Role.VIEWER
@@ -20,6 +31,7 @@ class RatingAdmin(SearchedByPlayer):
     list_filter = [PlaylistFilter]
     list_select_related = ["player", "playlist"]
     ordering = ["playlist_id", "-score", "player_id"]
+    paginator = _PagesById
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         ratings: Any = super().get_queryset(request)
