@@ -83,7 +83,8 @@ class ImportChecker:
         self._now = database.clock()
         self._past_the_heading = False
         self._first_at = NEVER
-        self._results: dict[str, set[str]] = {}
+        # This has the fingerprints under each match id. A tuple takes a quarter of the memory of a set.
+        self._results: dict[str, tuple[str, ...]] = {}
         self._rematches: Counter[str] = Counter()
         self._keys: set[str] = set()
         self._good_matches = 0
@@ -283,13 +284,13 @@ class ImportChecker:
             match.match_id = masked(match.match_id)
         self._give_names_their_players(match)
         if is_given:
-            under_its_id = self._results.setdefault(match.match_id, set())
+            under_its_id = self._results.get(match.match_id, ())
             if fingerprint in under_its_id:
                 self.report.duplicates += 1
                 return None
             if under_its_id and not self.reading.columns:
                 raise BadFile(f"The match id {match.match_id} is used for another match earlier in the file.")
-            under_its_id.add(fingerprint)
+            self._results[match.match_id] = (*under_its_id, fingerprint)
         return FileMatch(place, match, match.match_id if is_given else None, bool(self.reading.columns))
 
     def _give_names_their_players(self, match: MatchLine) -> None:

@@ -6,6 +6,7 @@ from django.core.management import CommandError
 
 from playlists.models import Playlist
 from ratings.imports.dry_run import DryRun
+from ratings.imports.files import HistoryFile
 from ratings.imports.formats.sheets.layout import meaning_called, meanings
 from ratings.imports.options import ImportOptions
 from ratings.imports.report import ImportReport
@@ -55,20 +56,27 @@ class Command(PlaylistCommand):
             **{name: options[name] == "yes" for name in YES_OR_NO if options[name]},
         )
         history = read_file(file, answers)
-        trial = DryRun(playlist, history, in_full=dry_run)
-        with progress_bar("Checking") as progress:
-            trial.run(progress)
-        report = trial.checker.report
+        report, lines = _check(playlist, history, in_full=dry_run)
         if report.adds_anything and not dry_run:
-            report = ImportReport(**apply_now(draft_import(playlist, history), "Importing").result["import"])
+            draft = draft_import(playlist, history)
+            # The job reads the stored copy, and a large file should not be in memory twice.
+            del history
+            report = ImportReport(**apply_now(draft, "Importing").result["import"])
         self.stdout.write(f"{'Would import' if dry_run else 'Imported'} {report.summary()}")
-        lines = trial.checker.reasons_for_skipping()
-        for name, reason in trial.checker.unused_options().items():
-            flag = {"columns": "column", "players": "player"}.get(name, name.replace("_", "-"))
-            lines.append(f"--{flag} changes nothing, because {reason}.")
-        lines += _preview(trial) if dry_run else trial.warnings()
         for line in lines:
             self.stdout.write(printable(line))
+
+
+def _check(playlist: Playlist, history: HistoryFile, *, in_full: bool) -> tuple[ImportReport, list[str]]:
+    """Return what the file would add, and what else there is to say about it."""
+    trial = DryRun(playlist, history, in_full=in_full)
+    with progress_bar("Checking") as progress:
+        trial.run(progress)
+    lines = trial.checker.reasons_for_skipping()
+    for name, reason in trial.checker.unused_options().items():
+        flag = {"columns": "column", "players": "player"}.get(name, name.replace("_", "-"))
+        lines.append(f"--{flag} changes nothing, because {reason}.")
+    return trial.checker.report, lines + (_preview(trial) if in_full else trial.warnings())
 
 
 def _preview(trial: DryRun) -> list[str]:
