@@ -6,6 +6,8 @@ import textwrap
 
 from django.core.management import ManagementUtility, get_commands, load_command_class
 
+from integrations.garbage import collect_garbage_less_often
+
 OUR_APPS = ("config", "integrations", "playlists", "ratings")
 
 
@@ -27,6 +29,7 @@ def main() -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "config.settings")
     # Exports and reports are written as UTF-8, whatever the locale is.
     sys.stdout.reconfigure(encoding="utf-8")  # type: ignore[union-attr]
+    collect_garbage_less_often()
     CommandLine(sys.argv).execute()
 
 

@@ -9,6 +9,8 @@ from ctypes import c_double
 
 import django
 
+from integrations.garbage import collect_garbage_less_often
+
 # On a busy core this leaves a job about a quarter of the time. With much less, it would hold its locks for too long.
 NICENESS = 5
 
@@ -18,6 +20,7 @@ def main(lease_token: str, progress: c_double) -> None:
     # Ctrl-C reaches every process of the server, and should end this one without a traceback.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    collect_garbage_less_often()
     django.setup()
     from ratings.jobs.leases import Lease, LeaseLost
     from ratings.worker.running import run_handler

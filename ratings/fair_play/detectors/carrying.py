@@ -3,12 +3,13 @@
 It takes a poor record without that team-mate, so a party that always plays together is never flagged.
 """
 
-from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import sqrt
 from operator import attrgetter
 from statistics import fmean
+
+from msgspec import Struct
 
 from ratings.fair_play.crowd import Crowd
 from ratings.fair_play.observed import Observed, Part, Side
@@ -27,17 +28,28 @@ WIN_APART, LOSS_APART = 2.0, 0.3
 MOST_CHANCE = 0.4
 
 
+class Game(Struct, gc=False):
+    """Team-mates share one of these, because a review remembers many for every active player."""
+
+    side: tuple[int, ...]
+    outcome: float
+
+
 @dataclass(slots=True)
 class Record:
-    # This has the side and the outcome of each recent match that was not part of a run.
-    recent: deque[tuple[list[int], float]] = field(default_factory=lambda: deque(maxlen=REMEMBERED_GAMES))
+    # These are the latest matches that were not part of a run.
+    recent: list[Game] = field(default_factory=list)
     run: Run | None = None
     mate: int = 0
     # This is their share of wins apart, from before the run.
     usual: float = 0.5
 
     def apart(self) -> list[float]:
-        return [outcome for side, outcome in self.recent if self.mate not in side]
+        return [game.outcome for game in self.recent if self.mate not in game.side]
+
+    def remember(self, *games: Game) -> None:
+        self.recent += games
+        del self.recent[:-REMEMBERED_GAMES]
 
 
 class Carrying(Detector[Record]):
@@ -54,7 +66,8 @@ class Carrying(Detector[Record]):
             if self._crowd.chance_of_anybody(len(side.parts) - 1) > MOST_CHANCE:
                 continue
             self._measure_spread(side.parts[0].rating)
-            strongest, listed = max(side.parts, key=attrgetter("rating")), [part.player for part in side.parts]
+            strongest, listed = max(side.parts, key=attrgetter("rating")), tuple(part.player for part in side.parts)
+            game = Game(listed, side.outcome)
             much_weaker = strongest.rating - MUCH_STRONGER * sqrt(self._variance)
             for part in side.parts:
                 record = self.states.get(part.player) or self.states.setdefault(part.player, Record())
@@ -62,7 +75,7 @@ class Carrying(Detector[Record]):
                 may_start = is_free and side.outcome > 0.5 and part.rating < much_weaker
                 if may_start and self._crowd.chance_of(strongest.player, len(listed) - 1, match) <= MOST_CHANCE:
                     self._start(record, part, strongest.player)
-                self._count(record, match, part, side, listed)
+                self._count(record, match, part, side, game)
 
     def _measure_spread(self, rating: float) -> None:
         self._seen = min(self._seen + 1, SPREAD_RESTS_ON)
@@ -76,15 +89,15 @@ class Carrying(Detector[Record]):
         apart = record.apart()
         record.usual = (sum(apart) + 4) / (len(apart) + 8)
 
-    def _count(self, record: Record, match: Observed, part: Part, side: Side, listed: list[int]) -> None:
+    def _count(self, record: Record, match: Observed, part: Part, side: Side, game: Game) -> None:
         run = record.run
-        if run and record.mate in listed:
+        if run and record.mate in game.side:
             chance = side.chance_if_rated(part, run.rating)
             pace = -slowness(match.at - run.last.at, per_week=0.5, at_most=1.5) if run.evidence else 0.0
             evidence = surprise(side.outcome, min(chance, record.usual), WINS_WHEN_CARRIED)
             run.add(step_of(match, part, side.outcome, chance), evidence, pace)
         else:
-            record.recent.append((listed, side.outcome))
+            record.remember(game)
             if run:
                 run.weaken(WIN_APART if side.outcome > 0.5 else LOSS_APART)
         if run and run.is_over:
@@ -94,7 +107,7 @@ class Carrying(Detector[Record]):
         self.cases += self.judge(player, record)
         if record.run and record.run.best < ENOUGH:
             # They were ordinary matches after all, and count as played apart from any later team-mate.
-            record.recent.extend(([record.mate], step.outcome) for step in record.run.all_steps)
+            record.remember(*(Game((record.mate,), step.outcome) for step in record.run.all_steps))
         record.run = None
 
     def judge(self, player: int, state: Record) -> Iterator[Case]:
