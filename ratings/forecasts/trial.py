@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from msgspec.structs import replace
+
 from integrations import database
 from playlists.models import Playlist
 from playlists.rules import MODELS, Rules, under_model
@@ -62,11 +64,15 @@ class Trial:
         """Find a model's best settings, without looking at the matches that they will be scored on."""
         for _ in range(ADVANTAGE_PASSES):
             base = self._with_fitted_advantages(base)
+
+        def walk(rules: Rules, entries: Iterable[LedgerEntry]) -> Evidence:
+            return self._evidence(rules, self._with_progress(entries))
+
         if engine_for(base).dials:
-            fitted = fit(base, self.sample, lambda rules, entries: self._evidence(rules, self._with_progress(entries)))
+            fitted = fit(base, self.sample, walk)
         else:
             tried = candidates(base, self.traits)
-            fitted = Fitted(min(tried, key=lambda rules: self._evidence(rules, self._entries()).loss()), set())
+            fitted = Fitted(min(tried, key=lambda rules: walk(rules, self.sample.entries).loss()), set())
         return fitted._replace(rules=self._with_fitted_advantages(fitted.rules))
 
     def score(self, rules: Rules) -> Scores:
@@ -108,14 +114,16 @@ class Trial:
         self, rules: Rules, entries: Iterable[LedgerEntry], advantages: Advantages | None = None
     ) -> Iterator[list[Pair]]:
         counted = engine_for(rules).advantages if advantages is None else advantages
-        return Hindsight(self.ledger.with_rules(rules), self._now, counted).forecasts(entries)
+        # Divisions change no rating, and following them would take a quarter of the time.
+        ledger = self.ledger.with_rules(replace(rules, demotion_margin=0.0))
+        return Hindsight(ledger, self._now, counted).forecasts(entries)
 
     def _most_entries(self, base: Rules) -> int:
         """Return an upper bound on how many entries are replayed to tune, score and explain these rules."""
         passes = ADVANTAGE_PASSES + 3 if has_advantages_to_fit(base, self.traits) else 1
         if engine_for(base).dials:
             return most_walks(base, self.sample) * self.sample.matches + passes * self.matches
-        return len(candidates(base, self.traits)) * self._training + passes * self.matches
+        return len(candidates(base, self.traits)) * self.sample.matches + passes * self.matches
 
     def _entries(self) -> Iterator[LedgerEntry]:
         return self._with_progress(self.ledger.entries(through=self._now))
