@@ -30,7 +30,8 @@ class Faults:
     def in_turn(self) -> list[Callable[[], None]]:
         """Return the faults in order. A kill follows each request for a rebuild, so that some interrupt one."""
         quick = [self.drop_answers, self.close_season, self.kill_job_worker, self.late_results, self.kill_worker]
-        quick += [self.void_match, self.kill_server, *([self.restart_database] if self.cluster else [])]
+        quick += [self.void_match, self.seed_and_ban, self.kill_server]
+        quick += [self.restart_database, self.finalize_season] if self.cluster else [self.finalize_season]
         slow = [self.lose_secret, self.step_clock_back, *([self.fill_disk] if self.disk else []), self.step_clock_ahead]
         return [*quick, *slow, *quick]
 
@@ -70,6 +71,27 @@ class Faults:
         self.run.jobs.append(
             self.run.ask("rating/season/close", {"playlist": PLAYLIST, "season": self.run.closes})["job"]
         )
+
+    def finalize_season(self) -> None:
+        """Make the latest closed season final. Later voids and late results must leave its results as they are."""
+        self.run.wait_for_jobs()
+        season = self.run.closes
+        self.run.jobs.append(self.run.ask("rating/season/finalize", {"playlist": PLAYLIST, "season": season})["job"])
+        self.kill_job_worker()
+        self.run.wait_for_jobs()
+        self.run.final_results[season] = self.run.results_of(season)
+        self.run.expect(self.run.final_results[season]["final"], f"season {season} is not final")
+
+    def seed_and_ban(self) -> None:
+        """Seed a player who never plays, and ban one who does, or lift their ban."""
+        newcomer, reason = f"seeded-{len(self.run.seeds)}", {"reason": "A drill."}
+        self.run.seeds[newcomer] = rating = self.dice.randrange(1000, 2000)
+        seeding = {"playlist": PLAYLIST, "players": [{"player": newcomer, "rating": rating, "games": 100}]}
+        self.run.jobs.append(self.run.ask("rating/seed", seeding | reason)["job"])
+        player = player_key(self.dice.randrange(3))
+        route = "player/unban" if player in self.run.banned else "player/ban"
+        self.run.jobs.append(self.run.ask(route, {"player": player} | reason)["job"])
+        self.run.banned ^= {player}
 
     def void_match(self) -> None:
         match_id, job = self._ask_for_void()

@@ -21,14 +21,13 @@ LONGEST_BACKLOG = 200
 FLUSH_SECONDS = 0.2
 
 
-class Lobby(threading.Thread):
-    def __init__(self, seed: int, version: Version, ports: list[int], token: str) -> None:
+class Sender(threading.Thread):
+    """A sender files matches until it is told to stop, and keeps count of what it was answered."""
+
+    def __init__(self, seed: int, ports: list[int], token: str) -> None:
         super().__init__(daemon=True)
         self.dice = random.Random(seed)
         self.clients = [Client(port, token) for port in ports]
-        # The settings are those of the guide. Half of the lobbies send no `ts`, and so go on filing while the
-        # server's clock is wrong.
-        self.addon = Addon(version, self._send, backoff_base_sec=0, max_pending=0, sends_ts=seed % 2 == 1)
         self.playing = True
         self.stopping = False
         self.answers_to_drop = 0
@@ -36,6 +35,34 @@ class Lobby(threading.Thread):
         self.statuses: Counter[int] = Counter()
         self.dropped_answers = 0
         self.duplicates = 0
+
+    @property
+    def has_given_up_a_match(self) -> bool:
+        raise NotImplementedError
+
+    def post(self, client: Client, route: str, body: bytes) -> tuple[int, bytes]:
+        status, answer = NO_ANSWER, b""
+        with suppress(OSError, http.client.HTTPException):
+            status, answer = client.send("POST", API + route, body)
+        if status == 200 and self.answers_to_drop:
+            # The server has committed, and the sender never hears of it.
+            self.answers_to_drop -= 1
+            self.dropped_answers += 1
+            status = NO_ANSWER
+        self.statuses[status] += 1
+        return status, answer
+
+
+class Lobby(Sender):
+    def __init__(self, seed: int, version: Version, ports: list[int], token: str) -> None:
+        super().__init__(seed, ports, token)
+        # The settings are those of the guide. Half of the lobbies send no `ts`, and so go on filing while the
+        # server's clock is wrong.
+        self.addon = Addon(version, self._send, backoff_base_sec=0, max_pending=0, sends_ts=seed % 2 == 1)
+
+    @property
+    def has_given_up_a_match(self) -> bool:
+        return bool(self.addon.dropped)
 
     def run(self) -> None:
         while (self.playing or self.addon.pending) and not self.stopping:
@@ -48,15 +75,7 @@ class Lobby(threading.Thread):
     def _send(self, submission: Submission) -> int:
         client = self.dice.choice(self.clients)
         client.headers["X-TMC-Nonce"] = submission.header_nonce
-        status, answer = NO_ANSWER, b""
-        with suppress(OSError, http.client.HTTPException):
-            status, answer = client.send("POST", f"{API}rating/submit", submission.body)
-        if status == 200 and self.answers_to_drop:
-            # The server has committed, and the lobby never hears of it.
-            self.answers_to_drop -= 1
-            self.dropped_answers += 1
-            status = NO_ANSWER
-        self.statuses[status] += 1
+        status, answer = self.post(client, "rating/submit", submission.body)
         if status == 200:
             match = json.loads(submission.body)
             self.acknowledged[match["matchId"]] = match

@@ -12,12 +12,13 @@ from typing import Any
 
 from benchmarks.faults.addon import NO_ANSWER, Version
 from benchmarks.faults.followers import Followers
-from benchmarks.faults.lobby import PLAYERS, PLAYLIST, Lobby
+from benchmarks.faults.lobby import PLAYERS, PLAYLIST, Lobby, Sender
+from benchmarks.faults.relay import Relay
 from benchmarks.harness.instance import OWNER, Client, Server, wait_for
 from benchmarks.harness.load import player_key
 from benchmarks.harness.receiver import Listener
 
-LOBBIES_PER_VERSION = 4
+LOBBIES_PER_VERSION, RELAYS = 4, 2
 MONTHLY = "monthly"
 PATIENCE_SECONDS = 300
 
@@ -30,7 +31,9 @@ class FaultRun:
         self.dice = random.Random(1)
         ports = [server.port for server in servers]
         versions = [version for version in Version for _ in range(LOBBIES_PER_VERSION)]
-        self.lobbies = [Lobby(seed, version, ports, token) for seed, version in enumerate(versions)]
+        self.relays = [Relay(len(versions) + number, ports, token) for number in range(RELAYS)]
+        self.lobbies: list[Sender] = [Lobby(seed, version, ports, token) for seed, version in enumerate(versions)]
+        self.lobbies += self.relays
         self.injected: Counter[str] = Counter()
         self.problems: list[str] = []
         self.jobs: list[int] = []
@@ -38,6 +41,9 @@ class FaultRun:
         self.late: dict[str, dict[str, Any]] = {}
         self.voided: set[str] = set()
         self.closes = 0
+        self.final_results: dict[int, Any] = {}
+        self.seeds: dict[str, float] = {}
+        self.banned: set[str] = set()
         self.followers = Followers(self.ask, listener)
 
     def inject(self, kinds: list[Callable[[], None]], faults: int) -> None:
@@ -101,6 +107,9 @@ class FaultRun:
 
         return wait_for(attempt, route, PATIENCE_SECONDS)
 
+    def results_of(self, season: int) -> Any:
+        return self.ask(f"rating/season/results?playlist={PLAYLIST}&season={season}&limit=100")
+
     def expect(self, holds: bool, otherwise: str) -> None:
         if not holds:
             self.problems.append(otherwise)
@@ -108,7 +117,7 @@ class FaultRun:
     def check(self) -> None:
         statuses = sum((lobby.statuses for lobby in self.lobbies), Counter[int]())
         self.expect(statuses.keys() <= {NO_ANSWER, 200, 408, 503}, f"the lobbies were answered {dict(statuses)}")
-        self.expect(not any(lobby.addon.dropped for lobby in self.lobbies), "a lobby gave a result up")
+        self.expect(not any(lobby.has_given_up_a_match for lobby in self.lobbies), "a lobby gave a result up")
 
         instance = self.servers[0].instance
         acknowledged = {match_id: match for lobby in self.lobbies for match_id, match in lobby.acknowledged.items()}
@@ -125,17 +134,26 @@ class FaultRun:
         counted = (match for match_id, match in acknowledged.items() if match_id not in self.voided)
         games = Counter(seat["player"] for match in counted for side in match["sides"] for seat in side)
         keys = ",".join(map(player_key, range(PLAYERS)))
-        ratings = self.ask(f"rating/players?playlist={PLAYLIST}&players={keys}")["ratings"]
+        players = self.ask(f"rating/players?playlist={PLAYLIST}&players={keys}")
+        ratings = players["ratings"]
+        self.expect(set(players["banned"]) == self.banned, "the wrong players are banned")
         self.expect({key: rating["games"] for key, rating in ratings.items()} == games, "players' games do not add up")
         seasons = self.ask(f"rating/seasons?playlist={PLAYLIST}")["seasons"]
         self.expect(len(seasons) == self.closes + 1, f"{len(seasons)} seasons after {self.closes} closes")
+        for season, rows in self.final_results.items():
+            self.expect(self.results_of(season) == rows, f"the final results of season {season} have changed")
+        for key, rating in self.seeds.items():
+            seeded = self.ask(f"rating/players?playlist={PLAYLIST}&players={key}")["ratings"].get(key, {})
+            self.expect(seeded.get("rating") == rating, f"the seed of {key} is lost")
         verdict = instance.run("verify", check=False)
         self.expect(verdict.returncode == 0, f"verify says: {verdict.stdout[:200]}")
 
     def summary(self) -> str:
         faults = ", ".join(f"{count} {kind}" for kind, count in self.injected.items())
+        in_batches = sum(len(relay.acknowledged) for relay in self.relays)
         return (
-            f"{self.acknowledged():,} matches acknowledged through {self.injected.total()} faults ({faults}); "
+            f"{self.acknowledged():,} matches acknowledged, {in_batches:,} of them in batches, "
+            f"through {self.injected.total()} faults ({faults}); "
             f"{self.done_during_traffic} corrections and late results completed during the traffic, "
             f"{sum(lobby.dropped_answers for lobby in self.lobbies)} answers dropped after the commit, "
             f"{sum(lobby.duplicates for lobby in self.lobbies)} duplicates recognized, "
