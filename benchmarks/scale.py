@@ -69,16 +69,6 @@ def _boards(bench: Bench) -> Iterator[bool]:
         report(f"{what}, median", f"{_median_ms(bench, path.__str__):.1f} ms")
 
 
-def career(setting: Setting) -> Iterator[bool]:
-    with running_bench(setting.cluster) as bench:
-        bench.seed("ours", 10, 10_000)
-        bench.sql("UPDATE playlists_playlist SET published = true")
-        [(public_id,)] = bench.sql("SELECT public_id FROM ratings_player LIMIT 1")
-        bench.settle()
-        taken = _median_ms(bench, lambda: f"/ladders/1/players/{public_id}/")
-        yield report_limit("The page of a player with 10,000 matches, median", taken, 250, "ms")
-
-
 def _median_ms(bench: Bench, path: Callable[[], str]) -> float:
     times = []
     with bench.client() as client:

@@ -15,6 +15,7 @@ from ratings.engines.base import Result, Seat, Skill
 
 PLAYERS = 10_000
 SECONDS = 15
+BATCH = 100
 REPLAYED_MATCHES = 100_000
 
 
@@ -44,6 +45,23 @@ def postgresql(setting: Setting) -> Iterator[bool]:
 def sqlite(setting: Setting) -> Iterator[bool]:
     with running_bench(None) as bench:
         yield from _filing_reading_and_replay(bench, has_targets=False)
+
+
+def batches(setting: Setting) -> Iterator[bool]:
+    for name, cluster in setting.databases.items():
+        with running_bench(cluster) as bench:
+            bench.seed("ours", PLAYERS, PLAYERS // 10)
+            bench.settle()
+            works = {
+                "alone": bench.filing("ours", PLAYERS),
+                "together": bench.filing_in_batches("ours", PLAYERS, BATCH),
+            }
+            alone, together = compare(works, SECONDS / 2).values()
+            report(f"{name}: 5v5s, one at a time", alone)
+            report(
+                f"{name}: batches of {BATCH}", f"{together.rate * BATCH:,.0f} matches a second; requests: {together}"
+            )
+            yield report_ratio("  matches a second, in batches to one at a time", together.rate * BATCH / alone.rate, 3)
 
 
 def soak(setting: Setting) -> Iterator[bool]:

@@ -23,18 +23,22 @@ from benchmarks.harness.receiver import LOOPBACK
 
 # This is high enough never to refuse, so the limiter is on and does its real work.
 RATE_LIMIT = 1_000_000
+METRICS_TOKEN = "benchmark"
 
 
 @dataclass(frozen=True)
 class Setting:
-    """Each part of a run is given the database cluster and the commit to compare with."""
+    """Each part of a run is given the database cluster and the run's options."""
 
     cluster: Cluster
     commit: str
+    matches: int
+    only: str | None
 
     @property
     def databases(self) -> dict[str, Cluster | None]:
-        return {"PostgreSQL": self.cluster, "SQLite": None}
+        both = {"PostgreSQL": self.cluster, "SQLite": None}
+        return {self.only: both[self.only]} if self.only else both
 
 
 @dataclass
@@ -98,6 +102,15 @@ class Bench:
             self.token, route, stamped(random_match(dice, playlist, players, **shape))
         )
 
+    def filing_in_batches(self, playlist: str, players: int, size: int) -> tuple[int, Request]:
+        dice = random.Random()
+
+        def request() -> bytes:
+            matches = [random_match(dice, playlist, players) for _ in range(size)]
+            return http_request(self.token, "rating/submit-many", stamped({"matches": matches}))
+
+        return self.server.port, request
+
     def reading(self, playlist: str, players: int, route: str = "rating/players") -> tuple[int, Request]:
         dice = random.Random(1)
 
@@ -148,7 +161,7 @@ def running_bench(cluster: Cluster | None, *, code: Path | None = None) -> Itera
     with tempfile.TemporaryDirectory(prefix="ladderkeep-bench-") as folder:
         url = new_database(cluster.url()) if cluster else ""
         variables = {"PYTHONPATH": str(code)} if code else {"DJANGO_SETTINGS_MODULE": "benchmarks.baselines.settings"}
-        instance = Instance(Path(folder), url, None, **variables, **LOOPBACK)
+        instance = Instance(Path(folder), url, None, LADDERKEEP_METRICS_TOKEN=METRICS_TOKEN, **variables, **LOOPBACK)
         token = instance.token(RATE_LIMIT)
         with instance.serving() as server:
             yield Bench(instance, server, token)

@@ -15,6 +15,7 @@ from typing import Any
 from benchmarks.harness.instance import API
 
 CONNECTIONS = 8
+WARM_UP_SECONDS = 1
 _LENGTH = re.compile(rb"content-length: (\d+)", re.IGNORECASE)
 
 Request = Callable[[], bytes]
@@ -93,7 +94,8 @@ def drive(port: int, requests: Sequence[bytes], sample: Sample) -> None:
                 length, end_of_head = _LENGTH.search(answer), answer.find(b"\r\n\r\n")
                 if length and end_of_head > 0 and len(answer) >= end_of_head + 4 + int(length[1]):
                     sample.latencies.append(time.perf_counter() - sent_at)
-                    statuses[bytes(answer[9:12])] += 1
+                    # A batch is answered with a 200 even if some of its matches are refused.
+                    statuses[b"refused" if b'"ok":false' in answer else bytes(answer[9:12])] += 1
                     send_next(key.fileobj)
         sample.seconds += time.perf_counter() - started
     if statuses.keys() != {b"200"}:
@@ -105,8 +107,10 @@ def compare(works: dict[str, tuple[int, Request]], seconds: float, rounds: int =
     samples = {name: Sample() for name in works}
     counts = {}
     for name, (port, request) in works.items():
-        drive(port, [request() for _ in range(300)], warm_up := Sample())
-        counts[name] = max(100, int(warm_up.rate * seconds / rounds))
+        warm_up = Sample()
+        while warm_up.seconds < WARM_UP_SECONDS:
+            drive(port, [request() for _ in range(2 * CONNECTIONS)], warm_up)
+        counts[name] = max(2 * CONNECTIONS, int(warm_up.rate * seconds / rounds))
     for _ in range(rounds):
         for name, (port, request) in works.items():
             drive(port, [request() for _ in range(counts[name])], samples[name])

@@ -1,0 +1,1 @@
+"""This benchmark times every route, page, admin screen and command, on a ledger that has been lived in."""
