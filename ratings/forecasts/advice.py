@@ -76,7 +76,7 @@ def winner(report: Scored) -> Scored | None:
 def method(report: Scored) -> str:
     training = training_length(report["matches"])
     fitted_on = report.get("fittedOn", training)
-    bounded = f" (those that are fitted, on the first {fitted_on:,})" if fitted_on < training else ""
+    bounded = f" (most of them from only the first {fitted_on:,})" if fitted_on < training else ""
     return (
         f"Of {report['matches']:,} matches, the first {training:,} were used to choose settings{bounded}. The figures "
         f"come from the {report['scored']:,} decided ones after that, each forecast before it was rated."
