@@ -17,7 +17,7 @@ from ratings.queries.current import PlayerRating, current_ratings
 
 
 class BoardStanding(Shape, gc=False):
-    score: float
+    score: Annotated[float, Meta(description="This is the player's score on the leaderboard, after this match.")]
     score_before: Annotated[float, Meta(description="This was the player's score before this match.")]
     division: str | None
     division_before: Annotated[str, Meta(description="This was the player's division before this match.")] | None
@@ -29,7 +29,7 @@ class Filed(WriteAnswer):
     changes: dict[str, float]
     standings: dict[str, BoardStanding]
     unrated: str | UnsetType = UNSET
-    job: Annotated[int, Meta(description="This job rates a late result, which `ratings` omit.")] | UnsetType = UNSET
+    job: Annotated[int, Meta(description="The result was late. This job will rate it.")] | UnsetType = UNSET
     ignored: Ignored | UnsetType = UNSET
 
 
@@ -44,19 +44,26 @@ def answer(
     rules, ratings, moved, on_the_board = engine.rules, {}, {}, {}
     for key, now in standings.items():
         ratings[key] = PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
-        score = score_before = engine.score(now.rating, now.deviation)
-        division = division_before = rules.division(score, now.held)
         if change := changes.get(key):
             moved[key] = change.rating - change.rating_before
-            score_before = engine.score(change.rating_before, change.deviation_before)
-            division_before = rules.division(score_before, change.held_before)
-        provisional = games_to_place(rules, now, season) > 0
-        on_the_board[key] = BoardStanding(score, score_before, division, division_before, provisional)
+            on_the_board[key] = _after_the_match(engine, change)
+        else:
+            score = engine.score(now.rating, now.deviation)
+            division, provisional = rules.division(score, now.held), games_to_place(rules, now, season) > 0
+            on_the_board[key] = BoardStanding(score, score, division, division, provisional)
     filed = Filed(ratings, moved, on_the_board, job=job or UNSET)
     unrated = [change for change in changes.values() if change.kind == UNRATED]
     if unrated and not moved:
         filed.unrated = msgspec.json.decode(unrated[0].figures)["unrated"]
     return filed
+
+
+def _after_the_match(engine: AnyEngine, change: ChangeRow | Change) -> BoardStanding:
+    """Describe the match's own effect, even if it is sent again after the player's later matches."""
+    score = engine.score(change.rating, change.deviation)
+    before = engine.score(change.rating_before, change.deviation_before)
+    divisions = engine.rules.division(score, change.held), engine.rules.division(before, change.held_before)
+    return BoardStanding(score, before, *divisions, games_to_place(engine.rules, change, change.season) > 0)
 
 
 def current_standings(playlist: Playlist, people: Mapping[str, int]) -> dict[str, Standing]:

@@ -42,3 +42,13 @@ def test_a_late_result_that_waits_promotes_nobody_yet(lobby):
     played_at = lobby.play("a", "b")["ratings"]["a"]["last_played"] - 60
     standing = lobby.play("b", "a", playedAt=played_at)["standings"]["a"]
     assert standing["division"] == standing["divisionBefore"] == "High"
+
+
+def test_a_match_that_is_sent_again_after_later_ones_has_its_own_standings(lobby):
+    lobby.define(placementGames=2, divisions=[{"name": "Low", "from": 0}, {"name": "High", "from": 1050}])
+    first = lobby.play("a", "b", matchId="first")
+    for _ in range(3):
+        lobby.play("b", "a")
+    again = lobby.play("a", "b", matchId="first")
+    assert (again["standings"], again["changes"]) == (first["standings"], first["changes"])
+    assert again["ratings"]["a"]["games"] == 4
