@@ -75,7 +75,7 @@ class Answer(Shape, kw_only=True):
 
 
 class WriteAnswer(Answer, kw_only=True):
-    duplicate: bool | UnsetType = UNSET
+    duplicate: Annotated[bool, Meta(description="This was sent before, so nothing changed now.")] | UnsetType = UNSET
 
 
 Ignored = Annotated[list[str], Meta(description="These are the paths of up to 50 fields that had no effect.")]

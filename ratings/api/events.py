@@ -1,5 +1,7 @@
 from typing import Annotated
 
+from msgspec import Meta
+
 from integrations.api.decoding import pattern
 from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, Query
@@ -12,7 +14,7 @@ EventCursor = Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an ear
 
 
 class EventsQuery(Query):
-    after: EventCursor | None = None
+    after: Annotated[EventCursor, Meta(description="This is the `next` of your previous answer.")] | None = None
     limit: Limit = 100
 
 

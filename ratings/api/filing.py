@@ -12,7 +12,7 @@ from integrations.api.refusal_log import record_refusal
 from integrations.api.unknown_fields import ignored_fields
 from integrations.api.wire import Answer, Body, Failure, described_as
 from integrations.models import Scope
-from integrations.refusal import Refusal
+from integrations.refusal import Refusal, invalid
 from ratings.api.examples import RESULT
 from ratings.filing.answers import Filed
 from ratings.filing.storing import Filer
@@ -63,7 +63,8 @@ class SubmitManyView(FilingView):
     They are rated in this order. `results` has, for each one, what `rating/submit` would have answered, so check the
     `ok` of each. A match that is refused stops no other. Each match counts against the rate limit.
 
-    Sending the request again is safe, because the matches that were filed are answered as duplicates.
+    Send a match again later if its `code` is `rate_limited` or `import_pending`. Sending the whole request again is
+    safe too, because the matches that were filed are answered as duplicates. So this route ignores every `nonce`.
     """
 
     @operation(example={"matches": [RESULT | {"matchId": "example-2"}, RESULT | {"matchId": "example-3"}]})
@@ -93,13 +94,15 @@ class SubmitManyView(FilingView):
         return matches, []
 
     def _refuse(self, refusal: Refusal, sent: object) -> Failure:
-        record_refusal(self.request._request, refusal, sent)
+        record_refusal(self.request._request, refusal, sent or {})
         if refusal.retry_after:
             self.headers["Retry-After"] = str(refusal.retry_after)
         return as_failure(refusal)
 
 
 def _decode(sent: object) -> Submission | Refusal:
+    if not isinstance(sent, dict):
+        return invalid("Each match", "must be an object")
     try:
         submission = decoding.convert(sent, Submission)
         check_clock(submission.ts)

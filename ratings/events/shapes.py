@@ -17,7 +17,7 @@ class NamedPlayer(Shape):
 
 
 class RatedPlayer(NamedPlayer):
-    before: Annotated[float, Meta(description="This and `after` are null if the player was not rated.")] | None
+    before: Annotated[float, Meta(description="This is a rating, and null if the player was not rated.")] | None
     after: float | None
     party: int | UnsetType = UNSET
     stats: dict[str, float] | UnsetType = UNSET

@@ -150,8 +150,8 @@ class Lineup(Body, kw_only=True, omit_defaults=True):
 
 
 class Submission(Lineup, kw_only=True):
-    playlist: PlaylistId
-    match_id: MatchId
+    playlist: Annotated[PlaylistId, Meta(description="This is the id that you gave to `rating/define`.")]
+    match_id: Annotated[MatchId, Meta(description="You choose this id. Never use it for another match.")]
     played_at: PlayedAt | None = None
 
     def __post_init__(self) -> None:
