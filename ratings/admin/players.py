@@ -120,8 +120,11 @@ class PlayerAdmin(SearchedByPlayer):
 def _corrections_of(person: Player) -> QuerySet[Correction]:
     """Return the latest corrections that were made to a player, or to one of their matches."""
     keys = person.ids_of_all_keys()
-    in_its_match = Q(playlist=OuterRef("playlist"), player__in=keys, entry_id=OuterRef("entry"))
-    changes = Change.objects.filter(in_its_match, at=OuterRef("entry__at"))
-    of_a_match = Exists(changes) | Exists(StruckSeat.objects.filter(in_its_match))
+    changes = Change.objects.filter(
+        playlist=OuterRef("playlist"), player__in=keys, at=OuterRef("entry__at"), entry_id=OuterRef("entry")
+    )
+    # This is read once. Asked for each correction, it would go through all of the player's struck seats each time.
+    struck = StruckSeat.objects.filter(playlist__in=person.owner.playlists.values("id"), player__in=keys)
+    of_a_match = Exists(changes) | Q(entry__in=struck.values("entry_id"))
     made = Correction.objects.filter(owner=person.owner_id, job__isnull=False).exclude(kind=Correction.Kind.LATE)
     return made.filter(Q(player__in=keys) | Q(entry__isnull=False) & of_a_match).order_by("-id")[:LISTED]
