@@ -36,6 +36,7 @@ def search_board(board: Board, query: str) -> SearchResult:
         on_board = Exists(board.rows.filter(player=OuterRef("player")))
         candidates = _by_terms(NameTerm.objects.filter(_HAS_A_PUBLIC_NAME, on_board, owner=owner_id), query)
         rows = rows.filter(player__in=candidates)
+    rows = rows.filter(_may_match("player__search_name", query))
     named = _closest(rows.order_by(*ORDER).values_list("player", "player__search_name", "player__name"), query)
     listed = Player.objects.filter(owner=owner_id, hidden=False, key__isnull=False)
     by_id = board.rows.filter(player__in=_by_public_id(listed, query)).values_list("player", flat=True)
@@ -54,7 +55,10 @@ def search_players(owners: QuerySet[Owner], query: str) -> list[int]:
     ids = [
         *players.filter(key=key).values_list("id", flat=True),
         *_by_public_id(players, query),
-        *_closest(named.order_by("id").values_list("id", "search_name", "name"), query),
+        *_closest(
+            named.filter(_may_match("search_name", query)).order_by("id").values_list("id", "search_name", "name"),
+            query,
+        ),
         *keyed.values_list("id", flat=True)[:MAX_FOUND],
     ]
     return list(dict.fromkeys(ids))[:MAX_FOUND]
@@ -88,6 +92,14 @@ def _by_public_id(players: QuerySet[Player], query: str) -> list[int]:
         return []
     ids = list(Player.objects.filter(public_id__range=(match[1], match[1].ljust(16, "f"))).values_list("id", flat=True))
     return list(players.filter(id__in=ids).values_list("id", flat=True))
+
+
+def _may_match(field: str, query: str) -> Q:
+    """Let the database leave out most of the names that `_closest` would. Either of its tests implies this one."""
+    words = [search_form(word) for word in query.split()]
+    return Q(**{f"{field}__contains": search_form(query)}) | Q(
+        **{f"{field}__contains": max(words, key=len, default="")}
+    )
 
 
 def _closest(candidates: Iterable[Any], query: str) -> list[int]:
