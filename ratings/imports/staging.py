@@ -1,6 +1,6 @@
 """An import is written into the next generation, so that it shows all at once or not at all."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from functools import partial
 from typing import Any
@@ -43,6 +43,7 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     for lines in database.in_batches((line for _, line in changes.edited), CHUNK_RECORDS // 10):
         with writer.step():
             ids |= writer.player_ids(lines)
+    writer.write_names()
     writer.entry_maker.finish(changes, ids)
 
     file_name = ImportRecord.read(correction).file
@@ -56,16 +57,12 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     return asdict(checker.report)
 
 
-def _latest_names(records: Sequence[Record]) -> dict[str, DatedName]:
-    """Return by key the name that each player had last, whatever the order of the records."""
-    found: list[tuple[str, DatedName]] = []
-    for record in records:
-        if isinstance(record, MatchLine):
-            at = microseconds(record.played_at)
-            found += [(key, DatedName(name, at)) for lineup in record.lineups() for key, name in lineup.names().items()]
-        elif isinstance(record, AdjustmentLine) and record.name:
-            found.append((record.player, DatedName(record.name.strip(), microseconds(record.at))))
-    return dict(sorted(found, key=lambda pair: pair[1].at))
+def _names_in(record: Record) -> Iterator[tuple[str, DatedName]]:
+    if isinstance(record, MatchLine):
+        at = microseconds(record.played_at)
+        yield from ((key, DatedName(name, at)) for lineup in record.lineups() for key, name in lineup.names().items())
+    elif isinstance(record, AdjustmentLine) and record.name:
+        yield record.player, DatedName(record.name.strip(), microseconds(record.at))
 
 
 class _Writer(FileWriter):
@@ -75,6 +72,8 @@ class _Writer(FileWriter):
         self.checker = ImportChecker(playlist, self.generation, uploaded_file(correction), being_staged=correction)
         self.entry_maker = EntryMaker(stage, self.checker, correction)
         self._stand_ins: dict[str, int] = {}
+        # This has by key the name that each player had last, whatever the order of the records.
+        self._names: dict[str, DatedName] = {}
         # The seeds of one instant are one seeding, and share its record.
         self._seedings: dict[float, Correction] = {}
 
@@ -105,7 +104,17 @@ class _Writer(FileWriter):
         }
         self._stand_ins |= blank
         self.note_made(blank.values())
-        return self.enrol([key for key in keys if key not in erased], _latest_names(records)).ids | self._stand_ins
+        for record in records:
+            for key, name in _names_in(record):
+                if key not in self._names or self._names[key].at <= name.at:
+                    self._names[key] = name
+        return self.enrol([key for key in keys if key not in erased], {}).ids | self._stand_ins
+
+    def write_names(self) -> None:
+        """Name the players once, at the end, and not again for each chunk that lists them."""
+        for keys in database.in_batches(key for key in self._names if key not in self.checker.erased):
+            with self.step():
+                self.enrol(keys, {key: self._names[key] for key in keys})
 
     def _write_final_results(self, line: FinalLine, ids: dict[str, int]) -> None:
         season, _ = self.playlist.final_seasons.get_or_create(
