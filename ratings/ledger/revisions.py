@@ -39,11 +39,6 @@ def revisions_by_entry(generation: Generation, entry_ids: Iterable[int]) -> defa
     return by_entry
 
 
-def latest_among(revisions: Sequence[Revision]) -> Revision:
-    """Return the latest of an entry's list from `revisions_by_entry`, or a revision that changes nothing."""
-    return revisions[-1] if revisions else Revision(voided=False)
-
-
 def latest_revision(field: str, generation_id: int | OuterRef, entry_field: str = "pk") -> Subquery:
     """Return a subquery for one field of the latest revision of the outer row's entry. It is null if there is none."""
     revisions = Revision.objects.filter(entry=OuterRef(entry_field), added__lte=generation_id)

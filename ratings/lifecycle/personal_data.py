@@ -17,7 +17,7 @@ from ratings.models import ArchivedRating, Change, Correction, Entry, FinalResul
 from ratings.models.names import is_unmistakable
 from ratings.models.times import SECOND
 from ratings.queries.history import changes_of, struck_seats
-from ratings.queries.matches import MatchRecord, match_records
+from ratings.queries.matches import MatchRecord, records_without_players
 
 SOMEBODY_ELSE = "[another player]"
 STANDING = ("rating", "deviation", "games", "wins", "losses")
@@ -80,14 +80,16 @@ def _playlist(playlist: Playlist, person: Player, keys: set[int]) -> dict[str, A
 
 
 def _matches(playlist: Playlist, entry_ids: set[int], keys: set[int]) -> Iterator[dict[str, Any]]:
+    players: dict[int, Player] = {}
     for batch in database.in_batches(sorted(entry_ids), 200):
-        for record in match_records(playlist, list(Entry.objects.filter(id__in=batch, kind=Entry.Kind.MATCH))):
-            yield _match(record, keys)
+        records = records_without_players(playlist, list(Entry.objects.filter(id__in=batch, kind=Entry.Kind.MATCH)))
+        players |= Player.objects.in_bulk([pk for row in records for pk in row.listed_players if pk not in players])
+        for record in records:
+            yield _match(record, keys, [players[pk] for pk in record.listed_players - keys])
 
 
-def _match(record: MatchRecord, keys: set[int]) -> dict[str, Any]:
+def _match(record: MatchRecord, keys: set[int], others: list[Player]) -> dict[str, Any]:
     result = record.result
-    others = [record.players[pk] for pk in {*record.as_filed.players(), *result.players()} - keys]
     match = {
         "matchId": _without(record.entry.match_id or "", others),
         "playedAt": record.entry.at // SECOND,

@@ -13,7 +13,7 @@ from ratings.engines.base import Result, Seat
 from ratings.ledger.applying import ChangeRow
 from ratings.ledger.reading import entries_on_record, live_matches
 from ratings.ledger.results import decode_result
-from ratings.ledger.revisions import latest_among, revisions_by_entry
+from ratings.ledger.revisions import revisions_by_entry
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Change, Correction, Entry, Player, Revision
 from ratings.models.ledger import IS_A_MATCH, WAITING
@@ -59,15 +59,20 @@ class MatchRecord:
         self.entry = entry
         self.revisions = [revision for revision in revisions if revision.action != Revision.REORDER]
         self.rule_set = rule_set
-        latest = latest_among(revisions)
-        self.voided = latest.voided
-        self.amended = bool(latest.body)
+        amended_body = revisions[-1].body if revisions else ""
+        self.voided = bool(revisions) and revisions[-1].voided
+        self.amended = bool(amended_body)
         self.as_filed = decode_result(entry.body)
-        self.result = decode_result(latest.body) if latest.body else self.as_filed
+        self.result = decode_result(amended_body) if amended_body else self.as_filed
 
     @cached_property
     def sides(self) -> list[list[Part]]:
         return self._parts(self.result, self.changes)
+
+    @cached_property
+    def listed_players(self) -> set[int]:
+        """Return the ids of everybody in the match, as it was filed or as it reads now."""
+        return {*self.as_filed.players(), *self.result.players()}
 
     @property
     def season(self) -> int | None:
@@ -98,12 +103,17 @@ class MatchRecord:
         ]
 
 
-def match_records(playlist: Playlist, entries: Sequence[Entry]) -> list[MatchRecord]:
-    """Return a record for each entry. The number of queries does not depend on the number of entries."""
+def records_without_players(playlist: Playlist, entries: Sequence[Entry]) -> list[MatchRecord]:
+    """Return records that have their results and revisions, but no `players` and no `changes`."""
     rule_book = RuleBook.of(playlist.generation)
     revisions = revisions_by_entry(playlist.generation, [entry.pk for entry in entries])
-    records = [MatchRecord(entry, revisions[entry.pk], rule_book.rule_set_of(entry.rule_set_id)) for entry in entries]
-    listed = {player for record in records for player in record.as_filed.players() + record.result.players()}
+    return [MatchRecord(entry, revisions[entry.pk], rule_book.rule_set_of(entry.rule_set_id)) for entry in entries]
+
+
+def match_records(playlist: Playlist, entries: Sequence[Entry]) -> list[MatchRecord]:
+    """Return a record for each entry. The number of queries does not depend on the number of entries."""
+    records = records_without_players(playlist, entries)
+    listed = {player for record in records for player in record.listed_players}
     players = {player.pk: player for player in Player.objects.select_related("merged_into").filter(pk__in=listed)}
     people = {record.entry: [players[player].person_id for player in record.result.players()] for record in records}
     changes = changes_by(playlist, people)
