@@ -17,7 +17,7 @@ from ratings.corrections import kinds
 from ratings.corrections.requesting import discard, request_correction, request_preview
 from ratings.ledger.revisions import is_voided
 from ratings.models import Correction, Entry, Job
-from ratings.queries.matches import entry_of_adjustment
+from ratings.queries.matches import entries_of_adjustment
 
 MODERATORS_KINDS = {
     kind.name for kind in (kinds.Void, kinds.Restore, kinds.Amend, kinds.Adjust, kinds.Ban, kinds.LiftBan, kinds.Merge)
@@ -100,19 +100,16 @@ class VoidAdjustment(CorrectionTool):
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
-        entry = entry_of_adjustment(target) if target.kind == Correction.Kind.ADJUST else None
-        if entry is None:
+        if target.kind != Correction.Kind.ADJUST or not target.playlist:
             return False
-        voided = Entry.objects.filter(is_voided(entry.playlist.generation_id), pk=entry.pk).exists()
-        return voided == isinstance(cls.kind, kinds.Restore)
+        entries = entries_of_adjustment(target).alias(voided=is_voided(target.playlist.generation_id))
+        return entries.filter(voided=isinstance(cls.kind, kinds.Restore)).exists()
 
     def prepare(self) -> None:
         self.headline = wording.concerns(self.target)
 
     def draft(self) -> Correction:
-        entry = entry_of_adjustment(self.target)
-        assert entry
-        return self.kind.draft(self.target.playlist, entry=entry)
+        return self.kind.draft(self.target.playlist, entry=entries_of_adjustment(self.target).get())
 
 
 class RestoreAdjustment(VoidAdjustment):

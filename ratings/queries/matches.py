@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 import msgspec
+from django.db.models import QuerySet
 
 from integrations.refusal import Refusal
 from playlists.models import Playlist, RuleSet
@@ -152,8 +153,7 @@ def find_match(playlist: Playlist, match_id: str) -> Entry:
     return entry
 
 
-def entry_of_adjustment(adjustment: Correction) -> Entry | None:
-    """Return the ledger entry that an adjustment created, or None if it has not been applied yet."""
-    entries = Entry.objects.published().filter(playlist=adjustment.playlist_id, at=adjustment.at)
-    entry: Entry | None = entries.filter(correction=adjustment, kind=Entry.Kind.ADJUSTMENT).first()
-    return entry
+def entries_of_adjustment(adjustment: Correction) -> QuerySet[Entry]:
+    """Return the one ledger entry that an adjustment created. There is none until it has been applied."""
+    entries: QuerySet[Entry] = Entry.objects.published().filter(playlist=adjustment.playlist_id, at=adjustment.at)
+    return entries.filter(correction=adjustment, kind=Entry.Kind.ADJUSTMENT)
