@@ -2,6 +2,7 @@
 
 import hashlib
 import re
+import unicodedata
 from enum import IntEnum
 from typing import Any
 
@@ -145,7 +146,7 @@ def is_neutral(cell: str) -> bool:
 def label(cell: str) -> str:
     if len(cell) > MAX_LABEL or "\0" in cell:
         raise ValueError(f"this can have at most {MAX_LABEL} characters, and no NUL")
-    return cell
+    return unicodedata.normalize("NFC", cell)
 
 
 def json_object(cell: str) -> dict[str, Any]:
