@@ -77,3 +77,16 @@ def test_rows_that_an_earlier_release_stored_without_details_stay_as_they_are(lo
     grown = "Date,Home,Away,Score|@,A,B,6-4 6-0|2024-03-09,B,A,7-5 7-5"
     assert imported(lobby, grown, "scores") == [[2, 0], [14, 10]]
     assert [match["original"] for match in matches_of(lobby)] == [None, None]
+
+
+def test_a_map_is_the_same_however_its_accent_is_stored(lobby):
+    lobby.import_file(sheet("Date,Match,Player,Place,Map|@,1,A,1,Cafe\u0301|@,1,B,2,Caf\u00e9"))
+    assert [match["map"] for match in matches_of(lobby)] == ["Café"]
+
+
+@pytest.mark.parametrize(
+    ("rows", "sizes"), [("@,1,A,x,1|@,1,B,x,1|@,1,C,,1", [2, 1]), ("@,1,A,x,1|@,1,B,x,1|@,1,C,,2|@,1,D,,2", [2, 1, 1])]
+)
+def test_a_player_without_a_team_played_alone_where_no_team_could_be_theirs(lobby, rows, sizes):
+    lobby.import_file(sheet(f"Date,Match,Player,Team,Place|{rows}"), "--level-are-team", "no")
+    assert [[len(side) for side in match["sides"]] for match in matches_of(lobby)] == [sizes]

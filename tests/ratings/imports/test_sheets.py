@@ -175,6 +175,7 @@ def test_a_result_counts_as_often_as_one_file_lists_it(lobby, header, rows):
         (PER_PLAYER + "2,2020-02-03,blue,Bo,1,2,1,no,0,0,0", "Row 8, column 'place': this differs from row 7"),
         (PER_PLAYER + "2,2020-02-03,red,ann,1,13,1,no,0,0,0", "Row 8, column 'player': this player is already in"),
         (PER_PLAYER + "3,2020-02-04,red,Ann,1,13,1,no,0,0,0", "Row 8, column 'team': this match has only one side"),
+        (PER_PLAYER.replace("red,Bo", ",Bo"), "Row 3, column 'team': the cell is empty, and this player has the same"),
         (
             "date,player,place\n" + "".join(f"2020-01-01,{p},{n % 2}\n" for n, p in enumerate("abcd")),
             "one match or several",

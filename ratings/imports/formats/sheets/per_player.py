@@ -140,6 +140,7 @@ def _match(sheet: Sheet, rows: list[SheetRow]) -> SheetMatch:
     else:
         raise rows[0].problem("placement", "nothing says who won; give a placement, a result or a score")
     _check_is_one_match(rows, sides, placements)
+    _check_for_a_missing_side(sides, placements)
     if len(set(placements)) < len([row for row in rows if not row["side"]]):
         sheet.used_options.add("level_are_team")
     participants = [[player for row in side for player in _participants(row)] for side in sides]
@@ -204,3 +205,17 @@ def _check_is_one_match(rows: list[SheetRow], sides: list[list[SheetRow]], place
         raise first.problem(
             "date", "the rows of this date could be one match or several; say which column is the match_id, or add one"
         )
+
+
+def _check_for_a_missing_side(sides: list[list[SheetRow]], placements: list[int]) -> None:
+    """A player without a side may have played alone, or their team may have been left out by mistake."""
+    if len(sides) == 2:
+        return
+    named = {place: side[0] for side, place in zip(sides, placements, strict=True) if side[0]["side"]}
+    for side, place in zip(sides, placements, strict=True):
+        if not side[0]["side"] and place in named:
+            raise side[0].problem(
+                "side",
+                f"the cell is empty, and this player has the same result as the side in row {named[place].number}; "
+                "give them that side, or a side of their own if they played alone",
+            )
