@@ -36,7 +36,7 @@ class Filed(WriteAnswer):
 def answer(
     engine: AnyEngine,
     season: int,
-    standings: Mapping[str, Standing],
+    standings: Mapping[str, Standing | ChangeRow],
     changes: Mapping[str, ChangeRow | Change],
     job: int | None = None,
 ) -> Filed:

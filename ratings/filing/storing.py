@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from copy import copy
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -22,7 +21,7 @@ from ratings.filing import late_results
 from ratings.filing.answers import Filed, answer, current_standings
 from ratings.filing.submissions import Submission, check_suits
 from ratings.ledger import sql, storage
-from ratings.ledger.applying import UNRATED, ChangeRow, Position, Standing, Standings, apply_match
+from ratings.ledger.applying import UNRATED, ChangeRow, Position, Standing, apply_match
 from ratings.ledger.match_ids import masked
 from ratings.ledger.results import encode_result, with_aliases
 from ratings.ledger.roster import DatedName, Roster, enrol, write_dated_names
@@ -140,10 +139,12 @@ class _Filing:
             as_filed = submission.result(self.roster.ids)
             result = with_aliases(as_filed, self.roster.aliases)
             players, played_at = result.players(), None
+            rule_set_id, engine, waits = self.rule_set_id, self.engine, False
             if submission.played_at is not None:
                 played_at = late_results.time_in_the_past(submission.played_at, self.now)
-            latest_entry = max(last_entry_at.get(player, BEGINNING_OF_TIME) for player in players)
-            rule_set_id, engine, waits = self._rules_at(played_at, latest_entry)
+            if played_at is not None:
+                latest_entry = max(last_entry_at.get(player, BEGINNING_OF_TIME) for player in players)
+                rule_set_id, engine, waits = self._rules_at(played_at, latest_entry)
             # A match without a time comes after every time that a later match of this filing can name.
             last_entry_at |= dict.fromkeys(players, NEVER if played_at is None else played_at)
             match_id, added = submission.match_id, WAITING if waits else self.generation_id
@@ -169,12 +170,11 @@ class _Filing:
             )
         if match.waits:
             return self._leave_to_a_job(match.entry_id, keys)
-        changes, rated = self._rate(match)
-        return partial(self._answer, dict(zip(match.result.players(), keys, strict=True)), rated, changes)
+        return partial(self._answer, match, keys, self._rate(match))
 
-    def _rules_at(self, played_at: int | None, latest_entry: int) -> tuple[int, AnyEngine, bool]:
+    def _rules_at(self, played_at: int, latest_entry: int) -> tuple[int, AnyEngine, bool]:
         """Return the rules of a match's time, with their engine, and whether only a replay can rate the match."""
-        if played_at is None or (played_at >= latest_entry and played_at > self.watermark):
+        if played_at >= latest_entry and played_at > self.watermark:
             return self.rule_set_id, self.engine, False
         if not self.is_alone:
             raise MustGoAlone
@@ -186,19 +186,18 @@ class _Filing:
         waits = played_at < latest_entry or not late_results.is_open_at(generation, rule_book, played_at)
         return rule_set_id, engine, waits
 
-    def _rate(self, match: _Match) -> tuple[list[ChangeRow], Standings]:
+    def _rate(self, match: _Match) -> list[ChangeRow]:
         position = Position(self.playlist_id, self.generation_id, match.at, match.entry_id, self.season)
         changes = apply_match(match.engine, match.result, self.standings, position)
-        # These are copies, because a later match may change the same standings before this one is answered.
-        rated = {row.player_id: copy(self.standings[row.player_id]) for row in changes if row.kind != UNRATED}
-        for player, standing in rated.items():
-            self.outcome.standings[self.playlist_id, player] = standing
+        for row in changes:
+            if row.kind != UNRATED:
+                self.outcome.standings[self.playlist_id, row.player_id] = self.standings[row.player_id]
         self.outcome.changes += changes
         # An event is dated by its filing, even if the match was played earlier.
         now = match.at if match.played_at is None else self.now
         for fact in announcing.of_a_filing(match.engine, match.result, changes):
             self.outcome.events.append(as_row(fact, self.filer.owner_id, self.playlist_id, now))
-        return changes, rated
+        return changes
 
     def _leave_to_a_job(self, entry_id: int, keys: list[str]) -> AnswerMaker:
         job = late_results.request_rating(
@@ -208,6 +207,9 @@ class _Filing:
         standings = current_standings(playlists().get(pk=self.playlist_id), people)
         return partial(answer, self.engine, self.season, standings, {}, job)
 
-    def _answer(self, key_of: dict[int, str], rated: Standings, changes: list[ChangeRow]) -> Filed:
-        standings = {key_of[player]: standing for player, standing in rated.items()}
-        return answer(self.engine, self.season, standings, {key_of[change.player_id]: change for change in changes})
+    def _answer(self, match: _Match, keys: list[str], changes: list[ChangeRow]) -> Filed:
+        key_of = dict(zip(match.result.players(), keys, strict=True))
+        by_key = {key_of[row.player_id]: row for row in changes}
+        # A history row holds the standing after this match, which a later match of the batch may have changed.
+        rated = {key: row for key, row in by_key.items() if row.kind != UNRATED}
+        return answer(self.engine, self.season, rated, by_key)
