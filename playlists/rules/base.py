@@ -105,6 +105,8 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
 
     def division_at(self, score: float, held: float | None = None) -> Division | None:
         """Return a player's division. `held` is the start of a division that they keep by the demotion margin."""
+        if not self.divisions:
+            return None
         reached = [
             division
             for division in self.divisions
