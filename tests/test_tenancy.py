@@ -128,6 +128,7 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
             **({"flag": flag, "state": "dismissed"} if endpoint.route == "rating/flags/resolve" else {}),
             "reason": "Because.",
         }
+        values["matches"] = [result(*sides) | {key: values[key] for key in ("playlist", "matchId")}]
         fields = {field.encode_name for field in msgspec.structs.fields(endpoint.input_shape)}
         given = {field: value for field, value in values.items() if field in fields}
         if given.keys() >= {"matchId", "player"}:
