@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
 from integrations.models import Role
-from ratings.ingest.progress import Progress
+from ratings.connectors.matchzy.progress import Progress
 from ratings.models import GameMap
 
 

@@ -14,10 +14,10 @@ from integrations.audit import Topic
 from integrations.models import Role
 from integrations.refusal import UserError
 from playlists.lookup import playlists
+from ratings.connectors.webhooks import subscribing
+from ratings.connectors.webhooks.backlog import count_waiting
 from ratings.models import Event, Webhook
 from ratings.models.times import to_datetime
-from ratings.webhooks import subscribing
-from ratings.webhooks.backlog import count_waiting
 
 
 class WebhookTool(Tool):

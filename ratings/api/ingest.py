@@ -10,8 +10,8 @@ from integrations.models import Scope
 from integrations.player_keys import key_minter
 from playlists.lookup import find_playlist
 from ratings.api.examples import PLAYLIST
-from ratings.ingest import matchzy
-from ratings.ingest.tracking import take_report
+from ratings.connectors.matchzy.adapter import read_event
+from ratings.connectors.matchzy.tracking import take_report
 
 
 class MatchZyEvent(Body, kw_only=True):
@@ -30,6 +30,6 @@ class MatchZyView(Endpoint):
     @operation(example={**PLAYLIST, "event": "series_start", "matchid": 1})
     def post(self, body: MatchZyEvent) -> Answer:
         playlist = find_playlist(self.caller.owner_id, body.playlist)
-        if report := matchzy.read_event(self.request.data, key_minter(playlist.owner.key_scope)):
+        if report := read_event(self.request.data, key_minter(playlist.owner.key_scope)):
             take_report(playlist, self.caller.credential_id, report)
         return Answer()

@@ -18,13 +18,13 @@ from django.utils import timezone
 from integrations import database
 from integrations.models import AuditEntry, Owner, RefusedRequest
 from integrations.player_keys import key_minter
+from ratings.connectors.matchzy.progress import Progress
 from ratings.corrections.kinds import Amend, Erase, announce_corrections, kind_of
 from ratings.corrections.kinds.players import keys_once_merged
 from ratings.corrections.requesting import audit_correction
 from ratings.imports.erased import ERASED, digests_to_keep
 from ratings.imports.files import HistoryFile
 from ratings.imports.mentions import mentions_player
-from ratings.ingest.progress import Progress
 from ratings.jobs.leases import Lease, TryLater
 from ratings.jobs.queue import enqueue
 from ratings.ledger.match_ids import masked

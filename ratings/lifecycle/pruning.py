@@ -12,8 +12,8 @@ from integrations.api.nonces import prune_nonces
 from integrations.api.refusal_log import prune_refusals
 from integrations.audit import prune_audit_log
 from integrations.models import Invitation, OrganizationUsage
+from ratings.connectors.matchzy.tracking import prune_maps
 from ratings.events.numbering import prune_events
-from ratings.ingest.tracking import prune_maps
 from ratings.jobs.leases import Lease
 from ratings.models import Correction, Job, RatingMove, Upload
 from ratings.models.times import DAY_SECONDS, from_datetime

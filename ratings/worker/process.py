@@ -11,10 +11,10 @@ from queue import SimpleQueue
 from django.db import InterfaceError, OperationalError, connection
 
 from integrations import database
-from ratings.ingest.tracking import settle_overdue_maps
+from ratings.connectors.matchzy.tracking import settle_overdue_maps
+from ratings.connectors.webhooks.sending import LOOK_SECONDS, Sender
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import Lane, claim, lane_of, latest_job
-from ratings.webhooks.sending import LOOK_SECONDS, Sender
 from ratings.worker.clock_watch import ClockWatch
 from ratings.worker.long_jobs import run_here_or_in_child
 from ratings.worker.schedule import schedule_due_jobs

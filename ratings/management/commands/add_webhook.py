@@ -4,8 +4,8 @@ from typing import Any
 from integrations.audit import COMMAND_LINE, Topic, audit
 from integrations.commands import InstalledCommand, add_owner_arguments
 from integrations.owners import find_owner
+from ratings.connectors.webhooks.subscribing import check_webhook, subscribe
 from ratings.models import Webhook
-from ratings.webhooks.subscribing import check_webhook, subscribe
 
 
 class Command(InstalledCommand):

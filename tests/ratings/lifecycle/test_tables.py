@@ -11,6 +11,7 @@ from django.utils import timezone
 from integrations import database
 from integrations.models import AuditEntry, Credential, Organization, Owner
 from playlists.models import Generation, Playlist
+from ratings.connectors.webhooks.subscribing import renew_secret
 from ratings.filing.manual_entry import FormToken, ManualMatch
 from ratings.filing.recording_links import record_from_link
 from ratings.jobs.queue import enqueue
@@ -24,7 +25,6 @@ from ratings.lifecycle.deleting import (
 )
 from ratings.models import Calibration, Entry, Job, Player, RewrittenPlayer, StagedPlayer, Webhook
 from ratings.models.times import from_datetime
-from ratings.webhooks.subscribing import renew_secret
 from tests.support.admin import player_url, upload
 from tests.support.api import erase
 from tests.support.fair_play import add_flag

@@ -8,12 +8,13 @@ from benchmarks.harness.receiver import Answer
 from integrations.addresses import parse_networks
 from integrations.refusal import UserError
 from playlists.models import Playlist
+from ratings.connectors.discord import http_api
+from ratings.connectors.webhooks import subscribing
+from ratings.connectors.webhooks.outcomes import DELIVERIES_KEPT
+from ratings.connectors.webhooks.sending import Sender
 from ratings.models import Delivery, Webhook
 from ratings.models.times import SECOND
-from ratings.webhooks import discord_api, subscribing
-from ratings.webhooks.outcomes import DELIVERIES_KEPT
-from ratings.webhooks.sending import Sender
-from tests.ratings.webhooks.fake_discord import RESET_SECONDS, FakeDiscord, error
+from tests.ratings.connectors.fake_discord import RESET_SECONDS, FakeDiscord, error
 from tests.support.pages import inputs_of, text_of
 
 
@@ -189,7 +190,7 @@ def test_the_url_of_signed_json_is_called_as_it_is(lobby, hook, listener, delive
 @pytest.mark.parametrize(("public_url", "sent"), [("https://ladder.example",) * 2, ("", "http://localhost")])
 def test_the_user_agent_names_this_installation(settings, public_url, sent):
     settings.PUBLIC_URL = public_url
-    assert re.fullmatch(rf"DiscordBot \({sent}, [\w.]+\) Ladderkeep", discord_api.user_agent())
+    assert re.fullmatch(rf"DiscordBot \({sent}, [\w.]+\) Ladderkeep", http_api.user_agent())
 
 
 @pytest.mark.parametrize(

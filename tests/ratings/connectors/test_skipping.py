@@ -1,9 +1,9 @@
 import pytest
 
 from benchmarks.harness.receiver import Answer
+from ratings.connectors.webhooks import subscribing
+from ratings.connectors.webhooks.sending import Sender
 from ratings.models import Delivery, Webhook
-from ratings.webhooks import subscribing
-from ratings.webhooks.sending import Sender
 from tests.support.pages import inputs_of, text_of
 
 

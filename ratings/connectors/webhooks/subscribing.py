@@ -5,14 +5,14 @@ from django.db.models import BigIntegerField, Case, F, When
 
 from integrations import database
 from integrations.refusal import UserError
+from ratings.connectors import discord
+from ratings.connectors.guard import check_url
+from ratings.connectors.webhooks.outcomes import keep_skip
+from ratings.connectors.webhooks.payloads import url_for
 from ratings.events.numbering import latest_number
 from ratings.models import Event, Webhook
 from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.models.webhooks import new_signing_secret
-from ratings.webhooks import discord_api
-from ratings.webhooks.guard import check_url
-from ratings.webhooks.outcomes import keep_skip
-from ratings.webhooks.payloads import url_for
 
 MAX_PER_ORGANIZATION = 50
 
@@ -25,9 +25,9 @@ def check_webhook(webhook: Webhook) -> None:
     others = Webhook.objects.exclude(pk=webhook.pk)
     if others.filter(owner__organization=webhook.owner.organization_id).count() >= MAX_PER_ORGANIZATION:
         raise UserError(f"An organization has at most {MAX_PER_ORGANIZATION} webhooks.")
-    is_at_discord = discord_api.is_discord_host(webhook.host)
+    is_at_discord = discord.is_discord_host(webhook.host)
     if is_at_discord:
-        discord_api.check_webhook_url(webhook.url)
+        discord.check_webhook_url(webhook.url)
     webhook.format = webhook.format or (Webhook.Format.DISCORD if is_at_discord else Webhook.Format.JSON)
     for other in others.filter(owner=webhook.owner_id):
         if other.url == webhook.url or url_for(other) == url_for(webhook):

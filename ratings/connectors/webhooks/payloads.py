@@ -9,12 +9,12 @@ from typing import NamedTuple
 import msgspec
 
 from integrations import database
+from ratings.connectors import discord
 from ratings.events.numbering import feed_of
 from ratings.events.reading import Batch
 from ratings.events.shapes import BaseEvent
 from ratings.models import Webhook
 from ratings.models.times import SECOND
-from ratings.webhooks import discord, discord_api
 
 TEST = "webhook.test"
 
@@ -55,7 +55,7 @@ def next_payloads(webhook: Webhook, limit: int) -> list[Payload]:
 
 def url_for(webhook: Webhook) -> str:
     if webhook.format == Webhook.Format.DISCORD:
-        return discord_api.request_url(webhook.url)
+        return discord.request_url(webhook.url)
     return webhook.url
 
 
@@ -63,7 +63,7 @@ def headers_for(webhook: Webhook, payload: Payload) -> dict[str, str]:
     headers = {"Content-Type": "application/json", "User-Agent": "Ladderkeep"}
     now = int(time.time())
     if webhook.format == Webhook.Format.DISCORD:
-        return headers | {"User-Agent": discord_api.user_agent()}
+        return headers | {"User-Agent": discord.user_agent()}
     signed = f"{payload.id}.{now}.".encode() + payload.body
     keys = [webhook.secret]
     if webhook.old_secret_until > now * SECOND:

@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from rest_framework.status import is_success
 
-from ratings.webhooks.guard import NOT_PUBLIC, may_call
+from ratings.connectors.guard import NOT_PUBLIC, may_call
 
 TIMEOUT_SECONDS = 15
 CONNECT_SECONDS = 5

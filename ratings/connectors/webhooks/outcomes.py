@@ -8,10 +8,10 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from ratings.connectors import discord
+from ratings.connectors.receiver import Reply
+from ratings.connectors.webhooks.payloads import TEST, Payload
 from ratings.models import Delivery, Webhook
-from ratings.webhooks import discord_api
-from ratings.webhooks.payloads import TEST, Payload
-from ratings.webhooks.receiver import Reply
 
 log = logging.getLogger("ladderkeep.webhooks")
 
@@ -46,7 +46,7 @@ class Attempt(NamedTuple):
 def outcome_of(webhook: Webhook, reply: Reply) -> Delivery.Outcome:
     if reply.is_accepted:
         return Delivery.Outcome.DELIVERED
-    if webhook.format == Webhook.Format.DISCORD and discord_api.refuses_message(reply):
+    if webhook.format == Webhook.Format.DISCORD and discord.refuses_message(reply):
         return Delivery.Outcome.REFUSED
     return Delivery.Outcome.FAILED
 
@@ -82,7 +82,7 @@ def _why_to_pause_at_once(webhook: Webhook, reply: Reply) -> str:
     if reply.status == 410:
         return "The receiver answered 410, which says that it is gone."
     if webhook.format == Webhook.Format.DISCORD:
-        return discord_api.why_unusable(reply)
+        return discord.why_unusable(reply)
     return ""
 
 

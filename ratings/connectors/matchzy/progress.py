@@ -5,9 +5,9 @@ from collections import defaultdict
 import msgspec
 from msgspec import Struct
 
+from ratings.connectors.matchzy.counters import Appearance, is_a_coach, is_impossible, total_stats
+from ratings.connectors.matchzy.reports import MAX_ROUNDS, MAX_SIDE, Round, Scores, leads_to
 from ratings.filing.submissions import Participant, Submission
-from ratings.ingest.counters import Appearance, is_a_coach, is_impossible, total_stats
-from ratings.ingest.reports import MAX_ROUNDS, MAX_SIDE, Round, Scores, leads_to
 from ratings.models import GameMap
 
 # A restored backup, an event out of order, or events lost before the result usually span at most this many rounds.

@@ -7,8 +7,8 @@ import pytest
 from django.db.models import F
 
 from integrations.player_keys import key_minter
-from ratings.ingest import tracking
-from ratings.ingest.reports import PlayerInRound, Round
+from ratings.connectors.matchzy import tracking
+from ratings.connectors.matchzy.reports import PlayerInRound, Round
 from ratings.models import GameMap
 from tests.support.api import erase
 from tests.support.jobs import run_waiting_jobs

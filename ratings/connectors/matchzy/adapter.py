@@ -8,7 +8,7 @@ from msgspec import Meta, Struct, field, to_builtins
 
 from integrations.api import decoding, wire
 from integrations.refusal import invalid
-from ratings.ingest.reports import MAX_ROUNDS, MAX_SIDE, Ended, PlayerInRound, Report, Round, Started
+from ratings.connectors.matchzy.reports import MAX_ROUNDS, MAX_SIDE, Ended, PlayerInRound, Report, Round, Started
 from ratings.models.names import tidy
 
 BOTS = ("0", "")

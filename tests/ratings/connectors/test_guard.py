@@ -9,9 +9,9 @@ import pytest
 from benchmarks.harness.receiver import Listener
 from integrations.addresses import parse_networks
 from integrations.refusal import UserError
-from ratings.webhooks import receiver
-from ratings.webhooks.guard import NOT_PUBLIC, check_url, may_call
-from ratings.webhooks.receiver import WebhookConnection
+from ratings.connectors import receiver
+from ratings.connectors.guard import NOT_PUBLIC, check_url, may_call
+from ratings.connectors.receiver import WebhookConnection
 
 CLOSED = """127.0.0.1 0.0.0.0 10.1.2.3 172.16.0.1 192.168.1.1 169.254.169.254 100.64.0.1 192.0.0.192 168.63.129.16
     198.18.0.1 224.0.0.1 255.255.255.255 :: ::1 fe80::1%2 fd00::1 fec0::1 ff0e::1 ::ffff:10.0.0.1 ::10.0.0.1

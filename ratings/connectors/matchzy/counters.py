@@ -4,7 +4,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
-from ratings.ingest.reports import PlayerInRound
+from ratings.connectors.matchzy.reports import PlayerInRound
 
 # One player cannot plausibly do more than this in a round.
 MOST_KILLS, MOST_DAMAGE = 10, 1000

@@ -5,10 +5,10 @@ import standardwebhooks
 
 from benchmarks.harness.receiver import Answer, Listener
 from integrations import database
+from ratings.connectors.webhooks import outcomes, sending, subscribing
 from ratings.events.numbering import prune_events
 from ratings.models import Delivery, Webhook
 from ratings.models.times import SECOND
-from ratings.webhooks import outcomes, sending, subscribing
 from tests.support.api import erase
 
 ANN = [{"player": "annsKey1", "name": "Ann"}]

@@ -15,10 +15,10 @@ from integrations.database import as_json
 from integrations.models import Credential
 from integrations.refusal import Refusal
 from playlists.models import Playlist
+from ratings.connectors.matchzy.progress import Progress
+from ratings.connectors.matchzy.reports import Ended, Report, Round, Scores, leads_to
 from ratings.filing.storing import Filer
 from ratings.filing.submitting import file_match
-from ratings.ingest.progress import Progress
-from ratings.ingest.reports import Ended, Report, Round, Scores, leads_to
 from ratings.models import Entry, GameMap
 
 State = GameMap.State

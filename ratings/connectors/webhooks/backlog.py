@@ -5,10 +5,10 @@ from django.db.models import Count, Q
 
 from integrations import database
 from playlists.lookup import playlists
+from ratings.connectors import discord
 from ratings.events.facts import CorrectionApplied
 from ratings.events.numbering import feed_of
 from ratings.models import Event, Webhook
-from ratings.webhooks import discord
 
 
 def count_waiting(webhook: Webhook) -> int:

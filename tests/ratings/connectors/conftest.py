@@ -2,9 +2,9 @@ import pytest
 
 from benchmarks.harness.receiver import Listener
 from integrations.addresses import parse_networks
+from ratings.connectors.webhooks.sending import Sender
+from ratings.connectors.webhooks.subscribing import subscribe
 from ratings.models import Webhook
-from ratings.webhooks.sending import Sender
-from ratings.webhooks.subscribing import subscribe
 
 
 @pytest.fixture

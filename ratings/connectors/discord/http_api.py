@@ -10,7 +10,7 @@ import msgspec
 from django.conf import settings
 
 from integrations.refusal import UserError
-from ratings.webhooks.receiver import Reply
+from ratings.connectors.receiver import Reply
 
 WEBHOOKS_PATH = r"^/api(/v[0-9]+)?/webhooks/"
 
