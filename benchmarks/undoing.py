@@ -17,7 +17,7 @@ KEPT, VOIDED, UNDONE = 2000, 60, 100_000
 TIMES_READ = 7
 REQUEST_UNDO = """
 from ratings.corrections.requesting import request_correction
-from ratings.imports.kinds import UndoImport
+from ratings.transfer.imports.kinds import UndoImport
 latest = Correction.objects.latest("id")
 request_correction(UndoImport(latest.pk).draft(latest.playlist), actor="a benchmark")
 """

@@ -8,5 +8,5 @@ class RatingsConfig(AppConfig):
 
     def ready(self) -> None:
         # Defining a kind of correction registers it.
-        import_module("ratings.imports.kinds")
-        import_module("ratings.seeds.kinds")
+        import_module("ratings.transfer.imports.kinds")
+        import_module("ratings.transfer.seeds.kinds")

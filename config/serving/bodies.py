@@ -13,7 +13,7 @@ from django.urls import Resolver404, resolve
 
 from integrations.api.wire import MAX_BODY_BYTES, too_large
 from integrations.refusal import Refusal, unavailable
-from ratings.imports.files import MAX_UPLOAD_BYTES, MIB, UPLOAD_LIMIT_NOTE
+from ratings.transfer.imports.files import MAX_UPLOAD_BYTES, MIB, UPLOAD_LIMIT_NOTE
 
 BODY_SECONDS = 10
 IN_MEMORY_BYTES = 16 * 1024

@@ -28,13 +28,13 @@ from ratings.admin.seeding import RedoSeeding
 from ratings.corrections import kinds
 from ratings.corrections.kinds.newcomers import WithNewcomers
 from ratings.corrections.requesting import why_outdated
-from ratings.imports.history import imports_in_effect, latest_versions
-from ratings.imports.report import ImportReport
 from ratings.models import Correction, Entry, Job, Player, Revision
 from ratings.models.times import to_datetime
 from ratings.queries.moves import applied_together
 from ratings.queries.season_results import final_season
-from ratings.seeds.table import SeedReport
+from ratings.transfer.imports.history import imports_in_effect, latest_versions
+from ratings.transfer.imports.report import ImportReport
+from ratings.transfer.seeds.table import SeedReport
 
 MATCHES_LISTED = 20
 UNDO_HEADINGS = {

@@ -22,8 +22,8 @@ from ratings.fair_play.flags import resolve
 from ratings.fair_play.wording import people_in, summary
 from ratings.ledger.reading import live_matches
 from ratings.models import Correction, Entry, Flag, Player, Rating
-from ratings.seeds.kinds import Seeding
-from ratings.seeds.rows import SeedRow
+from ratings.transfer.seeds.kinds import Seeding
+from ratings.transfer.seeds.rows import SeedRow
 
 
 def players_of(flag: Flag) -> list[Player]:

@@ -15,14 +15,14 @@ from integrations.models import Role
 from playlists.forms import TimeZoneInput
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections.requesting import request_preview
-from ratings.imports import kinds
-from ratings.imports.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
-from ratings.imports.formats.sheets.layout import meanings
-from ratings.imports.history import imports_in_effect, latest_versions
-from ratings.imports.options import NEW_PLAYER, ImportOptions
-from ratings.imports.replacing import describe_import
-from ratings.imports.uploads import draft_import
 from ratings.models import Correction, Upload
+from ratings.transfer.imports import kinds
+from ratings.transfer.imports.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
+from ratings.transfer.imports.history import imports_in_effect, latest_versions
+from ratings.transfer.imports.replacing import describe_import
+from ratings.transfer.imports.uploads import draft_import
+from ratings.transfer.options import NEW_PLAYER, ImportOptions
+from ratings.transfer.sheets.layout import meanings
 
 DETECT = "Detect from the file"
 YES_OR_NO = {

@@ -28,12 +28,12 @@ from ratings.admin.seasons import CloseSeason, ExportBoard, FinalizeSeason
 from ratings.admin.seeding import SeedRatings
 from ratings.admin.tools import CorrectionTool, ResultTool, player_field
 from ratings.corrections import kinds
-from ratings.exports.exporting import export
 from ratings.filing.manual_entry import Newcomer, record_match, recorded_with
 from ratings.jobs.queue import enqueue
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Job
 from ratings.queries.matches import match_record
+from ratings.transfer.exports.exporting import export
 
 
 class Record(ResultTool):

@@ -23,11 +23,11 @@ from ratings.admin.match_list import PlaylistFilter
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.requesting import request_correction
-from ratings.exports.tables import export_board, export_results
 from ratings.models import Correction, FinalSeason, Season
 from ratings.models.times import shown_in, to_datetime
 from ratings.queries.final_differences import MOST_COMPARED, MOST_LISTED, final_differences
 from ratings.queries.season_results import FinalResults, results_of
+from ratings.transfer.exports.tables import export_board, export_results
 from ratings.ui.explaining import describe_reset
 
 MAX_ROWS_EXPORTED = 100_000

@@ -8,12 +8,12 @@ from ratings.admin import wording
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.kinds.seeding import entries_of, is_in_effect
-from ratings.imports.files import MAX_UPLOAD_BYTES, HistoryFile
-from ratings.imports.options import ImportOptions
-from ratings.imports.uploads import draft_with_file
 from ratings.models import Correction
-from ratings.seeds.kinds import Seeding
-from ratings.seeds.scales import DEFAULT_START_MU
+from ratings.transfer.imports.files import MAX_UPLOAD_BYTES, HistoryFile
+from ratings.transfer.imports.uploads import draft_with_file
+from ratings.transfer.options import ImportOptions
+from ratings.transfer.seeds.kinds import Seeding
+from ratings.transfer.seeds.scales import DEFAULT_START_MU
 
 
 class SeedRatings(CorrectionTool):

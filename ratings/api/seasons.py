@@ -17,9 +17,9 @@ from ratings.filing.submissions import Reason
 from ratings.ledger.roster import player_by_key
 from ratings.models import FinalResult
 from ratings.queries.season_results import FinalResults, results_of
-from ratings.seeds.kinds import Seeding
-from ratings.seeds.rows import SeedRow
-from ratings.seeds.scales import DEFAULT_START_MU, Conversion, ScaleName, StartMu
+from ratings.transfer.seeds.kinds import Seeding
+from ratings.transfer.seeds.rows import SeedRow
+from ratings.transfer.seeds.scales import DEFAULT_START_MU, Conversion, ScaleName, StartMu
 
 
 class SeedRequest(CorrectionRequest):

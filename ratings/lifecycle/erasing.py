@@ -22,9 +22,6 @@ from ratings.connectors.matchzy.progress import Progress
 from ratings.corrections.kinds import Amend, Erase, announce_corrections, kind_of
 from ratings.corrections.kinds.players import keys_once_merged
 from ratings.corrections.requesting import audit_correction
-from ratings.imports.erased import ERASED, digests_to_keep
-from ratings.imports.files import HistoryFile
-from ratings.imports.mentions import mentions_player
 from ratings.jobs.leases import Lease, TryLater
 from ratings.jobs.queue import enqueue
 from ratings.ledger.match_ids import masked
@@ -36,6 +33,9 @@ from ratings.lifecycle.tag_erasure import Mention, Tagged, find_tagged, scrub_ta
 from ratings.models import Correction, Delivery, Entry, Flag, GameMap, Job, Player, Upload
 from ratings.models.names import is_unmistakable
 from ratings.models.players import new_public_id
+from ratings.transfer.imports.erased import ERASED, digests_to_keep
+from ratings.transfer.imports.files import HistoryFile
+from ratings.transfer.imports.mentions import mentions_player
 
 
 @dataclass(frozen=True)

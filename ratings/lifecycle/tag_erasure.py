@@ -14,9 +14,9 @@ from ratings.corrections.kinds import Amend
 from ratings.engines.base import Result
 from ratings.events.facts import MatchRated
 from ratings.filing.submissions import MAX_LABEL
-from ratings.imports.erased import ERASED
 from ratings.ledger.results import decode_result, encode_result
 from ratings.models import Correction, Entry, Event, Revision
+from ratings.transfer.imports.erased import ERASED
 
 
 class Mention(NamedTuple):

@@ -8,13 +8,13 @@ from django.core.management import CommandError
 
 from integrations.models import Owner
 from integrations.player_keys import key_minter
-from ratings.imports.files import HistoryFile
-from ratings.imports.formats.sheets.dates import DATE_ORDERS
-from ratings.imports.options import NEW_PLAYER, ImportOptions
-from ratings.imports.problems import BadFile, quoted
 from ratings.ledger.roster import player_by_key
 from ratings.models.names import normalized_name
 from ratings.queries.picking import Candidates
+from ratings.transfer.imports.files import HistoryFile
+from ratings.transfer.options import NEW_PLAYER, ImportOptions
+from ratings.transfer.problems import BadFile, quoted
+from ratings.transfer.sheets.dates import DATE_ORDERS
 
 
 def add_file_options(parser: ArgumentParser) -> None:

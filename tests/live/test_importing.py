@@ -31,7 +31,7 @@ def club(with_a_playlist, copy_instance):
 @pytest.mark.parametrize(
     ("name", "stage"),
     [
-        ("SIGINT", "ratings.imports.kinds.stage_import"),
+        ("SIGINT", "ratings.transfer.imports.kinds.stage_import"),
         ("SIGTERM", "ratings.corrections.rebuild.building:Build.publish"),
     ],
 )

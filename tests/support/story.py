@@ -6,8 +6,8 @@ from datetime import UTC, datetime, timedelta
 
 from ratings.corrections.kinds import Ban, LiftBan
 from ratings.corrections.requesting import request_correction
-from ratings.imports.history import imports_in_effect
-from ratings.imports.kinds import UndoImport
+from ratings.transfer.imports.history import imports_in_effect
+from ratings.transfer.imports.kinds import UndoImport
 from tests.support.jobs import request_for_player, request_rerate, run_waiting_jobs, tick
 from tests.support.lobby import MODELS, result, succeeded
 

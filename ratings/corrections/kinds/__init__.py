@@ -1,4 +1,4 @@
-"""Each kind of correction is a class. `ratings.imports` and `ratings.seeds` add those that concern files."""
+"""A class for each kind of correction. Those that read files are in `ratings.transfer`."""
 
 from ratings.corrections.kinds.bans import Ban, LiftBan
 from ratings.corrections.kinds.base import KINDS, CorrectionKind, announce_corrections, kind_of

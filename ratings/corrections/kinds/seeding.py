@@ -14,7 +14,7 @@ from ratings.models import Correction, Entry
 
 
 class SeedingRecord(CorrectionKind):
-    """`ratings.seeds.kinds` extends this class, for the seeds that are in a file."""
+    """`ratings.transfer.seeds.kinds` extends this class, for the seeds that are in a file."""
 
     name = Correction.Kind.SEED
     announcement = "Ratings were brought in"

@@ -15,15 +15,15 @@ from playlists.defining import define_playlist
 from playlists.models import Playlist
 from ratings.corrections.kinds import Finalize
 from ratings.fair_play.reviewing import review
-from ratings.imports.files import HistoryFile
-from ratings.imports.options import ImportOptions
-from ratings.imports.uploads import draft_import
 from ratings.ledger.reading import current_generation
 from ratings.ledger.replay import no_progress
 from ratings.management.base import apply_now
 from ratings.management.simulated_abuse import planted_cases
 from ratings.management.simulation import DEMO_PLAYLISTS, Style, simulate
 from ratings.models.times import SECOND
+from ratings.transfer.imports.files import HistoryFile
+from ratings.transfer.imports.uploads import draft_import
+from ratings.transfer.options import ImportOptions
 
 DEMO_NAME = "Demo (simulated)"
 

@@ -3,8 +3,8 @@ from typing import Any
 
 from integrations.audit import COMMAND_LINE, Topic, audit
 from playlists.models import Playlist
-from ratings.exports.exporting import FORMATS, export
 from ratings.management.base import PlaylistCommand
+from ratings.transfer.exports.exporting import FORMATS, export
 
 
 class Command(PlaylistCommand):

@@ -7,8 +7,8 @@ from integrations import database
 from integrations.audit import COMMAND_LINE, Topic, audit
 from playlists.lookup import playlists
 from playlists.models import Playlist
-from ratings.exports.tables import export_board
 from ratings.management.base import PlaylistCommand
+from ratings.transfer.exports.tables import export_board
 
 
 class Command(PlaylistCommand):

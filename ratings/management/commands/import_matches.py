@@ -5,14 +5,14 @@ from typing import Any
 from django.core.management import CommandError
 
 from playlists.models import Playlist
-from ratings.imports.dry_run import DryRun
-from ratings.imports.files import HistoryFile
-from ratings.imports.formats.sheets.layout import meaning_called, meanings
-from ratings.imports.options import ImportOptions
-from ratings.imports.report import ImportReport
-from ratings.imports.uploads import draft_import
 from ratings.management.base import PlaylistCommand, apply_now, printable, progress_bar
 from ratings.management.file_options import add_file_options, file_options, read_file
+from ratings.transfer.imports.dry_run import DryRun
+from ratings.transfer.imports.files import HistoryFile
+from ratings.transfer.imports.report import ImportReport
+from ratings.transfer.imports.uploads import draft_import
+from ratings.transfer.options import ImportOptions
+from ratings.transfer.sheets.layout import meaning_called, meanings
 
 YES_OR_NO = {
     "header": "whether the table's first row holds headers",

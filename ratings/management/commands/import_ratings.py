@@ -7,17 +7,17 @@ from django.core.management import CommandError
 from integrations import database
 from integrations.api.decoding import convert
 from playlists.models import Playlist
-from ratings.imports.options import ImportOptions
-from ratings.imports.records import Count
-from ratings.imports.uploads import draft_with_file
 from ratings.management.base import PlaylistCommand, apply_now, printable, progress_bar
 from ratings.management.file_options import add_file_options, file_options, read_file
 from ratings.models import Player
 from ratings.queries.points import whole_points
-from ratings.seeds.columns import MEANINGS
-from ratings.seeds.kinds import Seeding
-from ratings.seeds.scales import DEFAULT_START_MU, SCALES, StartMu
-from ratings.seeds.table import SeedReport
+from ratings.transfer.imports.uploads import draft_with_file
+from ratings.transfer.options import ImportOptions
+from ratings.transfer.records import Count
+from ratings.transfer.seeds.columns import MEANINGS
+from ratings.transfer.seeds.kinds import Seeding
+from ratings.transfer.seeds.scales import DEFAULT_START_MU, SCALES, StartMu
+from ratings.transfer.seeds.table import SeedReport
 
 
 class Command(PlaylistCommand):

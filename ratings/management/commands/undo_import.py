@@ -6,11 +6,11 @@ from django.core.management import CommandError
 from playlists.models import Playlist
 from ratings.corrections.kinds import Void
 from ratings.corrections.kinds.seeding import is_in_effect
-from ratings.imports.history import imports_in_effect
-from ratings.imports.kinds import UndoImport
 from ratings.management.base import PlaylistCommand, apply_now
 from ratings.models import Correction
 from ratings.models.times import shown_in
+from ratings.transfer.imports.history import imports_in_effect
+from ratings.transfer.imports.kinds import UndoImport
 
 
 class Command(PlaylistCommand):

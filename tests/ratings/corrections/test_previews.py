@@ -11,13 +11,13 @@ from playlists.rules import read_rules
 from ratings.corrections import kinds
 from ratings.corrections.requesting import request_correction, request_preview
 from ratings.filing.submissions import Lineup
-from ratings.imports.files import HistoryFile
-from ratings.imports.history import imports_in_effect
-from ratings.imports.kinds import UndoImport
-from ratings.imports.options import ImportOptions
-from ratings.imports.uploads import draft_import, draft_with_file
 from ratings.models import Correction, Entry, Job, Player, Rating
-from ratings.seeds.kinds import Seeding
+from ratings.transfer.imports.files import HistoryFile
+from ratings.transfer.imports.history import imports_in_effect
+from ratings.transfer.imports.kinds import UndoImport
+from ratings.transfer.imports.uploads import draft_import, draft_with_file
+from ratings.transfer.options import ImportOptions
+from ratings.transfer.seeds.kinds import Seeding
 from tests.support.jobs import request_for_player, run_waiting_jobs
 from tests.support.lobby import MODELS
 from tests.support.story import Story, arrive

@@ -6,10 +6,10 @@ import pytest
 
 from playlists.models import Playlist
 from ratings.corrections.requesting import request_correction
-from ratings.imports.history import imports_in_effect
-from ratings.imports.kinds import UndoImport
 from ratings.jobs.queue import claim
 from ratings.models import Entry
+from ratings.transfer.imports.history import imports_in_effect
+from ratings.transfer.imports.kinds import UndoImport
 from ratings.worker.running import run
 from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import result, succeeded

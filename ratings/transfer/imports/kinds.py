@@ -1,0 +1,89 @@
+"""These kinds of correction import a file, and undo an import."""
+
+from collections.abc import Callable
+from typing import Any
+
+from integrations.refusal import Refusal
+from playlists.lookup import playlists
+from ratings.corrections.kinds.base import playlist_of
+from ratings.corrections.rebuild.staging import Stage
+from ratings.corrections.workspace import Workspace
+from ratings.ledger.replay import Progress
+from ratings.models import Correction
+from ratings.transfer.imports.dry_run import DryRun
+from ratings.transfer.imports.history import ImportRecord, UndoRecord, imports_in_effect
+from ratings.transfer.imports.staging import stage_import
+from ratings.transfer.imports.undoing import edits_that_undo, matches_undone
+from ratings.transfer.imports.uploads import uploaded_file
+from ratings.transfer.problems import BadFile
+
+
+class Import(ImportRecord):
+    """An import is written as it is read, so it has no `plan`. Its preview makes the same entries in memory."""
+
+    name = Correction.Kind.IMPORT
+    announcement = "Matches were imported"
+    reason_in_the_log = "Matches were added or corrected"
+
+    def stage(self, correction: Correction, stage: Stage) -> None:
+        assert correction.job_id
+        try:
+            stage.lease.results[correction.job_id] = {"import": stage_import(stage, correction)}
+        except BadFile as problem:
+            raise BadFile(problem.for_admin if correction.preview_id else problem.message) from problem
+
+    def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
+        """Return how the file was read, with anything that is wrong with it."""
+        assert correction.playlist_id
+        dry_run = DryRun(playlists().get(pk=correction.playlist_id), uploaded_file(correction), in_full=True)
+        try:
+            dry_run.run(progress)
+        except BadFile as problem:
+            return dry_run.findings(problem)
+        return dry_run.findings()
+
+    def describe(self, correction: Correction) -> str:
+        return self.file or "A file"
+
+    def scrub(self, correction: Correction, erase: Callable[[str], str]) -> None:
+        scrub_preview(correction, erase)
+
+
+class UndoImport(UndoRecord):
+    name = Correction.Kind.UNDO
+    announcement = "An import was undone"
+    reason_in_the_log = "Matches that had been added were taken back"
+
+    def earlier_job(self, correction: Correction) -> None:
+        assert correction.playlist_id
+        if all(an_import.pk != self.import_id for an_import in imports_in_effect(correction.playlist_id)):
+            raise Refusal(409, "already_done", "This import has already been undone.")
+
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        assert correction.playlist_id
+        plan = workspace.plan(correction.playlist_id)
+        plan.edit_by_file(correction, edits_that_undo(plan.ledger.generation, correction))
+        plan.reasons.add(self.name)
+
+    def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
+        return super().preview(correction, progress) | {"undone": matches_undone(playlist_of(correction), correction)}
+
+    def describe(self, correction: Correction) -> str:
+        an_import = Correction.objects.get(pk=self.import_id)
+        return Import.read(an_import).describe(an_import)
+
+
+def scrub_preview(correction: Correction, erase: Callable[[str], str]) -> None:
+    """Scrub the preview of a file, which quotes that file."""
+    preview = correction.preview
+    if preview and (result := _scrubbed(preview.result, erase)) != preview.result:
+        preview.result = result
+        preview.save(update_fields=["result"])
+
+
+def _scrubbed(value: Any, erase: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {name: _scrubbed(item, erase) for name, item in value.items()}
+    if isinstance(value, list):
+        return [_scrubbed(item, erase) for item in value]
+    return erase(value) if isinstance(value, str) else value

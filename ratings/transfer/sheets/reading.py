@@ -1,0 +1,215 @@
+"""This module turns a sheet into records. It proposes a layout, reads by it, and then checks for misreadings."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import chain, groupby, pairwise
+
+from msgspec.structs import replace
+
+from integrations.api.decoding import convert
+from integrations.player_keys import key_minter
+from ratings.models.names import normalized_name
+from ratings.transfer.options import ImportOptions
+from ratings.transfer.problems import BadFile, Problems, Question, quoted
+from ratings.transfer.records import HiddenLine, LocatedRecord, MatchLine
+from ratings.transfer.sheets import cells, doubts, limits
+from ratings.transfer.sheets.grid import Grid, Opener, find_grid
+from ratings.transfer.sheets.per_match import read_per_match
+from ratings.transfer.sheets.per_player import read_per_player
+from ratings.transfer.sheets.proposing import Proposal
+from ratings.transfer.sheets.repeats import without_repeated_matches
+from ratings.transfer.sheets.rows import Sheet, SheetMatch
+
+EXAMPLES = 3
+MOST_NOTES = 10
+
+
+@dataclass
+class SheetFindings:
+    """This records how a sheet was read. It is filled in step by step, so that it can be shown with a question."""
+
+    sheets: list[str] = field(default_factory=list)
+    sheet: str = ""
+    # This is the playlist's time zone, unless the options give another.
+    time_zone: str = "UTC"
+    # Each item is a column's label, its meaning and its first cells.
+    columns: list[tuple[str, str, list[str]]] = field(default_factory=list)
+    left_out: list[int] = field(default_factory=list)
+    dates_filled_down: int = 0
+    upsets: list[int] = field(default_factory=list)
+    # These sentences point out what is filed, but perhaps not as the user expects.
+    notes: list[str] = field(default_factory=list)
+    # These are the names of the options that the file has something for, whether or not they were given.
+    used_options: set[str] = field(default_factory=set)
+    # These hold each name and its number of matches, by the key that is made from the name.
+    names: dict[str, str] = field(default_factory=dict)
+    games: Counter[str] = field(default_factory=Counter)
+    # With these options, a sheet of the same layout is read again without a question.
+    reusable_options: ImportOptions = field(default_factory=ImportOptions)
+
+
+def choose_grid(
+    sheets: dict[str, Opener], options: ImportOptions, remembered: ImportOptions, reading: SheetFindings
+) -> Grid:
+    """Return the table of the sheet that holds the matches. A text file counts as one sheet with an empty name."""
+    named = [header for _, header in (*options.columns, *remembered.columns)]
+    reading.sheets = [name for name in sheets if name]
+    listed = ", ".join(map(quoted, reading.sheets))
+    if options.sheet and options.sheet not in sheets:
+        raise Question(f"There is no sheet {quoted(options.sheet)}, only {listed or 'a text file'}.", "sheet")
+    candidates = [options.sheet] if options.sheet else list(sheets)
+    if len(candidates) > 1:
+        candidates = [name for name in sheets if _has_matches(sheets[name], named, options)]
+    if not sheets:
+        raise BadFile("The file is empty.")
+    if len(candidates) != 1:
+        raise Question(f"The workbook has the sheets {listed}.", "sheet")
+    [reading.sheet] = candidates
+    if len(sheets) > 1:
+        reading.used_options.add("sheet")
+    grid = find_grid(sheets[reading.sheet], named)
+    if options.header is not None and (options.header != any(grid.headers) or grid.header_could_be_a_match()):
+        reading.used_options.add("header")
+        return find_grid(sheets[reading.sheet], named, options.header)
+    return grid
+
+
+def read_sheet(
+    grid: Grid,
+    options: ImportOptions,
+    remembered: ImportOptions,
+    key_scope: str,
+    reading: SheetFindings,
+    problems: Problems,
+    *,
+    limited: bool,
+) -> list[LocatedRecord]:
+    """Return the records of the good rows, and add the bad rows to `problems`."""
+    if limited:
+        limits.check_rows(grid)
+    remembered_order = ""
+    if remembered.columns and {header for _, header in remembered.columns} <= set(grid.labels):
+        options, remembered_order = options.with_defaults(replace(remembered, date_order="")), remembered.date_order
+    if options.header is None and grid.header_could_be_a_match():
+        first_cells = ", ".join(quoted(cell) for cell in grid.headers[:8] if cell)
+        raise Question(f"Row {grid.rows_above} could hold the headers, or be a match: {first_cells}.", "header")
+    reading.time_zone = options.time_zone or reading.time_zone
+    named_zone, options = options.time_zone, replace(options, time_zone=reading.time_zone)
+    reading.columns = [(label, "", column[:EXAMPLES]) for label, column in zip(grid.labels, grid.sample, strict=True)]
+    proposal = Proposal(grid, options)
+    reading.columns = [
+        (label, meaning, first) for (label, _, first), meaning in zip(reading.columns, proposal.meanings, strict=True)
+    ]
+    if options.is_whole or all(grid.sample[index] for index in proposal.given):
+        reading.used_options.add("columns")
+    sheet = Sheet(grid, proposal.layout(remembered_order), problems, reading.used_options)
+    stream = read_per_player(sheet, options.mirrored) if sheet.layout.is_per_player else read_per_match(sheet)
+    matches = list(limits.limit_appearances(stream) if limited else stream)
+    reading.left_out, reading.upsets, reading.dates_filled_down = sheet.left_out, sheet.upsets, sheet.dates_filled_down
+
+    doubts.check_unread_columns(sheet, matches)
+    doubts.check_unread_deciders(sheet, matches)
+    doubts.check_ranks(proposal, sheet, matches)
+    if options.level_are_team is None:
+        doubts.check_ties(sheet, matches)
+    matches = _without_future_matches(sheet, matches)
+    if not sheet.layout.is_per_player:
+        matches = without_repeated_matches(sheet, matches, options.mirrored)
+    records = _as_records(sheet, _in_order_of_play(matches), key_scope, reading)
+    reading.notes = [*proposal.notes, *sheet.notes, *_notes_on_scores(sheet), *_notes_on_names(reading.names.values())]
+    if not matches and not sheet.left_out and not problems.bad_rows():
+        raise BadFile("The sheet has headers, but no match beneath them.")
+    reading.reusable_options = ImportOptions(
+        columns=tuple((meaning, label) for label, meaning, _ in reading.columns if meaning),
+        date_order=sheet.layout.date_order,
+        time_zone=named_zone,
+        joined=sheet.layout.joined or options.joined,
+        mirrored=options.mirrored if "mirrored" in reading.used_options else None,
+        level_are_team=options.level_are_team,
+        lowest_wins=options.lowest_wins,
+        doubled_is_single=options.doubled_is_single,
+        # A sheet without headers has nothing by which the next one could be known to be like it.
+        header=options.header or None,
+    )
+    return records
+
+
+def _notes_on_scores(sheet: Sheet) -> Iterator[str]:
+    numbers = sorted(sheet.unscored.keys() - sheet.problems.bad_rows())
+    for number in numbers[:MOST_NOTES]:
+        yield f"{sheet.unscored[number]} The winner is filed without a score."
+    if len(numbers) > MOST_NOTES:
+        yield f"The scores of {len(numbers):,} rows in all cannot be read, and their winners are filed without them."
+
+
+def _notes_on_names(names: Iterable[str]) -> list[str]:
+    """Point out names such as “Ann” and “Ann.”, which are probably one player."""
+    first_spellings: dict[str, str] = {}
+    notes = []
+    for name in names:
+        first = first_spellings.setdefault(re.sub(r"[ .,'’*_-]", "", normalized_name(name)), name)
+        if first != name:
+            notes.append(f"{quoted(first)} and {quoted(name)} are two names, though only punctuation or spaces differ.")
+    return notes[:MOST_NOTES]
+
+
+def _has_matches(open_text: Opener, named: list[str], options: ImportOptions) -> bool:
+    try:
+        grid = find_grid(open_text, named)
+        return len(grid.recognized) > 1 and "date" in Proposal(grid, options).meanings
+    except BadFile:
+        return False
+
+
+def _without_future_matches(sheet: Sheet, matches: list[SheetMatch]) -> list[SheetMatch]:
+    played = []
+    for match in matches:
+        row = match.rows[0]
+        with sheet.problems.collect():
+            if row.is_in_the_future:
+                raise row.problem("date", f"{quoted(row.date)} is in the future")
+            played.append(match)
+    return played
+
+
+def _in_order_of_play(matches: list[SheetMatch]) -> list[SheetMatch]:
+    def when(match: SheetMatch) -> float:
+        return match.played_at
+
+    # If a sheet lists the newest match first, the matches of one day are in reverse order too.
+    if matches and when(matches[0]) > when(matches[-1]) and all(when(a) >= when(b) for a, b in pairwise(matches)):
+        matches = list(reversed(matches))
+    ordered: list[SheetMatch] = []
+    for _, group in groupby(sorted(matches, key=when), key=when):
+        simultaneous = list(group)
+        numbers = [cells.match_id(match.rows[0]["match_id"]) for match in simultaneous if match.rows[0]["match_id"]]
+        if len(numbers) == len(simultaneous) and all(number.isdecimal() for number in numbers):
+            simultaneous.sort(key=lambda match: int(cells.match_id(match.rows[0]["match_id"])))
+        ordered += simultaneous
+    return ordered
+
+
+def _as_records(sheet: Sheet, matches: list[SheetMatch], key_scope: str, reading: SheetFindings) -> list[LocatedRecord]:
+    # Only making a key from a name needs the secret, so a file of keys can be imported without it.
+    minter = cache(lambda: key_minter(key_scope))
+    key_of = cache(lambda name: minter()(normalized_name(name)))
+    hidden: dict[str, LocatedRecord] = {}
+    records: list[LocatedRecord] = []
+    for (row, *_), sides, placements, scores, details in matches:
+        for participant in chain.from_iterable(sides):
+            if "player" not in participant:
+                participant["player"] = key_of(participant["name"])
+                # A name in another letter case is the same player, who keeps the first spelling.
+                participant["name"] = reading.names.setdefault(participant["player"], participant["name"])
+                reading.games[participant["player"]] += 1
+            if participant.get("hidden"):
+                hidden[participant["player"]] = row.place, HiddenLine(participant["player"])
+        fields = {"playedAt": row.played_at, "sides": sides, "placements": placements, "scores": scores}
+        with sheet.problems.collect(row.place):
+            match_id = row.optional("match_id", cells.match_id)
+            records.append((row.place, convert(fields | details | {"matchId": match_id}, MatchLine)))
+    # These come last, so that it is known by then whether all of a hidden player's matches were left out.
+    return [*records, *hidden.values()]
