@@ -20,10 +20,10 @@ from openskill.models import PlackettLuce
 from scipy.optimize import minimize
 
 from benchmarks.harness.instance import OWNER, Client, Instance
+from ratings.analysis.forecasts.calibration import Pair
+from ratings.analysis.forecasts.evidence import Evidence
+from ratings.analysis.tuning.scoring import score, training_length
 from ratings.engines.advantages import party_share, situation_of
-from ratings.forecasts.calibration import Pair
-from ratings.forecasts.evidence import Evidence
-from ratings.forecasts.scoring import score, training_length
 
 # A peer can be so sure that its chance rounds to 0 or 1.
 LEAST_CHANCE = 1e-12

@@ -17,10 +17,10 @@ from playlists.models import Playlist
 from playlists.rules import Rules, read_rules, under_model, with_settings
 from playlists.wording import differences, label_of, value_in_words
 from ratings.admin.reliability_chart import reliability_chart
+from ratings.analysis.tuning import advice
+from ratings.analysis.tuning.candidates import tuned_settings
 from ratings.corrections import kinds
 from ratings.corrections.requesting import request_preview
-from ratings.forecasts import advice
-from ratings.forecasts.candidates import tuned_settings
 from ratings.models import Job
 
 

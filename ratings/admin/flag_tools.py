@@ -17,9 +17,9 @@ from playlists.rules.base import RATING_BOUND
 from ratings.admin import wording
 from ratings.admin.player_tools import BanForm
 from ratings.admin.tools import CorrectionTool, player_field
+from ratings.analysis.fair_play.flags import resolve
+from ratings.analysis.fair_play.wording import people_in, summary
 from ratings.corrections import kinds
-from ratings.fair_play.flags import resolve
-from ratings.fair_play.wording import people_in, summary
 from ratings.ledger.reading import live_matches
 from ratings.models import Correction, Entry, Flag, Player, Rating
 from ratings.transfer.seeds.kinds import Seeding

@@ -17,8 +17,8 @@ from ratings.admin.flag_tools import BanFlagged, Confirm, Dismiss, MergeFlagged,
 from ratings.admin.health import HealthPage
 from ratings.admin.match_list import PlaylistFilter
 from ratings.admin.small_charts import Chart, line_chart
-from ratings.fair_play.listing import WORST_FIRST
-from ratings.fair_play.wording import INNOCENT_REASONS, people_in, summary
+from ratings.analysis.fair_play.listing import WORST_FIRST
+from ratings.analysis.fair_play.wording import INNOCENT_REASONS, people_in, summary
 from ratings.models import Entry, Flag, Player
 from ratings.models.times import shown_in
 

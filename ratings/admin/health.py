@@ -11,7 +11,7 @@ from integrations.admin.tools import Tool
 from integrations.models import Role
 from ratings.admin.evaluation import evaluation_panel, latest_evaluation
 from ratings.admin.small_charts import Chart, bar_chart, line_chart
-from ratings.fair_play.health import FEWEST_MATCHES, Health, health_of, name_of
+from ratings.analysis.fair_play.health import FEWEST_MATCHES, Health, health_of, name_of
 from ratings.jobs.queue import enqueue
 from ratings.models import Job
 from ratings.models.times import SECOND, to_datetime

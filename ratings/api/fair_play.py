@@ -11,12 +11,12 @@ from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, Body, WriteAnswer
 from integrations.models import Scope
 from playlists.lookup import find_playlist
+from ratings.analysis.fair_play.flags import no_flag, resolve
+from ratings.analysis.fair_play.health import Health, health_of
+from ratings.analysis.fair_play.listing import ListedFlag, listed, page_of_flags
 from ratings.api.examples import PLAYLIST
 from ratings.api.moderation import Actor, CorrectionView
 from ratings.api.shapes import Limit, PlaylistQuery
-from ratings.fair_play.flags import no_flag, resolve
-from ratings.fair_play.health import Health, health_of
-from ratings.fair_play.listing import ListedFlag, listed, page_of_flags
 from ratings.filing.submissions import Reason
 from ratings.models import Flag
 

@@ -24,11 +24,11 @@ from integrations.refusal import Refusal
 from playlists.lookup import find_playlist
 from playlists.models import Playlist
 from playlists.rules.base import RatingValue
+from ratings.analysis.fair_play.flags import no_flag
 from ratings.api.examples import ANN, ANNS_OLD_KEY, CY, MATCH, PLAYLIST, RESULT
 from ratings.corrections import kinds
 from ratings.corrections.kinds.players import player_id_for
 from ratings.corrections.requesting import request_correction, request_dry_run
-from ratings.fair_play.flags import no_flag
 from ratings.filing.submissions import Reason, Submission
 from ratings.ledger.roster import find_player, player_by_key
 from ratings.lifecycle.erasing import erase, prepare_erasure, prepare_for_account

@@ -8,13 +8,13 @@ from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, PlayerKey, Shape, player_key
 from integrations.models import Scope
 from integrations.refusal import invalid
+from ratings.analysis.forecasts.predicting import Stake, predict, read_entrants
+from ratings.analysis.matchmaking.balancing import balance
+from ratings.analysis.matchmaking.splits import Splitter, merge_parties
 from ratings.api.examples import ANN, BO, CY, PLAYLIST
 from ratings.api.shapes import Banned, PlaylistBody
 from ratings.engines.base import Result, Seat
 from ratings.filing.submissions import MAX_PLAYERS, SIDE_COUNT, SIDE_SIZE, MapName, Roles, check_roster, tidy_setting
-from ratings.forecasts.balancing import balance
-from ratings.forecasts.predicting import Stake, predict, read_entrants
-from ratings.forecasts.splits import Splitter, merge_parties
 from ratings.queries.current import banned_among
 
 Keys = Annotated[list[PlayerKey], Meta(max_length=MAX_PLAYERS)]

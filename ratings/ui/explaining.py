@@ -7,10 +7,10 @@ from math import fsum
 from msgspec.structs import replace
 
 from playlists.rules import Rules
+from ratings.analysis.forecasts.predicting import odds
 from ratings.engines import AnyEngine, engine_for
 from ratings.engines.base import Result, Skill
 from ratings.engines.squish import MIN_REGULARS
-from ratings.forecasts.predicting import odds
 from ratings.queries.matches import figures_of
 from ratings.queries.points import whole_points
 from ratings.ui.numbers import stronger_by

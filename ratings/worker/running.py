@@ -10,12 +10,12 @@ from django.db import InterfaceError, OperationalError
 from integrations import database
 from integrations.refusal import UserError
 from playlists.lookup import playlists
+from ratings.analysis.fair_play.reviewing import run_review
+from ratings.analysis.forecasts.refitting import run_refit
 from ratings.corrections.finalizing import finalize
 from ratings.corrections.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.corrections.rebuild.sweeping import sweep_after_publishing
 from ratings.corrections.requesting import run_dry, run_preview
-from ratings.fair_play.reviewing import run_review
-from ratings.forecasts.refitting import run_refit
 from ratings.jobs.leases import Lease, LeaseLost, StartOver, TakesTooLong, TryLater
 from ratings.jobs.queue import claim
 from ratings.ledger.replay import Progress
@@ -35,7 +35,7 @@ DERIVED = (Change, Rating, ArchivedRating, Entry)
 
 def run_evaluation(lease: Lease) -> None:
     # An evaluation needs NumPy and SciPy. They take tens of megabytes, which the web workers should not have to load.
-    from ratings.forecasts.evaluating import evaluate
+    from ratings.analysis.tuning.evaluating import evaluate
 
     [job] = lease.jobs
     lease.results[job.pk] = evaluate(playlists().get(pk=job.arguments["playlist"]), lease.report)

@@ -7,10 +7,10 @@ from django.db import InterfaceError, OperationalError
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist
+from ratings.analysis.fair_play.reviewing import review_is_due
+from ratings.analysis.forecasts.refitting import refit_is_due
 from ratings.corrections.kinds import CalendarClose
 from ratings.corrections.kinds.bans import end_bans
-from ratings.fair_play.reviewing import review_is_due
-from ratings.forecasts.refitting import refit_is_due
 from ratings.jobs.queue import enqueue_once
 from ratings.ledger.open_season import overdue_boundary
 from ratings.models import Job

@@ -13,8 +13,8 @@ from integrations.models import Organization
 from integrations.owners import ensure_owner
 from playlists.defining import define_playlist
 from playlists.models import Playlist
+from ratings.analysis.fair_play.reviewing import review
 from ratings.corrections.kinds import Finalize
-from ratings.fair_play.reviewing import review
 from ratings.ledger.reading import current_generation
 from ratings.ledger.replay import no_progress
 from ratings.management.base import apply_now

@@ -5,8 +5,8 @@ from textwrap import fill
 from typing import Any
 
 from playlists.models import Playlist
-from ratings.forecasts import advice
-from ratings.forecasts.evaluating import evaluate
+from ratings.analysis.tuning import advice
+from ratings.analysis.tuning.evaluating import evaluate
 from ratings.management.base import PlaylistCommand, printable, progress_bar
 
 WIDTH = 100

@@ -5,9 +5,9 @@ from typing import Any
 import msgspec
 
 from playlists.models import Playlist
-from ratings.fair_play.health import health_of
-from ratings.fair_play.listing import WORST_FIRST, listed
-from ratings.fair_play.reviewing import review
+from ratings.analysis.fair_play.health import health_of
+from ratings.analysis.fair_play.listing import WORST_FIRST, listed
+from ratings.analysis.fair_play.reviewing import review
 from ratings.management.base import PlaylistCommand, printable, progress_bar
 
 

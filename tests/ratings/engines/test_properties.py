@@ -8,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.inspect import FloatType, type_info
 
+from ratings.analysis.forecasts.predicting import odds
 from ratings.engines.base import LOSS, WIN, Result, Seat, Skill, Stats
-from ratings.forecasts.predicting import odds
 from ratings.ledger.applying import Position, Standing, apply_squish
 from tests.support.engines import engine
 from tests.support.lobby import MODELS

@@ -80,5 +80,5 @@ def test_a_small_correction_brings_no_refit_and_many_do(long, travel, monkeypatc
         tick()
         return Job.objects.filter(kind="calibrate").count()
 
-    monkeypatch.setattr("ratings.forecasts.refitting.REST_PER_MATCH", timedelta(0))
+    monkeypatch.setattr("ratings.analysis.forecasts.refitting.REST_PER_MATCH", timedelta(0))
     assert [refits_after([], 0), refits_after([5], 1), refits_after(range(10, 30), 2)] == [1, 1, 2]

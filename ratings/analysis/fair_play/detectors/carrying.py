@@ -1,0 +1,120 @@
+"""Carrying is when a player wins only beside one much stronger team-mate.
+
+It takes a poor record without that team-mate, so a party that always plays together is never flagged.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from math import sqrt
+from operator import attrgetter
+from statistics import fmean
+
+from msgspec import Struct
+
+from ratings.analysis.fair_play.crowd import Crowd
+from ratings.analysis.fair_play.observed import Observed, Part, Side
+from ratings.analysis.fair_play.runs import Case, Detector, Run, slowness, step_of, surprise
+from ratings.models import Flag
+
+# This is the team-mate's lead, in standard deviations of the ratings of those who play.
+MUCH_STRONGER = 0.7
+SPREAD_RESTS_ON = 500
+WINS_WHEN_CARRIED = 0.95
+ENOUGH, FEWEST_MATCHES, LEAST_WON = 8.0, 9, 0.85
+REMEMBERED_GAMES, FEWEST_APART, MOST_WON_APART = 25, 4, 0.48
+# A win without the team-mate takes this much evidence away, and a loss takes less.
+WIN_APART, LOSS_APART = 2.0, 0.3
+# In a crowd so small that the two are this likely to be team-mates anyway, nothing is flagged.
+MOST_CHANCE = 0.4
+
+
+class Game(Struct, gc=False):
+    """Team-mates share one of these, because a review remembers many for every active player."""
+
+    side: tuple[int, ...]
+    outcome: float
+
+
+@dataclass(slots=True)
+class Record:
+    # These are the latest matches that were not part of a run.
+    recent: list[Game] = field(default_factory=list)
+    run: Run | None = None
+    mate: int = 0
+    # This is their share of wins apart, from before the run.
+    usual: float = 0.5
+
+    def apart(self) -> list[float]:
+        return [game.outcome for game in self.recent if self.mate not in game.side]
+
+    def remember(self, *games: Game) -> None:
+        self.recent += games
+        del self.recent[:-REMEMBERED_GAMES]
+
+
+class Carrying(Detector[Record]):
+    kind = Flag.Kind.CARRYING
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._crowd = Crowd()
+        self._seen, self._mean, self._variance = 0, 0.0, 0.0
+
+    def observe(self, match: Observed) -> None:
+        self._crowd.add(match)
+        for side in match.sides:
+            if self._crowd.chance_of_anybody(len(side.parts) - 1) > MOST_CHANCE:
+                continue
+            self._measure_spread(side.parts[0].rating)
+            strongest, listed = max(side.parts, key=attrgetter("rating")), tuple(part.player for part in side.parts)
+            game = Game(listed, side.outcome)
+            much_weaker = strongest.rating - MUCH_STRONGER * sqrt(self._variance)
+            for part in side.parts:
+                record = self.states.get(part.player) or self.states.setdefault(part.player, Record())
+                is_free = record.run is None or (record.mate not in listed and record.run.evidence <= WIN_APART)
+                may_start = is_free and side.outcome > 0.5 and part.rating < much_weaker
+                if may_start and self._crowd.chance_of(strongest.player, len(listed) - 1, match) <= MOST_CHANCE:
+                    self._start(record, part, strongest.player)
+                self._count(record, match, part, side, game)
+
+    def _measure_spread(self, rating: float) -> None:
+        self._seen = min(self._seen + 1, SPREAD_RESTS_ON)
+        self._mean += (rating - self._mean) / self._seen
+        self._variance += ((rating - self._mean) ** 2 - self._variance) / self._seen
+
+    def _start(self, record: Record, part: Part, mate: int) -> None:
+        self._end(part.player, record)
+        record.mate, record.run = mate, Run(part.rating)
+        # A few wins and losses are added, in case the record rests on few matches.
+        apart = record.apart()
+        record.usual = (sum(apart) + 4) / (len(apart) + 8)
+
+    def _count(self, record: Record, match: Observed, part: Part, side: Side, game: Game) -> None:
+        run = record.run
+        if run and record.mate in game.side:
+            chance = side.chance_if_rated(part, run.rating)
+            pace = -slowness(match.at - run.last.at, per_week=0.5, at_most=1.5) if run.evidence else 0.0
+            evidence = surprise(side.outcome, min(chance, record.usual), WINS_WHEN_CARRIED)
+            run.add(step_of(match, part, side.outcome, chance), evidence, pace)
+        else:
+            record.remember(game)
+            if run:
+                run.weaken(WIN_APART if side.outcome > 0.5 else LOSS_APART)
+        if run and run.is_over:
+            self._end(part.player, record)
+
+    def _end(self, player: int, record: Record) -> None:
+        self.cases += self.judge(player, record)
+        if record.run and record.run.best < ENOUGH:
+            # They were ordinary matches after all, and count as played apart from any later team-mate.
+            record.remember(*(Game((record.mate,), step.outcome) for step in record.run.all_steps))
+        record.run = None
+
+    def judge(self, player: int, state: Record) -> Iterator[Case]:
+        run = state.run
+        if run is None or run.best < ENOUGH or len(run.steps) < FEWEST_MATCHES:
+            return
+        apart, won = state.apart(), fmean(step.outcome for step in run.steps)
+        if won >= LEAST_WON and len(apart) >= FEWEST_APART and fmean(apart) <= MOST_WON_APART:
+            figures = {"won_apart": fmean(apart), "apart": len(apart)}
+            yield Case(self.kind, [player], [state.mate], run.steps, run.best, run.best_rarity, figures)

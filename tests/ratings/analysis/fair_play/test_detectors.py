@@ -1,0 +1,130 @@
+"""What a review finds, and what it leaves alone."""
+
+import json
+import random
+import tracemalloc
+
+import pytest
+
+from ratings.analysis.fair_play import detecting
+from ratings.analysis.fair_play.observed import Observed, Part, Side
+from ratings.analysis.fair_play.runs import DAY
+from tests.support import fair_play
+from tests.support.fair_play import HOUR, evening, honest, line
+from tests.support.lobby import MODELS
+from tests.support.marks import only_once
+
+pytestmark = only_once
+
+
+@pytest.fixture(autouse=True)
+def _one_day(monkeypatch):
+    """The league's seasons follow the calendar, so its ratings would otherwise depend on today's date."""
+    monkeypatch.setattr(fair_play, "now", lambda: 1_790_000_000)
+
+
+def found(lobby, lines):
+    lobby.import_file(lines)
+    return json.loads(lobby.command("review", "--json"))["flags"]
+
+
+def in_short(flags):
+    return sorted((flag["kind"], flag["players"][0]) for flag in flags)
+
+
+@pytest.mark.parametrize("model", MODELS)
+def test_every_kind_is_found_in_teams_under_every_model(new_lobby, model):
+    def strangers(number):
+        return f"p{10 + number} p{30 + number}"
+
+    def mate(number):
+        return f"p{[*range(1, 10), 28, 29, 48, 49][number % 13]}"
+
+    def left(key):
+        return {"player": key, "leaver": True, "participation": 0.3}
+
+    cases = {
+        ("farming", "p50"): [("p50 p51", "alt1 alt2")] * 12,
+        ("trading", "p52"): [("p52 p53", "p54 p55"), ("p54 p55", "p52 p53")] * 6,
+        ("throwing", "p57"): [(strangers(n), f"p57 {mate(n)}") for n in range(18)],
+        ("carrying", "p0"): [("p0 p59", strangers(n)) for n in range(16)],
+        ("leaving", "p56"): [(strangers(n), [left("p56"), mate(n + 5)]) for n in range(8)],
+        ("underrated", "new"): [(f"new {mate(n)}", strangers(n)) for n in range(18)],
+    }
+    planted = [each for index, case in enumerate(cases.values()) for each in evening(*case, hours_ago=60 - 4 * index)]
+    flags = found(new_lobby(model=model), honest(700, team_size=2, every=6 * HOUR) + planted)
+    assert sorted(flag["kind"] for flag in flags) == sorted(kind for kind, _ in cases)
+    for kind, player in cases:
+        assert player in next(flag["players"] for flag in flags if flag["kind"] == kind)
+    farming = next(flag for flag in flags if flag["kind"] == "farming")
+    assert (sorted(farming["players"][:2]), sorted(farming["players"][2:])) == (["p50", "p51"], ["alt1", "alt2"])
+    assert farming["matches"] == [each["matchId"] for each in planted[:12]]
+
+
+def test_abuse_is_found_in_a_free_for_all(lobby):
+    fields = [[f"p{10 + (5 * number + seat) % 40}" for seat in range(5)] for number in range(14)]
+    thrown = evening(*([*field, "p58"] for field in fields), hours_ago=60)
+    farmed = evening(*[("p3", "alt1", "alt2")] * 12)
+    flags = found(lobby, honest(400, sides=6, every=6 * HOUR) + thrown + farmed)
+    assert in_short(flags) == [("farming", "p3"), ("throwing", "p58")]
+
+
+@pytest.mark.parametrize("model", MODELS)
+@pytest.mark.parametrize("team_size", [1, 2, 4])
+def test_a_club_of_eight_gets_no_flag_in_a_year(new_lobby, model, team_size):
+    year = honest(52 * 12, players=8, team_size=team_size, seed=team_size)
+    for number, each in enumerate(year):
+        week, game = divmod(number, 12)
+        each["playedAt"] = year[-1]["playedAt"] - (52 - week) * 7 * 24 * HOUR + game * 900
+    assert found(new_lobby(model=model), year) == []
+
+
+def test_parties_that_always_play_together_get_no_flag(lobby):
+    assert found(lobby, honest(900, players=90, team_size=3, parties=True)) == []
+
+
+def test_a_regular_who_is_in_most_matches_gets_no_flag_for_meeting_everybody(lobby):
+    lines = honest(900, team_size=3)
+    for each in lines:
+        if all(seat["player"] != "p59" for side in each["sides"] for seat in side):
+            each["sides"][each["playedAt"] // HOUR % 7 % 2][0] = {"player": "p59"}
+    assert not {"farming", "trading"} & {flag["kind"] for flag in found(lobby, lines)}
+
+
+def test_a_server_whose_players_stay_all_evening_gets_no_flag(lobby):
+    dice, lines = random.Random(1), []
+    for night in honest(60, players=80, every=24 * HOUR):
+        for game in range(10):
+            sides = sorted(night["sides"], key=lambda _: dice.random())
+            lines.append(line(night["playedAt"] + 900 * game, *sides))
+    assert found(lobby, lines) == []
+
+
+def test_a_crash_that_drops_everybody_is_nobody_leaving(lobby):
+    def gone(keys):
+        return [{"player": key, "leaver": True} for key in keys]
+
+    crashes = evening(*[(gone(["p1"]), gone([f"p{number}"])) for number in range(10, 22)])
+    assert "leaving" not in {flag["kind"] for flag in found(lobby, honest(100) + crashes)}
+
+
+def test_memory_follows_the_active_players(monkeypatch):
+    def stream(matches):
+        dice = random.Random(1)
+        for number in range(matches):
+            # Each player is about for 500 matches, and then never comes back.
+            pair = dice.sample(range(number // 10, number // 10 + 50), 2)
+            parts = [Part(player, 1500, 30, 0, 50, None, False, None) for player in pair]
+            sides = [Side([part], place, 1 - place, 0, 0.005, 0, "") for place, part in enumerate(parts)]
+            yield Observed(number, number * DAY // 10, sides, list(zip(parts, sides, strict=True)), None)
+
+    def peak(matches):
+        tracemalloc.start()
+        detecting.find_cases(stream(matches))
+        try:
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
+
+    monkeypatch.setattr(detecting, "IDLE_MATCHES", 200)
+    assert peak(8000) < 1.5 * peak(2000)
