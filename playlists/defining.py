@@ -11,8 +11,8 @@ from integrations.refusal import Refusal
 from playlists.lookup import playlists
 from playlists.models import Generation, Playlist, RuleSet
 from playlists.presets import with_preset
+from playlists.rule_text import differences
 from playlists.rules import ALL_SETTINGS, Rules, read_rules, with_settings
-from playlists.wording import differences
 
 MAX_PLAYLISTS_PER_OWNER = 50
 

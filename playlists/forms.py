@@ -12,9 +12,9 @@ from django.utils.safestring import SafeString
 from msgspec import inspect
 
 from integrations.refusal import Refusal
+from playlists.rule_text import label_of
 from playlists.rules import MODELS, Rules, read_rules
 from playlists.rules.base import time_zone_names
-from playlists.wording import label_of
 
 MODEL_CHOICES = [(name, f"{rules.title}: {rules.suits}") for name, rules in MODELS.items()]
 HOW_TO_TYPE = {

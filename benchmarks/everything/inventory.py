@@ -21,7 +21,7 @@ from ratings.api.examples import ANN, BO
 from ratings.engines.base import Result, Seat
 from ratings.filing.manual_entry import FormToken, ManualMatch
 from ratings.filing.recording_links import record_from_link
-from ratings.ledger.reading import live_matches
+from ratings.ledger.entries import live_matches
 from ratings.models import Correction, Flag, Job, Match, Player, RecordingLink, Webhook
 
 # These take the paths that nothing else does, or are views that Django's admin adds and we do not use.

@@ -9,7 +9,7 @@ from integrations.admin.tools import Tool
 from integrations.audit import actor_of
 from integrations.models import Role
 from integrations.refusal import UserError
-from ratings.admin import wording
+from ratings.admin import match_text
 from ratings.admin.importing import ReadAgain
 from ratings.admin.seeding import RedoSeeding, UndoSeeding
 from ratings.admin.tools import CorrectionTool
@@ -106,7 +106,7 @@ class VoidAdjustment(CorrectionTool):
         return entries.filter(voided=isinstance(cls.kind, kinds.Restore)).exists()
 
     def prepare(self) -> None:
-        self.headline = wording.concerns(self.target)
+        self.headline = match_text.concerns(self.target)
 
     def draft(self) -> Correction:
         return self.kind.draft(self.target.playlist, entry=entries_of_adjustment(self.target).get())

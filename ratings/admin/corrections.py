@@ -14,7 +14,7 @@ from integrations.admin.base import TenantAdmin, TenantFilter, admin_url, shown_
 from integrations.audit import actor_name
 from integrations.models import Role
 from integrations.tenancy import has_role
-from ratings.admin import wording
+from ratings.admin import match_text
 from ratings.admin.correction_tools import (
     UNDOING_TOOLS,
     Apply,
@@ -61,7 +61,7 @@ class CorrectionAdmin(TenantAdmin):
     view_role = Role.VIEWER
     tools = [Apply, PreviewAgain, Discard, ReadAgain, UndoImport, *UNDOING_TOOLS]
     fields = ["state", "where", "by", "when", "reason"]
-    list_display = ["__str__", wording.concerns, "state", "reason", "by", "when", "where"]
+    list_display = ["__str__", match_text.concerns, "state", "reason", "by", "when", "where"]
     list_filter = [DraftFilter, ("owner", TenantFilter), "kind"]
     list_select_related = [
         "playlist",
@@ -130,13 +130,13 @@ class CorrectionAdmin(TenantAdmin):
             concerned = list(_changed_matches(obj)[:MATCHES_LISTED])
             if is_draft and obj.entry and obj.entry.kind == Entry.Kind.MATCH:
                 concerned = [obj.entry]
-            records = wording.records_of(concerned).values()
+            records = match_text.records_of(concerned).values()
         return {
             "title": f"{obj}: a preview" if is_draft else str(obj),
             "subtitle": None,
             "lead_template": "admin/panels/headline.html",
             "panel_template": "admin/panels/correction.html",
-            "headline": wording.concerns(obj),
+            "headline": match_text.concerns(obj),
             "job": obj.job or obj.preview,
             "is_draft": is_draft,
             "outdated": outdated,
@@ -144,7 +144,9 @@ class CorrectionAdmin(TenantAdmin):
             "summaries": _with_players(previewed, obj),
             "changes": _with_players(applied, obj),
             "shared_with": applied.get("jobs", 1) - 1,
-            "matches": [(record.entry, wording.line_of(record), wording.played(record.entry)) for record in records],
+            "matches": [
+                (record.entry, match_text.line_of(record), match_text.played(record.entry)) for record in records
+            ],
             "match_lists": previewed.get("match_lists") or _undone_matches(previewed),
             "findings": previewed if obj.kind == Correction.Kind.IMPORT else _about_a_seeding(obj),
             "reading": ReadAgain(request, obj) if may_apply and ReadAgain.applies_to(obj) else None,
@@ -202,8 +204,10 @@ def _undone_matches(previewed: dict[str, Any]) -> list[tuple[str, list[tuple[str
     for action, heading in UNDO_HEADINGS.items():
         if listed := previewed.get("undone", {}).get(action):
             with database.snapshot():
-                records = wording.records_of(Entry.objects.filter(id__in=listed["first"]).order_by("at", "id")).values()
-            lines = [(wording.line_of_result(record.result), wording.played(record.entry)) for record in records]
+                records = match_text.records_of(
+                    Entry.objects.filter(id__in=listed["first"]).order_by("at", "id")
+                ).values()
+            lines = [(match_text.line_of_result(record.result), match_text.played(record.entry)) for record in records]
             lists.append((heading, lines, listed["count"] - len(lines)))
     return lists
 

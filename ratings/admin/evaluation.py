@@ -14,8 +14,8 @@ from integrations.refusal import UserError
 from playlists.defining import define_playlist
 from playlists.lookup import playlists
 from playlists.models import Playlist
+from playlists.rule_text import differences, label_of, value_in_words
 from playlists.rules import Rules, read_rules, under_model, with_settings
-from playlists.wording import differences, label_of, value_in_words
 from ratings.admin.reliability_chart import reliability_chart
 from ratings.analysis.tuning import advice
 from ratings.analysis.tuning.candidates import tuned_settings

@@ -14,13 +14,13 @@ from integrations.audit import actor_of
 from integrations.models import Role
 from integrations.refusal import UserError
 from playlists.rules.base import RATING_BOUND
-from ratings.admin import wording
+from ratings.admin import match_text
 from ratings.admin.player_tools import BanForm
 from ratings.admin.tools import CorrectionTool, player_field
+from ratings.analysis.fair_play.flag_text import people_in, summary
 from ratings.analysis.fair_play.flags import resolve
-from ratings.analysis.fair_play.wording import people_in, summary
 from ratings.corrections import kinds
-from ratings.ledger.reading import live_matches
+from ratings.ledger.entries import live_matches
 from ratings.models import Correction, Entry, Flag, Player, Rating
 from ratings.transfer.seeds.kinds import Seeding
 from ratings.transfer.seeds.rows import SeedRow
@@ -60,9 +60,9 @@ class VoidFlagged(FlagCorrection):
         return live_matches(target.playlist.generation).filter(id__in=target.entry_ids).exists()
 
     def prepare(self) -> None:
-        records = wording.records_of(Entry.objects.filter(id__in=self.target.entry_ids).order_by("at"))
+        records = match_text.records_of(Entry.objects.filter(id__in=self.target.entry_ids).order_by("at"))
         choices = [
-            (pk, format_html("{}, {}", wording.line_of(record), wording.played(record.entry)))
+            (pk, format_html("{}, {}", match_text.line_of(record), match_text.played(record.entry)))
             for pk, record in records.items()
         ]
         self.fields["spared"] = forms.TypedMultipleChoiceField(

@@ -12,13 +12,13 @@ from integrations import database
 from integrations.admin.base import TenantAdmin, admin_url, shown_time
 from integrations.audit import actor_name
 from integrations.models import Role
-from ratings.admin import wording
+from ratings.admin import match_text
 from ratings.admin.flag_tools import BanFlagged, Confirm, Dismiss, MergeFlagged, SeedFlagged, VoidFlagged
 from ratings.admin.health import HealthPage
 from ratings.admin.match_list import PlaylistFilter
 from ratings.admin.small_charts import Chart, line_chart
+from ratings.analysis.fair_play.flag_text import INNOCENT_REASONS, people_in, summary
 from ratings.analysis.fair_play.listing import WORST_FIRST
-from ratings.analysis.fair_play.wording import INNOCENT_REASONS, people_in, summary
 from ratings.models import Entry, Flag, Player
 from ratings.models.times import shown_in
 
@@ -82,7 +82,7 @@ class FlagAdmin(TenantAdmin):
 
     def panel(self, request: HttpRequest, obj: Flag) -> dict[str, Any]:
         with database.snapshot():
-            [people], records = people_in([obj]), wording.records_of(Entry.objects.filter(id__in=obj.entry_ids))
+            [people], records = people_in([obj]), match_text.records_of(Entry.objects.filter(id__in=obj.entry_ids))
         steps = [(step, records[step["entry"]]) for step in obj.steps if step["entry"] in records]
         return {
             "title": str(obj),
@@ -94,7 +94,7 @@ class FlagAdmin(TenantAdmin):
             "people": people.everybody,
             "chart": _picture(obj, people.players[0]),
             "matches": [
-                (record, wording.line_of(record), wording.played(record.entry), step["change"])
+                (record, match_text.line_of(record), match_text.played(record.entry), step["change"])
                 for step, record in steps
             ],
             "corrections": obj.corrections.filter(job__isnull=False).order_by("id"),

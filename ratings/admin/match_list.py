@@ -20,7 +20,7 @@ from integrations.models import Owner
 from integrations.tenancy import visible_to
 from playlists.lookup import playlists
 from playlists.models import Playlist
-from ratings.admin.wording import records_of
+from ratings.admin.match_text import records_of
 from ratings.ledger.revisions import latest_revision
 from ratings.models import Change, Entry, Player, Revision, StruckSeat
 from ratings.models.ledger import MAY_BE_VOIDED, MAY_COUNT

@@ -13,7 +13,7 @@ from integrations.admin.base import TenantAdmin, admin_url
 from integrations.audit import actor_name
 from integrations.models import Role
 from integrations.refusal import UserError
-from ratings.admin import match_list, wording
+from ratings.admin import match_list, match_text
 from ratings.admin.tools import CorrectionTool, ResultTool
 from ratings.corrections import kinds
 from ratings.ledger.revisions import is_voided, latest_revision
@@ -34,7 +34,7 @@ class VoidMatch(CorrectionTool):
         return not target.voided
 
     def prepare(self) -> None:
-        self.headline = wording.line_of(_record_of(self.target))
+        self.headline = match_text.line_of(_record_of(self.target))
 
     def draft(self) -> Correction:
         return self.kind.draft(self.target.playlist, entry=self.target)
@@ -108,14 +108,14 @@ class MatchAdmin(TenantAdmin):
         return match_list.search(request, queryset, query) if query else queryset, False
 
     def result(self, match: Match) -> str:
-        return wording.line_of(_record_of(match))
+        return match_text.line_of(_record_of(match))
 
     def played(self, match: Match) -> str:
-        return format_html('<span class="whole">{}</span>', wording.played(match))
+        return format_html('<span class="whole">{}</span>', match_text.played(match))
 
     @admin.display(description="state")
     def state_in_words(self, match: Match) -> str:
-        return wording.state_of(_record_of(match))
+        return match_text.state_of(_record_of(match))
 
     @admin.display(description="playlist")
     def playlist_name(self, match: Match) -> str:
@@ -156,9 +156,9 @@ class MatchAdmin(TenantAdmin):
             "subtitle": None,
             "lead_template": "admin/panels/headline.html",
             "panel_template": "admin/panels/match.html",
-            "headline": wording.line_of(record),
+            "headline": match_text.line_of(record),
             "record": record,
-            "as_filed": record.amended and wording.line_of_result(record.as_filed),
+            "as_filed": record.amended and match_text.line_of_result(record.as_filed),
             "corrections": [
                 (row.correction, actor_name(row.correction.actor, organization_id)) for row in record.revisions
             ],
@@ -169,6 +169,6 @@ class MatchAdmin(TenantAdmin):
 def _record_of(match: Any) -> MatchRecord:
     if not hasattr(match, "record"):
         with database.snapshot():
-            match.record = wording.records_of([match])[match.pk]
+            match.record = match_text.records_of([match])[match.pk]
     record: MatchRecord = match.record
     return record

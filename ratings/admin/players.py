@@ -12,7 +12,7 @@ from integrations.audit import Topic, actor_name, actor_of, audit
 from integrations.models import Owner, Role
 from integrations.tenancy import visible_to
 from playlists.lookup import playlists
-from ratings.admin import wording
+from ratings.admin import match_text
 from ratings.admin.player_tools import Ban, Erase, ExportData, LiftBan, Merge, RestoreMatches, VoidMatches
 from ratings.admin.searching import SearchedByPlayer
 from ratings.ledger.name_index import index_names
@@ -93,7 +93,7 @@ class PlayerAdmin(SearchedByPlayer):
                 if place := Board(playlist).place_of(person.pk):
                     ladders.append((playlist, place))
             ids = [entry_id for _, entry_id in sorted(latest, reverse=True)[:LISTED]]
-            records = wording.records_of(Entry.objects.filter(id__in=ids, kind=Entry.Kind.MATCH))
+            records = match_text.records_of(Entry.objects.filter(id__in=ids, kind=Entry.Kind.MATCH))
         return {
             "title": str(obj),
             "subtitle": None,
@@ -101,13 +101,13 @@ class PlayerAdmin(SearchedByPlayer):
             "person": person,
             "ladders": ladders,
             "matches": [
-                (record, wording.line_of(record), wording.played(record.entry), wording.state_of(record))
+                (record, match_text.line_of(record), match_text.played(record.entry), match_text.state_of(record))
                 for record in (records[pk] for pk in ids if pk in records)
             ],
             "flags": Flag.objects.about(obj.owner_id, set(person.ids_of_all_keys())),
             "all_matches": f"{reverse('admin:ratings_match_changelist')}?player={person.pk}",
             "corrections": [
-                (correction, wording.concerns(correction), actor_name(correction.actor, obj.owner.organization_id))
+                (correction, match_text.concerns(correction), actor_name(correction.actor, obj.owner.organization_id))
                 for correction in _corrections_of(person)
             ],
         }

@@ -17,9 +17,9 @@ from integrations.models import Role
 from playlists.admin import PlaylistSettingsAdmin
 from playlists.forms import cleaned_rules, setting_fields
 from playlists.models import Playlist
+from playlists.rule_text import differences, in_words
 from playlists.rules import MODELS, under_model
 from playlists.rules.base import RATING_BOUND
-from playlists.wording import differences, in_words
 from ratings.admin.deleting import DeletePlaylist
 from ratings.admin.evaluation import latest_evaluation
 from ratings.admin.health import HealthPage

@@ -18,7 +18,7 @@ from integrations.audit import Topic
 from integrations.models import Role
 from integrations.qr_codes import qr_code
 from playlists.models import Playlist
-from ratings.admin import wording
+from ratings.admin import match_text
 from ratings.admin.starting_a_club import start_club
 from ratings.models import RecordingLink
 from ratings.models.names import is_same_name
@@ -107,7 +107,7 @@ class RecordingLinkAdmin(TenantAdmin):
             "codes": [(purpose, url, qr_code(url, "A QR code of the address below")) for purpose, url in urls.items()],
             "is_local": urlsplit(public_url(request, "/")).hostname in ("localhost", "127.0.0.1", "::1"),
             "matches": [
-                (match.entry, wording.line_of(match), wording.played(match.entry))
-                for match in wording.records_of(entries).values()
+                (match.entry, match_text.line_of(match), match_text.played(match.entry))
+                for match in match_text.records_of(entries).values()
             ],
         }

@@ -4,7 +4,7 @@ from django import forms
 from django.http import HttpResponse
 
 from integrations.models import Role
-from ratings.admin import wording
+from ratings.admin import match_text
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.kinds.seeding import entries_of, is_in_effect
@@ -96,7 +96,7 @@ class UndoSeeding(CorrectionTool):
         return is_in_effect(target, target.playlist) == (cls.kind is kinds.Void)
 
     def prepare(self) -> None:
-        self.headline = wording.concerns(self.target)
+        self.headline = match_text.concerns(self.target)
         self.fields["reason"].required = False
 
     def draft(self) -> Correction:

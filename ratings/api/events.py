@@ -7,7 +7,7 @@ from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, Query
 from integrations.models import Scope
 from ratings.api.shapes import Limit
-from ratings.events.reading import CURSOR_PATTERN, read_feed
+from ratings.events.feed import CURSOR_PATTERN, read_feed
 from ratings.events.shapes import FeedEvent
 
 EventCursor = Annotated[str, pattern(CURSOR_PATTERN, "must be the next of an earlier answer, or an event's id")]

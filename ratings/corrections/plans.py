@@ -14,8 +14,8 @@ from playlists.models import BEGINNING_OF_TIME, Generation
 from ratings.corrections.match_state import Cause, Edit, MatchState, VoidedBy, cause_of
 from ratings.corrections.merging import keys_of
 from ratings.ledger.checkpoint import Checkpoint
+from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.open_season import overdue_boundary
-from ratings.ledger.reading import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH, Replay, Sink
 from ratings.ledger.results import players_in, reads_the_same
 from ratings.ledger.revisions import revisions_by_entry

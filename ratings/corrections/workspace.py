@@ -4,7 +4,7 @@ from playlists.models import BEGINNING_OF_TIME, RuleSet
 from playlists.rules import Rules
 from ratings.corrections.merging import add_alias, playlists_of
 from ratings.corrections.plans import FIRST_UNSAVED_ID, Plan
-from ratings.ledger.reading import Ledger, current_generation
+from ratings.ledger.entries import Ledger, current_generation
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction

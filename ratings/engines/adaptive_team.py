@@ -9,8 +9,8 @@ from msgspec import Struct
 from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.engines.advantages import Advantages
 from ratings.engines.base import MIN_SIDE_SIZE, Move, Result, Seat, Skill, Skills, Strength, Weighted, logistic, points
+from ratings.engines.parameters import Dial, Trait
 from ratings.engines.stat_readings import Belief, Readings, kalman_step, read_stats
-from ratings.engines.tuning import Dial, Trait
 from ratings.engines.uncertain import MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
 
 LEARNING_GAMES = 100

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from playlists.rules import Rules
 from ratings.engines.advantages import NO_ADVANTAGES, PLAIN, Advantages, Situation, party_share, situation_of
-from ratings.engines.tuning import Choices, Dial
+from ratings.engines.parameters import Choices, Dial
 
 WIN, LOSS, DRAW = "W", "L", "D"
 # A side that was hardly there still needs a finite logarithm.

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from playlists.rules.elo_performance import EloPerformanceRules
 from ratings.engines.advantages import Advantages
 from ratings.engines.base import Engine, Move, Result, Skills, Strength, Weighted, logistic, points
-from ratings.engines.tuning import Choices, Trait
+from ratings.engines.parameters import Choices, Trait
 
 LOG_ODDS_PER_POINT = log(10) / 400
 SETTLING_GAMES = 10

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from playlists.rules.glicko2_team import Glicko2TeamRules
 from ratings.engines.base import Move, Result, Skill, Skills, Strength, Weighted, logistic, points
-from ratings.engines.tuning import Choices
+from ratings.engines.parameters import Choices
 from ratings.engines.uncertain import MAX_DEVIATION, MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
 
 TOLERANCE = 0.000001

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from playlists.rules.margin_league import MarginLeagueRules
 from ratings.engines.base import Engine, Move, Result, Seat, Skills, Strength, Weighted
-from ratings.engines.tuning import Choices
+from ratings.engines.parameters import Choices
 
 SIGMA, BETA, TAU = 6.0, 25 / 6, 25 / 300
 SKILL_VARIANCE = SIGMA**2 + TAU**2

@@ -9,8 +9,8 @@ from ratings.engines import engine_for
 from ratings.filing.answers import Filed, answer, current_standings
 from ratings.filing.sameness import same_result
 from ratings.filing.submissions import Submission
+from ratings.ledger.entries import entries_on_record
 from ratings.ledger.match_ids import masked
-from ratings.ledger.reading import entries_on_record
 from ratings.ledger.results import decode_result
 from ratings.ledger.roster import look_up
 from ratings.models import Change, Correction, Player

@@ -3,7 +3,7 @@
 from django.db.models import QuerySet
 
 from playlists.models import Generation
-from ratings.ledger.reading import live_matches
+from ratings.ledger.entries import live_matches
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Season
 from ratings.models.times import NEVER

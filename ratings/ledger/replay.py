@@ -24,7 +24,7 @@ from ratings.ledger.applying import (
 )
 from ratings.ledger.calendar import season_opening
 from ratings.ledger.checkpoint import Checkpoint
-from ratings.ledger.reading import Ledger, LedgerEntry
+from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.models import Entry, Season
 from ratings.models.times import NEVER

@@ -8,8 +8,8 @@ from django.db.models.functions import Floor
 from playlists.models import Playlist
 from ratings.engines.base import DRAW, LOSS, WIN
 from ratings.ledger.calendar import day_start
+from ratings.ledger.entries import live_matches
 from ratings.ledger.placement import is_placed_in_archive
-from ratings.ledger.reading import live_matches
 from ratings.ledger.results import decode_result
 from ratings.models import ArchivedRating, Change, FinalResult, FinalSeason, Player, Season
 from ratings.models.derived import BY_ACTIVITY

@@ -4,7 +4,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from playlists.models import Playlist, RuleSet
-from playlists.wording import explained_differences
+from playlists.rule_text import explained_differences
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction
 

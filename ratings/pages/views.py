@@ -16,7 +16,7 @@ from django.views.decorators.http import require_safe
 from playlists.models import Playlist
 from playlists.sharing import listed_for
 from ratings.engines import engine_for
-from ratings.ledger.reading import entries_on_record
+from ratings.ledger.entries import entries_on_record
 from ratings.models import Entry, Match, Player
 from ratings.models.ledger import WAITING
 from ratings.models.times import to_datetime

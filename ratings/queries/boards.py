@@ -13,8 +13,8 @@ from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, Subquery, Whe
 from integrations.database import LargeScaleIndex, ids_of, in_batches
 from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.engines.base import LOSS
+from ratings.ledger.entries import live_matches
 from ratings.ledger.placement import games_to_place, is_placed
-from ratings.ledger.reading import live_matches
 from ratings.models import Player, Rating, Season
 from ratings.models.derived import BY_ACTIVITY, IN_BOARD_ORDER, BoardRow
 from ratings.models.times import DAY_SECONDS, SECOND

@@ -12,7 +12,7 @@ from integrations.refusal import Refusal
 from playlists.models import Playlist, RuleSet
 from ratings.engines.base import Result, Seat
 from ratings.ledger.applying import ChangeRow
-from ratings.ledger.reading import entries_on_record, live_matches
+from ratings.ledger.entries import entries_on_record, live_matches
 from ratings.ledger.results import decode_result
 from ratings.ledger.revisions import revisions_by_entry
 from ratings.ledger.rule_book import RuleBook

@@ -8,7 +8,7 @@ from msgspec import Meta
 
 from integrations.api.wire import Shape
 from integrations.database import in_batches
-from ratings.analysis.fair_play.wording import people_in, summary
+from ratings.analysis.fair_play.flag_text import people_in, summary
 from ratings.models import Entry, Flag, Player
 
 WORST_FIRST = ("-severity", "id")

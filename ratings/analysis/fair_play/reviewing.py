@@ -13,11 +13,11 @@ from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.analysis.fair_play.detecting import find_cases
 from ratings.analysis.fair_play.flags import store_cases
 from ratings.analysis.fair_play.observed import Observed
-from ratings.analysis.fair_play.reading import observe
+from ratings.analysis.fair_play.observing import observe
 from ratings.analysis.fair_play.runs import DAY
 from ratings.analysis.fair_play.weeks import WEEK, WEEKS_KEPT, WeekCounter, start_of_week
 from ratings.jobs.leases import Lease
-from ratings.ledger.reading import Ledger, live_matches
+from ratings.ledger.entries import Ledger, live_matches
 from ratings.ledger.replay import ENTRIES_PER_REPORT, Progress
 from ratings.models import Flag, Review
 

@@ -10,7 +10,7 @@ from ratings.engines import AnyEngine
 from ratings.engines.advantages import Advantages
 from ratings.engines.base import MIN_SIDE_SIZE, Result, Skills
 from ratings.ledger.applying import Position, standings_listed, take_move, why_nobody_is_rated
-from ratings.ledger.reading import Ledger, LedgerEntry
+from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH, Replay
 from ratings.models.times import SECOND
 

@@ -14,7 +14,7 @@ from ratings.analysis.forecasts.hindsight import Hindsight
 from ratings.engines import engine_for
 from ratings.engines.advantages import Advantages
 from ratings.jobs.leases import Lease
-from ratings.ledger.reading import Ledger
+from ratings.ledger.entries import Ledger
 from ratings.ledger.replay import ENTRIES_PER_REPORT
 from ratings.models import Calibration, Entry
 

@@ -8,7 +8,7 @@ from playlists.rules import Rules, with_settings
 from playlists.rules.base import MAX_ADVANTAGE
 from ratings.engines import engine_for
 from ratings.engines.advantages import Advantages
-from ratings.engines.tuning import Trait
+from ratings.engines.parameters import Trait
 
 ADVANTAGE_SETTINGS = {"roleAdvantage": Trait.ROLES, "roleAdvantageByMap": Trait.ROLES, "partyAdvantage": Trait.PARTIES}
 

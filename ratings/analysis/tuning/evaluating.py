@@ -10,7 +10,7 @@ from ratings.analysis.tuning.candidates import tuned_settings
 from ratings.analysis.tuning.findings import findings
 from ratings.analysis.tuning.scoring import Scores, margin_of_error
 from ratings.analysis.tuning.trial import Trial
-from ratings.engines.tuning import Trait
+from ratings.engines.parameters import Trait
 from ratings.ledger.replay import Progress, no_progress
 
 

@@ -14,7 +14,7 @@ from ratings.analysis.tuning.scoring import BATCHES, Scores
 from ratings.analysis.tuning.trial import Trial
 from ratings.engines.adaptive_team import LEARNING_GAMES, AdaptiveTeam
 from ratings.engines.base import Strength, logistic
-from ratings.engines.tuning import Trait
+from ratings.engines.parameters import Trait
 
 FIRST_GAMES = 20
 NO_PRACTICE = "There is no clear sign that players improve with practice."

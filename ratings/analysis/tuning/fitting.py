@@ -13,8 +13,8 @@ from ratings.analysis.forecasts.calibration import surprise
 from ratings.analysis.forecasts.evidence import Evidence
 from ratings.analysis.tuning.sample import Sample
 from ratings.engines import engine_for
-from ratings.engines.tuning import Dial, Trait
-from ratings.ledger.reading import LedgerEntry
+from ratings.engines.parameters import Dial, Trait
+from ratings.ledger.entries import LedgerEntry
 
 # Each step of the optimizer takes one walk, and one more for every dial.
 MAX_STEPS = 10

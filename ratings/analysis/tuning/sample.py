@@ -12,8 +12,8 @@ from statistics import fmean
 
 from ratings.analysis.tuning.stat_shares import stat_shares
 from ratings.engines.base import Result
-from ratings.engines.tuning import Trait
-from ratings.ledger.reading import LedgerEntry
+from ratings.engines.parameters import Trait
+from ratings.ledger.entries import LedgerEntry
 from ratings.ledger.replay import MATCH
 from ratings.ledger.results import decode_result, encode_result
 

@@ -20,9 +20,9 @@ from ratings.analysis.tuning.scoring import Scores, score, training_length
 from ratings.engines import engine_for
 from ratings.engines.advantages import NO_ADVANTAGES, Advantages
 from ratings.engines.base import Result
-from ratings.engines.tuning import Trait
+from ratings.engines.parameters import Trait
 from ratings.engines.uncertain import SCALE
-from ratings.ledger.reading import Ledger, LedgerEntry
+from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.replay import ENTRIES_PER_REPORT, MATCH, Progress
 from ratings.ledger.results import decode_result
 

@@ -13,7 +13,7 @@ from ratings.corrections.kinds import KINDS
 from ratings.engines import engine_for
 from ratings.engines.scores import places_by_value
 from ratings.events.facts import BanChanged, CorrectionApplied, MatchRated, Milestone, SeasonClosed
-from ratings.events.reading import Batch, StoredEvent
+from ratings.events.feed import Batch, StoredEvent
 from ratings.models import Event, Player, Webhook
 from ratings.queries.naming import label
 from ratings.queries.points import shown_change, shown_score

@@ -10,8 +10,8 @@ import msgspec
 
 from integrations import database
 from ratings.connectors import discord
+from ratings.events.feed import Batch
 from ratings.events.numbering import feed_of
-from ratings.events.reading import Batch
 from ratings.events.shapes import BaseEvent
 from ratings.models import Webhook
 from ratings.models.times import SECOND

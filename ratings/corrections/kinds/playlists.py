@@ -6,8 +6,8 @@ from integrations import database
 from integrations.refusal import Refusal
 from playlists.defining import check_model_rates_teams
 from playlists.models import BEGINNING_OF_TIME
+from playlists.rule_text import differences
 from playlists.rules import Rules, read_rules
-from playlists.wording import differences
 from ratings.corrections.kinds.base import CorrectionKind, playlist_of
 from ratings.corrections.previews import try_out
 from ratings.corrections.workspace import Workspace

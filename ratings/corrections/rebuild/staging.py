@@ -12,7 +12,7 @@ from playlists.rules import SHARED_SETTINGS, with_settings
 from ratings.corrections.plans import Plan
 from ratings.corrections.workspace import Versions, Workspace
 from ratings.jobs.leases import Lease
-from ratings.ledger.reading import Ledger, current_generation
+from ratings.ledger.entries import Ledger, current_generation
 from ratings.ledger.revisions import write_revisions
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction

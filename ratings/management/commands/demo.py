@@ -15,7 +15,7 @@ from playlists.defining import define_playlist
 from playlists.models import Playlist
 from ratings.analysis.fair_play.reviewing import review
 from ratings.corrections.kinds import Finalize
-from ratings.ledger.reading import current_generation
+from ratings.ledger.entries import current_generation
 from ratings.ledger.replay import no_progress
 from ratings.management.base import apply_now
 from ratings.management.simulated_abuse import planted_cases

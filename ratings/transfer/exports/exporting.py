@@ -16,7 +16,7 @@ from playlists.models import Playlist
 from ratings.engines.base import Result, Stats
 from ratings.filing.submissions import Lineup
 from ratings.ledger.applying import Adjustment
-from ratings.ledger.reading import Ledger
+from ratings.ledger.entries import Ledger
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.ledger.revisions import latest_revision, revisions_by_entry
 from ratings.models import Correction, Entry, FinalResult, FinalSeason, Player, Revision

@@ -16,8 +16,8 @@ from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
 from ratings.filing import sameness
 from ratings.filing.submissions import check_roster, check_suits
+from ratings.ledger.entries import entries_on_record
 from ratings.ledger.match_ids import masked, masked_ids_of
-from ratings.ledger.reading import entries_on_record
 from ratings.ledger.replay import Progress
 from ratings.ledger.roster import aliases_of, look_up, player_by_key
 from ratings.ledger.rule_book import RuleBook
@@ -47,7 +47,7 @@ from ratings.transfer.records import (
     keys_in,
     times_in,
 )
-from ratings.transfer.sheets.reading import SheetFindings
+from ratings.transfer.sheets.matches import SheetFindings
 
 CHUNK_RECORDS = 1000
 CHUNK_KEYS = 10_000

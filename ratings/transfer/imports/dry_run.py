@@ -11,7 +11,7 @@ from playlists.models import Playlist
 from ratings.corrections.plans import FIRST_UNSAVED_ID
 from ratings.corrections.previews import try_out
 from ratings.corrections.workspace import Workspace
-from ratings.ledger.reading import LedgerEntry
+from ratings.ledger.entries import LedgerEntry
 from ratings.ledger.replay import Progress
 from ratings.ledger.roster import look_up
 from ratings.models import Entry, Player
@@ -25,7 +25,7 @@ from ratings.transfer.imports.entries import EntryMaker
 from ratings.transfer.imports.files import HistoryFile
 from ratings.transfer.imports.history import ImportRecord
 from ratings.transfer.imports.namesakes import NameQuestion
-from ratings.transfer.imports.wording import in_words, result_in_words
+from ratings.transfer.imports.result_text import in_words, result_in_words
 from ratings.transfer.options import NEW_PLAYER
 from ratings.transfer.problems import BadFile, Question
 from ratings.transfer.records import MatchLine, Record, keys_in

@@ -16,7 +16,7 @@ from ratings.transfer.other_kinds import KINDS_READ, START_BYTES, refuse_other_k
 from ratings.transfer.problems import BadFile, Problems, Question, quoted
 from ratings.transfer.records import LocatedRecord
 from ratings.transfer.sheets.grid import Opener
-from ratings.transfer.sheets.reading import SheetFindings, choose_grid, read_sheet
+from ratings.transfer.sheets.matches import SheetFindings, choose_grid, read_sheet
 from ratings.transfer.sheets.workbook import MAX_CSV_BYTES, is_workbook, sheets_as_csv
 
 MIB = 1024 * 1024

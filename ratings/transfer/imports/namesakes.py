@@ -16,7 +16,7 @@ from ratings.queries.picking import Candidates
 from ratings.transfer.imports.erased import ErasedPlayers
 from ratings.transfer.options import NEW_PLAYER
 from ratings.transfer.problems import Question, quoted
-from ratings.transfer.sheets.reading import SheetFindings
+from ratings.transfer.sheets.matches import SheetFindings
 
 MOST_OFFERS = 100
 # The search for misspellings compares at most this many names from the sheet, and as many players.

@@ -9,8 +9,8 @@ from playlists.models import Generation
 from ratings.ledger.revisions import is_voided
 from ratings.models.times import DAY_SECONDS, SECOND, to_datetime
 from ratings.transfer.imports.file_matches import FileMatch
+from ratings.transfer.imports.result_text import in_words
 from ratings.transfer.imports.stored_entries import StoredEntries, StoredEntry
-from ratings.transfer.imports.wording import in_words
 from ratings.transfer.problems import Question
 
 ROWS_NAMED = 20

@@ -9,7 +9,7 @@ from django.db.models import F, Q
 from integrations.database import in_batches
 from playlists.models import Generation
 from ratings.filing.resends import people_by_id
-from ratings.ledger.reading import entries_on_record
+from ratings.ledger.entries import entries_on_record
 from ratings.ledger.results import decode_result, players_in
 from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Correction, Entry, Revision

@@ -16,7 +16,7 @@ from ratings.corrections.plans import FIRST_UNSAVED_ID
 from ratings.corrections.previews import try_out
 from ratings.corrections.rebuild.staging import Stage
 from ratings.corrections.workspace import Workspace
-from ratings.ledger.reading import LedgerEntry
+from ratings.ledger.entries import LedgerEntry
 from ratings.ledger.replay import Progress
 from ratings.ledger.roster import DatedName, enrol, look_up, write_names
 from ratings.models import Correction, Entry

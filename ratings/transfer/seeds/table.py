@@ -26,7 +26,7 @@ from ratings.transfer.seeds.rows import SeedRow
 from ratings.transfer.seeds.scales import Conversion
 from ratings.transfer.sheets import cells, limits
 from ratings.transfer.sheets.dates import Dates, detect_order
-from ratings.transfer.sheets.reading import SheetFindings
+from ratings.transfer.sheets.matches import SheetFindings
 
 ROWS_AT_A_TIME = 1000
 TOTALS = {"total", "totals", "sum", "average"}

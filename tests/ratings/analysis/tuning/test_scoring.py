@@ -7,7 +7,7 @@ from ratings.analysis.forecasts.calibration import Pair
 from ratings.analysis.forecasts.hindsight import Hindsight
 from ratings.analysis.tuning.scoring import score, with_fits
 from ratings.engines.advantages import NO_ADVANTAGES
-from ratings.ledger.reading import Ledger
+from ratings.ledger.entries import Ledger
 from ratings.models.times import NEVER
 from tests.support.histories import simulated
 

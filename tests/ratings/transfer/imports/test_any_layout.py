@@ -11,7 +11,7 @@ import pytest
 from ratings.transfer.imports.files import HistoryFile
 from ratings.transfer.options import ImportOptions
 from ratings.transfer.problems import Problems, Question
-from ratings.transfer.sheets.reading import SheetFindings
+from ratings.transfer.sheets.matches import SheetFindings
 from tests.support.marks import only_once
 from tests.support.sheets import in_short
 

@@ -15,7 +15,7 @@ from ratings.engines import AnyEngine, engine_for
 from ratings.engines.advantages import PLAIN
 from ratings.engines.base import MIN_SIDE_SIZE, Result, Skill, Strength, points
 from ratings.ledger.applying import UNRATED
-from ratings.ledger.reading import Ledger, LedgerEntry
+from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.models.times import SECOND
