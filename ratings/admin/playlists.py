@@ -36,7 +36,7 @@ from ratings.queries.matches import match_record
 from ratings.transfer.exports.exporting import export
 
 
-class Record(ResultTool):
+class RecordMatch(ResultTool):
     """File a match that was played. With a time in the past, it takes its place there."""
 
     role = Role.MODERATOR
@@ -161,7 +161,7 @@ class Evaluate(Tool):
 @admin.register(Playlist)
 class PlaylistAdmin(PlaylistSettingsAdmin):
     tools = [
-        Record,
+        RecordMatch,
         HealthPage,
         CloseSeason,
         FinalizeSeason,

@@ -171,11 +171,11 @@ class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
         self.source, self.into = player_key("from", self.source), player_key("into", self.into)
 
 
-Record = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine | FinalLine
+Line = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine | FinalLine
 # This is a record with its place in the file, such as "Row 3", for error messages.
-LocatedRecord = tuple[str, Record]
+LocatedRecord = tuple[str, Line]
 
-KINDS: dict[str, type[Record]] = {
+KINDS: dict[str, type[Line]] = {
     "match": MatchLine,
     "close": CloseLine,
     "adjustment": AdjustmentLine,
@@ -188,7 +188,7 @@ KINDS: dict[str, type[Record]] = {
 }
 
 
-def keys_in(record: Record) -> list[str]:
+def keys_in(record: Line) -> list[str]:
     match record:
         case MatchLine():
             listed = [key for lineup in record.lineups() for key in lineup.player_keys()]
@@ -202,7 +202,7 @@ def keys_in(record: Record) -> list[str]:
     return []
 
 
-def times_in(record: Record) -> dict[str, float]:
+def times_in(record: Line) -> dict[str, float]:
     match record:
         case MatchLine():
             notes = {f"corrections[{index}].at": note.at for index, note in enumerate(record.corrections)}

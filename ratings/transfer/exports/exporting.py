@@ -30,9 +30,9 @@ from ratings.transfer.records import (
     FinalLine,
     FinalRow,
     HiddenLine,
+    Line,
     MatchLine,
     MergeLine,
-    Record,
     RevisionNote,
     RulesLine,
     SeedFields,
@@ -65,7 +65,7 @@ class _Exporter:
         self.players: dict[int, Player] = {}
         self.revisions: dict[int, list[Revision]] = {}
 
-    def records(self) -> Iterator[list[Record]]:
+    def records(self) -> Iterator[list[Line]]:
         yield [
             RulesLine(rule_set.version, seconds(rule_set.since), rule_set.rules.settings())
             for rule_set in self.ledger.rule_book.rule_sets
@@ -91,7 +91,7 @@ class _Exporter:
             if alias in self.players
         ]
 
-    def _final_results(self) -> Iterator[list[Record]]:
+    def _final_results(self) -> Iterator[list[Line]]:
         for season in FinalSeason.objects.as_of(self.ledger.generation).order_by("number"):
             results = FinalResults(season)
             # A season that nobody played in still needs a line.
@@ -160,7 +160,7 @@ class _Exporter:
         self.players |= new
         return [new[pk] for pk in sorted(new)]
 
-    def _record(self, entry: Entry) -> Record:
+    def _record(self, entry: Entry) -> Line:
         players = self.players
         version = self.versions[self.ledger.rule_book.applied_to(entry.rule_set_id)[0]]
         revisions = [revision for revision in self.revisions[entry.pk] if revision.action != Revision.REORDER]

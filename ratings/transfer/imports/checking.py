@@ -39,10 +39,10 @@ from ratings.transfer.records import (
     ErasedLine,
     FinalLine,
     FlagLine,
+    Line,
     LocatedRecord,
     MatchLine,
     MergeLine,
-    Record,
     RulesLine,
     keys_in,
     times_in,
@@ -125,7 +125,7 @@ class ImportChecker:
                 self.namesakes.resolve(owner, self.reading, remembered, answered, erased, suggest=self._suggest)
             yield chunk
 
-    def new_records(self, chunk: list[LocatedRecord]) -> list[Record]:
+    def new_records(self, chunk: list[LocatedRecord]) -> list[Line]:
         """Return the records that are clearly new, and collect problems. Some matches are left for `finish`."""
         # These are read again for each chunk, since a player may be erased between two chunks.
         self._masked_ids = masked_ids_of(self.playlist.pk)
@@ -194,7 +194,7 @@ class ImportChecker:
         first, last = self.span or (match.played_at, match.played_at)
         self.span = min(first, match.played_at), max(last, match.played_at)
 
-    def _count(self, record: Record) -> None:
+    def _count(self, record: Line) -> None:
         match record:
             case MatchLine():
                 self.report.matches += 1
@@ -221,7 +221,7 @@ class ImportChecker:
         minted = set(filter(looks_minted, listed - self._keys))
         self.report.has_keys_from_elsewhere = len(look_up(self.playlist.owner_id, minted).ids) < len(minted)
 
-    def _check_record(self, record: Record) -> bool:
+    def _check_record(self, record: Line) -> bool:
         """Check a record. A line of the file's heading is handled here, and gives False."""
         for field, when in times_in(record).items():
             if microseconds(when) > self._now:
@@ -306,7 +306,7 @@ class ImportChecker:
         except FieldProblem:
             raise BadFile("Two names in this match were said to be the same player.") from None
 
-    def _is_new(self, record: Record) -> bool:
+    def _is_new(self, record: Line) -> bool:
         if isinstance(record, MergeLine):
             return self._is_new_merge(record)
         if isinstance(record, FinalLine):

@@ -28,7 +28,7 @@ from ratings.transfer.imports.namesakes import NameQuestion
 from ratings.transfer.imports.result_text import in_words, result_in_words
 from ratings.transfer.options import NEW_PLAYER
 from ratings.transfer.problems import BadFile, Question
-from ratings.transfer.records import MatchLine, Record, keys_in
+from ratings.transfer.records import Line, MatchLine, keys_in
 from ratings.transfer.sheets.layout import IGNORE
 
 NAMES_LISTED = 30
@@ -170,7 +170,7 @@ class DryRun:
     def _shown(self, at: int) -> str:
         return shown_in(at, ZoneInfo(self.checker.reading.time_zone))
 
-    def _add(self, entry_maker: EntryMaker, records: Sequence[Record]) -> None:
+    def _add(self, entry_maker: EntryMaker, records: Sequence[Line]) -> None:
         self._identify(records)
         self._first_new += [line for line in records if isinstance(line, MatchLine)]
         del self._first_new[MATCHES_LISTED:]
@@ -183,7 +183,7 @@ class DryRun:
             pk = next(self._unsaved_ids)
             entry_maker.plan.ledger.overrides[pk] = LedgerEntry(entry.at, pk, entry.kind, entry.rule_set_id, body)
 
-    def _identify(self, records: Sequence[Record]) -> None:
+    def _identify(self, records: Sequence[Line]) -> None:
         """Give an id to each key of these records."""
         keys = dict.fromkeys(key for record in records for key in keys_in(record) if key not in self._ids)
         self._ids |= self.checker.erased_players.stand_ins()

@@ -16,9 +16,9 @@ from ratings.transfer.records import (
     BannedLine,
     CloseLine,
     FlagLine,
+    Line,
     MatchLine,
     MergeLine,
-    Record,
     RevisionNote,
 )
 
@@ -47,7 +47,7 @@ class EntryMaker:
         self._workspace, self._checker, self._correction = workspace, checker, correction
         self._rule_set_ids: dict[int | None, int] = {}
 
-    def take(self, records: Sequence[Record], ids: Mapping[str, int]) -> list[NewEntry]:
+    def take(self, records: Sequence[Line], ids: Mapping[str, int]) -> list[NewEntry]:
         """Put the records' merges and flags into the workspace, and return their entries for the caller to add."""
         entries = []
         for record in records:

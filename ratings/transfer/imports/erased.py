@@ -13,7 +13,7 @@ from integrations.player_keys import digest
 from ratings.ledger.roster import look_up
 from ratings.models import Change, Correction, Entry, Player, StruckSeat
 from ratings.models.names import normalized_name
-from ratings.transfer.records import AdjustmentLine, FinalLine, FlagLine, MatchLine, MergeLine, Record, keys_in
+from ratings.transfer.records import AdjustmentLine, FinalLine, FlagLine, Line, MatchLine, MergeLine, keys_in
 
 ERASED = "[erased]"
 # A name of more words than this is not looked for in free text.
@@ -53,7 +53,7 @@ class ErasedPlayers:
                 self.by_key[key] = player
         return key in self.by_key
 
-    def recognize_keys(self, records: Iterable[Record]) -> None:
+    def recognize_keys(self, records: Iterable[Line]) -> None:
         if self._by_digest:
             keys = {key for record in records for key in keys_in(record)}
             for key in keys - look_up(self._owner.pk, keys).ids.keys():
@@ -71,7 +71,7 @@ class ErasedPlayers:
     def stand_ins(self) -> dict[str, int]:
         return {player.handle: player.pk for player in self.by_key.values()}
 
-    def blank_out(self, record: Record) -> None:
+    def blank_out(self, record: Line) -> None:
         """Put a stand-in where a record has an erased player's key, and drop their name."""
         if not self.by_key:
             return

@@ -21,7 +21,7 @@ from ratings.transfer.imports.entries import EntryMaker, NewEntry
 from ratings.transfer.imports.file_writer import EntryRow, FileWriter, write_entries
 from ratings.transfer.imports.history import ImportRecord
 from ratings.transfer.imports.uploads import uploaded_file
-from ratings.transfer.records import AdjustmentLine, CloseLine, FinalLine, MatchLine, MergeLine, Note, Record, keys_in
+from ratings.transfer.records import AdjustmentLine, CloseLine, FinalLine, Line, MatchLine, MergeLine, Note, keys_in
 
 # Staging is this share of a job's progress, and the replay is the rest.
 STAGING_SHARE = 0.5
@@ -57,7 +57,7 @@ def stage_import(stage: Stage, correction: Correction) -> dict[str, Any]:
     return asdict(checker.report)
 
 
-def _names_in(record: Record) -> Iterator[tuple[str, DatedName]]:
+def _names_in(record: Line) -> Iterator[tuple[str, DatedName]]:
     if isinstance(record, MatchLine):
         at = microseconds(record.played_at)
         yield from ((key, DatedName(name, at)) for lineup in record.lineups() for key, name in lineup.names().items())
@@ -77,7 +77,7 @@ class _Writer(FileWriter):
         # The seeds of one instant are one seeding, and share its record.
         self._seedings: dict[float, Correction] = {}
 
-    def write(self, records: Sequence[Record]) -> None:
+    def write(self, records: Sequence[Line]) -> None:
         if not records:
             return
         ids = self.player_ids(records)
@@ -93,7 +93,7 @@ class _Writer(FileWriter):
             elif isinstance(record, FinalLine):
                 self._write_final_results(record, ids)
 
-    def player_ids(self, records: Sequence[Record]) -> dict[str, int]:
+    def player_ids(self, records: Sequence[Line]) -> dict[str, int]:
         keys = list(dict.fromkeys(key for record in records for key in keys_in(record)))
         owner_id, erased = self.playlist.owner_id, self.checker.erased
         self._stand_ins |= self.checker.erased_players.stand_ins()

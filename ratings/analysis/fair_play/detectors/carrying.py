@@ -1,6 +1,6 @@
 """Carrying is when a player wins only beside one much stronger team-mate.
 
-It takes a poor record without that team-mate, so a party that always plays together is never flagged.
+It takes a poor career without that team-mate, so a party that always plays together is never flagged.
 """
 
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class Game(Struct, gc=False):
 
 
 @dataclass(slots=True)
-class Record:
+class Career:
     # These are the latest matches that were not part of a run.
     recent: list[Game] = field(default_factory=list)
     run: Run | None = None
@@ -52,7 +52,7 @@ class Record:
         del self.recent[:-REMEMBERED_GAMES]
 
 
-class Carrying(Detector[Record]):
+class Carrying(Detector[Career]):
     kind = Flag.Kind.CARRYING
 
     def __init__(self) -> None:
@@ -70,47 +70,47 @@ class Carrying(Detector[Record]):
             game = Game(listed, side.outcome)
             much_weaker = strongest.rating - MUCH_STRONGER * sqrt(self._variance)
             for part in side.parts:
-                record = self.states.get(part.player) or self.states.setdefault(part.player, Record())
-                is_free = record.run is None or (record.mate not in listed and record.run.evidence <= WIN_APART)
+                career = self.states.get(part.player) or self.states.setdefault(part.player, Career())
+                is_free = career.run is None or (career.mate not in listed and career.run.evidence <= WIN_APART)
                 may_start = is_free and side.outcome > 0.5 and part.rating < much_weaker
                 if may_start and self._crowd.chance_of(strongest.player, len(listed) - 1, match) <= MOST_CHANCE:
-                    self._start(record, part, strongest.player)
-                self._count(record, match, part, side, game)
+                    self._start(career, part, strongest.player)
+                self._count(career, match, part, side, game)
 
     def _measure_spread(self, rating: float) -> None:
         self._seen = min(self._seen + 1, SPREAD_RESTS_ON)
         self._mean += (rating - self._mean) / self._seen
         self._variance += ((rating - self._mean) ** 2 - self._variance) / self._seen
 
-    def _start(self, record: Record, part: Part, mate: int) -> None:
-        self._end(part.player, record)
-        record.mate, record.run = mate, Run(part.rating)
-        # A few wins and losses are added, in case the record rests on few matches.
-        apart = record.apart()
-        record.usual = (sum(apart) + 4) / (len(apart) + 8)
+    def _start(self, career: Career, part: Part, mate: int) -> None:
+        self._end(part.player, career)
+        career.mate, career.run = mate, Run(part.rating)
+        # A few wins and losses are added, in case the career rests on few matches.
+        apart = career.apart()
+        career.usual = (sum(apart) + 4) / (len(apart) + 8)
 
-    def _count(self, record: Record, match: Observed, part: Part, side: Side, game: Game) -> None:
-        run = record.run
-        if run and record.mate in game.side:
+    def _count(self, career: Career, match: Observed, part: Part, side: Side, game: Game) -> None:
+        run = career.run
+        if run and career.mate in game.side:
             chance = side.chance_if_rated(part, run.rating)
             pace = -slowness(match.at - run.last.at, per_week=0.5, at_most=1.5) if run.evidence else 0.0
-            evidence = surprise(side.outcome, min(chance, record.usual), WINS_WHEN_CARRIED)
+            evidence = surprise(side.outcome, min(chance, career.usual), WINS_WHEN_CARRIED)
             run.add(step_of(match, part, side.outcome, chance), evidence, pace)
         else:
-            record.remember(game)
+            career.remember(game)
             if run:
                 run.weaken(WIN_APART if side.outcome > 0.5 else LOSS_APART)
         if run and run.is_over:
-            self._end(part.player, record)
+            self._end(part.player, career)
 
-    def _end(self, player: int, record: Record) -> None:
-        self.cases += self.judge(player, record)
-        if record.run and record.run.best < ENOUGH:
+    def _end(self, player: int, career: Career) -> None:
+        self.cases += self.judge(player, career)
+        if career.run and career.run.best < ENOUGH:
             # They were ordinary matches after all, and count as played apart from any later team-mate.
-            record.remember(*(Game((record.mate,), step.outcome) for step in record.run.all_steps))
-        record.run = None
+            career.remember(*(Game((career.mate,), step.outcome) for step in career.run.all_steps))
+        career.run = None
 
-    def judge(self, player: int, state: Record) -> Iterator[Case]:
+    def judge(self, player: int, state: Career) -> Iterator[Case]:
         run = state.run
         if run is None or run.best < ENOUGH or len(run.steps) < FEWEST_MATCHES:
             return
