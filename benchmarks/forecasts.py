@@ -42,7 +42,8 @@ class Peer(Protocol):
 class OpenSkill:
     def __init__(self, beta: float, tau: float) -> None:
         self.model = PlackettLuce(beta=beta, tau=tau)
-        self.rating, self.rate = self.model.rating, self.model.rate
+        self.rating = self.model.rating
+        self.rate = self.model.rate
 
     def chance(self, side: list[Any], other: list[Any]) -> float:
         return self.model.predict_win([side, other])[0]
@@ -51,7 +52,9 @@ class OpenSkill:
 class TrueSkill:
     def __init__(self, beta: float, tau: float) -> None:
         environment = trueskill.TrueSkill(beta=beta, tau=tau)
-        self.rating, self.rate, self.beta = environment.create_rating, environment.rate, environment.beta
+        self.rating = environment.create_rating
+        self.rate = environment.rate
+        self.beta = environment.beta
 
     def chance(self, side: list[Any], other: list[Any]) -> float:
         """The package has no forecast of its own; this is the usual one for its model."""

@@ -108,7 +108,8 @@ class _Neighbour:
     """Each method sends one kind of costly request, which is repeated on many connections."""
 
     def __init__(self, port: int, token: str, player: str) -> None:
-        self.port, self.token = port, token
+        self.port = port
+        self.token = token
         self.url = f"http://127.0.0.1:{port}"
         self.page = f"/ladders/1/players/{player}/"
         self.staff = sign_in(self.url, "harness")

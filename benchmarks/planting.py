@@ -21,7 +21,9 @@ class Planted(NamedTuple):
 
 def plant(history: list[Line], cases_per_kind: int, seed: int) -> list[Planted]:
     """Return cases of 10 to 24 matches, in the last two thirds of the history. No player is the subject of two."""
-    dice, planted, used = random.Random(seed), list[Planted](), set[str]()
+    dice = random.Random(seed)
+    planted = list[Planted]()
+    used = set[str]()
     for kind in KINDS:
         for number in range(cases_per_kind):
             index = dice.randrange(len(history) // 3, len(history))
@@ -42,8 +44,11 @@ class Scene:
     """A scene has the players of the matches before some time. Each of its kinds returns a player and their results."""
 
     def __init__(self, recent: list[Line], used: set[str], dice: random.Random, name: str) -> None:
-        self.name, self._dice, self._used = name, dice, used
-        self.team_size, self._sides = len(recent[-1]["sides"][0]), len(recent[-1]["sides"])
+        self.name = name
+        self._dice = dice
+        self._used = used
+        self.team_size = len(recent[-1]["sides"][0])
+        self._sides = len(recent[-1]["sides"])
         # A free-for-all has many players in each match, so fewer matches show who is active.
         recent = recent[-60:] if self._sides > 2 else recent
         self._has_scores = "scores" in recent[-1]

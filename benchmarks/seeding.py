@@ -76,7 +76,10 @@ def _write_table(bench: Bench, players: int) -> str:
 def _seed_while_filing(bench: Bench, table: str) -> tuple[float, float, float]:
     """Return the seconds, the peak memory of whichever process does the work, and the slowest filing elsewhere."""
     command = [sys.executable, "-m", "config.cli", "import_ratings", table, *OWNER, "--playlist=ours"]
-    dice, instance, slowest, started = random.Random(2), bench.instance, 0.0, time.perf_counter()
+    dice = random.Random(2)
+    instance = bench.instance
+    slowest = 0.0
+    started = time.perf_counter()
     quiet = subprocess.DEVNULL
     with (
         bench.watching_job_memory() as memory,

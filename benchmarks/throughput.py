@@ -20,7 +20,9 @@ REPLAYED_MATCHES = 100_000
 
 
 def engine(setting: Setting) -> Iterator[bool]:
-    dice, glicko, peer = random.Random(1), engine_for(Glicko2TeamRules()), PlackettLuce()
+    dice = random.Random(1)
+    glicko = engine_for(Glicko2TeamRules())
+    peer = PlackettLuce()
     result = Result([[Seat(player) for player in range(start, start + 5)] for start in (0, 5)], [1, 2])
     ours = [{n: Skill(dice.gauss(1500, 200), dice.uniform(50, 350), 0.06) for n in range(10)} for _ in range(1000)]
     theirs = [

@@ -13,7 +13,9 @@ from benchmarks.harness.load import player_key, random_match
 from benchmarks.harness.staff import add_staff, sign_in
 
 PLAYERS = 200
-KEPT, VOIDED, UNDONE = 2000, 60, 100_000
+KEPT = 2000
+VOIDED = 60
+UNDONE = 100_000
 TIMES_READ = 7
 REQUEST_UNDO = """
 from ratings.corrections.requesting import request_correction

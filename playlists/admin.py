@@ -98,7 +98,8 @@ class NewPlaylistForm(PlaylistForm):
 
 
 class PlaylistSettingsAdmin(TenantAdmin):
-    view_role, change_role = Role.VIEWER, Role.OWNER
+    view_role = Role.VIEWER
+    change_role = Role.OWNER
     allowed_actions = {"add", "change"}
     actions = None
     list_display = ["name", "owner", "rating_model", "visibility"]

@@ -156,7 +156,11 @@ class TextbookSubmit(Textbook):
                 volatility=move.volatility,
                 figures=JSONRenderer().render(move.figures).decode(),
             )
-            row.rating, row.deviation, row.volatility = move.rating, move.deviation, move.volatility
-            row.score, row.games, row.last_played = engine.score(move.rating, move.deviation), row.games + 1, now
+            row.rating = move.rating
+            row.deviation = move.deviation
+            row.volatility = move.volatility
+            row.score = engine.score(move.rating, move.deviation)
+            row.games = row.games + 1
+            row.last_played = now
             row.save()
         return self.answer(ratings.values())

@@ -10,7 +10,9 @@ from benchmarks.harness.instance import Instance, memory_mb
 
 
 def time_command(instance: Instance, *arguments: object) -> Timing:
-    command, peak, started = [*instance.program, *map(str, arguments)], 0.0, time.perf_counter()
+    command = [*instance.program, *map(str, arguments)]
+    peak = 0.0
+    started = time.perf_counter()
     with tempfile.TemporaryFile("w+") as errors:
         process = subprocess.Popen(
             command, env=instance.environment, cwd=instance.folder, stdout=subprocess.DEVNULL, stderr=errors

@@ -33,7 +33,9 @@ def everything(setting: Setting) -> Iterator[bool]:
 
 class Run:
     def __init__(self, bench: Bench, cluster: Cluster | None, history: History) -> None:
-        self.bench, self.cluster, self.history = bench, cluster, history
+        self.bench = bench
+        self.cluster = cluster
+        self.history = history
         self.instance = bench.instance
         self.timings: Timings = {}
 

@@ -6,7 +6,9 @@ from typing import NamedTuple
 from benchmarks.harness.bench import report
 
 FAST_ENOUGH_SECONDS = 0.1
-READ_GROWTH, WALK_GROWTH, MEMORY_GROWTH = 3, 12, 2
+READ_GROWTH = 3
+WALK_GROWTH = 12
+MEMORY_GROWTH = 2
 LISTED = 15
 
 

@@ -16,7 +16,8 @@ PAST_THE_TIMEOUT_SECONDS = 17
 
 class Followers:
     def __init__(self, ask: Callable[[str], Any], listener: Listener) -> None:
-        self._ask, self._listener = ask, listener
+        self._ask = ask
+        self._listener = listener
         self._reader = Thread(target=self._follow, daemon=True)
         self._is_ending = False
         self._troubles = cycle([self._hang, *[self._fail, self._restart] * 5])

@@ -25,7 +25,9 @@ class Faults:
         self.cluster = cluster
         self.disk = disk
         self.clock = clock
-        self.dice, self.servers, self.lobbies = run.dice, run.servers, run.lobbies
+        self.dice = run.dice
+        self.servers = run.servers
+        self.lobbies = run.lobbies
 
     def in_turn(self) -> list[Callable[[], None]]:
         """Return the faults in order. A kill follows each request for a rebuild, so that some interrupt one."""

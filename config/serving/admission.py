@@ -119,7 +119,9 @@ class Admission:
         self._anonymous_requests: Counter[Hashable] = Counter()
 
     def classify(self, environ: dict[str, Any]) -> QueuedRequest:
-        path, address, tenants = environ["PATH_INFO"], _network(environ), self._tenants_by_hint
+        path = environ["PATH_INFO"]
+        address = _network(environ)
+        tenants = self._tenants_by_hint
         if is_api_or_monitoring(path):
             token = "token " + environ.get("HTTP_AUTHORIZATION", "") + environ.get("HTTP_X_TMC_INTEGRATION", "")
             return QueuedRequest(self.api, address, token, tenants, is_anonymous=False)
@@ -140,7 +142,8 @@ class Admission:
         if request.is_anonymous and settings.ANONYMOUS_RATE_LIMIT:
             minute, second = divmod(int(time.time()), 60)
             if minute != self._minute:
-                self._minute, self._anonymous_requests = minute, Counter()
+                self._minute = minute
+                self._anonymous_requests = Counter()
             # Each tenant has its own count, because the visitors of many tenants can share a proxy's address.
             key = (request.address, request.pool, request.sender)
             self._anonymous_requests[key] += 1

@@ -28,7 +28,8 @@ class CodeForm(forms.Form):
 
     def __init__(self, request: Any, *, confirmed: bool = True) -> None:
         super().__init__(request.POST or None)
-        self._user, self._confirmed = request.user, confirmed
+        self._user = request.user
+        self._confirmed = confirmed
 
     def clean_code(self) -> None:
         try:

@@ -75,7 +75,9 @@ class Rotate(LiveCredentialTool):
     """Issue a new token for this credential. The old one keeps working for as long as you choose."""
 
     role = Role.OWNER
-    slug, title, button = "rotate", "Rotate", "Rotate"
+    slug = "rotate"
+    title = "Rotate"
+    button = "Rotate"
     overlap_hours = forms.FloatField(
         min_value=0, max_value=24 * 90, initial=24, help_text="Enter 0 to stop the old token at once."
     )
@@ -86,7 +88,8 @@ class Rotate(LiveCredentialTool):
         days = self.fields["valid_for_days"]
         if self.target.status == "expired":
             del self.fields["overlap_hours"]
-            days.required, days.initial = True, 365
+            days.required = True
+            days.initial = 365
         elif self.target.expires_at:
             days.help_text = (
                 f"Leave empty to keep the expiry, {shown_time(self.target.expires_at)}. "
@@ -124,7 +127,9 @@ class EndOldTokens(LiveCredentialTool):
     """Stop the tokens from before the last rotation now, and keep only the newest."""
 
     role = Role.OWNER
-    slug, title, button = "end-old-tokens", "End old tokens", "End them now"
+    slug = "end-old-tokens"
+    title = "End old tokens"
+    button = "End them now"
     already_done = "No token from before the last rotation works now."
 
     @classmethod
@@ -142,7 +147,9 @@ class Revoke(LiveCredentialTool):
     """Every token of this credential stops working at once. This cannot be undone."""
 
     role = Role.OWNER
-    slug, title, button = "revoke", "Revoke", "Revoke for good"
+    slug = "revoke"
+    title = "Revoke"
+    button = "Revoke for good"
     already_done = "The credential is revoked."
 
     def run(self) -> HttpResponse:
@@ -184,7 +191,8 @@ class CredentialForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @admin.register(Credential)
 class CredentialAdmin(TenantAdmin):
-    view_role, change_role = Role.OWNER, Role.OWNER
+    view_role = Role.OWNER
+    change_role = Role.OWNER
     audit_topic = Topic.CREDENTIALS
     allowed_actions = {"add", "change"}
     form = CredentialForm

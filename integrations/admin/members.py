@@ -26,7 +26,9 @@ class ChangeRole(Tool):
     """The new role applies at once. If an owner loses that role, all waiting invitations are revoked."""
 
     role = Role.OWNER
-    slug, title, button = "role", "Change their role", "Change it"
+    slug = "role"
+    title = "Change their role"
+    button = "Change it"
     new_role = forms.ChoiceField(label="Role", choices=ROLE_CHOICES, widget=forms.RadioSelect)
 
     already_done = "That is the organization's last owner. Give it another owner first."
@@ -57,7 +59,9 @@ class Remove(ChangeRole):
     """
 
     role = Role.OWNER
-    slug, title, button = "remove", "Remove", "Remove them"
+    slug = "remove"
+    title = "Remove"
+    button = "Remove them"
 
     def prepare(self) -> None:
         del self.fields["new_role"]
@@ -106,7 +110,9 @@ class Revoke(Tool):
     """The link stops working at once."""
 
     role = Role.OWNER
-    slug, title, button = "revoke", "Revoke", "Revoke it"
+    slug = "revoke"
+    title = "Revoke"
+    button = "Revoke it"
     already_done = "The link no longer works."
 
     @classmethod

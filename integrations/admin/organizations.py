@@ -12,7 +12,8 @@ HOSTS_LIMITS = ["rate_limit", "suspended"]
 
 
 class OrganizationAdmin(TenantAdmin):
-    view_role, change_role = Role.VIEWER, Role.OWNER
+    view_role = Role.VIEWER
+    change_role = Role.OWNER
     allowed_actions = {"add", "change"}
     list_display = ["name", "slug"]
     search_fields = ["name", "slug"]
@@ -42,7 +43,8 @@ class OrganizationAdmin(TenantAdmin):
 
 
 class OwnerAdmin(TenantAdmin):
-    view_role, change_role = Role.VIEWER, Role.OWNER
+    view_role = Role.VIEWER
+    change_role = Role.OWNER
     allowed_actions = {"add", "change"}
     parent: str
     search_fields = ["name", "slug"]

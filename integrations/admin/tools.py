@@ -76,7 +76,8 @@ class Tool(forms.Form):
 class DeletingTool(Tool):
     """This tool deletes its target. A second click finds the target gone, and gets the same answer as the first."""
 
-    title, button = "Delete", "Delete for good"
+    title = "Delete"
+    button = "Delete for good"
 
     def delete(self) -> None:
         raise NotImplementedError

@@ -48,7 +48,9 @@ class ResetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
 class PasswordLink(Tool):
     """Make a link with which this user chooses a new password. It does not turn their two-factor sign-in off."""
 
-    slug, title, button = "password-link", "Make a password link", "Make the link"
+    slug = "password-link"
+    title = "Make a password link"
+    button = "Make the link"
 
     def run(self) -> HttpResponse:
         audit_account(self.target, actor_of(self.request), f"Made a password link for {self.target}.")
@@ -60,7 +62,9 @@ class PasswordLink(Tool):
 class ResetTwoFactor(Tool):
     """Do this if they have lost both their app and their recovery codes. First make sure that it is really they."""
 
-    slug, title, button = "reset-two-factor", "Reset two-factor sign-in", "Reset it"
+    slug = "reset-two-factor"
+    title = "Reset two-factor sign-in"
+    button = "Reset it"
     already_done = "They can sign in with only their password."
 
     @classmethod

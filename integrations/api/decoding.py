@@ -26,7 +26,8 @@ class FieldProblem(ValueError):
 
     def __init__(self, field: str, problem: str) -> None:
         super().__init__(f"{field}: {problem}")
-        self.field, self.problem = field, problem
+        self.field = field
+        self.problem = problem
 
 
 def _whole_if_possible(literal: str) -> float:

@@ -24,8 +24,11 @@ class _Budget:
     def __init__(self, pk: int) -> None:
         self.pk = pk
         self._lock = threading.Lock()
-        self._minute, self._limit, self._reserved = -1, 0, 0
-        self._left, self._is_exhausted = 0.0, False
+        self._minute = -1
+        self._limit = 0
+        self._reserved = 0
+        self._left = 0.0
+        self._is_exhausted = False
 
     def reserve(self, now: int, wanted: int) -> int:
         """Reserve some requests in the database, and return how many all workers have reserved in this minute."""
@@ -35,8 +38,11 @@ class _Budget:
         with self._lock:
             now = int(time.time())
             if (self._minute, self._limit) != (now // 60, limit):
-                self._minute, self._limit = now // 60, limit
-                self._left, self._reserved, self._is_exhausted = 0, 0, False
+                self._minute = now // 60
+                self._limit = limit
+                self._left = 0
+                self._reserved = 0
+                self._is_exhausted = False
             self.count()
             if not self._left and not self._is_exhausted:
                 self._refill(now, limit)

@@ -52,7 +52,8 @@ def limit_query_time(seconds: float) -> None:
 @contextmanager
 def no_query_time_limit() -> Iterator[None]:
     """Lift this thread's limit for work that must read a whole ledger. Use it within a transaction."""
-    limit, _this_thread.query_seconds = _this_thread.query_seconds, None
+    limit = _this_thread.query_seconds
+    _this_thread.query_seconds = None
     try:
         if POSTGRESQL:
             run("SET LOCAL statement_timeout = 0", prepare=False)

@@ -102,7 +102,8 @@ class AuditEntry(models.Model):
     organization_path = "organization"
 
     class Meta:
-        verbose_name, verbose_name_plural = "audit entry", "audit log"
+        verbose_name = "audit entry"
+        verbose_name_plural = "audit log"
         indexes = [models.Index(fields=["organization", "id"], name="audit_log_order")]
 
     def __str__(self) -> str:

@@ -11,7 +11,8 @@ StatWeight = Annotated[float, Meta(ge=-MAX_STAT_WEIGHT, le=MAX_STAT_WEIGHT)]
 
 class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
     model = "adaptive_team"
-    title, suits = "Adaptive", "team games, and the best forecasts once Evaluate has fitted it"
+    title = "Adaptive"
+    suits = "team games, and the best forecasts once Evaluate has fitted it"
     max_sides = 64
     help = {
         "startDeviation": "This is a newcomer's uncertainty. Nobody's uncertainty grows beyond it.",

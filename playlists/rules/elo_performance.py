@@ -10,7 +10,8 @@ WholeRating = Annotated[int, Meta(ge=0, le=RATING_BOUND)]
 
 class EloPerformanceRules(Rules, frozen=True, kw_only=True):
     model = "elo_performance"
-    title, suits = "Elo", "one whole number that anybody can explain"
+    title = "Elo"
+    suits = "one whole number that anybody can explain"
     help = {
         "startRating": "A newcomer starts with this rating.",
         "ratingFloor": "No loss takes a rating below this.",

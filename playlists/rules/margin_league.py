@@ -7,7 +7,8 @@ from playlists.rules.base import Rules, SeasonLength, SeasonReset
 
 class MarginLeagueRules(Rules, frozen=True, kw_only=True):
     model = "margin_league"
-    title, suits = "League", "the margin counts, and each month the regulars' ratings are rescaled to a fixed range"
+    title = "League"
+    suits = "the margin counts, and each month the regulars' ratings are rescaled to a fixed range"
     help = {"kFactor": "The higher this is, the further one match moves a rating."}
 
     # Much above this, a wide upset overshoots by more than the gap it corrects, and ratings swing without bound.

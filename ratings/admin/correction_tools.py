@@ -50,7 +50,9 @@ class DraftTool(Tool):
 class Apply(DraftTool):
     """Apply this correction. Ratings change all at once when its replay is done."""
 
-    slug, title, button = "apply", "Apply", "Apply"
+    slug = "apply"
+    title = "Apply"
+    button = "Apply"
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
@@ -75,7 +77,9 @@ class Apply(DraftTool):
 class PreviewAgain(DraftTool):
     """Work out this draft's preview again."""
 
-    slug, title, button = "preview-again", "Preview again", "Preview again"
+    slug = "preview-again"
+    title = "Preview again"
+    button = "Preview again"
 
     def act(self) -> None:
         request_preview(self.target, actor=actor_of(self.request), reason=self.target.reason)
@@ -84,7 +88,9 @@ class PreviewAgain(DraftTool):
 class Discard(DraftTool):
     """Throw this draft away. It has changed nothing."""
 
-    slug, title, button = "discard", "Discard", "Discard"
+    slug = "discard"
+    title = "Discard"
+    button = "Discard"
 
     def act(self) -> HttpResponse:
         discard(self.target)
@@ -96,7 +102,9 @@ class VoidAdjustment(CorrectionTool):
     """Give everybody the ratings they would have had without this adjustment."""
 
     role = Role.MODERATOR
-    slug, title, kind = "void", "Void", kinds.Void()
+    slug = "void"
+    title = "Void"
+    kind = kinds.Void()
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
@@ -116,14 +124,17 @@ class RestoreAdjustment(VoidAdjustment):
     """Count this adjustment again, in its original place."""
 
     role = Role.MODERATOR
-    slug, title, kind = "restore", "Restore", kinds.Restore()
+    slug = "restore"
+    title = "Restore"
+    kind = kinds.Restore()
 
 
 class RestoreFlaggedMatches(CorrectionTool):
     """Count these matches again, in their original places."""
 
     role = Role.MODERATOR
-    slug, title = "restore-matches", "Restore these matches"
+    slug = "restore-matches"
+    title = "Restore these matches"
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:

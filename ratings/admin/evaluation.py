@@ -43,7 +43,9 @@ class PreviewRerating(_Adoption):
     """See who would move if the playlist were re-rated under these rules."""
 
     role = Role.OWNER
-    slug, title, button = "preview-rerating", "Preview a re-rating", "Preview"
+    slug = "preview-rerating"
+    title = "Preview a re-rating"
+    button = "Preview"
 
     def run(self) -> HttpResponse:
         playlist, rules = self.chosen()
@@ -57,7 +59,9 @@ class UseFromNowOn(_Adoption):
     """Rate new matches with these settings. Ratings and history stay as they are."""
 
     role = Role.OWNER
-    slug, title, button = "use-from-now-on", "Use from now on", "Use from now on"
+    slug = "use-from-now-on"
+    title = "Use from now on"
+    button = "Use from now on"
 
     @property
     def intro(self) -> str:

@@ -53,7 +53,8 @@ class VoidFlagged(FlagCorrection):
     """Give everybody the ratings that they would have had without this flag's matches. You can undo this."""
 
     role = Role.MODERATOR
-    slug, title = "void", "Void these matches"
+    slug = "void"
+    title = "Void these matches"
 
     @classmethod
     def applies_to(cls, target: Flag) -> bool:
@@ -80,7 +81,8 @@ class BanFlagged(FlagCorrection, BanForm):
     """Take away a player's rank on every board. You can undo this on their page."""
 
     role = Role.MODERATOR
-    slug, title = "ban", "Ban"
+    slug = "ban"
+    title = "Ban"
 
     @classmethod
     def applies_to(cls, target: Flag) -> bool:
@@ -102,7 +104,8 @@ class MergeFlagged(FlagCorrection):
     """
 
     role = Role.MODERATOR
-    slug, title = "merge", "Merge"
+    slug = "merge"
+    title = "Merge"
 
     @classmethod
     def applies_to(cls, target: Flag) -> bool:
@@ -126,7 +129,8 @@ class SeedFlagged(FlagCorrection):
     """Give this newcomer a higher rating from now on, so that they meet stronger opponents. You can undo this."""
 
     role = Role.MODERATOR
-    slug, title = "seed", "Seed higher"
+    slug = "seed"
+    title = "Seed higher"
     rating = forms.FloatField(min_value=-RATING_BOUND, max_value=RATING_BOUND)
 
     @classmethod
@@ -158,7 +162,10 @@ class Dismiss(Tool):
     """Take this flag out of the queue, because nothing wrong happened. It comes back only if the run goes on."""
 
     role = Role.MODERATOR
-    slug, title, button, state = "dismiss", "Dismiss", "Dismiss", Flag.State.DISMISSED
+    slug = "dismiss"
+    title = "Dismiss"
+    button = "Dismiss"
+    state = Flag.State.DISMISSED
     reason = forms.CharField(max_length=500, required=False, widget=forms.TextInput(attrs={"size": 60}))
 
     @classmethod
@@ -175,4 +182,7 @@ class Confirm(Dismiss):
     """Take this flag out of the queue as a real case, without changing any rating."""
 
     role = Role.MODERATOR
-    slug, title, button, state = "confirm", "Confirm without a correction", "Confirm", Flag.State.CONFIRMED
+    slug = "confirm"
+    title = "Confirm without a correction"
+    button = "Confirm"
+    state = Flag.State.CONFIRMED

@@ -22,7 +22,9 @@ from ratings.analysis.fair_play.listing import WORST_FIRST
 from ratings.models import Entry, Flag, Player
 from ratings.models.times import shown_in
 
-WON, LOST, NEITHER = 0, 1, 2
+WON = 0
+LOST = 1
+NEITHER = 2
 
 
 class StateFilter(admin.SimpleListFilter):
@@ -82,7 +84,8 @@ class FlagAdmin(TenantAdmin):
 
     def panel(self, request: HttpRequest, obj: Flag) -> dict[str, Any]:
         with database.snapshot():
-            [people], records = people_in([obj]), match_text.records_of(Entry.objects.filter(id__in=obj.entry_ids))
+            [people] = people_in([obj])
+            records = match_text.records_of(Entry.objects.filter(id__in=obj.entry_ids))
         steps = [(step, records[step["entry"]]) for step in obj.steps if step["entry"] in records]
         return {
             "title": str(obj),

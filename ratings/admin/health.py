@@ -20,7 +20,9 @@ HEADINGS = {"role": "By role", "map": "By map", "party": "By a side's largest pa
 
 
 class HealthPage(Tool):
-    slug, title, button = "health", "Health", "Review the whole history now"
+    slug = "health"
+    title = "Health"
+    button = "Review the whole history now"
     template = "admin/health.html"
 
     @classmethod

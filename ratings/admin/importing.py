@@ -69,7 +69,8 @@ class Import(CorrectionTool):
     """
 
     role = Role.OWNER
-    slug, title = "import", "Import"
+    slug = "import"
+    title = "Import"
     takes_uploads = True
     file = forms.FileField(help_text=UPLOAD_LIMIT_NOTE)
 
@@ -91,7 +92,9 @@ class ReadAgain(Tool):
     """Change how this file is read."""
 
     role = Role.OWNER
-    slug, title, button = "read-again", "Read it again", "Read it again"
+    slug = "read-again"
+    title = "Read it again"
+    button = "Read it again"
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
@@ -212,7 +215,8 @@ class UndoImport(CorrectionTool):
     """
 
     role = Role.OWNER
-    slug, title = "undo", "Undo"
+    slug = "undo"
+    title = "Undo"
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:

@@ -94,14 +94,18 @@ class LinkedFilter(admin.SimpleListFilter):
 
 
 class OwnerFilter(LinkedFilter):
-    title, parameter_name, model = "app or server", "owner", Owner
+    title = "app or server"
+    parameter_name = "owner"
+    model = Owner
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return queryset.filter(playlist__owner=as_id(self.value()))
 
 
 class PlayerFilter(LinkedFilter):
-    title, parameter_name, model = "player", "player", Player
+    title = "player"
+    parameter_name = "player"
+    model = Player
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return queryset.filter(id__in=entries_listing([as_id(self.value())], playlists_shown(request)))

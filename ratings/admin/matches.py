@@ -27,7 +27,9 @@ class VoidMatch(CorrectionTool):
     """Give everybody the ratings they would have had if this match had never been filed."""
 
     role = Role.MODERATOR
-    slug, title, kind = "void", "Void", kinds.Void()
+    slug = "void"
+    title = "Void"
+    kind = kinds.Void()
 
     @classmethod
     def applies_to(cls, target: Any) -> bool:
@@ -44,7 +46,9 @@ class RestoreMatch(VoidMatch):
     """Count this match again, in its original place."""
 
     role = Role.MODERATOR
-    slug, title, kind = "restore", "Restore", kinds.Restore()
+    slug = "restore"
+    title = "Restore"
+    kind = kinds.Restore()
 
     @classmethod
     def applies_to(cls, target: Any) -> bool:
@@ -55,7 +59,8 @@ class Amend(ResultTool, CorrectionTool):
     """Replace the result. The original is kept, and every later match is rated again."""
 
     role = Role.MODERATOR
-    slug, title = "amend", "Amend"
+    slug = "amend"
+    title = "Amend"
 
     def prepare(self) -> None:
         self.add_result_form(self.target.playlist_id, amending=_record_of(self.target))

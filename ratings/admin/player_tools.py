@@ -27,7 +27,9 @@ class VoidMatches(CorrectionTool):
     """Give everybody the ratings they would have had if none of this player's matches had been filed."""
 
     role = Role.MODERATOR
-    slug, title, kind = "void", "Void their matches", kinds.Void()
+    slug = "void"
+    title = "Void their matches"
+    kind = kinds.Void()
 
     @classmethod
     def playlist_ids(cls, target: Player) -> set[int]:
@@ -50,7 +52,9 @@ class RestoreMatches(VoidMatches):
     """Undo the voiding of this player's matches. One that was also voided for another reason stays voided."""
 
     role = Role.MODERATOR
-    slug, title, kind = "restore", "Restore their matches", kinds.Restore()
+    slug = "restore"
+    title = "Restore their matches"
+    kind = kinds.Restore()
 
     @classmethod
     def playlist_ids(cls, target: Player) -> set[int]:
@@ -88,7 +92,8 @@ class Ban(BanForm):
     """
 
     role = Role.MODERATOR
-    slug, title = "ban", "Ban"
+    slug = "ban"
+    title = "Ban"
 
     @classmethod
     def applies_to(cls, target: Player) -> bool:
@@ -102,7 +107,8 @@ class LiftBan(CorrectionTool):
     """Give this player their ranks back."""
 
     role = Role.MODERATOR
-    slug, title = "lift-ban", "Lift the ban"
+    slug = "lift-ban"
+    title = "Lift the ban"
     restore_matches = forms.BooleanField(label="Restore the matches that were voided for them", required=False)
 
     @classmethod
@@ -124,7 +130,8 @@ class Merge(CorrectionTool):
     """
 
     role = Role.MODERATOR
-    slug, title = "merge", "Merge"
+    slug = "merge"
+    title = "Merge"
 
     @classmethod
     def applies_to(cls, target: Player) -> bool:
@@ -150,7 +157,9 @@ class ExportData(Tool):
     """
 
     role = Role.OWNER
-    slug, title, button = "export", "Export their data", "Download"
+    slug = "export"
+    title = "Export their data"
+    button = "Download"
 
     def run(self) -> HttpResponse:
         text = json.dumps(personal_data(self.target, actor_of(self.request)), ensure_ascii=False, indent=1)
@@ -165,7 +174,9 @@ class Erase(Tool):
     """
 
     role = Role.OWNER
-    slug, title, button = "erase", "Erase", "Erase for good"
+    slug = "erase"
+    title = "Erase"
+    button = "Erase for good"
     reason = forms.CharField(max_length=500, required=False)
 
     @classmethod

@@ -28,7 +28,8 @@ LISTED = 20
 
 @admin.register(Player)
 class PlayerAdmin(SearchedByPlayer):
-    view_role, change_role = Role.VIEWER, Role.MODERATOR
+    view_role = Role.VIEWER
+    change_role = Role.MODERATOR
     allowed_actions = {"change"}
     tools = [VoidMatches, RestoreMatches, Ban, LiftBan, Merge, ExportData, Erase]
     list_display = ["__str__", "state", "owner", "key"]
@@ -85,7 +86,9 @@ class PlayerAdmin(SearchedByPlayer):
         return [path("suggestions/<int:owner_id>/", view, name="player-suggestions"), *super().get_urls()]
 
     def panel(self, request: HttpRequest, obj: Player) -> dict[str, Any]:
-        person, ladders, latest = obj.person, [], set[tuple[int, int]]()
+        person = obj.person
+        ladders = []
+        latest = set[tuple[int, int]]()
         with database.snapshot():
             for playlist in playlists().filter(owner=obj.owner_id).order_by("name"):
                 for rows in (match_changes_of(playlist, person.pk), struck_seats(playlist, person)):

@@ -40,7 +40,9 @@ class RecordMatch(ResultTool):
     """File a match that was played. With a time in the past, it takes its place there."""
 
     role = Role.MODERATOR
-    slug, title, button = "record", "Record a match", "Record"
+    slug = "record"
+    title = "Record a match"
+    button = "Record"
 
     def prepare(self) -> None:
         again = Entry.objects.filter(
@@ -70,7 +72,8 @@ class Adjust(CorrectionTool):
     """Move a player's rating, or set it. Setting a new player's gives them a starting rating."""
 
     role = Role.MODERATOR
-    slug, title = "adjust", "Adjust a rating"
+    slug = "adjust"
+    title = "Adjust a rating"
     how = forms.ChoiceField(choices=[("delta", "Move by"), ("rating", "Set to")])
     amount = forms.FloatField(min_value=-RATING_BOUND, max_value=RATING_BOUND)
 
@@ -91,7 +94,8 @@ class Rerate(CorrectionTool):
     """Rate the whole history again, as if these had always been the rules."""
 
     role = Role.OWNER
-    slug, title = "rerate", "Re-rate"
+    slug = "rerate"
+    title = "Re-rate"
 
     def prepare(self) -> None:
         own = self.target.rules
@@ -111,7 +115,9 @@ class Export(Tool):
     """Download this playlist's history. It holds player keys, so keep it private."""
 
     role = Role.OWNER
-    slug, title, button = "export", "Export", "Download"
+    slug = "export"
+    title = "Export"
+    button = "Download"
     format = forms.ChoiceField(
         widget=forms.RadioSelect,
         initial="jsonl",
@@ -148,7 +154,9 @@ class Evaluate(Tool):
     """Score this playlist's forecasts on its own matches, beside other models and settings. Nothing is changed."""
 
     role = Role.OWNER
-    slug, title, button = "evaluate", "Evaluate", "Evaluate"
+    slug = "evaluate"
+    title = "Evaluate"
+    button = "Evaluate"
 
     def run(self) -> HttpResponse:
         job = latest_evaluation(self.target)

@@ -30,7 +30,9 @@ class Revoke(Tool):
     """The link and its code stop working at once, and cannot be turned on again. The matches that it recorded stay."""
 
     role = Role.OWNER
-    slug, title, button = "revoke", "Revoke", "Revoke for good"
+    slug = "revoke"
+    title = "Revoke"
+    button = "Revoke for good"
     already_done = "The link is revoked."
 
     @classmethod
@@ -58,7 +60,8 @@ class RecordingLinkForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @admin.register(RecordingLink)
 class RecordingLinkAdmin(TenantAdmin):
-    view_role, change_role = Role.OWNER, Role.OWNER
+    view_role = Role.OWNER
+    change_role = Role.OWNER
     audit_topic = Topic.SHARING
     allowed_actions = {"add", "change"}
     form = RecordingLinkForm

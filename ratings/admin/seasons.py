@@ -38,7 +38,8 @@ class CloseSeason(CorrectionTool):
     """Archive the board of those who played in this season, and open the next one."""
 
     role = Role.OWNER
-    slug, title = "close-season", "Close season"
+    slug = "close-season"
+    title = "Close season"
     season = forms.IntegerField(widget=forms.NumberInput(attrs={"readonly": True}), min_value=1)
 
     @property
@@ -60,7 +61,9 @@ class FinalizeSeason(Tool):
     """
 
     role = Role.OWNER
-    slug, title, button = "finalize-season", "Make a season final", "Make it final"
+    slug = "finalize-season"
+    title = "Make a season final"
+    button = "Make it final"
     season = forms.TypedChoiceField(coerce=int)
     already_done = "Every closed season has its final results."
 
@@ -96,7 +99,9 @@ class ExportBoard(Tool):
     """
 
     role = Role.OWNER
-    slug, title, button = "export-board", "Export ratings", "Download"
+    slug = "export-board"
+    title = "Export ratings"
+    button = "Download"
 
     def prepare(self) -> None:
         latest = self.target.generation.season
@@ -122,7 +127,9 @@ class ExportFinalResults(Tool):
     """Download these results as a CSV table. It holds player keys, so keep it private."""
 
     role = Role.OWNER
-    slug, title, button = "export", "Export", "Download"
+    slug = "export"
+    title = "Export"
+    button = "Download"
 
     def run(self) -> HttpResponse:
         season = self.target

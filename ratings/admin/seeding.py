@@ -26,7 +26,8 @@ class SeedRatings(CorrectionTool):
     """
 
     role = Role.OWNER
-    slug, title = "seed", "Seed ratings"
+    slug = "seed"
+    title = "Seed ratings"
     takes_uploads = True
     file = forms.FileField(help_text="The admin takes up to 100,000 rows. The import_ratings command takes more.")
     scale = forms.ChoiceField(
@@ -87,7 +88,9 @@ class UndoSeeding(CorrectionTool):
     """Give everybody the ratings that they would have had without this seeding."""
 
     role = Role.MODERATOR
-    slug, title, kind = "undo-seeding", "Undo", kinds.Void
+    slug = "undo-seeding"
+    title = "Undo"
+    kind = kinds.Void
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
@@ -107,4 +110,6 @@ class RedoSeeding(UndoSeeding):
     """Count this seeding again, in its original place."""
 
     role = Role.MODERATOR
-    slug, title, kind = "restore-seeding", "Restore", kinds.Restore
+    slug = "restore-seeding"
+    title = "Restore"
+    kind = kinds.Restore

@@ -43,7 +43,9 @@ class Chart(NamedTuple):
 def bar_chart(title: str, labels: Sequence[str], series: dict[str, Sequence[float]], number: str = ",.0f") -> Chart:
     """Stack the series on each other, with a bar for each label. `number` is the format of a value."""
     most = max(map(sum, zip(*series.values(), strict=True)), default=0) or 1
-    x, y, bars = Scale(0, len(labels)), Scale(0, most), []
+    x = Scale(0, len(labels))
+    y = Scale(0, most)
+    bars = []
     for index, label in enumerate(labels):
         stacked = 0.0
         for colour, (name, values) in enumerate(series.items()):

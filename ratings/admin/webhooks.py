@@ -38,7 +38,9 @@ class SendTest(WebhookTool):
     """Send one test message, also while the webhook is paused. Its answer shows among the latest deliveries."""
 
     role = Role.OWNER
-    slug, title, button = "test", "Send a test", "Send it"
+    slug = "test"
+    title = "Send a test"
+    button = "Send it"
 
     def act(self) -> None:
         subscribing.ask_for_test(self.target)
@@ -48,7 +50,10 @@ class Pause(WebhookTool):
     """Stop sending. Events wait for up to 30 days, and resuming sends them in order."""
 
     role = Role.OWNER
-    slug, title, button, done = "pause", "Pause", "Pause", "The webhook is paused."
+    slug = "pause"
+    title = "Pause"
+    button = "Pause"
+    done = "The webhook is paused."
     already_done = done
 
     @classmethod
@@ -63,7 +68,10 @@ class Resume(WebhookTool):
     """Go on now, from the first event that has not been delivered."""
 
     role = Role.OWNER
-    slug, title, button, done = "resume", "Resume", "Resume", "The webhook goes on from where it stopped."
+    slug = "resume"
+    title = "Resume"
+    button = "Resume"
+    done = "The webhook goes on from where it stopped."
     already_done = "The webhook is active."
 
     @classmethod
@@ -81,7 +89,9 @@ class Skip(Tool):
     """
 
     role = Role.OWNER
-    slug, title, button = "skip", "Skip the stuck delivery", "Skip it"
+    slug = "skip"
+    title = "Skip the stuck delivery"
+    button = "Skip it"
     already_done = "No delivery is stuck now."
 
     # The form names its event, so that sending it twice cannot skip the next one too.
@@ -112,12 +122,10 @@ class RenewSecret(WebhookTool):
     """Sign with a new secret. For 24 hours each delivery is also signed with the present one."""
 
     role = Role.OWNER
-    slug, title, button, done = (
-        "new-secret",
-        "New secret",
-        "Make a new secret",
-        "It has a new secret. Open “Show the signing secret” to copy it.",
-    )
+    slug = "new-secret"
+    title = "New secret"
+    button = "Make a new secret"
+    done = "It has a new secret. Open “Show the signing secret” to copy it."
 
     @classmethod
     def applies_to(cls, target: Webhook) -> bool:
@@ -184,7 +192,8 @@ class WebhookForm(forms.ModelForm):  # type: ignore[type-arg]
         data, webhook = self.cleaned_data, self.instance
         if self.errors:
             return
-        webhook.owner, webhook.format = data.get("owner") or webhook.owner, data["format"]
+        webhook.owner = data.get("owner") or webhook.owner
+        webhook.format = data["format"]
         webhook.url = data["new_url"] or webhook.url
         if self._playlists.filter(pk__in=data["playlists"]).exclude(owner=webhook.owner).exists():
             self.add_error("playlists", f"Choose only playlists of {webhook.owner}.")
@@ -197,7 +206,8 @@ class WebhookForm(forms.ModelForm):  # type: ignore[type-arg]
 
 @admin.register(Webhook)
 class WebhookAdmin(TenantAdmin):
-    view_role, change_role = Role.OWNER, Role.OWNER
+    view_role = Role.OWNER
+    change_role = Role.OWNER
     audit_topic = Topic.WEBHOOKS
     unlogged_fields = {"new_url"}
     allowed_actions = {"add", "change"}

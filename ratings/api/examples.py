@@ -1,6 +1,9 @@
 """The examples at /api/docs share these values, so they can be run in order. No real player has these keys."""
 
-ANN, BO, CY, ANNS_OLD_KEY = "example-ann", "example-bo", "example-cy", "example-ann-old"
+ANN = "example-ann"
+BO = "example-bo"
+CY = "example-cy"
+ANNS_OLD_KEY = "example-ann-old"
 PLAYLIST = {"playlist": "example"}
 MATCH = {**PLAYLIST, "matchId": "example-1"}
 RESULT = {

@@ -132,7 +132,8 @@ class VersusQuery(PlaylistQuery):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.player, self.other = player_key("player", self.player), player_key("other", self.other)
+        self.player = player_key("player", self.player)
+        self.other = player_key("other", self.other)
 
 
 class Versus(Answer):
@@ -195,7 +196,10 @@ def _match_player(participant: Participant, part: Part) -> MatchPlayer:
     shown.name = part.person.name_for_callers
     if change:
         shown.outcome = change.get_kind_display().lower()
-        shown.before, shown.after, shown.delta = change.rating_before, change.rating, change.delta
-        shown.deviation_before, shown.deviation_after = change.deviation_before, change.deviation
+        shown.before = change.rating_before
+        shown.after = change.rating
+        shown.delta = change.delta
+        shown.deviation_before = change.deviation_before
+        shown.deviation_after = change.deviation
         shown.figures = part.figures
     return shown

@@ -193,7 +193,8 @@ class MergeRequest(ModeratorsRequest):
     reason: Reason
 
     def __post_init__(self) -> None:
-        self.source, self.into = player_key("from", self.source), player_key("into", self.into)
+        self.source = player_key("from", self.source)
+        self.into = player_key("into", self.into)
 
 
 class MergeView(CorrectionView):

@@ -51,11 +51,13 @@ class WebhookConnection:
     """A connection to one URL, which is kept open between requests."""
 
     def __init__(self, url: str) -> None:
-        self.url, parts = url, urlsplit(url)
+        self.url = url
+        parts = urlsplit(url)
         self._target = parts.path or "/"
         if parts.query:
             self._target += f"?{parts.query}"
-        self._is_secure, host = parts.scheme == "https", parts.hostname or ""
+        self._is_secure = parts.scheme == "https"
+        host = parts.hostname or ""
         self._connection = (
             HTTPSConnection(host, parts.port or 443, context=_tls())
             if self._is_secure
@@ -67,7 +69,8 @@ class WebhookConnection:
         self._was_cut_off = False
 
     def post(self, body: bytes, headers: Mapping[str, str]) -> Reply:
-        was_open, self._was_cut_off = self._connection.sock is not None, False
+        was_open = self._connection.sock is not None
+        self._was_cut_off = False
         try:
             if not was_open:
                 self._connection.sock = self._socket = self._connect()

@@ -69,12 +69,15 @@ def publish_aliases(owner_id: int, aliases: Mapping[int, int], merged: Collectio
 def _absorb(source: Player, target: Player) -> None:
     keys = [source.handle, target.handle]
     if not target.erased and not public_name(target.name, keys) and public_name(source.name, keys):
-        target.name, target.named_at = source.name, source.named_at
+        target.name = source.name
+        target.named_at = source.named_at
     target.hidden |= source.hidden
     if ends := [player.banned_until for player in (source, target) if player.banned]:
         # The longer ban counts.
-        target.banned, target.banned_until = True, None if None in ends else max(filter(None, ends))
-    source.merged_into, source.banned_until = target, None
+        target.banned = True
+        target.banned_until = None if None in ends else max(filter(None, ends))
+    source.merged_into = target
+    source.banned_until = None
 
 
 def _histories(owner_id: int) -> list[tuple[int, QuerySet[Change]]]:

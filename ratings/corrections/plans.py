@@ -173,7 +173,8 @@ class Plan:
         # A second cause for a match that is already voided is recorded, but changes no rating.
         changes_ratings = is_amended or bool(causes) != match.voided
         players_before = match.players()
-        match.causes, match.amended_body = causes, body
+        match.causes = causes
+        match.amended_body = body
         if is_amended:
             self._note_players(match)
         if changes_ratings:

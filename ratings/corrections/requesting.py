@@ -54,7 +54,9 @@ def request_preview(correction: Correction, *, actor: str, reason: str) -> None:
         drafts = Correction.objects.filter(owner=correction.owner_id, job=None).exclude(pk=correction.pk)
         if drafts.count() >= limits.MAX_DRAFTS:
             raise UserError(f"An app or a server has at most {limits.MAX_DRAFTS} drafts. Apply or discard some first.")
-        correction.actor, correction.reason, correction.at = actor, reason, database.clock()
+        correction.actor = actor
+        correction.reason = reason
+        correction.at = database.clock()
         replaced = correction.preview_id
         correction.preview = enqueue(Job.Kind.PREVIEW, owner_id=correction.owner_id)
         correction.save()

@@ -53,7 +53,9 @@ def new_leaders(
     playlist: Playlist, replay: Replay, changed: Collection[int], newly_banned: set[int]
 ) -> list[dict[str, Any]]:
     """Return the top of the board as it would be with the replay's standings, beside today's ranks."""
-    board, rules, season = Board(playlist), replay.ledger.rule_book.rule_sets[-1].rules, replay.season
+    board = Board(playlist)
+    rules = replay.ledger.rule_book.rule_sets[-1].rules
+    season = replay.season
     # A player who does not change can only be at the top afterwards if they are near it today.
     near_the_top = [place.row for place in board.page(0, LEADERS + min(len(changed), MOST_PASSED))]
     standings: dict[int, Any] = {row.player_id: row for row in near_the_top if row.player_id not in changed}

@@ -54,7 +54,8 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
     def __init__(self, rules: AdaptiveTeamRules) -> None:
         super().__init__(rules)
         self.start_deviation = rules.start_deviation
-        self.weighs_margin, self.weighs_size = rules.margin_weight > 0, rules.size_advantage != 0
+        self.weighs_margin = rules.margin_weight > 0
+        self.weighs_size = rules.size_advantage != 0
         self.advantages = Advantages(rules.party_advantage, rules.role_advantage, rules.role_advantage_by_map)
         self.settling_games = LEARNING_GAMES if rules.experience else 0
         self._max_variance = rules.start_deviation**2
@@ -72,7 +73,8 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         self, context: MatchContext, side: int, placements: list[int], seats: Weighted, skills: Skills
     ) -> list[Move]:
         expectation, pull, margin_pull, precision = self._newton_terms(context, side, placements)
-        own, (is_first, is_last) = context.sides[side], _first_or_last(side, placements)
+        own = context.sides[side]
+        (is_first, is_last) = _first_or_last(side, placements)
         stat_steps = (
             self._stat_steps(context, side, placements, seats, skills, pull, precision) if context.readings else {}
         )
@@ -96,9 +98,11 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
                 change += step.rating
                 variance += step.variance
             if (is_first and change < 0.0) or (is_last and change > 0.0):
-                change, figures["guards"] = 0.0, ["firstPlace" if is_first else "lastPlace"]
+                change = 0.0
+                figures["guards"] = ["firstPlace" if is_first else "lastPlace"]
             elif abs(change) > MAX_MOVE:
-                change, figures["guards"] = copysign(MAX_MOVE, change), ["moveCap"]
+                change = copysign(MAX_MOVE, change)
+                figures["guards"] = ["moveCap"]
             deviation = min(self.start_deviation, max(MIN_DEVIATION, sqrt(max(0.0, variance))))
             moves.append(Move(skill.rating + change, deviation, self.start_volatility, figures))
         return moves
@@ -115,7 +119,9 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
     ) -> dict[int, Belief]:
         """Return how the stats change each player's rating and variance, starting from where the result left them."""
         assert context.readings
-        distances, beliefs, changes = context.readings.distances, {}, {}
+        distances = context.readings.distances
+        beliefs = {}
+        changes = {}
         for seat, weight in seats:
             if seat.player in distances:
                 variance = context.aged_variances[seat.player]
@@ -169,7 +175,9 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
 
     def _as_played(self, side: Sequence[Seat], skills: Skills, now: int, aged: dict[int, float]) -> Strength:
         """Return the side's strength. Also store in `aged` each player's variance, grown by their idle time."""
-        ratings, variances, weights = [], [], []
+        ratings = []
+        variances = []
+        weights = []
         for seat in side:
             skill = skills[seat.player]
             variance = skill.deviation * skill.deviation
@@ -203,8 +211,14 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         The pull is the gradient G and the precision is the curvature H, both divided by the Newton step's divisor D.
         They are scaled for variances in rating points.
         """
-        rules, own, scores = self.rules, context.sides[side], context.scores
-        chances, surprises, margins, information, variances = [], [], [], [], []
+        rules = self.rules
+        own = context.sides[side]
+        scores = context.scores
+        chances = []
+        surprises = []
+        margins = []
+        information = []
+        variances = []
         for index, other in enumerate(context.sides):
             if index == side:
                 continue
@@ -231,7 +245,9 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
 
 def _first_or_last(side: int, placements: list[int]) -> tuple[bool, bool]:
     """Tell whether a side came first, and whether it came last. If all sides drew, it did neither."""
-    place, best, worst = placements[side], min(placements), max(placements)
+    place = placements[side]
+    best = min(placements)
+    worst = max(placements)
     return place == best != worst, place == worst != best
 
 

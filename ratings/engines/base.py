@@ -11,7 +11,9 @@ from playlists.rules import Rules
 from ratings.engines.advantages import NO_ADVANTAGES, PLAIN, Advantages, Situation, party_share, situation_of
 from ratings.engines.parameters import Choices, Dial
 
-WIN, LOSS, DRAW = "W", "L", "D"
+WIN = "W"
+LOSS = "L"
+DRAW = "D"
 # A side that was hardly there still needs a finite logarithm.
 MIN_SIDE_SIZE = 0.01
 ELO_STATS = ("kills", "deaths", "adr")

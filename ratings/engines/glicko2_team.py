@@ -55,7 +55,9 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, MatchContext]):
         # Each opponent is shifted by the player's distance from their own side's mean. That distance cancels,
         # so a whole side shares the sums of steps 3 and 4.
         own_rating, own_place = context.sides[side][0], placements[side]
-        expectations, information_terms, surprise_terms = [], [], []
+        expectations = []
+        information_terms = []
+        surprise_terms = []
         for other, (rating, g) in enumerate(context.sides):
             if other != side:
                 expected = logistic(g * (own_rating - rating) / SCALE)
@@ -120,7 +122,9 @@ def _update(skill: Skill, information: float, surprise: float, tau: float, figur
 
 def solve_volatility(phi: float, sigma: float, delta: float, v: float, tau: float) -> float:
     """Find the new volatility by step 5's Illinois iteration. The paper's x is measured here from ln σ²."""
-    variance, spread, stiffness = sigma * sigma, phi * phi + v, 1.0 / (tau * tau)
+    variance = sigma * sigma
+    spread = phi * phi + v
+    stiffness = 1.0 / (tau * tau)
     excess = delta * delta - spread
 
     def f(x: float) -> float:

@@ -9,7 +9,9 @@ from playlists.rules.margin_league import MarginLeagueRules
 from ratings.engines.base import Engine, Move, Result, Seat, Skills, Strength, Weighted
 from ratings.engines.parameters import Choices
 
-SIGMA, BETA, TAU = 6.0, 25 / 6, 25 / 300
+SIGMA = 6.0
+BETA = 25 / 6
+TAU = 25 / 300
 SKILL_VARIANCE = SIGMA**2 + TAU**2
 DRAW_QUANTILE = NormalDist().inv_cdf(0.55)
 POINTS_PER_MU = 60.0

@@ -114,8 +114,10 @@ class Batch:
         ]
         data = shapes.MatchData(self._match_ids.get(fact.entry), sides, fact.placements, fact.scores, fact.is_late)
         if details := fact.details:
-            data.sets, data.map = details.sets or UNSET, details.map or UNSET
-            data.roles, data.tags = details.roles or UNSET, details.tags or UNSET
+            data.sets = details.sets or UNSET
+            data.map = details.map or UNSET
+            data.roles = details.roles or UNSET
+            data.tags = details.tags or UNSET
             for shown, seat in zip(chain(*sides), chain(*details.sides), strict=True):
                 shown.party = seat.party or UNSET
                 shown.stats = (seat.stats.named() if seat.stats else {}) or UNSET

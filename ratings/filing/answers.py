@@ -41,7 +41,10 @@ def answer(
     job: int | None = None,
 ) -> Filed:
     """Build the answer from the current standings and the match's changes. Both use the player keys that were sent."""
-    rules, ratings, moved, on_the_board = engine.rules, {}, {}, {}
+    rules = engine.rules
+    ratings = {}
+    moved = {}
+    on_the_board = {}
     for key, now in standings.items():
         ratings[key] = PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
         if change := changes.get(key):

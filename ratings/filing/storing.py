@@ -107,7 +107,9 @@ class _Filing:
     def __init__(
         self, filer: Filer, slug: str, submissions: list[Submission], outcome: _Outcome, is_alone: bool
     ) -> None:
-        self.filer, self.outcome, self.is_alone = filer, outcome, is_alone
+        self.filer = filer
+        self.outcome = outcome
+        self.is_alone = is_alone
         keys = list(dict.fromkeys(key for submission in submissions for key in submission.player_keys()))
         # This is a separate statement from the owner's lock, so that it sees rules published while we waited for it.
         rows = sql.OPEN_FILING(filer.owner_id, as_json(keys if is_alone else []), slug)
@@ -139,7 +141,9 @@ class _Filing:
             as_filed = submission.result(self.roster.ids)
             result = with_aliases(as_filed, self.roster.aliases)
             players, played_at = result.players(), None
-            rule_set_id, engine, waits = self.rule_set_id, self.engine, False
+            rule_set_id = self.rule_set_id
+            engine = self.engine
+            waits = False
             if submission.played_at is not None:
                 played_at = late_results.time_in_the_past(submission.played_at, self.now)
             if played_at is not None:
@@ -154,7 +158,8 @@ class _Filing:
         if len(claimed) < len(submissions):
             raise FiledBefore
         for match_id, entry_id, at in claimed:
-            matches[match_id].entry_id, matches[match_id].at = entry_id, at
+            matches[match_id].entry_id = entry_id
+            matches[match_id].at = at
         return matches
 
     def finish(self, submission: Submission) -> AnswerMaker:

@@ -19,7 +19,9 @@ from ratings.engines.scores import totals
 from ratings.models import Player
 
 MAX_PLAYERS = 128
-MAX_SETS, MAX_STATS, MAX_TAGS = 15, 16, 8
+MAX_SETS = 15
+MAX_STATS = 16
+MAX_TAGS = 8
 MAX_LABEL = 64
 MAX_SCORE = 1_000_000
 

@@ -13,7 +13,10 @@ from ratings.ledger.calendar import day_start
 from ratings.ledger.placement import games_to_place
 from ratings.models.times import SECOND
 
-UNRATED, RESET, ADJUSTMENT, SEED = "U", "S", "A", "E"
+UNRATED = "U"
+RESET = "S"
+ADJUSTMENT = "A"
+SEED = "E"
 FORM_LENGTH = 5
 TOO_LITTLE_PLAYED = "Participation was below the playlist's minimum."
 
@@ -182,12 +185,14 @@ def _take_seed(engine: AnyEngine, standing: Standing, seed: Seed, position: Posi
     if seed.games is not None or tally != (None, None, None):
         tallied = sum(count or 0 for count in tally)
         standing.games = tallied if seed.games is None else seed.games
-        standing.wins, standing.losses = seed.wins or 0, seed.losses or 0
+        standing.wins = seed.wins or 0
+        standing.losses = seed.losses or 0
         the_rest_are_draws = seed.draws is None and None not in (seed.wins, seed.losses)
         standing.untallied = None if the_rest_are_draws else standing.games - tallied or None
     standing.deviation = engine.seeded_deviation(seed.deviation, standing.games)
     standing.last_played = position.at // SECOND if seed.last_played is None else seed.last_played
-    standing.day_change, standing.seeded_in = 0.0, position.season
+    standing.day_change = 0.0
+    standing.seeded_in = position.season
 
 
 def apply_squish(engine: AnyEngine, board: Sequence[Standing], position: Position) -> tuple[Reset, list[ChangeRow]]:
@@ -212,7 +217,8 @@ def apply_soft_reset(engine: AnyEngine, standing: Standing, position: Position) 
 
 def _reset(engine: AnyEngine, standing: Standing, rating: float, deviation: float, position: Position) -> ChangeRow:
     before = standing.rating, standing.deviation, standing.held
-    standing.peak, standing.deviation = engine.nearest_valid_rating(rating), deviation
+    standing.peak = engine.nearest_valid_rating(rating)
+    standing.deviation = deviation
     _update_rating(engine, standing, standing.peak, position.season, keeps_division=False)
     return _change_row(position, standing, RESET, "{}", *before)
 
@@ -240,7 +246,8 @@ def _update_rating(
         standing.held = rules.held_after(rules.division_at(standing.score, standing.held), score)
     else:
         standing.held = None
-    standing.rating, standing.score = rating, score
+    standing.rating = rating
+    standing.score = score
     standing.peak = max(standing.peak, rating)
     standing.best = max(standing.best, rating)
     # A player's season counts restart at their first change in it, so a close need not update absent players.

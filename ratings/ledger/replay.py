@@ -80,7 +80,8 @@ class Replay:
 
     def run(self, through: int = NEVER, progress: Progress = no_progress) -> int:
         """Apply the entries since the last call, up to `through` or else to the end. Return how many there were."""
-        after, self._next_starts_after = self._next_starts_after, through
+        after = self._next_starts_after
+        self._next_starts_after = through
         # Counting the entries takes a query, which only a report of progress needs.
         expected = 1 if progress is no_progress else max(1, self.ledger.length(after))
         count = 0
@@ -121,7 +122,8 @@ class Replay:
             result = with_aliases(decode_result(entry.body), self.ledger.aliases)
             self._rate(engine, result, position)
             if self._first_match_at is None:
-                self._first_match_at, self._next_boundary = entry.at, self.ledger.rule_book.boundary_after(entry.at)
+                self._first_match_at = entry.at
+                self._next_boundary = self.ledger.rule_book.boundary_after(entry.at)
             self._matches += 1
             self._season_players.update(result.players())
             self._last_match_rule_set_id = rule_set_id
@@ -141,10 +143,12 @@ class Replay:
     def _resume(self, start: Checkpoint) -> None:
         """Start from a checkpoint. The season's matches and players are loaded only if the season ends."""
         self._next_starts_after = start.before - 1
-        self.season, self._previous_close = start.season.number, start.season.previous_close
+        self.season = start.season.number
+        self._previous_close = start.season.previous_close
         first, last = start.season.matches.first(), start.season.matches.last()
         if first and last:
-            self._first_match_at, self._last_match_rule_set_id = first.at, last.rule_set_id
+            self._first_match_at = first.at
+            self._last_match_rule_set_id = last.rule_set_id
             self._next_boundary = self.ledger.rule_book.boundary_after(start.before - 1)
 
     def _position(self, at: int, entry_id: int) -> Position:
@@ -177,8 +181,11 @@ class Replay:
         )
         self.sink.add_season(season, archived)
         self.season += 1
-        self._previous_close, self._first_match_at, self._next_boundary = position.at, None, NEVER
-        self._matches, self._season_players = 0, set()
+        self._previous_close = position.at
+        self._first_match_at = None
+        self._next_boundary = NEVER
+        self._matches = 0
+        self._season_players = set()
 
     def _reset(self, engine: AnyEngine, board: list[Standing], position: Position) -> Reset:
         if engine.rules.season_reset == "squish":

@@ -226,7 +226,9 @@ def _about(corrections: QuerySet[Correction], players: list[Player], mention: re
 def _blank(players: list[Player]) -> None:
     for player in players:
         # The public id changes, so that no saved link leads to what is left.
-        player.key, player.name, player.public_id = None, "", new_public_id()
+        player.key = None
+        player.name = ""
+        player.public_id = new_public_id()
         player.save()
     index_names(player.pk for player in players)
     # The admin's log is searched by id, because it may hold a name that they have since changed.

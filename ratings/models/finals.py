@@ -21,7 +21,8 @@ class FinalSeason(Versioned):
     deletion_path = "playlist__being_deleted"
 
     class Meta:
-        verbose_name, verbose_name_plural = "season's final results", "final results"
+        verbose_name = "season's final results"
+        verbose_name_plural = "final results"
         constraints = [models.UniqueConstraint(fields=["playlist", "number", "added"], name="one_final_a_season")]
 
     def __str__(self) -> str:

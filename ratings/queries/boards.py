@@ -243,7 +243,9 @@ def banned_players(playlist: Playlist) -> QuerySet[Player]:
 
 def season_record(row: BoardRow) -> Record:
     """Return the player's record in the season of their latest change."""
-    games, wins, losses = row.season_games, row.season_wins, row.season_losses
+    games = row.season_games
+    wins = row.season_wins
+    losses = row.season_losses
     return Record(games, wins, losses, games - wins - losses)
 
 

@@ -36,7 +36,10 @@ def current_ratings(*, owner_id: int, playlist: str, keys: Collection[str]) -> C
     A player who has no rating is left out, unless the client would then assume a wrong one: either its own starting
     rating, or a rating that it remembers and that a correction has cleared.
     """
-    ratings, cleared, banned, rules = {}, [], set(), None
+    ratings = {}
+    cleared = []
+    banned = set()
+    rules = None
     rows = sql.READ_RATINGS(owner_id, playlist, as_json(keys))
     for kind, text, rating, deviation, volatility, games, last_played, is_banned in rows:
         if is_banned:

@@ -119,7 +119,8 @@ def match_records(playlist: Playlist, entries: Sequence[Entry]) -> list[MatchRec
     people = {record.entry: [players[player].person_id for player in record.result.players()] for record in records}
     changes = changes_by(playlist, people)
     for record in records:
-        record.players, record.changes = players, changes[record.entry.pk]
+        record.players = players
+        record.changes = changes[record.entry.pk]
     return records
 
 

@@ -35,7 +35,9 @@ _SHARED_GAMES = Statement(
 def head_to_head(playlist: Playlist, person_id: int, other_id: int) -> tuple[Record, Record]:
     """Return the player's record against the other player, and their record on the same side."""
     seen_by = (playlist.pk, playlist.generation_id, playlist.generation.replayed_from)
-    against, together, unclear = Counter[str](), Counter[str](), []
+    against = Counter[str]()
+    together = Counter[str]()
+    unclear = []
     # Only one side can win. So the outcomes alone explain a match, unless both players lost or drew, or one left.
     for entry_id, own, theirs, has_a_leaver in _SHARED_GAMES(*seen_by, person_id, other_id):
         if has_a_leaver or own == theirs != WIN:

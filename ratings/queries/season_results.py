@@ -23,7 +23,8 @@ def final_season(playlist: Playlist, number: int) -> FinalSeason | None:
 
 class FinalResults:
     def __init__(self, season: FinalSeason) -> None:
-        self.season, self.total = season, season.players
+        self.season = season
+        self.total = season.players
         self._rows = season.results.select_related("player__merged_into").order_by("position")
 
     def page(self, offset: int, limit: int) -> list[FinalResult]:

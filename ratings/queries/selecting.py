@@ -16,7 +16,8 @@ class Selection:
     """A search lists the closest names first. A division alone keeps the board's order."""
 
     def __init__(self, board: Board, search: str, division: str) -> None:
-        self._board, self._division = board, division
+        self._board = board
+        self._division = division
         self._condition = in_division(board.rules, division) if division else Q()
         self._found: list[int] | None = None
         self.is_cut = False

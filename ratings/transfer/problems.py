@@ -53,7 +53,8 @@ class Question(BadFile):
 
     def __init__(self, doubt: str, topic: str) -> None:
         super().__init__(*(f"{doubt} {way}" for way in WAYS_TO_ANSWER[topic]))
-        self.doubt, self.topic = doubt, topic
+        self.doubt = doubt
+        self.topic = topic
 
 
 class Problems:

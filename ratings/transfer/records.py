@@ -168,7 +168,8 @@ class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
     into: PlayerKey
 
     def __post_init__(self) -> None:
-        self.source, self.into = player_key("from", self.source), player_key("into", self.into)
+        self.source = player_key("from", self.source)
+        self.into = player_key("into", self.into)
 
 
 Line = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine | FinalLine

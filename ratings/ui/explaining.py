@@ -27,7 +27,9 @@ TIME_COUNTS = (
 class Explanation:
     def __init__(self, engine: AnyEngine, result: Result, changes: Sequence[Sequence[AnyChange]]) -> None:
         """Take the match's history rows as `changes`, grouped by side and in seat order."""
-        self._engine, self._result, self._changes = engine, result, changes
+        self._engine = engine
+        self._result = result
+        self._changes = changes
         self._played = [round(fsum(seat.participation for seat in side), 1) for side in result.sides]
         numbers = count()
         seats = [[replace(seat, player=next(numbers)) for seat in side] for side in result.sides]

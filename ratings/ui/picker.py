@@ -101,7 +101,8 @@ class PlayerField(forms.Field):
     ) -> None:
         super().__init__(initial=player and PickerValue(candidates.name_of(player), player.public_id), **options)
         self.candidates = candidates
-        self.widget.url, self.widget.may_add = url, may_add
+        self.widget.url = url
+        self.widget.may_add = may_add
 
     def clean(self, value: PickerValue) -> Player | Newcomer | None:
         text, choice = value

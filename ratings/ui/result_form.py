@@ -37,7 +37,8 @@ class ResultForm(ResultLayout):
             with timezone.override(self.playlist.rules.zone):
                 super().full_clean()
         else:
-            self._errors, self.cleaned_data = forms.utils.ErrorDict(), {}
+            self._errors = forms.utils.ErrorDict()
+            self.cleaned_data = {}
 
     def is_valid(self) -> bool:
         return self.is_sent and super().is_valid()
@@ -80,7 +81,8 @@ class ResultForm(ResultLayout):
     def _result(self, seats: dict[int, list[Seat]], placements: list[int], sets: list[list[float]]) -> Result:
         # An amendment starts from the stored result, so that it keeps every field that the form does not show.
         result = copy(self.amending.result) if self.amending else Result([], [])
-        result.sides, result.placements = list(seats.values()), placements
+        result.sides = list(seats.values())
+        result.placements = placements
         # One set is just a score, unless the match was filed with it as a set.
         result.sets = sets if len(sets) > 1 or (sets and result.sets) else None
         result.scores = totals(sets) or None

@@ -40,7 +40,9 @@ class ResultLayout(forms.Form):
         amending: MatchRecord | None = None,
         same_as: MatchRecord | None = None,
     ) -> None:
-        self.playlist, self.is_for_staff, self.amending = playlist, is_for_staff, amending
+        self.playlist = playlist
+        self.is_for_staff = is_for_staff
+        self.amending = amending
         self.max_players = MAX_PLAYERS if is_for_staff else MAX_PLAYERS_BY_LINK
         source = amending or same_as
         self.shape = list(map(len, source.sides)) if source else self._usual_shape()
@@ -48,7 +50,8 @@ class ResultLayout(forms.Form):
         self.sets = len(stored.sets) if stored and stored.sets else 1
         # A game may have sent a score beside its sets that is not their total. That score gets a box of its own.
         self.has_own_score = bool(stored and stored.sets and stored.scores != totals(stored.sets))
-        self.form_id, self.is_sent = secrets.token_hex(12), False
+        self.form_id = secrets.token_hex(12)
+        self.is_sent = False
         self.candidates = candidates
         super().__init__(data and self._apply_buttons(data.copy()), use_required_attribute=False)
         self._add_fields(picker_url, source)
@@ -90,7 +93,8 @@ class ResultLayout(forms.Form):
             self.sets = min(int(sets), MAX_SETS)
         if re.fullmatch("[0-9a-f]{24}", form_id := data.get("form_id", "")):
             self.form_id = form_id
-        self.is_sent, action = "do" not in data, data.get("do")
+        self.is_sent = "do" not in data
+        action = data.get("do")
         for side, size in enumerate(self.shape):
             if action == f"player-{side}" and size < MAX_SIDE and sum(self.shape) < self.max_players:
                 self.shape[side] += 1

@@ -14,13 +14,16 @@ class Crowd:
 
     def __init__(self) -> None:
         self.matches = 0
-        self._earlier, self._latest = Counter[int](), Counter[int]()
+        self._earlier = Counter[int]()
+        self._latest = Counter[int]()
         self._earlier_seats = self._latest_seats = 0
 
     def add(self, match: Observed) -> None:
         if not self.matches % RECENT_MATCHES:
-            self._earlier, self._latest = self._latest, Counter()
-            self._earlier_seats, self._latest_seats = self._latest_seats, 0
+            self._earlier = self._latest
+            self._latest = Counter()
+            self._earlier_seats = self._latest_seats
+            self._latest_seats = 0
         self.matches += 1
         self._latest_seats += len(match.seats)
         self._latest.update([part.player for part, _ in match.seats])

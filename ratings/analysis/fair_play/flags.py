@@ -29,7 +29,10 @@ def store_cases(playlist_id: int, owner_id: int, cases: list[Case], *, rechecked
     for flag in stored:
         for entry_id in flag.entry_ids:
             by_entry[flag.kind, entry_id].append(flag)
-    aliases, erased, found_again, new = aliases_of(owner_id), _erased_among(cases), set(), []
+    aliases = aliases_of(owner_id)
+    erased = _erased_among(cases)
+    found_again = set()
+    new = []
     for case in cases:
         if not erased.isdisjoint(case.players):
             continue

@@ -67,7 +67,9 @@ def health_of(playlist: Playlist) -> Health:
         Evenness(round(0.5 + step * EVENNESS_STEP, 1), sum(week.evenness[step] for week in weeks))
         for step in range(EVENNESS_STEPS)
     ]
-    matches, wins, shown = sum(week.matches for week in weeks), _wins(weeks), weeks[-WEEKS_SHOWN:]
+    matches = sum(week.matches for week in weeks)
+    wins = _wins(weeks)
+    shown = weeks[-WEEKS_SHOWN:]
     findings = [*_about_wins(wins), *_about_matches(weeks, evenness), *_about_players(shown)]
     return Health(
         reviewed_at=int(review.reviewed_at.timestamp()) if review.reviewed_at else None,
@@ -91,8 +93,10 @@ def _wins(weeks: Sequence[Week]) -> list[Wins]:
     for tally in (tally for week in weeks for tally in week.tallies):
         key = (tally.by, tally.map, tally.name)
         total = totals.setdefault(key, Tally(*key))
-        total.sides, total.won = total.sides + tally.sides, total.won + tally.won
-        total.expected, total.variance = total.expected + tally.expected, total.variance + tally.variance
+        total.sides = total.sides + tally.sides
+        total.won = total.won + tally.won
+        total.expected = total.expected + tally.expected
+        total.variance = total.variance + tally.variance
     rows = []
     for by in ("role", "map", "party"):
         commonest = sorted((total for total in totals.values() if total.by == by), key=lambda total: -total.sides)

@@ -73,7 +73,9 @@ def _next_chunk(ledger: Ledger, after: int, through: int) -> list[LedgerEntry]:
 def _observed(
     engine: AnyEngine, fit: Fit, entry: LedgerEntry, result: Result, rows: list[list[_HistoryRow]]
 ) -> Observed:
-    now, sides, skills = entry.at // SECOND, [], {}
+    now = entry.at // SECOND
+    sides = []
+    skills = {}
     for seats, side_rows in zip(result.sides, rows, strict=True):
         parts = []
         for seat, (_, player, kind, rating, deviation, games, after, deviation_after, held) in zip(
@@ -97,7 +99,8 @@ def _sides(
     first, places = strengths[0], result.placements
     per_point = fit.confidence * engine.log_odds(replace(first, rating=first.rating + 100), first) / 100
     if len(sides) == 2:
-        (lead, by_ratings), outcome = _leads(engine, fit, *strengths), points(*places)
+        (lead, by_ratings) = _leads(engine, fit, *strengths)
+        outcome = points(*places)
         leads, outcomes = [(lead, by_ratings), (-lead, -by_ratings)], [outcome, 1 - outcome]
     else:
         # Each side is compared with the average side, because comparing every pair would take too long.

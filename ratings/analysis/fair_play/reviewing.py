@@ -68,7 +68,9 @@ def review(playlist: Playlist, progress: Progress, *, is_whole: bool) -> None:
         store_cases(playlist.pk, playlist.owner_id, recent, rechecked_from=since)
         earlier_weeks = [week for week in record.weeks if week["start"] < start]
         record.weeks = [*earlier_weeks, *msgspec.to_builtins(list(counter.weeks))][-WEEKS_KEPT:]
-        record.through, record.matches, record.reviewed_at = through, expected, timezone.now()
+        record.through = through
+        record.matches = expected
+        record.reviewed_at = timezone.now()
         if now.generation_id == ledger.generation.pk:
             record.changed_from = None
         elif last is None:

@@ -72,7 +72,9 @@ class Run:
         self.rarity += surprise
         self.evidence += surprise + pace
         if self.evidence > self.best:
-            self.best, self.best_rarity, self._best_length = self.evidence, self.rarity, len(self.all_steps)
+            self.best = self.evidence
+            self.best_rarity = self.rarity
+            self._best_length = len(self.all_steps)
             self.share = self._best_length / (self._best_length + self._skipped)
 
     def weaken(self, amount: float) -> None:

@@ -104,10 +104,14 @@ class WeekCounter:
     def _finish_week(self) -> None:
         if not self._latest_parts:
             return
-        week, parts, engine = self.weeks[-1], self._latest_parts.values(), self._engine
-        week.active, week.mean_rating = len(parts), fmean([part.rating + part.change for part in parts])
+        week = self.weeks[-1]
+        parts = self._latest_parts.values()
+        engine = self._engine
+        week.active = len(parts)
+        week.mean_rating = fmean([part.rating + part.change for part in parts])
         if engine.rules.divisions:
             scores = ((engine.score(part.rating + part.change, part.deviation), part.held) for part in parts)
             week.divisions = Counter(filter(None, (engine.rules.division(*score) for score in scores)))
         week.tallies = list(self._tallies.values())
-        self._latest_parts, self._tallies = {}, {}
+        self._latest_parts = {}
+        self._tallies = {}

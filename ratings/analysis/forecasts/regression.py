@@ -16,7 +16,9 @@ Array = NDArray[np.float64]
 # These are the first three terms. The roles follow, and then the roles of each map.
 CONFIDENCE, SIZE, PARTY = range(3)
 # Only the most common roles and maps get terms, so that time and memory do not grow with how many there are.
-MAX_ROLES, MAX_MAPS, MAX_MAP_TERMS = 32, 64, 256
+MAX_ROLES = 32
+MAX_MAPS = 64
+MAX_MAP_TERMS = 256
 MAX_STEPS, TOLERANCE = 50, 1e-4
 
 
@@ -100,7 +102,9 @@ class Regression:
         return Solution(terms, curvature)
 
     def _derivatives(self, terms: Array) -> tuple[Array, Array]:
-        columns, values, size = self._columns, self._values, self.size
+        columns = self._columns
+        values = self._values
+        size = self.size
         miss = np.exp(-np.logaddexp(0, (values * terms[columns]).sum(axis=1) + self._offsets))
         pull, curve = self._weights * miss, self._weights * miss * (1 - miss)
         slope = -np.bincount(columns.ravel(), (values * pull[:, None]).ravel(), size).astype(float)

@@ -53,8 +53,11 @@ def balance(
 
 class _SplitScorer:
     def __init__(self, entrants: Entrants, splitter: Splitter, map_name: str | None, roles: list[str] | None) -> None:
-        self._engine, self._fit = entrants.engine, entrants.fit
-        self._entrants, self._splitter, self._map = entrants, splitter, map_name
+        self._engine = entrants.engine
+        self._fit = entrants.fit
+        self._entrants = entrants
+        self._splitter = splitter
+        self._map = map_name
         teams = splitter.teams
         self._roles = roles or [""] * teams
         everybody = range(len(entrants.skills))

@@ -18,7 +18,8 @@ Split = tuple[Side, ...]
 
 class Splitter:
     def __init__(self, players: int, teams: int, parties: Sequence[list[int]], apart: Sequence[list[int]]) -> None:
-        self.players, self.teams = players, teams
+        self.players = players
+        self.teams = teams
         self._small_size, self._large_sides = divmod(players, teams)
         self._party_of = {player: (player,) for player in range(players)} | merge_parties(parties)
         self._rivals: dict[int, set[int]] = {}
@@ -81,7 +82,8 @@ class Splitter:
             size = len(side) + len(group)
             if size > size_limit or (self._rivals and not self._has_no_rivals(group, side)):
                 continue
-            has_room, sides[index] = True, side + group
+            has_room = True
+            sides[index] = side + group
             yield from self._completions(sides, placed + 1, large_sides + 1 if size > self._small_size else large_sides)
             sides[index] = side
             if self._dead_ends > MAX_DEAD_ENDS:

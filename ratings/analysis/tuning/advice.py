@@ -127,7 +127,8 @@ def _judge(scored: Scored) -> Judgement:
         return Judgement.YOURS
     if scored["interval"] is None:
         return Judgement.UNKNOWN
-    (low, high), difference = scored["interval"], scored["difference"]
+    (low, high) = scored["interval"]
+    difference = scored["difference"]
     if high < 0 and difference <= -WORTH_A_CHANGE and _beats_a_coin(scored):
         return Judgement.BETTER
     if low > 0 and difference >= WORTH_A_CHANGE:

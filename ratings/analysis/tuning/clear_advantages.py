@@ -52,7 +52,9 @@ def clear_advantages(regression: Regression) -> ClearAdvantages:
     def gain(terms: list[int]) -> float:
         return float(pull[terms] @ np.linalg.solve(solution.precision[np.ix_(terms, terms)], pull[terms])) / 2
 
-    kept, maps, effects = [CONFIDENCE, SIZE], [], _effects(regression)
+    kept = [CONFIDENCE, SIZE]
+    maps = []
+    effects = _effects(regression)
     while effects:
         best = max(effects, key=lambda effect: gain(kept + effect.terms) - effect.cost)
         if gain(kept + best.terms) - gain(kept) < best.cost:

@@ -19,7 +19,9 @@ def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, 
     # Start again if a correction has moved a match to another time while the trial was reading the ledger.
     while True:
         trial = Trial(playlist, progress)
-        own, alternatives, learned = trial.score(playlist.rules), [], []
+        own = trial.score(playlist.rules)
+        alternatives = []
+        learned = []
         for fitted in map(trial.tune, trial.bases):
             scores = own if fitted.rules == playlist.rules else trial.score(fitted.rules)
             alternatives.append(_alternative(fitted.rules, scores, own))

@@ -28,7 +28,9 @@ def findings(fitted: Fitted, trial: Trial, scores: Scores, own_rules: Rules) -> 
     """Return a short paragraph on each effect. Only an effect that the fit found is given a size."""
     if not isinstance(fitted.rules, AdaptiveTeamRules) or len(scores.raw.losses) < BATCHES:
         return []
-    engine, fit, sample = AdaptiveTeam(fitted.rules), scores.last_fit, trial.sample
+    engine = AdaptiveTeam(fitted.rules)
+    fit = scores.last_fit
+    sample = trial.sample
     paragraphs = []
 
     if trial.traits & {Trait.ROLES, Trait.PARTIES}:

@@ -147,7 +147,9 @@ def _optimize(base: Rules, scales: dict[str, _Scale], walk: Walk, start: list[fl
 
 
 def _scales(rules: Rules, sample: Sample) -> dict[str, _Scale]:
-    shape, dials, scales = type_info(type(rules)), engine_for(rules).dials, {}
+    shape = type_info(type(rules))
+    dials = engine_for(rules).dials
+    scales = {}
     assert isinstance(shape, StructType)
     for field in shape.fields:
         dial = dials.get(field.encode_name)

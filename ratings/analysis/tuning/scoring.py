@@ -80,7 +80,9 @@ def with_fits(
     forecasts: Iterable[list[Pair]], start: int = 0, damping: float = 1.0
 ) -> Iterator[tuple[list[Pair], Fit]]:
     """Yield each match from `start` on, with a fit that was made from earlier matches alone."""
-    evidence, fit, due = Evidence(damping), RAW, start
+    evidence = Evidence(damping)
+    fit = RAW
+    due = start
     for index, match in enumerate(forecasts):
         if index == due:
             fit, due = evidence.fit(), next_refit(index)

@@ -35,7 +35,8 @@ class Trial:
         self.ledger = Ledger.frozen(playlist)
         self._now = database.clock()
         self._progress = progress
-        self._walked, self._to_walk = 0, 0
+        self._walked = 0
+        self._to_walk = 0
         self.matches = self._draws = 0
         # Seasons, leavers and placements are the operator's policy, and stay as they are.
         models = [name for name, rules in MODELS.items() if playlist.teams <= rules.max_sides]
@@ -54,7 +55,8 @@ class Trial:
         self.bases: list[Rules] = [engine.rules for engine in engines]
         self._training = training_length(self.matches)
         self.sample = Sample(self._entries(), self._training)
-        self._walked, self._to_walk = 0, self.matches + sum(map(self._most_entries, self.bases))
+        self._walked = 0
+        self._to_walk = self.matches + sum(map(self._most_entries, self.bases))
 
     @property
     def usual_side_with_a_party(self) -> int:

@@ -76,7 +76,9 @@ class Progress(Struct):
         if new_round.number > max(self.rounds, default=0):
             self.may_have_restarted = False
             if self._is_disproved_by(new_round):
-                self.result, self.is_result_doubtful, self.played_at = None, False, None
+                self.result = None
+                self.is_result_doubtful = False
+                self.played_at = None
         self.rounds[new_round.number] = new_round
         self.note_digest(new_round)
 

@@ -42,7 +42,8 @@ MAY_BE_FILED = "These reports may belong to a map that is already filed under th
 
 class _Map:
     def __init__(self, row: GameMap) -> None:
-        self.row, self.progress = row, Progress.of(row)
+        self.row = row
+        self.progress = Progress.of(row)
 
     def save(self) -> None:
         row, progress = self.row, self.progress
@@ -50,8 +51,10 @@ class _Map:
             row.score = "{}–{}".format(*progress.result)
         elif progress.latest:
             row.score = "{}–{}".format(*progress.latest.scores)
-        row.state, row.heard_at = State.ENDED if progress.result else State.LIVE, timezone.now()
-        row.progress, row.why = as_json(progress), ""
+        row.state = State.ENDED if progress.result else State.LIVE
+        row.heard_at = timezone.now()
+        row.progress = as_json(progress)
+        row.why = ""
         row.save()
         if progress.is_complete:
             self.settle()
@@ -85,7 +88,9 @@ class _Map:
         """Forget the players, and keep only what recognizes a late repeat."""
         rounds = self.progress.rounds
         self.progress.rounds = {number: Round(played.scores, ([], [])) for number, played in rounds.items()}
-        self.row.state, self.row.why, self.row.progress = state, why[:300], as_json(self.progress)
+        self.row.state = state
+        self.row.why = why[:300]
+        self.row.progress = as_json(self.progress)
         self.row.save()
 
 
@@ -93,7 +98,9 @@ class _MapsWithLabel:
     """This applies a report to the right one of a server's recent maps with one label. They are kept newest first."""
 
     def __init__(self, playlist: Playlist, credential_id: int, label: str) -> None:
-        self._playlist, self._credential_id, self._label = playlist, credential_id, label
+        self._playlist = playlist
+        self._credential_id = credential_id
+        self._label = label
         self.all = [_Map(row) for row in _recent_maps(playlist, credential_id, label)]
         self.open = [game for game in self.all if game.row.is_open]
 
@@ -151,7 +158,8 @@ class _MapsWithLabel:
             is_doubtful = is_repeat or not fits or len(unfinished) > 1
         else:
             game, is_doubtful = self._new(), False
-        game.progress.result, game.progress.is_result_doubtful = scores, is_doubtful
+        game.progress.result = scores
+        game.progress.is_result_doubtful = is_doubtful
         if game.progress.rounds and game.row.heard_at < timezone.now() - LONGEST_ROUND:
             # The result is late, and other maps may have been played since.
             game.progress.played_at = game.row.heard_at.timestamp()

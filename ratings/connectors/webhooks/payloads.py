@@ -42,7 +42,8 @@ def next_payloads(webhook: Webhook, limit: int) -> list[Payload]:
         batch = Batch(webhook.owner_id, max(webhook.position, feed.pruned), limit)
         names = discord.names_in(batch) if is_for_discord else {}
     if feed.pruned > webhook.position:
-        webhook.missed, webhook.position = webhook.missed + feed.pruned - webhook.position, feed.pruned
+        webhook.missed = webhook.missed + feed.pruned - webhook.position
+        webhook.position = feed.pruned
     payloads = []
     for event in batch.events:
         if not webhook.takes(event.type, event.playlist_id):

@@ -31,8 +31,11 @@ class DeliveryRun(threading.Thread):
 
     def __init__(self, webhook: Webhook, connection: WebhookConnection, payloads: list[Payload]) -> None:
         super().__init__(daemon=True)
-        self.webhook, self.connection, self._payloads = webhook, connection, payloads
-        self.started_at, self.position = time.monotonic(), webhook.position
+        self.webhook = webhook
+        self.connection = connection
+        self._payloads = payloads
+        self.started_at = time.monotonic()
+        self.position = webhook.position
         self.attempts: list[Attempt] = []
 
     def run(self) -> None:
@@ -122,14 +125,16 @@ class Sender:
             keep_attempts(webhook, run.attempts)
         else:
             # The event that was failing is no longer one to send.
-            webhook.failures, webhook.stuck_on = 0, None
+            webhook.failures = 0
+            webhook.stuck_on = None
         # Staff may have skipped an event during the run.
         webhook.position = max(run.position, webhook.position)
         webhook.missed = run.webhook.missed
         if run.webhook.wants_test:
             webhook.wants_test = False
         webhook.holder = ""
-        webhook.held_from, webhook.held_until = now, now + int(wait * SECOND)
+        webhook.held_from = now
+        webhook.held_until = now + int(wait * SECOND)
         webhook.save()
 
 

@@ -88,7 +88,8 @@ class Build(Sink):
         self.catch_up()
         plan, generation = self._plan, self.generation
         storage.place_entries(plan.placed.values())
-        generation.horizon, generation.season = self._replay.horizon, self._replay.season
+        generation.horizon = self._replay.horizon
+        generation.season = self._replay.season
         generation.replayed_from = plan.earliest
         generation.corrected = plan.published.corrected + (
             self._replayed if plan.earliest == BEGINNING_OF_TIME else plan.size
@@ -141,7 +142,9 @@ class Build(Sink):
         self._queued.extend(in_batches(sorted(self._changes, key=by_player), database.CHUNK_ROWS))
         self._stage.write(Season.objects.bulk_create, self._seasons)
         self._stage.write(storage.write_archive, self._archive)
-        self._changes, self._archive, self._seasons = [], [], []
+        self._changes = []
+        self._archive = []
+        self._seasons = []
 
     def _save_standings(self, players: list[int], at: int) -> None:
         standings, aliases = self._replay.standings, self._stage.aliases

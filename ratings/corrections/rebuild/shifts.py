@@ -13,7 +13,8 @@ ADDING_MATCHES = {Correction.Kind.IMPORT, Correction.Kind.LATE}
 
 class Shifts:
     def __init__(self, plan: Plan, job_id: int) -> None:
-        self._plan, self._job_id = plan, job_id
+        self._plan = plan
+        self._job_id = job_id
         # This has each player who moves, with the rating that they had.
         self.moved: dict[int, float | None] = {}
 

@@ -58,7 +58,8 @@ def export(playlist: Playlist, file_format: str) -> Iterator[str]:
 
 class _Exporter:
     def __init__(self, playlist: Playlist) -> None:
-        self.owner_id, self.zone = playlist.owner_id, playlist.rules.zone
+        self.owner_id = playlist.owner_id
+        self.zone = playlist.rules.zone
         self.ledger = Ledger.frozen(playlist)
         self.versions = {rule_set.pk: rule_set.version for rule_set in self.ledger.rule_book.rule_sets}
         # Each player is read once, so that an erasure during the export cannot give one player two keys.

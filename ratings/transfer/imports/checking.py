@@ -68,7 +68,9 @@ class ImportChecker:
         """With `suggest`, it also looks for misspelled names."""
         self.playlist = playlist
         self.rule_book = RuleBook.of(generation)
-        self.report, self.reading, self.namesakes = ImportReport(), SheetFindings(), Namesakes()
+        self.report = ImportReport()
+        self.reading = SheetFindings()
+        self.namesakes = Namesakes()
         self.notes_on_replacing: list[str] = []
         self.span: tuple[float, float] | None = None
         # Only an empty playlist adopts a file's rules. Any other playlist must already have them.
@@ -76,7 +78,8 @@ class ImportChecker:
         self.versions: dict[int, tuple[Rules, int]] = {}
         self.erased: set[str] = set()
         self.erased_players = ErasedPlayers(playlist.owner)
-        self._file, self._suggest = file, suggest
+        self._file = file
+        self._suggest = suggest
         self._remembered = ImportOptions.from_json(playlist.import_layout)
         self._problems = Problems(skip_bad_rows=file.options.skip_bad_rows)
         self._comparison = Comparison(playlist, generation, self._problems, being_staged)
@@ -176,9 +179,12 @@ class ImportChecker:
         for record in changes.new:
             self._count(record)
         report.duplicates += changes.duplicates
-        report.edited, report.removed = len(changes.edited), len(changes.removed)
-        report.restored, report.reordered = len(changes.restored), len(changes.reordered)
-        report.left_out, report.recorded = len(self.reading.left_out), len(changes.recorded)
+        report.edited = len(changes.edited)
+        report.removed = len(changes.removed)
+        report.restored = len(changes.restored)
+        report.reordered = len(changes.reordered)
+        report.left_out = len(self.reading.left_out)
+        report.recorded = len(changes.recorded)
         return changes
 
     def _recognize_erased(self, chunk: list[LocatedRecord]) -> None:

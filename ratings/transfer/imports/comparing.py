@@ -55,7 +55,8 @@ class Comparison:
     def __init__(
         self, playlist: Playlist, generation: Generation, problems: Problems, being_staged: Correction | None
     ) -> None:
-        self._playlist, self._problems = playlist, problems
+        self._playlist = playlist
+        self._problems = problems
         self._imports = [earlier for earlier in imports_of(playlist.pk) if earlier != being_staged]
         self._in_effect = imports_in_effect(playlist.pk, before=being_staged)
         self._stored = StoredEntries(generation, self._imports, being_staged)
@@ -148,7 +149,8 @@ class Comparison:
         roster = look_up(self._playlist.owner_id, {key for row in rows for key in row.line.player_keys()})
         people = {key: roster.person(key) for key in roster.ids}
         for row in rows:
-            row.people, row.entry_with_id = people, by_id.get(row.line.match_id or "")
+            row.people = people
+            row.entry_with_id = by_id.get(row.line.match_id or "")
 
     def _hold(self, time: int, row: FileMatch | StoredEntry) -> None:
         self._held.append((time, row))
@@ -240,5 +242,6 @@ class Comparison:
             while match_id in self._new_ids or self._stored.all.filter(match_id=match_id).exists():
                 match_id = f"{dated}-{next(numbers)}"
         self._new_ids.add(match_id)
-        row.line.match_id, row.line.played_at = match_id, seconds(at)
+        row.line.match_id = match_id
+        row.line.played_at = seconds(at)
         return row.line

@@ -51,7 +51,8 @@ class DryRun:
     def __init__(self, playlist: Playlist, file: HistoryFile, *, in_full: bool) -> None:
         """With `in_full`, it also works out the board and looks for misspelled names."""
         self.checker = ImportChecker(playlist, playlist.generation, file, suggest=in_full)
-        self._playlist, self._in_full = playlist, in_full
+        self._playlist = playlist
+        self._in_full = in_full
         self._ids: dict[str, int] = {}
         # The names of the players who have no row, by the ids that stand in for them.
         self._newcomers: dict[int, str] = {}

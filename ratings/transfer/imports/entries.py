@@ -44,7 +44,9 @@ class NewEntry(NamedTuple):
 class EntryMaker:
     def __init__(self, workspace: Workspace, checker: ImportChecker, correction: Correction) -> None:
         self.plan = workspace.plan(checker.playlist.pk)
-        self._workspace, self._checker, self._correction = workspace, checker, correction
+        self._workspace = workspace
+        self._checker = checker
+        self._correction = correction
         self._rule_set_ids: dict[int | None, int] = {}
 
     def take(self, records: Sequence[Line], ids: Mapping[str, int]) -> list[NewEntry]:
@@ -79,9 +81,13 @@ class EntryMaker:
         if isinstance(record, CloseLine):
             return NewEntry(record, microseconds(record.at), Entry.Kind.CLOSE.value, "{}", rule_set_id, [])
         if isinstance(record, MatchLine):
-            at, kind, body = record.played_at, Entry.Kind.MATCH, encode_result(record.result(ids))
+            at = record.played_at
+            kind = Entry.Kind.MATCH
+            body = encode_result(record.result(ids))
         else:
-            at, kind, body = record.at, Entry.Kind.ADJUSTMENT, as_json(record.adjustment(ids[record.player]))
+            at = record.at
+            kind = Entry.Kind.ADJUSTMENT
+            body = as_json(record.adjustment(ids[record.player]))
         revisions = list(_revisions(record.corrections, ids))
         return NewEntry(record, microseconds(at), kind.value, body, rule_set_id, revisions)
 

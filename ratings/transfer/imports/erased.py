@@ -78,14 +78,16 @@ class ErasedPlayers:
         if isinstance(record, MatchLine):
             for participant in (seat for lineup in record.lineups() for side in lineup.sides for seat in side):
                 if participant.player in self.by_key:
-                    participant.player, participant.name = self._stand_in(participant.player), None
+                    participant.player = self._stand_in(participant.player)
+                    participant.name = None
             for note in record.corrections:
                 note.player = note.player and self._stand_in(note.player)
         elif isinstance(record, FinalLine):
             for row in record.rows:
                 row.player = self._stand_in(row.player)
         elif isinstance(record, MergeLine):
-            record.source, record.into = self._stand_in(record.source), self._stand_in(record.into)
+            record.source = self._stand_in(record.source)
+            record.into = self._stand_in(record.into)
         elif isinstance(record, AdjustmentLine | FlagLine):
             record.player = self._stand_in(record.player)
 

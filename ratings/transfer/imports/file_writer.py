@@ -39,7 +39,8 @@ _write_staged = RowWriter(StagedPlayer, _StagedRow)
 class FileWriter:
     def __init__(self, stage: Stage, correction: Correction) -> None:
         assert correction.playlist_id
-        self.stage, self.correction = stage, correction
+        self.stage = stage
+        self.correction = correction
         self.generation = stage.plan(correction.playlist_id).ledger.generation
         self._made_players: set[int] = set()
         self._missing_names: dict[int, DatedName] = {}

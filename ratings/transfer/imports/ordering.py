@@ -28,7 +28,8 @@ class Ordering:
     def __init__(self, stored: StoredEntries) -> None:
         self._stored = stored
         in_order = stored.imported.order_by("at", "id")
-        self._times, self._ids = ids_of(in_order, "at"), ids_of(in_order)
+        self._times = ids_of(in_order, "at")
+        self._ids = ids_of(in_order)
         self._last_in_second: dict[int, _Placed] = {}
 
     def imported_in(self, second: int) -> Sequence[int]:

@@ -26,7 +26,8 @@ class EarlierFiles:
         """`matched` has the entries that are in the new file."""
         self._in_effect = in_effect
         self.versions = latest_versions(self._in_effect)
-        self._stored, self._matched = stored, matched
+        self._stored = stored
+        self._matched = matched
 
     def replaced(self, options: ImportOptions, first_at: int, *, adds_anything: bool) -> list[Correction]:
         """Return the files that are replaced by one whose first entry is at `first_at`."""

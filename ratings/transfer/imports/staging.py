@@ -131,7 +131,9 @@ class _Writer(FileWriter):
         season.save()
 
     def _row(self, entry: NewEntry, ids: dict[str, int]) -> EntryRow:
-        record, match_id, correction = entry.record, None, self.correction
+        record = entry.record
+        match_id = None
+        correction = self.correction
         if isinstance(record, MatchLine):
             match_id = record.match_id
         elif isinstance(record, CloseLine):
@@ -168,6 +170,7 @@ class _Writer(FileWriter):
     def _record(self, kind: CorrectionKind, note: Note, **fields: Any) -> Correction:
         """Save the record of a correction that was made where the file came from."""
         correction = kind.draft(self.playlist, actor=note.by, reason=note.reason, at=microseconds(note.at), **fields)
-        correction.job, correction.added = self.correction.job, self.generation.pk
+        correction.job = self.correction.job
+        correction.added = self.generation.pk
         correction.save()
         return correction

@@ -97,8 +97,12 @@ class Seeding(SeedingRecord):
 
     def try_file(self, playlist: Playlist, file: HistoryFile, progress: Progress) -> dict[str, Any]:
         """Return how the file is read, and the board that it would give. Call this within a snapshot."""
-        workspace, table, now = Workspace(playlist.owner_id), self._table(playlist, file), database.clock()
-        plan, unsaved_ids, newcomers = workspace.plan(playlist.pk), count(FIRST_UNSAVED_ID), {}
+        workspace = Workspace(playlist.owner_id)
+        table = self._table(playlist, file)
+        now = database.clock()
+        plan = workspace.plan(playlist.pk)
+        unsaved_ids = count(FIRST_UNSAVED_ID)
+        newcomers = {}
         rule_set_id = plan.ledger.rule_book.in_force(now)
         for rows in table.batches(lambda fraction: progress(fraction * READING_SHARE)):
             ids = look_up(playlist.owner_id, [row.player for row in rows]).ids

@@ -37,7 +37,8 @@ class SeedRow(SeedFields, kw_only=True):
         if given[required] is None:
             raise FieldProblem(required, "is required")
         if conversion and self.mu is not None:
-            self.rating, self.deviation = conversion.rating(self.mu), conversion.deviation(self.sigma)
+            self.rating = conversion.rating(self.mu)
+            self.deviation = conversion.deviation(self.sigma)
             if abs(self.mu - conversion.start_mu) > FURTHEST_MU * conversion.start_mu:
                 raise FieldProblem("mu", f"is too far from {conversion.start_mu:g}; say which μ a new player starts at")
             self.deviation = self.deviation and min(self.deviation, RATING_BOUND)

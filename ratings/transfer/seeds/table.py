@@ -68,7 +68,10 @@ class SeedReport:
 class RatingTable:
     def __init__(self, playlist: Playlist, file: HistoryFile, scale: str, start_mu: float, games: int | None) -> None:
         """`games` is for the rows that give no games of their own."""
-        self._playlist, self._file, self._scale, self._games = playlist, file, scale, games
+        self._playlist = playlist
+        self._file = file
+        self._scale = scale
+        self._games = games
         self._conversion = Conversion.to(playlist.rules, start_mu) if scale else None
         self._problems = Problems()
         self._erased = ErasedPlayers(playlist.owner)

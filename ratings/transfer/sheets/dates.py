@@ -103,7 +103,8 @@ def detect_order(dates: Iterable[tuple[int, str]], column: str, remembered: str)
             elif first != second:
                 ambiguous = ambiguous or (number, cell)
     if len(proofs) == 2:
-        (number, cell), (other, _) = proofs["mdy"], proofs["dmy"]
+        (number, cell) = proofs["mdy"]
+        (other, _) = proofs["dmy"]
         raise BadFile(
             f"Row {number}, column {quoted(column)}: {quoted(cell)} has the month first, and row {other} the day."
         )

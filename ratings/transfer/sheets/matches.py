@@ -108,7 +108,9 @@ def read_sheet(
     sheet = Sheet(grid, proposal.layout(remembered_order), problems, reading.used_options)
     stream = read_per_player(sheet, options.mirrored) if sheet.layout.is_per_player else read_per_match(sheet)
     matches = list(limits.limit_appearances(stream) if limited else stream)
-    reading.left_out, reading.upsets, reading.dates_filled_down = sheet.left_out, sheet.upsets, sheet.dates_filled_down
+    reading.left_out = sheet.left_out
+    reading.upsets = sheet.upsets
+    reading.dates_filled_down = sheet.dates_filled_down
 
     doubts.check_unread_columns(sheet, matches)
     doubts.check_unread_deciders(sheet, matches)

@@ -37,7 +37,8 @@ def read_per_match(sheet: Sheet) -> Iterator[SheetMatch]:
 
 class _Reader:
     def __init__(self, sheet: Sheet) -> None:
-        self.sheet, self.layout = sheet, sheet.layout
+        self.sheet = sheet
+        self.layout = sheet.layout
         layout, sides = sheet.layout, sheet.layout.sides
         # Columns such as "Winner" and "2nd" give the result by their order alone.
         self.is_in_order = not sides[0].startswith("side_")

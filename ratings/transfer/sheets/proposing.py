@@ -24,7 +24,8 @@ class Proposal:
     """A proposal gives each column a meaning. The meanings can be shown even if `layout` raises a Question."""
 
     def __init__(self, grid: Grid, options: ImportOptions) -> None:
-        self.grid, self.options = grid, options
+        self.grid = grid
+        self.options = options
         self.given = _given_meanings(grid, options)
         self._doubt = ""
         # These sentences tell the user about columns that are not read as they might expect.
@@ -301,7 +302,9 @@ def _given_meanings(grid: Grid, options: ImportOptions) -> dict[int, str]:
 
 def _hints(grid: Grid) -> dict[int, Hint]:
     """Return each column's hint. Repeated headers, as in “Player, Score, Player, Score”, get side numbers."""
-    counts, seen, hints = Counter(map(plain, grid.headers)), Counter[str](), {}
+    counts = Counter(map(plain, grid.headers))
+    seen = Counter[str]()
+    hints = {}
     for index, header in enumerate(grid.headers):
         seen[plain(header)] += 1
         hint = hint_of(header)

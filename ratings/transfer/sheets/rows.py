@@ -18,7 +18,9 @@ T = TypeVar("T")
 
 class Sheet:
     def __init__(self, grid: Grid, layout: Layout, problems: Problems, used_options: set[str]) -> None:
-        self.grid, self.layout, self.problems = grid, layout, problems
+        self.grid = grid
+        self.layout = layout
+        self.problems = problems
         # Whatever reads the sheet adds the name of each option that it finds a use for.
         self.used_options = used_options
         self.number = partial(cells.number, decimal_comma=grid.separator != ",")
@@ -57,7 +59,8 @@ class Sheet:
                 if any(texts[len(self.grid.headers) :]):
                     cause = f"put quotes around a cell that holds {self.grid.separator!r}"
                     raise BadFile(f"Row {number} has more cells than the header; {cause}.")
-                row.played_at, row.is_readable = self._played_at(row), True
+                row.played_at = self._played_at(row)
+                row.is_readable = True
             yield row
 
     def _played_at(self, row: "SheetRow") -> float:

@@ -1,6 +1,6 @@
 """Carrying is when a player wins only beside one much stronger team-mate.
 
-It takes a poor career without that team-mate, so a party that always plays together is never flagged.
+It takes a poor record without that team-mate, so a party that always plays together is never flagged.
 """
 
 from collections.abc import Iterator
@@ -20,8 +20,12 @@ from ratings.models import Flag
 MUCH_STRONGER = 0.7
 SPREAD_RESTS_ON = 500
 WINS_WHEN_CARRIED = 0.95
-ENOUGH, FEWEST_MATCHES, LEAST_WON = 8.0, 9, 0.85
-REMEMBERED_GAMES, FEWEST_APART, MOST_WON_APART = 25, 4, 0.48
+ENOUGH = 8.0
+FEWEST_MATCHES = 9
+LEAST_WON = 0.85
+REMEMBERED_GAMES = 25
+FEWEST_APART = 4
+MOST_WON_APART = 0.48
 # A win without the team-mate takes this much evidence away, and a loss takes less.
 WIN_APART, LOSS_APART = 2.0, 0.3
 # In a crowd so small that the two are this likely to be team-mates anyway, nothing is flagged.
@@ -58,7 +62,9 @@ class Carrying(Detector[Career]):
     def __init__(self) -> None:
         super().__init__()
         self._crowd = Crowd()
-        self._seen, self._mean, self._variance = 0, 0.0, 0.0
+        self._seen = 0
+        self._mean = 0.0
+        self._variance = 0.0
 
     def observe(self, match: Observed) -> None:
         self._crowd.add(match)
@@ -84,8 +90,9 @@ class Carrying(Detector[Career]):
 
     def _start(self, career: Career, part: Part, mate: int) -> None:
         self._end(part.player, career)
-        career.mate, career.run = mate, Run(part.rating)
-        # A few wins and losses are added, in case the career rests on few matches.
+        career.mate = mate
+        career.run = Run(part.rating)
+        # A few wins and losses are added, in case the record rests on few matches.
         apart = career.apart()
         career.usual = (sum(apart) + 4) / (len(apart) + 8)
 

@@ -27,7 +27,8 @@ class Leaving(Detector[Run]):
             return
         usual = min(max(LEAST_RATE, self._left / max(1.0, self._seats)), 0.9)
         fade = 1 - len(match.seats) / RATE_RESTS_ON
-        self._seats, self._left = self._seats * fade + len(match.seats), self._left * fade + leavers
+        self._seats = self._seats * fade + len(match.seats)
+        self._left = self._left * fade + leavers
         if not (leavers or self.states):
             return
         for part, _ in match.seats:

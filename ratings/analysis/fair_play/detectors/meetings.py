@@ -49,7 +49,8 @@ class Meetings(Detector[Opponents]):
         self._crowd = Crowd()
         # These count recent seats, and how much of their opposition was the same as in the player's previous match.
         # A large field always comes together again, so they are counted apart for each rough size of opposition.
-        self._seats, self._again = defaultdict[int, float](float), defaultdict[int, float](float)
+        self._seats = defaultdict[int, float](float)
+        self._again = defaultdict[int, float](float)
 
     def observe(self, match: Observed) -> None:
         everybody = frozenset([part.player for part, _ in match.seats])

@@ -12,7 +12,9 @@ from ratings.models.times import SECOND
 
 ESTABLISHED_GAMES, REMEMBERED_GAMES = 15, 50
 WINS_WHEN_THROWING = 0.03
-ENOUGH, LEAST_RARITY, FEWEST_MATCHES = 9.5, 3.0, 7
+ENOUGH = 9.5
+LEAST_RARITY = 3.0
+FEWEST_MATCHES = 7
 # Honest slumps come at a player's usual pace. A loss that comes this many times sooner after another adds evidence.
 MUCH_SOONER, WORTH_OF_HURRY = 8, 1.1
 # Over this long, skill really changes, and the rating from before a run stops being the measure.
@@ -45,8 +47,10 @@ class Habit:
         self.shortfall += (shortfall - self.shortfall) / min(self.games + 5, REMEMBERED_GAMES)
 
     def start_run(self, rating: float) -> None:
-        self.run, self.was_hurried = Run(rating), False
-        self.pause_before, self.shortfall_before = self.pause if self.pauses > 2 else 0.0, max(0.0, self.shortfall)
+        self.run = Run(rating)
+        self.was_hurried = False
+        self.pause_before = self.pause if self.pauses > 2 else 0.0
+        self.shortfall_before = max(0.0, self.shortfall)
 
 
 class Throwing(Detector[Habit]):
