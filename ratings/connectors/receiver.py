@@ -1,14 +1,11 @@
-"""This module posts to a webhook's receiver. It follows no redirect, and its errors never repeat the secret URL."""
+"""Post to a webhook's receiver. No redirect is followed, and no error repeats the secret URL."""
 
 import socket
 import ssl
 from collections.abc import Mapping
-from contextlib import suppress
-from functools import cache
-from http.client import HTTPConnection, HTTPException, HTTPMessage, HTTPSConnection
-from typing import NamedTuple
-from urllib.parse import urlsplit
+from typing import Any, NamedTuple
 
+import pycurl
 from django.conf import settings
 from rest_framework.status import is_success
 
@@ -18,24 +15,20 @@ TIMEOUT_SECONDS = 15
 CONNECT_SECONDS = 5
 ANSWER_BYTES = 4096
 MAX_ASKED_WAIT_SECONDS = 3600
-NO_ANSWER = f"No answer within {TIMEOUT_SECONDS} s."
-ERROR_MESSAGES: dict[type[Exception], str] = {
-    socket.gaierror: "No address was found for the host.",
-    ssl.SSLCertVerificationError: "Its certificate is not valid for this host.",
-    ssl.SSLError: "No secure connection could be made.",
-    TimeoutError: NO_ANSWER,
-    ConnectionRefusedError: "The connection was refused.",
-    Exception: "The connection broke before a whole answer came.",
+ERROR_MESSAGES = {
+    pycurl.E_COULDNT_RESOLVE_HOST: "No address was found for the host.",
+    pycurl.E_PEER_FAILED_VERIFICATION: "Its certificate is not valid for this host.",
+    pycurl.E_SSL_CONNECT_ERROR: "No secure connection could be made.",
+    pycurl.E_OPERATION_TIMEDOUT: f"No answer within {TIMEOUT_SECONDS} s.",
+    pycurl.E_COULDNT_CONNECT: "The connection was refused.",
 }
-
-_tls = cache(ssl.create_default_context)
 
 
 class Reply(NamedTuple):
-    # The status is None if there was no answer.
+    # None if there was no answer.
     status: int | None
     text: str
-    # The receiver asked us to wait this many seconds before the next request.
+    # Seconds that the receiver asks us to wait before the next request.
     wait: float = 0
 
     @property
@@ -43,86 +36,71 @@ class Reply(NamedTuple):
         return is_success(self.status or 0)
 
 
-class _NotPublic(Exception):
-    pass
-
-
 class WebhookConnection:
-    """A connection to one URL, which is kept open between requests."""
+    """Stays open between requests."""
 
-    def __init__(self, url: str) -> None:
-        self.url = url
-        parts = urlsplit(url)
-        self._target = parts.path or "/"
-        if parts.query:
-            self._target += f"?{parts.query}"
-        self._is_secure = parts.scheme == "https"
-        host = parts.hostname or ""
-        self._connection = (
-            HTTPSConnection(host, parts.port or 443, context=_tls())
-            if self._is_secure
-            else HTTPConnection(host, parts.port or 80)
-        )
-        # If http.client connected by itself, it would look the name up again and could get an unchecked address.
-        self._connection.auto_open = 0
-        self._socket: socket.socket | None = None
-        self._was_cut_off = False
+    def __init__(self) -> None:
+        self._curl = pycurl.Curl()
+        self._curl.setopt(pycurl.TIMEOUT, TIMEOUT_SECONDS)
+        self._curl.setopt(pycurl.CONNECTTIMEOUT, CONNECT_SECONDS)
+        self._curl.setopt(pycurl.NOSIGNAL, True)
+        # Behind a proxy from the environment, the guard would see only the proxy's address.
+        self._curl.setopt(pycurl.PROXY, "")
+        if certificates := ssl.get_default_verify_paths().cafile:
+            self._curl.setopt(pycurl.CAINFO, certificates)
 
-    def post(self, body: bytes, headers: Mapping[str, str]) -> Reply:
-        was_open = self._connection.sock is not None
-        self._was_cut_off = False
+    def post(self, url: str, body: bytes, headers: Mapping[str, str]) -> Reply:
+        exchange = _Exchange()
+        self._curl.setopt(pycurl.URL, url)
+        self._curl.setopt(pycurl.POSTFIELDS, body)
+        self._curl.setopt(pycurl.HTTPHEADER, [f"{name}: {value}" for name, value in headers.items()])
+        self._curl.setopt(pycurl.OPENSOCKETFUNCTION, exchange.open_socket)
+        self._curl.setopt(pycurl.HEADERFUNCTION, exchange.read_header)
+        self._curl.setopt(pycurl.WRITEFUNCTION, exchange.read_body)
         try:
-            if not was_open:
-                self._connection.sock = self._socket = self._connect()
-            self._connection.request("POST", self._target, body, headers)
-            with self._connection.getresponse() as response:
-                text = response.read(ANSWER_BYTES).decode(errors="replace")
-                if not response.isclosed():
-                    self.close()
-                return Reply(response.status, text, _seconds_to_wait(response.headers))
-        except _NotPublic:
-            return Reply(None, NOT_PUBLIC)
-        except (OSError, HTTPException, ValueError) as error:
-            self.close()
-            if self._was_cut_off:
-                return Reply(None, NO_ANSWER)
-            # A receiver may close a connection that has been idle.
-            if was_open and isinstance(error, ConnectionError | ssl.SSLEOFError):
-                return self.post(body, headers)
-            return Reply(None, next(text for kind, text in ERROR_MESSAGES.items() if isinstance(error, kind)))
-
-    def cut_off(self) -> None:
-        """End the request from another thread. An answer that comes byte by byte never hits the socket's time-out."""
-        self._was_cut_off = True
-        with suppress(OSError):
-            if self._socket:
-                socket.socket.shutdown(self._socket, socket.SHUT_RDWR)
+            self._curl.perform()
+        except pycurl.error as error:
+            code = int(error.args[0])
+            if code == pycurl.E_COULDNT_CONNECT and not exchange.found_an_open_address:
+                return Reply(None, NOT_PUBLIC)
+            if len(exchange.body) < ANSWER_BYTES:
+                return Reply(None, ERROR_MESSAGES.get(code, "The connection broke before a whole answer came."))
+        text = exchange.body[:ANSWER_BYTES].decode(errors="replace")
+        return Reply(self._curl.getinfo(pycurl.RESPONSE_CODE), text, _seconds_to_wait(exchange.headers))
 
     def close(self) -> None:
-        self._connection.close()
-
-    def _connect(self) -> socket.socket:
-        host, port = self._connection.host, self._connection.port
-        found = [str(address[0]) for *_, address in socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)]
-        allowed = [address for address in found if may_call(address, settings.WEBHOOK_NETWORKS)]
-        last_error: Exception = _NotPublic()
-        for address in allowed[:3]:
-            try:
-                plain = socket.create_connection((address, port), CONNECT_SECONDS)
-            except OSError as error:
-                last_error = error
-                continue
-            plain.settimeout(TIMEOUT_SECONDS)
-            plain.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            return _tls().wrap_socket(plain, server_hostname=host) if self._is_secure else plain
-        raise last_error
+        self._curl.close()
 
 
-def _seconds_to_wait(headers: HTTPMessage) -> float:
-    """Return the wait that the receiver asks for, or the time until a used-up rate limit resets."""
-    seconds = headers.get("Retry-After", "")
-    if not seconds and headers.get("X-RateLimit-Remaining") == "0":
-        seconds = headers.get("X-RateLimit-Reset-After", "")
+class _Exchange:
+    """curl's callbacks for one request."""
+
+    def __init__(self) -> None:
+        self.found_an_open_address = False
+        self.headers: dict[str, str] = {}
+        self.body = b""
+
+    def open_socket(self, purpose: int, address: Any) -> socket.socket | int:
+        if not may_call(address.addr[0], settings.WEBHOOK_NETWORKS):
+            return pycurl.SOCKET_BAD
+        self.found_an_open_address = True
+        return socket.socket(address.family, address.socktype, address.protocol)
+
+    def read_header(self, line: bytes) -> None:
+        name, _, value = line.decode("latin-1").partition(":")
+        self.headers[name.lower()] = value.strip()
+
+    def read_body(self, chunk: bytes) -> int:
+        """Taking no bytes ends the request, so that an endless answer is not read."""
+        self.body += chunk
+        return len(chunk) if len(self.body) < ANSWER_BYTES else 0
+
+
+def _seconds_to_wait(headers: Mapping[str, str]) -> float:
+    """The wait that the receiver asks for, or the time until a used-up rate limit resets."""
+    seconds = headers.get("retry-after", "")
+    if not seconds and headers.get("x-ratelimit-remaining") == "0":
+        seconds = headers.get("x-ratelimit-reset-after", "")
     if not seconds.replace(".", "", 1).isdecimal():
         return 0
     return min(float(seconds), MAX_ASKED_WAIT_SECONDS)

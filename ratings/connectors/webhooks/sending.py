@@ -1,4 +1,4 @@
-"""This module delivers every webhook's events, at least once and in order.
+"""Deliver every webhook's events, at least once and in order.
 
 One thread does all the work on the database. Each webhook with something to send gets another, which only waits on
 its receiver. So a slow receiver holds up nothing else, and costs no database connection.
@@ -12,7 +12,7 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from integrations import database
-from ratings.connectors.receiver import CONNECT_SECONDS, TIMEOUT_SECONDS, WebhookConnection
+from ratings.connectors.receiver import WebhookConnection
 from ratings.connectors.webhooks.outcomes import Attempt, apply_attempt, keep_attempts, outcome_of
 from ratings.connectors.webhooks.payloads import Payload, headers_for, next_payloads, url_for
 from ratings.events.numbering import number_events
@@ -27,7 +27,7 @@ MIN_PAYLOADS, MAX_PAYLOADS = 100, 2000
 
 
 class DeliveryRun(threading.Thread):
-    """A thread that sends one webhook's payloads until one fails or its time is up."""
+    """Sends one webhook's payloads until one fails or its time is up."""
 
     def __init__(self, webhook: Webhook, connection: WebhookConnection, payloads: list[Payload]) -> None:
         super().__init__(daemon=True)
@@ -44,7 +44,7 @@ class DeliveryRun(threading.Thread):
             if payload.body:
                 if self.attempts and time.monotonic() > self.started_at + RUN_SECONDS:
                     return
-                reply = self.connection.post(payload.body, headers_for(self.webhook, payload))
+                reply = self.connection.post(url_for(self.webhook), payload.body, headers_for(self.webhook, payload))
                 outcome = outcome_of(self.webhook, reply)
                 self.attempts.append(Attempt(timezone.now(), payload, reply, outcome))
                 if outcome == Delivery.Outcome.FAILED:
@@ -62,9 +62,6 @@ class Sender:
     def look(self) -> None:
         """Record the runs that have ended, and start those that are due."""
         ended = {pk: run for pk, run in self.runs.items() if not run.is_alive()}
-        for run in self.runs.values():
-            if time.monotonic() > run.started_at + RUN_SECONDS + CONNECT_SECONDS + TIMEOUT_SECONDS:
-                run.connection.cut_off()
         now = database.clock()
         if self.runs:
             with database.write():
@@ -103,11 +100,7 @@ class Sender:
         number_events(webhook.owner_id)
         sent = last.position - last.webhook.position if last else 0
         payloads = next_payloads(webhook, min(MAX_PAYLOADS, MIN_PAYLOADS + 2 * sent))
-        url = url_for(webhook)
-        connection = last.connection if last else WebhookConnection(url)
-        if connection.url != url:
-            connection.close()
-            connection = WebhookConnection(url)
+        connection = last.connection if last else WebhookConnection()
         run = self.runs[webhook.pk] = DeliveryRun(webhook, connection, payloads)
         run.start()
 

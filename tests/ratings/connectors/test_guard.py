@@ -1,12 +1,15 @@
 """The guard as a pure function, and against a listener of our own. Nothing is sent to any other address."""
 
+import socket
 import ssl
 import subprocess
-from contextlib import closing
+import threading
+import time
+from contextlib import closing, suppress
 
 import pytest
 
-from benchmarks.harness.receiver import Listener
+from benchmarks.harness.receiver import Answer, Listener
 from integrations.addresses import parse_networks
 from integrations.refusal import UserError
 from ratings.connectors import receiver
@@ -55,12 +58,52 @@ def test_a_url_that_cannot_be_called_is_refused(url):
 
 @pytest.mark.parametrize("host", ["127.0.0.1", "localhost", "2130706433"])
 def test_loopback_is_not_called_under_any_name_until_it_is_opened(listener, settings, host):
-    connection, opened = WebhookConnection(listener.url.replace("127.0.0.1", host)), settings.WEBHOOK_NETWORKS
+    connection, url, opened = WebhookConnection(), listener.url.replace("127.0.0.1", host), settings.WEBHOOK_NETWORKS
     settings.WEBHOOK_NETWORKS = ()
-    assert (connection.post(b"{}", {}).text, listener.requests) == (NOT_PUBLIC, 0)
+    assert (connection.post(url, b"{}", {}).text, listener.requests) == (NOT_PUBLIC, 0)
     settings.WEBHOOK_NETWORKS = opened
-    assert connection.post(b"{}", {}).is_accepted
+    assert connection.post(url, b"{}", {}).is_accepted
     connection.close()
+
+
+def test_a_proxy_in_the_environment_is_not_used(listener, monkeypatch):
+    with Listener() as proxy, closing(WebhookConnection()) as connection:
+        monkeypatch.setenv("http_proxy", f"http://127.0.0.1:{proxy.port}")
+        monkeypatch.setenv("no_proxy", "")
+        monkeypatch.delenv("NO_PROXY", raising=False)
+        connection.post(listener.url, b"{}", {})
+    assert (proxy.requests, listener.requests) == (0, 1)
+
+
+def test_only_the_start_of_a_long_answer_is_read(listener):
+    listener.answers.append(Answer(200, body=b"x" * 10_000_000))
+    with closing(WebhookConnection()) as connection:
+        assert connection.post(listener.url, b"{}", {})[:2] == (200, "x" * receiver.ANSWER_BYTES)
+
+
+def test_an_answer_that_trickles_in_is_cut_off(listener, monkeypatch):
+    monkeypatch.setattr(receiver, "TIMEOUT_SECONDS", 1)
+
+    def trickle(server):
+        with server.accept()[0] as caller, suppress(OSError):
+            caller.sendall(b"HTTP/1.1 200 OK\r\nContent-Length: 100\r\n\r\n")
+            for _ in range(100):
+                caller.sendall(b"x")
+                time.sleep(0.1)
+
+    with socket.create_server(("127.0.0.1", 0)) as server, closing(WebhookConnection()) as connection:
+        threading.Thread(target=trickle, args=[server], daemon=True).start()
+        reply = connection.post(f"http://127.0.0.1:{server.getsockname()[1]}/", b"{}", {})
+    assert (reply.status, reply.text.startswith("No answer within")) == (None, True)
+
+
+def test_a_connection_that_the_receiver_closed_is_opened_again(listener):
+    with closing(WebhookConnection()) as connection:
+        assert connection.post(listener.url, b"{}", {}).is_accepted
+        listener.stop()
+        assert connection.post(listener.url, b"{}", {}).text == "The connection was refused."
+        listener.start()
+        assert connection.post(listener.url, b"{}", {}).is_accepted
 
 
 def test_https_checks_the_certificate_against_the_name(listener, tmp_path, monkeypatch):
@@ -69,10 +112,10 @@ def test_https_checks_the_certificate_against_the_name(listener, tmp_path, monke
     (tls := ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)).load_cert_chain(tmp_path / "c", tmp_path / "k")
 
     def post(host):
-        with closing(WebhookConnection(f"https://{host}:{secure.port}/")) as connection:
-            return connection.post(b"{}", {})
+        with closing(WebhookConnection()) as connection:
+            return connection.post(f"https://{host}:{secure.port}/", b"{}", {})
 
     with Listener(tls) as secure:
         assert "certificate" in post("localhost").text
-        monkeypatch.setattr(receiver, "_tls", lambda: ssl.create_default_context(cafile=tmp_path / "c"))
+        monkeypatch.setenv("SSL_CERT_FILE", str(tmp_path / "c"))
         assert (post("localhost").is_accepted, "certificate" in post("127.0.0.1").text) == (True, True)

@@ -5,6 +5,7 @@ import standardwebhooks
 
 from benchmarks.harness.receiver import Answer, Listener
 from integrations import database
+from ratings.connectors import receiver
 from ratings.connectors.webhooks import outcomes, sending, subscribing
 from ratings.events.numbering import prune_events
 from ratings.models import Delivery, Webhook
@@ -98,6 +99,7 @@ def test_a_redirect_is_a_failure(lobby, hook, listener, deliver):
 
 
 def test_a_receiver_that_hangs_holds_up_no_other_and_is_cut_off(lobby, hook, listener, monkeypatch):
+    monkeypatch.setattr(receiver, "TIMEOUT_SECONDS", 3)
     with Listener() as hanging:
         hanging.answers.append(Answer(after_seconds=60))
         slow, quick, sender = hook(url=hanging.url), hook(), sending.Sender()
@@ -106,9 +108,8 @@ def test_a_receiver_that_hangs_holds_up_no_other_and_is_cut_off(lobby, hook, lis
             sender.look()
             sender.runs[quick.pk].join()
         assert (len(listener.accepted), sender.runs[slow.pk].is_alive()) == (2, True)
-        monkeypatch.setattr(sending, "TIMEOUT_SECONDS", -60)
-        while not slow.deliveries.exists():
-            sender.look()
+        sender.runs[slow.pk].join()
+        sender.look()
         assert slow.deliveries.get().answer.startswith("No answer within")
 
 

@@ -113,19 +113,19 @@ def test_progress_rises_in_small_steps_and_never_falls(lobby):
 
 
 @pytest.mark.parametrize("matches", [200, 800])
-def test_each_walk_of_a_fit_is_as_short_however_long_the_ledger(lobby, monkeypatch, matches):
+def test_each_pass_of_a_fit_is_as_short_however_long_the_ledger(lobby, monkeypatch, matches):
     monkeypatch.setattr(sample, "MAX_WORK", 900)
     lobby.import_file(simulated(matches, spread=1))
-    walks, forecasts = [], Hindsight.forecasts
+    passes, forecasts = [], Hindsight.forecasts
 
     def counted(self, entries):
-        walks.append(len(entries := list(entries)))
+        passes.append(len(entries := list(entries)))
         return forecasts(self, entries)
 
     monkeypatch.setattr(Hindsight, "forecasts", counted)
     Trial(lobby.playlist(), no_progress).tune(DEFAULTS)
-    assert set(walks) == {100}
-    assert len(walks) < 60
+    assert set(passes) == {100}
+    assert len(passes) < 60
 
 
 @pytest.mark.parametrize("scale", [1e-300, 1, 1e6])
