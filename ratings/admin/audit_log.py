@@ -1,4 +1,4 @@
-"""The admin shows each organization's audit log here. Nobody can add to it, edit it or delete from it."""
+"""Each organization's audit log. Nobody can add to it, edit it or delete from it."""
 
 import re
 from typing import Any

@@ -1,5 +1,3 @@
-"""These tools apply or discard a draft, and take an applied correction back."""
-
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
@@ -25,7 +23,7 @@ MODERATORS_KINDS = {
 
 
 class DraftTool(Tool):
-    """This is a button beneath a draft's preview, so that nobody presses it without seeing the preview."""
+    """A button beneath a draft's preview, so that nobody presses it without seeing the preview."""
 
     def act(self) -> HttpResponse | None:
         raise NotImplementedError
@@ -56,7 +54,7 @@ class Apply(DraftTool):
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
-        # This also holds once it is applied, so that a second click only leads back to it.
+        # Still true once it is applied, so that a second click only leads back to it.
         preview = target.preview
         return preview is not None and preview.state == Job.State.DONE and not preview.result.get("problem")
 

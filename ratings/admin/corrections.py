@@ -1,4 +1,4 @@
-"""This admin shows a draft's preview with its buttons, and what an applied correction changed."""
+"""A draft's preview with its buttons, and what an applied correction changed."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""These tools replace Django's delete view, which would list every match and delete them all in one transaction."""
+"""Tools in place of Django's delete view, which would list every match and delete them all in one transaction."""
 
 from typing import Any
 

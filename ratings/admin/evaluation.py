@@ -1,4 +1,4 @@
-"""The admin shows an evaluation's report here, with two tools that adopt rules from it."""
+"""An evaluation's report, and two tools that adopt rules from it."""
 
 from typing import Any
 
@@ -25,7 +25,7 @@ from ratings.models import Job
 
 
 class _Adoption(Tool):
-    """These tools adopt only the tuned settings, so that other changes made since the evaluation are kept."""
+    """Adopt only the tuned settings, so that other changes made since the evaluation are kept."""
 
     @classmethod
     def applies_to(cls, target: Job) -> bool:

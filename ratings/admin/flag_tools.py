@@ -1,4 +1,4 @@
-"""With these tools a moderator acts on a flag. Applying any of their corrections confirms the flag."""
+"""A moderator's actions on a flag. Applying any of their corrections confirms the flag."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""This is the review queue, where moderators weigh the signs of abuse that reviews have found."""
+"""The review queue, where moderators weigh the signs of abuse that reviews have found."""
 
 from collections.abc import Iterator
 from itertools import accumulate
@@ -28,7 +28,7 @@ NEITHER = 2
 
 
 class StateFilter(admin.SimpleListFilter):
-    """Without a choice, this shows the open flags."""
+    """Show the open flags by default."""
 
     title = parameter_name = "state"
 

@@ -1,5 +1,3 @@
-"""This tool is a playlist's health page. Its button asks for a review of the whole history."""
-
 from typing import Any
 
 from django.http import HttpResponse

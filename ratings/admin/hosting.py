@@ -1,4 +1,4 @@
-"""These pages are for the host: one starts a community, and one shows what each organization uses."""
+"""The host's pages: starting a community, and what each organization uses."""
 
 from typing import Any
 

@@ -1,5 +1,3 @@
-"""These admin tools upload a file, change how it is read without another upload, and undo an import."""
-
 from typing import Any
 
 from django import forms

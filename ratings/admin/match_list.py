@@ -1,4 +1,4 @@
-"""The admin's match list searches and filters by player, date and state. Its cost does not grow with the ledger."""
+"""Search, filters and pages of the match list. Their cost does not grow with the ledger."""
 
 import re
 from collections.abc import Iterator
@@ -81,7 +81,7 @@ class PlaylistFilter(admin.SimpleListFilter):
 
 
 class LinkedFilter(admin.SimpleListFilter):
-    """This filter is set by a link from another page, and appears in the sidebar only while it is set."""
+    """Set by a link from another page, and shown in the sidebar only while it is set."""
 
     model: Any
 
@@ -131,7 +131,7 @@ class StateFilter(admin.SimpleListFilter):
 
 
 class DateFilter(admin.ListFilter):
-    """This filter's days are in the playlists' time zone if they all share one, and otherwise in UTC."""
+    """Days are in the playlists' time zone if they all share one, and otherwise in UTC."""
 
     title = "date"
     template = "admin/date_filter.html"
@@ -175,7 +175,7 @@ class DateFilter(admin.ListFilter):
 
 
 class NewestFirst(Paginator):  # type: ignore[type-arg]
-    """This paginator lists several playlists' matches, newest first. The index orders them only within a playlist."""
+    """Page through several playlists' matches. The index orders them only within a playlist."""
 
     object_list: Any
 

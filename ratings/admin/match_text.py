@@ -1,4 +1,4 @@
-"""This module words matches and corrections for staff, with names in place of keys and ids."""
+"""Matches and corrections in words for staff, with names in place of keys and ids."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

@@ -126,7 +126,7 @@ def _corrections_of(person: Player) -> QuerySet[Correction]:
     changes = Change.objects.filter(
         playlist=OuterRef("playlist"), player__in=keys, at=OuterRef("entry__at"), entry_id=OuterRef("entry")
     )
-    # This is read once. Asked for each correction, it would go through all of the player's struck seats each time.
+    # Read once. A subquery for each correction would scan all of the player's struck seats each time.
     struck = StruckSeat.objects.filter(playlist__in=person.owner.playlists.values("id"), player__in=keys)
     of_a_match = Exists(changes) | Q(entry__in=struck.values("entry_id"))
     made = Correction.objects.filter(owner=person.owner_id, job__isnull=False).exclude(kind=Correction.Kind.LATE)

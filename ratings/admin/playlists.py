@@ -52,7 +52,7 @@ class RecordMatch(ResultTool):
 
     def is_valid(self) -> bool:
         is_valid = super().is_valid()
-        # This is looked up last, because a second sending stops being valid the moment that the first is recorded.
+        # Look this up after validating. A form that is sent twice turns invalid once its first copy is recorded.
         self.earlier = recorded_with(self.target, self.result.form_token) if self.result.is_sent else None
         return self.earlier is not None or is_valid
 

@@ -14,7 +14,7 @@ from ratings.queries.points import rounded_down
 
 
 class _PagesById(Paginator):  # type: ignore[type-arg]
-    """This finds a page's ids first, so that the database sorts every rating's id and not its whole row."""
+    """Find a page's ids first, so that the database sorts every rating's id and not its whole row."""
 
     object_list: Any
 

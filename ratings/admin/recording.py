@@ -1,5 +1,3 @@
-"""The admin pages for recording links, which show their QR codes and the matches that they recorded."""
-
 from typing import Any
 from urllib.parse import urlsplit
 

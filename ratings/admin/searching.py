@@ -9,7 +9,7 @@ from integrations.models import Owner
 from integrations.tenancy import visible_to
 from ratings.queries.search import search_players
 
-# This many of the best search results come first, with the closest match at the top.
+# How many of the best results come first, with the closest match at the top.
 RANKED_RESULTS = 50
 
 

@@ -1,5 +1,3 @@
-"""Staff close a season here, make its results final, and see where later corrections would have changed them."""
-
 from collections.abc import Iterable
 from typing import Any
 

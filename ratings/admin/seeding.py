@@ -1,5 +1,3 @@
-"""These tools bring ratings in from a table, and take a seeding back."""
-
 from django import forms
 from django.http import HttpResponse
 

@@ -1,4 +1,4 @@
-"""These functions lay out the admin's small charts. Positions are in percent, and `admin/chart.html` draws them."""
+"""Chart layouts for `admin/chart.html`. Positions are in percent."""
 
 from collections.abc import Sequence
 from itertools import pairwise
@@ -27,7 +27,7 @@ class Dot(NamedTuple):
 
 class Chart(NamedTuple):
     title: str
-    # These label the top and the bottom of the chart, and the places along it.
+    # Axis labels.
     top: str
     bottom: str
     along: Sequence[str]

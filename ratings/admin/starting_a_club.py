@@ -1,5 +1,3 @@
-"""The short form that starts a club's ladder, with a link to record matches from."""
-
 from typing import Any
 
 from django import forms

@@ -18,7 +18,7 @@ from ratings.ui.result_form import ResultForm
 
 
 class CorrectionTool(Tool):
-    """This tool drafts a correction and shows its preview, from where it can be applied."""
+    """Draft a correction and show its preview, from where it can be applied."""
 
     button = "Preview"
     reason = forms.CharField(
@@ -27,7 +27,7 @@ class CorrectionTool(Tool):
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
-        # This moves the reason to the end of the form.
+        # Move the reason to the end of the form.
         self.fields["reason"] = self.fields.pop("reason")
 
     def draft(self) -> Correction:
@@ -41,7 +41,7 @@ class CorrectionTool(Tool):
 
 
 class ResultTool(Tool):
-    """This tool has the result form above its own fields."""
+    """A tool with the result form above its own fields."""
 
     def add_result_form(self, playlist_id: int, **options: Any) -> None:
         playlist = playlists().get(pk=playlist_id)
@@ -59,7 +59,7 @@ class ResultTool(Tool):
             self.errors.clear()
 
     def is_valid(self) -> bool:
-        # Both forms are validated, so that all errors are shown at once.
+        # Validate both forms, so that all errors are shown at once.
         return all([self.result.is_valid(), super().is_valid()])
 
     def refuse(self, message: str) -> None:

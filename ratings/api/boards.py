@@ -1,5 +1,3 @@
-"""Leaderboards, and a player's place on each."""
-
 from typing import Annotated
 
 import msgspec

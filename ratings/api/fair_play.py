@@ -1,5 +1,3 @@
-"""These routes give a moderator's bot the review queue and a playlist's health."""
-
 from typing import Annotated
 
 from msgspec import Meta

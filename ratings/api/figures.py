@@ -1,4 +1,4 @@
-"""This shape describes the figures behind a rating change to the schema. The engines store them as they are sent."""
+"""Only for the schema. The engines store a rating change's figures as they are sent."""
 
 from msgspec import UNSET, UnsetType
 

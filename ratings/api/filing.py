@@ -1,5 +1,3 @@
-"""The routes that file finished matches: one at a time, or many at once."""
-
 from typing import Annotated, Any
 
 from msgspec import UNSET, Meta

@@ -1,5 +1,3 @@
-"""The routes that list a player's rating changes and a playlist's seasons."""
-
 from typing import Annotated
 
 import msgspec

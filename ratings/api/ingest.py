@@ -1,4 +1,4 @@
-"""The routes that take game servers' own reports. Each game has a route, which calls that game's adapter."""
+"""Game servers' own reports. Each game has a route, which calls that game's adapter."""
 
 from typing import Annotated
 

@@ -1,5 +1,3 @@
-"""These routes follow a job, and say whom it moved."""
-
 from typing import Annotated
 
 from django.db.models import QuerySet

@@ -1,5 +1,3 @@
-"""The routes that a lobby calls to read its players' ratings, and to name them."""
-
 from typing import Annotated
 
 from msgspec import Meta

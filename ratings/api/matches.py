@@ -1,5 +1,3 @@
-"""The routes that read one match, a list of matches, or two players' record against each other."""
-
 from typing import Annotated, Any
 
 from msgspec import Meta

@@ -1,4 +1,4 @@
-"""These routes correct the past. Most of them answer 202, with a job to follow."""
+"""Routes that correct the past. Most answer 202, with a job to follow."""
 
 from typing import Annotated
 

@@ -1,5 +1,3 @@
-"""These routes ban and hide a player, and give out all that is held on them."""
-
 from typing import Annotated, Any
 
 from msgspec import Meta

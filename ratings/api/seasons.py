@@ -1,4 +1,4 @@
-"""These routes bring ratings in from elsewhere, and end a season with results that never change."""
+"""Seeding ratings from elsewhere, and ending a season with results that never change."""
 
 from typing import Annotated
 

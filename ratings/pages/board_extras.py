@@ -1,4 +1,4 @@
-"""These functions build the panels beside a leaderboard: the spread of ratings, the day's movers and past winners."""
+"""The panels beside a leaderboard."""
 
 from typing import Any
 

@@ -1,5 +1,3 @@
-"""These views show a playlist's board: today's, a closed season's, or a season's final results."""
-
 import re
 
 from django.core.paginator import Paginator

@@ -1,4 +1,4 @@
-"""The calculator rates an imaginary two-sided match with a playlist's real engine."""
+"""Rate an imaginary two-sided match with a playlist's real engine."""
 
 import re
 from math import ceil
@@ -18,7 +18,7 @@ MAX_SIDE = 16
 PLACEMENTS = {"win": [1, 2], "loss": [2, 1], "draw": [1, 1]}
 
 _THOUSANDS = re.compile(r"(?<![\d.,])(\d{1,2}),(\d{3})(?!\d|,\d)")
-# This matches ambiguous numbers, where a space, dot or comma may or may not separate the thousands.
+# Ambiguous numbers, where a space, dot or comma may or may not separate the thousands.
 _TWO_READINGS = re.compile(r"(?<![\d.])\d[\s.]\d{3}(?!\d)|\d,\d{1,2}(?!\d)|(?<!\d)\d{1,2},\d")
 
 

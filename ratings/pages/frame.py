@@ -1,4 +1,4 @@
-"""Every ladder page gets its access check, database snapshot, time zone and link preview from this module."""
+"""What every ladder page shares: the access check, database snapshot, time zone and link preview."""
 
 from collections.abc import Callable
 from functools import cache, partial, wraps

@@ -1,4 +1,4 @@
-"""These functions build the panels of a player's page: the chart, rivals, partners, past seasons and other ladders."""
+"""The panels of a player's page."""
 
 from itertools import islice
 from math import ceil
@@ -56,7 +56,7 @@ def company(playlist: Playlist, row: BoardRow) -> dict[str, Any]:
 
 
 class Climb(NamedTuple):
-    """This says how far a player is from the next division, and from losing one that they keep by the margin."""
+    """How far a player is from the next division, and from losing one that they keep by the margin."""
 
     next: Division | None
     points_to_next: int
@@ -107,5 +107,5 @@ def other_ladders(readable: QuerySet[Playlist], playlist: Playlist, person: Play
 
 
 def _most_met(records: Records) -> Records:
-    """Return the records with the most games. It keeps more than are shown, since some players may be hidden."""
+    """Keep more records than are shown, since some players may be hidden."""
     return {player: records[player] for player in sorted(records, key=lambda pk: -records[pk].games)[: 4 * RIVALS]}

@@ -1,4 +1,4 @@
-"""A player's log lists every change by season, along with what corrections have removed or shifted."""
+"""A player's changes by season, with what corrections have removed or shifted."""
 
 from bisect import bisect_right
 from dataclasses import dataclass
@@ -31,7 +31,7 @@ class Line:
     remark: str = ""
     change: Change | None = None
     match: int | None = None
-    # The badge is its text (W, L, D, or a place among many sides) and the outcome that sets its colour.
+    # The text (W, L, D, or a place among many sides), and the outcome that sets its colour.
     badge: tuple[str, str] | None = None
     is_struck: bool = False
 

@@ -89,7 +89,7 @@ def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpRe
             undoing = kinds.Void().draft(link.playlist, entry=recording.entry)
             request_correction(undoing, actor=link.actor, reason="Undone by whoever recorded it.")
         return redirect(request.path)
-    # This is read before the match, so that a correction that finishes in between cannot be missed.
+    # Read this before the match, so that a correction that finishes in between cannot be missed.
     pending = list(requested_corrections(recording).filter(job__finished_at=None).values_list("kind", flat=True))
     match = current_match(recording.entry)
     name_of = LadderCandidates(link.playlist).name_of

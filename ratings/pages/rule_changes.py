@@ -1,5 +1,3 @@
-"""This module lists the changes to a ladder's rules for its players."""
-
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -14,7 +12,7 @@ MOST_SHOWN = 10
 class RuleChange(NamedTuple):
     at: int
     is_a_rerating: bool
-    # Each item describes one changed setting, and says what that setting does.
+    # For each changed setting: the change, and what the setting does.
     settings: list[tuple[str, str]]
 
 

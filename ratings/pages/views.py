@@ -1,4 +1,4 @@
-"""These views are the ladder pages. Each reads one generation, with no more queries as the ledger grows."""
+"""The ladder pages. Each reads one generation, with no more queries as the ledger grows."""
 
 import math
 import re
@@ -41,7 +41,7 @@ MATCHES_COUNTED = 20_000
 WALL_ROWS = 10
 # A longer wall is split into two tables, side by side.
 WALL_ROWS_IN_ONE_TABLE = 15
-# These are the numbers of rows that pages.css can fit to the height of a screen.
+# The numbers of rows that pages.css can fit to the height of a screen.
 WALL_TABLE_HEIGHTS = (10, 15, 20, 25)
 
 

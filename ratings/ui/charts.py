@@ -1,4 +1,4 @@
-"""These functions calculate the charts' geometry. Templates draw it as SVG, with no script and no player names."""
+"""Chart geometry. Templates draw it as SVG, with no script and no player names."""
 
 import math
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Scale:
-    """A scale maps values between `start` and `end` to positions from 0 to `size`."""
+    """Map values between `start` and `end` to positions from 0 to `size`."""
 
     start: float
     end: float

@@ -1,4 +1,4 @@
-"""This module explains why ratings move: in a match that was played or tried in the calculator, and in a reset."""
+"""Why ratings move: in a match that was played or tried in the calculator, and in a reset."""
 
 from collections.abc import Sequence
 from itertools import count

@@ -1,4 +1,4 @@
-"""These functions lay out a match for its page, and summarize it in one line."""
+"""Lay out a match for its page, and summarize it in one line."""
 
 from collections.abc import Callable, Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""These functions format numbers for the pages. They use the rounded values, so that a reader's arithmetic agrees."""
+"""Format numbers from their rounded values, so that a reader's arithmetic agrees."""
 
 from ratings.queries.points import shown_change
 

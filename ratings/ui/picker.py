@@ -1,4 +1,4 @@
-"""This form field picks a player. If a name is unknown or ambiguous, it asks, and never adds a player by itself.
+"""A form field that picks a player. If a name is unknown or ambiguous, it asks, and never adds a player by itself.
 
 The field works without its script, which only offers the same choices sooner.
 """
@@ -18,15 +18,15 @@ from ratings.models.names import is_same_name, public_name, tidy
 from ratings.queries.picking import CandidatePlayer, Candidates
 
 MAX_NAME = 64
-# This choice adds a new player. Its number says how many players with similar names were offered beside it.
+# The choice that adds a new player. Its number counts the players with similar names that were offered beside it.
 _NEW = re.compile("new(?:-([0-9]{1,4}))?")
-# The form sends this choice after it has asked who is meant, until the user ticks an answer.
+# What the form sends after it has asked who is meant, until the user ticks an answer.
 UNANSWERED = "unanswered"
 
 
 class PickerValue(NamedTuple):
     text: str = ""
-    # The choice is a public id, "new" as in `_NEW`, or UNANSWERED.
+    # A public id, "new" as in `_NEW`, or UNANSWERED.
     choice: str = ""
 
     @property
@@ -36,11 +36,11 @@ class PickerValue(NamedTuple):
 
 
 class Offer(NamedTuple):
-    """An offer is what the picker lists for some typed text: players, and then the choice of adding a new one."""
+    """What the picker lists for some typed text: players, and then the choice of adding a new one."""
 
     players: list[CandidatePlayer]
     new_choice: str
-    # It has "{name}" in place of the typed text, so that the suggestions never repeat what was sent.
+    # Has "{name}" in place of the typed text, so that the suggestions never repeat what was sent.
     new_label: str
 
     @classmethod

@@ -1,4 +1,4 @@
-"""This form validates a result that is recorded or amended, and turns it into a `ManualMatch`."""
+"""Validate a result that is recorded or amended, and turn it into a `ManualMatch`."""
 
 import hashlib
 import secrets
@@ -29,7 +29,7 @@ WINNERS = {"1": [1, 2], "draw": [1, 1], "2": [2, 1]}
 
 
 class ResultForm(ResultLayout):
-    # This is the stored match, if any, that the submitted one may duplicate.
+    # The stored match, if any, that the submitted one may duplicate.
     repeat: MatchRecord | None = None
 
     def full_clean(self) -> None:

@@ -1,4 +1,4 @@
-"""This module builds the result form's fields, and handles the buttons that add players, sides and sets."""
+"""The result form's fields, and the buttons that add players, sides and sets."""
 
 import re
 import secrets

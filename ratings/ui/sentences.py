@@ -1,4 +1,4 @@
-"""These functions say why a rating moved. They include a clause only if the figures on the page support it."""
+"""Say why a rating moved. Include a clause only if the figures on the page support it."""
 
 from typing import NamedTuple
 
@@ -28,15 +28,15 @@ AnyChange = Change | ChangeRow
 
 
 class Side(NamedTuple):
-    """This is what the page shows about a player's side. The player's sentence must agree with it."""
+    """What the page shows about a player's side. The player's sentence must agree with it."""
 
     place: int
     other_places: list[int]
     chance: float
     is_evenly_manned: bool
-    # This is the other side's average rating, if the model judges each player against it and not by the chance.
+    # The other side's average rating, if the model judges each player against it and not by the chance.
     measure: float | None
-    # If this is true, the chance and the measure also allow for roles or parties.
+    # Whether the chance and the measure also allow for roles or parties.
     has_advantages: bool
 
 
