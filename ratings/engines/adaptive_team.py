@@ -9,7 +9,7 @@ from msgspec import Struct
 from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.engines.advantages import Advantages
 from ratings.engines.base import MIN_SIDE_SIZE, Move, Result, Seat, Skill, Skills, Strength, Weighted, logistic, points
-from ratings.engines.parameters import Dial, Trait
+from ratings.engines.parameters import Parameter, Trait
 from ratings.engines.stat_readings import Belief, Readings, kalman_step, read_stats
 from ratings.engines.uncertain import MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
 
@@ -37,17 +37,17 @@ class MatchContext(Struct, gc=False):
 
 
 class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
-    dials = {
-        "startDeviation": Dial(),
-        "driftPerDay": Dial(offset=1),
-        "driftPerMatch": Dial(offset=2),
-        "experience": Dial(offset=20, centre=80, needs_evidence=True),
-        "sizeAdvantage": Dial(offset=None, needs=Trait.UNEVEN_SIDES),
-        "fieldDamping": Dial(step=0.3, offset=None, needs=Trait.MANY_SIDES),
-        "marginWeight": Dial(offset=0.1, needs=Trait.MARGINS, needs_evidence=True),
-        "marginScale": Dial(step=0.3, needs=Trait.MARGINS, is_a_margin=True),
-        "statWeights": Dial(offset=0.1, centre=1, needs=Trait.STATS, needs_evidence=True),
-        "statScale": Dial(step=0.5, needs=Trait.STATS),
+    parameters = {
+        "startDeviation": Parameter(),
+        "driftPerDay": Parameter(offset=1),
+        "driftPerMatch": Parameter(offset=2),
+        "experience": Parameter(offset=20, centre=80, needs_evidence=True),
+        "sizeAdvantage": Parameter(offset=None, needs=Trait.UNEVEN_SIDES),
+        "fieldDamping": Parameter(step=0.3, offset=None, needs=Trait.MANY_SIDES),
+        "marginWeight": Parameter(offset=0.1, needs=Trait.MARGINS, needs_evidence=True),
+        "marginScale": Parameter(step=0.3, needs=Trait.MARGINS, is_a_margin=True),
+        "statWeights": Parameter(offset=0.1, centre=1, needs=Trait.STATS, needs_evidence=True),
+        "statScale": Parameter(step=0.5, needs=Trait.STATS),
     }
     settles_by = "games"
 

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from playlists.rules import Rules
 from ratings.engines.advantages import NO_ADVANTAGES, PLAIN, Advantages, Situation, party_share, situation_of
-from ratings.engines.parameters import Choices, Dial
+from ratings.engines.parameters import Choices, Parameter
 
 WIN = "W"
 LOSS = "L"
@@ -129,9 +129,9 @@ Weighted = Sequence[tuple[Seat, float]]
 class Engine(ABC, Generic[RulesT, ContextT]):
     """An engine is a rating model under one version of its rules. `ContextT` is what it computes once per match."""
 
-    # An evaluation searches the settings in `choices`, and fits those in `dials`.
+    # An evaluation searches the settings in `choices`, and fits those in `parameters`.
     choices: ClassVar[dict[str, Choices]] = {}
-    dials: ClassVar[dict[str, Dial]] = {}
+    parameters: ClassVar[dict[str, Parameter]] = {}
     tracks_uncertainty: ClassVar[bool] = False
     weighs_margin = False
     weighs_size = False

@@ -22,15 +22,15 @@ class Choices(NamedTuple):
     needs: Trait | None = None
 
 
-class Dial(NamedTuple):
-    """A dial describes a setting that an optimizer fits, with a prior that pulls it toward the default.
+class Parameter(NamedTuple):
+    """A setting that an optimizer fits, with a prior that pulls it toward the default.
 
-    The optimizer works in turns, where one turn is a typical difference between games. A turn moves log(setting +
-    offset) by `step`. The offset lets the setting reach 0.
+    The optimizer's unit is a typical difference between games. One unit moves log(setting + offset) by `step`.
+    The offset lets the setting reach 0.
     """
 
     step: float = 1.0
-    # If this is None, a turn moves the setting itself by `step`, and not its logarithm.
+    # If None, one unit moves the setting itself by `step`, not its logarithm.
     offset: float | None = 0.0
     needs: Trait | None = None
     # A margin is in units of the game's score, so it is pulled toward half of a typical margin instead.

@@ -20,7 +20,7 @@ latest_job = database.Statement("SELECT max(id) FROM ratings_job")
 class Lane(IntEnum):
     """Lanes group jobs, the most urgent first. An organization runs one job in each, and so cannot fill a lane."""
 
-    # These all write derived rows, and so have to take turns in any case.
+    # These all write derived rows, so they must run in order anyway.
     CORRECTIONS = 1
     PREVIEWS = 2
     ANALYSIS = 3
@@ -73,7 +73,7 @@ def claim(
 ) -> Lease | None:
     """Take a job that is waiting, or whose worker has died. A rebuild takes all of its owner's that are waiting.
 
-    `served` lists the organizations that have had a turn, the latest last. The one that has waited longest goes first.
+    `served` lists the organizations whose jobs were taken, the latest last. The one that has waited longest goes first.
     """
     unfinished = Job.objects.filter(finished_at=None).order_by("id")
     wanted = unfinished if among is None else unfinished & among
@@ -126,9 +126,9 @@ def _next_job(wanted: QuerySet[Job], lanes: Container[Lane], served: Sequence[in
         and (group.organization, lane) not in busy
         and (group.owner, _ordering_key(group.kind)) not in delayed
     ]
-    turns = {organization: turn for turn, organization in enumerate(served)}
+    order = {organization: index for index, organization in enumerate(served)}
     return min(
-        free, key=lambda group: (lane_of(group.kind), turns.get(group.organization, -1), group.oldest), default=None
+        free, key=lambda group: (lane_of(group.kind), order.get(group.organization, -1), group.oldest), default=None
     )
 
 

@@ -24,7 +24,7 @@ def planted_cases(regulars: list[str], *, team_size: int, until: int) -> Iterato
 
     cases = {
         "farming": [[farmers, feeders] for _ in range(14)],
-        "trading": [[traders, their_partners] if turn % 2 else [their_partners, traders] for turn in range(16)],
+        "trading": [[traders, their_partners] if index % 2 else [their_partners, traders] for index in range(16)],
         "throwing": [with_strangers(thrower)[::-1] for _ in range(20)],
         "underrated": [with_strangers("Swift Newt") for _ in range(14)],
     }

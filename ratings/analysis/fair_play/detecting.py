@@ -1,4 +1,4 @@
-"""This module shows matches to every detector, and makes one case of those that tell the same story."""
+"""Show matches to every detector, and merge the cases that cover the same matches."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -51,10 +51,10 @@ def _combined(cases: list[Case]) -> list[Case]:
     by_entry = defaultdict[int, list[int]](list)
     for case in sorted(cases, key=_leading_first):
         sharing = Counter(index for step in case.steps for index in by_entry[step.entry])
-        same_story = [kept[index] for index, shared in sharing.most_common() if 2 * shared > len(case.steps)]
-        if twin := next((other for other in same_story if other.kind == case.kind), None):
+        overlapping = [kept[index] for index, shared in sharing.most_common() if 2 * shared > len(case.steps)]
+        if twin := next((other for other in overlapping if other.kind == case.kind), None):
             _join(twin, case)
-        elif not any(case.players[0] in (*other.players, *other.others) for other in same_story):
+        elif not any(case.players[0] in (*other.players, *other.others) for other in overlapping):
             for step in case.steps:
                 by_entry[step.entry].append(len(kept))
             kept.append(case)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.utils.text import get_text_list
 
-from ratings.analysis.fair_play.detectors.trading import turns_in
+from ratings.analysis.fair_play.detectors.trading import alternations
 from ratings.models import Flag, Player
 
 Kind = Flag.Kind
@@ -67,7 +67,7 @@ def _what_happened(flag: Flag, who: str, others: str) -> str:
         case Kind.FARMING:
             return f"{who} {won} against {others}, who met hardly anybody else in that time."
         case Kind.TRADING:
-            changes = f"the winner changed {turns_in(outcomes)} times"
+            changes = f"the winner changed {alternations(outcomes)} times"
             return f"{who} met {others} {matches} times and hardly anybody else, and {changes}."
         case Kind.THROWING:
             return f"{who} {record}, where their earlier rating foretold {expected}."

@@ -22,8 +22,10 @@ def candidates(base: Rules, traits: Collection[Trait]) -> list[Rules]:
 
 
 def tuned_settings(rules: Rules) -> dict[str, Any]:
-    engine, settings = engine_for(rules), rules.settings()
-    return {name: settings[name] for name in [*engine.choices, *engine.dials, *ADVANTAGE_SETTINGS] if name in settings}
+    engine = engine_for(rules)
+    settings = rules.settings()
+    tuned = [*engine.choices, *engine.parameters, *ADVANTAGE_SETTINGS]
+    return {name: settings[name] for name in tuned if name in settings}
 
 
 def with_advantages(rules: Rules, found: Advantages, points_per_log_odds: float, traits: Collection[Trait]) -> Rules:

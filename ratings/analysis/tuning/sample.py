@@ -18,7 +18,7 @@ from ratings.ledger.replay import MATCH
 from ratings.ledger.results import decode_result, encode_result
 
 # An entry is six units of work, and one more for each pair of sides and each player. A player who has stats and
-# team-mates is more. A walk takes a second or so.
+# team-mates is more. A pass takes a second or so.
 MAX_WORK = 400_000
 ENTRY_WORK, STATS_WORK = 6, 2
 

@@ -14,7 +14,7 @@ from ratings.analysis.forecasts.evidence import Evidence
 from ratings.analysis.forecasts.hindsight import Hindsight
 from ratings.analysis.tuning.candidates import candidates, has_advantages_to_fit, with_advantages
 from ratings.analysis.tuning.clear_advantages import ClearAdvantages, clear_advantages
-from ratings.analysis.tuning.fitting import Fitted, fit, most_walks
+from ratings.analysis.tuning.fitting import Fitted, fit, most_passes
 from ratings.analysis.tuning.sample import Sample
 from ratings.analysis.tuning.scoring import Scores, score, training_length
 from ratings.engines import engine_for
@@ -35,8 +35,8 @@ class Trial:
         self.ledger = Ledger.frozen(playlist)
         self._now = database.clock()
         self._progress = progress
-        self._walked = 0
-        self._to_walk = 0
+        self._entries_read = 0
+        self._entries_to_read = 0
         self.matches = self._draws = 0
         # Seasons, leavers and placements are the operator's policy, and stay as they are.
         models = [name for name, rules in MODELS.items() if playlist.teams <= rules.max_sides]
@@ -55,8 +55,8 @@ class Trial:
         self.bases: list[Rules] = [engine.rules for engine in engines]
         self._training = training_length(self.matches)
         self.sample = Sample(self._entries(), self._training)
-        self._walked = 0
-        self._to_walk = self.matches + sum(map(self._most_entries, self.bases))
+        self._entries_read = 0
+        self._entries_to_read = self.matches + sum(map(self._most_entries, self.bases))
 
     @property
     def usual_side_with_a_party(self) -> int:
@@ -67,14 +67,14 @@ class Trial:
         for _ in range(ADVANTAGE_PASSES):
             base = self._with_fitted_advantages(base)
 
-        def walk(rules: Rules, entries: Iterable[LedgerEntry]) -> Evidence:
+        def replay(rules: Rules, entries: Iterable[LedgerEntry]) -> Evidence:
             return self._evidence(rules, self._with_progress(entries))
 
-        if engine_for(base).dials:
-            fitted = fit(base, self.sample, walk)
+        if engine_for(base).parameters:
+            fitted = fit(base, self.sample, replay)
         else:
             tried = candidates(base, self.traits)
-            fitted = Fitted(min(tried, key=lambda rules: walk(rules, self.sample.entries).loss()), set())
+            fitted = Fitted(min(tried, key=lambda rules: replay(rules, self.sample.entries).loss()), set())
         return fitted._replace(rules=self._with_fitted_advantages(fitted.rules))
 
     def score(self, rules: Rules) -> Scores:
@@ -122,17 +122,19 @@ class Trial:
 
     def _most_entries(self, base: Rules) -> int:
         """Return an upper bound on how many entries are replayed to tune, score and explain these rules."""
-        passes = ADVANTAGE_PASSES + 3 if has_advantages_to_fit(base, self.traits) else 1
-        if engine_for(base).dials:
-            return most_walks(base, self.sample) * self.sample.matches + passes * self.matches
-        return len(candidates(base, self.traits)) * self.sample.matches + passes * self.matches
+        full_passes = ADVANTAGE_PASSES + 3 if has_advantages_to_fit(base, self.traits) else 1
+        if engine_for(base).parameters:
+            sample_passes = most_passes(base, self.sample)
+        else:
+            sample_passes = len(candidates(base, self.traits))
+        return sample_passes * self.sample.matches + full_passes * self.matches
 
     def _entries(self) -> Iterator[LedgerEntry]:
         return self._with_progress(self.ledger.entries(through=self._now))
 
     def _with_progress(self, entries: Iterable[LedgerEntry]) -> Iterator[LedgerEntry]:
         for entry in entries:
-            if not self._walked % ENTRIES_PER_REPORT:
-                self._progress(min(1, self._walked / self._to_walk) if self._to_walk else 0)
-            self._walked += 1
+            if not self._entries_read % ENTRIES_PER_REPORT:
+                self._progress(min(1, self._entries_read / self._entries_to_read) if self._entries_to_read else 0)
+            self._entries_read += 1
             yield entry

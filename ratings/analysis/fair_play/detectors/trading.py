@@ -1,4 +1,4 @@
-"""Trading is when two players or groups keep meeting, and take turns to win."""
+"""Trading: two players or groups keep meeting, and their wins alternate."""
 
 from collections.abc import Iterator
 from itertools import pairwise
@@ -8,13 +8,13 @@ from ratings.analysis.fair_play.runs import Case, Run
 from ratings.models import Flag
 
 ENOUGH, FEWEST_MATCHES = 11.0, 8
-# Friends play a series too, and its wins fall at random. Without turns, a run needs this much evidence.
-ENOUGH_WITHOUT_TURNS = 17.0
-TAKES_TURNS = 0.7
+# Friends play a series too, and its wins fall at random. Unless they alternate, a run needs this much evidence.
+ENOUGH_WITHOUT_ALTERNATING = 17.0
+ALTERNATING_SHARE = 0.7
 LEAST_WON, MOST_DRAWN = 0.3, 0.15
 
 
-def turns_in(outcomes: list[float]) -> int:
+def alternations(outcomes: list[float]) -> int:
     """Count how often the winner changed."""
     return sum(abs(after - before) == 1 for before, after in pairwise(outcomes))
 
@@ -24,6 +24,6 @@ def judge(opponent: int, player: int, run: Run) -> Iterator[Case]:
     outcomes = [step.outcome for step in run.steps]
     if len(outcomes) < FEWEST_MATCHES or outcomes.count(0.5) > MOST_DRAWN * len(outcomes):
         return
-    enough = ENOUGH if turns_in(outcomes) >= TAKES_TURNS * (len(outcomes) - 1) else ENOUGH_WITHOUT_TURNS
+    enough = ENOUGH if alternations(outcomes) >= ALTERNATING_SHARE * (len(outcomes) - 1) else ENOUGH_WITHOUT_ALTERNATING
     if run.best >= enough and LEAST_WON <= fmean(outcomes) <= 1 - LEAST_WON:
         yield Case(Flag.Kind.TRADING, [opponent], [player], run.steps, run.best, run.best_rarity)
