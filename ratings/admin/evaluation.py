@@ -32,8 +32,8 @@ class _Adoption(Tool):
         return target.kind == Job.Kind.EVALUATE and bool(target.result)
 
     def chosen(self) -> tuple[Playlist, Rules]:
-        playlist, model = _playlist_of(self.target), self.request.GET.get("model")
-        rows = [row for row in self.target.result["alternatives"] if row["model"] == model]
+        playlist = _playlist_of(self.target)
+        rows = [row for row in self.target.result["alternatives"] if row["model"] == self.request.GET.get("model")]
         if not (playlist and rows):
             raise UserError("The evaluation has no such rules, or its playlist has been deleted.")
         return playlist, with_settings(under_model(playlist.rules, rows[0]["model"]), rows[0]["settings"])
@@ -80,7 +80,8 @@ class UseFromNowOn(_Adoption):
 
 
 def evaluation_panel(job: Job) -> dict[str, Any]:
-    report, playlist = job.result, _playlist_of(job)
+    report = job.result
+    playlist = _playlist_of(job)
     recommendation, stop, reasons = report["verdict"].partition(". ")
     rows = [_table_row(row, job, playlist) for row in advice.table(report)]
     is_outdated = not any(row["is_own"] and row["is_in_use"] for row in rows)

@@ -138,9 +138,11 @@ class SeedFlagged(FlagCorrection):
         return target.kind == Flag.Kind.UNDERRATED and bool(players_of(target))
 
     def prepare(self) -> None:
-        players, played_like = players_of(self.target), round(self.target.figures["played_like"])
+        players = players_of(self.target)
+        played_like = round(self.target.figures["played_like"])
         self.fields = {"player": _choice_of(players), **self.fields}
-        today, field = self._rating_of(players[0]), self.fields["rating"]
+        today = self._rating_of(players[0])
+        field = self.fields["rating"]
         field.help_text = f"Their rating today is {today:.0f}, and their results suggest roughly {played_like}."
         if played_like > today:
             field.initial = played_like

@@ -105,7 +105,8 @@ class FlagAdmin(TenantAdmin):
 
 
 def _picture(flag: Flag, player: Player) -> Chart:
-    zone, points = flag.playlist.rules.zone, list(accumulate((step["change"] for step in flag.steps), initial=0.0))
+    zone = flag.playlist.rules.zone
+    points = list(accumulate((step["change"] for step in flag.steps), initial=0.0))
     labels = ["Before the run", *(shown_in(step["at"], zone) for step in flag.steps)]
     title = f"The points that {player} gained or lost, added up over these matches"
     if flag.kind == Flag.Kind.LEAVING:

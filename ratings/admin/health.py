@@ -37,7 +37,8 @@ class HealthPage(Tool):
         return redirect(admin_url(self.target, self.slug))
 
     def report(self) -> dict[str, Any]:
-        health, evaluation = health_of(self.target), latest_evaluation(self.target)
+        health = health_of(self.target)
+        evaluation = latest_evaluation(self.target)
         return {
             "health": health,
             "reviewed": health.reviewed_at and shown_time(to_datetime(health.reviewed_at * SECOND)),
@@ -55,7 +56,8 @@ class HealthPage(Tool):
         }
 
     def _charts(self, health: Health) -> list[Chart]:
-        weeks, days = health.weeks, [_day(week.start) for week in health.weeks]
+        weeks = health.weeks
+        days = [_day(week.start) for week in health.weeks]
         bands = [f"{100 * row.from_chance:.0f}–{row.from_chance + 0.1:.0%}" for row in health.evenness]
         players: dict[str, Any] = {
             "known already": [max(0, week.active_players - week.new_players) for week in weeks],

@@ -32,7 +32,8 @@ class StartCommunity(forms.Form):
         return name
 
     def save(self, actor: str) -> Invitation:
-        name, data = self.cleaned_data["name"], self.cleaned_data
+        data = self.cleaned_data
+        name = data["name"]
         slug = free_slug(name, Organization.objects.all())
         organization = Organization.objects.create(name=name, slug=slug, rate_limit=data["rate_limit"])
         App.objects.create(organization=organization, slug="game", name="Game")

@@ -103,7 +103,8 @@ class ReadAgain(Tool):
         self.findings: dict[str, Any] = self.target.preview.result
         stored = Upload.objects.values_list("options", flat=True).get(correction=self.target)
         self.options = options = ImportOptions.from_json(stored)
-        columns, sheets = self.findings["columns"], self.findings["sheets"]
+        columns = self.findings["columns"]
+        sheets = self.findings["sheets"]
         topic = self.findings["topic"]
         if topic == "skip_bad_rows" or options.skip_bad_rows:
             self.fields["skip_bad_rows"] = forms.BooleanField(
@@ -184,7 +185,8 @@ class ReadAgain(Tool):
         return [(str(self[name].label), why) for name, why in self.findings.get("unused", ()) if name in self.fields]
 
     def run(self) -> HttpResponse:
-        data, findings = self.cleaned_data, self.findings
+        data = self.cleaned_data
+        findings = self.findings
         names = ("sheet", "encoding", "date_order", "time_zone", "skip_bad_rows", *YES_OR_NO)
         changes = {name: data[name] for name in names if name in data}
         changes |= _version_options(data.get("replace"))

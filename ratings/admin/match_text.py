@@ -53,7 +53,8 @@ def state_of(record: MatchRecord) -> str:
 
 def concerns(correction: Correction) -> str:
     """Say what a correction was made to. A match is shown by its result, and an amended one by its new result."""
-    kind, entry = kind_of(correction), correction.entry
+    kind = kind_of(correction)
+    entry = correction.entry
     if entry is None or entry.kind != Entry.Kind.MATCH:
         return kind.describe(correction)
     if isinstance(kind, Amend) and kind.body:

@@ -155,7 +155,8 @@ class MatchAdmin(TenantAdmin):
         ]
 
     def panel(self, request: HttpRequest, obj: Match) -> dict[str, Any]:
-        record, organization_id = _record_of(obj), obj.playlist.owner.organization_id
+        record = _record_of(obj)
+        organization_id = obj.playlist.owner.organization_id
         return {
             "title": str(obj),
             "subtitle": None,

@@ -82,7 +82,8 @@ class Adjust(CorrectionTool):
         self.fields = {"player": player_field(self.target.owner_id, may_add=True, player=linked), **self.fields}
 
     def draft(self) -> Correction:
-        player, adjust = self.cleaned_data["player"], kinds.Adjust()
+        player = self.cleaned_data["player"]
+        adjust = kinds.Adjust()
         setattr(adjust, self.cleaned_data["how"], self.cleaned_data["amount"])
         if isinstance(player, Newcomer):
             adjust.name_newcomers([player])
@@ -131,7 +132,8 @@ class Export(Tool):
         file_format = self.cleaned_data["format"]
         self.audit(Topic.EXPORTS, f"Exported the matches of “{self.target.name}”.")
         # Without the byte-order mark, a spreadsheet opened by double click garbles accents.
-        mark, kind = ("\ufeff", "text/csv") if file_format == "csv" else ("", "application/jsonl")
+        mark = "\ufeff" if file_format == "csv" else ""
+        kind = "text/csv" if file_format == "csv" else "application/jsonl"
         disposition = content_disposition_header(True, f"{self.target.slug}.{file_format}")
         return StreamingHttpResponse(
             _spoiled_on_failure(chain([mark], export(self.target, file_format))),

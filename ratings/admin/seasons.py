@@ -70,7 +70,8 @@ class FinalizeSeason(Tool):
         return _not_final(target).exists()
 
     def prepare(self) -> None:
-        zone, field = self.target.rules.zone, self.fields["season"]
+        zone = self.target.rules.zone
+        field = self.fields["season"]
         assert isinstance(field, forms.ChoiceField)
         seasons = _not_final(self.target).order_by("-number")
         field.choices = [

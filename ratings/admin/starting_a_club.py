@@ -54,7 +54,8 @@ class StartClub(forms.Form):
         data = self.cleaned_data
         settings = {"model": data["model"], "teamSize": data["team_size"], "timeZone": data["time_zone"]}
         link, is_new = start_ladder(data["club"], data["name"], settings, actor_of(self.request))
-        ladder, club = link.playlist.name, link.playlist.owner.organization.name
+        ladder = link.playlist.name
+        club = link.playlist.owner.organization.name
         if is_new:
             text = f"Started the unlisted ladder “{ladder}”, with a recording link."
             audit(link, actor_of(self.request), Topic.SHARING, text)

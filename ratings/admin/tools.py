@@ -46,7 +46,8 @@ class ResultTool(Tool):
     def add_result_form(self, playlist_id: int, **options: Any) -> None:
         playlist = playlists().get(pk=playlist_id)
         data = self.request.POST if self.is_bound else None
-        candidates, url = Candidates(playlist.owner_id), _suggestions_url(playlist.owner_id)
+        candidates = Candidates(playlist.owner_id)
+        url = _suggestions_url(playlist.owner_id)
         self.result = ResultForm(data, playlist, candidates, url, is_for_staff=True, **options)
 
     @property

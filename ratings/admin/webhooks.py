@@ -108,7 +108,8 @@ class Skip(Tool):
             self.headline = f"The event {self.event.type} of {shown_time(to_datetime(self.event.at))} is stuck."
 
     def run(self) -> HttpResponse:
-        event, username = self.event, self.request.user.get_username()
+        event = self.event
+        username = self.request.user.get_username()
         if event and event.number == self.cleaned_data["number"] and subscribing.skip(self.target, event, username):
             self.log(f"Skipped event {event.number}.")
             next_step = "Resume the webhook to send the rest." if self.target.why_paused else "The webhook goes on."
@@ -189,7 +190,8 @@ class WebhookForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean(self) -> None:
         super().clean()
-        data, webhook = self.cleaned_data, self.instance
+        data = self.cleaned_data
+        webhook = self.instance
         if self.errors:
             return
         webhook.owner = data.get("owner") or webhook.owner

@@ -94,7 +94,8 @@ class LeaderboardView(Endpoint):
             elif query.around:
                 offset, places = board.around(people.get(query.around, 0), query.limit)
             else:
-                offset, places = query.offset, shown.page(query.offset, query.limit)
+                offset = query.offset
+                places = shown.page(query.offset, query.limit)
             own = None
             if own_key in people:
                 on_the_page = (place for place in places if place.row.player_id == people[own_key])

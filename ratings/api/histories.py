@@ -68,7 +68,8 @@ class HistoryView(Endpoint):
             rows, following = page_of(changes.annotate(match_id=match_id), query.cursor, query.limit)
         entries = []
         for row in rows:
-            kind, at = _HISTORY_KINDS.get(row.kind, "match"), row.at // SECOND
+            kind = _HISTORY_KINDS.get(row.kind, "match")
+            at = row.at // SECOND
             entries.append(HistoryEntry(kind, at, row.season, row.match_id, row.rating_before, row.rating, row.delta))
         return History(following, entries)
 

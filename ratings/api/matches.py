@@ -190,7 +190,8 @@ def _result_fields(record: MatchRecord, result: Result, parts: list[list[Part]])
 
 
 def _match_player(participant: Participant, part: Part) -> MatchPlayer:
-    shown, change = MatchPlayer(**asdict(participant), hidden=part.person.hidden), part.change
+    shown = MatchPlayer(**asdict(participant), hidden=part.person.hidden)
+    change = part.change
     shown.name = part.person.name_for_callers
     if change:
         shown.outcome = change.get_kind_display().lower()

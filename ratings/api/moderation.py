@@ -245,5 +245,6 @@ class EraseView(CorrectionView):
             raise Refusal(403, "wrong_credential", "Erasing an account needs an organization's credential.")
         if body.dry_run:
             return Erased(sum(player_by_key(erasure.owner.pk, erasure.key) is not None for erasure in erasures))
-        actor, reason = self.actor(body.actor), body.reason or ""
+        actor = self.actor(body.actor)
+        reason = body.reason or ""
         return nonces.once(self.nonce, Erased, lambda: Erased(erase(erasures, actor=actor, reason=reason)))

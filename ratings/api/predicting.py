@@ -69,7 +69,8 @@ class PredictView(Endpoint):
     @operation(example={**PLAYLIST, "sides": [[ANN], [BO]]})
     def post(self, body: PredictRequest) -> Forecast:
         body.check_roles(len(body.sides))
-        keys, numbers = [key for side in body.sides for key in side], count()
+        keys = [key for side in body.sides for key in side]
+        numbers = count()
         parties = merge_parties(_numbered("parties", body.parties, keys))
         sides = [[Seat(next(numbers)) for _ in side] for side in body.sides]
         for seat in chain.from_iterable(sides):
@@ -119,13 +120,15 @@ class BalanceView(Endpoint):
     @operation(example={**PLAYLIST, "players": [ANN, BO, CY, "example-di"], "apart": [[ANN, BO]], "alternatives": 2})
     def post(self, body: BalanceRequest) -> Balance:
         entrants = read_entrants(self.caller.owner_id, body.playlist, body.players, "players")
-        teams, rules = body.teams or entrants.usual_teams, entrants.engine.rules
+        teams = body.teams or entrants.usual_teams
+        rules = entrants.engine.rules
         body.check_roles(teams)
         if teams > rules.max_sides:
             raise invalid("teams", f"must be two, because {rules.model} rates two sides")
         if teams > len(body.players):
             raise invalid("players", f"are too few for {teams} teams")
-        parties, apart = _numbered("parties", body.parties, body.players), _numbered("apart", body.apart, body.players)
+        parties = _numbered("parties", body.parties, body.players)
+        apart = _numbered("apart", body.apart, body.players)
         splitter = Splitter(len(body.players), teams, parties, apart)
         options = []
         for option in balance(entrants, splitter, body.alternatives, *tidy_setting(body.map, body.roles)):

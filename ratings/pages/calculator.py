@@ -78,7 +78,8 @@ class Calculator(forms.Form):
             self.add_error("result", f"The scores say that you {'win' if ours > theirs else 'lose'}.")
 
     def outcome(self) -> dict[str, Any]:
-        data, engine = self.cleaned_data, self.engine
+        data = self.cleaned_data
+        engine = self.engine
         own_deviation = data.get("deviation", engine.start_deviation)
         others_deviation = data.get("others_deviation") or own_deviation
         ours, theirs = ([engine.nearest_valid_rating(rating) for rating in data[side]] for side in ("ours", "theirs"))
@@ -89,7 +90,8 @@ class Calculator(forms.Form):
             standings[player] = Standing(
                 rating, deviation, engine.start_volatility, wins=played, games=played, player_id=player
             )
-        seats, size = [Seat(player) for player in standings], len(ours)
+        seats = [Seat(player) for player in standings]
+        size = len(ours)
         scores = None if data.get("our_score") is None else [data["our_score"], data["their_score"]]
         result = Result([seats[:size], seats[size:]], PLACEMENTS[data["result"]], scores)
         changes = apply_match(engine, result, standings, Position(0, 0, 0, 0, 1))

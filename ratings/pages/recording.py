@@ -57,7 +57,8 @@ def link_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 def record(request: HttpRequest, link: RecordingLink) -> HttpResponse:
     again = _recordings(link).filter(entry__match_id=request.GET.get("again", "").replace("\0", "")).first()
     form = _result_form(request, link, same_as=current_match(again.entry) if again else None)
-    is_valid, status = form.is_valid(), 200
+    is_valid = form.is_valid()
+    status = 200
     # Look this up after validating. A form that is sent twice turns invalid as soon as its first copy is recorded.
     entry = recorded_with(link.playlist, form.form_token) if form.is_sent else None
     if entry is None and is_valid:

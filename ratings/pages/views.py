@@ -90,7 +90,8 @@ def matches(request: HttpRequest, playlist: Playlist) -> Context:
 @ladder_page("match")
 def match(request: HttpRequest, playlist: Playlist, entry_id: int) -> Context:
     entry = get_object_or_404(entries_on_record(playlist.generation), pk=entry_id, kind=Entry.Kind.MATCH)
-    record, is_waiting = match_record(playlist, entry), entry.added == WAITING
+    record = match_record(playlist, entry)
+    is_waiting = entry.added == WAITING
     return {
         "title": f"Match of {format_date(timezone.localtime(to_datetime(entry.at)), 'j M Y')}",
         "subject": None if is_waiting else Match(pk=entry.pk),

@@ -39,7 +39,8 @@ class Explanation:
         self.chances = self._expected() if engine.forecast_damping > 1 else odds(engine, self._strengths).win
 
     def sentences(self, index: int) -> list[str]:
-        places, changes = self._result.placements, self._changes[index]
+        places = self._result.placements
+        changes = self._changes[index]
         is_judged_alone = self._engine.judges_each_player and len(changes) > 1
         side = Side(
             place=places[index],
@@ -53,10 +54,12 @@ class Explanation:
 
     def note_on_advantage(self, index: int) -> str:
         """Say what the rules gave a side for its role and its parties. Return "" if that made no difference."""
-        strength, advantages = self._strengths[index], self._engine.advantages
+        strength = self._strengths[index]
+        advantages = self._engine.advantages
         if len({other.advantage for other in self._strengths}) == 1:
             return ""
-        situation, parts = strength.situation, []
+        situation = strength.situation
+        parts = []
         if points := round(advantages.of_role(situation)):
             where = f" on {situation.map}" if situation.map in advantages.maps else ""
             parts.append(f"{stronger_by(points)} for playing as “{situation.role}”{where}")
@@ -67,7 +70,8 @@ class Explanation:
 
     def note_on_sizes(self, order: Sequence[int]) -> str:
         """Say how the sides, taken in this order, differed in size. Return "" if there is nothing to explain."""
-        engine, sides = self._engine, self._result.sides
+        engine = self._engine
+        sides = self._result.sides
         played = weighed = [self._played[index] for index in order]
         if engine.weighs_size:
             weighed = [round(fsum(map(engine.weight, sides[index])), 1) for index in order]
@@ -131,7 +135,8 @@ def describe_reset(rules: Rules) -> str:
 
 
 def _describe_soft_reset(rules: Rules) -> str:
-    start, carry = whole_points(rules.start), rules.season_carry
+    start = whole_points(rules.start)
+    carry = rules.season_carry
     if not carry:
         return f"Every rating then starts again from {start}, also for players who did not play."
     example = f"So {start + 400} becomes {whole_points(start + 400 * carry)}."

@@ -22,12 +22,15 @@ NameOf = Callable[[int], str]
 
 def match_sides(record: MatchRecord) -> dict[str, Any]:
     """Return the sides in finishing order, each with its chance beforehand and a sentence for each player."""
-    result, explanation = record.result, None
+    result = record.result
+    explanation = None
     if not record.why_unrated:
         changes = [[part.change for part in side if part.change] for side in record.sides]
         explanation = Explanation(engine_for(record.rule_set.rules), result, changes)
-    order, untracked = _finishing_order(result), _untracked_stats(result)
-    positions, sides = places_by_value(result.placements, lowest_first=True), []
+    order = _finishing_order(result)
+    untracked = _untracked_stats(result)
+    positions = places_by_value(result.placements, lowest_first=True)
+    sides = []
     for index in order:
         parts = record.sides[index]
         sentences = explanation.sentences(index) if explanation else [""] * len(parts)

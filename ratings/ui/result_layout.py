@@ -154,7 +154,8 @@ class ResultLayout(forms.Form):
         return any(self[name].value() for name in self.fields if name == "map" or name.startswith("role_"))
 
     def _initial_from(self, record: MatchRecord) -> dict[str, Any]:
-        result, places = record.result, record.result.placements
+        result = record.result
+        places = record.result.placements
         sets = result.sets or [result.scores or []]
         local = to_datetime(record.entry.at).astimezone(self.playlist.rules.zone)
         winner = "1" if places[0] < places[1] else "2"

@@ -97,7 +97,8 @@ def _movement(change: AnyChange) -> str:
 
 
 def _reasons(engine: AnyEngine, change: AnyChange, side: Side) -> list[str]:
-    figures, moved = figures_of(change), abs(shown_change(change.rating_before, change.rating))
+    figures = figures_of(change)
+    moved = abs(shown_change(change.rating_before, change.rating))
     # If a limit decided the size of the change, no other reason applies.
     if not moved or {"ratingFloor", *GUARDS} & set(figures["guards"]):
         return []
