@@ -37,9 +37,8 @@ class AuditLogAdmin(TenantAdmin):
         text = format_html("{}", entry.text)
         if correction := _correction_in(entry):
             text += format_html(' <a href="{}">See what it changed, and why.</a>', admin_url(correction))
-        if entry.player_id and (
-            player := Player.objects.filter(pk=entry.player_id, owner__being_deleted=False).first()
-        ):
+        players = Player.objects.filter(owner__being_deleted=False)
+        if entry.player_id and (player := players.filter(pk=entry.player_id).first()):
             text += format_html(' The player is <a href="{}">{}</a>.', admin_url(player), player)
         return text
 

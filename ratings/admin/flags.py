@@ -74,7 +74,8 @@ class FlagAdmin(TenantAdmin):
         if flag.resolved_at is None:
             return "Open"
         by = actor_name(flag.resolved_by, flag.playlist.owner.organization_id)
-        when = f"on {shown_time(flag.resolved_at)} by {by}{f': {flag.reason}' if flag.reason else '.'}"
+        ending = f": {flag.reason}" if flag.reason else "."
+        when = f"on {shown_time(flag.resolved_at)} by {by}{ending}"
         if flag.state == Flag.State.OPEN:
             return f"Open again, because the run has gone on. It was closed {when}"
         return f"{flag.get_state_display()} {when}"

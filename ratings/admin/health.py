@@ -39,6 +39,7 @@ class HealthPage(Tool):
     def report(self) -> dict[str, Any]:
         health = health_of(self.target)
         evaluation = latest_evaluation(self.target)
+        wins = {by: [(name_of(row), row) for row in health.wins if row.by == by] for by in HEADINGS}
         return {
             "health": health,
             "reviewed": health.reviewed_at and shown_time(to_datetime(health.reviewed_at * SECOND)),
@@ -46,11 +47,7 @@ class HealthPage(Tool):
             "is_too_early": health.matches < FEWEST_MATCHES,
             "open_flags": self.target.flags.open().count(),
             "charts": self._charts(health) if health.weeks else [],
-            "wins": [
-                (heading, rows)
-                for by, heading in HEADINGS.items()
-                if (rows := [(name_of(row), row) for row in health.wins if row.by == by])
-            ],
+            "wins": [(HEADINGS[by], rows) for by, rows in wins.items() if rows],
             "evaluation": evaluation,
             "learned": evaluation_panel(evaluation) if evaluation and evaluation.result else None,
         }

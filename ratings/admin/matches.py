@@ -110,7 +110,8 @@ class MatchAdmin(TenantAdmin):
 
     def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
         query = search_term.strip()[:200]
-        return match_list.search(request, queryset, query) if query else queryset, False
+        matches = match_list.search(request, queryset, query) if query else queryset
+        return matches, False
 
     def result(self, match: Match) -> str:
         return match_text.line_of(_record_of(match))

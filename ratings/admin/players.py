@@ -130,4 +130,4 @@ def _corrections_of(person: Player) -> QuerySet[Correction]:
     struck = StruckSeat.objects.filter(playlist__in=person.owner.playlists.values("id"), player__in=keys)
     of_a_match = Exists(changes) | Q(entry__in=struck.values("entry_id"))
     made = Correction.objects.filter(owner=person.owner_id, job__isnull=False).exclude(kind=Correction.Kind.LATE)
-    return made.filter(Q(player__in=keys) | Q(entry__isnull=False) & of_a_match).order_by("-id")[:LISTED]
+    return made.filter(Q(player__in=keys) | (Q(entry__isnull=False) & of_a_match)).order_by("-id")[:LISTED]

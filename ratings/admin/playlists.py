@@ -100,7 +100,8 @@ class Rerate(CorrectionTool):
 
     def prepare(self) -> None:
         own = self.target.rules
-        self.model = self.request.GET.get("model", "") if self.request.GET.get("model") in MODELS else own.model
+        asked = self.request.GET.get("model", "")
+        self.model = asked if asked in MODELS else own.model
         self.fields.update(setting_fields(under_model(own, self.model)))
         self.tabs = [(rules.title, f"?model={name}", name == self.model) for name, rules in MODELS.items()]
 
@@ -186,22 +187,22 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
     ]
 
     def links(self, request: HttpRequest, obj: Playlist) -> list[tuple[str, str]]:
-        evaluation, has_finals = latest_evaluation(obj), obj.final_seasons.exists()
-        return [
+        links = [
             ("Ladder page", reverse("pages:board", args=[obj.address])),
             ("Matches", f"{reverse('admin:ratings_match_changelist')}?playlist={obj.pk}"),
             ("Ratings", f"{reverse('admin:ratings_rating_changelist')}?playlist={obj.pk}"),
             ("Flags", f"{reverse('admin:ratings_flag_changelist')}?playlist={obj.pk}"),
             ("Imports", f"{reverse('admin:ratings_correction_changelist')}?kind__exact=import&playlist={obj.pk}"),
-            *(
-                [("Final results", f"{reverse('admin:ratings_finalseason_changelist')}?playlist={obj.pk}")]
-                if has_finals
-                else []
-            ),
+        ]
+        if obj.final_seasons.exists():
+            links.append(("Final results", f"{reverse('admin:ratings_finalseason_changelist')}?playlist={obj.pk}"))
+        links += [
             ("Recording links", f"{reverse('admin:ratings_recordinglink_changelist')}?playlist__id__exact={obj.pk}"),
             *super().links(request, obj),
-            *([("Latest evaluation", admin_url(evaluation))] if evaluation else []),
         ]
+        if evaluation := latest_evaluation(obj):
+            links.append(("Latest evaluation", admin_url(evaluation)))
+        return links
 
     def panel(self, request: HttpRequest, obj: Playlist) -> dict[str, Any]:
         rule_sets = RuleBook.of(obj.generation).rule_sets

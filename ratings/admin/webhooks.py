@@ -183,10 +183,9 @@ class WebhookForm(forms.ModelForm):  # type: ignore[type-arg]
         }
         fields["playlists"].choices = (dict.fromkeys(self.instance.playlists, "A deleted playlist") | names).items()
         if self.instance.pk:
-            fields["new_url"].required = False
-            fields[
-                "new_url"
-            ].help_text = f"It is at {self.instance.host}, and is not shown again. Leave empty to keep it."
+            url_field = fields["new_url"]
+            url_field.required = False
+            url_field.help_text = f"It is at {self.instance.host}, and is not shown again. Leave empty to keep it."
 
     def clean(self) -> None:
         super().clean()
@@ -228,11 +227,8 @@ class WebhookAdmin(TenantAdmin):
         if webhook.why_paused:
             return f"Paused. {webhook.why_paused}"
         if webhook.failures:
-            again = (
-                "now"
-                if webhook.holder or webhook.held_until < database.clock()
-                else naturaltime(to_datetime(webhook.held_until))
-            )
+            is_due = webhook.holder or webhook.held_until < database.clock()
+            again = "now" if is_due else naturaltime(to_datetime(webhook.held_until))
             return f"Failing: {webhook.failures} in a row. It tries again {again}."
         if webhook.refusals == 1:
             return "Active, but Discord refused its last message."

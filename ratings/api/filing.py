@@ -74,7 +74,9 @@ class SubmitManyView(FilingView):
         for sent, match in zip(body.matches, decoded, strict=True):
             if isinstance(match, Refusal):
                 results.append(self._refuse(match, sent))
-            elif isinstance(outcome := next(outcomes), Refusal):
+                continue
+            outcome = next(outcomes)
+            if isinstance(outcome, Refusal):
                 results.append(self._refuse(outcome, sent))
             else:
                 outcome.ignored = ignored_fields(sent, match) or UNSET

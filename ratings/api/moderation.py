@@ -36,6 +36,7 @@ from ratings.models import Correction, Job
 from ratings.queries.matches import entries_of_adjustment, find_match
 
 Actor = Annotated[str, text(100, 1), Meta(description="This is the moderator's name, for the record.")]
+AdjustmentJob = Annotated[int, Meta(ge=1, le=2**62, description="This is the `job` of an adjustment or a seeding.")]
 DryRun = Annotated[bool, Meta(description="With this nothing changes, and the job's `changes` say what would.")]
 
 
@@ -83,9 +84,7 @@ class MatchesRequest(CorrectionRequest):
     reason: Reason
     match_id: MatchId | None = None
     player: Annotated[PlayerKey, Meta(description="This means all of a player's matches.")] | None = None
-    adjustment: (
-        Annotated[int, Meta(ge=1, le=2**62, description="This is the `job` of an adjustment or a seeding.")] | None
-    ) = None
+    adjustment: AdjustmentJob | None = None
     flag: Annotated[int, Meta(ge=1, le=2**62, description="This means all of a flag's matches.")] | None = None
 
     def __post_init__(self) -> None:

@@ -127,7 +127,8 @@ class SeasonResultsView(Endpoint):
             results = results_of(find_playlist(self.caller.owner_id, query.playlist), query.season)
             if query.player:
                 player = player_by_key(self.caller.owner_id, query.player)
-                rows = [row] if player and (row := results.of(player)) else []
+                own = results.of(player) if player else None
+                rows = [own] if own else []
             else:
                 rows = results.page(query.offset, query.limit)
             lines = [_line(row, query.player) for row in rows]

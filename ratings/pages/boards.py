@@ -31,7 +31,9 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
     divisions = _division_names(shown.rules)
     division = request.GET.get("division", "") if request.GET.get("division") in divisions else ""
     selection = Selection(shown, query, division) if query or division else None
-    number = 1 + (shown.offset_of(marked.pk) or 0) // PAGE_ROWS if marked and not selection else request.GET.get("page")
+    number: int | str | None = request.GET.get("page")
+    if marked and not selection:
+        number = 1 + (shown.offset_of(marked.pk) or 0) // PAGE_ROWS
     page = Paginator(range((selection or shown).total), PAGE_ROWS).get_page(number)
     places = (selection or shown).page((page.number - 1) * PAGE_ROWS, PAGE_ROWS)
     # A seed can bring a record from before the first season.

@@ -92,20 +92,20 @@ def _shown_shifts(playlist: Playlist, person: Player) -> QuerySet[Shift]:
 def _match(change: Change, record: MatchRecord, person: Player) -> Line:
     result = record.result
     own = next(index for index, side in enumerate(record.sides) if any(part.person == person for part in side))
+    badge: tuple[str, str] | None
     if len(result.sides) > 2:
         position = places_by_value(result.placements, lowest_first=True)[own]
         badge = str(ordinal(position)), change.kind if position == 1 else ""
         is_shared = result.placements.count(result.placements[own]) > 1
         text = format_html("of {}, shared" if is_shared else "of {}", len(result.sides))
     else:
-        badge = change.kind, change.kind
+        badge = None if change.kind == Change.Kind.UNRATED else (change.kind, change.kind)
         opponents = names(result.sides[1 - own], public_names(record))
         text = format_html("<strong>{}</strong> against {}", score_line(result, own), opponents)
     notes = remark(engine_for(record.rule_set.rules), change)
     if record.amended:
         notes = f"The result was corrected. {notes}"
-    is_unrated = badge[0] == Change.Kind.UNRATED
-    return Line(change.at, change.season, text, notes.strip(), change, change.entry_id, None if is_unrated else badge)
+    return Line(change.at, change.season, text, notes.strip(), change, change.entry_id, badge)
 
 
 def _other_change(change: Change) -> Line:

@@ -103,11 +103,12 @@ def _reasons(engine: AnyEngine, change: AnyChange, side: Side) -> list[str]:
     if not moved or {"ratingFloor", *GUARDS} & set(figures["guards"]):
         return []
     reasons = []
-    if side.measure is not None and abs(gap := round(change.rating_before - side.measure)) >= NOTABLE_GAP:
+    gap = 0 if side.measure is None else round(change.rating_before - side.measure)
+    if abs(gap) >= NOTABLE_GAP:
         where, stakes = ("above", "less to gain and more") if gap > 0 else ("below", "more to gain and less")
-        average = (
-            "the other side's average, allowing for parties," if side.has_advantages else "the other side's average"
-        )
+        average = "the other side's average"
+        if side.has_advantages:
+            average += ", allowing for parties,"
         reasons.append(f"each player is judged alone, and at {abs(gap)} {where} {average} they had {stakes} to lose")
     if figures.get("deviation", 0) > UNSETTLED_DEVIATION and moved >= QUICK_MOVE:
         reasons.append(f"a rating this uncertain (±{figures['deviation']:.0f}) moves quickly")
