@@ -1,4 +1,4 @@
-"""This module decides which addresses a webhook may call.
+"""Decide which addresses a webhook may call.
 
 Staff choose a webhook's URL, and they must not be able to reach the operator's own network through it.
 """

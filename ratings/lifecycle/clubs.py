@@ -1,5 +1,3 @@
-"""Starting a club's ladder, with a link from which its members record matches."""
-
 from itertools import count
 from typing import Any, TypeVar
 

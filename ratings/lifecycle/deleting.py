@@ -1,4 +1,4 @@
-"""This module deletes a playlist, a server, an app or an organization, with all that it holds.
+"""Delete a playlist, a server, an app or an organization, with all that it holds.
 
 The request hides it and frees its name at once. A job then deletes the rows in chunks, and can be cut off at any point.
 """
@@ -18,7 +18,7 @@ from ratings.jobs.leases import Lease
 from ratings.jobs.queue import enqueue
 from ratings.models import Correction, Job, Player
 
-# These tables can be large, so they are deleted in chunks. Each is listed before the tables that it refers to.
+# Large tables, which are deleted in chunks. Each is listed before the tables that it refers to.
 PLAYLIST_TABLES: list[Any] = [
     models.Event,
     models.Upload,
@@ -41,7 +41,7 @@ PLAYLIST_TABLES: list[Any] = [
     models.Entry,
 ]
 OWNER_TABLES: list[Any] = [models.Event, Correction, Job, models.StagedPlayer, models.NameTerm]
-# These tables reach their playlist through another table.
+# Tables that reach their playlist through another table.
 PLAYLIST_PATHS = {
     models.Upload: "correction__playlist",
     models.RewrittenPlayer: "generation__playlist",

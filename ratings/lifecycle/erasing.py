@@ -1,4 +1,4 @@
-"""An erasure forgets who a player was. Their results stay, under a blank row, so nobody else's rating moves.
+"""Forget who a player was. Their results stay, under a blank row, so nobody else's rating moves.
 
 Only what concerns that player is touched. A key such as "41", or a name such as "confirmed cheating", is no reason to
 rewrite the record of anybody else.
@@ -40,7 +40,7 @@ from ratings.transfer.imports.mentions import mentions_player
 
 @dataclass(frozen=True)
 class Erasure:
-    """This holds what the slow searches found. They run before the transaction, where they hold up no filing."""
+    """What the slow searches found. They run before the transaction, where they hold up no filing."""
 
     owner: Owner
     key: str

@@ -1,4 +1,4 @@
-"""This module finds a player's keys and names in free text."""
+"""Find a player's keys and names in free text."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""This module gathers all that an owner holds on one player, for an access request. It names nobody else."""
+"""All that an owner holds on one player, for an access request. It names nobody else."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any

@@ -1,4 +1,4 @@
-"""The scheduled job that deletes what has expired, and retries failed jobs that must not stay undone."""
+"""Delete what has expired, and retry the failed jobs that must not stay undone."""
 
 from datetime import datetime, timedelta
 

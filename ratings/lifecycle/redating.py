@@ -1,4 +1,4 @@
-"""This job moves back to the present whatever was dated while the clock ran ahead."""
+"""Move back to the present whatever was dated while the clock ran ahead."""
 
 from django.db.models import BigIntegerField, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce

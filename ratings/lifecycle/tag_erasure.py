@@ -1,4 +1,4 @@
-"""A match's tags are its sender's own text, and may name a player. This module finds and scrubs those that do."""
+"""Find and scrub the tags that name a player. A match's tags are its sender's own text."""
 
 import re
 from collections.abc import Collection, Iterator
@@ -20,7 +20,7 @@ from ratings.transfer.imports.erased import ERASED
 
 
 class Mention(NamedTuple):
-    """This says what to take out of tags: anything of the player's in their own matches, and less in any other."""
+    """What to take out of tags: anything of the player's in their own matches, and less in any other."""
 
     players: Collection[int]
     in_their_matches: re.Pattern[str]
@@ -37,7 +37,7 @@ class Mention(NamedTuple):
 
 
 class Tagged(NamedTuple):
-    """These are the ids of the rows whose tags mention a player."""
+    """The ids of the rows whose tags mention a player."""
 
     entries: list[int]
     revisions: list[int]

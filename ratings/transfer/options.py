@@ -1,4 +1,4 @@
-"""These are the user's choices about a file. Whatever is left out is detected from the file, or asked."""
+"""The user's choices about a file. Whatever is left out is detected from the file, or asked."""
 
 from collections.abc import Collection
 from typing import Any, Self
@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 NEW_PLAYER = "new"
-# This says, for each option, why it would change nothing in a spreadsheet.
+# Why each option would change nothing in a spreadsheet.
 WHY_UNUSED = {
     "encoding": "a workbook declares its own encoding",
     "sheet": "the file has only one sheet",
@@ -30,9 +30,9 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     file_name: str = ""
     encoding: str = ""
     sheet: str = ""
-    # This says whether the table's first row holds headers, or is already a match.
+    # Whether the table's first row holds headers, or is already a match.
     header: bool | None = None
-    # Each pair is a meaning and a header. An empty header says that no column has that meaning.
+    # Pairs of a meaning and a header. An empty header says that no column has that meaning.
     columns: tuple[tuple[str, str], ...] = ()
     # If true, only `columns` are read, and no other column is given a meaning.
     is_whole: bool = False
@@ -45,12 +45,12 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     lowest_wins: bool | None = None
     doubled_is_single: bool | None = None
     skip_bad_rows: bool = False
-    # This maps the key that is made from a name to the key of the player it means, or to NEW_PLAYER.
+    # From the key that is made from a name to the key of the player it means, or to NEW_PLAYER.
     players: dict[str, str] = {}
-    # These say whether the file is a new version of an earlier one, and of which import if the user chose one.
+    # Whether the file is a new version of an earlier one, and of which import if the user chose one.
     replace: bool | None = None
     replaced_import: int | None = None
-    # This says whether a row that agrees with a match recorded by hand is that match.
+    # Whether a row that agrees with a match recorded by hand is that match.
     already_recorded: bool | None = None
 
     @classmethod
@@ -70,7 +70,6 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
         }
 
     def with_defaults(self, remembered: "ImportOptions") -> "ImportOptions":
-        """Return these options, with the remembered ones filling in whatever was left out."""
         merged = ImportOptions.from_json(remembered.as_json() | self.as_json())
         if self.is_whole:
             return merged

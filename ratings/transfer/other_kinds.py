@@ -1,4 +1,4 @@
-"""This module recognizes the kinds of file that people try to import, but that are not read."""
+"""Recognize the kinds of file that people try to import, but that are not read."""
 
 import re
 
@@ -22,7 +22,6 @@ _SIGNATURES = {
 
 
 def refuse_other_kinds(start: bytes) -> None:
-    """Raise BadFile if these first bytes belong to a kind of file that is not read."""
     if start.startswith(b"\xd0\xcf\x11\xe0"):
         raise BadFile("This is an old .xls workbook, or it has a password. Save it as .xlsx with no password.")
     # Without its byte-order mark and its NUL bytes, the ASCII text of a UTF-16 file is readable too.

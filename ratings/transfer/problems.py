@@ -1,5 +1,3 @@
-"""These classes say what is wrong with a file, or what the user must be asked about it."""
-
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,7 +6,7 @@ from integrations.refusal import UserError
 
 MOST_LISTED = 20
 MOST_BAD_ROWS = 50_000
-# Each topic has two instructions for answering: one for the command line, and one for the admin's form.
+# How to answer each topic: on the command line, and in the admin's form.
 WAYS_TO_ANSWER = {
     "columns": ("Say what a column holds with --column MEANING=HEADER.", "Choose what each column holds, below."),
     "date": (
@@ -58,11 +56,11 @@ class Question(BadFile):
 
 
 class Problems:
-    """This collects the errors of bad rows, so that the user can fix them all at once, or leave the rows out."""
+    """The errors of bad rows, collected so that the user can fix them all at once, or leave the rows out."""
 
     def __init__(self, *, skip_bad_rows: bool = False) -> None:
         self._skip_bad_rows = skip_bad_rows
-        # Both hold messages by the number of their row. A fatal problem is one that cannot be left out.
+        # Messages by row number. A fatal problem cannot be left out.
         self._bad: dict[int, str] = {}
         self._fatal: dict[int, str] = {}
         self._rows_of_match: dict[int, list[int]] = {}

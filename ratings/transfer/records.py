@@ -1,4 +1,4 @@
-"""These are the lines of a history in JSON Lines. A line with no `kind` is a match, as is a spreadsheet's row."""
+"""The lines of a history in JSON Lines. A line with no `kind` is a match, as is a spreadsheet's row."""
 
 import time
 from typing import Annotated, Any, ClassVar, Self
@@ -30,7 +30,7 @@ class RevisionNote(Note, kw_only=True):
     kind: Annotated[str, one_of("void", "restore", "amend")]
     result: Lineup | None = None
     moved_from: Seconds | None = None
-    # These say which player a void or restore was made for, and whether another void still applies after a restore.
+    # The player for whom a void or restore was made, and whether another void still applies after a restore.
     player: PlayerKey | None = None
     still_voided: bool = False
 
@@ -173,7 +173,7 @@ class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
 
 
 Line = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine | FinalLine
-# This is a record with its place in the file, such as "Row 3", for error messages.
+# A record with its place in the file, such as "Row 3", for error messages.
 LocatedRecord = tuple[str, Line]
 
 KINDS: dict[str, type[Line]] = {

@@ -1,4 +1,4 @@
-"""This module follows the rules of Discord's HTTP API: how to address a request, and what its errors mean."""
+"""The rules of Discord's HTTP API: how to address a request, and what its errors mean."""
 
 import re
 from contextlib import suppress
@@ -14,7 +14,7 @@ from ratings.connectors.receiver import Reply
 
 WEBHOOKS_PATH = r"^/api(/v[0-9]+)?/webhooks/"
 
-# The numbers below are Discord's JSON error codes.
+# Discord's JSON error codes.
 # AutoMod or the filter of harmful links blocked the message.
 BLOCKED_CONTENT = {200000, 240000}
 # Sending messages is switched off for a while.

@@ -1,4 +1,4 @@
-"""This module writes events as messages for a Discord channel. They hold only what a ladder's pages would show."""
+"""Events as messages for a Discord channel. They hold only what a ladder's pages would show."""
 
 import re
 from collections.abc import Sequence
@@ -36,7 +36,6 @@ def is_told_with_its_match(webhook: Webhook, event_type: str, playlist_id: int |
 
 
 def announces(correction: CorrectionApplied) -> bool:
-    """Return whether players are told of this correction."""
     return bool(KINDS[correction.kind].announcement)
 
 

@@ -1,4 +1,4 @@
-"""This adapter reads the events of MatchZy 0.8, a Counter-Strike 2 plugin."""
+"""Read the events of MatchZy 0.8, a Counter-Strike 2 plugin."""
 
 import re
 from collections.abc import Callable

@@ -1,4 +1,4 @@
-"""These functions read a player's counters, such as kills, over the rounds of a map. They normally only rise."""
+"""A player's counters, such as kills, over the rounds of a map. They normally only rise."""
 
 from collections import Counter
 from itertools import pairwise

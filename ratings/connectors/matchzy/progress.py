@@ -1,4 +1,4 @@
-"""`Progress` holds the reports received for one map, and turns its rounds into an ordinary submission."""
+"""The reports received for one map, and how its rounds become an ordinary submission."""
 
 from collections import defaultdict
 
@@ -16,12 +16,12 @@ FEW_ROUNDS = 3
 
 class Progress(Struct):
     rounds: dict[int, Round] = {}
-    # These include rounds that were played again, and tell a repeat of an event from a new one.
+    # To tell a repeat of an event from a new one. Includes rounds that were played again.
     digests: list[str] = []
     result: Scores | None = None
     # The result may really be another map's, so it is believed only if play does not go on.
     is_result_doubtful: bool = False
-    # This is in Unix seconds, and is set only if the result came long after the map's last round.
+    # Unix seconds. Set only if the result came long after the map's last round.
     played_at: float | None = None
     # The map has gone live again since its latest round.
     may_have_restarted: bool = False

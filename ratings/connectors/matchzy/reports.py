@@ -1,4 +1,4 @@
-"""A game's adapter turns its events into reports, each of a map's start, a round's end or a map's result."""
+"""What a game's adapter makes of its events: a map's start, a round's end or a map's result."""
 
 import hashlib
 from typing import NamedTuple
@@ -13,14 +13,14 @@ Scores = tuple[int, int]
 
 
 class PlayerInRound(Struct, array_like=True):
-    """This is a player at the end of a round, with their counters for the map so far."""
+    """A player at the end of a round, with their counters for the map so far."""
 
     key: str
     name: str
     kills: int
     deaths: int
     damage: int
-    # These are the counters that the game has beyond those above, by name.
+    # The game's other counters, by name.
     others: dict[str, int] = {}
 
 

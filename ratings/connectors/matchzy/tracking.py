@@ -1,6 +1,6 @@
-"""This module follows a server's maps through reports that may be lost, repeated or out of order.
+"""Follow a server's maps through reports that may be lost, repeated or out of order.
 
-It files each map once. A server can reuse a label, so the report's content decides which map it belongs to.
+Each map is filed once. A server can reuse a label, so the report's content decides which map it belongs to.
 """
 
 from collections.abc import Iterator
@@ -30,7 +30,7 @@ LEFT_AFTER = timedelta(hours=1)
 # Some servers retry for hours.
 REPEATS_WITHIN = EXPIRES_AFTER = timedelta(hours=24)
 KEPT_FOR = timedelta(days=7)
-# These limits on the number of maps are for each credential.
+# Maps for each credential.
 MOST_OPEN, MOST_KEPT = 8, 200
 
 MOVED_ON = "Its server has begun it again, or has moved on to another map. It counts only if its result still comes."
@@ -95,7 +95,7 @@ class _Map:
 
 
 class _MapsWithLabel:
-    """This applies a report to the right one of a server's recent maps with one label. They are kept newest first."""
+    """Apply a report to the right one of a server's recent maps with one label. They are kept newest first."""
 
     def __init__(self, playlist: Playlist, credential_id: int, label: str) -> None:
         self._playlist = playlist
@@ -229,7 +229,7 @@ def _recent_maps(playlist: Playlist, credential_id: int, label: str) -> QuerySet
 
 @contextmanager
 def _one_at_a_time(owner_id: int, credential_id: int) -> Iterator[None]:
-    """Open a transaction that locks the credential's row, so that a server's reports are handled in turn."""
+    """Open a transaction that locks the credential's row, so that a server's reports never overlap."""
     with database.owner_transaction(owner_id, exclusive=False):
         list(Credential.objects.select_for_update(no_key=True).filter(pk=credential_id).values_list("id"))
         yield

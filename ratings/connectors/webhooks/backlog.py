@@ -1,5 +1,3 @@
-"""This module counts the events that a webhook has yet to send."""
-
 import msgspec
 from django.db.models import Count, Q
 

@@ -1,4 +1,4 @@
-"""This module decides what a receiver's replies mean for a webhook, and keeps its latest deliveries."""
+"""What a receiver's replies mean for a webhook, and the record of its latest deliveries."""
 
 import logging
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from ratings.models import Delivery, Webhook
 log = logging.getLogger("ladderkeep.webhooks")
 
 MINUTE, HOUR = 60, 3600
-# These are the waits after each failure in a row. One more failure, about 28 hours after the first, pauses the webhook.
+# The wait after each failure in a row. One more failure, about 28 hours after the first, pauses the webhook.
 RETRY_SECONDS = (
     1,
     2,

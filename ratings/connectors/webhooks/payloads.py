@@ -1,4 +1,4 @@
-"""This module builds the bodies and headers that a webhook sends. The signature follows Standard Webhooks 1.0."""
+"""The bodies and headers that a webhook sends. The signature follows Standard Webhooks 1.0."""
 
 import hmac
 import secrets
@@ -33,7 +33,7 @@ class Payload(NamedTuple):
 
 
 def next_payloads(webhook: Webhook, limit: int) -> list[Payload]:
-    """Return what the webhook sends next. If events were deleted before their turn, count them as missed."""
+    """Return what the webhook sends next. Events that were deleted before they were sent count as missed."""
     if webhook.wants_test:
         return [_test_payload(webhook)]
     is_for_discord = webhook.format == Webhook.Format.DISCORD

@@ -1,5 +1,3 @@
-"""This module adds a webhook, and makes the changes that staff ask for."""
-
 from django.conf import settings
 from django.db.models import BigIntegerField, Case, F, When
 

@@ -1,4 +1,4 @@
-"""Writing a playlist's history out: all of it as JSON Lines, or the matches as corrected for a spreadsheet."""
+"""Export a playlist's history: all of it as JSON Lines, or the matches as corrected for a spreadsheet."""
 
 import csv
 from collections.abc import Iterable, Iterator
@@ -40,7 +40,7 @@ from ratings.transfer.records import (
 from ratings.transfer.sheets.grid import as_text
 
 FORMATS = ("jsonl", "csv")
-# This keeps a line well within the size that an import accepts.
+# Keeps a line well within the size that an import accepts.
 FINAL_ROWS_A_LINE = 300
 CSV_HEADER = (
     "match_id,date,side,placement,score,player_key,name,participation,leaver,kills,deaths,adr,hidden,"
@@ -187,7 +187,7 @@ class _Exporter:
 
 
 def _is_withdrawn(entry: Any) -> bool:
-    """Tell whether this is a voided close or seed, which an export leaves out."""
+    """An export leaves out a voided close or seed."""
     is_a_seed = entry.correction is not None and entry.correction.kind == Correction.Kind.SEED
     return bool(entry.voided) and (entry.kind == Entry.Kind.CLOSE or is_a_seed)
 

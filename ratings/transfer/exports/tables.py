@@ -1,4 +1,4 @@
-"""This module writes a board as a CSV table, which `import_ratings` can read again."""
+"""Write a board as a CSV table, which `import_ratings` can read again."""
 
 import csv
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Deciding what a file would add to a playlist and change there. A dry run stops here, and an import stages it."""
+"""Decide what a file would add to a playlist and change there. A dry run stops here, and an import stages it."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -54,7 +54,7 @@ CHUNK_KEYS = 10_000
 
 
 class ImportChecker:
-    """A checker reads one file. Pass each of its `chunks` to `new_records`, and then call `finish`."""
+    """Check one file. Pass each of its `chunks` to `new_records`, and then call `finish`."""
 
     def __init__(
         self,
@@ -65,7 +65,7 @@ class ImportChecker:
         being_staged: Correction | None = None,
         suggest: bool = False,
     ) -> None:
-        """With `suggest`, it also looks for misspelled names."""
+        """With `suggest`, also look for misspelled names."""
         self.playlist = playlist
         self.rule_book = RuleBook.of(generation)
         self.report = ImportReport()
@@ -86,12 +86,12 @@ class ImportChecker:
         self._now = database.clock()
         self._past_the_heading = False
         self._first_at = NEVER
-        # This has the fingerprints under each match id. A tuple takes a quarter of the memory of a set.
+        # The fingerprints under each match id. A tuple takes a quarter of the memory of a set.
         self._results: dict[str, tuple[str, ...]] = {}
         self._rematches: Counter[str] = Counter()
         self._keys: set[str] = set()
         self._good_matches = 0
-        # These are the keys in a sheet's good rows.
+        # Only from good rows.
         self._keys_in_sheet: set[str] = set()
         self._masked_ids: set[str | None] = set()
         self._aliases = aliases_of(playlist.owner_id)
@@ -130,7 +130,7 @@ class ImportChecker:
 
     def new_records(self, chunk: list[LocatedRecord]) -> list[Line]:
         """Return the records that are clearly new, and collect problems. Some matches are left for `finish`."""
-        # These are read again for each chunk, since a player may be erased between two chunks.
+        # Read again for each chunk, since a player may be erased between two chunks.
         self._masked_ids = masked_ids_of(self.playlist.pk)
         self._recognize_erased(chunk)
         self._notice_minted_keys(chunk)

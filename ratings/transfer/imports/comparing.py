@@ -1,4 +1,4 @@
-"""This module compares a file with its playlist, and works out the changes that make the two agree.
+"""Compare a file with its playlist, and work out the changes that make the two agree.
 
 A row either is exactly an entry that the playlist has, or is new. No row is taken for an edit of a similar entry.
 """
@@ -32,15 +32,15 @@ from ratings.transfer.records import AdjustmentLine, CloseLine, MatchLine
 
 @dataclass
 class FileChanges:
-    """These changes can be decided only when the whole file has been read. Stored entries are given by their ids."""
+    """Changes that can be decided only after the whole file is read. Stored entries are given by their ids."""
 
     new: list[MatchLine] = field(default_factory=list)
     edited: list[tuple[int, MatchLine]] = field(default_factory=list)
     removed: list[int] = field(default_factory=list)
     restored: list[int] = field(default_factory=list)
-    # This gives the new instant of each entry that moves within its second.
+    # The new instant of each entry that moves within its second.
     reordered: dict[int, int] = field(default_factory=dict)
-    # These matches were recorded by hand, and the file has a row for each.
+    # Matches that were recorded by hand, and for which the file has a row.
     recorded: list[int] = field(default_factory=list)
     # In an unchanged row, each of these keys has the seat of an erased player.
     erased_ids: dict[str, int] = field(default_factory=dict)
@@ -65,7 +65,7 @@ class Comparison:
         self._adjustments_at = lru_cache(maxsize=1)(self._read_adjustments_at)
         self._changes = FileChanges()
         self._matched: set[StoredEntry] = set()
-        # These are the times of the rows that wait for `finish`, in the file's order, with the row or else its entry.
+        # Rows that wait for `finish`, in the file's order: the time, and the row or else its entry.
         self._held: list[tuple[int, FileMatch | StoredEntry]] = []
         self._held_seconds: set[int] = set()
         self._new_ids: set[str] = set()

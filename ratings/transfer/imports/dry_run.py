@@ -1,4 +1,4 @@
-"""A dry run says what an import would do, for the command to print and the admin to show. It writes nothing."""
+"""What an import would do, for the command to print and the admin to show. Nothing is written."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
@@ -42,14 +42,14 @@ REASONS_LISTED = 200
 
 class MatchList(NamedTuple):
     heading: str
-    # Each of the first matches is given by its result and its time.
+    # The result and the time of each of the first matches.
     matches: list[tuple[str, str]]
     others: int
 
 
 class DryRun:
     def __init__(self, playlist: Playlist, file: HistoryFile, *, in_full: bool) -> None:
-        """With `in_full`, it also works out the board and looks for misspelled names."""
+        """With `in_full`, also work out the board and look for misspelled names."""
         self.checker = ImportChecker(playlist, playlist.generation, file, suggest=in_full)
         self._playlist = playlist
         self._in_full = in_full
@@ -185,7 +185,6 @@ class DryRun:
             entry_maker.plan.ledger.overrides[pk] = LedgerEntry(entry.at, pk, entry.kind, entry.rule_set_id, body)
 
     def _identify(self, records: Sequence[Line]) -> None:
-        """Give an id to each key of these records."""
         keys = dict.fromkeys(key for record in records for key in keys_in(record) if key not in self._ids)
         self._ids |= self.checker.erased_players.stand_ins()
         self._ids |= look_up(self._playlist.owner_id, list(keys.keys() - self.checker.erased)).ids

@@ -1,4 +1,4 @@
-"""This module turns a file's records into ledger entries. An import's preview and its staging both use it."""
+"""Turn a file's records into ledger entries, both for an import's preview and for its staging."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""This module keeps an erased player erased when a file that still names them is imported again.
+"""Keep an erased player erased when a file that still names them is imported again.
 
 An erasure keeps a keyed digest of an imported player's keys and names. It can recognize them, but not give them back.
 """
@@ -42,7 +42,7 @@ class ErasedPlayers:
         self._owner = owner
         erased = owner.players.filter(key=None, erased_digests__isnull=False).order_by("id")
         self._by_digest = {text: player for player in erased for text in player.erased_digests or ()}
-        # These are the erased players whom the file names, by the key that it gives them.
+        # The erased players whom the file names, by the key that it gives them.
         self.by_key: dict[str, Player] = {}
 
     def recognize(self, key: str, name: str = "") -> bool:

@@ -1,5 +1,3 @@
-"""This module has a match from a file, and says whether it is one that the playlist already has."""
-
 from collections import defaultdict
 from dataclasses import dataclass, field
 
@@ -12,7 +10,7 @@ from ratings.transfer.records import MatchLine
 
 # Reading a time in the wrong time zone can put it out by this much.
 LARGEST_ZONE_ERROR = 27 * 3600 * SECOND
-# An id that we make up for a row starts with this.
+# The prefix of an id that we make up for a row.
 MADE_UP = "import-"
 
 
@@ -20,10 +18,10 @@ MADE_UP = "import-"
 class FileMatch:
     place: str
     line: MatchLine
-    # If the file gives no id, this is None and `line` has a made-up one.
+    # None if the file gives no id. `line` then has a made-up one.
     given_id: str | None
     is_from_a_sheet: bool
-    # This maps each key that has a player to the id of that person.
+    # The person's id for each key that has a player.
     people: dict[str, int] = field(default_factory=dict)
     entry_with_id: StoredEntry | None = None
 

@@ -1,4 +1,4 @@
-"""This writes a file's players and entries into the next generation, in steps that let filing go on between them."""
+"""Write a file's players and entries into the next generation, in steps that let filing go on between them."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import contextmanager

@@ -1,4 +1,4 @@
-"""This module reads the record of a playlist's imports: which are in effect, and which replaced which."""
+"""Which of a playlist's imports are in effect, and which replaced which."""
 
 import msgspec
 from django.db.models import Q, QuerySet
@@ -10,7 +10,7 @@ Kind = Correction.Kind
 
 
 class ImportRecord(CorrectionKind, rename="camel"):
-    """These are an import's arguments. `ratings.transfer.imports.kinds` extends this class with what an import does."""
+    """An import's arguments. `ratings.transfer.imports.kinds` extends this class with what an import does."""
 
     name = Kind.IMPORT
 

@@ -1,5 +1,3 @@
-"""This module reads JSON Lines, which has one record on each line."""
-
 import re
 from collections.abc import Iterator
 from typing import IO

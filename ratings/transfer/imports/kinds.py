@@ -1,5 +1,3 @@
-"""These kinds of correction import a file, and undo an import."""
-
 from collections.abc import Callable
 from typing import Any
 
@@ -74,7 +72,7 @@ class UndoImport(UndoRecord):
 
 
 def scrub_preview(correction: Correction, erase: Callable[[str], str]) -> None:
-    """Scrub the preview of a file, which quotes that file."""
+    """A file's preview quotes the file, so it may name the player."""
     preview = correction.preview
     if preview and (result := _scrubbed(preview.result, erase)) != preview.result:
         preview.result = result

@@ -1,4 +1,4 @@
-"""This module finds whether a file that waits to be imported lists a player, even if the file is not valid."""
+"""Find whether a file that waits to be imported lists a player, even if the file is not valid."""
 
 import re
 from collections.abc import Collection, Iterator

@@ -1,4 +1,4 @@
-"""This module decides whether a name in a sheet belongs to a player whom the owner already has."""
+"""Decide whether a name in a sheet belongs to a player whom the owner already has."""
 
 import re
 from collections import defaultdict
@@ -28,15 +28,15 @@ LIKENESS = 0.8
 class NameQuestion:
     key: str
     name: str
-    # This is a key from `options`, or NEW_PLAYER. It is empty if the user must be asked.
+    # A key from `options`, or NEW_PLAYER. Empty if the user must be asked.
     chosen: str
-    # Each option is a player's key and a description of that player.
+    # Each player's key and description.
     options: list[tuple[str, str]]
 
 
 @dataclass
 class Namesakes:
-    # This maps the key that is made from a name to the key of the player that the name means.
+    # From the key that is made from a name to the key of the player that the name means.
     player_keys: dict[str, str] = field(default_factory=dict)
     new_names: list[str] = field(default_factory=list)
     offers: list[NameQuestion] = field(default_factory=list)
@@ -103,7 +103,7 @@ class Namesakes:
 
 
 class _Misspellings:
-    """This finds the names that a new name may be a misspelling of: the owner's, and the sheet's more common ones."""
+    """Find the names that a new name may be a misspelling of: the owner's, and the sheet's more common ones."""
 
     def __init__(self, owner_id: int, reading: SheetFindings) -> None:
         self._reading = reading

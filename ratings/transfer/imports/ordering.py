@@ -1,4 +1,4 @@
-"""This module keeps a file's matches in the order of its rows, when several have the same time.
+"""Keep a file's matches in the order of its rows, when several have the same time.
 
 The ledger orders entries of one instant by their ids, and a new entry always has the highest. So an entry that has to
 follow a newer one is moved later by a microsecond.

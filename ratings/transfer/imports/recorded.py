@@ -1,4 +1,4 @@
-"""This module finds a file's rows that somebody has already recorded by hand, so that they do not count twice."""
+"""Find a file's rows that somebody has already recorded by hand, so that they do not count twice."""
 
 from collections import defaultdict
 from collections.abc import Collection, Container

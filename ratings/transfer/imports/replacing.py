@@ -1,4 +1,4 @@
-"""This module settles which earlier imports a file replaces. It asks the user unless there is no doubt."""
+"""Decide which earlier imports a file replaces. Ask the user unless there is no doubt."""
 
 from collections.abc import Collection, Iterator
 

@@ -1,5 +1,3 @@
-"""A report counts what an import adds and changes."""
-
 from dataclasses import dataclass, field
 
 KEYS_WILL_DIFFER = (
@@ -30,7 +28,7 @@ class ImportReport:
     left_out: int = 0
     recorded: int = 0
     has_keys_from_elsewhere: bool = False
-    # These are the numbers of the bad rows. Their cells are not kept, as they may name somebody who is later erased.
+    # Only the numbers. A bad row's cells may name somebody who is later erased.
     skipped_rows: list[int] = field(default_factory=list)
 
     @property

@@ -1,4 +1,4 @@
-"""This module says a match in plain text, as in "Ann beat Bo, 3–1"."""
+"""A match in plain text, as in "Ann beat Bo, 3–1"."""
 
 from itertools import pairwise
 

@@ -1,4 +1,4 @@
-"""An import is written into the next generation, so that it shows all at once or not at all."""
+"""Write an import into the next generation, so that it shows all at once or not at all."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
@@ -23,7 +23,7 @@ from ratings.transfer.imports.history import ImportRecord
 from ratings.transfer.imports.uploads import uploaded_file
 from ratings.transfer.records import AdjustmentLine, CloseLine, FinalLine, Line, MatchLine, MergeLine, Note, keys_in
 
-# Staging is this share of a job's progress, and the replay is the rest.
+# The share of a job's progress that staging takes. The replay is the rest.
 STAGING_SHARE = 0.5
 
 
@@ -72,7 +72,7 @@ class _Writer(FileWriter):
         self.checker = ImportChecker(playlist, self.generation, uploaded_file(correction), being_staged=correction)
         self.entry_maker = EntryMaker(stage, self.checker, correction)
         self._stand_ins: dict[str, int] = {}
-        # This has by key the name that each player had last, whatever the order of the records.
+        # Each player's latest name, by key, whatever the order of the records.
         self._names: dict[str, DatedName] = {}
         # The seeds of one instant are one seeding, and share its record.
         self._seedings: dict[float, Correction] = {}

@@ -1,4 +1,4 @@
-"""This module reads the entries that a playlist already has, so that a file's rows can be compared with them."""
+"""The entries that a playlist already has, for comparing with a file's rows."""
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -27,17 +27,17 @@ class Version(NamedTuple):
 class StoredEntry:
     id: int
     match_id: str
-    # This import added the entry, or last brought it back. It is None if the entry came from no file.
+    # The import that added the entry, or last brought it back. None if it came from no file.
     import_id: int | None
     as_filed: Version
     as_last_imported: Version
     current: Version
-    # This maps each player's id to the person's id after merges. Erased players are left out.
+    # From each player's id to the person's id after merges. Erased players are left out.
     people: dict[int, int]
     # An entry is removed when its row has left its file, or its import has been undone.
     is_removed: bool = False
     is_corrected_by_hand: bool = False
-    # This is true if its import stored all that the file said of its map, roles, sets, parties, stats and tags.
+    # Whether its import stored all that the file said of its map, roles, sets, parties, stats and tags.
     keeps_details: bool = False
 
     def players(self, version: Version) -> frozenset[int | None]:
@@ -45,7 +45,7 @@ class StoredEntry:
 
 
 class StoredEntries:
-    """This class reads a playlist's entries on demand, and keeps one object for each."""
+    """Read a playlist's entries on demand, and keep one object for each."""
 
     def __init__(self, generation: Generation, imports: list[Correction], being_staged: Correction | None) -> None:
         self.all = entries_on_record(generation)

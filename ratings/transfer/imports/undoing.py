@@ -1,4 +1,4 @@
-"""This module works out the edits that take back an import, together with the later versions of its file."""
+"""The edits that take back an import, together with the later versions of its file."""
 
 from collections.abc import Iterator
 from typing import Any

@@ -20,7 +20,6 @@ def draft_import(playlist: Playlist, file: HistoryFile) -> Correction:
 
 
 def draft_with_file(kind: CorrectionKind, playlist: Playlist, file: HistoryFile) -> Correction:
-    """Save a draft, with its file."""
     with database.write():
         correction = kind.draft(playlist, at=database.clock())
         correction.save()

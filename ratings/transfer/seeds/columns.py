@@ -1,5 +1,3 @@
-"""This module finds the table of ratings in a file, and says what each of its columns holds."""
-
 from contextlib import suppress
 
 from ratings.transfer.imports.files import HistoryFile

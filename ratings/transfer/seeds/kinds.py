@@ -1,5 +1,3 @@
-"""This kind of correction seeds ratings, from a request's list or from a file."""
-
 from collections.abc import Callable, Sequence
 from dataclasses import asdict
 from itertools import count
@@ -30,14 +28,14 @@ from ratings.transfer.seeds.scales import DEFAULT_START_MU, Conversion
 from ratings.transfer.seeds.table import RatingTable
 
 ADJUSTMENT = Entry.Kind.ADJUSTMENT.value
-# Reading the file is this share of the progress, and the replay is the rest.
+# The share of the progress that reading takes. The replay is the rest.
 READING_SHARE = 0.5
 
 
 class Seeding(SeedingRecord):
     name = Correction.Kind.SEED
 
-    # These say how to read the file.
+    # How to read the file.
     scale: str = ""
     start_mu: float = DEFAULT_START_MU
     games: int | None = None

@@ -1,4 +1,4 @@
-"""A seed row is one player of a table, or of a request to `rating/seed`."""
+"""One player of a table, or of a request to `rating/seed`."""
 
 from typing import Annotated
 

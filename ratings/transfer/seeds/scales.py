@@ -1,4 +1,4 @@
-"""This module converts TrueSkill's and OpenSkill's μ and σ, so that a duel keeps about the chance that they give it."""
+"""Convert TrueSkill's and OpenSkill's μ and σ, so that a duel keeps about the chance that they give it."""
 
 from math import sqrt
 from typing import Annotated, NamedTuple

@@ -1,4 +1,4 @@
-"""This module reads a table of ratings a batch at a time, so that a million players need little memory."""
+"""Read a table of ratings a batch at a time, so that a million players need little memory."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -40,7 +40,7 @@ class SeedReport:
     new_by_name: int = 0
     without_games: int = 0
     erased: int = 0
-    # Each of these is a rating and the number of its row. They make a typing mistake easy to see.
+    # A rating and the number of its row, shown so that a typing mistake is easy to see.
     lowest: tuple[float, int] | None = None
     highest: tuple[float, int] | None = None
     conversion: str = ""
@@ -75,7 +75,7 @@ class RatingTable:
         self._conversion = Conversion.to(playlist.rules, start_mu) if scale else None
         self._problems = Problems()
         self._erased = ErasedPlayers(playlist.owner)
-        # This has the first row of each player, by their id or, if they are new, by their key.
+        # The first row of each player, by their id or, if they are new, by their key.
         self._first_rows: dict[int | str, int] = {}
         self.report = SeedReport(conversion=self._conversion.in_words() if self._conversion else "")
 

@@ -1,4 +1,4 @@
-"""These functions read one cell. They raise ValueError, with the reason, if the cell cannot be read."""
+"""Read one cell, or raise ValueError with the reason why it cannot be read."""
 
 import hashlib
 import re
@@ -30,7 +30,7 @@ _OUTCOMES = {
     **dict.fromkeys(DREW, Outcome.DRAW),
     **dict.fromkeys((*LOST, "loser", "0", "0.0"), Outcome.LOSS),
 }
-# These words mark a match that has no result to rate.
+# Marks of a match that has no result to rate.
 _NOT_PLAYED = re.compile(
     r"no (result|contest)|not (played|finished)|abandoned|abd|aborted|cancell?ed|postponed|void|unplayed|suspended"
     r"|walk ?over|w/o|w\.o\.?|bye|p ?- ?p|a ?- ?a|n/?r|tbd|\*|\+ ?[/:] ?-|- ?[/:] ?[+-]"

@@ -1,4 +1,4 @@
-"""This module works out from all of a sheet's cells how it writes results and teams, once its columns are known."""
+"""Work out from all of a sheet's cells how it writes results and teams, once its columns are known."""
 
 from collections import Counter
 

@@ -1,4 +1,4 @@
-"""This module reads dates as people write them. The order of day and month is decided once for a whole file."""
+"""Read dates as people write them. The order of day and month is decided once for a whole file."""
 
 import re
 from collections.abc import Iterable

@@ -1,4 +1,4 @@
-"""This module reads what a sheet says of a match besides its result: the map, the roles, tags and stats."""
+"""What a sheet says of a match besides its result: the map, the roles, tags and stats."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -9,7 +9,7 @@ from ratings.transfer.sheets import cells
 from ratings.transfer.sheets.headers import words_of
 from ratings.transfer.sheets.rows import SheetRow
 
-# These words for a side also say what role it had.
+# Words for a side that also say what role it had.
 _ROLE_WORDS = {
     "home": "home host hosts",
     "away": "away visitor visitors visiting guest guests",

@@ -1,4 +1,4 @@
-"""These checks look for signs that a sheet was misread. Each asks a question that only its own option answers."""
+"""Look for signs that a sheet was misread. Each check asks a question that only its own option answers."""
 
 from collections import Counter
 from collections.abc import Sequence

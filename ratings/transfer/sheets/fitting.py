@@ -1,4 +1,4 @@
-"""This module checks whether a column's cells fit the meaning that its header suggests."""
+"""Check whether a column's cells fit the meaning that its header suggests."""
 
 from collections.abc import Callable
 from functools import partial

@@ -1,4 +1,4 @@
-"""This module finds the table in a sheet: its separator, its header row, and the rows beneath."""
+"""Find the table in a sheet: its separator, its header row, and the rows beneath."""
 
 import csv
 import re
@@ -32,11 +32,11 @@ Opener = Callable[[], IO[str]]
 class Grid:
     open_text: Opener
     separator: str
-    # This many rows come before the first match.
+    # The number of rows before the first match.
     rows_above: int
-    # The headers are all empty if the sheet has no header row.
+    # All empty if the sheet has no header row.
     headers: list[str]
-    # These headers have a known meaning.
+    # The headers with a known meaning.
     recognized: list[str]
 
     @cached_property
@@ -62,7 +62,7 @@ class Grid:
         if not any(self.headers):
             return False
         beneath = {cell.casefold() for column in self.sample for cell in column}
-        # This has an item for each column of numbers, scores or dates, which says whether its header is one too.
+        # For each column of numbers, scores or dates: whether its header is one too.
         are_values = [
             bool(_VALUE.match(header))
             for header, column in zip(self.headers, self.sample, strict=True)

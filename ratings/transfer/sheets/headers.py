@@ -1,4 +1,4 @@
-"""This module says what a header suggests alone. `proposing` weighs that against the other headers and the cells."""
+"""What a header suggests alone. `proposing` weighs that against the other headers and the cells."""
 
 import re
 from functools import lru_cache
@@ -10,13 +10,13 @@ from anyascii import anyascii
 
 
 class Hint(NamedTuple):
-    # This is a column's meaning, or else "who", "score", "place" or "finisher" for the side in `whose`.
+    # A column's meaning, or else "who", "score", "place" or "finisher" for the side in `whose`.
     kind: str
-    # This is a side's number, "winner", "loser", "opponent" or "own".
+    # A side's number, "winner", "loser", "opponent" or "own".
     whose: str = ""
-    # These words name the side. The columns of team-mates have the same ones.
+    # The words that name the side. The columns of team-mates have the same ones.
     family: str = ""
-    # This is true if the column holds one of a side's several players.
+    # Whether the column holds one of a side's several players.
     is_member: bool = False
 
 

@@ -1,4 +1,4 @@
-"""A layout says what each column of a sheet means, and which conventions the sheet follows."""
+"""What each column of a sheet means, and which conventions the sheet follows."""
 
 import re
 from functools import cached_property
@@ -79,11 +79,11 @@ def columns_by_meaning(meaning_of: dict[int, str]) -> dict[str, list[int]]:
 
 
 class Layout(Struct, frozen=True, kw_only=True, dict=True):
-    # There is one meaning for each column, in order.
+    # One for each column, in order.
     meanings: tuple[str, ...]
     time_zone: str = "UTC"
     date_order: str = "dmy"
-    # This date is used for every row of a sheet that has no date column.
+    # For every row of a sheet that has no date column.
     date: str = ""
     # If true, "Ann & Bo" is two players.
     joined: bool = False
@@ -102,7 +102,6 @@ class Layout(Struct, frozen=True, kw_only=True, dict=True):
         return columns_by_meaning(dict(enumerate(self.meanings)))
 
     def indexes(self, *meanings: str) -> list[int]:
-        """Return the indexes of the columns that have these meanings."""
         return [index for meaning in meanings for index in self.columns.get(meaning, ())]
 
     @property

@@ -1,4 +1,4 @@
-"""This module turns a sheet into records. It proposes a layout, reads by it, and then checks for misreadings."""
+"""Turn a sheet into records: propose a layout, read by it, and then check for misreadings."""
 
 import re
 from collections import Counter
@@ -29,22 +29,22 @@ MOST_NOTES = 10
 
 @dataclass
 class SheetFindings:
-    """This records how a sheet was read. It is filled in step by step, so that it can be shown with a question."""
+    """How a sheet was read. It is filled in step by step, so that it can be shown with a question."""
 
     sheets: list[str] = field(default_factory=list)
     sheet: str = ""
-    # This is the playlist's time zone, unless the options give another.
+    # The playlist's time zone, unless the options give another.
     time_zone: str = "UTC"
-    # Each item is a column's label, its meaning and its first cells.
+    # Each column's label, meaning and first cells.
     columns: list[tuple[str, str, list[str]]] = field(default_factory=list)
     left_out: list[int] = field(default_factory=list)
     dates_filled_down: int = 0
     upsets: list[int] = field(default_factory=list)
-    # These sentences point out what is filed, but perhaps not as the user expects.
+    # Sentences about what is filed, but perhaps not as the user expects.
     notes: list[str] = field(default_factory=list)
-    # These are the names of the options that the file has something for, whether or not they were given.
+    # The options that matter for this file, whether or not they were given.
     used_options: set[str] = field(default_factory=set)
-    # These hold each name and its number of matches, by the key that is made from the name.
+    # Each name and its number of matches, by the key that is made from the name.
     names: dict[str, str] = field(default_factory=dict)
     games: Counter[str] = field(default_factory=Counter)
     # With these options, a sheet of the same layout is read again without a question.

@@ -1,4 +1,4 @@
-"""This module reads a sheet that has a row for each match."""
+"""Read a sheet that has a row for each match."""
 
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress

@@ -1,4 +1,4 @@
-"""This module reads a sheet that has a row for each player of each match."""
+"""Read a sheet that has a row for each player of each match."""
 
 from bisect import bisect
 from collections import defaultdict

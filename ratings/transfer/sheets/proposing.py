@@ -1,4 +1,4 @@
-"""This module proposes a layout from a sheet's headers and cells, and raises a Question where it is unsure."""
+"""Propose a layout from a sheet's headers and cells, and raise a Question where it is unclear."""
 
 from collections import Counter
 from collections.abc import Callable
@@ -21,14 +21,14 @@ DETAILS_OF_A_PLAYER = ("stat", "stats", "party", "role", "set_scores")
 
 
 class Proposal:
-    """A proposal gives each column a meaning. The meanings can be shown even if `layout` raises a Question."""
+    """A meaning for each column. The meanings can be shown even if `layout` raises a Question."""
 
     def __init__(self, grid: Grid, options: ImportOptions) -> None:
         self.grid = grid
         self.options = options
         self.given = _given_meanings(grid, options)
         self._doubt = ""
-        # These sentences tell the user about columns that are not read as they might expect.
+        # Sentences about columns that are not read as the user might expect.
         self.notes: list[str] = []
         self._hints = {index: hint for index, hint in _hints(grid).items() if index not in self.given}
         proposed = {} if options.is_whole else self._propose()

@@ -1,4 +1,4 @@
-"""This module finds the matches that a sheet lists twice, and keeps the first row of each."""
+"""Find the matches that a sheet lists twice, and keep the first row of each."""
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable

@@ -1,5 +1,3 @@
-"""These classes read a sheet's rows by its layout, and hold the matches that the rows describe."""
-
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
@@ -25,12 +23,12 @@ class Sheet:
         self.used_options = used_options
         self.number = partial(cells.number, decimal_comma=grid.separator != ",")
         self.dates_filled_down = 0
-        # These are the numbers of the rows whose stated winner does not have the better score.
+        # Rows whose stated winner does not have the better score.
         self.upsets: list[int] = []
-        # This has the problem of each row that states a winner and whose score cannot be read, by the row's number.
+        # By row number, the problem of each row that states a winner but whose score cannot be read.
         self.unscored: dict[int, str] = {}
         self.notes: list[str] = []
-        # These are the numbers of the rows whose match was abandoned or is yet to be played.
+        # Rows whose match was abandoned or is yet to be played.
         self.left_out: list[int] = []
         self._dates = Dates(layout.date_order or "dmy", layout.time_zone, used_options)
         if layout.date:
@@ -90,7 +88,7 @@ class SheetRow:
     sheet: Sheet
     number: int
     texts: list[str]
-    # This is the text of the row's own date, or of the one that it takes from above.
+    # The row's own date, or the one that it takes from above.
     date: str = ""
     played_at: float = 0
     is_readable: bool = False
@@ -155,9 +153,9 @@ class SheetMatch(NamedTuple):
     # Participants have the fields of `rating/submit`. One with no `player` is known only by name.
     sides: list[list[dict[str, Any]]]
     placements: list[int]
-    # This is the score that decides the match. For several sets, it is how many each side won.
+    # The score that decides the match. For several sets, how many each side won.
     scores: list[float] | None
-    # These are further fields of `rating/submit`.
+    # Further fields of `rating/submit`.
     details: dict[str, Any]
 
     @property

@@ -1,4 +1,4 @@
-"""This module reads a cell that says who won a match."""
+"""Read a cell that says who won a match."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Draw:
     """No side won the match."""
 
 
-# A verdict is the index of the side that won, or a draw.
+# The index of the side that won, or a draw.
 Verdict = int | Draw
 
 
@@ -44,7 +44,7 @@ class VerdictReader:
             self._words["0"] = 1
 
     def winner(self, cell: str, sides: Sequence[Collection[str]], *, is_a_result: bool) -> Verdict:
-        """Return the verdict that the cell gives. `sides` holds each side's names, as `normalized_name` spells them."""
+        """`sides` holds each side's names, as `normalized_name` spells them."""
         text = normalized_name(cell)
         for named in ([text], cells.parts(text, surname_first=True), cells.parts(text)):
             for index, side in enumerate(sides):

@@ -1,4 +1,4 @@
-"""This module converts a workbook's sheets to CSV.
+"""Convert a workbook's sheets to CSV.
 
 A few bytes of a workbook can describe billions of cells. So a separate process reads it, with a limit on its memory,
 and returns the sheets compressed, to be read as streams.
