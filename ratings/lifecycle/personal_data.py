@@ -123,7 +123,7 @@ def _corrections(person: Player, keys: set[int]) -> list[dict[str, Any]]:
             found |= {row.pk: row for row in requested.filter(entry__in=rows.values_list("entry_id", flat=True))}
     # A moderator's reason can name anybody, so every player is looked for in it.
     reasons = Lower(Value(" ".join(row.reason for row in found.values())))
-    is_named = Q(Contains(reasons, Lower("key"))) | Q(Contains(reasons, Lower("name"))) & ~Q(name="")
+    is_named = Q(Contains(reasons, Lower("key"))) | (Q(Contains(reasons, Lower("name"))) & ~Q(name=""))
     others = list(person.owner.players.filter(is_named).exclude(id__in=keys)) if found else []
     return [
         {"kind": row.kind, "at": row.at // SECOND, "reason": _without(row.reason, others)}

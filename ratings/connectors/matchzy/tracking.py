@@ -46,22 +46,25 @@ class _Map:
         self.progress = Progress.of(row)
 
     def save(self) -> None:
-        row, progress = self.row, self.progress
-        if progress.result:
-            row.score = "{}–{}".format(*progress.result)
-        elif progress.latest:
-            row.score = "{}–{}".format(*progress.latest.scores)
-        row.state = State.ENDED if progress.result else State.LIVE
-        row.heard_at = timezone.now()
-        row.progress = as_json(progress)
-        row.why = ""
-        row.save()
-        if progress.is_complete:
+        if self.progress.result:
+            self.row.score = "{}–{}".format(*self.progress.result)
+        elif self.progress.latest:
+            self.row.score = "{}–{}".format(*self.progress.latest.scores)
+        self.row.state = State.ENDED if self.progress.result else State.LIVE
+        self.row.heard_at = timezone.now()
+        self.row.progress = as_json(self.progress)
+        self.row.why = ""
+        self.row.save()
+        if self.progress.is_complete:
             self.settle()
+
+    def save_progress(self) -> None:
+        GameMap.objects.filter(pk=self.row.pk).update(progress=as_json(self.progress))
 
     def settle(self) -> None:
         """File the map from the reports received so far, or close it as unrated."""
-        row, playlist = self.row, self.row.playlist
+        row = self.row
+        playlist = row.playlist
         if not self.progress.result:
             return self._close(NEVER_ENDED)
         self.progress.drop_stray_rounds()
@@ -111,9 +114,8 @@ class _MapsWithLabel:
             game.save()
             self._mark_others_left(game)
         elif self.open and self.open[0].progress.rounds and not self.open[0].progress.result:
-            progress = self.open[0].progress
-            progress.may_have_restarted = True
-            GameMap.objects.filter(pk=self.open[0].row.pk).update(progress=as_json(progress))
+            self.open[0].progress.may_have_restarted = True
+            self.open[0].save_progress()
 
     def play(self, new_round: Round) -> None:
         digest = new_round.digest
@@ -125,7 +127,7 @@ class _MapsWithLabel:
             game = self.open[0]
         if game is None and self._comes_after_its_map(new_round):
             self.all[0].progress.note_digest(new_round)
-            GameMap.objects.filter(pk=self.all[0].row.pk).update(progress=as_json(self.all[0].progress))
+            self.all[0].save_progress()
             return
         game = game or self._new()
         for early in self.all:
@@ -153,7 +155,8 @@ class _MapsWithLabel:
         elif is_repeat and not (may_be_a_forfeit and unfinished):
             return
         elif unfinished:
-            game, latest = unfinished[0], unfinished[0].progress.latest
+            game = unfinished[0]
+            latest = game.progress.latest
             fits = may_be_a_forfeit or latest is None or leads_to(latest.scores, scores)
             is_doubtful = is_repeat or not fits or len(unfinished) > 1
         else:

@@ -42,7 +42,7 @@ def next_payloads(webhook: Webhook, limit: int) -> list[Payload]:
         batch = Batch(webhook.owner_id, max(webhook.position, feed.pruned), limit)
         names = discord.names_in(batch) if is_for_discord else {}
     if feed.pruned > webhook.position:
-        webhook.missed = webhook.missed + feed.pruned - webhook.position
+        webhook.missed += feed.pruned - webhook.position
         webhook.position = feed.pruned
     payloads = []
     for event in batch.events:

@@ -102,10 +102,12 @@ class _Exporter:
                 rows = [
                     FinalRow(**_final_fields(result), player=self.players[result.player_id].handle) for result in page
                 ]
-                closed_at, at = seconds(season.closed_at), seconds(season.at)
+                closed_at = seconds(season.closed_at)
                 yield [
                     *(ErasedLine(player.handle) for player in new_players if player.erased),
-                    FinalLine(season=season.number, by=season.actor, rows=rows, closed_at=closed_at, at=at),
+                    FinalLine(
+                        season=season.number, by=season.actor, rows=rows, closed_at=closed_at, at=seconds(season.at)
+                    ),
                 ]
 
     def csv(self) -> Iterator[str]:
@@ -229,7 +231,7 @@ def _csv_rows(entry: Entry, result: Result, players: dict[int, Player], zone: tz
             player = players[seat.player]
             person = player.person
             # Empty cells would read back as no stats, which Elo rates differently from zeros.
-            stats = Stats(0, 0, 0) if seat.stats == Stats() else seat.stats or Stats()
+            stats = Stats(0, 0, 0) if seat.stats == Stats() else (seat.stats or Stats())
             who = [as_text(player.handle), as_text(person.name), seat.participation, int(seat.leaver)]
             is_hidden = int(person.hidden and not person.erased)
             details = [*setting, seat.party, sets, _as_json(stats.others), _as_json(result.tags)]

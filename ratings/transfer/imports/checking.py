@@ -123,9 +123,14 @@ class ImportChecker:
         )
         for number, chunk in enumerate(_in_chunks(records)):
             if self.reading.columns and not number:
-                remembered, answered = self._remembered.players, self._file.options.players
-                owner, erased = self.playlist.owner, self.erased_players
-                self.namesakes.resolve(owner, self.reading, remembered, answered, erased, suggest=self._suggest)
+                self.namesakes.resolve(
+                    self.playlist.owner,
+                    self.reading,
+                    self._remembered.players,
+                    self._file.options.players,
+                    self.erased_players,
+                    suggest=self._suggest,
+                )
             yield chunk
 
     def new_records(self, chunk: list[LocatedRecord]) -> list[Line]:
@@ -317,12 +322,12 @@ class ImportChecker:
             return self._is_new_merge(record)
         if isinstance(record, FinalLine):
             return final_season(self.playlist, record.season) is None
-        if isinstance(record, FlagLine) and record.player in self.erased:
-            return record.player in self._keys
-        if isinstance(record, FlagLine) and self.reading.columns and record.player not in self._keys_in_sheet:
-            # All the rows of this player were left out, and a flag would create the player.
-            return False
         if isinstance(record, FlagLine):
+            if record.player in self.erased:
+                return record.player in self._keys
+            if self.reading.columns and record.player not in self._keys_in_sheet:
+                # All the rows of this player were left out, and a flag would create the player.
+                return False
             player = player_by_key(self.playlist.owner_id, record.player)
             return not (player and getattr(player.person, record.flag))
         assert isinstance(record, AdjustmentLine | CloseLine)

@@ -164,8 +164,7 @@ class DryRun:
         matches = []
         for record in match_records(self._playlist, list(entries)):
             names = [[str(part.person) for part in side] for side in record.sides]
-            result = result_in_words(names, record.result)
-            matches.append((result, self._shown(record.entry.at)))
+            matches.append((result_in_words(names, record.result), self._shown(record.entry.at)))
         return matches
 
     def _shown(self, at: int) -> str:

@@ -48,8 +48,9 @@ class ErasedPlayers:
     def recognize(self, key: str, name: str = "") -> bool:
         """Return whether a key that has no player, or the name that it was made from, is an erased player's."""
         if self._by_digest:
-            player = self._by_digest.get(_key_digest(self._owner, key))
-            if player := player or self._by_digest.get(_name_digest(self._owner, name)):
+            with_key = self._by_digest.get(_key_digest(self._owner, key))
+            player = with_key or self._by_digest.get(_name_digest(self._owner, name))
+            if player:
                 self.by_key[key] = player
         return key in self.by_key
 

@@ -2,7 +2,6 @@ from collections.abc import Callable
 from typing import Any
 
 from integrations.refusal import Refusal
-from playlists.lookup import playlists
 from ratings.corrections.kinds.base import playlist_of
 from ratings.corrections.rebuild.staging import Stage
 from ratings.corrections.workspace import Workspace
@@ -32,8 +31,7 @@ class Import(ImportRecord):
 
     def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
         """Return how the file was read, with anything that is wrong with it."""
-        assert correction.playlist_id
-        dry_run = DryRun(playlists().get(pk=correction.playlist_id), uploaded_file(correction), in_full=True)
+        dry_run = DryRun(playlist_of(correction), uploaded_file(correction), in_full=True)
         try:
             dry_run.run(progress)
         except BadFile as problem:
@@ -74,7 +72,10 @@ class UndoImport(UndoRecord):
 def scrub_preview(correction: Correction, erase: Callable[[str], str]) -> None:
     """A file's preview quotes the file, so it may name the player."""
     preview = correction.preview
-    if preview and (result := _scrubbed(preview.result, erase)) != preview.result:
+    if not preview:
+        return
+    result = _scrubbed(preview.result, erase)
+    if result != preview.result:
         preview.result = result
         preview.save(update_fields=["result"])
 

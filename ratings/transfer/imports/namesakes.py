@@ -66,7 +66,8 @@ class Namesakes:
         misspellings = _Misspellings(owner.pk, reading) if suggest else None
         for key, name in names.items():
             is_taken = key in person_of
-            if is_taken and chosen.get(key) == remembered.get(key) == NEW_PLAYER:
+            was_new = remembered.get(key) == NEW_PLAYER
+            if is_taken and was_new and chosen.get(key) == NEW_PLAYER:
                 # An earlier file has already created this new player.
                 continue
             others = [player for player in lookalikes[search_form(name)] if player.pk != person_of.get(key)]

@@ -95,10 +95,10 @@ class _Writer(FileWriter):
 
     def player_ids(self, records: Sequence[Line]) -> dict[str, int]:
         keys = list(dict.fromkeys(key for record in records for key in keys_in(record)))
-        owner_id, erased = self.playlist.owner_id, self.checker.erased
+        erased = self.checker.erased
         self._stand_ins |= self.checker.erased_players.stand_ins()
         blank = {
-            key: Player.objects.create(owner_id=owner_id).pk
+            key: Player.objects.create(owner_id=self.playlist.owner_id).pk
             for key in keys
             if key in erased and key not in self._stand_ins
         }

@@ -40,7 +40,9 @@ def matches_undone(playlist: Playlist, undo: Correction) -> dict[str, Any]:
     for edits in in_batches(edits_that_undo(playlist.generation, undo)):
         voided = dict(matches.filter(id__in=[edit.entry_id for edit in edits]).values_list("id", "voided"))
         for edit in edits:
-            if voided.get(edit.entry_id) == (edit.action == Kind.RESTORE):
+            # A restore changes only a voided match, and any other edit only one that counts.
+            needs_voided = edit.action == Kind.RESTORE
+            if voided.get(edit.entry_id) == needs_voided:
                 listed = changed.setdefault(edit.action, {"count": 0, "first": []})
                 listed["count"] += 1
                 if listed["count"] <= MATCHES_LISTED:

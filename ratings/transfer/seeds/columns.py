@@ -54,8 +54,9 @@ def find_columns(grid: Grid, given: tuple[tuple[str, str], ...], scale: str) -> 
     # A table may have both kinds of number, and the scale says which is meant.
     unused = {*chosen.values(), *(("rating", "deviation") if scale else ("mu", "sigma"))}
     proposed = {index: _MEANING_OF.get(plain(header)) for index, header in enumerate(grid.headers)}
+    usable = {index: meaning for index, meaning in proposed.items() if meaning and meaning not in unused}
     columns: dict[str, int] = {}
-    for index, meaning in ({i: name for i, name in proposed.items() if name and name not in unused} | chosen).items():
+    for index, meaning in (usable | chosen).items():
         if meaning != "ignore" and columns.setdefault(meaning, index) != index:
             both = f"{quoted(grid.labels[columns[meaning]])} and {quoted(grid.labels[index])}"
             raise _about_columns(f"Both {both} could hold the {meaning}.")
@@ -67,14 +68,14 @@ def find_columns(grid: Grid, given: tuple[tuple[str, str], ...], scale: str) -> 
             raise _about_columns(f"Column {quoted(header)} is not read. If it holds players' keys, it is player_key.")
     if not scale and "rating" not in columns and "mu" in (*proposed.values(), *columns):
         raise Question("The table has a μ, and nothing says which system it is from.", "scale")
-    if (number := "mu" if scale else "rating") not in columns:
+    number = "mu" if scale else "rating"
+    if number not in columns:
         raise _about_columns(f"No column is known to hold the {number}.")
     return columns
 
 
 def _about_columns(doubt: str) -> BadFile:
-    remedy = "Correct the headers"
     return BadFile(
-        f"{doubt} {remedy}, or give --column MEANING=HEADER.",
-        f"{doubt} {remedy}, or name the column when you upload the file again.",
+        f"{doubt} Correct the headers, or give --column MEANING=HEADER.",
+        f"{doubt} Correct the headers, or name the column when you upload the file again.",
     )

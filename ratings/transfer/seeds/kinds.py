@@ -46,13 +46,15 @@ class Seeding(SeedingRecord):
     ) -> Correction:
         """Draft a seeding. Call it in the transaction that requests it, as it creates and names the players."""
         with database.owner_transaction(playlist.owner_id, exclusive=True):
-            roster, first_rows = enrol(playlist.owner_id, {row.player for row in rows}), dict[int, int]()
+            roster = enrol(playlist.owner_id, {row.player for row in rows})
+            first_rows: dict[int, int] = {}
             for index, row in enumerate(rows):
                 try:
                     row.convert(conversion)
                 except FieldProblem as problem:
                     raise invalid(f"players[{index}].{problem.field}", problem.problem) from None
-                if (first := first_rows.setdefault(roster.person(row.player), index)) != index:
+                first = first_rows.setdefault(roster.person(row.player), index)
+                if first != index:
                     raise invalid(f"players[{index}].player", f"is the same player as players[{first}]")
             if with_names:
                 write_names(roster, {row.player: row.name.strip() for row in rows if row.name and row.name.strip()})
@@ -64,20 +66,18 @@ class Seeding(SeedingRecord):
         assert correction.job_id
         playlist, writer = playlist_of(correction), FileWriter(stage, correction)
         plan, table = stage.plan(playlist.pk), self._table(playlist, uploaded_file(correction))
-        where = {"rule_set_id": plan.ledger.rule_book.in_force(correction.at), "added": writer.generation.pk}
+        rule_set_id = plan.ledger.rule_book.in_force(correction.at)
+        added = writer.generation.pk
         for rows in table.batches(lambda fraction: stage.lease.report(fraction * READING_SHARE)):
             with writer.step():
                 names = {row.player: DatedName(row.name, correction.at) for row in rows if row.name}
                 ids = writer.enrol([row.player for row in rows], names).ids
                 bodies = (as_json(row.adjustment(ids[row.player])) for row in rows)
-                write_entries(
-                    [
-                        EntryRow(
-                            playlist.pk, correction.at, ADJUSTMENT, None, body, **where, correction_id=correction.pk
-                        )
-                        for body in bodies
-                    ]
-                )
+                entries = [
+                    EntryRow(playlist.pk, correction.at, ADJUSTMENT, None, body, rule_set_id, added, correction.pk)
+                    for body in bodies
+                ]
+                write_entries(entries)
         plan.imported += table.report.players
         plan.reach_back_to(correction.at)
         stage.lease.results[correction.job_id] = {"seeding": asdict(table.report)}

@@ -41,7 +41,8 @@ class SeedRow(SeedFields, kw_only=True):
             self.deviation = conversion.deviation(self.sigma)
             if abs(self.mu - conversion.start_mu) > FURTHEST_MU * conversion.start_mu:
                 raise FieldProblem("mu", f"is too far from {conversion.start_mu:g}; say which μ a new player starts at")
-            self.deviation = self.deviation and min(self.deviation, RATING_BOUND)
+            if self.deviation:
+                self.deviation = min(self.deviation, RATING_BOUND)
 
     def adjustment(self, player_id: int) -> Adjustment:
         return Adjustment(player_id, rating=self.rating, seed=self.seed())

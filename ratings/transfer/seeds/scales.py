@@ -30,7 +30,7 @@ class Conversion(NamedTuple):
     points_per_mu: float
 
     @classmethod
-    def to(cls, rules: Rules, start_mu: float = DEFAULT_START_MU) -> "Conversion":
+    def to(cls, rules: Rules, start_mu: float) -> "Conversion":
         engine = engine_for(rules)
         sigma = 0.0 if engine.tracks_uncertainty else USUAL_SIGMA
         log_odds_per_mu = LOG_ODDS_PER_NORMAL / sqrt(2 * BETA**2 + 2 * sigma**2)

@@ -135,10 +135,9 @@ class RatingTable:
             if is_new and (STAND_IN.fullmatch(row.player) or self._erased.recognize(row.player)):
                 self.report.erased += 1
                 continue
+            who = row.player if is_new else roster.person(row.player)
             # An earlier batch may have created the player, who then had only a key.
-            first = self._first_rows.get(row.player) or self._first_rows.setdefault(
-                row.player if is_new else roster.person(row.player), number
-            )
+            first = self._first_rows.get(row.player) or self._first_rows.setdefault(who, number)
             if first != number:
                 self._problems.add(f"Row {number}: this player is already in row {first}.", can_skip=False)
                 continue
@@ -151,14 +150,13 @@ class RatingTable:
             raise BadFile(
                 f"It has more cells than the header; put quotes around a cell that holds {self._grid.separator!r}."
             )
+        required = ("player_key" if "player_key" in self._columns else "name", "rating", "mu")
         fields = {}
         for meaning, index in self._columns.items():
             try:
                 if texts[index]:
                     fields[meaning] = self._readers[meaning](texts[index])
-                elif meaning in ("player_key", "rating", "mu") or (
-                    meaning == "name" and "player_key" not in self._columns
-                ):
+                elif meaning in required:
                     raise ValueError("the cell is empty")
             except ValueError as error:
                 raise BadFile(f"In column {quoted(self._grid.labels[index])}, {error}.") from None

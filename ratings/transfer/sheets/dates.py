@@ -103,12 +103,13 @@ def detect_order(dates: Iterable[tuple[int, str]], column: str, remembered: str)
             elif first != second:
                 ambiguous = ambiguous or (number, cell)
     if len(proofs) == 2:
-        (number, cell) = proofs["mdy"]
-        (other, _) = proofs["dmy"]
+        number, cell = proofs["mdy"]
+        other, _ = proofs["dmy"]
         raise BadFile(
             f"Row {number}, column {quoted(column)}: {quoted(cell)} has the month first, and row {other} the day."
         )
     if ambiguous and not proofs and not remembered:
-        place = f"Row {ambiguous[0]}, column {quoted(column)}: {quoted(ambiguous[1])}"
+        number, cell = ambiguous
+        place = f"Row {number}, column {quoted(column)}: {quoted(cell)}"
         raise Question(f"{place} is ambiguous: the day or the month could be first.", "date_order")
     return remembered if remembered == "ymd" else next(iter(proofs), remembered)

@@ -16,7 +16,7 @@ from ratings.transfer.sheets.rows import Sheet, SheetMatch
 def check_unread_columns(sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
     """Ask about an unread column that seems to hold players, because they may be partners who were left out."""
     unread, grid = sheet.layout.indexes(UNREAD), sheet.grid
-    players = [_accounts(match) for match in matches] if unread else []
+    players = [_names_in(match) for match in matches] if unread else []
     everybody = set().union(*players)
     for index in unread:
         filled = present = 0
@@ -95,11 +95,12 @@ def check_ties(sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
     """Ask whether players with the same result are team-mates, if matches often have two winners and two losers."""
     if not sheet.layout.is_per_player or "side" in sheet.layout.columns:
         return
-    paired = [match for match in matches if len(shared := Counter(match.placements)) > 1 and min(shared.values()) > 1]
+    with_a_loser = [match for match in matches if len(set(match.placements)) > 1]
+    paired = [match for match in with_a_loser if min(Counter(match.placements).values()) > 1]
     if paired and len(paired) >= len([match for match in matches if len(match.sides) > 3]) / 2:
         doubt = f"In the match of row {paired[0].rows[0].number}, equal results could mean team-mates or a tie."
         raise Question(doubt, "level_are_team")
 
 
-def _accounts(match: SheetMatch) -> set[str]:
+def _names_in(match: SheetMatch) -> set[str]:
     return {normalized_name(player["name"]) for side in match.sides for player in side if player["name"]}

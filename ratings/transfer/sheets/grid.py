@@ -8,7 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
-from typing import IO
+from typing import IO, NamedTuple
 
 from ratings.transfer.other_kinds import KINDS_READ
 from ratings.transfer.problems import BadFile
@@ -93,15 +93,21 @@ class Grid:
                 yield number, [*map(_unescaped, cells), *[""] * (width - len(cells))]
 
 
+class _Candidate(NamedTuple):
+    number: int
+    separator: str
+    cells: list[str]
+
+
 def find_grid(open_text: Opener, named: Collection[str], has_header: bool | None = None) -> Grid:
     """Find the table. Its header is the row near the top with the most headers that are known or in `named`."""
-    candidates: list[tuple[int, str, list[str]]] = []
+    candidates: list[_Candidate] = []
     for separator in SEPARATORS:
         # With the wrong separator, correct quoting looks broken.
         with suppress(BadFile):
             for number, cells in islice(_rows(open_text, separator), HEADER_WITHIN_ROWS):
                 if len([cell for cell in cells if cell]) > 1:
-                    candidates.append((number, separator, cells))
+                    candidates.append(_Candidate(number, separator, cells))
     if not candidates:
         cause = "no row has two cells, with commas, semicolons, tabs or bars between them"
         raise BadFile(f"No table was found: {cause}. {KINDS_READ}")
@@ -113,12 +119,12 @@ def find_grid(open_text: Opener, named: Collection[str], has_header: bool | None
             return []
         return [cell for cell in cells[:MAX_COLUMNS] if cell and (hint_of(cell) or plain(cell) in known)]
 
-    number, separator, cells = max(candidates, key=lambda row: (len(recognized(row[2])), -row[0]))
+    number, separator, cells = max(candidates, key=lambda row: (len(recognized(row.cells)), -row.number))
     if len(recognized(cells)) < 2:
         # Too few headers are known, so take the first row that has the most common separator and width.
         shapes = Counter((separator, len(cells)) for _, separator, cells in candidates)
         usual = max(shapes, key=lambda shape: shapes[shape] * shape[1])
-        number, separator, cells = next(row for row in candidates if (row[1], len(row[2])) == usual)
+        number, separator, cells = next(row for row in candidates if (row.separator, len(row.cells)) == usual)
     if len(cells) > MAX_COLUMNS:
         raise BadFile(f"Row {number} has over the limit of {MAX_COLUMNS} columns.")
     if has_header is None:

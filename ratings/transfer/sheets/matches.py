@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import chain, groupby, pairwise
+from operator import attrgetter
 
 from msgspec.structs import replace
 
@@ -178,9 +179,7 @@ def _without_future_matches(sheet: Sheet, matches: list[SheetMatch]) -> list[She
 
 
 def _in_order_of_play(matches: list[SheetMatch]) -> list[SheetMatch]:
-    def when(match: SheetMatch) -> float:
-        return match.played_at
-
+    when = attrgetter("played_at")
     # If a sheet lists the newest match first, the matches of one day are in reverse order too.
     if matches and when(matches[0]) > when(matches[-1]) and all(when(a) >= when(b) for a, b in pairwise(matches)):
         matches = list(reversed(matches))

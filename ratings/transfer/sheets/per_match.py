@@ -38,8 +38,8 @@ def read_per_match(sheet: Sheet) -> Iterator[SheetMatch]:
 class _Reader:
     def __init__(self, sheet: Sheet) -> None:
         self.sheet = sheet
-        self.layout = sheet.layout
-        layout, sides = sheet.layout, sheet.layout.sides
+        self.layout = layout = sheet.layout
+        sides = layout.sides
         # Columns such as "Winner" and "2nd" give the result by their order alone.
         self.is_in_order = not sides[0].startswith("side_")
         self.score_of = {
@@ -149,7 +149,8 @@ class _Reader:
     ) -> tuple[list[int], Sets]:
         winner, stated_sets = self._verdict(row, sides)
         joint = joint or stated_sets
-        if any(places := [row[_place_of(side)] for side in sides]):
+        places = [row[_place_of(side)] for side in sides]
+        if any(places):
             placements = as_placements([row.required(_place_of(side), cells.placement) for side in sides])
             if isinstance(winner, int) and placements[winner] != min(placements):
                 raise row.problem("winner", f"this side does not have the best of the places {', '.join(places)}")
@@ -179,7 +180,9 @@ class _Reader:
         if not (scores := match_score(sets)):
             return []
         self.sheet.used_options.add("lowest_wins")
-        if scores == sorted(scores, reverse=(winner == 0) != self.layout.lowest_wins):
+        first_side_won = winner == 0
+        is_highest_first = not first_side_won if self.layout.lowest_wins else first_side_won
+        if scores == sorted(scores, reverse=is_highest_first):
             return sets
         return [points[::-1] for points in sets]
 

@@ -107,7 +107,7 @@ def _player(row: SheetRow) -> str:
 
 
 def _match_id(row: SheetRow) -> str:
-    return row["match_id"] and cells.match_id(row["match_id"])
+    return cells.match_id(row["match_id"]) if row["match_id"] else ""
 
 
 def _match(sheet: Sheet, rows: list[SheetRow]) -> SheetMatch:

@@ -94,12 +94,10 @@ class Proposal:
                 if looks_like_dates(column) and meanings.get(index, "time") == "time"
             ]
         # A column of notes is read only if it marks some match as abandoned or drawn.
-        unused = [
-            index for index, meaning in meanings.items() if meaning == "status" and not self._holds_a_status(index)
-        ]
-        return {index: meaning for index, meaning in meanings.items() if index not in unused} | dict.fromkeys(
-            dates, "date"
-        )
+        kept = {
+            index: meaning for index, meaning in meanings.items() if meaning != "status" or self._holds_a_status(index)
+        }
+        return kept | dict.fromkeys(dates, "date")
 
     def _could_hold_dates(self, index: int) -> bool:
         column = self.grid.sample[index]
@@ -317,7 +315,8 @@ def _hints(grid: Grid) -> dict[int, Hint]:
 
 def _complete_the_finishers(meanings: dict[int, str]) -> None:
     """Give a place to “Winner” and “Last”, in a sheet that has columns such as “2nd”."""
-    places = [int(place) for meaning in meanings.values() if (place := meaning.removeprefix("finisher_")).isdecimal()]
+    suffixes = [meaning.removeprefix("finisher_") for meaning in meanings.values()]
+    places = [int(suffix) for suffix in suffixes if suffix.isdecimal()]
     renamed = {"finisher_last": f"finisher_{max(places) + 1}" if places else UNREAD}
     if places and 1 not in places:
         renamed["winner"] = "finisher_1"
