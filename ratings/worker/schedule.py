@@ -26,11 +26,14 @@ def schedule_due_jobs() -> None:
     now = database.clock()
     enqueue_once(f"prune {now // PRUNE_EVERY}", Job.Kind.PRUNE, owner_id=None)
     end_bans(now)
+    period = now // ANALYSE_AT_MOST_EVERY
     for playlist in playlists().select_related("calibration", "review").defer("review__weeks"):
         try:
             _schedule_close(playlist, now)
-            _schedule_refit(playlist, now)
-            _schedule_review(playlist, now)
+            if refit_is_due(playlist):
+                _schedule_analysis(playlist, Job.Kind.CALIBRATE, f"calibrate {playlist.pk} {period}")
+            if review_is_due(playlist):
+                _schedule_analysis(playlist, Job.Kind.REVIEW, f"review {playlist.pk} {playlist.generation_id} {period}")
         except (OperationalError, InterfaceError):
             raise
         except Exception:
@@ -48,15 +51,6 @@ def _schedule_close(playlist: Playlist, now: int) -> None:
             CalendarClose().draft(playlist, actor="the calendar", at=boundary, job=job).save()
 
 
-def _schedule_refit(playlist: Playlist, now: int) -> None:
-    waiting = Job.objects.filter(finished_at=None, kind=Job.Kind.CALIBRATE, arguments__playlist=playlist.pk)
-    if refit_is_due(playlist) and not waiting.exists():
-        key = f"calibrate {playlist.pk} {now // ANALYSE_AT_MOST_EVERY}"
-        enqueue_once(key, Job.Kind.CALIBRATE, owner_id=playlist.owner_id, playlist=playlist.pk)
-
-
-def _schedule_review(playlist: Playlist, now: int) -> None:
-    waiting = Job.objects.filter(finished_at=None, kind=Job.Kind.REVIEW, arguments__playlist=playlist.pk)
-    if review_is_due(playlist) and not waiting.exists():
-        key = f"review {playlist.pk} {playlist.generation_id} {now // ANALYSE_AT_MOST_EVERY}"
-        enqueue_once(key, Job.Kind.REVIEW, owner_id=playlist.owner_id, playlist=playlist.pk)
+def _schedule_analysis(playlist: Playlist, kind: Job.Kind, key: str) -> None:
+    if not Job.objects.filter(finished_at=None, kind=kind, arguments__playlist=playlist.pk).exists():
+        enqueue_once(key, kind, owner_id=playlist.owner_id, playlist=playlist.pk)

@@ -68,7 +68,7 @@ class Trial:
             base = self._with_fitted_advantages(base)
 
         def replay(rules: Rules, entries: Iterable[LedgerEntry]) -> Evidence:
-            return self._evidence(rules, self._with_progress(entries))
+            return _evidence(rules, islice(self._forecasts(rules, self._with_progress(entries)), self._training))
 
         if engine_for(base).parameters:
             fitted = fit(base, self.sample, replay)
@@ -83,10 +83,8 @@ class Trial:
 
     def advantages(self, rules: Rules, matches: int | None = None) -> ClearAdvantages:
         """Measure advantages in full, by rating under these rules but forecasting without any advantage."""
-        evidence = Evidence(engine_for(rules).forecast_damping)
-        for pairs in islice(self._forecasts(rules, self._entries(), NO_ADVANTAGES), matches):
-            evidence.add(pairs)
-        return clear_advantages(evidence.regression())
+        forecasts = islice(self._forecasts(rules, self._entries(), NO_ADVANTAGES), matches)
+        return clear_advantages(_evidence(rules, forecasts).regression())
 
     def _with_fitted_advantages(self, rules: Rules) -> Rules:
         if not has_advantages_to_fit(rules, self.traits):
@@ -105,12 +103,6 @@ class Trial:
             if situation.party:
                 self.traits.add(Trait.PARTIES)
                 self._party_sides[len(side)] += 1
-
-    def _evidence(self, rules: Rules, entries: Iterable[LedgerEntry]) -> Evidence:
-        evidence = Evidence(engine_for(rules).forecast_damping)
-        for pairs in islice(self._forecasts(rules, entries), self._training):
-            evidence.add(pairs)
-        return evidence
 
     def _forecasts(
         self, rules: Rules, entries: Iterable[LedgerEntry], advantages: Advantages | None = None
@@ -138,3 +130,10 @@ class Trial:
                 self._progress(min(1, self._entries_read / self._entries_to_read) if self._entries_to_read else 0)
             self._entries_read += 1
             yield entry
+
+
+def _evidence(rules: Rules, forecasts: Iterable[list[Pair]]) -> Evidence:
+    evidence = Evidence(engine_for(rules).forecast_damping)
+    for pairs in forecasts:
+        evidence.add(pairs)
+    return evidence
