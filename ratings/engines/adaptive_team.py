@@ -16,8 +16,9 @@ from ratings.engines.uncertain import MAX_MOVE, MIN_DEVIATION, SCALE, UncertainE
 LEARNING_GAMES = 100
 # The larger this is, the more evenly the points for practice are spread over those games.
 LEARNING_DELAY = 5
-# These cap the effect of a freak score, in log-odds and in the standard deviations that the margin's weight implies.
-MAX_MARGIN_SURPRISE, MAX_MARGIN_DEVIATIONS = 4.0, 2.5
+# Caps on a freak score: in log-odds, and in the standard deviations that the margin's weight implies.
+MAX_MARGIN_SURPRISE = 4.0
+MAX_MARGIN_DEVIATIONS = 2.5
 # Stats take back at most this share of what a win gained or a loss cost, so padding them cannot make a loss free.
 MAX_STAT_RELIEF = 0.5
 # This is in standard deviations of a record that luck alone decides.
@@ -74,13 +75,12 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
     ) -> list[Move]:
         expectation, pull, margin_pull, precision = self._newton_terms(context, side, placements)
         own = context.sides[side]
-        (is_first, is_last) = _first_or_last(side, placements)
-        stat_steps = (
-            self._stat_steps(context, side, placements, seats, skills, pull, precision) if context.readings else {}
-        )
+        is_first, is_last = _first_or_last(side, placements)
+        stat_steps = self._stat_steps(context, side, placements, seats, skills, pull, precision)
         moves = []
         for seat, weight in seats:
-            skill, variance = skills[seat.player], context.aged_variances[seat.player]
+            skill = skills[seat.player]
+            variance = context.aged_variances[seat.player]
             share = variance / context.listed[side]
             figures: dict[str, Any] = {"expectation": expectation, "deviation": sqrt(variance)}
             change = weight * share * pull
@@ -118,7 +118,8 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         precision: float,
     ) -> dict[int, Belief]:
         """Return how the stats change each player's rating and variance, starting from where the result left them."""
-        assert context.readings
+        if not context.readings:
+            return {}
         distances = context.readings.distances
         beliefs = {}
         changes = {}
@@ -223,7 +224,8 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
             if index == side:
                 continue
             lead, g = self._compare(own, other)
-            chance, result = logistic(g * lead), points(placements[side], placements[index])
+            chance = logistic(g * lead)
+            result = points(placements[side], placements[index])
             spread = chance * (1.0 - chance)
             chances.append(chance)
             variances.append(other.deviation * other.deviation)
@@ -239,16 +241,17 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         damping = rivals**-rules.field_damping
         precision = damping * fsum(information) / (SCALE * SCALE)
         divisor = 1.0 + precision * (own.deviation * own.deviation + fsum(variances) / (rivals * rivals))
-        step, margin = damping / SCALE / divisor, fsum(margins)
+        step = damping / SCALE / divisor
+        margin = fsum(margins)
         return fsum(chances) / rivals, step * (fsum(surprises) + margin), step * margin, precision / divisor
 
 
 def _first_or_last(side: int, placements: list[int]) -> tuple[bool, bool]:
     """Tell whether a side came first, and whether it came last. If all sides drew, it did neither."""
-    place = placements[side]
-    best = min(placements)
-    worst = max(placements)
-    return place == best != worst, place == worst != best
+    best, worst = min(placements), max(placements)
+    if best == worst:
+        return False, False
+    return placements[side] == best, placements[side] == worst
 
 
 def _within_the_result(bonus: float, change: float, is_first: bool, is_last: bool) -> float:

@@ -38,9 +38,11 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, MatchContext]):
         self._tau = max(rules.tau, MIN_TAU)
 
     def prepare(self, result: Result, skills: Skills, now: int) -> MatchContext:
-        aged_deviations, sides = {}, []
+        aged_deviations = {}
+        sides = []
         for side in result.sides:
-            ratings, variances = [], []
+            ratings = []
+            variances = []
             for seat in side:
                 skill = skills[seat.player]
                 deviation = aged_deviations[seat.player] = self._aged_deviation(skill, now)
@@ -54,7 +56,7 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, MatchContext]):
     ) -> list[Move]:
         # Each opponent is shifted by the player's distance from their own side's mean. That distance cancels,
         # so a whole side shares the sums of steps 3 and 4.
-        own_rating, own_place = context.sides[side][0], placements[side]
+        own_rating, _ = context.sides[side]
         expectations = []
         information_terms = []
         surprise_terms = []
@@ -63,9 +65,10 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, MatchContext]):
                 expected = logistic(g * (own_rating - rating) / SCALE)
                 expectations.append(expected)
                 information_terms.append(g * g * expected * (1.0 - expected))
-                surprise_terms.append(g * (points(own_place, placements[other]) - expected))
+                surprise_terms.append(g * (points(placements[side], placements[other]) - expected))
         expectation = fsum(expectations) / len(expectations)
-        information, surprise = fsum(information_terms), fsum(surprise_terms)
+        information = fsum(information_terms)
+        surprise = fsum(surprise_terms)
 
         moves = []
         for seat, weight in seats:
@@ -75,15 +78,15 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, MatchContext]):
 
     def strength(self, side: Sequence[Skill], now: int) -> Strength:
         mean = fsum([skill.rating for skill in side]) / len(side)
-        return Strength(
-            mean, sqrt(fsum([self._aged_deviation(skill, now) ** 2 for skill in side]) / len(side)), len(side)
-        )
+        deviation = sqrt(fsum([self._aged_deviation(skill, now) ** 2 for skill in side]) / len(side))
+        return Strength(mean, deviation, len(side))
 
     def log_odds(self, side: Strength, other: Strength) -> float:
         return _g(hypot(side.deviation, other.deviation) ** 2) * (side.rating - other.rating) / SCALE
 
     def _aged_deviation(self, skill: Skill, now: int) -> float:
-        deviation, idle = skill.deviation, now - skill.last_played
+        deviation = skill.deviation
+        idle = now - skill.last_played
         if idle > 0:
             drift = skill.volatility * SCALE
             deviation = sqrt(deviation * deviation + idle / self._period_seconds * drift * drift)
@@ -133,7 +136,8 @@ def solve_volatility(phi: float, sigma: float, delta: float, v: float, tau: floa
         return 0.5 * candidate * (excess - candidate) / (total * total) - x * stiffness
 
     # In step 5.2 the paper steps down by τ until f is positive. With σ and τ within our bounds, one step is enough.
-    a, b = 0.0, log(excess / variance) if excess > 0.0 else -tau
+    a = 0.0
+    b = log(excess / variance) if excess > 0.0 else -tau
     # These are steps 5.3 and 5.4, and the return is step 5.5.
     f_a, f_b = f(a), f(b)
     for _ in range(MAX_ITERATIONS):

@@ -49,7 +49,8 @@ class MarginLeague(Engine[MarginLeagueRules, MatchContext]):
     ) -> list[Move]:
         lead = -context.first_side_lead if side else context.first_side_lead
         if placements[0] == placements[1]:
-            v, margin = _v_draw(lead, context.draw_margin), 1.0
+            v = _v_draw(lead, context.draw_margin)
+            margin = 1.0
         else:
             winner = 0 if placements[0] < placements[1] else 1
             v = _v_win(lead, context.draw_margin) if side == winner else -_v_win(-lead, context.draw_margin)

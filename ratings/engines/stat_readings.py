@@ -49,13 +49,12 @@ def distances_in(result: Result, name: str) -> dict[int, float]:
 
 
 def read_stats(result: Result, weights: Mapping[str, float]) -> Readings | None:
-    stats = [
-        (weight, distances) for name, weight in weights.items() if weight and (distances := distances_in(result, name))
-    ]
+    weighted = [(weight, distances_in(result, name)) for name, weight in weights.items() if weight]
+    stats = [(weight, distances) for weight, distances in weighted if distances]
     if not stats:
         return None
     total = fsum([abs(weight) for weight, _ in stats])
-    players = stats[0][1]
+    _, players = stats[0]
     return Readings(
         {player: fsum([weight / total * distances[player] for weight, distances in stats]) for player in players}, total
     )

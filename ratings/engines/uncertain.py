@@ -9,8 +9,9 @@ SCALE = 173.7178
 MIN_DEVIATION, MAX_DEVIATION = 30.0, 350.0
 # Without this cap on one match's change, repeated free-for-alls among a few players overflow.
 MAX_MOVE = 700.0
-# A duel that is not quite even adds this much precision, and a regular player's deviation settles at about this.
-PRECISION_PER_GAME, SETTLED_DEVIATION = 0.2 / SCALE**2, 60.0
+# Added by a duel that is not quite even.
+PRECISION_PER_GAME = 0.2 / SCALE**2
+SETTLED_DEVIATION = 60.0
 
 
 class UncertainEngine(Engine[RulesT, ContextT]):

@@ -93,9 +93,8 @@ def claim(
         if chosen.kind == Job.Kind.REBUILD:
             together = unfinished.filter(owner=chosen.owner, kind=chosen.kind)
             # A season's final results must not show a correction that was asked for after them.
-            if finalizing := unfinished.filter(
-                owner=chosen.owner, kind=Job.Kind.FINALIZE, id__gt=chosen.oldest
-            ).first():
+            finalizing = unfinished.filter(owner=chosen.owner, kind=Job.Kind.FINALIZE, id__gt=chosen.oldest).first()
+            if finalizing:
                 together = together.filter(id__lt=finalizing.pk)
             taken = list(together.values_list("id", flat=True)[:MAX_JOBS_PER_REBUILD])
         token = secrets.token_hex(16)
@@ -122,8 +121,8 @@ def _next_job(wanted: QuerySet[Job], lanes: Container[Lane], served: Sequence[in
     free = [
         group
         for group in candidates
-        if (lane := lane_of(group.kind)) in lanes
-        and (group.organization, lane) not in busy
+        if lane_of(group.kind) in lanes
+        and (group.organization, lane_of(group.kind)) not in busy
         and (group.owner, _ordering_key(group.kind)) not in delayed
     ]
     order = {organization: index for index, organization in enumerate(served)}

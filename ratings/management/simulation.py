@@ -13,7 +13,8 @@ DAYS = 110
 WORTH_OF_A_PLAYER = 1
 # These are in the units of a side's summed form. Attackers have the advantage on the first map.
 MAPS = {"Harbour": 1.6, "Foundry": 0.0, "Orchard": 0.0}
-WORTH_OF_A_PARTY, SHARE_IN_A_PARTY = 1.2, 0.25
+WORTH_OF_A_PARTY = 1.2
+SHARE_IN_A_PARTY = 0.25
 ADJECTIVES = (
     "Amber",
     "Brisk",
@@ -126,7 +127,8 @@ def simulate(style: Style, *, until: int) -> Iterator[dict[str, Any]]:
         form = {name: skill[name] + rng.gauss(0, 0.8) for name in lobby}
         sides = [lobby[: style.team_size], lobby[style.team_size :]]
         first, second = (sum(form[name] + WORTH_OF_A_PLAYER for name in side) for side in sides)
-        setting, in_a_party = {}, [False, False]
+        setting = {}
+        in_a_party = [False, False]
         if style.is_ranked:
             setting = {"map": rng.choice(list(MAPS)), "roles": ["attack", "defend"]}
             in_a_party = [rng.random() < SHARE_IN_A_PARTY for _ in sides]

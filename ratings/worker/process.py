@@ -46,14 +46,15 @@ class Dispatcher:
         self._last_seen = seen
         while not self._finished.empty():
             self._running[self._finished.get()] -= 1
-        while lease := claim(
-            lanes=[lane for lane in Lane if self._running[lane] < THREADS[lane]], served=[*self._served]
-        ):
+        while lease := claim(lanes=self._free_lanes(), served=[*self._served]):
             self._served.pop(lease.organization_id, None)
             self._served[lease.organization_id] = None
             lane = lane_of(lease.jobs[0].kind)
             self._running[lane] += 1
             self._queues[lane].put(lease)
+
+    def _free_lanes(self) -> list[Lane]:
+        return [lane for lane in Lane if self._running[lane] < THREADS[lane]]
 
     def _work(self, lane: Lane) -> None:
         while True:

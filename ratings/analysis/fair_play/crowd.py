@@ -6,7 +6,8 @@ from ratings.analysis.fair_play.observed import Observed
 
 RECENT_MATCHES = 200
 # Chances are raised by these factors, because no lobby is filled by a fair lot.
-UNFAIR_LOT, UNFAIR_SHARE = 2.0, 1.5
+UNFAIR_LOT = 2.0
+UNFAIR_SHARE = 1.5
 
 
 class Crowd:

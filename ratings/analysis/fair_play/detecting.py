@@ -15,7 +15,8 @@ from ratings.models import Flag
 
 Kind = Flag.Kind
 # A player is forgotten once both this many matches and this long have gone by without them.
-IDLE_MATCHES, IDLE_TIME = 5000, 14 * DAY
+IDLE_MATCHES = 5000
+IDLE_TIME = 14 * DAY
 # Where two kinds describe the same matches, the one that is listed first explains the other.
 BY_PRECEDENCE = [Kind.FARMING, Kind.TRADING, Kind.LEAVING, Kind.CARRYING, Kind.THROWING, Kind.UNDERRATED]
 
@@ -70,7 +71,9 @@ def _join(group: Case, case: Case) -> None:
     players, others = case.players, case.others
     # Trading is found from both sides.
     outcomes = {step.entry: step.outcome for step in group.steps}
-    if case.kind == Kind.TRADING and any(outcomes.get(step.entry) == 1 - step.outcome != 0.5 for step in case.steps):
+    decided = [step for step in case.steps if step.outcome != 0.5]
+    is_other_side = any(outcomes.get(step.entry) == 1 - step.outcome for step in decided)
+    if case.kind == Kind.TRADING and is_other_side:
         players, others = others, players
     # Two of the group may also have met by chance, in a match that was no part of it.
     theirs = {step.entry for step in case.steps}

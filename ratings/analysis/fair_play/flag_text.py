@@ -57,7 +57,8 @@ def summary(flag: Flag, people: People, name_of: Callable[[Player], str] = str) 
 
 def _what_happened(flag: Flag, who: str, others: str) -> str:
     outcomes = [step["outcome"] for step in flag.steps]
-    matches, foretold = len(outcomes), fmean(step["chance"] for step in flag.steps)
+    matches = len(outcomes)
+    foretold = fmean(step["chance"] for step in flag.steps)
     # In a free-for-all, an outcome is the share of the field that finished behind.
     is_field = any(outcome not in (0, 0.5, 1) for outcome in outcomes)
     won = f"won {outcomes.count(1)} of {matches} matches"

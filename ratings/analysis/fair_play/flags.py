@@ -13,7 +13,8 @@ from ratings.ledger.roster import aliases_of
 from ratings.models import Flag, Player
 
 # A resolved flag is opened again only when its run has gained this many matches, and this much evidence.
-NEW_MATCHES, NEW_EVIDENCE = 5, 4.0
+NEW_MATCHES = 5
+NEW_EVIDENCE = 4.0
 MOST_EVIDENCE_WEIGHED = 20.0
 FOUND = ("players", "others", "steps", "figures", "first_at", "last_at", "evidence", "rarity", "points", "severity")
 

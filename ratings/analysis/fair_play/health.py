@@ -17,10 +17,12 @@ from ratings.models.times import SECOND
 WEEKS_SHOWN = 26
 # A quiet playlist's report reaches further back than those weeks, until it has this many matches.
 ENOUGH_MATCHES = 3000
-FEWEST_MATCHES, FEWEST_PLAYERS = 50, 30
+FEWEST_MATCHES = 50
+FEWEST_PLAYERS = 30
 MOST_ROWS = 30
 # A difference is reported if it is this many standard errors, and also large enough to matter.
-CLEAR, MATTERS = 3.5, 0.03
+CLEAR = 3.5
+MATTERS = 0.03
 
 
 class Evenness(Shape):
@@ -93,20 +95,23 @@ def _wins(weeks: Sequence[Week]) -> list[Wins]:
     for tally in (tally for week in weeks for tally in week.tallies):
         key = (tally.by, tally.map, tally.name)
         total = totals.setdefault(key, Tally(*key))
-        total.sides = total.sides + tally.sides
-        total.won = total.won + tally.won
-        total.expected = total.expected + tally.expected
-        total.variance = total.variance + tally.variance
+        total.sides += tally.sides
+        total.won += tally.won
+        total.expected += tally.expected
+        total.variance += tally.variance
     rows = []
     for by in ("role", "map", "party"):
         commonest = sorted((total for total in totals.values() if total.by == by), key=lambda total: -total.sides)
-        for total in sorted(
-            commonest[:MOST_ROWS], key=lambda total: (total.map, len(total.name) * (by == "party"), total.name)
-        ):
+        for total in sorted(commonest[:MOST_ROWS], key=_row_order):
             is_clear = abs(total.won - total.expected) > max(CLEAR * sqrt(total.variance), MATTERS * total.sides, 5)
             shares = total.won / total.sides, total.expected / total.sides
             rows.append(Wins(by, total.map or None, total.name or None, total.sides, *shares, is_clear))
     return rows
+
+
+def _row_order(tally: Tally) -> tuple[str, int, str]:
+    # A party's name is its size, so "10" must follow "9".
+    return tally.map, len(tally.name) if tally.by == "party" else 0, tally.name
 
 
 def name_of(row: Wins) -> str:
@@ -126,10 +131,12 @@ def _about_wins(wins: list[Wins]) -> Iterator[str]:
 
 def _about_matches(weeks: Sequence[Week], evenness: list[Evenness]) -> Iterator[str]:
     matches = max(1, sum(week.matches for week in weeks))
-    if (one_sided := sum(row.matches for row in evenness if row.from_chance >= 0.8) / matches) >= 0.25:
+    one_sided = sum(row.matches for row in evenness if row.from_chance >= 0.8) / matches
+    if one_sided >= 0.25:
         share = f"{one_sided:.0%} of all matches"
         yield f"Many matches are one-sided. In {share}, the favourite had a chance of 80% or more."
-    if (left := sum(week.with_a_leaver for week in weeks) / matches) >= 0.1:
+    left = sum(week.with_a_leaver for week in weeks) / matches
+    if left >= 0.1:
         yield f"Players often leave. {left:.0%} of the matches had a leaver."
 
 

@@ -12,7 +12,6 @@ from ratings.analysis.fair_play.observed import Observed, Part, Side
 from ratings.analysis.forecasts.calibration import Fit, Pair
 from ratings.analysis.forecasts.refitting import current_fit
 from ratings.engines import AnyEngine, engine_for
-from ratings.engines.advantages import PLAIN
 from ratings.engines.base import MIN_SIDE_SIZE, Result, Skill, Strength, points
 from ratings.ledger.applying import UNRATED
 from ratings.ledger.entries import Ledger, LedgerEntry
@@ -42,7 +41,8 @@ def observe(playlist_id: int, after: int, through: int) -> Iterator[Observed]:
             playlist = playlists().filter(pk=playlist_id).first()
             if playlist is None:
                 return
-            ledger, fit = Ledger.current(playlist), current_fit(playlist)
+            ledger = Ledger.current(playlist)
+            fit = current_fit(playlist)
             entries = _next_chunk(ledger, after, through)
             if not entries:
                 return
@@ -51,10 +51,11 @@ def observe(playlist_id: int, after: int, through: int) -> Iterator[Observed]:
             players = database.as_json({player for result in results for player in result.players()})
             seen_by = (playlist_id, ledger.generation.pk, ledger.generation.replayed_from)
             history = {row[:2]: row for row in _HISTORY(*seen_by, entries[0].at, entries[-1].at, players)}
-        after, engine = entries[-1].at, engine_for(playlist.rules)
+        after = entries[-1].at
+        engine = engine_for(playlist.rules)
         for entry, result in zip(matches, results, strict=True):
             rows = [[history[entry.entry_id, seat.player] for seat in side] for side in result.sides]
-            if any(row[2] != UNRATED for side in rows for row in side):
+            if any(kind != UNRATED for side in rows for _, _, kind, *_ in side):
                 yield _observed(engine, fit, entry, result, rows)
 
 
@@ -78,10 +79,10 @@ def _observed(
     skills = {}
     for seats, side_rows in zip(result.sides, rows, strict=True):
         parts = []
-        for seat, (_, player, kind, rating, deviation, games, after, deviation_after, held) in zip(
-            seats, side_rows, strict=True
-        ):
-            games -= kind != UNRATED
+        for seat, row in zip(seats, side_rows, strict=True):
+            _, player, kind, rating, deviation, games, after, deviation_after, held = row
+            if kind != UNRATED:
+                games -= 1
             parts.append(Part(player, rating, games, after - rating, deviation_after, held, seat.leaver, seat.party))
             skills[player] = Skill(rating, deviation, engine.start_volatility, last_played=now, games=games)
         sides.append(parts)
@@ -96,12 +97,14 @@ def _observed(
 def _sides(
     engine: AnyEngine, fit: Fit, sides: list[list[Part]], strengths: list[Strength], result: Result
 ) -> list[Side]:
-    first, places = strengths[0], result.placements
+    first = strengths[0]
+    places = result.placements
     per_point = fit.confidence * engine.log_odds(replace(first, rating=first.rating + 100), first) / 100
     if len(sides) == 2:
-        (lead, by_ratings) = _leads(engine, fit, *strengths)
+        lead, by_ratings = _leads(engine, fit, *strengths)
         outcome = points(*places)
-        leads, outcomes = [(lead, by_ratings), (-lead, -by_ratings)], [outcome, 1 - outcome]
+        leads = [(lead, by_ratings), (-lead, -by_ratings)]
+        outcomes = [outcome, 1 - outcome]
     else:
         # Each side is compared with the average side, because comparing every pair would take too long.
         average = _average(strengths)
@@ -125,4 +128,4 @@ def _leads(engine: AnyEngine, fit: Fit, side: Strength, other: Strength) -> tupl
 def _average(sides: Sequence[Strength]) -> Strength:
     columns = zip(*((side.rating, side.deviation, side.players) for side in sides), strict=True)
     rating, deviation, players = (fsum(column) / len(sides) for column in columns)
-    return Strength(rating, deviation, players, PLAIN)
+    return Strength(rating, deviation, players)

@@ -22,7 +22,8 @@ from ratings.ledger.replay import ENTRIES_PER_REPORT, Progress
 from ratings.models import Flag, Review
 
 # A review of new matches first reads at least this far back, since a run may have begun earlier.
-CONTEXT_TIME, CONTEXT_MATCHES = 28 * DAY, 3000
+CONTEXT_TIME = 28 * DAY
+CONTEXT_MATCHES = 3000
 # After reading many matches, a playlist waits this long for each before its next review.
 REST_PER_MATCH = timedelta(seconds=30) / 10_000
 LEAST_REST = timedelta(minutes=1)
@@ -46,7 +47,8 @@ def run_review(lease: Lease) -> None:
 def review(playlist: Playlist, progress: Progress, *, is_whole: bool) -> None:
     """Review the whole history, or else the matches that are new or corrected since the last review."""
     with database.snapshot():
-        ledger, last = Ledger.current(playlist), Review.objects.filter(playlist=playlist).first()
+        ledger = Ledger.current(playlist)
+        last = Review.objects.filter(playlist=playlist).first()
         latest = live_matches(ledger.generation).order_by("at").last()
         through = latest.at if latest else BEGINNING_OF_TIME
         since = start = BEGINNING_OF_TIME

@@ -18,7 +18,8 @@ WEEKS_KEPT = 156
 # Callers name the maps and roles, so a week tallies only so many.
 MOST_GROUPS = 100
 # A match's evenness is its favourite's chance, in steps of this size from 50%.
-EVENNESS_STEP, EVENNESS_STEPS = 0.1, 5
+EVENNESS_STEP = 0.1
+EVENNESS_STEPS = 5
 
 
 class Tally(Struct, array_like=True):
@@ -73,7 +74,8 @@ class WeekCounter:
         has_a_leaver = has_a_party = False
         for part, _ in match.seats:
             self._latest_parts[part.player] = part
-            week.new += not part.games
+            if not part.games:
+                week.new += 1
             has_a_leaver |= part.left
             has_a_party |= part.party is not None
         week.with_a_leaver += has_a_leaver
@@ -91,11 +93,13 @@ class WeekCounter:
             self._tally(max(match.sides, key=lambda side: side.log_odds_by_ratings), "map", match.map, "")
 
     def _tally(self, side: Side, by: str, map_name: str, name: str) -> None:
-        if (key := (by, map_name, name)) not in self._tallies:
+        key = (by, map_name, name)
+        if key not in self._tallies:
             if len(self._tallies) >= MOST_GROUPS:
                 return
             self._tallies[key] = Tally(*key)
-        tally, chance = self._tallies[key], logistic(side.log_odds_by_ratings)
+        tally = self._tallies[key]
+        chance = logistic(side.log_odds_by_ratings)
         tally.sides += 1
         tally.won += side.outcome
         tally.expected += chance

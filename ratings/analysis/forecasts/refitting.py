@@ -37,11 +37,13 @@ def refit_is_due(playlist: Playlist) -> bool:
         return True
     if last and last.fitted_at + REST_PER_MATCH * last.matches > timezone.now():
         return False
-    wanted, through = next_refit(0), BEGINNING_OF_TIME
+    wanted = next_refit(0)
+    through = BEGINNING_OF_TIME
     if last:
         # A corrected entry counts like a new one, so a small correction does not cause a full replay.
         corrected_since = playlist.generation.corrected - last.corrected
-        wanted, through = next_refit(last.matches) - last.matches - corrected_since, last.through
+        wanted = next_refit(last.matches) - last.matches - corrected_since
+        through = last.through
     filed_since = Entry.objects.as_of(playlist.generation).filter(at__gt=through).order_by("at")
     return wanted <= 0 or filed_since[:wanted].count() == wanted
 
@@ -51,10 +53,12 @@ def run_refit(lease: Lease) -> None:
     playlist = playlists().filter(pk=lease.jobs[0].arguments["playlist"]).first()
     if playlist is None:
         return
-    ledger, through = Ledger.frozen(playlist), database.clock()
+    ledger = Ledger.frozen(playlist)
+    through = database.clock()
     engine = engine_for(playlist.rules)
     evidence = Evidence(engine.forecast_damping)
-    matches, expected = 0, ledger.length()
+    matches = 0
+    expected = ledger.length()
     for pairs in Hindsight(ledger, through, engine.advantages).forecasts(ledger.entries(through=through)):
         evidence.add(pairs)
         matches += 1

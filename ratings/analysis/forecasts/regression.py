@@ -19,7 +19,8 @@ CONFIDENCE, SIZE, PARTY = range(3)
 MAX_ROLES = 32
 MAX_MAPS = 64
 MAX_MAP_TERMS = 256
-MAX_STEPS, TOLERANCE = 50, 1e-4
+MAX_STEPS = 50
+TOLERANCE = 1e-4
 
 
 class Priors(NamedTuple):
@@ -52,7 +53,7 @@ class Regression:
         self._choose_terms()
         # Each pair uses only a few terms, so its row lists their numbers and their values.
         self._columns = np.tile([CONFIDENCE, SIZE], (len(self.pairs), 1))
-        self._values = np.array([pair[:2] for pair in self.pairs]).reshape(-1, 2)
+        self._values = np.array([(pair.log_odds, pair.log_size_ratio) for pair in self.pairs]).reshape(-1, 2)
         if any(pair.ahead is not pair.behind for pair in self.pairs):
             terms_of = cache(self.terms_of)
             ahead = np.array([terms_of(pair.ahead) for pair in self.pairs])
@@ -88,10 +89,12 @@ class Regression:
         # A model that damps its forecasts may need a correction that many times larger, so its prior is wider.
         widths = [priors.confidence * self._damping, priors.size, priors.party, *[priors.role] * len(self.roles)]
         stiffness = 1 / np.array(widths + [priors.map] * (self.size - len(widths))) ** 2
-        terms, centre = np.zeros(self.size), np.eye(self.size)[CONFIDENCE]
+        terms = np.zeros(self.size)
+        centre = np.eye(self.size)[CONFIDENCE]
         for _ in range(MAX_STEPS):
             slope, curvature = self._derivatives(terms)
-            slope, curvature = slope + stiffness * (terms - centre), curvature + np.diag(stiffness)
+            slope = slope + stiffness * (terms - centre)
+            curvature = curvature + np.diag(stiffness)
             step = np.linalg.solve(curvature, slope)
             if step[CONFIDENCE] > terms[CONFIDENCE]:
                 # The confidence may fall to 0, which ignores the ratings, but a negative one would invert them.
@@ -106,7 +109,8 @@ class Regression:
         values = self._values
         size = self.size
         miss = np.exp(-np.logaddexp(0, (values * terms[columns]).sum(axis=1) + self._offsets))
-        pull, curve = self._weights * miss, self._weights * miss * (1 - miss)
+        pull = self._weights * miss
+        curve = pull * (1 - miss)
         slope = -np.bincount(columns.ravel(), (values * pull[:, None]).ravel(), size).astype(float)
         curvature = np.zeros(size * size)
         for column, value in zip(columns.T, values.T, strict=True):
@@ -115,8 +119,9 @@ class Regression:
         return slope, curvature.reshape(size, size)
 
     def _choose_terms(self) -> None:
-        sides = Counter(side[:2] for pair in self.pairs for side in (pair.ahead, pair.behind) if side.role)
-        roles, maps = Counter[str](), Counter[str]()
+        sides = Counter((side.map, side.role) for pair in self.pairs for side in (pair.ahead, pair.behind) if side.role)
+        roles = Counter[str]()
+        maps = Counter[str]()
         for (map_name, role), count in sides.items():
             roles[role] += count
             if map_name:

@@ -13,8 +13,9 @@ from ratings.analysis.matchmaking.splits import Side, Split, Splitter
 from ratings.engines.advantages import party_share, situation_of
 from ratings.engines.base import Strength
 
-# Every split is tried up to this many players or parties. The first limit is for two sides, and the second for more.
-EXACT_UP_TO, EXACT_FOR_MANY_UP_TO = 16, 9
+# Every split is tried up to this many players or parties: for two sides, and for more.
+EXACT_UP_TO = 16
+EXACT_FOR_MANY_UP_TO = 9
 # Qualities this close count as equal.
 ABOUT_EQUAL = 0.005
 SEARCH_STEPS = 1200
@@ -120,8 +121,10 @@ class _SplitScorer:
 
 def _search(splitter: Splitter, scorer: _SplitScorer, wanted: int) -> list[Split]:
     """Trade players between two sides at a time, and return the best splits that were seen."""
-    rng, split = Random(0), tuple(sorted(tuple(sorted(side)) for side in next(splitter.all())))
-    cost, idle = scorer.cost(split), 0
+    rng = Random(0)
+    split = tuple(sorted(tuple(sorted(side)) for side in next(splitter.all())))
+    cost = scorer.cost(split)
+    idle = 0
     costs = {split: cost}
     for _ in range(SEARCH_STEPS):
         sides = rng.sample(split, 2)

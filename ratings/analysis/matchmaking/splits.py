@@ -54,7 +54,8 @@ class Splitter:
     def exchange(self, side: Side, other: Side, rng: Random) -> tuple[Side, Side] | None:
         """Trade a few random players between two sides. Return the new sides, or None if the trade breaks a rule."""
         going = {player for _ in range(rng.choice((1, 1, 2))) for player in self._party_of[rng.choice(side)]}
-        wanted, coming = len(going), set[int]()
+        wanted = len(going)
+        coming = set[int]()
         if len(side) > len(other) and rng.random() < 0.5:
             wanted -= 1
         for _ in range(3 * wanted):
@@ -73,7 +74,8 @@ class Splitter:
         if placed == len(self.groups):
             yield tuple(sides)
             return
-        group, has_room = self.groups[placed], False
+        group = self.groups[placed]
+        has_room = False
         size_limit = self._small_size + 1 if large_sides < self._large_sides else self._small_size
         # The emptiest side is tried first, which spreads the parties. Empty sides are all alike, so only one is tried.
         emptiest_first = sorted(range(self.teams), key=lambda index: len(sides[index]))
@@ -95,12 +97,12 @@ class Splitter:
         return all(self._rivals[player].isdisjoint(side) for player in group if player in self._rivals)
 
     def _no_split_error(self) -> Exception:
-        gave_up, field = self._dead_ends > MAX_DEAD_ENDS, "parties"
+        field = "parties"
         if self._rivals:
             # This raises its own refusal if the parties alone are the cause.
             next(Splitter(self.players, self.teams, list(map(list, self.groups)), []).all())
             field = "apart"
-        within = f" that {MAX_DEAD_ENDS:,} tries could find" if gave_up else ""
+        within = f" that {MAX_DEAD_ENDS:,} tries could find" if self._dead_ends > MAX_DEAD_ENDS else ""
         return invalid(field, f"leaves no way{within} to make {self.teams} sides that differ in size by at most one")
 
 

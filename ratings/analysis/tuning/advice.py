@@ -8,8 +8,9 @@ from playlists.rules import MODELS
 from ratings.analysis.tuning.scoring import BATCHES, training_length
 
 COIN_TOSS = log(2)
-# These are differences in log loss. A gain below the first is not worth changing ratings for, however certain it is.
-WORTH_A_CHANGE, WORTH_A_MENTION = 0.002, 0.005
+# Differences in log loss. A gain below the first is not worth changing ratings for, however certain it is.
+WORTH_A_CHANGE = 0.002
+WORTH_A_MENTION = 0.005
 
 TERMS = {
     "Called rightly": "This is how often in a hundred the favourite won. With many sides, each pair of rivals counts.",
@@ -55,7 +56,8 @@ def table(report: Scored) -> list[ComparedRules]:
     """Return the rows of the comparison, best first. The playlist's own rules appear only once."""
     rows = []
     for scored in sorted([report, *others(report)], key=by_merit):
-        loss, right = scored["logLoss"]["calibrated"], scored["accuracy"]["calibrated"]
+        loss = scored["logLoss"]["calibrated"]
+        right = scored["accuracy"]["calibrated"]
         figures = ("–", "–") if loss is None else (f"{100 * right:.1f}", f"{loss:.4f}")
         interval = scored.get("interval")
         difference = "{:+.4f} ({:+.4f} to {:+.4f})".format(scored["difference"], *interval) if interval else ""
@@ -127,7 +129,7 @@ def _judge(scored: Scored) -> Judgement:
         return Judgement.YOURS
     if scored["interval"] is None:
         return Judgement.UNKNOWN
-    (low, high) = scored["interval"]
+    low, high = scored["interval"]
     difference = scored["difference"]
     if high < 0 and difference <= -WORTH_A_CHANGE and _beats_a_coin(scored):
         return Judgement.BETTER

@@ -97,7 +97,8 @@ def _edges(regression: Regression, terms: Array, covariance: Array, maps: list[s
             for role, sign in ((first, 1), (second, -1)):
                 for term, value in regression.terms_of(Situation(name, role)):
                     contrast[term] += sign * value
-            lead, error = float(contrast @ terms), sqrt(max(0.0, float(contrast @ covariance @ contrast)))
+            lead = float(contrast @ terms)
+            error = sqrt(max(0.0, float(contrast @ covariance @ contrast)))
             better, worse = (first, second) if lead > 0 else (second, first)
             edges.append(Edge(name, better, worse, abs(lead), abs(lead) > CLEAR_ERRORS * error))
     return edges

@@ -60,6 +60,7 @@ def _summary(rules: Rules, scores: Scores) -> dict[str, Any]:
 def _alternative(rules: Rules, scores: Scores, own: Scores) -> dict[str, Any]:
     """Summarize other rules. `difference` is their calibrated log loss minus the playlist's, so below 0 is better."""
     gaps = scores.gaps_to(own)
-    difference, margin = fmean(gaps) if gaps else None, margin_of_error(gaps)
+    difference = fmean(gaps) if gaps else None
+    margin = margin_of_error(gaps)
     interval = None if difference is None or margin is None else [difference - margin, difference + margin]
     return {**_summary(rules, scores), "rules": rules.settings(), "difference": difference, "interval": interval}

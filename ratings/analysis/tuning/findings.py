@@ -74,8 +74,9 @@ def findings(fitted: Fitted, trial: Trial, scores: Scores, own_rules: Rules) -> 
 
 
 def _stats(rules: AdaptiveTeamRules) -> str:
-    by_weight = sorted(rules.stat_weights.items(), key=lambda stat: -abs(stat[1]))
-    stats = [f"{'more' if weight > 0 else 'less'} “{name}”" for name, weight in by_weight]
+    weights = rules.stat_weights
+    by_weight = sorted(weights, key=lambda name: -abs(weights[name]))
+    stats = [f"{'more' if weights[name] > 0 else 'less'} “{name}”" for name in by_weight]
     return (
         "Stats matter: counting them clearly improves the fit. Beside their team-mates, better players have "
         f"{get_text_list(stats, 'and')}."

@@ -56,22 +56,24 @@ class _Scale(NamedTuple):
 
     def rounded_setting(self, value: float) -> float | dict[str, float]:
         setting = self.setting(value)
-        return (
-            {name: _rounded(part) for name, part in setting.items()} if isinstance(setting, dict) else _rounded(setting)
-        )
+        if isinstance(setting, dict):
+            return {name: _rounded(part) for name, part in setting.items()}
+        return _rounded(setting)
 
     def units_of(self, setting: float | dict[str, float]) -> float:
         value = fsum(map(abs, setting.values())) if isinstance(setting, dict) else setting
         return self.units(min(self.high, value))
 
     def value(self, units: float) -> float:
-        offset, step = self.parameter.offset, self.parameter.step
-        value = self.centre + units * step if offset is None else (self.centre + offset) * exp(units * step) - offset
+        offset = self.parameter.offset
+        distance = units * self.parameter.step
+        value = self.centre + distance if offset is None else (self.centre + offset) * exp(distance) - offset
         return min(self.high, max(self.low, value))
 
     def units(self, value: float) -> float:
-        offset, step = self.parameter.offset, self.parameter.step
-        return (value - self.centre if offset is None else log((value + offset) / (self.centre + offset))) / step
+        offset = self.parameter.offset
+        distance = value - self.centre if offset is None else log((value + offset) / (self.centre + offset))
+        return distance / self.parameter.step
 
 
 class _Optimum(NamedTuple):

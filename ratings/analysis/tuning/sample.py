@@ -17,10 +17,11 @@ from ratings.ledger.entries import LedgerEntry
 from ratings.ledger.replay import MATCH
 from ratings.ledger.results import decode_result, encode_result
 
-# An entry is six units of work, and one more for each pair of sides and each player. A player who has stats and
-# team-mates is more. A pass takes a second or so.
+# A pass then takes a second or so. Each player and each pair of sides is one unit of work.
 MAX_WORK = 400_000
-ENTRY_WORK, STATS_WORK = 6, 2
+ENTRY_WORK = 6
+# Extra for a player who has stats and team-mates.
+STATS_WORK = 2
 
 
 class Sample:
@@ -74,7 +75,8 @@ class Sample:
         """Yield the entries as if every win had been by the average margin, so that scores only repeat the result."""
         margin = fsum(self._margins) / self._rank_gaps
         for entry in self.entries:
-            if entry.kind == MATCH and (result := decode_result(entry.body)).scores:
+            result = decode_result(entry.body) if entry.kind == MATCH else None
+            if result and result.scores:
                 result.scores = [-rank * margin for rank in _ranks(result)]
                 yield entry._replace(body=encode_result(result))
             else:

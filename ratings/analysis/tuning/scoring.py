@@ -85,7 +85,8 @@ def with_fits(
     due = start
     for index, match in enumerate(forecasts):
         if index == due:
-            fit, due = evidence.fit(), next_refit(index)
+            fit = evidence.fit()
+            due = next_refit(index)
         if index >= start:
             yield match, fit
         evidence.add(match)

@@ -14,7 +14,8 @@ from ratings.analysis.forecasts.regression import Array
 from ratings.engines.base import Result
 from ratings.engines.stat_readings import distances_in
 
-MAX_TRIED, MAX_KEPT = 16, 4
+MAX_TRIED = 16
+MAX_KEPT = 4
 # A player's running mean starts from this many ordinary games.
 PRIOR_GAMES = 2
 # A stat is kept at this many standard errors. The fit then tests the stats as a whole.
@@ -42,7 +43,8 @@ def stat_shares(results: Iterable[Result], games_with: Counter[str]) -> dict[str
 
 
 def _normal_equations(results: Iterable[Result], names: Sequence[str]) -> tuple[Array, Array]:
-    squares, with_results = np.zeros((len(names), len(names))), np.zeros(len(names))
+    squares = np.zeros((len(names), len(names)))
+    with_results = np.zeros(len(names))
     totals: dict[int, Array] = defaultdict(lambda: np.zeros(len(names)))
     games = Counter[int]()
     for result in results:

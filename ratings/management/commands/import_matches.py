@@ -90,6 +90,7 @@ def _preview(trial: DryRun) -> list[str]:
 
 def _column(option: str) -> tuple[str, str]:
     name, equals, header = option.partition("=")
-    if not equals or not (meaning := meaning_called(name)):
+    meaning = meaning_called(name)
+    if not equals or not meaning:
         raise CommandError(f"{option!r} is not MEANING=HEADER, with a meaning among {', '.join(meanings(2))}.")
     return meaning, header.strip()

@@ -48,7 +48,8 @@ class Command(PlaylistCommand):
             ending = ["The top of the board that results:", *_board(outcome)]
         else:
             job = apply_now(draft_with_file(seeding, playlist, table), "Seeding")
-            outcome, ending = job.result, ["To take it back, run undo_import."]
+            outcome = job.result
+            ending = ["To take it back, run undo_import."]
         report = SeedReport(**outcome["seeding"])
         for line in (report.headline(is_done=not dry_run), *report.lines(), *ending):
             self.stdout.write(printable(line))

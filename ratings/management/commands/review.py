@@ -21,7 +21,8 @@ class Command(PlaylistCommand):
     def run_on(self, playlist: Playlist, /, **options: Any) -> None:
         with progress_bar("Reviewing") as progress:
             review(playlist, progress, is_whole=True)
-        flags, health = listed(list(playlist.flags.open().order_by(*WORST_FIRST))), health_of(playlist)
+        flags = listed(list(playlist.flags.open().order_by(*WORST_FIRST)))
+        health = health_of(playlist)
         if options["json"]:
             self.stdout.write(msgspec.json.format(msgspec.json.encode({"flags": flags, "health": health}).decode()))
             return

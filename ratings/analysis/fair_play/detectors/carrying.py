@@ -72,7 +72,8 @@ class Carrying(Detector[Career]):
             if self._crowd.chance_of_anybody(len(side.parts) - 1) > MOST_CHANCE:
                 continue
             self._measure_spread(side.parts[0].rating)
-            strongest, listed = max(side.parts, key=attrgetter("rating")), tuple(part.player for part in side.parts)
+            strongest = max(side.parts, key=attrgetter("rating"))
+            listed = tuple(part.player for part in side.parts)
             game = Game(listed, side.outcome)
             much_weaker = strongest.rating - MUCH_STRONGER * sqrt(self._variance)
             for part in side.parts:
@@ -121,7 +122,8 @@ class Carrying(Detector[Career]):
         run = state.run
         if run is None or run.best < ENOUGH or len(run.steps) < FEWEST_MATCHES:
             return
-        apart, won = state.apart(), fmean(step.outcome for step in run.steps)
+        apart = state.apart()
+        won = fmean(step.outcome for step in run.steps)
         if won >= LEAST_WON and len(apart) >= FEWEST_APART and fmean(apart) <= MOST_WON_APART:
             figures = {"won_apart": fmean(apart), "apart": len(apart)}
             yield Case(self.kind, [player], [state.mate], run.steps, run.best, run.best_rarity, figures)

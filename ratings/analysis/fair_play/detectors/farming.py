@@ -6,7 +6,8 @@ from statistics import fmean
 from ratings.analysis.fair_play.runs import Case, Run
 from ratings.models import Flag
 
-ENOUGH, FEWEST_MATCHES = 11.0, 7
+ENOUGH = 11.0
+FEWEST_MATCHES = 7
 LEAST_WON = 0.8
 
 

@@ -6,7 +6,8 @@ from ratings.analysis.fair_play.observed import Observed
 from ratings.analysis.fair_play.runs import Case, Detector, Run, step_of, surprise
 from ratings.models import Flag
 
-ENOUGH, FEWEST_LEFT = 11.0, 5
+ENOUGH = 11.0
+FEWEST_LEFT = 5
 # Anybody's connection may drop, so nobody is expected to leave less often than this.
 LEAST_RATE = 0.03
 RATE_RESTS_ON = 3000

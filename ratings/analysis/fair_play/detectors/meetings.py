@@ -16,7 +16,8 @@ from ratings.analysis.fair_play.runs import Case, Detector, Run, Step, slowness,
 from ratings.engines.base import points
 
 # Two accounts that collude play about the first share of their matches against each other, and at least the second.
-MEETS_WHEN_COLLUDING, LEAST_SHARE = 0.8, 0.6
+MEETS_WHEN_COLLUDING = 0.8
+LEAST_SHARE = 0.6
 # Anybody may ask for a rematch, however large the playlist is. Above the second chance, a meeting says nothing.
 LEAST_CHANCE, MOST_CHANCE = 0.1, 0.5
 FADE = 0.8
@@ -68,7 +69,9 @@ class Meetings(Detector[Opponents]):
                 self._again[size] += len(opponents & state.in_last) / len(opponents)
                 if chance < MOST_CHANCE:
                     self._extend_runs(state, match, part, side, opponents, chance)
-                state.last, state.in_last, state.before_last = (match, side), opponents, state.in_last
+                state.last = (match, side)
+                state.before_last = state.in_last
+                state.in_last = opponents
             self._seats[size] += len(side.parts)
 
     def _habit(self, size: int) -> float:
@@ -112,6 +115,6 @@ def _judge(player: int, opponent: int, run: Run) -> Iterator[Case]:
 
 def _step(match: Observed, side: Side, opponent: int) -> Step:
     """Return a meeting as the opponent had it, since they are the one who may gain by it."""
-    theirs, their_side = next(seat for seat in match.seats if seat[0].player == opponent)
+    theirs, their_side = next((part, its_side) for part, its_side in match.seats if part.player == opponent)
     chance = their_side.chance_if_rated(theirs, theirs.rating)
     return step_of(match, theirs, points(their_side.place, side.place), chance)

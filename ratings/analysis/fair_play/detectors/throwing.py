@@ -10,13 +10,15 @@ from ratings.engines.base import logistic
 from ratings.models import Flag
 from ratings.models.times import SECOND
 
-ESTABLISHED_GAMES, REMEMBERED_GAMES = 15, 50
+ESTABLISHED_GAMES = 15
+REMEMBERED_GAMES = 50
 WINS_WHEN_THROWING = 0.03
 ENOUGH = 9.5
 LEAST_RARITY = 3.0
 FEWEST_MATCHES = 7
 # Honest slumps come at a player's usual pace. A loss that comes this many times sooner after another adds evidence.
-MUCH_SOONER, WORTH_OF_HURRY = 8, 1.1
+MUCH_SOONER = 8
+WORTH_OF_HURRY = 1.1
 # Over this long, skill really changes, and the rating from before a run stops being the measure.
 SKILL_LASTS = 365 * DAY
 SHORTEST_PAUSE = 60 * SECOND

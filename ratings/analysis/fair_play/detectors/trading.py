@@ -7,11 +7,13 @@ from statistics import fmean
 from ratings.analysis.fair_play.runs import Case, Run
 from ratings.models import Flag
 
-ENOUGH, FEWEST_MATCHES = 11.0, 8
+ENOUGH = 11.0
+FEWEST_MATCHES = 8
 # Friends play a series too, and its wins fall at random. Unless they alternate, a run needs this much evidence.
 ENOUGH_WITHOUT_ALTERNATING = 17.0
 ALTERNATING_SHARE = 0.7
-LEAST_WON, MOST_DRAWN = 0.3, 0.15
+LEAST_WON = 0.3
+MOST_DRAWN = 0.15
 
 
 def alternations(outcomes: list[float]) -> int:

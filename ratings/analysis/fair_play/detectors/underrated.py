@@ -13,7 +13,8 @@ from ratings.models import Flag
 FIRST_GAMES = 25
 # An underrated newcomer's side is taken to be this much stronger than its forecast, in log-odds.
 HIDDEN_STRENGTH = 2.2
-ENOUGH, FEWEST_MATCHES = 4.5, 8
+ENOUGH = 4.5
+FEWEST_MATCHES = 8
 # Until the usual player has this many games, everybody is new and nobody's rating is a measure.
 SETTLED_GAMES = 12
 # A suggested rating is at most this far above the start, in log-odds.
@@ -49,7 +50,8 @@ class Underrated(Detector[Newcomer]):
         self._usual_games += (match.seats[-1][0].games - self._usual_games) / 50
 
     def judge(self, player: int, state: Newcomer) -> Iterator[Case]:
-        run, steps = state.run, state.run.steps
+        run = state.run
+        steps = run.steps
         if run.best >= ENOUGH and len(steps) >= FEWEST_MATCHES:
             # One win and one loss are added, or a perfect record would have no limit.
             won = (sum(step.outcome for step in steps) + 1) / (len(steps) + 2)
