@@ -1,4 +1,4 @@
-"""This job copies a closed season's board to its final results. They show all at once, when the last is written."""
+"""Copy a closed season's board to its final results. They show all at once, when the last is written."""
 
 from integrations import database
 from playlists.lookup import playlists
@@ -12,7 +12,7 @@ from ratings.queries.season_results import CurrentResults, final_season
 
 
 def finalize(lease: Lease) -> None:
-    """It takes its turn among the owner's corrections, so the board cannot change while it is read."""
+    """The job queues with the owner's corrections, so the board cannot change while it is read."""
     correction = Correction.objects.get(job=lease.jobs[0])
     assert correction.playlist_id
     playlist, number = playlists().filter(pk=correction.playlist_id).first(), Finalize.read(correction).season

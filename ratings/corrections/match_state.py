@@ -1,5 +1,3 @@
-"""This module tracks how one entry reads while a plan applies corrections to it."""
-
 from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import Enum, auto
@@ -23,7 +21,7 @@ Cause = VoidedBy | int
 
 
 class Edit(NamedTuple):
-    """An edit voids, restores, amends or reorders one entry. An empty `body` amends it back to how it was filed."""
+    """A void, restore, amendment or reordering of one entry. An empty `body` amends it back to how it was filed."""
 
     entry_id: int
     action: str
@@ -33,7 +31,7 @@ class Edit(NamedTuple):
 
 @dataclass
 class MatchState:
-    """This is a match or an adjustment as it stands after the corrections so far."""
+    """A match or an adjustment as it stands after the corrections so far."""
 
     entry: Entry
     amended_body: str = ""

@@ -1,4 +1,4 @@
-"""This module compares players' published ratings with those that a replay gives them."""
+"""Compare players' published ratings with those that a replay gives them."""
 
 from collections.abc import Collection, Iterator
 
@@ -13,7 +13,7 @@ from ratings.models import Rating, RatingMove
 
 
 class Move(Struct, gc=False):
-    """This holds the columns of a `RatingMove`. A rating of None means that the player has none."""
+    """The columns of a `RatingMove`. A rating of None means that the player has none."""
 
     playlist_id: int
     player_id: int

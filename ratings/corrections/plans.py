@@ -1,4 +1,4 @@
-"""A plan holds what some corrections change in one playlist's ledger, and so from when it must be replayed.
+"""What some corrections change in one playlist's ledger, and so from when it must be replayed.
 
 A plan writes nothing itself. A rebuild saves it and replays, and a preview only replays.
 """
@@ -44,7 +44,7 @@ class Plan:
         # A player's log gives these kinds of correction as the reason why their rating moved.
         self.reasons: set[str] = set()
         self.entries_changed = self.matches_changed = 0
-        # These players may lose rows, although the replay may never meet them.
+        # Players who may lose rows, although the replay may never meet them.
         self.displaced: set[int] = set()
         self._matches: dict[int, MatchState] = {}
         # By player, the matches that this plan has amended or placed, which their stored history may lack.
@@ -71,7 +71,6 @@ class Plan:
         return self._matches[entry_id]
 
     def edit(self, correction: Correction, edit: Edit) -> None:
-        """Apply a correction's edit of one entry."""
         self._apply(correction, self.state_of(edit.entry_id), edit, cause_of(correction))
 
     def edit_all(self, correction: Correction, entry_ids: Iterable[int], action: str) -> None:

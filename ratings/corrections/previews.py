@@ -1,4 +1,4 @@
-"""A preview says who a correction would move, and by how much. It replays in memory and writes nothing."""
+"""Find whom a correction would move, and by how much. A preview replays in memory and writes nothing."""
 
 from collections.abc import Iterator
 from typing import Any

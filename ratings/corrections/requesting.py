@@ -1,4 +1,4 @@
-"""This module hands a drafted correction to the job queue, to be applied or only previewed."""
+"""Hand a drafted correction to the job queue, to be applied or only previewed."""
 
 from django.db.models import Max, Q
 

@@ -1,4 +1,4 @@
-"""A summary says what a correction does to a playlist's ratings, in one form for its preview and for its record."""
+"""What a correction does to a playlist's ratings, in one form for its preview and for its record."""
 
 import heapq
 from collections.abc import Collection, Iterable, Iterator
@@ -16,7 +16,7 @@ MOVERS_KEPT = 100
 LEADERS = 10
 MOST_PASSED = 2000
 
-# This is a player's id, and their rating before and after. None means that they have no rating.
+# A player's id, and their rating before and after. None means that they have no rating.
 Move = tuple[int, float | None, float | None]
 
 

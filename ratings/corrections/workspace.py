@@ -1,4 +1,4 @@
-"""A workspace gathers what some corrections change for one owner. A preview and a rebuild fill it in the same way."""
+"""What some corrections change for one owner. A preview and a rebuild fill a workspace in the same way."""
 
 from playlists.models import BEGINNING_OF_TIME, RuleSet
 from playlists.rules import Rules
@@ -14,7 +14,7 @@ Versions = list[tuple[Rules, int]]
 
 
 class Workspace:
-    """This one writes nothing. The rebuild's `Stage` extends it to write a new generation."""
+    """Writes nothing. The rebuild's `Stage` extends it to write a new generation."""
 
     def __init__(self, owner_id: int) -> None:
         self.owner_id = owner_id

@@ -1,4 +1,4 @@
-"""This module decides which events a filing or a correction causes. They are written in its own transaction."""
+"""The events that a filing or a correction causes. They are written in its own transaction."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence

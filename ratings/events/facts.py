@@ -6,7 +6,7 @@ from integrations.database import RowWriter, as_json
 from ratings.engines.base import Result
 from ratings.models import Event
 
-# A move is a player's id, and their rating before and after if the match rated them.
+# A player's id, and their rating before and after if the match rated them.
 Move = tuple[int, float | None, float | None]
 
 
@@ -26,7 +26,7 @@ class MatchRated(Struct, array_like=True, gc=False):
     scores: list[float] | None
     milestones: list[Milestone]
     is_late: bool
-    # This lists (player, participation, whether they left) for those who left or played only part of the match.
+    # Each item is (player, participation, whether they left), for those who left or played only part of the match.
     partial: list[tuple[int, float, bool]] = []
     # The whole result is kept only if it has details that the fields above lack.
     details: Result | None = None

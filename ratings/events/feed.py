@@ -1,4 +1,4 @@
-"""This module prepares events for callers. It looks up keys, names and match ids on reading, so erasures apply."""
+"""Prepare events for callers. Keys, names and match ids are looked up on reading, so erasures apply."""
 
 from collections.abc import Collection, Iterator
 from itertools import chain
@@ -21,7 +21,7 @@ from ratings.models.times import SECOND
 
 CURSOR_PATTERN = r"^[0-9]{1,18}-[0-9]{1,18}$(?!\n)"
 
-# This finds who each player is after merges. It is raw SQL because the ORM would take a third of a delivery's time.
+# Who each player is after merges. Raw SQL, because the ORM would take a third of a delivery's time.
 _COLUMNS = "player.id, person.key, person.public_id, person.name, person.hidden"
 _PEOPLE = database.Statement(
     f"""
@@ -56,7 +56,7 @@ class StoredEvent(NamedTuple):
 
 
 class Batch:
-    """A batch holds an owner's next events, and everything that they refer to. Create it within a snapshot."""
+    """An owner's next events, and everything that they refer to. Create it within a snapshot."""
 
     def __init__(self, owner_id: int, after: int, limit: int) -> None:
         rows: QuerySet[Any] = Event.objects.filter(owner=owner_id, number__gt=after).order_by("number")[:limit]

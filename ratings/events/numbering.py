@@ -1,4 +1,4 @@
-"""This module numbers an owner's events, and deletes the old ones.
+"""Number an owner's events, and delete the old ones.
 
 Filings commit in any order, so a reader that followed ids could skip the event of a slow filing. Instead an event is
 written without a number, and the next reader numbers those that have committed. Only readers wait for each other.
@@ -22,7 +22,7 @@ _NUMBER = f"""
         ) oldest
     ) waiting WHERE ratings_event.id = waiting.id RETURNING 1
 """
-# "+ 0" keeps PostgreSQL from walking every owner's events by their primary key.
+# "+ 0" keeps PostgreSQL from scanning every owner's events by their primary key.
 _number = Statement(_NUMBER.format(id="id + 0"), sqlite=_NUMBER.format(id="id"), by_index=True)
 
 

@@ -1,4 +1,4 @@
-"""Callers get events in these shapes, from the feed and from webhooks. An event's `type` says which one it has."""
+"""Events as callers get them, from the feed and from webhooks."""
 
 from typing import Annotated
 

@@ -1,5 +1,3 @@
-"""The answer that a lobby gets when it files a match."""
-
 from collections.abc import Mapping
 from typing import Annotated
 

@@ -1,5 +1,3 @@
-"""The rules for a result that is filed late, with the time at which it was played."""
-
 from integrations import database
 from integrations.models import Scope
 from integrations.refusal import Refusal, invalid

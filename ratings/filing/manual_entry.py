@@ -1,4 +1,4 @@
-"""Recording a match that somebody typed into a form. Its players are existing ones, or newcomers with only a name."""
+"""Record a match that somebody typed into a form. Its players are existing ones, or newcomers with only a name."""
 
 import secrets
 from collections.abc import Sequence
@@ -38,12 +38,12 @@ class ManualMatch(NamedTuple):
     result: Result
     newcomers: list[Newcomer]
     played_at: float | None
-    # If the user said that this match is a rematch, this is the id of the earlier entry.
+    # The id of the earlier entry, if the user said that this match is a rematch.
     follows: int | None = None
 
 
 class FormToken(NamedTuple):
-    """A token identifies one display of a form, and the content that was sent from it."""
+    """One display of a form, and the content that was sent from it."""
 
     form: str
     content: str

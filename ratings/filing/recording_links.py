@@ -1,5 +1,3 @@
-"""The rules for a recording link: how many matches it may record, and when it may undo one."""
-
 from datetime import timedelta
 
 from django.db.models import QuerySet

@@ -1,4 +1,4 @@
-"""Noticing that a typed match may be on record already, as it is when both opponents record it."""
+"""Notice that a typed match may be on record already, as it is when both opponents record it."""
 
 from integrations import database
 from playlists.lookup import playlists
@@ -11,7 +11,7 @@ from ratings.models.times import SECOND, microseconds
 from ratings.queries.history import match_changes_of
 from ratings.queries.matches import MatchRecord, match_records
 
-# This reaches from a club night to the next morning, but not to the same hour of the next day.
+# Long enough to reach from a club night to the next morning, but not to the same hour of the next day.
 REPEAT_HOURS = 18
 # A player on a busy game server may have many matches in that time.
 MOST_COMPARED = 100

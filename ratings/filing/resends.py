@@ -1,4 +1,4 @@
-"""Answering a matchId that is sent again. The same result is a duplicate, and a different one is a conflict."""
+"""Answer a matchId that is sent again. The same result is a duplicate, and a different one is a conflict."""
 
 import msgspec
 

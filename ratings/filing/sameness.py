@@ -1,4 +1,4 @@
-"""Deciding whether two results are the same. The order in which sides and players are listed never matters."""
+"""Decide whether two results are the same. The order in which sides and players are listed never matters."""
 
 import hashlib
 from collections import Counter

@@ -1,4 +1,4 @@
-"""Stores and rates matches in one transaction. It takes as many statements for 128 players as for two."""
+"""Store and rate matches in one transaction, with as many statements for 128 players as for two."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -37,12 +37,12 @@ _write_outcome = database.JointWriter(storage.write_standings, storage.write_cha
 class Filer(NamedTuple):
     owner_id: int
     actor: str
-    # This lifts the limit on how long ago a match may have been played.
+    # Lift the limit on how long ago a match may have been played.
     any_age: bool
 
 
 class FiledBefore(Exception):
-    """This rolls the transaction back, so that a resend cannot create an erased player again."""
+    """Raised to roll the transaction back, so that a resend cannot create an erased player again."""
 
 
 class MustGoAlone(Exception):
@@ -64,7 +64,7 @@ def store_matches(
 
 
 class _Match(Struct):
-    """This is a match as it goes into the ledger. Its claim sets `entry_id` and `at`."""
+    """A match as it goes into the ledger. Its claim sets `entry_id` and `at`."""
 
     # Merged players are replaced here, but the ledger gets the result as it was filed.
     result: Result
@@ -77,7 +77,7 @@ class _Match(Struct):
 
 
 class _Outcome:
-    """This gathers the rows that the matches produce, so that each table is written once."""
+    """The rows that the matches produce, gathered so that each table is written once."""
 
     def __init__(self) -> None:
         self.standings: dict[tuple[int, int], Standing] = {}
@@ -102,7 +102,7 @@ class _Outcome:
 
 
 class _Filing:
-    """A filing reads one playlist's rules and standings, and claims its matches. Then call `finish` for each."""
+    """Read one playlist's rules and standings, and claim its matches. Then call `finish` for each."""
 
     def __init__(
         self, filer: Filer, slug: str, submissions: list[Submission], outcome: _Outcome, is_alone: bool
@@ -111,7 +111,7 @@ class _Filing:
         self.outcome = outcome
         self.is_alone = is_alone
         keys = list(dict.fromkeys(key for submission in submissions for key in submission.player_keys()))
-        # This is a separate statement from the owner's lock, so that it sees rules published while we waited for it.
+        # A separate statement from the owner's lock, so that it sees rules published during the wait for that lock.
         rows = sql.OPEN_FILING(filer.owner_id, as_json(keys if is_alone else []), slug)
         if not rows:
             raise no_playlist(slug)

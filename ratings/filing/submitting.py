@@ -1,4 +1,4 @@
-"""Files matches exactly once and in order, and answers for each one as if it had come alone."""
+"""File matches exactly once and in order, and answer for each one as if it had come alone."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial

@@ -1,4 +1,4 @@
-"""These functions apply one entry to players' standings. Live filing and replay both use them, so the two agree."""
+"""Apply one entry to players' standings. Live filing and replay share this code, so the two agree."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ _encode = msgspec.json.Encoder().encode
 
 
 class Standing(Skill, gc=False):
-    """A standing is a player's rating and record on a playlist. It is stored as a `Rating` or an `ArchivedRating`."""
+    """A player's rating and record on a playlist, stored as a `Rating` or an `ArchivedRating`."""
 
     season: int = 0
     season_games: int = 0
@@ -34,9 +34,9 @@ class Standing(Skill, gc=False):
     best: float = 0.0
     day_change: float = 0.0
     form: str = ""
-    # This is the start of a division that the player keeps only by the demotion margin.
+    # The start of a division that the player keeps only by the demotion margin.
     held: float | None = None
-    # This is the season of the player's latest seed.
+    # The season of the player's latest seed.
     seeded_in: int | None = None
     player_id: int = 0
     playlist_id: int = 0
@@ -45,7 +45,7 @@ class Standing(Skill, gc=False):
 
 
 class ChangeRow(Struct, frozen=True, omit_defaults=True, gc=False):
-    """This holds the columns of a `Change`, and is much cheaper to build than the model."""
+    """The columns of a `Change`. Much cheaper to build than the model."""
 
     playlist_id: int
     added: int
@@ -78,7 +78,7 @@ class ChangeRow(Struct, frozen=True, omit_defaults=True, gc=False):
 
 
 class Seed(Struct, omit_defaults=True, gc=False):
-    """A seed is what a player brings from elsewhere, besides their rating."""
+    """What a player brings from elsewhere, besides their rating."""
 
     deviation: float | None = None
     # If none of these four is given, the player keeps the record that they have.
@@ -97,7 +97,7 @@ class Adjustment(Struct, omit_defaults=True):
 
 
 class Position(NamedTuple):
-    """A position says where a change happens, and in which generation. These are a `ChangeRow`'s first fields."""
+    """Where a change happens, and in which generation: the first fields of a `ChangeRow`."""
 
     playlist_id: int
     added: int

@@ -1,4 +1,4 @@
-"""These functions find where days, months and quarters begin in a playlist's time zone."""
+"""Where days, months and quarters begin in a playlist's time zone."""
 
 from datetime import datetime
 from zoneinfo import ZoneInfo

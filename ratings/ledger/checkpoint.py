@@ -1,4 +1,4 @@
-"""A checkpoint reads from the published history how things stood before an instant, so a replay can start there."""
+"""How things stood before an instant, read from the published history, so that a replay can start there."""
 
 from collections.abc import Collection, Iterator, Sequence
 

@@ -1,4 +1,4 @@
-"""This module reads a playlist's ledger as one generation sees it: in order, corrected, and a chunk at a time."""
+"""Read a playlist's ledger as one generation sees it: in order, corrected, and a chunk at a time."""
 
 import heapq
 from collections.abc import Collection, Iterator, Mapping
@@ -28,7 +28,7 @@ class LedgerEntry(NamedTuple):
 
 
 class Ledger:
-    """A ledger yields a playlist's entries. A preview can first replace its `rule_book` or fill in `overrides`."""
+    """A preview can replace `rule_book` or fill in `overrides` before it reads the entries."""
 
     def __init__(self, generation: Generation, aliases: Mapping[int, int]) -> None:
         self.generation = generation
@@ -36,7 +36,7 @@ class Ledger:
         self.rule_book = RuleBook.of(generation)
         # Entries with a higher id than this are left out.
         self.latest_id = NEVER
-        # These replace the stored entries with the same ids. None removes an entry.
+        # Replacements for stored entries, by id. None removes an entry.
         self.overrides: dict[int, LedgerEntry | None] = {}
 
     @classmethod

@@ -1,4 +1,4 @@
-"""This module updates what is derived from a player's name: the public name, the search name and the search terms."""
+"""Update what is derived from a player's name: the public name, the search name and the search terms."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,7 @@ from integrations.database import RowWriter, Statement, as_json, in_batches
 from ratings.models import NameTerm
 from ratings.models.names import index_terms, public_name, search_form
 
-# These are raw SQL for speed, because a filing that brings a new name runs them while it holds its locks.
+# Raw SQL for speed, because a filing that brings a new name runs them while it holds its locks.
 _READ_NAMES = Statement(
     """
     SELECT id, owner_id, name, key, (SELECT json_agg(key)::text FROM ratings_player WHERE merged_into_id = player.id)

@@ -1,5 +1,3 @@
-"""This module finds the season that is open at a given point of a stored ledger."""
-
 from django.db.models import QuerySet
 
 from playlists.models import Generation

@@ -10,7 +10,7 @@ from ratings.models import Season
 
 
 class Counted(Protocol):
-    """A standing and its stored rows all have these fields."""
+    """The fields that a standing shares with its stored rows."""
 
     @property
     def games(self) -> int: ...

@@ -1,4 +1,4 @@
-"""A replay calculates ratings from all or part of a ledger. Its memory grows with the players, not the matches."""
+"""Calculate ratings from all or part of a ledger. Memory grows with the players, not the matches."""
 
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
@@ -43,7 +43,7 @@ def no_progress(fraction: float) -> None:
 
 
 class Sink:
-    """A sink receives the history rows and closed seasons that a replay produces. This base class discards them."""
+    """Receiver of the history rows and closed seasons that a replay produces. This base class discards them."""
 
     def add_changes(self, changes: list[ChangeRow]) -> None:
         pass
@@ -53,7 +53,7 @@ class Sink:
 
 
 class Replay:
-    """A replay applies a ledger's entries in order, and closes calendar seasons up to the time `horizon`.
+    """Apply a ledger's entries in order, and close calendar seasons up to the time `horizon`.
 
     Calendar closes are not stored as entries, but follow from the matches and the rules. So voiding a month's only
     match removes its season, and importing old matches creates their seasons.

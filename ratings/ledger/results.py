@@ -1,4 +1,4 @@
-"""These functions encode and decode the JSON body of a ledger entry."""
+"""Encode and decode the JSON body of a ledger entry."""
 
 from collections.abc import Mapping
 from typing import Any

@@ -1,4 +1,4 @@
-"""This module reads and stores revisions. The latest one that a generation sees is the entry's current state.
+"""The latest revision that a generation sees is the entry's current state.
 
 These queries find revisions by their entry, and never name the playlist. A database without statistics would otherwise
 read all of the playlist's revisions for each entry.

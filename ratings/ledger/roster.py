@@ -1,4 +1,4 @@
-"""These functions find or create the players for a list of keys, in a fixed number of SQL statements."""
+"""Find or create the players for a list of keys, in a fixed number of SQL statements."""
 
 from collections.abc import Collection, Mapping
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""A rule book says which version of a playlist's rules applies to each entry in a generation."""
+"""Which version of a playlist's rules applies to each entry in a generation."""
 
 from playlists.models import Generation, RuleSet
 from playlists.rules import Rules

@@ -1,4 +1,4 @@
-"""This is the hand-written SQL for filing, reading ratings and replaying.
+"""Hand-written SQL for filing, reading ratings and replaying.
 
 On PostgreSQL, a lateral join with LIMIT 1 probes an index once for each listed value. Left to choose, the planner scans
 all of an owner's rows whenever its statistics lag. On SQLite, CROSS JOIN fixes the same order.
@@ -20,8 +20,8 @@ _LISTED_PLAYERS_ON_SQLITE = """
 """
 FIND_PLAYERS = Statement(_LISTED_PLAYERS, sqlite=_LISTED_PLAYERS_ON_SQLITE, by_index=True)
 
-# This reads the playlist, its rules, and the rows of FIND_PLAYERS as JSON. If every player exists, it also locks them,
-# as `database.lock_players` would. Otherwise it locks none, since adding newcomers could then deadlock.
+# Read the playlist, its rules, and the rows of FIND_PLAYERS as JSON. If every player exists, also lock them,
+# as `database.lock_players` would. Otherwise lock none, since adding newcomers could then deadlock.
 _OPEN = """
     WITH known AS ({players})
     SELECT playlist.id, playlist.watermark, generation.id, generation.season, rule_set.id, rule_set.settings_json,
@@ -86,7 +86,7 @@ WRITE_NAMES = Statement(
 )
 
 _STANDING = ", ".join(Standing.__struct_fields__)
-# This returns a row for each listed player: their id, the time of their latest change, and their standing or nulls.
+# One row for each listed player: their id, the time of their latest change, and their standing or nulls.
 READ_STANDINGS = Statement(
     f"""
     SELECT listed.value::bigint,
@@ -105,7 +105,7 @@ READ_STANDINGS = Statement(
     by_index=True,
 )
 
-# This inserts matches, and returns a row for each that is no duplicate. A match comes as a list: its id, that id as an
+# Insert matches, and return a row for each that is no duplicate. A match comes as a list: its id, that id as an
 # erasure would have masked it, its body, its rules, its generation and its time. Matches without a time follow one
 # another from the database's clock, or from $3 if that is later, which keeps their order if the clock steps back.
 _CLAIM = """
@@ -121,7 +121,7 @@ CLAIM_MATCHES = Statement(
         listed="jsonb_array_elements($2::jsonb) WITH ORDINALITY listed",
         number="listed.ordinality - 1",
         now="(SELECT greatest((extract(epoch FROM clock_timestamp()) * 1000000)::bigint, $3))",
-        # This keeps PostgreSQL from turning the look-up into a join with all of the playlist's entries.
+        # Keep PostgreSQL from turning the look-up into a join with all of the playlist's entries.
         probe="OFFSET 0",
     ),
     sqlite=_CLAIM.format(
@@ -170,7 +170,7 @@ READ_RATINGS = Statement(
 )
 
 
-# This reads the next chunk of entries, each with its latest body and whether it is voided. The LIMIT is a subquery to
+# The next chunk of entries, each with its latest body and whether it is voided. The LIMIT is a subquery to
 # hide its value. If PostgreSQL sees it, it expects fewer rows, and sorts the rest of the ledger for every chunk.
 NEXT_ENTRIES = Statement(
     f"""
@@ -204,7 +204,7 @@ READ_CHECKPOINTS = Statement(
 )
 
 
-# This returns a player's last rated history row at or before each listed instant.
+# A player's last rated history row at or before each listed instant.
 _LAST_UP_TO = """
     playlist_id = $1 AND player_id = $4 AND at <= {instant} AND kind <> 'U' AND (added = $2 OR added < $2 AND at < $3)
     ORDER BY at DESC, entry_id DESC LIMIT 1

@@ -1,4 +1,4 @@
-"""Verifying replays a whole ledger without writing, and compares the outcome with what is stored."""
+"""Replay a whole ledger without writing, and compare the outcome with what is stored."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -20,7 +20,7 @@ SEASON_FIELDS = ("number", "opened_at", "closed_at", "entry_id", "matches", "rul
 
 
 class _Checksums(Sink):
-    """This sink adds up row hashes by player and by season, so that no history has to be held in memory."""
+    """Sums of row hashes by player and by season, so that no history has to be held in memory."""
 
     def __init__(self) -> None:
         self.histories: Counter[int] = Counter()

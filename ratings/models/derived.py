@@ -1,4 +1,4 @@
-"""These tables hold what is calculated from the ledger. A replay can rebuild their rows."""
+"""What is calculated from the ledger. A replay can rebuild these rows."""
 
 from django.db import models
 from django.db.models import F, Q
@@ -9,17 +9,17 @@ from ratings.engines.squish import Reset
 from ratings.models.players import Player
 from ratings.models.versions import Versioned, unless_replayed
 
-# This condition is always true. The board's index is partial on it, so only a query that includes it can use that
+# Always true. The board's index is partial on it, so only a query that includes it can use that
 # index. Otherwise the planner takes a new playlist to be empty, and scans the whole index to look up one player.
 IN_BOARD_ORDER = Q(games__gte=0)
-# This does the same for the index by time of last match.
+# The same for the index by time of last match.
 BY_ACTIVITY = Q(wins__gte=0)
-# This is true of about one history row for each player and season, so an index on it lists a season's players.
+# True of about one history row for each player and season, so an index on it lists a season's players.
 FIRST_GAME_OF_A_SEASON = Q(season_games=1)
 
 
 class StandingColumns(Versioned):
-    """These columns store a `ratings.ledger.applying.Standing`. Wide columns come first, to save padding."""
+    """The columns of a `ratings.ledger.applying.Standing`. Wide columns come first, to save padding."""
 
     playlist = models.ForeignKey(Playlist, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
@@ -58,7 +58,7 @@ class BoardRow(StandingColumns):
 
 
 class Rating(BoardRow):
-    """This is a player's current standing. Filing updates the row in place, and a rebuild adds a new row."""
+    """A player's current standing. Filing updates the row in place, and a rebuild adds a new row."""
 
     retired = models.BigIntegerField(null=True, help_text="This is the first generation that no longer sees it.")
 
@@ -86,7 +86,7 @@ class Rating(BoardRow):
 
 
 class Change(StandingColumns):
-    """This is a player's standing after an entry, so a replay can resume from it. Every player in a match has one."""
+    """A player's standing after an entry, so a replay can resume from it. Every player in a match has one."""
 
     class Kind(models.TextChoices):
         WIN = "W"
@@ -119,7 +119,7 @@ class Change(StandingColumns):
 
 
 class ArchivedRating(BoardRow):
-    """This is a row of a closed season's board. Read it through `Season.board`, which picks the right generation."""
+    """A row of a closed season's board. Read it through `Season.board`, which picks the right generation."""
 
     pk = models.CompositePrimaryKey("player", "playlist", "season", "added")
 
@@ -130,7 +130,7 @@ class ArchivedRating(BoardRow):
 
 
 class Season(Versioned):
-    """This is a closed season. The open season has no row, and is whatever follows the last closed one."""
+    """A closed season. The open season has no row, and is whatever follows the last closed one."""
 
     pk = models.CompositePrimaryKey("playlist", "number", "added")
     playlist = models.ForeignKey(Playlist, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
@@ -169,7 +169,7 @@ class StagedPlayer(models.Model):
 
 
 class ClearedRating(models.Model):
-    """A correction left this player without a rating. A lobby may still have the old one, and must be told."""
+    """A player whom a correction left without a rating. A lobby may still have the old one, and must be told."""
 
     pk = models.CompositePrimaryKey("playlist", "player")
     playlist = models.ForeignKey(Playlist, models.PROTECT, db_index=False, related_name="+")
@@ -177,7 +177,7 @@ class ClearedRating(models.Model):
 
 
 class Calibration(models.Model):
-    """This is the latest fit of a playlist's forecasts to its results."""
+    """The latest fit of a playlist's forecasts to its results."""
 
     playlist = models.OneToOneField(Playlist, models.CASCADE, primary_key=True, related_name="calibration")
     base_rule_set_id = models.BigIntegerField(help_text="A re-rating changes this, and makes the fit meaningless.")

@@ -1,4 +1,4 @@
-"""These tables hold an owner's feed of events. Events name players only by id, so an erasure need not edit them."""
+"""Events name players only by id, so an erasure need not edit them."""
 
 from django.db import models
 
@@ -30,7 +30,7 @@ class Event(models.Model):
 
 
 class Feed(models.Model):
-    """This records the last event number that an owner's feed has assigned, and the last that it has deleted."""
+    """The last event number that an owner's feed has assigned, and the last that it has deleted."""
 
     owner = models.OneToOneField(Owner, models.CASCADE, primary_key=True, related_name="+")
     numbered = models.BigIntegerField(default=0)

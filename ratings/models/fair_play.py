@@ -1,4 +1,4 @@
-"""These tables hold what reviews have found. They name players only by id, and no public page reads them."""
+"""What reviews have found. These tables name players only by id, and no public page reads them."""
 
 from typing import Self
 
@@ -9,7 +9,7 @@ from playlists.models import BEGINNING_OF_TIME, Playlist
 
 
 class Review(models.Model):
-    """This says how far a playlist has been reviewed, and holds the figures of its health page."""
+    """How far a playlist has been reviewed, and the figures of its health page."""
 
     playlist = models.OneToOneField(Playlist, models.CASCADE, primary_key=True, related_name="review")
     through = models.BigIntegerField(default=BEGINNING_OF_TIME, help_text="Matches up to this time have been seen.")
@@ -34,7 +34,7 @@ class FlagQuerySet(models.QuerySet["Flag"]):
 
 
 class Flag(models.Model):
-    """A flag is evidence for a moderator. It never changes a rating."""
+    """Evidence for a moderator. It never changes a rating."""
 
     class Kind(models.TextChoices):
         FARMING = "farming", "One-sided meetings"

@@ -30,7 +30,7 @@ class FinalSeason(Versioned):
 
 
 class FinalResult(models.Model):
-    """This is one row of a final board. The player stays as they were then, even after a merge."""
+    """One row of a final board. The player stays as they were then, even after a merge."""
 
     pk = models.CompositePrimaryKey("season", "position")
     season = models.ForeignKey(

@@ -1,4 +1,4 @@
-"""This table tracks each map played on a game server, from its first report until a week after its last."""
+"""Each map played on a game server, from its first report until a week after its last."""
 
 import secrets
 

@@ -56,7 +56,7 @@ class Job(models.Model):
 
 
 class Upload(models.Model):
-    """This file is waiting to be imported. It is in the database so any server can read it, and is deleted after."""
+    """A file that waits to be imported, and is deleted after. It is in the database so that any server can read it."""
 
     correction = models.OneToOneField("Correction", models.CASCADE, primary_key=True, related_name="upload")
     gzipped = models.BinaryField()

@@ -15,7 +15,7 @@ from ratings.models.versions import Versioned, VersionedQuerySet
 
 # The `added` of a late result that is on record and waits to be rated. No generation sees it yet.
 WAITING = NEVER
-# This is the same as asking for the kind. PostgreSQL without statistics expects almost no rows of any one kind,
+# The same as asking for the kind. PostgreSQL without statistics expects almost no rows of any one kind,
 # and would then sort a whole ledger to find its latest matches.
 IS_A_MATCH = Q(match_id__isnull=False)
 # An entry's states sort from counting to voided. These two conditions each have an index. They are ranges because
@@ -25,7 +25,7 @@ MAY_BE_VOIDED = Q(state__gt="C")
 
 
 class Entry(Versioned):
-    """An entry is a match as it was filed, a season closed by hand, or an adjustment, which may be a seed.
+    """A match as it was filed, a season closed by hand, or an adjustment, which may be a seed.
 
     Entries are ordered by (at, id).
     """
@@ -36,7 +36,7 @@ class Entry(Versioned):
         ADJUSTMENT = "A"
 
     class State(models.TextChoices):
-        """This copies what the entry's latest revision says, so that an index can leave voided matches out."""
+        """A copy of what the entry's latest revision says, so that an index can leave voided matches out."""
 
         COUNTS = "C"
         # A rebuild has revised the entry, so generations may disagree. The next sweep settles it.
@@ -84,7 +84,7 @@ class Match(Entry):
 
 
 class Revision(Versioned):
-    """A revision says how an entry reads after a correction. The latest one that a generation sees counts."""
+    """How an entry reads after a correction. The latest one that a generation sees counts."""
 
     # With this action, a file moves an entry by a few microseconds to keep its rows in order. Nobody is shown that.
     REORDER = "reorder"
@@ -120,7 +120,7 @@ class CorrectionQuerySet(models.QuerySet["Correction"]):
 
 
 class Correction(models.Model):
-    """A correction records who asked for a change to the past, when and why. Without a job it is only a draft.
+    """Who asked for a change to the past, when and why. Without a job it is only a draft.
 
     Each kind has a class in `ratings.corrections.kinds`, which gives `arguments` their types and their meaning.
     """

@@ -1,4 +1,4 @@
-"""These functions derive the forms of a player's name: the one that the pages show, and those that are compared.
+"""The forms of a player's name: the one that the pages show, and those that are compared.
 
 Only `is_same_name` may decide who somebody is. The search forms lose too much for that: "Dan A" and "Dana" have the
 same one, and so have 汪芳 and 王芳. They only find candidates for a person to choose from.
@@ -16,13 +16,13 @@ TERM_LENGTH = 24
 MAX_TERMS = 16
 
 _PLAIN_WORD = re.compile("[A-Za-z][a-z._:-]*|[A-Z._:-]*")
-# These are control characters, and those that change the direction of the text around a name.
+# Control characters, and those that change the direction of the text around a name.
 _CONTROL_CHARACTERS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Unicode classes these as letters or symbols, but they are invisible.
 _BLANKS = "\u115f\u1160\u2800\u3164\uffa0"
 # People type a name with or without these.
 _DROP_PUNCTUATION = str.maketrans("", "", "'`._-")
-# These are the vowel and chanting marks of Hebrew and Arabic, which most people do not type.
+# The vowel and chanting marks of Hebrew and Arabic, which most people do not type.
 _VOWEL_MARKS = re.compile(
     "[\u0591-\u05bd\u05bf\u05c1\u05c2\u05c4\u05c5\u05c7\u0610-\u061a\u064b-\u065f\u0670\u06d6-\u06ed\u08d3-\u08ff]"
 )

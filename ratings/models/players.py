@@ -99,7 +99,7 @@ class Player(models.Model):
 
 
 class NameTerm(models.Model):
-    """This table is a search index. It finds a name by the start of any of its words."""
+    """A search index that finds a name by the start of any of its words."""
 
     pk = models.CompositePrimaryKey("owner", "term", "is_whole", "player")
     owner = models.ForeignKey(Owner, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")

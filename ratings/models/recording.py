@@ -1,4 +1,4 @@
-"""These tables record the matches that people type in, and the links that let them do so without signing in."""
+"""The matches that people type in, and the links that let them do so without signing in."""
 
 import secrets
 
@@ -39,7 +39,7 @@ class RecordingLink(models.Model):
 
 
 class Recording(models.Model):
-    """This records who typed a match in, and when."""
+    """Who typed a match in, and when."""
 
     entry = models.OneToOneField(Entry, models.DO_NOTHING, primary_key=True, related_name="recording")
     playlist = models.ForeignKey(Playlist, models.DO_NOTHING, related_name="+")

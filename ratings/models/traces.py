@@ -18,7 +18,7 @@ class Trace(Versioned):
 
 
 class StruckSeat(Trace):
-    """This notes that a revision took a match out of a player's history, by voiding it or by amending them out."""
+    """A match that a revision took out of a player's history, by voiding it or by amending them out."""
 
     pk = models.CompositePrimaryKey("playlist", "player", "at", "entry_id", "revision")
     entry_id = models.BigIntegerField()
@@ -26,7 +26,7 @@ class StruckSeat(Trace):
 
 
 class Shift(Trace):
-    """This notes that a rating moved when a generation was published, because something earlier had changed."""
+    """A rating that moved when a generation was published, because something earlier had changed."""
 
     pk = models.CompositePrimaryKey("playlist", "player", "added")
     before = models.FloatField()
@@ -37,7 +37,7 @@ class Shift(Trace):
 
 
 class RatingMove(models.Model):
-    """This notes what a job did to one player's rating and division, or what it would do if it is a dry run."""
+    """What a job did to one player's rating and division, or what it would do if it is a dry run."""
 
     pk = models.CompositePrimaryKey("job_id", "playlist", "player")
     job_id = models.BigIntegerField(help_text="Corrections that are applied together share the last of their jobs.")

@@ -1,4 +1,4 @@
-"""This module defines which rows a generation sees. The raw SQL in `ratings.ledger.sql` repeats these rules.
+"""Which rows a generation sees. The raw SQL in `ratings.ledger.sql` repeats these rules.
 
 A row's `added` is the first generation that sees it. So a rebuild can write rows that nobody sees yet, and then
 publish them all at once by pointing the playlist at the new generation.

@@ -1,5 +1,3 @@
-"""These tables hold the addresses that an owner's events are sent to, and the latest attempts to send them."""
-
 import secrets
 from base64 import b64encode
 from urllib.parse import urlsplit
@@ -25,7 +23,7 @@ class Webhook(models.Model):
     # Anybody who has a Discord URL can post to it, so the URL is treated as a secret in pages and logs.
     url = models.CharField("URL", max_length=2000)
     format = models.CharField(max_length=10, choices=Format)
-    # These are ids, not a relation. Empty means all playlists, so deleting a playlist must not empty the list.
+    # Ids, not a relation. Empty means all playlists, so deleting a playlist must not empty the list.
     playlists = models.JSONField(default=list, blank=True)
     types = models.JSONField(default=list, blank=True)
     secret = models.CharField(max_length=64, default=new_signing_secret, editable=False)
@@ -62,7 +60,7 @@ class Webhook(models.Model):
 
 
 class Delivery(models.Model):
-    """This is one recent attempt to send an event to a webhook."""
+    """One recent attempt to send an event to a webhook."""
 
     class Outcome(models.TextChoices):
         DELIVERED = "delivered", "Delivered"

@@ -1,4 +1,4 @@
-"""A board is a playlist's leaderboard, for the open season or a closed one. Read it within a snapshot."""
+"""A playlist's leaderboard, for the open season or a closed one. Read it within a snapshot."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass

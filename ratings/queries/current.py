@@ -1,4 +1,4 @@
-"""Reads current ratings, in the form that DotMatchmaker reads."""
+"""Current ratings, in the form that DotMatchmaker reads."""
 
 from collections.abc import Collection
 from typing import NamedTuple

@@ -1,4 +1,4 @@
-"""This query finds where a season's final results differ from what the corrected ledger now gives."""
+"""Find where a season's final results differ from what the corrected ledger now gives."""
 
 from typing import NamedTuple
 

@@ -1,4 +1,4 @@
-"""These queries read history rows, by player or by entry, and the seats that corrections took out of them."""
+"""History rows, by player or by entry, and the seats that corrections took out of them."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -19,7 +19,7 @@ SAMPLES = 240
 NARROWINGS = 8
 CURSOR_PATTERN = r"^-?[0-9]{1,18}_[0-9]{1,18}$"
 
-# This looks each row up by its key. Given the same keys joined by OR, SQLite reads the playlist's whole history.
+# Look each row up by its key. Given the same keys joined by OR, SQLite reads the playlist's whole history.
 _COLUMNS = [field.attname for field in Change._meta.concrete_fields]
 _IS_WANTED = (
     "playlist_id = $1 AND player_id = {} AND at = {} AND entry_id = {} AND (added = $2 OR added < $2 AND at < $3)"

@@ -1,4 +1,4 @@
-"""These queries read matches as filed, as corrected, and with each player's change. Run them within a snapshot."""
+"""Matches as filed, as corrected, and with each player's change. Read them within a snapshot."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -20,7 +20,7 @@ from ratings.models import Change, Correction, Entry, Player, Revision
 from ratings.models.ledger import IS_A_MATCH, WAITING
 from ratings.queries.history import changes_by, match_changes_of, page_of
 
-# An engine does not store a figure that has its default value. These are the defaults.
+# The defaults. An engine does not store a figure that has its default value.
 USUAL_FIGURES: dict[str, Any] = {"participation": 1.0, "leaverRule": False, "guards": []}
 
 
@@ -31,7 +31,7 @@ def figures_of(change: Change | ChangeRow) -> dict[str, Any]:
 
 @dataclass(frozen=True)
 class Part:
-    """This is one player's part in a match. `player` is who was filed, and `person` is who that is after merges."""
+    """One player's part in a match. `player` is who was filed, and `person` is who that is after merges."""
 
     seat: Seat
     player: Player
@@ -51,7 +51,7 @@ class Part:
 
 
 class MatchRecord:
-    """This is a match with its revisions. Build it with `match_records`, which sets `players` and `changes`."""
+    """A match with its revisions. Build it with `match_records`, which sets `players` and `changes`."""
 
     players: Mapping[int, Player]
     changes: Mapping[int, Change]

@@ -1,5 +1,3 @@
-"""These queries read whom a job moved."""
-
 from datetime import timedelta
 
 from django.db.models import QuerySet

@@ -1,4 +1,4 @@
-"""These functions give the name that the public sees for a player. It is never the player's key."""
+"""The name that the public sees for a player. It is never the player's key."""
 
 from ratings.models import Player
 from ratings.queries.search import LABEL_DIGITS

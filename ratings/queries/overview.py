@@ -1,4 +1,4 @@
-"""This module gathers the admin home page's summary of each app and server. Its cost does not grow with the ledger."""
+"""The admin home page's summary of each app and server. Its cost does not grow with the ledger."""
 
 from collections import defaultdict
 from datetime import timedelta

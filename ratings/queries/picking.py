@@ -1,4 +1,4 @@
-"""This module finds the players whom a form may offer to staff, or to the holder of a recording link."""
+"""The players whom a form may offer to staff, or to the holder of a recording link."""
 
 from collections import Counter
 from difflib import get_close_matches
@@ -26,7 +26,7 @@ MIN_SIMILARITY = 0.75
 class CandidatePlayer(NamedTuple):
     id: str
     name: str
-    # This text helps to tell apart players who have the same name.
+    # Helps to tell apart players who have the same name.
     detail: str
 
 

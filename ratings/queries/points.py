@@ -1,4 +1,4 @@
-"""These functions format ratings and scores for the pages, the admin and Discord.
+"""Format ratings and scores for the pages, the admin and Discord.
 
 They are always rounded down. Rounding to the nearest would show 1799.57 as 1800, and so put a player in a division that
 they have not reached.

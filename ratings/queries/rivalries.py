@@ -1,4 +1,4 @@
-"""These queries count a player's results against and with other players. A match counts only if it rated both."""
+"""A player's results against and with other players. A match counts only if it rated both."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -20,7 +20,7 @@ Tallies = defaultdict[int, Counter[str]]
 _IS_A_GAME = """
     {0}.playlist_id = $1 AND {0}.kind IN ('W', 'L', 'D') AND ({0}.added = $2 OR {0}.added < $2 AND {0}.at < $3)
 """
-# This returns each match that rated both players: its id, their two outcomes, and whether either was a leaver.
+# Each match that rated both players: its id, their two outcomes, and whether either was a leaver.
 _SHARED_GAMES = Statement(
     f"""
     SELECT own.entry_id, own.kind, other.kind, own.figures || other.figures LIKE '%"leaverRule":true%'

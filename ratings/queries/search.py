@@ -1,4 +1,4 @@
-"""These queries find players by name, the closest match first.
+"""Find players by name, the closest match first.
 
 Up to `LARGE_BOARD` players, every name is read, and any part of a name can match. With more players, an index finds
 the names that have a word starting with the query.

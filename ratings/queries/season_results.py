@@ -1,4 +1,4 @@
-"""These queries read a season's results: the final ones if it has them, and otherwise its board as it stands."""
+"""A season's results: the final ones if it has them, and otherwise its board as it stands."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -55,7 +55,7 @@ class FinalResults:
 
 
 class CurrentResults:
-    """This gives a board in the form of final results. Its rows are not saved."""
+    """A board in the form of final results. Its rows are not saved."""
 
     def __init__(self, board: Board) -> None:
         self.board = board

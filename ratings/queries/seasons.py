@@ -1,5 +1,3 @@
-"""These queries read a playlist's seasons."""
-
 from dataclasses import dataclass
 
 from integrations.refusal import Refusal

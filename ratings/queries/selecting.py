@@ -1,4 +1,4 @@
-"""A selection is the part of a board that a search or a division picks. The API and the pages both use it."""
+"""The part of a board that a search or a division picks, for the API and the pages."""
 
 from functools import cached_property
 

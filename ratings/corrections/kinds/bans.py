@@ -1,5 +1,3 @@
-"""These kinds of correction ban a player and lift a ban."""
-
 from django.utils import timezone
 
 from integrations import database
@@ -12,12 +10,12 @@ from ratings.models.times import to_datetime
 
 
 class Ban(CorrectionKind):
-    """A ban takes away a player's rank. It may also void their matches so far, on every playlist."""
+    """Take away a player's rank, and optionally void their matches so far on every playlist."""
 
     name = Correction.Kind.BAN
     announcement = "A banned player's results were voided"
 
-    # If this is false, no match is voided or restored.
+    # If false, no match is voided or restored.
     with_matches: bool = True
     until: int | None = None
 

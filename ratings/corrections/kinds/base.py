@@ -1,5 +1,3 @@
-"""This module has what all kinds of correction share, and finds the class of a stored correction."""
-
 from collections.abc import Callable, Iterable
 from typing import Any, ClassVar, Self
 
@@ -23,9 +21,9 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
     """A subclass's fields are a correction's arguments, and its methods are all that is particular to that kind."""
 
     name: ClassVar[Correction.Kind]
-    # Discord tells players this. They are told nothing of a kind that has no sentence.
+    # What Discord tells players. If empty, they are told nothing.
     announcement: ClassVar[str] = ""
-    # A player's log gives this as the reason why their rating moved.
+    # The reason that a player's log gives for why their rating moved.
     reason_in_the_log: ClassVar[str] = "Results were corrected"
     # The rebuild announces some kinds itself, as a match or as a season's end.
     has_its_own_event: ClassVar[bool] = False

@@ -1,5 +1,3 @@
-"""These kinds of correction change which matches count, or how they read."""
-
 from integrations import database
 from playlists.models import Playlist
 from ratings.corrections.kinds.base import CorrectionKind, kind_of
@@ -21,15 +19,15 @@ Kind = Correction.Kind
 
 
 class Void(CorrectionKind):
-    """A void takes out one entry, some matches, a whole seeding, or a player's matches on one or every playlist."""
+    """Take out one entry, some matches, a whole seeding, or a player's matches on one or every playlist."""
 
     name = Kind.VOID
     announcement = "A result was voided"
     reason_in_the_log = "One or more matches were voided"
 
-    # This is the id of a seeding's correction.
+    # The id of a seeding's correction.
     seeding: int | None = None
-    # These are the ids of some matches' entries.
+    # Entry ids.
     matches: list[int] = []
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:

@@ -1,5 +1,3 @@
-"""These kinds of correction concern one player."""
-
 from contextlib import suppress
 
 import msgspec
@@ -18,7 +16,7 @@ Kind = Correction.Kind
 
 
 class Adjust(WithNewcomers):
-    """An adjustment moves a rating by `delta`, or sets it to `rating`. A player who has none starts there."""
+    """Move a rating by `delta`, or set it to `rating`. A player who has none starts there."""
 
     name = Kind.ADJUST
     announcement = "A moderator adjusted a rating"
@@ -43,7 +41,7 @@ class Adjust(WithNewcomers):
 
 
 class Merge(CorrectionKind):
-    """A merge makes two players one, on all of the owner's playlists."""
+    """Make two players one, on all of the owner's playlists."""
 
     name = Kind.MERGE
     announcement = reason_in_the_log = "Two accounts were made one"
@@ -79,7 +77,7 @@ class Merge(CorrectionKind):
 
 
 class Erase(CorrectionKind):
-    """This is only a record. An erasure moves no rating, and `ratings.lifecycle.erasing` does it at once."""
+    """Only a record. An erasure moves no rating, and `ratings.lifecycle.erasing` does it at once."""
 
     name = Kind.ERASE
 

@@ -1,5 +1,3 @@
-"""These kinds of correction concern a whole playlist."""
-
 from typing import Any, Self
 
 from integrations import database
@@ -49,7 +47,7 @@ class CloseSeason(CorrectionKind):
 
 
 class Finalize(CorrectionKind):
-    """This freezes a closed season's results. It moves no rating, and `ratings.corrections.finalizing` does it."""
+    """Freeze a closed season's results. No rating moves, and `ratings.corrections.finalizing` does the work."""
 
     name = Kind.FINALIZE
     job_kind = Job.Kind.FINALIZE
@@ -98,7 +96,7 @@ class Recompute(CorrectionKind):
 
 
 class Rerate(CorrectionKind):
-    """A re-rating replays the whole history as if these had always been the rules."""
+    """Replay the whole history as if these had always been the rules."""
 
     name = Kind.RERATE
     announcement = reason_in_the_log = "Every match was rated again under new rules"

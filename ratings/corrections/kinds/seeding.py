@@ -1,4 +1,4 @@
-"""A seeding gives many players the ratings that they had elsewhere. Each gets an adjustment that has a seed."""
+"""Give many players the ratings that they had elsewhere. Each gets an adjustment that has a seed."""
 
 from collections.abc import Sequence
 

@@ -1,4 +1,4 @@
-"""A build writes the end of one playlist's history again, as its next generation, while filing goes on."""
+"""Write the end of one playlist's history again, as its next generation, while filing goes on."""
 
 from collections import deque
 from collections.abc import Collection, Sequence
@@ -51,7 +51,7 @@ class Build(Sink):
         self._replay = plan.replay(now=now, merged=stage.merged, sink=self)
         self._replayed = 0
         self._overdue = overdue_boundary(plan.published, now)
-        # These seasons end now. Others are only replayed or imported, and are not announced.
+        # The seasons that end now. Others are only replayed or imported, and are not announced.
         self.seasons_ended: list[int] = []
         self._shifts = Shifts(plan, stage.lease.jobs[-1].pk)
         self._changes: list[ChangeRow] = []
@@ -62,7 +62,7 @@ class Build(Sink):
         self._displaced = {stage.aliases.get(player, player) for player in plan.displaced}
         self._unsaved_players = set(self._displaced)
         if plan.earliest == BEGINNING_OF_TIME:
-            # This includes players whom the ledger does not list, so that a recompute mends any damage.
+            # Include players whom the ledger does not list, so that a recompute mends any damage.
             for model in (Rating, Change):
                 self._unsaved_players.update(
                     model.objects.as_of(plan.published).values_list("player", flat=True).distinct()

@@ -1,4 +1,4 @@
-"""A rebuild is the one way to change the past. It stages corrections, replays from the earliest, and publishes."""
+"""The one way to change the past: stage corrections, replay from the earliest, and publish."""
 
 from collections import defaultdict
 from collections.abc import Iterator

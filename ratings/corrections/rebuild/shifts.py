@@ -1,4 +1,4 @@
-"""This module notes whom a rebuild moves: for its record, for the API, and so that their page can say why."""
+"""Note whom a rebuild moves: for its record, for the API, and so that their page can say why."""
 
 from collections.abc import Collection, Iterator
 
@@ -15,7 +15,7 @@ class Shifts:
     def __init__(self, plan: Plan, job_id: int) -> None:
         self._plan = plan
         self._job_id = job_id
-        # This has each player who moves, with the rating that they had.
+        # Each player who moves, with the rating that they had.
         self.moved: dict[int, float | None] = {}
 
     def ratings(self, standings: Standings) -> Iterator[tuple[int, float | None, float | None]]:

@@ -1,4 +1,4 @@
-"""A stage writes the next generations of an owner's playlists. Readers see nothing of them until they are published."""
+"""Write the next generations of an owner's playlists. Readers see nothing of them until they are published."""
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial

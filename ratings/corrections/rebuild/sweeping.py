@@ -1,4 +1,4 @@
-"""A sweep deletes the rows that no generation sees any more, in chunks that do not hold filing up.
+"""Delete the rows that no generation sees any more, in chunks that do not hold filing up.
 
 Each step names the generations that it concerns, so a worker that has lost its lease can do no harm by going on.
 """
