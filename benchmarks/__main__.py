@@ -57,6 +57,6 @@ def main() -> int:
 
 
 if __name__ == "__main__":
-    # This makes SIGTERM raise an exception, which also stops the servers and the database.
+    # Make SIGTERM raise an exception, which also stops the servers and the database.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     sys.exit(main())

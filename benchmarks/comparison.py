@@ -1,4 +1,4 @@
-"""Compares this checkout's rates with another commit's. Both serve at once, and they are measured in turns."""
+"""Compare this checkout's rates with another commit's. Both serve at once, and the measurements alternate."""
 
 import subprocess
 import tempfile

@@ -57,7 +57,7 @@ class TrueSkill:
         self.beta = environment.beta
 
     def chance(self, side: list[Any], other: list[Any]) -> float:
-        """The package has no forecast of its own; this is the usual one for its model."""
+        """The usual forecast for this model. The package has none of its own."""
         gap = fsum(rating.mu for rating in side) - fsum(rating.mu for rating in other)
         return NormalDist().cdf(gap / sqrt(fsum(rating.sigma**2 + self.beta**2 for rating in side + other)))
 

@@ -1,4 +1,4 @@
-"""Measures how soon a webhook arrives, and how fast and how well teams are balanced."""
+"""Measure how soon a webhook arrives, and how fast and how well teams are balanced."""
 
 import json
 import random

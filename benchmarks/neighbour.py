@@ -1,4 +1,4 @@
-"""Times one tenant's work while another tenant overloads the API, the jobs, the pages and the admin at once."""
+"""Time one tenant's work while another tenant overloads the API, the jobs, the pages and the admin at once."""
 
 import http.client
 import itertools

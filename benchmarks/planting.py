@@ -1,4 +1,4 @@
-"""This module plants cases of abuse in an honest history, for the benchmark of the detectors and for their tests."""
+"""Plant cases of abuse in an honest history, for the benchmark of the detectors and for their tests."""
 
 import random
 from collections import Counter
@@ -41,7 +41,7 @@ def plant(history: list[Line], cases_per_kind: int, seed: int) -> list[Planted]:
 
 
 class Scene:
-    """A scene has the players of the matches before some time. Each of its kinds returns a player and their results."""
+    """The players of the matches before some time. The method for each kind returns a player and their results."""
 
     def __init__(self, recent: list[Line], used: set[str], dice: random.Random, name: str) -> None:
         self.name = name

@@ -1,4 +1,4 @@
-"""Measures a board of a million players, and the correction of a long ledger under traffic."""
+"""Measure a board of a million players, and the correction of a long ledger under traffic."""
 
 import random
 import statistics

@@ -1,4 +1,4 @@
-"""Measures filing, reading and replay beside their baselines."""
+"""Measure filing, reading and replay beside their baselines."""
 
 import random
 import timeit

@@ -1,4 +1,4 @@
-"""These settings run the real server, and add the handlers that ours are measured against."""
+"""The real settings, plus the handlers that ours are measured against."""
 
 from config.settings import *  # noqa: F403
 

@@ -1,4 +1,4 @@
-"""These views show the least that a write can cost, and the cost of doing our job as a DRF tutorial would.
+"""The least that a write can cost, and the cost of doing our job as a DRF tutorial would.
 
 The textbook views share our server, authentication, rate limit, tables and engine. Only the handler differs.
 """

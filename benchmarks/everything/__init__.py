@@ -1,1 +1,1 @@
-"""This benchmark times every route, page, admin screen and command, on a ledger that has been lived in."""
+"""Time every route, page, admin screen and command, on a ledger with a year of play and corrections."""

@@ -1,5 +1,3 @@
-"""Runs a command to its end, and measures its time and its peak memory."""
-
 import subprocess
 import tempfile
 import time

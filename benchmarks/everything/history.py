@@ -1,4 +1,4 @@
-"""Makes up a year of play, with the corrections that a real year brings.
+"""Make up a year of play, with the corrections that a real year brings.
 
 It uses the ids of the examples at /api/docs, so that each route's own example is a request about this ledger.
 """
@@ -77,14 +77,14 @@ class History:
             yield from self._win_trading(case)
 
     def _win_trading(self, case: int) -> Iterator[Line]:
-        """Two teams take turns to win, which gives the review something to flag."""
+        """Two teams win alternately, which gives the review something to flag."""
         sides = [[{"player": f"trader-{case}-{team}-{seat}"} for seat in range(5)] for team in "ab"]
         for turn in range(20):
             at, placements = self.now - DAY + 300 * turn + case, [1, 2] if turn % 2 else [2, 1]
             yield {"matchId": f"traded-{case}-{turn}", "playedAt": at, "sides": sides, "placements": placements}
 
     def wrong_file(self) -> Iterator[Line]:
-        """These matches are imported by mistake, and the import is then undone."""
+        """Yield matches that are imported by mistake. The import is then undone."""
         count = self.matches // 4
         for number in range(count):
             yield self.match(number, "wrong") | {"playedAt": self.now - DAY / 2 + number / count}

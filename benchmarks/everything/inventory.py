@@ -1,4 +1,4 @@
-"""Lists an instance's routes, pages and admin screens. It runs in that instance's `shell`, to see its rows."""
+"""List an instance's routes, pages and admin screens. Run this in that instance's `shell`, to see its rows."""
 
 import re
 from collections import Counter
@@ -24,7 +24,7 @@ from ratings.filing.recording_links import record_from_link
 from ratings.ledger.entries import live_matches
 from ratings.models import Correction, Flag, Job, Match, Player, RecordingLink, Webhook
 
-# These take the paths that nothing else does, or are views that Django's admin adds and we do not use.
+# Catch-all paths, and views that Django's admin adds and we do not use.
 NOT_SCREENS = ("^api/", "admin/(?P<url>.*)$", "admin/r/", "admin/autocomplete/", "admin/logout/")
 _PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 

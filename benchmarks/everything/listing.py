@@ -1,10 +1,10 @@
-"""An instance tells the benchmark in this form what it serves."""
+"""What an instance serves, as it reports it to the benchmark."""
 
 from typing import Any
 
 from msgspec import Struct
 
-# This is the user name of the superuser.
+# The superuser's user name.
 HOST = "host"
 
 
@@ -15,7 +15,7 @@ class Route(Struct):
 
 
 class Page(Struct):
-    # This is the same on every ledger, because it has a star in place of each id.
+    # The same on every ledger, because it has a star in place of each id.
     pattern: str
     path: str
     sample: str = ""

@@ -1,4 +1,4 @@
-"""Times every page and admin screen, and each filter, order and last page that it links to."""
+"""Time every page and admin screen, and each filter, order and last page that it links to."""
 
 import re
 import statistics

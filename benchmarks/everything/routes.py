@@ -1,4 +1,4 @@
-"""Times every route of the API with its own example, and some routes with harder requests too."""
+"""Time every route of the API with its own example, and some routes with harder requests too."""
 
 import re
 import statistics

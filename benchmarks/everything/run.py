@@ -1,4 +1,4 @@
-"""Lives through a year on a small ledger and on a large one, and times every step on the way."""
+"""Simulate a year on a small ledger and on a large one, and time every step."""
 
 import time
 from collections.abc import Iterator

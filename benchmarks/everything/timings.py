@@ -1,5 +1,3 @@
-"""Holds what was timed on one ledger, and compares a small ledger's timings with a large one's."""
-
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -14,7 +12,7 @@ LISTED = 15
 
 class Timing(NamedTuple):
     seconds: float
-    # A command, a job or a download may walk the whole ledger. A request for anything else may not.
+    # A command, a job or a download may scan the whole ledger. A request for anything else may not.
     walks: bool = False
     megabytes: float | None = None
 

@@ -1,4 +1,4 @@
-"""Follows a fault run's events, with a reader of the feed and a webhook receiver that sometimes fails."""
+"""Follow a fault run's events, with a reader of the feed and a webhook receiver that sometimes fails."""
 
 import time
 from collections import Counter

@@ -1,5 +1,3 @@
-"""Causes each kind of fault in a fault run."""
-
 import os
 import signal
 import time

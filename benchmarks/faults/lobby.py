@@ -14,7 +14,7 @@ from benchmarks.harness.instance import API, Client
 from benchmarks.harness.load import random_match
 
 PLAYLIST = "ranked"
-# There are few players, so that matches in flight nearly always share one.
+# Few players, so that matches in flight nearly always share one.
 PLAYERS = 60
 # A lobby stops playing while this many results wait. A real one plays far too slowly to gather more in a short outage.
 LONGEST_BACKLOG = 200
@@ -22,7 +22,7 @@ FLUSH_SECONDS = 0.2
 
 
 class Sender(threading.Thread):
-    """A sender files matches until it is told to stop, and keeps count of what it was answered."""
+    """File matches until told to stop, and count the answers."""
 
     def __init__(self, seed: int, ports: list[int], token: str) -> None:
         super().__init__(daemon=True)

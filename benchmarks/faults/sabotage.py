@@ -1,4 +1,4 @@
-"""These settings break a safeguard on purpose, to show that the fault run notices."""
+"""Settings that break a safeguard on purpose, to show that the fault run notices."""
 
 import json
 import os

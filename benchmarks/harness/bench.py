@@ -1,4 +1,4 @@
-"""Starts and seeds instances on either database for the benchmarks, and prints their results."""
+"""Start and seed instances on either database, and print the benchmarks' results."""
 
 import json
 import random
@@ -21,15 +21,13 @@ from benchmarks.harness.load import Request, http_request, player_key, random_ma
 from benchmarks.harness.postgres import Cluster, new_database
 from benchmarks.harness.receiver import LOOPBACK
 
-# This is high enough never to refuse, so the limiter is on and does its real work.
+# High enough never to refuse, so the limiter is on and does its real work.
 RATE_LIMIT = 1_000_000
 METRICS_TOKEN = "benchmark"
 
 
 @dataclass(frozen=True)
 class Setting:
-    """Each part of a run is given the database cluster and the run's options."""
-
     cluster: Cluster
     commit: str
     matches: int

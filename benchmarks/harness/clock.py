@@ -1,4 +1,4 @@
-"""Sets an instance's clock, without touching the machine's. `benchmarks.harness.shifted_settings` follows it."""
+"""Set an instance's clock, without touching the machine's. `benchmarks.harness.shifted_settings` follows it."""
 
 import struct
 
@@ -17,7 +17,7 @@ _SHIFTABLE = """
 
 class Clock:
     def __init__(self, instance: Instance) -> None:
-        """Create the clock. Do so before any of the instance's processes has started."""
+        """Create the clock before any of the instance's processes has started."""
         self._url = instance.database_url
         self._file = instance.folder / "clock-shift"
         self._file.write_bytes(struct.pack("q", 0))

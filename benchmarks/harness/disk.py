@@ -1,4 +1,4 @@
-"""Mounts a separate file system that can be made full. Mounting one needs root."""
+"""A separate file system that can be made full. Mounting one needs root."""
 
 import shutil
 import subprocess

@@ -1,4 +1,4 @@
-"""This load generator is light enough to share two cores with the server. It talks to loopback only."""
+"""A load generator that is light enough to share two cores with the server. It talks to loopback only."""
 
 import json
 import random
@@ -103,7 +103,7 @@ def drive(port: int, requests: Sequence[bytes], sample: Sample) -> None:
 
 
 def compare(works: dict[str, tuple[int, Request]], seconds: float, rounds: int = 5) -> dict[str, Sample]:
-    """Measure the works in turns, so that a slow spell affects all alike. Each is a port and its requests."""
+    """Alternate between the workloads, so that a slow spell affects all alike. Each is a port and its requests."""
     samples = {name: Sample() for name in works}
     counts = {}
     for name, (port, request) in works.items():

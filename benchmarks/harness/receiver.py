@@ -1,4 +1,4 @@
-"""Receives webhooks on loopback, and can be told to fail, to hang, and to go away."""
+"""A webhook receiver on loopback. It can be told to fail, to hang, and to go away."""
 
 import json
 import socket

@@ -1,4 +1,4 @@
-"""Writes a large ledger straight into an instance's database. Its ratings then come from a real replay."""
+"""Write a large ledger straight into an instance's database. Its ratings then come from a real replay."""
 
 import random
 import sys

@@ -1,4 +1,4 @@
-"""These are the real settings, for a process whose wall clock follows `benchmarks.harness.clock`."""
+"""The real settings, for a process whose wall clock follows `benchmarks.harness.clock`."""
 
 import mmap
 import os

@@ -1,5 +1,3 @@
-"""Lets a benchmark use the admin."""
-
 import requests
 
 from benchmarks.harness.instance import Instance
