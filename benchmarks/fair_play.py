@@ -21,7 +21,8 @@ PLAYLIST = (*OWNER, "--playlist=reviewed")
 def review(history: list[Line], model: str) -> tuple[list[dict[str, Any]], float]:
     """Return the flags on a history, and the time of a whole review divided by that of a replay."""
     with tempfile.TemporaryDirectory() as folder:
-        instance, file = Instance(Path(folder)), Path(folder) / "history.jsonl"
+        instance = Instance(Path(folder))
+        file = Path(folder) / "history.jsonl"
         file.write_text("".join(json.dumps(line) + "\n" for line in history))
         token = instance.token()
         with instance.serving(workers=1) as server, Client(server.port, token) as client:

@@ -77,7 +77,8 @@ def forecasts_of(peer: Peer, history: list[dict[str, Any]]) -> Iterator[list[Pai
         for ahead, behind in combinations(sorted(range(len(teams)), key=places.__getitem__), 2):
             if places[ahead] != places[behind]:
                 chance = min(1 - LEAST_CHANCE, max(LEAST_CHANCE, peer.chance(teams[ahead], teams[behind])))
-                log_odds, log_sizes = log(chance / (1 - chance)), log(sizes[ahead] / sizes[behind])
+                log_odds = log(chance / (1 - chance))
+                log_sizes = log(sizes[ahead] / sizes[behind])
                 pairs.append(Pair(log_odds, log_sizes, 0.0, situations[ahead], situations[behind]))
         yield pairs
         for side, rated in zip(keys, peer.rate(teams, ranks=list(places)), strict=True):

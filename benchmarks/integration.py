@@ -27,7 +27,8 @@ def webhook(setting: Setting) -> Iterator[bool]:
 
 
 def _delay(client: Client, listener: Listener, seed: int) -> float:
-    dice, seen = random.Random(seed), len(listener.accepted)
+    dice = random.Random(seed)
+    seen = len(listener.accepted)
     time.sleep(dice.uniform(0, 0.6))
     client.ok("rating/submit", match := random_match(dice, "ours", PLAYERS))
     answered = time.perf_counter()
@@ -61,7 +62,8 @@ def balance(setting: Setting) -> Iterator[bool]:
 
 def _shortfalls(bench: Bench, client: Client) -> Iterator[float]:
     """Yield how far each split's quality falls short of the best. Under Elo, the best has the nearest sums."""
-    dice, lines = random.Random(1), list[dict[str, Any]]()
+    dice = random.Random(1)
+    lines = list[dict[str, Any]]()
     lobbies = [
         {f"p{number}-{seat}": round(dice.gauss(1500, dice.choice([50, 300]))) for seat in range(19)}
         | {f"p{number}-19": dice.choice([1500, 2500, 5000])}

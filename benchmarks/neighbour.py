@@ -66,12 +66,14 @@ def neighbour(setting: Setting) -> Iterator[bool]:
 
 
 def _quiet_tenants_work(bench: Bench) -> dict[str, Callable[[], object]]:
-    url, dice = bench.server.url, random.Random(1)
+    url = bench.server.url
+    dice = random.Random(1)
     client = Client(bench.server.port, bench.instance.token(owner=QUIET_OWNER))
     client.ok("rating/define", {"playlists": [{"id": "quiet"}]})
     add_staff(bench.instance)
     bench.sql("UPDATE playlists_playlist SET published = true")
-    staff, visitor = sign_in(url, "quiet"), requests.Session()
+    staff = sign_in(url, "quiet")
+    visitor = requests.Session()
     latest: dict[str, Any] = {}
     keys = ",".join(map(player_key, range(100)))
 
@@ -190,7 +192,8 @@ def _make_noise(port: int, token: str, player: str) -> None:
     """Send the neighbour's requests. This runs in its own process, so that it does not slow the measurements."""
     # A real neighbour would use its own machine. Even at a low priority, this one keeps its queues full.
     os.nice(5)
-    senders, end = _Neighbour(port, token, player).connections(), time.monotonic() + SECONDS + 8
+    senders = _Neighbour(port, token, player).connections()
+    end = time.monotonic() + SECONDS + 8
     done: Counter[str] = Counter()
 
     def repeat(send: Callable[[Client], object]) -> None:

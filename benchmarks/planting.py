@@ -32,7 +32,8 @@ def plant(history: list[Line], cases_per_kind: int, seed: int) -> list[Planted]:
                 break
             pace = list(PACES)[number % len(PACES)]
             player, results = getattr(scene, kind)(dice.randint(10, 24))
-            at, lines = history[index]["playedAt"] - 25 * PACES[pace] * 3 // 2, list[Line]()
+            at = history[index]["playedAt"] - 25 * PACES[pace] * 3 // 2
+            lines = list[Line]()
             for result in results:
                 at += round(PACES[pace] * dice.uniform(0.5, 1.5))
                 lines.append({"matchId": f"planted-{scene.name}-{len(lines)}", "playedAt": at, **result})

@@ -48,7 +48,8 @@ def _mostly_inactive(bench: Bench) -> Iterator[bool]:
 
 
 def _boards(bench: Bench) -> Iterator[bool]:
-    dice, board = random.Random(1), f"{API}rating/leaderboard?playlist=ours"
+    dice = random.Random(1)
+    board = f"{API}rating/leaderboard?playlist=ours"
     with bench.client() as client:
         answer = client.ok(f"rating/leaderboard?playlist=ours&offset={MILLION // 2}&limit=1")
     [middle] = answer["rows"]
@@ -101,10 +102,12 @@ def _void_under_traffic(bench: Bench, seeded: int) -> tuple[float, list[float]]:
     done = threading.Event()
 
     def lobby(seed: int) -> list[float]:
-        dice, waits = random.Random(seed), []
+        dice = random.Random(seed)
+        waits = []
         with bench.client() as client:
             while not done.wait(VOID_LOBBIES / VOID_MATCHES_A_SECOND):
-                body, started = stamped(random_match(dice, "ours", VOID_PLAYERS)), time.perf_counter()
+                body = stamped(random_match(dice, "ours", VOID_PLAYERS))
+                started = time.perf_counter()
                 status, answer = client.send("POST", f"{API}rating/submit", body)
                 waits.append(time.perf_counter() - started)
                 if status != 200:

@@ -13,7 +13,8 @@ from benchmarks.harness.instance import OWNER, memory_mb
 from benchmarks.harness.load import player_key, random_match
 
 SMALL, LARGE = 100_000, 1_000_000
-SEASON_PLAYERS, SEASON_MATCHES = 2000, 1000
+SEASON_PLAYERS = 2000
+SEASON_MATCHES = 1000
 FILING_PAUSE = 0.2
 
 
@@ -64,7 +65,8 @@ def _measure(bench: Bench, players: int) -> Timings:
 
 
 def _write_table(bench: Bench, players: int) -> str:
-    dice, now = random.Random(players), int(time.time())
+    dice = random.Random(players)
+    now = int(time.time())
     with (bench.instance.folder / "ratings.csv").open("w") as file:
         print("player_key,name,rating,games,last_played", file=file)
         for number in range(players):

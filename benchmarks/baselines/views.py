@@ -95,7 +95,8 @@ class TextbookSubmit(Textbook):
     def post(self, request: Request) -> Response:
         serializer = SubmitSerializer(data=request.data)
         serializer.is_valid(raise_exception=True)
-        data, now = serializer.validated_data, int(time.time())
+        data = serializer.validated_data
+        now = int(time.time())
         playlist = find_playlist(self.caller.owner_id, data["playlist"])
         engine = engine_for(playlist.rules)
         Nonce.objects.create(

@@ -49,7 +49,8 @@ class History:
         }
 
     def year(self) -> Iterator[Line]:
-        start, step = self.now - 366 * DAY, 365 * DAY / self.matches
+        start = self.now - 366 * DAY
+        step = 365 * DAY / self.matches
         for number in range(self.matches):
             at = start + number * step
             line: Line = self.match(number) | {"playedAt": at}
@@ -80,7 +81,8 @@ class History:
         """Two teams win alternately, which gives the review something to flag."""
         sides = [[{"player": f"trader-{case}-{team}-{seat}"} for seat in range(5)] for team in "ab"]
         for turn in range(20):
-            at, placements = self.now - DAY + 300 * turn + case, [1, 2] if turn % 2 else [2, 1]
+            at = self.now - DAY + 300 * turn + case
+            placements = [1, 2] if turn % 2 else [2, 1]
             yield {"matchId": f"traded-{case}-{turn}", "playedAt": at, "sides": sides, "placements": placements}
 
     def wrong_file(self) -> Iterator[Line]:

@@ -67,7 +67,8 @@ def _patterns(patterns: list[Any], prefix: str = "") -> Iterator[tuple[str, URLP
 
 def _values() -> dict[str, object]:
     """Return a value for each parameter of a path. A page with a new parameter stops the benchmark until it is here."""
-    playlist, link = Playlist.objects.get(slug="example"), RecordingLink.objects.get()
+    playlist = Playlist.objects.get(slug="example")
+    link = RecordingLink.objects.get()
     return {
         "address": playlist.pk,
         "public_id": Player.objects.get(key=ANN).public_id,
@@ -126,7 +127,8 @@ def _latest_of_each_kind(rows: Any) -> dict[str, int]:
 
 
 def _numbered_within_kinds(rows: Any) -> dict[str, int]:
-    counts, samples = Counter[str](), {}
+    counts = Counter[str]()
+    samples = {}
     for kind, pk in rows.order_by("pk").values_list("kind", "pk"):
         counts[kind] += 1
         samples[f"{kind} {counts[kind]}"] = pk

@@ -26,7 +26,8 @@ def time_pages(bench: Bench, pages: list[Page]) -> Timings:
     timings: Timings = {}
     opened = set()
     for page in pages:
-        name, url = page.name, bench.server.url + page.path
+        name = page.name
+        url = bench.server.url + page.path
         is_for_staff = page.path.startswith("/admin/") and page.path != "/admin/login/"
         session = owner if is_for_staff else visitor
         answer = _open(session, url, name, timings)

@@ -13,7 +13,8 @@ from benchmarks.harness.bench import Bench
 from benchmarks.harness.instance import Client
 from ratings.api.examples import ANN, BO, CY, PLAYLIST
 
-TIMES_READ, ENOUGH_SECONDS = 5, 5
+TIMES_READ = 5
+ENOUGH_SECONDS = 5
 # These two do a job's work within the request: they go through every match that a player has played.
 WALKS_A_CAREER = ("player/export", "player/erase")
 

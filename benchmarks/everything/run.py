@@ -77,7 +77,8 @@ class Run:
 
     def live(self) -> None:
         """File a tenth as many matches again, which fills the feed of events, and make some corrections."""
-        count, example = self.history.matches // 10, {"playlist": "example"}
+        count = self.history.matches // 10
+        example = {"playlist": "example"}
         matches = [self.history.match(number, "new") | example for number in range(count)]
         with self.bench.client() as client:
             for start in range(0, count, 100):
@@ -102,7 +103,8 @@ class Run:
 
     def _use_the_admin(self) -> None:
         """Leave a draft with its preview, and an evaluation's report."""
-        staff, url = sign_in(self.bench.server.url, "harness"), self.bench.server.url
+        staff = sign_in(self.bench.server.url, "harness")
+        url = self.bench.server.url
         [(ann,)] = self.bench.sql(f"SELECT id FROM ratings_player WHERE key = '{ANN}'")
         [(playlist,)] = self.bench.sql("SELECT id FROM playlists_playlist WHERE slug = 'seeded'")
         with self.bench.watching_job_memory() as memory:

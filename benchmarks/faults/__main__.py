@@ -30,7 +30,8 @@ def survives(database: str, matches: int, faults: int, sabotage: str | None) -> 
         clock = Clock(instance)
         if sabotage:
             instance.environment |= {"DJANGO_SETTINGS_MODULE": "benchmarks.faults.sabotage", "SABOTAGE": sabotage}
-        token, listener = instance.token(), stack.enter_context(Listener())
+        token = instance.token()
+        listener = stack.enter_context(Listener())
         instance.environment |= LOOPBACK
         instance.run("add_webhook", *OWNER, "--url", listener.url)
         servers = [stack.enter_context(instance.serving()) for _ in range(2 if cluster else 1)]

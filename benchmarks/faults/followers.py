@@ -58,7 +58,8 @@ class Followers:
     def _follow(self) -> None:
         after = ""
         while True:
-            was_ending, page = self._is_ending, self._ask(f"events?{after}")
+            was_ending = self._is_ending
+            page = self._ask(f"events?{after}")
             after = f"after={page['next']}"
             for event in page["events"]:
                 self.ids.append(event["id"])

@@ -84,7 +84,8 @@ class Faults:
 
     def seed_and_ban(self) -> None:
         """Seed a player who never plays, and ban one who does, or lift their ban."""
-        newcomer, reason = f"seeded-{len(self.run.seeds)}", {"reason": "A drill."}
+        newcomer = f"seeded-{len(self.run.seeds)}"
+        reason = {"reason": "A drill."}
         self.run.seeds[newcomer] = rating = self.dice.randrange(1000, 2000)
         seeding = {"playlist": PLAYLIST, "players": [{"player": newcomer, "rating": rating, "games": 100}]}
         self.run.jobs.append(self.run.ask("rating/seed", seeding | reason)["job"])

@@ -18,7 +18,8 @@ from benchmarks.harness.instance import OWNER, Client, Server, wait_for
 from benchmarks.harness.load import player_key
 from benchmarks.harness.receiver import Listener
 
-LOBBIES_PER_VERSION, RELAYS = 4, 2
+LOBBIES_PER_VERSION = 4
+RELAYS = 2
 MONTHLY = "monthly"
 PATIENCE_SECONDS = 300
 

@@ -55,7 +55,8 @@ class Bench:
     @contextmanager
     def watching_job_memory(self) -> Iterator[list[float]]:
         """Yield a growing list of samples of the megabytes that the job worker and its children use together."""
-        job_worker, stopping = self.job_worker_pid(), threading.Event()
+        job_worker = self.job_worker_pid()
+        stopping = threading.Event()
         samples = [memory_mb(job_worker)]
 
         def watch() -> None:
@@ -81,7 +82,8 @@ class Bench:
         """Import matches that end at the present. This is slower than `seed`, but works with any version."""
         with self.client() as client:
             client.ok("rating/define", {"playlists": [{"id": playlist}]})
-        dice, start = random.Random(1), int(time.time()) - matches
+        dice = random.Random(1)
+        start = int(time.time()) - matches
         with (self.instance.folder / "history.jsonl").open("w") as file:
             for number in range(matches):
                 line = random_match(dice, playlist, players) | {"matchId": f"seed-{number}", "playedAt": start + number}

@@ -91,7 +91,8 @@ def drive(port: int, requests: Sequence[bytes], sample: Sample) -> None:
                 assert isinstance(key.fileobj, socket.socket)
                 sent_at, answer = key.data
                 answer += key.fileobj.recv(65536) or _hung_up()
-                length, end_of_head = _LENGTH.search(answer), answer.find(b"\r\n\r\n")
+                length = _LENGTH.search(answer)
+                end_of_head = answer.find(b"\r\n\r\n")
                 if length and end_of_head > 0 and len(answer) >= end_of_head + 4 + int(length[1]):
                     sample.latencies.append(time.perf_counter() - sent_at)
                     # A batch is answered with a 200 even if some of its matches are refused.

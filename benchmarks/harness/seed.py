@@ -31,7 +31,8 @@ def main(slug: str, players: int, matches: int) -> None:
         index_names(ids[known:])
 
     def entries() -> Iterator[tuple[object, ...]]:
-        dice, start = random.Random(1), time.time_ns() // 1000 - matches * 10**6
+        dice = random.Random(1)
+        start = time.time_ns() // 1000 - matches * 10**6
         for number in range(matches):
             # Everybody plays once before anybody plays again, so that all are rated.
             at = number * 10 % players

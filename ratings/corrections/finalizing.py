@@ -15,7 +15,8 @@ def finalize(lease: Lease) -> None:
     """The job queues with the owner's corrections, so the board cannot change while it is read."""
     correction = Correction.objects.get(job=lease.jobs[0])
     assert correction.playlist_id
-    playlist, number = playlists().filter(pk=correction.playlist_id).first(), Finalize.read(correction).season
+    playlist = playlists().filter(pk=correction.playlist_id).first()
+    number = Finalize.read(correction).season
     if playlist is None or final_season(playlist, number):
         return
     board = Board(playlist, number)

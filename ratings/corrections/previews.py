@@ -51,7 +51,8 @@ def all_moves(workspace: Workspace, progress: Progress) -> list[Move]:
 def _replays(workspace: Workspace, progress: Progress) -> Iterator[tuple[Playlist, Plan, Replay, set[int]]]:
     """Replay each playlist that the workspace affects. The set has the players who may have moved."""
     for playlist in playlists().filter(id__in=workspace.affected_playlists()):
-        plan, changed = workspace.plan(playlist.pk), _ChangedPlayers()
+        plan = workspace.plan(playlist.pk)
+        changed = _ChangedPlayers()
         replay = plan.replay(now=database.clock(), merged=workspace.merged, sink=changed)
         replay.run(progress=progress)
         displaced = {workspace.aliases.get(player, player) for player in plan.displaced}

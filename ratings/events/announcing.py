@@ -33,7 +33,8 @@ def of_a_filing(engine: AnyEngine, result: Result, changes: Sequence[ChangeRow])
 
 
 def announce_late_results(entries: Iterable[Entry]) -> None:
-    now, by_playlist = database.clock(), defaultdict(list)
+    now = database.clock()
+    by_playlist = defaultdict(list)
     for entry in entries:
         by_playlist[entry.playlist_id].append(entry)
     for playlist in playlists().filter(pk__in=by_playlist):

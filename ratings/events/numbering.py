@@ -52,7 +52,8 @@ def prune_events() -> None:
     now = database.clock()
     cutoff = now - DAYS_KEPT * DAY_SECONDS * SECOND
     for owner_id in Owner.objects.filter(being_deleted=False).values_list("id", flat=True):
-        latest, feed = latest_number(owner_id), feed_of(owner_id)
+        latest = latest_number(owner_id)
+        feed = feed_of(owner_id)
         events = Event.objects.filter(owner=owner_id, number__lte=latest).order_by("number")
         # An event from a time when the clock ran ahead has no known age. It goes with the first old event after it.
         dated = events.filter(at__lte=now)

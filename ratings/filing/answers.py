@@ -50,7 +50,8 @@ def answer(
             on_the_board[key] = _after_the_match(engine, change)
         else:
             score = engine.score(now.rating, now.deviation)
-            division, provisional = rules.division(score, now.held), games_to_place(rules, now, season) > 0
+            division = rules.division(score, now.held)
+            provisional = games_to_place(rules, now, season) > 0
             on_the_board[key] = BoardStanding(score, score, division, division, provisional)
     filed = Filed(ratings, moved, on_the_board, job=job or UNSET)
     unrated = [change for change in changes.values() if change.kind == UNRATED]

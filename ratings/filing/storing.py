@@ -56,7 +56,8 @@ def store_matches(
     by_playlist = defaultdict[str, list[Submission]](list)
     for submission in submissions:
         by_playlist[submission.playlist].append(submission)
-    outcome, is_alone = _Outcome(), len(submissions) == 1
+    outcome = _Outcome()
+    is_alone = len(submissions) == 1
     filings = {slug: _Filing(filer, slug, matches, outcome, is_alone) for slug, matches in by_playlist.items()}
     answers = [filings[submission.playlist].finish(submission) for submission in submissions]
     outcome.write(nonce)
@@ -136,11 +137,13 @@ class _Filing:
     def _claim(self, submissions: list[Submission], last_entry_at: dict[int, int]) -> dict[str, _Match]:
         """Add the matches to the ledger, and return them by id. Raise if the playlist already has one of the ids."""
         not_before = max([self.watermark, *last_entry_at.values()]) + 1
-        matches, rows = {}, []
+        matches = {}
+        rows = []
         for submission in submissions:
             as_filed = submission.result(self.roster.ids)
             result = with_aliases(as_filed, self.roster.aliases)
-            players, played_at = result.players(), None
+            players = result.players()
+            played_at = None
             rule_set_id = self.rule_set_id
             engine = self.engine
             waits = False
@@ -151,7 +154,8 @@ class _Filing:
                 rule_set_id, engine, waits = self._rules_at(played_at, latest_entry)
             # A match without a time comes after every time that a later match of this filing can name.
             last_entry_at |= dict.fromkeys(players, NEVER if played_at is None else played_at)
-            match_id, added = submission.match_id, WAITING if waits else self.generation_id
+            match_id = submission.match_id
+            added = WAITING if waits else self.generation_id
             matches[match_id] = _Match(result, played_at, engine, waits)
             rows.append((match_id, masked(match_id), encode_result(as_filed), rule_set_id, added, played_at))
         claimed = sql.CLAIM_MATCHES(self.playlist_id, as_json(rows), not_before)
@@ -164,7 +168,8 @@ class _Filing:
 
     def finish(self, submission: Submission) -> AnswerMaker:
         """Check a claimed match, and then rate it or leave that to a job."""
-        match, keys = self.matches[submission.match_id], submission.player_keys()
+        match = self.matches[submission.match_id]
+        keys = submission.player_keys()
         # These checks follow the claim, so that a resend is a duplicate even if the rules have changed since.
         check_suits(match.engine, match.result)
         if match.played_at is not None and not self.filer.any_age:

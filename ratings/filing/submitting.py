@@ -42,7 +42,8 @@ def _groups(submissions: Sequence[Submission]) -> Iterator[list[Submission]]:
         size = sum(map(len, submission.sides))
         if group and seats + size > MOST_SEATS:
             yield group
-            group, seats = [], 0
+            group = []
+            seats = 0
         group.append(submission)
         seats += size
     if group:

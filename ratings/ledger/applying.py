@@ -209,7 +209,8 @@ def apply_squish(engine: AnyEngine, board: Sequence[Standing], position: Positio
 
 def apply_soft_reset(engine: AnyEngine, standing: Standing, position: Position) -> ChangeRow:
     """Move a rating and its deviation toward a newcomer's. `position` must be in the new season."""
-    carry, start = engine.rules.season_carry, engine.newcomer()
+    carry = engine.rules.season_carry
+    start = engine.newcomer()
     rating = start.rating + carry * (standing.rating - start.rating)
     deviation = start.deviation + carry * (standing.deviation - start.deviation)
     return _reset(engine, standing, rating, deviation, position)
@@ -241,7 +242,8 @@ def _newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
 def _update_rating(
     engine: AnyEngine, standing: Standing, rating: float, season: int, *, keeps_division: bool = True
 ) -> None:
-    rules, score = engine.rules, engine.score(rating, standing.deviation)
+    rules = engine.rules
+    score = engine.score(rating, standing.deviation)
     if rules.demotion_margin and keeps_division and not games_to_place(rules, standing, season):
         standing.held = rules.held_after(rules.division_at(standing.score, standing.held), score)
     else:

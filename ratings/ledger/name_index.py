@@ -53,7 +53,8 @@ _write_terms = RowWriter(NameTerm, _TermRow)
 def index_names(players: Iterable[int]) -> None:
     """Index these players' names again. Call it in the transaction that renamed them or merged keys into them."""
     for batch in map(as_json, in_batches(players)):
-        forms, terms = {}, []
+        forms = {}
+        terms = []
         for pk, owner_id, name, key, merged_keys in _READ_NAMES(batch):
             forms[pk] = public_name(name, filter(None, [key, *json.decode(merged_keys or "[]")])), search_form(name)
             terms += [_TermRow(owner_id, pk, *term) for term in index_terms(name).items()]

@@ -72,7 +72,8 @@ def write_names(roster: Roster, names: Mapping[str, str], *, at: int | None = No
 
 def write_dated_names(names: Mapping[int, DatedName], *, is_current: bool = False, keep_existing: bool = False) -> int:
     """Set names by player id, and return how many changed. Only a current name can replace a newer one."""
-    accepted, renamed = {}, []
+    accepted = {}
+    renamed = []
     for player, stored_name, named_at in sql.READ_NAMES(as_json(list(names))):
         is_outdated = not is_current and named_at is not None and names[player].at < named_at
         if is_outdated or (keep_existing and stored_name):

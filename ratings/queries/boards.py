@@ -108,11 +108,13 @@ class Board:
 
     def all_places(self) -> Iterator[list[Place]]:
         """Yield the whole board in order, a batch at a time."""
-        position, previous = 0, None
+        position = 0
+        previous = None
         for part in self._parts:
             for people in in_batches(ids_of(part.order_by(*ORDER), "player")):
                 places = self._numbered(people, position, previous)
-                position, previous = position + len(places), places[-1]
+                position = position + len(places)
+                previous = places[-1]
                 yield places
 
     def around(self, person_id: int, limit: int) -> tuple[int, list[Place]]:
@@ -153,7 +155,8 @@ class Board:
         active = in_order = self.rows.filter(IN_BOARD_ORDER)
         inactive = in_order.none()
         if self._active_since != BEGINNING_OF_TIME:
-            recent, only_adjusted = Q(last_played__gte=self._active_since), Q(last_played=0, games=0)
+            recent = Q(last_played__gte=self._active_since)
+            only_adjusted = Q(last_played=0, games=0)
             active = in_order.filter(recent | only_adjusted)
             inactive = in_order.exclude(recent | only_adjusted)
             # If few on a large board are active, find them by the activity index. Each half of the OR needs a query.
@@ -181,7 +184,8 @@ class Board:
 
     def _split_at(self, row: BoardRow) -> tuple[list[QuerySet[Any]], list[QuerySet[Any]]]:
         """Return queries for the rows above this one, and for it and those below. The nearest group comes first."""
-        index, parts = self._part_of(row), self._parts
+        index = self._part_of(row)
+        parts = self._parts
         above = parts[index].filter(Q(score__gt=row.score) | Q(player__lt=row.player_id), score__gte=row.score)
         below = parts[index].filter(Q(score__lt=row.score) | Q(player__gte=row.player_id), score__lte=row.score)
         return [above, *reversed(parts[:index])], [below, *parts[index + 1 :]]

@@ -63,7 +63,8 @@ class Candidates:
         return people or self._misspelled_as(typed)
 
     def options(self, players: list[Player]) -> list[CandidatePlayer]:
-        games, details = Counter[int](), {}
+        games = Counter[int]()
+        details = {}
         for row in self.ratings.filter(player__in=players, games__gt=0).order_by("last_played"):
             count = games[row.player_id] = games[row.player_id] + row.games
             day = to_datetime(row.last_played * SECOND)

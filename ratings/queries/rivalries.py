@@ -61,7 +61,8 @@ def _read_matches(
     playlist: Playlist, person_id: int, games: Iterable[tuple[int, str]], only: int | None = None
 ) -> tuple[Tallies, Tallies]:
     """Count the player's outcomes against and with each other player in these games, or `only` one of them."""
-    aliases, rule_book = aliases_of(playlist.owner_id), RuleBook.of(playlist.generation)
+    aliases = aliases_of(playlist.owner_id)
+    rule_book = RuleBook.of(playlist.generation)
     against = defaultdict[int, Counter[str]](Counter)
     together = defaultdict[int, Counter[str]](Counter)
     for outcomes in map(dict, in_batches(games)):

@@ -30,7 +30,8 @@ class SearchResult(NamedTuple):
 
 def search_board(board: Board, query: str) -> SearchResult:
     """Search a board by what its pages show. Keys are not searched, so nobody can guess one letter by letter."""
-    owner_id, rows = board.playlist.owner_id, board.rows.filter(_HAS_A_PUBLIC_NAME)
+    owner_id = board.playlist.owner_id
+    rows = board.rows.filter(_HAS_A_PUBLIC_NAME)
     candidates: list[int] = []
     if board.is_large:
         on_board = Exists(board.rows.filter(player=OuterRef("player")))

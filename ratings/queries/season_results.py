@@ -77,7 +77,8 @@ class CurrentResults:
         return next(iter(self._results(self.board.places_of([player.person_id]), 0)), None)
 
     def _results(self, places: Sequence[Place], offset: int) -> list[FinalResult]:
-        best_scores, results = self._best_scores([place.row.player_id for place in places]), []
+        best_scores = self._best_scores([place.row.player_id for place in places])
+        results = []
         for position, place in enumerate(places, offset):
             row = place.row
             held = self.board.rules.division_at(row.score, row.held)
@@ -101,10 +102,12 @@ class CurrentResults:
 
     def _best_scores(self, players: list[int]) -> defaultdict[int, float]:
         """Return the best score that each player had before or after a match of the season, while they were placed."""
-        board, best = self.board, defaultdict[int, float](lambda: float("-inf"))
+        board = self.board
+        best = defaultdict[int, float](lambda: float("-inf"))
         if not board.rules.divisions:
             return best
-        generation, engine = board.playlist.generation, engine_for(board.rules)
+        generation = board.playlist.generation
+        engine = engine_for(board.rules)
         previous = Season.objects.as_of(generation).filter(number=board.number - 1).first()
         span = (
             previous.closed_at if previous else BEGINNING_OF_TIME,

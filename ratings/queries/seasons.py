@@ -33,7 +33,8 @@ def list_seasons(
     numbers = numbers or range(1, playlist.generation.season + 1)
     closed = Season.objects.as_of(playlist.generation).filter(number__range=(min(numbers), max(numbers)))
     finals = FinalSeason.objects.as_of(playlist.generation).filter(number__range=(min(numbers), max(numbers)))
-    spans, final = [], set(finals.values_list("number", flat=True))
+    spans = []
+    final = set(finals.values_list("number", flat=True))
     for row in closed.select_related("rule_set").order_by("number"):
         carried_over = why_carried_over(row)
         outcome = Reset.NONE.value if carried_over else row.reset, carried_over, row.number in final

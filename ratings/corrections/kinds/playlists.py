@@ -121,7 +121,8 @@ class Rerate(CorrectionKind):
 
     def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
         assert correction.playlist
-        workspace, today = Workspace(correction.owner_id), correction.playlist.rules
+        workspace = Workspace(correction.owner_id)
+        today = correction.playlist.rules
         self.plan(correction, workspace)
         changes = {"settings": differences(today, self.rules), "is_of_another_model": self.rules.model != today.model}
         return {"playlists": [summary | changes for summary in try_out(workspace, progress, with_board=True)]}

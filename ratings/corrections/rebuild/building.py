@@ -86,7 +86,8 @@ class Build(Sink):
     def publish(self) -> None:
         """Make this generation the playlist's current one. The caller holds the owner's lock exclusively."""
         self.catch_up()
-        plan, generation = self._plan, self.generation
+        plan = self._plan
+        generation = self.generation
         storage.place_entries(plan.placed.values())
         generation.horizon = self._replay.horizon
         generation.season = self._replay.season
@@ -147,7 +148,8 @@ class Build(Sink):
         self._seasons = []
 
     def _save_standings(self, players: list[int], at: int) -> None:
-        standings, aliases = self._replay.standings, self._stage.aliases
+        standings = self._replay.standings
+        aliases = self._stage.aliases
         published = Rating.objects.as_of(self._plan.published)
         # A lobby never forgets a rating, so those who are left without one are remembered.
         cleared = {player for player in players if player in self._displaced} - standings.keys()

@@ -39,7 +39,8 @@ class Shifts:
             self._note_for_pages(players, moves, standings, at)
 
     def _note_for_pages(self, players: Collection[int], moves: list[Move], standings: Standings, at: int) -> None:
-        causes, generation = self._plan.reasons, self._plan.ledger.generation
+        causes = self._plan.reasons
+        generation = self._plan.ledger.generation
         cause = str(min(causes)) if len(causes) == 1 else ""
         in_generation = {"playlist_id": generation.playlist_id, "added": generation.pk}
         shifts = [

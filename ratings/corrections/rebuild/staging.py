@@ -65,7 +65,8 @@ class Stage(Workspace):
 def _carry_over(old_versions: list[RuleSet], after: int, latest: RuleSet) -> Iterator[RuleSet]:
     for before, changed in pairwise(old_versions):
         if changed.since > after:
-            was, settings = before.rules.settings(), latest.rules.settings()
+            was = before.rules.settings()
+            settings = latest.rules.settings()
             # A setting such as kFactor means something else to another model.
             meaningful = settings if changed.rules.model == latest.rules.model else SHARED_SETTINGS
             changes = {
