@@ -1,5 +1,3 @@
-"""This is the entry point of the `ladderkeep` command."""
-
 import os
 import sys
 import textwrap
@@ -12,7 +10,7 @@ OUR_APPS = ("config", "integrations", "playlists", "ratings")
 
 
 class CommandLine(ManagementUtility):
-    """Runs any management command, but lists only Ladderkeep's own in its help."""
+    """Run any management command, but list only Ladderkeep's own in its help."""
 
     def main_help_text(self, commands_only: bool = False) -> str:
         commands = {name: app for name, app in sorted(get_commands().items()) if app in OUR_APPS}

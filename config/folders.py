@@ -1,16 +1,14 @@
-"""Chooses the data folder, and a home folder that PostgreSQL's client library can read."""
-
 import os
 from pathlib import Path
 
 import platformdirs
 
-# This is where docs/ladderkeep.service keeps its data.
+# Where docs/ladderkeep.service keeps its data.
 SERVICE_FOLDER = Path("/var/lib/ladderkeep")
 
 
 def default_data_folder(service_folder: Path = SERVICE_FOLDER) -> Path:
-    """Return the user's own data folder, unless they may well mean the one of a service on this machine."""
+    """Return the user's own data folder, unless they might mean that of a service on this machine."""
     folder = platformdirs.user_data_path("ladderkeep")
     if service_folder.exists() and not folder.is_relative_to(service_folder):
         raise SystemExit(

@@ -1,4 +1,4 @@
-"""Reads the settings from the environment or `.env`. docs/configuration.md describes each variable."""
+"""Settings come from the environment or `.env`. docs/configuration.md describes each variable."""
 
 import os
 import re
@@ -20,7 +20,7 @@ IN_A_CHECKOUT = (BASE_DIR / "manage.py").exists()
 
 
 class Env(environ.Env):  # type: ignore[misc]
-    """Stops the program on an invalid value, with one line that names the variable."""
+    """Stop the program on an invalid value, with one line that names the variable."""
 
     def get_value(self, var: str, *args: Any, **kwargs: Any) -> Any:
         try:
@@ -42,7 +42,7 @@ ensure_readable_home(fallback=DATA_DIR)
 
 # The secrets are read directly, as `env(...)` would take one that starts with $ for the name of another variable.
 SECRET_KEY: str = env.ENVIRON.get("LADDERKEEP_SECRET_KEY") or stored_secret(DATA_DIR / "secret_key")
-# This is empty if the secret is missing. One is generated only for a new database.
+# Empty if the secret is missing. One is generated only for a new database.
 PLAYER_KEY_SECRET: str = env.ENVIRON.get("LADDERKEEP_PLAYER_KEY_SECRET") or read_secret(DATA_DIR / "player_key_secret")
 METRICS_TOKEN: str = env.ENVIRON.get("LADDERKEEP_METRICS_TOKEN", "")
 
@@ -81,9 +81,9 @@ if PUBLIC_URL.startswith("https://"):
     # Preloading takes a year's promise for a whole domain, which is its owner's to make.
     SILENCED_SYSTEM_CHECKS = ["security.W021"]
 
-# This is well under the 15 s after which DotMatchmaker gives up on a request.
+# Well under the 15 s after which DotMatchmaker gives up on a request.
 LOCK_TIMEOUT_SECONDS = 5
-# One query of a request may run for this long. Jobs and commands have no limit.
+# For each query of a request. Jobs and commands have no limit.
 QUERY_TIMEOUT_SECONDS = 10
 
 embedded: dict[str, Any] = {"ENGINE": "django.db.backends.sqlite3", "NAME": DATA_DIR / "ladderkeep.sqlite3"}
@@ -106,7 +106,7 @@ else:
         "tcp_user_timeout": 10_000,
         "prepare_threshold": 5,
         **database.get("OPTIONS", {}),
-        # This is sent with each BEGIN. The locks work only if each statement sees what was committed before it.
+        # Sent with each BEGIN. The locks work only if each statement sees what was committed before it.
         "isolation_level": IsolationLevel.READ_COMMITTED,
     }
 DATABASES = {"default": {**database, "CONN_MAX_AGE": None}}

@@ -6,7 +6,7 @@ from django.core.exceptions import PermissionDenied, ValidationError
 
 
 class UnknownNames:
-    """Rejects an unknown user name without hashing the password, so that guessing names costs us almost nothing.
+    """Reject an unknown user name without hashing the password, so that guessing names costs us almost nothing.
 
     Django hashes it to hide which names exist. The gateway does that instead, by delaying every failure equally.
     """
@@ -17,7 +17,7 @@ class UnknownNames:
 
 
 class NewPassword:
-    """Refuses an unchanged password. Django also tells it of each change, from the admin or `changepassword`."""
+    """Refuse an unchanged password. Django also reports each change here, from the admin or `changepassword`."""
 
     def validate(self, password: str, user: User | None = None) -> None:
         if user and user.pk and user.check_password(password):

@@ -1,5 +1,3 @@
-"""These functions work out which IP address a request came from, and the server's own public URL."""
-
 from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
@@ -25,7 +23,7 @@ def client_address(request: HttpRequest) -> str | None:
 
 
 def address_in(environ: Mapping[str, Any]) -> str | None:
-    """Return the nearest hop that is not a trusted proxy. The client could have forged any hop beyond that one."""
+    """The nearest hop that is not a trusted proxy. The client could have forged any hop beyond that one."""
     hops = [hop for hop in environ.get("HTTP_X_FORWARDED_FOR", "").split(",") if hop]
     address = _normalized(environ.get("REMOTE_ADDR", ""))
     while hops and is_within(address, settings.TRUSTED_PROXIES):
@@ -42,5 +40,5 @@ def _normalized(text: str) -> str | None:
 
 
 def public_url(request: HttpRequest, path: str) -> str:
-    """Return the absolute URL of a path, for a link that will be opened somewhere else."""
+    """An absolute URL, for a link that will be opened somewhere else."""
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)

@@ -1,5 +1,3 @@
-"""These functions say who is acting, and write an organization's audit log."""
-
 from datetime import timedelta
 from typing import Any
 

@@ -1,5 +1,3 @@
-"""Provides the base class and the arguments that Ladderkeep's management commands share."""
-
 import os
 from argparse import ArgumentParser
 from typing import Any
@@ -13,10 +11,10 @@ from integrations.refusal import UserError
 
 
 class InstalledCommand(BaseCommand):
-    """Runs on a migrated database, and reports a `UserError` as one line and exit status 1."""
+    """Run on a migrated database, and report a `UserError` as one line and exit status 1."""
 
     requires_system_checks: list[str] = []
-    # This says whether the command may be the first to use a database.
+    # Whether the command may be the first to use a database.
     may_install = False
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -1,5 +1,3 @@
-"""These functions issue, rotate and revoke credentials."""
-
 import hashlib
 import secrets
 from collections.abc import Iterable
@@ -80,6 +78,6 @@ def revoke_credential(credential: Credential) -> None:
 
 
 def last_contact(admitted_at: int | None, refused_at: datetime | None) -> datetime | None:
-    """Return when a credential was last used. A refused request counts as a use too."""
+    """A refused request counts as contact too."""
     admitted = datetime.fromtimestamp(admitted_at, UTC) if admitted_at else None
     return max((moment for moment in (admitted, refused_at) if moment), default=None)

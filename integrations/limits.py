@@ -1,4 +1,4 @@
-"""These are the limits on what an organization's members can create. `docs/hosting.md` lists them all."""
+"""Limits on what an organization's members can create. `docs/hosting.md` lists them all."""
 
 from typing import Any
 

@@ -1,5 +1,3 @@
-"""These functions find or create organizations, apps and servers by their slugs."""
-
 from django.core.exceptions import ValidationError
 
 from integrations.models import App, Organization, Owner, Server

@@ -22,7 +22,7 @@ def looks_minted(key: str) -> bool:
 
 
 def digest(text: str) -> str:
-    """Return a digest that nobody can compute, or test a guess against, without the secret."""
+    """A digest that nobody can compute, or test a guess against, without the secret."""
     return _sign(text).hex()[:32]
 
 

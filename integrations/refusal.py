@@ -1,5 +1,3 @@
-"""These exceptions carry a reason to an API caller, to the admin or to the command line."""
-
 from typing import Literal
 
 # The schema lists these as the values of an error's `code`.
@@ -16,7 +14,7 @@ OtherCode = Literal["discarded", "form_used", "name_taken", "outdated", "playlis
 
 
 class UserError(Exception):
-    """A person can fix this error. Its message is shown as it is, except that the admin shows `for_admin`."""
+    """An error that a person can fix. Its message is shown as it is, except that the admin shows `for_admin`."""
 
     def __init__(self, message: str, for_admin: str = "") -> None:
         super().__init__(message)
@@ -25,7 +23,7 @@ class UserError(Exception):
 
 
 class Refusal(UserError):
-    """A refusal is a user error with an HTTP status and a code, so that the API can answer with it."""
+    """A user error with an HTTP status and a code, so that the API can answer with it."""
 
     def __init__(
         self,
@@ -50,5 +48,5 @@ def invalid(field: str, problem: str) -> Refusal:
 
 
 def unavailable(message: str, code: ApiCode = "unavailable") -> Refusal:
-    """Return a 503 for a problem of the server's. DotMatchmaker keeps a result after a 503, but not after most 4xx."""
+    """A 503 for a problem of the server's. DotMatchmaker keeps a result after a 503, but not after most 4xx."""
     return Refusal(503, code, message, retry_after=2)

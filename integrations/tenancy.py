@@ -17,7 +17,7 @@ ModelT = TypeVar("ModelT", bound=Model)
 def visible_to(
     user: Any, rows: QuerySet[ModelT], role: Role | None = Role.VIEWER, *, to_change: bool = False
 ) -> QuerySet[ModelT]:
-    """Return the rows of the organizations in which the user has at least this role. None means superusers only.
+    """The rows of the organizations in which the user has at least this role. None means superusers only.
 
     The model's `organization_path` is the lookup to its organization. If the model has a `deletion_path`, rows for
     which that flag is set are hidden, because they are being deleted.
@@ -41,7 +41,7 @@ def _memberships(user: Any, role: Role | None, to_change: bool) -> QuerySet[Any]
 
 
 def has_role(request: Any, role: Role | None, obj: Any = None, *, to_look: bool = False) -> bool:
-    """Tell whether the user has at least this role in the object's organization or, with no object, in any."""
+    """Whether the user has at least this role in the object's organization or, with no object, in any."""
     user = request.user
     if not (user.is_active and user.is_staff):
         return False

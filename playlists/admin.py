@@ -1,4 +1,4 @@
-"""Staff create and tune playlists here. `ratings.admin` registers this, and adds the tools that need a ledger."""
+"""`ratings.admin` registers this admin, and adds the tools that need a ledger."""
 
 from typing import Any
 
@@ -21,14 +21,14 @@ from playlists.presets import PRESETS, with_preset
 from playlists.rules import Rules, read_rules
 from playlists.sharing import set_visibility
 
-# This maps the form fields that describe a playlist to their names in `rating/define`.
+# The form fields that describe a playlist, with their names in `rating/define`.
 DESCRIPTION = {"name": "name", "game": "game", "teams": "teams", "team_size": "teamSize"}
 NO_PRESET = "none"
 WITHOUT_A_PRESET = "Plain Glicko-2 ratings, exactly as the Godot addon works them out."
 
 
 class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
-    """This form validates as `rating/define` does, and builds the equivalent request in `declaration`."""
+    """Validate as `rating/define` does, and build the equivalent request in `declaration`."""
 
     declaration: dict[str, Any]
     visibility = forms.ChoiceField(

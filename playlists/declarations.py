@@ -36,7 +36,7 @@ def _settings() -> list[tuple[str, Any, Any]]:
 
 
 def _describe(name: str) -> str:
-    """Return a setting's help text, followed by its default in each model that has it."""
+    """A setting's help text, followed by its default in each model that has it."""
     defaults: dict[str, list[str]] = defaultdict(list)
     for model, rules in MODELS.items():
         for field in msgspec.structs.fields(rules):
@@ -53,6 +53,6 @@ Declaration: Any = msgspec.defstruct("Declaration", _settings(), bases=(Descript
 
 
 def declared_fields(declaration: Description) -> dict[str, Any]:
-    """Return only the fields that were sent, under their JSON names."""
+    """Only the fields that were sent, under their JSON names."""
     fields: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(declaration))
     return fields

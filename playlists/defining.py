@@ -1,5 +1,3 @@
-"""These functions create and change playlists, both for lobbies and for the admin."""
-
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -29,7 +27,7 @@ class DefineOutcome:
     created: int = 0
     updated: int = 0
     refused: list[tuple[str, str]] = field(default_factory=list)
-    # These are the paths of settings that the playlist's model does not have.
+    # The paths of settings that the playlist's model does not have.
     ignored: list[str] = field(default_factory=list)
 
 

@@ -1,4 +1,4 @@
-"""The form fields for a rating model's settings are built from the same definitions that the API validates with."""
+"""Form fields for a rating model's settings, built from the same definitions that the API validates with."""
 
 import re
 from functools import cache
@@ -28,7 +28,7 @@ HOW_TO_TYPE = {
 
 
 class TimeZoneInput(forms.TextInput):
-    """This text input suggests time zones. Django's select would render a template for each of about 600 zones."""
+    """A text input that suggests time zones. Django's select would render a template for each of about 600 zones."""
 
     def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
         return super().render(name, value, {**(attrs or {}), "list": "time-zones"}, renderer) + _time_zone_list()
@@ -128,7 +128,7 @@ def _read(name: str) -> str:
 
 
 def setting_fields(rules: Rules) -> dict[str, forms.Field]:
-    """Return a form field for each setting, keyed by its name in `rating/define` and filled in from `rules`."""
+    """A form field for each setting, keyed by its name in `rating/define` and filled in from `rules`."""
     settings, fields = rules.settings(), {}
     for field in msgspec.structs.fields(rules):
         name = field.encode_name
@@ -138,7 +138,7 @@ def setting_fields(rules: Rules) -> dict[str, forms.Field]:
 
 
 def cleaned_rules(form: forms.BaseForm, model: str) -> Rules | None:
-    """Return the rules that the form holds. If they are invalid, add the error to the form and return None."""
+    """If the rules are invalid, add the error to the form and return None."""
     if form.errors:
         return None
     try:

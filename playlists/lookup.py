@@ -12,7 +12,7 @@ def no_playlist(slug: str) -> Refusal:
 
 
 def playlists() -> QuerySet[Playlist]:
-    """Return the live playlists. Their rules and generation are read in the same query, so that the three agree."""
+    """The live playlists. Their rules and generation are read in the same query, so that the three agree."""
     return Playlist.objects.filter(being_deleted=False).select_related("rule_set", "generation")
 
 

@@ -7,7 +7,7 @@ from django.db import models
 from integrations.models import Owner
 from playlists.rules import Rules, read_rules
 
-# This is earlier than any time that a ledger can hold.
+# Earlier than any time that a ledger can hold.
 BEGINNING_OF_TIME = -(2**62)
 
 
@@ -73,12 +73,12 @@ class Playlist(models.Model):
 
     @property
     def address(self) -> str:
-        """Return what identifies the playlist in the URLs of its pages: its unlisted key, or else its id."""
+        """What identifies the playlist in the URLs of its pages: its unlisted key, or else its id."""
         return self.unlisted_key if self.unlisted_key and not self.published else str(self.pk)
 
 
 class RuleSet(models.Model):
-    """A rule set is one version of a playlist's rules. It never changes, and a later version has a higher id."""
+    """One version of a playlist's rules. It never changes, and a later version has a higher id."""
 
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="rule_sets")
     version = models.PositiveIntegerField()
@@ -100,7 +100,7 @@ class RuleSet(models.Model):
 
 
 class Generation(models.Model):
-    """A generation is one version of a playlist's ledger and ratings.
+    """One version of a playlist's ledger and ratings.
 
     A later one has a higher id. `ratings.models.versions` says which rows each generation sees.
     """

@@ -1,5 +1,3 @@
-"""These functions put a playlist's rules into words for people to read."""
-
 import re
 from typing import Any
 
@@ -28,7 +26,7 @@ def differences(old: Rules, new: Rules) -> list[str]:
 
 
 def explained_differences(old: Rules, new: Rules) -> list[tuple[str, str]]:
-    """Return each difference with its setting's help text. If the model differs, only that is returned."""
+    """Each difference with its setting's help text. If the model differs, only that is listed."""
     if old.model != new.model:
         return [(f"Model: {old.title} → {new.title}", "")]
     meanings = {label_of(name): new.help_for(name) for name in new.settings() if name != "model"}

@@ -1,4 +1,4 @@
-"""These functions decide who may read a playlist's pages."""
+"""Who may read a playlist's pages."""
 
 import secrets
 from typing import Any
@@ -25,7 +25,6 @@ def set_visibility(playlist: Playlist, visibility: str) -> None:
 
 
 def listed_for(user: Any) -> QuerySet[Playlist]:
-    """Return the playlists that a page may list for this user."""
     return _with_owners().filter(Q(NOT_SUSPENDED, published=True) | Q(pk__in=visible_to(user, Playlist.objects.all())))
 
 

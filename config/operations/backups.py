@@ -39,7 +39,7 @@ class Manifest(msgspec.Struct):
     columns: dict[str, list[str]]
     # A restored database goes on from these, so that it gives no id of the old one to another row.
     last_ids: dict[str, int] = {}
-    # This is the slug of the one organization that the backup holds, if it is not a whole one.
+    # The slug of the one organization in the backup. None for a backup of everything.
     organization: str | None = None
 
 

@@ -1,5 +1,3 @@
-"""Sets up a new installation, and prints what is needed to sign in and to rate a first match."""
-
 import secrets
 
 from django.contrib.auth.models import User

@@ -1,5 +1,3 @@
-"""This module says which rows of each table belong to one organization."""
-
 from typing import Any
 
 from django.contrib.auth.models import User
@@ -9,7 +7,7 @@ from integrations.models import Organization
 from integrations.refusal import UserError
 from playlists.models import Playlist
 
-# These tables belong to the installation. A backup of one organization has them, but empty.
+# The installation's own tables. A backup of one organization has them, but empty.
 SHARED_APPS = {"admin", "auth", "axes", "contenttypes", "sessions"}
 SHARED_TABLES = {"integrations.Nonce"}
 # Any other table reaches its organization by the first of these columns that it has.
@@ -58,6 +56,6 @@ class OrganizationRows:
         return rows.filter(**{f"{lookup}__in": self._ids[ids]})
 
     def column(self, field: Any) -> Any:
-        """Return what to select for a field. What belongs to the host is left behind."""
+        """What to select for a field. The host's own values are left out."""
         hosts_own = {"is_superuser": False, "one_time_password_hash": ""}
         return Value(hosts_own[field.name]) if field.name in hosts_own else field.attname

@@ -1,4 +1,4 @@
-"""This module restores one organization, with the ids that it had, because its keys and addresses are made from them.
+"""Restore one organization, with the ids that it had, because its keys and addresses are made from them.
 
 In a database that is in use, the rows go in a chunk at a time, hidden as if the organization were being deleted. The
 restore holds the job of that deletion, and finishes it as it unhides them. So if it is killed, a worker deletes them.
@@ -73,7 +73,7 @@ def restore_organization(path: Path, slug: str) -> None:
 
 @contextmanager
 def _scratch_folder() -> Iterator[Path]:
-    """Give an empty folder. Its name is always the same, so the next restore removes what a killed one left in it."""
+    """An empty folder. Its name is fixed, so the next restore removes what a killed one left in it."""
     folder = settings.DATA_DIR / "restoring"
     with (settings.DATA_DIR / "restoring.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -86,7 +86,7 @@ def _scratch_folder() -> Iterator[Path]:
 
 
 def _own_backup(path: Path, slug: str, folder: Path) -> Path:
-    """Return a backup of only this organization, in today's form. Any other is first opened in `folder`."""
+    """A backup of only this organization, at the current schema. Any other is first opened in `folder`."""
     with zipfile.ZipFile(path) as archive:
         manifest = msgspec.json.decode(archive.read(MANIFEST), type=Manifest)
     if manifest.organization not in (None, slug):
@@ -167,7 +167,7 @@ class Restore:
                         raise cannot_restore(f"other {taken} here have taken its ids. Restore it into a new database")
 
     def _new_accounts(self) -> dict[Any, list[Row]]:
-        """Return the accounts that are not here. One that is keeps the password and the app that it has now."""
+        """The accounts that are not here. An existing account keeps its current password and authenticator app."""
         user_model, totp, static, codes = map(apps.get_model, ACCOUNTS)
         users = [
             user
@@ -242,7 +242,7 @@ class Restore:
             lease.finish()
 
     def _lost_audit_entries(self) -> list[Row]:
-        """Return the entries that are no longer here. The log outlives a deletion, so often there are none."""
+        """The log outlives a deletion, so often no entry is lost."""
         kept = tenants.AuditEntry.objects.filter(organization=self._organization["id"])
         kept_ids = set(kept.values_list("id", flat=True))
         return [row for row in self._rows(tenants.AuditEntry) if row["id"] not in kept_ids]
@@ -257,7 +257,7 @@ def _hidden(row: Row) -> Row:
 
 
 def _moment(stored: Any) -> Any:
-    """Return the time that a value for the database stands for. SQLite takes times as text, in UTC."""
+    """SQLite takes times as text, in UTC."""
     return datetime.fromisoformat(stored).replace(tzinfo=UTC) if isinstance(stored, str) else stored
 
 

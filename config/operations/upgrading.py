@@ -31,7 +31,7 @@ def replay_what_migrations_dropped(**signal: Any) -> None:
 
 
 def _job_for(playlist: Playlist) -> Job:
-    """Return the playlist's upgrade job. A migration, or an upgrade that was cut off, may have queued it already."""
+    """A migration, or an interrupted upgrade, may have queued the job already."""
     with database.write():
         queued = Job.objects.filter(kind=Job.Kind.UPGRADE, finished_at=None, arguments__playlist=playlist.pk).first()
         return queued or enqueue(Job.Kind.UPGRADE, owner_id=playlist.owner_id, playlist=playlist.pk)

@@ -1,4 +1,4 @@
-"""Shares a worker's threads between tenants, so that one tenant's traffic cannot take them all.
+"""Share a worker's threads between tenants, so that one tenant's traffic cannot take them all.
 
 Each kind of request has a pool of threads. In a pool, each sender has a queue and may use only some of the threads at
 once. A sender is an IP address at first, and an organization or a signed-in user once a response has shown which.
@@ -41,7 +41,7 @@ class _Queue:
 
 
 class Pool:
-    """A pool runs one kind of request on a fixed number of threads, and keeps a queue for each sender."""
+    """A fixed number of threads for one kind of request, with a queue for each sender."""
 
     def __init__(
         self, name: str, *, threads: int, threads_per_sender: int, max_queue_length: int, prefer_indexes: bool = False
@@ -91,7 +91,7 @@ class Pool:
 class QueuedRequest:
     pool: Pool
     address: Hashable
-    # This is the part of the request that can identify its tenant: a token, a session or a ladder's path.
+    # The part of the request that can identify its tenant: a token, a session or a ladder's path.
     tenant_hint: str
     tenants_by_hint: Mapping[str, Hashable]
     is_anonymous: bool
@@ -102,7 +102,7 @@ class QueuedRequest:
 
 
 class Admission:
-    """Chooses each request's pool and queue, and refuses a request that is over a limit."""
+    """Choose each request's pool and queue, and refuse a request that is over a limit."""
 
     def __init__(self) -> None:
         threads = settings.WORKER_THREADS
@@ -168,6 +168,6 @@ class Admission:
 
 
 def _network(environ: dict[str, Any]) -> str:
-    """Return the client's address. For IPv6 this is the /64 network, because one client controls all of it."""
+    """The client's address. For IPv6, the /64 network, because one client controls all of it."""
     address = address_in(environ) or ""
     return str(ip_network((address, 64), strict=False)) if ":" in address else address

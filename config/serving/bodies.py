@@ -1,4 +1,4 @@
-"""Receives a request's whole body before the request gets a thread."""
+"""Receive a request's whole body before the request gets a thread."""
 
 import asyncio
 from collections import Counter
@@ -21,7 +21,7 @@ IN_MEMORY_BYTES = 16 * 1024
 
 @dataclass
 class Spool:
-    """Writes large bodies to disk, and only a few at once, so that stalled ones cannot fill the memory."""
+    """Write large bodies to disk, and only a few at once, so that stalled ones cannot fill the memory."""
 
     max_bytes: int
     limit_note: str

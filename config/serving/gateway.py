@@ -1,4 +1,4 @@
-"""Passes requests from granian's event loop to Django's threads.
+"""Pass requests from granian's event loop to Django's threads.
 
 A request gets a thread only once its whole body has arrived. A streamed response takes a thread only to produce each
 piece that the client is ready for. So a slow client holds a socket, but no thread and no database connection.
@@ -26,7 +26,7 @@ from integrations.refusal import Refusal
 log = logging.getLogger("ladderkeep.server")
 
 SEND_BYTES = 64 * 1024
-# This is longer than checking a password takes, so timing cannot reveal whether a user exists. It also slows a flood.
+# Longer than a password check, so timing cannot reveal whether a user exists. It also slows a flood.
 REFUSAL_DELAY_SECONDS = 1
 
 WsgiApplication = Callable[[dict[str, Any], Any], Iterable[bytes]]
@@ -37,12 +37,12 @@ class _WsgiResponse:
     status: int
     headers: list[tuple[str, str]]
     content: bytes = b""
-    # This is Django's response if it is streamed. It must be closed afterwards.
+    # Django's response, if it is streamed. It must be closed afterwards.
     streaming: Any = None
 
 
 class Gateway:
-    """This is an RSGI application, as granian expects, which runs Django's WSGI application."""
+    """An RSGI application for granian, which runs Django's WSGI application."""
 
     def __init__(self, application: WsgiApplication) -> None:
         self.application = application

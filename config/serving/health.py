@@ -20,7 +20,7 @@ def healthz(request: HttpRequest) -> HttpResponse:
 
 
 def find_trouble() -> str:
-    """Return the reason why a match could not be filed now, or an empty string if it could."""
+    """Why a match could not be filed now, or an empty string if it could."""
     try:
         Installation.objects.exists()
     except DatabaseError:

@@ -1,4 +1,4 @@
-"""Formats each log record as one line of JSON, so that text from a user cannot forge a record."""
+"""Each log record is one line of JSON, so that text from a user cannot forge a record."""
 
 import logging
 from contextvars import ContextVar
@@ -10,7 +10,7 @@ request_id: ContextVar[str | None] = ContextVar("request_id", default=None)
 
 
 class JsonFormatter(logging.Formatter):
-    """Writes the standard fields, and any that the caller passed as `extra={"fields": {...}}`."""
+    """Pass more fields as `extra={"fields": {...}}`."""
 
     def format(self, record: logging.LogRecord) -> str:
         line = {

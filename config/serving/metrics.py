@@ -1,4 +1,4 @@
-"""Reports Prometheus metrics. Under `serve`, workers keep them in a shared folder and any one reports for all."""
+"""Prometheus metrics. Under `serve`, workers keep them in a shared folder, and any one reports for all."""
 
 import os
 from collections.abc import Iterator

@@ -89,7 +89,7 @@ def answer_gateway_refusals(get_response: Handler) -> Handler:
             request.resolver_match = _resolve(request.path_info, settings.ROOT_URLCONF)
             response = failure_response(refusal)
         else:
-            # This is plain text, because a person is reading it in a browser.
+            # Plain text, because a person reads it in a browser.
             headers = _try_again(request, refusal.retry_after) if refusal.retry_after else {}
             response = HttpResponse(refusal.message, status=refusal.status, content_type="text/plain", headers=headers)
         response["Connection"] = "close"
@@ -121,7 +121,7 @@ def answer_machines(get_response: Handler) -> Handler:
 
 
 class DatabaseOutage(MiddlewareMixin):
-    """Makes pages respond with a 503 rather than a 500 while the database is unavailable."""
+    """Make pages respond with a 503 rather than a 500 while the database is unavailable."""
 
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, OperationalError | InterfaceError):
@@ -132,7 +132,7 @@ class DatabaseOutage(MiddlewareMixin):
 
 
 def _try_again(request: HttpRequest, seconds: int) -> dict[str, int]:
-    """Return headers that ask for a retry. A browser reloads by itself, as nobody attends a wall display."""
+    """Headers that ask for a retry. A browser reloads by itself, as nobody attends a wall display."""
     if request.method == "GET":
         return {"Retry-After": seconds, "Refresh": max(seconds, 5)}
     return {"Retry-After": seconds}

@@ -1,4 +1,4 @@
-"""Runs the processes of `serve`, which are granian's workers and the job worker, and replaces any that die."""
+"""Run the processes of `serve` (granian's workers and the job worker), and replace any that die."""
 
 import gc
 import logging
@@ -31,7 +31,7 @@ STOPPED = (0, -signal.SIGTERM, -signal.SIGINT)
 
 
 def most_database_connections(workers: int) -> int:
-    """Return how many connections a server can open: one for each request thread, job, heartbeat and timer."""
+    """One connection for each request thread, job, heartbeat and timer."""
     return workers * (settings.WORKER_THREADS + 9) + 22
 
 
@@ -69,7 +69,7 @@ def load_gateway() -> Any:
     wsgi_application = import_string("config.wsgi.application")
     gateway = import_string("config.serving.gateway.Gateway")(wsgi_application)
     import_string(f"{settings.ROOT_URLCONF}.urlpatterns")
-    # This spares the garbage collector from walking all of Django on every full pass.
+    # Keep the garbage collector from scanning all of Django on every full pass.
     gc.freeze()
     return gateway
 

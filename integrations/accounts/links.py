@@ -1,4 +1,4 @@
-"""These pages open an invitation's link and a password link. A link's secret is in its query, which no log keeps."""
+"""The pages of invitation links and password links. A link's secret is in its query, which no log keeps."""
 
 from typing import Any
 

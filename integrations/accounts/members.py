@@ -1,4 +1,4 @@
-"""These functions change who belongs to an organization. It always keeps an owner who can sign in."""
+"""Change who belongs to an organization. It always keeps an owner who can sign in."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ def active_owners() -> QuerySet[Membership]:
 
 
 def lock(organization_id: int) -> None:
-    """Make changes to one organization's members take turns. Otherwise two owners could each remove the other."""
+    """Run changes to one organization's members one at a time. Otherwise two owners could each remove the other."""
     list(Organization.objects.filter(pk=organization_id).select_for_update(no_key=True))
 
 
@@ -65,7 +65,7 @@ def code_of(invitation: Invitation) -> str:
 
 
 def invitation_with(code: str) -> Invitation:
-    """Return the invitation of a code, whatever its status."""
+    """Find the invitation, whatever its status."""
     try:
         pk = _signer().unsign(code).partition("-")[0]
     except signing.BadSignature:

@@ -1,4 +1,4 @@
-"""This module has two-factor sign-in, on django-otp. Until a user has given their code, they can reach nothing."""
+"""Two-factor sign-in, on django-otp. Until a user has given their code, they can reach nothing."""
 
 from collections.abc import Callable
 from typing import Any

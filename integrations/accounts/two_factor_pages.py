@@ -1,5 +1,3 @@
-"""On these pages a user gives their code at sign-in, and sets two-factor sign-in up or turns it off."""
-
 from base64 import b32encode
 from typing import Any
 

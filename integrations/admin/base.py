@@ -36,7 +36,7 @@ def as_id(text: str | None) -> int:
 
 
 def shown_time(moment: datetime) -> str:
-    """Return a time as the admin writes it, such as "1 Jan 2027, 10:10 UTC"."""
+    """The admin's format, such as "1 Jan 2027, 10:10 UTC"."""
     return date_format(moment, "DATETIME_FORMAT")
 
 
@@ -47,16 +47,16 @@ class TenantFilter(admin.RelatedFieldListFilter):
 
 
 class HasTools(admin.ModelAdmin):  # type: ignore[type-arg]
-    """This admin serves its tools, and shows their buttons and a panel on each object's page."""
+    """Serve the tools, and show their buttons and a panel on each object's page."""
 
     tools: ClassVar[list[type[Tool]]] = []
 
     def links(self, request: HttpRequest, obj: Any) -> list[tuple[str, str]]:
-        """Return the buttons above an object's page. Those that the user cannot use are left out afterwards."""
+        """The buttons above an object's page. Those that the user cannot use are left out afterwards."""
         return [(tool.title, admin_url(obj, tool.slug)) for tool in self.tools if tool.applies_to(obj)]
 
     def panel(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
-        """Return extra context for the object's page. Its `panel_template` is rendered beneath the fields."""
+        """Extra context for the object's page. Its `panel_template` is rendered beneath the fields."""
         return {}
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
@@ -103,7 +103,7 @@ class HasTools(admin.ModelAdmin):  # type: ignore[type-arg]
 class TenantAdmin(GuardsAgainstStaleForms, HasTools):
     """Members may use the rows of their own organizations. Django's per-model permissions are not consulted."""
 
-    # These are the least roles that may look, and that may add or change. Until one is named, only superusers may.
+    # The least roles that may look, and that may add or change. Until one is named, only superusers may.
     view_role: ClassVar[Role | None] = None
     change_role: ClassVar[Role | None] = None
     audit_topic: ClassVar[str] = Topic.SETTINGS
@@ -174,7 +174,7 @@ class TenantAdmin(GuardsAgainstStaleForms, HasTools):
         return " ".join(f"{form[name].label}: {_in_words(value)}." for name, value in shown.items())
 
     def added_message(self, obj: Any) -> str:
-        """Return what to say on a new object's own page. With no message, adding leads to the list instead."""
+        """What to say on a new object's own page. With no message, adding leads to the list instead."""
         return ""
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: str | None = None) -> HttpResponse:
@@ -192,7 +192,7 @@ def admin_page(request: HttpRequest, template: str, target: Any, **context: Any)
 
 
 def roles_in(request: HttpRequest, obj: Any) -> dict[str, bool]:
-    """Return what a template needs, to leave out the buttons that the user cannot use."""
+    """What a template needs to leave out the buttons that the user cannot use."""
     return {"is_owner": has_role(request, Role.OWNER, obj), "is_moderator": has_role(request, Role.MODERATOR, obj)}
 
 
@@ -207,7 +207,7 @@ def open_to(role: Role | None) -> Callable[[ViewT], ViewT]:
 
 
 def _may_open(request: HttpRequest, url: str, obj: Any) -> bool:
-    """Tell whether the user can follow a link from this object's page. Such a link stays within its organization."""
+    """Whether the user can follow a link from this object's page. Such a link stays within its organization."""
     match = resolve(urlsplit(url).path)
     if tool := match.kwargs.get("tool"):
         return has_role(request, tool.role_for(obj, is_sending=False), obj)

@@ -38,7 +38,7 @@ def show_token(request: HttpRequest, credential: Credential, token: str) -> Http
 
 
 def token_of_form(request: Any) -> str:
-    """Return the token that a form issues. It is the same when a reload or a double click sends the form again."""
+    """The token is the same when a reload or a double click sends the form again."""
     form_id = request.POST.get("_form_id", "")
     if len(form_id) < 32:
         form_id = secrets.token_hex(16)

@@ -1,5 +1,3 @@
-"""Owners manage an organization's members and invitations here."""
-
 from typing import Any
 
 from django import forms

@@ -14,7 +14,7 @@ SEEN = "_seen"
 
 
 class KeepsNewerChanges:
-    """This form mixin keeps the changes that somebody else saved while the form was open.
+    """A form mixin that keeps the changes that somebody else saved while the form was open.
 
     A field that was not edited here takes the stored value. If both people edited it, the form asks what to do. In a
     list, such as scopes, each choice is merged separately, so saving again undoes neither's changes.
@@ -22,7 +22,7 @@ class KeepsNewerChanges:
 
     @cached_property
     def seen(self: Any) -> dict[str, str]:
-        """Return what each field held when the form was opened: a digest of its value, or the choices of a list."""
+        """What each field held when the form was opened: a digest of its value, or the choices of a list."""
         stored = {name: _digest(value) for name, value in self._stored_values.items()}
         stored |= {name: _joined(choices) for name, choices in self._stored_lists.items()}
         return stored | dict(parse_qsl(self.data.get(SEEN, ""), keep_blank_values=True))
@@ -75,7 +75,7 @@ class KeepsNewerChanges:
 
     @cached_property
     def _stored_lists(self: Any) -> dict[str, set[str]]:
-        """Return the stored choices of each list field, as a browser would send them."""
+        """The stored choices of each list field, as a browser would send them."""
         lists = {}
         for bound in self:
             if _is_list(bound.field) and not bound.field.disabled:
@@ -85,7 +85,7 @@ class KeepsNewerChanges:
 
     @cached_property
     def _stored_values(self: Any) -> dict[str, Any]:
-        """Return the stored value of every other field, as that field would have cleaned it."""
+        """The stored value of every other field, as that field would have cleaned it."""
         values = {}
         for bound in self:
             field = bound.field
@@ -102,7 +102,7 @@ class KeepsNewerChanges:
 
 
 class GuardsAgainstStaleForms:
-    """This mixin gives a ModelAdmin's change form the behaviour of `KeepsNewerChanges`."""
+    """Add `KeepsNewerChanges` to a ModelAdmin's change form."""
 
     change_form_template: Any = "admin/with_tools.html"
 

@@ -23,11 +23,11 @@ class Tool(forms.Form):
     title: ClassVar[str]
     button: ClassVar[str]
     template: ClassVar[str] = "admin/tool.html"
-    # This is the least role that may use the tool. It is not inherited, and without it only superusers may.
+    # The least role that may use the tool. It is not inherited, and without it only superusers may.
     role: ClassVar[Role | None]
-    # This lets the server accept a request body that is over its usual size limit.
+    # Let the server accept a request body that is over its usual size limit.
     takes_uploads: ClassVar[bool] = False
-    # This is shown when the tool no longer applies because its work is done, as after a double click.
+    # Shown when the tool no longer applies because its work is done, as after a double click.
     already_done: ClassVar[str] = ""
 
     def __init__(self, request: HttpRequest, target: Any) -> None:
@@ -74,7 +74,7 @@ class Tool(forms.Form):
 
 
 class DeletingTool(Tool):
-    """This tool deletes its target. A second click finds the target gone, and gets the same answer as the first."""
+    """A second click finds the target gone, and gets the same answer as the first."""
 
     title = "Delete"
     button = "Delete for good"

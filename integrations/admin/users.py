@@ -27,7 +27,7 @@ admin.site.unregister([Group, User, StaticDevice, TOTPDevice])
 
 
 class ResetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
-    """This is Django's form without its choice to disable the password, which is the only way to sign in here."""
+    """Django's form without its choice to disable the password, which is the only way to sign in here."""
 
     button = "Set the password"
 

@@ -1,4 +1,4 @@
-"""Authentication turns a request's token into a `Caller`, which DRF then offers as `request.auth`."""
+"""Turn a request's token into a `Caller`, which DRF then offers as `request.auth`."""
 
 import time
 from datetime import UTC, datetime
@@ -31,7 +31,7 @@ class Caller(msgspec.Struct, frozen=True):
 
     @property
     def owner_id(self) -> int:
-        """Return the id of the app or server that the caller acts for. A request cannot name a different one."""
+        """The app or server that the caller acts for. A request cannot name a different one."""
         assert not self.is_organization
         return self.target_id
 
@@ -81,7 +81,7 @@ def token_of(request: HttpRequest) -> str:
 
 
 def credential_id_of(request: HttpRequest) -> int | None:
-    """Return the id of the credential whose token was sent, even if it is invalid or authentication never ran."""
+    """The credential whose token was sent, even if it is invalid or authentication never ran."""
     if not hasattr(request, "credential_id"):
         _find_credential(request)
     return getattr(request, "credential_id", None)
@@ -98,7 +98,7 @@ def caller_of(request: Request) -> Caller | None:
 
 
 def unauthorized(cause: str = "") -> Refusal:
-    """Return a 401 whose body is the same for every cause, so that a thief learns nothing about a stolen token."""
+    """The body is the same for every cause, so that a thief learns nothing about a stolen token."""
     message = "The token is missing, unknown, revoked or expired, or is not allowed from this address."
     return Refusal(401, "unauthorized", message, for_admin=cause)
 

@@ -1,4 +1,4 @@
-"""This module decodes JSON into a shape, and says in plain words what is wrong with input that does not fit."""
+"""Decode JSON into a shape, and say in plain words what is wrong with input that does not fit."""
 
 import re
 from typing import Any, TypeVar
@@ -16,7 +16,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z_][A-Za-z0-9_-]{0,63}")
 
 
 def pattern(regex: str, meaning: str) -> Meta:
-    """Return a regex constraint whose error message says `meaning` instead of showing the regex."""
+    """A regex constraint whose error message says `meaning` instead of showing the regex."""
     _PATTERN_MEANINGS[repr(regex)] = meaning
     return Meta(pattern=regex)
 
@@ -112,6 +112,6 @@ def _explain(message: str) -> tuple[str, str]:
 
 
 def one_of(*choices: str) -> Meta:
-    """Return a constraint like a Literal, whose error lists the choices and does not repeat what was sent."""
+    """A constraint like a Literal, whose error lists the choices and does not repeat what was sent."""
     meta = pattern(f"^({'|'.join(choices)})$(?!\n)", f"must be one of {', '.join(choices)}")
     return Meta(pattern=meta.pattern, extra_json_schema={"enum": list(choices)})

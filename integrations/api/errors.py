@@ -21,7 +21,7 @@ log = logging.getLogger("ladderkeep.api")
 
 
 def handle_exception(error: Exception, context: dict[str, Any]) -> HttpResponse:
-    """Turn any exception into an error response, never a 500. This is DRF's exception handler."""
+    """DRF's exception handler. Turn any exception into an error response, never a 500."""
     return failure_response(_as_refusal(error, context))
 
 

@@ -12,14 +12,14 @@ from integrations.api import sql
 from integrations.models import Nonce
 from integrations.refusal import Refusal
 
-# This is far longer than the time for which a request's `ts` stays acceptable.
+# Far longer than the time for which a request's `ts` stays acceptable.
 KEPT_SECONDS = 3600
 
 AnswerT = TypeVar("AnswerT", bound=msgspec.Struct)
 
 
 class RequestNonce(msgspec.Struct, frozen=True):
-    """This holds a nonce and its request as digests, because either of them could contain a player's key."""
+    """A nonce and its request as digests, because either of them could contain a player's key."""
 
     digest: str
     request_digest: str
@@ -36,7 +36,7 @@ class _NonceRow(msgspec.Struct, gc=False):
     spent_at: int
 
 
-# Filing uses this to write a nonce along with its own rows. A nonce that was used before raises IntegrityError.
+# For filing, which writes a nonce along with its own rows. A nonce that was used before raises IntegrityError.
 write_spent = database.RowWriter(Nonce, _NonceRow)
 
 
@@ -45,7 +45,7 @@ def rows_for(nonce: RequestNonce | None) -> list[_NonceRow]:
 
 
 def earlier_use(nonce: RequestNonce | None) -> Nonce | None:
-    """Return the nonce's earlier use, or raise a 409 if a different request used it."""
+    """Raise a 409 if a different request used the nonce."""
     earlier = Nonce.objects.filter(digest=nonce.digest).first() if nonce else None
     if nonce and earlier and earlier.request_digest.hex != nonce.request_digest:
         raise Refusal(409, "nonce_reused", "This nonce was already used for a different request.")

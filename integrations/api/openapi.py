@@ -1,4 +1,4 @@
-"""This module describes endpoints to drf-spectacular, using the msgspec shapes that validate them."""
+"""Describe endpoints to drf-spectacular, using the msgspec shapes that validate them."""
 
 import inspect
 import json
@@ -14,8 +14,7 @@ from integrations.api.permissions import NO_SCOPE
 from integrations.api.wire import SCHEMA_REFERENCE, Failure, described_shapes
 from integrations.models import Scope
 
-# These are the sections of the docs page, in the order in which a newcomer can try them. A generated client names
-# its modules after them.
+# The docs page's sections, in an order that a newcomer can try. A generated client names its modules after them.
 SECTIONS: dict[str, str] = {
     NO_SCOPE: "Check your token",
     Scope.RATING_WRITE: "File matches",

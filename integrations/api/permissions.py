@@ -1,4 +1,4 @@
-"""These classes decide what a caller may reach. A view is closed to everybody until it has a `required_scope`."""
+"""A view is closed to everybody until it has a `required_scope`."""
 
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     # DRF imports the policy classes while it defines its views.
     from rest_framework.views import APIView
 
-# A view declares this as its `required_scope` if any valid token may call it.
+# The `required_scope` of a view that any valid token may call.
 NO_SCOPE = "none"
 
 

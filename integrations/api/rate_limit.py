@@ -19,7 +19,7 @@ from integrations.refusal import Refusal
 
 
 class _Budget:
-    """This is one worker's part of a budget."""
+    """One worker's part of a budget."""
 
     def __init__(self, pk: int) -> None:
         self.pk = pk

@@ -1,4 +1,4 @@
-"""This log keeps each credential's latest refused requests, so that an operator can see why a lobby is failing."""
+"""Keep each credential's latest refused requests, so that an operator can see why a lobby is failing."""
 
 import logging
 import re
@@ -31,7 +31,7 @@ KEPT_FOR = timedelta(days=30)
 PER_MINUTE_AND_CODE = 50
 # After 1,000 refusals with one code in a minute, a worker writes the count only once for every 100.
 COUNTED_SINGLY, FLOOD_STEP = 1000, 100
-# The log has these in place of a route that does not exist. The first is usually another addon's call, and is
+# Logged in place of a route that does not exist. The first is usually another addon's call, and is
 # harmless. The second is a lobby with a wrong URL, whose results are not arriving.
 UNKNOWN_ROUTE, UNKNOWN_RATING_ROUTE = "(none)", "rating/(none)"
 
@@ -68,7 +68,7 @@ def record_refusal(request: HttpRequest, refusal: Refusal, part: object = None) 
 
 
 def latest_of_each_kind(refusals: QuerySet[RefusedRequest]) -> list[RefusedRequest]:
-    """Return each owner's latest refusal for each route and code, so that one that repeats hides no other.
+    """Each owner's latest refusal for each route and code, so that one that repeats hides no other.
 
     The newest comes first, except that calls to unknown routes come last.
     """
@@ -101,7 +101,7 @@ def _logged_route(request: HttpRequest, refusal: Refusal) -> str:
 
 @lru_cache(maxsize=1)
 def _counts_in(minute: int) -> Counter[tuple[int, str]]:
-    """Return this worker's refusals by credential and code. The cache keeps the counts until the minute changes."""
+    """This worker's refusals by credential and code. The cache keeps the counts until the minute changes."""
     return Counter()
 
 
@@ -125,7 +125,7 @@ def _subject(sent: object) -> str:
 
 
 def route_of(request: HttpRequest) -> str:
-    """Return the request's URL pattern, such as `jobs/<id>`, and never the URL itself."""
+    """The URL pattern, such as `jobs/<id>`, and never the URL itself."""
     return request.resolver_match.route.removeprefix(API_ROOT) if request.resolver_match else ""
 
 

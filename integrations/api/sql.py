@@ -1,8 +1,8 @@
-"""API requests run this hand-written SQL, which is the same on both databases."""
+"""The same SQL on both databases."""
 
 from integrations.database import Statement
 
-# This is read on every request and never cached, so that a revocation takes effect at once on every server.
+# Read on every request and never cached, so that a revocation takes effect at once on every server.
 FIND_CALLER = Statement("""
     SELECT credential.id, credential.organization_id, credential.owner_id, owner.app_id, credential.scopes,
            credential.rate_limit, credential.allowed_addresses, credential.revoked_at, credential.expires_at,

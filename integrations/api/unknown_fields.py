@@ -1,4 +1,4 @@
-"""These functions find the fields of a request that its shape lacks, so that a typing mistake is noticed."""
+"""Find the fields of a request that its shape lacks, so that a typing mistake is noticed."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -25,7 +25,7 @@ def refuse_unknown_fields(sent: dict[str, Any], shape: type[Struct]) -> None:
 
 
 def ignored_fields(sent: object, decoded: Struct) -> list[str]:
-    """Return the paths of the fields, at any depth, that were sent and are not in what was decoded."""
+    """The paths of the fields, at any depth, that were sent and are not in what was decoded."""
     return list(islice(_unknown_paths(sent, decoded, ""), MOST_LISTED))
 
 

@@ -1,4 +1,4 @@
-"""This module has the shapes and the field types that all routes share. It does not need Django."""
+"""The shapes and field types that all routes share. Nothing here needs Django."""
 
 import re
 from typing import Annotated, Any, get_args
@@ -10,7 +10,7 @@ from integrations.refusal import ApiCode, Refusal, invalid
 
 API_ROOT = "api/integration/v1/"
 MAX_BODY_BYTES = 256 * 1024
-# A timestamp from here up is taken to be in milliseconds. This is the year 5138 in seconds, and 1973 in milliseconds.
+# A timestamp from here up is taken to be in milliseconds. It is the year 5138 in seconds, and 1973 in milliseconds.
 MILLISECONDS_FROM = 1e11
 ACCOUNT_PREFIX = "backbone:"
 KEY_PATTERN = "[A-Za-z0-9._:-]{1,64}"
@@ -49,7 +49,7 @@ def described_as(*shapes: type[Struct], or_null: bool = False) -> Meta:
 
 
 def text(max_length: int, min_length: int = 0) -> Meta:
-    """Return the constraint for free text. It refuses the NUL character, which PostgreSQL cannot store."""
+    """The constraint for free text. It refuses the NUL character, which PostgreSQL cannot store."""
     return Meta(min_length=min_length, max_length=max_length, pattern=_NO_NUL.pattern)
 
 

@@ -1,4 +1,4 @@
-"""This package has the connections, transactions, locks and bulk writes that differ between the two databases."""
+"""The connections, transactions, locks and bulk writes that differ between the two databases."""
 
 from integrations.database.bulk import (
     CHUNK_ROWS,

@@ -1,5 +1,3 @@
-"""Writes and deletes many rows at a time."""
-
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
@@ -27,7 +25,7 @@ T = TypeVar("T")
 
 
 def in_batches(values: Iterable[T], size: int = 2000) -> Iterator[list[T]]:
-    """Yield the values in lists. The default size is small enough for one IN clause."""
+    """The default size is small enough for one IN clause."""
     stream = iter(values)
     while batch := list(islice(stream, size)):
         yield batch
@@ -39,7 +37,7 @@ def ids_of(rows: QuerySet[Any], field: str = "pk") -> Sequence[int]:
 
 
 class RowWriter:
-    """Writes any number of rows in one statement. Each is a Struct whose fields are the table's columns."""
+    """Write any number of rows in one statement. Each is a Struct whose fields are the table's columns."""
 
     def __init__(self, model: type[Model], row_type: type[msgspec.Struct], *, on_conflict: str = "") -> None:
         table = model._meta.db_table
@@ -74,7 +72,7 @@ class RowWriter:
 
 
 class JointWriter:
-    """Writes rows to each of several tables. On PostgreSQL, a few rows take only one round trip."""
+    """Write rows to each of several tables. On PostgreSQL, a few rows take only one round trip."""
 
     def __init__(self, *writers: RowWriter) -> None:
         self._writers = writers

@@ -1,4 +1,4 @@
-"""These checks refuse, at start-up, a database or a connection pooler that Ladderkeep cannot work with."""
+"""Refuse, at start-up, a database or a connection pooler that Ladderkeep cannot work with."""
 
 import sqlite3
 from collections.abc import Callable
@@ -15,7 +15,7 @@ POOLER_ERROR = (
     "DATABASE_URL leads to a connection pooler in transaction mode, which loses the session that Ladderkeep needs, "
     "so use the database's direct address or a pooler in session mode."
 )
-# This is the first version that has RETURNING.
+# The first version that has RETURNING.
 MIN_SQLITE = (3, 35)
 
 

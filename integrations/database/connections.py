@@ -1,5 +1,3 @@
-"""This module looks after each thread's database connection, and runs SQL on it."""
-
 import math
 import select
 import sqlite3
@@ -15,7 +13,7 @@ from django.db import connections
 
 POSTGRESQL = "postgresql" in str(settings.DATABASES["default"]["ENGINE"])
 
-# These settings stop a query plan that was made for a tiny table from scanning all of it once it has grown.
+# Stop a query plan that was made for a tiny table from scanning all of it once it has grown.
 # The parameter says whether they last only until the end of the transaction.
 _PREFER_INDEXES = (
     "SELECT set_config('enable_seqscan', 'off', %(local)s), set_config('enable_memoize', 'off', %(local)s)"
@@ -26,7 +24,7 @@ class _ThreadState(threading.local):
     connection: Any = None
     cursor: Any = None
     always_prefers_indexes = False
-    # These say how long one query may run, and when the running one must end.
+    # How long one query may run, and when the running one must end.
     query_seconds: float | None = None
     query_deadline = math.inf
 
@@ -73,7 +71,7 @@ def _execute_with_a_deadline(execute: Callable[..., Any], *arguments: Any) -> An
 
 
 def current_connection() -> Any:
-    """Return this thread's connection. It is cached, as `django.db.connection` costs as much as a statement."""
+    """Cached for each thread, because `django.db.connection` costs as much as a statement."""
     if _this_thread.connection is None:
         _this_thread.connection = connections["default"]
     return _this_thread.connection
@@ -87,7 +85,7 @@ def configure(connection: Any, **signal: Any) -> None:
             )
     else:
         connection.connection.execute(
-            # These override any defaults of the server, the database or the role.
+            # Override any defaults of the server, the database or the role.
             "SET default_transaction_isolation = 'read committed'; SET default_transaction_deferrable = off;"
             "SET extra_float_digits = 3; SET DateStyle = ISO; SET standard_conforming_strings = on;"
             f"SET statement_timeout = '{_this_thread.query_seconds or 0}s'; SET transform_null_equals = off;"

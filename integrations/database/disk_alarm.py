@@ -1,4 +1,4 @@
-"""Tells every worker of a server that a request has just failed for want of disk space.
+"""Tell every worker of a server that a request has just failed for lack of disk space.
 
 A small write can succeed while those that need a new page do not, so no probe is sure to see it. The alarm is a
 file's modification time, because setting that takes no space.

@@ -1,6 +1,6 @@
-"""Lets filings that wait for SQLite's write lock share one transaction, which makes filing about a third faster.
+"""Let filings that wait for SQLite's write lock share one transaction, which makes filing about a third faster.
 
-The thread whose turn it is runs every write that is waiting. If any of them fails, the transaction is rolled back and
+One thread, the leader, runs every write that is waiting. If any of them fails, the transaction is rolled back and
 each thread runs its own write alone. So no caller gets another's error, or a result that was never committed.
 """
 
@@ -15,7 +15,7 @@ from integrations.database.transactions import holding, lock_deadline, write
 
 T = TypeVar("T")
 
-# This maps each waiting write's future to its action. A future gets its result only after the commit.
+# The action of each waiting write, by its future. A future gets its result only after the commit.
 _pending_writes: dict[Future[Any], Callable[[], Any]] = {}
 _turn = threading.Lock()
 

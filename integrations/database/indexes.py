@@ -6,7 +6,7 @@ from integrations.database.connections import POSTGRESQL
 
 
 class LargeScaleIndex(models.Index):
-    """This index exists only on PostgreSQL. On SQLite it would make every filing hold the write lock for longer."""
+    """An index only on PostgreSQL. On SQLite it would make every filing hold the write lock for longer."""
 
     exists = POSTGRESQL
 

@@ -1,5 +1,3 @@
-"""Takes the locks on owners, players, the job queue and migrations."""
-
 import fcntl
 import logging
 import time
@@ -67,7 +65,7 @@ def _lock(sql: str, *params: object) -> None:
 
 @contextmanager
 def migration_lock() -> Iterator[None]:
-    """Make servers and commands that start together take turns to check and migrate the database."""
+    """Let only one server or command at a time check and migrate the database."""
     if POSTGRESQL:
         _wait_for_migration(_try_advisory_lock)
         try:

@@ -4,7 +4,7 @@ from django.db.models.lookups import In
 
 
 class Among(In):
-    """This is `IN` for a subquery that has few rows. The database runs it first, and then looks its rows up.
+    """`IN` for a subquery that has few rows. The database runs it first, and then looks its rows up.
 
     With a plain `IN`, PostgreSQL may choose to run the subquery again for every row of a large table.
     """

@@ -1,4 +1,4 @@
-"""These functions read and advance the counters from which tables take their ids."""
+"""Read and advance the counters from which tables take their ids."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -12,7 +12,7 @@ _SEQUENCE = "pg_get_serial_sequence(%s, 'id')"
 
 
 def last_ids(tables: Iterable[Any]) -> dict[str, int]:
-    """Return the highest id that each table has ever given out, even to a row that has since been deleted."""
+    """The highest id that each table has ever given out, even to a row that has since been deleted."""
     names = [model._meta.db_table for model in tables if isinstance(model._meta.pk, AutoField)]
     return {name: _last_id(name) for name in names}
 

@@ -1,4 +1,4 @@
-"""Runs hand-written SQL, for the few paths where the ORM costs too much."""
+"""Hand-written SQL, for the few paths where the ORM costs too much."""
 
 import re
 from typing import Any
@@ -35,5 +35,5 @@ _CLOCK = Statement(
 
 
 def clock() -> int:
-    """Return the microseconds since 1970 by the database's clock, which all servers share."""
+    """Microseconds since 1970 by the database's clock, which all servers share."""
     return int(_CLOCK()[0][0])

@@ -1,5 +1,3 @@
-"""Opens transactions for writing and for reading."""
-
 import threading
 import time
 from collections.abc import Iterator

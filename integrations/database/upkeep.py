@@ -1,5 +1,3 @@
-"""Looks after the database's disk space and statistics, and deleted text that lingers in its files."""
-
 import shutil
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,5 +1,3 @@
-"""These functions check that a database belongs to Ladderkeep, and bring it up to date."""
-
 import logging
 
 from django.conf import settings
@@ -17,7 +15,7 @@ from integrations.refusal import UserError
 
 log = logging.getLogger("ladderkeep.upgrade")
 
-# This is sent at every start, under the migration lock, for upgrade work that needs the current code.
+# Sent at every start, under the migration lock, for upgrade work that needs the current code.
 migrated = Signal()
 
 
@@ -49,12 +47,12 @@ def prepare_database(*, migrate: bool = True, may_install: bool = False) -> None
 
 
 def is_installed() -> bool:
-    """Tell whether any version of Ladderkeep has set this database up."""
+    """Whether any version of Ladderkeep has set this database up."""
     return bool(MigrationRecorder(connection).applied_migrations())
 
 
 def database_name() -> str:
-    """Say which database the settings name, without its password."""
+    """For messages, so without the password."""
     database_settings = connection.settings_dict
     if connection.vendor == "sqlite":
         return f"the SQLite database {database_settings['NAME']}"

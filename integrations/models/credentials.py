@@ -1,5 +1,3 @@
-"""These tables hold the credentials that programs call the API with, and what is counted of their requests."""
-
 from datetime import datetime, timedelta
 
 from django.core.exceptions import ValidationError
@@ -75,12 +73,11 @@ class Credential(models.Model):
         return "active"
 
     def limit_to_expiry(self, moment: datetime) -> datetime:
-        """Return the moment, or the credential's expiry if that comes first."""
         return min(moment, self.expires_at) if self.expires_at else moment
 
 
 class Token(models.Model):
-    """A token is a credential's secret, stored as its SHA-256. After a rotation, a credential has several."""
+    """A credential's secret, stored as its SHA-256. After a rotation, a credential has several."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     credential = models.ForeignKey(Credential, models.CASCADE, related_name="tokens")
@@ -88,7 +85,7 @@ class Token(models.Model):
 
 
 class Usage(models.Model):
-    """This records how much of a credential's rate limit the workers have reserved in its latest clock minute."""
+    """How much of a credential's rate limit the workers have reserved in its latest clock minute."""
 
     credential = models.OneToOneField(Credential, models.CASCADE, primary_key=True, related_name="usage")
     minute = models.BigIntegerField()
@@ -97,7 +94,7 @@ class Usage(models.Model):
 
 
 class OrganizationUsage(models.Model):
-    """This counts an organization's requests in one day, and what is reserved of its limit in the latest minute."""
+    """An organization's requests in one day, and what is reserved of its limit in the latest minute."""
 
     pk = models.CompositePrimaryKey("organization", "day")
     organization = models.ForeignKey(Organization, models.CASCADE, db_index=False, related_name="usage")
@@ -115,7 +112,7 @@ class Nonce(models.Model):
 
 
 class RefusalCount(models.Model):
-    """This counts all of a credential's refusals in a minute, including those that a flood keeps out of the log."""
+    """The count of all of a credential's refusals in a minute, including those that a flood keeps out of the log."""
 
     pk = models.CompositePrimaryKey("credential", "minute")
     credential = models.ForeignKey(Credential, models.CASCADE, db_index=False, related_name="refusal_counts")

@@ -1,5 +1,3 @@
-"""These tables say who belongs to an organization, who is invited, and what they have done."""
-
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -77,7 +75,7 @@ class Invitation(models.Model):
 
 
 class AuditEntry(models.Model):
-    """An entry says who did what. It is plain text, so that it outlives what it describes, and holds no secret."""
+    """Who did what. It is plain text, so that it outlives what it describes, and holds no secret."""
 
     class Topic(models.TextChoices):
         MEMBERS = "members"

@@ -1,5 +1,3 @@
-"""These tables hold the installation, its organizations, and their apps and servers."""
-
 from typing import ClassVar, Self, TypeVar
 
 from django.conf import settings
@@ -11,7 +9,7 @@ from integrations import limits
 
 
 class Installation(models.Model):
-    """This table has a single row, which describes the database as a whole."""
+    """A single row, which describes the database as a whole."""
 
     player_key_fingerprint = models.CharField(max_length=64)
     one_time_password_hash = models.CharField(max_length=128, blank=True)
@@ -19,7 +17,7 @@ class Installation(models.Model):
 
 
 class Organization(models.Model):
-    """An organization is a tenant: its staff and credentials can reach no other organization's data."""
+    """A tenant: its staff and credentials can reach no other organization's data."""
 
     slug = models.SlugField(unique=True, help_text="Commands use this name for it.")
     name = models.CharField(max_length=120)
@@ -53,7 +51,7 @@ class Organization(models.Model):
 
 
 class Owner(models.Model):
-    """An owner is an app, or one of an app's servers. Playlists, players and ratings belong to an owner."""
+    """An app, or one of an app's servers. Playlists, players and ratings belong to an owner."""
 
     organization = models.ForeignKey(Organization, models.PROTECT, related_name="owners")
     app = models.ForeignKey("App", models.PROTECT, null=True, related_name="servers")
@@ -91,7 +89,7 @@ class Owner(models.Model):
 
     @property
     def key_scope(self) -> str:
-        """Return the name, such as `app:7`, that this owner's player keys are derived from."""
+        """The name, such as `app:7`, that this owner's player keys are derived from."""
         return f"{self.kind}:{self.pk}"
 
 

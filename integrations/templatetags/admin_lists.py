@@ -1,4 +1,4 @@
-"""This tag renders an admin list with labels, which let a phone show each row as a block."""
+"""An admin list with labels, which let a phone show each row as a block."""
 
 from typing import Any
 

@@ -35,7 +35,7 @@ def with_settings(rules: Rules, settings: dict[str, Any], *, within: str = "") -
 
 
 def under_model(rules: Rules, model: str) -> Rules:
-    """Return rules for another model that keep the shared settings. Default divisions give way to the new model's."""
+    """Switch to another model, and keep the shared settings. Default divisions give way to the new model's."""
     if model == rules.model:
         return rules
     kept = set(SHARED_SETTINGS)

@@ -1,4 +1,4 @@
-"""Every rating model has these settings, which are defined here with their bounds and defaults."""
+"""The settings that every rating model has."""
 
 from functools import cache
 from typing import Annotated, Any, ClassVar
@@ -43,7 +43,7 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
     title: ClassVar[str]
     suits: ClassVar[str]
     max_sides: ClassVar[int] = 2
-    # These texts are shown in the admin's forms and at /api/docs. A subclass lists only the settings that it adds.
+    # Shown in the admin's forms and at /api/docs. A subclass lists only the settings that it adds.
     help: ClassVar[dict[str, str]] = {
         "ranked": "An unranked playlist records results and rates nobody.",
         "placementGames": "A player with fewer rated games is provisional, and has no rank.",
@@ -96,7 +96,7 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
 
     @property
     def start(self) -> float:
-        """Return the rating that a newcomer starts with."""
+        """A newcomer's rating."""
         return 1500.0
 
     @property
@@ -104,7 +104,7 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
         return self.season_band or (self.start - 250, self.start + 250)
 
     def division_at(self, score: float, held: float | None = None) -> Division | None:
-        """Return a player's division. `held` is the start of a division that they keep by the demotion margin."""
+        """`held` is the start of a division that the player keeps by the demotion margin."""
         if not self.divisions:
             return None
         reached = [
@@ -120,7 +120,7 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
         return division.name if division else None
 
     def held_after(self, had: Division | None, score: float) -> float | None:
-        """Return the start of the division that a player keeps only by the margin, now that they have this score."""
+        """The start of the division that a player keeps only by the margin, now that they have this score."""
         keeps = self.division_at(score, had.start) if had else None
         return keeps.start if keeps and keeps.start > score else None
 
@@ -129,7 +129,7 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
         return (Rules.help | cls.help)[setting]
 
     def settings(self) -> dict[str, Any]:
-        """Return the model and its settings, under their names in `rating/define`."""
+        """The model and its settings, under their names in `rating/define`."""
         return {"model": self.model, **msgspec.json.decode(msgspec.json.encode(self))}
 
     def as_json(self) -> str:

@@ -7,5 +7,5 @@ class Command(InstalledCommand):
     help = "Bring the database up to this version now. Otherwise serve does so when it starts."
 
     def run(self, **options: Any) -> None:
-        """Do nothing more, because every command prepares the database before it runs."""
+        # Every command prepares the database before it runs.
         self.stdout.write("The database is up to date.")

@@ -1,1 +1,1 @@
-"""This package holds date formats, laid out as Django's FORMAT_MODULE_PATH setting expects them."""
+"""Date formats, laid out as Django's FORMAT_MODULE_PATH setting expects them."""

@@ -1,4 +1,4 @@
-"""Extends Django's PostgreSQL backend with a limit on how long a new connection waits at a connection pooler."""
+"""Django's PostgreSQL backend, with a limit on how long a new connection waits at a connection pooler."""
 
 import os
 import socket
@@ -13,7 +13,7 @@ NO_FREE_CONNECTION = "No connection became free. If DATABASE_URL leads to a pool
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
-    # This is the server process that holds the connection's session settings.
+    # The server process that holds the connection's session settings.
     backend_pid: int | None = None
 
     def get_new_connection(self, conn_params: dict[str, Any]) -> Any:
