@@ -83,7 +83,8 @@ def _entries_named_after(owner: Owner, players: list[Player], keys: list[str]) -
     In the id of somebody else's match, a key has to stand apart: "player-1" is not meant by "player-12".
     """
     entries = Entry.objects.filter(playlist__in=list(owner.playlists.values_list("id", flat=True)))
-    player_ids, found = {player.pk for player in players}, []
+    player_ids = {player.pk for player in players}
+    found = []
     with database.snapshot(), database.no_query_time_limit():
         for key in filter(is_unmistakable, keys):
             stands_apart = mention_of([key])
@@ -129,7 +130,8 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         names = [player.name for player in players]
         match_ids = _ids_that_still_hold(erasure.entries_named_after_them, keys)
         identifying = [*filter(is_unmistakable, keys), *match_ids.values()]
-        anything, unmistakable = mention_of([*keys, *names, *identifying]), mention_of(identifying)
+        anything = mention_of([*keys, *names, *identifying])
+        unmistakable = mention_of(identifying)
 
         done = Job.objects.create(
             kind=Job.Kind.ERASE, owner=owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
@@ -179,7 +181,8 @@ def _forget_in_flags(
     owner: Owner, players: list[Player], anything: re.Pattern[str], unmistakable: re.Pattern[str]
 ) -> None:
     """Delete the flags on these players. A flag in which they were only an opponent stays, without their name."""
-    player_ids, flags = {player.pk for player in players}, Flag.objects.filter(playlist__owner=owner)
+    player_ids = {player.pk for player in players}
+    flags = Flag.objects.filter(playlist__owner=owner)
     naming = Flag.objects.about(owner.pk, player_ids)
     flags.filter(id__in=[flag.pk for flag in naming if player_ids.intersection(flag.players)]).delete()
     _scrub(flags.filter(id__in=[flag.pk for flag in naming]), "reason", anything)
@@ -211,7 +214,8 @@ def _players(owner: Owner, key: str) -> list[Player]:
 
 def _about(corrections: QuerySet[Correction], players: list[Player], mention: re.Pattern[str]) -> list[int]:
     """Return the ids of the corrections that mention these players, and were made to them or to their matches."""
-    player_ids, found = {player.pk for player in players}, []
+    player_ids = {player.pk for player in players}
+    found = []
     mentioning = [pk for pk, reason in corrections.values_list("pk", "reason") if mention.search(reason)]
     for batch in database.in_batches(mentioning):
         for correction in corrections.filter(id__in=batch).select_related("entry"):

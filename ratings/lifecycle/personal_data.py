@@ -47,7 +47,8 @@ def personal_data(player: Player, actor: str) -> dict[str, Any]:
 
 
 def _playlist(playlist: Playlist, person: Player, keys: set[int]) -> dict[str, Any]:
-    generation, changes = playlist.generation, list(changes_of(playlist, person.pk).order_by("at", "entry_id"))
+    generation = playlist.generation
+    changes = list(changes_of(playlist, person.pk).order_by("at", "entry_id"))
     entry_ids = {change.entry_id for change in changes}
     entry_ids.update(struck_seats(playlist, person).values_list("entry_id", flat=True))
     matches = sorted(_matches(playlist, entry_ids, keys), key=lambda match: match["playedAt"])

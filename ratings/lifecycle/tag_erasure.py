@@ -31,7 +31,8 @@ class Mention(NamedTuple):
         if not (result and result.tags):
             return False
         is_theirs = any(player in self.players for player in result.players())
-        pattern, before = self.in_their_matches if is_theirs else self.in_any_match, result.tags
+        pattern = self.in_their_matches if is_theirs else self.in_any_match
+        before = result.tags
         result.tags = {_without(pattern, name): _without(pattern, value) for name, value in before.items()}
         return result.tags != before
 

@@ -41,7 +41,8 @@ def announces(correction: CorrectionApplied) -> bool:
 
 def message_for(webhook: Webhook, batch: Batch, names: Names, event: StoredEvent) -> dict[str, Any] | None:
     """Return the message that announces an event, or None if players are not told of it."""
-    playlist, fact = batch.playlists.get(event.playlist_id or 0), event.fact
+    playlist = batch.playlists.get(event.playlist_id or 0)
+    fact = event.fact
     match fact:
         case MatchRated():
             assert playlist
@@ -54,7 +55,8 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: StoredEvent
                 lines.append(DIVISIONS_GO_BY_SCORE)
             link = _link(playlist, "match", fact.entry)
         case Milestone() if not is_told_with_its_match(webhook, event.type, event.playlist_id):
-            lines, link = [_milestone(fact, names)], _link(playlist, "board")
+            lines = [_milestone(fact, names)]
+            link = _link(playlist, "board")
         case SeasonClosed():
             assert playlist
             podium = [
@@ -64,7 +66,8 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: StoredEvent
             lines = [f"Season {fact.number} has ended.", *podium]
             link = _link(playlist, "season", fact.number)
         case BanChanged():
-            lines, link = [f"{names[fact.player]} {'was banned' if fact.is_banned else 'is no longer banned'}."], ""
+            lines = [f"{names[fact.player]} {'was banned' if fact.is_banned else 'is no longer banned'}."]
+            link = ""
         case CorrectionApplied() if announces(fact):
             lines = [f"{KINDS[fact.kind].announcement}, so ratings may have changed."]
             link = _link(playlist, "board")
@@ -122,7 +125,8 @@ def _verdict(position: int, places: Sequence[int]) -> str:
 
 
 def _milestone(milestone: Milestone, names: Names) -> str:
-    name, division = names[milestone.player], escaped(milestone.division or "")
+    name = names[milestone.player]
+    division = escaped(milestone.division or "")
     if milestone.type == Event.Type.PLACED:
         where = f", in division {division}" if division else ""
         return f"{name} has finished their placement games{where}."

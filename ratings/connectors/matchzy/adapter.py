@@ -81,7 +81,8 @@ def _label(event: _MapEvent) -> str:
 def _people(team: _Team, key_of: Callable[[str], str]) -> list[PlayerInRound]:
     people = []
     for player in team.players or ():
-        account, stats = str(player.steamid), player.stats or _Stats()
+        account = str(player.steamid)
+        stats = player.stats or _Stats()
         if account not in BOTS:
             name = player.name or ""
             # Some players use their SteamID as their name, and an account id must never be stored.

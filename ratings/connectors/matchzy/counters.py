@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ratings.connectors.matchzy.reports import PlayerInRound
 
 # One player cannot plausibly do more than this in a round.
-MOST_KILLS, MOST_DAMAGE = 10, 1000
+MOST_KILLS = 10
+MOST_DAMAGE = 1000
 # After fewer rounds, a real player could have no kill and no damage either.
 ROUNDS_THAT_SHOW_A_COACH = 3
 
@@ -19,7 +20,8 @@ class Appearance(NamedTuple):
 
 def is_impossible(earlier: Appearance, later: Appearance) -> bool:
     """Tell whether the counters fell, and are still too high to have started again from zero."""
-    rounds, now = later.round_number - earlier.round_number, later.player
+    rounds = later.round_number - earlier.round_number
+    now = later.player
     could_be_new = now.deaths <= rounds and now.kills <= MOST_KILLS * rounds and now.damage <= MOST_DAMAGE * rounds
     return _has_fallen(earlier, later) and not could_be_new
 

@@ -152,7 +152,8 @@ class Progress(Struct):
 
     def _participants(self) -> list[list[Participant]]:
         numbers = sorted(self.rounds)
-        appearances, side_of = defaultdict(list), {}
+        appearances = defaultdict(list)
+        side_of = {}
         for number in numbers:
             for side, players in enumerate(self.rounds[number].sides):
                 for player in players:

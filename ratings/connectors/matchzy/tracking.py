@@ -31,7 +31,8 @@ LEFT_AFTER = timedelta(hours=1)
 REPEATS_WITHIN = EXPIRES_AFTER = timedelta(hours=24)
 KEPT_FOR = timedelta(days=7)
 # Maps for each credential.
-MOST_OPEN, MOST_KEPT = 8, 200
+MOST_OPEN = 8
+MOST_KEPT = 200
 
 MOVED_ON = "Its server has begun it again, or has moved on to another map. It counts only if its result still comes."
 GONE_SILENT = "Its server has gone silent. It counts only if its result still comes."
@@ -151,7 +152,8 @@ class _MapsWithLabel:
         nearly_over = [game for game in unfinished if game.progress.is_nearly_over_at(scores)]
         may_be_a_forfeit = min(scores) == 0
         if reached or nearly_over:
-            game, is_doubtful = (reached or nearly_over)[0], is_repeat
+            game = (reached or nearly_over)[0]
+            is_doubtful = is_repeat
         elif is_repeat and not (may_be_a_forfeit and unfinished):
             return
         elif unfinished:
@@ -160,7 +162,8 @@ class _MapsWithLabel:
             fits = may_be_a_forfeit or latest is None or leads_to(latest.scores, scores)
             is_doubtful = is_repeat or not fits or len(unfinished) > 1
         else:
-            game, is_doubtful = self._new(), False
+            game = self._new()
+            is_doubtful = False
         game.progress.result = scores
         game.progress.is_result_doubtful = is_doubtful
         if game.progress.rounds and game.row.heard_at < timezone.now() - LONGEST_ROUND:

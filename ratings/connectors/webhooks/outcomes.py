@@ -15,7 +15,8 @@ from ratings.models import Delivery, Webhook
 
 log = logging.getLogger("ladderkeep.webhooks")
 
-MINUTE, HOUR = 60, 3600
+MINUTE = 60
+HOUR = 3600
 # The wait after each failure in a row. One more failure, about 28 hours after the first, pauses the webhook.
 RETRY_SECONDS = (
     1,

@@ -109,7 +109,8 @@ class ImportChecker:
 
     def unused_options(self) -> dict[str, str]:
         """Return the given options that change nothing in this file, each with the reason."""
-        options, used = self._file.options, set(self.reading.used_options)
+        options = self._file.options
+        used = set(self.reading.used_options)
         if self.report.skipped_rows:
             used.add("skip_bad_rows")
         if options.players.keys() <= self.reading.names.keys():
@@ -286,7 +287,8 @@ class ImportChecker:
                         "Re-rate the playlist with glicko2_team first, which rates any number."
                     )
                 check_suits(engine, lineup.result(dict.fromkeys(lineup.player_keys(), 0)))
-        fingerprint, is_given = sameness.fingerprint(match, microseconds(match.played_at)), match.match_id is not None
+        fingerprint = sameness.fingerprint(match, microseconds(match.played_at))
+        is_given = match.match_id is not None
         if match.match_id is None:
             # Counting equal rows keeps a real rematch, and gives each the same id when the file comes again.
             self._rematches[fingerprint] += 1
@@ -345,12 +347,14 @@ class ImportChecker:
 
 
 def _in_chunks(records: Iterable[LocatedRecord]) -> Iterator[list[LocatedRecord]]:
-    chunk, keys = [], 0
+    chunk = []
+    keys = 0
     for place, record in records:
         chunk.append((place, record))
         keys += len(keys_in(record))
         if len(chunk) == CHUNK_RECORDS or keys > CHUNK_KEYS:
             yield chunk
-            chunk, keys = [], 0
+            chunk = []
+            keys = 0
     if chunk:
         yield chunk

@@ -75,7 +75,8 @@ class Comparison:
         self._look_up(rows)
         new = []
         for row in rows:
-            entry, second = row.entry_with_id, row.at // SECOND
+            entry = row.entry_with_id
+            second = row.at // SECOND
             is_tied = second in self._held_seconds or self._ordering.imported_in(second)
             may_be_renumbered = self._imports and row.is_from_a_sheet
             with self._problems.collect(row.place):

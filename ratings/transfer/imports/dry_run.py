@@ -81,7 +81,8 @@ class DryRun:
 
     def findings(self, problem: BadFile | None = None) -> dict[str, Any]:
         """Return all that the run found out, as far as it got before any problem."""
-        reading, scrub = self.checker.reading, self.checker.erased_players.scrub
+        reading = self.checker.reading
+        scrub = self.checker.erased_players.scrub
         shown = {row["player"] for summary in self._summaries for row in (*summary["movers"], *summary["leaders"])}
         return {
             "import": None if problem else asdict(self.checker.report),
@@ -101,7 +102,8 @@ class DryRun:
 
     def lines(self) -> list[str]:
         """Say in words how the file was read."""
-        checker, reading = self.checker, self.checker.reading
+        checker = self.checker
+        reading = self.checker.reading
         used = [f"{label} ({meaning})" for label, meaning, _ in reading.columns if meaning not in ("", IGNORE)]
         ignored = [label for label, meaning, first in reading.columns if meaning in ("", IGNORE) and first]
         facts = {"Sheet": reading.sheet, "Columns read": ", ".join(used), "Columns ignored": _listed(ignored)}

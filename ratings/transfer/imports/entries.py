@@ -95,7 +95,8 @@ class EntryMaker:
         """Return the playlist's rules for a version that the file declares, or its latest rules for any other."""
         if not self._rule_set_ids:
             checker = self._checker
-            versions, rule_sets = checker.versions, checker.rule_book.rule_sets
+            versions = checker.versions
+            rule_sets = checker.rule_book.rule_sets
             if versions and checker.adopts_rules:
                 rule_sets = self._workspace.replace_rules(checker.playlist.pk, [*versions.values()], self._correction)
                 self._rule_set_ids = {number: rule_set.pk for number, rule_set in zip(versions, rule_sets, strict=True)}
@@ -107,7 +108,8 @@ class EntryMaker:
 
 
 def _revisions(notes: list[RevisionNote], ids: Mapping[str, int]) -> Iterator[NewRevision]:
-    voided, body = False, ""
+    voided = False
+    body = ""
     for note in notes:
         if note.result:
             body = encode_result(note.result.result(ids))

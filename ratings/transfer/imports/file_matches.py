@@ -45,7 +45,8 @@ class FileMatch:
         # As in `same_result`, an erased player and a key that is not in the stored result both count as person 0.
         people = {player: entry.people.get(player, 0) for player in stored.players()}
         listed = {key: self.people[key] for key in self.line.player_keys() if self.people.get(key) in people.values()}
-        stored, sent = with_aliases(stored, people), self.line.result(defaultdict(int, listed))
+        stored = with_aliases(stored, people)
+        sent = self.line.result(defaultdict(int, listed))
         if not same_scores(stored, sent, may_be_missing=entry.import_id is None):
             return False
         # A match that was taken out comes back as the file has it now.

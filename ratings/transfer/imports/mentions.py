@@ -35,7 +35,8 @@ def mentions_player(file: HistoryFile, key_scope: str, keys: Collection[str], na
     has_keys = "player_key" in dict(file.options.columns) or "playerkey" in map(plain, cells)
     if has_keys and not cells.isdisjoint(keys):
         return True
-    mint, known_names = key_minter(key_scope), set(map(normalized_name, names))
+    mint = key_minter(key_scope)
+    known_names = set(map(normalized_name, names))
     # A cell with no letter is taken for a score or a date, even if a player has that name.
     written = {
         normalized_name(name)

@@ -55,7 +55,8 @@ class Namesakes:
 
         `answered` holds the user's choices for this file, and `remembered` those for the playlist's earlier files.
         """
-        names, chosen = reading.names, {**remembered, **answered}
+        names = reading.names
+        chosen = {**remembered, **answered}
         person_of = _people_by_key(owner.pk, [*names, *chosen.values()])
         chosen = {
             key: choice
@@ -78,7 +79,8 @@ class Namesakes:
                 if not namesakes and key not in chosen:
                     continue
                 # The key was made from this name, so its player has the name or once had it.
-                namesakes, options = [key, *namesakes], [key, *options]
+                namesakes = [key, *namesakes]
+                options = [key, *options]
             choice = chosen.get(key, "")
             if not choice and not namesakes and erased.recognize(key, name):
                 continue
@@ -116,7 +118,8 @@ class _Misspellings:
             self._keys[search_name].append(key or "")
 
     def close_to(self, key: str) -> list[str]:
-        games, name = self._reading.games, search_form(self._reading.names[key])
+        games = self._reading.games
+        name = search_form(self._reading.names[key])
         same_initial = [other for other in self._keys if other[:1] == name[:1]]
         # "Player 12" is not a misspelling of "Player 13".
         close = [

@@ -27,7 +27,8 @@ class RecordedMatches:
         """Pair rows with recorded matches of the same day, players and result. `zone` is that of the file's times."""
         if not self.exist or not rows:
             return {}
-        times, margin = [row.at for row in rows], 2 * DAY_SECONDS * SECOND
+        times = [row.at for row in rows]
+        margin = 2 * DAY_SECONDS * SECOND
         nearby = self._entries.filter(at__range=(min(times) - margin, max(times) + margin)).order_by("at", "id")
         candidates = defaultdict(list)
         for entry in self._stored.with_ids(ids_of(nearby)):

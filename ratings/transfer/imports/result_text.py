@@ -15,7 +15,8 @@ def in_words(match: MatchLine) -> str:
 
 def result_in_words(sides: list[list[str]], match: Result | MatchLine) -> str:
     placements = match.placements
-    order, names = sorted(range(len(sides)), key=placements.__getitem__), [" and ".join(side) for side in sides]
+    order = sorted(range(len(sides)), key=placements.__getitem__)
+    names = [" and ".join(side) for side in sides]
     ahead, level = (" beat ", " drew with ") if len(order) == 2 else (", then ", " level with ")
     words = names[order[0]] + "".join(
         (level if placements[before] == placements[index] else ahead) + names[index]

@@ -25,7 +25,8 @@ _MAY_BE_KEYS = {"key", "id", "playerid", "userid", "accountid", "uuid"}
 
 
 def find_table(file: HistoryFile) -> Grid:
-    sheets, wanted = file.sheets(), file.options.sheet
+    sheets = file.sheets()
+    wanted = file.options.sheet
     if sheets is None:
         raise BadFile("Ratings are read from a table: CSV, .xlsx or .ods. Use Import for a history in JSON Lines.")
     named = [*_MEANING_OF, *(header for _, header in file.options.columns)]

@@ -64,8 +64,10 @@ class Seeding(SeedingRecord):
         if self.seeds:
             return super().stage(correction, stage)
         assert correction.job_id
-        playlist, writer = playlist_of(correction), FileWriter(stage, correction)
-        plan, table = stage.plan(playlist.pk), self._table(playlist, uploaded_file(correction))
+        playlist = playlist_of(correction)
+        writer = FileWriter(stage, correction)
+        plan = stage.plan(playlist.pk)
+        table = self._table(playlist, uploaded_file(correction))
         rule_set_id = plan.ledger.rule_book.in_force(correction.at)
         added = writer.generation.pk
         for rows in table.batches(lambda fraction: stage.lease.report(fraction * READING_SHARE)):

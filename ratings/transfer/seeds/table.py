@@ -186,7 +186,8 @@ class RatingTable:
                 f"Column {column} is read as names, and {quoted(min(keys))} is a player's key. "
                 "If it holds keys, call it player_key."
             )
-        namesakes, reading = Namesakes(), SheetFindings(names=names, games=Counter(names.keys()))
+        namesakes = Namesakes()
+        reading = SheetFindings(names=names, games=Counter(names.keys()))
         remembered = ImportOptions.from_json(self._playlist.import_layout).players
         try:
             namesakes.resolve(

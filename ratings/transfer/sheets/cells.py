@@ -21,7 +21,8 @@ class Outcome(IntEnum):
     LOSS = 3
 
 
-LIMIT, STAT_LIMIT = 1_000_000, 1_000_000_000
+LIMIT = 1_000_000
+STAT_LIMIT = 1_000_000_000
 WON = ("w", "win", "won", "victory", "yes", "y", "true")
 DREW = ("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", ".5", "0,5", "1/2", "1⁄2")
 LOST = ("l", "loss", "lost", "lose", "defeat", "no", "n", "false")

@@ -15,7 +15,8 @@ from ratings.transfer.sheets.rows import Sheet, SheetMatch
 
 def check_unread_columns(sheet: Sheet, matches: Sequence[SheetMatch]) -> None:
     """Ask about an unread column that seems to hold players, because they may be partners who were left out."""
-    unread, grid = sheet.layout.indexes(UNREAD), sheet.grid
+    unread = sheet.layout.indexes(UNREAD)
+    grid = sheet.grid
     players = [_names_in(match) for match in matches] if unread else []
     everybody = set().union(*players)
     for index in unread:

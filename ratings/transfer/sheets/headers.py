@@ -122,10 +122,12 @@ def hint_of(header: str) -> Hint | None:
 
 
 def _side_hint(kind: str, words: list[str]) -> Hint | None:
-    named, numbers = [word for word in words if word in _SIDES], [word for word in words if word.isdecimal()]
+    named = [word for word in words if word in _SIDES]
+    numbers = [word for word in words if word.isdecimal()]
     if len(named) > 1 or len(numbers) > 2 or set(words) - {*named, *numbers} - _MEMBER - _TEAM:
         return None
-    is_member, is_team = not _MEMBER.isdisjoint(words), not _TEAM.isdisjoint(words)
+    is_member = not _MEMBER.isdisjoint(words)
+    is_team = not _TEAM.isdisjoint(words)
     if named:
         family = named[0].removesuffix("s")
         if is_team and not is_member and not numbers:

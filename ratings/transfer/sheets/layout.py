@@ -7,7 +7,8 @@ from msgspec import Struct
 
 from ratings.transfer.sheets.headers import plain
 
-UNREAD, IGNORE = "", "ignore"
+UNREAD = ""
+IGNORE = "ignore"
 _DETAILS = {
     "map": "The map, arena or surface",
     "neutral": "Whether the ground was neutral",

@@ -93,12 +93,14 @@ def read_sheet(
         limits.check_rows(grid)
     remembered_order = ""
     if remembered.columns and {header for _, header in remembered.columns} <= set(grid.labels):
-        options, remembered_order = options.with_defaults(replace(remembered, date_order="")), remembered.date_order
+        options = options.with_defaults(replace(remembered, date_order=""))
+        remembered_order = remembered.date_order
     if options.header is None and grid.header_could_be_a_match():
         first_cells = ", ".join(quoted(cell) for cell in grid.headers[:8] if cell)
         raise Question(f"Row {grid.rows_above} could hold the headers, or be a match: {first_cells}.", "header")
     reading.time_zone = options.time_zone or reading.time_zone
-    named_zone, options = options.time_zone, replace(options, time_zone=reading.time_zone)
+    named_zone = options.time_zone
+    options = replace(options, time_zone=reading.time_zone)
     reading.columns = [(label, "", column[:EXAMPLES]) for label, column in zip(grid.labels, grid.sample, strict=True)]
     proposal = Proposal(grid, options)
     reading.columns = [

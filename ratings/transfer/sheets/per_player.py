@@ -37,7 +37,8 @@ def _rows_by_match(sheet: Sheet, rows: list[SheetRow]) -> list[list[SheetRow]]:
     first_rows: dict[tuple[object, str], int] = {}
     current: tuple[object, ...] = ()
     for row in rows:
-        when, player = row.played_at if row.is_readable else row.date, _player(row)
+        when = row.played_at if row.is_readable else row.date
+        player = _player(row)
         if row["match_id"]:
             key: object = (_match_id(row), when, row["label"])
         else:

@@ -40,7 +40,8 @@ class Proposal:
         self.meanings = tuple(meanings.get(index, UNREAD) for index in range(len(grid.headers)))
 
     def layout(self, remembered_order: str) -> Layout:
-        grid, options = self.grid, self.options
+        grid = self.grid
+        options = self.options
         layout = Layout(meanings=self.meanings, time_zone=options.time_zone, date=options.date)
         self._check_columns(layout)
         order = options.date_order
@@ -110,7 +111,8 @@ class Proposal:
         is_per_player = bool(in_use & {"player", "player_key"})
         kept = {}
         for index, meaning in meanings.items():
-            column, label = self.grid.sample[index], quoted(self.grid.labels[index])
+            column = self.grid.sample[index]
+            label = quoted(self.grid.labels[index])
             reason = fitting.misfit(meaning, column, is_per_player=is_per_player)
             if not reason:
                 kept[index] = meaning
@@ -135,7 +137,8 @@ class Proposal:
             return True
         if any(meaning.startswith(("side_", "finisher_")) or meaning in ("winner", "loser") for meaning in given):
             return False
-        players, teams = self._own_columns("player"), self._own_columns("team")
+        players = self._own_columns("player")
+        teams = self._own_columns("team")
         # A table of players' statistics may name the opposing team on each player's row.
         opponents = {cell for index in self._where(kind="who", whose="opponent") for cell in self.grid.sample[index]}
         if opponents and not (players and teams and opponents <= set(self.grid.sample[teams[0]])):
@@ -205,7 +208,8 @@ class Proposal:
 
     def _tell_scores_from_names(self, meanings: dict[int, str]) -> None:
         """Use the cells to correct the meanings: under “Home”, sheets have names, goals, odds, or yes and no."""
-        sample, columns = self.grid.sample, columns_by_meaning(meanings)
+        sample = self.grid.sample
+        columns = columns_by_meaning(meanings)
         has_a_result = bool(columns.keys() & {"score", "result", "winner"})
         for meaning, indexes in columns.items():
             numeric = [index for index in indexes if fitting.holds_numbers(sample[index])]

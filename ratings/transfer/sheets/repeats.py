@@ -17,7 +17,8 @@ T = TypeVar("T")
 def without_repeated_matches(sheet: Sheet, matches: list[SheetMatch], mirrored: bool | None) -> list[SheetMatch]:
     """Drop the second row of each match that is listed twice, in a sheet that has a row for each match."""
     has_opponents = any(hint and hint.whose == "opponent" for hint in map(hint_of, sheet.grid.headers))
-    from_either_side, in_any_order = [], []
+    from_either_side = []
+    in_any_order = []
     for _, group in groupby(sorted(matches, key=lambda match: match.played_at), key=lambda match: match.played_at):
         results = {match.rows[0].number: _result(match) for match in group}
         from_either_side += _pairs(results, lambda result: result[::-1])
@@ -29,7 +30,8 @@ def without_repeated_matches(sheet: Sheet, matches: list[SheetMatch], mirrored: 
 
     if has_opponents and 2 * len(from_either_side) == len(matches):
         # Each player has a row of their own, which is what such a sheet is expected to hold.
-        pairs, mirrored = from_either_side, mirrored is not False
+        pairs = from_either_side
+        mirrored = mirrored is not False
     elif nearly_all_twice and len(in_any_order) > len(from_either_side):
         pairs = in_any_order
     elif nearly_all_twice or has_opponents or mirrored is not None:

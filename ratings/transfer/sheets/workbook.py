@@ -63,7 +63,8 @@ def _open_sheet(packed: bytes) -> IO[str]:
 
 
 def _convert(data: bytes) -> dict[str, str]:
-    workbook, sheets = CalamineWorkbook.from_filelike(BytesIO(data)), {}
+    workbook = CalamineWorkbook.from_filelike(BytesIO(data))
+    sheets = {}
     cells = characters = 0
     for metadata in workbook.sheets_metadata:
         if (metadata.typ, metadata.visible) != (SheetTypeEnum.WorkSheet, SheetVisibleEnum.Visible):
