@@ -36,7 +36,7 @@ UNANSWERED = {"lowest_wins": "As last time, or the highest", "already_recorded":
 OTHER_MATCHES = "other"
 
 
-def _version_field(playlist_id: int, **options: Any) -> dict[str, forms.ChoiceField]:
+def _version_field(playlist_id: int, initial: str | None) -> dict[str, forms.ChoiceField]:
     """Return the field that asks which earlier file this one replaces, if the playlist has any."""
     files = reversed(latest_versions(imports_in_effect(playlist_id)))
     choices = [(str(file.pk), f"Is a new version of {describe_import(file)}") for file in files]
@@ -48,7 +48,7 @@ def _version_field(playlist_id: int, **options: Any) -> dict[str, forms.ChoiceFi
         widget=forms.RadioSelect,
         help_text="A new version takes the place of the old one, so matches that it no longer has are removed.",
         error_messages={"required": "Say whether this file is a new version of an earlier one."},
-        **options,
+        initial=initial,
     )
     return {"replace": field}
 

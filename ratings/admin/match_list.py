@@ -51,9 +51,10 @@ def entries_listing(people: list[int], among: QuerySet[Playlist]) -> QuerySet[An
 def search(request: HttpRequest, matches: QuerySet[Any], query: str) -> QuerySet[Any]:
     """Filter the matches by a matchId, by a player's name, or by several names of players in the same match."""
     among = playlists_shown(request)
-    if Entry.objects.filter(playlist__in=among, match_id=query).exists() and not _people(among, query, exactly=True):
+    is_one_name = bool(_people(among, query, exactly=True))
+    if not is_one_name and Entry.objects.filter(playlist__in=among, match_id=query).exists():
         return matches.filter(match_id=query)
-    names = [query] if _people(among, query, exactly=True) else re.split(r"\s*,\s*|\s+(?:vs?\.?|and|&)\s+", query)
+    names = [query] if is_one_name else re.split(r"\s*,\s*|\s+(?:vs?\.?|and|&)\s+", query)
     for name in filter(None, names[:4]):
         people = _people(among, name, exactly=True) or _people(among, name)
         matches = matches.filter(id__in=entries_listing(people, among))

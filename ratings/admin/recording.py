@@ -15,7 +15,6 @@ from integrations.admin.tools import Tool
 from integrations.audit import Topic
 from integrations.models import Role
 from integrations.qr_codes import qr_code
-from playlists.models import Playlist
 from ratings.admin import match_text
 from ratings.admin.starting_a_club import start_club
 from ratings.models import RecordingLink
@@ -96,10 +95,9 @@ class RecordingLinkAdmin(TenantAdmin):
         ]
 
     def panel(self, request: HttpRequest, obj: RecordingLink) -> dict[str, Any]:
-        playlist: Playlist = obj.playlist
         addresses = {"Record a match": reverse("recording:record", args=[obj.secret])}
         if obj.leads_to_the_board:
-            addresses["See the ladder"] = reverse("pages:board", args=[playlist.address])
+            addresses["See the ladder"] = reverse("pages:board", args=[obj.playlist.address])
         urls = {purpose: public_url(request, address) for purpose, address in addresses.items()}
         entries = [row.entry for row in obj.recordings.select_related("entry").order_by("-at")[:RECORDINGS_LISTED]]
         return {

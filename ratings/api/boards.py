@@ -6,11 +6,11 @@ from msgspec import Meta
 from integrations import database
 from integrations.api.decoding import FieldProblem
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, PlayerKey, Query, Shape, player_key, player_keys, text
+from integrations.api.wire import Answer, PlayerKey, Shape, player_key, player_keys, text
 from integrations.models import Scope
 from playlists.lookup import find_playlist, playlists
 from ratings.api.examples import ANN, PLAYLIST
-from ratings.api.shapes import Hidden, Limit, Offset, PlaylistQuery, SeasonNumber
+from ratings.api.shapes import Hidden, Limit, Offset, PlayerQuery, PlaylistQuery, SeasonNumber
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.queries.boards import Board, Place, Record, places_across
 from ratings.queries.selecting import Selection
@@ -106,13 +106,6 @@ class LeaderboardView(Endpoint):
             return Leaderboard(board.number, shown.total, offset, _line(own, own_key) if own else None, rows)
 
 
-class ProfileQuery(Query):
-    player: PlayerKey
-
-    def __post_init__(self) -> None:
-        self.player = player_key("player", self.player)
-
-
 class Profile(Answer):
     playlists: dict[str, BoardLine]
 
@@ -123,7 +116,7 @@ class ProfileView(Endpoint):
     required_scope = Scope.RATING_READ
 
     @operation(example={"player": ANN})
-    def get(self, query: ProfileQuery) -> Profile:
+    def get(self, query: PlayerQuery) -> Profile:
         with database.snapshot():
             player = player_by_key(self.caller.owner_id, query.player)
             places = places_across(playlists().filter(owner=self.caller.owner_id), player.person_id) if player else ()

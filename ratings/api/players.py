@@ -4,12 +4,13 @@ from msgspec import Meta
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import MILLISECONDS_FROM, Answer, Body, PlayerKey, Query, WriteAnswer, player_key
+from integrations.api.wire import MILLISECONDS_FROM, Answer, Body, PlayerKey, WriteAnswer, player_key
 from integrations.audit import Topic, audit
 from integrations.models import Scope
 from integrations.refusal import invalid
 from ratings.api.examples import BO
 from ratings.api.moderation import Accepted, CorrectionView, ModeratorsRequest
+from ratings.api.shapes import PlayerQuery
 from ratings.corrections import kinds
 from ratings.corrections.kinds.bans import ban_voided_matches
 from ratings.filing.submissions import Reason
@@ -93,13 +94,6 @@ class HideView(Endpoint):
         return WriteAnswer()
 
 
-class ExportQuery(Query):
-    player: PlayerKey
-
-    def __post_init__(self) -> None:
-        self.player = player_key("player", self.player)
-
-
 class PersonalData(Answer):
     player: dict[str, Any]
     playlists: list[dict[str, Any]]
@@ -116,5 +110,5 @@ class ExportView(Endpoint):
     required_scope = Scope.RATING_MODERATE
 
     @operation(example={"player": BO})
-    def get(self, query: ExportQuery) -> PersonalData:
+    def get(self, query: PlayerQuery) -> PersonalData:
         return PersonalData(**personal_data(find_player(self.caller.owner_id, query.player), self.caller.actor))

@@ -3,8 +3,15 @@ from typing import Annotated
 from msgspec import Meta
 
 from integrations.api.decoding import pattern
-from integrations.api.wire import Body, PlaylistId, Query
+from integrations.api.wire import Body, PlayerKey, PlaylistId, Query, player_key
 from ratings.queries.history import CURSOR_PATTERN
+
+
+class PlayerQuery(Query):
+    player: PlayerKey
+
+    def __post_init__(self) -> None:
+        self.player = player_key("player", self.player)
 
 
 class PlaylistQuery(Query, kw_only=True):

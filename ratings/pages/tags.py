@@ -62,7 +62,8 @@ def change_in_tenths(before: float | None, after: float | None) -> str:
 
 @register.filter
 def uncertainty(row: BoardRow) -> str:
-    return numbers.shown_uncertainty(row.rating, row.score)
+    """Half of the gap between the rating and the score as shown, so a reader's arithmetic agrees. It may end in .5."""
+    return f"{shown_change(row.score, row.rating) / 2:g}"
 
 
 @register.filter

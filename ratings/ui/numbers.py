@@ -1,13 +1,3 @@
-"""Format numbers from their rounded values, so that a reader's arithmetic agrees."""
-
-from ratings.queries.points import shown_change
-
-
-def shown_uncertainty(rating: float, score: float) -> str:
-    """Return half of the gap between the rating and the score as they are shown. It may end in .5."""
-    return f"{shown_change(score, rating) / 2:g}"
-
-
 def signed(change: int) -> str:
     return f"{change:+}".replace("-", "−") if change else "0"
 
