@@ -129,7 +129,8 @@ def _read(name: str) -> str:
 
 def setting_fields(rules: Rules) -> dict[str, forms.Field]:
     """A form field for each setting, keyed by its name in `rating/define` and filled in from `rules`."""
-    settings, fields = rules.settings(), {}
+    settings = rules.settings()
+    fields = {}
     for field in msgspec.structs.fields(rules):
         name = field.encode_name
         help_text = rules.help_for(name) + HOW_TO_TYPE.get(name, "")

@@ -50,7 +50,8 @@ class Gateway:
         self.receiver = BodyReceiver()
 
     async def __rsgi__(self, scope: Any, protocol: Any) -> None:
-        environ, started = _environ(scope), time.monotonic()
+        environ = _environ(scope)
+        started = time.monotonic()
         request = self.admission.classify(environ)
         with suppress(ProtocolClosed, ProtocolError, ClientDisconnected):
             response = await self._get_response(request, environ, protocol)

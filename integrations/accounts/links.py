@@ -90,7 +90,8 @@ def new_password(request: HttpRequest) -> HttpResponse:
     pk, _, token = request.GET.get("code", "").partition(".")
     user = User.objects.filter(pk=min(as_id(pk), 2**31 - 1), is_active=True).first()
     if user and default_token_generator.check_token(user, token):
-        old_password, form = user.password, SetPasswordForm(user, request.POST or None)
+        old_password = user.password
+        form = SetPasswordForm(user, request.POST or None)
         if not form.is_valid():
             return account_page(request, "new_password", f"A new password for {user}", form=form)
         form.save(commit=False)

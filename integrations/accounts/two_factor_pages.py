@@ -52,7 +52,8 @@ def manage(request: Any) -> HttpResponse:
     user = request.user
     if not two_factor.is_set_up(user):
         return _set_up(request)
-    form, is_required = CodeForm(request), two_factor.is_required_of(user)
+    form = CodeForm(request)
+    is_required = two_factor.is_required_of(user)
     if not form.is_valid():
         left = StaticToken.objects.filter(device__user=user).count()
         return account_page(request, "two_factor", "Two-factor sign-in", form=form, left=left, is_required=is_required)
@@ -74,7 +75,8 @@ def _set_up(request: Any) -> HttpResponse:
             request.session["new_device"] = device.pk
     form = CodeForm(request, confirmed=False)
     if not form.is_valid():
-        picture, key = qr_code(device.config_url, "A QR code for your app"), b32encode(device.bin_key).decode()
+        picture = qr_code(device.config_url, "A QR code for your app")
+        key = b32encode(device.bin_key).decode()
         context = {"form": form, "picture": picture, "key": key, "is_required": two_factor.is_required_of(user)}
         return account_page(request, "set_up", "Set up two-factor sign-in", 200, **context)
     with database.write():

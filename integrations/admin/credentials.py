@@ -179,7 +179,8 @@ class CredentialForm(forms.ModelForm):  # type: ignore[type-arg]
 
     def clean(self) -> None:
         super().clean()
-        data, is_new_expiry = self.cleaned_data, "expires_at" in self.changed_data
+        data = self.cleaned_data
+        is_new_expiry = "expires_at" in self.changed_data
         if is_new_expiry and data.get("expires_at") and data["expires_at"] <= timezone.now():
             self.add_error("expires_at", "This is in the past. To end a credential now, revoke it.")
         needs_owner = {Scope.RATING_READ, Scope.RATING_WRITE} & set(data.get("scopes", "").split())

@@ -42,7 +42,8 @@ class KeepsNewerChanges:
 
     def clean(self: Any) -> Any:
         for name in self._stored_values.keys() & self.cleaned_data.keys():
-            seen, stored = self.seen[name], _digest(self._stored_values[name])
+            seen = self.seen[name]
+            stored = _digest(self._stored_values[name])
             sent = _digest(self.cleaned_data[name])
             if stored in (seen, sent):
                 self.seen[name] = stored
@@ -128,7 +129,8 @@ def _value_change(bound: forms.BoundField) -> str:
 
 
 def _list_change(field: forms.Field, *, added: set[str], removed: set[str]) -> str:
-    labels, changes = _labels(field), []
+    labels = _labels(field)
+    changes = []
     for verb, values in (("added", added), ("removed", removed)):
         names = {f"“{labels[value]}”" if value in labels else "a choice that is no longer offered" for value in values}
         if names:

@@ -64,9 +64,11 @@ class TokenAuthentication(BaseAuthentication):
             # A lobby keeps its results after a 503, and sends them again.
             raise Refusal(503, "suspended", "The host has suspended this organization.", retry_after=60)
         if owner_id is None:
-            kind, target_id = "organization", organization_id
+            kind = "organization"
+            target_id = organization_id
         else:
-            kind, target_id = "server" if app_id else "app", owner_id
+            kind = "server" if app_id else "app"
+            target_id = owner_id
         return None, Caller(
             credential_id, organization_id, kind, target_id, scopes.split(), rate_limit, organization_limit
         )

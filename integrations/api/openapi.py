@@ -88,7 +88,8 @@ class MsgspecSchema(AutoSchema):
         if method == "GET":
             operation["parameters"] = _parameters(components.pop(declared.input_shape.__name__), path, declared.example)
         else:
-            body, example = components[declared.input_shape.__name__], dict(declared.example)
+            body = components[declared.input_shape.__name__]
+            example = dict(declared.example)
             # The shape includes the parameters of the path, which OpenAPI lists apart from the body.
             for parameter in _parameters(body, path, example):
                 if parameter["in"] == "path":

@@ -30,10 +30,12 @@ KEPT_FOR = timedelta(days=30)
 # A flood of one refusal must not become a flood of writes.
 PER_MINUTE_AND_CODE = 50
 # After 1,000 refusals with one code in a minute, a worker writes the count only once for every 100.
-COUNTED_SINGLY, FLOOD_STEP = 1000, 100
-# Logged in place of a route that does not exist. The first is usually another addon's call, and is
-# harmless. The second is a lobby with a wrong URL, whose results are not arriving.
-UNKNOWN_ROUTE, UNKNOWN_RATING_ROUTE = "(none)", "rating/(none)"
+COUNTED_SINGLY = 1000
+FLOOD_STEP = 100
+# Logged in place of a route that does not exist. Usually another addon's call, and harmless.
+UNKNOWN_ROUTE = "(none)"
+# A lobby with a wrong URL, whose results are not arriving.
+UNKNOWN_RATING_ROUTE = "rating/(none)"
 
 
 def record_refusal(request: HttpRequest, refusal: Refusal, part: object = None) -> None:

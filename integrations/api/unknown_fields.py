@@ -34,7 +34,8 @@ def _unknown_paths(sent: Any, decoded: Any, path: str) -> Iterator[str]:
         for index, item in enumerate(decoded):
             yield from _unknown_paths(sent[index], item, f"{path}[{index}]")
     elif isinstance(decoded, Struct):
-        known, prefix = _fields_of(type(decoded)), f"{path}." if path else ""
+        known = _fields_of(type(decoded))
+        prefix = f"{path}." if path else ""
         for name, value in sent.items():
             if name not in known:
                 yield prefix + shown_name(name)

@@ -122,7 +122,8 @@ def _delete_by_id(rows: QuerySet[Any]) -> None:
 def _delete_by_address(rows: QuerySet[Any]) -> None:
     """Delete from a table that has no id. Each chunk is searched for afresh, by the start of the table's key."""
     # On PostgreSQL each chunk steps over the dead index entries of those before it, so fewer and larger is cheaper.
-    address, size = ("ctid", 5 * CHUNK_ROWS) if POSTGRESQL else ("rowid", CHUNK_ROWS)
+    size = 5 * CHUNK_ROWS if POSTGRESQL else CHUNK_ROWS
+    address = "ctid" if POSTGRESQL else "rowid"
     addresses = rows.order_by().values_list(RawSQL(f"{rows.model._meta.db_table}.{address}", []))
     chosen, params = addresses[:size].query.sql_with_params()
     condition = f"ctid = ANY(ARRAY({chosen}))" if POSTGRESQL else f"rowid IN ({chosen})"

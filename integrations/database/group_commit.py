@@ -25,7 +25,8 @@ def commit_in_a_group(owner_id: int, action: Callable[[], T]) -> T:
     if POSTGRESQL or current_connection().in_atomic_block:
         with owner_transaction(owner_id, exclusive=False):
             return action()
-    future, deadline = Future[T](), lock_deadline()
+    future = Future[T]()
+    deadline = lock_deadline()
     _pending_writes[future] = action
     try:
         with holding(_turn, deadline):

@@ -11,7 +11,8 @@ from integrations.database.transactions import write
 
 # Bulk work leaves this much space for filing, and for deleting its own rows again. On a small disk it is an eighth,
 # but never less than one chunk of that work may take.
-RESERVE_BYTES, LEAST_RESERVE_BYTES = 128 * 1024 * 1024, 16 * 1024 * 1024
+RESERVE_BYTES = 128 * 1024 * 1024
+LEAST_RESERVE_BYTES = 16 * 1024 * 1024
 LARGE_TABLE_ROWS = 1000
 
 
