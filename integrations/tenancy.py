@@ -1,6 +1,5 @@
 """A superuser may do everything. Anybody else reaches only their own organizations, as far as their role allows."""
 
-from functools import reduce
 from typing import Any, TypeVar
 
 from django.core.exceptions import PermissionDenied
@@ -67,8 +66,10 @@ def not_allowed(request: HttpRequest, role: Role | None, obj: Any = None) -> Per
 def organization_id_of(obj: Any) -> int | None:
     """Follow an object's `organization_path`. A job of the whole installation has no organization."""
     *steps, last = obj.organization_path.split("__")
-    holder = reduce(lambda found, step: found and getattr(found, step), steps, obj)
-    return getattr(holder, "pk" if last == "pk" else f"{last}_id") if holder else None
+    for step in steps:
+        obj = getattr(obj, step) if obj else None
+    column = "pk" if last == "pk" else f"{last}_id"
+    return getattr(obj, column) if obj else None
 
 
 def note_tenant(request: HttpRequest, tenant: object) -> None:

@@ -25,6 +25,7 @@ from playlists.sharing import set_visibility
 DESCRIPTION = {"name": "name", "game": "game", "teams": "teams", "team_size": "teamSize"}
 NO_PRESET = "none"
 WITHOUT_A_PRESET = "Plain Glicko-2 ratings, exactly as the Godot addon works them out."
+_LABEL = "<strong>{}</strong>. {}"
 
 
 class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
@@ -82,8 +83,8 @@ class NewPlaylistForm(PlaylistForm):
         required=False,
         widget=forms.RadioSelect,
         choices=[
-            *((name, format_html("<strong>{}</strong>. {}", *preset[:2])) for name, preset in PRESETS.items()),
-            (NO_PRESET, format_html("<strong>{}</strong>. {}", "Something else", WITHOUT_A_PRESET)),
+            *((name, format_html(_LABEL, preset.purpose, preset.description)) for name, preset in PRESETS.items()),
+            (NO_PRESET, format_html(_LABEL, "Something else", WITHOUT_A_PRESET)),
         ],
         help_text="This only chooses the first settings. After you save, you can change them on the playlist's page.",
     )

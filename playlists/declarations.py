@@ -29,7 +29,8 @@ def _settings() -> list[tuple[str, Any, Any]]:
     for rules in MODELS.values():
         for field in msgspec.structs.fields(rules):
             # If two models give one setting different bounds, accept any number. The playlist's model checks it later.
-            types[field.name] = field.type if types.get(field.name, field.type) == field.type else float
+            if types.setdefault(field.name, field.type) != field.type:
+                types[field.name] = float
     return [
         (name, Annotated[kind | UnsetType, Meta(description=_describe(name))], UNSET) for name, kind in types.items()
     ]

@@ -119,7 +119,7 @@ def _check_restorable(manifest: Manifest, migrations: MigrationExecutor) -> None
     if not set(manifest.migrations) <= migrations.loader.graph.nodes.keys():
         raise cannot_restore("the backup was made by a later version of Ladderkeep")
     given = os.environ.get("LADDERKEEP_PLAYER_KEY_SECRET", "")
-    if given not in ("", manifest.secrets.get("player_key_secret", given)):
+    if given and given != manifest.secrets.get("player_key_secret", given):
         raise cannot_restore("LADDERKEEP_PLAYER_KEY_SECRET is set, and is not the backup's")
     if is_in_use():
         raise cannot_restore(

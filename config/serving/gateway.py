@@ -83,7 +83,8 @@ class Gateway:
     def _call(self, environ: dict[str, Any]) -> _WsgiResponse:
         started: list[Any] = []
         django_response: Any = self.application(environ, lambda status, headers: started.extend((status, headers)))
-        response = _WsgiResponse(int(started[0][:3]), started[1])
+        status_line, headers = started
+        response = _WsgiResponse(int(status_line[:3]), headers)
         if django_response.streaming:
             response.streaming = django_response
         else:

@@ -111,10 +111,13 @@ def job_worker() -> Iterator[None]:
     def supervise() -> None:
         process = start()
         while not stopping.wait(1):
+            if process.is_alive():
+                continue
             # A SIGTERM to the whole group reaches it first, while the requests in flight are still being finished.
-            if not process.is_alive() and not (process.exitcode in STOPPED and stopping.wait(SHUTDOWN_SECONDS + 1)):
-                log.error("The job worker died; starting another")
-                process = start()
+            if process.exitcode in STOPPED and stopping.wait(SHUTDOWN_SECONDS + 1):
+                break
+            log.error("The job worker died; starting another")
+            process = start()
         process.terminate()
         process.join(SHUTDOWN_SECONDS)
         process.kill()

@@ -64,7 +64,7 @@ def require_second_factor(get_response: Callable[[HttpRequest], HttpResponse]) -
 
     def middleware(request: Any) -> HttpResponse:
         # Without a cookie, this avoids reading the session, which would make a public page vary by cookie.
-        owed = settings.SESSION_COOKIE_NAME in request.COOKIES and _page_owed(request)
+        owed = _page_owed(request) if settings.SESSION_COOKIE_NAME in request.COOKIES else None
         if owed and not request.path.startswith(reverse("admin:index")) and request.path != reverse("join"):
             request.user = AnonymousUser()
         elif owed and request.path not in _allowed_meanwhile(owed):

@@ -81,7 +81,8 @@ class HasTools(admin.ModelAdmin):  # type: ignore[type-arg]
             return redirect("admin:index")
         if target is None:
             return tool.target_not_found(request, self.model, pk)
-        if not has_role(request, needed := tool.role_for(target, request.method == "POST"), target):
+        needed = tool.role_for(target, is_sending=request.method == "POST")
+        if not has_role(request, needed, target):
             raise not_allowed(request, needed, target)
         if not tool.applies_to(target):
             if tool.already_done:

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 # The action of each waiting write, by its future. A future gets its result only after the commit.
 _pending_writes: dict[Future[Any], Callable[[], Any]] = {}
-_turn = threading.Lock()
+_leader_lock = threading.Lock()
 
 
 def commit_in_a_group(owner_id: int, action: Callable[[], T]) -> T:
@@ -29,7 +29,7 @@ def commit_in_a_group(owner_id: int, action: Callable[[], T]) -> T:
     deadline = lock_deadline()
     _pending_writes[future] = action
     try:
-        with holding(_turn, deadline):
+        with holding(_leader_lock, deadline):
             if future in _pending_writes:
                 _commit_pending_writes(deadline)
     finally:

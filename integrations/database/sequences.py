@@ -25,7 +25,8 @@ def _last_id(table: str) -> int:
     )
     with connection.cursor() as cursor:
         cursor.execute(sql, [table])
-        return int((cursor.fetchone() or [0])[0] or 0)
+        (last,) = cursor.fetchone() or (None,)
+    return int(last or 0)
 
 
 def skip_ids(used: Mapping[str, int]) -> None:

@@ -79,7 +79,8 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
     time_zone: Annotated[str, text(64)] = "UTC"
 
     def __post_init__(self) -> None:
-        if self.band[0] >= self.band[1]:
+        low, high = self.band
+        if low >= high:
             raise FieldProblem("seasonBand", "must be [low, high], with low below high")
         if len({division.start for division in self.divisions}) < len(self.divisions):
             raise FieldProblem("divisions", "must each start from a different number")
