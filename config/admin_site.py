@@ -10,7 +10,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import path
 
-from integrations.models import Installation, Role
+from integrations.models import Installation
 from integrations.tenancy import has_role, not_allowed, note_tenant
 from ratings.queries.overview import overview
 
@@ -63,16 +63,13 @@ class Site(admin.AdminSite):
                 return redirect(request.session.pop(INTERRUPTED_AT))
             try:
                 # The methods of an admin class go by the roles that their class names.
-                if not isinstance(getattr(view, "__self__", None), admin.AdminSite | admin.ModelAdmin):
-                    _check_role(request, getattr(view, "role", None))
+                is_admin_method = isinstance(getattr(view, "__self__", None), admin.AdminSite | admin.ModelAdmin)
+                role = getattr(view, "role", None)
+                if not is_admin_method and not has_role(request, role):
+                    raise not_allowed(request, role)
                 return view(request, *args, **kwargs)
             except PermissionDenied as refusal:
                 context = {**self.each_context(request), "title": "That cannot be done", "why": str(refusal)}
                 return TemplateResponse(request, "admin/refused.html", context, status=403)
 
         return super().admin_view(guarded, cacheable)
-
-
-def _check_role(request: HttpRequest, role: Role | None) -> None:
-    if not has_role(request, role):
-        raise not_allowed(request, role)

@@ -138,18 +138,18 @@ def _load_tables(archive: zipfile.ZipFile, manifest: Manifest, tables: list[Any]
         for statement in connection.ops.sql_flush(no_style(), list(manifest.columns)):
             cursor.execute(statement)
         for model in tables:
-            table = model._meta.db_table
-            by_column = {field.column: field for field in model._meta.concrete_fields}
-            fields = [by_column[column] for column in manifest.columns[table]]
-            database.load_rows(table, manifest.columns[table], rows_in(archive, table, fields))
+            columns = manifest.columns[model._meta.db_table]
+            database.load_rows(model._meta.db_table, columns, rows_in(archive, model, columns))
         for statement in connection.ops.sequence_reset_sql(no_style(), tables):
             cursor.execute(statement)
         database.skip_ids(manifest.last_ids)
 
 
-def rows_in(archive: zipfile.ZipFile, table: str, fields: list[Any]) -> Iterator[list[Any]]:
+def rows_in(archive: zipfile.ZipFile, model: Any, columns: list[str]) -> Iterator[list[Any]]:
+    by_column = {field.column: field for field in model._meta.concrete_fields}
+    fields = [by_column[column] for column in columns]
     converted = [(index, field) for index, field in enumerate(fields) if isinstance(field, CONVERTED)]
-    with archive.open(f"{table}.jsonl") as lines:
+    with archive.open(f"{model._meta.db_table}.jsonl") as lines:
         for row in map(msgspec.json.decode, lines):
             for index, field in converted:
                 row[index] = field.get_db_prep_save(field.to_python(row[index]), connection)

@@ -137,8 +137,7 @@ class Restore:
 
     def _rows(self, model: Any) -> Iterator[Row]:
         columns = self._manifest.columns[model._meta.db_table]
-        by_column = {field.column: field for field in model._meta.concrete_fields}
-        for row in rows_in(self._archive, model._meta.db_table, [by_column[column] for column in columns]):
+        for row in rows_in(self._archive, model, columns):
             yield dict(zip(columns, row, strict=True))
 
     def _wait_for_deletion(self) -> None:
@@ -187,7 +186,7 @@ class Restore:
         with database.write():
             for model in FIRST:
                 rows = list(self._rows(model))
-                _insert(model, [_hidden(row) for row in rows] if model in HIDDEN else rows)
+                _insert(model, [row | _hiding(row) for row in rows] if model in HIDDEN else rows)
             job = Job.objects.create(
                 kind=Job.Kind.DELETE,
                 arguments={"deleted_organization": self._organization["id"]},
@@ -250,10 +249,6 @@ class Restore:
 
 def _hiding(row: Row) -> Row:
     return {"being_deleted": True, "slug": f"~{row['id']}"} | ({"published": False} if "published" in row else {})
-
-
-def _hidden(row: Row) -> Row:
-    return row | _hiding(row)
 
 
 def _moment(stored: Any) -> Any:

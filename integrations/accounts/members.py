@@ -3,7 +3,6 @@
 from typing import Any
 
 from django.core import signing
-from django.db.models import QuerySet
 from django.utils import timezone
 
 from integrations import database, limits
@@ -18,17 +17,14 @@ WHY_NOT = {
 }
 
 
-def active_owners() -> QuerySet[Membership]:
-    return Membership.objects.filter(role=Role.OWNER, user__is_active=True, user__is_staff=True)
-
-
 def lock(organization_id: int) -> None:
     """Run changes to one organization's members one at a time. Otherwise two owners could each remove the other."""
     list(Organization.objects.filter(pk=organization_id).select_for_update(no_key=True))
 
 
 def is_last_owner(membership: Membership) -> bool:
-    return list(active_owners().filter(organization=membership.organization_id)) == [membership]
+    active_owners = Membership.objects.filter(role=Role.OWNER, user__is_active=True, user__is_staff=True)
+    return list(active_owners.filter(organization=membership.organization_id)) == [membership]
 
 
 def check_is_not_the_last_owner(membership: Membership) -> None:

@@ -66,8 +66,8 @@ class Tool(forms.Form):
         model_admin.log_change(self.request, self.target, message)
         self.audit(model_admin.audit_topic, f"The {self.target._meta.verbose_name} “{self.target}”: {message}")
 
-    def audit(self, topic: str, text: str, *, player_id: int | None = None) -> None:
-        audit(self.target, actor_of(self.request), topic, text, player_id=player_id)
+    def audit(self, topic: str, text: str) -> None:
+        audit(self.target, actor_of(self.request), topic, text)
 
     def run(self) -> HttpResponseBase:
         raise NotImplementedError

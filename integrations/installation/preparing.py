@@ -24,7 +24,8 @@ def prepare_database(*, migrate: bool = True, may_install: bool = False) -> None
     database.check_pooler()
     database.check_server(will_migrate=_has_migrations_to_apply)
     with database.migration_lock():
-        if not is_installed():
+        is_installed = bool(MigrationRecorder(connection).applied_migrations())
+        if not is_installed:
             if not may_install:
                 raise UserError(
                     f"There is no installation in {database_name()}. To work on a running server, give this command "
@@ -44,11 +45,6 @@ def prepare_database(*, migrate: bool = True, may_install: bool = False) -> None
             settings.PLAYER_KEY_SECRET = read(settings.DATA_DIR / "player_key_secret")
         if is_new:
             Installation.objects.create(pk=1, player_key_fingerprint=secret_fingerprint())
-
-
-def is_installed() -> bool:
-    """Whether any version of Ladderkeep has set this database up."""
-    return bool(MigrationRecorder(connection).applied_migrations())
 
 
 def database_name() -> str:

@@ -11,5 +11,5 @@ from integrations.models.credentials import (
     Usage,
     validate_networks,
 )
-from integrations.models.members import INVITATIONS_LAST, AuditEntry, Invitation, Membership, Role
+from integrations.models.members import AuditEntry, Invitation, Membership, Role
 from integrations.models.tenants import App, Installation, Organization, Owner, Server
