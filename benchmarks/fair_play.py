@@ -28,11 +28,11 @@ def review(history: list[Line], model: str) -> tuple[list[dict[str, Any]], float
         with instance.serving(workers=1) as server, Client(server.port, token) as client:
             client.ok("rating/define", {"playlists": [{"id": "reviewed", "model": model}]})
         instance.run("import_matches", file, *PLAYLIST)
-        times = [time.perf_counter()]
+        started = time.perf_counter()
         instance.run("recompute", *PLAYLIST)
-        times.append(time.perf_counter())
+        replayed = time.perf_counter()
         flags = json.loads(instance.run("review", *PLAYLIST, "--json").stdout)["flags"]
-        return flags, (time.perf_counter() - times[1]) / (times[1] - times[0])
+        return flags, (time.perf_counter() - replayed) / (replayed - started)
 
 
 def is_flagged(case: Planted, flags: list[dict[str, Any]]) -> bool:
@@ -50,8 +50,8 @@ def print_scores(planted: list[Planted], flags: list[dict[str, Any]], honest_mat
     found = [case for case in planted if is_flagged(case, flags)]
     print(f"  flagged {len(found)} of {len(planted)} planted cases ({len(found) / len(planted):.0%})")
     for names, field in ((KINDS, "kind"), (PACES, "pace")):
-        counts = [Counter(getattr(case, field) for case in cases) for cases in (found, planted)]
-        print("    " + ", ".join(f"{name} {counts[0][name]}/{counts[1][name]}" for name in names if counts[1][name]))
+        hits, totals = (Counter(getattr(case, field) for case in cases) for cases in (found, planted))
+        print("    " + ", ".join(f"{name} {hits[name]}/{totals[name]}" for name in names if totals[name]))
     honest = [
         flag for flag in flags if 2 * sum(pk.startswith("planted-") for pk in flag["matches"]) < len(flag["matches"])
     ]

@@ -30,7 +30,8 @@ def _delay(client: Client, listener: Listener, seed: int) -> float:
     dice = random.Random(seed)
     seen = len(listener.accepted)
     time.sleep(dice.uniform(0, 0.6))
-    client.ok("rating/submit", match := random_match(dice, "ours", PLAYERS))
+    match = random_match(dice, "ours", PLAYERS)
+    client.ok("rating/submit", match)
     answered = time.perf_counter()
 
     def arrivals() -> list[float]:
@@ -74,7 +75,8 @@ def _shortfalls(bench: Bench, client: Client) -> Iterator[float]:
         lines.append({"playedAt": 1, "sides": sides, "placements": [1, 1]})
         lines += [{"kind": "adjustment", "at": 2, "player": key, "rating": rating} for key, rating in lobby.items()]
     client.ok("rating/define", {"playlists": [{"id": "elo", "model": "elo_performance", "placementGames": 1}]})
-    (path := bench.instance.folder / "lobbies.jsonl").write_text("\n".join(map(json.dumps, lines)))
+    path = bench.instance.folder / "lobbies.jsonl"
+    path.write_text("\n".join(map(json.dumps, lines)))
     bench.instance.run("import_matches", path, *OWNER, "--playlist", "elo")
     for lobby in lobbies:
         first, *others = lobby

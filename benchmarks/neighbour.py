@@ -151,10 +151,8 @@ class _Neighbour:
         page = self.staff.get(self.playlist + "rerate/", timeout=120).text
         form = dict(re.findall(r'<input type="number" name="(\w+)" value="([^"]*)"', page))
         choices = {"seasonLength": "manual", "seasonReset": "none", "timeZone": "UTC", "ranked": "on"}
-        if (
-            "/correction/"
-            not in post_form(self.staff, self.playlist + "rerate/", **form, **choices, reason="Noise.").url
-        ):
+        answer = post_form(self.staff, self.playlist + "rerate/", **form, **choices, reason="Noise.")
+        if "/correction/" not in answer.url:
             raise RuntimeError("No preview was started.")
         time.sleep(2)
 

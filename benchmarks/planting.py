@@ -69,7 +69,7 @@ class Scene:
 
     def trading(self, matches: int) -> tuple[str, Iterator[Line]]:
         groups = [self._regulars(0, 1, self.team_size) for _ in range(2)]
-        return groups[0][0], (self._result(groups[:: (-1) ** turn]) for turn in range(matches))
+        return groups[0][0], (self._result(groups[::-1] if number % 2 else groups) for number in range(matches))
 
     def throwing(self, matches: int) -> tuple[str, Iterator[Line]]:
         [player] = self._regulars(0, 0.6, 1)

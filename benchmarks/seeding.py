@@ -31,12 +31,12 @@ def seeding(setting: Setting) -> Iterator[bool]:
         timings = []
         for players in (SMALL, LARGE):
             with running_bench(cluster) as bench:
-                timings.append(_measure(bench, players))
+                taken = _measure(bench, players)
+            timings.append(taken)
             report(
                 f"{name}: {players:,} players",
-                "{:.0f} s, {:.0f} MB; slowest filing {:.2f} s; board {:.2f} s; finalizing {:.2f} s".format(
-                    *timings[-1]
-                ),
+                f"{taken.seeding:.0f} s, {taken.memory:.0f} MB; slowest filing {taken.slowest_filing:.2f} s; "
+                f"board {taken.board:.2f} s; finalizing {taken.finalizing:.2f} s",
             )
         small, large = timings
         yield report_ceiling(f"{name}: seeding ten times the players", large.seeding / small.seeding, 12)

@@ -89,6 +89,6 @@ def _time_post(bench: Bench, name: str, path: str, body: dict[str, Any]) -> Timi
         timings = {name: Timing(time.perf_counter() - started, walks=path in WALKS_A_CAREER)}
         if "job" in answer:
             client.finish(answer["job"], 1800)
-            timings[f"the job of {name}"] = Timing(time.perf_counter() - started, True, max(memory))
+            timings[f"the job of {name}"] = Timing(time.perf_counter() - started, walks=True, megabytes=max(memory))
     bench.wait_for_jobs()
     return timings

@@ -93,7 +93,8 @@ class Run:
                 "rating/seed": {"players": [{"player": BO, "rating": 2000}]},
             }
             for route, fields in mistakes.items():
-                client.finish(job := client.ok(route, mistake | fields)["job"], 600)
+                job = client.ok(route, mistake | fields)["job"]
+                client.finish(job, 600)
                 client.ok("rating/void", mistake | {"adjustment": job})
             client.ok("rating/season/finalize", example | {"season": 1})
         self.bench.wait_for_jobs()
@@ -112,7 +113,7 @@ class Run:
             post_form(staff, f"{url}/admin/ratings/player/{ann}/void/", reason="Timing.").raise_for_status()
             self.bench.wait_for_jobs()
         name = "the job of previewing a void of a veteran's matches"
-        self.timings[name] = Timing(time.perf_counter() - started, True, max(memory))
+        self.timings[name] = Timing(time.perf_counter() - started, walks=True, megabytes=max(memory))
         # The `evaluate` command times the long history. A report's page is the same for a playlist without one.
         post_form(staff, f"{url}/admin/playlists/playlist/{playlist}/evaluate/").raise_for_status()
 

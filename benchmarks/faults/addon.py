@@ -99,7 +99,8 @@ class Addon:
         if status == 200:
             self._backoff_seconds = 0
         elif self.version is Version.GAMESPICE and self.backoff_base_sec and _is_outage(status):
-            self._backoff_seconds = min(2 * self._backoff_seconds or self.backoff_base_sec, LONGEST_BACKOFF_SECONDS)
+            seconds = 2 * self._backoff_seconds if self._backoff_seconds else self.backoff_base_sec
+            self._backoff_seconds = min(seconds, LONGEST_BACKOFF_SECONDS)
             self._backoff_ends = self.clock() + self._backoff_seconds
 
     def _is_backing_off(self) -> bool:

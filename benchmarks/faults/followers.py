@@ -32,7 +32,8 @@ class Followers:
     def trouble_the_receiver(self) -> None:
         """Cause trouble only after the last has passed, or the delays between retries would grow to hours."""
         if len(self._listener.accepted) > self._accepted_before + 2 and not self._listener.answers:
-            (trouble := next(self._troubles))()
+            trouble = next(self._troubles)
+            trouble()
             self._accepted_before = len(self._listener.accepted)
             self.troubles[trouble.__name__.strip("_")] += 1
 

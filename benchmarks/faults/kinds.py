@@ -159,12 +159,10 @@ class Faults:
             server.wait_until_ready()
 
     def _ask_for_void(self) -> tuple[str, int]:
-        match_id = self.dice.choice(
-            [match for lobby in self.lobbies for match in list(lobby.acknowledged)[-RECENT_MATCHES:]]
-        )
-        return match_id, self.run.ask("rating/void", {"playlist": PLAYLIST, "matchId": match_id, "reason": "A drill."})[
-            "job"
-        ]
+        recent = [match for lobby in self.lobbies for match in list(lobby.acknowledged)[-RECENT_MATCHES:]]
+        match_id = self.dice.choice(recent)
+        answer = self.run.ask("rating/void", {"playlist": PLAYLIST, "matchId": match_id, "reason": "A drill."})
+        return match_id, answer["job"]
 
     def _latest_date(self) -> int:
         histories = (f"playlist={PLAYLIST}&player={player_key(0)}", f"playlist={MONTHLY}&player=a")

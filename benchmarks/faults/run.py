@@ -88,23 +88,25 @@ class FaultRun:
     def wait_for_jobs(self) -> None:
         """Wait for the jobs to finish while the lobbies play on."""
         while self.jobs:
-            outcome = self.outcome_of(job := self.jobs.pop())
+            job = self.jobs.pop()
+            outcome = self.outcome_of(job)
             self.expect(outcome["state"] == "done", f"job {job} failed: {outcome['error']}")
             self.done_during_traffic += 1
 
     def ask(self, route: str, body: dict[str, Any] | None = None) -> Any:
         """Send a request as an operator's script would, repeating it under one nonce until it is answered."""
-        stamped = body and body | {"nonce": uuid.uuid4().hex}
+        if body:
+            body = body | {"nonce": uuid.uuid4().hex}
 
         def attempt() -> Any:
             with (
                 suppress(OSError, http.client.HTTPException),
                 Client(self.dice.choice(self.servers).port, self.token) as client,
             ):
-                status, answer = client.call(route, stamped)
+                status, answer = client.call(route, body)
                 if status not in (200, 202, 503):
                     raise RuntimeError(f"{route} answered {status}: {answer}")
-                return status != 503 and answer
+                return None if status == 503 else answer
 
         return wait_for(attempt, route, PATIENCE_SECONDS)
 

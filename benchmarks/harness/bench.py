@@ -179,12 +179,11 @@ def report(what: str, figure: object) -> None:
 
 
 def report_ratio(what: str, ratio: float, must_reach: float | None = None) -> bool:
-    met = must_reach is None or ratio >= must_reach
-    report(
-        what,
-        f"{ratio:.2f}×" + ("" if must_reach is None else f"  (must reach {must_reach:g}×{'' if met else ': MISSED'})"),
-    )
-    return met
+    if must_reach is None:
+        report(what, f"{ratio:.2f}×")
+        return True
+    report(what, f"{ratio:.2f}×  (must reach {must_reach:g}×{'' if ratio >= must_reach else ': MISSED'})")
+    return ratio >= must_reach
 
 
 def report_ceiling(what: str, ratio: float, at_most: float) -> bool:

@@ -30,9 +30,8 @@ class Disk:
 def own_disk(folder: Path, size: int = 4 * 2**30) -> Iterator[Disk | None]:
     """Mount a disk in memory. Yield None if mounting is not allowed, and leave `folder` as an ordinary one."""
     folder.mkdir(mode=0o700, exist_ok=True)
-    if subprocess.run(
-        ["mount", "-t", "tmpfs", "-o", f"size={size},mode=700", "tmpfs", folder], capture_output=True
-    ).returncode:
+    command = ["mount", "-t", "tmpfs", "-o", f"size={size},mode=700", "tmpfs", str(folder)]
+    if subprocess.run(command, capture_output=True).returncode:
         yield None
         return
     try:

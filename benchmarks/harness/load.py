@@ -81,7 +81,8 @@ def drive(port: int, requests: Sequence[bytes], sample: Sample) -> None:
 
         started = time.perf_counter()
         for _ in range(CONNECTIONS):
-            selector.register(connection := socket.create_connection(("127.0.0.1", port)), selectors.EVENT_READ)
+            connection = socket.create_connection(("127.0.0.1", port))
+            selector.register(connection, selectors.EVENT_READ)
             send_next(connection)
         while selector.get_map():
             ready = selector.select(timeout=30)
@@ -90,7 +91,10 @@ def drive(port: int, requests: Sequence[bytes], sample: Sample) -> None:
             for key, _ in ready:
                 assert isinstance(key.fileobj, socket.socket)
                 sent_at, answer = key.data
-                answer += key.fileobj.recv(65536) or _hung_up()
+                received = key.fileobj.recv(65536)
+                if not received:
+                    raise ConnectionError("The server closed a connection.")
+                answer += received
                 length = _LENGTH.search(answer)
                 end_of_head = answer.find(b"\r\n\r\n")
                 if length and end_of_head > 0 and len(answer) >= end_of_head + 4 + int(length[1]):
@@ -116,7 +120,3 @@ def compare(works: dict[str, tuple[int, Request]], seconds: float, rounds: int =
         for name, (port, request) in works.items():
             drive(port, [request() for _ in range(counts[name])], samples[name])
     return samples
-
-
-def _hung_up() -> bytes:
-    raise ConnectionError("The server closed a connection.")

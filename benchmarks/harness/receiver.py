@@ -89,7 +89,10 @@ class Listener:
                 name, _, value = line.partition(": ")
                 headers[name.lower()] = value
             length = int(headers.get("content-length", -1))
-            if length < 0 or len(body := handler.rfile.read(length)) < length:
+            if length < 0:
+                return
+            body = handler.rfile.read(length)
+            if len(body) < length:
                 return
             self.requests += 1
             request = Received(time.perf_counter(), request_line.decode().split()[1], headers, body)

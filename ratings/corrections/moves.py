@@ -37,11 +37,11 @@ def moves_of(plan: Plan, players: Collection[int], standings: Standings) -> Iter
             for player, rating, score, held in rows.values_list("player", "rating", "score", "held")
         }
         for player in batch:
-            before = published.get(player, (None, None))
+            before, division_before = published.get(player, (None, None))
             now = standings.get(player)
-            after = (now.rating, new_rules.division(now.score, now.held)) if now else (None, None)
-            if before != after:
-                yield Move(plan.published.playlist_id, player, before[0], after[0], before[1], after[1])
+            after, division = (now.rating, new_rules.division(now.score, now.held)) if now else (None, None)
+            if before != after or division_before != division:
+                yield Move(plan.published.playlist_id, player, before, after, division_before, division)
 
 
 def forget_moves(lease: Lease) -> None:

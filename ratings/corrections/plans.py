@@ -43,7 +43,8 @@ class Plan:
         self.imported = 0
         # A player's log gives these kinds of correction as the reason why their rating moved.
         self.reasons: set[str] = set()
-        self.entries_changed = self.matches_changed = 0
+        self.entries_changed = 0
+        self.matches_changed = 0
         # Players who may lose rows, although the replay may never meet them.
         self.displaced: set[int] = set()
         self._matches: dict[int, MatchState] = {}

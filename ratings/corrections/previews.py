@@ -34,8 +34,8 @@ def try_out(workspace: Workspace, progress: Progress, *, with_board: bool = Fals
             "final_seasons": final_seasons_reached(plan),
         }
         if with_board:
-            fields = workspace.player_fields
-            newly_banned = {player for player, field in fields if field == "banned" and fields[player, field]}
+            fields = workspace.player_fields.items()
+            newly_banned = {player for (player, field), value in fields if field == "banned" and value}
             summary["leaders"] = new_leaders(playlist, replay, players, newly_banned)
             summary["unratable"] = replay.unratable_matches
         summaries.append(summary)

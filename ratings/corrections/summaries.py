@@ -32,10 +32,10 @@ def summarize(playlist: Playlist, moves: Iterable[Move], start: float) -> dict[s
 
     def real_moves() -> Iterator[Move]:
         nonlocal moved
-        for move in moves:
-            if move[1] != move[2]:
+        for player, before, after in moves:
+            if before != after:
                 moved += 1
-                yield move
+                yield player, before, after
 
     def size(move: Move) -> float:
         before, after = (start if rating is None else rating for rating in move[1:])

@@ -90,7 +90,7 @@ class Batch:
                 player = self._players[fact.player]
                 if not fact.is_banned:
                     return shapes.PlayerUnbannedEvent(*head, shapes.UnbanData(*player, fact.job))
-                until = fact.until and fact.until // SECOND
+                until = None if fact.until is None else fact.until // SECOND
                 return shapes.PlayerBannedEvent(*head, shapes.BanData(*player, fact.job, until))
             case SeasonClosed():
                 podium = [
@@ -155,8 +155,8 @@ def _describe(players: Collection[int]) -> dict[int, _Person]:
 def _players_in(fact: Fact) -> Iterator[int]:
     match fact:
         case MatchRated():
-            yield from (seat[0] for side in fact.sides for seat in side)
+            yield from (player for side in fact.sides for player, _, _ in side)
         case SeasonClosed():
-            yield from (place[1] for place in fact.podium)
+            yield from (player for _, player, _, _ in fact.podium)
         case _ if fact.player:
             yield fact.player

@@ -33,7 +33,8 @@ def same_scores(filed: Result, sent: Result, *, may_be_missing: bool) -> bool:
         parts = [_elo_stats]
     else:
         parts = [_elo_stats, _scores]
-    return all(part(filed) == part(sent) or (may_be_missing and not (part(filed) and part(sent))) for part in parts)
+    pairs = ((part(filed), part(sent)) for part in parts)
+    return all(ours == theirs for ours, theirs in pairs if not may_be_missing or (ours and theirs))
 
 
 def same_details(filed: Result, sent: Result) -> bool:

@@ -188,7 +188,8 @@ def _take_seed(engine: AnyEngine, standing: Standing, seed: Seed, position: Posi
         standing.wins = seed.wins or 0
         standing.losses = seed.losses or 0
         the_rest_are_draws = seed.draws is None and None not in (seed.wins, seed.losses)
-        standing.untallied = None if the_rest_are_draws else standing.games - tallied or None
+        untallied = 0 if the_rest_are_draws else standing.games - tallied
+        standing.untallied = untallied or None
     standing.deviation = engine.seeded_deviation(seed.deviation, standing.games)
     standing.last_played = position.at // SECOND if seed.last_played is None else seed.last_played
     standing.day_change = 0.0

@@ -55,5 +55,6 @@ class RuleBook:
 
         An imported match is filed under rules that are newer than the match. Those rules then set its calendar too.
         """
-        rule_set_id, engine = self.applied_to(max(self.in_force(boundary), self.applied_to(last_match_rule_set_id)[0]))
+        of_the_last_match, _ = self.applied_to(last_match_rule_set_id)
+        rule_set_id, engine = self.applied_to(max(self.in_force(boundary), of_the_last_match))
         return rule_set_id if period_start(boundary, engine.rules) == boundary else None

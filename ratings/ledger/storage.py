@@ -24,11 +24,11 @@ def read_standings(playlist_id: int, generation_id: int, players: Collection[int
     """Return the players' standings, and the time of each one's latest entry. Players who have none are left out."""
     standings = {}
     last_entry_at = {}
-    for player, changed_at, *columns in sql.READ_STANDINGS(playlist_id, generation_id, as_json(players)):
+    for player, changed_at, rating, *columns in sql.READ_STANDINGS(playlist_id, generation_id, as_json(players)):
         if changed_at is not None:
             last_entry_at[player] = changed_at
-        if columns[0] is not None:
-            standings[player] = Standing(*columns)
+        if rating is not None:
+            standings[player] = Standing(rating, *columns)
     return standings, last_entry_at
 
 

@@ -23,7 +23,8 @@ class FlagQuerySet(models.QuerySet["Flag"]):
     def about(self, owner_id: int, players: set[int]) -> list["Flag"]:
         """Return the flags that name any of these players. An owner has few, so they are all read."""
         flags = self.filter(playlist__owner=owner_id, playlist__being_deleted=False).select_related("playlist")
-        named = [pk for pk, *lists in flags.values_list("id", "players", "others") if players & {*lists[0], *lists[1]}]
+        rows = flags.values_list("id", "players", "others")
+        named = [pk for pk, subjects, others in rows if players & {*subjects, *others}]
         return list(flags.filter(id__in=named).order_by("id"))
 
     def open(self) -> Self:

@@ -71,7 +71,7 @@ class Player(models.Model):
     @property
     def ban_ends_in_seconds(self) -> int | None:
         """Return the end of their ban in Unix seconds, if it has one."""
-        return self.banned_until and self.banned_until // SECOND
+        return None if self.banned_until is None else self.banned_until // SECOND
 
     @property
     def name_for_callers(self) -> str | None:

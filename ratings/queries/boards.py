@@ -130,7 +130,10 @@ class Board:
 
     def offset_of(self, person_id: int) -> int | None:
         row = self._rows_of([person_id]).first()
-        return None if row is None else sum(part.count() for part in self._split_at(row)[0])
+        if row is None:
+            return None
+        higher, _ = self._split_at(row)
+        return sum(part.count() for part in higher)
 
     def place_of(self, person_id: int) -> Place | None:
         return next(iter(self.places_of([person_id])), None)

@@ -1,7 +1,7 @@
 """History rows, by player or by entry, and the seats that corrections took out of them."""
 
 from collections.abc import Iterable, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import DEFAULT_DB_ALIAS
 from django.db.models import Q, QuerySet
@@ -37,6 +37,13 @@ _READ_CHANGES = Statement(
     """,
     by_index=True,
 )
+
+
+class _Sample(NamedTuple):
+    at: int
+    rating: float
+    deviation: float
+    best: float
 
 
 def changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
@@ -84,20 +91,21 @@ def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]
     if latest is None or len(points) <= MAX_UNSAMPLED:
         return points
 
-    def sample(start: int, end: int) -> list[Any]:
+    def sample(start: int, end: int) -> list[_Sample]:
         instants = {start + (end - start) * step // SAMPLES for step in range(SAMPLES + 1)}
         parameters = (playlist.pk, playlist.generation_id, playlist.generation.replayed_from, person_id)
-        return sorted(set(sql.SAMPLE_HISTORY(*parameters, as_json(instants))))
+        return sorted({_Sample(*row) for row in sql.SAMPLE_HISTORY(*parameters, as_json(instants))})
 
-    rows = narrowed = sample(points[0][0], latest.at)
+    first_at, _, _ = points[0]
+    rows = narrowed = sample(first_at, latest.at)
     # `best` never falls, so the peak lies just before the first sample with the final `best`. Sample there again.
     for _ in range(NARROWINGS):
-        index = next(index for index, (*_, best) in enumerate(narrowed) if best >= latest.best)
-        if not index or narrowed[index][1] == latest.best:
+        index = next(index for index, row in enumerate(narrowed) if row.best >= latest.best)
+        if not index or narrowed[index].rating == latest.best:
             break
-        narrowed = sample(narrowed[index - 1][0], narrowed[index][0])
-    peak = max(narrowed, key=lambda row: row[1])
-    return [row[:3] for row in sorted({*rows, peak})]
+        narrowed = sample(narrowed[index - 1].at, narrowed[index].at)
+    peak = max(narrowed, key=lambda row: row.rating)
+    return [(row.at, row.rating, row.deviation) for row in sorted({*rows, peak})]
 
 
 def struck_seats(playlist: Playlist, person: Player) -> QuerySet[StruckSeat]:

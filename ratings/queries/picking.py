@@ -66,9 +66,9 @@ class Candidates:
         games = Counter[int]()
         details = {}
         for row in self.ratings.filter(player__in=players, games__gt=0).order_by("last_played"):
-            count = games[row.player_id] = games[row.player_id] + row.games
+            games[row.player_id] += row.games
             day = to_datetime(row.last_played * SECOND)
-            played = "1 game" if count == 1 else f"{count} games"
+            played = "1 game" if games[row.player_id] == 1 else f"{games[row.player_id]} games"
             details[row.player_id] = f"{played}, the last on {day:%-d %b %Y}, rated {whole_points(row.rating)}"
         options = []
         for player in players:

@@ -40,7 +40,8 @@ def head_to_head(playlist: Playlist, person_id: int, other_id: int) -> tuple[Rec
     unclear = []
     # Only one side can win. So the outcomes alone explain a match, unless both players lost or drew, or one left.
     for entry_id, own, theirs, has_a_leaver in _SHARED_GAMES(*seen_by, person_id, other_id):
-        if has_a_leaver or own == theirs != WIN:
+        both_lost_or_drew = own == theirs and own != WIN
+        if has_a_leaver or both_lost_or_drew:
             unclear.append((entry_id, own))
         elif own == theirs:
             together[WIN] += 1

@@ -97,17 +97,19 @@ def _by_public_id(players: QuerySet[Player], query: str) -> list[int]:
 
 def _may_match(field: str, query: str) -> Q:
     """Let the database leave out most of the names that `_closest` would. Either of its tests implies this one."""
-    words = [search_form(word) for word in query.split()]
-    return Q(**{f"{field}__contains": search_form(query)}) | Q(
-        **{f"{field}__contains": max(words, key=len, default="")}
-    )
+    longest_word = max(map(search_form, query.split()), key=len, default="")
+    return Q(**{f"{field}__contains": search_form(query)}) | Q(**{f"{field}__contains": longest_word})
 
 
 def _closest(candidates: Iterable[Any], query: str) -> list[int]:
     """Return the matching ids from rows of (id, search name, name), the closest first. Ties keep their order."""
     whole = search_form(query)
     words = [word for word in map(search_form, query.split()) if word]
-    matching = [row for row in candidates if whole and (whole in row[1] or all(word in row[1] for word in words))]
+    matching = [
+        (player, folded, name)
+        for player, folded, name in candidates
+        if whole and (whole in folded or all(word in folded for word in words))
+    ]
 
     def distance(candidate: tuple[int, str, str]) -> int:
         _, folded, name = candidate

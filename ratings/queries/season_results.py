@@ -116,18 +116,15 @@ class CurrentResults:
         games = Change.objects.as_of(generation).filter(player__in=players, at__range=span, season=board.number)
         placement = ("games", "season", "season_games", "seeded_in")
         numbers = ("rating", "deviation", "rating_before", "deviation_before", "held_before")
-        for row in (
-            games.filter(kind__in=[WIN, LOSS, DRAW]).values_list("player", *placement, *numbers, named=True).iterator()
-        ):
+        rows = games.filter(kind__in=[WIN, LOSS, DRAW]).values_list("player", *placement, *numbers, named=True)
+        for row in rows.iterator():
             needed = games_to_place(board.rules, row, board.number, before_the_last=True)
             if needed <= 1:
                 best[row.player] = max(best[row.player], engine.score(row.rating, row.deviation))
             if not needed:
-                before = (
-                    engine.score(row.rating_before, row.deviation_before)
-                    if row.held_before is None
-                    else row.held_before
-                )
+                before = row.held_before
+                if before is None:
+                    before = engine.score(row.rating_before, row.deviation_before)
                 best[row.player] = max(best[row.player], before)
         return best
 

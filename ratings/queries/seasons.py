@@ -37,8 +37,9 @@ def list_seasons(
     final = set(finals.values_list("number", flat=True))
     for row in closed.select_related("rule_set").order_by("number"):
         carried_over = why_carried_over(row)
-        outcome = Reset.NONE.value if carried_over else row.reset, carried_over, row.number in final
-        spans.append(SeasonSpan(row.number, row.opened_at, row.closed_at, row.matches, *outcome))
+        reset = Reset.NONE.value if carried_over else row.reset
+        is_final = row.number in final
+        spans.append(SeasonSpan(row.number, row.opened_at, row.closed_at, row.matches, reset, carried_over, is_final))
     if playlist.generation.season not in numbers:
         return spans
     season = OpenSeason(playlist.generation)

@@ -34,7 +34,8 @@ class Ban(CorrectionKind):
 
     def describe(self, correction: Correction) -> str:
         until = f", until {to_datetime(self.until):%Y-%m-%d %H:%M} UTC" if self.until else ""
-        return f"{correction.player}{until}{', with their matches on every playlist' if self.with_matches else ''}"
+        matches = ", with their matches on every playlist" if self.with_matches else ""
+        return f"{correction.player}{until}{matches}"
 
 
 class LiftBan(Ban):

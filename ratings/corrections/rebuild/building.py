@@ -92,9 +92,8 @@ class Build(Sink):
         generation.horizon = self._replay.horizon
         generation.season = self._replay.season
         generation.replayed_from = plan.earliest
-        generation.corrected = plan.published.corrected + (
-            self._replayed if plan.earliest == BEGINNING_OF_TIME else plan.size
-        )
+        corrected = self._replayed if plan.earliest == BEGINNING_OF_TIME else plan.size
+        generation.corrected = plan.published.corrected + corrected
         generation.save()
         Playlist.objects.filter(pk=self._playlist.pk).update(
             generation=generation, rule_set=plan.ledger.rule_book.rule_sets[-1], needs_replay=False
