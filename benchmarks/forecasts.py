@@ -30,7 +30,7 @@ LEAST_CHANCE = 1e-12
 # Both libraries' default β and τ, and the multiples of those from which their search sets out.
 DEFAULTS = (25 / 6, 25 / 300)
 STARTS = [(1, 1), (1, 5), (3, 1), (3, 5)]
-SEARCH_WALKS = 30
+SEARCH_PASSES = 30
 
 
 class Peer(Protocol):
@@ -103,7 +103,7 @@ def tuned(peer: Callable[[float, float], Peer], history: list[dict[str, Any]]) -
 
     x, y = min(([log(value) for value in start] for start in STARTS), key=loss)
     simplex = [[x, y], [x + 0.7, y], [x, y + 0.7]]
-    options: Any = {"initial_simplex": simplex, "maxfev": SEARCH_WALKS, "xatol": 0.05, "fatol": 1e-5}
+    options: Any = {"initial_simplex": simplex, "maxfev": SEARCH_PASSES, "xatol": 0.05, "fatol": 1e-5}
     return settings(minimize(loss, [x, y], method="Nelder-Mead", options=options).x)
 
 

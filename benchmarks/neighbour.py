@@ -36,8 +36,8 @@ def neighbour(setting: Setting) -> Iterator[bool]:
         with running_bench(place) as bench:
             bench.seed("ours", 10, LONG_CAREER)
             bench.settle()
-            works = _quiet_tenants_work(bench)
-            idle = _time(works, IDLE_SECONDS)
+            workloads = _quiet_tenants_work(bench)
+            idle = _time(workloads, IDLE_SECONDS)
             noise = multiprocessing.get_context("spawn").Process(
                 target=_make_noise,
                 args=[
@@ -49,7 +49,7 @@ def neighbour(setting: Setting) -> Iterator[bool]:
             noise.start()
             try:
                 time.sleep(5)
-                loaded = _time(works, SECONDS)
+                loaded = _time(workloads, SECONDS)
                 noise.join(60)
             finally:
                 noise.kill()
@@ -95,11 +95,11 @@ def _quiet_tenants_work(bench: Bench) -> dict[str, Callable[[], object]]:
     }
 
 
-def _time(works: dict[str, Callable[[], object]], seconds: float) -> dict[str, list[float]]:
-    times: dict[str, list[float]] = {name: [] for name in works}
+def _time(workloads: dict[str, Callable[[], object]], seconds: float) -> dict[str, list[float]]:
+    times: dict[str, list[float]] = {name: [] for name in workloads}
     end = time.monotonic() + seconds
     while time.monotonic() < end:
-        for name, work in works.items():
+        for name, work in workloads.items():
             started = time.perf_counter()
             work()
             times[name].append((time.perf_counter() - started) * 1000)

@@ -24,11 +24,11 @@ def million(setting: Setting) -> Iterator[bool]:
         for bench in (small, large):
             bench.settle()
         yield from _boards(large)
-        works = {
+        workloads = {
             "Filing at 100,000 players and 50,000 matches": small.filing("ours", MILLION // 10),
             "Filing at 1,000,000 players and 500,000 matches": large.filing("ours", MILLION),
         }
-        samples = compare(works, seconds=20)
+        samples = compare(workloads, seconds=20)
         for name, sample in samples.items():
             report(name, sample)
         at_a_tenth, at_full_size = (sample.rate for sample in samples.values())

@@ -28,12 +28,12 @@ def engine(setting: Setting) -> Iterator[bool]:
     theirs = [
         [[peer.rating(dice.gauss(25, 4), dice.uniform(1, 8)) for _ in range(5)] for _ in "ab"] for _ in range(1000)
     ]
-    works = {
+    workloads = {
         "glicko2_team": lambda: [glicko.rate(result, skills, 3600) for skills in ours],
         "openskill's rate": lambda: [peer.rate(teams, ranks=[1, 2]) for teams in theirs],
     }
-    rounds = [{name: timeit.timeit(work, number=1) for name, work in works.items()} for _ in range(9)]
-    rates = {name: 1000 / min(timings[name] for timings in rounds) for name in works}
+    rounds = [{name: timeit.timeit(work, number=1) for name, work in workloads.items()} for _ in range(9)]
+    rates = {name: 1000 / min(timings[name] for timings in rounds) for name in workloads}
     for name, rate in rates.items():
         report(f"{name}, 5v5", f"{rate:,.0f} a second")
     yield report_ratio("Ours to openskill's", rates["glicko2_team"] / rates["openskill's rate"], 1)
@@ -54,11 +54,11 @@ def batches(setting: Setting) -> Iterator[bool]:
         with running_bench(cluster) as bench:
             bench.seed("ours", PLAYERS, PLAYERS // 10)
             bench.settle()
-            works = {
+            workloads = {
                 "alone": bench.filing("ours", PLAYERS),
                 "together": bench.filing_in_batches("ours", PLAYERS, BATCH),
             }
-            alone, together = compare(works, SECONDS / 2).values()
+            alone, together = compare(workloads, SECONDS / 2).values()
             report(f"{name}: 5v5s, one at a time", alone)
             report(
                 f"{name}: batches of {BATCH}", f"{together.rate * BATCH:,.0f} matches a second; requests: {together}"
@@ -69,10 +69,10 @@ def batches(setting: Setting) -> Iterator[bool]:
 def soak(setting: Setting) -> Iterator[bool]:
     with running_bench(setting.cluster) as bench:
         bench.seed("ours", PLAYERS, PLAYERS // 10)
-        works = [bench.filing("ours", PLAYERS), bench.reading("ours", PLAYERS)]
+        workloads = [bench.filing("ours", PLAYERS), bench.reading("ours", PLAYERS)]
         readings = []
         for _ in range(10):
-            for port, request in works:
+            for port, request in workloads:
                 drive(port, [request() for _ in range(10_000)], Sample())
             readings.append(max(map(memory_mb, bench.server.worker_pids())))
         report("The larger worker after each 20,000 requests", " ".join(f"{size:.0f}" for size in readings) + " MB")
@@ -86,7 +86,7 @@ def _filing_reading_and_replay(bench: Bench, *, has_targets: bool) -> Iterator[b
 
     for playlist in ("ours", "textbook", "wide"):
         bench.seed(playlist, PLAYERS, PLAYERS // 10)
-    works = {
+    workloads = {
         "Floor: a DRF view that commits one INSERT": bench.filing("ours", PLAYERS, "baseline/floor"),
         "Textbook filing, 5v5": bench.filing("textbook", PLAYERS, "baseline/submit"),
         "Filing, 5v5": bench.filing("ours", PLAYERS),
@@ -95,8 +95,8 @@ def _filing_reading_and_replay(bench: Bench, *, has_targets: bool) -> Iterator[b
         "Reading 100 ratings": bench.reading("ours", PLAYERS),
     }
     if not has_targets:
-        del works["Textbook filing, 5v5"]
-    samples = compare(works, SECONDS)
+        del workloads["Textbook filing, 5v5"]
+    samples = compare(workloads, SECONDS)
     for name, sample in samples.items():
         report(name, sample)
     floor, *_, filing, _, serializer, reading = (sample.rate for sample in samples.values())

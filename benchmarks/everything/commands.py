@@ -23,4 +23,4 @@ def time_command(instance: Instance, *arguments: object) -> Timing:
         if process.returncode:
             errors.seek(0)
             raise RuntimeError(f"{arguments[0]} exited with {process.returncode}:\n{errors.read()[-2000:]}")
-    return Timing(time.perf_counter() - started, walks=True, megabytes=peak)
+    return Timing(time.perf_counter() - started, scans=True, megabytes=peak)

@@ -80,10 +80,10 @@ class History:
     def _win_trading(self, case: int) -> Iterator[Line]:
         """Two teams win alternately, which gives the review something to flag."""
         sides = [[{"player": f"trader-{case}-{team}-{seat}"} for seat in range(5)] for team in "ab"]
-        for turn in range(20):
-            at = self.now - DAY + 300 * turn + case
-            placements = [1, 2] if turn % 2 else [2, 1]
-            yield {"matchId": f"traded-{case}-{turn}", "playedAt": at, "sides": sides, "placements": placements}
+        for number in range(20):
+            at = self.now - DAY + 300 * number + case
+            placements = [1, 2] if number % 2 else [2, 1]
+            yield {"matchId": f"traded-{case}-{number}", "playedAt": at, "sides": sides, "placements": placements}
 
     def wrong_file(self) -> Iterator[Line]:
         """Yield matches that are imported by mistake. The import is then undone."""

@@ -29,7 +29,7 @@ NOT_SCREENS = ("^api/", "admin/(?P<url>.*)$", "admin/r/", "admin/autocomplete/",
 _PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 
 
-def furnish() -> None:
+def add_admin_rows() -> None:
     """Add the rows that only the admin can make, so that their screens have something to show."""
     organization = Organization.objects.get(slug="harness")
     User.objects.create_superuser(HOST, password=PASSWORD)

@@ -16,7 +16,7 @@ from ratings.api.examples import ANN, BO, CY, PLAYLIST
 TIMES_READ = 5
 ENOUGH_SECONDS = 5
 # These two do a job's work within the request: they go through every match that a player has played.
-WALKS_A_CAREER = ("player/export", "player/erase")
+SCANS_A_CAREER = ("player/export", "player/erase")
 
 
 def time_routes(bench: Bench, history: History, routes: list[Route]) -> Timings:
@@ -79,16 +79,16 @@ def _time_get(bench: Bench, route: Route, path: str) -> Timing:
             started = time.perf_counter()
             client.ok(path)
             times.append(time.perf_counter() - started)
-    return Timing(statistics.median(times), walks=route.path in WALKS_A_CAREER)
+    return Timing(statistics.median(times), scans=route.path in SCANS_A_CAREER)
 
 
 def _time_post(bench: Bench, name: str, path: str, body: dict[str, Any]) -> Timings:
     with bench.watching_job_memory() as memory, Client(bench.server.port, bench.token, timeout=300) as client:
         started = time.perf_counter()
         answer = client.ok(path, body)
-        timings = {name: Timing(time.perf_counter() - started, walks=path in WALKS_A_CAREER)}
+        timings = {name: Timing(time.perf_counter() - started, scans=path in SCANS_A_CAREER)}
         if "job" in answer:
             client.finish(answer["job"], 1800)
-            timings[f"the job of {name}"] = Timing(time.perf_counter() - started, walks=True, megabytes=max(memory))
+            timings[f"the job of {name}"] = Timing(time.perf_counter() - started, scans=True, megabytes=max(memory))
     bench.wait_for_jobs()
     return timings

@@ -40,8 +40,8 @@ class Run:
         self.timings: Timings = {}
 
     def time_everything(self) -> Timings:
-        self.move_in()
-        self.live()
+        self.import_history()
+        self.play_and_correct()
         self.time_requests()
         self.time_the_other_commands()
         commands = set(self.instance.run("help", "--commands").stdout.split())
@@ -52,7 +52,7 @@ class Run:
     def command(self, *arguments: object, label: str = "", instance: Instance | None = None) -> None:
         self.timings[f"{arguments[0]} {label}".strip()] = time_command(instance or self.instance, *arguments)
 
-    def move_in(self) -> None:
+    def import_history(self) -> None:
         """The server is stopped meanwhile, so that each command does its own work."""
         with self.bench.client() as client:
             client.ok("rating/define", {"playlists": [PLAYLIST, {"id": "seeded"}]})
@@ -69,13 +69,13 @@ class Run:
         # Nothing listens there, so the webhook only gathers a backlog.
         self.bench.sql("UPDATE ratings_webhook SET why_paused = 'It is paused for the benchmark.'")
         add_staff(self.instance)
-        self._in_the_shell("furnish")
+        self._in_the_shell("add_admin_rows")
         started = time.perf_counter()
         self.bench.server.start()
         self.bench.server.wait_until_ready()
-        self.timings["serve until it is ready"] = Timing(time.perf_counter() - started, walks=True)
+        self.timings["serve until it is ready"] = Timing(time.perf_counter() - started, scans=True)
 
-    def live(self) -> None:
+    def play_and_correct(self) -> None:
         """File a tenth as many matches again, which fills the feed of events, and make some corrections."""
         count = self.history.matches // 10
         example = {"playlist": "example"}
@@ -113,7 +113,7 @@ class Run:
             post_form(staff, f"{url}/admin/ratings/player/{ann}/void/", reason="Timing.").raise_for_status()
             self.bench.wait_for_jobs()
         name = "the job of previewing a void of a veteran's matches"
-        self.timings[name] = Timing(time.perf_counter() - started, walks=True, megabytes=max(memory))
+        self.timings[name] = Timing(time.perf_counter() - started, scans=True, megabytes=max(memory))
         # The `evaluate` command times the long history. A report's page is the same for a playlist without one.
         post_form(staff, f"{url}/admin/playlists/playlist/{playlist}/evaluate/").raise_for_status()
 
@@ -125,7 +125,7 @@ class Run:
                 answer = post_form(staff, self.bench.server.url + page.path, format="jsonl", season=2)
                 if "Content-Disposition" not in answer.headers:
                     raise RuntimeError(f"{page.path} gave no download.")
-                self.timings[f"the download of {page.name}"] = Timing(time.perf_counter() - started, walks=True)
+                self.timings[f"the download of {page.name}"] = Timing(time.perf_counter() - started, scans=True)
 
     def time_requests(self) -> None:
         listing = msgspec.json.decode(self._in_the_shell("print_listing"), type=Listing)

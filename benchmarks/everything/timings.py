@@ -5,7 +5,7 @@ from benchmarks.harness.bench import report
 
 FAST_ENOUGH_SECONDS = 0.1
 READ_GROWTH = 3
-WALK_GROWTH = 12
+SCAN_GROWTH = 12
 MEMORY_GROWTH = 2
 LISTED = 15
 
@@ -13,7 +13,7 @@ LISTED = 15
 class Timing(NamedTuple):
     seconds: float
     # A command, a job or a download may scan the whole ledger. A request for anything else may not.
-    walks: bool = False
+    scans: bool = False
     megabytes: float | None = None
 
 
@@ -31,10 +31,10 @@ class Pair(NamedTuple):
 
     @property
     def meets_its_target(self) -> bool:
-        if not self.large.walks:
+        if not self.large.scans:
             return self.growth <= READ_GROWTH or self.large.seconds < FAST_ENOUGH_SECONDS
         memory_is_flat = (self.large.megabytes or 0) <= MEMORY_GROWTH * (self.small.megabytes or 0)
-        return self.growth <= WALK_GROWTH and memory_is_flat
+        return self.growth <= SCAN_GROWTH and memory_is_flat
 
     def report(self) -> None:
         figures = f"{self.small.seconds * 1000:8,.0f} {self.large.seconds * 1000:8,.0f} ms {self.growth:5.1f}×"
@@ -47,13 +47,13 @@ def compare(small: Timings, large: Timings) -> Iterator[bool]:
     """Print the slowest and the fastest-growing requests, and then all the rest of the work."""
     pairs = [Pair(name, small[name], large[name]) for name in large if name in small]
     pairs.sort(key=lambda pair: pair.large.seconds, reverse=True)
-    requests = [pair for pair in pairs if not pair.large.walks]
+    requests = [pair for pair in pairs if not pair.large.scans]
     by_growth = sorted(requests, key=lambda pair: (pair.meets_its_target, -pair.growth))
     misses = sum(not pair.meets_its_target for pair in requests)
     for title, listed in {
         f"The slowest of {len(requests)} requests": requests[:LISTED],
         "The fastest-growing requests": by_growth[: max(LISTED, misses)],
-        "Commands, jobs and downloads": [pair for pair in pairs if pair.large.walks],
+        "Commands, jobs and downloads": [pair for pair in pairs if pair.large.scans],
     }.items():
         report(title, "")
         for pair in listed:

@@ -37,7 +37,7 @@ def survives(database: str, matches: int, faults: int, sabotage: str | None) -> 
         servers = [stack.enter_context(instance.serving()) for _ in range(2 if cluster else 1)]
         run = FaultRun(servers, token, matches, listener)
         try:
-            run.inject(Faults(run, cluster, disk, clock).in_turn(), faults)
+            run.inject(Faults(run, cluster, disk, clock).in_order(), faults)
         except (TimeoutError, RuntimeError) as error:
             run.problems.append(str(error))
         run.expect(not any('"exception"' in server.log.read_text() for server in servers), "a server logged a bug")

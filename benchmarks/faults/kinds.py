@@ -27,7 +27,7 @@ class Faults:
         self.servers = run.servers
         self.lobbies = run.lobbies
 
-    def in_turn(self) -> list[Callable[[], None]]:
+    def in_order(self) -> list[Callable[[], None]]:
         """Return the faults in order. A kill follows each request for a rebuild, so that some interrupt one."""
         quick = [self.drop_answers, self.close_season, self.kill_job_worker, self.late_results, self.kill_worker]
         quick += [self.void_match, self.seed_and_ban, self.kill_server]

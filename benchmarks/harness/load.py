@@ -107,16 +107,16 @@ def drive(port: int, requests: Sequence[bytes], sample: Sample) -> None:
         raise RuntimeError(f"Not every answer was a 200: {dict(statuses)}")
 
 
-def compare(works: dict[str, tuple[int, Request]], seconds: float, rounds: int = 5) -> dict[str, Sample]:
+def compare(workloads: dict[str, tuple[int, Request]], seconds: float, rounds: int = 5) -> dict[str, Sample]:
     """Alternate between the workloads, so that a slow spell affects all alike. Each is a port and its requests."""
-    samples = {name: Sample() for name in works}
+    samples = {name: Sample() for name in workloads}
     counts = {}
-    for name, (port, request) in works.items():
+    for name, (port, request) in workloads.items():
         warm_up = Sample()
         while warm_up.seconds < WARM_UP_SECONDS:
             drive(port, [request() for _ in range(2 * CONNECTIONS)], warm_up)
         counts[name] = max(2 * CONNECTIONS, int(warm_up.rate * seconds / rounds))
     for _ in range(rounds):
-        for name, (port, request) in works.items():
+        for name, (port, request) in workloads.items():
             drive(port, [request() for _ in range(counts[name])], samples[name])
     return samples
