@@ -78,7 +78,7 @@ def _set_up(request: Any) -> HttpResponse:
         picture = qr_code(device.config_url, "A QR code for your app")
         key = b32encode(device.bin_key).decode()
         context = {"form": form, "picture": picture, "key": key, "is_required": two_factor.is_required_of(user)}
-        return account_page(request, "set_up", "Set up two-factor sign-in", **context)
+        return account_page(request, "set_up", "Set up two-factor sign-in", status=200, **context)
     with database.write():
         TOTPDevice.objects.filter(pk=device.pk).update(confirmed=True)
         audit_account(user, actor_of(request), "Turned on two-factor sign-in.")
