@@ -1,4 +1,4 @@
-"""This model keeps a Gaussian belief about each player's skill, and updates it by one Newton step for each match."""
+"""A Gaussian belief about each player's skill, updated by one Newton step for each match."""
 
 from collections.abc import Mapping, Sequence
 from math import copysign, fsum, log, pi, sqrt
@@ -21,7 +21,7 @@ MAX_MARGIN_SURPRISE = 4.0
 MAX_MARGIN_DEVIATIONS = 2.5
 # Stats take back at most this share of what a win gained or a loss cost, so padding them cannot make a loss free.
 MAX_STAT_RELIEF = 0.5
-# This is in standard deviations of a record that luck alone decides.
+# In standard deviations of a record that luck alone decides.
 LOSING_RECORD = 1.0
 NOTABLE_POINTS = 2
 
@@ -140,12 +140,11 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         return {player: Belief(bonuses[player], step.variance) for player, step in steps.items()}
 
     def practice(self, games: int) -> float:
-        """Return the points for practice that one game adds, for a player who has played this many."""
         return self.rules.experience / (games + LEARNING_DELAY) if games < LEARNING_GAMES else 0.0
 
     @property
     def margin_for_100_points(self) -> str:
-        """Return the winning margin that is expected of a side 100 points stronger, to two significant digits."""
+        """The winning margin expected of a side 100 points stronger, to two significant digits."""
         margin = 100 / SCALE * self.rules.margin_scale
         return f"{float(f'{margin:.2g}'):,g}"
 
@@ -247,7 +246,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
 
 
 def _first_or_last(side: int, placements: list[int]) -> tuple[bool, bool]:
-    """Tell whether a side came first, and whether it came last. If all sides drew, it did neither."""
+    """Return (came first, came last). If all sides drew, both are False."""
     best, worst = min(placements), max(placements)
     if best == worst:
         return False, False
@@ -279,7 +278,7 @@ def _stat_bonuses(
 
 
 def _has_a_losing_record(skill: Skill) -> bool:
-    """Tell whether a player loses more than luck explains. Good stats then suggest padding more than skill."""
+    """Whether a player loses more than luck explains. Good stats then suggest padding more than skill."""
     return skill.losses - skill.wins > LOSING_RECORD * sqrt(skill.wins + skill.losses)
 
 

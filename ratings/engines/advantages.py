@@ -8,11 +8,9 @@ from msgspec import Struct
 
 
 class Situation(NamedTuple):
-    """This is what a side has going for it, apart from its players."""
-
     map: str = ""
     role: str = ""
-    # This is the share of the side's pairs of team-mates who came together, from 0 to 1.
+    # The share of the side's pairs of team-mates who came together, from 0 to 1.
     party: float = 0.0
 
 
@@ -29,7 +27,7 @@ def situation_of(map_name: str | None, role: str, party: float) -> Situation:
 
 
 class Advantages(Struct, frozen=True, omit_defaults=True):
-    """This says what each situation is worth. The rules give it in rating points, and a calibration in log-odds."""
+    """What each situation is worth: rating points in the rules, log-odds in a calibration."""
 
     party: float = 0.0
     roles: dict[str, float] = {}
@@ -53,6 +51,6 @@ NO_ADVANTAGES = Advantages()
 
 
 def party_share(parties: list[int | None]) -> float:
-    """Return the share of a side's pairs who came together, given each player's party."""
+    """The share of a side's pairs who came together, given each player's party."""
     pairs = sum(comb(parties.count(party), 2) for party in set(parties) if party is not None)
     return pairs / comb(len(parties), 2) if pairs else 0.0

@@ -1,5 +1,3 @@
-"""What every rating model is given, what it returns, and the rules that they all share."""
-
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -43,7 +41,7 @@ class Stats(Struct, array_like=True, gc=False):
 
 
 class Seat(Struct, array_like=True, gc=False):
-    """A seat is one player's part in a match. The ledger stores its fields by position, so new fields go last."""
+    """One player's part in a match. The ledger stores its fields by position, so new fields go last."""
 
     player: int
     participation: float = 1.0
@@ -76,7 +74,7 @@ class Result(Struct, array_like=True, gc=False):
 
     @property
     def has_details(self) -> bool:
-        """Tell whether the match says more than who played, and with what places and scores."""
+        """Whether the match says more than who played, and with what places and scores."""
         if self.sets or self.map or self.roles or self.tags:
             return True
         return any(seat.party or seat.stats for side in self.sides for seat in side)
@@ -95,7 +93,7 @@ class Skill(Struct, gc=False):
 
 
 class Move(Struct, gc=False):
-    """A move is a player's skill after a match. `figures` explains it, and is stored and served unchanged."""
+    """A player's skill after a match. `figures` explains it, and is stored and served unchanged."""
 
     rating: float
     deviation: float
@@ -105,8 +103,6 @@ class Move(Struct, gc=False):
 
 
 class Strength(Struct, gc=False):
-    """This is how strong a side is before a match."""
-
     rating: float
     deviation: float
     players: float
@@ -127,7 +123,7 @@ Weighted = Sequence[tuple[Seat, float]]
 
 
 class Engine(ABC, Generic[RulesT, ContextT]):
-    """An engine is a rating model under one version of its rules. `ContextT` is what it computes once per match."""
+    """A rating model under one version of its rules. `ContextT` is what it computes once per match."""
 
     # An evaluation searches the settings in `choices`, and fits those in `parameters`.
     choices: ClassVar[dict[str, Choices]] = {}
@@ -138,7 +134,7 @@ class Engine(ABC, Generic[RulesT, ContextT]):
     advantages = NO_ADVANTAGES
     # A forecast is this many times more cautious than the expectation that is used to award points.
     forecast_damping: ClassVar[float] = 1.0
-    # If this is true, each player's own rating is compared with the other side, in place of their side's rating.
+    # Compare each player's own rating, not their side's, with the other side.
     judges_each_player: ClassVar[bool] = False
     # A newcomer's rating moves like anybody else's after this many games, of the kind that `settles_by` names.
     settling_games = 0
@@ -168,7 +164,7 @@ class Engine(ABC, Generic[RulesT, ContextT]):
         return None if self.rules.ranked else "The playlist is unranked."
 
     def forfeits(self, seat: Seat) -> bool:
-        """Return whether the leaver rule applies, which rates the player in full and as if their side came last."""
+        """Whether the leaver rule applies, which rates the player in full and as if their side came last."""
         return seat.leaver and self.rules.leaver_takes_loss
 
     def weight(self, seat: Seat) -> float:
@@ -231,7 +227,7 @@ class Engine(ABC, Generic[RulesT, ContextT]):
         return Strength(math.fsum([skill.rating for skill in side]) / len(side), self.start_deviation, len(side))
 
     def strength_as_played(self, side: Sequence[Seat], skills: Skills, now: int) -> Strength:
-        """Return the strength that rating uses, which may depend on how long each player took part."""
+        """The strength that rating uses, which may depend on how long each player took part."""
         return self.strength([skills[seat.player] for seat in side], now)
 
     def place(self, strengths: list[Strength], result: Result) -> list[Strength]:
@@ -252,23 +248,22 @@ class Engine(ABC, Generic[RulesT, ContextT]):
 
     @abstractmethod
     def log_odds(self, side: Strength, other: Strength) -> float:
-        """Return the uncalibrated log-odds that `side` finishes ahead of `other`. `logistic` gives the probability."""
+        """Uncalibrated log-odds that `side` finishes ahead of `other`. `logistic` gives the probability."""
 
     def reasons(self, figures: Mapping[str, Any]) -> list[str]:
         """Return clauses that tell a player what set the size of a move, apart from surprise and uncertainty."""
         return []
 
     def score(self, rating: float, deviation: float) -> float:
-        """Return the number by which a board is ordered."""
+        """The number that orders a board."""
         return rating
 
     def nearest_valid_rating(self, rating: float) -> float:
-        """Return the nearest rating that the model can hold."""
         return rating
 
 
 def outcome_of(side: int, placements: list[int]) -> str:
-    """Return WIN, LOSS or DRAW for a side. Only first place wins, and a shared first place is a draw."""
+    """Only first place wins, and a shared first place is a draw."""
     best = min(placements)
     if placements[side] != best:
         return LOSS

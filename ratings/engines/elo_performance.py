@@ -1,4 +1,4 @@
-"""This model is Elo in whole numbers. The result decides which way a rating moves, and performance only how far."""
+"""Elo in whole numbers. The result decides which way a rating moves, and performance only how far."""
 
 from collections.abc import Mapping
 from math import copysign, floor, fsum, log
@@ -104,7 +104,7 @@ class EloPerformance(Engine[EloPerformanceRules, MatchContext]):
 
 
 def _performances(result: Result) -> dict[int, float]:
-    """Return each player's performance, from −1 to 1, against the average of those in the match who have stats."""
+    """Each player's performance, from −1 to 1, against the average of those in the match who have stats."""
     stats = {seat.player: seat.stats for side in result.sides for seat in side if seat.stats}
     if not stats or not result.scores:
         return {}

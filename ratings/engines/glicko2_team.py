@@ -1,4 +1,4 @@
-"""This is Glicko-2 for teams and free-for-alls. Step numbers follow Glickman's "Example of the Glicko-2 system"."""
+"""Glicko-2 for teams and free-for-alls. Step numbers follow Glickman's "Example of the Glicko-2 system"."""
 
 from collections.abc import Sequence
 from math import exp, fsum, hypot, log, pi, sqrt
@@ -24,7 +24,7 @@ _G_FACTOR = 3.0 / (pi * SCALE) ** 2
 
 class MatchContext(Struct, gc=False):
     aged_deviations: dict[int, float]
-    # This holds each side's mean rating, and the paper's g of its deviation.
+    # Each side's mean rating, and the paper's g of its deviation.
     sides: list[tuple[float, float]]
 
 
@@ -138,7 +138,7 @@ def solve_volatility(phi: float, sigma: float, delta: float, v: float, tau: floa
     # In step 5.2 the paper steps down by τ until f is positive. With σ and τ within our bounds, one step is enough.
     a = 0.0
     b = log(excess / variance) if excess > 0.0 else -tau
-    # These are steps 5.3 and 5.4, and the return is step 5.5.
+    # Steps 5.3 to 5.5.
     f_a, f_b = f(a), f(b)
     for _ in range(MAX_ITERATIONS):
         if abs(b - a) <= TOLERANCE or f_a == f_b:

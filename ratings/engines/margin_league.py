@@ -1,4 +1,4 @@
-"""This is the two-sided update of Herbrich, Minka and Graepel (2007), with fixed uncertainty and a margin weight."""
+"""The two-sided update of Herbrich, Minka and Graepel (2007), with fixed uncertainty and a margin weight."""
 
 from collections.abc import Mapping, Sequence
 from math import copysign, erfc, exp, fsum, log, log1p, pi, sqrt
@@ -96,12 +96,12 @@ def _density(x: float) -> float:
 
 
 def _tail(x: float) -> float:
-    """Return the chance that a standard normal variable exceeds x."""
+    """The chance that a standard normal variable exceeds x."""
     return erfc(x / sqrt(2)) / 2
 
 
 def _mills_ratio(x: float) -> float:
-    """Return the Mills ratio, tail over density, for x ≥ 0. For large x both underflow, so a series is used."""
+    """Tail over density, for x ≥ 0. For large x both underflow, so a series is used."""
     if x < 30:
         return _tail(x) / _density(x)
     y = 1 / (x * x)

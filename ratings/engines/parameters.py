@@ -1,11 +1,9 @@
-"""An engine uses these types to tell an evaluation how to search for its best settings."""
-
 from enum import Enum, auto
 from typing import NamedTuple
 
 
 class Trait(Enum):
-    """A trait is something that a history must have before a setting can make any difference."""
+    """What a history must have before a setting can make any difference."""
 
     STATS = auto()
     MARGINS = auto()
@@ -16,7 +14,7 @@ class Trait(Enum):
 
 
 class Choices(NamedTuple):
-    """An evaluation tries each of these values. They lie around the default, a factor of about two or more apart."""
+    """The values to try. They lie around the default, a factor of about two or more apart."""
 
     values: list[float]
     needs: Trait | None = None
@@ -35,7 +33,7 @@ class Parameter(NamedTuple):
     needs: Trait | None = None
     # A margin is in units of the game's score, so it is pulled toward half of a typical margin instead.
     is_a_margin: bool = False
-    # The prior pulls toward this value, if it is given, instead of the default.
+    # Where the prior pulls to. None means the default.
     centre: float | None = None
     # A fit leaves it at 0 unless the history clearly needs it, because above 0 it can make a loss free.
     needs_evidence: bool = False

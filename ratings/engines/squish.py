@@ -1,4 +1,4 @@
-"""The squish is a season reset that rescales the regulars' ratings to a band. Other players are called guests."""
+"""A season reset that rescales the regulars' ratings to a band. Other players are called guests."""
 
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
@@ -7,7 +7,7 @@ MIN_REGULARS = 3
 
 
 class Reset(StrEnum):
-    """This says what closing a season did to the ratings. They carry over unchanged, except in SOFT and SQUISH."""
+    """What closing a season did to the ratings. They carry over unchanged, except in SOFT and SQUISH."""
 
     NONE = "none"
     SOFT = "soft"

@@ -13,9 +13,9 @@ MAX_DISTANCE = 3.0
 
 
 class Readings(NamedTuple):
-    # This is each player's distance from their side's mean, in standard deviations, averaged over the stats.
+    # Each player's distance from their side's mean, in standard deviations, averaged over the stats.
     distances: dict[int, float]
-    # This adds up the weights of the stats that differ between the players of this match.
+    # Total weight of the stats that differ between the players of this match.
     weight: float
 
 
@@ -25,7 +25,7 @@ class Belief(NamedTuple):
 
 
 def distances_in(result: Result, name: str) -> dict[int, float]:
-    """Return each player's distance from their side's mean of one stat, over the match's standard deviation."""
+    """Each player's distance from their side's mean of one stat, over the match's standard deviation."""
     sides = [
         {
             seat.player: seat.stats.value(name)

@@ -1,10 +1,10 @@
-"""The models that track a deviation share this score, and the scale and limits that DotMatchmaker expects."""
+"""For models that track a deviation: their score, and the scale and limits that DotMatchmaker expects."""
 
 from math import sqrt
 
 from ratings.engines.base import ContextT, Engine, RulesT
 
-# This many rating points make one unit of log-odds. Constants are floats, because mixing in ints is slower.
+# Rating points per unit of log-odds. Constants are floats, because mixing in ints is slower.
 SCALE = 173.7178
 MIN_DEVIATION, MAX_DEVIATION = 30.0, 350.0
 # Without this cap on one match's change, repeated free-for-alls among a few players overflow.

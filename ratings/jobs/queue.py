@@ -13,12 +13,12 @@ from ratings.jobs.leases import LEASE_MICROSECONDS, Lease, is_awaiting_retry, is
 from ratings.models import Job
 
 MAX_JOBS_PER_REBUILD = 10_000
-# This is hand-written SQL, because a worker runs it many times a second.
+# Hand-written SQL, because a worker runs it many times a second.
 latest_job = database.Statement("SELECT max(id) FROM ratings_job")
 
 
 class Lane(IntEnum):
-    """Lanes group jobs, the most urgent first. An organization runs one job in each, and so cannot fill a lane."""
+    """Groups of jobs, the most urgent first. An organization runs one job in each, and so cannot fill a lane."""
 
     # These all write derived rows, so they must run in order anyway.
     CORRECTIONS = 1
@@ -43,7 +43,7 @@ _LANES: dict[str, Lane] = {
 
 
 class _Group(NamedTuple):
-    """Summarizes an owner's unfinished jobs of one kind."""
+    """An owner's unfinished jobs of one kind."""
 
     organization: int | None
     owner: int | None
@@ -82,7 +82,7 @@ def claim(
     with database.write():
         database.lock_job_queue()
         now = database.clock()
-        # This waits for a stalled worker that is publishing. Otherwise it finds its lease gone, and never will.
+        # Waits for a stalled worker that is publishing. Any other finds its lease gone, and never publishes.
         unfinished.filter(~is_running(now), state=Job.State.RUNNING).update(
             state=Job.State.QUEUED, lease="", leased_until=0
         )

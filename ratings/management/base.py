@@ -1,5 +1,3 @@
-"""The commands that work on one playlist share this base class and these helpers."""
-
 import signal
 from argparse import ArgumentParser
 from collections.abc import Iterator

@@ -1,5 +1,3 @@
-"""The commands that read a file share these options."""
-
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

@@ -1,4 +1,4 @@
-"""This module plants a few cases of abuse in the demo, so that its review queue has something to show."""
+"""Plant a few cases of abuse in the demo, so that its review queue has something to show."""
 
 import random
 from collections.abc import Iterator

@@ -1,5 +1,3 @@
-"""This module simulates players of hidden skill and their matches, for the demo."""
-
 import random
 from collections import Counter
 from collections.abc import Iterator
@@ -11,7 +9,7 @@ from ratings.models.times import DAY_SECONDS
 
 DAYS = 110
 WORTH_OF_A_PLAYER = 1
-# These are in the units of a side's summed form. Attackers have the advantage on the first map.
+# In the units of a side's summed form. Attackers have the advantage on the first map.
 MAPS = {"Harbour": 1.6, "Foundry": 0.0, "Orchard": 0.0}
 WORTH_OF_A_PARTY = 1.2
 SHARE_IN_A_PARTY = 0.25
@@ -39,10 +37,11 @@ class Style:
     team_size: int
     winning_score: int
     stats: bool = False
-    # These are how much players improve in their first games, and the share of matches with a player missing.
+    # How much players improve in their first games.
     practice: float = 0
+    # The share of matches with a player missing.
     short_handed: float = 0
-    # A ranked game moves in with its players' ratings, and has maps, roles and parties.
+    # A ranked game starts from imported ratings, and has maps, roles and parties.
     is_ranked: bool = False
     has_abuse: bool = False
 

@@ -1,4 +1,4 @@
-"""Runs one long job in a new process. Django is not set up when this module is imported."""
+"""Run one long job in a new process. Django is not set up when this module is imported."""
 
 import multiprocessing
 import os

@@ -1,4 +1,4 @@
-"""Decides whether a playlist's dates in the future mean that the clock was wrong then, or that it is wrong now.
+"""Decide whether a playlist's dates in the future mean that the clock was wrong then, or that it is wrong now.
 
 The two look alike, and re-dating a real history would ruin it. So the clock that has run for longer is believed: the
 present one must outlast all the time that the server spent on the later dates.

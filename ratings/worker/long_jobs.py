@@ -1,4 +1,4 @@
-"""Moves a long job to a process of its own, which the kernel runs at a lower priority.
+"""Move a long job to a process of its own, which the kernel runs at a lower priority.
 
 A job's length is not known in advance, so every job starts on a thread of the job worker. One that turns out to be long
 starts again in a child process, under the same lease. Long jobs do not share a process, because one would then wait for
@@ -18,7 +18,7 @@ from ratings.worker.running import run_handler
 
 log = logging.getLogger("ladderkeep.jobs")
 
-# This counts processor time, so that a busy machine does not make a small job look long.
+# Processor time, so that a busy machine does not make a small job look long.
 SHORT_JOB_SECONDS = 0.5
 
 

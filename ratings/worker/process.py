@@ -1,4 +1,4 @@
-"""This is the job worker. It runs jobs on each lane's threads, schedules due jobs, and sends webhooks."""
+"""The job worker. It runs jobs on each lane's threads, schedules due jobs, and sends webhooks."""
 
 import logging
 import threading

@@ -1,5 +1,3 @@
-"""Runs one job, for the job worker or for a command."""
-
 import logging
 import time
 from collections.abc import Callable

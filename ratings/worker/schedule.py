@@ -1,4 +1,4 @@
-"""Schedules the jobs that fall due with time. Every server looks, and a job's key lets only one schedule it."""
+"""Schedule the jobs that fall due with time. Every server looks, and a job's key lets only one schedule it."""
 
 import logging
 

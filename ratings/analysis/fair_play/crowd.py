@@ -1,5 +1,3 @@
-"""This module counts who was playing at some time, because meeting often means nothing in a club of eight."""
-
 from collections import Counter
 
 from ratings.analysis.fair_play.observed import Observed
@@ -11,7 +9,7 @@ UNFAIR_SHARE = 1.5
 
 
 class Crowd:
-    """A crowd is the players of the last 200 to 400 matches."""
+    """The players of the last 200 to 400 matches. Meeting often means nothing in a small club."""
 
     def __init__(self) -> None:
         self.matches = 0
@@ -30,11 +28,11 @@ class Crowd:
         self._latest.update([part.player for part, _ in match.seats])
 
     def chance_of_anybody(self, places: int) -> float:
-        """Return the chance that a usual player fills one of so many places in another player's match."""
+        """The chance that a usual player fills one of so many places in another player's match."""
         return UNFAIR_LOT * places / (max(len(self._earlier), len(self._latest)) - 1)
 
     def chance_of(self, player: int, places: int, match: Observed) -> float:
-        """Return that chance for one player. Somebody who is in most matches meets everybody often."""
+        """The same chance for one player. Somebody who is in most matches meets everybody often."""
         share_of_seats = (self._earlier[player] + self._latest[player]) / (self._earlier_seats + self._latest_seats)
         seats = len(match.seats)
         return UNFAIR_SHARE * share_of_seats * seats * places / (seats - 1)

@@ -1,5 +1,3 @@
-"""Show matches to every detector, and merge the cases that cover the same matches."""
-
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -63,7 +61,7 @@ def _combined(cases: list[Case]) -> list[Case]:
 
 
 def _leading_first(case: Case) -> tuple[int, int, float]:
-    """Order cases so that a group's is told from the side of its player with the longest run and the largest gain."""
+    """Sort so that a group's case comes from its player with the longest run and the largest gain."""
     return BY_PRECEDENCE.index(Kind(case.kind)), -len(case.steps), -sum(step.change for step in case.steps)
 
 

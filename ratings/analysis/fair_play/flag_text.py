@@ -1,4 +1,4 @@
-"""These functions say what a flag shows. They give the evidence, and accuse nobody."""
+"""Say what a flag shows. Give the evidence, and accuse nobody."""
 
 from collections.abc import Callable, Iterable, Sequence
 from math import exp, floor, log10
@@ -23,7 +23,7 @@ INNOCENT_REASONS = {
 
 
 class People(NamedTuple):
-    """These are a flag's players as they are now, after any merge."""
+    """A flag's players as they are now, after any merge."""
 
     players: list[Player]
     others: list[Player]

@@ -1,5 +1,3 @@
-"""This module brings a playlist's stored flags into line with the cases that a review has found."""
-
 from collections import defaultdict
 from collections.abc import Mapping
 

@@ -1,5 +1,3 @@
-"""This module turns a review's weekly tallies into a playlist's health report."""
-
 from collections.abc import Iterator, Sequence
 from math import sqrt
 from statistics import fmean

@@ -1,5 +1,3 @@
-"""This module lists flags for the API and for the `review` command."""
-
 from collections.abc import Sequence
 from typing import Annotated
 

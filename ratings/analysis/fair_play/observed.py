@@ -1,4 +1,4 @@
-"""A review sees each match in this form: who played, how it ended, and what their ratings had foretold."""
+"""A match as a review sees it: who played, how it ended, and what their ratings had foretold."""
 
 from msgspec import Struct
 
@@ -9,7 +9,7 @@ SUREST = 0.95
 
 
 class Part(Struct, gc=False):
-    """This is one player's part in a match. `rating` and `games` are from before it."""
+    """One player's part in a match. `rating` and `games` are from before it."""
 
     player: int
     rating: float
@@ -24,17 +24,17 @@ class Part(Struct, gc=False):
 class Side(Struct, gc=False):
     parts: list[Part]
     place: int
-    # This is the share of the other sides that finished behind this one. A tie counts as half.
+    # The share of the other sides that finished behind this one. A tie counts as half.
     outcome: float
-    # This forecasts the outcome, and `per_point` is what one more rating point for one player adds to it.
+    # The forecast of the outcome. `per_point` is what one more rating point for one player adds to it.
     log_odds: float
     per_point: float
-    # This is the forecast without what the side's role and its parties are worth.
+    # The forecast without what the side's role and its parties are worth.
     log_odds_by_ratings: float
     role: str
 
     def chance_if_rated(self, part: Part, rating: float) -> float:
-        """Return the forecast as it would have been if one player had had another rating."""
+        """The forecast if one player had had another rating."""
         chance = logistic(self.log_odds + (rating - part.rating) * self.per_point)
         return min(max(chance, 1 - SUREST), SUREST)
 
@@ -43,6 +43,5 @@ class Observed(Struct, gc=False):
     entry: int
     at: int
     sides: list[Side]
-    # Each player is here with their side.
     seats: list[tuple[Part, Side]]
     map: str | None

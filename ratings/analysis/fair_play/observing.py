@@ -1,4 +1,4 @@
-"""This module reads matches for a review. Their ratings come from the stored history, so nothing is rated again."""
+"""Read matches for a review. Their ratings come from the stored history, so nothing is rated again."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice

@@ -1,4 +1,4 @@
-"""A review looks over a playlist's matches for abuse, and tallies them for its health page. It runs as a job."""
+"""The job that scans a playlist's matches for abuse, and tallies them for its health page."""
 
 from collections.abc import Iterator
 from datetime import timedelta

@@ -21,7 +21,7 @@ MOST_MATCHES = 200
 
 
 class Step(Struct, gc=False):
-    """This is one match of a run, as its player had it."""
+    """One match of a run, from its player's side."""
 
     entry: int
     at: int
@@ -32,11 +32,11 @@ class Step(Struct, gc=False):
 
 
 class Case(NamedTuple):
-    """A case is a run with enough evidence. Its steps are those of its first player."""
+    """A run with enough evidence. Its steps are those of its first player."""
 
     kind: str
     players: list[int]
-    # These are the opponents or the team-mate whom the case also concerns.
+    # The opponents or the team-mate whom the case also concerns.
     others: list[int]
     steps: list[Step]
     evidence: float
@@ -63,7 +63,7 @@ class Run:
         self.evidence = self.rarity = self.best = self.best_rarity = 0.0
         self.all_steps: list[Step] = []
         self._best_length = self._skipped = 0
-        # This share of the player's matches belonged to the run, up to where it was strongest.
+        # The share of the player's matches that belonged to the run, up to where it was strongest.
         self.share = 1.0
 
     def add(self, step: Step, surprise: float, pace: float = 0.0) -> None:
@@ -89,7 +89,7 @@ class Run:
 
     @property
     def steps(self) -> list[Step]:
-        """Return the matches up to where the evidence was strongest."""
+        """The matches up to where the evidence was strongest."""
         return self.all_steps[: self._best_length]
 
     @property
@@ -102,12 +102,12 @@ def step_of(match: Observed, part: Part, outcome: float, chance: float) -> Step:
 
 
 def surprise(outcome: float, if_honest: float, if_not: float) -> float:
-    """Return the evidence in one outcome, given its two forecasts. An outcome of 0.5 is half a win."""
+    """The evidence in one outcome, given its two forecasts. An outcome of 0.5 is half a win."""
     return outcome * log(if_not / if_honest) + (1 - outcome) * log((1 - if_not) / (1 - if_honest))
 
 
 def slowness(gap: int, *, per_week: float, at_most: float) -> float:
-    """Return the evidence that a pause takes away. Skill drifts and rivalries last, so a slow run says less."""
+    """The evidence that a pause takes away. Skill drifts and rivalries last, so a slow run says less."""
     return min(at_most, per_week * gap / (7 * DAY))
 
 
@@ -115,7 +115,7 @@ StateT = TypeVar("StateT")
 
 
 class Detector(Generic[StateT]):
-    """A detector is shown the matches in order, and keeps some state for each active player. It reads no database."""
+    """Sees the matches in order, and keeps some state for each active player. Reads no database."""
 
     kind: ClassVar[str]
 

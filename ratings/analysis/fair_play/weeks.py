@@ -1,5 +1,3 @@
-"""This module tallies a playlist's matches by week, for its health page. A week starts on Monday, in UTC."""
-
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from statistics import fmean
@@ -23,9 +21,9 @@ EVENNESS_STEPS = 5
 
 
 class Tally(Struct, array_like=True):
-    """A tally sets some sides' wins against what their ratings alone foretold."""
+    """Some sides' wins, against what their ratings alone foretold."""
 
-    # This is "role", "map" or "party". A map without a role tallies its favourites.
+    # "role", "map" or "party". A map without a role tallies its favourites.
     by: str
     map: str
     name: str
@@ -49,6 +47,7 @@ class Week(Struct):
 
 
 def start_of_week(at: int) -> int:
+    """A week starts on Monday, in UTC."""
     return (at - FIRST_MONDAY) // WEEK * WEEK + FIRST_MONDAY
 
 

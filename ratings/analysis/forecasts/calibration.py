@@ -15,9 +15,9 @@ REFIT_AFTER_GROWTH = 0.05
 
 
 class Pair(NamedTuple):
-    """A pair compares two sides of a match, from the point of view of the side that finished ahead."""
+    """Two sides of a match, seen from the one that finished ahead."""
 
-    # This is the model's forecast from the ratings alone.
+    # The model's forecast from the ratings alone.
     log_odds: float
     log_size_ratio: float
     # The rules add this many log-odds for the two sides' situations. The confidence does not scale them.
@@ -36,7 +36,7 @@ class Pair(NamedTuple):
 class Fit(NamedTuple):
     confidence: float = 1.0
     size_advantage: float = 0.0
-    # These are in log-odds, and come on top of what the rules already give.
+    # In log-odds, on top of what the rules already give.
     advantages: Advantages = NO_ADVANTAGES
 
     def log_odds(self, pair: Pair) -> float:
@@ -58,5 +58,5 @@ def next_refit(matches_at_last_fit: int) -> int:
 
 
 def surprise(log_odds: float) -> float:
-    """Return −ln of the chance that the log-odds stand for, without overflow."""
+    """−ln of the chance that the log-odds stand for, without overflow."""
     return log1p(exp(-log_odds)) if log_odds > 0 else log1p(exp(log_odds)) - log_odds

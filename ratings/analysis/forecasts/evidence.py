@@ -1,5 +1,3 @@
-"""The evidence is the recent matches that a calibration is fitted to."""
-
 from collections import deque
 from math import fsum
 from typing import TYPE_CHECKING
@@ -15,7 +13,7 @@ MAX_PAIRS = 100_000
 
 
 class Evidence:
-    """Each match is a list of its pairs. `damping` is that of the model's forecasts."""
+    """The recent matches that a calibration is fitted to. `damping` is the model's `forecast_damping`."""
 
     def __init__(self, damping: float = 1.0) -> None:
         self._damping = damping
@@ -33,7 +31,7 @@ class Evidence:
             self._pairs -= len(self.matches.popleft())
 
     def loss(self) -> float:
-        """Return the mean log loss of these matches under their own fit. Settings are chosen by this number."""
+        """Mean log loss of these matches under their own fit. Settings are chosen by this number."""
         fit = self.fit()
         return fsum(map(fit.log_loss, self.matches)) / max(1, len(self.matches))
 

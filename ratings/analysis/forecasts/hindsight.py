@@ -1,5 +1,3 @@
-"""This module replays a ledger, and forecasts each match from the earlier ones before rating it."""
-
 from collections.abc import Iterable, Iterator
 from itertools import combinations
 from math import fsum, log
@@ -16,7 +14,7 @@ from ratings.models.times import SECOND
 
 
 class Hindsight(Replay):
-    """This replay writes no history, and records its forecasts instead."""
+    """A replay that forecasts each match from the earlier ones before rating it. It writes no history."""
 
     _pairs: list[Pair]
 
@@ -26,7 +24,7 @@ class Hindsight(Replay):
         self._advantages = advantages
 
     def forecasts(self, entries: Iterable[LedgerEntry]) -> Iterator[list[Pair]]:
-        """Yield, for each match in turn, its pairs of sides with different placements. An unrated match has none."""
+        """Yield each match's pairs of sides with different placements. An unrated match has none."""
         for entry in entries:
             self.apply(entry)
             if entry.kind == MATCH:

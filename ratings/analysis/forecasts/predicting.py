@@ -1,4 +1,4 @@
-"""These functions forecast a match that has not been played. They write nothing."""
+"""Forecast a match that has not been played. Nothing is written."""
 
 from collections.abc import Iterable, Sequence
 from math import exp, fsum, log
@@ -33,7 +33,7 @@ class Odds(NamedTuple):
 
 
 def lead(engine: AnyEngine, side: Strength, other: Strength, fit: Fit) -> float:
-    """Return the calibrated log-odds that `side` finishes ahead of `other`."""
+    """Calibrated log-odds that `side` finishes ahead of `other`."""
     return fit.log_odds(Pair.of(engine, side, other, log(side.players / other.players)))
 
 
@@ -68,7 +68,7 @@ def stakes(engine: AnyEngine, match: Result, skills: Skills, now: int) -> dict[i
 
 
 class Entrants(NamedTuple):
-    """This holds the players' current skills and all else that a forecast needs. An unknown key is a newcomer."""
+    """The players' current skills and all else that a forecast needs. An unknown key is a newcomer."""
 
     engine: AnyEngine
     fit: Fit

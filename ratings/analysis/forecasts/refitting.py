@@ -1,5 +1,3 @@
-"""These functions refit each playlist's calibration as its ledger grows."""
-
 from datetime import timedelta
 
 import msgspec

@@ -1,4 +1,4 @@
-"""This is a logistic regression of results on raw forecasts, sides' sizes, parties, roles and each map's roles."""
+"""Logistic regression of results on raw forecasts, sides' sizes, parties, roles and each map's roles."""
 
 from collections import Counter
 from collections.abc import Collection, Iterable
@@ -13,7 +13,7 @@ from ratings.engines.advantages import Advantages, Situation
 
 Array = NDArray[np.float64]
 
-# These are the first three terms. The roles follow, and then the roles of each map.
+# The first three terms. The roles follow, and then the roles of each map.
 CONFIDENCE, SIZE, PARTY = range(3)
 # Only the most common roles and maps get terms, so that time and memory do not grow with how many there are.
 MAX_ROLES = 32
@@ -24,7 +24,7 @@ TOLERANCE = 1e-4
 
 
 class Priors(NamedTuple):
-    """These are the standard deviations of normal priors. They pull the confidence to 1, and all else to 0."""
+    """Standard deviations of normal priors. They pull the confidence to 1, and all else to 0."""
 
     confidence: float = 0.5
     size: float = 1.0
@@ -36,7 +36,7 @@ class Priors(NamedTuple):
 
 class Solution(NamedTuple):
     terms: Array
-    # This is the curvature of the loss at the solution, which is the inverse of the terms' covariance.
+    # The curvature of the loss at the solution, which is the inverse of the terms' covariance.
     precision: Array
 
 

@@ -1,4 +1,4 @@
-"""Balancing finds a lobby's fairest splits. It tries every split of a small lobby, and searches a large one."""
+"""Find a lobby's fairest splits: try them all in a small lobby, and search in a large one."""
 
 from collections.abc import Iterable
 from functools import cache
@@ -71,7 +71,7 @@ class _SplitScorer:
         self._strength = cache(self._strength_in_role)
         self.level = cache(self._level)
         worth = [self._lead_over_average(self._placed_average(role)) for role in self._roles]
-        # These are the positions of the roles, the best first. The order matters only if they differ in worth.
+        # Positions of the roles, the best first. None if all are worth the same.
         self._best_roles = sorted(range(teams), key=lambda index: -worth[index]) if len(set(worth)) > 1 else None
         self._side_clustering = cache(lambda side: [len(group.intersection(side)) ** 2 for group in to_spread])
 
@@ -96,7 +96,7 @@ class _SplitScorer:
         return tuple(map(sum, zip(*map(self._side_clustering, split), strict=True)))
 
     def cost(self, split: Split) -> tuple[float, tuple[int, ...]]:
-        """Return what the search minimizes. With many sides it is their spread, since quality misses some gains."""
+        """What the search minimizes. With many sides it is their spread, since quality misses some gains."""
         if len(split) == 2:
             unfairness = 1 - self.quality(split)
         else:

@@ -39,7 +39,7 @@ class Splitter:
         )
 
     def parties_in(self, side: Side) -> list[int | None]:
-        """Return a number for each player's party, which a player who came alone has to themselves."""
+        """Number each player's party. A player who came alone has a number of their own."""
         return [self._party_of[player][0] for player in side]
 
     def all(self) -> Iterator[Split]:

@@ -1,5 +1,3 @@
-"""This module says in plain words what roles, maps and parties are worth."""
-
 from ratings.analysis.tuning.clear_advantages import ClearAdvantages, Edge
 from ratings.engines.base import logistic
 from ratings.engines.uncertain import SCALE

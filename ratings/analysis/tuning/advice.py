@@ -1,4 +1,4 @@
-"""This module puts an evaluation into words. The advice and the table both use `_judge`, so they always agree."""
+"""Put an evaluation into words. The advice and the table both use `_judge`, so they always agree."""
 
 from enum import StrEnum
 from math import inf, log
@@ -23,7 +23,7 @@ TERMS = {
     "All chances in this report are, as are those that matchmakers get. The ladder pages show them uncorrected.",
 }
 
-# This is either a whole report or one of its alternatives, which have the same keys for their scores.
+# A whole report or one of its alternatives. Both have the same keys for their scores.
 Scored = dict[str, Any]
 
 
@@ -150,7 +150,7 @@ def _name(scored: Scored, report: Scored) -> str:
 
 
 def _accuracy_note(named: Scored, report: Scored) -> str:
-    """Return a sentence of explanation if other rules picked more winners than the ones that the advice names."""
+    """Explain if other rules picked more winners than the ones that the advice names."""
     top = max([named, *others(report)], key=lambda scored: round(scored["accuracy"]["calibrated"], 3))
     if top is named:
         return ""

@@ -1,5 +1,3 @@
-"""These functions list the settings that an evaluation tries for a model."""
-
 from collections.abc import Collection
 from itertools import product
 from typing import Any

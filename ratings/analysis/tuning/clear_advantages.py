@@ -1,5 +1,3 @@
-"""This module finds the advantages of roles, maps and parties that a history clearly shows, and drops the rest."""
-
 from collections import Counter, defaultdict
 from math import log, sqrt
 from typing import NamedTuple
@@ -19,7 +17,7 @@ PAIRINGS_A_MAP = 3
 
 
 class Edge(NamedTuple):
-    """An edge is how much better one role does than another, on one map or else on all other maps."""
+    """How much better one role does than another, on one map or else on all other maps."""
 
     map: str
     better: str
@@ -29,7 +27,7 @@ class Edge(NamedTuple):
 
 
 class ClearAdvantages(NamedTuple):
-    # These are in log-odds.
+    # In log-odds.
     advantages: Advantages
     edges: list[Edge]
 

@@ -1,4 +1,4 @@
-"""An evaluation measures how well a playlist's rules forecast its matches, and whether others would do better."""
+"""Measure how well a playlist's rules forecast its matches, and whether others would do better."""
 
 from statistics import fmean
 from typing import Any

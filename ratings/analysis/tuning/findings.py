@@ -1,5 +1,3 @@
-"""This module says in plain words what a fit of `adaptive_team` has learned about the game."""
-
 from math import fsum
 
 from django.utils.text import get_text_list

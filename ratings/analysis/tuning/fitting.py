@@ -40,7 +40,7 @@ class Fitted(NamedTuple):
 
 
 class _Scale(NamedTuple):
-    """A scale converts between a setting's value and its distance from the centre, in its parameter's units."""
+    """Converts between a setting's value and its distance from the centre, in its parameter's units."""
 
     parameter: Parameter
     centre: float
@@ -77,11 +77,9 @@ class _Scale(NamedTuple):
 
 
 class _Optimum(NamedTuple):
-    """This is where one run of the optimizer ended."""
-
     rules: Rules
     confidence_units: float
-    # This is the log loss, summed over the matches.
+    # Log loss, summed over the matches.
     loss: float
 
     def clearly_beats(self, evidence: Evidence) -> bool:
@@ -89,7 +87,6 @@ class _Optimum(NamedTuple):
 
 
 def most_passes(base: Rules, sample: Sample) -> int:
-    """Return an upper bound on how many times `fit` replays the sample."""
     parameters = [scale.parameter for scale in _scales(base, sample).values()]
     refits = len([parameter for parameter in parameters if parameter.needs_evidence])
     return (MAX_STEPS + refits * MAX_REFIT_STEPS + 1) * (len(parameters) + 1) + 2 * refits + 2
@@ -177,7 +174,7 @@ def _rounded(value: float) -> float:
 
 
 def _losses(evidence: Evidence, confidence_units: float) -> list[float]:
-    """Return each pair's share of its match's log loss."""
+    """Each pair's share of its match's log loss."""
     confidence = exp(CONFIDENCE_STEP * confidence_units)
     return [
         surprise(confidence * pair.log_odds + pair.advantage) / len(match)

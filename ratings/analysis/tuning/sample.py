@@ -1,4 +1,4 @@
-"""A sample is the part of a history that settings are fitted on. Its size is bounded, and so is its replay time.
+"""The part of a history that settings are fitted on. Its size is bounded, and so is its replay time.
 
 It is the start, where the ratings follow from the settings alone. A later stretch would begin from ratings made under
 other settings, and the fit would bend its own to make up for those.
@@ -55,7 +55,7 @@ class Sample:
 
     @property
     def has_stats(self) -> bool:
-        """Tell whether any player has both stats and team-mates to compare them with."""
+        """Whether any player has both stats and team-mates to compare them with."""
         return bool(self._games_with_stat)
 
     @property
@@ -68,7 +68,7 @@ class Sample:
 
     @property
     def most_games(self) -> int:
-        """Return the largest number of these matches that one player was in."""
+        """The most matches of the sample that one player was in."""
         return max(self._games.values())
 
     def with_average_margins(self) -> Iterator[LedgerEntry]:
@@ -104,6 +104,6 @@ class Sample:
 
 
 def _ranks(result: Result) -> list[int]:
-    """Return each side's placement, counted from 0 and with no gaps."""
+    """Each side's placement, counted from 0 and with no gaps."""
     places = sorted(set(result.placements))
     return [places.index(place) for place in result.placements]

@@ -1,4 +1,4 @@
-"""Forecasts are scored on the last 30% of a history, both raw and as they would have been calibrated at the time."""
+"""Score forecasts on the last 30% of a history, both raw and as they would have been calibrated at the time."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ from ratings.engines.base import logistic
 TRAINING_SHARE = 0.7
 RELIABILITY_BINS = 10
 BATCHES = 30
-# This is Student's t for a 95% interval with 29 degrees of freedom.
+# Student's t for a 95% interval with 29 degrees of freedom.
 T_95 = 2.045
 
 
@@ -25,7 +25,7 @@ def training_length(matches: int) -> int:
 
 @dataclass
 class Totals:
-    """This adds up the scores of forecasts. Each match has a weight of 1, which its pairs share equally."""
+    """Summed scores of forecasts. Each match has a weight of 1, which its pairs share equally."""
 
     losses: "array[float]" = field(default_factory=lambda: array("d"))
     squared_error: float = 0.0
@@ -69,7 +69,7 @@ class Scores:
     raw: Totals = field(default_factory=Totals)
     calibrated: Totals = field(default_factory=Totals)
     last_fit: Fit = RAW
-    # This has each match's calibrated loss, or NaN if it was not scored. Two models may skip different matches.
+    # Each match's calibrated loss, or NaN if it was not scored. Two models may skip different matches.
     by_match: "array[float]" = field(default_factory=lambda: array("d"))
 
     def gaps_to(self, other: "Scores") -> "array[float]":

@@ -1,4 +1,4 @@
-"""This module finds which stats say most of a player. It takes one pass, however many stats there are.
+"""Find which stats say most about a player, in one pass however many there are.
 
 Each player has a running mean of how their stats compare with their team-mates'. Results are then regressed on the
 sides' averages of those means. So a stat counts only if players who do well on it go on to win.
@@ -20,7 +20,7 @@ MAX_KEPT = 4
 PRIOR_GAMES = 2
 # A stat is kept at this many standard errors. The fit then tests the stats as a whole.
 CLEAR_ERRORS = 2.5
-# This keeps two stats that always agree from making the regression singular.
+# Keeps two stats that always agree from making the regression singular.
 RIDGE = 1.0
 
 

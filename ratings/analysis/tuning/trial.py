@@ -1,5 +1,3 @@
-"""A trial replays one playlist's history under many different rules."""
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
@@ -31,6 +29,8 @@ ADVANTAGE_PASSES = 2
 
 
 class Trial:
+    """Replays one playlist's history under many different rules."""
+
     def __init__(self, playlist: Playlist, progress: Progress) -> None:
         self.ledger = Ledger.frozen(playlist)
         self._now = database.clock()
@@ -78,7 +78,7 @@ class Trial:
         return fitted._replace(rules=self._with_fitted_advantages(fitted.rules))
 
     def score(self, rules: Rules) -> Scores:
-        """Score rules as if they had always applied. This goes for the playlist's own rules too, which may be new."""
+        """Score rules as if they had always applied. Even the playlist's own rules may be new."""
         return score(self._forecasts(rules, self._entries()), self.matches, engine_for(rules).forecast_damping)
 
     def advantages(self, rules: Rules, matches: int | None = None) -> ClearAdvantages:
@@ -113,7 +113,7 @@ class Trial:
         return Hindsight(ledger, self._now, counted).forecasts(entries)
 
     def _most_entries(self, base: Rules) -> int:
-        """Return an upper bound on how many entries are replayed to tune, score and explain these rules."""
+        """An upper bound on the entries replayed to tune, score and explain these rules."""
         full_passes = ADVANTAGE_PASSES + 3 if has_advantages_to_fit(base, self.traits) else 1
         if engine_for(base).parameters:
             sample_passes = most_passes(base, self.sample)

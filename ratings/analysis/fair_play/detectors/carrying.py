@@ -1,4 +1,4 @@
-"""Carrying is when a player wins only beside one much stronger team-mate.
+"""Carrying: a player wins only beside one much stronger team-mate.
 
 It takes a poor record without that team-mate, so a party that always plays together is never flagged.
 """
@@ -16,7 +16,7 @@ from ratings.analysis.fair_play.observed import Observed, Part, Side
 from ratings.analysis.fair_play.runs import Case, Detector, Run, slowness, step_of, surprise
 from ratings.models import Flag
 
-# This is the team-mate's lead, in standard deviations of the ratings of those who play.
+# The team-mate's lead, in standard deviations of the ratings of those who play.
 MUCH_STRONGER = 0.7
 SPREAD_RESTS_ON = 500
 WINS_WHEN_CARRIED = 0.95
@@ -33,7 +33,7 @@ MOST_CHANCE = 0.4
 
 
 class Game(Struct, gc=False):
-    """Team-mates share one of these, because a review remembers many for every active player."""
+    """Shared by team-mates, because a review remembers many for every active player."""
 
     side: tuple[int, ...]
     outcome: float
@@ -41,11 +41,11 @@ class Game(Struct, gc=False):
 
 @dataclass(slots=True)
 class Career:
-    # These are the latest matches that were not part of a run.
+    # The latest matches that were not part of a run.
     recent: list[Game] = field(default_factory=list)
     run: Run | None = None
     mate: int = 0
-    # This is their share of wins apart, from before the run.
+    # Their share of wins apart, from before the run.
     usual: float = 0.5
 
     def apart(self) -> list[float]:

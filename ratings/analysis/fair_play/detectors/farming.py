@@ -1,4 +1,4 @@
-"""Farming is when one account keeps beating another that plays hardly anybody else."""
+"""Farming: one account keeps beating another that plays hardly anybody else."""
 
 from collections.abc import Iterator
 from statistics import fmean

@@ -1,4 +1,4 @@
-"""Leaving is when a player leaves far more often than the playlist's others."""
+"""Leaving: a player leaves far more often than the playlist's others."""
 
 from collections.abc import Iterator
 
@@ -18,7 +18,7 @@ class Leaving(Detector[Run]):
 
     def __init__(self) -> None:
         super().__init__()
-        # These count the seats of recent matches, and those that were left.
+        # The seats of recent matches, and those that were left.
         self._seats = self._left = 0.0
 
     def observe(self, match: Observed) -> None:

@@ -1,4 +1,4 @@
-"""This module finds the runs in which a player meets hardly anybody but one opponent.
+"""Find the runs in which a player meets hardly anybody but one opponent.
 
 Meeting often means nothing in a club of eight, or on a server where the same people play all evening. So it is set
 against how many others were playing then, and against how often everybody else meets the same opponent again.
@@ -25,7 +25,7 @@ NOBODY: frozenset[int] = frozenset()
 
 
 class Series(Run):
-    """A series is a run of meetings with one opponent, whom the player would meet with this chance anyway."""
+    """A run of meetings with one opponent, whom the player would meet with this chance anyway."""
 
     __slots__ = ("chance",)
 
@@ -36,7 +36,7 @@ class Series(Run):
 
 @dataclass(slots=True)
 class Opponents:
-    """This has the opponents of a player's last match and of the one before it, and their runs by opponent."""
+    """The opponents of a player's last match and of the one before it, and their runs by opponent."""
 
     last: tuple[Observed, Side] | None = None
     in_last: frozenset[int] = NOBODY
@@ -48,7 +48,7 @@ class Meetings(Detector[Opponents]):
     def __init__(self) -> None:
         super().__init__()
         self._crowd = Crowd()
-        # These count recent seats, and how much of their opposition was the same as in the player's previous match.
+        # Recent seats, and how much of their opposition was the same as in the player's previous match.
         # A large field always comes together again, so they are counted apart for each rough size of opposition.
         self._seats = defaultdict[int, float](float)
         self._again = defaultdict[int, float](float)
@@ -114,7 +114,7 @@ def _judge(player: int, opponent: int, run: Run) -> Iterator[Case]:
 
 
 def _step(match: Observed, side: Side, opponent: int) -> Step:
-    """Return a meeting as the opponent had it, since they are the one who may gain by it."""
+    """A meeting from the opponent's side, since they are the one who may gain by it."""
     theirs, their_side = next((part, its_side) for part, its_side in match.seats if part.player == opponent)
     chance = their_side.chance_if_rated(theirs, theirs.rating)
     return step_of(match, theirs, points(their_side.place, side.place), chance)

@@ -1,4 +1,4 @@
-"""Throwing is when an established player loses far more than their rating before the run allows."""
+"""Throwing: an established player loses far more than their rating before the run allows."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -26,14 +26,14 @@ SHORTEST_PAUSE = 60 * SECOND
 
 @dataclass(slots=True)
 class Habit:
-    """This is how a player usually plays. A run is measured against the habit from before it."""
+    """How a player usually plays. A run is measured against the habit from before it."""
 
-    # This is the time of their last match, if they lost it.
+    # The time of their last match, if they lost it.
     lost_at: int | None = None
-    # This is the mean logarithm of the pause after a loss, and how many pauses it rests on.
+    # Mean log of the pause after a loss, and how many pauses it rests on.
     pause: float = 0.0
     pauses: int = 0
-    # This is how much less they win than their rating foretells. Some ratings are slow to catch up with a player.
+    # How much less they win than their rating foretells. Some ratings are slow to catch up with a player.
     shortfall: float = 0.0
     games: int = 0
     was_hurried: bool = False

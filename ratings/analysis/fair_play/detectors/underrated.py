@@ -24,7 +24,7 @@ MOST_SUGGESTED = 5.0
 @dataclass(slots=True)
 class Newcomer:
     run: Run
-    # This is what one rating point is worth to a player on their own, in log-odds.
+    # What one rating point is worth to a player on their own, in log-odds.
     per_point: float
     team_size: int
 
