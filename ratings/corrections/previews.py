@@ -8,7 +8,7 @@ from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.corrections.moves import Move, moves_of
 from ratings.corrections.plans import Plan
-from ratings.corrections.summaries import final_seasons_reached, new_leaders, summarize
+from ratings.corrections.summaries import new_leaders, summarize
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.applying import ChangeRow
 from ratings.ledger.replay import Progress, Replay, Sink
@@ -28,11 +28,8 @@ def try_out(workspace: Workspace, progress: Progress, *, with_board: bool = Fals
     summaries = []
     for playlist, plan, replay, players in _replays(workspace, progress):
         moves = ((move.player_id, move.before, move.after) for move in moves_of(plan, players, replay.standings))
-        summary = summarize(playlist, moves, replay.ledger.rule_book.rule_sets[-1].rules.start) | {
-            "players": _count_with_newcomers(playlist, players & replay.standings.keys()),
-            "revised": plan.matches_changed,
-            "final_seasons": final_seasons_reached(plan),
-        }
+        summary = summarize(playlist, plan, moves)
+        summary["players"] = _count_with_newcomers(playlist, players & replay.standings.keys())
         if with_board:
             fields = workspace.player_fields.items()
             newly_banned = {player for (player, field), value in fields if field == "banned" and value}

@@ -20,14 +20,9 @@ MOST_PASSED = 2000
 Move = tuple[int, float | None, float | None]
 
 
-def final_seasons_reached(plan: Plan) -> list[int]:
-    """Return the numbers of the final seasons in which the plan changes something. Their results stay as they are."""
-    finals = FinalSeason.objects.as_of(plan.published).filter(closed_at__gt=plan.earliest)
-    return list(finals.order_by("number").values_list("number", flat=True))
-
-
-def summarize(playlist: Playlist, moves: Iterable[Move], start: float) -> dict[str, Any]:
+def summarize(playlist: Playlist, plan: Plan, moves: Iterable[Move]) -> dict[str, Any]:
     """Summarize the moves, which are in order of id. There may be millions, so they are read only once."""
+    start = plan.ledger.rule_book.rule_sets[-1].rules.start
     moved = 0
 
     def real_moves() -> Iterator[Move]:
@@ -42,10 +37,14 @@ def summarize(playlist: Playlist, moves: Iterable[Move], start: float) -> dict[s
         return abs(after - before)
 
     largest = heapq.nlargest(MOVERS_KEPT, real_moves(), key=size)
+    # The final seasons in which the plan changes something. Their results stay as they are.
+    finals = FinalSeason.objects.as_of(plan.published).filter(closed_at__gt=plan.earliest)
     return {
         "playlist": playlist.name,
         "moved": moved,
         "movers": [{"player": player, "before": before, "after": after} for player, before, after in largest],
+        "revised": plan.matches_changed,
+        "final_seasons": list(finals.order_by("number").values_list("number", flat=True)),
     }
 
 

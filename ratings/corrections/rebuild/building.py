@@ -14,7 +14,7 @@ from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.corrections.plans import Plan
 from ratings.corrections.rebuild.shifts import Shifts
 from ratings.corrections.rebuild.staging import Stage
-from ratings.corrections.summaries import final_seasons_reached, summarize
+from ratings.corrections.summaries import summarize
 from ratings.ledger import storage
 from ratings.ledger.applying import ChangeRow, Standing
 from ratings.ledger.open_season import overdue_boundary
@@ -106,12 +106,7 @@ class Build(Sink):
         return self._shifts.moved.keys()
 
     def summary(self) -> dict[str, Any]:
-        start = self._plan.ledger.rule_book.rule_sets[-1].rules.start
-        moves = self._shifts.ratings(self._replay.standings)
-        return summarize(self._playlist, moves, start) | {
-            "revised": self._plan.matches_changed,
-            "final_seasons": final_seasons_reached(self._plan),
-        }
+        return summarize(self._playlist, self._plan, self._shifts.ratings(self._replay.standings))
 
     def add_changes(self, changes: list[ChangeRow]) -> None:
         self._changes += changes
