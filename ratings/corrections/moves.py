@@ -1,5 +1,3 @@
-"""Compare players' published ratings with those that a replay gives them."""
-
 from collections.abc import Collection, Iterator
 
 from msgspec import Struct

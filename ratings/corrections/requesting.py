@@ -1,5 +1,3 @@
-"""Hand a drafted correction to the job queue, to be applied or only previewed."""
-
 from django.db.models import Max, Q
 
 from integrations import database, limits

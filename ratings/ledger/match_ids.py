@@ -12,6 +12,5 @@ def masked(match_id: str) -> str:
 
 
 def masked_ids_of(playlist_id: int) -> set[str | None]:
-    """Return the ids that erasures have given to a playlist's matches."""
     entries = Entry.objects.filter(playlist=playlist_id, match_id__range=(PREFIX, PREFIX + "~"))
     return set(entries.values_list("match_id", flat=True))

@@ -1,5 +1,3 @@
-"""Encode and decode the JSON body of a ledger entry."""
-
 from collections.abc import Mapping
 from typing import Any
 

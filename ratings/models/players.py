@@ -70,7 +70,6 @@ class Player(models.Model):
 
     @property
     def ban_ends_in_seconds(self) -> int | None:
-        """Return the end of their ban in Unix seconds, if it has one."""
         return None if self.banned_until is None else self.banned_until // SECOND
 
     @property

@@ -1,5 +1,3 @@
-"""The matches that people type in, and the links that let them do so without signing in."""
-
 import secrets
 
 from django.db import models
@@ -13,6 +11,8 @@ def new_secret() -> str:
 
 
 class RecordingLink(models.Model):
+    """Lets people type in matches without signing in."""
+
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="recording_links")
     name = models.CharField(
         max_length=60, help_text="Say where its QR code hangs, for example. Its matches show this name."

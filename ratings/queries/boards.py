@@ -250,10 +250,8 @@ def banned_players(playlist: Playlist) -> QuerySet[Player]:
 
 def season_record(row: BoardRow) -> Record:
     """Return the player's record in the season of their latest change."""
-    games = row.season_games
-    wins = row.season_wins
-    losses = row.season_losses
-    return Record(games, wins, losses, games - wins - losses)
+    draws = row.season_games - row.season_wins - row.season_losses
+    return Record(row.season_games, row.season_wins, row.season_losses, draws)
 
 
 def places_across(playlists: QuerySet[Playlist], person_id: int) -> Iterator[tuple[Playlist, Place]]:

@@ -1,5 +1,3 @@
-"""Find where a season's final results differ from what the corrected ledger now gives."""
-
 from typing import NamedTuple
 
 from playlists.models import Playlist

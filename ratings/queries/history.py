@@ -1,5 +1,3 @@
-"""History rows, by player or by entry, and the seats that corrections took out of them."""
-
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 

@@ -1,5 +1,3 @@
-"""The players whom a form may offer to staff, or to the holder of a recording link."""
-
 from collections import Counter
 from difflib import get_close_matches
 from typing import NamedTuple

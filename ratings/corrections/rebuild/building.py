@@ -143,7 +143,6 @@ class Build(Sink):
 
     def _save_standings(self, players: list[int], at: int) -> None:
         standings = self._replay.standings
-        aliases = self._stage.aliases
         published = Rating.objects.as_of(self._plan.published)
         # A lobby never forgets a rating, so those who are left without one are remembered.
         cleared = {player for player in players if player in self._displaced} - standings.keys()
@@ -156,7 +155,7 @@ class Build(Sink):
                 self._stage.lease.check()
                 self._shifts.note(batch, standings, at)
             database.let_others_write()
-            unrated = [player for player in batch if player not in standings and player not in aliases]
+            unrated = [player for player in batch if player not in standings and player not in self._stage.aliases]
             cleared.update(published.filter(player__in=unrated).values_list("player", flat=True))
         self._stage.write(storage.write_standings, [standings[player] for player in players if player in standings])
         self._stage.write(
