@@ -6,6 +6,7 @@ abuse, so a run is measured against the rating from before it.
 """
 
 from collections.abc import Collection, Iterator
+from dataclasses import dataclass, field
 from math import log
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
@@ -45,26 +46,18 @@ class Case(NamedTuple):
     figures: dict[str, float] = {}
 
 
+@dataclass(slots=True)
 class Run:
-    __slots__ = (
-        "_best_length",
-        "_skipped",
-        "all_steps",
-        "best",
-        "best_rarity",
-        "evidence",
-        "rarity",
-        "rating",
-        "share",
-    )
-
-    def __init__(self, rating: float) -> None:
-        self.rating = rating
-        self.evidence = self.rarity = self.best = self.best_rarity = 0.0
-        self.all_steps: list[Step] = []
-        self._best_length = self._skipped = 0
-        # The share of the player's matches that belonged to the run, up to where it was strongest.
-        self.share = 1.0
+    rating: float
+    evidence: float = 0.0
+    rarity: float = 0.0
+    best: float = 0.0
+    best_rarity: float = 0.0
+    all_steps: list[Step] = field(default_factory=list)
+    _best_length: int = 0
+    _skipped: int = 0
+    # The share of the player's matches that belonged to the run, up to where it was strongest.
+    share: float = 1.0
 
     def add(self, step: Step, surprise: float, pace: float = 0.0) -> None:
         """`pace` is evidence from how fast the matches came. It is no likelihood, so it does not add to the rarity."""

@@ -24,14 +24,11 @@ FADE = 0.8
 NOBODY: frozenset[int] = frozenset()
 
 
+@dataclass(slots=True, kw_only=True)
 class Series(Run):
     """A run of meetings with one opponent, whom the player would meet with this chance anyway."""
 
-    __slots__ = ("chance",)
-
-    def __init__(self, rating: float, chance: float) -> None:
-        super().__init__(rating)
-        self.chance = chance
+    chance: float
 
 
 @dataclass(slots=True)
@@ -87,7 +84,7 @@ class Meetings(Detector[Opponents]):
                 own_chance = self._crowd.chance_of(opponent, len(opponents), match)
                 if own_chance >= MOST_CHANCE:
                     continue
-                state.runs[opponent] = Series(part.rating, max(chance, own_chance))
+                state.runs[opponent] = Series(part.rating, chance=max(chance, own_chance))
                 if state.last and opponent in state.in_last:
                     # The first meeting is no surprise, but belongs to the run.
                     state.runs[opponent].add(_step(*state.last, opponent), 0.0)
