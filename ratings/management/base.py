@@ -2,6 +2,7 @@ import signal
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager
+from textwrap import fill
 from typing import Any
 
 from django.core.management import CommandError
@@ -19,6 +20,8 @@ from ratings.jobs.queue import cancel, enqueue
 from ratings.ledger.replay import Progress, no_progress
 from ratings.models import Correction, Job, Upload
 from ratings.worker.running import run_to_completion
+
+WIDTH = 100
 
 
 class PlaylistCommand(InstalledCommand):
@@ -66,6 +69,11 @@ def apply_now(correction: Correction, title: str) -> Job:
         raise CommandError("The command was interrupted, and nothing was changed.", returncode=130) from None
     finally:
         signal.signal(signal.SIGTERM, previous)
+
+
+def bulleted(heading: str, items: list[str]) -> str:
+    bullets = [fill(printable(item), WIDTH, initial_indent="- ", subsequent_indent="  ") for item in items]
+    return "\n".join([heading, *bullets])
 
 
 def printable(text: str) -> str:

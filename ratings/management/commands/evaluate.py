@@ -7,9 +7,8 @@ from typing import Any
 from playlists.models import Playlist
 from ratings.analysis.tuning import advice
 from ratings.analysis.tuning.evaluating import evaluate
-from ratings.management.base import PlaylistCommand, printable, progress_bar
+from ratings.management.base import WIDTH, PlaylistCommand, bulleted, progress_bar
 
-WIDTH = 100
 ROW = "{:31}{:16}{:10}{}"
 
 
@@ -33,15 +32,15 @@ def _paragraphs(report: dict[str, Any]) -> Iterator[str]:
     if not report["scored"]:
         return
     if report["learned"]:
-        yield _bulleted("What these matches show:", report["learned"])
+        yield bulleted("What these matches show:", report["learned"])
     rows = advice.table(report)
     lines = [
         ROW.format(row.name, row.called_rightly, row.log_loss, f"{row.judgement:16}{row.difference}") for row in rows
     ]
     yield "\n".join([ROW.format("Rules", "Called rightly", "Log loss", "Against yours"), *map(str.rstrip, lines)])
     yield fill(advice.method(report), WIDTH)
-    yield _bulleted("Settings:", [f"{row.name} ({row.model}): {_format_settings(row.settings)}" for row in rows])
-    yield _bulleted("Terms:", [f"{term}: {meaning}" for term, meaning in advice.TERMS.items()])
+    yield bulleted("Settings:", [f"{row.name} ({row.model}): {_format_settings(row.settings)}" for row in rows])
+    yield bulleted("Terms:", [f"{term}: {meaning}" for term, meaning in advice.TERMS.items()])
 
 
 def _how_to_adopt(report: dict[str, Any], winner: dict[str, Any]) -> str:
@@ -52,12 +51,6 @@ def _how_to_adopt(report: dict[str, Any], winner: dict[str, Any]) -> str:
         return fill(rerate, WIDTH)
     declaration = json.dumps({"playlists": [{"id": report["playlist"], **winner["settings"]}]})
     return fill(f"{rerate} To use it only from now on, send this to rating/define:", WIDTH) + f"\n{declaration}"
-
-
-def _bulleted(heading: str, items: list[str]) -> str:
-    return "\n".join(
-        [heading, *(fill(printable(item), WIDTH, initial_indent="- ", subsequent_indent="  ") for item in items)]
-    )
 
 
 def _format_settings(settings: dict[str, Any]) -> str:

@@ -1,5 +1,4 @@
 from argparse import ArgumentParser
-from textwrap import fill
 from typing import Any
 
 import msgspec
@@ -8,7 +7,7 @@ from playlists.models import Playlist
 from ratings.analysis.fair_play.health import health_of
 from ratings.analysis.fair_play.listing import WORST_FIRST, listed
 from ratings.analysis.fair_play.reviewing import review
-from ratings.management.base import PlaylistCommand, printable, progress_bar
+from ratings.management.base import PlaylistCommand, bulleted, progress_bar
 
 
 class Command(PlaylistCommand):
@@ -26,10 +25,6 @@ class Command(PlaylistCommand):
         if options["json"]:
             self.stdout.write(msgspec.json.format(msgspec.json.encode({"flags": flags, "health": health}).decode()))
             return
-        self._section("Flags", [f"{flag.id} ({flag.kind}): {flag.summary}" for flag in flags], "No flag is open.")
-        self._section("Health", health.findings, "Nothing stands out.")
-
-    def _section(self, heading: str, items: list[str], if_none: str) -> None:
-        self.stdout.write(f"{heading}:")
-        for item in items or [if_none]:
-            self.stdout.write(fill(printable(item), 100, initial_indent="- ", subsequent_indent="  "))
+        summaries = [f"{flag.id} ({flag.kind}): {flag.summary}" for flag in flags]
+        self.stdout.write(bulleted("Flags:", summaries or ["No flag is open."]))
+        self.stdout.write(bulleted("Health:", health.findings or ["Nothing stands out."]))
