@@ -22,6 +22,7 @@ LEASE_MICROSECONDS = 10 * SECOND
 HEARTBEAT_SECONDS = 1
 MAX_ATTEMPTS = 25
 MAX_RETRY_SECONDS = 300
+BACK_IN_QUEUE = {"state": Job.State.QUEUED, "lease": "", "leased_until": 0}
 
 
 def is_running(now: int) -> Q:
@@ -115,7 +116,7 @@ class Lease:
                 delay = min(2 ** (min(job.attempts for job in self.jobs) - 1), MAX_RETRY_SECONDS)
                 self.held().update(state=Job.State.QUEUED, lease="", leased_until=database.clock() + delay * SECOND)
             else:
-                self.held().update(state=Job.State.QUEUED, lease="", leased_until=0, attempts=F("attempts") - 1)
+                self.held().update(**BACK_IN_QUEUE, attempts=F("attempts") - 1)
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:

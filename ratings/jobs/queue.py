@@ -9,7 +9,7 @@ from django.db.models import Count, F, Min, QuerySet
 from django.utils import timezone
 
 from integrations import database
-from ratings.jobs.leases import LEASE_MICROSECONDS, Lease, is_awaiting_retry, is_running
+from ratings.jobs.leases import BACK_IN_QUEUE, LEASE_MICROSECONDS, Lease, is_awaiting_retry, is_running
 from ratings.models import Job
 
 MAX_JOBS_PER_REBUILD = 10_000
@@ -83,9 +83,7 @@ def claim(
         database.lock_job_queue()
         now = database.clock()
         # Waits for a stalled worker that is publishing. Any other finds its lease gone, and never publishes.
-        unfinished.filter(~is_running(now), state=Job.State.RUNNING).update(
-            state=Job.State.QUEUED, lease="", leased_until=0
-        )
+        unfinished.filter(~is_running(now), state=Job.State.RUNNING).update(**BACK_IN_QUEUE)
         chosen = _next_job(wanted, lanes, served)
         if chosen is None:
             return None
@@ -152,9 +150,7 @@ def cancel(job: Job) -> bool:
         if current.finished_at:
             return False
         if current.lease:
-            Job.objects.filter(finished_at=None, lease=current.lease).update(
-                state=Job.State.QUEUED, lease="", leased_until=0
-            )
+            Job.objects.filter(finished_at=None, lease=current.lease).update(**BACK_IN_QUEUE)
         Job.objects.filter(pk=job.pk).update(
             state=Job.State.FAILED, error="It was interrupted, and changed nothing.", finished_at=timezone.now()
         )
