@@ -7,7 +7,7 @@ from msgspec import Meta
 from integrations.api.wire import Shape
 from integrations.database import in_batches
 from ratings.analysis.fair_play.flag_text import people_in, summary
-from ratings.models import Entry, Flag, Player
+from ratings.models import Entry, Flag
 
 WORST_FIRST = ("-severity", "id")
 
@@ -42,12 +42,8 @@ def listed(flags: Sequence[Flag]) -> list[ListedFlag]:
             players=[player.handle for player in people.everybody],
             matches=list(filter(None, map(match_ids.get, flag.entry_ids))),
             points=flag.points,
-            summary=summary(flag, people, _name_for_callers),
+            summary=summary(flag, people, lambda player: player.name_for_callers or player.handle),
             state=flag.state,
         )
         for flag, people in zip(flags, people_in(flags), strict=True)
     ]
-
-
-def _name_for_callers(player: Player) -> str:
-    return player.name_for_callers or player.handle

@@ -1,5 +1,3 @@
-"""Forecast a match that has not been played. Nothing is written."""
-
 from collections.abc import Iterable, Sequence
 from math import exp, fsum, log
 from typing import NamedTuple

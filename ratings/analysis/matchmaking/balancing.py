@@ -1,5 +1,3 @@
-"""Find a lobby's fairest splits: try them all in a small lobby, and search in a large one."""
-
 from collections.abc import Iterable
 from functools import cache
 from math import fsum
@@ -70,7 +68,8 @@ class _SplitScorer:
         self._has_parties = len(splitter.groups) < splitter.players
         self._strength = cache(self._strength_in_role)
         self.level = cache(self._level)
-        worth = [self._lead_over_average(self._placed_average(role)) for role in self._roles]
+        situations = [situation_of(map_name, role, 0.0) for role in self._roles]
+        worth = [self._lead_over_average(self._average.placed(each, self._engine.advantages)) for each in situations]
         # Positions of the roles, the best first. None if all are worth the same.
         self._best_roles = sorted(range(teams), key=lambda index: -worth[index]) if len(set(worth)) > 1 else None
         self._side_clustering = cache(lambda side: [len(group.intersection(side)) ** 2 for group in to_spread])
@@ -108,9 +107,6 @@ class _SplitScorer:
     def _strength_in_role(self, side: Side, role: str) -> Strength:
         party = party_share(self._splitter.parties_in(side)) if self._has_parties else 0.0
         return self._entrants.strength(side, situation_of(self._map, role, party))
-
-    def _placed_average(self, role: str) -> Strength:
-        return self._average.placed(situation_of(self._map, role, 0.0), self._engine.advantages)
 
     def _level(self, side: Side, role: str = "") -> float:
         return self._lead_over_average(self._strength(side, role))

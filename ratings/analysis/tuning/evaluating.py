@@ -1,5 +1,3 @@
-"""Measure how well a playlist's rules forecast its matches, and whether others would do better."""
-
 from statistics import fmean
 from typing import Any
 
@@ -15,7 +13,7 @@ from ratings.ledger.replay import Progress, no_progress
 
 
 def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, Any]:
-    """Return the report that `evaluate --json` prints and that the admin shows."""
+    """Compare the playlist's rules with others. `evaluate --json` prints this report, and the admin shows it."""
     # Start again if a correction has moved a match to another time while the trial was reading the ledger.
     while True:
         trial = Trial(playlist, progress)

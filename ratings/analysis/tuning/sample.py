@@ -68,7 +68,6 @@ class Sample:
 
     @property
     def most_games(self) -> int:
-        """The most matches of the sample that one player was in."""
         return max(self._games.values())
 
     def with_average_margins(self) -> Iterator[LedgerEntry]:

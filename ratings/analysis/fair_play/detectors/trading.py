@@ -17,7 +17,6 @@ MOST_DRAWN = 0.15
 
 
 def alternations(outcomes: list[float]) -> int:
-    """Count how often the winner changed."""
     return sum(abs(after - before) == 1 for before, after in pairwise(outcomes))
 
 
