@@ -15,6 +15,7 @@ from ratings.api.shapes import Cursor, Hidden, Limit, PlaylistQuery
 from ratings.engines.base import Result
 from ratings.filing.submissions import Lineup, Participant
 from ratings.ledger.roster import look_up, player_by_key
+from ratings.models import Change
 from ratings.models.times import SECOND
 from ratings.queries.boards import Record
 from ratings.queries.matches import MatchRecord, Part, find_match, latest_matches, latest_matches_of, match_record
@@ -194,7 +195,7 @@ def _match_player(participant: Participant, part: Part) -> MatchPlayer:
     change = part.change
     shown.name = part.person.name_for_callers
     if change:
-        shown.outcome = change.get_kind_display().lower()
+        shown.outcome = Change.Kind(change.kind).label.lower()
         shown.before = change.rating_before
         shown.after = change.rating
         shown.delta = change.delta

@@ -10,9 +10,9 @@ from ratings.corrections.moves import Move, moves_of
 from ratings.corrections.plans import Plan
 from ratings.corrections.summaries import new_leaders, summarize
 from ratings.corrections.workspace import Workspace
-from ratings.ledger.applying import ChangeRow
 from ratings.ledger.replay import Progress, Replay, Sink
 from ratings.models import Rating
+from ratings.models.standings import ChangeRow
 
 
 class _ChangedPlayers(Sink):

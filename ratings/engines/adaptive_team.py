@@ -104,7 +104,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
                 change = copysign(MAX_MOVE, change)
                 figures["guards"] = ["moveCap"]
             deviation = min(self.start_deviation, max(MIN_DEVIATION, sqrt(max(0.0, variance))))
-            moves.append(Move(skill.rating + change, deviation, self.start_volatility, figures))
+            moves.append(Move(skill.rating + change, deviation, self.start_volatility, figures=figures))
         return moves
 
     def _stat_steps(

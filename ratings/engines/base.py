@@ -80,10 +80,15 @@ class Result(Struct, array_like=True, gc=False):
         return any(seat.party or seat.stats for side in self.sides for seat in side)
 
 
-class Skill(Struct, gc=False):
+class Estimate(Struct, gc=False):
+    """All the state that an engine owns. A match replaces it, and it is stored with the player's standing."""
+
     rating: float
     deviation: float
     volatility: float
+
+
+class Skill(Estimate, gc=False):
     wins: int = 0
     losses: int = 0
     last_played: int = 0
@@ -92,12 +97,9 @@ class Skill(Struct, gc=False):
     untallied: int | None = None
 
 
-class Move(Struct, gc=False):
-    """A player's skill after a match. `figures` explains it, and is stored and served unchanged."""
+class Move(Estimate, kw_only=True, gc=False):
+    """A player's estimate after a match. `figures` explains it, and is stored and served unchanged."""
 
-    rating: float
-    deviation: float
-    volatility: float
     figures: dict[str, Any]
     outcome: str = ""
 

@@ -86,7 +86,7 @@ class EloPerformance(Engine[EloPerformanceRules, MatchContext]):
                 figures["performanceBonus"] = weight * k * rules.performance_weight * performance
             if guards:
                 figures["guards"] = guards
-            moves.append(Move(max(lowest, skill.rating + change), skill.deviation, skill.volatility, figures))
+            moves.append(Move(max(lowest, skill.rating + change), skill.deviation, skill.volatility, figures=figures))
         return moves
 
     def log_odds(self, side: Strength, other: Strength) -> float:

@@ -120,7 +120,7 @@ def _update(skill: Skill, information: float, surprise: float, tau: float, figur
     if not MIN_DEVIATION <= deviation <= MAX_DEVIATION:
         deviation = _nearest_limit(deviation)
         figures.setdefault("guards", []).append("deviationLimit")
-    return Move(skill.rating + change, deviation, volatility, figures)
+    return Move(skill.rating + change, deviation, volatility, figures=figures)
 
 
 def solve_volatility(phi: float, sigma: float, delta: float, v: float, tau: float) -> float:

@@ -62,7 +62,10 @@ class MarginLeague(Engine[MarginLeagueRules, MatchContext]):
         if margin == MAX_MARGIN:
             figures["guards"] = ["marginCap"]
         flat = (self.start_deviation, self.start_volatility)
-        return [Move(skills[seat.player].rating + weight * full_change, *flat, dict(figures)) for seat, weight in seats]
+        return [
+            Move(skills[seat.player].rating + weight * full_change, *flat, figures=dict(figures))
+            for seat, weight in seats
+        ]
 
     def strength_as_played(self, side: Sequence[Seat], skills: Skills, now: int) -> Strength:
         weights = [max(self.weight(seat), MIN_WEIGHT) for seat in side]

@@ -16,10 +16,11 @@ from ratings.events.facts import (
     as_row,
     write_events,
 )
-from ratings.ledger.applying import UNRATED, ChangeRow
+from ratings.ledger.applying import UNRATED
 from ratings.ledger.placement import games_to_place
 from ratings.ledger.results import with_aliases
-from ratings.models import Change, Entry, Event
+from ratings.models import Entry, Event
+from ratings.models.standings import ChangeRow
 from ratings.queries.boards import Board
 from ratings.queries.matches import MatchRecord, match_records
 
@@ -61,7 +62,7 @@ def _late_result(record: MatchRecord) -> MatchRated:
 
 
 def _match_rated(
-    entry: int, result: Result, rated: Sequence[Change | ChangeRow], milestones: list[Milestone], *, is_late: bool
+    entry: int, result: Result, rated: Sequence[ChangeRow], milestones: list[Milestone], *, is_late: bool
 ) -> MatchRated:
     moves: dict[int, Move] = {row.player_id: (row.player_id, row.rating_before, row.rating) for row in rated}
     sides = [[moves.get(seat.player) or (seat.player, None, None) for seat in side] for side in result.sides]
@@ -76,11 +77,11 @@ def _milestones(engine: AnyEngine, rated: Sequence[ChangeRow]) -> Iterator[Miles
     for row in rated:
         needed = games_to_place(rules, row, row.season, before_the_last=True)
         if needed == 1:
-            division = rules.division(engine.score(row.rating, row.deviation))
+            division = rules.division(row.score)
             yield Milestone(Event.Type.PLACED.value, row.player_id, row.entry_id, None, division, is_up=True)
         elif rules.divisions and not needed:
-            before = engine.score(row.rating_before, row.deviation_before)
-            after = engine.score(row.rating, row.deviation)
-            was, now = rules.division(before, row.held_before), rules.division(after, row.held)
+            was, now = rules.division(row.score_before, row.held_before), rules.division(row.score, row.held)
             if was != now:
-                yield Milestone(Event.Type.DIVISION.value, row.player_id, row.entry_id, was, now, after > before)
+                yield Milestone(
+                    Event.Type.DIVISION.value, row.player_id, row.entry_id, was, now, row.score > row.score_before
+                )

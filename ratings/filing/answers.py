@@ -6,11 +6,12 @@ from msgspec import UNSET, Meta, UnsetType
 
 from integrations.api.wire import Ignored, Shape, WriteAnswer
 from playlists.models import Playlist
-from ratings.engines import AnyEngine
-from ratings.ledger.applying import UNRATED, ChangeRow, Standing
+from playlists.rules import Rules
+from ratings.engines import engine_for
+from ratings.ledger.applying import UNRATED, Position, newcomer
 from ratings.ledger.placement import games_to_place
 from ratings.ledger.storage import read_standings
-from ratings.models import Change
+from ratings.models.standings import ChangeRow, Standing
 from ratings.queries.current import PlayerRating, current_ratings
 
 
@@ -32,14 +33,13 @@ class Filed(WriteAnswer):
 
 
 def answer(
-    engine: AnyEngine,
+    rules: Rules,
     season: int,
-    standings: Mapping[str, Standing | ChangeRow],
-    changes: Mapping[str, ChangeRow | Change],
+    standings: Mapping[str, Standing],
+    changes: Mapping[str, ChangeRow],
     job: int | None = None,
 ) -> Filed:
     """Build the answer from the current standings and the match's changes. Both use the player keys that were sent."""
-    rules = engine.rules
     ratings = {}
     moved = {}
     on_the_board = {}
@@ -47,12 +47,11 @@ def answer(
         ratings[key] = PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
         if change := changes.get(key):
             moved[key] = change.rating - change.rating_before
-            on_the_board[key] = _after_the_match(engine, change)
+            on_the_board[key] = _after_the_match(rules, change)
         else:
-            score = engine.score(now.rating, now.deviation)
-            division = rules.division(score, now.held)
+            division = rules.division(now.score, now.held)
             provisional = games_to_place(rules, now, season) > 0
-            on_the_board[key] = BoardStanding(score, score, division, division, provisional)
+            on_the_board[key] = BoardStanding(now.score, now.score, division, division, provisional)
     filed = Filed(ratings, moved, on_the_board, job=job or UNSET)
     unrated = [change for change in changes.values() if change.kind == UNRATED]
     if unrated and not moved:
@@ -60,19 +59,18 @@ def answer(
     return filed
 
 
-def _after_the_match(engine: AnyEngine, change: ChangeRow | Change) -> BoardStanding:
+def _after_the_match(rules: Rules, change: ChangeRow) -> BoardStanding:
     """Describe the match's own effect, even if it is sent again after the player's later matches."""
-    score = engine.score(change.rating, change.deviation)
-    before = engine.score(change.rating_before, change.deviation_before)
-    divisions = engine.rules.division(score, change.held), engine.rules.division(before, change.held_before)
-    return BoardStanding(score, before, *divisions, games_to_place(engine.rules, change, change.season) > 0)
+    divisions = rules.division(change.score, change.held), rules.division(change.score_before, change.held_before)
+    return BoardStanding(
+        change.score, change.score_before, *divisions, games_to_place(rules, change, change.season) > 0
+    )
 
 
 def current_standings(playlist: Playlist, people: Mapping[str, int]) -> dict[str, Standing]:
     """Return a standing for each of these keys that `rating/players` would answer. `people` has their ids."""
     stored, _ = read_standings(playlist.pk, playlist.generation_id, list(people.values()))
     ratings = current_ratings(owner_id=playlist.owner_id, playlist=playlist.slug, keys=list(people)).ratings
-    return {
-        key: stored.get(people[key]) or Standing(rating.rating, rating.deviation, rating.volatility)
-        for key, rating in ratings.items()
-    }
+    engine = engine_for(playlist.rules)
+    start = Position(playlist.pk, playlist.generation_id, 0, 0, playlist.generation.season)
+    return {key: stored.get(people[key]) or newcomer(engine, people[key], start) for key in ratings}

@@ -5,7 +5,6 @@ import msgspec
 from integrations import database
 from integrations.refusal import Refusal, unavailable
 from playlists.lookup import find_playlist
-from ratings.engines import engine_for
 from ratings.filing.answers import Filed, answer, current_standings
 from ratings.filing.sameness import same_result
 from ratings.filing.submissions import Submission
@@ -39,7 +38,7 @@ def answer_resend(owner_id: int, submission: Submission) -> Filed:
         standings = current_standings(playlist, {key: person for key, person in people.items() if key not in unrated})
         late = Correction.objects.filter(entry=entry, kind=Correction.Kind.LATE)
         job = late.values_list("job", flat=True).get() if entry.added == WAITING else None
-    first_answer = answer(engine_for(playlist.rules), playlist.generation.season, standings, changes, job)
+    first_answer = answer(playlist.rules, playlist.generation.season, standings, changes, job)
     return msgspec.structs.replace(first_answer, duplicate=True)
 
 

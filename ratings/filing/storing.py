@@ -21,12 +21,13 @@ from ratings.filing import late_results
 from ratings.filing.answers import Filed, answer, current_standings
 from ratings.filing.submissions import Submission, check_suits
 from ratings.ledger import sql, storage
-from ratings.ledger.applying import UNRATED, ChangeRow, Position, Standing, apply_match
+from ratings.ledger.applying import UNRATED, Position, apply_match
 from ratings.ledger.match_ids import masked
 from ratings.ledger.results import encode_result, with_aliases
 from ratings.ledger.roster import DatedName, Roster, enrol, write_dated_names
 from ratings.ledger.rule_book import RuleBook
 from ratings.models.ledger import WAITING
+from ratings.models.standings import ChangeRow, Standing
 from ratings.models.times import NEVER
 
 AnswerMaker = Callable[[], Filed]
@@ -215,11 +216,11 @@ class _Filing:
         )
         people = {key: self.roster.person(key) for key in keys}
         standings = current_standings(playlists().get(pk=self.playlist_id), people)
-        return partial(answer, self.engine, self.season, standings, {}, job)
+        return partial(answer, self.engine.rules, self.season, standings, {}, job)
 
     def _answer(self, match: _Match, keys: list[str], changes: list[ChangeRow]) -> Filed:
         key_of = dict(zip(match.result.players(), keys, strict=True))
         by_key = {key_of[row.player_id]: row for row in changes}
         # A history row holds the standing after this match, which a later match of the batch may have changed.
         rated = {key: row for key, row in by_key.items() if row.kind != UNRATED}
-        return answer(self.engine, self.season, rated, by_key)
+        return answer(self.engine.rules, self.season, rated, by_key)

@@ -1,16 +1,19 @@
 """Apply one entry to players' standings. Live filing and replay share this code, so the two agree."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from operator import attrgetter
+from typing import Any, NamedTuple
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import asdict, astuple
 
 from ratings.engines import AnyEngine
-from ratings.engines.base import LOSS, WIN, Move, Result, Skill
+from ratings.engines.base import LOSS, WIN, Estimate, Move, Result
 from ratings.engines.squish import Reset, squish
 from ratings.ledger.calendar import day_start
 from ratings.ledger.placement import games_to_place
+from ratings.models.standings import ChangeRow, Standing
 from ratings.models.times import SECOND
 
 UNRATED = "U"
@@ -21,60 +24,10 @@ FORM_LENGTH = 5
 TOO_LITTLE_PLAYED = "Participation was below the playlist's minimum."
 
 _encode = msgspec.json.Encoder().encode
-
-
-class Standing(Skill, gc=False):
-    """A player's rating and record on a playlist, stored as a `Rating` or an `ArchivedRating`."""
-
-    season: int = 0
-    season_games: int = 0
-    season_wins: int = 0
-    season_losses: int = 0
-    peak: float = 0.0
-    best: float = 0.0
-    day_change: float = 0.0
-    form: str = ""
-    # The start of a division that the player keeps only by the demotion margin.
-    held: float | None = None
-    # The season of the player's latest seed.
-    seeded_in: int | None = None
-    player_id: int = 0
-    playlist_id: int = 0
-    added: int = 0
-    score: float = 0.0
-
-
-class ChangeRow(Struct, frozen=True, omit_defaults=True, gc=False):
-    """The columns of a `Change`. Much cheaper to build than the model."""
-
-    playlist_id: int
-    added: int
-    at: int
-    entry_id: int
-    season: int
-    player_id: int
-    kind: str
-    figures: str
-    rating_before: float
-    deviation_before: float
-    rating: float
-    deviation: float
-    volatility: float
-    peak: float
-    best: float
-    day_change: float
-    last_played: int
-    games: int
-    wins: int
-    losses: int
-    season_games: int
-    season_wins: int
-    season_losses: int
-    form: str
-    untallied: int | None = None
-    seeded_in: int | None = None
-    held: float | None = None
-    held_before: float | None = None
+# The last fields of a `ChangeRow`, in their order.
+_before = attrgetter(
+    *(name.removesuffix("_before") for name in ChangeRow.__struct_fields__ if name.endswith("_before"))
+)
 
 
 class Seed(Struct, omit_defaults=True, gc=False):
@@ -97,7 +50,7 @@ class Adjustment(Struct, omit_defaults=True):
 
 
 class Position(NamedTuple):
-    """Where a change happens, and in which generation: the first fields of a `ChangeRow`."""
+    """Where a change happens, and in which generation."""
 
     playlist_id: int
     added: int
@@ -128,31 +81,31 @@ def apply_match(engine: AnyEngine, result: Result, standings: Standings, positio
 
     changes = []
     for player, standing in listed.items():
-        before = standing.rating, standing.deviation, standing.held
+        before = _before(standing)
         move = moves.get(player)
         if move is None:
             reason = _encode({"unrated": unrated or TOO_LITTLE_PLAYED}).decode()
-            changes.append(_change_row(position, standing, UNRATED, reason, *before))
+            changes.append(_change_row(position, standing, UNRATED, reason, before))
             continue
         earlier_today = standing.day_change if standing.last_played >= today else 0.0
         standing.day_change = earlier_today + move.rating - standing.rating
         take_move(engine, standing, move, now, position.season)
         standings[player] = standing
-        changes.append(_change_row(position, standing, move.outcome, _encode(move.figures).decode(), *before))
+        changes.append(_change_row(position, standing, move.outcome, _encode(move.figures).decode(), before))
     return changes
 
 
 def standings_listed(engine: AnyEngine, result: Result, standings: Standings, position: Position) -> Standings:
     return {
-        seat.player: standings.get(seat.player) or _newcomer(engine, seat.player, position)
+        seat.player: standings.get(seat.player) or newcomer(engine, seat.player, position)
         for side in result.sides
         for seat in side
     }
 
 
 def take_move(engine: AnyEngine, standing: Standing, move: Move, now: int, season: int) -> None:
-    standing.deviation = move.deviation
-    standing.volatility = move.volatility
+    for name in Estimate.__struct_fields__:
+        setattr(standing, name, getattr(move, name))
     standing.last_played = now
     _update_rating(engine, standing, move.rating, season)
     standing.games += 1
@@ -167,8 +120,8 @@ def take_move(engine: AnyEngine, standing: Standing, move: Move, now: int, seaso
 
 
 def apply_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Standings, position: Position) -> ChangeRow:
-    standing = standings.setdefault(adjustment.player, _newcomer(engine, adjustment.player, position))
-    before = standing.rating, standing.deviation, standing.held
+    standing = standings.setdefault(adjustment.player, newcomer(engine, adjustment.player, position))
+    before = _before(standing)
     wanted = standing.rating + (adjustment.delta or 0) if adjustment.rating is None else adjustment.rating
     rating = engine.nearest_valid_rating(wanted)
     # Before the first game this sets the starting rating, so it also replaces the default peak.
@@ -177,7 +130,7 @@ def apply_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Stand
     if adjustment.seed:
         _take_seed(engine, standing, adjustment.seed, position)
     _update_rating(engine, standing, rating, position.season, keeps_division=not adjustment.seed)
-    return _change_row(position, standing, SEED if adjustment.seed else ADJUSTMENT, "{}", *before)
+    return _change_row(position, standing, SEED if adjustment.seed else ADJUSTMENT, "{}", before)
 
 
 def _take_seed(engine: AnyEngine, standing: Standing, seed: Seed, position: Position) -> None:
@@ -218,19 +171,17 @@ def apply_soft_reset(engine: AnyEngine, standing: Standing, position: Position) 
 
 
 def _reset(engine: AnyEngine, standing: Standing, rating: float, deviation: float, position: Position) -> ChangeRow:
-    before = standing.rating, standing.deviation, standing.held
+    before = _before(standing)
     standing.peak = engine.nearest_valid_rating(rating)
     standing.deviation = deviation
     _update_rating(engine, standing, standing.peak, position.season, keeps_division=False)
-    return _change_row(position, standing, RESET, "{}", *before)
+    return _change_row(position, standing, RESET, "{}", before)
 
 
-def _newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
+def newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
     skill = engine.newcomer()
     return Standing(
-        skill.rating,
-        skill.deviation,
-        skill.volatility,
+        **asdict(skill),
         peak=skill.rating,
         best=skill.rating,
         player_id=player,
@@ -259,38 +210,10 @@ def _update_rating(
         standing.season_games = standing.season_wins = standing.season_losses = 0
 
 
-def _change_row(
-    position: Position,
-    after: Standing,
-    kind: str,
-    figures: str,
-    rating_before: float,
-    deviation_before: float,
-    held_before: float | None,
-) -> ChangeRow:
-    return ChangeRow(
-        *position,
-        after.player_id,
-        kind,
-        figures,
-        rating_before,
-        deviation_before,
-        after.rating,
-        after.deviation,
-        after.volatility,
-        after.peak,
-        after.best,
-        after.day_change,
-        after.last_played,
-        after.games,
-        after.wins,
-        after.losses,
-        after.season_games,
-        after.season_wins,
-        after.season_losses,
-        after.form,
-        after.untallied,
-        after.seeded_in,
-        after.held,
-        held_before,
-    )
+def _change_row(position: Position, after: Standing, kind: str, figures: str, before: tuple[Any, ...]) -> ChangeRow:
+    values: tuple[Any, ...] = (*astuple(after), position.at, position.entry_id, kind, figures, *before)
+    row = ChangeRow(*values)
+    # The standing may date from an earlier generation and, if the entry did not rate it, from an earlier season.
+    row.added = position.added
+    row.season = position.season
+    return row

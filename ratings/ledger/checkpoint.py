@@ -6,10 +6,10 @@ from integrations.database import as_json, ids_of, in_batches
 from playlists.models import Generation
 from ratings.engines.squish import Reset
 from ratings.ledger import sql
-from ratings.ledger.applying import Standing
 from ratings.ledger.open_season import OpenSeason
 from ratings.models import Change, Rating, Season
 from ratings.models.derived import FIRST_GAME_OF_A_SEASON
+from ratings.models.standings import Standing
 
 
 class Checkpoint:
@@ -19,7 +19,7 @@ class Checkpoint:
         self._published = published
 
     def standings(self, players: Collection[int]) -> Iterator[Standing]:
-        """Yield the standings of those players who had one. The caller must calculate their scores."""
+        """Yield the standings of those players who had one."""
         generation = self._published
         parameters = (generation.playlist_id, generation.pk, generation.replayed_from, self.before)
         for batch in in_batches(sorted(players)):

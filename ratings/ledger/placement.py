@@ -1,28 +1,15 @@
 """A player has no rank until they have played their placement games: once in all, and perhaps in each season."""
 
 from collections.abc import Iterable
-from typing import Protocol
 
 from django.db.models import Q
 
 from playlists.rules import Rules
 from ratings.models import Season
+from ratings.models.standings import Standing
 
 
-class Counted(Protocol):
-    """The fields that a standing shares with its stored rows."""
-
-    @property
-    def games(self) -> int: ...
-    @property
-    def season(self) -> int: ...
-    @property
-    def season_games(self) -> int: ...
-    @property
-    def seeded_in(self) -> int | None: ...
-
-
-def games_to_place(rules: Rules, row: Counted, season: int, *, before_the_last: bool = False) -> int:
+def games_to_place(rules: Rules, row: Standing, season: int, *, before_the_last: bool = False) -> int:
     """Return how many more games a player needs for a rank in this season, or needed before their last game."""
     last = 1 if before_the_last else 0
     needed = rules.placement_games - row.games + last

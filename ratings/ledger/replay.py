@@ -7,15 +7,13 @@ import msgspec
 
 from integrations.database import in_batches
 from playlists.models import BEGINNING_OF_TIME
-from ratings.engines import AnyEngine, engine_for
+from ratings.engines import AnyEngine
 from ratings.engines.base import Result
 from ratings.engines.squish import Reset
 from ratings.ledger.applying import (
     UNRATED,
     Adjustment,
-    ChangeRow,
     Position,
-    Standing,
     Standings,
     apply_adjustment,
     apply_match,
@@ -27,6 +25,7 @@ from ratings.ledger.checkpoint import Checkpoint
 from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.models import Entry, Season
+from ratings.models.standings import ChangeRow, Standing
 from ratings.models.times import NEVER
 
 MATCH = Entry.Kind.MATCH.value
@@ -100,10 +99,8 @@ class Replay:
         """Load from the checkpoint the standings of any of these players who are not loaded yet."""
         new = {self.ledger.aliases.get(player, player) for player in players} - self._loaded
         self._loaded |= new
-        engine = engine_for(self.ledger.rule_book.rule_sets[0].rules)
         for standing in self._start.standings(new) if self._start else ():
             standing.added = self.ledger.generation.pk
-            standing.score = engine.score(standing.rating, standing.deviation)
             self.standings[standing.player_id] = standing
 
     def advance_to(self, at: int) -> None:

@@ -5,7 +5,7 @@ all of an owner's rows whenever its statistics lag. On SQLite, CROSS JOIN fixes 
 """
 
 from integrations.database import Statement
-from ratings.ledger.applying import Standing
+from ratings.models.standings import Standing
 
 CHUNK_ENTRIES = 2000
 
@@ -184,19 +184,17 @@ NEXT_ENTRIES = Statement(
     by_index=True,
 )
 
-# A history row has every field of a standing except the last one, the score.
-_CHECKPOINT = ", ".join(Standing.__struct_fields__[:-1])
 _LAST_BEFORE = """
     at < $4 AND kind <> 'U' AND (added = $2 OR added < $2 AND at < $3) ORDER BY at DESC, entry_id DESC LIMIT 1
 """
 READ_CHECKPOINTS = Statement(
     f"""
-    SELECT {_CHECKPOINT} FROM json_array_elements_text($5::json) listed, LATERAL (
+    SELECT {_STANDING} FROM json_array_elements_text($5::json) listed, LATERAL (
         SELECT * FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value::bigint AND {_LAST_BEFORE}
     ) change
     """,
     sqlite=f"""
-    SELECT {_CHECKPOINT} FROM json_each($5) listed CROSS JOIN ratings_change change ON change.rowid = (
+    SELECT {_STANDING} FROM json_each($5) listed CROSS JOIN ratings_change change ON change.rowid = (
         SELECT rowid FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value AND {_LAST_BEFORE}
     )
     """,

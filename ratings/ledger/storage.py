@@ -5,8 +5,9 @@ from django.db.models import QuerySet
 
 from integrations.database import RowWriter, as_json, delete_in_chunks, load_rows
 from ratings.ledger import sql
-from ratings.ledger.applying import ChangeRow, Standing, Standings
+from ratings.ledger.applying import Standings
 from ratings.models import ArchivedRating, Change, Entry, FinalResult, FinalSeason, Rating
+from ratings.models.standings import ChangeRow, Standing
 
 _KEY = ("playlist_id", "player_id", "added")
 

@@ -7,6 +7,7 @@ from integrations.database import LargeScaleIndex
 from playlists.models import Generation, Playlist, RuleSet
 from ratings.engines.squish import Reset
 from ratings.models.players import Player
+from ratings.models.standings import ChangeRow, StoredStanding, TypedAsChangeRow, add_columns
 from ratings.models.versions import Versioned, unless_replayed
 
 # Always true. The board's index is partial on it, so only a query that includes it can use that
@@ -18,46 +19,7 @@ BY_ACTIVITY = Q(wins__gte=0)
 FIRST_GAME_OF_A_SEASON = Q(season_games=1)
 
 
-class StandingColumns(Versioned):
-    """The columns of a `ratings.ledger.applying.Standing`. Wide columns come first, to save padding."""
-
-    playlist = models.ForeignKey(Playlist, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
-    player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
-    rating = models.FloatField()
-    deviation = models.FloatField()
-    volatility = models.FloatField()
-    peak = models.FloatField(help_text="This is the best rating since the last reset.")
-    best = models.FloatField(help_text="This is the best rating ever.")
-    day_change = models.FloatField(help_text="The rating moved this much on their latest day of play.")
-    last_played = models.BigIntegerField()
-    games = models.IntegerField()
-    wins = models.IntegerField()
-    losses = models.IntegerField()
-    season = models.IntegerField(help_text="The next three fields count within this season.")
-    season_games = models.IntegerField()
-    season_wins = models.IntegerField()
-    season_losses = models.IntegerField()
-    form = models.CharField(max_length=5, help_text="These are the latest outcomes, oldest first.")
-    untallied = models.IntegerField(null=True, help_text="A seed brought this many games without their outcomes.")
-    seeded_in = models.IntegerField(null=True, help_text="This is the season of their latest seed.")
-    held = models.FloatField(null=True, help_text="They keep the division that starts here by the demotion margin.")
-
-    class Meta:
-        abstract = True
-
-    @property
-    def draws(self) -> int:
-        return self.games - self.wins - self.losses - (self.untallied or 0)
-
-
-class BoardRow(StandingColumns):
-    score = models.FloatField(help_text="The board is ordered by this.")
-
-    class Meta:
-        abstract = True
-
-
-class Rating(BoardRow):
+class Rating(StoredStanding):
     """A player's current standing. Filing updates the row in place, and a rebuild adds a new row."""
 
     retired = models.BigIntegerField(null=True, help_text="This is the first generation that no longer sees it.")
@@ -85,7 +47,7 @@ class Rating(BoardRow):
         return Q(added__lte=generation) & (Q(retired=None) | Q(retired__gt=generation))
 
 
-class Change(StandingColumns):
+class Change(StoredStanding, TypedAsChangeRow):  # type: ignore[metaclass]
     """A player's standing after an entry, so a replay can resume from it. Every player in a match has one."""
 
     class Kind(models.TextChoices):
@@ -99,12 +61,8 @@ class Change(StandingColumns):
 
     pk = models.CompositePrimaryKey("playlist", "player", "at", "entry_id", "added")
     kind = models.CharField(max_length=1, choices=Kind)
-    figures = models.TextField(help_text="The engine worked out the change from this JSON.")
     at = models.BigIntegerField()
-    entry_id = models.BigIntegerField(help_text="This is 0 for a close on the calendar, which has no entry.")
-    rating_before = models.FloatField()
-    deviation_before = models.FloatField()
-    held_before = models.FloatField(null=True)
+    entry_id = models.BigIntegerField()
 
     class Meta:
         indexes = [models.Index(fields=["playlist", "season"], condition=FIRST_GAME_OF_A_SEASON, name="season_players")]
@@ -118,7 +76,10 @@ class Change(StandingColumns):
         return unless_replayed("at", generation, replayed_from)
 
 
-class ArchivedRating(BoardRow):
+add_columns(Change, ChangeRow)
+
+
+class ArchivedRating(StoredStanding):
     """A row of a closed season's board. Read it through `Season.board`, which picks the right generation."""
 
     pk = models.CompositePrimaryKey("player", "playlist", "season", "added")

@@ -11,7 +11,8 @@ from django.http import QueryDict
 from playlists.rules.base import RATING_BOUND
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Seat
-from ratings.ledger.applying import Position, Standing, apply_match
+from ratings.ledger.applying import Position, apply_match
+from ratings.models.standings import Standing
 from ratings.ui.explaining import Explanation
 
 MAX_SIDE = 16
@@ -88,7 +89,13 @@ class Calculator(forms.Form):
         for player, rating in enumerate(ours + theirs):
             deviation = own_deviation if player == 0 else others_deviation
             standings[player] = Standing(
-                rating, deviation, engine.start_volatility, wins=played, games=played, player_id=player
+                rating,
+                deviation,
+                engine.start_volatility,
+                wins=played,
+                games=played,
+                player_id=player,
+                score=engine.score(rating, deviation),
             )
         seats = [Seat(player) for player in standings]
         size = len(ours)

@@ -12,7 +12,7 @@ from playlists.rules.base import Division
 from ratings.engines import engine_for
 from ratings.ledger.placement import is_placed_in_archive
 from ratings.models import ArchivedRating, Change, FinalResult, FinalSeason, Player, Season
-from ratings.models.derived import BoardRow
+from ratings.models.standings import StoredStanding
 from ratings.queries.boards import Place, Record, banned_players, places_across, season_record
 from ratings.queries.history import career, changes_of
 from ratings.queries.naming import is_listed
@@ -25,7 +25,7 @@ PAST_SEASONS = 12
 OTHER_LADDERS = 6
 
 
-def career_chart(playlist: Playlist, row: BoardRow) -> dict[str, Any] | None:
+def career_chart(playlist: Playlist, row: StoredStanding) -> dict[str, Any] | None:
     changes = changes_of(playlist, row.player_id).exclude(kind=Change.Kind.UNRATED).order_by("at", "entry_id")
     points = list(map(Point._make, career(playlist, row.player_id)))
     # The chart starts at the first match, so a player with a seeded rating starts from that rating.
@@ -41,7 +41,7 @@ def career_chart(playlist: Playlist, row: BoardRow) -> dict[str, Any] | None:
     return rating_chart(points, marks, band=engine_for(playlist.rules).tracks_uncertainty)
 
 
-def company(playlist: Playlist, row: BoardRow) -> dict[str, Any]:
+def company(playlist: Playlist, row: StoredStanding) -> dict[str, Any]:
     """Return the rivals and partners whom the player has met most often."""
     rivals, partners = map(_most_met, rivals_and_partners(playlist, row.player_id, GAMES_FOR_RIVALS))
     players = {player.pk: player for player in Player.objects.filter(id__in=[*rivals, *partners]) if is_listed(player)}
@@ -63,7 +63,7 @@ class Climb(NamedTuple):
     held_above: float | None
 
 
-def climb(rules: Rules, row: BoardRow) -> Climb | None:
+def climb(rules: Rules, row: StoredStanding) -> Climb | None:
     if not rules.divisions:
         return None
     own = rules.division_at(row.score, row.held)

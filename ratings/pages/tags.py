@@ -8,13 +8,12 @@ from django.utils.html import format_html
 from integrations.admin.base import shown_time
 from playlists.models import Playlist
 from ratings.models import Player
-from ratings.models.derived import BoardRow
+from ratings.models.standings import ChangeRow, StoredStanding
 from ratings.models.times import SECOND, shown_in, to_datetime
 from ratings.queries import naming
 from ratings.queries.boards import Board, Place, Record
 from ratings.queries.points import rounded_down, shown_change, whole_points
 from ratings.ui import match_sides, numbers
-from ratings.ui.sentences import AnyChange
 
 register = template.Library()
 register.filter("label", naming.label)
@@ -38,7 +37,7 @@ def player_link(playlist: Playlist, player: Player, has_a_page: bool = True) -> 
 
 
 @register.filter
-def last_played(row: BoardRow) -> datetime:
+def last_played(row: StoredStanding) -> datetime:
     return to_datetime(row.last_played * SECOND)
 
 
@@ -61,7 +60,7 @@ def change_in_tenths(before: float | None, after: float | None) -> str:
 
 
 @register.filter
-def uncertainty(row: BoardRow) -> str:
+def uncertainty(row: StoredStanding) -> str:
     """Half of the gap between the rating and the score as shown, so a reader's arithmetic agrees. It may end in .5."""
     return f"{shown_change(row.score, row.rating) / 2:g}"
 
@@ -75,7 +74,7 @@ def signed(moved: int) -> str:
 
 
 @register.filter
-def moved(change: AnyChange) -> str:
+def moved(change: ChangeRow) -> str:
     return signed(shown_change(change.rating_before, change.rating))
 
 
@@ -85,18 +84,18 @@ def times(number: float, factor: float) -> float:
 
 
 @register.filter
-def tally(record: Record | BoardRow, many_sides: bool = False) -> str:
+def tally(record: Record | StoredStanding, many_sides: bool = False) -> str:
     return f"{record.wins} of {record.games}" if many_sides else f"{record.wins}–{record.losses}–{record.draws}"
 
 
 @register.filter
-def record_on(place: Place, board: Board) -> Record | BoardRow:
+def record_on(place: Place, board: Board) -> Record | StoredStanding:
     """Return the season's record on a closed season's board, and the career's record on the live board."""
     return place.season if board.closed else place.row
 
 
 @register.filter
-def form_within(place: Place, record: Record | BoardRow) -> str:
+def form_within(place: Place, record: Record | StoredStanding) -> str:
     """Return the latest results, but no more of them than there are games in the record beside them."""
     return place.row.form[-record.games :] if record.games else ""
 

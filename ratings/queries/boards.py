@@ -16,7 +16,8 @@ from ratings.engines.base import LOSS
 from ratings.ledger.entries import live_matches
 from ratings.ledger.placement import games_to_place, is_placed
 from ratings.models import Player, Rating, Season
-from ratings.models.derived import BY_ACTIVITY, IN_BOARD_ORDER, BoardRow
+from ratings.models.derived import BY_ACTIVITY, IN_BOARD_ORDER
+from ratings.models.standings import StoredStanding
 from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.queries.points import shown_score
 from ratings.queries.seasons import find_closed_season
@@ -44,7 +45,7 @@ class Record:
 
 @dataclass(frozen=True)
 class Place:
-    row: BoardRow
+    row: StoredStanding
     rank: int | None
     games_to_place: int
     inactive: bool
@@ -174,18 +175,18 @@ class Board:
             return parts
         return [*(part.exclude(player__in=banned) for part in parts), self.rows.filter(player__in=banned)]
 
-    def _part_of(self, row: BoardRow) -> int:
+    def _part_of(self, row: StoredStanding) -> int:
         if row.player.banned:
             return BANNED
         if self._is_inactive(row):
             return INACTIVE
         return PROVISIONAL if games_to_place(self.rules, row, self.number) else RANKED
 
-    def _is_inactive(self, row: BoardRow) -> bool:
+    def _is_inactive(self, row: StoredStanding) -> bool:
         has_only_a_starting_rating = not row.games and not row.last_played
         return not has_only_a_starting_rating and row.last_played < self._active_since
 
-    def _split_at(self, row: BoardRow) -> tuple[list[QuerySet[Any]], list[QuerySet[Any]]]:
+    def _split_at(self, row: StoredStanding) -> tuple[list[QuerySet[Any]], list[QuerySet[Any]]]:
         """Return queries for the rows above this one, and for it and those below. The nearest group comes first."""
         index = self._part_of(row)
         parts = self._parts
@@ -210,7 +211,7 @@ class Board:
             places.append(previous)
         return places
 
-    def _ranks(self, rows: list[BoardRow]) -> dict[float, int]:
+    def _ranks(self, rows: list[StoredStanding]) -> dict[float, int]:
         """Return the rank for each score of these rows, which must be in board order.
 
         One query counts the players between each score and the next higher one, and the counts are then added up. So
@@ -232,7 +233,7 @@ class Board:
     def _rows_of(self, people: Collection[int]) -> QuerySet[Any]:
         return self.rows.filter(player__in=people).select_related("player")
 
-    def _place(self, row: BoardRow, rank: int | None) -> Place:
+    def _place(self, row: StoredStanding, rank: int | None) -> Place:
         return Place(
             row,
             rank,
@@ -248,7 +249,7 @@ def banned_players(playlist: Playlist) -> QuerySet[Player]:
     return Player.objects.filter(owner=playlist.owner_id, banned=True)
 
 
-def season_record(row: BoardRow) -> Record:
+def season_record(row: StoredStanding) -> Record:
     """Return the player's record in the season of their latest change."""
     draws = row.season_games - row.season_wins - row.season_losses
     return Record(row.season_games, row.season_wins, row.season_losses, draws)

@@ -11,20 +11,20 @@ from django.db.models import QuerySet
 from integrations.refusal import Refusal
 from playlists.models import Playlist, RuleSet
 from ratings.engines.base import Result, Seat
-from ratings.ledger.applying import ChangeRow
 from ratings.ledger.entries import entries_on_record, live_matches
 from ratings.ledger.results import decode_result
 from ratings.ledger.revisions import revisions_by_entry
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Change, Correction, Entry, Player, Revision
 from ratings.models.ledger import IS_A_MATCH, WAITING
+from ratings.models.standings import ChangeRow
 from ratings.queries.history import changes_by, match_changes_of, page_of
 
 # The defaults. An engine does not store a figure that has its default value.
 USUAL_FIGURES: dict[str, Any] = {"participation": 1.0, "leaverRule": False, "guards": []}
 
 
-def figures_of(change: Change | ChangeRow) -> dict[str, Any]:
+def figures_of(change: ChangeRow) -> dict[str, Any]:
     stored: dict[str, Any] = msgspec.json.decode(change.figures)
     return stored if change.kind == Change.Kind.UNRATED else USUAL_FIGURES | stored
 

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from django.db.models import Max, QuerySet
 
 from playlists.models import BEGINNING_OF_TIME, Playlist
-from ratings.engines import engine_for
 from ratings.engines.base import DRAW, LOSS, WIN
 from ratings.ledger.placement import games_to_place
 from ratings.models import Change, FinalResult, FinalSeason, Player, Season
@@ -107,7 +106,6 @@ class CurrentResults:
         if not board.rules.divisions:
             return best
         generation = board.playlist.generation
-        engine = engine_for(board.rules)
         previous = Season.objects.as_of(generation).filter(number=board.number - 1).first()
         span = (
             previous.closed_at if previous else BEGINNING_OF_TIME,
@@ -115,16 +113,14 @@ class CurrentResults:
         )
         games = Change.objects.as_of(generation).filter(player__in=players, at__range=span, season=board.number)
         placement = ("games", "season", "season_games", "seeded_in")
-        numbers = ("rating", "deviation", "rating_before", "deviation_before", "held_before")
+        numbers = ("score", "score_before", "held_before")
         rows = games.filter(kind__in=[WIN, LOSS, DRAW]).values_list("player", *placement, *numbers, named=True)
         for row in rows.iterator():
             needed = games_to_place(board.rules, row, board.number, before_the_last=True)
             if needed <= 1:
-                best[row.player] = max(best[row.player], engine.score(row.rating, row.deviation))
+                best[row.player] = max(best[row.player], row.score)
             if not needed:
-                before = row.held_before
-                if before is None:
-                    before = engine.score(row.rating_before, row.deviation_before)
+                before = row.score_before if row.held_before is None else row.held_before
                 best[row.player] = max(best[row.player], before)
         return best
 

@@ -11,10 +11,11 @@ from ratings.analysis.forecasts.predicting import odds
 from ratings.engines import AnyEngine, engine_for
 from ratings.engines.base import Result, Skill
 from ratings.engines.squish import MIN_REGULARS
+from ratings.models.standings import ChangeRow
 from ratings.queries.matches import figures_of
 from ratings.queries.points import whole_points
 from ratings.ui.numbers import stronger_by
-from ratings.ui.sentences import AnyChange, Side, why
+from ratings.ui.sentences import Side, why
 
 SIZE_COUNTS = "In this model a side's size counts."
 SIZE_IS_IGNORED = "This model compares average ratings, and takes no account of a side's size."
@@ -25,7 +26,7 @@ TIME_COUNTS = (
 
 
 class Explanation:
-    def __init__(self, engine: AnyEngine, result: Result, changes: Sequence[Sequence[AnyChange]]) -> None:
+    def __init__(self, engine: AnyEngine, result: Result, changes: Sequence[Sequence[ChangeRow]]) -> None:
         """Take the match's history rows as `changes`, grouped by side and in seat order."""
         self._engine = engine
         self._result = result
@@ -108,7 +109,7 @@ class Explanation:
                     return [1 - chance, chance] if index else [chance, 1 - chance]
         return [0.5, 0.5]
 
-    def _before(self, change: AnyChange) -> Skill:
+    def _before(self, change: ChangeRow) -> Skill:
         aged = figures_of(change).get("deviation", change.deviation_before)
         return Skill(change.rating_before, aged, self._engine.start_volatility)
 

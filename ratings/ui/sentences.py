@@ -4,8 +4,8 @@ from typing import NamedTuple
 
 from ratings.engines import AnyEngine
 from ratings.engines.base import DRAW, LOSS, WIN
-from ratings.ledger.applying import TOO_LITTLE_PLAYED, ChangeRow
-from ratings.models import Change
+from ratings.ledger.applying import TOO_LITTLE_PLAYED
+from ratings.models.standings import ChangeRow
 from ratings.queries.matches import figures_of
 from ratings.queries.points import shown_change, whole_points
 from ratings.ui.numbers import counted, percent
@@ -24,8 +24,6 @@ GUARDS = {
     "lastPlace": "a close score or practice can outweigh a defeat, but coming last never gains rating",
 }
 
-AnyChange = Change | ChangeRow
-
 
 class Side(NamedTuple):
     """What the page shows about a player's side. The player's sentence must agree with it."""
@@ -40,7 +38,7 @@ class Side(NamedTuple):
     has_advantages: bool
 
 
-def why(engine: AnyEngine, change: AnyChange, side: Side) -> str:
+def why(engine: AnyEngine, change: ChangeRow, side: Side) -> str:
     figures = figures_of(change)
     if "unrated" in figures:
         return remark(engine, change)
@@ -52,10 +50,10 @@ def why(engine: AnyEngine, change: AnyChange, side: Side) -> str:
         result = f"{VERBS[change.kind]} {_opposition(side)}"
     reasons = "; ".join(_reasons(engine, change, side) + _exceptions(change))
     movement = f"{_movement(change)}: {reasons}" if reasons else _movement(change)
-    return f"{result}, and {movement}. {_score_note(engine, change)}".strip()
+    return f"{result}, and {movement}. {_score_note(change)}".strip()
 
 
-def remark(engine: AnyEngine, change: AnyChange) -> str:
+def remark(engine: AnyEngine, change: ChangeRow) -> str:
     """Return a note for a line of a player's log, or "" if nothing about the change was unusual."""
     figures = figures_of(change)
     if figures.get("unrated") == TOO_LITTLE_PLAYED:
@@ -64,7 +62,7 @@ def remark(engine: AnyEngine, change: AnyChange) -> str:
         return f"Not rated: {figures['unrated'][0].lower()}{figures['unrated'][1:]}"
     notes = "; ".join([LEFT_EARLY, *_exceptions(change)] if figures["leaverRule"] else _exceptions(change))
     sentence = f"{notes[0].upper()}{notes[1:]}." if notes else ""
-    return f"{sentence} {_score_note(engine, change)}".strip()
+    return f"{sentence} {_score_note(change)}".strip()
 
 
 def _opposition(side: Side) -> str:
@@ -90,13 +88,13 @@ def _finish(side: Side, expectation: float) -> str:
     return f"Of {rivals} rivals, finished {listed} (expected: ahead of {expectation * rivals:.1f}{ties})"
 
 
-def _movement(change: AnyChange) -> str:
+def _movement(change: ChangeRow) -> str:
     if moved := shown_change(change.rating_before, change.rating):
         return f"{'gained' if moved > 0 else 'dropped'} {counted(abs(moved), 'point')}"
     return "the rating stood still" if change.rating == change.rating_before else "moved by less than a point"
 
 
-def _reasons(engine: AnyEngine, change: AnyChange, side: Side) -> list[str]:
+def _reasons(engine: AnyEngine, change: ChangeRow, side: Side) -> list[str]:
     figures = figures_of(change)
     moved = abs(shown_change(change.rating_before, change.rating))
     # If a limit decided the size of the change, no other reason applies.
@@ -115,7 +113,7 @@ def _reasons(engine: AnyEngine, change: AnyChange, side: Side) -> list[str]:
     return reasons + engine.reasons(figures)
 
 
-def _exceptions(change: AnyChange) -> list[str]:
+def _exceptions(change: ChangeRow) -> list[str]:
     figures = figures_of(change)
     if "ratingFloor" in figures["guards"]:
         return [AT_THE_FLOOR]
@@ -127,10 +125,10 @@ def _exceptions(change: AnyChange) -> list[str]:
     return []
 
 
-def _score_note(engine: AnyEngine, change: AnyChange) -> str:
+def _score_note(change: ChangeRow) -> str:
     """Return a sentence if the score, which orders the board, did not move with the rating. Otherwise return ""."""
-    before = whole_points(engine.score(change.rating_before, change.deviation_before))
-    after = whole_points(engine.score(change.rating, change.deviation))
+    before = whole_points(change.score_before)
+    after = whole_points(change.score)
     aging = figures_of(change).get("deviation", 0) - change.deviation_before
     moved = shown_change(change.rating_before, change.rating)
     went = f"from {before} to {after}"

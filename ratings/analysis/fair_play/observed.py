@@ -15,7 +15,7 @@ class Part(Struct, gc=False):
     rating: float
     games: int
     change: float
-    deviation: float
+    score: float
     held: float | None
     left: bool
     party: int | None

@@ -21,7 +21,7 @@ from ratings.models.times import SECOND
 
 ENTRIES_AT_A_TIME = 2000
 
-_COLUMNS = "entry_id, player_id, kind, rating_before, deviation_before, games, rating, deviation, held"
+_COLUMNS = "entry_id, player_id, kind, rating_before, deviation_before, games, rating, score, held"
 _IS_SEEN = "playlist_id = $1 AND at BETWEEN $4 AND $5 AND (added = $2 OR added < $2 AND at < $3)"
 _HISTORY = database.Statement(
     f"""
@@ -80,10 +80,10 @@ def _observed(
     for seats, side_rows in zip(result.sides, rows, strict=True):
         parts = []
         for seat, row in zip(seats, side_rows, strict=True):
-            _, player, kind, rating, deviation, games, after, deviation_after, held = row
+            _, player, kind, rating, deviation, games, after, score, held = row
             if kind != UNRATED:
                 games -= 1
-            parts.append(Part(player, rating, games, after - rating, deviation_after, held, seat.leaver, seat.party))
+            parts.append(Part(player, rating, games, after - rating, score, held, seat.leaver, seat.party))
             skills[player] = Skill(rating, deviation, engine.start_volatility, last_played=now, games=games)
         sides.append(parts)
     strengths = [

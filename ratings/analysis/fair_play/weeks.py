@@ -7,7 +7,6 @@ from msgspec import Struct
 from playlists.rules import Rules
 from ratings.analysis.fair_play.observed import Observed, Part, Side
 from ratings.analysis.fair_play.runs import DAY
-from ratings.engines import engine_for
 from ratings.engines.base import logistic
 
 WEEK = 7 * DAY
@@ -54,7 +53,7 @@ def start_of_week(at: int) -> int:
 class WeekCounter:
     def __init__(self, rules: Rules) -> None:
         self.weeks = deque[Week](maxlen=WEEKS_KEPT)
-        self._engine = engine_for(rules)
+        self._rules = rules
         self._latest_parts: dict[int, Part] = {}
         self._tallies: dict[tuple[str, str, str], Tally] = {}
 
@@ -109,12 +108,10 @@ class WeekCounter:
             return
         week = self.weeks[-1]
         parts = self._latest_parts.values()
-        engine = self._engine
         week.active = len(parts)
         week.mean_rating = fmean([part.rating + part.change for part in parts])
-        if engine.rules.divisions:
-            scores = ((engine.score(part.rating + part.change, part.deviation), part.held) for part in parts)
-            week.divisions = Counter(filter(None, (engine.rules.division(*score) for score in scores)))
+        if self._rules.divisions:
+            week.divisions = Counter(filter(None, (self._rules.division(part.score, part.held) for part in parts)))
         week.tallies = list(self._tallies.values())
         self._latest_parts = {}
         self._tallies = {}

@@ -16,13 +16,13 @@ from ratings.corrections.rebuild.shifts import Shifts
 from ratings.corrections.rebuild.staging import Stage
 from ratings.corrections.summaries import summarize
 from ratings.ledger import storage
-from ratings.ledger.applying import ChangeRow, Standing
 from ratings.ledger.open_season import overdue_boundary
 from ratings.ledger.replay import Progress, Sink, no_progress
 from ratings.ledger.revisions import write_revisions
 from ratings.ledger.rule_book import RuleBook
 from ratings.ledger.watermark import advance_watermark
 from ratings.models import Change, ClearedRating, Correction, Entry, Rating, Review, RewrittenPlayer, Season
+from ratings.models.standings import ChangeRow, Standing
 
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
 GATHERED_ROWS = 100_000

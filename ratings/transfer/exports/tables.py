@@ -7,7 +7,7 @@ from io import StringIO
 from playlists.models import Playlist
 from ratings.engines import engine_for
 from ratings.models import FinalResult
-from ratings.models.derived import BoardRow
+from ratings.models.standings import StoredStanding
 from ratings.models.times import SECOND, to_datetime
 from ratings.queries.boards import Board
 from ratings.queries.season_results import CurrentResults, FinalResults, results_of
@@ -49,13 +49,13 @@ def _current_board(playlist: Playlist) -> Iterator[str]:
         )
 
 
-def _cells(row: BoardRow | FinalResult, has_deviations: bool) -> list[object]:
+def _cells(row: StoredStanding | FinalResult, has_deviations: bool) -> list[object]:
     # A table cannot say that a player is hidden, so it leaves out their name.
     who = [as_text(row.player.handle), as_text(row.player.person.name_for_callers)]
     return [*who, row.rating, row.deviation if has_deviations else None, row.games, row.wins, row.losses, row.draws]
 
 
-def _last_played(row: BoardRow) -> str:
+def _last_played(row: StoredStanding) -> str:
     return to_datetime(row.last_played * SECOND).isoformat() if row.last_played else ""
 
 

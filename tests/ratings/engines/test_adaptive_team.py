@@ -8,7 +8,8 @@ from pytest import approx
 
 from playlists.rules import MODELS
 from ratings.engines.base import Result, Seat, Skill
-from ratings.ledger.applying import Position, Standing, apply_match
+from ratings.ledger.applying import Position, apply_match
+from ratings.models.standings import Standing
 from tests.support.clock import DAY
 from tests.support.engines import engine, rate
 

@@ -10,7 +10,8 @@ from msgspec.inspect import FloatType, type_info
 
 from ratings.analysis.forecasts.predicting import odds
 from ratings.engines.base import LOSS, WIN, Result, Seat, Skill, Stats
-from ratings.ledger.applying import Position, Standing, apply_squish
+from ratings.ledger.applying import Position, apply_squish
+from ratings.models.standings import Standing
 from tests.support.engines import engine
 from tests.support.lobby import MODELS
 
