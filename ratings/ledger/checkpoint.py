@@ -10,6 +10,7 @@ from ratings.ledger.open_season import OpenSeason
 from ratings.models import Change, Rating, Season
 from ratings.models.derived import FIRST_GAME_OF_A_SEASON
 from ratings.models.standings import Standing
+from ratings.models.versions import history_parameters
 
 
 class Checkpoint:
@@ -20,8 +21,7 @@ class Checkpoint:
 
     def standings(self, players: Collection[int]) -> Iterator[Standing]:
         """Yield the standings of those players who had one."""
-        generation = self._published
-        parameters = (generation.playlist_id, generation.pk, generation.replayed_from, self.before)
+        parameters = (*history_parameters(self._published), self.before)
         for batch in in_batches(sorted(players)):
             yield from (Standing(*row) for row in sql.READ_CHECKPOINTS(*parameters, as_json(batch)))
 

@@ -17,6 +17,7 @@ from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Revision
 from ratings.models.ledger import IS_A_MATCH, MAY_COUNT, WAITING
 from ratings.models.times import NEVER
+from ratings.models.versions import added_by
 
 
 class LedgerEntry(NamedTuple):
@@ -94,8 +95,7 @@ def current_generation(playlist_id: int) -> Generation:
 
 def entries_on_record(generation: Generation) -> QuerySet[Entry]:
     """Return the entries that the generation sees, and the late results that are waiting to be rated."""
-    seen = Entry.seen_by(generation.pk, generation.replayed_from)
-    return Entry.objects.filter(seen | Q(added=WAITING), playlist=generation.playlist_id)
+    return Entry.objects.filter(added_by(generation.pk) | Q(added=WAITING), playlist=generation.playlist_id)
 
 
 def live_matches(generation: Generation) -> QuerySet[Entry]:

@@ -15,6 +15,7 @@ from integrations.database import RowWriter, in_batches
 from playlists.models import Generation
 from ratings.ledger.results import players_in
 from ratings.models import Entry, Revision, StruckSeat
+from ratings.models.versions import added_by
 
 
 class _StruckRow(Struct, gc=False):
@@ -33,7 +34,7 @@ def revisions_by_entry(generation: Generation, entry_ids: Iterable[int]) -> defa
     """Return each entry's revisions, oldest first, with their corrections."""
     by_entry = defaultdict(list)
     for batch in in_batches(entry_ids):
-        revisions = Revision.objects.filter(entry__in=batch, added__lte=generation.pk).select_related("correction")
+        revisions = Revision.objects.filter(added_by(generation.pk), entry__in=batch).select_related("correction")
         for revision in revisions.order_by("entry", "added", "id"):
             by_entry[revision.entry_id].append(revision)
     return by_entry
@@ -41,7 +42,7 @@ def revisions_by_entry(generation: Generation, entry_ids: Iterable[int]) -> defa
 
 def latest_revision(field: str, generation_id: int | OuterRef, entry_field: str = "pk") -> Subquery:
     """Return a subquery for one field of the latest revision of the outer row's entry. It is null if there is none."""
-    revisions = Revision.objects.filter(entry=OuterRef(entry_field), added__lte=generation_id)
+    revisions = Revision.objects.filter(added_by(generation_id), entry=OuterRef(entry_field))
     return Subquery(revisions.order_by("-added", "-id").values(field)[:1])
 
 

@@ -5,6 +5,7 @@ from playlists.rules import Rules
 from ratings.engines import AnyEngine, engine_for
 from ratings.ledger.calendar import MONTHS_IN, month_after, period_start
 from ratings.models.times import NEVER
+from ratings.models.versions import added_by
 
 
 class RuleBook:
@@ -20,7 +21,7 @@ class RuleBook:
     @classmethod
     def of(cls, generation: Generation) -> "RuleBook":
         visible = RuleSet.objects.filter(
-            playlist=generation.playlist_id, id__gte=generation.base_rule_set_id, added__lte=generation.pk
+            added_by(generation.pk), playlist=generation.playlist_id, id__gte=generation.base_rule_set_id
         )
         return cls(list(visible.order_by("id")))
 

@@ -6,6 +6,7 @@ all of an owner's rows whenever its statistics lag. On SQLite, CROSS JOIN fixes 
 
 from integrations.database import Statement
 from ratings.models.standings import Standing
+from ratings.models.versions import added_by_sql, unless_replayed_sql, unless_retired_sql
 
 CHUNK_ENTRIES = 2000
 
@@ -93,14 +94,14 @@ READ_STANDINGS = Statement(
         (SELECT max(at) FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value::bigint), {_STANDING}
     FROM json_array_elements_text($3::json) listed LEFT JOIN LATERAL (
         SELECT * FROM ratings_rating WHERE playlist_id = $1 AND player_id = listed.value::bigint
-            AND added <= $2 AND (retired IS NULL OR retired > $2) LIMIT 1
+            AND {unless_retired_sql("$2")} LIMIT 1
     ) rating ON true
     """,
     sqlite=f"""
     SELECT listed.value,
         (SELECT max(at) FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value), {_STANDING}
     FROM json_each($3) listed LEFT JOIN ratings_rating ON playlist_id = $1 AND player_id = listed.value
-        AND added <= $2 AND (retired IS NULL OR retired > $2)
+        AND {unless_retired_sql("$2")}
     """,
     by_index=True,
 )
@@ -154,7 +155,7 @@ READ_RATINGS = Statement(
     LEFT JOIN LATERAL (
         SELECT * FROM ratings_rating
         WHERE playlist_id = playlist.id AND player_id = coalesce(player.merged_into_id, player.id)
-            AND added <= playlist.generation_id AND (retired IS NULL OR retired > playlist.generation_id) LIMIT 1
+            AND {unless_retired_sql("playlist.generation_id")} LIMIT 1
     ) rating ON true
     WHERE playlist.owner_id = $1 AND playlist.slug = $2
     """,
@@ -163,7 +164,7 @@ READ_RATINGS = Statement(
     CROSS JOIN ratings_player player ON player.owner_id = $1 AND player.key = listed.value
     LEFT JOIN ratings_rating rating
         ON playlist_id = playlist.id AND player_id = coalesce(player.merged_into_id, player.id)
-        AND added <= playlist.generation_id AND (retired IS NULL OR retired > playlist.generation_id)
+        AND {unless_retired_sql("playlist.generation_id")}
     WHERE playlist.owner_id = $1 AND playlist.slug = $2
     """,
     by_index=True,
@@ -176,50 +177,36 @@ NEXT_ENTRIES = Statement(
     f"""
     SELECT at, entry.id, kind, rule_set_id, coalesce(nullif(revision.body, ''), entry.body), revision.voided
     FROM ratings_entry entry LEFT JOIN ratings_revision revision ON revision.id = (
-        SELECT id FROM ratings_revision WHERE entry_id = entry.id AND added <= $5 ORDER BY added DESC, id DESC LIMIT 1
+        SELECT id FROM ratings_revision WHERE entry_id = entry.id AND {added_by_sql("$5", "ratings_revision")}
+        ORDER BY added DESC, id DESC LIMIT 1
     )
-    WHERE entry.playlist_id = $1 AND (at, entry.id) > ($2, $3) AND at <= $4 AND entry.added <= $5
+    WHERE entry.playlist_id = $1 AND (at, entry.id) > ($2, $3) AND at <= $4 AND {added_by_sql("$5", "entry")}
     ORDER BY at, entry.id LIMIT (SELECT {CHUNK_ENTRIES})
     """,
     by_index=True,
 )
 
-_LAST_BEFORE = """
-    at < $4 AND kind <> 'U' AND (added = $2 OR added < $2 AND at < $3) ORDER BY at DESC, entry_id DESC LIMIT 1
-"""
-READ_CHECKPOINTS = Statement(
-    f"""
-    SELECT {_STANDING} FROM json_array_elements_text($5::json) listed, LATERAL (
-        SELECT * FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value::bigint AND {_LAST_BEFORE}
-    ) change
-    """,
-    sqlite=f"""
-    SELECT {_STANDING} FROM json_each($5) listed CROSS JOIN ratings_change change ON change.rowid = (
-        SELECT rowid FROM ratings_change WHERE playlist_id = $1 AND player_id = listed.value AND {_LAST_BEFORE}
+
+def _last_rated_change(columns: str, condition: str) -> Statement:
+    """Find the last history row that meets the condition, for each `listed.value` in the list $5."""
+    wanted = f"{unless_replayed_sql()} AND kind <> 'U' AND {condition} ORDER BY at DESC, entry_id DESC LIMIT 1"
+    return Statement(
+        f"""
+        SELECT {columns} FROM (SELECT value::bigint FROM json_array_elements_text($5::json)) listed,
+            LATERAL (SELECT * FROM ratings_change WHERE {wanted}) change
+        """,
+        sqlite=f"""
+        SELECT {columns} FROM json_each($5) listed
+        CROSS JOIN ratings_change change ON change.rowid = (SELECT rowid FROM ratings_change WHERE {wanted})
+        """,
+        by_index=True,
     )
-    """,
-    by_index=True,
-)
 
 
-# A player's last rated history row at or before each listed instant.
-_LAST_UP_TO = """
-    playlist_id = $1 AND player_id = $4 AND at <= {instant} AND kind <> 'U' AND (added = $2 OR added < $2 AND at < $3)
-    ORDER BY at DESC, entry_id DESC LIMIT 1
-"""
-SAMPLE_HISTORY = Statement(
-    f"""
-    SELECT at, rating, deviation, best FROM json_array_elements_text($5::json) listed, LATERAL (
-        SELECT * FROM ratings_change WHERE {_LAST_UP_TO.format(instant="listed.value::bigint")}
-    ) change
-    """,
-    sqlite=f"""
-    SELECT at, rating, deviation, best FROM json_each($5) listed CROSS JOIN ratings_change change ON change.rowid = (
-        SELECT rowid FROM ratings_change WHERE {_LAST_UP_TO.format(instant="listed.value")}
-    )
-    """,
-    by_index=True,
-)
+# The standing of each listed player before an instant.
+READ_CHECKPOINTS = _last_rated_change(_STANDING, "player_id = listed.value AND at < $4")
+# A player's rating at each listed instant.
+SAMPLE_HISTORY = _last_rated_change("at, rating, deviation, best", "player_id = $4 AND at <= listed.value")
 
 # Filing waits while a rebuild publishes, and one file can move thousands of entries.
 PLACE_ENTRIES = Statement(

@@ -8,7 +8,7 @@ from playlists.models import Generation, Playlist, RuleSet
 from ratings.engines.squish import Reset
 from ratings.models.players import Player
 from ratings.models.standings import ChangeRow, StoredStanding, TypedAsChangeRow, add_columns
-from ratings.models.versions import Versioned, unless_replayed
+from ratings.models.versions import Versioned, unless_replayed, unless_retired
 
 # Always true. The board's index is partial on it, so only a query that includes it can use that
 # index. Otherwise the planner takes a new playlist to be empty, and scans the whole index to look up one player.
@@ -44,7 +44,7 @@ class Rating(StoredStanding):
 
     @classmethod
     def seen_by(cls, generation: int | F, replayed_from: int | F) -> Q:
-        return Q(added__lte=generation) & (Q(retired=None) | Q(retired__gt=generation))
+        return unless_retired(generation)
 
 
 class Change(StoredStanding, TypedAsChangeRow):  # type: ignore[metaclass]

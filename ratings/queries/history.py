@@ -9,6 +9,7 @@ from playlists.models import Playlist
 from ratings.ledger import sql
 from ratings.ledger.revisions import latest_revision
 from ratings.models import Change, Entry, Player, StruckSeat
+from ratings.models.versions import history_parameters, unless_replayed_sql
 
 # A career with more changes than this is sampled for its chart.
 MAX_UNSAMPLED = 2000
@@ -19,9 +20,7 @@ CURSOR_PATTERN = r"^-?[0-9]{1,18}_[0-9]{1,18}$"
 
 # Look each row up by its key. Given the same keys joined by OR, SQLite reads the playlist's whole history.
 _COLUMNS = [field.attname for field in Change._meta.concrete_fields]
-_IS_WANTED = (
-    "playlist_id = $1 AND player_id = {} AND at = {} AND entry_id = {} AND (added = $2 OR added < $2 AND at < $3)"
-)
+_IS_WANTED = unless_replayed_sql() + " AND player_id = {} AND at = {} AND entry_id = {}"
 _READ_CHANGES = Statement(
     f"""
     SELECT {", ".join(_COLUMNS)} FROM json_array_elements($4::json) listed, LATERAL (
@@ -73,9 +72,7 @@ def changes_by(playlist: Playlist, people: Mapping[Entry, Iterable[int]]) -> dic
     changes: dict[int, dict[int, Change]] = {entry.pk: {} for entry in people}
     wanted = [(player, entry.at, entry.pk) for entry, ids in people.items() for player in ids]
     if wanted:
-        for row in _READ_CHANGES(
-            playlist.pk, playlist.generation_id, playlist.generation.replayed_from, as_json(wanted)
-        ):
+        for row in _READ_CHANGES(*history_parameters(playlist.generation), as_json(wanted)):
             change = Change.from_db(DEFAULT_DB_ALIAS, _COLUMNS, row)
             changes[change.entry_id][change.player_id] = change
     return changes
@@ -91,7 +88,7 @@ def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]
 
     def sample(start: int, end: int) -> list[_Sample]:
         instants = {start + (end - start) * step // SAMPLES for step in range(SAMPLES + 1)}
-        parameters = (playlist.pk, playlist.generation_id, playlist.generation.replayed_from, person_id)
+        parameters = (*history_parameters(playlist.generation), person_id)
         return sorted({_Sample(*row) for row in sql.SAMPLE_HISTORY(*parameters, as_json(instants))})
 
     first_at, _, _ = points[0]

@@ -25,6 +25,7 @@ from playlists.models import Playlist
 from ratings.models import Entry, Flag, Player, Webhook
 from ratings.models.ledger import IS_A_MATCH
 from ratings.models.times import DAY_SECONDS, from_datetime, to_datetime
+from ratings.models.versions import added_by
 
 RECENT = timedelta(days=1)
 MOST_COUNTED = 5000
@@ -38,7 +39,7 @@ class _Count(Subquery):
 
 def overview(user: Any) -> dict[str, Any]:
     now = timezone.now()
-    matches = Entry.objects.filter(IS_A_MATCH, playlist=OuterRef("pk"), added__lte=OuterRef("generation"))
+    matches = Entry.objects.filter(IS_A_MATCH, added_by(OuterRef("generation")), playlist=OuterRef("pk"))
     playlists = defaultdict(list)
     for playlist in visible_to(user, Playlist.objects.order_by("name")).annotate(
         latest=Subquery(matches.order_by("-at").values("at")[:1]),

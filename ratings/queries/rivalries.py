@@ -11,22 +11,21 @@ from ratings.ledger.revisions import latest_revision
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry
+from ratings.models.versions import history_parameters, unless_replayed_sql
 from ratings.queries.boards import Record
 from ratings.queries.history import changes_of
 
 Records = dict[int, Record]
 Tallies = defaultdict[int, Counter[str]]
 
-_IS_A_GAME = """
-    {0}.playlist_id = $1 AND {0}.kind IN ('W', 'L', 'D') AND ({0}.added = $2 OR {0}.added < $2 AND {0}.at < $3)
-"""
 # Each match that rated both players: its id, their two outcomes, and whether either was a leaver.
 _SHARED_GAMES = Statement(
     f"""
     SELECT own.entry_id, own.kind, other.kind, own.figures || other.figures LIKE '%"leaverRule":true%'
     FROM ratings_change other CROSS JOIN ratings_change own
-    WHERE other.player_id = $5 AND {_IS_A_GAME.format("other")}
-        AND own.player_id = $4 AND {_IS_A_GAME.format("own")} AND own.at = other.at AND own.entry_id = other.entry_id
+    WHERE other.player_id = $5 AND other.kind IN ('W', 'L', 'D') AND {unless_replayed_sql("other")}
+        AND own.player_id = $4 AND own.kind IN ('W', 'L', 'D') AND {unless_replayed_sql("own")}
+        AND own.at = other.at AND own.entry_id = other.entry_id
     """,
     by_index=True,
 )
@@ -34,7 +33,7 @@ _SHARED_GAMES = Statement(
 
 def head_to_head(playlist: Playlist, person_id: int, other_id: int) -> tuple[Record, Record]:
     """Return the player's record against the other player, and their record on the same side."""
-    seen_by = (playlist.pk, playlist.generation_id, playlist.generation.replayed_from)
+    seen_by = history_parameters(playlist.generation)
     against = Counter[str]()
     together = Counter[str]()
     unclear = []

@@ -18,11 +18,12 @@ from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.models.times import SECOND
+from ratings.models.versions import history_parameters, unless_replayed_sql
 
 ENTRIES_AT_A_TIME = 2000
 
 _COLUMNS = "entry_id, player_id, kind, rating_before, deviation_before, games, rating, score, held"
-_IS_SEEN = "playlist_id = $1 AND at BETWEEN $4 AND $5 AND (added = $2 OR added < $2 AND at < $3)"
+_IS_SEEN = f"{unless_replayed_sql()} AND at BETWEEN $4 AND $5"
 _HISTORY = database.Statement(
     f"""
     SELECT {_COLUMNS} FROM json_array_elements_text($6::json) listed,
@@ -49,7 +50,7 @@ def observe(playlist_id: int, after: int, through: int) -> Iterator[Observed]:
             matches = [entry for entry in entries if entry.kind == MATCH]
             results = [with_aliases(decode_result(entry.body), ledger.aliases) for entry in matches]
             players = database.as_json({player for result in results for player in result.players()})
-            seen_by = (playlist_id, ledger.generation.pk, ledger.generation.replayed_from)
+            seen_by = history_parameters(ledger.generation)
             history = {row[:2]: row for row in _HISTORY(*seen_by, entries[0].at, entries[-1].at, players)}
         after = entries[-1].at
         engine = engine_for(playlist.rules)

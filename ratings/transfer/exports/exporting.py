@@ -21,6 +21,7 @@ from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.ledger.revisions import latest_revision, revisions_by_entry
 from ratings.models import Correction, Entry, FinalResult, FinalSeason, Player, Revision
 from ratings.models.times import seconds, to_datetime
+from ratings.models.versions import added_by
 from ratings.queries.season_results import FinalResults
 from ratings.transfer.records import (
     AdjustmentLine,
@@ -132,7 +133,7 @@ class _Exporter:
         )
         on_record = Entry.objects.filter(playlist=self.ledger.generation.playlist_id, id__lte=self.ledger.latest_id)
         # A late result that was waiting may have been rated since. Any other newer entry came from a correction.
-        on_record = on_record.filter(Q(added__lte=self.ledger.generation.pk) | Q(correction=None))
+        on_record = on_record.filter(added_by(self.ledger.generation.pk) | Q(correction=None))
         with database.snapshot(), database.no_query_time_limit():
             ids = database.ids_of(on_record.order_by("at", "id"))
         for batch in database.in_batches(ids, 200):

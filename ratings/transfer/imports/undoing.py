@@ -9,6 +9,7 @@ from ratings.corrections.match_state import Edit
 from ratings.ledger.revisions import is_voided, revisions_by_entry
 from ratings.models import Correction, Entry, Revision
 from ratings.models.times import SECOND
+from ratings.models.versions import added_by
 from ratings.transfer.imports.history import UndoRecord, imports_in_effect, with_later_versions
 
 Kind = Correction.Kind
@@ -20,7 +21,7 @@ def edits_that_undo(generation: Generation, undo: Correction) -> Iterator[Edit]:
     undone = with_later_versions(imports, UndoRecord.read(undo).import_id)
     import_ids = {an_import.pk for an_import in undone}
     job_ids = [an_import.job_id for an_import in undone]
-    revisions = Revision.objects.filter(correction__in=import_ids, added__lte=generation.pk)
+    revisions = Revision.objects.filter(added_by(generation.pk), correction__in=import_ids)
     revised = ids_of(revisions.exclude(entry__correction__job__in=job_ids).distinct(), "entry")
     # Another file may have brought back a match that this one had dropped.
     taken_over = Revision.objects.filter(correction__in=set(imports).difference(undone), action=Kind.RESTORE)
