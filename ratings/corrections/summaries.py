@@ -6,11 +6,10 @@ from typing import Any
 
 from playlists.models import Playlist
 from ratings.corrections.plans import Plan
-from ratings.ledger.placement import games_to_place
 from ratings.ledger.replay import Replay
 from ratings.models import FinalSeason
-from ratings.models.times import DAY_SECONDS
 from ratings.queries.boards import Board, banned_players
+from ratings.queries.groups import Group, Grouping
 
 MOVERS_KEPT = 100
 LEADERS = 10
@@ -54,27 +53,21 @@ def new_leaders(
     """Return the top of the board as it would be with the replay's standings, beside today's ranks."""
     board = Board(playlist)
     rules = replay.ledger.rule_book.rule_sets[-1].rules
-    season = replay.season
     # A player who does not change can only be at the top afterwards if they are near it today.
     near_the_top = [place.row for place in board.page(0, LEADERS + min(len(changed), MOST_PASSED))]
     standings: dict[int, Any] = {row.player_id: row for row in near_the_top if row.player_id not in changed}
     standings |= replay.standings
     banned = newly_banned.union(banned_players(playlist).values_list("id", flat=True))
     latest = max((standing.last_played for standing in standings.values() if standing.games), default=0)
-    active_since = latest - rules.inactive_after_days * DAY_SECONDS
-
-    def is_ranked(player: int) -> bool:
-        standing = standings[player]
-        is_away = rules.inactive_after_days and standing.last_played and standing.last_played < active_since
-        return not games_to_place(rules, standing, season) and not is_away and player not in banned
-
-    top = heapq.nsmallest(LEADERS, standings, key=lambda pk: (not is_ranked(pk), -standings[pk].score, pk))
+    grouping = Grouping(rules, replay.season, latest)
+    groups = {player: grouping.of(standing, is_banned=player in banned) for player, standing in standings.items()}
+    top = heapq.nsmallest(LEADERS, standings, key=lambda pk: (groups[pk], -standings[pk].score, pk))
     today = {place.row.player_id: place.rank for place in board.places_of(top)}
     scores = [standings[player].score for player in top]
     return [
         {
             "player": player,
-            "rank": scores.index(score) + 1 if is_ranked(player) else None,
+            "rank": scores.index(score) + 1 if groups[player] == Group.RANKED else None,
             "rank_before": today.get(player),
             "score": score,
             "rating": standings[player].rating,

@@ -11,14 +11,15 @@ from django.core.cache import cache
 from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, Subquery, When
 
 from integrations.database import LargeScaleIndex, ids_of, in_batches
-from playlists.models import BEGINNING_OF_TIME, Playlist
+from playlists.models import Playlist
 from ratings.engines.base import LOSS
 from ratings.ledger.entries import live_matches
-from ratings.ledger.placement import games_to_place, is_placed
+from ratings.ledger.placement import games_to_place
 from ratings.models import Player, Rating, Season
 from ratings.models.derived import BY_ACTIVITY, IN_BOARD_ORDER
 from ratings.models.standings import StoredStanding
-from ratings.models.times import DAY_SECONDS, SECOND
+from ratings.models.times import SECOND
+from ratings.queries.groups import NEVER_PLAYED, Group, Grouping, meets
 from ratings.queries.points import shown_score
 from ratings.queries.seasons import find_closed_season
 
@@ -29,8 +30,6 @@ CACHE_SECONDS = 30
 FEW_ACTIVE = 2000
 ORDER = ("-score", "player_id")
 REVERSE_ORDER = ("score", "-player_id")
-# A board lists these four groups of players, in this order.
-RANKED, PROVISIONAL, INACTIVE, BANNED = range(4)
 
 T = TypeVar("T")
 
@@ -142,49 +141,37 @@ class Board:
     def places_of(self, people: Collection[int]) -> list[Place]:
         """Return these players' places in board order, each with its rank on the whole board."""
         rows = sorted(self._rows_of(people), key=lambda row: (self._part_of(row), -row.score, row.player_id))
-        ranks = self._ranks([row for row in rows if self._part_of(row) == RANKED])
-        return [self._place(row, ranks[row.score] if self._part_of(row) == RANKED else None) for row in rows]
+        ranks = self._ranks([row for row in rows if self._part_of(row) == Group.RANKED])
+        return [self._place(row, ranks[row.score] if self._part_of(row) == Group.RANKED else None) for row in rows]
 
     @cached_property
-    def _active_since(self) -> int:
-        """Return the earliest last match, in seconds, that counts as active. In a closed season everybody is active."""
-        if self.closed or not self.rules.inactive_after_days:
-            return BEGINNING_OF_TIME
-        latest = live_matches(self.playlist.generation).order_by("at").values_list("at", flat=True).last()
-        return BEGINNING_OF_TIME if latest is None else latest // SECOND - self.rules.inactive_after_days * DAY_SECONDS
+    def _grouping(self) -> Grouping:
+        latest = None
+        if not self.closed and self.rules.inactive_after_days:
+            latest = live_matches(self.playlist.generation).order_by("at").values_list("at", flat=True).last()
+        return Grouping(self.rules, self.number, None if latest is None else latest // SECOND)
 
     @cached_property
     def _parts(self) -> list[QuerySet[Any]]:
-        """Return a query for each group: ranked, provisional, inactive and, if there are any, banned players."""
+        """Return a query for each `Group`. The last is left out if nobody is banned."""
+        grouping = self._grouping
         active = in_order = self.rows.filter(IN_BOARD_ORDER)
-        inactive = in_order.none()
-        if self._active_since != BEGINNING_OF_TIME:
-            recent = Q(last_played__gte=self._active_since)
-            only_adjusted = Q(last_played=0, games=0)
-            active = in_order.filter(recent | only_adjusted)
-            inactive = in_order.exclude(recent | only_adjusted)
+        if grouping.recent and LargeScaleIndex.exists and self.is_large:
             # If few on a large board are active, find them by the activity index. Each half of the OR needs a query.
-            played, adjusted = (self.rows.filter(half, BY_ACTIVITY).values("pk") for half in (recent, only_adjusted))
-            can_use_index = LargeScaleIndex.exists and self.is_large
-            if can_use_index and not played[FEW_ACTIVE:].exists() and not adjusted[FEW_ACTIVE:].exists():
+            played, adjusted = (
+                self.rows.filter(half, BY_ACTIVITY).values("pk") for half in (grouping.recent, NEVER_PLAYED)
+            )
+            if not played[FEW_ACTIVE:].exists() and not adjusted[FEW_ACTIVE:].exists():
                 active = self.rows.filter(pk__in=played.union(adjusted))
-        placed = is_placed(self.rules, self.number)
-        parts = [active.filter(placed), active.exclude(placed), inactive]
+        parts = [active.filter(grouping.conditions[group]) for group in (Group.RANKED, Group.PROVISIONAL)]
+        parts.append(in_order.filter(grouping.conditions[Group.INACTIVE]) if grouping.active else in_order.none())
         banned = banned_players(self.playlist)
         if not banned.exists():
             return parts
         return [*(part.exclude(player__in=banned) for part in parts), self.rows.filter(player__in=banned)]
 
-    def _part_of(self, row: StoredStanding) -> int:
-        if row.player.banned:
-            return BANNED
-        if self._is_inactive(row):
-            return INACTIVE
-        return PROVISIONAL if games_to_place(self.rules, row, self.number) else RANKED
-
-    def _is_inactive(self, row: StoredStanding) -> bool:
-        has_only_a_starting_rating = not row.games and not row.last_played
-        return not has_only_a_starting_rating and row.last_played < self._active_since
+    def _part_of(self, row: StoredStanding) -> Group:
+        return self._grouping.of(row, is_banned=row.player.banned)
 
     def _split_at(self, row: StoredStanding) -> tuple[list[QuerySet[Any]], list[QuerySet[Any]]]:
         """Return queries for the rows above this one, and for it and those below. The nearest group comes first."""
@@ -200,13 +187,13 @@ class Board:
         places: list[Place] = []
         for position, row in enumerate((rows[player] for player in people), offset + 1):
             rank: int | None = position
-            if self._part_of(row) != RANKED:
+            if self._part_of(row) != Group.RANKED:
                 rank = None
             elif previous and row.score == previous.row.score:
                 rank = previous.rank
             elif offset and not previous:
                 # The first player on this page may be tied with players on the previous page.
-                rank = position - self._parts[RANKED].filter(score=row.score, player__lt=row.player_id).count()
+                rank = position - self._parts[Group.RANKED].filter(score=row.score, player__lt=row.player_id).count()
             previous = self._place(row, rank)
             places.append(previous)
         return places
@@ -221,7 +208,7 @@ class Board:
         ceilings = [When(player=player_with[low], then=high) for high, low in pairwise([float_info.max, *player_with])]
         if not ceilings:
             return {}
-        between = self._parts[RANKED].filter(score__gt=OuterRef("score"), score__lte=OuterRef("ceiling"))
+        between = self._parts[Group.RANKED].filter(score__gt=OuterRef("score"), score__lte=OuterRef("ceiling"))
         counts = dict(
             self.rows.filter(player__in=player_with.values())
             .annotate(ceiling=Case(*ceilings))
@@ -238,7 +225,7 @@ class Board:
             row,
             rank,
             games_to_place=games_to_place(self.rules, row, self.number),
-            inactive=self._is_inactive(row),
+            inactive=not meets(row, self._grouping.active),
             division=self.rules.division(row.score, row.held),
             shown_score=shown_score(row.score, self.rules),
             season=season_record(row) if row.season == self.number else Record(),
