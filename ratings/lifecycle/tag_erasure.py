@@ -18,6 +18,9 @@ from ratings.ledger.results import decode_result, encode_result
 from ratings.models import Correction, Entry, Event, Revision
 from ratings.transfer.imports.erased import ERASED
 
+# Any JSON with a tag holds this, whatever else it holds. It spares the search from decoding every match.
+TEXT_IN_AN_OBJECT = '":"'
+
 
 class Mention(NamedTuple):
     """What to take out of tags: anything of the player's in their own matches, and less in any other."""
@@ -48,10 +51,9 @@ class Tagged(NamedTuple):
 def find_tagged(owner: Owner, mention: Mention) -> Tagged:
     """Search the owner's matches and events. This reads the whole ledger, so call it before taking any lock."""
     playlists = list(owner.playlists.values_list("id", flat=True))
-    # Tags are stored last, and are the only object whose values are text.
-    has_tags = Q(body__endswith='"}]')
+    has_tags = Q(body__contains=TEXT_IN_AN_OBJECT)
     with database.snapshot(), database.no_query_time_limit():
-        events = Event.objects.filter(owner=owner, type=Event.Type.MATCH, data__endswith='"}]]')
+        events = Event.objects.filter(owner=owner, type=Event.Type.MATCH, data__contains=TEXT_IN_AN_OBJECT)
         return Tagged(
             [pk for pk, _ in _scrubbed_bodies(Entry.objects.filter(has_tags, playlist__in=playlists), mention)],
             [pk for pk, _ in _scrubbed_bodies(Revision.objects.filter(has_tags, playlist__in=playlists), mention)],
@@ -67,7 +69,7 @@ def scrub_tags(owner: Owner, found: Tagged, mention: Mention) -> None:
     for batch in database.in_batches(found.events):
         for pk, data in list(_scrubbed_events(Event.objects.filter(pk__in=batch), mention)):
             Event.objects.filter(pk=pk).update(data=data)
-    for correction in Correction.objects.filter(owner=owner, kind=Amend.name, arguments__body__endswith='"}]'):
+    for correction in Correction.objects.filter(owner=owner, kind=Amend.name, arguments__has_key="body"):
         amend = Amend.read(correction)
         if mention.scrub(result := decode_result(amend.body)):
             amend.body = encode_result(result)
