@@ -1,17 +1,18 @@
 """Find whom a correction would move, and by how much. A preview replays in memory and writes nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable
 from typing import Any
 
 from integrations import database
 from playlists.lookup import playlists
-from playlists.models import Playlist
+from playlists.models import Playlist, RuleSet
 from ratings.corrections.moves import Move, moves_of
-from ratings.corrections.plans import Plan
+from ratings.corrections.plans import FIRST_UNSAVED_ID, Plan
 from ratings.corrections.summaries import new_leaders, summarize
-from ratings.corrections.workspace import Workspace
-from ratings.ledger.replay import Progress, Replay, Sink
-from ratings.models import Rating
+from ratings.corrections.workspace import READING_SHARE, Versions, Workspace
+from ratings.ledger.entries import Ledger, current_generation
+from ratings.ledger.replay import Progress, Sink, no_progress
+from ratings.models import Correction, Rating
 from ratings.models.standings import ChangeRow
 
 
@@ -23,37 +24,57 @@ class _ChangedPlayers(Sink):
         self.players.update(change.player_id for change in changes)
 
 
-def try_out(workspace: Workspace, progress: Progress, *, with_board: bool = False) -> list[dict[str, Any]]:
-    """Return a summary for each playlist that the workspace affects. Call this within a snapshot."""
-    summaries = []
-    for playlist, plan, replay, players in _replays(workspace, progress):
-        moves = ((move.player_id, move.before, move.after) for move in moves_of(plan, players, replay.standings))
-        summary = summarize(playlist, plan, moves)
+class Preview(Workspace):
+    """A workspace that writes nothing. Use it within a snapshot."""
+
+    def __init__(self, owner_id: int, progress: Progress = no_progress, *, lists_moves: bool = False) -> None:
+        super().__init__(owner_id, progress)
+        self.moves: list[Move] = []
+        # What to call each player who has no row, by the id that stands in for them.
+        self.newcomers: dict[int, str] = {}
+        self._lists_moves = lists_moves
+        self._results: dict[str, Any] = {}
+
+    def new_plan(self, playlist_id: int) -> Plan:
+        published = current_generation(playlist_id)
+        return Plan(published, Ledger(published, self.aliases))
+
+    def new_rule_sets(self, plan: Plan, versions: Versions, correction: Correction) -> list[RuleSet]:
+        return [
+            RuleSet(pk=pk, since=since, settings_json=rules.as_json())
+            for pk, (rules, since) in enumerate(versions, FIRST_UNSAVED_ID)
+        ]
+
+    def add_result(self, correction: Correction, result: dict[str, Any]) -> None:
+        self._results |= result
+
+    def outcome(self, *, with_board: bool = False) -> dict[str, Any]:
+        """Replay each playlist that the corrections affect, and summarize it."""
+        affected = playlists().filter(id__in=self.affected_playlists())
+        summaries = [self._summary(playlist, with_board) for playlist in affected]
+        shown = {row["player"] for summary in summaries for row in (*summary["movers"], *summary.get("leaders", ()))}
+        newcomers = {player: self.newcomers[player] for player in shown & self.newcomers.keys()}
+        return self._results | {"playlists": summaries, "newcomers": newcomers}
+
+    def _summary(self, playlist: Playlist, with_board: bool) -> dict[str, Any]:
+        plan = self.plan(playlist.pk)
+        changed = _ChangedPlayers()
+        replay = plan.replay(now=database.clock(), merged=self.merged, sink=changed)
+        done = READING_SHARE if plan.imported else 0
+        replay.run(progress=lambda fraction: self.progress(done + (1 - done) * fraction))
+        players = changed.players | {self.aliases.get(player, player) for player in plan.displaced} | self.merged
+        moves: Iterable[Move] = moves_of(plan, players, replay.standings)
+        if self._lists_moves:
+            moves = list(moves)
+            self.moves += moves
+        summary = summarize(playlist, plan, ((move.player_id, move.before, move.after) for move in moves))
         summary["players"] = _count_with_newcomers(playlist, players & replay.standings.keys())
         if with_board:
-            fields = workspace.player_fields.items()
+            fields = self.player_fields.items()
             newly_banned = {player for (player, field), value in fields if field == "banned" and value}
             summary["leaders"] = new_leaders(playlist, replay, players, newly_banned)
             summary["unratable"] = replay.unratable_matches
-        summaries.append(summary)
-    return summaries
-
-
-def all_moves(workspace: Workspace, progress: Progress) -> list[Move]:
-    """Return every move that the workspace would cause. Call this within a snapshot."""
-    replays = _replays(workspace, progress)
-    return [move for _, plan, replay, players in replays for move in moves_of(plan, players, replay.standings)]
-
-
-def _replays(workspace: Workspace, progress: Progress) -> Iterator[tuple[Playlist, Plan, Replay, set[int]]]:
-    """Replay each playlist that the workspace affects. The set has the players who may have moved."""
-    for playlist in playlists().filter(id__in=workspace.affected_playlists()):
-        plan = workspace.plan(playlist.pk)
-        changed = _ChangedPlayers()
-        replay = plan.replay(now=database.clock(), merged=workspace.merged, sink=changed)
-        replay.run(progress=progress)
-        displaced = {workspace.aliases.get(player, player) for player in plan.displaced}
-        yield playlist, plan, replay, changed.players | displaced | workspace.merged
+        return summary
 
 
 def _count_with_newcomers(playlist: Playlist, players: set[int]) -> int:

@@ -1,4 +1,5 @@
 from django.db.models import Max, Q
+from msgspec.structs import replace
 
 from integrations import database, limits
 from integrations.audit import Topic, audit
@@ -7,8 +8,7 @@ from playlists.lookup import playlists
 from playlists.models import RuleSet
 from ratings.corrections.kinds import kind_of
 from ratings.corrections.moves import forget_moves, write_moves
-from ratings.corrections.previews import all_moves
-from ratings.corrections.workspace import Workspace
+from ratings.corrections.previews import Preview
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import enqueue
 from ratings.ledger.watermark import advance_watermark
@@ -69,36 +69,32 @@ def request_dry_run(correction: Correction) -> Job:
             raise Refusal(409, "already_done", "This has already been asked for.")
         fields = {name: getattr(correction, name) for name in ("kind", "arguments", "entry_id", "player_id")}
         where = {"playlist": correction.playlist_id} if correction.playlist_id else {}
-        return enqueue(Job.Kind.DRY_RUN, owner_id=correction.owner_id, correction=fields, **where)
+        return enqueue(Job.Kind.PREVIEW, owner_id=correction.owner_id, correction=fields, **where)
 
 
-def run_dry(lease: Lease) -> None:
+def run_preview(lease: Lease) -> None:
+    """Preview a draft, or the correction that a dry run's job holds. Only a dry run lists every move."""
     [job] = lease.jobs
+    unsaved = job.arguments.get("correction")
     forget_moves(lease)
     with database.snapshot():
-        where = {"owner_id": job.owner_id, "playlist_id": job.arguments.get("playlist")}
-        correction = Correction(**job.arguments["correction"], **where, at=database.clock())
-        workspace = Workspace(correction.owner_id)
-        kind_of(correction).plan(correction, workspace)
-        moves = all_moves(workspace, lease.report)
-    for move in moves:
-        move.job_id = job.pk
-    for chunk in database.in_batches(moves, database.CHUNK_ROWS):
+        if unsaved:
+            correction = Correction(
+                **unsaved, owner=job.owner, playlist_id=job.arguments.get("playlist"), at=database.clock()
+            )
+        else:
+            correction = Correction.objects.get(preview=job)
+        preview = Preview(lease.owner_id, lease.report, lists_moves=bool(unsaved))
+        lease.results[job.pk] = kind_of(correction).preview(correction, preview)
+    for chunk in database.in_batches(preview.moves, database.CHUNK_ROWS):
         with database.write():
             lease.check()
-            write_moves(chunk)
+            write_moves([replace(move, job_id=job.pk) for move in chunk])
         database.let_others_write()
     with database.write():
         # An amendment's tags could name a player who is later erased.
         lease.held().update(arguments={"playlist": correction.playlist_id})
         lease.finish()
-
-
-def run_preview(lease: Lease) -> None:
-    [job] = lease.jobs
-    with database.snapshot():
-        correction = Correction.objects.get(preview=job)
-        lease.results[job.pk] = kind_of(correction).preview(correction, lease.report)
 
 
 def discard(draft: Correction) -> None:

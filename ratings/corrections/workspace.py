@@ -1,10 +1,14 @@
 """What some corrections change for one owner. A preview and a rebuild fill a workspace in the same way."""
 
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Any
+
 from playlists.models import BEGINNING_OF_TIME, RuleSet
 from playlists.rules import Rules
 from ratings.corrections.merging import add_alias, playlists_of
-from ratings.corrections.plans import FIRST_UNSAVED_ID, Plan
-from ratings.ledger.entries import Ledger, current_generation
+from ratings.corrections.plans import Plan
+from ratings.ledger.replay import Progress
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction
@@ -13,11 +17,17 @@ from ratings.models import Correction
 Versions = list[tuple[Rules, int]]
 
 
-class Workspace:
-    """Writes nothing. The rebuild's `Stage` extends it to write a new generation."""
+# The share of a job's progress that reading a file takes. The replay is the rest.
+READING_SHARE = 0.5
 
-    def __init__(self, owner_id: int) -> None:
+
+class Workspace(ABC):
+    """Either a `Preview`, which writes nothing, or a `Stage`, which writes a new generation."""
+
+    def __init__(self, owner_id: int, progress: Progress) -> None:
         self.owner_id = owner_id
+        self.progress = progress
+        self.at_publishing: list[Callable[[], object]] = []
         self.aliases = aliases_of(owner_id)
         self.merged: set[int] = set()
         # What a player's `hidden`, `banned` or `banned_until` becomes, by their id and that field's name.
@@ -44,12 +54,15 @@ class Workspace:
         plan.reach_back_to(BEGINNING_OF_TIME)
         return rule_sets[: len(versions)]
 
-    def new_plan(self, playlist_id: int) -> Plan:
-        published = current_generation(playlist_id)
-        return Plan(published, Ledger(published, self.aliases))
+    def report_reading(self, fraction: float) -> None:
+        self.progress(fraction * READING_SHARE)
 
-    def new_rule_sets(self, plan: Plan, versions: Versions, correction: Correction) -> list[RuleSet]:
-        return [
-            RuleSet(pk=pk, since=since, settings_json=rules.as_json())
-            for pk, (rules, since) in enumerate(versions, FIRST_UNSAVED_ID)
-        ]
+    @abstractmethod
+    def new_plan(self, playlist_id: int) -> Plan: ...
+
+    @abstractmethod
+    def new_rule_sets(self, plan: Plan, versions: Versions, correction: Correction) -> list[RuleSet]: ...
+
+    @abstractmethod
+    def add_result(self, correction: Correction, result: dict[str, Any]) -> None:
+        """Add to what the correction's job reports."""

@@ -33,7 +33,6 @@ def lane_of(kind: str) -> Lane:
 
 _LANES: dict[str, Lane] = {
     Job.Kind.PREVIEW: Lane.PREVIEWS,
-    Job.Kind.DRY_RUN: Lane.PREVIEWS,
     Job.Kind.EVALUATE: Lane.ANALYSIS,
     Job.Kind.CALIBRATE: Lane.ANALYSIS,
     Job.Kind.REVIEW: Lane.ANALYSIS,

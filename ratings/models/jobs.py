@@ -9,7 +9,6 @@ class Job(models.Model):
         REBUILD = "rebuild"
         SWEEP = "sweep"
         PREVIEW = "preview"
-        DRY_RUN = "dry-run"
         EVALUATE = "evaluate"
         CALIBRATE = "calibrate"
         REVIEW = "review"

@@ -13,7 +13,7 @@ from ratings.analysis.forecasts.refitting import run_refit
 from ratings.corrections.finalizing import finalize
 from ratings.corrections.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.corrections.rebuild.sweeping import sweep_after_publishing
-from ratings.corrections.requesting import run_dry, run_preview
+from ratings.corrections.requesting import run_preview
 from ratings.jobs.leases import Lease, LeaseLost, StartOver, TakesTooLong, TryLater
 from ratings.jobs.queue import claim
 from ratings.ledger.replay import Progress
@@ -44,7 +44,6 @@ HANDLERS: dict[str, Callable[[Lease], None]] = {
     Job.Kind.FINALIZE: finalize,
     Job.Kind.SWEEP: sweep_after_publishing,
     Job.Kind.PREVIEW: run_preview,
-    Job.Kind.DRY_RUN: run_dry,
     Job.Kind.EVALUATE: run_evaluation,
     Job.Kind.CALIBRATE: run_refit,
     Job.Kind.REVIEW: run_review,

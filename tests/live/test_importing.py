@@ -31,7 +31,7 @@ def club(with_a_playlist, copy_instance):
 @pytest.mark.parametrize(
     ("name", "stage"),
     [
-        ("SIGINT", "ratings.transfer.imports.kinds.stage_import"),
+        ("SIGINT", "ratings.transfer.imports.planning:ImportPlanner.run"),
         ("SIGTERM", "ratings.corrections.rebuild.building:Build.publish"),
     ],
 )

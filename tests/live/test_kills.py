@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 PLAYLIST = (*OWNER, "--playlist", "ranked")
 # Whether the job has committed by then.
 STAGES = {
-    "ratings.transfer.imports.kinds.stage_import": False,
+    "ratings.transfer.imports.planning:ImportPlanner.run": False,
     "ratings.ledger.storage.write_changes": False,
     "ratings.corrections.rebuild.building:Build.catch_up": False,
     "ratings.corrections.rebuild.building:Build.publish": False,

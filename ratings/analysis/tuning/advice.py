@@ -77,7 +77,7 @@ def winner(report: Scored) -> Scored | None:
 
 def method(report: Scored) -> str:
     training = training_length(report["matches"])
-    fitted_on = report.get("fittedOn", training)
+    fitted_on = report["fittedOn"]
     bounded = f" (most of them from only the first {fitted_on:,})" if fitted_on < training else ""
     return (
         f"Of {report['matches']:,} matches, the first {training:,} were used to choose settings{bounded}. The figures "

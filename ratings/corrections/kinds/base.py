@@ -7,11 +7,9 @@ from integrations import database
 from integrations.models import Owner
 from playlists.lookup import playlists
 from playlists.models import Playlist
-from ratings.corrections.previews import try_out
-from ratings.corrections.rebuild.staging import Stage
+from ratings.corrections.previews import Preview
 from ratings.corrections.workspace import Workspace
 from ratings.events.facts import CorrectionApplied, Fact, as_row, write_events
-from ratings.ledger.replay import Progress
 from ratings.models import Correction, Job
 
 KINDS: dict[str, type["CorrectionKind"]] = {}
@@ -27,6 +25,7 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
     reason_in_the_log: ClassVar[str] = "Results were corrected"
     # The rebuild announces some kinds itself, as a match or as a season's end.
     has_its_own_event: ClassVar[bool] = False
+    previews_the_board: ClassVar[bool] = False
     job_kind: ClassVar[Job.Kind] = Job.Kind.REBUILD
 
     def __init_subclass__(cls) -> None:
@@ -57,13 +56,9 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
         """Put what the correction changes into the workspace. Its preview and its rebuild both call this."""
         raise NotImplementedError
 
-    def stage(self, correction: Correction, stage: Stage) -> None:
-        self.plan(correction, stage)
-
-    def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
-        workspace = Workspace(correction.owner_id)
-        self.plan(correction, workspace)
-        return {"playlists": try_out(workspace, progress)}
+    def preview(self, correction: Correction, preview: Preview) -> dict[str, Any]:
+        self.plan(correction, preview)
+        return preview.outcome(with_board=self.previews_the_board)
 
     def events(self, correction: Correction, moved: int) -> list[Fact]:
         """Return what the feed says once the correction has been applied."""

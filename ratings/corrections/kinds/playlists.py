@@ -7,10 +7,9 @@ from playlists.models import BEGINNING_OF_TIME
 from playlists.rule_text import differences
 from playlists.rules import Rules, read_rules
 from ratings.corrections.kinds.base import CorrectionKind, playlist_of
-from ratings.corrections.previews import try_out
+from ratings.corrections.previews import Preview
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.open_season import overdue_boundary
-from ratings.ledger.replay import Progress
 from ratings.models import Correction, Entry, Job
 from ratings.queries.season_results import final_season
 
@@ -100,6 +99,7 @@ class Rerate(CorrectionKind):
 
     name = Kind.RERATE
     announcement = reason_in_the_log = "Every match was rated again under new rules"
+    previews_the_board = True
 
     rules: Rules
 
@@ -119,13 +119,15 @@ class Rerate(CorrectionKind):
         check_model_rates_teams(self.rules, correction.playlist.teams)
         workspace.replace_rules(correction.playlist.pk, [(self.rules, correction.at)], correction)
 
-    def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
-        assert correction.playlist
-        workspace = Workspace(correction.owner_id)
-        today = correction.playlist.rules
-        self.plan(correction, workspace)
-        changes = {"settings": differences(today, self.rules), "is_of_another_model": self.rules.model != today.model}
-        return {"playlists": [summary | changes for summary in try_out(workspace, progress, with_board=True)]}
+    def preview(self, correction: Correction, preview: Preview) -> dict[str, Any]:
+        today = playlist_of(correction).rules
+        outcome = super().preview(correction, preview)
+        for summary in outcome["playlists"]:
+            summary |= {
+                "settings": differences(today, self.rules),
+                "is_of_another_model": self.rules.model != today.model,
+            }
+        return outcome
 
     def describe(self, correction: Correction) -> str:
         return f"The whole history, under {self.rules.title}"

@@ -39,7 +39,7 @@ def rebuild(lease: Lease) -> None:
                 stage.plan(playlist_id).load(entry_ids[playlist_id])
         for correction in corrections:
             with _blaming(lease, Q(pk=correction.pk)):
-                kind_of(correction).stage(correction, stage)
+                kind_of(correction).plan(correction, stage)
 
 
 def replay_after_upgrade(lease: Lease) -> None:

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from integrations import database
 from playlists.defining import add_rule_set
@@ -22,9 +22,8 @@ RowT = TypeVar("RowT")
 
 class Stage(Workspace):
     def __init__(self, lease: Lease) -> None:
-        super().__init__(lease.owner_id)
+        super().__init__(lease.owner_id, lease.report)
         self.lease = lease
-        self.at_publishing: list[Callable[[], object]] = []
         self._rows_written = 0
 
     def new_plan(self, playlist_id: int) -> Plan:
@@ -46,6 +45,10 @@ class Stage(Workspace):
             ]
             generation.base_rule_set = rule_sets[0]
             return [*rule_sets, *_carry_over(RuleBook.of(plan.published).rule_sets, correction.at, rule_sets[-1])]
+
+    def add_result(self, correction: Correction, result: dict[str, Any]) -> None:
+        assert correction.job_id
+        self.lease.results[correction.job_id] = result
 
     def write(self, writer: Callable[[Sequence[RowT]], object], rows: Sequence[RowT]) -> None:
         """Write rows in chunks, and let filing go on between them."""

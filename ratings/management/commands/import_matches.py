@@ -4,11 +4,14 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from integrations import database
 from playlists.models import Playlist
+from ratings.corrections.previews import Preview
 from ratings.management.base import PlaylistCommand, apply_now, printable, progress_bar
 from ratings.management.file_options import add_file_options, file_options, read_file
 from ratings.transfer.imports.dry_run import DryRun
 from ratings.transfer.imports.files import HistoryFile
+from ratings.transfer.imports.history import ImportRecord
 from ratings.transfer.imports.report import ImportReport
 from ratings.transfer.imports.uploads import draft_import
 from ratings.transfer.options import ImportOptions
@@ -69,9 +72,12 @@ class Command(PlaylistCommand):
 
 def _check(playlist: Playlist, history: HistoryFile, *, in_full: bool) -> tuple[ImportReport, list[str]]:
     """Return what the file would add, and what else there is to say about it."""
-    trial = DryRun(playlist, history, in_full=in_full)
-    with progress_bar("Checking") as progress:
-        trial.run(progress)
+    with progress_bar("Checking") as progress, database.snapshot():
+        trial = DryRun(Preview(playlist.owner_id, progress), ImportRecord().draft(playlist), history)
+        if in_full:
+            trial.run()
+        else:
+            trial.check()
     lines = trial.checker.reasons_for_skipping()
     for name, reason in trial.checker.unused_options().items():
         flag = {"columns": "column", "players": "player"}.get(name, name.replace("_", "-"))

@@ -7,6 +7,7 @@ from django.core.management import CommandError
 from integrations import database
 from integrations.api.decoding import convert
 from playlists.models import Playlist
+from ratings.corrections.previews import Preview
 from ratings.management.base import PlaylistCommand, apply_now, printable, progress_bar
 from ratings.management.file_options import add_file_options, file_options, read_file
 from ratings.models import Player
@@ -44,7 +45,9 @@ class Command(PlaylistCommand):
         )
         if dry_run:
             with progress_bar("Checking") as progress, database.snapshot():
-                outcome = seeding.try_file(playlist, table, progress)
+                preview = Preview(playlist.owner_id, progress)
+                seeding.plan_file(seeding.draft(playlist, at=database.clock()), preview, table)
+                outcome = preview.outcome(with_board=True)
             ending = ["The top of the board that results:", *_board(outcome)]
         else:
             job = apply_now(draft_with_file(seeding, playlist, table), "Seeding")

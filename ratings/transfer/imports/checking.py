@@ -1,4 +1,4 @@
-"""Decide what a file would add to a playlist and change there. A dry run stops here, and an import stages it."""
+"""Decide what a file would add to a playlist and change there. Nothing is written."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -63,9 +63,7 @@ class ImportChecker:
         file: HistoryFile,
         *,
         being_staged: Correction | None = None,
-        suggest: bool = False,
     ) -> None:
-        """With `suggest`, also look for misspelled names."""
         self.playlist = playlist
         self.rule_book = RuleBook.of(generation)
         self.report = ImportReport()
@@ -79,7 +77,7 @@ class ImportChecker:
         self.erased: set[str] = set()
         self.erased_players = ErasedPlayers(playlist.owner)
         self._file = file
-        self._suggest = suggest
+        self.suggests_names = False
         self._remembered = ImportOptions.from_json(playlist.import_layout)
         self._problems = Problems(skip_bad_rows=file.options.skip_bad_rows)
         self._comparison = Comparison(playlist, generation, self._problems, being_staged)
@@ -130,7 +128,7 @@ class ImportChecker:
                     self._remembered.players,
                     self._file.options.players,
                     self.erased_players,
-                    suggest=self._suggest,
+                    suggest=self.suggests_names,
                 )
             yield chunk
 

@@ -1,38 +1,26 @@
 """What an import would do, for the command to print and the admin to show. Nothing is written."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import asdict
-from itertools import count
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
-from integrations import database
-from playlists.models import Playlist
-from ratings.corrections.plans import FIRST_UNSAVED_ID
-from ratings.corrections.previews import try_out
-from ratings.corrections.workspace import Workspace
-from ratings.ledger.entries import LedgerEntry
-from ratings.ledger.replay import Progress
-from ratings.ledger.roster import look_up
-from ratings.models import Entry, Player
+from ratings.corrections.previews import Preview
+from ratings.models import Correction, Entry, Player
 from ratings.models.players import STAND_IN
 from ratings.models.times import microseconds, shown_in
 from ratings.queries.matches import match_records
 from ratings.queries.points import whole_points
-from ratings.transfer.imports.checking import ImportChecker
 from ratings.transfer.imports.comparing import FileChanges
-from ratings.transfer.imports.entries import EntryMaker
 from ratings.transfer.imports.files import HistoryFile
-from ratings.transfer.imports.history import ImportRecord
 from ratings.transfer.imports.namesakes import NameQuestion
+from ratings.transfer.imports.planning import MATCHES_LISTED, ImportPlanner
 from ratings.transfer.imports.result_text import in_words, result_in_words
 from ratings.transfer.options import NEW_PLAYER
 from ratings.transfer.problems import BadFile, Question
-from ratings.transfer.records import Line, MatchLine, keys_in
 from ratings.transfer.sheets.layout import IGNORE
 
 NAMES_LISTED = 30
-MATCHES_LISTED = 20
 ERASED_NOTE = (
     "This file names a player who has been erased, and whose matches stay without a name. "
     "If it means somebody else of that name, write the name another way."
@@ -48,44 +36,32 @@ class MatchList(NamedTuple):
 
 
 class DryRun:
-    def __init__(self, playlist: Playlist, file: HistoryFile, *, in_full: bool) -> None:
-        """With `in_full`, also work out the board and look for misspelled names."""
-        self.checker = ImportChecker(playlist, playlist.generation, file, suggest=in_full)
-        self._playlist = playlist
-        self._in_full = in_full
-        self._ids: dict[str, int] = {}
-        # The names of the players who have no row, by the ids that stand in for them.
-        self._newcomers: dict[int, str] = {}
-        self._unsaved_ids = count(FIRST_UNSAVED_ID)
-        self._first_new: list[MatchLine] = []
-        self.match_lists: list[MatchList] = []
-        self._summaries: list[dict[str, Any]] = []
+    """Use it within a snapshot."""
 
-    def run(self, progress: Progress) -> None:
-        reading_share = 0.5 if self._in_full else 1
-        with database.snapshot():
-            workspace = Workspace(self._playlist.owner_id)
-            entry_maker = EntryMaker(workspace, self.checker, ImportRecord().draft(self._playlist))
-            for chunk in self.checker.chunks(lambda fraction: progress(fraction * reading_share)):
-                records = self.checker.new_records(chunk)
-                if self._in_full:
-                    self._add(entry_maker, records)
-            changes = self.checker.finish()
-            if not self._in_full:
-                return
-            self._add(entry_maker, changes.new)
-            self.match_lists = self._list_changes(changes)
-            self._identify([line for _, line in changes.edited])
-            entry_maker.finish(changes, self._ids)
-            self._summaries = try_out(workspace, lambda fraction: progress(0.5 + fraction / 2), with_board=True)
+    def __init__(self, preview: Preview, draft: Correction, file: HistoryFile) -> None:
+        self._preview = preview
+        self._planner = ImportPlanner(preview, draft, file)
+        self.checker = self._planner.checker
+        self.match_lists: list[MatchList] = []
+        self._outcome: dict[str, Any] = {"playlists": [], "newcomers": {}}
+
+    def check(self) -> None:
+        """Only check the file. This is quicker than `run`."""
+        for chunk in self.checker.chunks(self._preview.progress):
+            self.checker.new_records(chunk)
+        self.checker.finish()
+
+    def run(self) -> None:
+        """Check the file, look for misspelled names, and work out the board."""
+        self.checker.suggests_names = True
+        self.match_lists = self._list_changes(self._planner.run())
+        self._outcome = self._preview.outcome(with_board=True)
 
     def findings(self, problem: BadFile | None = None) -> dict[str, Any]:
         """Return all that the run found out, as far as it got before any problem."""
         reading = self.checker.reading
         scrub = self.checker.erased_players.scrub
-        shown = {row["player"] for summary in self._summaries for row in (*summary["movers"], *summary["leaders"])}
-        return {
-            "import": None if problem else asdict(self.checker.report),
+        return self._outcome | {
             "problem": scrub(problem.for_admin) if problem else None,
             "topic": problem.topic if isinstance(problem, Question) else None,
             "lines": [] if problem else self.lines(),
@@ -96,8 +72,6 @@ class DryRun:
             "sheets": reading.sheets,
             "sheet": reading.sheet,
             "offers": [asdict(offer) for offer in self._offers()],
-            "playlists": self._summaries,
-            "newcomers": {player: self._newcomers[player] for player in shown & self._newcomers.keys()},
         }
 
     def lines(self) -> list[str]:
@@ -112,7 +86,7 @@ class DryRun:
         if reading.dates_filled_down:
             facts["Rows with no date, which take the one above"] = f"{reading.dates_filled_down} in all"
         facts["Left out, as not played to a result"] = _listed(f"row {number}" for number in reading.left_out)
-        new_names = checker.namesakes.new_names if reading.columns else self._newcomers.values()
+        new_names = checker.namesakes.new_names if reading.columns else self._preview.newcomers.values()
         facts["New players"] = _listed(name for name in new_names if not checker.erased_players.is_their_name(name))
         return [f"{title}: {text}." for title, text in facts.items() if text] + self.warnings()
 
@@ -134,8 +108,8 @@ class DryRun:
         return warnings
 
     def board(self) -> list[str]:
-        leaders = [row for summary in self._summaries for row in summary["leaders"]]
-        names = Player.objects.in_bulk([row["player"] for row in leaders]) | self._newcomers
+        leaders = [row for summary in self._outcome["playlists"] for row in summary["leaders"]]
+        names = Player.objects.in_bulk([row["player"] for row in leaders]) | self._preview.newcomers
         return [f"{row['rank'] or '–':>3}  {whole_points(row['score']):5}  {names[row['player']]}" for row in leaders]
 
     def _offers(self) -> list[NameQuestion]:
@@ -149,7 +123,7 @@ class DryRun:
     def _list_changes(self, changes: FileChanges) -> list[MatchList]:
         """List the matches that are added and removed. An amendment removes one result and adds another."""
         amended = dict(changes.edited)
-        lines = [*self._first_new, *amended.values()][:MATCHES_LISTED]
+        lines = [*self._planner.first_new_matches, *amended.values()][:MATCHES_LISTED]
         added = [(in_words(line), self._shown(microseconds(line.played_at))) for line in lines]
         added += self._stored_in_words([entry_id for entry_id in changes.restored if entry_id not in amended])
         added_count = self.checker.report.matches + len(amended.keys() | changes.restored)
@@ -164,36 +138,13 @@ class DryRun:
     def _stored_in_words(self, entry_ids: list[int]) -> list[tuple[str, str]]:
         entries = Entry.objects.filter(id__in=entry_ids[:MATCHES_LISTED], kind=Entry.Kind.MATCH).order_by("at", "id")
         matches = []
-        for record in match_records(self._playlist, list(entries)):
+        for record in match_records(self.checker.playlist, list(entries)):
             names = [[str(part.person) for part in side] for side in record.sides]
             matches.append((result_in_words(names, record.result), self._shown(record.entry.at)))
         return matches
 
     def _shown(self, at: int) -> str:
         return shown_in(at, ZoneInfo(self.checker.reading.time_zone))
-
-    def _add(self, entry_maker: EntryMaker, records: Sequence[Line]) -> None:
-        self._identify(records)
-        self._first_new += [line for line in records if isinstance(line, MatchLine)]
-        del self._first_new[MATCHES_LISTED:]
-        for entry in entry_maker.take(records, self._ids):
-            body = entry.body
-            if entry.revisions:
-                if entry.revisions[-1].voided:
-                    continue
-                body = entry.revisions[-1].body or body
-            pk = next(self._unsaved_ids)
-            entry_maker.plan.ledger.overrides[pk] = LedgerEntry(entry.at, pk, entry.kind, entry.rule_set_id, body)
-
-    def _identify(self, records: Sequence[Line]) -> None:
-        keys = dict.fromkeys(key for record in records for key in keys_in(record) if key not in self._ids)
-        self._ids |= self.checker.erased_players.stand_ins()
-        self._ids |= look_up(self._playlist.owner_id, list(keys.keys() - self.checker.erased)).ids
-        names = {key: name for line in records if isinstance(line, MatchLine) for key, name in line.names().items()}
-        for key in keys:
-            if key not in self._ids:
-                self._ids[key] = next(self._unsaved_ids)
-                self._newcomers[self._ids[key]] = names.get(key, key)
 
 
 def _listed(items: Iterable[str]) -> str:

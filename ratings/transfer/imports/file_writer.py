@@ -1,16 +1,24 @@
-"""Write a file's players and entries into the next generation, in steps that let filing go on between them."""
+"""Add a file's players and entries to a workspace: in memory for a preview, or to the next generation."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
+from itertools import count
+from typing import NamedTuple
 
 from msgspec import Struct
 
 from integrations import database
 from integrations.database import RowWriter
+from ratings.corrections.plans import FIRST_UNSAVED_ID, Plan
+from ratings.corrections.previews import Preview
 from ratings.corrections.rebuild.staging import Stage
-from ratings.ledger.roster import DatedName, Roster, enrol, look_up, write_dated_names
-from ratings.models import Correction, Entry, Player, StagedPlayer, Upload
+from ratings.corrections.workspace import Workspace
+from ratings.ledger.entries import LedgerEntry
+from ratings.ledger.revisions import write_revisions
+from ratings.ledger.roster import DatedName, enrol, look_up, write_dated_names
+from ratings.ledger.storage import write_final_results
+from ratings.models import Correction, Entry, FinalResult, FinalSeason, Player, Revision, StagedPlayer, Upload
 from ratings.transfer.imports.uploads import FILE_IS_GONE
 from ratings.transfer.problems import BadFile
 
@@ -23,7 +31,13 @@ class EntryRow(Struct, gc=False):
     body: str
     rule_set_id: int
     added: int
-    correction_id: int
+    correction_id: int | None
+
+
+class NewEntry(NamedTuple):
+    row: EntryRow
+    # The corrections that were made to it where the file came from, oldest first. They are unsaved.
+    revisions: Sequence[Revision] = ()
 
 
 class _StagedRow(Struct, gc=False):
@@ -32,16 +46,66 @@ class _StagedRow(Struct, gc=False):
     player_id: int
 
 
-write_entries = RowWriter(Entry, EntryRow)
+_write_entries = RowWriter(Entry, EntryRow)
 _write_staged = RowWriter(StagedPlayer, _StagedRow)
 
 
-class FileWriter:
-    def __init__(self, stage: Stage, correction: Correction) -> None:
-        assert correction.playlist_id
-        self.stage = stage
-        self.correction = correction
-        self.generation = stage.plan(correction.playlist_id).ledger.generation
+def writer_for(workspace: Workspace, correction: Correction) -> "PreviewWriter | StageWriter":
+    assert correction.playlist_id
+    plan = workspace.plan(correction.playlist_id)
+    if isinstance(workspace, Stage):
+        return StageWriter(workspace, plan, correction)
+    assert isinstance(workspace, Preview)
+    return PreviewWriter(workspace, plan)
+
+
+class PreviewWriter:
+    def __init__(self, preview: Preview, plan: Plan) -> None:
+        self.plan = plan
+        self._preview = preview
+        self._unsaved_ids = count(FIRST_UNSAVED_ID)
+        self._newcomers: dict[str, int] = {}
+
+    def step(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def enrol(self, keys: Collection[str], names: Mapping[str, DatedName]) -> dict[str, int]:
+        ids = look_up(self._preview.owner_id, keys).ids
+        for key in keys:
+            if key not in ids:
+                if key not in self._newcomers:
+                    self._newcomers[key] = self.add_blank_player(key)
+                ids[key] = self._newcomers[key]
+                if key in names:
+                    self._preview.newcomers[ids[key]] = names[key].name
+        return ids
+
+    def add_blank_player(self, key: str) -> int:
+        player = next(self._unsaved_ids)
+        self._preview.newcomers[player] = key
+        return player
+
+    def add_entries(self, entries: Sequence[NewEntry]) -> None:
+        for row, revisions in entries:
+            if not (revisions and revisions[-1].voided):
+                pk = next(self._unsaved_ids)
+                body = revisions[-1].body if revisions else ""
+                self.plan.ledger.overrides[pk] = LedgerEntry(row.at, pk, row.kind, row.rule_set_id, body or row.body)
+
+    def add_final_results(self, season: FinalSeason, results: list[FinalResult]) -> None:
+        pass
+
+    def save(self, record: Correction) -> None:
+        pass
+
+
+class StageWriter:
+    """Writes in steps, and lets filing go on between them. Call the other methods within a step."""
+
+    def __init__(self, stage: Stage, plan: Plan, correction: Correction) -> None:
+        self.plan = plan
+        self._stage = stage
+        self._correction = correction
         self._made_players: set[int] = set()
         self._missing_names: dict[int, DatedName] = {}
         stage.at_publishing.append(partial(write_dated_names, self._missing_names, keep_existing=True))
@@ -50,18 +114,18 @@ class FileWriter:
     def step(self) -> Iterator[None]:
         database.check_disk_space()
         # The lock keeps a filing from claiming one of these ids, and an erasure from falling between check and write.
-        with database.owner_transaction(self.stage.owner_id, exclusive=True):
-            self.stage.lease.check()
-            if not Upload.objects.filter(correction=self.correction).exists():
+        with database.owner_transaction(self._stage.owner_id, exclusive=True):
+            self._stage.lease.check()
+            if not Upload.objects.filter(correction=self._correction).exists():
                 raise BadFile(FILE_IS_GONE)
             yield
         database.let_others_write()
 
-    def enrol(self, keys: Collection[str], names: Mapping[str, DatedName]) -> Roster:
-        """Find or create the players of these distinct keys, and name them. Call this within a step."""
-        known = look_up(self.stage.owner_id, keys)
-        roster = enrol(self.stage.owner_id, keys, known)
-        self.note_made(roster.ids[key] for key in keys if key not in known.ids)
+    def enrol(self, keys: Collection[str], names: Mapping[str, DatedName]) -> dict[str, int]:
+        """Find or create the players of these distinct keys, and name them."""
+        known = look_up(self._stage.owner_id, keys)
+        roster = enrol(self._stage.owner_id, keys, known)
+        self._note_made(roster.ids[key] for key in keys if key not in known.ids)
         by_person = {roster.person(key): name for key, name in names.items() if key in roster.ids}
         write_dated_names({player: name for player, name in by_person.items() if player in self._made_players})
         # A file only fills in the names of those who were here before it, and a failed file sets none.
@@ -69,10 +133,34 @@ class FileWriter:
         for player in nameless.values_list("id", flat=True):
             if player not in self._missing_names or self._missing_names[player].at < by_person[player].at:
                 self._missing_names[player] = by_person[player]
-        return roster
+        return roster.ids
 
-    def note_made(self, players: Iterable[int]) -> None:
+    def add_blank_player(self, key: str) -> int:
+        player = Player.objects.create(owner_id=self._stage.owner_id).pk
+        self._note_made([player])
+        return player
+
+    def add_entries(self, entries: Sequence[NewEntry]) -> None:
+        _write_entries([row for row, _ in entries])
+        for row, revisions in entries:
+            if revisions:
+                entry = Entry.objects.get(
+                    playlist=row.playlist_id, at=row.at, match_id=row.match_id, correction=row.correction_id
+                )
+                for revision in revisions:
+                    revision.entry = revision.correction.entry = entry
+                    revision.correction.save()
+                write_revisions(revisions)
+
+    def add_final_results(self, season: FinalSeason, results: list[FinalResult]) -> None:
+        season.save()
+        write_final_results(season, results)
+
+    def save(self, record: Correction) -> None:
+        record.save()
+
+    def _note_made(self, players: Iterable[int]) -> None:
         """Note new players, who are deleted again if the file is never published."""
-        rows = [_StagedRow(self.stage.owner_id, self.generation.pk, player) for player in players]
+        rows = [_StagedRow(self._stage.owner_id, self.plan.ledger.generation.pk, player) for player in players]
         _write_staged(rows)
         self._made_players.update(row.player_id for row in rows)

@@ -3,37 +3,33 @@ from typing import Any
 
 from integrations.refusal import Refusal
 from ratings.corrections.kinds.base import playlist_of
-from ratings.corrections.rebuild.staging import Stage
+from ratings.corrections.previews import Preview
 from ratings.corrections.workspace import Workspace
-from ratings.ledger.replay import Progress
 from ratings.models import Correction
 from ratings.transfer.imports.dry_run import DryRun
 from ratings.transfer.imports.history import ImportRecord, UndoRecord, imports_in_effect
-from ratings.transfer.imports.staging import stage_import
+from ratings.transfer.imports.planning import ImportPlanner
 from ratings.transfer.imports.undoing import edits_that_undo, matches_undone
 from ratings.transfer.imports.uploads import uploaded_file
 from ratings.transfer.problems import BadFile
 
 
 class Import(ImportRecord):
-    """An import is written as it is read, so it has no `plan`. Its preview makes the same entries in memory."""
-
     name = Correction.Kind.IMPORT
     announcement = "Matches were imported"
     reason_in_the_log = "Matches were added or corrected"
 
-    def stage(self, correction: Correction, stage: Stage) -> None:
-        assert correction.job_id
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
         try:
-            stage.lease.results[correction.job_id] = {"import": stage_import(stage, correction)}
+            ImportPlanner(workspace, correction, uploaded_file(correction)).run()
         except BadFile as problem:
             raise BadFile(problem.for_admin if correction.preview_id else problem.message) from problem
 
-    def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
+    def preview(self, correction: Correction, preview: Preview) -> dict[str, Any]:
         """Return how the file was read, with anything that is wrong with it."""
-        dry_run = DryRun(playlist_of(correction), uploaded_file(correction), in_full=True)
+        dry_run = DryRun(preview, correction, uploaded_file(correction))
         try:
-            dry_run.run(progress)
+            dry_run.run()
         except BadFile as problem:
             return dry_run.findings(problem)
         return dry_run.findings()
@@ -61,8 +57,8 @@ class UndoImport(UndoRecord):
         plan.edit_by_file(correction, edits_that_undo(plan.ledger.generation, correction))
         plan.reasons.add(self.name)
 
-    def preview(self, correction: Correction, progress: Progress) -> dict[str, Any]:
-        return super().preview(correction, progress) | {"undone": matches_undone(playlist_of(correction), correction)}
+    def preview(self, correction: Correction, preview: Preview) -> dict[str, Any]:
+        return super().preview(correction, preview) | {"undone": matches_undone(playlist_of(correction), correction)}
 
     def describe(self, correction: Correction) -> str:
         an_import = Correction.objects.get(pk=self.import_id)

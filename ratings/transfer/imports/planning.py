@@ -1,100 +1,209 @@
-"""Turn a file's records into ledger entries, both for an import's preview and for its staging."""
+"""Put a file into a workspace. An import's preview and its rebuild both do this."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
+from dataclasses import asdict
+from functools import partial
+from typing import Any
 
-from integrations.database import as_json
+from msgspec import structs
+
+from integrations.database import as_json, in_batches
+from playlists.models import Playlist
+from ratings.corrections.kinds import KINDS, Adjust, CloseSeason, CorrectionKind, Merge, SeedingRecord
+from ratings.corrections.kinds.base import playlist_of
 from ratings.corrections.match_state import Edit
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.results import encode_result
-from ratings.models import Correction, Entry, Revision
+from ratings.ledger.roster import DatedName
+from ratings.models import Correction, Entry, FinalResult, FinalSeason, Revision
 from ratings.models.times import SECOND, microseconds
-from ratings.transfer.imports.checking import ImportChecker
+from ratings.transfer.imports.checking import CHUNK_RECORDS, ImportChecker
 from ratings.transfer.imports.comparing import FileChanges
+from ratings.transfer.imports.file_writer import EntryRow, NewEntry, writer_for
+from ratings.transfer.imports.files import HistoryFile
+from ratings.transfer.imports.history import ImportRecord
 from ratings.transfer.records import (
     AdjustmentLine,
     BannedLine,
     CloseLine,
+    FinalLine,
     FlagLine,
     Line,
     MatchLine,
     MergeLine,
+    Note,
     RevisionNote,
+    keys_in,
 )
 
 Kind = Correction.Kind
+MATCHES_LISTED = 20
 
 
-class NewRevision(NamedTuple):
-    note: RevisionNote
-    voided: bool
-    body: str
-
-
-class NewEntry(NamedTuple):
-    record: MatchLine | CloseLine | AdjustmentLine
-    at: int
-    kind: str
-    body: str
-    rule_set_id: int
-    # The corrections that were made to it where the file came from, oldest first.
-    revisions: list[NewRevision]
-
-
-class EntryMaker:
-    def __init__(self, workspace: Workspace, checker: ImportChecker, correction: Correction) -> None:
-        self.plan = workspace.plan(checker.playlist.pk)
+class ImportPlanner:
+    def __init__(self, workspace: Workspace, correction: Correction, file: HistoryFile) -> None:
         self._workspace = workspace
-        self._checker = checker
         self._correction = correction
+        self._playlist = playlist_of(correction)
+        self._writer = writer_for(workspace, correction)
+        self._plan = self._writer.plan
+        self._generation = self._plan.ledger.generation
+        being_staged = correction if correction.job_id else None
+        self.checker = ImportChecker(self._playlist, self._generation, file, being_staged=being_staged)
+        self.first_new_matches: list[MatchLine] = []
         self._rule_set_ids: dict[int | None, int] = {}
+        self._stand_ins: dict[str, int] = {}
+        # Each player's latest name, by key, whatever the order of the records.
+        self._names: dict[str, DatedName] = {}
+        # The seeds of one instant are one seeding, and share its record.
+        self._seedings: dict[float, Correction] = {}
+        self._final_seasons: dict[int, FinalSeason] = {}
 
-    def take(self, records: Sequence[Line], ids: Mapping[str, int]) -> list[NewEntry]:
-        """Put the records' merges and flags into the workspace, and return their entries for the caller to add."""
+    def run(self) -> FileChanges:
+        checker = self.checker
+        for chunk in checker.chunks(self._workspace.report_reading):
+            with self._writer.step():
+                self._add(checker.new_records(chunk))
+        changes = checker.finish()
+        for records in in_batches(changes.new, CHUNK_RECORDS // 10):
+            with self._writer.step():
+                self._add(records)
+        self._edit_earlier_entries(changes)
+        # Players are named once, at the end, and not again for each chunk that lists them.
+        for keys in in_batches(key for key in self._names if key not in checker.erased):
+            with self._writer.step():
+                self._writer.enrol(keys, {key: self._names[key] for key in keys})
+        # A file with only rules has those adopted here.
+        self._rule_set_id(None)
+
+        file_name = ImportRecord.read(self._correction).file
+        record = ImportRecord(file_name, changes.replaced_imports, changes.recorded, keeps_details=True)
+        self._correction.arguments = record.arguments()
+        with self._writer.step():
+            self._writer.save(self._correction)
+        if layout := checker.layout_to_remember():
+            playlist = Playlist.objects.filter(pk=self._playlist.pk)
+            self._workspace.at_publishing.append(partial(playlist.update, import_layout=layout.as_json()))
+        self._workspace.add_result(self._correction, {"import": asdict(checker.report)})
+        return changes
+
+    def _add(self, records: Sequence[Line]) -> None:
+        if not records:
+            return
+        self._plan.reasons.add(Kind.IMPORT)
+        ids = self._player_ids(records)
         entries = []
         for record in records:
-            self.plan.reasons.add(Kind.IMPORT)
             if isinstance(record, FlagLine):
                 self._workspace.player_fields[ids[record.player], record.flag] = True
                 if isinstance(record, BannedLine) and record.until:
                     self._workspace.player_fields[ids[record.player], "banned_until"] = round(record.until * SECOND)
             elif isinstance(record, MergeLine):
                 self._workspace.merge(ids[record.source], ids[record.into])
+                self._save(Merge(ids[record.source], ids[record.into]), record, player_id=ids[record.source])
+            elif isinstance(record, FinalLine):
+                self._add_final_results(record, ids)
             elif isinstance(record, MatchLine | CloseLine | AdjustmentLine):
                 entries.append(self._entry(record, ids))
-                self.plan.reach_back_to(entries[-1].at)
-        self.plan.imported += len(entries)
-        return entries
+                self._plan.reach_back_to(entries[-1].row.at)
+        self._writer.add_entries(entries)
+        self._plan.imported += len(entries)
 
-    def finish(self, changes: FileChanges, ids: Mapping[str, int]) -> None:
-        """Apply what the file changes in earlier entries. A file with only rules has those adopted here."""
+    def _player_ids(self, records: Sequence[Line]) -> dict[str, int]:
+        keys = dict.fromkeys(key for record in records for key in keys_in(record))
+        erased = self.checker.erased
+        self._stand_ins |= self.checker.erased_players.stand_ins()
+        for key in keys:
+            if key in erased and key not in self._stand_ins:
+                self._stand_ins[key] = self._writer.add_blank_player(key)
+        for record in records:
+            for key, name in _names_in(record):
+                if key not in self._names or self._names[key].at <= name.at:
+                    self._names[key] = name
+        return self._writer.enrol([key for key in keys if key not in erased], {}) | self._stand_ins
+
+    def _edit_earlier_entries(self, changes: FileChanges) -> None:
         edits = [Edit(entry_id, Kind.RESTORE) for entry_id in changes.restored]
-        for entry_id, line in changes.edited:
-            edits.append(Edit(entry_id, Kind.AMEND, encode_result(line.result(ids)), microseconds(line.played_at)))
+        for batch in in_batches(changes.edited, CHUNK_RECORDS // 10):
+            with self._writer.step():
+                ids = self._player_ids([line for _, line in batch])
+            for entry_id, line in batch:
+                edits.append(Edit(entry_id, Kind.AMEND, encode_result(line.result(ids)), microseconds(line.played_at)))
         edits += [Edit(entry_id, Revision.REORDER, at=at) for entry_id, at in changes.reordered.items()]
         edits += [Edit(entry_id, Kind.VOID) for entry_id in changes.removed]
-        self.plan.edit_by_file(self._correction, sorted(edits, key=lambda edit: edit.entry_id))
-        self._rule_set_id(None)
+        self._plan.edit_by_file(self._correction, sorted(edits, key=lambda edit: edit.entry_id))
 
     def _entry(self, record: MatchLine | CloseLine | AdjustmentLine, ids: Mapping[str, int]) -> NewEntry:
-        rule_set_id = self._rule_set_id(record.rules_version)
+        def row(at: float, kind: Entry.Kind, body: str, source: Correction, match_id: str | None = None) -> EntryRow:
+            where = (self._rule_set_id(record.rules_version), self._generation.pk, source.pk)
+            return EntryRow(self._playlist.pk, microseconds(at), kind.value, match_id, body, *where)
+
         if isinstance(record, CloseLine):
-            return NewEntry(record, microseconds(record.at), Entry.Kind.CLOSE.value, "{}", rule_set_id, [])
+            return NewEntry(row(record.at, Entry.Kind.CLOSE, "{}", self._save(CloseSeason(), record)))
         if isinstance(record, MatchLine):
-            at = record.played_at
-            kind = Entry.Kind.MATCH
+            if len(self.first_new_matches) < MATCHES_LISTED:
+                self.first_new_matches.append(record)
             body = encode_result(record.result(ids))
+            new = row(record.played_at, Entry.Kind.MATCH, body, self._correction, record.match_id)
         else:
-            at = record.at
-            kind = Entry.Kind.ADJUSTMENT
             body = as_json(record.adjustment(ids[record.player]))
-        revisions = list(_revisions(record.corrections, ids))
-        return NewEntry(record, microseconds(at), kind.value, body, rule_set_id, revisions)
+            new = row(record.at, Entry.Kind.ADJUSTMENT, body, self._source_of(record, ids[record.player]))
+        if not record.corrections:
+            return NewEntry(new)
+        self._plan.displaced.update(ids[key] for key in keys_in(record))
+        return NewEntry(new, list(self._revisions(record.corrections, ids)))
+
+    def _source_of(self, line: AdjustmentLine, player_id: int) -> Correction:
+        if not line.seed:
+            return self._save(Adjust(delta=line.delta, rating=line.rating), line, player_id=player_id)
+        if line.at not in self._seedings:
+            self._seedings[line.at] = self._save(SeedingRecord(), line)
+        return self._seedings[line.at]
+
+    def _revisions(self, notes: list[RevisionNote], ids: Mapping[str, int]) -> Iterator[Revision]:
+        voided = False
+        body = ""
+        for note in notes:
+            if note.result:
+                body = encode_result(note.result.result(ids))
+            else:
+                voided = note.kind == Kind.VOID or note.still_voided
+            yield Revision(
+                playlist=self._playlist,
+                correction=self._record(KINDS[note.kind](), note, player_id=ids.get(note.player or "")),
+                added=self._generation.pk,
+                voided=voided,
+                body=body,
+                moved_from=None if note.moved_from is None else microseconds(note.moved_from),
+            )
+
+    def _add_final_results(self, line: FinalLine, ids: dict[str, int]) -> None:
+        times = {"closed_at": microseconds(line.closed_at), "at": microseconds(line.at)}
+        new = FinalSeason(
+            playlist=self._playlist, number=line.season, added=self._generation.pk, actor=line.by, **times
+        )
+        season = self._final_seasons.setdefault(line.season, new)
+        results = []
+        for position, row in enumerate(line.rows, season.players):
+            fields = structs.asdict(row)
+            results.append(FinalResult(player_id=ids[fields.pop("player")], position=position, **fields))
+        season.players += len(results)
+        self._writer.add_final_results(season, results)
+
+    def _record(self, kind: CorrectionKind, note: Note, **fields: Any) -> Correction:
+        """Return the record of a correction that was made where the file came from."""
+        fields |= {"job": self._correction.job, "added": self._generation.pk}
+        return kind.draft(self._playlist, actor=note.by, reason=note.reason, at=microseconds(note.at), **fields)
+
+    def _save(self, kind: CorrectionKind, note: Note, **fields: Any) -> Correction:
+        record = self._record(kind, note, **fields)
+        self._writer.save(record)
+        return record
 
     def _rule_set_id(self, version: int | None) -> int:
         """Return the playlist's rules for a version that the file declares, or its latest rules for any other."""
         if not self._rule_set_ids:
-            checker = self._checker
+            checker = self.checker
             versions = checker.versions
             rule_sets = checker.rule_book.rule_sets
             if versions and checker.adopts_rules:
@@ -107,12 +216,9 @@ class EntryMaker:
         return self._rule_set_ids.get(version, self._rule_set_ids[None])
 
 
-def _revisions(notes: list[RevisionNote], ids: Mapping[str, int]) -> Iterator[NewRevision]:
-    voided = False
-    body = ""
-    for note in notes:
-        if note.result:
-            body = encode_result(note.result.result(ids))
-        else:
-            voided = note.kind == Kind.VOID or note.still_voided
-        yield NewRevision(note, voided, body)
+def _names_in(record: Line) -> Iterator[tuple[str, DatedName]]:
+    if isinstance(record, MatchLine):
+        at = microseconds(record.played_at)
+        yield from ((key, DatedName(name, at)) for lineup in record.lineups() for key, name in lineup.names().items())
+    elif isinstance(record, AdjustmentLine) and record.name:
+        yield record.player, DatedName(record.name.strip(), microseconds(record.at))
