@@ -12,6 +12,8 @@ from dateutil import parser, tz
 from ratings.transfer.problems import BadFile, Question, quoted
 
 DATE_ORDERS = ("dmy", "mdy", "ymd")
+# dateutil is slow to refuse long text.
+LONGEST_DATE = 100
 SPREADSHEET_DAY_ZERO = datetime(1899, 12, 30, tzinfo=UTC)
 
 _YEAR_LAST = re.compile(r"(?<![\d:/._-])(\d{1,2})(?:[/-]|\. ?| )(\d{1,2})(?:[/-]|\. ?| )(?:\d{4}|\d\d)(?![\d:])")
@@ -38,7 +40,7 @@ class Dates:
 
     def _moment(self, cell: str) -> datetime:
         try:
-            moment = self._parse(cell)
+            moment = self._parse(cell) if len(cell) <= LONGEST_DATE else None
         except (ValueError, OverflowError):
             moment = None
         if moment is None or moment.year < 1000:
