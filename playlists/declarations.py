@@ -37,7 +37,6 @@ def _settings() -> list[tuple[str, Any, Any]]:
 
 
 def _describe(name: str) -> str:
-    """A setting's help text, followed by its default in each model that has it."""
     defaults: dict[str, list[str]] = defaultdict(list)
     for model, rules in MODELS.items():
         for field in msgspec.structs.fields(rules):

@@ -11,7 +11,6 @@ def label_of(setting: str) -> str:
 
 
 def in_words(rules: Rules) -> dict[str, str]:
-    """Map each setting's label to its value in words."""
     settings = rules.settings() | {"model": rules.title, "seasonBand": list(rules.band)}
     return {label_of(name): value_in_words(value) for name, value in settings.items()}
 

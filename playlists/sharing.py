@@ -1,5 +1,3 @@
-"""Who may read a playlist's pages."""
-
 import secrets
 from typing import Any
 

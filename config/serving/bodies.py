@@ -1,5 +1,3 @@
-"""Receive a request's whole body before the request gets a thread."""
-
 import asyncio
 from collections import Counter
 from collections.abc import Hashable

@@ -61,7 +61,6 @@ def code_of(invitation: Invitation) -> str:
 
 
 def invitation_with(code: str) -> Invitation:
-    """Find the invitation, whatever its status."""
     try:
         pk = _signer().unsign(code).partition("-")[0]
     except signing.BadSignature:

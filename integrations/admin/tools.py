@@ -21,7 +21,8 @@ class Tool(forms.Form):
 
     slug: ClassVar[str]
     title: ClassVar[str]
-    button: ClassVar[str]
+    # By default it is the title.
+    button: ClassVar[str] = ""
     template: ClassVar[str] = "admin/tool.html"
     # The least role that may use the tool. It is not inherited, and without it only superusers may.
     role: ClassVar[Role | None]
@@ -61,7 +62,6 @@ class Tool(forms.Form):
         self.add_error(None, message)
 
     def log(self, message: str) -> None:
-        """Add a message to the target's history in the admin, and to the audit log."""
         model_admin: Any = admin.site.get_model_admin(type(self.target))
         model_admin.log_change(self.request, self.target, message)
         self.audit(model_admin.audit_topic, f"The {self.target._meta.verbose_name} “{self.target}”: {message}")

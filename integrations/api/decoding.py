@@ -1,5 +1,3 @@
-"""Decode JSON into a shape, and say in plain words what is wrong with input that does not fit."""
-
 import re
 from typing import Any, TypeVar
 

@@ -1,5 +1,3 @@
-"""Describe endpoints to drf-spectacular, using the msgspec shapes that validate them."""
-
 import inspect
 import json
 import re

@@ -1,5 +1,3 @@
-"""The same SQL on both databases."""
-
 from integrations.database import Statement
 
 # Read on every request and never cached, so that a revocation takes effect at once on every server.

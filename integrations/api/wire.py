@@ -1,9 +1,11 @@
 """The shapes and field types that all routes share. Nothing here needs Django."""
 
 import re
-from typing import Annotated, Any, get_args
+from functools import cache
+from typing import Annotated, Any, Union, get_args, get_origin
 
 from msgspec import UNSET, Meta, Struct, UnsetType
+from msgspec.structs import fields
 
 from integrations.api.decoding import FieldProblem, convert, one_of, pattern
 from integrations.refusal import ApiCode, Refusal, invalid
@@ -18,7 +20,7 @@ MATCH_ID_PATTERN = "[A-Za-z0-9._:-]{1,128}"
 
 
 _ID_CHARACTERS = "letters, digits, dots, underscores, colons or hyphens"
-# These allow white space around an id, which the shape that holds it then trims.
+# These allow white space around an id, which `WithIds` then trims.
 PlayerKey = Annotated[str, pattern(rf"^\s*{KEY_PATTERN}\s*$", f"must be 1 to 64 {_ID_CHARACTERS}")]
 MatchId = Annotated[str, pattern(rf"^\s*{MATCH_ID_PATTERN}\s*$", f"must be 1 to 128 {_ID_CHARACTERS}")]
 PlaylistId = Annotated[
@@ -62,7 +64,29 @@ class Shape(Struct, rename="camel", kw_only=True):
     """A shape is a JSON object whose fields have camelCase names."""
 
 
-class Query(Shape, kw_only=True):
+class WithIds(Shape, kw_only=True):
+    def __post_init__(self) -> None:
+        """Trim the ids and player keys among the fields, and refuse an account id in place of a key."""
+        for name, sent_as, is_a_key in _id_fields(type(self)):
+            if value := getattr(self, name):
+                setattr(self, name, player_key(sent_as, value) if is_a_key else value.strip())
+
+
+@cache
+def _id_fields(shape: type[Struct]) -> list[tuple[str, str, bool]]:
+    def is_a(kind: Any, annotation: Any) -> bool:
+        if get_origin(annotation) is Union:
+            annotation = get_args(annotation)[0]
+        return get_args(annotation)[:2] == get_args(kind)
+
+    return [
+        (field.name, field.encode_name, is_a(PlayerKey, field.type))
+        for field in fields(shape)
+        if any(is_a(kind, field.type) for kind in (PlayerKey, MatchId, PlaylistId))
+    ]
+
+
+class Query(WithIds, kw_only=True):
     ts: Annotated[float, Meta(ge=-1e30, le=1e30, description=_TS_HELP)] | None = None
 
 

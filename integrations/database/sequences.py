@@ -1,5 +1,3 @@
-"""Read and advance the counters from which tables take their ids."""
-
 from collections.abc import Iterable, Mapping
 from typing import Any
 

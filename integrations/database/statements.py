@@ -1,5 +1,3 @@
-"""Hand-written SQL, for the few paths where the ORM costs too much."""
-
 import re
 from typing import Any
 

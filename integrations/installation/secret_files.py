@@ -1,5 +1,3 @@
-"""Each generated secret is kept as a file in the data folder."""
-
 import os
 import secrets
 import tempfile

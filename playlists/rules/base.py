@@ -1,5 +1,3 @@
-"""The settings that every rating model has."""
-
 from functools import cache
 from typing import Annotated, Any, ClassVar
 from zoneinfo import ZoneInfo, available_timezones
@@ -97,7 +95,6 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
 
     @property
     def start(self) -> float:
-        """A newcomer's rating."""
         return 1500.0
 
     @property

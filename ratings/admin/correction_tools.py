@@ -50,7 +50,6 @@ class Apply(DraftTool):
 
     slug = "apply"
     title = "Apply"
-    button = "Apply"
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
@@ -77,7 +76,6 @@ class PreviewAgain(DraftTool):
 
     slug = "preview-again"
     title = "Preview again"
-    button = "Preview again"
 
     def act(self) -> None:
         request_preview(self.target, actor=actor_of(self.request), reason=self.target.reason)
@@ -88,7 +86,6 @@ class Discard(DraftTool):
 
     slug = "discard"
     title = "Discard"
-    button = "Discard"
 
     def act(self) -> HttpResponse:
         discard(self.target)

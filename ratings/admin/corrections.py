@@ -1,5 +1,3 @@
-"""A draft's preview with its buttons, and what an applied correction changed."""
-
 from typing import Any
 
 import msgspec

@@ -1,5 +1,3 @@
-"""An evaluation's report, and two tools that adopt rules from it."""
-
 from typing import Any
 
 from django.contrib import messages

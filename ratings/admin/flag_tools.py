@@ -166,7 +166,6 @@ class Dismiss(Tool):
     role = Role.MODERATOR
     slug = "dismiss"
     title = "Dismiss"
-    button = "Dismiss"
     state = Flag.State.DISMISSED
     reason = forms.CharField(max_length=500, required=False, widget=forms.TextInput(attrs={"size": 60}))
 

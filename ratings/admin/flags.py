@@ -1,5 +1,3 @@
-"""The review queue, where moderators weigh the signs of abuse that reviews have found."""
-
 from collections.abc import Iterator
 from itertools import accumulate
 from typing import Any

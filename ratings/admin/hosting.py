@@ -1,5 +1,3 @@
-"""The host's pages: starting a community, and what each organization uses."""
-
 from typing import Any
 
 from django import forms

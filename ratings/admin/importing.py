@@ -92,7 +92,6 @@ class ReadAgain(Tool):
     role = Role.OWNER
     slug = "read-again"
     title = "Read it again"
-    button = "Read it again"
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:

@@ -18,7 +18,6 @@ NAMES_PER_SIDE = 4
 
 
 def records_of(entries: Iterable[Entry]) -> dict[int, MatchRecord]:
-    """Return the records of matches from any playlists, by their entries' ids."""
     by_playlist = defaultdict(list)
     for entry in entries:
         by_playlist[entry.playlist_id].append(entry)

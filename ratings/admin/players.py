@@ -121,7 +121,6 @@ class PlayerAdmin(SearchedByPlayer):
 
 
 def _corrections_of(person: Player) -> QuerySet[Correction]:
-    """Return the latest corrections that were made to a player, or to one of their matches."""
     keys = person.ids_of_all_keys()
     changes = Change.objects.filter(
         playlist=OuterRef("playlist"), player__in=keys, at=OuterRef("entry__at"), entry_id=OuterRef("entry")

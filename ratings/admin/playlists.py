@@ -159,7 +159,6 @@ class Evaluate(Tool):
     role = Role.OWNER
     slug = "evaluate"
     title = "Evaluate"
-    button = "Evaluate"
 
     def run(self) -> HttpResponse:
         job = latest_evaluation(self.target)

@@ -6,7 +6,7 @@ from msgspec import Meta
 from integrations import database
 from integrations.api.decoding import FieldProblem
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, PlayerKey, Shape, player_key, player_keys, text
+from integrations.api.wire import Answer, PlayerKey, Shape, player_keys, text
 from integrations.models import Scope
 from playlists.lookup import find_playlist, playlists
 from ratings.api.examples import ANN, PLAYLIST
@@ -28,8 +28,6 @@ class BoardQuery(PlaylistQuery):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.player = self.player and player_key("player", self.player)
-        self.around = self.around and player_key("around", self.around)
         if [bool(self.offset), bool(self.around), self.players is not None].count(True) > 1:
             raise FieldProblem("offset", "cannot be combined with around or players, and those two cannot be combined")
         self.search = self.search.strip()

@@ -6,7 +6,7 @@ from msgspec import Meta
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, PlayerKey, Shape, player_key
+from integrations.api.wire import Answer, PlayerKey, Shape
 from integrations.models import Scope
 from playlists.lookup import find_playlist
 from ratings.api.examples import ANN, PLAYLIST
@@ -23,10 +23,6 @@ class HistoryQuery(PlaylistQuery):
     player: PlayerKey
     limit: Limit = 50
     cursor: Cursor | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.player = player_key("player", self.player)
 
 
 class HistoryEntry(Shape):

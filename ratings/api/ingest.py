@@ -1,5 +1,3 @@
-"""Game servers' own reports. Each game has a route, which calls that game's adapter."""
-
 from typing import Annotated
 
 from msgspec import Meta

@@ -5,7 +5,7 @@ from msgspec.structs import asdict
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, MatchId, PlayerKey, Shape, described_as, player_key
+from integrations.api.wire import Answer, MatchId, PlayerKey, Shape, described_as
 from integrations.models import Scope
 from integrations.refusal import invalid
 from playlists.lookup import find_playlist
@@ -85,7 +85,7 @@ class MatchView(Endpoint):
     def get(self, query: MatchQuery) -> MatchAnswer:
         with database.snapshot():
             playlist = find_playlist(self.caller.owner_id, query.playlist)
-            record = match_record(playlist, find_match(playlist, query.match_id.strip()))
+            record = match_record(playlist, find_match(playlist, query.match_id))
         return MatchAnswer(_detail(record))
 
 
@@ -93,10 +93,6 @@ class MatchesQuery(PlaylistQuery):
     player: PlayerKey | None = None
     limit: Limit = 50
     cursor: Cursor | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.player = self.player and player_key("player", self.player)
 
 
 class Matches(Answer):
@@ -128,11 +124,6 @@ class MatchesView(Endpoint):
 class VersusQuery(PlaylistQuery):
     player: PlayerKey
     other: PlayerKey
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.player = player_key("player", self.player)
-        self.other = player_key("other", self.other)
 
 
 class Versus(Answer):

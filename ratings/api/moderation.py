@@ -16,7 +16,6 @@ from integrations.api.wire import (
     PlayerKey,
     PlaylistId,
     WriteAnswer,
-    player_key,
     text,
 )
 from integrations.models import Owner, Scope
@@ -51,9 +50,6 @@ class ModeratorsRequest(Body, kw_only=True):
 
 class CorrectionRequest(ModeratorsRequest, kw_only=True):
     playlist: PlaylistId
-
-    def __post_init__(self) -> None:
-        self.playlist = self.playlist.strip()
 
 
 class CorrectionView(Endpoint):
@@ -90,7 +86,6 @@ class MatchesRequest(CorrectionRequest):
     def __post_init__(self) -> None:
         super().__post_init__()
         _exactly_one(matchId=self.match_id, player=self.player, adjustment=self.adjustment, flag=self.flag)
-        self.player = self.player and player_key("player", self.player)
 
     def draft(self, kind: kinds.Void, playlist: Playlist) -> Correction:
         if self.player:
@@ -110,7 +105,7 @@ class MatchesRequest(CorrectionRequest):
             if entry is None:
                 raise Refusal(404, "no_job", "No adjustment or seeding on this playlist has been applied by that job.")
             return kind.draft(playlist, entry=entry)
-        return kind.draft(playlist, entry=find_match(playlist, (self.match_id or "").strip()))
+        return kind.draft(playlist, entry=find_match(playlist, self.match_id or ""))
 
 
 class VoidView(CorrectionView):
@@ -169,7 +164,6 @@ class AdjustRequest(CorrectionRequest):
     def __post_init__(self) -> None:
         super().__post_init__()
         _exactly_one(delta=self.delta, rating=self.rating)
-        self.player = player_key("player", self.player)
 
 
 class AdjustView(CorrectionView):
@@ -191,10 +185,6 @@ class MergeRequest(ModeratorsRequest):
     into: PlayerKey
     reason: Reason
 
-    def __post_init__(self) -> None:
-        self.source = player_key("from", self.source)
-        self.into = player_key("into", self.into)
-
 
 class MergeView(CorrectionView):
     """Make two keys one player, on every playlist.
@@ -214,8 +204,8 @@ class EraseRequest(ModeratorsRequest):
     reason: Reason | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         _exactly_one(player=self.player, account=self.account)
-        self.player = self.player and player_key("player", self.player)
 
 
 class Erased(WriteAnswer):

@@ -4,7 +4,7 @@ from msgspec import Meta
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import MILLISECONDS_FROM, Answer, Body, PlayerKey, WriteAnswer, player_key
+from integrations.api.wire import MILLISECONDS_FROM, Answer, Body, PlayerKey, WriteAnswer
 from integrations.audit import Topic, audit
 from integrations.models import Scope
 from integrations.refusal import invalid
@@ -23,9 +23,6 @@ from ratings.models.times import SECOND
 class PlayerRequest(ModeratorsRequest):
     player: PlayerKey
     reason: Reason
-
-    def __post_init__(self) -> None:
-        self.player = player_key("player", self.player)
 
 
 class BanRequest(PlayerRequest):
@@ -71,9 +68,6 @@ class UnbanView(CorrectionView):
 class HideRequest(Body):
     player: PlayerKey
     hidden: bool
-
-    def __post_init__(self) -> None:
-        self.player = player_key("player", self.player)
 
 
 class HideView(Endpoint):

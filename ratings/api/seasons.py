@@ -1,12 +1,10 @@
-"""Seeding ratings from elsewhere, and ending a season with results that never change."""
-
 from typing import Annotated
 
 from msgspec import Meta
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, PlayerKey, Shape, player_key
+from integrations.api.wire import Answer, PlayerKey, Shape
 from integrations.models import Scope
 from playlists.lookup import find_playlist
 from ratings.api.examples import PLAYLIST
@@ -86,10 +84,6 @@ class ResultsQuery(PlaylistQuery):
     offset: Offset = 0
     limit: Limit = 50
     player: Annotated[PlayerKey, Meta(description="This asks for only one player's row.")] | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.player = self.player and player_key("player", self.player)
 
 
 class SeasonResult(Shape):

@@ -3,29 +3,20 @@ from typing import Annotated
 from msgspec import Meta
 
 from integrations.api.decoding import pattern
-from integrations.api.wire import Body, PlayerKey, PlaylistId, Query, player_key
+from integrations.api.wire import Body, PlayerKey, PlaylistId, Query
 from ratings.queries.history import CURSOR_PATTERN
 
 
 class PlayerQuery(Query):
     player: PlayerKey
 
-    def __post_init__(self) -> None:
-        self.player = player_key("player", self.player)
-
 
 class PlaylistQuery(Query, kw_only=True):
     playlist: PlaylistId
 
-    def __post_init__(self) -> None:
-        self.playlist = self.playlist.strip()
-
 
 class PlaylistBody(Body, kw_only=True):
     playlist: PlaylistId
-
-    def __post_init__(self) -> None:
-        self.playlist = self.playlist.strip()
 
 
 Banned = Annotated[list[str], Meta(description="These are the listed players who are banned.")]

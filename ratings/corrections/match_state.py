@@ -60,7 +60,6 @@ class MatchState:
         return self.causes - (keys_of(cause, aliases) if isinstance(cause, int) else {cause})
 
     def read(self, revision: Revision, aliases: Mapping[int, int]) -> None:
-        """Bring the state up to a stored revision."""
         self.amended_body = revision.body
         if not revision.voided:
             self.causes = frozenset()

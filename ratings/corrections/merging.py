@@ -35,7 +35,6 @@ def keys_of(player: int, aliases: Mapping[int, int]) -> set[int]:
 
 
 def playlists_of(owner_id: int, players: Collection[int]) -> set[int]:
-    """Return the ids of the playlists on which any of these players has a history."""
     return {playlist_id for playlist_id, history in _histories(owner_id) if history.filter(player__in=players).exists()}
 
 

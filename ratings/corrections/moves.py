@@ -26,7 +26,6 @@ write_moves = RowWriter(RatingMove, Move)
 
 
 def moves_of(plan: Plan, players: Collection[int], standings: Standings) -> Iterator[Move]:
-    """Yield, in order of id, each of these players whose rating or division changes."""
     old_rules, new_rules = (book.rule_sets[-1].rules for book in (RuleBook.of(plan.published), plan.ledger.rule_book))
     for batch in in_batches(sorted(players)):
         rows = Rating.objects.as_of(plan.published).filter(player__in=batch)

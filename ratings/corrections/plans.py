@@ -105,7 +105,6 @@ class Plan:
         self._place(match)
 
     def append(self, correction: Correction, kind: str, body: str) -> None:
-        """Add an entry at the time of the correction."""
         self.reach_back_to(correction.at)
         self.new_entries.append(
             Entry(
@@ -197,7 +196,6 @@ class Plan:
         )
 
     def _move(self, match: MatchState, at: int | None) -> int | None:
-        """Move a match, and return the time that it had."""
         before = match.entry.at
         if at is None or at == before:
             return None

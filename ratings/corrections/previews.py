@@ -1,5 +1,3 @@
-"""Find whom a correction would move, and by how much. A preview replays in memory and writes nothing."""
-
 from collections.abc import Iterable
 from typing import Any
 
@@ -49,7 +47,6 @@ class Preview(Workspace):
         self._results |= result
 
     def outcome(self, *, with_board: bool = False) -> dict[str, Any]:
-        """Replay each playlist that the corrections affect, and summarize it."""
         affected = playlists().filter(id__in=self.affected_playlists())
         summaries = [self._summary(playlist, with_board) for playlist in affected]
         shown = {row["player"] for summary in summaries for row in (*summary["movers"], *summary.get("leaders", ()))}

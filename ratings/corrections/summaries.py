@@ -1,5 +1,3 @@
-"""What a correction does to a playlist's ratings, in one form for its preview and for its record."""
-
 import heapq
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any

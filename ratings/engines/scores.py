@@ -1,5 +1,3 @@
-"""Turn scores into places, in the same way for forms, spreadsheets, pages and messages."""
-
 from collections.abc import Sequence
 from math import fsum
 

@@ -125,7 +125,6 @@ class Batch:
 
 
 def read_feed(owner_id: int, cursor: str | None, limit: int) -> tuple[list[FeedEvent], str]:
-    """Return the events after a cursor, and the cursor for the next request."""
     number_events(owner_id)
     with database.snapshot():
         feed = feed_of(owner_id)

@@ -1,5 +1,3 @@
-"""Events as callers get them, from the feed and from webhooks."""
-
 from typing import Annotated
 
 from msgspec import UNSET, Meta, UnsetType, field

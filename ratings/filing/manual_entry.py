@@ -78,7 +78,6 @@ def enrol_newcomers(owner: Owner, newcomers: Sequence[Newcomer], candidates: Can
 
 
 def current_match(entry: Entry) -> MatchRecord:
-    """Return an entry's match as the latest generation of its playlist reads it."""
     with database.snapshot():
         return match_record(playlists().get(pk=entry.playlist_id), Entry.objects.get(pk=entry.pk))
 

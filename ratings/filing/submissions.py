@@ -100,6 +100,7 @@ class Lineup(Body, kw_only=True, omit_defaults=True):
     tags: Tags | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         by_side = {"placements": self.placements, "scores": self.scores, "roles": self.roles}
         by_side |= {f"sets[{index}]": points for index, points in enumerate(self.sets or ())}
         for field, values in by_side.items():
@@ -158,8 +159,6 @@ class Submission(Lineup, kw_only=True):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.playlist = self.playlist.strip()
-        self.match_id = self.match_id.strip()
         if self.played_at is not None and self.played_at >= MILLISECONDS_FROM:
             raise FieldProblem("playedAt", "looks like milliseconds; send Unix seconds")
 

@@ -1,5 +1,3 @@
-"""Where days, months and quarters begin in a playlist's time zone."""
-
 from datetime import datetime
 from zoneinfo import ZoneInfo
 

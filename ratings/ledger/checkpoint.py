@@ -20,7 +20,6 @@ class Checkpoint:
         self._published = published
 
     def standings(self, players: Collection[int]) -> Iterator[Standing]:
-        """Yield the standings of those players who had one."""
         parameters = (*history_parameters(self._published), self.before)
         for batch in in_batches(sorted(players)):
             yield from (Standing(*row) for row in sql.READ_CHECKPOINTS(*parameters, as_json(batch)))

@@ -1,5 +1,3 @@
-"""Update what is derived from a player's name: the public name, the search name and the search terms."""
-
 from collections.abc import Iterable
 
 from msgspec import Struct, json

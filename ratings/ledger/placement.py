@@ -29,6 +29,5 @@ def is_placed(rules: Rules, season: int) -> Q:
 
 
 def is_placed_in_archive(seasons: Iterable[Season]) -> Q:
-    """Return the condition under which an archived row of one of these seasons is placed, by that season's rules."""
     conditions = [Q(season=row.number) & is_placed(row.rule_set.rules, row.number) for row in seasons]
     return Q(*conditions, _connector=Q.OR)

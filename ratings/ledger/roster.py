@@ -1,5 +1,3 @@
-"""Find or create the players for a list of keys, in a fixed number of SQL statements."""
-
 from collections.abc import Collection, Mapping
 from typing import NamedTuple
 

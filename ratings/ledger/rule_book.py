@@ -1,5 +1,3 @@
-"""Which version of a playlist's rules applies to each entry in a generation."""
-
 from playlists.models import Generation, RuleSet
 from playlists.rules import Rules
 from ratings.engines import AnyEngine, engine_for
@@ -27,7 +25,6 @@ class RuleBook:
 
     @classmethod
     def with_only(cls, rules: Rules) -> "RuleBook":
-        """Return a rule book in which these have always been the rules."""
         return cls([RuleSet(pk=NEVER, since=0, settings_json=rules.as_json())])
 
     def applied_to(self, rule_set_id: int) -> tuple[int, AnyEngine]:

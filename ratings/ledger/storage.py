@@ -34,7 +34,6 @@ def read_standings(playlist_id: int, generation_id: int, players: Collection[int
 
 
 def place_entries(entries: Collection[Entry]) -> None:
-    """Store each entry's time, rules and generation."""
     if entries:
         fields = ("id", "at", "rule_set_id", "added")
         sql.PLACE_ENTRIES(as_json([{name: getattr(entry, name) for name in fields} for entry in entries]))

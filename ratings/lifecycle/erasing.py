@@ -51,7 +51,6 @@ class Erasure:
 
 
 def prepare_for_account(organization_id: int, account: str) -> list[Erasure]:
-    """Prepare an erasure in every app and server of the organization."""
     owners = Owner.objects.filter(organization=organization_id).order_by("id")
     return [prepare_erasure(owner, key_minter(owner.key_scope)(account), account) for owner in owners]
 
@@ -198,7 +197,6 @@ def _forget_in_layouts(owner: Owner, keys: set[str]) -> None:
 
 
 def _forget_in_maps(owner: Owner, keys: set[str]) -> None:
-    """Take erased players out of the rounds of unfinished maps."""
     for row in GameMap.objects.filter(playlist__owner=owner, state__in=GameMap.OPEN):
         progress = Progress.of(row)
         for played in progress.rounds.values():

@@ -1,5 +1,3 @@
-"""Find a player's keys and names in free text."""
-
 import re
 from collections.abc import Iterable
 

@@ -1,5 +1,3 @@
-"""Delete what has expired, and retry the failed jobs that must not stay undone."""
-
 from datetime import datetime, timedelta
 
 from axes.handlers.database import AxesDatabaseHandler

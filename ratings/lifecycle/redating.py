@@ -1,5 +1,3 @@
-"""Move back to the present whatever was dated while the clock ran ahead."""
-
 from django.db.models import BigIntegerField, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 

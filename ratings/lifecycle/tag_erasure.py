@@ -30,7 +30,6 @@ class Mention(NamedTuple):
     in_any_match: re.Pattern[str]
 
     def scrub(self, result: Result | None) -> bool:
-        """Scrub the result's tags in place, and return whether they changed."""
         if not (result and result.tags):
             return False
         is_theirs = any(player in self.players for player in result.players())

@@ -1,5 +1,3 @@
-"""Plant a few cases of abuse in the demo, so that its review queue has something to show."""
-
 import random
 from collections.abc import Iterator
 from typing import Any

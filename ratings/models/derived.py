@@ -1,5 +1,3 @@
-"""What is calculated from the ledger. A replay can rebuild these rows."""
-
 from django.db import models
 from django.db.models import F, Q
 

@@ -65,7 +65,6 @@ _COLUMN_TYPES: dict[object, Callable[[], "models.Field[Any, Any]"]] = {
 
 
 def add_columns(model: type[models.Model], row_type: type[Standing]) -> None:
-    """Give the model a column for each field that it does not declare itself."""
     declared = {field.attname for field in model._meta.local_fields}
     for field in fields(row_type):
         if field.name not in declared:

@@ -20,7 +20,6 @@ class VersionedQuerySet(models.QuerySet[RowT]):
         return self.filter(seen, playlist=generation.playlist_id)
 
     def published(self) -> Self:
-        """Return the rows that each playlist's current generation sees."""
         return self.filter(self.model.seen_by(F("playlist__generation"), F("playlist__generation__replayed_from")))
 
 

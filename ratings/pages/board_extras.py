@@ -1,5 +1,3 @@
-"""The panels beside a leaderboard."""
-
 from typing import Any
 
 from django.db.models import Count, F, Func, Max, Min, OuterRef, Subquery

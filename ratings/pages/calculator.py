@@ -1,5 +1,3 @@
-"""Rate an imaginary two-sided match with a playlist's real engine."""
-
 import re
 from math import ceil
 from typing import Any

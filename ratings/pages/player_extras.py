@@ -1,5 +1,3 @@
-"""The panels of a player's page."""
-
 from itertools import islice
 from math import ceil
 from typing import Any, NamedTuple
@@ -74,7 +72,6 @@ def climb(rules: Rules, row: StoredStanding) -> Climb | None:
 
 
 def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:
-    """Return the player's latest closed seasons, each with their rank on that season's board."""
     seasons = Season.objects.as_of(playlist.generation)
     is_seen = Exists(seasons.filter(number=OuterRef("season"), added=OuterRef("added")))
     archived = ArchivedRating.objects.filter(is_seen, player=person, playlist=playlist)

@@ -1,5 +1,3 @@
-"""A player's changes by season, with what corrections have removed or shifted."""
-
 from bisect import bisect_right
 from dataclasses import dataclass
 from typing import Any

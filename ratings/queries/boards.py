@@ -107,7 +107,6 @@ class Board:
         return self.places_of(_ids([part.filter(condition) for part in self._parts], offset, limit))
 
     def all_places(self) -> Iterator[list[Place]]:
-        """Yield the whole board in order, a batch at a time."""
         position = 0
         previous = None
         for part in self._parts:

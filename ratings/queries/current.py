@@ -1,5 +1,3 @@
-"""Current ratings, in the form that DotMatchmaker reads."""
-
 from collections.abc import Collection
 from typing import NamedTuple
 

@@ -15,6 +15,5 @@ def applied_together(job: Job) -> QuerySet[Job]:
 
 
 def page_of_moves(job_id: int, after: tuple[int, int], limit: int) -> list[RatingMove]:
-    """Return the moves that follow a playlist's id and a player's id."""
     moves = RatingMove.objects.filter(pk__gt=(job_id, *after), job_id=job_id, playlist__being_deleted=False)
     return list(moves.select_related("playlist", "player").order_by("playlist_id", "player_id")[:limit])

@@ -1,5 +1,3 @@
-"""A season's results: the final ones if it has them, and otherwise its board as it stands."""
-
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 

@@ -1,5 +1,3 @@
-"""The part of a board that a search or a division picks, for the API and the pages."""
-
 from functools import cached_property
 
 from django.db.models import Q

@@ -1,5 +1,3 @@
-"""Recognize the kinds of file that people try to import, but that are not read."""
-
 import re
 
 from ratings.transfer.problems import BadFile

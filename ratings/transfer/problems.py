@@ -100,7 +100,6 @@ class Problems:
         return [message for _, message in sorted(self._bad.items())]
 
     def bad_rows(self) -> list[int]:
-        """Return the numbers of the bad rows, and of the other rows of their matches."""
         return sorted(number for rows in self._bad_matches() for number in rows)
 
     def raise_any(self, good_matches: int) -> None:

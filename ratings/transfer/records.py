@@ -8,7 +8,7 @@ from msgspec import Meta
 from msgspec.structs import asdict
 
 from integrations.api.decoding import FieldProblem, one_of
-from integrations.api.wire import MILLISECONDS_FROM, MatchId, PlayerKey, Shape, player_key, text
+from integrations.api.wire import MILLISECONDS_FROM, MatchId, PlayerKey, Shape, WithIds, text
 from playlists.rules.base import RATING_BOUND, RatingValue
 from ratings.filing.late_results import AHEAD_SECONDS
 from ratings.filing.submissions import Lineup, Name, Seconds
@@ -18,7 +18,7 @@ Version = Annotated[int, Meta(ge=1, le=2**31)]
 Count = Annotated[int, Meta(ge=0, le=100_000_000)]
 
 
-class Note(Shape, kw_only=True, omit_defaults=True):
+class Note(WithIds, kw_only=True, omit_defaults=True):
     """A note says who made a correction, when and why."""
 
     at: Seconds
@@ -35,9 +35,9 @@ class RevisionNote(Note, kw_only=True):
     still_voided: bool = False
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if (self.kind == "amend") != (self.result is not None):
             raise FieldProblem("result", "goes with an amend, and with nothing else")
-        self.player = self.player and player_key("player", self.player)
 
 
 class MatchLine(Lineup, kw_only=True):
@@ -45,10 +45,6 @@ class MatchLine(Lineup, kw_only=True):
     played_at: Seconds
     rules_version: Version | None = None
     corrections: list[RevisionNote] = []
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.match_id = self.match_id and self.match_id.strip()
 
     def lineups(self) -> list[Lineup]:
         return [self, *(note.result for note in self.corrections if note.result)]
@@ -58,7 +54,7 @@ class CloseLine(Note, kw_only=True, tag_field="kind", tag="close"):
     rules_version: Version | None = None
 
 
-class SeedFields(Shape, kw_only=True, omit_defaults=True):
+class SeedFields(WithIds, kw_only=True, omit_defaults=True):
     """These are what a player brings from elsewhere, besides their rating."""
 
     deviation: (
@@ -71,6 +67,7 @@ class SeedFields(Shape, kw_only=True, omit_defaults=True):
     last_played: Annotated[Seconds, Meta(description="Unix seconds. By default it is now.")] | None = None
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if self.games is not None and self.games < (self.wins or 0) + (self.losses or 0) + (self.draws or 0):
             raise FieldProblem("games", "must be at least the wins, losses and draws together")
         if self.last_played is not None and self.last_played > time.time() + AHEAD_SECONDS:
@@ -95,9 +92,9 @@ class AdjustmentLine(Note, kw_only=True, tag_field="kind", tag="adjustment"):
     corrections: list[RevisionNote] = []
 
     def __post_init__(self) -> None:
+        super().__post_init__()
         if any(note.result or note.player for note in self.corrections):
             raise FieldProblem("corrections", "of an adjustment can only void or restore it")
-        self.player = player_key("player", self.player)
         if (self.delta is None) == (self.rating is None):
             raise FieldProblem("delta", "or rating is required, and not both")
         if self.seed and (self.rating is None or self.corrections):
@@ -107,7 +104,7 @@ class AdjustmentLine(Note, kw_only=True, tag_field="kind", tag="adjustment"):
         return Adjustment(player_id, self.delta, self.rating, self.seed.seed() if self.seed else None)
 
 
-class FinalRow(Shape, kw_only=True):
+class FinalRow(WithIds, kw_only=True):
     player: PlayerKey
     rank: Annotated[int, Meta(ge=1, le=2**31 - 1)] | None
     score: Annotated[float, Meta(ge=-1e15, le=1e15)]
@@ -118,9 +115,6 @@ class FinalRow(Shape, kw_only=True):
     losses: Count
     division: Annotated[str, text(32)]
     best_division: Annotated[str, text(32)]
-
-    def __post_init__(self) -> None:
-        self.player = player_key("player", self.player)
 
 
 class FinalLine(Note, kw_only=True, tag_field="kind", tag="final"):
@@ -143,14 +137,11 @@ class ErasedLine(Shape, tag_field="kind", tag="erased"):
     player: PlayerKey
 
 
-class FlagLine(Shape, tag_field="kind"):
+class FlagLine(WithIds, tag_field="kind"):
     """This line sets the player's flag that its kind names. A file cannot clear a flag."""
 
     flag: ClassVar[str]
     player: PlayerKey
-
-    def __post_init__(self) -> None:
-        self.player = player_key("player", self.player)
 
 
 class HiddenLine(FlagLine, tag="hidden"):
@@ -166,10 +157,6 @@ class BannedLine(FlagLine, tag="banned", omit_defaults=True):
 class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
     source: PlayerKey = msgspec.field(name="from")
     into: PlayerKey
-
-    def __post_init__(self) -> None:
-        self.source = player_key("from", self.source)
-        self.into = player_key("into", self.into)
 
 
 Line = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine | FinalLine

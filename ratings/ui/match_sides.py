@@ -1,5 +1,3 @@
-"""Lay out a match for its page, and summarize it in one line."""
-
 from collections.abc import Callable, Sequence
 from typing import Any
 

@@ -1,5 +1,3 @@
-"""Validate a result that is recorded or amended, and turn it into a `ManualMatch`."""
-
 import hashlib
 import secrets
 from copy import copy

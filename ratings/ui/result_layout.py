@@ -1,5 +1,3 @@
-"""The result form's fields, and the buttons that add players, sides and sets."""
-
 import re
 import secrets
 from collections.abc import Iterator
@@ -57,7 +55,6 @@ class ResultLayout(forms.Form):
         self._add_fields(picker_url, source)
 
     def sides(self) -> Iterator[dict[str, Any]]:
-        """Yield each side's bound fields, for the template."""
         for side, size in enumerate(self.shape):
             seats = [[self[name] for name in seat_fields(side, seat) if name in self.fields] for seat in range(size)]
             yield {

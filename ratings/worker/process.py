@@ -1,5 +1,3 @@
-"""The job worker. It runs jobs on each lane's threads, schedules due jobs, and sends webhooks."""
-
 import logging
 import threading
 import time

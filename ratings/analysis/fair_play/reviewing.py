@@ -1,5 +1,3 @@
-"""The job that scans a playlist's matches for abuse, and tallies them for its health page."""
-
 from collections.abc import Iterator
 from datetime import timedelta
 

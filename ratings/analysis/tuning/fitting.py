@@ -174,7 +174,6 @@ def _rounded(value: float) -> float:
 
 
 def _losses(evidence: Evidence, confidence_units: float) -> list[float]:
-    """Each pair's share of its match's log loss."""
     confidence = exp(CONFIDENCE_STEP * confidence_units)
     return [
         surprise(confidence * pair.log_odds + pair.advantage) / len(match)

@@ -38,7 +38,6 @@ def is_discord_host(host: str) -> bool:
 
 
 def check_webhook_url(url: str) -> None:
-    """Raise a UserError for a URL at Discord to which no message could be posted."""
     parts = urlsplit(url)
     if not re.fullmatch(WEBHOOKS_PATH + "[0-9]+/[^/]+/?", parts.path):
         raise UserError(

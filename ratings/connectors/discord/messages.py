@@ -31,7 +31,6 @@ def as_message(content: str) -> dict[str, Any]:
 
 
 def is_told_with_its_match(webhook: Webhook, event_type: str, playlist_id: int | None) -> bool:
-    """Return whether an event is a line in its match's message, and so needs no message of its own."""
     return event_type in (Event.Type.PLACED, Event.Type.DIVISION) and webhook.takes(Event.Type.MATCH, playlist_id)
 
 

@@ -1,5 +1,3 @@
-"""The reports received for one map, and how its rounds become an ordinary submission."""
-
 from collections import defaultdict
 
 import msgspec

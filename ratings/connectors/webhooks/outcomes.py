@@ -1,5 +1,3 @@
-"""What a receiver's replies mean for a webhook, and the record of its latest deliveries."""
-
 import logging
 from collections.abc import Sequence
 from datetime import datetime
@@ -109,7 +107,6 @@ def keep_attempts(webhook: Webhook, attempts: Sequence[Attempt]) -> None:
 
 
 def keep_skip(webhook: Webhook, event_type: str, note: str) -> None:
-    """Store that staff skipped an event, for the webhook's page."""
     webhook.deliveries.create(at=timezone.now(), event_type=event_type, outcome=Delivery.Outcome.SKIPPED, answer=note)
     _delete_old(webhook.deliveries.filter(outcome__in=PASSED_OVER))
 

@@ -1,5 +1,3 @@
-"""The bodies and headers that a webhook sends. The signature follows Standard Webhooks 1.0."""
-
 import hmac
 import secrets
 import time

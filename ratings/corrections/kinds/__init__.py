@@ -1,5 +1,3 @@
-"""A class for each kind of correction. Those that read files are in `ratings.transfer`."""
-
 from ratings.corrections.kinds.bans import Ban, LiftBan
 from ratings.corrections.kinds.base import KINDS, CorrectionKind, announce_corrections, kind_of
 from ratings.corrections.kinds.matches import Amend, LateResult, Restore, Void

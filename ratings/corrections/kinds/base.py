@@ -41,7 +41,6 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
         return stored
 
     def draft(self, scope: Playlist | Owner, **fields: Any) -> Correction:
-        """Return an unsaved correction of one playlist, or of all an owner's playlists."""
         where = {"owner_id": scope.owner_id, "playlist": scope} if isinstance(scope, Playlist) else {"owner": scope}
         return Correction(kind=self.name, arguments=self.arguments(), **where, **fields)
 

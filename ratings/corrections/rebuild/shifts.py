@@ -19,7 +19,6 @@ class Shifts:
         self.moved: dict[int, float | None] = {}
 
     def ratings(self, standings: Standings) -> Iterator[tuple[int, float | None, float | None]]:
-        """Yield each player who moves, with their rating before and after."""
         for player in sorted(self.moved):
             yield player, self.moved[player], standings[player].rating if player in standings else None
 

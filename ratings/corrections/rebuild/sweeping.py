@@ -101,7 +101,6 @@ def _discard(unpublished: Generation) -> None:
 
 
 def _delete_by_player(generation: Generation, changes: QuerySet[Any]) -> Iterator[list[int]]:
-    """Delete the `changes` of the players that the generation rewrote, and yield each batch of those players."""
     rewritten = RewrittenPlayer.objects.filter(generation=generation).order_by("player")
     while players := list(rewritten.values_list("player", flat=True)[:PLAYERS_AT_A_TIME]):
         # Take only as many players as fill a chunk, or each chunk would step over all the rows that stay.

@@ -1,5 +1,3 @@
-"""Decide what a file would add to a playlist and change there. Nothing is written."""
-
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from zoneinfo import ZoneInfo

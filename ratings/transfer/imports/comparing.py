@@ -219,7 +219,6 @@ class Comparison:
         self._changes.recorded = [entry.id for entry in pairs.values()]
 
     def _add_or_amend(self, row: FileMatch, own_imports: set[int]) -> None:
-        """Add a changed row as a new match, or amend the entry that has its id if the file may change that entry."""
         entry = row.entry_with_id
         may_amend = entry and entry not in self._matched and (entry.import_id in own_imports or entry.is_removed)
         if entry and may_amend and (row.has_a_reliable_id or not entry.is_corrected_by_hand):

@@ -1,5 +1,3 @@
-"""Which of a playlist's imports are in effect, and which replaced which."""
-
 import msgspec
 from django.db.models import Q, QuerySet
 

@@ -1,5 +1,3 @@
-"""Decide whether a name in a sheet belongs to a player whom the owner already has."""
-
 import re
 from collections import defaultdict
 from collections.abc import Mapping

@@ -1,5 +1,3 @@
-"""Put a file into a workspace. An import's preview and its rebuild both do this."""
-
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial

@@ -1,5 +1,3 @@
-"""Decide which earlier imports a file replaces. Ask the user unless there is no doubt."""
-
 from collections.abc import Collection, Iterator
 
 from django.db.models import Q
@@ -30,7 +28,6 @@ class EarlierFiles:
         self._matched = matched
 
     def replaced(self, options: ImportOptions, first_at: int, *, adds_anything: bool) -> list[Correction]:
-        """Return the files that are replaced by one whose first entry is at `first_at`."""
         if options.replace is None:
             return self._without_doubt(first_at, adds_anything)
         if not options.replace:
@@ -59,7 +56,6 @@ class EarlierFiles:
         return notes
 
     def missing_from(self, file: Correction) -> Iterator[StoredEntry]:
-        """Yield the entries of an earlier file that the new one lacks."""
         return (entry for entry in self._entries_of(file, Q()) if entry not in self._matched)
 
     def _shares_rows_with(self, file: Correction) -> bool:

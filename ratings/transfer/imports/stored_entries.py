@@ -1,5 +1,3 @@
-"""The entries that a playlist already has, for comparing with a file's rows."""
-
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -95,5 +93,4 @@ def _stored(entry: Entry, import_id: int | None, history: list[Revision], people
 
 
 def _time_before(revisions: list[Revision], entry: Entry) -> int:
-    """Return the time that the entry had before any of these revisions moved it."""
     return next((revision.moved_from for revision in revisions if revision.moved_from is not None), entry.at)

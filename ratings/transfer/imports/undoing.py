@@ -1,5 +1,3 @@
-"""The edits that take back an import, together with the later versions of its file."""
-
 from collections.abc import Iterator
 from typing import Any
 

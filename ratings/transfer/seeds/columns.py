@@ -46,7 +46,6 @@ def find_table(file: HistoryFile) -> Grid:
 
 
 def find_columns(grid: Grid, given: tuple[tuple[str, str], ...], scale: str) -> dict[str, int]:
-    """Return the index of the column for each meaning that is read."""
     chosen = {}
     for meaning, header in given:
         if (index := grid.column(header)) is None:

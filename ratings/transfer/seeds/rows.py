@@ -1,11 +1,9 @@
-"""One player of a table, or of a request to `rating/seed`."""
-
 from typing import Annotated
 
 from msgspec import Meta
 
 from integrations.api.decoding import FieldProblem
-from integrations.api.wire import PlayerKey, player_key
+from integrations.api.wire import PlayerKey
 from playlists.rules.base import RATING_BOUND, RatingValue
 from ratings.filing.submissions import Name
 from ratings.ledger.applying import Adjustment
@@ -22,10 +20,6 @@ class SeedRow(SeedFields, kw_only=True):
     rating: RatingValue | None = None
     mu: Annotated[RatingValue, Meta(description="With `scale`, give this in place of `rating`.")] | None = None
     sigma: Annotated[float, Meta(ge=0, le=RATING_BOUND, description="This goes with `mu`.")] | None = None
-
-    def __post_init__(self) -> None:
-        super().__post_init__()
-        self.player = player_key("player", self.player)
 
     def convert(self, conversion: Conversion | None) -> None:
         """Check that the row has the numbers of its scale, and turn μ and σ into a rating and a deviation."""

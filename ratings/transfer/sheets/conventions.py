@@ -1,5 +1,3 @@
-"""Work out from all of a sheet's cells how it writes results and teams, once its columns are known."""
-
 from collections import Counter
 
 from ratings.models.names import normalized_name

@@ -1,5 +1,3 @@
-"""What a sheet says of a match besides its result: the map, the roles, tags and stats."""
-
 from collections.abc import Sequence
 from functools import partial
 from typing import Any

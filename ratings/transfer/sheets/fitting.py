@@ -1,5 +1,3 @@
-"""Check whether a column's cells fit the meaning that its header suggests."""
-
 from collections.abc import Callable
 from functools import partial
 

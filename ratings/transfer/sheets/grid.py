@@ -1,5 +1,3 @@
-"""Find the table in a sheet: its separator, its header row, and the rows beneath."""
-
 import csv
 import re
 from collections import Counter

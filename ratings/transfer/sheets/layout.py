@@ -1,5 +1,3 @@
-"""What each column of a sheet means, and which conventions the sheet follows."""
-
 import re
 from functools import cached_property
 

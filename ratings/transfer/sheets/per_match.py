@@ -1,5 +1,3 @@
-"""Read a sheet that has a row for each match."""
-
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
 

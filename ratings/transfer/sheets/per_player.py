@@ -1,5 +1,3 @@
-"""Read a sheet that has a row for each player of each match."""
-
 from bisect import bisect
 from collections import defaultdict
 from collections.abc import Callable, Iterator

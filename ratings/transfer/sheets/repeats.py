@@ -1,5 +1,3 @@
-"""Find the matches that a sheet lists twice, and keep the first row of each."""
-
 from collections import defaultdict
 from collections.abc import Callable, Hashable
 from itertools import groupby

@@ -1,5 +1,3 @@
-"""Read a cell that says who won a match."""
-
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
