@@ -45,7 +45,6 @@ def audit(about: Any, actor: str, topic: str, text: str, *, player_id: int | Non
 
 
 def audit_account(user: Any, actor: str, text: str) -> None:
-    """Log a change to somebody's account in each of their organizations."""
     for organization in user.organizations.all():
         audit(organization, actor, Topic.MEMBERS, text)
 

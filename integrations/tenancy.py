@@ -40,7 +40,6 @@ def _memberships(user: Any, role: Role | None, to_change: bool) -> QuerySet[Any]
 
 
 def has_role(request: Any, role: Role | None, obj: Any = None, *, to_look: bool = False) -> bool:
-    """Whether the user has at least this role in the object's organization or, with no object, in any."""
     user = request.user
     if not (user.is_active and user.is_staff):
         return False

@@ -128,7 +128,6 @@ def _read(name: str) -> str:
 
 
 def setting_fields(rules: Rules) -> dict[str, forms.Field]:
-    """A form field for each setting, keyed by its name in `rating/define` and filled in from `rules`."""
     settings = rules.settings()
     fields = {}
     for field in msgspec.structs.fields(rules):

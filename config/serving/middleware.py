@@ -39,7 +39,6 @@ def is_api_or_monitoring(path: str) -> bool:
 
 
 def observe(get_response: Handler) -> Handler:
-    """Give each request an id, a log line and its metrics."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         started = time.perf_counter()
@@ -67,7 +66,6 @@ def observe(get_response: Handler) -> Handler:
 
 
 def log_refusals(get_response: Handler) -> Handler:
-    """Record every refused request that has a token in its credential's log, whatever its path or the cause."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         response = get_response(request)

@@ -121,7 +121,6 @@ def _labels(field: forms.Field) -> dict[str, str]:
 
 
 def _value_change(bound: forms.BoundField) -> str:
-    """Say what a field has been changed to, in the words that the form uses for it."""
     value = bound.field.prepare_value(bound.initial)
     if value in bound.field.empty_values:
         return "emptied this"

@@ -91,7 +91,6 @@ _WORDS = {
 
 
 def _explain(message: str) -> tuple[str, str]:
-    """Turn msgspec's message into a field, if it names one, and a problem."""
     if match := re.fullmatch(r"([\w.\[\]-]+): (.*)", message):
         return match[1], match[2]
     if match := re.fullmatch(r"Object missing required field `(\w+)`", message):

@@ -45,5 +45,4 @@ def _unknown_paths(sent: Any, decoded: Any, path: str) -> Iterator[str]:
 
 @cache
 def _fields_of(shape: type[Struct]) -> dict[str, str]:
-    """Map each field's name in JSON to its name in Python."""
     return dict(zip(shape.__struct_encode_fields__, shape.__struct_fields__, strict=True))

@@ -197,7 +197,6 @@ def _state_of_import(an_import: Correction) -> str:
 
 
 def _undone_matches(previewed: dict[str, Any]) -> list[tuple[str, list[tuple[str, str]], int]]:
-    """Return each heading of an undo's preview, with its first matches and the number of the others."""
     lists = []
     for action, heading in UNDO_HEADINGS.items():
         if listed := previewed.get("undone", {}).get(action):

@@ -37,7 +37,6 @@ OTHER_MATCHES = "other"
 
 
 def _version_field(playlist_id: int, initial: str | None) -> dict[str, forms.ChoiceField]:
-    """Return the field that asks which earlier file this one replaces, if the playlist has any."""
     files = reversed(latest_versions(imports_in_effect(playlist_id)))
     choices = [(str(file.pk), f"Is a new version of {describe_import(file)}") for file in files]
     if not choices:
@@ -171,7 +170,6 @@ class ReadAgain(Tool):
         return [field for field in self if field.name.startswith("offer_")]
 
     def asked_field(self) -> forms.BoundField | None:
-        """Return the field that answers the current question, if a single field does."""
         name = self.findings["topic"]
         return self[name] if name in self.fields else None
 
@@ -180,7 +178,6 @@ class ReadAgain(Tool):
         return [field for field in self if field is not asked and not field.name.startswith(("column_", "offer_"))]
 
     def unused_choices(self) -> list[tuple[str, str]]:
-        """Return the label of each choice that changes nothing in this file, and the reason."""
         return [(str(self[name].label), why) for name, why in self.findings.get("unused", ()) if name in self.fields]
 
     def run(self) -> HttpResponse:

@@ -19,7 +19,6 @@ _ALSO_CLOSED = parse_networks("192.0.0.0/24 192.88.99.0/24 168.63.129.16/32 2001
 
 
 def may_call(text: str, opened: Sequence[Network]) -> bool:
-    """Return whether an IP address is public, or is in a network that the operator has opened."""
     address = ip_address(text)
     if isinstance(address, IPv6Address) and (address.ipv4_mapped or address in _NAT64):
         address = IPv4Address(address.packed[-4:])

@@ -97,7 +97,6 @@ class _Exchange:
 
 
 def _seconds_to_wait(headers: Mapping[str, str]) -> float:
-    """The wait that the receiver asks for, or the time until a used-up rate limit resets."""
     seconds = headers.get("retry-after", "")
     if not seconds and headers.get("x-ratelimit-remaining") == "0":
         seconds = headers.get("x-ratelimit-reset-after", "")

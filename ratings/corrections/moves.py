@@ -42,6 +42,5 @@ def moves_of(plan: Plan, players: Collection[int], standings: Standings) -> Iter
 
 
 def forget_moves(lease: Lease) -> None:
-    """Delete what an earlier attempt at these jobs noted."""
     for jobs in in_batches(job.pk for job in lease.jobs):
         delete_in_chunks(RatingMove.objects.filter(job_id__in=jobs))

@@ -75,7 +75,6 @@ class Preview(Workspace):
 
 
 def _count_with_newcomers(playlist: Playlist, players: set[int]) -> int:
-    """Count the players who have a rating today, and those among `players` who have none yet."""
     ratings = Rating.objects.as_of(playlist.generation)
     already_rated = sum(ratings.filter(player__in=batch).count() for batch in database.in_batches(players))
     return int(ratings.count() + len(players) - already_rated)

@@ -48,7 +48,6 @@ def summarize(playlist: Playlist, plan: Plan, moves: Iterable[Move]) -> dict[str
 def new_leaders(
     playlist: Playlist, replay: Replay, changed: Collection[int], newly_banned: set[int]
 ) -> list[dict[str, Any]]:
-    """Return the top of the board as it would be with the replay's standings, beside today's ranks."""
     board = Board(playlist)
     rules = replay.ledger.rule_book.rule_sets[-1].rules
     # A player who does not change can only be at the top afterwards if they are near it today.

@@ -46,7 +46,6 @@ class Workspace(ABC):
         self.merged.update(add_alias(self.owner_id, self.aliases, source, target))
 
     def replace_rules(self, playlist_id: int, versions: Versions, correction: Correction) -> list[RuleSet]:
-        """Put these versions in place of all the rules that a playlist has had, and return them."""
         plan = self.plan(playlist_id)
         rule_sets = self.new_rule_sets(plan, versions, correction)
         plan.ledger.rule_book = RuleBook(rule_sets)

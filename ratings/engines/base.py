@@ -152,7 +152,6 @@ class Engine(ABC, Generic[RulesT, ContextT]):
         return Skill(self.rules.start, self.start_deviation, self.start_volatility)
 
     def seeded_deviation(self, deviation: float | None, games: int) -> float:
-        """Return the deviation of a player who comes from elsewhere with this one, or else with this many games."""
         return self.start_deviation
 
     def why_unsuitable(self, result: Result) -> tuple[str, str] | None:
@@ -162,7 +161,6 @@ class Engine(ABC, Generic[RulesT, ContextT]):
         return None
 
     def no_contest(self, result: Result) -> str | None:
-        """Return the reason if an accepted result rates nobody."""
         return None if self.rules.ranked else "The playlist is unranked."
 
     def forfeits(self, seat: Seat) -> bool:
@@ -233,7 +231,6 @@ class Engine(ABC, Generic[RulesT, ContextT]):
         return self.strength([skills[seat.player] for seat in side], now)
 
     def place(self, strengths: list[Strength], result: Result) -> list[Strength]:
-        """Add to each side's strength what the rules give it for its role and its parties."""
         if not self.advantages:
             return strengths
         return [

@@ -26,7 +26,6 @@ def match_score(sets: Sequence[Sequence[float]]) -> list[float] | None:
 
 
 def score_text(scores: Sequence[float] | None, sets: Sequence[Sequence[float]] | None, order: Sequence[int]) -> str:
-    """Write a score such as "13–7", or sets such as "21–19, 22–20", with the sides in this order."""
     rows = sets or ([scores] if scores else [])
     return ", ".join("–".join(points_text(row[side]) for side in order) for row in rows)
 

@@ -40,7 +40,6 @@ def is_open_at(generation: Generation, rule_book: RuleBook, at: int) -> bool:
 
 
 def request_rating(*, owner_id: int, playlist_id: int, entry_id: int, actor: str) -> int:
-    """Return the job that will replay the ledger from a waiting entry on."""
     job = enqueue(Job.Kind.REBUILD, owner_id=owner_id)
     Correction.objects.create(
         kind=Correction.Kind.LATE,

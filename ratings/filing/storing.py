@@ -168,7 +168,6 @@ class _Filing:
         return matches
 
     def finish(self, submission: Submission) -> AnswerMaker:
-        """Check a claimed match, and then rate it or leave that to a job."""
         match = self.matches[submission.match_id]
         keys = submission.player_keys()
         # These checks follow the claim, so that a resend is a duplicate even if the rules have changed since.

@@ -57,7 +57,6 @@ class Ledger:
         return ledger
 
     def with_rules(self, rules: Rules) -> "Ledger":
-        """Return a copy of the ledger that reads as if these had always been the rules."""
         ledger = copy(self)
         ledger.rule_book = RuleBook.with_only(rules)
         return ledger

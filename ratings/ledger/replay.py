@@ -96,7 +96,6 @@ class Replay:
         return count
 
     def load(self, players: Iterable[int]) -> None:
-        """Load from the checkpoint the standings of any of these players who are not loaded yet."""
         new = {self.ledger.aliases.get(player, player) for player in players} - self._loaded
         self._loaded |= new
         for standing in self._start.standings(new) if self._start else ():
@@ -104,7 +103,6 @@ class Replay:
             self.standings[standing.player_id] = standing
 
     def advance_to(self, at: int) -> None:
-        """Close every calendar season that ends at or before `at`."""
         while self._next_boundary <= at and self._next_boundary <= self.horizon:
             boundary = self._next_boundary
             self._next_boundary = self.ledger.rule_book.boundary_after(boundary)

@@ -31,7 +31,6 @@ _write_struck = RowWriter(StruckSeat, _StruckRow)
 
 
 def revisions_by_entry(generation: Generation, entry_ids: Iterable[int]) -> defaultdict[int, list[Revision]]:
-    """Return each entry's revisions, oldest first, with their corrections."""
     by_entry = defaultdict(list)
     for batch in in_batches(entry_ids):
         revisions = Revision.objects.filter(added_by(generation.pk), entry__in=batch).select_related("correction")

@@ -32,7 +32,6 @@ def add_file_options(parser: ArgumentParser) -> None:
 
 
 def file_options(owner: Owner, file: Path, options: dict[str, Any]) -> dict[str, Any]:
-    """Return the fields of `ImportOptions` that these options give, apart from the columns."""
     return {
         "file_name": Path(file).name.encode(errors="replace").decode(),
         "players": dict(_player(owner, option) for option in options["player"]),

@@ -84,7 +84,6 @@ class Player(models.Model):
 
     @property
     def person(self) -> "Player":
-        """Return the player whom this one was merged into, or this player if there was no merge."""
         return self.merged_into or self
 
     def ids_of_all_keys(self) -> list[int]:

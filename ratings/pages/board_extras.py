@@ -34,7 +34,6 @@ def distribution(board: Board) -> dict[str, Any] | None:
 
 
 def movers(board: Board) -> dict[str, Any] | None:
-    """Return the players who gained and lost the most on the latest day with a rated match."""
 
     def scan() -> tuple[int | None, list[int]]:
         played = board.rows.filter(BY_ACTIVITY, games__gt=0)

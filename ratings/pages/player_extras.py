@@ -40,7 +40,6 @@ def career_chart(playlist: Playlist, row: StoredStanding) -> dict[str, Any] | No
 
 
 def company(playlist: Playlist, row: StoredStanding) -> dict[str, Any]:
-    """Return the rivals and partners whom the player has met most often."""
     rivals, partners = map(_most_met, rivals_and_partners(playlist, row.player_id, GAMES_FOR_RIVALS))
     players = {player.pk: player for player in Player.objects.filter(id__in=[*rivals, *partners]) if is_listed(player)}
 

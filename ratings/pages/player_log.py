@@ -35,7 +35,6 @@ class Line:
 
 
 def player_log(playlist: Playlist, person: Player, cursor: str | None) -> tuple[list[dict[str, Any]], str | None]:
-    """Return a page of the log, newest first and grouped by season, and the cursor of the next page."""
     rows, older = _page(playlist, person, cursor)
     entries = Entry.objects.filter(kind=Entry.Kind.MATCH, id__in=[getattr(row, "entry_id", 0) for row in rows])
     records = {record.entry.pk: record for record in match_records(playlist, list(entries))}

@@ -103,7 +103,6 @@ class Board:
         return self._numbered(_ids(self._parts, offset, limit), offset)
 
     def page_where(self, condition: Q, offset: int, limit: int) -> list[Place]:
-        """Return a page of the rows that meet a condition, each with its rank on the whole board."""
         return self.places_of(_ids([part.filter(condition) for part in self._parts], offset, limit))
 
     def all_places(self) -> Iterator[list[Place]]:
@@ -138,7 +137,6 @@ class Board:
         return next(iter(self.places_of([person_id])), None)
 
     def places_of(self, people: Collection[int]) -> list[Place]:
-        """Return these players' places in board order, each with its rank on the whole board."""
         rows = sorted(self._rows_of(people), key=lambda row: (self._part_of(row), -row.score, row.player_id))
         ranks = self._ranks([row for row in rows if self._part_of(row) == Group.RANKED])
         return [self._place(row, ranks[row.score] if self._part_of(row) == Group.RANKED else None) for row in rows]

@@ -68,7 +68,6 @@ def page_of(
 
 
 def changes_by(playlist: Playlist, people: Mapping[Entry, Iterable[int]]) -> dict[int, dict[int, Change]]:
-    """Return the history rows of the given players in each entry, keyed by entry id and then by player id."""
     changes: dict[int, dict[int, Change]] = {entry.pk: {} for entry in people}
     wanted = [(player, entry.at, entry.pk) for entry, ids in people.items() for player in ids]
     if wanted:

@@ -72,7 +72,6 @@ class MatchRecord:
 
     @cached_property
     def listed_players(self) -> set[int]:
-        """Return the ids of everybody in the match, as it was filed or as it reads now."""
         return {*self.as_filed.players(), *self.result.players()}
 
     @property
@@ -105,7 +104,6 @@ class MatchRecord:
 
 
 def records_without_players(playlist: Playlist, entries: Sequence[Entry]) -> list[MatchRecord]:
-    """Return records that have their results and revisions, but no `players` and no `changes`."""
     rule_book = RuleBook.of(playlist.generation)
     revisions = revisions_by_entry(playlist.generation, [entry.pk for entry in entries])
     return [MatchRecord(entry, revisions[entry.pk], rule_book.rule_set_of(entry.rule_set_id)) for entry in entries]
@@ -131,7 +129,6 @@ def match_record(playlist: Playlist, entry: Entry) -> MatchRecord:
 def latest_matches(
     playlist: Playlist, cursor: str | None, limit: int, *, with_voided: bool = False
 ) -> tuple[list[MatchRecord], str | None]:
-    """Return a page of matches, newest first, and the cursor of the next page."""
     matches = live_matches(playlist.generation)
     if with_voided:
         matches = Entry.objects.as_of(playlist.generation).filter(IS_A_MATCH)

@@ -54,7 +54,6 @@ class Candidates:
         return list(dict.fromkeys(player.person for player in named_alike([self.owner_id], typed)))
 
     def suggested(self, typed: str) -> list[Player]:
-        """Return the people to offer for some typed text: all of its lookalikes, and then the closest others."""
         lookalikes = self.lookalikes(typed)
         others = [player for player in self._search(typed) if player not in lookalikes]
         people = (lookalikes + others)[: max(OFFERED, len(lookalikes))]

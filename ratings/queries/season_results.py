@@ -31,7 +31,6 @@ class FinalResults:
         return (self.page(offset, AT_A_TIME) for offset in range(0, self.total, AT_A_TIME))
 
     def divisions(self) -> list[str]:
-        """Return the divisions that somebody finished in, the highest first."""
         used = self.season.results.exclude(division="").values("division").annotate(top=Max("score"))
         return list(used.order_by("-top").values_list("division", flat=True))
 

@@ -19,7 +19,6 @@ NameOf = Callable[[int], str]
 
 
 def match_sides(record: MatchRecord) -> dict[str, Any]:
-    """Return the sides in finishing order, each with its chance beforehand and a sentence for each player."""
     result = record.result
     explanation = None
     if not record.why_unrated:
@@ -103,7 +102,6 @@ def _untracked_stats(result: Result) -> set[str]:
 
 
 def _seat_details(seat: Seat, side: Sequence[Seat], untracked: set[str]) -> str:
-    """Say which party a player came in, and list their stats."""
     stats = seat.stats.named() if seat.stats else {}
     listed = [_stat(name, value) for name, value in stats.items() if name not in untracked]
     party_size = len([mate for mate in side if mate.party == seat.party])

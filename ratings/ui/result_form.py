@@ -180,7 +180,6 @@ class ResultForm(ResultLayout):
         return places_by_value(scores, lowest_first=False)
 
     def _score_conflict(self, sides: list[int], placements: list[int], scores: list[float]) -> str | None:
-        """Return a question for the user if a side won or drew with the lower score."""
         outcomes = zip(sides, placements, scores, strict=True)
         for (side, place, score), (other, other_place, other_score) in permutations(outcomes, 2):
             if place <= other_place and score < other_score:

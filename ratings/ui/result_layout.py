@@ -82,7 +82,6 @@ class ResultLayout(forms.Form):
         return [size] * min(self.playlist.teams, self.max_players // size)
 
     def _apply_buttons(self, data: QueryDict) -> QueryDict:
-        """Read the layout from the submitted data, and apply the button that was pressed."""
         if re.fullmatch(r"[1-9]\d?(,[1-9]\d?){1,63}", data.get("shape", "")):
             shape = [int(size) for size in data["shape"].split(",")]  # type: ignore[union-attr]
             self.shape = shape if sum(shape) <= self.max_players and max(shape) <= MAX_SIDE else self.shape

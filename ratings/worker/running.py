@@ -61,7 +61,6 @@ def run(lease: Lease) -> None:
 
 
 def run_handler(lease: Lease) -> None:
-    """Call the job's handler, and record whether the job is done, has failed or must run again."""
     kind = lease.jobs[0].kind
     fields = {"fields": {"kind": kind, "jobs": [job.pk for job in lease.jobs]}}
     try:

@@ -120,7 +120,6 @@ class Detector(Generic[StateT]):
         raise NotImplementedError
 
     def judge(self, player: int, state: StateT) -> Iterator[Case]:
-        """Yield a case for each of a player's unfinished runs that has enough evidence."""
         raise NotImplementedError
 
     def forget(self, players: Collection[int]) -> None:

@@ -58,7 +58,6 @@ class WeekCounter:
         self._tallies: dict[tuple[str, str, str], Tally] = {}
 
     def counting(self, matches: Iterable[Observed]) -> Iterator[Observed]:
-        """Pass the matches on, and tally each of them on its way."""
         for match in matches:
             if not self.weeks or match.at >= self.weeks[-1].start + WEEK:
                 self._finish_week()

@@ -86,7 +86,6 @@ def method(report: Scored) -> str:
 
 
 def verdict(report: Scored, *, ranked: bool, many_sides: bool) -> str:
-    """Return the advice as a paragraph, whose first sentence is the recommendation."""
     if not ranked:
         return "The playlist is unranked, so it has no forecasts to score."
     if not report["alternatives"]:
@@ -150,7 +149,6 @@ def _name(scored: Scored, report: Scored) -> str:
 
 
 def _accuracy_note(named: Scored, report: Scored) -> str:
-    """Explain if other rules picked more winners than the ones that the advice names."""
     top = max([named, *others(report)], key=lambda scored: round(scored["accuracy"]["calibrated"], 3))
     if top is named:
         return ""

@@ -51,7 +51,6 @@ class Progress(Struct):
         return latest is not None and leads_to(latest.scores, scores) and sum(scores) - latest.number <= FEW_ROUNDS
 
     def continues_with(self, new_round: Round) -> bool:
-        """Tell whether a round belongs to this map, judging by its score and its players."""
         is_next = self.latest is not None and leads_to(self.latest.scores, new_round.scores)
         if self.result and not (leads_to(new_round.scores, self.result) or self.may_be_a_forfeit or is_next):
             return False

@@ -86,7 +86,6 @@ def _why_to_pause_at_once(webhook: Webhook, reply: Reply) -> str:
 
 
 def keep_attempts(webhook: Webhook, attempts: Sequence[Attempt]) -> None:
-    """Store the latest attempts for the webhook's page, and delete the older ones."""
     first_kept = len(attempts) - DELIVERIES_KEPT
     Delivery.objects.bulk_create(
         Delivery(

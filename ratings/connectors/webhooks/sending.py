@@ -60,7 +60,6 @@ class Sender:
         self.runs: dict[int, DeliveryRun] = {}
 
     def look(self) -> None:
-        """Record the runs that have ended, and start those that are due."""
         ended = {pk: run for pk, run in self.runs.items() if not run.is_alive()}
         now = database.clock()
         if self.runs:

@@ -60,7 +60,6 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
         return preview.outcome(with_board=self.previews_the_board)
 
     def events(self, correction: Correction, moved: int) -> list[Fact]:
-        """Return what the feed says once the correction has been applied."""
         assert correction.job_id
         if self.has_its_own_event:
             return []
@@ -71,7 +70,6 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
         return "The playlist"
 
     def players(self, correction: Correction) -> set[int]:
-        """Return the ids of the players whom the correction itself names."""
         return {correction.player_id} if correction.player_id else set()
 
     def scrub(self, correction: Correction, erase: Callable[[str], str]) -> None:

@@ -86,7 +86,6 @@ class Erase(CorrectionKind):
 
 
 def player_id_for(owner_id: int, key: str) -> int:
-    """Return the id of a key's player, who is created if need be."""
     with database.owner_transaction(owner_id, exclusive=True):
         return enrol(owner_id, [key]).ids[key]
 

@@ -51,7 +51,6 @@ class Stage(Workspace):
         self.lease.results[correction.job_id] = result
 
     def write(self, writer: Callable[[Sequence[RowT]], object], rows: Sequence[RowT]) -> None:
-        """Write rows in chunks, and let filing go on between them."""
         for chunk in database.in_batches(rows, database.CHUNK_ROWS):
             self.write_chunk(writer, chunk)
             database.let_others_write()

@@ -104,7 +104,6 @@ class ImportChecker:
         return self._problems.reasons()
 
     def unused_options(self) -> dict[str, str]:
-        """Return the given options that change nothing in this file, each with the reason."""
         options = self._file.options
         used = set(self.reading.used_options)
         if self.report.skipped_rows:

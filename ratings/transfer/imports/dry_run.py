@@ -75,7 +75,6 @@ class DryRun:
         }
 
     def lines(self) -> list[str]:
-        """Say in words how the file was read."""
         checker = self.checker
         reading = self.checker.reading
         used = [f"{label} ({meaning})" for label, meaning, _ in reading.columns if meaning not in ("", IGNORE)]
@@ -91,7 +90,6 @@ class DryRun:
         return [f"{title}: {text}." for title, text in facts.items() if text] + self.warnings()
 
     def warnings(self) -> list[str]:
-        """Point out what is filed as it is written, but may be a mistake."""
         warnings = list(map(self.checker.erased_players.scrub, self.checker.reading.notes))
         if upsets := _listed(f"row {number}" for number in self.checker.reading.upsets):
             warnings.append(f"Check the winner, who is filed as written but has a level or worse score: {upsets}.")

@@ -96,7 +96,6 @@ class ErasedPlayers:
         return bool(self._by_digest) and _name_digest(self._owner, name) in self._by_digest
 
     def scrub(self, text: str) -> str:
-        """Take erased players' names and keys out of text that quotes a file."""
         words = list(_WORD.finditer(text)) if self._by_digest else []
         for index, first in enumerate(words):
             for last in reversed(words[index : index + MOST_WORDS]):

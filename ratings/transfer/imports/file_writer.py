@@ -122,7 +122,6 @@ class StageWriter:
         database.let_others_write()
 
     def enrol(self, keys: Collection[str], names: Mapping[str, DatedName]) -> dict[str, int]:
-        """Find or create the players of these distinct keys, and name them."""
         known = look_up(self._stage.owner_id, keys)
         roster = enrol(self._stage.owner_id, keys, known)
         self._note_made(roster.ids[key] for key in keys if key not in known.ids)

@@ -26,7 +26,6 @@ class Import(ImportRecord):
             raise BadFile(problem.for_admin if correction.preview_id else problem.message) from problem
 
     def preview(self, correction: Correction, preview: Preview) -> dict[str, Any]:
-        """Return how the file was read, with anything that is wrong with it."""
         dry_run = DryRun(preview, correction, uploaded_file(correction))
         try:
             dry_run.run()

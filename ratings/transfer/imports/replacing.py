@@ -45,7 +45,6 @@ class EarlierFiles:
         return sharing_rows
 
     def notes(self, options: ImportOptions, replaced: list[Correction]) -> list[str]:
-        """Tell the user what the file replaces, and warn them if it has nothing in common with that."""
         if options.replace and not replaced:
             return ["The playlist has no earlier import, so this file replaces nothing."]
         notes = []

@@ -29,7 +29,6 @@ _DETAILS: dict[str, Reader] = {
 
 
 def fits_a_detail(meaning: str, texts: set[str]) -> bool:
-    """Return whether all of a column's cells can have a meaning such as the map or a stat."""
     if meaning == "venue":
         return any(map(cells.says_neutral, texts))
     # Under "Party", a "no" would put everybody who came alone into one party.

@@ -59,7 +59,6 @@ _REPEATABLE = re.compile(r"(side|score|finisher)_\d+|(winner|loser)(_score)?|sco
 
 
 def meanings(sides: int) -> dict[str, str]:
-    """Return every meaning that a column can have, with its description, for up to this many sides."""
     numbered = {
         f"{kind}_{number}": words.format(number) for kind, words in _NUMBERED.items() for number in range(1, sides + 1)
     }

@@ -88,7 +88,6 @@ def read_sheet(
     *,
     limited: bool,
 ) -> list[LocatedRecord]:
-    """Return the records of the good rows, and add the bad rows to `problems`."""
     if limited:
         limits.check_rows(grid)
     remembered_order = ""

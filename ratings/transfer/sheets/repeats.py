@@ -13,7 +13,6 @@ T = TypeVar("T")
 
 
 def without_repeated_matches(sheet: Sheet, matches: list[SheetMatch], mirrored: bool | None) -> list[SheetMatch]:
-    """Drop the second row of each match that is listed twice, in a sheet that has a row for each match."""
     has_opponents = any(hint and hint.whose == "opponent" for hint in map(hint_of, sheet.grid.headers))
     from_either_side = []
     in_any_order = []
