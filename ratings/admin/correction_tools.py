@@ -15,7 +15,7 @@ from ratings.corrections import kinds
 from ratings.corrections.requesting import discard, request_correction, request_preview
 from ratings.ledger.revisions import is_voided
 from ratings.models import Correction, Entry, Job
-from ratings.queries.matches import entries_of_adjustment
+from ratings.queries.matches import entries_of
 
 MODERATORS_KINDS = {
     kind.name for kind in (kinds.Void, kinds.Restore, kinds.Amend, kinds.Adjust, kinds.Ban, kinds.LiftBan, kinds.Merge)
@@ -105,14 +105,14 @@ class VoidAdjustment(CorrectionTool):
     def applies_to(cls, target: Correction) -> bool:
         if target.kind != Correction.Kind.ADJUST or not target.playlist:
             return False
-        entries = entries_of_adjustment(target).alias(voided=is_voided(target.playlist.generation_id))
+        entries = entries_of(target).alias(voided=is_voided(target.playlist.generation_id))
         return entries.filter(voided=isinstance(cls.kind, kinds.Restore)).exists()
 
     def prepare(self) -> None:
         self.headline = match_text.concerns(self.target)
 
     def draft(self) -> Correction:
-        return self.kind.draft(self.target.playlist, entry=entries_of_adjustment(self.target).get())
+        return self.kind.draft(self.target.playlist, entry=entries_of(self.target).get())
 
 
 class RestoreAdjustment(VoidAdjustment):

@@ -5,8 +5,9 @@ from integrations.models import Role
 from ratings.admin import match_text
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
-from ratings.corrections.kinds.seeding import entries_of, is_in_effect
+from ratings.corrections.kinds.seeding import is_in_effect
 from ratings.models import Correction
+from ratings.queries.matches import entries_of
 from ratings.transfer.imports.files import MAX_UPLOAD_BYTES, HistoryFile
 from ratings.transfer.imports.uploads import draft_with_file
 from ratings.transfer.options import ImportOptions

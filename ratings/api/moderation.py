@@ -32,7 +32,7 @@ from ratings.filing.submissions import Reason, Submission
 from ratings.ledger.roster import find_player, player_by_key
 from ratings.lifecycle.erasing import erase, prepare_erasure, prepare_for_account
 from ratings.models import Correction, Job
-from ratings.queries.matches import entries_of_adjustment, find_match
+from ratings.queries.matches import entries_of, find_match
 
 Actor = Annotated[str, text(100, 1), Meta(description="This is the moderator's name, for the record.")]
 AdjustmentJob = Annotated[int, Meta(ge=1, le=2**62, description="This is the `job` of an adjustment or a seeding.")]
@@ -101,7 +101,7 @@ class MatchesRequest(CorrectionRequest):
                 kind.seeding = seeding.pk
                 return kind.draft(playlist)
             adjustment = made.filter(kind=kinds.Adjust.name).first()
-            entry = entries_of_adjustment(adjustment).first() if adjustment else None
+            entry = entries_of(adjustment).first() if adjustment else None
             if entry is None:
                 raise Refusal(404, "no_job", "No adjustment or seeding on this playlist has been applied by that job.")
             return kind.draft(playlist, entry=entry)

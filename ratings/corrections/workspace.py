@@ -39,6 +39,10 @@ class Workspace(ABC):
             self.plans[playlist_id] = self.new_plan(playlist_id)
         return self.plans[playlist_id]
 
+    def plan_for(self, correction: Correction) -> Plan:
+        assert correction.playlist_id
+        return self.plan(correction.playlist_id)
+
     def affected_playlists(self) -> set[int]:
         return self.plans.keys() | playlists_of(self.owner_id, self.merged)
 

@@ -151,7 +151,7 @@ def find_match(playlist: Playlist, match_id: str) -> Entry:
     return entry
 
 
-def entries_of_adjustment(adjustment: Correction) -> QuerySet[Entry]:
-    """Return the one ledger entry that an adjustment created. There is none until it has been applied."""
-    entries: QuerySet[Entry] = Entry.objects.published().filter(playlist=adjustment.playlist_id, at=adjustment.at)
-    return entries.filter(correction=adjustment, kind=Entry.Kind.ADJUSTMENT)
+def entries_of(correction: Correction) -> QuerySet[Entry]:
+    """Return the entries that an adjustment or a seeding made. There are none until it has been applied."""
+    entries: QuerySet[Entry] = Entry.objects.published().filter(playlist=correction.playlist_id, at=correction.at)
+    return entries.filter(correction=correction)

@@ -2,7 +2,6 @@ from integrations import database
 from playlists.models import Playlist
 from ratings.corrections.kinds.base import CorrectionKind, kind_of
 from ratings.corrections.kinds.newcomers import WithNewcomers
-from ratings.corrections.kinds.seeding import entries_of
 from ratings.corrections.match_state import Edit
 from ratings.corrections.merging import playlists_reached
 from ratings.corrections.workspace import Workspace
@@ -14,6 +13,7 @@ from ratings.ledger.results import decode_result, encode_result, players_in, wit
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry
 from ratings.models.times import SECOND
+from ratings.queries.matches import entries_of
 
 Kind = Correction.Kind
 
@@ -33,12 +33,12 @@ class Void(CorrectionKind):
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         action = correction.kind_for_a_match
         if self.seeding and correction.playlist_id:
-            plan = workspace.plan(correction.playlist_id)
+            plan = workspace.plan_for(correction)
             plan.edit_all(correction, database.ids_of(entries_of(Correction.objects.get(pk=self.seeding))), action)
             plan.reasons.add(Kind.SEED)
             return
         if self.matches and correction.playlist_id:
-            plan = workspace.plan(correction.playlist_id)
+            plan = workspace.plan_for(correction)
             plan.edit_all(correction, self.matches, action)
             plan.reasons.add(action)
             return
@@ -110,10 +110,9 @@ class Amend(WithNewcomers):
         self.body = encode_result(with_aliases(decode_result(self.body), ids))
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
-        assert correction.playlist_id
         assert correction.entry_id
         at = None if self.at is None else min(self.at, correction.at)
-        plan = workspace.plan(correction.playlist_id)
+        plan = workspace.plan_for(correction)
         # Sending back the whole second that we showed moves nothing.
         if at == plan.state_of(correction.entry_id).entry.at // SECOND * SECOND:
             at = None
@@ -132,9 +131,8 @@ class LateResult(CorrectionKind):
     has_its_own_event = True
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
-        assert correction.playlist_id
         assert correction.entry_id
-        plan = workspace.plan(correction.playlist_id)
+        plan = workspace.plan_for(correction)
         plan.place_late_result(correction.entry_id)
         plan.reasons.add(self.name)
 

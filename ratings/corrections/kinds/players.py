@@ -30,10 +30,9 @@ class Adjust(WithNewcomers):
         [correction.player_id] = ids.values()
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
-        assert correction.playlist_id
         [player] = self.newcomer_labels() or self.players(correction)
         body = database.as_json(Adjustment(player, self.delta, self.rating))
-        workspace.plan(correction.playlist_id).append(correction, Entry.Kind.ADJUSTMENT, body)
+        workspace.plan_for(correction).append(correction, Entry.Kind.ADJUSTMENT, body)
 
     def describe(self, correction: Correction) -> str:
         [player] = self.newcomer_labels().values() or [str(correction.player)]

@@ -38,8 +38,7 @@ class CloseSeason(CorrectionKind):
         return None
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
-        assert correction.playlist_id
-        workspace.plan(correction.playlist_id).append(correction, Entry.Kind.CLOSE, "{}")
+        workspace.plan_for(correction).append(correction, Entry.Kind.CLOSE, "{}")
 
     def describe(self, correction: Correction) -> str:
         return f"Season {self.season}" if self.season else "The playlist"
@@ -79,17 +78,15 @@ class CalendarClose(CorrectionKind):
     has_its_own_event = True
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
-        assert correction.playlist_id
         # An empty plan is enough, because any replay applies every boundary that has passed.
-        workspace.plan(correction.playlist_id)
+        workspace.plan_for(correction)
 
 
 class Recompute(CorrectionKind):
     name = Kind.RECOMPUTE
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
-        assert correction.playlist_id
-        plan = workspace.plan(correction.playlist_id)
+        plan = workspace.plan_for(correction)
         plan.reach_back_to(BEGINNING_OF_TIME)
         plan.reasons.add(self.name)
 

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from django.db.models import QuerySet
-
 from integrations import database
 from playlists.models import Playlist
 from ratings.corrections.kinds.base import CorrectionKind
@@ -11,6 +9,7 @@ from ratings.corrections.workspace import Workspace
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.revisions import is_voided
 from ratings.models import Correction, Entry
+from ratings.queries.matches import entries_of
 
 
 class SeedingRecord(CorrectionKind):
@@ -24,8 +23,7 @@ class SeedingRecord(CorrectionKind):
     file: str = ""
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
-        assert correction.playlist_id
-        plan = workspace.plan(correction.playlist_id)
+        plan = workspace.plan_for(correction)
         for seed in self.seeds:
             plan.append(correction, Entry.Kind.ADJUSTMENT, database.as_json(seed))
 
@@ -36,11 +34,6 @@ class SeedingRecord(CorrectionKind):
 
     def players(self, correction: Correction) -> set[int]:
         return {seed.player for seed in self.seeds}
-
-
-def entries_of(seeding: Correction) -> QuerySet[Entry]:
-    entries: QuerySet[Entry] = Entry.objects.published().filter(playlist=seeding.playlist_id, at=seeding.at)
-    return entries.filter(correction=seeding)
 
 
 def is_in_effect(seeding: Correction, playlist: Playlist) -> bool:

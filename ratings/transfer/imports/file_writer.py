@@ -51,8 +51,7 @@ _write_staged = RowWriter(StagedPlayer, _StagedRow)
 
 
 def writer_for(workspace: Workspace, correction: Correction) -> "PreviewWriter | StageWriter":
-    assert correction.playlist_id
-    plan = workspace.plan(correction.playlist_id)
+    plan = workspace.plan_for(correction)
     if isinstance(workspace, Stage):
         return StageWriter(workspace, plan, correction)
     assert isinstance(workspace, Preview)

@@ -51,8 +51,7 @@ class UndoImport(UndoRecord):
             raise Refusal(409, "already_done", "This import has already been undone.")
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
-        assert correction.playlist_id
-        plan = workspace.plan(correction.playlist_id)
+        plan = workspace.plan_for(correction)
         plan.edit_by_file(correction, edits_that_undo(plan.ledger.generation, correction))
         plan.reasons.add(self.name)
 
