@@ -1,7 +1,7 @@
 import hashlib
 import secrets
 from collections.abc import Iterable
-from datetime import UTC, datetime, timedelta
+from datetime import datetime, timedelta
 
 from django.db.models import Q
 from django.utils import timezone
@@ -10,6 +10,7 @@ from django.utils.crypto import salted_hmac
 from integrations import database
 from integrations.models import DEFAULT_RATE_LIMIT, Credential, Organization, Owner, Token
 from integrations.refusal import UserError
+from integrations.times import to_datetime
 
 
 def token_digest(token: str) -> str:
@@ -79,5 +80,5 @@ def revoke_credential(credential: Credential) -> None:
 
 def last_contact(admitted_at: int | None, refused_at: datetime | None) -> datetime | None:
     """A refused request counts as contact too."""
-    admitted = datetime.fromtimestamp(admitted_at, UTC) if admitted_at else None
+    admitted = to_datetime(admitted_at) if admitted_at else None
     return max((moment for moment in (admitted, refused_at) if moment), default=None)

@@ -1,4 +1,5 @@
 import gc
+import os
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from itertools import count
@@ -13,9 +14,10 @@ from hypothesis import settings as hypothesis_settings
 from integrations import database
 from integrations.api import rate_limit
 from integrations.models import Credential
+from integrations.times import from_datetime
 from playlists.models import Playlist
 from ratings.corrections.rebuild.building import Build
-from ratings.models.times import from_datetime
+from ratings.jobs import leases
 from tests.support.admin import signed_in_staff
 from tests.support.factories import AppFactory
 from tests.support.lobby import Lobby
@@ -44,6 +46,14 @@ def _credential_ids_never_repeat():
 def _empty_cache():
     rate_limit._budgets.clear()
     cache.clear()
+
+
+@pytest.fixture(autouse=True)
+def _no_heartbeat_beside_a_tests_transaction(request, monkeypatch):
+    """Its thread could not see the job, and on SQLite would wait 5 s for the lock that the test holds."""
+    marker = request.node.get_closest_marker("django_db")
+    if "transactional_db" not in request.fixturenames and not (marker and marker.kwargs.get("transaction")):
+        monkeypatch.setattr(leases, "HEARTBEAT_SECONDS", 3600)
 
 
 @pytest.fixture(scope="session")
@@ -147,6 +157,11 @@ def pytest_collection_modifyitems(config, items):
             test.add_marker(pytest.mark.skip(reason="this seed runs on the other database"))
 
 
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, because many tests wait for a server or a browser."""
+    return os.cpu_count() + 1
+
+
 def pytest_collection_finish():
-    """Keep the garbage collector from walking every module and test again at each full collection."""
+    """Keep the garbage collector from scanning every module and test again at each full collection."""
     gc.freeze()

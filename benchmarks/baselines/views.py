@@ -43,7 +43,7 @@ class Floor(APIView):
     authentication_classes = permission_classes = throttle_classes = ()
 
     def post(self, request: Request) -> Response:
-        Nonce.objects.create(digest=uuid.uuid4(), request_digest=uuid.uuid4(), spent_at=int(time.time()))
+        Nonce.objects.create(digest=uuid.uuid4(), request_digest=uuid.uuid4(), spent_at=time.time_ns() // 1000)
         return Response({"ok": True})
 
 
@@ -100,7 +100,7 @@ class TextbookSubmit(Textbook):
         playlist = find_playlist(self.caller.owner_id, data["playlist"])
         engine = engine_for(playlist.rules)
         Nonce.objects.create(
-            digest=uuid.uuid5(uuid.NAMESPACE_OID, data["nonce"]), request_digest=uuid.uuid4(), spent_at=now
+            digest=uuid.uuid5(uuid.NAMESPACE_OID, data["nonce"]), request_digest=uuid.uuid4(), spent_at=now * 1_000_000
         )
 
         ratings = {}

@@ -33,7 +33,7 @@ from integrations.installation.preparing import prepare_database
 from integrations.player_keys import has_right_secret
 from playlists.models import Generation, Playlist, RuleSet
 from ratings import models
-from ratings.jobs.leases import LEASE_MICROSECONDS, Lease, LeaseLost
+from ratings.jobs.leases import BACK_IN_QUEUE, LEASE_MICROSECONDS, Lease, LeaseLost
 from ratings.jobs.queue import enqueue
 from ratings.ledger.replay import no_progress
 from ratings.lifecycle.deleting import OWNER_TABLES, PLAYLIST_TABLES
@@ -233,9 +233,7 @@ class Restore:
                     if model is tenants.Owner and row["being_deleted"]:
                         enqueue(Job.Kind.DELETE, owner_id=None, deleted_owner=row["id"])
             for jobs in database.in_batches(self._waiting_jobs):
-                Job.objects.filter(id__in=jobs).update(
-                    state=Job.State.QUEUED, finished_at=None, lease="", leased_until=0
-                )
+                Job.objects.filter(id__in=jobs).update(**BACK_IN_QUEUE, finished_at=None)
             organization = tenants.Organization.objects.get(pk=self._organization["id"])
             audit(organization, COMMAND_LINE, Topic.SETTINGS, "Restored the organization from a backup.")
             lease.finish()

@@ -9,6 +9,7 @@ from integrations.api.errors import failure_response
 from integrations.database import disk_alarm
 from integrations.models import Installation
 from integrations.refusal import unavailable
+from integrations.times import microseconds
 
 # Anybody may call /healthz, so the result is cached to keep a flood of calls from becoming a flood of writes.
 PROBE_SECONDS = 2
@@ -33,7 +34,7 @@ def find_trouble() -> str:
 def _probe_writing() -> str:
     try:
         with database.write():
-            Installation.objects.update(probed_at=time.time_ns())
+            Installation.objects.update(probed_at=microseconds(time.time()))
     except DatabaseError as error:
         cause = "its disk is full" if database.is_out_of_space(error) else "it is locked or read-only"
         return f"The database takes no writes: {cause}."

@@ -11,6 +11,7 @@ from integrations import database
 from integrations.api import sql
 from integrations.models import Nonce
 from integrations.refusal import Refusal
+from integrations.times import microseconds
 
 # Far longer than the time for which a request's `ts` stays acceptable.
 KEPT_SECONDS = 3600
@@ -41,7 +42,7 @@ write_spent = database.RowWriter(Nonce, _NonceRow)
 
 
 def rows_for(nonce: RequestNonce | None) -> list[_NonceRow]:
-    return [_NonceRow(nonce.digest, nonce.request_digest, "", int(time.time()))] if nonce else []
+    return [_NonceRow(nonce.digest, nonce.request_digest, "", microseconds(time.time()))] if nonce else []
 
 
 def earlier_use(nonce: RequestNonce | None) -> Nonce | None:
@@ -55,7 +56,7 @@ def earlier_use(nonce: RequestNonce | None) -> Nonce | None:
 def once(nonce: RequestNonce | None, answer_type: type[AnswerT], action: Callable[[], AnswerT]) -> AnswerT:
     """Run `action` in the transaction that spends the nonce. A retry gets the same answer, marked duplicate."""
     with database.write():
-        is_spent = nonce and not sql.SPEND_NONCE(nonce.digest, nonce.request_digest, int(time.time()))
+        is_spent = nonce and not sql.SPEND_NONCE(nonce.digest, nonce.request_digest, microseconds(time.time()))
         if is_spent and (earlier := earlier_use(nonce)):
             return msgspec.structs.replace(msgspec.json.decode(earlier.answer, type=answer_type), duplicate=True)
         answer = action()
@@ -65,7 +66,7 @@ def once(nonce: RequestNonce | None, answer_type: type[AnswerT], action: Callabl
 
 
 def prune_nonces() -> None:
-    database.delete_in_chunks(Nonce.objects.filter(spent_at__lt=int(time.time()) - KEPT_SECONDS))
+    database.delete_in_chunks(Nonce.objects.filter(spent_at__lt=microseconds(time.time() - KEPT_SECONDS)))
 
 
 def _digest(data: bytes) -> str:

@@ -16,6 +16,7 @@ from integrations import database
 from integrations.api import sql
 from integrations.api.authentication import Caller, caller_of
 from integrations.refusal import Refusal
+from integrations.times import DAY_SECONDS, SECOND
 
 
 class _Budget:
@@ -69,7 +70,7 @@ class _Budget:
 
 class _CredentialBudget(_Budget):
     def reserve(self, now: int, wanted: int) -> int:
-        return int(sql.RESERVE_REQUESTS(self.pk, now // 60, wanted, now)[0][0])
+        return int(sql.RESERVE_REQUESTS(self.pk, now // 60, wanted, now * SECOND)[0][0])
 
 
 class _OrganizationBudget(_Budget):
@@ -79,7 +80,7 @@ class _OrganizationBudget(_Budget):
         self._unrecorded += 1
 
     def reserve(self, now: int, wanted: int) -> int:
-        [(reserved,)] = sql.RESERVE_FOR_ORGANIZATION(self.pk, now // 60, wanted, now // 86_400, self._unrecorded)
+        [(reserved,)] = sql.RESERVE_FOR_ORGANIZATION(self.pk, now // 60, wanted, now // DAY_SECONDS, self._unrecorded)
         self._unrecorded = 0
         return int(reserved)
 

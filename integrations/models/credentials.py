@@ -90,7 +90,7 @@ class Usage(models.Model):
     credential = models.OneToOneField(Credential, models.CASCADE, primary_key=True, related_name="usage")
     minute = models.BigIntegerField()
     reserved = models.BigIntegerField()
-    seen_at = models.BigIntegerField(help_text="It was last used within a minute of this Unix time.")
+    seen_at = models.BigIntegerField(help_text="It was last used within a minute of this time.")
 
 
 class OrganizationUsage(models.Model):

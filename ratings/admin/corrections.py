@@ -12,6 +12,7 @@ from integrations.admin.base import TenantAdmin, TenantFilter, admin_url, shown_
 from integrations.audit import actor_name
 from integrations.models import Role
 from integrations.tenancy import has_role
+from integrations.times import to_datetime
 from ratings.admin import match_text
 from ratings.admin.correction_tools import (
     UNDOING_TOOLS,
@@ -27,7 +28,6 @@ from ratings.corrections import kinds
 from ratings.corrections.kinds.newcomers import WithNewcomers
 from ratings.corrections.requesting import why_outdated
 from ratings.models import Correction, Entry, Job, Player, Revision
-from ratings.models.times import to_datetime
 from ratings.queries.moves import applied_together
 from ratings.queries.season_results import final_season
 from ratings.transfer.imports.history import imports_in_effect, latest_versions

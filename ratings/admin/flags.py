@@ -10,6 +10,7 @@ from integrations import database
 from integrations.admin.base import TenantAdmin, admin_url, shown_time
 from integrations.audit import actor_name
 from integrations.models import Role
+from integrations.times import shown_in
 from ratings.admin import match_text
 from ratings.admin.flag_tools import BanFlagged, Confirm, Dismiss, MergeFlagged, SeedFlagged, VoidFlagged
 from ratings.admin.health import HealthPage
@@ -18,7 +19,6 @@ from ratings.admin.small_charts import Chart, line_chart
 from ratings.analysis.fair_play.flag_text import INNOCENT_REASONS, people_in, summary
 from ratings.analysis.fair_play.listing import WORST_FIRST
 from ratings.models import Entry, Flag, Player
-from ratings.models.times import shown_in
 
 WON = 0
 LOST = 1

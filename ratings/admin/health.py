@@ -7,12 +7,12 @@ from django.utils.formats import date_format
 from integrations.admin.base import admin_url, shown_time
 from integrations.admin.tools import Tool
 from integrations.models import Role
+from integrations.times import SECOND, to_datetime
 from ratings.admin.evaluation import evaluation_panel, latest_evaluation
 from ratings.admin.small_charts import Chart, bar_chart, line_chart
 from ratings.analysis.fair_play.health import FEWEST_MATCHES, Health, health_of, name_of
 from ratings.jobs.queue import enqueue
 from ratings.models import Job
-from ratings.models.times import SECOND, to_datetime
 
 HEADINGS = {"role": "By role", "map": "By map", "party": "By a side's largest party, in the matches that had one"}
 

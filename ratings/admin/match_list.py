@@ -18,13 +18,13 @@ from integrations.admin.base import as_id
 from integrations.database import Among
 from integrations.models import Owner
 from integrations.tenancy import visible_to
+from integrations.times import from_datetime
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.admin.match_text import records_of
 from ratings.ledger.revisions import latest_revision
 from ratings.models import Change, Entry, Player, Revision, StruckSeat
 from ratings.models.ledger import MAY_BE_VOIDED, MAY_COUNT
-from ratings.models.times import from_datetime
 from ratings.queries.search import search_players, search_whole_name
 
 MOST_LISTED = 5000

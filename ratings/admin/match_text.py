@@ -5,12 +5,12 @@ from collections.abc import Iterable, Mapping
 
 from django.utils.html import format_html
 
+from integrations.times import shown_in
 from playlists.lookup import playlists
 from ratings.corrections.kinds import Amend, kind_of
 from ratings.engines.base import Result
 from ratings.ledger.results import decode_result
 from ratings.models import Correction, Entry, Player
-from ratings.models.times import shown_in
 from ratings.queries.matches import MatchRecord, match_records
 from ratings.ui.match_sides import result_line
 

@@ -13,12 +13,12 @@ from integrations.admin.base import TenantAdmin, admin_url
 from integrations.audit import actor_name
 from integrations.models import Role
 from integrations.refusal import UserError
+from integrations.times import from_datetime, shown_in
 from ratings.admin import match_list, match_text
 from ratings.admin.tools import CorrectionTool, ResultTool
 from ratings.corrections import kinds
 from ratings.ledger.revisions import is_voided, latest_revision
 from ratings.models import Correction, GameMap, Match, Recording
-from ratings.models.times import from_datetime, shown_in
 from ratings.queries.matches import MatchRecord
 from ratings.ui.match_sides import match_sides
 

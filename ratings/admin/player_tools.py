@@ -10,6 +10,7 @@ from integrations.admin.base import admin_url
 from integrations.admin.tools import Tool
 from integrations.audit import actor_of
 from integrations.models import Role
+from integrations.times import DAY_SECONDS, SECOND
 from playlists.lookup import playlists
 from ratings.admin.tools import CorrectionTool, player_field
 from ratings.corrections import kinds
@@ -19,7 +20,6 @@ from ratings.ledger.roster import aliases_of
 from ratings.lifecycle.erasing import erase, prepare_erasure
 from ratings.lifecycle.personal_data import personal_data
 from ratings.models import Correction, Player
-from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.queries.history import struck_seats
 
 

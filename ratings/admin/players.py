@@ -11,13 +11,13 @@ from integrations.admin.base import TenantFilter, shown_time
 from integrations.audit import Topic, actor_name, actor_of, audit
 from integrations.models import Owner, Role
 from integrations.tenancy import visible_to
+from integrations.times import to_datetime
 from playlists.lookup import playlists
 from ratings.admin import match_text
 from ratings.admin.player_tools import Ban, Erase, ExportData, LiftBan, Merge, RestoreMatches, VoidMatches
 from ratings.admin.searching import SearchedByPlayer
 from ratings.ledger.name_index import index_names
 from ratings.models import Change, Correction, Entry, Flag, Player, StruckSeat
-from ratings.models.times import to_datetime
 from ratings.queries.boards import Board
 from ratings.queries.history import match_changes_of, struck_seats
 from ratings.queries.picking import Candidates

@@ -15,6 +15,7 @@ from integrations.admin.tools import Tool
 from integrations.audit import Topic, actor_name, actor_of
 from integrations.models import Role
 from integrations.refusal import UserError
+from integrations.times import shown_in, to_datetime
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.admin.match_list import PlaylistFilter
@@ -22,7 +23,6 @@ from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.requesting import request_correction
 from ratings.models import Correction, FinalSeason, Season
-from ratings.models.times import shown_in, to_datetime
 from ratings.queries.final_differences import MOST_COMPARED, MOST_LISTED, final_differences
 from ratings.queries.season_results import FinalResults, results_of
 from ratings.transfer.exports.tables import export_board, export_results

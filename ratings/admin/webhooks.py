@@ -13,11 +13,11 @@ from integrations.admin.tools import DeletingTool, Tool
 from integrations.audit import Topic
 from integrations.models import Role
 from integrations.refusal import UserError
+from integrations.times import to_datetime
 from playlists.lookup import playlists
 from ratings.connectors.webhooks import subscribing
 from ratings.connectors.webhooks.backlog import count_waiting
 from ratings.models import Event, Webhook
-from ratings.models.times import to_datetime
 
 
 class WebhookTool(Tool):

@@ -8,13 +8,13 @@ from integrations import database
 from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, PlayerKey, Shape
 from integrations.models import Scope
+from integrations.times import SECOND
 from playlists.lookup import find_playlist
 from ratings.api.examples import ANN, PLAYLIST
 from ratings.api.shapes import Cursor, Limit, PlaylistQuery
 from ratings.engines.squish import Reset
 from ratings.ledger.roster import player_by_key
 from ratings.models import Change, Entry
-from ratings.models.times import SECOND
 from ratings.queries.history import changes_of, page_of
 from ratings.queries.seasons import list_seasons
 

@@ -8,6 +8,7 @@ from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, MatchId, PlayerKey, Shape, described_as
 from integrations.models import Scope
 from integrations.refusal import invalid
+from integrations.times import SECOND
 from playlists.lookup import find_playlist
 from ratings.api.examples import ANN, BO, MATCH, PLAYLIST
 from ratings.api.figures import Figures
@@ -16,7 +17,6 @@ from ratings.engines.base import Result
 from ratings.filing.submissions import Lineup, Participant
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.models import Change
-from ratings.models.times import SECOND
 from ratings.queries.boards import Record
 from ratings.queries.matches import MatchRecord, Part, find_match, latest_matches, latest_matches_of, match_record
 from ratings.queries.rivalries import head_to_head

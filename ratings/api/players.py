@@ -8,6 +8,7 @@ from integrations.api.wire import MILLISECONDS_FROM, Answer, Body, PlayerKey, Wr
 from integrations.audit import Topic, audit
 from integrations.models import Scope
 from integrations.refusal import invalid
+from integrations.times import SECOND
 from ratings.api.examples import BO
 from ratings.api.moderation import Accepted, CorrectionView, ModeratorsRequest
 from ratings.api.shapes import PlayerQuery
@@ -17,7 +18,6 @@ from ratings.filing.submissions import Reason
 from ratings.ledger.roster import find_player
 from ratings.lifecycle.personal_data import personal_data
 from ratings.models import Player
-from ratings.models.times import SECOND
 
 
 class PlayerRequest(ModeratorsRequest):

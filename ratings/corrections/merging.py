@@ -6,11 +6,11 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from integrations.database import in_batches
 from integrations.refusal import Refusal
+from integrations.times import shown_in
 from playlists.lookup import playlists
 from ratings.ledger.name_index import index_names
 from ratings.models import Change, ClearedRating, Correction, Entry, Player, StruckSeat
 from ratings.models.names import public_name
-from ratings.models.times import shown_in
 
 MATCHES_NAMED = 10
 

@@ -10,6 +10,7 @@ from itertools import groupby
 from django.db.models import Min
 
 from integrations.database import in_batches
+from integrations.times import NEVER
 from playlists.models import BEGINNING_OF_TIME, Generation
 from ratings.corrections.match_state import Cause, Edit, MatchState, VoidedBy, cause_of
 from ratings.corrections.merging import keys_of
@@ -21,7 +22,6 @@ from ratings.ledger.results import players_in, reads_the_same
 from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Change, Correction, Entry, Revision, StruckSeat
 from ratings.models.ledger import WAITING
-from ratings.models.times import NEVER
 
 Kind = Correction.Kind
 # A preview numbers its rules and entries from here, so that they come after all that are stored.

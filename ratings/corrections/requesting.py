@@ -4,6 +4,7 @@ from msgspec.structs import replace
 from integrations import database, limits
 from integrations.audit import Topic, audit
 from integrations.refusal import Refusal, UserError
+from integrations.times import to_datetime
 from playlists.lookup import playlists
 from playlists.models import RuleSet
 from ratings.corrections.kinds import kind_of
@@ -13,7 +14,6 @@ from ratings.jobs.leases import Lease
 from ratings.jobs.queue import enqueue
 from ratings.ledger.watermark import advance_watermark
 from ratings.models import Correction, Entry, Flag, Job
-from ratings.models.times import to_datetime
 
 
 def request_correction(correction: Correction, *, actor: str, reason: str = "") -> tuple[Job, bool]:

@@ -10,6 +10,7 @@ from msgspec import UNSET
 
 from integrations import database
 from integrations.refusal import Refusal
+from integrations.times import SECOND
 from playlists.models import Playlist
 from ratings.events import shapes
 from ratings.events.facts import FACTS, BanChanged, CorrectionApplied, Fact, MatchRated, Milestone, SeasonClosed
@@ -17,7 +18,6 @@ from ratings.events.numbering import DAYS_KEPT, feed_of, number_events
 from ratings.events.shapes import FeedEvent
 from ratings.models import Entry, Event
 from ratings.models.players import stand_in
-from ratings.models.times import SECOND
 
 CURSOR_PATTERN = r"^[0-9]{1,18}-[0-9]{1,18}$(?!\n)"
 

@@ -7,8 +7,8 @@ written without a number, and the next reader numbers those that have committed.
 from integrations import database
 from integrations.database import Statement
 from integrations.models import Owner
+from integrations.times import DAY_SECONDS, SECOND
 from ratings.models import Event, Feed
-from ratings.models.times import DAY_SECONDS, SECOND
 
 DAYS_KEPT = 30
 NUMBERED_AT_ONCE = 5000

@@ -1,12 +1,12 @@
 from integrations import database
 from integrations.models import Scope
 from integrations.refusal import Refusal, invalid
+from integrations.times import DAY_SECONDS, SECOND, microseconds
 from playlists.models import Generation
 from ratings.jobs.queue import enqueue
 from ratings.ledger.open_season import OpenSeason
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Job
-from ratings.models.times import DAY_SECONDS, SECOND, microseconds
 
 AHEAD_SECONDS = 300
 BACK_DAYS = 7

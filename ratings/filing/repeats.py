@@ -1,13 +1,13 @@
 """Notice that a typed match may be on record already, as it is when both opponents record it."""
 
 from integrations import database
+from integrations.times import SECOND, microseconds
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.engines.base import Result
 from ratings.filing.sameness import outcome
 from ratings.models import Correction, Entry, Player
 from ratings.models.ledger import WAITING
-from ratings.models.times import SECOND, microseconds
 from ratings.queries.history import match_changes_of
 from ratings.queries.matches import MatchRecord, match_records
 

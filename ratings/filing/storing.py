@@ -11,6 +11,7 @@ from msgspec import Struct
 from integrations import database
 from integrations.api import nonces
 from integrations.database import as_json
+from integrations.times import NEVER
 from playlists.lookup import no_playlist, playlists
 from playlists.models import BEGINNING_OF_TIME, Generation, stored_rules
 from ratings.engines import AnyEngine, engine_for
@@ -28,7 +29,6 @@ from ratings.ledger.roster import DatedName, Roster, enrol, write_dated_names
 from ratings.ledger.rule_book import RuleBook
 from ratings.models.ledger import WAITING
 from ratings.models.standings import ChangeRow, Standing
-from ratings.models.times import NEVER
 
 AnswerMaker = Callable[[], Filed]
 

@@ -13,8 +13,8 @@ from django.utils import timezone
 
 from integrations import database
 from integrations.refusal import UserError
+from integrations.times import SECOND
 from ratings.models import Job
-from ratings.models.times import SECOND
 
 log = logging.getLogger("ladderkeep.jobs")
 

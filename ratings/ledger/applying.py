@@ -8,13 +8,13 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import asdict, astuple
 
+from integrations.times import SECOND
 from ratings.engines import AnyEngine
 from ratings.engines.base import LOSS, WIN, Estimate, Move, Result
 from ratings.engines.squish import Reset, squish
 from ratings.ledger.calendar import day_start
 from ratings.ledger.placement import games_to_place
 from ratings.models.standings import ChangeRow, Standing
-from ratings.models.times import SECOND
 
 UNRATED = "U"
 RESET = "S"

@@ -1,8 +1,8 @@
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
+from integrations.times import DAY_SECONDS, SECOND, from_datetime, to_datetime
 from playlists.rules import Rules
-from ratings.models.times import DAY_SECONDS, SECOND, from_datetime, to_datetime
 
 MONTHS_IN = {"monthly": 1, "quarterly": 3}
 

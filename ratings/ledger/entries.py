@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.db.models import Max, Q, QuerySet
 
 from integrations import database
+from integrations.times import NEVER
 from playlists.models import BEGINNING_OF_TIME, Generation, Playlist
 from playlists.rules import Rules
 from ratings.ledger import sql
@@ -16,7 +17,6 @@ from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Revision
 from ratings.models.ledger import IS_A_MATCH, MAY_COUNT, WAITING
-from ratings.models.times import NEVER
 from ratings.models.versions import added_by
 
 

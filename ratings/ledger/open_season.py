@@ -1,10 +1,10 @@
 from django.db.models import QuerySet
 
+from integrations.times import NEVER
 from playlists.models import Generation
 from ratings.ledger.entries import live_matches
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Entry, Season
-from ratings.models.times import NEVER
 
 
 class OpenSeason:

@@ -6,6 +6,7 @@ from copy import copy
 import msgspec
 
 from integrations.database import in_batches
+from integrations.times import NEVER
 from playlists.models import BEGINNING_OF_TIME
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result
@@ -26,7 +27,6 @@ from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.models import Entry, Season
 from ratings.models.standings import ChangeRow, Standing
-from ratings.models.times import NEVER
 
 MATCH = Entry.Kind.MATCH.value
 # A season that the calendar closes has no entry.

@@ -1,8 +1,8 @@
+from integrations.times import NEVER
 from playlists.models import Generation, RuleSet
 from playlists.rules import Rules
 from ratings.engines import AnyEngine, engine_for
 from ratings.ledger.calendar import MONTHS_IN, month_after, period_start
-from ratings.models.times import NEVER
 from ratings.models.versions import added_by
 
 

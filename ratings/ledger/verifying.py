@@ -9,12 +9,12 @@ from msgspec import Struct
 from msgspec.structs import astuple
 
 from integrations import database
+from integrations.times import to_datetime
 from playlists.models import Generation, Playlist
 from ratings.ledger.entries import Ledger, entries_on_record
 from ratings.ledger.replay import Progress, Replay, Sink, no_progress
 from ratings.models import Change, Rating, Season
 from ratings.models.standings import ChangeRow, Standing
-from ratings.models.times import to_datetime
 
 SEASON_FIELDS = ("number", "opened_at", "closed_at", "entry_id", "matches", "rule_set_id", "reset")
 

@@ -9,13 +9,13 @@ from django.db.models.lookups import Contains
 
 from integrations import database
 from integrations.audit import Topic, audit
+from integrations.times import SECOND
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.corrections.kinds import kind_of
 from ratings.lifecycle.mentions import mention_of
 from ratings.models import ArchivedRating, Change, Correction, Entry, FinalResult, Flag, Player, Rating, Season, Shift
 from ratings.models.names import is_unmistakable
-from ratings.models.times import SECOND
 from ratings.queries.history import changes_of, struck_seats
 from ratings.queries.matches import MatchRecord, records_without_players
 

@@ -10,11 +10,11 @@ from integrations.api.nonces import prune_nonces
 from integrations.api.refusal_log import prune_refusals
 from integrations.audit import prune_audit_log
 from integrations.models import Invitation, OrganizationUsage
+from integrations.times import DAY_SECONDS, from_datetime
 from ratings.connectors.matchzy.tracking import prune_maps
 from ratings.events.numbering import prune_events
-from ratings.jobs.leases import Lease
+from ratings.jobs.leases import BACK_IN_QUEUE, Lease
 from ratings.models import Correction, Job, RatingMove, Upload
-from ratings.models.times import DAY_SECONDS, from_datetime
 from ratings.queries.moves import MOVES_KEPT_FOR
 
 DRAFTS_KEPT_FOR = timedelta(days=1)
@@ -37,9 +37,7 @@ def prune(lease: Lease) -> None:
         Upload.objects.filter(correction__job__finished_at__isnull=False).delete()
         # A late result was acknowledged, and a deletion has begun, so neither may stay undone.
         owed = Q(kind__in=(Job.Kind.DELETE, Job.Kind.FLUSH)) | Q(corrections__kind=Correction.Kind.LATE)
-        Job.objects.filter(owed, state=Job.State.FAILED).update(
-            state=Job.State.QUEUED, finished_at=None, error="", attempts=0, lease="", leased_until=0
-        )
+        Job.objects.filter(owed, state=Job.State.FAILED).update(**BACK_IN_QUEUE, finished_at=None, error="", attempts=0)
         # A hidden owner may be in the middle of a restore, which brings its jobs before their corrections.
         old_jobs = Job.objects.filter(finished_at__lt=now - JOBS_KEPT_FOR).exclude(owner__being_deleted=True)
         # A correction's job and its preview are part of its record.

@@ -2,6 +2,7 @@ from django.db.models import BigIntegerField, Exists, Max, OuterRef, Q, QuerySet
 from django.db.models.functions import Coalesce
 
 from integrations import database
+from integrations.times import DAY_SECONDS, SECOND, to_datetime
 from playlists.lookup import playlists
 from playlists.models import Playlist, RuleSet
 from ratings.corrections.kinds import Recompute
@@ -21,7 +22,6 @@ from ratings.models import (
     StruckSeat,
     Webhook,
 )
-from ratings.models.times import DAY_SECONDS, SECOND, to_datetime
 
 # If a date is no further ahead than this, it does no harm to wait for the clock.
 TOLERANCE = 300 * SECOND

@@ -2,8 +2,8 @@ import random
 from collections.abc import Iterator
 from typing import Any
 
+from integrations.times import DAY_SECONDS
 from ratings.management.simulation import key_of
-from ratings.models.times import DAY_SECONDS
 
 MINUTES_APART = 8
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
-from ratings.models.times import DAY_SECONDS
+from integrations.times import DAY_SECONDS
 
 DAYS = 110
 WORTH_OF_A_PLAYER = 1

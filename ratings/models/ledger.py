@@ -7,10 +7,10 @@ from django.db.models import Q
 
 from integrations.database import IdentifierField
 from integrations.models import Owner
+from integrations.times import NEVER, shown_in
 from playlists.models import Playlist, RuleSet
 from ratings.models.jobs import Job
 from ratings.models.players import Player
-from ratings.models.times import NEVER, shown_in
 from ratings.models.versions import Versioned, VersionedQuerySet
 
 # The `added` of a late result that is on record and waits to be rated. No generation sees it yet.

@@ -6,8 +6,8 @@ from django.db.models import Q
 
 from integrations.database import IdentifierField
 from integrations.models import Owner
+from integrations.times import SECOND
 from ratings.models.names import TERM_LENGTH, tidy
-from ratings.models.times import SECOND
 
 STAND_IN = re.compile("erased:([0-9a-f]{16})")
 

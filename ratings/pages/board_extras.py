@@ -3,6 +3,7 @@ from typing import Any
 from django.db.models import Count, F, Func, Max, Min, OuterRef, Subquery
 from django.db.models.functions import Floor
 
+from integrations.times import SECOND
 from playlists.models import Playlist
 from ratings.engines.base import DRAW, LOSS, WIN
 from ratings.ledger.calendar import day_start
@@ -11,7 +12,6 @@ from ratings.ledger.placement import is_placed_in_archive
 from ratings.ledger.results import decode_result
 from ratings.models import ArchivedRating, Change, FinalResult, FinalSeason, Player, Season
 from ratings.models.derived import BY_ACTIVITY
-from ratings.models.times import SECOND
 from ratings.queries.boards import ORDER, Board, banned_players
 from ratings.queries.naming import is_listed
 from ratings.queries.points import shown_change

@@ -6,10 +6,10 @@ from django.urls import reverse
 from django.utils.html import format_html
 
 from integrations.admin.base import shown_time
+from integrations.times import SECOND, shown_in, to_datetime
 from playlists.models import Playlist
 from ratings.models import Player
 from ratings.models.standings import ChangeRow, StoredStanding
-from ratings.models.times import SECOND, shown_in, to_datetime
 from ratings.queries import naming
 from ratings.queries.boards import Board, Place, Record
 from ratings.queries.points import rounded_down, shown_change, whole_points

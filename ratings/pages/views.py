@@ -13,13 +13,13 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
 
+from integrations.times import to_datetime
 from playlists.models import Playlist
 from playlists.sharing import listed_for
 from ratings.engines import engine_for
 from ratings.ledger.entries import entries_on_record
 from ratings.models import Entry, Match, Player
 from ratings.models.ledger import WAITING
-from ratings.models.times import to_datetime
 from ratings.pages.board_extras import season_winners
 from ratings.pages.boards import LATEST_MATCHES, PAGE_ROWS
 from ratings.pages.calculator import Calculator

@@ -11,6 +11,7 @@ from django.core.cache import cache
 from django.db.models import Case, F, Func, OuterRef, Q, QuerySet, Subquery, When
 
 from integrations.database import LargeScaleIndex, ids_of, in_batches
+from integrations.times import SECOND
 from playlists.models import Playlist
 from ratings.engines.base import LOSS
 from ratings.ledger.entries import live_matches
@@ -18,7 +19,6 @@ from ratings.ledger.placement import games_to_place
 from ratings.models import Player, Rating, Season
 from ratings.models.derived import BY_ACTIVITY, IN_BOARD_ORDER
 from ratings.models.standings import StoredStanding
-from ratings.models.times import SECOND
 from ratings.queries.groups import NEVER_PLAYED, Group, Grouping, meets
 from ratings.queries.points import shown_score
 from ratings.queries.seasons import find_closed_season

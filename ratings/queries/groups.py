@@ -6,10 +6,10 @@ from typing import Any
 
 from django.db.models import Q
 
+from integrations.times import DAY_SECONDS
 from playlists.rules import Rules
 from ratings.ledger.placement import is_placed
 from ratings.models.standings import Standing
-from ratings.models.times import DAY_SECONDS
 
 # A player who has only been given a starting rating has not been away.
 NEVER_PLAYED = Q(last_played=0, games=0)

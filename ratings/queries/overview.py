@@ -21,10 +21,10 @@ from integrations.models import (
     Role,
 )
 from integrations.tenancy import visible_to
+from integrations.times import DAY_SECONDS, from_datetime, to_datetime
 from playlists.models import Playlist
 from ratings.models import Entry, Flag, Player, Webhook
 from ratings.models.ledger import IS_A_MATCH
-from ratings.models.times import DAY_SECONDS, from_datetime, to_datetime
 from ratings.models.versions import added_by
 
 RECENT = timedelta(days=1)

@@ -5,11 +5,11 @@ from typing import NamedTuple
 from django.db.models import QuerySet
 
 from integrations.models import Owner
+from integrations.times import SECOND, to_datetime
 from playlists.models import Playlist
 from ratings.models import Player, Rating
 from ratings.models.derived import BY_ACTIVITY
 from ratings.models.names import is_same_name, search_form
-from ratings.models.times import SECOND, to_datetime
 from ratings.queries.boards import Board
 from ratings.queries.naming import label_if_shown
 from ratings.queries.points import whole_points

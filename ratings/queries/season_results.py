@@ -3,11 +3,11 @@ from collections.abc import Iterator, Sequence
 
 from django.db.models import Max, QuerySet
 
+from integrations.times import NEVER
 from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.engines.base import DRAW, LOSS, WIN
 from ratings.ledger.placement import games_to_place
 from ratings.models import Change, FinalResult, FinalSeason, Player, Season
-from ratings.models.times import NEVER
 from ratings.queries.boards import Board, Place
 
 AT_A_TIME = 2000

@@ -1,12 +1,12 @@
 from dataclasses import dataclass
 
 from integrations.refusal import Refusal
+from integrations.times import from_datetime
 from playlists.models import Playlist
 from ratings.engines.squish import MIN_REGULARS, Reset
 from ratings.ledger.calendar import season_opening
 from ratings.ledger.open_season import OpenSeason
 from ratings.models import FinalSeason, Season
-from ratings.models.times import from_datetime
 
 _WHY_NO_SQUISH: dict[str, str] = {
     Reset.FEW_REGULARS: "fewer than {least} players had {games}",

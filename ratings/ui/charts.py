@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from django.utils.timezone import localtime
 
-from ratings.models.times import DAY_SECONDS, SECOND, to_datetime
+from integrations.times import DAY_SECONDS, SECOND, to_datetime
 from ratings.queries.points import whole_points
 
 COLUMNS = 120

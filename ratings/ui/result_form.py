@@ -10,6 +10,7 @@ from django.utils.formats import date_format
 from django.utils.html import format_html
 from msgspec.structs import replace
 
+from integrations.times import to_datetime
 from ratings.engines.base import Result, Seat
 from ratings.engines.scores import match_score, places_by_value, totals
 from ratings.filing.late_results import AHEAD_SECONDS, BACK_DAYS
@@ -18,7 +19,6 @@ from ratings.filing.repeats import possible_repeat
 from ratings.filing.submissions import MAX_SCORE, tidy_setting
 from ratings.models import Player
 from ratings.models.names import normalized_name
-from ratings.models.times import to_datetime
 from ratings.queries.matches import MatchRecord
 from ratings.ui.match_sides import result_line
 from ratings.ui.result_layout import ResultLayout, as_percent, seat_fields

@@ -7,10 +7,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from integrations.times import to_datetime
 from playlists.models import Playlist
 from ratings.engines.scores import totals
 from ratings.filing.submissions import MAX_LABEL, MAX_PLAYERS, MAX_SCORE, MAX_SETS
-from ratings.models.times import to_datetime
 from ratings.queries.matches import MatchRecord
 from ratings.queries.picking import Candidates
 from ratings.ui.picker import PlayerField

@@ -12,10 +12,10 @@ from itertools import pairwise
 from axes.models import AccessAttempt
 
 from integrations import database
+from integrations.times import SECOND, from_datetime, to_datetime
 from ratings.jobs.queue import enqueue
 from ratings.lifecycle.redating import TOLERANCE, playlists_ahead_of
 from ratings.models import Entry, Job
-from ratings.models.times import SECOND, from_datetime, to_datetime
 from ratings.worker.schedule import PRUNE_EVERY
 
 log = logging.getLogger("ladderkeep.jobs")

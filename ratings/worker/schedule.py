@@ -5,6 +5,7 @@ import logging
 from django.db import InterfaceError, OperationalError
 
 from integrations import database
+from integrations.times import SECOND
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.analysis.fair_play.reviewing import review_is_due
@@ -14,7 +15,6 @@ from ratings.corrections.kinds.bans import end_bans
 from ratings.jobs.queue import enqueue_once
 from ratings.ledger.open_season import overdue_boundary
 from ratings.models import Job
-from ratings.models.times import SECOND
 
 log = logging.getLogger("ladderkeep.jobs")
 

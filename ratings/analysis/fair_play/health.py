@@ -7,10 +7,10 @@ import msgspec
 from msgspec import Meta
 
 from integrations.api.wire import Shape
+from integrations.times import SECOND
 from playlists.models import Playlist
 from ratings.analysis.fair_play.weeks import EVENNESS_STEP, EVENNESS_STEPS, Tally, Week
 from ratings.models import Review
-from ratings.models.times import SECOND
 
 WEEKS_SHOWN = 26
 # A quiet playlist's report reaches further back than those weeks, until it has this many matches.

@@ -7,6 +7,7 @@ from math import fsum, log
 from msgspec.structs import replace
 
 from integrations import database
+from integrations.times import SECOND
 from playlists.lookup import playlists
 from ratings.analysis.fair_play.observed import Observed, Part, Side
 from ratings.analysis.forecasts.calibration import Fit, Pair
@@ -17,7 +18,6 @@ from ratings.ledger.applying import UNRATED
 from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH
 from ratings.ledger.results import decode_result, with_aliases
-from ratings.models.times import SECOND
 from ratings.models.versions import history_parameters, unless_replayed_sql
 
 ENTRIES_AT_A_TIME = 2000

@@ -12,8 +12,8 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 
+from integrations.times import DAY_SECONDS, SECOND
 from ratings.analysis.fair_play.observed import Observed, Part
-from ratings.models.times import DAY_SECONDS, SECOND
 
 DAY = DAY_SECONDS * SECOND
 # A strong run also ends when it has lost this much of its evidence. Otherwise it would take in later, honest play.

@@ -3,6 +3,7 @@ from itertools import combinations
 from math import fsum, log
 from operator import itemgetter
 
+from integrations.times import SECOND
 from ratings.analysis.forecasts.calibration import Pair
 from ratings.engines import AnyEngine
 from ratings.engines.advantages import Advantages
@@ -10,7 +11,6 @@ from ratings.engines.base import MIN_SIDE_SIZE, Result, Skills
 from ratings.ledger.applying import Position, standings_listed, take_move, why_nobody_is_rated
 from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH, Replay
-from ratings.models.times import SECOND
 
 
 class Hindsight(Replay):

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from integrations import database
 from integrations.refusal import invalid
+from integrations.times import SECOND
 from playlists.lookup import find_playlist
 from ratings.analysis.forecasts.calibration import RAW, Fit, Pair
 from ratings.analysis.forecasts.refitting import current_fit
@@ -15,7 +16,6 @@ from ratings.engines.base import Result, Skill, Skills, Strength, logistic
 from ratings.filing.submissions import check_suits
 from ratings.ledger.roster import look_up
 from ratings.ledger.storage import read_standings
-from ratings.models.times import SECOND
 
 
 class Stake(Struct):

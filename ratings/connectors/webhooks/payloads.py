@@ -7,12 +7,12 @@ from typing import NamedTuple
 import msgspec
 
 from integrations import database
+from integrations.times import SECOND
 from ratings.connectors import discord
 from ratings.events.feed import Batch
 from ratings.events.numbering import feed_of
 from ratings.events.shapes import BaseEvent
 from ratings.models import Webhook
-from ratings.models.times import SECOND
 
 TEST = "webhook.test"
 

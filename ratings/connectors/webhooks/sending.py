@@ -12,12 +12,12 @@ from django.db.models import Exists, OuterRef, Q
 from django.utils import timezone
 
 from integrations import database
+from integrations.times import SECOND
 from ratings.connectors.receiver import WebhookConnection
 from ratings.connectors.webhooks.outcomes import Attempt, apply_attempt, keep_attempts, outcome_of
 from ratings.connectors.webhooks.payloads import Payload, headers_for, next_payloads, url_for
 from ratings.events.numbering import number_events
 from ratings.models import Delivery, Event, Feed, Webhook
-from ratings.models.times import SECOND
 
 LOOK_SECONDS = 0.75
 LEASE_SECONDS = 10

@@ -3,13 +3,13 @@ from django.db.models import BigIntegerField, Case, F, When
 
 from integrations import database
 from integrations.refusal import UserError
+from integrations.times import DAY_SECONDS, SECOND
 from ratings.connectors import discord
 from ratings.connectors.guard import check_url
 from ratings.connectors.webhooks.outcomes import keep_skip
 from ratings.connectors.webhooks.payloads import url_for
 from ratings.events.numbering import latest_number
 from ratings.models import Event, Webhook
-from ratings.models.times import DAY_SECONDS, SECOND
 from ratings.models.webhooks import new_signing_secret
 
 MAX_PER_ORGANIZATION = 50

@@ -1,12 +1,12 @@
 from django.utils import timezone
 
 from integrations import database
+from integrations.times import to_datetime
 from ratings.corrections.kinds.base import CorrectionKind
 from ratings.corrections.kinds.matches import Void
 from ratings.corrections.workspace import Workspace
 from ratings.events.facts import BanChanged, Fact, as_row, write_events
 from ratings.models import Correction, Job, Player
-from ratings.models.times import to_datetime
 
 
 class Ban(CorrectionKind):

@@ -1,4 +1,5 @@
 from integrations import database
+from integrations.times import SECOND
 from playlists.models import Playlist
 from ratings.corrections.kinds.base import CorrectionKind, kind_of
 from ratings.corrections.kinds.newcomers import WithNewcomers
@@ -12,7 +13,6 @@ from ratings.filing.submissions import Lineup, check_suits
 from ratings.ledger.results import decode_result, encode_result, players_in, with_aliases
 from ratings.ledger.roster import enrol, write_names
 from ratings.models import Correction, Entry
-from ratings.models.times import SECOND
 from ratings.queries.matches import entries_of
 
 Kind = Correction.Kind

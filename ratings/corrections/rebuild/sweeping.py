@@ -9,6 +9,7 @@ from typing import Any
 from django.db.models import F, QuerySet
 
 from integrations import database
+from integrations.times import DAY_SECONDS, SECOND
 from playlists.models import Generation, Playlist, RuleSet
 from ratings.corrections.rebuild.staged_players import settle_staged_players
 from ratings.jobs.leases import Lease
@@ -26,7 +27,6 @@ from ratings.models import (
     Shift,
     StruckSeat,
 )
-from ratings.models.times import DAY_SECONDS, SECOND
 
 PLAYERS_AT_A_TIME = 1000
 ENTRIES_AT_A_TIME = 2000

@@ -11,6 +11,7 @@ from integrations.commands import InstalledCommand
 from integrations.database import as_json
 from integrations.models import Organization
 from integrations.owners import ensure_owner
+from integrations.times import SECOND
 from playlists.defining import define_playlist
 from playlists.models import Playlist
 from ratings.analysis.fair_play.reviewing import review
@@ -20,7 +21,6 @@ from ratings.ledger.replay import no_progress
 from ratings.management.base import apply_now
 from ratings.management.simulated_abuse import planted_cases
 from ratings.management.simulation import DEMO_PLAYLISTS, Style, simulate
-from ratings.models.times import SECOND
 from ratings.transfer.imports.files import HistoryFile
 from ratings.transfer.imports.uploads import draft_import
 from ratings.transfer.options import ImportOptions

@@ -3,12 +3,12 @@ from typing import Any
 
 from django.core.management import CommandError
 
+from integrations.times import shown_in
 from playlists.models import Playlist
 from ratings.corrections.kinds import Void
 from ratings.corrections.kinds.seeding import is_in_effect
 from ratings.management.base import PlaylistCommand, apply_now
 from ratings.models import Correction
-from ratings.models.times import shown_in
 from ratings.transfer.imports.history import imports_in_effect
 from ratings.transfer.imports.kinds import UndoImport
 

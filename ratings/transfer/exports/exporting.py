@@ -12,6 +12,7 @@ from django.db.models import Q
 from integrations import database
 from integrations.database import as_json
 from integrations.refusal import UserError
+from integrations.times import seconds, to_datetime
 from playlists.models import Playlist
 from ratings.engines.base import Result, Stats
 from ratings.filing.submissions import Lineup
@@ -20,7 +21,6 @@ from ratings.ledger.entries import Ledger
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.ledger.revisions import latest_revision, revisions_by_entry
 from ratings.models import Correction, Entry, FinalResult, FinalSeason, Player, Revision
-from ratings.models.times import seconds, to_datetime
 from ratings.models.versions import added_by
 from ratings.queries.season_results import FinalResults
 from ratings.transfer.records import (

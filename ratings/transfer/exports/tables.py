@@ -4,11 +4,11 @@ import csv
 from collections.abc import Iterable, Iterator
 from io import StringIO
 
+from integrations.times import SECOND, to_datetime
 from playlists.models import Playlist
 from ratings.engines import engine_for
 from ratings.models import FinalResult
 from ratings.models.standings import StoredStanding
-from ratings.models.times import SECOND, to_datetime
 from ratings.queries.boards import Board
 from ratings.queries.season_results import CurrentResults, FinalResults, results_of
 from ratings.transfer.sheets.grid import as_text

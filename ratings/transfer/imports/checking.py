@@ -7,6 +7,7 @@ from msgspec.structs import replace
 from integrations import database
 from integrations.api.decoding import FieldProblem
 from integrations.player_keys import looks_minted
+from integrations.times import NEVER, microseconds
 from playlists.defining import check_model_rates_teams
 from playlists.models import Generation, Playlist
 from playlists.rules import Rules, read_rules
@@ -21,7 +22,6 @@ from ratings.ledger.roster import aliases_of, look_up, player_by_key
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction
 from ratings.models.players import STAND_IN
-from ratings.models.times import NEVER, microseconds
 from ratings.queries.season_results import final_season
 from ratings.transfer.imports.comparing import Comparison, FileChanges
 from ratings.transfer.imports.erased import ErasedPlayers

@@ -13,12 +13,12 @@ import msgspec
 from django.db.models import Q
 
 from integrations.database import ids_of
+from integrations.times import SECOND, microseconds, seconds, to_datetime
 from playlists.models import Generation, Playlist
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.results import decode_result
 from ratings.ledger.roster import look_up
 from ratings.models import Correction, Entry, Revision
-from ratings.models.times import SECOND, microseconds, seconds, to_datetime
 from ratings.transfer.imports.file_matches import FileMatch
 from ratings.transfer.imports.history import ImportRecord, imports_in_effect, imports_of
 from ratings.transfer.imports.ordering import Ordering

@@ -5,10 +5,10 @@ from dataclasses import asdict
 from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
+from integrations.times import microseconds, shown_in
 from ratings.corrections.previews import Preview
 from ratings.models import Correction, Entry, Player
 from ratings.models.players import STAND_IN
-from ratings.models.times import microseconds, shown_in
 from ratings.queries.matches import match_records
 from ratings.queries.points import whole_points
 from ratings.transfer.imports.comparing import FileChanges

@@ -1,9 +1,9 @@
 from collections import defaultdict
 from dataclasses import dataclass, field
 
+from integrations.times import SECOND, microseconds
 from ratings.filing.sameness import same_details, same_result, same_scores
 from ratings.ledger.results import decode_result, with_aliases
-from ratings.models.times import SECOND, microseconds
 from ratings.transfer.imports.erased import ERASED
 from ratings.transfer.imports.stored_entries import StoredEntry, Version
 from ratings.transfer.records import MatchLine

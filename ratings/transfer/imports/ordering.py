@@ -9,7 +9,7 @@ from collections.abc import Container, Sequence
 from typing import NamedTuple
 
 from integrations.database import ids_of
-from ratings.models.times import NEVER, SECOND
+from integrations.times import NEVER, SECOND
 from ratings.transfer.imports.stored_entries import StoredEntries, StoredEntry
 
 # Another file's matches of the same time start this many microseconds later, which leaves room for those moves.

@@ -6,6 +6,7 @@ from typing import Any
 from msgspec import structs
 
 from integrations.database import as_json, in_batches
+from integrations.times import SECOND, microseconds
 from playlists.models import Playlist
 from ratings.corrections.kinds import KINDS, Adjust, CloseSeason, CorrectionKind, Merge, SeedingRecord
 from ratings.corrections.kinds.base import playlist_of
@@ -14,7 +15,6 @@ from ratings.corrections.workspace import Workspace
 from ratings.ledger.results import encode_result
 from ratings.ledger.roster import DatedName
 from ratings.models import Correction, Entry, FinalResult, FinalSeason, Revision
-from ratings.models.times import SECOND, microseconds
 from ratings.transfer.imports.checking import CHUNK_RECORDS, ImportChecker
 from ratings.transfer.imports.comparing import FileChanges
 from ratings.transfer.imports.file_writer import EntryRow, NewEntry, writer_for

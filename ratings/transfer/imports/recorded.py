@@ -5,9 +5,9 @@ from collections.abc import Collection, Container
 from datetime import date, tzinfo
 
 from integrations.database import ids_of
+from integrations.times import DAY_SECONDS, SECOND, to_datetime
 from playlists.models import Generation
 from ratings.ledger.revisions import is_voided
-from ratings.models.times import DAY_SECONDS, SECOND, to_datetime
 from ratings.transfer.imports.file_matches import FileMatch
 from ratings.transfer.imports.result_text import in_words
 from ratings.transfer.imports.stored_entries import StoredEntries, StoredEntry

@@ -3,8 +3,8 @@ from collections.abc import Collection, Iterator
 from django.db.models import Q
 
 from integrations.database import ids_of
+from integrations.times import SECOND, shown_in
 from ratings.models import Correction, Revision
-from ratings.models.times import SECOND, shown_in
 from ratings.transfer.imports.history import ImportRecord, latest_versions
 from ratings.transfer.imports.stored_entries import StoredEntries, StoredEntry
 from ratings.transfer.options import ImportOptions

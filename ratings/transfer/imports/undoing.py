@@ -2,11 +2,11 @@ from collections.abc import Iterator
 from typing import Any
 
 from integrations.database import ids_of, in_batches
+from integrations.times import SECOND
 from playlists.models import Generation, Playlist
 from ratings.corrections.match_state import Edit
 from ratings.ledger.revisions import is_voided, revisions_by_entry
 from ratings.models import Correction, Entry, Revision
-from ratings.models.times import SECOND
 from ratings.models.versions import added_by
 from ratings.transfer.imports.history import UndoRecord, imports_in_effect, with_later_versions
 

@@ -8,10 +8,10 @@ import pytest
 from django.utils import timezone
 
 from integrations import database
+from integrations.times import SECOND
 from ratings.corrections.kinds.bans import end_bans
 from ratings.jobs.queue import enqueue
 from ratings.models import Correction, Job, Player, RatingMove
-from ratings.models.times import SECOND
 from tests.support.admin import apply, player_url, previewed
 from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import ledger_rows, refused, result, succeeded

@@ -7,15 +7,18 @@ import pytest
 from benchmarks.harness.receiver import Answer
 from integrations.addresses import parse_networks
 from integrations.refusal import UserError
+from integrations.times import SECOND
 from playlists.models import Playlist
 from ratings.connectors.discord import http_api
 from ratings.connectors.webhooks import subscribing
 from ratings.connectors.webhooks.outcomes import DELIVERIES_KEPT
 from ratings.connectors.webhooks.sending import Sender
 from ratings.models import Delivery, Webhook
-from ratings.models.times import SECOND
 from tests.ratings.connectors.fake_discord import RESET_SECONDS, FakeDiscord, error
+from tests.support.marks import only_once
 from tests.support.pages import inputs_of, text_of
+
+pytestmark = only_once
 
 
 @pytest.fixture

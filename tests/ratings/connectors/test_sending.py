@@ -5,11 +5,11 @@ import standardwebhooks
 
 from benchmarks.harness.receiver import Answer, Listener
 from integrations import database
+from integrations.times import SECOND
 from ratings.connectors import receiver
 from ratings.connectors.webhooks import outcomes, sending, subscribing
 from ratings.events.numbering import prune_events
 from ratings.models import Delivery, Webhook
-from ratings.models.times import SECOND
 from tests.support.api import erase
 
 ANN = [{"player": "annsKey1", "name": "Ann"}]

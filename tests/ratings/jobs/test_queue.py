@@ -1,8 +1,8 @@
 from integrations import database
+from integrations.times import SECOND
 from ratings.jobs import leases
 from ratings.jobs.queue import claim, enqueue
 from ratings.models import Job
-from ratings.models.times import SECOND
 from tests.support.factories import AppFactory
 from tests.support.jobs import lapse_leases, run_waiting_jobs
 

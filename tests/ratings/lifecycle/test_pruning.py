@@ -5,6 +5,7 @@ from django.db.models import F
 from django.utils import timezone
 
 from integrations.models import Nonce, RefusedRequest
+from integrations.times import SECOND
 from ratings.models import Job
 from ratings.worker.schedule import schedule_due_jobs
 from tests.support.jobs import tick
@@ -16,7 +17,7 @@ def old_correction(lobby, travel):
     long_ago = timezone.now() - timedelta(days=40)
     job = lobby.correct("rating/adjust", player="a", delta=1, nonce="old")
     lobby.get("rating/seasons", playlist="old")
-    Nonce.objects.update(spent_at=F("spent_at") - 7200)
+    Nonce.objects.update(spent_at=F("spent_at") - 7200 * SECOND)
     RefusedRequest.objects.update(at=long_ago)
     Job.objects.update(finished_at=long_ago)
     lobby.play("a", "b", nonce="new")

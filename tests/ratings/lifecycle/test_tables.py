@@ -5,11 +5,13 @@ from datetime import UTC, datetime
 
 import pytest
 from django.apps import apps
+from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import models
 from django.utils import timezone
 
 from integrations import database
 from integrations.models import AuditEntry, Credential, Organization, Owner
+from integrations.times import from_datetime
 from playlists.models import Generation, Playlist
 from ratings.connectors.webhooks.subscribing import renew_secret
 from ratings.filing.manual_entry import FormToken, ManualMatch
@@ -24,8 +26,7 @@ from ratings.lifecycle.deleting import (
     request_playlist_deletion,
 )
 from ratings.models import Calibration, Entry, Job, Player, RewrittenPlayer, StagedPlayer, Webhook
-from ratings.models.times import from_datetime
-from tests.support.admin import player_url, upload
+from tests.support.admin import player_url, playlist_url, upload
 from tests.support.api import erase
 from tests.support.fair_play import add_flag
 from tests.support.jobs import run_waiting_jobs, tick
@@ -89,6 +90,7 @@ def fill(lobby, staff):
     lobby.play("old", "c")
     lobby.correct("rating/amend", matchId="moved", playedAt=1_600_000_000, **result("c", "b"))
     lobby.correct("rating/void", player="cheat")
+    lobby.correct("rating/seed", players=[{"player": KEY, "rating": 1700}, {"player": "c", "rating": 1400}])
     lobby.correct("player/merge", **{"from": "old", "into": KEY}, reason=f"This is {NAME}.")
     lobby.close_season()
     lobby.correct("rating/season/finalize", season=1)
@@ -100,6 +102,8 @@ def fill(lobby, staff):
     for event in play_map("12")[:-1]:
         lobby.post("ingest/matchzy/ranked", event)
     upload(staff, lobby, f"date,winner,loser\n2020-01-01,{NAME},Bo\n")
+    table = SimpleUploadedFile("ratings.csv", f"player_key,name,rating\n{KEY},{NAME},1800\nnew,Di,1600\n".encode())
+    assert staff.post(playlist_url(lobby, "seed"), {"file": table}).status_code == 302
     lobby.get("rating/seasons", playlist=KEY)
     run_waiting_jobs()
     lobby.read("events")

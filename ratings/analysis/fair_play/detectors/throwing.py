@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from math import log
 
+from integrations.times import SECOND
 from ratings.analysis.fair_play.observed import SUREST, Observed, Part, Side
 from ratings.analysis.fair_play.runs import DAY, Case, Detector, Run, slowness, step_of, surprise
 from ratings.engines.base import logistic
 from ratings.models import Flag
-from ratings.models.times import SECOND
 
 ESTABLISHED_GAMES = 15
 REMEMBERED_GAMES = 50

@@ -3,12 +3,12 @@ import math
 import pytest
 from pytest import approx
 
+from integrations.times import NEVER
 from ratings.analysis.forecasts.calibration import Pair
 from ratings.analysis.forecasts.hindsight import Hindsight
 from ratings.analysis.tuning.scoring import score, with_fits
 from ratings.engines.advantages import NO_ADVANTAGES
 from ratings.ledger.entries import Ledger
-from ratings.models.times import NEVER
 from tests.support.histories import simulated
 
 

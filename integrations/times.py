@@ -1,4 +1,4 @@
-"""The ledger keeps time in microseconds since 1970, and the API in seconds."""
+"""A time that is stored as a number is in microseconds since 1970. The API and files use seconds."""
 
 from datetime import UTC, datetime, timedelta, tzinfo
 
