@@ -29,8 +29,6 @@ _LABEL = "<strong>{}</strong>. {}"
 
 
 class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
-    """Validate as `rating/define` does, and build the equivalent request in `declaration`."""
-
     declaration: dict[str, Any]
     visibility = forms.ChoiceField(
         label="Its pages are",

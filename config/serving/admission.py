@@ -102,8 +102,6 @@ class QueuedRequest:
 
 
 class Admission:
-    """Choose each request's pool and queue, and refuse a request that is over a limit."""
-
     def __init__(self) -> None:
         threads = settings.WORKER_THREADS
         self.api = Pool(

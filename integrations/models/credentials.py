@@ -85,8 +85,6 @@ class Token(models.Model):
 
 
 class Usage(models.Model):
-    """How much of a credential's rate limit the workers have reserved in its latest clock minute."""
-
     credential = models.OneToOneField(Credential, models.CASCADE, primary_key=True, related_name="usage")
     minute = models.BigIntegerField()
     reserved = models.BigIntegerField()
@@ -94,8 +92,6 @@ class Usage(models.Model):
 
 
 class OrganizationUsage(models.Model):
-    """An organization's requests in one day, and what is reserved of its limit in the latest minute."""
-
     pk = models.CompositePrimaryKey("organization", "day")
     organization = models.ForeignKey(Organization, models.CASCADE, db_index=False, related_name="usage")
     day = models.IntegerField(help_text="This counts days since 1970, in UTC.")

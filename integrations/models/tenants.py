@@ -9,8 +9,6 @@ from integrations import limits
 
 
 class Installation(models.Model):
-    """A single row, which describes the database as a whole."""
-
     player_key_fingerprint = models.CharField(max_length=64)
     one_time_password_hash = models.CharField(max_length=128, blank=True)
     probed_at = models.BigIntegerField(default=0, help_text="The health check rewrites this, to see that it can write.")

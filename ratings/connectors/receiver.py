@@ -37,8 +37,6 @@ class Reply(NamedTuple):
 
 
 class WebhookConnection:
-    """Stays open between requests."""
-
     def __init__(self) -> None:
         self._curl = pycurl.Curl()
         self._curl.setopt(pycurl.TIMEOUT, TIMEOUT_SECONDS)

@@ -31,8 +31,6 @@ class Edit(NamedTuple):
 
 @dataclass
 class MatchState:
-    """A match or an adjustment as it stands after the corrections so far."""
-
     entry: Entry
     amended_body: str = ""
     # The entry counts when no cause is left.

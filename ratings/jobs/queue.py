@@ -42,8 +42,6 @@ _LANES: dict[str, Lane] = {
 
 
 class _Group(NamedTuple):
-    """An owner's unfinished jobs of one kind."""
-
     organization: int | None
     owner: int | None
     kind: str

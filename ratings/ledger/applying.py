@@ -50,8 +50,6 @@ class Adjustment(Struct, omit_defaults=True):
 
 
 class Position(NamedTuple):
-    """Where a change happens, and in which generation."""
-
     playlist_id: int
     added: int
     at: int

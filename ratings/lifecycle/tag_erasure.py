@@ -40,8 +40,6 @@ class Mention(NamedTuple):
 
 
 class Tagged(NamedTuple):
-    """The ids of the rows whose tags mention a player."""
-
     entries: list[int]
     revisions: list[int]
     events: list[int]

@@ -136,8 +136,6 @@ class ClearedRating(models.Model):
 
 
 class Calibration(models.Model):
-    """The latest fit of a playlist's forecasts to its results."""
-
     playlist = models.OneToOneField(Playlist, models.CASCADE, primary_key=True, related_name="calibration")
     base_rule_set_id = models.BigIntegerField(help_text="A re-rating changes this, and makes the fit meaningless.")
     corrected = models.BigIntegerField(default=0, help_text="This many entries had been corrected at the time.")

@@ -9,8 +9,6 @@ from playlists.models import BEGINNING_OF_TIME, Playlist
 
 
 class Review(models.Model):
-    """How far a playlist has been reviewed, and the figures of its health page."""
-
     playlist = models.OneToOneField(Playlist, models.CASCADE, primary_key=True, related_name="review")
     through = models.BigIntegerField(default=BEGINNING_OF_TIME, help_text="Matches up to this time have been seen.")
     changed_from = models.BigIntegerField(null=True, help_text="Corrections have since changed the ledger from here.")

@@ -11,8 +11,6 @@ def new_secret() -> str:
 
 
 class RecordingLink(models.Model):
-    """Lets people type in matches without signing in."""
-
     playlist = models.ForeignKey(Playlist, models.CASCADE, related_name="recording_links")
     name = models.CharField(
         max_length=60, help_text="Say where its QR code hangs, for example. Its matches show this name."
@@ -39,8 +37,6 @@ class RecordingLink(models.Model):
 
 
 class Recording(models.Model):
-    """Who typed a match in, and when."""
-
     entry = models.OneToOneField(Entry, models.DO_NOTHING, primary_key=True, related_name="recording")
     playlist = models.ForeignKey(Playlist, models.DO_NOTHING, related_name="+")
     link = models.ForeignKey(RecordingLink, models.DO_NOTHING, null=True, db_index=False, related_name="recordings")

@@ -60,8 +60,6 @@ class Webhook(models.Model):
 
 
 class Delivery(models.Model):
-    """One recent attempt to send an event to a webhook."""
-
     class Outcome(models.TextChoices):
         DELIVERED = "delivered", "Delivered"
         FAILED = "failed", "Failed"

@@ -19,8 +19,6 @@ Count = Annotated[int, Meta(ge=0, le=100_000_000)]
 
 
 class Note(WithIds, kw_only=True, omit_defaults=True):
-    """A note says who made a correction, when and why."""
-
     at: Seconds
     by: Annotated[str, text(200)] = "an import"
     reason: Annotated[str, text(5000)] = ""
@@ -118,8 +116,6 @@ class FinalRow(WithIds, kw_only=True):
 
 
 class FinalLine(Note, kw_only=True, tag_field="kind", tag="final"):
-    """This line has the next rows of a season's final results, in order."""
-
     season: Annotated[int, Meta(ge=1, le=1_000_000_000)]
     closed_at: Seconds
     rows: list[FinalRow]

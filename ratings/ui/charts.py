@@ -29,8 +29,6 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Scale:
-    """Map values between `start` and `end` to positions from 0 to `size`."""
-
     start: float
     end: float
     size: float = 100

@@ -36,8 +36,6 @@ class PickerValue(NamedTuple):
 
 
 class Offer(NamedTuple):
-    """What the picker lists for some typed text: players, and then the choice of adding a new one."""
-
     players: list[CandidatePlayer]
     new_choice: str
     # Has "{name}" in place of the typed text, so that the suggestions never repeat what was sent.

@@ -23,8 +23,6 @@ INNOCENT_REASONS = {
 
 
 class People(NamedTuple):
-    """A flag's players as they are now, after any merge."""
-
     players: list[Player]
     others: list[Player]
 

@@ -22,8 +22,6 @@ MOST_MATCHES = 200
 
 
 class Step(Struct, gc=False):
-    """One match of a run, from its player's side."""
-
     entry: int
     at: int
     outcome: float

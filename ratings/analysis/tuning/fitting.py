@@ -40,8 +40,6 @@ class Fitted(NamedTuple):
 
 
 class _Scale(NamedTuple):
-    """Converts between a setting's value and its distance from the centre, in its parameter's units."""
-
     parameter: Parameter
     centre: float
     low: float

@@ -29,8 +29,6 @@ ADVANTAGE_PASSES = 2
 
 
 class Trial:
-    """Replays one playlist's history under many different rules."""
-
     def __init__(self, playlist: Playlist, progress: Progress) -> None:
         self.ledger = Ledger.frozen(playlist)
         self._now = database.clock()

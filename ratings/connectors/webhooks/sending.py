@@ -27,8 +27,6 @@ MIN_PAYLOADS, MAX_PAYLOADS = 100, 2000
 
 
 class DeliveryRun(threading.Thread):
-    """Sends one webhook's payloads until one fails or its time is up."""
-
     def __init__(self, webhook: Webhook, connection: WebhookConnection, payloads: list[Payload]) -> None:
         super().__init__(daemon=True)
         self.webhook = webhook

@@ -10,8 +10,6 @@ from ratings.models import Correction, Job, Player
 
 
 class Ban(CorrectionKind):
-    """Take away a player's rank, and optionally void their matches so far on every playlist."""
-
     name = Correction.Kind.BAN
     announcement = "A banned player's results were voided"
 

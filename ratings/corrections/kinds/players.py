@@ -40,8 +40,6 @@ class Adjust(WithNewcomers):
 
 
 class Merge(CorrectionKind):
-    """Make two players one, on all of the owner's playlists."""
-
     name = Kind.MERGE
     announcement = reason_in_the_log = "Two accounts were made one"
 

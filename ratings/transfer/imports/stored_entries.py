@@ -43,8 +43,6 @@ class StoredEntry:
 
 
 class StoredEntries:
-    """Read a playlist's entries on demand, and keep one object for each."""
-
     def __init__(self, generation: Generation, imports: list[Correction], being_staged: Correction | None) -> None:
         self.all = entries_on_record(generation)
         self.earlier = self.all.exclude(correction__job=being_staged.job_id) if being_staged else self.all
