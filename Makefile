@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run demo quick lowest test lint bench faults
+.PHONY: run demo quick lowest test tooling lint bench faults
 
 PARALLEL := --quiet --numprocesses auto --maxprocesses 8 --dist worksteal
 
@@ -26,7 +26,10 @@ lowest:  ## The quick tests, on the oldest versions of our libraries that pyproj
 	$(CACHED) .venv/lowest/bin/pytest $(PARALLEL) -m 'not slow' --ignore tests/live $(ARGS)
 
 test: .venv/dev.stamp  ## Run the suite on SQLite, then on a throwaway PostgreSQL.
-	$(CACHED) $(BIN)/python -m tests.on_both_databases $(PARALLEL) $(ARGS)
+	$(CACHED) $(BIN)/python -m tests.on_both_databases $(PARALLEL) -m 'not tooling' $(ARGS)
+
+tooling: .venv/dev.stamp  ## Test the wheel, generated clients, the API under fuzzing, and the benchmarks' code.
+	$(CACHED) $(BIN)/python -m tests.on_both_databases $(PARALLEL) -m tooling tests/live $(ARGS)
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check

@@ -5,6 +5,9 @@ import pytest
 
 from config.serving.logs import JsonFormatter
 from tests.support.lobby import API
+from tests.support.marks import only_once
+
+pytestmark = only_once
 
 
 @pytest.fixture

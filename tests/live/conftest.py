@@ -1,9 +1,12 @@
 """These tests run the real `ladderkeep`, from outside, on whichever database the suite is on."""
 
+import fcntl
+import json
 import os
 import re
 import shutil
 from functools import partial
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
@@ -40,12 +43,36 @@ def copy_instance(tmp_path_factory):
 
 
 @pytest.fixture(scope="session")
-def new_instance(new_empty_instance, copy_instance):
-    """Make an instance that has its tables and nothing else. It is a copy, because the migrations take seconds."""
-    template = new_empty_instance()
-    template.run("migrate")
-    (template.folder / "data" / "secret_key").unlink()
-    return partial(copy_instance, template)
+def template(tmp_path_factory, worker_id):
+    """`template(name, prepare)` returns an instance to copy. One worker prepares it for all, as that takes seconds."""
+    folder = tmp_path_factory.getbasetemp()
+    shared = folder if worker_id == "master" else folder.parent
+
+    def find_or_make(name, prepare):
+        with (shared / f"template-{name}").open("a+") as note:
+            fcntl.flock(note, fcntl.LOCK_EX)
+            note.seek(0)
+            if made := note.read():
+                path, database_url = json.loads(made)
+                return Instance(Path(path), database_url)
+            instance = prepare()
+            json.dump([str(instance.folder), instance.database_url], note)
+            return instance
+
+    return find_or_make
+
+
+@pytest.fixture(scope="session")
+def new_instance(new_empty_instance, template, copy_instance):
+    """Make an instance that has its tables and nothing else."""
+
+    def migrate():
+        instance = new_empty_instance()
+        instance.run("migrate")
+        (instance.folder / "data" / "secret_key").unlink()
+        return instance
+
+    return partial(copy_instance, template("empty", migrate))
 
 
 @pytest.fixture(scope="package")

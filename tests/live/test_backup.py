@@ -18,8 +18,9 @@ pytestmark = pytest.mark.slow
         pytest.param(False, True, id="SQLite to PostgreSQL", marks=needs_postgresql),
     ],
 )
-def test_a_backup_of_a_live_instance_restores_whole(new_empty_instance, source, target):
-    old, new = new_empty_instance(on_postgresql=source), new_empty_instance(on_postgresql=target)
+def test_a_backup_of_a_live_instance_restores_whole(new_instance, new_empty_instance, source, target):
+    old = new_instance() if source == target else new_empty_instance(on_postgresql=source)
+    new = new_instance()
     token, file = old.token(), old.folder / "backup.zip"
     reads = [
         "rating/leaderboard?playlist=ranked&season=1",
@@ -39,7 +40,6 @@ def test_a_backup_of_a_live_instance_restores_whole(new_empty_instance, source, 
 
     (new.folder / "cut.zip").write_bytes(file.read_bytes()[:-99])
     assert "not a whole Ladderkeep backup" in new.run("restore", "cut.zip", check=False).stderr
-    new.run("migrate")
     new.run("verify")
     displaced = (new.folder / "data" / "player_key_secret").read_text()
     new.run("restore", file)

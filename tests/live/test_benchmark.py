@@ -7,7 +7,7 @@ from benchmarks.harness.instance import PROJECT
 from tests.support.marks import only_once
 from tests.support.routes import ENDPOINTS
 
-pytestmark = [pytest.mark.slow, only_once]
+pytestmark = [pytest.mark.slow, pytest.mark.tooling, only_once]
 
 
 def test_the_benchmark_of_everything_reaches_every_route_and_command(monkeypatch):

@@ -35,11 +35,13 @@ def run(new_instance, tmp_path):
         yield run
 
 
+@pytest.mark.tooling
 def test_a_python_client_is_generated_without_a_warning_and_works(run):
     assert "Warning" not in run("openapi-python-client generate --url {url}/api/schema")
     assert run("python play.py {url} {token}", PYTHONPATH="ladderkeep-client").split() == PLAYED
 
 
+@pytest.mark.tooling
 def test_a_typescript_client_compiles_strictly_and_works(run):
     if not shutil.which("npm"):
         (pytest.fail if os.environ.get("REQUIRE_EVERYTHING") else pytest.skip)("npm is not installed.")

@@ -13,7 +13,7 @@ import requests
 from benchmarks.harness.instance import PROJECT
 from tests.support.marks import only_once
 
-pytestmark = [pytest.mark.slow, only_once]
+pytestmark = [pytest.mark.slow, pytest.mark.tooling, only_once]
 
 
 def run(*command, **options):

@@ -2,13 +2,12 @@
 
 import os
 import signal
-from contextlib import suppress
-from pathlib import Path
 
 import pytest
 
 from benchmarks.harness.bench import Bench, children_of
 from benchmarks.harness.instance import OWNER, wait_for
+from tests.support.live import has_ended
 
 pytestmark = pytest.mark.slow
 
@@ -47,12 +46,6 @@ def start_long_job(bench):
     usual = os.getpriority(os.PRIO_PROCESS, job_worker)
     wait_for(lambda: os.getpriority(os.PRIO_PROCESS, child) > usual, "a lower priority", pause=0.01)
     return job, child
-
-
-def has_ended(pid):
-    with suppress(OSError):
-        return "State:\tZ" in Path(f"/proc/{pid}/status").read_text()
-    return True
 
 
 def test_a_job_whose_process_is_killed_runs_again_and_gives_exact_ratings(bench):

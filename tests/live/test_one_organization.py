@@ -9,6 +9,7 @@ from benchmarks.harness.instance import OWNER, Client
 from tests.live.test_released import assert_answers
 from tests.support.live import run_and_kill
 from tests.support.lobby import match
+from tests.support.marks import only_once
 
 pytestmark = pytest.mark.slow
 
@@ -67,13 +68,15 @@ def test_it_comes_back_from_the_nightly_backup_while_others_file_and_moves_to_a_
         ours.ok("rating/submit", match("a", "newcomer"))
 
 
-@pytest.mark.parametrize("sample", ["0.1.0-no-squish", "0.2.0"])
-def test_it_comes_out_of_an_earlier_releases_backup(new_empty_instance, sample):
-    instance = new_empty_instance()
-    assert (
-        "There is no organization"
-        in instance.run("restore", SAMPLES / f"{sample}.zip", "--org=nobody", check=False).stderr
-    )
+@only_once
+def test_an_organization_that_an_earlier_releases_backup_lacks_is_refused(new_instance):
+    done = new_instance().run("restore", SAMPLES / "0.2.0.zip", "--org=nobody", check=False)
+    assert "There is no organization" in done.stderr
+
+
+@pytest.mark.parametrize(("seed", "sample"), list(enumerate(["0.1.0-no-squish", "0.2.0"])))
+def test_it_comes_out_of_an_earlier_releases_backup(new_instance, seed, sample):
+    instance = new_instance()
     instance.run("restore", SAMPLES / f"{sample}.zip", "--org=rig")
     answers = json.loads((SAMPLES / f"{sample}.json").read_text())
     token = (SAMPLES / f"{sample}.token").read_text().strip()

@@ -5,6 +5,7 @@ Restoring one makes a database of that release, which the next command upgrades.
 """
 
 import json
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -63,32 +64,43 @@ def after_the_upgrade_step(client, sample):
 
 
 @pytest.fixture
-def restored(new_empty_instance):
+def restored(new_empty_instance, template, copy_instance):
+    """Make an instance with the database that a sample's release had."""
+
     def restore(sample):
         instance = new_empty_instance()
         instance.run("restore", SAMPLES / f"{sample}.zip")
         return instance
 
-    return restore
+    return lambda sample: copy_instance(template(sample, partial(restore, sample)))
+
+
+@pytest.fixture
+def upgraded(restored, template, copy_instance):
+    def upgrade(sample):
+        instance = restored(sample)
+        assert "squish" not in instance.run("upgrade").stderr
+        assert "clean" in instance.run("verify").stdout
+        return instance
+
+    return lambda sample: copy_instance(template(f"{sample}-upgraded", partial(upgrade, sample)))
 
 
 @pytest.mark.parametrize("sample", UNCHANGING)
-def test_it_reads_and_replays_as_it_did_under_its_own_token(restored, sample):
-    instance, token = restored(sample), (SAMPLES / f"{sample}.token").read_text().strip()
+def test_it_reads_and_replays_as_it_did_under_its_own_token(upgraded, sample):
+    instance, token = upgraded(sample), (SAMPLES / f"{sample}.token").read_text().strip()
     with instance.serving(workers=1) as server, Client(server.port, token) as client:
         assert_answers(client, answers := after_the_upgrade_step(client, sample))
         for playlist in answers_of(sample)["rating/playlists"]["playlists"]:
             instance.run("recompute", *OWNER, "--playlist", playlist["id"])
         with Client(server.port, token) as later:
             assert_answers(later, answers)
-    assert "squish" not in server.log.read_text()
 
 
 @pytest.mark.parametrize("sample", UNCHANGING)
 @only_once
-def test_the_admin_opens_each_of_its_corrections(restored, sample):
-    instance = restored(sample)
-    instance.run("verify")
+def test_the_admin_opens_each_of_its_corrections(upgraded, sample):
+    instance = upgraded(sample)
     opened = json.loads(instance.run("shell", "--no-imports", "--command", OPEN_CORRECTIONS).stdout)
     assert {kind for kind, _ in opened} >= {"import", "amend", "void", "adjust", "close", "merge", "erase"}
     assert {status for _, status in opened} == {200}
@@ -105,8 +117,9 @@ def test_its_export_imports_to_the_same_ratings(new_instance, sample):
         assert_answers(client, {route: answers_of(sample)[route]})
 
 
-def test_a_lobby_that_declares_its_playlist_again_keeps_the_defaults_that_it_was_made_with(restored):
-    instance = restored("0.2.0")
+@only_once
+def test_a_lobby_that_declares_its_playlist_again_keeps_the_defaults_that_it_was_made_with(upgraded):
+    instance = upgraded("0.2.0")
     with instance.serving(workers=1) as server, Client(server.port, instance.token(owner=OWNER)) as client:
         defined = client.ok("rating/define", {"playlists": [{"id": "adaptive_team", "model": "adaptive_team"}]})
         assert defined["updated"] == 0

@@ -1,3 +1,4 @@
+import json
 import re
 import subprocess
 import sys
@@ -6,26 +7,26 @@ from pathlib import Path
 import pytest
 
 from benchmarks.harness.instance import Client
-from tests.support.lobby import match
+from tests.support.lobby import MODELS, match
 from tests.support.routes import ENDPOINTS
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.tooling]
 
 # Left to chance, nearly every request would name no playlist of ours and never reach the code behind the 404.
-CONFIG = """
+CONFIG = f"""
 [dictionaries.playlists]
-values = ["glicko2_team", "elo_performance", "margin_league"]
+values = {json.dumps(MODELS)}
 [dictionaries.players]
 values = ["a", "b", "c"]
 [dictionaries.matches]
 values = ["one"]
 [parameters]
-"query.playlist" = { dictionary = "playlists", probability = 0.9 }
-"body.playlist" = { dictionary = "playlists", probability = 0.9 }
-"query.player" = { dictionary = "players", probability = 0.5 }
-"body.player" = { dictionary = "players", probability = 0.5 }
-"query.matchId" = { dictionary = "matches", probability = 0.5 }
-"body.matchId" = { dictionary = "matches", probability = 0.3 }
+"query.playlist" = {{ dictionary = "playlists", probability = 0.9 }}
+"body.playlist" = {{ dictionary = "playlists", probability = 0.9 }}
+"query.player" = {{ dictionary = "players", probability = 0.5 }}
+"body.player" = {{ dictionary = "players", probability = 0.5 }}
+"query.matchId" = {{ dictionary = "matches", probability = 0.5 }}
+"body.matchId" = {{ dictionary = "matches", probability = 0.3 }}
 """
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
@@ -37,7 +38,7 @@ def test_schemathesis_finds_no_5xx_and_no_answer_outside_the_schema(new_instance
     (instance.folder / "schemathesis.toml").write_text(CONFIG)
     with instance.serving() as server:
         with Client(server.port, token) as client:
-            for model in ("glicko2_team", "elo_performance", "margin_league"):
+            for model in MODELS:
                 client.ok("rating/define", {"playlists": [{"id": model, "model": model}]})
                 client.ok("rating/submit", match("a b", "c", playlist=model, matchId="one"))
         command = [Path(sys.executable).parent / "schemathesis", "run", f"{server.url}/api/schema", "--checks", CHECKS]

@@ -12,7 +12,7 @@ import pytest
 
 from benchmarks.harness.instance import Client, Server, wait_for
 from benchmarks.harness.postgres import free_port
-from tests.support.live import begin_post
+from tests.support.live import begin_post, has_ended
 from tests.support.lobby import match
 from tests.support.marks import needs_postgresql, only_once
 
@@ -62,8 +62,9 @@ def test_dead_children_are_replaced(new_instance):
 def test_not_even_a_replaced_child_outlives_a_killed_server(new_instance):
     with new_instance().serving() as server:
         kill_the_children(server)
+        children = server.children()
         server.process.kill()
-        wait_for(lambda: not server.is_healthy(), "the workers to stop")
+        wait_for(lambda: all(map(has_ended, children)), "the workers and the job worker to stop", seconds=30)
 
 
 @only_once

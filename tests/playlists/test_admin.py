@@ -5,7 +5,10 @@ import pytest
 
 from tests.support.admin import playlist_url
 from tests.support.lobby import MODELS
+from tests.support.marks import only_once
 from tests.support.pages import form_values, text_of
+
+pytestmark = only_once
 
 
 def add(staff, lobby, **fields):

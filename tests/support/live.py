@@ -2,6 +2,8 @@
 
 import signal
 import socket
+from contextlib import suppress
+from pathlib import Path
 
 from benchmarks.harness.instance import API, Instance
 
@@ -22,3 +24,9 @@ def run_and_signal(instance, name, after, *arguments):
 def run_and_kill(instance, after, *arguments):
     done = run_and_signal(instance, "SIGKILL", after, *arguments)
     assert done.returncode == -signal.SIGKILL, done.stderr
+
+
+def has_ended(pid):
+    with suppress(OSError):
+        return "State:\tZ" in Path(f"/proc/{pid}/status").read_text()
+    return True

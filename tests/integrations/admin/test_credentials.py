@@ -9,7 +9,10 @@ from integrations.admin.base import shown_time
 from integrations.models import Credential
 from tests.support.admin import credential_url
 from tests.support.lobby import API, match, stored_rows
+from tests.support.marks import only_once
 from tests.support.pages import form_values, text_of
+
+pytestmark = only_once
 
 ADD = "/admin/integrations/credential/add/"
 

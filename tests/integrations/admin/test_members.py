@@ -13,7 +13,10 @@ from integrations.accounts.members import change_role
 from integrations.models import Invitation, Membership, Organization
 from integrations.refusal import UserError
 from tests.support.factories import StaffFactory
+from tests.support.marks import only_once
 from tests.support.pages import text_of
+
+pytestmark = only_once
 
 ACCOUNT = {"username": "mo", "password1": "a ladder of my own", "password2": "a ladder of my own"}
 

@@ -1,4 +1,7 @@
 from integrations.models import Server
+from tests.support.marks import only_once
+
+pytestmark = only_once
 
 
 def add_server(staff, lobby):

@@ -20,8 +20,11 @@ from tests.support.admin import playlist_url
 from tests.support.factories import StaffFactory
 from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import ledger_rows
+from tests.support.marks import only_once
 from tests.support.pages import text_of
 from tests.test_tenancy import ADMINS, populate
+
+pytestmark = only_once
 
 SEEN_BY_VIEWERS = {"organization", "app", "server", "playlist", "match", "player", "rating", "correction", "job"}
 SEEN_BY_VIEWERS |= {"finalseason", "gamemap"}

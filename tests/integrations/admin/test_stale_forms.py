@@ -9,7 +9,10 @@ from django.utils import timezone
 from integrations.models import Credential
 from playlists.sharing import set_visibility
 from tests.support.admin import credential_url, playlist_url
+from tests.support.marks import only_once
 from tests.support.pages import form_values, text_of
+
+pytestmark = only_once
 
 
 def test_it_neither_republishes_a_ladder_nor_reverts_a_lobbys_setting(new_lobby, staff_of):

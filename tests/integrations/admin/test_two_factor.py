@@ -9,7 +9,10 @@ from django_otp.oath import totp
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from integrations.models import Organization
+from tests.support.marks import only_once
 from tests.support.pages import home
+
+pytestmark = only_once
 
 SET_UP, CODE = "/admin/two-factor/", "/admin/two-factor/code/"
 

@@ -4,6 +4,9 @@ from django.contrib.auth.models import User
 from django.test import Client
 
 from tests.support.factories import StaffFactory
+from tests.support.marks import only_once
+
+pytestmark = only_once
 
 
 def test_a_superuser_cannot_take_away_their_own_access(admin_client, admin_user):

@@ -9,7 +9,10 @@ from integrations.models import Credential, Scope
 from tests.support.factories import AppFactory
 from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import API, Lobby, succeeded
+from tests.support.marks import only_once
 from tests.support.routes import ENDPOINTS
+
+pytestmark = only_once
 
 
 @pytest.fixture

@@ -2,6 +2,9 @@ import pytest
 
 from ratings.models import Rating
 from tests.support.admin import match_url, player_url
+from tests.support.marks import only_once
+
+pytestmark = only_once
 
 
 @pytest.fixture(autouse=True)

@@ -6,7 +6,10 @@ import pytest
 
 from ratings.models import Correction, Player
 from tests.support.admin import player_url, playlist_url
+from tests.support.marks import only_once
 from tests.support.pages import choices_of, text_of
+
+pytestmark = only_once
 
 
 @pytest.fixture

@@ -6,7 +6,10 @@ from ratings.models import Correction, Entry
 from tests.support.admin import apply, match_url, playlist_url, previewed
 from tests.support.clock import at
 from tests.support.jobs import run_waiting_jobs
+from tests.support.marks import only_once
 from tests.support.pages import inputs_of, named, newcomer, text_of
+
+pytestmark = only_once
 
 DUEL = {"player_0_0": "Ann", "player_1_0": "Bo"}
 

@@ -9,7 +9,10 @@ from ratings.lifecycle.deleting import request_playlist_deletion
 from ratings.models import Webhook
 from tests.support.api import erase
 from tests.support.lobby import match
+from tests.support.marks import only_once
 from tests.support.pages import inputs_of, text_of
+
+pytestmark = only_once
 
 ADD = "/admin/ratings/webhook/add/"
 

@@ -4,6 +4,9 @@ from playlists.models import Playlist
 from ratings.corrections.kinds import Ban, LiftBan
 from ratings.models import Player
 from tests.support.jobs import request_for_player, run_waiting_jobs
+from tests.support.marks import only_once
+
+pytestmark = only_once
 
 
 def named(*names):

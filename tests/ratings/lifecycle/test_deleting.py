@@ -107,7 +107,9 @@ def test_a_playlist_takes_all_of_its_rows_and_leaves_the_owners(doomed, staff):
 @pytest.mark.slow
 @pytest.mark.parametrize("target", ["app", "organization"])
 def test_a_tenant_takes_all_that_it_holds_and_nothing_of_anothers(doomed, new_lobby, staff_of, admin_client, target):
+    # The prune job numbers every tenant's events.
     run_waiting_jobs()
+    tick()
     before = holdings()
     gone = new_lobby()
     server = Lobby(ServerFactory(app=gone.owner))

@@ -3,7 +3,10 @@
 import pytest
 
 from tests.support.admin import playlist_url
+from tests.support.marks import only_once
 from tests.support.pages import form_values, home, match_page, text_of
+
+pytestmark = only_once
 
 ODD = 'a/b: "<i>items</i>" '
 SETTINGS = {

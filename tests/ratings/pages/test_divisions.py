@@ -5,7 +5,10 @@ import re
 import pytest
 
 from ratings.models import Correction
+from tests.support.marks import only_once
 from tests.support.pages import crawl, home, named, plain, player_page, text_of
+
+pytestmark = only_once
 
 
 @pytest.fixture

@@ -7,7 +7,10 @@ import pytest
 
 from ratings.engines import engine_for
 from ratings.engines.base import Strength
+from tests.support.marks import only_once
 from tests.support.pages import home, text_of
+
+pytestmark = only_once
 
 
 def test_the_sum_on_the_page_picks_the_engines_favourite(new_lobby, client):

@@ -6,7 +6,10 @@ import pytest
 from tests.support.api import predict
 from tests.support.clock import DAY, at
 from tests.support.lobby import result
+from tests.support.marks import only_once
 from tests.support.pages import match_page, player_page, text_of
+
+pytestmark = only_once
 
 
 @pytest.fixture

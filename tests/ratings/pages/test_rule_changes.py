@@ -6,7 +6,10 @@ from playlists.rules import read_rules
 from ratings.corrections.kinds import Rerate
 from ratings.corrections.requesting import request_correction
 from tests.support.jobs import run_waiting_jobs
+from tests.support.marks import only_once
 from tests.support.pages import home, match_page, text_of
+
+pytestmark = only_once
 
 
 @pytest.fixture

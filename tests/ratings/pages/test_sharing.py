@@ -4,7 +4,10 @@ import pytest
 
 from playlists.sharing import set_visibility
 from tests.support.admin import match_url, player_url, playlist_url
+from tests.support.marks import only_once
 from tests.support.pages import crawl, home, match_page, named, player_page, text_of
+
+pytestmark = only_once
 
 
 @pytest.fixture

@@ -8,9 +8,15 @@ import pytest
 
 from tests.support.clock import DAY
 from tests.support.lobby import MODELS
+from tests.support.marks import only_once
 from tests.support.pages import home, match_page, plain, player_page, text_of
 
-pytestmark = [pytest.mark.slow, pytest.mark.parametrize("model", MODELS), pytest.mark.parametrize("seed", [1, 2])]
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.parametrize("model", MODELS),
+    pytest.mark.parametrize("seed", [1, 2]),
+    only_once,
+]
 
 KEYS = [f"p{number}" for number in range(9)]
 
@@ -117,7 +123,9 @@ def test_a_match_page_agrees_with_itself(played, client):
             continue
         shown, places = list(read_match(page.text)), line["placements"]
         order = sorted(range(len(places)), key=places.__getitem__)
-        assert abs(sum(chance for _, chance, _ in shown) - 100) <= len(places) - 2 or "1%" in page.text
+        chances = [chance for _, chance, _ in shown]
+        # No chance is shown as less than 1%, so each of those may be rounded up by a whole point.
+        assert abs(sum(chances) - 100) <= len(places) - 2 + chances.count(1) * (len(places) > 2)
         sizes = [round(sum(seat["participation"] for seat in line["sides"][index]), 1) for index in order]
         if len(set(sizes)) > 1:
             assert "an even match" not in page.text

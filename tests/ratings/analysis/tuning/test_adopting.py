@@ -7,9 +7,10 @@ from tests.support.admin import apply, playlist_url, previewed, signed_in_staff
 from tests.support.factories import AppFactory
 from tests.support.histories import simulated
 from tests.support.lobby import Lobby
+from tests.support.marks import only_once
 from tests.support.pages import text_of
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, only_once]
 
 
 def evaluate_a_mistuned_playlist():

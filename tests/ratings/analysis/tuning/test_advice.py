@@ -3,6 +3,9 @@
 import pytest
 
 from ratings.analysis.tuning import advice
+from tests.support.marks import only_once
+
+pytestmark = only_once
 
 
 def scored(model, loss, right=0.7, **more):

@@ -13,6 +13,9 @@ from ratings.transfer.seeds.scales import Conversion
 from tests.support.api import predict
 from tests.support.engines import engine
 from tests.support.lobby import MODELS
+from tests.support.marks import only_once
+
+pytestmark = only_once
 
 
 def by_trueskill(first, second, start=25):
