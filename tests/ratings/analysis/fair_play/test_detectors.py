@@ -1,5 +1,6 @@
 """What a review finds, and what it leaves alone."""
 
+import gc
 import json
 import random
 import tracemalloc
@@ -119,6 +120,7 @@ def test_memory_follows_the_active_players(monkeypatch):
             yield Observed(number, number * DAY // 10, sides, list(zip(parts, sides, strict=True)), None)
 
     def peak(matches):
+        gc.collect()
         tracemalloc.start()
         detecting.find_cases(stream(matches))
         try:

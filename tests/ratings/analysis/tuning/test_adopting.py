@@ -1,6 +1,9 @@
 """Acting on an evaluation's report in the admin."""
 
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 
 from playlists.rules import read_rules
 from tests.support.admin import apply, playlist_url, previewed, signed_in_staff
@@ -80,4 +83,5 @@ def test_a_report_stored_by_the_first_release_still_opens(mistuned):
     del job.result["learned"], job.result["fittedOn"]
     job.result["verdict"] = "The playlist's own rules are the best that the search found. Keep them."
     job.save()
+    import_module("ratings.migrations.0030_job_results").update_jobs(apps, None)
     assert "the best that the search found" in text_of(staff.get(page.request["PATH_INFO"]))
