@@ -21,6 +21,9 @@ class JsonFormatter(logging.Formatter):
             "requestId": request_id.get(),
             **getattr(record, "fields", {}),
         }
+        if record.name == "django.request":
+            # Django's message has the URL, which can hold a link's secret. The request's own line has its route.
+            line["message"] = "A request failed"
         if record.exc_info:
             line["exception"] = self.formatException(record.exc_info)
         return msgspec.json.encode(line).decode()

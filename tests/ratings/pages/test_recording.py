@@ -7,6 +7,7 @@ import pytest
 from django.test import Client
 from django.utils import timezone
 
+from config.serving.logs import JsonFormatter
 from integrations.models import Organization
 from playlists.sharing import set_visibility
 from ratings.models import Correction, Entry, Player, Recording, RecordingLink
@@ -234,3 +235,12 @@ def test_its_pages_lead_to_the_board_unless_that_is_private_or_it_is_revoked(
     RecordingLink.objects.update(revoked_at=timezone.now())
     for path in (url, done.wsgi_request.path):
         assert "/ladders/" not in phone.get(path).text
+
+
+def test_the_log_never_holds_a_links_secret(lobby, client, caplog):
+    link = lobby.playlist().recording_links.create(name="Hall")
+    Organization.objects.update(suspended=True)
+    assert client.get(f"/record/{link.secret}/").status_code == 503
+    lines = [JsonFormatter().format(record) for record in caplog.records]
+    assert any("django.request" in line for line in lines)
+    assert not any(link.secret in line for line in lines)
