@@ -5,7 +5,8 @@ ApiCode = Literal[
     "bad_json", "invalid_field", "unknown_field", "unauthorized", "missing_scope", "wrong_credential",
     "no_playlist", "no_match", "no_player", "no_season", "no_job", "no_flag", "no_scope", "no_route", "wrong_method",
     "clock_skew", "slow_request", "incomplete_request", "nonce_reused", "match_conflict", "season_not_open",
-    "season_closed", "season_not_closed", "already_done", "played_together", "already_merged", "player_erased",
+    "season_closed", "season_not_closed", "already_done", "voided_otherwise",
+    "played_together", "already_merged", "player_erased",
     "job_not_done", "cursor_gone", "changes_gone", "too_large", "rate_limited",
     "unavailable", "unknown_host", "import_pending", "suspended",
 ]  # fmt: skip

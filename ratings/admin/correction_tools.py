@@ -12,9 +12,10 @@ from ratings.admin.importing import ReadAgain
 from ratings.admin.seeding import RedoSeeding, UndoSeeding
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.requesting import discard, request_correction, request_preview
-from ratings.ledger.revisions import is_voided
-from ratings.models import Correction, Entry, Job
+from ratings.ledger.revisions import is_voided, revisions_by_entry
+from ratings.models import Correction, Job
 from ratings.queries.matches import entries_of
 
 MODERATORS_KINDS = {
@@ -55,7 +56,7 @@ class Apply(DraftTool):
     def applies_to(cls, target: Correction) -> bool:
         # Still true once it is applied, so that a second click only leads back to it.
         preview = target.preview
-        return preview is not None and preview.state == Job.State.DONE and not preview.result.get("problem")
+        return preview is not None and preview.state == Job.State.DONE and not Outcome.of(preview).problem
 
     def act(self) -> None:
         # Its button is on the same page as the fields that say how a file is read.
@@ -99,7 +100,7 @@ class VoidAdjustment(CorrectionTool):
     role = Role.MODERATOR
     slug = "void"
     title = "Void"
-    kind = kinds.Void()
+    kind = kinds.Void(kinds.OneAdjustment())
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
@@ -121,11 +122,11 @@ class RestoreAdjustment(VoidAdjustment):
     role = Role.MODERATOR
     slug = "restore"
     title = "Restore"
-    kind = kinds.Restore()
+    kind = kinds.Restore(kinds.OneAdjustment())
 
 
 class RestoreFlaggedMatches(CorrectionTool):
-    """Count these matches again, in their original places."""
+    """Count these matches again, in their original places. One that was also voided for another cause stays voided."""
 
     role = Role.MODERATOR
     slug = "restore-matches"
@@ -135,13 +136,14 @@ class RestoreFlaggedMatches(CorrectionTool):
     def applies_to(cls, target: Correction) -> bool:
         if target.kind != Correction.Kind.VOID or not target.playlist or target.job is None:
             return False
-        voided = Entry.objects.filter(is_voided(target.playlist.generation_id))
-        return voided.filter(id__in=kinds.Void.read(target).matches).exists()
+        flagged = kinds.Void.read(target).target
+        if not isinstance(flagged, kinds.FlaggedMatches):
+            return False
+        revisions = revisions_by_entry(target.playlist.generation, flagged.matches)
+        return any(flagged.cause in history[-1].causes for history in revisions.values())
 
     def draft(self) -> Correction:
-        return kinds.Restore(matches=kinds.Void.read(self.target).matches).draft(
-            self.target.playlist, flag=self.target.flag
-        )
+        return kinds.Restore(kinds.Void.read(self.target).target).draft(self.target.playlist, flag=self.target.flag)
 
 
 UNDOING_TOOLS: list[type[Tool]] = [VoidAdjustment, RestoreAdjustment, UndoSeeding, RedoSeeding, RestoreFlaggedMatches]

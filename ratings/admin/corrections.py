@@ -26,13 +26,13 @@ from ratings.admin.importing import ReadAgain, UndoImport
 from ratings.admin.seeding import RedoSeeding
 from ratings.corrections import kinds
 from ratings.corrections.kinds.newcomers import WithNewcomers
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.requesting import why_outdated
 from ratings.models import Correction, Entry, Job, Player, Revision
 from ratings.queries.moves import applied_together
 from ratings.queries.season_results import final_season
 from ratings.transfer.imports.history import imports_in_effect, latest_versions
-from ratings.transfer.imports.report import ImportReport
-from ratings.transfer.seeds.table import SeedReport
+from ratings.transfer.imports.outcomes import ImportOutcome, MatchList, UndoOutcome
 
 MATCHES_LISTED = 20
 UNDO_HEADINGS = {
@@ -119,11 +119,12 @@ class CorrectionAdmin(TenantAdmin):
 
     def panel(self, request: HttpRequest, obj: Correction) -> dict[str, Any]:
         is_draft = obj.job is None
-        previewed = obj.preview.result if obj.preview else {}
+        kind = kinds.kind_of(obj)
+        previewed = kind.outcome_type.of(obj.preview)
         applied = _outcome(obj)
         outdated = is_draft and why_outdated(obj)
         may_apply = has_role(request, Apply.role_for(obj, is_sending=True), obj)
-        report = (obj.job.result if obj.job and not obj.came_with_an_import else previewed).get("import")
+        latest = kind.outcome_type.of(obj.job) if obj.job and not obj.came_with_an_import else previewed
         with database.snapshot():
             concerned = list(_changed_matches(obj)[:MATCHES_LISTED])
             if is_draft and obj.entry and obj.entry.kind == Entry.Kind.MATCH:
@@ -141,14 +142,15 @@ class CorrectionAdmin(TenantAdmin):
             "may_apply": may_apply,
             "summaries": _with_players(previewed, obj),
             "changes": _with_players(applied, obj),
-            "shared_with": applied.get("jobs", 1) - 1,
+            "shared_with": applied.jobs - 1,
             "matches": [
                 (record.entry, match_text.line_of(record), match_text.played(record.entry)) for record in records
             ],
-            "match_lists": previewed.get("match_lists") or _undone_matches(previewed),
-            "findings": previewed if obj.kind == Correction.Kind.IMPORT else _about_a_seeding(obj),
+            "match_lists": _match_lists(previewed),
+            "findings": latest,
+            "lines": latest.in_words(is_done=not is_draft),
             "reading": ReadAgain(request, obj) if may_apply and ReadAgain.applies_to(obj) else None,
-            "import_summary": msgspec.convert(report, ImportReport).summary() if report else None,
+            "import_summary": latest.report.summary() if isinstance(latest, ImportOutcome) and latest.report else None,
             "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.applies_to(obj) and not outdated else None,
         }
 
@@ -156,17 +158,8 @@ class CorrectionAdmin(TenantAdmin):
 def _is_a_restored_void(correction: Correction) -> bool:
     if correction.kind != Correction.Kind.VOID or not correction.job or correction.job.state != Job.State.DONE:
         return False
-    return bool(kinds.Void.read(correction).matches) and not RestoreFlaggedMatches.applies_to(correction)
-
-
-def _about_a_seeding(correction: Correction) -> dict[str, Any] | None:
-    job = correction.job or correction.preview
-    if correction.kind != Correction.Kind.SEED or job is None:
-        return None
-    if "seeding" not in job.result:
-        return {"problem": job.result.get("problem")}
-    report = SeedReport(**job.result["seeding"])
-    return {"lines": [report.headline(is_done=correction.job is not None), *report.lines()]}
+    is_of_a_flag = isinstance(kinds.Void.read(correction).target, kinds.FlaggedMatches)
+    return is_of_a_flag and not RestoreFlaggedMatches.applies_to(correction)
 
 
 def _changed_matches(correction: Correction) -> QuerySet[Entry]:
@@ -196,34 +189,36 @@ def _state_of_import(an_import: Correction) -> str:
     return "Done" if an_import in latest_versions(in_effect) else "Replaced"
 
 
-def _undone_matches(previewed: dict[str, Any]) -> list[tuple[str, list[tuple[str, str]], int]]:
+def _match_lists(previewed: Outcome) -> list[MatchList]:
+    if isinstance(previewed, ImportOutcome):
+        return previewed.match_lists
     lists = []
-    for action, heading in UNDO_HEADINGS.items():
-        if listed := previewed.get("undone", {}).get(action):
-            with database.snapshot():
-                records = match_text.records_of(
-                    Entry.objects.filter(id__in=listed["first"]).order_by("at", "id")
-                ).values()
-            lines = [(match_text.line_of_result(record.result), match_text.played(record.entry)) for record in records]
-            lists.append((heading, lines, listed["count"] - len(lines)))
+    for action, listed in previewed.undone.items() if isinstance(previewed, UndoOutcome) else ():
+        with database.snapshot():
+            records = match_text.records_of(Entry.objects.filter(id__in=listed.first).order_by("at", "id")).values()
+        lines = [(match_text.line_of_result(record.result), match_text.played(record.entry)) for record in records]
+        lists.append(MatchList(UNDO_HEADINGS[action], list(lines), listed.count - len(lines)))
     return lists
 
 
-def _outcome(correction: Correction) -> dict[str, Any]:
+def _outcome(correction: Correction) -> Outcome:
     """Return what a correction changed. Those that waited together share a summary, kept with their last job."""
     job = correction.job
     if job is None or job.state != Job.State.DONE or correction.came_with_an_import:
-        return {}
-    return applied_together(job).values_list("result", flat=True).last() or {}
+        return Outcome()
+    return Outcome.of(applied_together(job).last())
 
 
-def _with_players(result: dict[str, Any], correction: Correction) -> list[dict[str, Any]]:
-    summaries: list[dict[str, Any]] = result.get("playlists", [])
-    rows = [row for summary in summaries for row in (*summary["movers"], *summary.get("leaders", ()))]
-    players: dict[int, Any] = Player.objects.in_bulk([row["player"] for row in rows])
+def _with_players(outcome: Outcome, correction: Correction) -> list[dict[str, Any]]:
+    """Return the summaries for the template, with each player in place of their id."""
+    players: dict[int, Any] = Player.objects.in_bulk(
+        [pk for summary in outcome.playlists for pk in summary.player_ids()]
+    )
     if isinstance(kind := kinds.kind_of(correction), WithNewcomers):
         players |= kind.newcomer_labels()
-    players |= {int(player): f"{name} (new)" for player, name in result.get("newcomers", {}).items()}
-    for row in rows:
-        row["player"] = players[row["player"]]
+    players |= {player: f"{name} (new)" for player, name in outcome.newcomers.items()}
+    summaries: list[dict[str, Any]] = msgspec.to_builtins(outcome.playlists)
+    for summary in summaries:
+        for row in (*summary["movers"], *summary["leaders"]):
+            row["player"] = players[row["player"]]
     return summaries

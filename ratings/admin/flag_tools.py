@@ -71,10 +71,10 @@ class VoidFlagged(FlagCorrection):
         )
 
     def draft_for_flag(self) -> Correction:
-        matches = [pk for pk in self.target.entry_ids if pk not in self.cleaned_data["spared"]]
-        if not matches:
+        flagged = kinds.FlaggedMatches.of(self.target, self.cleaned_data["spared"])
+        if not flagged.matches:
             raise UserError("Every match is ticked as an exception, so there is nothing to void.")
-        return kinds.Void(matches=matches).draft(self.target.playlist)
+        return kinds.Void(flagged).draft(self.target.playlist)
 
 
 class BanFlagged(FlagCorrection, BanForm):

@@ -17,6 +17,7 @@ from ratings.models import Correction, Upload
 from ratings.transfer.imports import kinds
 from ratings.transfer.imports.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
 from ratings.transfer.imports.history import imports_in_effect, latest_versions
+from ratings.transfer.imports.outcomes import ImportOutcome
 from ratings.transfer.imports.replacing import describe_import
 from ratings.transfer.imports.uploads import draft_import
 from ratings.transfer.options import NEW_PLAYER, ImportOptions
@@ -94,16 +95,16 @@ class ReadAgain(Tool):
 
     @classmethod
     def applies_to(cls, target: Correction) -> bool:
-        is_previewed = target.preview is not None and "columns" in target.preview.result
+        is_previewed = target.kind == Correction.Kind.IMPORT and ImportOutcome.of(target.preview).is_draft
         return target.job_id is None and is_previewed and Upload.objects.filter(correction=target).exists()
 
     def prepare(self) -> None:
-        self.findings: dict[str, Any] = self.target.preview.result
+        self.findings = ImportOutcome.of(self.target.preview)
         stored = Upload.objects.values_list("options", flat=True).get(correction=self.target)
         self.options = options = ImportOptions.from_json(stored)
-        columns = self.findings["columns"]
-        sheets = self.findings["sheets"]
-        topic = self.findings["topic"]
+        columns = self.findings.columns
+        sheets = self.findings.sheets
+        topic = self.findings.topic
         if topic == "skip_bad_rows" or options.skip_bad_rows:
             self.fields["skip_bad_rows"] = forms.BooleanField(
                 label="Leave out the bad rows",
@@ -113,16 +114,14 @@ class ReadAgain(Tool):
         choices = [("", "Not read"), *meanings(min(64, max(2, len(columns) - 1))).items()]
         for index, (label, meaning, _) in enumerate(columns):
             self.fields[f"column_{index}"] = forms.ChoiceField(label=label, choices=choices, initial=meaning)
-        for index, offer in enumerate(self.findings["offers"]):
-            players = [(NEW_PLAYER, "A new player"), *offer["options"]]
-            if not offer["chosen"]:
+        for index, offer in enumerate(self.findings.offers):
+            players = [(NEW_PLAYER, "A new player"), *offer.options]
+            if not offer.chosen:
                 players.insert(0, ("", "Choose"))
-            self.fields[f"offer_{index}"] = forms.ChoiceField(
-                label=offer["name"], choices=players, initial=offer["chosen"]
-            )
+            self.fields[f"offer_{index}"] = forms.ChoiceField(label=offer.name, choices=players, initial=offer.chosen)
         if len(sheets) > 1:
             self.fields["sheet"] = forms.ChoiceField(
-                choices=[(name, name) for name in sheets], initial=self.findings["sheet"]
+                choices=[(name, name) for name in sheets], initial=self.findings.sheet
             )
         if not sheets:
             self.fields["encoding"] = forms.CharField(
@@ -164,13 +163,13 @@ class ReadAgain(Tool):
             field.required = False
 
     def column_rows(self) -> list[tuple[forms.BoundField, list[str]]]:
-        return [(self[f"column_{index}"], first) for index, (_, _, first) in enumerate(self.findings["columns"])]
+        return [(self[f"column_{index}"], first) for index, (_, _, first) in enumerate(self.findings.columns)]
 
     def offer_rows(self) -> list[forms.BoundField]:
         return [field for field in self if field.name.startswith("offer_")]
 
     def asked_field(self) -> forms.BoundField | None:
-        name = self.findings["topic"]
+        name = self.findings.topic
         return self[name] if name in self.fields else None
 
     def other_fields(self) -> list[forms.BoundField]:
@@ -178,7 +177,7 @@ class ReadAgain(Tool):
         return [field for field in self if field is not asked and not field.name.startswith(("column_", "offer_"))]
 
     def unused_choices(self) -> list[tuple[str, str]]:
-        return [(str(self[name].label), why) for name, why in self.findings.get("unused", ()) if name in self.fields]
+        return [(str(self[name].label), why) for name, why in self.findings.unused if name in self.fields]
 
     def run(self) -> HttpResponse:
         data = self.cleaned_data
@@ -188,15 +187,15 @@ class ReadAgain(Tool):
         changes |= _version_options(data.get("replace"))
         changes["date"] = data["date"].isoformat() if data.get("date") else ""
         changes["players"] = self.options.players | {
-            offer["key"]: choice for index, offer in enumerate(findings["offers"]) if (choice := data[f"offer_{index}"])
+            offer.key: choice for index, offer in enumerate(findings.offers) if (choice := data[f"offer_{index}"])
         }
-        if findings["columns"]:
-            labels = [label for label, _, _ in findings["columns"]]
+        if findings.columns:
+            labels = [label for label, _, _ in findings.columns]
             chosen = [(data[f"column_{i}"], label) for i, label in enumerate(labels) if data[f"column_{i}"]]
             if {"sheet", "encoding", "header"} & set(self.changed_data):
                 # The form showed the columns of another sheet, encoding or header row, so they no longer apply.
                 changes |= {"columns": (), "is_whole": False}
-            elif findings["topic"] == "columns" or any(name.startswith("column_") for name in self.changed_data):
+            elif findings.topic == "columns" or any(name.startswith("column_") for name in self.changed_data):
                 changes |= {"columns": tuple(chosen), "is_whole": True}
         with database.owner_transaction(self.target.owner_id, exclusive=True):
             request_preview(self.target, actor=actor_of(self.request), reason=self.target.reason)

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.core.paginator import Paginator
 from django.db.models import OuterRef, QuerySet, TextField, Value
@@ -17,8 +18,10 @@ from integrations.times import from_datetime, shown_in
 from ratings.admin import match_list, match_text
 from ratings.admin.tools import CorrectionTool, ResultTool
 from ratings.corrections import kinds
+from ratings.corrections.kinds.voids import causes_in_words
 from ratings.ledger.revisions import is_voided, latest_revision
 from ratings.models import Correction, GameMap, Match, Recording
+from ratings.models.causes import BY_ITS_ID
 from ratings.queries.matches import MatchRecord
 from ratings.ui.match_sides import match_sides
 
@@ -29,7 +32,7 @@ class VoidMatch(CorrectionTool):
     role = Role.MODERATOR
     slug = "void"
     title = "Void"
-    kind = kinds.Void()
+    kind = kinds.Void(kinds.OneMatch())
 
     @classmethod
     def applies_to(cls, target: Any) -> bool:
@@ -48,11 +51,24 @@ class RestoreMatch(VoidMatch):
     role = Role.MODERATOR
     slug = "restore"
     title = "Restore"
-    kind = kinds.Restore()
 
     @classmethod
     def applies_to(cls, target: Any) -> bool:
         return bool(target.voided)
+
+    def prepare(self) -> None:
+        super().prepare()
+        causes = _record_of(self.target).causes
+        if others := causes - {BY_ITS_ID}:
+            self.fields["every_void"] = forms.BooleanField(
+                label=f"Count it in spite of {causes_in_words(others)}",
+                required=causes == others,
+                help_text="That voids this match too. The match stays voided unless you tick this.",
+            )
+
+    def draft(self) -> Correction:
+        target = kinds.OneMatch(self.cleaned_data.get("every_void", False))
+        return kinds.Restore(target).draft(self.target.playlist, entry=self.target)
 
 
 class Amend(ResultTool, CorrectionTool):
@@ -165,6 +181,7 @@ class MatchAdmin(TenantAdmin):
             "panel_template": "admin/panels/match.html",
             "headline": match_text.line_of(record),
             "record": record,
+            "causes": causes_in_words(record.causes),
             "as_filed": record.amended and match_text.line_of_result(record.as_filed),
             "corrections": [
                 (row.correction, actor_name(row.correction.actor, organization_id)) for row in record.revisions

@@ -14,7 +14,6 @@ from integrations.times import DAY_SECONDS, SECOND
 from playlists.lookup import playlists
 from ratings.admin.tools import CorrectionTool, player_field
 from ratings.corrections import kinds
-from ratings.corrections.kinds.bans import ban_voided_matches
 from ratings.corrections.merging import keys_of, playlists_of
 from ratings.ledger.roster import aliases_of
 from ratings.lifecycle.erasing import erase, prepare_erasure
@@ -29,7 +28,7 @@ class VoidMatches(CorrectionTool):
     role = Role.MODERATOR
     slug = "void"
     title = "Void their matches"
-    kind = kinds.Void()
+    kind = kinds.Void(kinds.PlayersMatches())
 
     @classmethod
     def playlist_ids(cls, target: Player) -> set[int]:
@@ -49,12 +48,15 @@ class VoidMatches(CorrectionTool):
 
 
 class RestoreMatches(VoidMatches):
-    """Undo the voiding of this player's matches. One that was also voided for another reason stays voided."""
+    """Undo the voiding of this player's matches. One that was also voided for another cause stays voided.
+
+    A ban that still stands is such a cause.
+    """
 
     role = Role.MODERATOR
     slug = "restore"
     title = "Restore their matches"
-    kind = kinds.Restore()
+    kind = kinds.Restore(kinds.PlayersMatches())
 
     @classmethod
     def playlist_ids(cls, target: Player) -> set[int]:
@@ -109,14 +111,11 @@ class LiftBan(CorrectionTool):
     role = Role.MODERATOR
     slug = "lift-ban"
     title = "Lift the ban"
-    restore_matches = forms.BooleanField(label="Restore the matches that were voided for them", required=False)
+    restore_matches = forms.BooleanField(label="Restore any matches that the ban voided", required=False, initial=True)
 
     @classmethod
     def applies_to(cls, target: Player) -> bool:
         return target.banned and target.merged_into_id is None
-
-    def prepare(self) -> None:
-        self.fields["restore_matches"].initial = ban_voided_matches(self.target)
 
     def draft(self) -> Correction:
         lift = kinds.LiftBan(with_matches=self.cleaned_data["restore_matches"])

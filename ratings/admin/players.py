@@ -1,7 +1,7 @@
 from typing import Any
 
 from django.contrib import admin
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import URLPattern, path, reverse
@@ -17,8 +17,10 @@ from ratings.admin import match_text
 from ratings.admin.player_tools import Ban, Erase, ExportData, LiftBan, Merge, RestoreMatches, VoidMatches
 from ratings.admin.searching import SearchedByPlayer
 from ratings.ledger.name_index import index_names
-from ratings.models import Change, Correction, Entry, Flag, Player, StruckSeat
+from ratings.ledger.roster import remember_names
+from ratings.models import Correction, Entry, Flag, Player
 from ratings.queries.boards import Board
+from ratings.queries.corrections import corrections_about
 from ratings.queries.history import match_changes_of, struck_seats
 from ratings.queries.picking import Candidates
 from ratings.ui.picker import suggestions
@@ -74,6 +76,7 @@ class PlayerAdmin(SearchedByPlayer):
         if "name" in form.changed_data:
             Player.objects.filter(pk=obj.pk).update(named_at=database.clock())
             index_names([obj.pk])
+            remember_names([(obj.pk, form.initial["name"])])
 
     def audit_form(self, request: HttpRequest, form: Any, is_new: bool) -> None:
         player = form.instance
@@ -121,12 +124,5 @@ class PlayerAdmin(SearchedByPlayer):
 
 
 def _corrections_of(person: Player) -> QuerySet[Correction]:
-    keys = person.ids_of_all_keys()
-    changes = Change.objects.filter(
-        playlist=OuterRef("playlist"), player__in=keys, at=OuterRef("entry__at"), entry_id=OuterRef("entry")
-    )
-    # Read once. A subquery for each correction would scan all of the player's struck seats each time.
-    struck = StruckSeat.objects.filter(playlist__in=person.owner.playlists.values("id"), player__in=keys)
-    of_a_match = Exists(changes) | Q(entry__in=struck.values("entry_id"))
-    made = Correction.objects.filter(owner=person.owner_id, job__isnull=False).exclude(kind=Correction.Kind.LATE)
-    return made.filter(Q(player__in=keys) | (Q(entry__isnull=False) & of_a_match)).order_by("-id")[:LISTED]
+    made = corrections_about(person.owner_id, person.ids_of_all_keys()).filter(job__isnull=False)
+    return made.exclude(kind=Correction.Kind.LATE).order_by("-id")[:LISTED]

@@ -102,7 +102,7 @@ class UndoSeeding(CorrectionTool):
         self.fields["reason"].required = False
 
     def draft(self) -> Correction:
-        return self.kind(seeding=self.target.pk).draft(self.target.playlist)
+        return self.kind(kinds.WholeSeeding(self.target.pk)).draft(self.target.playlist)
 
 
 class RedoSeeding(UndoSeeding):

@@ -11,6 +11,7 @@ from integrations.api.permissions import missing_scope
 from integrations.api.wire import Answer, Query, Shape
 from integrations.models import Scope
 from integrations.refusal import Refusal
+from ratings.corrections.outcomes import Outcome
 from ratings.models import Correction, Job, RatingMove
 from ratings.queries.moves import MOVES_KEPT_FOR, applied_together, page_of_moves
 
@@ -108,7 +109,7 @@ class JobChangesView(Endpoint):
 def _are_gone(job: Job) -> bool:
     if job.created_at < timezone.now() - MOVES_KEPT_FOR:
         return True
-    moved_somebody = any(summary["moved"] for summary in job.result.get("playlists", ()))
+    moved_somebody = any(summary.moved for summary in Outcome.of(job).playlists)
     return moved_somebody and not RatingMove.objects.filter(job_id=job.pk).exists()
 
 

@@ -17,6 +17,7 @@ from ratings.engines.base import Result
 from ratings.filing.submissions import Lineup, Participant
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.models import Change
+from ratings.models.causes import VoidedBy
 from ratings.queries.boards import Record
 from ratings.queries.matches import MatchRecord, Part, find_match, latest_matches, latest_matches_of, match_record
 from ratings.queries.rivalries import head_to_head
@@ -68,6 +69,7 @@ class MatchDetail(OriginalResult):
     rules_version: int
     unrated: str | None
     voided: bool
+    voided_by: Annotated[list[VoidedBy], Meta(description="The match counts again once none of these is left.")]
     original: Annotated[OriginalResult, Meta(description="An amended match was first filed like this.")] | None
     corrections: list[CorrectionNote]
 
@@ -167,6 +169,7 @@ def _detail(record: MatchRecord) -> MatchDetail:
         rules_version=record.rule_set.version,
         unrated=record.why_unrated,
         voided=record.voided,
+        voided_by=sorted({cause.by for cause in record.causes}),
         original=original,
         corrections=[
             CorrectionNote(row.kind_for_a_match, row.at // SECOND, row.actor, row.reason) for row in corrections

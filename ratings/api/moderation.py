@@ -87,25 +87,36 @@ class MatchesRequest(CorrectionRequest):
         super().__post_init__()
         _exactly_one(matchId=self.match_id, player=self.player, adjustment=self.adjustment, flag=self.flag)
 
-    def draft(self, kind: kinds.Void, playlist: Playlist) -> Correction:
+    def draft(self, kind: type[kinds.Void], playlist: Playlist, *, every_void: bool = False) -> Correction:
         if self.player:
-            return kind.draft(playlist, player=find_player(playlist.owner_id, self.player))
+            return kind(kinds.PlayersMatches()).draft(playlist, player=find_player(playlist.owner_id, self.player))
         if self.flag:
-            if (flag := playlist.flags.filter(pk=self.flag).first()) is None:
+            flag = playlist.flags.filter(pk=self.flag).first()
+            voided = kinds.FlaggedMatches.voided_for(playlist.pk, self.flag) if kind is kinds.Restore else None
+            if voided:
+                return kind(voided).draft(playlist, flag=flag)
+            if flag is None:
                 raise no_flag()
-            kind.matches = flag.entry_ids
-            return kind.draft(playlist, flag=flag)
+            return kind(kinds.FlaggedMatches.of(flag)).draft(playlist, flag=flag)
         if self.adjustment:
             made = playlist.corrections.made_here().filter(job=self.adjustment, job__state=Job.State.DONE)
             if seeding := made.filter(kind=Correction.Kind.SEED).first():
-                kind.seeding = seeding.pk
-                return kind.draft(playlist)
+                return kind(kinds.WholeSeeding(seeding.pk)).draft(playlist)
             adjustment = made.filter(kind=kinds.Adjust.name).first()
             entry = entries_of(adjustment).first() if adjustment else None
             if entry is None:
                 raise Refusal(404, "no_job", "No adjustment or seeding on this playlist has been applied by that job.")
-            return kind.draft(playlist, entry=entry)
-        return kind.draft(playlist, entry=find_match(playlist, self.match_id or ""))
+            return kind(kinds.OneAdjustment()).draft(playlist, entry=entry)
+        return kind(kinds.OneMatch(every_void)).draft(playlist, entry=find_match(playlist, self.match_id or ""))
+
+
+class RestoreRequest(MatchesRequest):
+    every_void: Annotated[bool, Meta(description="With `matchId`, this undoes all voids of it, even a ban's.")] = False
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.every_void and not self.match_id:
+            raise FieldProblem("everyVoid", "goes only with matchId")
 
 
 class VoidView(CorrectionView):
@@ -116,18 +127,20 @@ class VoidView(CorrectionView):
 
     @operation(example={**MATCH, "reason": "The server crashed."}, status=202, once=True)
     def post(self, body: MatchesRequest) -> Accepted:
-        return self.accept(body.draft(kinds.Void(), self.playlist(body.playlist)), body, body.reason)
+        return self.accept(body.draft(kinds.Void, self.playlist(body.playlist)), body, body.reason)
 
 
 class RestoreView(CorrectionView):
     """Undo a void.
 
-    With `player`, only the voids made for that player are undone. A match with another void stays voided.
+    It undoes only the voids that were asked for in the same way: by this match, player or flag. A match that is also
+    voided for another cause stays voided, and `voidedBy` in `rating/match` lists the causes.
     """
 
     @operation(example={**MATCH, "reason": "The result stands after all."}, status=202, once=True)
-    def post(self, body: MatchesRequest) -> Accepted:
-        return self.accept(body.draft(kinds.Restore(), self.playlist(body.playlist)), body, body.reason)
+    def post(self, body: RestoreRequest) -> Accepted:
+        draft = body.draft(kinds.Restore, self.playlist(body.playlist), every_void=body.every_void)
+        return self.accept(draft, body, body.reason)
 
 
 class AmendRequest(Submission):
@@ -151,7 +164,7 @@ class AmendView(CorrectionView):
     def post(self, body: AmendRequest) -> Accepted:
         playlist = self.playlist(body.playlist)
         entry = find_match(playlist, body.match_id)
-        draft = kinds.Amend.from_lineup(playlist, entry, body, body.played_at, with_names=not body.dry_run)
+        draft = kinds.Amend.from_lineup(playlist, entry, body, body.played_at, is_dry_run=body.dry_run)
         return self.accept(draft, body, body.reason)
 
 
@@ -176,7 +189,7 @@ class AdjustView(CorrectionView):
     def post(self, body: AdjustRequest) -> Accepted:
         playlist = self.playlist(body.playlist)
         adjust = kinds.Adjust(delta=body.delta, rating=body.rating)
-        draft = adjust.draft(playlist, player_id=player_id_for(playlist.owner_id, body.player))
+        draft = adjust.draft(playlist, player_id=player_id_for(playlist.owner_id, body.player, is_dry_run=body.dry_run))
         return self.accept(draft, body, body.reason)
 
 
@@ -195,7 +208,7 @@ class MergeView(CorrectionView):
     @operation(example={"from": ANNS_OLD_KEY, "into": ANN, "reason": "She has a new account."}, status=202, once=True)
     def post(self, body: MergeRequest) -> Accepted:
         source = find_player(self.caller.owner_id, body.source, "from")
-        return self.accept(kinds.Merge.into_key(source, body.into), body, body.reason)
+        return self.accept(kinds.Merge.into_key(source, body.into, is_dry_run=body.dry_run), body, body.reason)
 
 
 class EraseRequest(ModeratorsRequest):

@@ -13,11 +13,12 @@ from ratings.api.examples import BO
 from ratings.api.moderation import Accepted, CorrectionView, ModeratorsRequest
 from ratings.api.shapes import PlayerQuery
 from ratings.corrections import kinds
-from ratings.corrections.kinds.bans import ban_voided_matches
 from ratings.filing.submissions import Reason
 from ratings.ledger.roster import find_player
 from ratings.lifecycle.personal_data import personal_data
 from ratings.models import Player
+
+RESTORE_HELP = "With false, the matches stay voided. With true, those of bans that have already ended are restored too."
 
 
 class PlayerRequest(ModeratorsRequest):
@@ -36,7 +37,7 @@ class BanView(CorrectionView):
     """Take away a player's rank on every board.
 
     `rating/players` and `rating/balance` then list them as `banned`, so that your matchmaker can refuse them. A match
-    that is filed for them is still rated. A second ban replaces the end of the first.
+    that is filed for them is still rated. With several bans, they are banned until the last one ends.
     """
 
     @operation(example={"player": BO, "reason": "They used an aimbot."}, status=202, once=True)
@@ -52,17 +53,17 @@ class BanView(CorrectionView):
 
 
 class UnbanRequest(PlayerRequest):
-    restore_matches: Annotated[bool, Meta(description="By default, this is true if the ban voided them.")] | None = None
+    restore_matches: Annotated[bool, Meta(description=RESTORE_HELP)] | None = None
 
 
 class UnbanView(CorrectionView):
-    """Lift a ban, and restore the matches that it voided."""
+    """Lift a player's bans, and restore the matches that those voided."""
 
     @operation(example={"player": BO, "reason": "Their appeal succeeded."}, status=202, once=True)
     def post(self, body: UnbanRequest) -> Accepted:
         person = find_player(self.caller.owner_id, body.player).person
-        restores = ban_voided_matches(person) if body.restore_matches is None else body.restore_matches
-        return self.accept(kinds.LiftBan(with_matches=restores).draft(person.owner, player=person), body, body.reason)
+        lift = kinds.LiftBan(with_matches=body.restore_matches is not False, of_ended_bans=bool(body.restore_matches))
+        return self.accept(lift.draft(person.owner, player=person), body, body.reason)
 
 
 class HideRequest(Body):

@@ -47,7 +47,7 @@ class SeedView(CorrectionView):
         playlist = self.playlist(body.playlist)
         conversion = Conversion.to(playlist.rules, body.start_mu) if body.scale else None
         with database.write():
-            draft = Seeding.from_rows(playlist, body.players, conversion, with_names=not body.dry_run)
+            draft = Seeding.from_rows(playlist, body.players, conversion, is_dry_run=body.dry_run)
             return self.accept(draft, body, body.reason)
 
 

@@ -9,6 +9,7 @@ from integrations.refusal import Refusal
 from integrations.times import shown_in
 from playlists.lookup import playlists
 from ratings.ledger.name_index import index_names
+from ratings.ledger.roster import remember_names
 from ratings.models import Change, ClearedRating, Correction, Entry, Player, StruckSeat
 from ratings.models.names import public_name
 
@@ -52,17 +53,21 @@ def publish_aliases(owner_id: int, aliases: Mapping[int, int], merged: Collectio
     for sources in in_batches(sorted(merged), 200):
         targets = {aliases[source] for source in sources}
         players = Player.objects.in_bulk([*sources, *targets])
+        names_before = [(target, players[target].name) for target in targets]
         for source in sources:
-            _absorb(players[source], players[aliases[source]])
-        Player.objects.bulk_update([players[source] for source in sources], ["merged_into", "banned_until"])
-        absorbed = ["name", "named_at", "hidden", "banned", "banned_until"]
-        Player.objects.bulk_update([players[target] for target in targets], absorbed)
+            # A key that was merged before has already given up what it had.
+            if players[source].merged_into_id is None:
+                _absorb(players[source], players[aliases[source]])
+            players[source].merged_into_id = aliases[source]
+        Player.objects.bulk_update([players[source] for source in sources], ["merged_into"])
+        Player.objects.bulk_update([players[target] for target in targets], ["name", "named_at", "hidden"])
         cleared = ClearedRating.objects.filter(playlist__owner=owner_id, player__in=sources)
         ClearedRating.objects.bulk_create(
             [ClearedRating(playlist_id=row.playlist_id, player_id=aliases[row.player_id]) for row in cleared],
             ignore_conflicts=True,
         )
         index_names(targets)
+        remember_names(names_before)
 
 
 def _absorb(source: Player, target: Player) -> None:
@@ -71,12 +76,6 @@ def _absorb(source: Player, target: Player) -> None:
         target.name = source.name
         target.named_at = source.named_at
     target.hidden |= source.hidden
-    if ends := [player.banned_until for player in (source, target) if player.banned]:
-        # The longer ban counts.
-        target.banned = True
-        target.banned_until = None if None in ends else max(filter(None, ends))
-    source.merged_into = target
-    source.banned_until = None
 
 
 def _histories(owner_id: int) -> list[tuple[int, QuerySet[Change]]]:

@@ -5,14 +5,14 @@ A plan writes nothing itself. A rebuild saves it and replays, and a preview only
 
 from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
-from itertools import groupby
+from itertools import filterfalse
 
 from django.db.models import Min
 
 from integrations.database import in_batches
 from integrations.times import NEVER
 from playlists.models import BEGINNING_OF_TIME, Generation
-from ratings.corrections.match_state import Cause, Edit, MatchState, VoidedBy, cause_of
+from ratings.corrections.match_state import Edit, MatchState
 from ratings.corrections.merging import keys_of
 from ratings.ledger.checkpoint import Checkpoint
 from ratings.ledger.entries import Ledger, LedgerEntry
@@ -21,6 +21,7 @@ from ratings.ledger.replay import MATCH, Replay, Sink
 from ratings.ledger.results import players_in, reads_the_same
 from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Change, Correction, Entry, Revision, StruckSeat
+from ratings.models.causes import BY_A_FILE, Cause, as_stored
 from ratings.models.ledger import WAITING
 
 Kind = Correction.Kind
@@ -64,40 +65,57 @@ class Plan:
         for batch in in_batches(set(entry_ids) - self._matches.keys()):
             self._matches.update({entry.pk: MatchState(entry) for entry in Entry.objects.filter(id__in=batch)})
             for entry_id, revisions in revisions_by_entry(self.ledger.generation, batch).items():
-                for revision in revisions:
-                    self._matches[entry_id].read(revision, self.ledger.aliases)
+                self._matches[entry_id].amended_body = revisions[-1].body
+                self._matches[entry_id].causes = revisions[-1].causes
 
     def state_of(self, entry_id: int) -> MatchState:
         self.load([entry_id])
         return self._matches[entry_id]
 
-    def edit(self, correction: Correction, edit: Edit) -> None:
-        self._apply(correction, self.state_of(edit.entry_id), edit, cause_of(correction))
+    def amend(self, correction: Correction, entry_id: int, body: str, at: int | None) -> None:
+        match = self.state_of(entry_id)
+        self._revise(correction, match, Edit(entry_id, Kind.AMEND, body, at), match.causes)
 
-    def edit_all(self, correction: Correction, entry_ids: Iterable[int], action: str) -> None:
+    def void(
+        self,
+        correction: Correction,
+        entry_ids: Iterable[int],
+        cause: Cause,
+        only: Callable[[MatchState], bool] | None = None,
+    ) -> None:
         for match in self._visit(entry_ids):
-            self._apply(correction, match, Edit(match.entry.pk, action), cause_of(correction))
+            if only is None or only(match):
+                self._revise(correction, match, Edit(match.entry.pk, Kind.VOID), match.causes | {cause})
 
-    def edit_matches_of_player(self, correction: Correction, action: str) -> None:
-        """Void the matches that the correction's player has had so far, or restore those that were voided for them."""
-        assert correction.player_id
-        keys = keys_of(correction.player_id, self.ledger.aliases)
-        for match in self._visit(sorted(self._entries_that_may_list(keys))):
-            if action == Kind.RESTORE:
-                is_reached = not keys.isdisjoint(match.causes)
-            else:
-                is_theirs = match.entry.kind == MATCH and not keys.isdisjoint(match.players())
-                is_reached = is_theirs and _came_before(match.entry, correction)
-            if is_reached:
-                self._apply(correction, match, Edit(match.entry.pk, action), correction.player_id)
+    def restore(self, correction: Correction, entry_ids: Iterable[int], takes_back: Callable[[Cause], bool]) -> None:
+        for match in self._visit(entry_ids):
+            left = frozenset(filterfalse(takes_back, match.causes))
+            self._revise(correction, match, Edit(match.entry.pk, Kind.RESTORE), left)
+
+    def void_matches_of_player(self, correction: Correction, cause: Cause) -> None:
+        """Void the matches that the cause's player had at the time of the request."""
+        keys = keys_of(cause.player, self.ledger.aliases)
+
+        def is_reached(match: MatchState) -> bool:
+            is_theirs = match.entry.kind == MATCH and not keys.isdisjoint(match.players())
+            return is_theirs and _came_before(match.entry, correction)
+
+        self.void(correction, self.entries_that_may_list(keys), cause, is_reached)
 
     def edit_by_file(self, correction: Correction, edits: Iterable[Edit]) -> None:
-        """Apply the edits of an import or of its undoing. Those of one entry must follow each other."""
-        by_entry = ((entry_id, list(group)) for entry_id, group in groupby(edits, lambda edit: edit.entry_id))
-        for batch in map(dict, in_batches(by_entry)):
-            for match in self._visit(batch):
-                for edit in batch[match.entry.pk]:
-                    self._apply(correction, match, edit, VoidedBy.A_FILE)
+        """Apply the edits of an import or of its undoing."""
+        for batch in in_batches(edits):
+            by_entry = defaultdict(list)
+            for edit in batch:
+                by_entry[edit.entry_id].append(edit)
+            for match in self._visit(by_entry):
+                for edit in by_entry[match.entry.pk]:
+                    causes = match.causes
+                    if edit.action == Kind.VOID:
+                        causes |= {BY_A_FILE}
+                    elif edit.action == Kind.RESTORE:
+                        causes -= {BY_A_FILE}
+                    self._revise(correction, match, edit, causes, is_by_file=True)
 
     def place_late_result(self, entry_id: int) -> None:
         match = self.state_of(entry_id)
@@ -139,6 +157,8 @@ class Plan:
             new_ids = set(batch) - self._matches.keys()
             self.load(new_ids)
             yield from (self._matches[entry_id] for entry_id in batch if entry_id in self._matches)
+            if not new_ids:
+                continue
             if self._save_revisions:
                 self._save_revisions(self.revisions)
             self.revisions = []
@@ -148,7 +168,7 @@ class Plan:
                     # The ledger now reads the change from the database.
                     self.ledger.overrides.pop(entry_id, None)
 
-    def _entries_that_may_list(self, keys: set[int]) -> set[int]:
+    def entries_that_may_list(self, keys: set[int]) -> list[int]:
         entry_ids = set(Change.objects.as_of(self.published).filter(player__in=keys).values_list("entry_id", flat=True))
         # A voided match is in nobody's history, and restoring somebody else must not bring this player's result back.
         struck = StruckSeat.objects.as_of(self.ledger.generation).filter(player__in=keys)
@@ -160,10 +180,17 @@ class Plan:
             for entry in self.ledger.entries(self.earliest - 1):
                 if keys.intersection(players_in(entry.kind, entry.body)):
                     entry_ids.add(entry.entry_id)
-        return entry_ids
+        return sorted(entry_ids)
 
-    def _apply(self, correction: Correction, match: MatchState, edit: Edit, cause: Cause) -> None:
-        causes = match.causes_after(edit.action, cause, self.ledger.aliases)
+    def _revise(
+        self,
+        correction: Correction,
+        match: MatchState,
+        edit: Edit,
+        causes: frozenset[Cause],
+        *,
+        is_by_file: bool = False,
+    ) -> None:
         body = edit.body if edit.action == Kind.AMEND else match.amended_body
         moved_from = self._move(match, edit.at)
         is_amended = not reads_the_same(body, match.amended_body) or moved_from is not None
@@ -187,8 +214,9 @@ class Plan:
                 playlist_id=self.published.playlist_id,
                 entry=match.entry,
                 correction_id=correction.pk,
-                action=edit.action if cause == VoidedBy.A_FILE else "",
-                voided=match.voided,
+                action=edit.action if is_by_file else "",
+                voided=bool(causes),
+                stored_causes=as_stored(causes),
                 body=body,
                 moved_from=moved_from,
                 added=self.ledger.generation.pk,

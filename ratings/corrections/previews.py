@@ -1,10 +1,10 @@
 from collections.abc import Iterable
-from typing import Any
 
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import Playlist, RuleSet
 from ratings.corrections.moves import Move, moves_of
+from ratings.corrections.outcomes import Outcome, Summary
 from ratings.corrections.plans import FIRST_UNSAVED_ID, Plan
 from ratings.corrections.summaries import new_leaders, summarize
 from ratings.corrections.workspace import READING_SHARE, Versions, Workspace
@@ -31,7 +31,7 @@ class Preview(Workspace):
         # What to call each player who has no row, by the id that stands in for them.
         self.newcomers: dict[int, str] = {}
         self._lists_moves = lists_moves
-        self._results: dict[str, Any] = {}
+        self._outcome = Outcome()
 
     def new_plan(self, playlist_id: int) -> Plan:
         published = current_generation(playlist_id)
@@ -43,17 +43,18 @@ class Preview(Workspace):
             for pk, (rules, since) in enumerate(versions, FIRST_UNSAVED_ID)
         ]
 
-    def add_result(self, correction: Correction, result: dict[str, Any]) -> None:
-        self._results |= result
+    def add_result(self, correction: Correction, result: Outcome) -> None:
+        self._outcome = result
 
-    def outcome(self, *, with_board: bool = False) -> dict[str, Any]:
+    def outcome(self, *, with_board: bool = False) -> Outcome:
         affected = playlists().filter(id__in=self.affected_playlists())
-        summaries = [self._summary(playlist, with_board) for playlist in affected]
-        shown = {row["player"] for summary in summaries for row in (*summary["movers"], *summary.get("leaders", ()))}
-        newcomers = {player: self.newcomers[player] for player in shown & self.newcomers.keys()}
-        return self._results | {"playlists": summaries, "newcomers": newcomers}
+        outcome = self._outcome
+        outcome.playlists = [self._summary(playlist, with_board) for playlist in affected]
+        shown = {player for summary in outcome.playlists for player in summary.player_ids()}
+        outcome.newcomers = {player: self.newcomers[player] for player in shown & self.newcomers.keys()}
+        return outcome
 
-    def _summary(self, playlist: Playlist, with_board: bool) -> dict[str, Any]:
+    def _summary(self, playlist: Playlist, with_board: bool) -> Summary:
         plan = self.plan(playlist.pk)
         changed = _ChangedPlayers()
         replay = plan.replay(now=database.clock(), merged=self.merged, sink=changed)
@@ -65,12 +66,11 @@ class Preview(Workspace):
             moves = list(moves)
             self.moves += moves
         summary = summarize(playlist, plan, ((move.player_id, move.before, move.after) for move in moves))
-        summary["players"] = _count_with_newcomers(playlist, players & replay.standings.keys())
+        summary.players = _count_with_newcomers(playlist, players & replay.standings.keys())
         if with_board:
-            fields = self.player_fields.items()
-            newly_banned = {player for (player, field), value in fields if field == "banned" and value}
-            summary["leaders"] = new_leaders(playlist, replay, players, newly_banned)
-            summary["unratable"] = replay.unratable_matches
+            newly_banned = {ban.player_id for ban in self.bans.added}
+            summary.leaders = new_leaders(playlist, replay, players, newly_banned)
+            summary.unratable = replay.unratable_matches
         return summary
 
 

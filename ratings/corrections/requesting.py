@@ -24,6 +24,8 @@ def request_correction(correction: Correction, *, actor: str, reason: str = "") 
         if correction.preview_id:
             _check_still_a_draft(correction)
         kind_of(correction).on_request(correction)
+        if correction.preview:
+            kind_of(correction).outcome_type.of(correction.preview).without_the_file().store_in(correction.preview)
         correction.actor = actor
         correction.reason = reason or correction.reason
         # It is dated now and not when its job runs, so a match that is filed after this answer comes after it.
@@ -54,12 +56,16 @@ def request_preview(correction: Correction, *, actor: str, reason: str) -> None:
             raise UserError(f"An app or a server has at most {limits.MAX_DRAFTS} drafts. Apply or discard some first.")
         correction.actor = actor
         correction.reason = reason
-        correction.at = database.clock()
-        replaced = correction.preview_id
-        correction.preview = enqueue(Job.Kind.PREVIEW, owner_id=correction.owner_id)
-        correction.save()
-        if replaced:
-            Job.objects.filter(pk=replaced).delete()
+        replace_preview(correction)
+
+
+def replace_preview(draft: Correction) -> None:
+    replaced = draft.preview_id
+    draft.at = database.clock()
+    draft.preview = enqueue(Job.Kind.PREVIEW, owner_id=draft.owner_id)
+    draft.save()
+    if replaced:
+        Job.objects.filter(pk=replaced).delete()
 
 
 def request_dry_run(correction: Correction) -> Job:

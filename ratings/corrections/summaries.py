@@ -3,6 +3,7 @@ from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from playlists.models import Playlist
+from ratings.corrections.outcomes import Leader, Mover, Summary
 from ratings.corrections.plans import Plan
 from ratings.ledger.replay import Replay
 from ratings.models import FinalSeason
@@ -17,7 +18,7 @@ MOST_PASSED = 2000
 Move = tuple[int, float | None, float | None]
 
 
-def summarize(playlist: Playlist, plan: Plan, moves: Iterable[Move]) -> dict[str, Any]:
+def summarize(playlist: Playlist, plan: Plan, moves: Iterable[Move]) -> Summary:
     """Summarize the moves, which are in order of id. There may be millions, so they are read only once."""
     start = plan.ledger.rule_book.rule_sets[-1].rules.start
     moved = 0
@@ -34,20 +35,12 @@ def summarize(playlist: Playlist, plan: Plan, moves: Iterable[Move]) -> dict[str
         return abs(after - before)
 
     largest = heapq.nlargest(MOVERS_KEPT, real_moves(), key=size)
-    # The final seasons in which the plan changes something. Their results stay as they are.
     finals = FinalSeason.objects.as_of(plan.published).filter(closed_at__gt=plan.earliest)
-    return {
-        "playlist": playlist.name,
-        "moved": moved,
-        "movers": [{"player": player, "before": before, "after": after} for player, before, after in largest],
-        "revised": plan.matches_changed,
-        "final_seasons": list(finals.order_by("number").values_list("number", flat=True)),
-    }
+    numbers = list(finals.order_by("number").values_list("number", flat=True))
+    return Summary(playlist.name, moved, [Mover(*move) for move in largest], plan.matches_changed, numbers)
 
 
-def new_leaders(
-    playlist: Playlist, replay: Replay, changed: Collection[int], newly_banned: set[int]
-) -> list[dict[str, Any]]:
+def new_leaders(playlist: Playlist, replay: Replay, changed: Collection[int], newly_banned: set[int]) -> list[Leader]:
     board = Board(playlist)
     rules = replay.ledger.rule_book.rule_sets[-1].rules
     # A player who does not change can only be at the top afterwards if they are near it today.
@@ -62,14 +55,14 @@ def new_leaders(
     today = {place.row.player_id: place.rank for place in board.places_of(top)}
     scores = [standings[player].score for player in top]
     return [
-        {
-            "player": player,
-            "rank": scores.index(score) + 1 if groups[player] == Group.RANKED else None,
-            "rank_before": today.get(player),
-            "score": score,
-            "rating": standings[player].rating,
-            "games": standings[player].games,
-            "division": rules.division(score, standings[player].held),
-        }
+        Leader(
+            player,
+            rank=scores.index(score) + 1 if groups[player] == Group.RANKED else None,
+            rank_before=today.get(player),
+            score=score,
+            rating=standings[player].rating,
+            games=standings[player].games,
+            division=rules.division(score, standings[player].held),
+        )
         for player, score in zip(top, scores, strict=True)
     ]

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Any
 
 from playlists.models import BEGINNING_OF_TIME, RuleSet
 from playlists.rules import Rules
-from ratings.corrections.merging import add_alias, playlists_of
+from ratings.corrections.banning import Bans
+from ratings.corrections.merging import add_alias, playlists_of, playlists_reached
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.plans import Plan
 from ratings.ledger.replay import Progress
 from ratings.ledger.roster import aliases_of
@@ -30,8 +31,8 @@ class Workspace(ABC):
         self.at_publishing: list[Callable[[], object]] = []
         self.aliases = aliases_of(owner_id)
         self.merged: set[int] = set()
-        # What a player's `hidden`, `banned` or `banned_until` becomes, by their id and that field's name.
-        self.player_fields: dict[tuple[int, str], bool | int | None] = {}
+        self.bans = Bans(owner_id, self.aliases)
+        self.hidden: set[int] = set()
         self.plans: dict[int, Plan] = {}
 
     def plan(self, playlist_id: int) -> Plan:
@@ -45,6 +46,13 @@ class Workspace(ABC):
 
     def affected_playlists(self) -> set[int]:
         return self.plans.keys() | playlists_of(self.owner_id, self.merged)
+
+    def plans_of_player(self, correction: Correction) -> list[Plan]:
+        """Return the plan of the correction's playlist or, if it has none, of each where its player has a match."""
+        if correction.playlist_id:
+            return [self.plan_for(correction)]
+        # An import or a late result in this same rebuild may be their first match on a playlist.
+        return list(map(self.plan, sorted(playlists_reached(correction, self.aliases) | self.plans.keys())))
 
     def merge(self, source: int, target: int) -> None:
         self.merged.update(add_alias(self.owner_id, self.aliases, source, target))
@@ -67,5 +75,5 @@ class Workspace(ABC):
     def new_rule_sets(self, plan: Plan, versions: Versions, correction: Correction) -> list[RuleSet]: ...
 
     @abstractmethod
-    def add_result(self, correction: Correction, result: dict[str, Any]) -> None:
+    def add_result(self, correction: Correction, result: Outcome) -> None:
         """Add to what the correction's job reports."""

@@ -25,7 +25,7 @@ from ratings.ledger import sql, storage
 from ratings.ledger.applying import UNRATED, Position, apply_match
 from ratings.ledger.match_ids import masked
 from ratings.ledger.results import encode_result, with_aliases
-from ratings.ledger.roster import DatedName, Roster, enrol, write_dated_names
+from ratings.ledger.roster import DatedName, Roster, enrol, remember_names, write_dated_names
 from ratings.ledger.rule_book import RuleBook
 from ratings.models.ledger import WAITING
 from ratings.models.standings import ChangeRow, Standing
@@ -87,8 +87,12 @@ class _Outcome:
         self.events: list[EventRow] = []
         self.current_names: dict[int, DatedName] = {}
         self.past_names: dict[int, DatedName] = {}
+        self.other_names: set[tuple[int, str]] = set()
 
     def add_name(self, person: int, name: DatedName, *, is_current: bool) -> None:
+        earlier = self.current_names.get(person) or self.past_names.get(person)
+        if earlier and earlier.name != name.name:
+            self.other_names.update([(person, earlier.name), (person, name.name)])
         if is_current:
             self.current_names[person] = name
             self.past_names.pop(person, None)
@@ -100,6 +104,8 @@ class _Outcome:
             write_dated_names(self.current_names, is_current=True)
         if self.past_names:
             write_dated_names(self.past_names)
+        if self.other_names:
+            remember_names(self.other_names)
         _write_outcome(list(self.standings.values()), self.changes, self.events, nonces.rows_for(nonce))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
 
+import msgspec
 from django.db import Error as DatabaseError
 from django.db import connection
 from django.db.models import F, Q, QuerySet
@@ -94,7 +95,7 @@ class Lease:
         with database.write():
             self.check()
             for job_id, result in self.results.items():
-                self.held().filter(pk=job_id).update(result=result)
+                self.held().filter(pk=job_id).update(result=msgspec.to_builtins(result))
             self.held().update(state=Job.State.DONE, progress=1, finished_at=timezone.now())
 
     def fail(self, error: Exception, *, only: Collection[int] | None = None) -> None:

@@ -1,13 +1,14 @@
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from integrations import database
 from integrations.database import as_json
+from integrations.models import Owner
 from integrations.refusal import Refusal, invalid
 from ratings.ledger import sql
 from ratings.ledger.name_index import index_names
-from ratings.models import Player
-from ratings.models.players import STAND_IN, new_public_id
+from ratings.models import OtherName, Player
+from ratings.models.players import STAND_IN, key_digest, new_public_id
 
 
 class Roster(NamedTuple):
@@ -45,6 +46,20 @@ def enrol(owner_id: int, keys: Collection[str], known: Roster | None = None) -> 
     return Roster(roster.ids | erased.ids, roster.aliases | erased.aliases)
 
 
+def enrol_for_correction(owner_id: int, keys: Collection[str], *, is_dry_run: bool) -> Roster:
+    """Enrol the keys of a correction. A dry run must not store an erased key again, so that gets a blank row."""
+    with database.owner_transaction(owner_id, exclusive=True):
+        unknown = set(keys) - look_up(owner_id, keys).ids.keys() if is_dry_run else set()
+        blank = {}
+        if unknown:
+            owner = Owner.objects.get(pk=owner_id)
+            erased = owner.players.filter(key=None).values_list("erased_digests", flat=True)
+            digests = {digest for of_one_player in erased for digest in of_one_player or ()}
+            blank = {key: owner.players.create().pk for key in unknown if key_digest(owner, key) in digests}
+        roster = enrol(owner_id, [key for key in keys if key not in blank])
+    return Roster(roster.ids | blank, roster.aliases)
+
+
 def _erased_players(owner_id: int, stand_ins: list[str]) -> Roster:
     """Return the erased players whom these stand-in keys refer to. A stand-in never creates a new player."""
     if not stand_ins:
@@ -72,16 +87,39 @@ def write_dated_names(names: Mapping[int, DatedName], *, is_current: bool = Fals
     """Set names by player id, and return how many changed. Only a current name can replace a newer one."""
     accepted = {}
     renamed = []
+    other_names = []
     for player, stored_name, named_at in sql.READ_NAMES(as_json(list(names))):
         is_outdated = not is_current and named_at is not None and names[player].at < named_at
         if is_outdated or (keep_existing and stored_name):
+            if names[player].name != stored_name:
+                other_names.append((player, names[player].name))
             continue
         accepted[player] = names[player]
         if names[player].name != stored_name:
             renamed.append(player)
+            other_names.append((player, stored_name))
     sql.WRITE_NAMES(as_json(accepted))
     index_names(renamed)
+    remember_names(other_names)
     return len(renamed)
+
+
+def remember_names(names: Iterable[tuple[int, str]]) -> None:
+    """Keep names that these players do not go by now, so that an erasure can look for them too."""
+    for batch in database.in_batches([(player, name) for player, name in names if name], 200):
+        players = Player.objects.exclude(key=None).in_bulk([player for player, _ in batch])
+        rows = [
+            OtherName(owner_id=players[player].owner_id, player_id=player, name=name)
+            for player, name in batch
+            if player in players and name != players[player].name
+        ]
+        OtherName.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+def names_of(players: Collection[Player]) -> list[str]:
+    """Return every name that these players have or had."""
+    others = OtherName.objects.filter(player__in=players).order_by("name").values_list("name", flat=True)
+    return list(dict.fromkeys([*(player.name for player in players if player.name), *others]))
 
 
 def set_names(*, owner_id: int, names: Mapping[str, str]) -> int:

@@ -40,7 +40,15 @@ PLAYLIST_TABLES: list[Any] = [
     models.Flag,
     models.Entry,
 ]
-OWNER_TABLES: list[Any] = [models.Event, Correction, Job, models.StagedPlayer, models.NameTerm]
+OWNER_TABLES: list[Any] = [
+    models.Event,
+    Correction,
+    Job,
+    models.StagedPlayer,
+    models.NameTerm,
+    models.OtherName,
+    models.PlayerBan,
+]
 # Tables that reach their playlist through another table.
 PLAYLIST_PATHS = {
     models.Upload: "correction__playlist",

@@ -12,12 +12,13 @@ from integrations.audit import Topic, audit
 from integrations.times import SECOND
 from playlists.lookup import playlists
 from playlists.models import Playlist
-from ratings.corrections.kinds import kind_of
-from ratings.lifecycle.mentions import mention_of
+from ratings.ledger.roster import names_of
 from ratings.models import ArchivedRating, Change, Correction, Entry, FinalResult, Flag, Player, Rating, Season, Shift
 from ratings.models.names import is_unmistakable
+from ratings.queries.corrections import corrections_about
 from ratings.queries.history import changes_of, struck_seats
 from ratings.queries.matches import MatchRecord, records_without_players
+from ratings.queries.mentions import mention_of
 
 SOMEBODY_ELSE = "[another player]"
 STANDING = ("rating", "deviation", "games", "wins", "losses")
@@ -32,7 +33,7 @@ def personal_data(player: Player, actor: str) -> dict[str, Any]:
         return {
             "player": {
                 "keys": [row.handle for row in keys.values()],
-                "names": list(dict.fromkeys(row.name for row in keys.values() if row.name)),
+                "names": names_of(keys.values()),
                 "hidden": person.hidden,
                 "banned": person.banned,
                 "bannedUntil": person.ban_ends_in_seconds,
@@ -115,20 +116,20 @@ def _match(record: MatchRecord, keys: set[int], others: list[Player]) -> dict[st
 
 
 def _corrections(person: Player, keys: set[int]) -> list[dict[str, Any]]:
-    """List the corrections that name this player, or that changed one of their matches."""
-    requested = Correction.objects.filter(owner=person.owner_id, job__isnull=False).exclude(kind=Correction.Kind.LATE)
-    named = requested.filter(Q(player__in=keys) | Q(kind__in=[Correction.Kind.MERGE, Correction.Kind.SEED]))
-    found = {row.pk: row for row in named if keys & kind_of(row).players(row)}
-    for playlist in playlists().filter(owner=person.owner_id):
-        for rows in (changes_of(playlist, person.pk), struck_seats(playlist, person)):
-            found |= {row.pk: row for row in requested.filter(entry__in=rows.values_list("entry_id", flat=True))}
+    made = corrections_about(person.owner_id, keys).filter(job__isnull=False)
+    found = list(made.exclude(kind=Correction.Kind.LATE).order_by("id"))
     # A moderator's reason can name anybody, so every player is looked for in it.
-    reasons = Lower(Value(" ".join(row.reason for row in found.values())))
+    reasons = Lower(Value(" ".join(row.reason for row in found)))
     is_named = Q(Contains(reasons, Lower("key"))) | (Q(Contains(reasons, Lower("name"))) & ~Q(name=""))
     others = list(person.owner.players.filter(is_named).exclude(id__in=keys)) if found else []
     return [
-        {"kind": row.kind, "at": row.at // SECOND, "reason": _without(row.reason, others)}
-        for _, row in sorted(found.items())
+        {
+            # Somebody else's ban was only a void to this player.
+            "kind": row.kind if row.player_id in keys else row.kind_for_a_match,
+            "at": row.at // SECOND,
+            "reason": _without(row.reason, others),
+        }
+        for row in found
     ]
 
 

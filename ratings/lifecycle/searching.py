@@ -1,91 +1,109 @@
-"""Find and scrub the tags that name a player. A match's tags are its sender's own text."""
+"""The slow part of an erasure: find the files, match ids and tags that name a player.
 
-import re
-from collections.abc import Collection, Iterator
-from typing import Any, NamedTuple
+The search runs first without a lock, so that it holds up no filing. Under the lock, it reads only what has come since.
+"""
+
+from collections.abc import Iterator
+from typing import Any, NamedTuple, Self
 
 import msgspec
-from django.db.models import Q, QuerySet
+from django.db.models import Max, QuerySet
 
 from integrations import database
 from integrations.database import as_json
 from integrations.models import Owner
 from ratings.corrections.kinds import Amend
-from ratings.engines.base import Result
 from ratings.events.facts import MatchRated
-from ratings.filing.submissions import MAX_LABEL
-from ratings.ledger.results import decode_result, encode_result
-from ratings.models import Correction, Entry, Event, Revision
-from ratings.transfer.imports.erased import ERASED
+from ratings.ledger.results import decode_result, encode_result, players_in
+from ratings.lifecycle.traces import Traces
+from ratings.models import Correction, Entry, Event, Upload
+from ratings.queries.mentions import mention_of
+from ratings.transfer.imports.files import HistoryFile
+from ratings.transfer.imports.mentions import mentions_player
 
 # Any JSON with a tag holds this, whatever else it holds. It spares the search from decoding every match.
 TEXT_IN_AN_OBJECT = '":"'
 
 
-class Mention(NamedTuple):
-    """What to take out of tags: anything of the player's in their own matches, and less in any other."""
+class Searched(NamedTuple):
+    """How far a search has read."""
 
-    players: Collection[int]
-    in_their_matches: re.Pattern[str]
-    in_any_match: re.Pattern[str]
+    last_entry: int = 0
+    last_event: int = 0
+    uploads: frozenset[int] = frozenset()
 
-    def scrub(self, result: Result | None) -> bool:
-        if not (result and result.tags):
-            return False
-        is_theirs = any(player in self.players for player in result.players())
-        pattern = self.in_their_matches if is_theirs else self.in_any_match
-        before = result.tags
-        result.tags = {_without(pattern, name): _without(pattern, value) for name, value in before.items()}
-        return result.tags != before
+    @classmethod
+    def up_to_now(cls, owner: Owner) -> Self:
+        # Under the lock, no filing of this owner is about to commit a lower id.
+        with database.owner_transaction(owner.pk, exclusive=True):
+            return cls(
+                Entry.objects.aggregate(last=Max("id", default=0))["last"],
+                Event.objects.aggregate(last=Max("id", default=0))["last"],
+                frozenset(Upload.objects.filter(correction__owner=owner).values_list("pk", flat=True)),
+            )
 
 
-class Tagged(NamedTuple):
-    entries: list[int]
-    revisions: list[int]
+class Found(NamedTuple):
+    uploads: list[int]
+    entries_by_match_id: list[int]
+    entries_by_tag: list[int]
     events: list[int]
 
-
-def find_tagged(owner: Owner, mention: Mention) -> Tagged:
-    """Search the owner's matches and events. This reads the whole ledger, so call it before taking any lock."""
-    playlists = list(owner.playlists.values_list("id", flat=True))
-    has_tags = Q(body__contains=TEXT_IN_AN_OBJECT)
-    with database.snapshot(), database.no_query_time_limit():
-        events = Event.objects.filter(owner=owner, type=Event.Type.MATCH, data__contains=TEXT_IN_AN_OBJECT)
-        return Tagged(
-            [pk for pk, _ in _scrubbed_bodies(Entry.objects.filter(has_tags, playlist__in=playlists), mention)],
-            [pk for pk, _ in _scrubbed_bodies(Revision.objects.filter(has_tags, playlist__in=playlists), mention)],
-            [pk for pk, _ in _scrubbed_events(events, mention)],
-        )
+    def joined(self, other: "Found") -> "Found":
+        return Found(*(ids + more for ids, more in zip(self, other, strict=True)))
 
 
-def scrub_tags(owner: Owner, found: Tagged, mention: Mention) -> None:
-    for rows, ids in ((Entry.objects.all(), found.entries), (Revision.objects.all(), found.revisions)):
-        for batch in database.in_batches(ids):
-            for pk, body in list(_scrubbed_bodies(rows.filter(pk__in=batch), mention)):
-                rows.filter(pk=pk).update(body=body)
-    for batch in database.in_batches(found.events):
-        for pk, data in list(_scrubbed_events(Event.objects.filter(pk__in=batch), mention)):
-            Event.objects.filter(pk=pk).update(data=data)
-    for correction in Correction.objects.filter(owner=owner, kind=Amend.name, arguments__has_key="body"):
-        amend = Amend.read(correction)
-        if mention.scrub(result := decode_result(amend.body)):
-            amend.body = encode_result(result)
-            Correction.objects.filter(pk=correction.pk).update(arguments=amend.arguments())
+def search(owner: Owner, traces: Traces, skipped: Searched) -> Found:
+    uploads = Upload.objects.filter(correction__owner=owner).exclude(pk__in=skipped.uploads)
+    entries = Entry.objects.filter(playlist__in=list(owner.playlists.values_list("id", flat=True)))
+    events = Event.objects.filter(owner=owner, type=Event.Type.MATCH)
+    if skipped.last_entry:
+        # These are read by their ids, and not by the indexes that have all of the owner's rows.
+        entries = entries.filter(id__range=(skipped.last_entry + 1, Searched.up_to_now(owner).last_entry))
+        events = events.filter(id__gt=skipped.last_event)
+    return Found(
+        [
+            upload.pk
+            for upload in uploads.iterator(1)
+            if mentions_player(HistoryFile.from_upload(upload), owner.key_scope, traces.keys, traces.names)
+        ],
+        list(_named_after(entries, traces)),
+        [pk for pk, _ in scrubbed_bodies(entries, traces)],
+        [pk for pk, _ in scrubbed_events(events, traces)],
+    )
 
 
-def _scrubbed_bodies(rows: QuerySet[Any], mention: Mention) -> Iterator[tuple[int, str]]:
-    for pk, body in rows.values_list("pk", "body").iterator():
-        if mention.scrub(result := decode_result(body)):
+def scrubbed_bodies(rows: QuerySet[Any], traces: Traces) -> Iterator[tuple[int, str]]:
+    for pk, body in rows.filter(body__contains=TEXT_IN_AN_OBJECT).values_list("pk", "body").iterator():
+        if traces.tags(result := decode_result(body)):
             yield pk, encode_result(result)
 
 
-def _scrubbed_events(events: QuerySet[Event], mention: Mention) -> Iterator[tuple[int, str]]:
-    for pk, data in events.values_list("pk", "data").iterator():
+def scrubbed_events(events: QuerySet[Event], traces: Traces) -> Iterator[tuple[int, str]]:
+    for pk, data in events.filter(data__contains=TEXT_IN_AN_OBJECT).values_list("pk", "data").iterator():
         fact = msgspec.json.decode(data, type=MatchRated)
-        if mention.scrub(fact.details):
+        if traces.tags(fact.details):
             yield pk, as_json(fact)
 
 
-def _without(pattern: re.Pattern[str], text: str) -> str:
-    scrubbed = pattern.sub(ERASED, text)
-    return scrubbed if len(scrubbed) <= MAX_LABEL else ERASED
+def ever_listed_in(entry: Entry) -> set[int]:
+    """Return the players of an entry as it was filed, as it has been amended, and as a waiting amendment has it."""
+    bodies = [entry.body, *entry.revisions.exclude(body="").values_list("body", flat=True)]
+    players = {player for body in bodies for player in players_in(entry.kind, body)}
+    for amendment in Correction.objects.filter(entry=entry, kind=Amend.name):
+        players |= Amend.read(amendment).players(amendment)
+    return players
+
+
+def _named_after(entries: QuerySet[Entry], traces: Traces) -> Iterator[int]:
+    """Find the matches whose id holds one of the player's keys.
+
+    In the id of somebody else's match, a key has to stand apart: "player-1" is not meant by "player-12".
+    """
+    for key in traces.unmistakable_keys:
+        stands_apart = mention_of([key])
+        for entry in entries.filter(match_id__contains=key):
+            # SQLite's search ignores letter case.
+            match_id = entry.match_id or ""
+            if key in match_id and (stands_apart.search(match_id) or traces.players & ever_listed_in(entry)):
+                yield entry.pk

@@ -14,7 +14,7 @@ from ratings.models.finals import FinalResult, FinalSeason
 from ratings.models.ingest import GameMap
 from ratings.models.jobs import Job, Upload
 from ratings.models.ledger import Correction, Entry, Match, Revision
-from ratings.models.players import NameTerm, Player
+from ratings.models.players import NameTerm, OtherName, Player, PlayerBan
 from ratings.models.recording import Recording, RecordingLink
 from ratings.models.traces import RatingMove, Shift, StruckSeat
 from ratings.models.webhooks import Delivery, Webhook

@@ -2,6 +2,7 @@
 
 from typing import Any, ClassVar, Self
 
+import msgspec
 from django.db import models
 from django.db.models import Q
 
@@ -9,6 +10,7 @@ from integrations.database import IdentifierField
 from integrations.models import Owner
 from integrations.times import NEVER, shown_in
 from playlists.models import Playlist, RuleSet
+from ratings.models.causes import Cause
 from ratings.models.jobs import Job
 from ratings.models.players import Player
 from ratings.models.versions import Versioned, VersionedQuerySet
@@ -64,6 +66,7 @@ class Entry(Versioned):
             models.Index(fields=["playlist", "at", "id"], condition=IS_A_MATCH & MAY_COUNT, name="matches_not_voided"),
             models.Index(fields=["playlist", "at", "id"], condition=MAY_BE_VOIDED, name="entries_perhaps_voided"),
             models.Index(fields=["playlist"], condition=Q(state="U"), name="unsettled_entries"),
+            models.Index(fields=["correction"], condition=Q(match_id=None), name="entries_of_a_correction"),
         ]
 
     def __str__(self) -> str:
@@ -96,6 +99,7 @@ class Revision(Versioned):
         max_length=10, blank=True, db_default="", help_text="An import or its undoing sets void, restore or amend."
     )
     voided = models.BooleanField()
+    stored_causes = models.JSONField(default=list, help_text="These are the causes that void the entry now.")
     body = models.TextField(blank=True, help_text="This is the amended Result. It is empty for the one filed.")
     moved_from = models.BigIntegerField(null=True, help_text="The match had this time before the amendment.")
 
@@ -104,6 +108,10 @@ class Revision(Versioned):
             models.Index(fields=["entry", "added", "id"], name="revisions_of_an_entry"),
             models.Index(fields=["playlist", "entry"], condition=~Q(body=""), name="amendments"),
         ]
+
+    @property
+    def causes(self) -> frozenset[Cause]:
+        return msgspec.convert(self.stored_causes, frozenset[Cause])
 
 
 class CorrectionQuerySet(models.QuerySet["Correction"]):

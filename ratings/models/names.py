@@ -39,7 +39,7 @@ def public_name(name: str, keys: Iterable[str]) -> str:
     """Return the name as the pages show it, or "" if it is invisible or would reveal one of the player's keys."""
     cleaned = " ".join(_CONTROL_CHARACTERS.sub(" ", name).split())
     visible = "".join(char for char in unicodedata.normalize("NFKC", cleaned) if _is_visible(char) or char == " ")
-    return cleaned if visible.strip() and not any(_reveals_key(visible, key) for key in keys) else ""
+    return cleaned if visible.strip() and not any(reveals_key(visible, key) for key in keys) else ""
 
 
 def search_form(text: str) -> str:
@@ -80,7 +80,7 @@ def _is_visible(character: str) -> bool:
     return kind[0] not in "MZ" and kind != "Cf" and character not in _BLANKS
 
 
-def _reveals_key(name: str, key: str) -> bool:
+def reveals_key(name: str, key: str) -> bool:
     """Return whether a name shows a key. The shorter and plainer the key, the more exact the match must be."""
     if key.lower() not in name.lower():
         return False

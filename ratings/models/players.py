@@ -6,7 +6,9 @@ from django.db.models import Q
 
 from integrations.database import IdentifierField
 from integrations.models import Owner
+from integrations.player_keys import digest
 from integrations.times import SECOND
+from ratings.models.causes import Cause, VoidedBy
 from ratings.models.names import TERM_LENGTH, tidy
 
 STAND_IN = re.compile("erased:([0-9a-f]{16})")
@@ -18,6 +20,10 @@ def stand_in(public_id: str) -> str:
 
 def new_public_id() -> str:
     return secrets.token_hex(8)
+
+
+def key_digest(owner: Owner, key: str) -> str:
+    return digest(f"erased key\x1f{owner.key_scope}\x1f{key}")
 
 
 class Player(models.Model):
@@ -58,7 +64,7 @@ class Player(models.Model):
             models.Index(fields=["merged_into"], condition=Q(merged_into__isnull=False), name="aliases"),
             models.Index(fields=["owner"], condition=Q(merged_into__isnull=False), name="aliases_of_an_owner"),
             models.Index(fields=["owner", "id"], condition=Q(banned=True), name="banned_players"),
-            models.Index(fields=["banned_until"], condition=Q(banned_until__isnull=False), name="bans_that_end"),
+            models.Index(fields=["owner", "id"], condition=Q(hidden=True), name="hidden_players"),
         ]
 
     def __str__(self) -> str:
@@ -94,6 +100,30 @@ class Player(models.Model):
     def person_id(self) -> int:
         """Return the id that this player's ratings are stored under."""
         return self.merged_into_id or self.pk
+
+
+class PlayerBan(models.Model):
+    """A ban that stands. A player's `banned` and `banned_until` follow from the bans of all of their keys."""
+
+    owner = models.ForeignKey(Owner, models.PROTECT, related_name="+")
+    player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, related_name="+")
+    source = models.BigIntegerField(help_text="This is the id of the correction that banned them.")
+    until = models.BigIntegerField(null=True, db_index=True)
+
+    @property
+    def cause(self) -> Cause:
+        return Cause(VoidedBy.A_BAN, self.source, self.player_id)
+
+
+class OtherName(models.Model):
+    """A name that a player once had, or that a file or a late result gave them. An erasure looks for these too."""
+
+    pk = models.CompositePrimaryKey("player", "name")
+    owner = models.ForeignKey(Owner, models.DO_NOTHING, db_constraint=False, related_name="+")
+    player = models.ForeignKey(
+        Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="other_names"
+    )
+    name = models.CharField(max_length=64)
 
 
 class NameTerm(models.Model):

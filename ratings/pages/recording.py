@@ -87,7 +87,7 @@ def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpRe
     recording = get_object_or_404(_recordings(link), entry__match_id=match_id)
     if request.method == "POST":
         if may_undo(recording):
-            undoing = kinds.Void().draft(link.playlist, entry=recording.entry)
+            undoing = kinds.Void(kinds.OneMatch()).draft(link.playlist, entry=recording.entry)
             request_correction(undoing, actor=link.actor, reason="Undone by whoever recorded it.")
         return redirect(request.path)
     # Read this before the match, so that a correction that finishes in between cannot be missed.

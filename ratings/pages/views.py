@@ -24,6 +24,7 @@ from ratings.pages.board_extras import season_winners
 from ratings.pages.boards import LATEST_MATCHES, PAGE_ROWS
 from ratings.pages.calculator import Calculator
 from ratings.pages.frame import Context, is_staff_of, ladder_page
+from ratings.pages.match_tags import public_tags
 from ratings.pages.player_extras import career_chart, climb, company, other_ladders, past_seasons
 from ratings.pages.player_log import player_log
 from ratings.pages.rule_changes import rule_changes
@@ -99,6 +100,7 @@ def match(request: HttpRequest, playlist: Playlist, entry_id: int) -> Context:
         "record": record,
         # A newcomer has no page until the match has been rated.
         "is_in_logs": not is_waiting,
+        "tags": public_tags(record, playlist.owner_id),
         "had_other_rules": record.rule_set.rules != playlist.rules,
         **match_sides(record),
     }

@@ -61,7 +61,8 @@ class MatchRecord:
         self.revisions = [revision for revision in revisions if revision.action != Revision.REORDER]
         self.rule_set = rule_set
         amended_body = revisions[-1].body if revisions else ""
-        self.voided = bool(revisions) and revisions[-1].voided
+        self.causes = revisions[-1].causes if revisions else frozenset()
+        self.voided = bool(self.causes)
         self.amended = bool(amended_body)
         self.as_filed = decode_result(entry.body)
         self.result = decode_result(amended_body) if amended_body else self.as_filed
@@ -153,5 +154,5 @@ def find_match(playlist: Playlist, match_id: str) -> Entry:
 
 def entries_of(correction: Correction) -> QuerySet[Entry]:
     """Return the entries that an adjustment or a seeding made. There are none until it has been applied."""
-    entries: QuerySet[Entry] = Entry.objects.published().filter(playlist=correction.playlist_id, at=correction.at)
-    return entries.filter(correction=correction)
+    entries: QuerySet[Entry] = Entry.objects.published().filter(correction=correction, match_id=None)
+    return entries

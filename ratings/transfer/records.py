@@ -24,6 +24,14 @@ class Note(WithIds, kw_only=True, omit_defaults=True):
     reason: Annotated[str, text(5000)] = ""
 
 
+class VoidCause(WithIds, omit_defaults=True):
+    """Without a player, the entry is voided by its id."""
+
+    player: PlayerKey | None = None
+    # The cause is a ban of theirs that still stands.
+    ban: bool = False
+
+
 class RevisionNote(Note, kw_only=True):
     kind: Annotated[str, one_of("void", "restore", "amend")]
     result: Lineup | None = None
@@ -31,6 +39,8 @@ class RevisionNote(Note, kw_only=True):
     # The player for whom a void or restore was made, and whether another void still applies after a restore.
     player: PlayerKey | None = None
     still_voided: bool = False
+    # All that voids the entry after this note. Without it, that follows from the notes so far.
+    voided_for: list[VoidCause] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -46,6 +56,9 @@ class MatchLine(Lineup, kw_only=True):
 
     def lineups(self) -> list[Lineup]:
         return [self, *(note.result for note in self.corrections if note.result)]
+
+    def notes_and_causes(self) -> list[RevisionNote | VoidCause]:
+        return [*self.corrections, *(cause for note in self.corrections for cause in note.voided_for or ())]
 
 
 class CloseLine(Note, kw_only=True, tag_field="kind", tag="close"):
@@ -91,7 +104,10 @@ class AdjustmentLine(Note, kw_only=True, tag_field="kind", tag="adjustment"):
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        if any(note.result or note.player for note in self.corrections):
+        if any(
+            note.result or note.player or any(cause.player for cause in note.voided_for or ())
+            for note in self.corrections
+        ):
             raise FieldProblem("corrections", "of an adjustment can only void or restore it")
         if (self.delta is None) == (self.rating is None):
             raise FieldProblem("delta", "or rating is required, and not both")
@@ -176,7 +192,7 @@ def keys_in(record: Line) -> list[str]:
     match record:
         case MatchLine():
             listed = [key for lineup in record.lineups() for key in lineup.player_keys()]
-            return listed + [note.player for note in record.corrections if note.player]
+            return listed + [about.player for about in record.notes_and_causes() if about.player]
         case AdjustmentLine() | FlagLine():
             return [record.player]
         case MergeLine():

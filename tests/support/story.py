@@ -149,7 +149,8 @@ class Story:
     def void(self):
         event = self.dice.choice(self.matches())
         event.voided = set() if event.voided else {None}
-        self.ask("rating/void" if event.voided else "rating/restore", matchId=event.body["matchId"])
+        every_void = {} if event.voided else {"everyVoid": True}
+        self.ask("rating/void" if event.voided else "rating/restore", matchId=event.body["matchId"], **every_void)
 
     def void_player(self):
         key, voided = self.dice.choice(sorted(self.people)), self.dice.random() < 0.5

@@ -2,33 +2,42 @@ from django.utils import timezone
 
 from integrations import database
 from integrations.times import to_datetime
-from ratings.corrections.kinds.base import CorrectionKind
-from ratings.corrections.kinds.matches import Void
+from ratings.corrections.banning import update_banned
+from ratings.corrections.kinds.base import CorrectionKind, announce_corrections
+from ratings.corrections.merging import keys_of
 from ratings.corrections.workspace import Workspace
-from ratings.events.facts import BanChanged, Fact, as_row, write_events
-from ratings.models import Correction, Job, Player
+from ratings.events.facts import BanChanged, Fact
+from ratings.models import Correction, Job, Player, PlayerBan
+from ratings.models.causes import Cause, VoidedBy
+
+Kind = Correction.Kind
 
 
 class Ban(CorrectionKind):
-    name = Correction.Kind.BAN
+    name = Kind.BAN
     announcement = "A banned player's results were voided"
 
-    # If false, no match is voided or restored.
+    # Void their matches so far, on every playlist.
     with_matches: bool = True
     until: int | None = None
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         assert correction.player_id
-        if self.with_matches:
-            Void().plan(correction, workspace)
-        workspace.player_fields[correction.player_id, "banned"] = self.name == Correction.Kind.BAN
-        workspace.player_fields[correction.player_id, "banned_until"] = self.until
+        ban = workspace.bans.add(correction.player_id, correction.pk or 0, self.until)
+        for plan in workspace.plans_of_player(correction) if self.with_matches else ():
+            plan.void_matches_of_player(correction, ban.cause)
+            plan.reasons.add(Kind.VOID)
 
     def events(self, correction: Correction, moved: int) -> list[Fact]:
-        assert correction.player_id
+        assert correction.player
         assert correction.job_id
-        changed = BanChanged(correction.player_id, correction.job_id, self.name == Correction.Kind.BAN, self.until)
-        return [changed, *(super().events(correction, moved) if self.with_matches else ())]
+        # Another ban of theirs may last longer.
+        person = correction.player.person
+        until = person.banned_until if person.banned else self.until
+        events: list[Fact] = [BanChanged(correction.player.pk, correction.job_id, True, until)]
+        if self.with_matches:
+            events += super().events(correction, moved)
+        return events
 
     def describe(self, correction: Correction) -> str:
         until = f", until {to_datetime(self.until):%Y-%m-%d %H:%M} UTC" if self.until else ""
@@ -36,35 +45,56 @@ class Ban(CorrectionKind):
         return f"{correction.player}{until}{matches}"
 
 
-class LiftBan(Ban):
-    name = Correction.Kind.UNBAN
+class LiftBan(CorrectionKind):
+    """Lift all the bans that a player has."""
+
+    name = Kind.UNBAN
     announcement = "A ban was lifted and that player's results were restored"
 
+    # Restore the matches that those bans voided, and perhaps also those of bans that were already over.
+    with_matches: bool = True
+    of_ended_bans: bool = False
 
-def ban_voided_matches(person: Player) -> bool:
-    """Tell whether any ban has voided this player's matches since a ban of theirs was last lifted."""
-    keys = person.ids_of_all_keys()
-    bans = Correction.objects.requested().filter(player__in=keys, kind__in=[Ban.name, LiftBan.name])
-    for correction in bans.order_by("-job"):
-        if correction.kind == LiftBan.name:
-            break
-        if Ban.read(correction).with_matches:
-            return True
-    return False
+    def plan(self, correction: Correction, workspace: Workspace) -> None:
+        assert correction.player_id
+        keys = keys_of(correction.player_id, workspace.aliases)
+        lifted = {ban.source for ban in workspace.bans.of(correction.player_id, correction.at)}
+        workspace.bans.lift(correction.player_id)
+
+        def is_own(cause: Cause) -> bool:
+            is_theirs = cause.by == VoidedBy.A_BAN and cause.player in keys
+            return is_theirs and (self.of_ended_bans or cause.source in lifted)
+
+        for plan in workspace.plans_of_player(correction) if self.with_matches else ():
+            plan.restore(correction, plan.entries_that_may_list(keys), is_own)
+            plan.reasons.add(Kind.RESTORE)
+
+    def events(self, correction: Correction, moved: int) -> list[Fact]:
+        assert correction.player_id
+        assert correction.job_id
+        events: list[Fact] = [BanChanged(correction.player_id, correction.job_id, False, None)]
+        if correction.revisions.exists():
+            events += super().events(correction, moved)
+        return events
+
+    def describe(self, correction: Correction) -> str:
+        return f"{correction.player}{', with any matches that their bans voided' if self.with_matches else ''}"
 
 
 def end_bans(now: int) -> None:
     """Lift the bans whose time is up. The matches that they voided stay voided."""
-    due = Player.objects.filter(banned_until__lte=now, owner__being_deleted=False)
-    for player in due.select_related("owner"):
-        with database.owner_transaction(player.owner_id, exclusive=True):
-            if not due.filter(pk=player.pk).update(banned=False, banned_until=None):
+    due = PlayerBan.objects.filter(until__lte=now, owner__being_deleted=False)
+    for ban in due.select_related("owner"):
+        with database.owner_transaction(ban.owner_id, exclusive=True):
+            deleted, _ = due.filter(pk=ban.pk).delete()
+            person = Player.objects.get(pk=ban.player_id).person
+            update_banned([person.pk])
+            if not deleted or Player.objects.get(pk=person.pk).banned:
                 continue
             done = Job.objects.create(
-                kind=Job.Kind.REBUILD, owner=player.owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
+                kind=Job.Kind.REBUILD, owner=ban.owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
             )
-            lift = LiftBan(with_matches=False)
-            record = lift.draft(player.owner, player=player, actor="the calendar", at=now, job=done)
+            record = LiftBan(with_matches=False).draft(ban.owner, player=person, actor="the calendar", at=now, job=done)
             record.reason = "The ban's time was up."
             record.save()
-            write_events([as_row(fact, player.owner_id, None, now) for fact in lift.events(record, moved=0)])
+            announce_corrections([record])

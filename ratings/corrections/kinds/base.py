@@ -1,5 +1,5 @@
-from collections.abc import Callable, Iterable
-from typing import Any, ClassVar, Self
+from collections.abc import Collection, Iterable
+from typing import Any, ClassVar, Protocol, Self
 
 import msgspec
 
@@ -7,12 +7,22 @@ from integrations import database
 from integrations.models import Owner
 from playlists.lookup import playlists
 from playlists.models import Playlist
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.previews import Preview
 from ratings.corrections.workspace import Workspace
+from ratings.engines.base import Result
 from ratings.events.facts import CorrectionApplied, Fact, as_row, write_events
 from ratings.models import Correction, Job
 
+# `ratings.apps` fills this in.
 KINDS: dict[str, type["CorrectionKind"]] = {}
+
+
+class Eraser(Protocol):
+    def text(self, text: str) -> str: ...
+
+    def tags(self, result: Result | None) -> bool:
+        """Change the result's tags, and return whether that made a difference."""
 
 
 class CorrectionKind(msgspec.Struct, omit_defaults=True):
@@ -26,11 +36,8 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
     # The rebuild announces some kinds itself, as a match or as a season's end.
     has_its_own_event: ClassVar[bool] = False
     previews_the_board: ClassVar[bool] = False
+    outcome_type: ClassVar[type[Outcome]] = Outcome
     job_kind: ClassVar[Job.Kind] = Job.Kind.REBUILD
-
-    def __init_subclass__(cls) -> None:
-        if "name" in vars(cls):
-            KINDS[cls.name] = cls
 
     @classmethod
     def read(cls, correction: Correction) -> Self:
@@ -55,7 +62,7 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
         """Put what the correction changes into the workspace. Its preview and its rebuild both call this."""
         raise NotImplementedError
 
-    def preview(self, correction: Correction, preview: Preview) -> dict[str, Any]:
+    def preview(self, correction: Correction, preview: Preview) -> Outcome:
         self.plan(correction, preview)
         return preview.outcome(with_board=self.previews_the_board)
 
@@ -72,8 +79,23 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
     def players(self, correction: Correction) -> set[int]:
         return {correction.player_id} if correction.player_id else set()
 
-    def scrub(self, correction: Correction, erase: Callable[[str], str]) -> None:
-        """Pass any text that could name an erased player through `erase`, apart from the reason."""
+    def entries(self, correction: Correction) -> Collection[int]:
+        """Return the ids of the entries that the correction names. What it did to others is in their revisions."""
+        return [correction.entry_id] if correction.entry_id else []
+
+    def scrub(self, eraser: Eraser) -> None:
+        """Take an erased player out of any text among the arguments."""
+
+
+def register(*kinds: type[CorrectionKind]) -> None:
+    for kind in kinds:
+        if kind.name in KINDS:
+            raise ValueError(f"{kind.name} is already a kind of correction.")
+        KINDS[kind.name] = kind
+
+
+def kinds_with_text() -> list[str]:
+    return [name for name, kind in KINDS.items() if kind.scrub is not CorrectionKind.scrub]
 
 
 def playlist_of(correction: Correction) -> Playlist:

@@ -1,80 +1,18 @@
 from integrations import database
 from integrations.times import SECOND
 from playlists.models import Playlist
-from ratings.corrections.kinds.base import CorrectionKind, kind_of
+from ratings.corrections.kinds.base import CorrectionKind, Eraser
 from ratings.corrections.kinds.newcomers import WithNewcomers
-from ratings.corrections.match_state import Edit
-from ratings.corrections.merging import playlists_reached
 from ratings.corrections.workspace import Workspace
 from ratings.engines import engine_for
 from ratings.filing.late_results import time_in_the_past
 from ratings.filing.manual_entry import ManualMatch
 from ratings.filing.submissions import Lineup, check_suits
 from ratings.ledger.results import decode_result, encode_result, players_in, with_aliases
-from ratings.ledger.roster import enrol, write_names
+from ratings.ledger.roster import enrol_for_correction, write_names
 from ratings.models import Correction, Entry
-from ratings.queries.matches import entries_of
 
 Kind = Correction.Kind
-
-
-class Void(CorrectionKind):
-    """Take out one entry, some matches, a whole seeding, or a player's matches on one or every playlist."""
-
-    name = Kind.VOID
-    announcement = "A result was voided"
-    reason_in_the_log = "One or more matches were voided"
-
-    # The id of a seeding's correction.
-    seeding: int | None = None
-    # Entry ids.
-    matches: list[int] = []
-
-    def plan(self, correction: Correction, workspace: Workspace) -> None:
-        action = correction.kind_for_a_match
-        if self.seeding and correction.playlist_id:
-            plan = workspace.plan_for(correction)
-            plan.edit_all(correction, database.ids_of(entries_of(Correction.objects.get(pk=self.seeding))), action)
-            plan.reasons.add(Kind.SEED)
-            return
-        if self.matches and correction.playlist_id:
-            plan = workspace.plan_for(correction)
-            plan.edit_all(correction, self.matches, action)
-            plan.reasons.add(action)
-            return
-        if correction.playlist_id:
-            playlist_ids = {correction.playlist_id}
-        else:
-            # An import or a late result in this same rebuild may be their first match on a playlist.
-            playlist_ids = playlists_reached(correction, workspace.aliases) | workspace.plans.keys()
-        for plan in map(workspace.plan, sorted(playlist_ids)):
-            if correction.entry_id:
-                plan.edit(correction, Edit(correction.entry_id, action))
-                is_a_match = plan.state_of(correction.entry_id).entry.kind == Entry.Kind.MATCH
-                plan.reasons.add(action if is_a_match else Kind.ADJUST)
-            else:
-                plan.edit_matches_of_player(correction, action)
-                plan.reasons.add(action)
-
-    def describe(self, correction: Correction) -> str:
-        if self.seeding:
-            seeding = Correction.objects.get(pk=self.seeding)
-            return f"The seeding of {kind_of(seeding).describe(seeding)}"
-        if self.matches:
-            return f"{len(self.matches)} flagged matches"
-        if correction.entry and (adjustment := correction.entry.correction):
-            return f"The adjustment {kind_of(adjustment).describe(adjustment)}"
-        return f"{correction.player}: their matches{'' if correction.playlist_id else ' on every playlist'}"
-
-    def players(self, correction: Correction) -> set[int]:
-        bodies = Entry.objects.filter(id__in=self.matches).values_list("body", flat=True)
-        return super().players(correction).union(*(decode_result(body).players() for body in bodies))
-
-
-class Restore(Void):
-    name = Kind.RESTORE
-    announcement = "A result was restored"
-    reason_in_the_log = "One or more matches were restored"
 
 
 class Amend(WithNewcomers):
@@ -88,11 +26,11 @@ class Amend(WithNewcomers):
 
     @classmethod
     def from_lineup(
-        cls, playlist: Playlist, entry: Entry, lineup: Lineup, played_at: float | None, *, with_names: bool = True
+        cls, playlist: Playlist, entry: Entry, lineup: Lineup, played_at: float | None, *, is_dry_run: bool = False
     ) -> Correction:
         with database.owner_transaction(playlist.owner_id, exclusive=True):
-            roster = enrol(playlist.owner_id, lineup.player_keys())
-            if with_names:
+            roster = enrol_for_correction(playlist.owner_id, lineup.player_keys(), is_dry_run=is_dry_run)
+            if not is_dry_run:
                 write_names(roster, lineup.names(), at=entry.at, is_current=False)
             return cls.from_manual_match(playlist, entry, ManualMatch(lineup.result(roster.ids), [], played_at))
 
@@ -116,11 +54,16 @@ class Amend(WithNewcomers):
         # Sending back the whole second that we showed moves nothing.
         if at == plan.state_of(correction.entry_id).entry.at // SECOND * SECOND:
             at = None
-        plan.edit(correction, Edit(correction.entry_id, self.name, self.body, at))
+        plan.amend(correction, correction.entry_id, self.body, at)
         plan.reasons.add(self.name)
 
     def players(self, correction: Correction) -> set[int]:
         return set(decode_result(self.body).players()) if self.body else set()
+
+    def scrub(self, eraser: Eraser) -> None:
+        super().scrub(eraser)
+        if self.body and eraser.tags(result := decode_result(self.body)):
+            self.body = encode_result(result)
 
 
 class LateResult(CorrectionKind):

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from itertools import repeat
 
-from ratings.corrections.kinds.base import CorrectionKind
+from ratings.corrections.kinds.base import CorrectionKind, Eraser
+from ratings.corrections.outcomes import Outcome
 from ratings.filing.manual_entry import Newcomer, enrol_newcomers
 from ratings.models import Correction
 from ratings.queries.picking import Candidates
@@ -30,10 +31,14 @@ class WithNewcomers(CorrectionKind):
         self.use_real_ids(correction, ids)
         correction.arguments = self.arguments()
         if correction.preview:
-            for summary in correction.preview.result["playlists"]:
-                for mover in summary["movers"]:
-                    mover["player"] = ids.get(mover["player"], mover["player"])
-            correction.preview.save(update_fields=["result"])
+            outcome = Outcome.of(correction.preview)
+            for summary in outcome.playlists:
+                for mover in summary.movers:
+                    mover.player = ids.get(mover.player, mover.player)
+            outcome.store_in(correction.preview)
+
+    def scrub(self, eraser: Eraser) -> None:
+        self.newcomers = list(map(eraser.text, self.newcomers))
 
     def use_real_ids(self, correction: Correction, ids: dict[int, int]) -> None:
         raise NotImplementedError

@@ -9,7 +9,7 @@ from ratings.corrections.kinds.newcomers import WithNewcomers
 from ratings.corrections.merging import add_alias, keys_of
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.applying import Adjustment
-from ratings.ledger.roster import aliases_of, enrol
+from ratings.ledger.roster import aliases_of, enrol_for_correction
 from ratings.models import Correction, Entry, Job, Player
 
 Kind = Correction.Kind
@@ -47,9 +47,10 @@ class Merge(CorrectionKind):
     into: int
 
     @classmethod
-    def into_key(cls, source: Player, key: str) -> Correction:
+    def into_key(cls, source: Player, key: str, *, is_dry_run: bool = False) -> Correction:
         """Draft a merge. Merging into a key that has never played gives the player a new key."""
-        return cls(source.pk, player_id_for(source.owner_id, key)).draft(source.owner, player=source)
+        into = player_id_for(source.owner_id, key, is_dry_run=is_dry_run)
+        return cls(source.pk, into).draft(source.owner, player=source)
 
     def earlier_job(self, correction: Correction) -> Job | None:
         if self.source == self.into:
@@ -82,9 +83,8 @@ class Erase(CorrectionKind):
         return "A player" if correction.player_id else "A key that no player had"
 
 
-def player_id_for(owner_id: int, key: str) -> int:
-    with database.owner_transaction(owner_id, exclusive=True):
-        return enrol(owner_id, [key]).ids[key]
+def player_id_for(owner_id: int, key: str, *, is_dry_run: bool = False) -> int:
+    return enrol_for_correction(owner_id, [key], is_dry_run=is_dry_run).ids[key]
 
 
 def keys_once_merged(owner_id: int, player: int) -> set[int]:

@@ -7,6 +7,7 @@ from playlists.models import BEGINNING_OF_TIME
 from playlists.rule_text import differences
 from playlists.rules import Rules, read_rules
 from ratings.corrections.kinds.base import CorrectionKind, playlist_of
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.previews import Preview
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.open_season import overdue_boundary
@@ -116,14 +117,12 @@ class Rerate(CorrectionKind):
         check_model_rates_teams(self.rules, correction.playlist.teams)
         workspace.replace_rules(correction.playlist.pk, [(self.rules, correction.at)], correction)
 
-    def preview(self, correction: Correction, preview: Preview) -> dict[str, Any]:
+    def preview(self, correction: Correction, preview: Preview) -> Outcome:
         today = playlist_of(correction).rules
         outcome = super().preview(correction, preview)
-        for summary in outcome["playlists"]:
-            summary |= {
-                "settings": differences(today, self.rules),
-                "is_of_another_model": self.rules.model != today.model,
-            }
+        for summary in outcome.playlists:
+            summary.settings = differences(today, self.rules)
+            summary.is_of_another_model = self.rules.model != today.model
         return outcome
 
     def describe(self, correction: Correction) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from integrations import database
 from playlists.models import Playlist
-from ratings.corrections.kinds.base import CorrectionKind
+from ratings.corrections.kinds.base import CorrectionKind, Eraser
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.applying import Adjustment
 from ratings.ledger.revisions import is_voided
@@ -34,6 +34,9 @@ class SeedingRecord(CorrectionKind):
 
     def players(self, correction: Correction) -> set[int]:
         return {seed.player for seed in self.seeds}
+
+    def scrub(self, eraser: Eraser) -> None:
+        self.file = eraser.text(self.file)
 
 
 def is_in_effect(seeding: Correction, playlist: Playlist) -> bool:

@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Collection, Sequence
 from operator import attrgetter
-from typing import Any
 
 from django.db.models import Q
 from msgspec import Struct
@@ -11,6 +10,7 @@ from msgspec import Struct
 from integrations import database
 from integrations.database import RowWriter, in_batches
 from playlists.models import BEGINNING_OF_TIME, Playlist
+from ratings.corrections.outcomes import Summary
 from ratings.corrections.plans import Plan
 from ratings.corrections.rebuild.shifts import Shifts
 from ratings.corrections.rebuild.staging import Stage
@@ -105,7 +105,7 @@ class Build(Sink):
     def moved(self) -> Collection[int]:
         return self._shifts.moved.keys()
 
-    def summary(self) -> dict[str, Any]:
+    def summary(self) -> Summary:
         return summarize(self._playlist, self._plan, self._shifts.ratings(self._replay.standings))
 
     def add_changes(self, changes: list[ChangeRow]) -> None:

@@ -13,6 +13,7 @@ from playlists.models import BEGINNING_OF_TIME, Generation, Playlist, RuleSet
 from ratings.corrections.kinds import announce_corrections, kind_of
 from ratings.corrections.merging import publish_aliases
 from ratings.corrections.moves import forget_moves
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.rebuild.building import Build
 from ratings.corrections.rebuild.staging import Stage
 from ratings.corrections.rebuild.sweeping import sweep
@@ -112,8 +113,9 @@ def _build_and_publish(stage: Stage) -> None:
             if replayed <= ENTRIES_WHILE_LOCKED:
                 break
         # The last of the jobs keeps the summary for them all. It is made outside the lock, since it can take a while.
-        record = stage.lease.results.setdefault(stage.lease.jobs[-1].pk, {})
-        record |= {"playlists": [build.summary() for build in builds.values()], "jobs": len(stage.lease.jobs)}
+        outcome = stage.lease.results.setdefault(stage.lease.jobs[-1].pk, Outcome())
+        outcome.playlists = [build.summary() for build in builds.values()]
+        outcome.jobs = len(stage.lease.jobs)
         with database.owner_transaction(stage.owner_id, exclusive=True):
             # A key being merged may have played its first match on yet another playlist meanwhile.
             if stage.affected_playlists() <= builds.keys():
@@ -133,8 +135,9 @@ def _publish(stage: Stage, builds: list[Build]) -> None:
     for action in stage.at_publishing:
         action()
     publish_aliases(stage.owner_id, stage.aliases, stage.merged)
-    for (player, field), value in stage.player_fields.items():
-        Player.objects.filter(pk=stage.aliases.get(player, player)).update(**{field: value})
+    stage.bans.publish(stage.merged)
+    for players in database.in_batches(stage.aliases.get(player, player) for player in stage.hidden):
+        Player.objects.filter(id__in=players).update(hidden=True)
     for build in builds:
         announce_seasons(build.generation.playlist_id, build.seasons_ended)
     corrections = list(_corrections(stage.lease).select_related("entry").order_by("job"))

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import pairwise
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from integrations import database
 from playlists.defining import add_rule_set
 from playlists.models import Generation, RuleSet
 from playlists.rules import SHARED_SETTINGS, with_settings
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.plans import Plan
 from ratings.corrections.workspace import Versions, Workspace
 from ratings.jobs.leases import Lease
@@ -46,7 +47,7 @@ class Stage(Workspace):
             generation.base_rule_set = rule_sets[0]
             return [*rule_sets, *_carry_over(RuleBook.of(plan.published).rule_sets, correction.at, rule_sets[-1])]
 
-    def add_result(self, correction: Correction, result: dict[str, Any]) -> None:
+    def add_result(self, correction: Correction, result: Outcome) -> None:
         assert correction.job_id
         self.lease.results[correction.job_id] = result
 

@@ -12,6 +12,7 @@ from ratings.management.file_options import add_file_options, file_options, read
 from ratings.transfer.imports.dry_run import DryRun
 from ratings.transfer.imports.files import HistoryFile
 from ratings.transfer.imports.history import ImportRecord
+from ratings.transfer.imports.outcomes import ImportOutcome
 from ratings.transfer.imports.report import ImportReport
 from ratings.transfer.imports.uploads import draft_import
 from ratings.transfer.options import ImportOptions
@@ -64,7 +65,7 @@ class Command(PlaylistCommand):
             draft = draft_import(playlist, history)
             # The job reads the stored copy, and a large file should not be in memory twice.
             del history
-            report = ImportReport(**apply_now(draft, "Importing").result["import"])
+            report = ImportOutcome.of(apply_now(draft, "Importing")).report or report
         self.stdout.write(f"{'Would import' if dry_run else 'Imported'} {report.summary()}")
         for line in lines:
             self.stdout.write(printable(line))

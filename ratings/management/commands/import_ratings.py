@@ -7,6 +7,7 @@ from django.core.management import CommandError
 from integrations import database
 from integrations.api.decoding import convert
 from playlists.models import Playlist
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.previews import Preview
 from ratings.management.base import PlaylistCommand, apply_now, printable, progress_bar
 from ratings.management.file_options import add_file_options, file_options, read_file
@@ -16,9 +17,8 @@ from ratings.transfer.imports.uploads import draft_with_file
 from ratings.transfer.options import ImportOptions
 from ratings.transfer.records import Count
 from ratings.transfer.seeds.columns import MEANINGS
-from ratings.transfer.seeds.kinds import Seeding
+from ratings.transfer.seeds.kinds import Seeding, SeedingOutcome
 from ratings.transfer.seeds.scales import DEFAULT_START_MU, SCALES, StartMu
-from ratings.transfer.seeds.table import SeedReport
 
 
 class Command(PlaylistCommand):
@@ -51,10 +51,9 @@ class Command(PlaylistCommand):
             ending = ["The top of the board that results:", *_board(outcome)]
         else:
             job = apply_now(draft_with_file(seeding, playlist, table), "Seeding")
-            outcome = job.result
+            outcome = SeedingOutcome.of(job)
             ending = ["To take it back, run undo_import."]
-        report = SeedReport(**outcome["seeding"])
-        for line in (report.headline(is_done=not dry_run), *report.lines(), *ending):
+        for line in (*outcome.in_words(is_done=not dry_run), *ending):
             self.stdout.write(printable(line))
 
 
@@ -65,10 +64,10 @@ def _column(option: str) -> tuple[str, str]:
     return meaning, header.strip()
 
 
-def _board(outcome: dict[str, Any]) -> list[str]:
-    leaders = outcome["playlists"][0]["leaders"]
-    names = Player.objects.in_bulk([row["player"] for row in leaders]) | outcome["newcomers"]
+def _board(outcome: Outcome) -> list[str]:
+    leaders = outcome.playlists[0].leaders
+    names = Player.objects.in_bulk([row.player for row in leaders]) | outcome.newcomers
     return [
-        f"  {row['rank'] or '–':>3}  {names[row['player']]}: {whole_points(row['rating'])}, after {row['games']} games"
+        f"  {row.rank or '–':>3}  {names[row.player]}: {whole_points(row.rating)}, after {row.games} games"
         for row in leaders
     ]

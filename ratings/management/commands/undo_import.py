@@ -5,7 +5,7 @@ from django.core.management import CommandError
 
 from integrations.times import shown_in
 from playlists.models import Playlist
-from ratings.corrections.kinds import Void
+from ratings.corrections.kinds import Void, WholeSeeding
 from ratings.corrections.kinds.seeding import is_in_effect
 from ratings.management.base import PlaylistCommand, apply_now
 from ratings.models import Correction
@@ -25,7 +25,7 @@ class Command(PlaylistCommand):
         if not standing:
             raise CommandError("This playlist has no import to undo.")
         latest = max(standing, key=lambda correction: correction.job_id or 0)
-        undo = Void(seeding=latest.pk) if latest.kind == Correction.Kind.SEED else UndoImport(latest.pk)
+        undo = Void(WholeSeeding(latest.pk)) if latest.kind == Correction.Kind.SEED else UndoImport(latest.pk)
         apply_now(undo.draft(playlist), "Undoing")
         named = latest.arguments.get("file") or "a file"
         self.stdout.write(f"Undid the import of {named}, made on {shown_in(latest.at, playlist.rules.zone)}.")

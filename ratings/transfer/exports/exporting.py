@@ -20,7 +20,8 @@ from ratings.ledger.applying import Adjustment
 from ratings.ledger.entries import Ledger
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.ledger.revisions import latest_revision, revisions_by_entry
-from ratings.models import Correction, Entry, FinalResult, FinalSeason, Player, Revision
+from ratings.models import Correction, Entry, FinalResult, FinalSeason, Player, PlayerBan, Revision
+from ratings.models.causes import VoidedBy
 from ratings.models.versions import added_by
 from ratings.queries.season_results import FinalResults
 from ratings.transfer.records import (
@@ -37,6 +38,7 @@ from ratings.transfer.records import (
     RevisionNote,
     RulesLine,
     SeedFields,
+    VoidCause,
 )
 from ratings.transfer.sheets.grid import as_text
 
@@ -63,6 +65,7 @@ class _Exporter:
         self.zone = playlist.rules.zone
         self.ledger = Ledger.frozen(playlist)
         self.versions = {rule_set.pk: rule_set.version for rule_set in self.ledger.rule_book.rule_sets}
+        self.bans = set(PlayerBan.objects.filter(owner=self.owner_id).values_list("source", flat=True))
         # Each player is read once, so that an erasure during the export cannot give one player two keys.
         self.players: dict[int, Player] = {}
         self.revisions: dict[int, list[Revision]] = {}
@@ -154,6 +157,7 @@ class _Exporter:
             ids.update(players_in(entry.kind, entry.body))
             for revision in self.revisions.get(entry.pk, ()):
                 ids.update(players_in(entry.kind, revision.body or entry.body))
+                ids.update(cause.player for cause in revision.causes if cause.player)
                 if revision.correction.player_id:
                     ids.add(revision.correction.player_id)
         return self._add_players(ids)
@@ -168,7 +172,7 @@ class _Exporter:
         players = self.players
         version = self.versions[self.ledger.rule_book.applied_to(entry.rule_set_id)[0]]
         revisions = [revision for revision in self.revisions[entry.pk] if revision.action != Revision.REORDER]
-        notes = [_revision_note(entry, revision, players) for revision in revisions]
+        notes = [_revision_note(entry, revision, players, self.bans) for revision in revisions]
         if entry.kind == Entry.Kind.MATCH:
             fields = {"match_id": entry.match_id, "played_at": seconds(entry.at), "rules_version": version}
             return MatchLine.of(decode_result(entry.body), players, with_names=True, corrections=notes, **fields)
@@ -203,19 +207,27 @@ def _note(correction: Correction) -> dict[str, Any]:
     return {"at": seconds(correction.at), "by": correction.actor, "reason": correction.reason}
 
 
-def _revision_note(entry: Entry, revision: Revision, players: dict[int, Player]) -> RevisionNote:
+def _revision_note(entry: Entry, revision: Revision, players: dict[int, Player], bans: set[int]) -> RevisionNote:
     kind = revision.action or revision.correction.kind_for_a_match
     result = None
     if kind == Correction.Kind.AMEND:
         result = Lineup.of(decode_result(revision.body or entry.body), players, with_names=True)
     moved_from = None if revision.moved_from is None else seconds(revision.moved_from)
     player_id = revision.correction.player_id
+    # Flags and files stay behind, so what they voided can be restored by its id.
+    causes = [
+        VoidCause(players[cause.player].handle, cause.by == VoidedBy.A_BAN and cause.source in bans)
+        if cause.player
+        else VoidCause()
+        for cause in sorted(revision.causes)
+    ]
     return RevisionNote(
         kind=kind,
         result=result,
         moved_from=moved_from,
         player=players[player_id].handle if player_id else None,
         still_voided=revision.voided and kind == Correction.Kind.RESTORE,
+        voided_for=causes,
         **_note(revision.correction),
     )
 

@@ -33,6 +33,7 @@ from ratings.transfer.options import ImportOptions
 from ratings.transfer.problems import BadFile, Problems
 from ratings.transfer.records import (
     AdjustmentLine,
+    BannedLine,
     CloseLine,
     ErasedLine,
     FinalLine,
@@ -326,7 +327,10 @@ class ImportChecker:
                 # All the rows of this player were left out, and a flag would create the player.
                 return False
             player = player_by_key(self.playlist.owner_id, record.player)
-            return not (player and getattr(player.person, record.flag))
+            if player is None or not getattr(player.person, record.flag):
+                return True
+            ends = player.person.banned_until
+            return isinstance(record, BannedLine) and ends is not None and microseconds(record.until or NEVER) > ends
         assert isinstance(record, AdjustmentLine | CloseLine)
         return self._comparison.takes_as_new(record)
 

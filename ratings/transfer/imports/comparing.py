@@ -21,6 +21,7 @@ from ratings.ledger.roster import look_up
 from ratings.models import Correction, Entry, Revision
 from ratings.transfer.imports.file_matches import FileMatch
 from ratings.transfer.imports.history import ImportRecord, imports_in_effect, imports_of
+from ratings.transfer.imports.holding import SharedEntries
 from ratings.transfer.imports.ordering import Ordering
 from ratings.transfer.imports.recorded import RecordedMatches, question_about
 from ratings.transfer.imports.replacing import EarlierFiles
@@ -44,6 +45,9 @@ class FileChanges:
     recorded: list[int] = field(default_factory=list)
     # In an unchanged row, each of these keys has the seat of an erased player.
     erased_ids: dict[str, int] = field(default_factory=dict)
+    # These two are as in `ImportRecord`.
+    shared: list[int] = field(default_factory=list)
+    released: list[int] = field(default_factory=list)
     duplicates: int = 0
     notes: list[str] = field(default_factory=list)
     replaced_imports: list[int] = field(default_factory=list)
@@ -60,6 +64,7 @@ class Comparison:
         self._imports = [earlier for earlier in imports_of(playlist.pk) if earlier != being_staged]
         self._in_effect = imports_in_effect(playlist.pk, before=being_staged)
         self._stored = StoredEntries(generation, self._imports, being_staged)
+        self._shared = SharedEntries(generation)
         self._ordering = Ordering(self._stored)
         self._recorded = RecordedMatches(generation, self._stored)
         self._adjustments_at = lru_cache(maxsize=1)(self._read_adjustments_at)
@@ -69,6 +74,7 @@ class Comparison:
         self._held: list[tuple[int, FileMatch | StoredEntry]] = []
         self._held_seconds: set[int] = set()
         self._new_ids: set[str] = set()
+        self._redated: dict[FileMatch, StoredEntry] = {}
 
     def new_matches(self, rows: list[FileMatch]) -> list[MatchLine]:
         """Return the matches that are clearly new, and hold the others until `finish`."""
@@ -113,6 +119,7 @@ class Comparison:
         changes.replaced_imports = [file.pk for file in replaced]
         changes.notes = files.notes(options, replaced)
         own_imports = {import_id for file in replaced for import_id in files.versions[file]}
+        self._match_redated([entry for file in replaced for entry in files.missing_from(file)])
 
         for time, held in self._held:
             if isinstance(held, FileMatch):
@@ -123,8 +130,40 @@ class Comparison:
                 at = self._ordering.place(time, held, own_imports)
                 if at != held.current.at:
                     changes.reordered[held.id] = at
-        changes.removed = [entry.id for file in replaced for entry in files.missing_from(file)]
+        self._drop({entry.id for file in replaced for entry in files.missing_from(file)}, own_imports)
         return changes
+
+    def _match_redated(self, missing: list[StoredEntry]) -> None:
+        """Take a new row for a dropped match that staff have voided, if only its date differs. So it stays voided."""
+        voided = defaultdict(list)
+        for entry in missing:
+            if entry.is_voided_by_hand and entry.match_id:
+                voided[entry.players(entry.as_last_imported)].append(entry)
+        for _, row in self._held:
+            if isinstance(row, FileMatch) and not row.has_a_reliable_id:
+                for entry in voided.get(row.players(), ()):
+                    if row.has_result(entry, entry.as_last_imported):
+                        voided[row.players()].remove(entry)
+                        self._redated[row] = entry
+                        break
+
+    def _drop(self, missing: set[int], own_imports: set[int]) -> None:
+        """Void what the replaced files had and this one lacks, unless another file has it too."""
+        changes = self._changes
+        in_the_file = {entry.id for entry in self._matched}
+        own = [earlier for earlier in self._in_effect if earlier.pk in own_imports]
+        others = [earlier for earlier in self._in_effect if earlier.pk not in own_imports]
+        dropped = (missing - self._shared.ids) | (self._shared.held_by(own) - in_the_file)
+        held_elsewhere = self._shared.held_by(others)
+        changes.removed = sorted(dropped - held_elsewhere)
+        changes.released = sorted(dropped & held_elsewhere)
+        changes.shared = sorted(
+            entry.id
+            for entry in self._matched
+            if entry.import_id
+            and not entry.is_removed
+            and (entry.import_id not in own_imports or entry.id in self._shared.ids)
+        )
 
     def _candidates_for(self, line: AdjustmentLine | CloseLine) -> list[StoredEntry]:
         if isinstance(line, CloseLine):
@@ -219,9 +258,9 @@ class Comparison:
         self._changes.recorded = [entry.id for entry in pairs.values()]
 
     def _add_or_amend(self, row: FileMatch, own_imports: set[int]) -> None:
-        entry = row.entry_with_id
+        entry = self._redated.get(row, row.entry_with_id)
         may_amend = entry and entry not in self._matched and (entry.import_id in own_imports or entry.is_removed)
-        if entry and may_amend and (row.has_a_reliable_id or not entry.is_corrected_by_hand):
+        if entry and may_amend and (row.has_a_reliable_id or row in self._redated or not entry.is_corrected_by_hand):
             self._matched.add(entry)
             row.line.played_at = seconds(self._ordering.place(row.at, entry, own_imports))
             self._changes.edited.append((entry.id, row.line))

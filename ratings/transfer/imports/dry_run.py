@@ -1,11 +1,10 @@
 """What an import would do, for the command to print and the admin to show. Nothing is written."""
 
 from collections.abc import Iterable
-from dataclasses import asdict
-from typing import Any, NamedTuple
 from zoneinfo import ZoneInfo
 
 from integrations.times import microseconds, shown_in
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.previews import Preview
 from ratings.models import Correction, Entry, Player
 from ratings.models.players import STAND_IN
@@ -14,6 +13,7 @@ from ratings.queries.points import whole_points
 from ratings.transfer.imports.comparing import FileChanges
 from ratings.transfer.imports.files import HistoryFile
 from ratings.transfer.imports.namesakes import NameQuestion
+from ratings.transfer.imports.outcomes import ImportOutcome, MatchList
 from ratings.transfer.imports.planning import MATCHES_LISTED, ImportPlanner
 from ratings.transfer.imports.result_text import in_words, result_in_words
 from ratings.transfer.options import NEW_PLAYER
@@ -28,13 +28,6 @@ ERASED_NOTE = (
 REASONS_LISTED = 200
 
 
-class MatchList(NamedTuple):
-    heading: str
-    # The result and the time of each of the first matches.
-    matches: list[tuple[str, str]]
-    others: int
-
-
 class DryRun:
     """Use it within a snapshot."""
 
@@ -43,7 +36,7 @@ class DryRun:
         self._planner = ImportPlanner(preview, draft, file)
         self.checker = self._planner.checker
         self.match_lists: list[MatchList] = []
-        self._outcome: dict[str, Any] = {"playlists": [], "newcomers": {}}
+        self._outcome = Outcome()
 
     def check(self) -> None:
         """Only check the file. This is quicker than `run`."""
@@ -57,22 +50,29 @@ class DryRun:
         self.match_lists = self._list_changes(self._planner.run())
         self._outcome = self._preview.outcome(with_board=True)
 
-    def findings(self, problem: BadFile | None = None) -> dict[str, Any]:
+    def findings(self, problem: BadFile | None = None) -> ImportOutcome:
         """Return all that the run found out, as far as it got before any problem."""
         reading = self.checker.reading
         scrub = self.checker.erased_players.scrub
-        return self._outcome | {
-            "problem": scrub(problem.for_admin) if problem else None,
-            "topic": problem.topic if isinstance(problem, Question) else None,
-            "lines": [] if problem else self.lines(),
-            "match_lists": self.match_lists,
-            "skipped": [] if problem else list(map(scrub, self.checker.reasons_for_skipping()[:REASONS_LISTED])),
-            "unused": [] if problem else list(self.checker.unused_options().items()),
-            "columns": [(label, meaning, list(map(scrub, cells))) for label, meaning, cells in reading.columns],
-            "sheets": reading.sheets,
-            "sheet": reading.sheet,
-            "offers": [asdict(offer) for offer in self._offers()],
-        }
+        found = ImportOutcome(
+            self._outcome.playlists,
+            newcomers=self._outcome.newcomers,
+            is_draft=True,
+            match_lists=self.match_lists,
+            columns=[(label, meaning, list(map(scrub, cells))) for label, meaning, cells in reading.columns],
+            sheets=reading.sheets,
+            sheet=reading.sheet,
+            offers=self._offers(),
+        )
+        if problem:
+            found.problem = scrub(problem.for_admin)
+            found.topic = problem.topic if isinstance(problem, Question) else None
+        else:
+            found.report = self.checker.report
+            found.lines = self.lines()
+            found.skipped = list(map(scrub, self.checker.reasons_for_skipping()[:REASONS_LISTED]))
+            found.unused = list(self.checker.unused_options().items())
+        return found
 
     def lines(self) -> list[str]:
         checker = self.checker
@@ -106,9 +106,9 @@ class DryRun:
         return warnings
 
     def board(self) -> list[str]:
-        leaders = [row for summary in self._outcome["playlists"] for row in summary["leaders"]]
-        names = Player.objects.in_bulk([row["player"] for row in leaders]) | self._preview.newcomers
-        return [f"{row['rank'] or '–':>3}  {whole_points(row['score']):5}  {names[row['player']]}" for row in leaders]
+        leaders = [row for summary in self._outcome.playlists for row in summary.leaders]
+        names = Player.objects.in_bulk([row.player for row in leaders]) | self._preview.newcomers
+        return [f"{row.rank or '–':>3}  {whole_points(row.score or 0):5}  {names[row.player]}" for row in leaders]
 
     def _offers(self) -> list[NameQuestion]:
         """Return the questions about names, without any that would show an erased player's."""

@@ -1,6 +1,7 @@
 """Keep an erased player erased when a file that still names them is imported again.
 
-An erasure keeps a keyed digest of an imported player's keys and names. It can recognize them, but not give them back.
+An erasure keeps a keyed digest of a player's keys, and of an imported player's names. It can recognize them, but not
+give them back.
 """
 
 import re
@@ -10,9 +11,10 @@ from django.db.models import Q
 
 from integrations.models import Owner
 from integrations.player_keys import digest
-from ratings.ledger.roster import look_up
+from ratings.ledger.roster import look_up, names_of
 from ratings.models import Change, Correction, Entry, Player, StruckSeat
 from ratings.models.names import normalized_name
+from ratings.models.players import key_digest
 from ratings.transfer.records import AdjustmentLine, FinalLine, FlagLine, Line, MatchLine, MergeLine, keys_in
 
 ERASED = "[erased]"
@@ -21,20 +23,20 @@ MOST_WORDS = 6
 _WORD = re.compile(r"""[^\s,;&/+'"()·:]+(?:'\w+)?""")
 
 
-def digests_to_keep(owner: Owner, player: Player) -> list[str] | None:
-    """Return the digests by which a file could name a player who is about to be erased, if any file has named them."""
+def digests_to_keep(owner: Owner, player: Player) -> list[str]:
+    """Return the digests of a player who is about to be erased. Names are among them only if a file has named them."""
     playlists = dict(owner.playlists.values_list("id", "import_layout"))
     theirs = Q(playlist__in=playlists, player__in=[player.pk, player.person_id])
     listing = Q(id__in=Change.objects.filter(theirs).values("entry_id"))
     listing |= Q(id__in=StruckSeat.objects.filter(theirs).values("entry_id"))
     from_a_file = Q(kind=Entry.Kind.MATCH, correction__isnull=False) | Q(correction__kind=Correction.Kind.SEED)
     if not Entry.objects.filter(listing, from_a_file).exists():
-        return None
+        return [key_digest(owner, player.handle)]
     keys = {player.handle}
     for layout in playlists.values():
         keys.update(key for key, meant in layout.get("players", {}).items() if meant == player.key)
-    names = [_name_digest(owner, player.name)] if player.name else []
-    return sorted([*names, *(_key_digest(owner, key) for key in keys)])
+    names = {_name_digest(owner, name) for name in names_of([player])}
+    return sorted([*names, *(key_digest(owner, key) for key in keys)])
 
 
 class ErasedPlayers:
@@ -48,7 +50,7 @@ class ErasedPlayers:
     def recognize(self, key: str, name: str = "") -> bool:
         """Return whether a key that has no player, or the name that it was made from, is an erased player's."""
         if self._by_digest:
-            with_key = self._by_digest.get(_key_digest(self._owner, key))
+            with_key = self._by_digest.get(key_digest(self._owner, key))
             player = with_key or self._by_digest.get(_name_digest(self._owner, name))
             if player:
                 self.by_key[key] = player
@@ -81,8 +83,8 @@ class ErasedPlayers:
                 if participant.player in self.by_key:
                     participant.player = self._stand_in(participant.player)
                     participant.name = None
-            for note in record.corrections:
-                note.player = note.player and self._stand_in(note.player)
+            for about in record.notes_and_causes():
+                about.player = about.player and self._stand_in(about.player)
         elif isinstance(record, FinalLine):
             for row in record.rows:
                 row.player = self._stand_in(row.player)
@@ -101,16 +103,12 @@ class ErasedPlayers:
             for last in reversed(words[index : index + MOST_WORDS]):
                 phrase = text[first.start() : last.end()]
                 for quoted in (phrase, phrase.rstrip(".")):
-                    if self.is_their_name(quoted) or _key_digest(self._owner, quoted) in self._by_digest:
+                    if self.is_their_name(quoted) or key_digest(self._owner, quoted) in self._by_digest:
                         return text[: first.start()] + ERASED + self.scrub(text[first.start() + len(quoted) :])
         return text
 
     def _stand_in(self, key: str) -> str:
         return self.by_key[key].handle if key in self.by_key else key
-
-
-def _key_digest(owner: Owner, key: str) -> str:
-    return digest(f"erased key\x1f{owner.key_scope}\x1f{key}")
 
 
 def _name_digest(owner: Owner, name: str) -> str:

@@ -16,7 +16,7 @@ from ratings.corrections.rebuild.staging import Stage
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.entries import LedgerEntry
 from ratings.ledger.revisions import write_revisions
-from ratings.ledger.roster import DatedName, enrol, look_up, write_dated_names
+from ratings.ledger.roster import DatedName, enrol, look_up, remember_names, write_dated_names
 from ratings.ledger.storage import write_final_results
 from ratings.models import Correction, Entry, FinalResult, FinalSeason, Player, Revision, StagedPlayer, Upload
 from ratings.transfer.imports.uploads import FILE_IS_GONE
@@ -79,6 +79,9 @@ class PreviewWriter:
                     self._preview.newcomers[ids[key]] = names[key].name
         return ids
 
+    def add_other_name(self, player: int, name: str) -> None:
+        pass
+
     def add_blank_player(self, key: str) -> int:
         player = next(self._unsaved_ids)
         self._preview.newcomers[player] = key
@@ -107,7 +110,9 @@ class StageWriter:
         self._correction = correction
         self._made_players: set[int] = set()
         self._missing_names: dict[int, DatedName] = {}
+        self._other_names: list[tuple[int, str]] = []
         stage.at_publishing.append(partial(write_dated_names, self._missing_names, keep_existing=True))
+        stage.at_publishing.append(partial(remember_names, self._other_names))
 
     @contextmanager
     def step(self) -> Iterator[None]:
@@ -127,11 +132,18 @@ class StageWriter:
         by_person = {roster.person(key): name for key, name in names.items() if key in roster.ids}
         write_dated_names({player: name for player, name in by_person.items() if player in self._made_players})
         # A file only fills in the names of those who were here before it, and a failed file sets none.
-        nameless = Player.objects.filter(id__in=by_person.keys() - self._made_players, name="")
-        for player in nameless.values_list("id", flat=True):
-            if player not in self._missing_names or self._missing_names[player].at < by_person[player].at:
+        here_before = Player.objects.filter(id__in=by_person.keys() - self._made_players)
+        for player, name in here_before.values_list("id", "name"):
+            if name and name != by_person[player].name:
+                self.add_other_name(player, by_person[player].name)
+            elif not name and (
+                player not in self._missing_names or self._missing_names[player].at < by_person[player].at
+            ):
                 self._missing_names[player] = by_person[player]
         return roster.ids
+
+    def add_other_name(self, player: int, name: str) -> None:
+        self._other_names.append((player, name))
 
     def add_blank_player(self, key: str) -> int:
         player = Player.objects.create(owner_id=self._stage.owner_id).pk
@@ -146,8 +158,10 @@ class StageWriter:
                     playlist=row.playlist_id, at=row.at, match_id=row.match_id, correction=row.correction_id
                 )
                 for revision in revisions:
-                    revision.entry = revision.correction.entry = entry
-                    revision.correction.save()
+                    revision.entry = entry
+                    if revision.correction.pk is None:
+                        revision.correction.entry = entry
+                        revision.correction.save()
                 write_revisions(revisions)
 
     def add_final_results(self, season: FinalSeason, results: list[FinalResult]) -> None:
@@ -155,7 +169,7 @@ class StageWriter:
         write_final_results(season, results)
 
     def save(self, record: Correction) -> None:
-        record.save()
+        record.save(update_fields=["arguments"] if record.pk else None)
 
     def _note_made(self, players: Iterable[int]) -> None:
         """Note new players, who are deleted again if the file is never published."""

@@ -17,6 +17,10 @@ class ImportRecord(CorrectionKind, rename="camel"):
     replaces: list[int] = []
     # The user said that the file has a row for each of these entries, which were recorded by hand.
     recorded: list[int] = []
+    # Entries that another file had brought, and that this one has too.
+    shared: list[int] = []
+    # Entries that this version dropped, and that stay because another file has them.
+    released: list[int] = []
     # Imports before 0.3.0 dropped maps, roles and the points of sets. A row that has those is still the same row.
     keeps_details: bool = False
 

@@ -1,13 +1,12 @@
-from collections.abc import Callable
-from typing import Any
-
 from integrations.refusal import Refusal
-from ratings.corrections.kinds.base import playlist_of
+from ratings.corrections.kinds.base import Eraser, playlist_of
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.previews import Preview
 from ratings.corrections.workspace import Workspace
 from ratings.models import Correction
 from ratings.transfer.imports.dry_run import DryRun
 from ratings.transfer.imports.history import ImportRecord, UndoRecord, imports_in_effect
+from ratings.transfer.imports.outcomes import ImportOutcome, UndoOutcome
 from ratings.transfer.imports.planning import ImportPlanner
 from ratings.transfer.imports.undoing import edits_that_undo, matches_undone
 from ratings.transfer.imports.uploads import uploaded_file
@@ -18,6 +17,7 @@ class Import(ImportRecord):
     name = Correction.Kind.IMPORT
     announcement = "Matches were imported"
     reason_in_the_log = "Matches were added or corrected"
+    outcome_type = ImportOutcome
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         try:
@@ -25,7 +25,7 @@ class Import(ImportRecord):
         except BadFile as problem:
             raise BadFile(problem.for_admin if correction.preview_id else problem.message) from problem
 
-    def preview(self, correction: Correction, preview: Preview) -> dict[str, Any]:
+    def preview(self, correction: Correction, preview: Preview) -> Outcome:
         dry_run = DryRun(preview, correction, uploaded_file(correction))
         try:
             dry_run.run()
@@ -36,14 +36,15 @@ class Import(ImportRecord):
     def describe(self, correction: Correction) -> str:
         return self.file or "A file"
 
-    def scrub(self, correction: Correction, erase: Callable[[str], str]) -> None:
-        scrub_preview(correction, erase)
+    def scrub(self, eraser: Eraser) -> None:
+        self.file = eraser.text(self.file)
 
 
 class UndoImport(UndoRecord):
     name = Correction.Kind.UNDO
     announcement = "An import was undone"
     reason_in_the_log = "Matches that had been added were taken back"
+    outcome_type = UndoOutcome
 
     def earlier_job(self, correction: Correction) -> None:
         assert correction.playlist_id
@@ -55,28 +56,10 @@ class UndoImport(UndoRecord):
         plan.edit_by_file(correction, edits_that_undo(plan.ledger.generation, correction))
         plan.reasons.add(self.name)
 
-    def preview(self, correction: Correction, preview: Preview) -> dict[str, Any]:
-        return super().preview(correction, preview) | {"undone": matches_undone(playlist_of(correction), correction)}
+    def preview(self, correction: Correction, preview: Preview) -> Outcome:
+        preview.add_result(correction, UndoOutcome(undone=matches_undone(playlist_of(correction), correction)))
+        return super().preview(correction, preview)
 
     def describe(self, correction: Correction) -> str:
         an_import = Correction.objects.get(pk=self.import_id)
         return Import.read(an_import).describe(an_import)
-
-
-def scrub_preview(correction: Correction, erase: Callable[[str], str]) -> None:
-    """A file's preview quotes the file, so it may name the player."""
-    preview = correction.preview
-    if not preview:
-        return
-    result = _scrubbed(preview.result, erase)
-    if result != preview.result:
-        preview.result = result
-        preview.save(update_fields=["result"])
-
-
-def _scrubbed(value: Any, erase: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {name: _scrubbed(item, erase) for name, item in value.items()}
-    if isinstance(value, list):
-        return [_scrubbed(item, erase) for item in value]
-    return erase(value) if isinstance(value, str) else value

@@ -21,7 +21,7 @@ _BETWEEN_CELLS = re.compile(f'[{SEPARATORS}\r\n"]')
 
 
 def mentions_player(file: HistoryFile, key_scope: str, keys: Collection[str], names: Collection[str]) -> bool:
-    if not set(file.options.players.values()).isdisjoint(keys):
+    if not {*file.options.players, *file.options.players.values()}.isdisjoint(keys):
         return True
     blocks = _blocks(file)
     first = next(blocks, "")

@@ -1,5 +1,5 @@
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict
 from functools import partial
 from typing import Any
 
@@ -8,18 +8,22 @@ from msgspec import structs
 from integrations.database import as_json, in_batches
 from integrations.times import SECOND, microseconds
 from playlists.models import Playlist
-from ratings.corrections.kinds import KINDS, Adjust, CloseSeason, CorrectionKind, Merge, SeedingRecord
+from ratings.corrections import kinds
+from ratings.corrections.kinds import Adjust, CloseSeason, CorrectionKind, Merge, SeedingRecord
 from ratings.corrections.kinds.base import playlist_of
 from ratings.corrections.match_state import Edit
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.results import encode_result
 from ratings.ledger.roster import DatedName
 from ratings.models import Correction, Entry, FinalResult, FinalSeason, Revision
+from ratings.models.causes import BY_ITS_ID, Cause, VoidedBy, as_stored
 from ratings.transfer.imports.checking import CHUNK_RECORDS, ImportChecker
 from ratings.transfer.imports.comparing import FileChanges
 from ratings.transfer.imports.file_writer import EntryRow, NewEntry, writer_for
 from ratings.transfer.imports.files import HistoryFile
 from ratings.transfer.imports.history import ImportRecord
+from ratings.transfer.imports.outcomes import ImportOutcome
+from ratings.transfer.imports.standing_voids import StandingVoids
 from ratings.transfer.records import (
     AdjustmentLine,
     BannedLine,
@@ -31,6 +35,7 @@ from ratings.transfer.records import (
     MergeLine,
     Note,
     RevisionNote,
+    VoidCause,
     keys_in,
 )
 
@@ -48,11 +53,13 @@ class ImportPlanner:
         self._generation = self._plan.ledger.generation
         being_staged = correction if correction.job_id else None
         self.checker = ImportChecker(self._playlist, self._generation, file, being_staged=being_staged)
+        self._standing_voids = StandingVoids(workspace, self._plan, correction)
         self.first_new_matches: list[MatchLine] = []
         self._rule_set_ids: dict[int | None, int] = {}
         self._stand_ins: dict[str, int] = {}
         # Each player's latest name, by key, whatever the order of the records.
         self._names: dict[str, DatedName] = {}
+        self._earlier_names: defaultdict[str, set[str]] = defaultdict(set)
         # The seeds of one instant are one seeding, and share its record.
         self._seedings: dict[float, Correction] = {}
         self._final_seasons: dict[int, FinalSeason] = {}
@@ -70,19 +77,23 @@ class ImportPlanner:
         # Players are named once, at the end, and not again for each chunk that lists them.
         for keys in in_batches(key for key in self._names if key not in checker.erased):
             with self._writer.step():
-                self._writer.enrol(keys, {key: self._names[key] for key in keys})
+                ids = self._writer.enrol(keys, {key: self._names[key] for key in keys})
+            for key in self._earlier_names.keys() & keys:
+                for name in self._earlier_names[key]:
+                    self._writer.add_other_name(ids[key], name)
         # A file with only rules has those adopted here.
         self._rule_set_id(None)
 
         file_name = ImportRecord.read(self._correction).file
-        record = ImportRecord(file_name, changes.replaced_imports, changes.recorded, keeps_details=True)
+        lists = (changes.replaced_imports, changes.recorded, changes.shared, changes.released)
+        record = ImportRecord(file_name, *lists, keeps_details=True)
         self._correction.arguments = record.arguments()
         with self._writer.step():
             self._writer.save(self._correction)
         if layout := checker.layout_to_remember():
             playlist = Playlist.objects.filter(pk=self._playlist.pk)
             self._workspace.at_publishing.append(partial(playlist.update, import_layout=layout.as_json()))
-        self._workspace.add_result(self._correction, {"import": asdict(checker.report)})
+        self._workspace.add_result(self._correction, ImportOutcome(report=checker.report))
         return changes
 
     def _add(self, records: Sequence[Line]) -> None:
@@ -92,10 +103,11 @@ class ImportPlanner:
         ids = self._player_ids(records)
         entries = []
         for record in records:
-            if isinstance(record, FlagLine):
-                self._workspace.player_fields[ids[record.player], record.flag] = True
-                if isinstance(record, BannedLine) and record.until:
-                    self._workspace.player_fields[ids[record.player], "banned_until"] = round(record.until * SECOND)
+            if isinstance(record, BannedLine):
+                until = round(record.until * SECOND) if record.until else None
+                self._workspace.bans.add(ids[record.player], self._correction.pk or 0, until)
+            elif isinstance(record, FlagLine):
+                self._workspace.hidden.add(ids[record.player])
             elif isinstance(record, MergeLine):
                 self._workspace.merge(ids[record.source], ids[record.into])
                 self._save(Merge(ids[record.source], ids[record.into]), record, player_id=ids[record.source])
@@ -116,7 +128,10 @@ class ImportPlanner:
                 self._stand_ins[key] = self._writer.add_blank_player(key)
         for record in records:
             for key, name in _names_in(record):
-                if key not in self._names or self._names[key].at <= name.at:
+                latest = self._names.get(key, name)
+                if latest.name != name.name:
+                    self._earlier_names[key].update((latest.name, name.name))
+                if latest.at <= name.at:
                     self._names[key] = name
         return self._writer.enrol([key for key in keys if key not in erased], {}) | self._stand_ins
 
@@ -146,10 +161,21 @@ class ImportPlanner:
         else:
             body = as_json(record.adjustment(ids[record.player]))
             new = row(record.at, Entry.Kind.ADJUSTMENT, body, self._source_of(record, ids[record.player]))
-        if not record.corrections:
-            return NewEntry(new)
-        self._plan.displaced.update(ids[key] for key in keys_in(record))
-        return NewEntry(new, list(self._revisions(record.corrections, ids)))
+        revisions = list(self._revisions(record, ids))
+        if isinstance(record, MatchLine):
+            self._void_for_its_players(new, revisions)
+        if revisions:
+            self._plan.displaced.update(ids[key] for key in keys_in(record))
+        return NewEntry(new, revisions)
+
+    def _void_for_its_players(self, row: EntryRow, revisions: list[Revision]) -> None:
+        body = revisions[-1].body if revisions else ""
+        was_voided = bool(revisions) and revisions[-1].voided
+        for void, cause in self._standing_voids.covering(body or row.body, row.at):
+            causes = revisions[-1].causes if revisions else frozenset()
+            revisions.append(self._revision(void, body, causes | {cause}))
+        if revisions and revisions[-1].voided and not was_voided:
+            self.checker.report.voided += 1
 
     def _source_of(self, line: AdjustmentLine, player_id: int) -> Correction:
         if not line.seed:
@@ -158,22 +184,32 @@ class ImportPlanner:
             self._seedings[line.at] = self._save(SeedingRecord(), line)
         return self._seedings[line.at]
 
-    def _revisions(self, notes: list[RevisionNote], ids: Mapping[str, int]) -> Iterator[Revision]:
-        voided = False
+    def _revisions(self, line: MatchLine | AdjustmentLine, ids: Mapping[str, int]) -> Iterator[Revision]:
+        causes: frozenset[Cause] = frozenset()
         body = ""
-        for note in notes:
+        for note in line.corrections:
+            own = self._cause(VoidCause(note.player), ids)
+            if note.voided_for is not None:
+                causes = frozenset(self._cause(cause, ids) for cause in note.voided_for)
+            elif note.kind == Kind.VOID:
+                causes |= {own}
+            elif note.kind == Kind.RESTORE:
+                causes = (causes - {own} or causes or frozenset([BY_ITS_ID])) if note.still_voided else frozenset()
             if note.result:
                 body = encode_result(note.result.result(ids))
-            else:
-                voided = note.kind == Kind.VOID or note.still_voided
-            yield Revision(
-                playlist=self._playlist,
-                correction=self._record(KINDS[note.kind](), note, player_id=ids.get(note.player or "")),
-                added=self._generation.pk,
-                voided=voided,
-                body=body,
-                moved_from=None if note.moved_from is None else microseconds(note.moved_from),
-            )
+            record = self._record(_kind_of(note, line), note, player_id=ids.get(note.player or ""))
+            revision = self._revision(record, body, causes)
+            revision.moved_from = None if note.moved_from is None else microseconds(note.moved_from)
+            yield revision
+
+    def _cause(self, cause: VoidCause, ids: Mapping[str, int]) -> Cause:
+        if cause.player is None:
+            return BY_ITS_ID
+        return Cause(VoidedBy.A_BAN if cause.ban else VoidedBy.A_PLAYER, self._correction.pk or 0, ids[cause.player])
+
+    def _revision(self, correction: Correction, body: str, causes: frozenset[Cause]) -> Revision:
+        state = {"body": body, "voided": bool(causes), "stored_causes": as_stored(causes)}
+        return Revision(playlist=self._playlist, correction=correction, added=self._generation.pk, **state)
 
     def _add_final_results(self, line: FinalLine, ids: dict[str, int]) -> None:
         times = {"closed_at": microseconds(line.closed_at), "at": microseconds(line.at)}
@@ -220,3 +256,12 @@ def _names_in(record: Line) -> Iterator[tuple[str, DatedName]]:
         yield from ((key, DatedName(name, at)) for lineup in record.lineups() for key, name in lineup.names().items())
     elif isinstance(record, AdjustmentLine) and record.name:
         yield record.player, DatedName(record.name.strip(), microseconds(record.at))
+
+
+def _kind_of(note: RevisionNote, line: MatchLine | AdjustmentLine) -> CorrectionKind:
+    if note.kind == Kind.AMEND:
+        return kinds.Amend()
+    kind = kinds.Void if note.kind == Kind.VOID else kinds.Restore
+    if note.player:
+        return kind(kinds.PlayersMatches())
+    return kind(kinds.OneMatch() if isinstance(line, MatchLine) else kinds.OneAdjustment())

@@ -26,6 +26,8 @@ class ImportReport:
     restored: int = 0
     reordered: int = 0
     left_out: int = 0
+    # New matches of players whose matches from that time have all been voided.
+    voided: int = 0
     recorded: int = 0
     has_keys_from_elsewhere: bool = False
     # Only the numbers. A bad row's cells may name somebody who is later erased.
@@ -55,6 +57,7 @@ class ImportReport:
             "Amended": self.edited,
             "Voided, as no longer in the file": self.removed,
             "Restored": self.restored,
+            "Voided, as their players' other matches are": self.voided,
             "Left out, as already recorded by hand": self.recorded,
             "Left out, as not played to a result": self.left_out,
         }

@@ -11,6 +11,7 @@ from ratings.ledger.entries import entries_on_record
 from ratings.ledger.results import decode_result, players_in
 from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Correction, Entry, Revision
+from ratings.models.causes import BY_A_FILE
 from ratings.transfer.imports.history import ImportRecord
 
 Kind = Correction.Kind
@@ -35,6 +36,7 @@ class StoredEntry:
     # An entry is removed when its row has left its file, or its import has been undone.
     is_removed: bool = False
     is_corrected_by_hand: bool = False
+    is_voided_by_hand: bool = False
     # Whether its import stored all that the file said of its map, roles, sets, parties, stats and tags.
     keeps_details: bool = False
 
@@ -83,8 +85,8 @@ def _stored(entry: Entry, import_id: int | None, history: list[Revision], people
             stored.is_corrected_by_hand = True
         elif revision.action == Kind.AMEND:
             stored.as_last_imported = stored.current
-        elif revision.action != Revision.REORDER:
-            stored.is_removed = revision.action == Kind.VOID
+        stored.is_removed = BY_A_FILE in revision.causes
+        stored.is_voided_by_hand = bool(revision.causes - {BY_A_FILE})
         if revision.action == Kind.RESTORE and revision.correction.kind == Kind.IMPORT:
             stored.import_id = revision.correction_id
     return stored

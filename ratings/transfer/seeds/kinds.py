@@ -1,6 +1,4 @@
-from collections.abc import Callable, Sequence
-from dataclasses import asdict
-from typing import Any
+from collections.abc import Sequence
 
 from integrations import database
 from integrations.api.decoding import FieldProblem
@@ -9,25 +7,33 @@ from integrations.refusal import invalid
 from playlists.models import Playlist
 from ratings.corrections.kinds import SeedingRecord
 from ratings.corrections.kinds.base import playlist_of
+from ratings.corrections.outcomes import Outcome
 from ratings.corrections.previews import Preview
 from ratings.corrections.workspace import Workspace
-from ratings.ledger.roster import DatedName, enrol, write_names
+from ratings.ledger.roster import DatedName, enrol_for_correction, write_names
 from ratings.models import Correction, Entry
 from ratings.transfer.imports.file_writer import EntryRow, NewEntry, writer_for
 from ratings.transfer.imports.files import HistoryFile
-from ratings.transfer.imports.kinds import scrub_preview
 from ratings.transfer.imports.uploads import uploaded_file
 from ratings.transfer.problems import BadFile, Question
 from ratings.transfer.seeds.rows import SeedRow
 from ratings.transfer.seeds.scales import DEFAULT_START_MU, Conversion
-from ratings.transfer.seeds.table import RatingTable
+from ratings.transfer.seeds.table import RatingTable, SeedReport
 
 ADJUSTMENT = Entry.Kind.ADJUSTMENT.value
+
+
+class SeedingOutcome(Outcome):
+    seeding: SeedReport | None = None
+
+    def in_words(self, *, is_done: bool) -> list[str]:
+        return [self.seeding.headline(is_done=is_done), *self.seeding.lines()] if self.seeding else []
 
 
 class Seeding(SeedingRecord):
     name = Correction.Kind.SEED
     previews_the_board = True
+    outcome_type = SeedingOutcome
 
     # How to read the file.
     scale: str = ""
@@ -36,11 +42,11 @@ class Seeding(SeedingRecord):
 
     @classmethod
     def from_rows(
-        cls, playlist: Playlist, rows: Sequence[SeedRow], conversion: Conversion | None, *, with_names: bool = True
+        cls, playlist: Playlist, rows: Sequence[SeedRow], conversion: Conversion | None, *, is_dry_run: bool = False
     ) -> Correction:
         """Draft a seeding. Call it in the transaction that requests it, as it creates and names the players."""
         with database.owner_transaction(playlist.owner_id, exclusive=True):
-            roster = enrol(playlist.owner_id, {row.player for row in rows})
+            roster = enrol_for_correction(playlist.owner_id, {row.player for row in rows}, is_dry_run=is_dry_run)
             first_rows: dict[int, int] = {}
             for index, row in enumerate(rows):
                 try:
@@ -50,7 +56,7 @@ class Seeding(SeedingRecord):
                 first = first_rows.setdefault(roster.person(row.player), index)
                 if first != index:
                     raise invalid(f"players[{index}].player", f"is the same player as players[{first}]")
-            if with_names:
+            if not is_dry_run:
                 write_names(roster, {row.player: row.name.strip() for row in rows if row.name and row.name.strip()})
         return cls(seeds=[row.adjustment(roster.ids[row.player]) for row in rows]).draft(playlist)
 
@@ -76,15 +82,14 @@ class Seeding(SeedingRecord):
                 )
         plan.imported += table.report.players
         plan.reach_back_to(at)
-        workspace.add_result(correction, {"seeding": asdict(table.report)})
+        workspace.add_result(correction, SeedingOutcome(seeding=table.report))
 
-    def preview(self, correction: Correction, preview: Preview) -> dict[str, Any]:
+    def preview(self, correction: Correction, preview: Preview) -> Outcome:
         try:
             return super().preview(correction, preview)
         except Question as question:
-            return {"problem": f"{question.doubt} Discard this draft, and say which when you upload the file again."}
+            return Outcome(
+                problem=f"{question.doubt} Discard this draft, and say which when you upload the file again."
+            )
         except BadFile as problem:
-            return {"problem": problem.for_admin}
-
-    def scrub(self, correction: Correction, erase: Callable[[str], str]) -> None:
-        scrub_preview(correction, erase)
+            return Outcome(problem=problem.for_admin)

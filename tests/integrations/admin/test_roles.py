@@ -54,7 +54,9 @@ def tenants(shared_rows):
         lobby = populate("hush")
         playlist = lobby.playlist("hush-list")
         request_preview(kinds.Rerate(playlist.rules).draft(playlist), actor="a test", reason="")
-        request_preview(kinds.Void().draft(playlist, entry=playlist.entries.first()), actor="a test", reason="")
+        request_preview(
+            kinds.Void(kinds.OneMatch()).draft(playlist, entry=playlist.entries.first()), actor="a test", reason=""
+        )
         run_waiting_jobs()
         return lobby, populate("other")
 

@@ -129,7 +129,7 @@ def test_once_there_is_an_import_the_form_asks_what_the_next_file_is(lobby, staf
     [(first_import, label), _] = preview.context["reading"].fields["replace"].choices
     assert label.startswith("Is a new version of history.csv (import ")
     preview = answered(staff, preview, replace=first_import)
-    assert preview.context["match_lists"][1] == ["Matches removed", [["Ann beat Bo", "1 Feb 2020, 00:00 UTC"]], 0]
+    assert preview.context["match_lists"][1] == ("Matches removed", [("Ann beat Bo", "1 Feb 2020, 00:00 UTC")], 0)
     assert "The two files have no row in common" in text_of(preview)
     # A browser sends the fields that say how the file is read along with the button.
     answered(staff, preview, "apply")

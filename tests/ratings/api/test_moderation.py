@@ -176,7 +176,10 @@ def test_a_dry_run_changes_nothing_and_foretells_the_changes(lobby, route, body)
     lobby.close_season()
     lobby.define(seasonReset="soft")
     lobby.play("b", "d", matchId="voided")
-    lobby.correct("rating/void", **({"player": "b"} if route == "player/unban" else {"matchId": "voided"}))
+    if route == "player/unban":
+        lobby.correct("player/ban", player="b", voidMatches=True)
+    else:
+        lobby.correct("rating/void", matchId="voided")
     before = ledger_rows()
     foretold = changes(lobby, lobby.correct(route, dryRun=True, actor="Dana", **body))
     after = ledger_rows()

@@ -23,7 +23,7 @@ def lobby(lobby):
 
 def test_a_banned_player_has_no_rank_on_any_board(lobby):
     lobby.close_season()
-    lobby.owner.players.filter(key="cheat").update(banned=True)
+    lobby.correct("player/ban", player="cheat", reason="Cheating.")
     for query in ({}, {"playlist": "duels"}, {"season": 1}, {"around": "cheat"}, {"players": "cheat,a,b"}):
         assert ranks(lobby, **query) == [("a", 1, False), ("b", 2, False), ("cheat", None, True)]
 
@@ -47,7 +47,7 @@ def test_a_ban_can_be_taken_back_whole(lobby):
 
 
 def test_a_ban_follows_a_merge_and_an_export(lobby, new_lobby):
-    lobby.owner.players.filter(key="cheat").update(banned=True)
+    lobby.correct("player/ban", player="cheat", reason="Cheating.")
     lobby.correct("player/merge", **{"from": "cheat", "into": "new"})
     elsewhere = new_lobby()
     elsewhere.import_file(lobby.command("export_matches"))
@@ -72,14 +72,14 @@ def test_a_ban_that_was_stored_as_a_void_becomes_a_ban(lobby):
         job.corrections.update(kind=stored_as[0], arguments={"banned": stored_as[1]})
     import_module("ratings.migrations.0022_bans").name_the_bans(apps, None)
     assert list(Correction.objects.order_by("id").values_list("kind", "arguments")) == [
-        ("void", {}),
+        ("void", {"target": {"type": "player"}}),
         ("ban", {}),
         ("unban", {}),
     ]
 
 
 def test_an_export_keeps_the_ban_of_a_player_who_was_erased(lobby, new_lobby):
-    lobby.owner.players.filter(key="cheat").update(banned=True)
+    lobby.correct("player/ban", player="cheat", reason="Cheating.")
     lobby.post("player/erase", {"player": "cheat"})
     elsewhere, export = new_lobby(), lobby.command("export_matches")
     elsewhere.import_file(export)

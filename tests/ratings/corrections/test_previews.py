@@ -36,11 +36,11 @@ class Drafts:
         self.player = self.lobby.owner.players.get(key="one")
 
     def void(self):
-        return kinds.Void().draft(self.playlist, entry=self.entry)
+        return kinds.Void(kinds.OneMatch()).draft(self.playlist, entry=self.entry)
 
     def restore(self):
         self.lobby.correct("rating/void", player="one")
-        return kinds.Restore().draft(self.playlist, player=self.player)
+        return kinds.Restore(kinds.PlayersMatches()).draft(self.playlist, player=self.player)
 
     def amend(self):
         lineup = msgspec.convert(self.story.some_result(), Lineup)

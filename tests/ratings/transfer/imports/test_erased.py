@@ -3,6 +3,7 @@
 import pytest
 
 from ratings.models import Player, Rating
+from ratings.models.players import key_digest
 from tests.support.admin import upload
 from tests.support.api import erase
 from tests.support.jobs import run_waiting_jobs
@@ -87,7 +88,7 @@ def test_somebody_else_of_that_name_can_be_added(lobby, erased):
     assert Player.objects.get(name=NAME).pk != erased.pk
 
 
-def test_nothing_is_kept_of_a_player_whom_no_file_has_named(lobby):
+def test_no_digest_is_kept_of_the_name_of_a_player_whom_no_file_has_named(lobby):
     lobby.play([{"player": "ann", "name": "Ann"}], "b")
     erase(lobby, player="ann")
-    assert not Player.objects.filter(erased_digests__isnull=False)
+    assert Player.objects.get(key=None).erased_digests == [key_digest(lobby.owner, "ann")]
