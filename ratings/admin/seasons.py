@@ -183,8 +183,7 @@ class FinalSeasonAdmin(TenantAdmin):
             "subtitle": None,
             "panel_template": "admin/panels/final.html",
             "top": FinalResults(obj).page(0, ROWS_SHOWN),
-            "is_another_season": differences is None,
-            "difference_count": len(differences or ()),
-            "differences": (differences or [])[:MOST_LISTED],
+            "difference_count": len(differences),
+            "differences": differences[:MOST_LISTED],
             "compared": MOST_COMPARED if obj.players > MOST_COMPARED else None,
         }

@@ -1,11 +1,12 @@
 """Copy a closed season's board to its final results. They show all at once, when the last is written."""
 
 from integrations import database
+from integrations.refusal import UserError
 from playlists.lookup import playlists
 from ratings.corrections.kinds import Finalize, announce_corrections
 from ratings.jobs.leases import Lease
 from ratings.ledger.storage import delete_final_seasons, write_final_results
-from ratings.models import Correction, FinalSeason
+from ratings.models import Correction, FinalSeason, Season
 from ratings.models.ledger import WAITING
 from ratings.queries.boards import Board
 from ratings.queries.season_results import CurrentResults, final_season
@@ -16,12 +17,19 @@ def finalize(lease: Lease) -> None:
     correction = Correction.objects.get(job=lease.jobs[0])
     assert correction.playlist_id
     playlist = playlists().filter(pk=correction.playlist_id).first()
-    number = Finalize.read(correction).season
+    asked = Finalize.read(correction)
+    number = asked.season
     if playlist is None or final_season(playlist, number):
         return
     board = Board(playlist, number)
     if board.closed is None:
-        raise Finalize(number).not_closed()
+        raise asked.not_closed()
+    if asked.closed_at not in (None, board.closed.closed_at):
+        raise UserError(
+            f"A correction has renumbered the seasons, so season {number} is no longer the one that was meant. "
+            "Nothing was made final. Look at the seasons, and ask again."
+        )
+    previous = Season.objects.as_of(playlist.generation).filter(number=number - 1).first()
     # An earlier attempt may have been interrupted.
     delete_final_seasons(playlist.final_seasons.filter(added=WAITING))
     with database.write():
@@ -29,6 +37,8 @@ def finalize(lease: Lease) -> None:
         season = FinalSeason.objects.create(
             playlist=playlist,
             number=number,
+            previous_close=previous.closed_at if previous else None,
+            opened_at=board.closed.opened_at,
             closed_at=board.closed.closed_at,
             at=correction.at,
             actor=correction.actor,

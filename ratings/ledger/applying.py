@@ -42,6 +42,14 @@ class Seed(Struct, omit_defaults=True, gc=False):
     last_played: int | None = None
 
 
+class Close(Struct, frozen=True, omit_defaults=True):
+    # Closes that were stored by release 0.3.0 or earlier lack this, and reset everybody after an empty season too.
+    resets_only_after_matches: bool = False
+
+
+NEW_CLOSE = Close(resets_only_after_matches=True)
+
+
 class Adjustment(Struct, omit_defaults=True):
     player: int
     delta: float | None = None

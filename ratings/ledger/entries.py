@@ -3,6 +3,7 @@
 import heapq
 from collections.abc import Collection, Iterator, Mapping
 from copy import copy
+from functools import cached_property
 from typing import NamedTuple
 
 from django.db.models import Max, Q, QuerySet
@@ -15,7 +16,7 @@ from ratings.ledger import sql
 from ratings.ledger.revisions import is_voided
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Entry, Revision
+from ratings.models import Entry, FinalSeason, Revision
 from ratings.models.ledger import IS_A_MATCH, MAY_COUNT, WAITING
 from ratings.models.versions import added_by
 
@@ -29,7 +30,7 @@ class LedgerEntry(NamedTuple):
 
 
 class Ledger:
-    """A preview can replace `rule_book` or fill in `overrides` before it reads the entries."""
+    """A preview can replace `rule_book`, or add to `overrides` and `final_seasons`, before it reads the entries."""
 
     def __init__(self, generation: Generation, aliases: Mapping[int, int]) -> None:
         self.generation = generation
@@ -55,6 +56,10 @@ class Ledger:
             ledger = cls.current(playlist)
             ledger.latest_id = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
         return ledger
+
+    @cached_property
+    def final_seasons(self) -> list[FinalSeason]:
+        return list(FinalSeason.objects.as_of(self.generation))
 
     def with_rules(self, rules: Rules) -> "Ledger":
         ledger = copy(self)

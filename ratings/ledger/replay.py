@@ -1,5 +1,6 @@
 """Calculate ratings from all or part of a ledger. Memory grows with the players, not the matches."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 
@@ -12,8 +13,10 @@ from ratings.engines import AnyEngine
 from ratings.engines.base import Result
 from ratings.engines.squish import Reset
 from ratings.ledger.applying import (
+    NEW_CLOSE,
     UNRATED,
     Adjustment,
+    Close,
     Position,
     Standings,
     apply_adjustment,
@@ -24,13 +27,12 @@ from ratings.ledger.applying import (
 from ratings.ledger.calendar import season_opening
 from ratings.ledger.checkpoint import Checkpoint
 from ratings.ledger.entries import Ledger, LedgerEntry
+from ratings.ledger.fixed_closes import NO_ENTRY, fixed_closes
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.models import Entry, Season
 from ratings.models.standings import ChangeRow, Standing
 
 MATCH = Entry.Kind.MATCH.value
-# A season that the calendar closes has no entry.
-NO_ENTRY = 0
 # The job worker checks a job's running time whenever it reports progress, so a replay reports often.
 ENTRIES_PER_REPORT = 50
 
@@ -55,7 +57,8 @@ class Replay:
     """Apply a ledger's entries in order, and close calendar seasons up to the time `horizon`.
 
     Calendar closes are not stored as entries, but follow from the matches and the rules. So voiding a month's only
-    match removes its season, and importing old matches creates their seasons.
+    match removes its season, and importing old matches creates their seasons. Only final seasons stand in the way: a
+    close that would renumber one is left out, and a close that one needs is made even if nothing else would make it.
     """
 
     def __init__(self, ledger: Ledger, horizon: int, sink: Sink | None = None, start: Checkpoint | None = None) -> None:
@@ -76,6 +79,7 @@ class Replay:
         self._next_boundary = NEVER
         if start:
             self._resume(start)
+        self._fixed = deque(fixed_closes(ledger, self.season))
 
     def run(self, through: int = NEVER, progress: Progress = no_progress) -> int:
         """Apply the entries since the last call, up to `through` or else to the end. Return how many there were."""
@@ -92,7 +96,7 @@ class Replay:
                 count += 1
                 if not count % ENTRIES_PER_REPORT:
                     progress(min(1, count / expected))
-        self.advance_to(through)
+        self.advance_to(through, NEVER)
         return count
 
     def load(self, players: Iterable[int]) -> None:
@@ -102,15 +106,26 @@ class Replay:
             standing.added = self.ledger.generation.pk
             self.standings[standing.player_id] = standing
 
-    def advance_to(self, at: int) -> None:
-        while self._next_boundary <= at and self._next_boundary <= self.horizon:
+    def advance_to(self, at: int, entry_id: int) -> None:
+        """Make the closes that have no entry, up to this place in the ledger."""
+        rule_book = self.ledger.rule_book
+        while self._fixed and (self._fixed[0].at, self._fixed[0].entry_id) < (at, entry_id):
+            fixed = self._fixed[0]
+            self._follow_the_calendar(fixed.at)
+            while self.season <= fixed.season:
+                rule_set_id, _ = rule_book.at_a_close(fixed.at, self._last_match_rule_set_id)
+                self._close(self._position(fixed.at, fixed.entry_id), rule_set_id, NEW_CLOSE)
+        self._follow_the_calendar(at)
+
+    def _follow_the_calendar(self, until: int) -> None:
+        while self._next_boundary <= until and self._next_boundary <= self.horizon:
             boundary = self._next_boundary
             self._next_boundary = self.ledger.rule_book.boundary_after(boundary)
             if rule_set_id := self.ledger.rule_book.closing_rules(boundary, self._last_match_rule_set_id):
-                self._close(self._position(boundary, NO_ENTRY), rule_set_id)
+                self._close(self._position(boundary, NO_ENTRY), rule_set_id, NEW_CLOSE)
 
     def apply(self, entry: LedgerEntry) -> None:
-        self.advance_to(entry.at)
+        self.advance_to(entry.at, entry.entry_id)
         rule_set_id, engine = self.ledger.rule_book.applied_to(entry.rule_set_id)
         position = self._position(entry.at, entry.entry_id)
         if entry.kind == MATCH:
@@ -127,7 +142,7 @@ class Replay:
             adjustment.player = self.ledger.aliases.get(adjustment.player, adjustment.player)
             self.sink.add_changes([apply_adjustment(engine, adjustment, self.standings, position)])
         else:
-            self._close(position, rule_set_id)
+            self._close(position, rule_set_id, msgspec.json.decode(entry.body, type=Close))
 
     def _rate(self, engine: AnyEngine, result: Result, position: Position) -> None:
         changes = apply_match(engine, result, self.standings, position)
@@ -150,7 +165,10 @@ class Replay:
         generation = self.ledger.generation
         return Position(generation.playlist_id, generation.pk, at, entry_id, self.season)
 
-    def _close(self, position: Position, rule_set_id: int) -> None:
+    def _close(self, position: Position, rule_set_id: int, close: Close) -> None:
+        fixed = self._fixed[0] if self._fixed and self._fixed[0].season == self.season else None
+        if fixed and position.at < fixed.at:
+            return
         if self._start and self._start.season.number == self.season:
             self._matches += self._start.season.matches.count()
             self._season_players |= self._start.players_of_the_season()
@@ -161,8 +179,15 @@ class Replay:
 
         _, engine = self.ledger.rule_book.applied_to(rule_set_id)
         # A reset is the first thing that happens in the new season.
-        reset = self._reset(engine, board, position._replace(season=self.season + 1))
+        is_a_second_reset = close.resets_only_after_matches and not self._matches and self.season > 1
+        if is_a_second_reset and engine.rules.season_reset == "soft":
+            reset = Reset.NONE
+        else:
+            reset = self._reset(engine, board, position._replace(season=self.season + 1))
         opened_at = season_opening(engine.rules, self._previous_close, self._first_match_at)
+        if fixed:
+            self._fixed.popleft()
+            opened_at = opened_at if fixed.opened_at is None else fixed.opened_at
         season = Season(
             playlist_id=position.playlist_id,
             added=position.added,
@@ -181,6 +206,7 @@ class Replay:
         self._next_boundary = NEVER
         self._matches = 0
         self._season_players = set()
+        self._last_match_rule_set_id = 0
 
     def _reset(self, engine: AnyEngine, board: list[Standing], position: Position) -> Reset:
         if engine.rules.season_reset == "squish":

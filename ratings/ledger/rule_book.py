@@ -49,10 +49,11 @@ class RuleBook:
         return min((month_after(at, zone) for zone in self._calendar_zones), default=NEVER)
 
     def closing_rules(self, boundary: int, last_match_rule_set_id: int) -> int | None:
-        """Return the id of the version that closes a season at this boundary, or None if no season closes.
-
-        An imported match is filed under rules that are newer than the match. Those rules then set its calendar too.
-        """
-        of_the_last_match, _ = self.applied_to(last_match_rule_set_id)
-        rule_set_id, engine = self.applied_to(max(self.in_force(boundary), of_the_last_match))
+        """Return the id of the version that closes a season at this boundary, or None if no season closes."""
+        rule_set_id, engine = self.at_a_close(boundary, last_match_rule_set_id)
         return rule_set_id if period_start(boundary, engine.rules) == boundary else None
+
+    def at_a_close(self, at: int, last_match_rule_set_id: int) -> tuple[int, AnyEngine]:
+        """An imported match is filed under rules that are newer than the match. They then close its season too."""
+        of_the_last_match, _ = self.applied_to(last_match_rule_set_id)
+        return self.applied_to(max(self.in_force(at), of_the_last_match))

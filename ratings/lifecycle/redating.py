@@ -1,3 +1,5 @@
+from bisect import bisect_left
+
 from django.db.models import BigIntegerField, Exists, Max, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Coalesce
 
@@ -14,6 +16,7 @@ from ratings.models import (
     Change,
     Correction,
     Entry,
+    FinalSeason,
     Player,
     Recording,
     Review,
@@ -52,7 +55,14 @@ def redate(lease: Lease) -> None:
 
 def _bring_back(playlist: Playlist, now: int) -> int:
     entries = Entry.objects.filter(playlist=playlist)
-    ahead = list(entries.filter(at__gt=now).order_by("at", "id").values_list("id", flat=True))
+    ahead = dict(entries.filter(at__gt=now).order_by("at", "id").values_list("id", "at"))
+    old_times = list(ahead.values())
+    for final in FinalSeason.objects.filter(playlist=playlist, at__gt=now):
+        # Each of its times keeps its place among the entries.
+        for name in ("previous_close", "opened_at", "closed_at", "at"):
+            if (getattr(final, name) or now) > now:
+                setattr(final, name, now + 1 + bisect_left(old_times, getattr(final, name)))
+        final.save()
     Entry.objects.bulk_update((Entry(pk=pk, at=at) for at, pk in enumerate(ahead, now + 1)), ["at"], batch_size=200)
     watermark = now + len(ahead) + 1
     Playlist.objects.filter(pk=playlist.pk).update(watermark=watermark)

@@ -8,11 +8,14 @@ from ratings.models.versions import Versioned
 
 
 class FinalSeason(Versioned):
-    """Its `added` is WAITING until all of its results are written."""
+    """Its number and its dates never change. Its `added` is WAITING until all of its results are written."""
 
     playlist = models.ForeignKey(Playlist, models.PROTECT, related_name="final_seasons")
     number = models.IntegerField("season")
-    closed_at = models.BigIntegerField(help_text="A correction can add or remove a season, and so renumber others.")
+    # These two are unknown for a season that came from an export of release 0.3.0.
+    previous_close = models.BigIntegerField(null=True)
+    opened_at = models.BigIntegerField(null=True)
+    closed_at = models.BigIntegerField()
     at = models.BigIntegerField(help_text="It was made final at this time.")
     actor = models.CharField("by", max_length=200)
     players = models.IntegerField(default=0)

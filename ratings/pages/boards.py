@@ -10,7 +10,7 @@ from ratings.pages.board_extras import distribution, movers
 from ratings.pages.frame import Context, ladder_page
 from ratings.queries.boards import Board
 from ratings.queries.matches import latest_matches
-from ratings.queries.search import search_board
+from ratings.queries.search import search_final_results
 from ratings.queries.season_results import FinalResults, final_season
 from ratings.queries.seasons import why_carried_over
 from ratings.queries.selecting import Selection
@@ -68,8 +68,7 @@ def _final_results(
     division = request.GET.get("division", "") if request.GET.get("division") in divisions else ""
     rows: list[FinalResult]
     if query:
-        # Today's board has everybody who has a rating, and so is the one whose names can be searched.
-        found = results.of_people(search_board(Board(playlist), query).players)
+        found = results.of_people(search_final_results(final, query))
         found = [row for row in found if division in ("", row.division)]
         page = Paginator(range(len(found)), PAGE_ROWS).get_page(number)
         rows = [found[index] for index in page]

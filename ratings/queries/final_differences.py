@@ -1,7 +1,7 @@
 from typing import NamedTuple
 
 from playlists.models import Playlist
-from ratings.models import FinalResult, FinalSeason, Player, Season
+from ratings.models import FinalResult, FinalSeason, Player
 from ratings.queries.boards import Board
 from ratings.queries.season_results import CurrentResults, FinalResults
 
@@ -18,13 +18,9 @@ class Difference(NamedTuple):
     now: FinalResult | None
 
 
-def final_differences(playlist: Playlist, final: FinalSeason) -> list[Difference] | None:
-    """Return the players whose rank or divisions differ, or None if the ledger no longer has that season."""
-    same_close = Season.objects.as_of(playlist.generation).filter(closed_at=final.closed_at).order_by("number")
-    season = same_close.filter(number=final.number).first() or same_close.first()
-    if season is None:
-        return None
-    current = CurrentResults(Board(playlist, season.number))
+def final_differences(playlist: Playlist, final: FinalSeason) -> list[Difference]:
+    """Return the players whose rank or divisions would now differ."""
+    current = CurrentResults(Board(playlist, final.number))
     now = {row.player_id: row for row in current.page(0, MOST_COMPARED)}
     differences: list[Difference] = []
     for row in FinalResults(final).page(0, MOST_COMPARED):

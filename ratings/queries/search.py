@@ -9,9 +9,10 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Coalesce
 
 from integrations.models import Owner
-from ratings.models import NameTerm, Player
+from ratings.models import FinalSeason, NameTerm, Player
 from ratings.models.names import TERM_LENGTH, is_same_name, search_form
 from ratings.queries import boards
 from ratings.queries.boards import ORDER, Board
@@ -42,6 +43,27 @@ def search_board(board: Board, query: str) -> SearchResult:
     listed = Player.objects.filter(owner=owner_id, hidden=False, key__isnull=False)
     by_id = board.rows.filter(player__in=_by_public_id(listed, query)).values_list("player", flat=True)
     return SearchResult(list(dict.fromkeys([*by_id, *named])), len(candidates) >= MAX_FOUND)
+
+
+def search_final_results(final: FinalSeason, query: str) -> list[int]:
+    """Return the people on a final board who match. Some of them may have no rating any more."""
+    owner_id = final.playlist.owner_id
+
+    def is_listed(person: str) -> Q:
+        rows = final.results.all()
+        return Q(Exists(rows.filter(player=OuterRef(person)))) | Q(
+            Exists(rows.filter(player__merged_into=OuterRef(person)))
+        )
+
+    people = Player.objects.filter(owner=owner_id, hidden=False, key__isnull=False, merged_into=None)
+    if final.players > boards.LARGE_BOARD:
+        terms = NameTerm.objects.filter(_HAS_A_PUBLIC_NAME, is_listed("player"), owner=owner_id)
+        named = people.filter(id__in=_by_terms(terms, query))
+    else:
+        rows = final.results.annotate(person=Coalesce("player__merged_into", "player"))
+        named = people.filter(id__in=rows.values("person"))
+    named = named.exclude(public_name="").filter(_may_match("search_name", query))
+    return [*_by_public_id(people, query), *_closest(named.values_list("id", "search_name", "name"), query)]
 
 
 def search_players(owners: QuerySet[Owner], query: str) -> list[int]:

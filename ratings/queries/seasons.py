@@ -51,7 +51,9 @@ def list_seasons(
 
 
 def why_carried_over(season: Season) -> str | None:
-    """Return why a season did not get the squish that its rules ask for, or None if that is not the case."""
+    """Return why a season did not get the reset that its rules ask for, or None if that is not the case."""
+    if season.reset == Reset.NONE and season.rule_set.rules.season_reset == "soft":
+        return "Ratings carried over, because no match was played."
     if season.reset not in _WHY_NO_SQUISH:
         return None
     games = season.rule_set.rules.regular_games

@@ -63,6 +63,7 @@ class MatchLine(Lineup, kw_only=True):
 
 class CloseLine(Note, kw_only=True, tag_field="kind", tag="close"):
     rules_version: Version | None = None
+    resets_only_after_matches: bool = False
 
 
 class SeedFields(WithIds, kw_only=True, omit_defaults=True):
@@ -131,10 +132,21 @@ class FinalRow(WithIds, kw_only=True):
     best_division: Annotated[str, text(32)]
 
 
+FINAL_TIMES = ("previous_close", "opened_at", "closed_at", "at")
+
+
 class FinalLine(Note, kw_only=True, tag_field="kind", tag="final"):
-    season: Annotated[int, Meta(ge=1, le=1_000_000_000)]
+    season: Annotated[int, Meta(ge=1, le=10_000)]
+    previous_close: Seconds | None = None
+    opened_at: Seconds | None = None
     closed_at: Seconds
     rows: list[FinalRow]
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        for field, at in (("previousClose", self.previous_close), ("openedAt", self.opened_at)):
+            if at is not None and at > self.closed_at:
+                raise FieldProblem(field, "must not be after closedAt")
 
 
 class RulesLine(Shape, tag_field="kind", tag="rules"):

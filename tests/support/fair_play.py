@@ -47,9 +47,10 @@ def flags(lobby, **query):
     return lobby.read("rating/flags", **query)["flags"]
 
 
-def add_flag(playlist, key, **fields):
-    """Store a flag on a player's first match. A real one would take many matches."""
-    player, entry = playlist.owner.players.get(key=key), playlist.entries.filter(kind="M").first()
+def add_flag(playlist, key, match_id=None, **fields):
+    """Store a flag on a match, by default the playlist's first. A real one would take many matches."""
+    player = playlist.owner.players.get(key=key)
+    entry = playlist.entries.get(match_id=match_id) if match_id else playlist.entries.filter(kind="M").first()
     step = {"entry": entry.pk, "at": entry.at, "outcome": 0, "chance": 0.5, "change": -10, "rating": 1490}
     figures = {"figures": {}, "first_at": entry.at, "last_at": entry.at, "evidence": 1, "rarity": 1, "severity": 1}
     return playlist.flags.create(

@@ -3,27 +3,54 @@
 import random
 from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
+from itertools import count
+from typing import NamedTuple
 
-from ratings.corrections.kinds import Ban, LiftBan
+from ratings.corrections.kinds import Recompute
 from ratings.corrections.requesting import request_correction
+from ratings.models import Season
 from ratings.transfer.imports.history import imports_in_effect
 from ratings.transfer.imports.kinds import UndoImport
-from tests.support.jobs import request_for_player, request_rerate, run_waiting_jobs, tick
+from tests.support.fair_play import add_flag
+from tests.support.jobs import request_rerate, run_waiting_jobs, tick
 from tests.support.lobby import MODELS, result, succeeded
 
-CAN_WAIT = ["play", "late", "void", "void_player", "amend", "move", "adjust", "seed", "ban", "undo_import"]
-CORRECTIONS = [
-    *CAN_WAIT[1:],
-    "late",
-    "close",
-    "finalize",
-    "undo_seed",
-    "define",
-    "merge",
-    "erase",
-    "rerate",
-    "import_file",
-]
+# What a story does to bring about each kind of correction. A test checks that no kind is left out.
+ACTIONS = {
+    "void": ["void", "void_player", "void_flag", "undo_seed"],
+    "restore": ["restore", "restore_player", "restore_flag"],
+    "amend": ["amend", "move"],
+    "adjust": ["adjust"],
+    "seed": ["seed"],
+    "ban": ["ban"],
+    "unban": ["unban"],
+    "merge": ["merge"],
+    "erase": ["erase"],
+    "close": ["close"],
+    "calendar": ["define"],
+    "finalize": ["finalize"],
+    "rerate": ["rerate"],
+    "recompute": ["recompute"],
+    "import": ["import_file"],
+    "undo": ["undo_import"],
+    "late": ["late", "late"],
+}
+CORRECTIONS = [action for actions in ACTIONS.values() for action in actions]
+# After these, the story has to know the outcome before it goes on.
+CANNOT_WAIT = {"close", "define", "finalize", "rerate", "import_file", "undo_seed"}
+
+
+class Cause(NamedTuple):
+    by: str
+    # The number of the flag or of the ban.
+    source: int = 0
+    person: str = ""
+
+
+class StandingBan(NamedTuple):
+    number: int
+    person: str
+    until: datetime | None
 
 
 @dataclass
@@ -31,8 +58,7 @@ class Event:
     when: datetime
     kind: str
     body: dict = field(default_factory=dict)
-    # The players that it was voided for, and None if for itself.
-    voided: set = field(default_factory=set)
+    voided: set[Cause] = field(default_factory=set)
 
 
 class Story:
@@ -49,8 +75,10 @@ class Story:
         # Whom each key in use stands for. An erased person keeps playing in the history under no key.
         self.people = {key: key for key in "abcdefg"}
         self.merged = {}
-        self.banned = set()
-        # Each final season's results, as they were when it was made final.
+        self.bans = []
+        self.numbers = count(1)
+        self.flags = []
+        # Each final season's dates and results, as they were when it was made final.
         self.finals = {}
         self.done = set()
         self.seconds_back = 0
@@ -109,11 +137,11 @@ class Story:
     def matches(self):
         return [event for event in self.events if event.kind == "match"]
 
-    def step(self):
+    def step(self, action=None):
         self.now += timedelta(days=self.dice.choice([1, 2, 9]), seconds=7)
-        action = self.dice.choice(CORRECTIONS) if self.matches() and self.dice.random() < 0.6 else "play"
+        action = action or (self.dice.choice(CORRECTIONS) if self.matches() and self.dice.random() < 0.6 else "play")
         # The worker is often behind, so corrections and boundaries share a rebuild, with live matches among them.
-        if action in CAN_WAIT and self.dice.random() < 0.6:
+        if action not in CANNOT_WAIT and self.dice.random() < 0.6:
             self.travel(*self.now.timetuple()[:6], playlists=self.lobby.owner.playlists)
             getattr(self, action)()
         else:
@@ -148,32 +176,85 @@ class Story:
 
     def void(self):
         event = self.dice.choice(self.matches())
-        event.voided = set() if event.voided else {None}
-        every_void = {} if event.voided else {"everyVoid": True}
-        self.ask("rating/void" if event.voided else "rating/restore", matchId=event.body["matchId"], **every_void)
+        self.ask("rating/void", matchId=event.body["matchId"])
+        event.voided.add(Cause("id"))
+
+    def restore(self):
+        event = self.dice.choice([event for event in self.matches() if event.voided] or self.matches())
+        every_void = self.dice.random() < 0.3
+        answer = self.lobby.ask("rating/restore", matchId=event.body["matchId"], everyVoid=every_void)
+        assert answer.status_code == 202 or Cause("id") not in event.voided
+        event.voided = set() if every_void else event.voided - {Cause("id")}
 
     def void_player(self):
-        key, voided = self.dice.choice(sorted(self.people)), self.dice.random() < 0.5
-        if self.lobby.ask("rating/void" if voided else "rating/restore", player=key).status_code == 202:
-            self.mark_matches_of(self.person(self.people[key]), voided)
+        key, person = self.somebody()
+        self.ask("rating/void", player=key)
+        self.void_matches(Cause("player", person=person))
 
-    def mark_matches_of(self, person, voided):
+    def restore_player(self):
+        key, person = self.somebody(cause.person for event in self.matches() for cause in event.voided)
+        self.ask("rating/restore", player=key)
+        standing = {ban.number for ban in self.standing_bans()}
+        self.take_back(lambda cause: self.person(cause.person) == person and cause.source not in standing)
+
+    def void_flag(self):
+        event = self.dice.choice(self.matches())
+        keys = [key for key in self.known_keys() if self.person(self.people[key]) in self.people_in(event)]
+        if keys:
+            flag = add_flag(self.lobby.playlist(), keys[0], event.body["matchId"]).pk
+            self.ask("rating/void", flag=flag)
+            event.voided.add(Cause("flag", flag))
+            self.flags.append(flag)
+
+    def restore_flag(self):
+        if self.flags:
+            flag = self.dice.choice(self.flags)
+            self.ask("rating/restore", flag=flag)
+            self.take_back(Cause("flag", flag).__eq__)
+
+    def void_matches(self, cause):
         for event in self.matches():
-            if not voided:
-                event.voided = {cause for cause in event.voided if self.person(cause) != person}
-            elif person in self.people_in(event):
-                event.voided.add(person)
+            if cause.person in self.people_in(event):
+                event.voided.add(cause)
+
+    def take_back(self, is_own):
+        for event in self.matches():
+            event.voided = {cause for cause in event.voided if not is_own(cause)}
 
     def known_keys(self):
         return sorted(self.lobby.owner.players.filter(key__in=self.people).values_list("key", flat=True))
 
+    def somebody(self, likely=()):
+        """Return a key and its person, who is one of these people if any of them still has a key."""
+        people = {key: self.person(self.people[key]) for key in self.known_keys()}
+        likely = set(map(self.person, likely))
+        key = self.dice.choice([key for key in people if people[key] in likely] or list(people))
+        return key, people[key]
+
+    def standing_bans(self):
+        return [ban for ban in self.bans if ban.until is None or ban.until > self.now]
+
+    def banned(self):
+        return {self.person(ban.person) for ban in self.standing_bans()}
+
     def ban(self):
-        """Ban a player, or lift their ban."""
-        key = self.dice.choice(self.known_keys())
-        person = self.person(self.people[key])
-        self.banned = set(map(self.person, self.banned)) ^ {person}
-        request_for_player(self.lobby, Ban() if person in self.banned else LiftBan(), key)
-        self.mark_matches_of(person, voided=person in self.banned)
+        key, person = self.somebody(self.banned() if self.dice.random() < 0.4 else ())
+        until = self.dice.choice([None, self.now + timedelta(hours=self.dice.choice([1, 200]))])
+        with_matches = self.dice.random() < 0.7
+        self.ask("player/ban", player=key, voidMatches=with_matches, until=until and until.timestamp())
+        self.bans.append(StandingBan(next(self.numbers), person, until))
+        if with_matches:
+            self.void_matches(Cause("ban", self.bans[-1].number, person))
+
+    def unban(self):
+        key, person = self.somebody(self.banned())
+        self.ask("player/unban", player=key)
+        lifted = {ban.number for ban in self.standing_bans() if self.person(ban.person) == person}
+        self.bans = [ban for ban in self.bans if ban.number not in lifted]
+        self.take_back(lambda cause: cause.by == "ban" and cause.source in lifted)
+
+    def recompute(self):
+        request_correction(Recompute().draft(self.lobby.playlist()), actor="a test")
 
     def some_file(self):
         times = [self.some_time_back().timestamp() for _ in range(self.dice.randint(1, 4))]
@@ -210,7 +291,7 @@ class Story:
     def undo_seed(self):
         if seeds := [event for event in self.events if event.kind == "seed"]:
             event = self.dice.choice(seeds)
-            event.voided = set() if event.voided else {None}
+            event.voided = set() if event.voided else {Cause("id")}
             self.ask("rating/void" if event.voided else "rating/restore", adjustment=event.body["job"])
 
     def finalize(self):
@@ -270,8 +351,21 @@ class Story:
             elif event.kind == "define":
                 fresh.define(**event.body)
         arrive(fresh, self.now, self.travel)
-        fresh.owner.players.filter(key__in=map(self.person, self.banned)).update(banned=True)
+        fresh.owner.players.filter(key__in=self.banned()).update(banned=True)
+        self.fix_final_seasons(fresh)
         return fresh
+
+    def fix_final_seasons(self, fresh):
+        """Final seasons are the one thing that the corrected history does not tell."""
+        playlist = fresh.playlist()
+        finals = list(self.lobby.playlist().final_seasons.all())
+        closes = dict(Season.objects.as_of(playlist.generation).values_list("number", "closed_at"))
+        for final in finals:
+            final.pk, final.playlist, final.added = None, playlist, playlist.generation_id
+            final.save()
+        times = [(final.previous_close, final.closed_at) for final in finals]
+        if times != [(closes.get(final.number - 1), closes.get(final.number)) for final in finals]:
+            fresh.command("recompute")
 
     def as_it_should_have_been(self, event):
         people = self.people_in(event)
@@ -291,4 +385,5 @@ def arrive(lobby, when, travel):
 def final_results(lobby, season):
     """Return a season's results without the keys, which an erasure takes away."""
     answer = lobby.read("rating/season/results", season=season)
-    return answer | {"rows": [row | {"player": None} for row in answer["rows"]]}
+    span = lobby.read("rating/seasons")["seasons"][season - 1]
+    return answer | {"rows": [row | {"player": None} for row in answer["rows"]], "dates": (span["from"], span["to"])}

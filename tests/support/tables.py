@@ -54,7 +54,7 @@ TABLES = [
     Table(models.ArchivedRating, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
     Table(models.Season, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
     Table(models.FinalResult, Deleted.WITH_PLAYLIST, Times.NONE, swept=False, erased=False),
-    Table(models.FinalSeason, Deleted.WITH_PLAYLIST, Times.LEFT, swept=True, erased=True),
+    Table(models.FinalSeason, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=True),
     Table(models.ClearedRating, Deleted.WITH_PLAYLIST, Times.NONE, swept=False, erased=False),
     Table(models.Recording, Deleted.WITH_PLAYLIST, Times.REDATED, swept=False, erased=False),
     Table(models.RatingMove, Deleted.WITH_PLAYLIST, Times.NONE, swept=False, erased=False),

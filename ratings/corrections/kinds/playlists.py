@@ -10,8 +10,9 @@ from ratings.corrections.kinds.base import CorrectionKind, playlist_of
 from ratings.corrections.outcomes import Outcome
 from ratings.corrections.previews import Preview
 from ratings.corrections.workspace import Workspace
+from ratings.ledger.applying import NEW_CLOSE
 from ratings.ledger.open_season import overdue_boundary
-from ratings.models import Correction, Entry, Job
+from ratings.models import Correction, Entry, Job, Season
 from ratings.queries.season_results import final_season
 
 Kind = Correction.Kind
@@ -39,7 +40,7 @@ class CloseSeason(CorrectionKind):
         return None
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
-        workspace.plan_for(correction).append(correction, Entry.Kind.CLOSE, "{}")
+        workspace.plan_for(correction).append(correction, Entry.Kind.CLOSE, database.as_json(NEW_CLOSE))
 
     def describe(self, correction: Correction) -> str:
         return f"Season {self.season}" if self.season else "The playlist"
@@ -52,6 +53,8 @@ class Finalize(CorrectionKind):
     job_kind = Job.Kind.FINALIZE
 
     season: int
+    # When that season had closed, as far as the request knew. A correction that is applied first can renumber seasons.
+    closed_at: int | None = None
 
     def earlier_job(self, correction: Correction) -> Job | None:
         playlist = playlist_of(correction)
@@ -63,6 +66,11 @@ class Finalize(CorrectionKind):
         if self.season >= playlist.generation.season + requested.waiting().filter(kind=Kind.CLOSE).count():
             raise self.not_closed()
         return None
+
+    def on_request(self, correction: Correction) -> None:
+        closed = Season.objects.as_of(playlist_of(correction).generation).filter(number=self.season)
+        self.closed_at = self.closed_at or closed.values_list("closed_at", flat=True).first()
+        correction.arguments = self.arguments()
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         """Leave the workspace empty, so that a dry run shows that nobody moves."""

@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 from django.db.models import Q
+from msgspec.structs import asdict
 
 from integrations import database
 from integrations.database import as_json
@@ -16,7 +17,7 @@ from integrations.times import seconds, to_datetime
 from playlists.models import Playlist
 from ratings.engines.base import Result, Stats
 from ratings.filing.submissions import Lineup
-from ratings.ledger.applying import Adjustment
+from ratings.ledger.applying import Adjustment, Close
 from ratings.ledger.entries import Ledger
 from ratings.ledger.results import decode_result, players_in, with_aliases
 from ratings.ledger.revisions import latest_revision, revisions_by_entry
@@ -25,6 +26,7 @@ from ratings.models.causes import VoidedBy
 from ratings.models.versions import added_by
 from ratings.queries.season_results import FinalResults
 from ratings.transfer.records import (
+    FINAL_TIMES,
     AdjustmentLine,
     BannedLine,
     CloseLine,
@@ -99,6 +101,9 @@ class _Exporter:
     def _final_results(self) -> Iterator[list[Line]]:
         for season in FinalSeason.objects.as_of(self.ledger.generation).order_by("number"):
             results = FinalResults(season)
+            times: dict[str, Any] = {
+                name: seconds(at) for name in FINAL_TIMES if (at := getattr(season, name)) is not None
+            }
             # A season that nobody played in still needs a line.
             for offset in range(0, season.players or 1, FINAL_ROWS_A_LINE):
                 page = results.page(offset, FINAL_ROWS_A_LINE)
@@ -106,12 +111,9 @@ class _Exporter:
                 rows = [
                     FinalRow(**_final_fields(result), player=self.players[result.player_id].handle) for result in page
                 ]
-                closed_at = seconds(season.closed_at)
                 yield [
                     *(ErasedLine(player.handle) for player in new_players if player.erased),
-                    FinalLine(
-                        season=season.number, by=season.actor, rows=rows, closed_at=closed_at, at=seconds(season.at)
-                    ),
+                    FinalLine(season=season.number, by=season.actor, rows=rows, **times),
                 ]
 
     def csv(self) -> Iterator[str]:
@@ -178,7 +180,8 @@ class _Exporter:
             return MatchLine.of(decode_result(entry.body), players, with_names=True, corrections=notes, **fields)
         assert entry.correction
         if entry.kind == Entry.Kind.CLOSE:
-            return CloseLine(rules_version=version, **_note(entry.correction))
+            close = asdict(msgspec.json.decode(entry.body, type=Close))
+            return CloseLine(rules_version=version, **close, **_note(entry.correction))
         adjustment = msgspec.json.decode(entry.body, type=Adjustment)
         player = players[adjustment.player]
         return AdjustmentLine(

@@ -20,9 +20,8 @@ from ratings.ledger.match_ids import masked, masked_ids_of
 from ratings.ledger.replay import Progress
 from ratings.ledger.roster import aliases_of, look_up, player_by_key
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Correction
+from ratings.models import Correction, FinalSeason
 from ratings.models.players import STAND_IN
-from ratings.queries.season_results import final_season
 from ratings.transfer.imports.comparing import Comparison, FileChanges
 from ratings.transfer.imports.erased import ErasedPlayers
 from ratings.transfer.imports.file_matches import MADE_UP, FileMatch
@@ -319,7 +318,7 @@ class ImportChecker:
         if isinstance(record, MergeLine):
             return self._is_new_merge(record)
         if isinstance(record, FinalLine):
-            return final_season(self.playlist, record.season) is None
+            return self._is_new_final(record)
         if isinstance(record, FlagLine):
             if record.player in self.erased:
                 return record.player in self._keys
@@ -333,6 +332,23 @@ class ImportChecker:
             return isinstance(record, BannedLine) and ends is not None and microseconds(record.until or NEVER) > ends
         assert isinstance(record, AdjustmentLine | CloseLine)
         return self._comparison.takes_as_new(record)
+
+    def _is_new_final(self, line: FinalLine) -> bool:
+        closed_at = microseconds(line.closed_at)
+        finals = FinalSeason.objects.as_of(self.playlist.generation)
+        if finals.filter(number=line.season, closed_at=closed_at).exists():
+            return False
+        for final in finals:
+            is_before = line.season < final.number and closed_at <= (final.previous_close or final.closed_at)
+            is_after = (
+                line.season > final.number and microseconds(line.previous_close or line.closed_at) >= final.closed_at
+            )
+            if not (is_before or is_after):
+                raise BadFile(
+                    f"The final season {line.season} does not fit with this playlist's final season {final.number}, "
+                    "whose number and dates cannot change. Import the file into a new playlist."
+                )
+        return True
 
     def _is_new_merge(self, merge: MergeLine) -> bool:
         if merge.source in self.erased:

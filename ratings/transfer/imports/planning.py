@@ -7,12 +7,13 @@ from msgspec import structs
 
 from integrations.database import as_json, in_batches
 from integrations.times import SECOND, microseconds
-from playlists.models import Playlist
+from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.corrections import kinds
 from ratings.corrections.kinds import Adjust, CloseSeason, CorrectionKind, Merge, SeedingRecord
 from ratings.corrections.kinds.base import playlist_of
 from ratings.corrections.match_state import Edit
 from ratings.corrections.workspace import Workspace
+from ratings.ledger.applying import Close
 from ratings.ledger.results import encode_result
 from ratings.ledger.roster import DatedName
 from ratings.models import Correction, Entry, FinalResult, FinalSeason, Revision
@@ -25,6 +26,7 @@ from ratings.transfer.imports.history import ImportRecord
 from ratings.transfer.imports.outcomes import ImportOutcome
 from ratings.transfer.imports.standing_voids import StandingVoids
 from ratings.transfer.records import (
+    FINAL_TIMES,
     AdjustmentLine,
     BannedLine,
     CloseLine,
@@ -152,7 +154,8 @@ class ImportPlanner:
             return EntryRow(self._playlist.pk, microseconds(at), kind.value, match_id, body, *where)
 
         if isinstance(record, CloseLine):
-            return NewEntry(row(record.at, Entry.Kind.CLOSE, "{}", self._save(CloseSeason(), record)))
+            body = as_json(Close(record.resets_only_after_matches))
+            return NewEntry(row(record.at, Entry.Kind.CLOSE, body, self._save(CloseSeason(), record)))
         if isinstance(record, MatchLine):
             if len(self.first_new_matches) < MATCHES_LISTED:
                 self.first_new_matches.append(record)
@@ -212,11 +215,14 @@ class ImportPlanner:
         return Revision(playlist=self._playlist, correction=correction, added=self._generation.pk, **state)
 
     def _add_final_results(self, line: FinalLine, ids: dict[str, int]) -> None:
-        times = {"closed_at": microseconds(line.closed_at), "at": microseconds(line.at)}
-        new = FinalSeason(
-            playlist=self._playlist, number=line.season, added=self._generation.pk, actor=line.by, **times
-        )
-        season = self._final_seasons.setdefault(line.season, new)
+        if line.season not in self._final_seasons:
+            times = {name: microseconds(time) for name in FINAL_TIMES if (time := getattr(line, name)) is not None}
+            self._final_seasons[line.season] = FinalSeason(
+                playlist=self._playlist, number=line.season, added=self._generation.pk, actor=line.by, **times
+            )
+            self._plan.ledger.final_seasons.append(self._final_seasons[line.season])
+            self._plan.reach_back_to(BEGINNING_OF_TIME)
+        season = self._final_seasons[line.season]
         results = []
         for position, row in enumerate(line.rows, season.players):
             fields = structs.asdict(row)
