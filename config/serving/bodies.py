@@ -1,7 +1,7 @@
 import asyncio
 from collections import Counter
-from collections.abc import Hashable
-from contextlib import ExitStack
+from collections.abc import AsyncIterator, Hashable
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass, field
 from io import SEEK_END, BytesIO
 from tempfile import SpooledTemporaryFile
@@ -14,6 +14,8 @@ from integrations.refusal import Refusal, unavailable
 from ratings.transfer.imports.files import MAX_UPLOAD_BYTES, MIB, UPLOAD_LIMIT_NOTE
 
 BODY_SECONDS = 10
+DISCARD_SECONDS = 5
+DISCARD_PAUSE_SECONDS = 0.5
 IN_MEMORY_BYTES = 16 * 1024
 
 
@@ -28,8 +30,11 @@ class Spool:
     slots_per_sender: int
     _taken: Counter[Hashable] = field(default_factory=Counter)
 
-    async def receive(self, protocol: Any, length: int, sender: Hashable) -> IO[bytes]:
+    async def receive(self, protocol: Any, length: int, sender: Hashable, *, is_being_sent: bool) -> IO[bytes]:
+        chunks = _chunks_of(protocol)
         if length > self.max_bytes:
+            if is_being_sent:
+                await _discard_the_rest(chunks)
             raise Refusal(413, "too_large", self.limit_note)
         if not self.free_slots or self._taken[sender] >= self.slots_per_sender:
             raise unavailable("Too many large requests are arriving at once. Try again shortly.")
@@ -39,15 +44,32 @@ class Spool:
             body = on_failure.enter_context(SpooledTemporaryFile(IN_MEMORY_BYTES))
             try:
                 async with asyncio.timeout(self.seconds):
-                    async for chunk in protocol:
+                    async for chunk in chunks:
                         body.write(chunk)
                         if body.tell() > self.max_bytes:
+                            await _discard_the_rest(chunks)
                             raise Refusal(413, "too_large", self.limit_note)
             finally:
                 self.free_slots += 1
                 self._taken -= Counter([sender])
             on_failure.pop_all()
         return body
+
+
+async def _chunks_of(protocol: Any) -> AsyncIterator[bytes]:
+    """A second loop can go on with this, which it cannot with granian's own iterator."""
+    async for chunk in protocol:
+        yield chunk
+
+
+async def _discard_the_rest(chunks: AsyncIterator[bytes]) -> None:
+    """Most clients read no answer until they have sent their whole body, and would see only a broken pipe."""
+    clock = asyncio.get_running_loop().time
+    end = clock() + DISCARD_SECONDS
+    with suppress(TimeoutError):
+        async with asyncio.timeout(DISCARD_PAUSE_SECONDS) as timeout:
+            async for _ in chunks:
+                timeout.reschedule(min(end, clock() + DISCARD_PAUSE_SECONDS))
 
 
 def _takes_uploads(path: str) -> bool:
@@ -72,7 +94,8 @@ class BodyReceiver:
         try:
             if chunked or length > IN_MEMORY_BYTES:
                 spool = self.uploads if _takes_uploads(environ["PATH_INFO"]) else self.bodies
-                body = await spool.receive(protocol, length, sender)
+                # A client that asks whether to send its body has not begun to.
+                body = await spool.receive(protocol, length, sender, is_being_sent="HTTP_EXPECT" not in environ)
             else:
                 async with asyncio.timeout(BODY_SECONDS):
                     body = BytesIO(await protocol())

@@ -54,6 +54,12 @@ def test_an_oversized_body_is_refused_unread(server):
         assert connection.recv(12) == b"HTTP/1.1 413"
 
 
+def test_a_client_that_sends_all_of_an_oversized_body_gets_its_answer(server):
+    for _ in range(5):
+        with begin_post(server, server.token, 20_000_000, b" " * 20_000_000) as connection:
+            assert connection.recv(12) == b"HTTP/1.1 413"
+
+
 def test_a_chunked_body_is_read(server, api):
     assert post_in_chunks(server, api, 256 * 1024)["ratings"].keys() == {"a", "b"}
 
@@ -64,9 +70,7 @@ def test_a_chunked_body_has_the_same_limit(server, api):
 
 def test_only_a_view_that_takes_uploads_gets_a_large_body(server):
     def status(path):
-        with suppress(requests.ConnectionError):
-            return requests.post(server.url + path, b" " * 300_000, timeout=15).status_code
-        return 413
+        return requests.post(server.url + path, b" " * 300_000, timeout=15).status_code
 
     # The 403 is for want of a CSRF token, and so comes from beyond the gateway.
     assert status("/admin/playlists/playlist/1/import/") == 403
