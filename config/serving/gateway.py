@@ -21,6 +21,7 @@ from config.serving.admission import Admission, ClientDisconnected, QueuedReques
 from config.serving.bodies import BodyReceiver
 from config.serving.middleware import GATEWAY_REFUSAL
 from integrations import database
+from integrations.api.rate_limit import record_usage
 from integrations.refusal import Refusal
 
 log = logging.getLogger("ladderkeep.server")
@@ -48,6 +49,10 @@ class Gateway:
         self.application = application
         self.admission = Admission()
         self.receiver = BodyReceiver()
+
+    def __rsgi_del__(self, loop: Any) -> None:
+        """granian calls this when the worker has finished its last request."""
+        record_usage()
 
     async def __rsgi__(self, scope: Any, protocol: Any) -> None:
         environ = _environ(scope)

@@ -6,9 +6,10 @@ percent a worker. A reservation also records the credential's last contact, or a
 
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
-from django.db import OperationalError
+from django.db import IntegrityError, OperationalError
 from rest_framework.request import Request
 from rest_framework.throttling import BaseThrottle
 
@@ -74,14 +75,14 @@ class _CredentialBudget(_Budget):
 
 
 class _OrganizationBudget(_Budget):
-    _unrecorded = 0
+    unrecorded = 0
 
     def count(self) -> None:
-        self._unrecorded += 1
+        self.unrecorded += 1
 
     def reserve(self, now: int, wanted: int) -> int:
-        [(reserved,)] = sql.RESERVE_FOR_ORGANIZATION(self.pk, now // 60, wanted, now // DAY_SECONDS, self._unrecorded)
-        self._unrecorded = 0
+        [(reserved,)] = sql.RESERVE_FOR_ORGANIZATION(self.pk, now // 60, wanted, now // DAY_SECONDS, self.unrecorded)
+        self.unrecorded = 0
         return int(reserved)
 
 
@@ -98,6 +99,16 @@ def count_request(caller: Caller) -> None:
         raise _over_the_limit(f"This credential is limited to {caller.rate_limit} requests a minute.")
     if not _budget(_OrganizationBudget, caller.organization_id).admit(caller.organization_limit):
         raise _over_the_limit(f"The host limits this organization to {caller.organization_limit} requests a minute.")
+
+
+def record_usage() -> None:
+    """Write the requests that this worker has counted since its last reservations. Call it when the worker stops."""
+    with suppress(OperationalError):
+        for budget in list(_budgets.values()):
+            if isinstance(budget, _OrganizationBudget) and budget.unrecorded:
+                # The organization may have been deleted since.
+                with suppress(IntegrityError), database.write():
+                    budget.reserve(int(time.time()), wanted=0)
 
 
 def _over_the_limit(message: str) -> Refusal:

@@ -114,3 +114,17 @@ def test_it_refuses_a_database_user_who_cannot_create_tables(new_empty_instance)
     )
     [sentence] = instance.run("serve", "--port", free_port(), check=False).stderr.splitlines()
     assert "GRANT USAGE, CREATE" in sentence
+
+
+@only_once
+def test_a_restart_loses_no_request_of_the_usage(new_instance):
+    instance = new_instance()
+    token = instance.token()
+    with instance.serving() as server:
+        with Client(server.port, token) as client:
+            for _ in range(7):
+                client.ok("rating/define", {"playlists": []})
+        server.process.terminate()
+        server.process.wait(30)
+    query = "print(sum(OrganizationUsage.objects.values_list('requests', flat=True)))"
+    assert instance.run("shell", "--command", query).stdout.split()[-1] == "7"
