@@ -15,7 +15,6 @@ UNSETTLED_DEVIATION = 110
 QUICK_MOVE = 15
 NOTABLE_AGING = 10
 NOTABLE_GAP = 25
-LEFT_EARLY = "left early, which counts as a full loss"
 AT_THE_FLOOR = "the rating floor stopped the fall"
 GUARDS = {
     "minimumChange": "a decided match always moves a rating by at least one point",
@@ -43,7 +42,11 @@ def why(engine: AnyEngine, change: ChangeRow, side: Side) -> str:
     if "unrated" in figures:
         return remark(engine, change)
     if figures["leaverRule"]:
-        result = "Left early, which counts as coming last" if len(side.other_places) > 1 else LEFT_EARLY.capitalize()
+        result = (
+            "Left early, which counts as coming last"
+            if len(side.other_places) > 1
+            else _left_early(change).capitalize()
+        )
     elif len(side.other_places) > 1:
         result = _finish(side, figures["expectation"])
     else:
@@ -60,19 +63,23 @@ def remark(engine: AnyEngine, change: ChangeRow) -> str:
         return f"Not rated: playing under {percent(engine.rules.min_participation)} of a match does not count."
     if "unrated" in figures:
         return f"Not rated: {figures['unrated'][0].lower()}{figures['unrated'][1:]}"
-    notes = "; ".join([LEFT_EARLY, *_exceptions(change)] if figures["leaverRule"] else _exceptions(change))
+    notes = "; ".join([_left_early(change), *_exceptions(change)] if figures["leaverRule"] else _exceptions(change))
     sentence = f"{notes[0].upper()}{notes[1:]}." if notes else ""
     return f"{sentence} {_score_note(change)}".strip()
 
 
+def _left_early(change: ChangeRow) -> str:
+    is_in_full = shown_change(change.rating_before, change.rating) < 0 and not figures_of(change)["guards"]
+    return f"left early, which counts as a {'full loss' if is_in_full else 'loss'}"
+
+
 def _opposition(side: Side) -> str:
     lead = round(side.chance * 100) - 50
-    if side.has_advantages and abs(lead) > 5:
-        return "as the favourite" if lead > 0 else "as the underdog"
-    if side.has_advantages:
-        return "an even match"
     if abs(lead) <= 5:
-        return "an even match" if side.is_evenly_manned else "against opposition rated about equal"
+        return "an even match" if side.is_evenly_manned else "a match with about even chances"
+    # The chance then rests on more than the ratings, so it does not say who was stronger.
+    if side.has_advantages or not side.is_evenly_manned:
+        return "as the favourite" if lead > 0 else "as the underdog"
     strength = "weaker" if lead > 0 else "stronger"
     return f"against much {strength} opposition" if abs(lead) >= 25 else f"against {strength} opposition"
 

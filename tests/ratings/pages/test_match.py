@@ -64,10 +64,10 @@ def test_each_player_gets_a_sentence(league, client):
     page = client.get(match_page(league, "m"))
     margin, late = "points: the margin made it count 35% more", "playing 50% of the match made it count for less"
     assert [sentence for side in page.context["sides"] for _, sentence, _ in side["players"]] == [
-        f"Won against much stronger opposition, and gained {changes['b']} {margin}.",
-        f"Won against much stronger opposition, and gained {changes['c']} {margin}; {late}.",
+        f"Won as the underdog, and gained {changes['b']} {margin}.",
+        f"Won as the underdog, and gained {changes['c']} {margin}; {late}.",
         "Not rated: playing under 25% of a match does not count.",
-        f"Lost against much weaker opposition, and dropped {-changes['ann']} {margin}.",
+        f"Lost as the favourite, and dropped {-changes['ann']} {margin}.",
         f"Left early, which counts as a full loss, and dropped {-changes['e']} {margin}.",
     ]
 
@@ -153,3 +153,9 @@ def test_a_free_for_all_that_counts_time_played_says_so(new_lobby, client):
 
 def test_many_sides_of_different_sizes_are_said_to_differ(lobby, client):
     assert "The sides differed in size." in page_of(client, lobby, "a", "b c", [LEAVER])
+
+
+def test_a_leaver_who_lost_nothing_is_not_told_of_a_full_loss(league, client):
+    league.correct("rating/adjust", player="weak", rating=-2999.01)
+    league.play("strong", [{"player": "weak", "leaver": True}], matchId="m")
+    assert "Left early, which counts as a loss, and" in text_of(client.get(match_page(league, "m")))
