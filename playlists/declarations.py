@@ -4,7 +4,7 @@ from collections import defaultdict
 from typing import Annotated, Any
 
 import msgspec
-from msgspec import UNSET, Meta, UnsetType
+from msgspec import Meta
 
 from integrations.api.wire import PlaylistId, Shape, text
 from playlists.presets import PresetName
@@ -13,12 +13,12 @@ from playlists.rules import MODELS, ModelName
 
 class Description(Shape, kw_only=True):
     id: PlaylistId
-    name: Annotated[str, text(120)] | UnsetType = UNSET
-    game: Annotated[str, text(64)] | UnsetType = UNSET
-    teams: Annotated[int, Meta(ge=2, le=64)] | UnsetType = UNSET
-    team_size: Annotated[int, Meta(ge=1, le=64)] | UnsetType = UNSET
-    model: ModelName | UnsetType = UNSET
-    preset: Annotated[PresetName, Meta(description="A new playlist starts from these settings.")] | UnsetType = UNSET
+    name: Annotated[str, text(120)] | None = None
+    game: Annotated[str, text(64)] | None = None
+    teams: Annotated[int, Meta(ge=2, le=64)] | None = None
+    team_size: Annotated[int, Meta(ge=1, le=64)] | None = None
+    model: ModelName | None = None
+    preset: Annotated[PresetName, Meta(description="A new playlist starts from these settings.")] | None = None
 
     def __post_init__(self) -> None:
         self.id = self.id.strip()
@@ -31,9 +31,7 @@ def _settings() -> list[tuple[str, Any, Any]]:
             # If two models give one setting different bounds, accept any number. The playlist's model checks it later.
             if types.setdefault(field.name, field.type) != field.type:
                 types[field.name] = float
-    return [
-        (name, Annotated[kind | UnsetType, Meta(description=_describe(name))], UNSET) for name, kind in types.items()
-    ]
+    return [(name, Annotated[kind | None, Meta(description=_describe(name))], None) for name, kind in types.items()]
 
 
 def _describe(name: str) -> str:
@@ -53,6 +51,6 @@ Declaration: Any = msgspec.defstruct("Declaration", _settings(), bases=(Descript
 
 
 def declared_fields(declaration: Description) -> dict[str, Any]:
-    """Only the fields that were sent, under their JSON names."""
+    """Return the fields that were sent and are not null, under their JSON names."""
     fields: dict[str, Any] = msgspec.json.decode(msgspec.json.encode(declaration))
-    return fields
+    return {name: value for name, value in fields.items() if value is not None}

@@ -33,8 +33,8 @@ class DefineAnswer(WriteAnswer):
 class DefineView(Endpoint):
     """Create or update playlists.
 
-    Send it at every start. A field that you leave out takes its default in a new playlist, and otherwise keeps its
-    value. **Schema** lists the settings. The example lowers `placementGames` from 10, so that one match earns a rank.
+    Send it at every start. A field that is left out or null takes its default in a new playlist, and otherwise keeps
+    its value. **Schema** lists the settings. The example lowers `placementGames`, so that one match earns a rank.
     """
 
     required_scope = Scope.RATING_WRITE

@@ -33,7 +33,7 @@ class SubmitView(FilingView):
     """File one finished match.
 
     The lower placement wins. Sending it again is safe: the same result under the same `matchId` changes nothing and
-    is answered with `"duplicate": true`. Another result under that id is a 409.
+    is answered with `"duplicate": true`. Another result or another score under that id is a 409.
 
     To file a result late, give its `playedAt`: up to 7 days ago, or earlier with `RATING_MODERATE`. If later
     matches have to be rated again for it, the answer has a `job`, which this credential can follow.
@@ -41,6 +41,7 @@ class SubmitView(FilingView):
 
     @operation(example=RESULT)
     def post(self, body: Submission) -> Filed:
+        _refuse_dry_run(self.request.data)
         filed = file_match(self.filer, body, self.nonce)
         filed.ignored = ignored_fields(self.request.data, body) or UNSET
         return filed
@@ -67,6 +68,7 @@ class SubmitManyView(FilingView):
 
     @operation(example={"matches": [RESULT | {"matchId": "example-2"}, RESULT | {"matchId": "example-3"}]})
     def post(self, body: Submissions) -> FiledMany:
+        _refuse_dry_run(self.request.data)
         admitted, over_the_limit = self._count(len(body.matches))
         decoded = list(map(_decode, body.matches[:admitted])) + over_the_limit
         outcomes = iter(file_matches(self.filer, [match for match in decoded if isinstance(match, Submission)]))
@@ -100,10 +102,19 @@ class SubmitManyView(FilingView):
         return as_failure(refusal)
 
 
+def _refuse_dry_run(sent: Any) -> None:
+    """Filing ignores unknown fields, but to ignore this one would file a match that was meant as a trial."""
+    if sent.get("dryRun") not in (None, False):
+        raise invalid(
+            "dryRun", "cannot be used to file a match. Use rating/predict to learn what a result would change"
+        )
+
+
 def _decode(sent: object) -> Submission | Refusal:
     if not isinstance(sent, dict):
         return invalid("Each match", "must be an object")
     try:
+        _refuse_dry_run(sent)
         submission = decoding.convert(sent, Submission)
         check_clock(submission.ts)
     except Refusal as refusal:

@@ -4,6 +4,7 @@ from msgspec import Meta
 from msgspec.structs import asdict
 
 from integrations import database
+from integrations.api.decoding import one_of
 from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, MatchId, PlayerKey, Shape, described_as
 from integrations.models import Scope
@@ -69,7 +70,10 @@ class MatchDetail(OriginalResult):
     rules_version: int
     unrated: str | None
     voided: bool
-    voided_by: Annotated[list[VoidedBy], Meta(description="The match counts again once none of these is left.")]
+    voided_by: Annotated[
+        list[Annotated[str, one_of(*(by.value for by in VoidedBy))]],
+        Meta(description="The match counts again once none of these is left."),
+    ]
     original: Annotated[OriginalResult, Meta(description="An amended match was first filed like this.")] | None
     corrections: list[CorrectionNote]
 
@@ -169,7 +173,7 @@ def _detail(record: MatchRecord) -> MatchDetail:
         rules_version=record.rule_set.version,
         unrated=record.why_unrated,
         voided=record.voided,
-        voided_by=sorted({cause.by for cause in record.causes}),
+        voided_by=sorted({cause.by.value for cause in record.causes}),
         original=original,
         corrections=[
             CorrectionNote(row.kind_for_a_match, row.at // SECOND, row.actor, row.reason) for row in corrections

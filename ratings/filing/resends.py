@@ -30,7 +30,7 @@ def answer_resend(owner_id: int, submission: Submission) -> Filed:
         people = {key: roster.person(key) for key in roster.ids}
         filed = decode_result(entry.body)
         if not same_result(filed, people_by_id(filed.players()), submission, people):
-            raise Refusal(409, "match_conflict", "This matchId was already filed with a different result.")
+            raise Refusal(409, "match_conflict", "This matchId was already filed with a different result or score.")
 
         by_player = changes_by(playlist, {entry: people.values()})[entry.pk]
         changes = {key: by_player[person] for key, person in people.items() if person in by_player}

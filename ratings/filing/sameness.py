@@ -13,7 +13,7 @@ from ratings.models import Player
 
 
 def same_result(filed: Result, filed_people: Mapping[int, int], sent: Lineup, sent_people: Mapping[str, int]) -> bool:
-    """Return whether the sides, placements, participation and leavers agree, as they must in a resend.
+    """Return whether the sides, placements, participation, leavers and any scores agree, as they must in a resend.
 
     The mappings give the person behind each id and key. An erased player is in neither, and could be anybody. So
     they count as person 0, and so does any sent player who is not in the filed result.
@@ -21,20 +21,24 @@ def same_result(filed: Result, filed_people: Mapping[int, int], sent: Lineup, se
     listed = {filed_people.get(player) for player in filed.players()}
     known = {key: sent_people[key] for key in sent.player_keys() if key in sent_people and sent_people[key] in listed}
     filed_sides = _sorted_sides(filed, lambda player: filed_people.get(player, 0))
-    return filed_sides == _sorted_sides(sent, lambda key: known.get(key, 0))
+    if filed_sides != _sorted_sides(sent, lambda key: known.get(key, 0)):
+        return False
+    return not (filed.scores and sent.scores) or _scores_agree(filed, sent)
 
 
 def same_scores(filed: Result, sent: Result, *, may_be_missing: bool) -> bool:
-    """Return whether the scores, kills, deaths and damage agree. With `may_be_missing`, compare only what both have.
+    """Return whether the scores, kills, deaths and damage agree. With `may_be_missing`, compare only what both have."""
+    stats = (_elo_stats(filed), _elo_stats(sent))
+    if stats[0] != stats[1] and (all(stats) or not may_be_missing):
+        return False
+    return _scores_agree(filed, sent) or (may_be_missing and not (filed.scores and sent.scores))
 
-    A score that gives only the sets won agrees with the points of those sets.
-    """
+
+def _scores_agree(filed: Result, sent: Result | Lineup) -> bool:
+    """A score that gives only the sets won agrees with the points of those sets."""
     if bool(filed.sets) != bool(sent.sets) and _deciding_scores(filed) == _deciding_scores(sent):
-        parts = [_elo_stats]
-    else:
-        parts = [_elo_stats, _scores]
-    pairs = ((part(filed), part(sent)) for part in parts)
-    return all(ours == theirs for ours, theirs in pairs if not may_be_missing or (ours and theirs))
+        return True
+    return _scores(filed) == _scores(sent)
 
 
 def same_details(filed: Result, sent: Result) -> bool:
@@ -69,11 +73,11 @@ def _sorted_sides(match: Result | Lineup, identify: Callable[[Any], int]) -> lis
     return sorted((place, _seats(side, identify)) for place, side in _placed_sides(match))
 
 
-def _scores(match: Result) -> Counter[Any]:
+def _scores(match: Result | Lineup) -> Counter[Any]:
     return Counter(zip(match.placements, match.scores or (), strict=False))
 
 
-def _deciding_scores(match: Result) -> Counter[Any]:
+def _deciding_scores(match: Result | Lineup) -> Counter[Any]:
     return Counter(zip(match.placements, match_score(match.sets or ()) or match.scores or (), strict=False))
 
 

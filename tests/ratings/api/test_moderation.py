@@ -176,6 +176,7 @@ def test_a_dry_run_changes_nothing_and_foretells_the_changes(lobby, route, body)
     lobby.close_season()
     lobby.define(seasonReset="soft")
     lobby.play("b", "d", matchId="voided")
+    lobby.play("a", "d")
     if route == "player/unban":
         lobby.correct("player/ban", player="b", voidMatches=True)
     else:
