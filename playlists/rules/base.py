@@ -102,25 +102,23 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
         return self.season_band or (self.start - 250, self.start + 250)
 
     def division_at(self, score: float, held: float | None = None) -> Division | None:
-        """`held` is the start of a division that the player keeps by the demotion margin."""
+        """`held` is the start of a division that the player keeps although their score is below it."""
         if not self.divisions:
             return None
-        reached = [
-            division
-            for division in self.divisions
-            if score >= division.start
-            or (held is not None and held >= division.start and score > division.start - self.demotion_margin)
-        ]
+        level = score if held is None else max(score, held)
+        reached = [division for division in self.divisions if level >= division.start]
         return max(reached, key=lambda division: division.start, default=None)
 
     def division(self, score: float, held: float | None = None) -> str | None:
         division = self.division_at(score, held)
         return division.name if division else None
 
-    def held_after(self, had: Division | None, score: float) -> float | None:
-        """The start of the division that a player keeps only by the margin, now that they have this score."""
-        keeps = self.division_at(score, had.start) if had else None
-        return keeps.start if keeps and keeps.start > score else None
+    def held_after(self, had: Division | None, score: float, margin: float) -> float | None:
+        """Return the start of the division that a player keeps only by this margin, now that they have this score."""
+        if had is None or score >= had.start:
+            return None
+        kept = [division.start for division in self.divisions if score < division.start <= had.start]
+        return max((start for start in kept if score > start - margin), default=None)
 
     @classmethod
     def help_for(cls, setting: str) -> str:

@@ -1,5 +1,6 @@
 """Apply one entry to players' standings. Live filing and replay share this code, so the two agree."""
 
+import math
 from collections.abc import Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
@@ -113,7 +114,7 @@ def take_move(engine: AnyEngine, standing: Standing, move: Move, now: int, seaso
     for name in Estimate.__struct_fields__:
         setattr(standing, name, getattr(move, name))
     standing.last_played = now
-    _update_rating(engine, standing, move.rating, season)
+    _update_rating(engine, standing, move.rating, season, is_a_win=move.outcome == WIN)
     standing.games += 1
     standing.season_games += 1
     standing.form = (standing.form + move.outcome)[-FORM_LENGTH:]
@@ -198,12 +199,23 @@ def newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
 
 
 def _update_rating(
-    engine: AnyEngine, standing: Standing, rating: float, season: int, *, keeps_division: bool = True
+    engine: AnyEngine,
+    standing: Standing,
+    rating: float,
+    season: int,
+    *,
+    keeps_division: bool = True,
+    is_a_win: bool = False,
 ) -> None:
     rules = engine.rules
     score = engine.score(rating, standing.deviation)
-    if rules.demotion_margin and keeps_division and not games_to_place(rules, standing, season):
-        standing.held = rules.held_after(rules.division_at(standing.score, standing.held), score)
+    if keeps_division and rules.divisions and (score < standing.score or standing.held is not None):
+        if is_a_win or score >= standing.score:
+            # A win can lower the score, since time away makes a rating less certain. It never lowers the division.
+            margin = math.inf
+        else:
+            margin = 0 if games_to_place(rules, standing, season) else rules.demotion_margin
+        standing.held = rules.held_after(rules.division_at(standing.score, standing.held), score, margin)
     else:
         standing.held = None
     standing.rating = rating

@@ -35,6 +35,7 @@ class Rating(StoredStanding):
                 name="board_order",
             ),
             LargeScaleIndex(fields=["playlist", "last_played"], condition=BY_ACTIVITY, name="board_activity"),
+            models.Index(fields=["playlist", "held"], condition=Q(held__isnull=False), name="held_divisions"),
         ]
 
     def __str__(self) -> str:
@@ -84,7 +85,12 @@ class ArchivedRating(StoredStanding):
 
     class Meta:
         indexes = [
-            models.Index(fields=["playlist", "season", "added", "-score", "player", "games"], name="archive_order")
+            models.Index(fields=["playlist", "season", "added", "-score", "player", "games"], name="archive_order"),
+            models.Index(
+                fields=["playlist", "season", "added", "held"],
+                condition=Q(held__isnull=False),
+                name="archived_held_divisions",
+            ),
         ]
 
 

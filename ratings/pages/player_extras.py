@@ -53,11 +53,12 @@ def company(playlist: Playlist, row: StoredStanding) -> dict[str, Any]:
 
 
 class Climb(NamedTuple):
-    """How far a player is from the next division, and from losing one that they keep by the margin."""
+    """How far a player is from the next division, and from losing one that their score no longer reaches."""
 
     next: Division | None
     points_to_next: int
     held_above: float | None
+    is_held_by_a_win: bool
 
 
 def climb(rules: Rules, row: StoredStanding) -> Climb | None:
@@ -67,7 +68,8 @@ def climb(rules: Rules, row: StoredStanding) -> Climb | None:
     higher = [division for division in rules.divisions if own is None or division.start > own.start]
     following = min(higher, key=lambda division: division.start, default=None)
     held_above = own.start - rules.demotion_margin if own and own.start > row.score else None
-    return Climb(following, ceil(following.start - row.score) if following else 0, held_above)
+    is_held_by_a_win = held_above is not None and row.score <= held_above
+    return Climb(following, ceil(following.start - row.score) if following else 0, held_above, is_held_by_a_win)
 
 
 def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:

@@ -1,10 +1,9 @@
 from functools import cached_property
 
-from django.db.models import Q
+from django.db.models import F, Min, Q
 
 from integrations.database import in_batches
 from integrations.refusal import invalid
-from playlists.rules import Rules
 from playlists.rules.base import Division
 from ratings.queries.boards import Board, Place
 from ratings.queries.search import search_board
@@ -16,7 +15,7 @@ class Selection:
     def __init__(self, board: Board, search: str, division: str) -> None:
         self._board = board
         self._division = division
-        self._condition = in_division(board.rules, division) if division else Q()
+        self._condition = in_division(board, division) if division else Q()
         self._found: list[int] | None = None
         self.is_cut = False
         if search:
@@ -41,11 +40,11 @@ class Selection:
         return sorted(self._board.places_of(people), key=lambda place: people.index(place.row.player_id))
 
 
-def in_division(rules: Rules, name: str) -> Q:
+def in_division(board: Board, name: str) -> Q:
     """Return the condition under which `Rules.division` gives this name for a row."""
-    divisions = sorted(rules.divisions, key=lambda division: division.start)
+    divisions = sorted(board.rules.divisions, key=lambda division: division.start)
     conditions = [
-        _has_reached(rules, division) & (_is_below(rules, above) if above else Q())
+        _has_reached(board, division) & (_is_below(above) if above else Q())
         for division, above in zip(divisions, [*divisions[1:], None], strict=False)
         if division.name == name
     ]
@@ -55,14 +54,16 @@ def in_division(rules: Rules, name: str) -> Q:
     return Q(*conditions, _connector=Q.OR)
 
 
-def _has_reached(rules: Rules, division: Division) -> Q:
+def _has_reached(board: Board, division: Division) -> Q:
     reached = Q(score__gte=division.start)
-    if not rules.demotion_margin:
+    is_held = Q(held__gte=division.start)
+    # Adding 0 keeps the database from looking for the minimum along the whole board's index.
+    lowest_held = board.rows.filter(is_held).aggregate(lowest=Min(F("score") + 0))["lowest"]
+    if lowest_held is None:
         return reached
     # The first condition lets the database start from the board's index.
-    return Q(score__gt=division.start - rules.demotion_margin) & (reached | Q(held__gte=division.start))
+    return Q(score__gte=min(lowest_held, division.start)) & (reached | is_held)
 
 
-def _is_below(rules: Rules, division: Division) -> Q:
-    below = Q(score__lt=division.start)
-    return below & ~_has_reached(rules, division) if rules.demotion_margin else below
+def _is_below(division: Division) -> Q:
+    return Q(score__lt=division.start) & ~Q(held__gte=division.start)

@@ -114,3 +114,15 @@ def share_of_promotions_undone(**settings):
 @pytest.mark.slow
 def test_under_the_team_preset_few_promotions_are_undone_by_the_next_match():
     assert share_of_promotions_undone() < 0.1 < 0.2 < share_of_promotions_undone(demotionMargin=0)
+
+
+@pytest.mark.parametrize("margin", [0, 25])
+def test_a_win_after_years_away_lowers_the_score_and_not_the_division(new_lobby, travel, margin):
+    lobby = new_lobby(divisions=[{"name": "Diamond", "from": 1600}, {"name": "Gold", "from": 0}], demotionMargin=margin)
+    lobby.correct("rating/seed", players=[{"player": "ann", "rating": 1705, "deviation": 50, "games": 90}])
+    travel(2040, 1, 1)
+    won = lobby.play("ann", "bo")["standings"]["ann"]
+    assert (won["score"] < 1600 - margin, won["division"]) == (True, "Diamond")
+    assert [[row["player"] for row in lobby.board(division=name)] for name in ("Diamond", "Gold")] == [["ann"], ["bo"]]
+    assert lobby.play("bo", "ann")["standings"]["ann"]["division"] == "Gold"
+    assert lobby.differences() == []
