@@ -20,10 +20,10 @@ MOST_COMPARED = 100
 def possible_repeat(
     playlist: Playlist, result: Result, played_at: float | None, follows: int | None
 ) -> MatchRecord | None:
-    """Return the latest match of about that time that had the same sides and the same winner, if it still counts.
+    """Return the latest match of about that time that had the same sides, if it still counts.
 
-    Scores are not compared, since two people often give them differently. `follows` is the id of an entry that this
-    match is known to be a rematch of, which also rules out those that were recorded before it.
+    The winner and the scores are not compared, since two people may give them differently. `follows` is the id of an
+    entry that this match is known to be a rematch of, which also rules out those that were recorded before it.
     """
     with database.snapshot():
         players = Player.objects.in_bulk(result.players())
@@ -34,12 +34,8 @@ def possible_repeat(
         at = database.clock() if played_at is None else microseconds(played_at)
         for match in _matches_around(playlist.pk, players[result.players()[0]].person_id, at):
             earlier = outcome(match.result, match.players)
-            if earlier.keys() != typed.keys() or is_undone(match):
-                continue
-            if match.entry.pk == follows:
-                return None
-            if earlier == typed:
-                return match
+            if earlier.keys() == typed.keys() and not is_undone(match):
+                return None if match.entry.pk == follows else match
     return None
 
 

@@ -16,6 +16,7 @@ from ratings.engines.scores import match_score, places_by_value, totals
 from ratings.filing.late_results import AHEAD_SECONDS, BACK_DAYS
 from ratings.filing.manual_entry import FormToken, ManualMatch, Newcomer
 from ratings.filing.repeats import possible_repeat
+from ratings.filing.sameness import outcome
 from ratings.filing.submissions import MAX_SCORE, tidy_setting
 from ratings.models import Player
 from ratings.models.names import normalized_name
@@ -29,6 +30,7 @@ WINNERS = {"1": [1, 2], "draw": [1, 1], "2": [2, 1]}
 class ResultForm(ResultLayout):
     # The stored match, if any, that the submitted one may duplicate.
     repeat: MatchRecord | None = None
+    repeat_differs = False
 
     def full_clean(self) -> None:
         if self.is_sent:
@@ -97,9 +99,16 @@ class ResultForm(ResultLayout):
         typed = self.typed
         self.repeat = match = possible_repeat(self.playlist, typed.result, typed.played_at, typed.follows)
         if match:
+            typed_players = Player.objects.in_bulk(typed.result.players())
             line = result_line(match.result, lambda player: self.candidates.name_of(match.players[player]))
             when = date_format(timezone.localtime(to_datetime(match.entry.at)), "j M, H:i")
-            self.add_error("follows", format_html("This match may be recorded already: {} ({}).", line, when))
+            self.repeat_differs = outcome(match.result, match.players) != outcome(typed.result, typed_players)
+            text = (
+                "This match may be recorded already, with another winner"
+                if self.repeat_differs
+                else "This match may be recorded already"
+            )
+            self.add_error("follows", format_html("{}: {} ({}).", text, line, when))
 
     def _played_at(self) -> float | None:
         """Return the time that was typed. None means now or, when amending, the time that the match already has."""

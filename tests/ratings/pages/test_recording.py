@@ -54,8 +54,15 @@ def test_a_double_tap_files_one_match_and_adds_its_newcomers_once(lobby, phone, 
 
 def test_another_result_from_a_used_form_is_questioned_first(phone, url, filled, done):
     asked = phone.post(url, filled | {"winner": "2", "player_0_0_choice": "", "player_1_0_choice": ""})
-    assert "already recorded another result" in text_of(asked)
+    assert "recorded already, with another winner" in text_of(asked)
     assert Entry.objects.count() == 1
+    phone.post(url, inputs_of(asked) | {"follows": Entry.objects.get().pk})
+    assert Entry.objects.count() == 2
+
+
+def test_a_used_form_is_questioned_before_it_records_other_players(phone, url, filled, done):
+    asked = phone.post(url, filled | {"player_0_0_choice": "", **newcomer("player_1_0", "Cy")})
+    assert "already recorded another result" in text_of(asked)
     phone.post(url, inputs_of(asked))
     assert Entry.objects.count() == 2
 
@@ -203,6 +210,7 @@ def test_after_undo_and_back_the_mended_result_is_recorded(lobby, phone, url, fi
 
 def test_after_undo_and_back_the_same_result_is_questioned(lobby, phone, url, done):
     form = inputs_of(phone.get(url)) | {"player_0_0": "Ann", "player_1_0": "Bo", "winner": "2"}
+    form["follows"] = Entry.objects.get().pk
     phone.post(phone.post(url, form).url)
     run_waiting_jobs()
     asked = phone.post(url, form)

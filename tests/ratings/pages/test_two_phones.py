@@ -124,8 +124,15 @@ def test_a_match_that_waits_to_be_rated_is_noticed_too(lobby, send):
     assert SAME_MATCH in text_of(send(BO_LOST))
 
 
-@pytest.mark.parametrize("first", [{"winner": "2"}, {"winner": "draw"}, {"player_1_0": "Cy"}, hours_ago(23)])
-def test_another_winner_opponent_or_day_gets_no_question(send, first):
+@pytest.mark.parametrize("winner", ["2", "draw"])
+def test_the_second_phone_is_asked_if_it_names_another_winner(send, winner):
+    send(ANN_WON)
+    assert "may be recorded already, with another winner: Ann beat Bo" in text_of(send(ANN_WON | {"winner": winner}))
+    assert Entry.objects.count() == 1
+
+
+@pytest.mark.parametrize("first", [{"player_1_0": "Cy"}, hours_ago(23)])
+def test_another_opponent_or_day_gets_no_question(send, first):
     assert [send(ANN_WON | first).status_code, send(ANN_WON).status_code] == [302, 302]
 
 
@@ -147,7 +154,7 @@ def test_same_players_again_is_a_rematch_unless_the_opponent_has_recorded_that(c
 
 def test_mending_an_undone_match_is_no_rematch(client, link_url):
     client.post(link_url, ANN_WON)
-    client.post(client.post(link_url, ANN_WON | {"winner": "2"}).url)
+    client.post(client.post(link_url, ANN_WON | {"winner": "2", "follows": Entry.objects.get().pk}).url)
     again = client.get(link_url, {"again": Entry.objects.latest("id").match_id})
     assert SAME_MATCH in text_of(client.post(link_url, inputs_of(again) | {"winner": "1"}))
 
