@@ -3,12 +3,15 @@
 from typing import Any
 
 from django.contrib import admin, messages
+from django.contrib.admin.models import LogEntry
 from django.contrib.auth import login
 from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
 from django.contrib.auth.models import User
 from django.contrib.auth.password_validation import password_changed
-from django.contrib.auth.tokens import default_token_generator
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
+from django.contrib.contenttypes.models import ContentType
 from django.db import IntegrityError
+from django.db.models import Max
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -31,12 +34,20 @@ ROLES_IN_WORDS = {
 }
 
 
+class _PasswordTokens(PasswordResetTokenGenerator):
+    """A token also ends at the account's next entry in the admin's log. Making a new link writes one."""
+
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        entries = LogEntry.objects.filter(content_type=ContentType.objects.get_for_model(User), object_id=str(user.pk))
+        return f"{super()._make_hash_value(user, timestamp)} {entries.aggregate(latest=Max('id'))['latest']}"
+
+
 def invitation_link(request: HttpRequest, invitation: Invitation) -> str:
     return public_url(request, f"{reverse('join')}?code={members.code_of(invitation)}")
 
 
 def password_link(request: HttpRequest, user: User) -> str:
-    return public_url(request, f"{reverse('new-password')}?code={user.pk}.{default_token_generator.make_token(user)}")
+    return public_url(request, f"{reverse('new-password')}?code={user.pk}.{_PasswordTokens().make_token(user)}")
 
 
 def account_page(request: HttpRequest, template: str, title: str, status: int = 200, **context: Any) -> HttpResponse:
@@ -89,7 +100,7 @@ def _join_as_a_new_user(request: HttpRequest, invitation: Invitation, form: Any)
 def new_password(request: HttpRequest) -> HttpResponse:
     pk, _, token = request.GET.get("code", "").partition(".")
     user = User.objects.filter(pk=min(as_id(pk), 2**31 - 1), is_active=True).first()
-    if user and default_token_generator.check_token(user, token):
+    if user and _PasswordTokens().check_token(user, token):
         old_password = user.password
         form = SetPasswordForm(user, request.POST or None)
         if not form.is_valid():
@@ -102,5 +113,5 @@ def new_password(request: HttpRequest) -> HttpResponse:
                 audit_account(user, f"admin {user}", "Chose a new password by a link.")
                 messages.success(request, "Your password is changed. Sign in with it.")
                 return redirect("admin:login")
-    why = "This link has been used, has expired or is not whole."
+    why = "This link has been used or replaced, has expired, or is not whole."
     return account_page(request, "bad_link", "This link does not work", 410, why=why)

@@ -3,6 +3,7 @@
 from typing import Any
 
 from django.core import signing
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from integrations import database, limits
@@ -41,14 +42,17 @@ def change_role(membership: Membership, role: str | None, *, actor: str) -> None
         if role != Role.OWNER:
             check_is_not_the_last_owner(membership)
             if rows.filter(role=Role.OWNER).exists():
-                # An owner can read every waiting link, and could come back by one.
-                waiting = membership.organization.invitations.filter(used_by=None, revoked_at=None)
-                waiting.update(revoked_at=timezone.now())
+                revoke_waiting_invitations(membership.organization.invitations.all())
         if role is None:
             audit(membership, actor, Topic.MEMBERS, f"Removed {membership}, who had the role of {membership.role}.")
             rows.delete()
         elif rows.exclude(role=role).update(role=role):
             audit(membership, actor, Topic.MEMBERS, f"Gave {membership} the role of {role}.")
+
+
+def revoke_waiting_invitations(invitations: QuerySet[Invitation]) -> int:
+    """Call this when somebody who could read their links loses that access, or they could come back by one."""
+    return invitations.filter(used_by=None, revoked_at=None).update(revoked_at=timezone.now())
 
 
 def _signer() -> signing.Signer:

@@ -45,6 +45,10 @@ def give_code(request: Any) -> HttpResponse:
     _mark_as_verified(request, form.device)
     if not isinstance(form.device, TOTPDevice):
         audit_account(request.user, actor_of(request), "Signed in with a recovery code.")
+        if not form.device.token_set.exists():
+            # Without a code, they could neither sign in again nor set up a new app.
+            messages.info(request, "That was your last recovery code, so here are new ones.")
+            return _show_new_codes(request)
     return redirect(_next_page(request))
 
 

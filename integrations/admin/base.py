@@ -172,7 +172,7 @@ class TenantAdmin(GuardsAgainstStaleForms, HasTools):
 
     def values_for_the_log(self, form: Any, names: list[str]) -> str:
         shown = {name: "not shown" if name in self.unlogged_fields else form.cleaned_data.get(name) for name in names}
-        return " ".join(f"{form[name].label}: {_in_words(value)}." for name, value in shown.items())
+        return " ".join(f"{form[name].label}: {in_words(value)}." for name, value in shown.items())
 
     def added_message(self, obj: Any) -> str:
         """What to say on a new object's own page. With no message, adding leads to the list instead."""
@@ -216,7 +216,7 @@ def _may_open(request: HttpRequest, url: str, obj: Any) -> bool:
     return model_admin is None or has_role(request, model_admin.view_role, obj, to_look=True)
 
 
-def _in_words(value: Any) -> str:
+def in_words(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
     if isinstance(value, list):

@@ -2,13 +2,30 @@
 
 from typing import Any
 
+from anyascii import anyascii
+from django import forms
 from django.http import HttpRequest
 from django.urls import reverse
 
 from integrations.admin.base import TenantAdmin, TenantFilter
-from integrations.models import Role
+from integrations.models import Organization, Role
 
 HOSTS_LIMITS = ["rate_limit", "suspended"]
+
+
+class RenamingForm(forms.ModelForm):  # type: ignore[type-arg]
+    def clean_name(self) -> str:
+        """Invitations and ladders show the name, so a tenant with another's name could pass for them."""
+        name: str = self.cleaned_data["name"]
+        if _plain(name) != _plain(self.instance.name):
+            others = Organization.objects.filter(being_deleted=False).exclude(pk=self.instance.pk)
+            if any(_plain(name) in map(_plain, taken) for taken in others.values_list("name", "slug")):
+                raise forms.ValidationError("Another organization has this name, or one very like it.")
+        return name
+
+
+def _plain(name: str) -> str:
+    return "".join(filter(str.isalnum, anyascii(name).lower())) or name
 
 
 class OrganizationAdmin(TenantAdmin):
@@ -19,6 +36,11 @@ class OrganizationAdmin(TenantAdmin):
     search_fields = ["name", "slug"]
     prepopulated_fields = {"slug": ["name"]}
     ordering = ["slug"]
+
+    def get_form(self, request: Any, obj: Any = None, change: bool = False, **kwargs: Any) -> Any:
+        if not request.user.is_superuser:
+            kwargs["form"] = RenamingForm
+        return super().get_form(request, obj, change, **kwargs)
 
     def get_fields(self, request: Any, obj: Any = None) -> list[Any]:
         # The slug is the host's too, since it would reveal which are taken.

@@ -16,12 +16,15 @@ from django_otp.plugins.otp_totp.admin import TOTPDevice
 from integrations import database
 from integrations.accounts import two_factor
 from integrations.accounts.links import password_link
-from integrations.accounts.members import check_is_not_the_last_owner
-from integrations.admin.base import HasTools, admin_page, admin_url
+from integrations.accounts.members import check_is_not_the_last_owner, revoke_waiting_invitations
+from integrations.admin.base import HasTools, admin_page, admin_url, in_words
 from integrations.admin.stale_forms import GuardsAgainstStaleForms
 from integrations.admin.tools import Tool
 from integrations.audit import actor_of, audit_account
+from integrations.models import Invitation, Role
 from integrations.refusal import UserError
+
+ACCESS = ["is_active", "is_staff", "is_superuser"]
 
 admin.site.unregister([Group, User, StaticDevice, TOTPDevice])
 
@@ -46,13 +49,17 @@ class ResetPasswordForm(AdminPasswordChangeForm):  # type: ignore[type-arg]
 
 
 class PasswordLink(Tool):
-    """Make a link with which this user chooses a new password. It does not turn their two-factor sign-in off."""
+    """Make a link with which this user chooses a new password. Any earlier link stops working.
+
+    It does not turn their two-factor sign-in off.
+    """
 
     slug = "password-link"
     title = "Make a password link"
     button = "Make the link"
 
     def run(self) -> HttpResponse:
+        admin.site.get_model_admin(User).log_change(self.request, self.target, "Made a password link.")
         audit_account(self.target, actor_of(self.request), f"Made a password link for {self.target}.")
         ends = timezone.now() + timedelta(seconds=settings.PASSWORD_RESET_TIMEOUT)
         context = {"link": password_link(self.request, self.target), "recipient": self.target, "link_ends": ends}
@@ -105,7 +112,7 @@ class UserAdmin(GuardsAgainstStaleForms, HasTools, auth_admin.UserAdmin):  # typ
         (
             "Access",
             {
-                "fields": ["is_active", "is_staff", "is_superuser"],
+                "fields": [*ACCESS],
                 "description": (
                     "Staff see their own organizations. A superuser sees everything. To remove a user, untick "
                     "Active: they stay in the record of what they did. You cannot change your own access."
@@ -120,7 +127,7 @@ class UserAdmin(GuardsAgainstStaleForms, HasTools, auth_admin.UserAdmin):  # typ
 
     def get_readonly_fields(self, request: Any, obj: User | None = None) -> list[str]:
         # Nobody can change their own access, so there is always a superuser left.
-        return ["is_active", "is_staff", "is_superuser"] if obj == request.user else []
+        return ACCESS if obj == request.user else []
 
     def changeform_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
         if request.method != "POST":
@@ -140,8 +147,23 @@ class UserAdmin(GuardsAgainstStaleForms, HasTools, auth_admin.UserAdmin):  # typ
             obj.is_staff = True  # An account has no other use than signing in to the admin.
         super().save_model(request, obj, form, change)
         if change and form.changed_data:
-            changed = ", ".join(str(form[name].label).lower() for name in form.changed_data)
-            audit_account(obj, actor_of(request), f"Changed the account of {obj}: {changed}.")
+            values = " ".join(f"{form[name].label}: {in_words(form.cleaned_data[name])}." for name in form.changed_data)
+            audit_account(obj, actor_of(request), f"Changed the account of {obj}. {values}")
+            self._revoke_what_they_could_read(obj, form)
+
+    def _revoke_what_they_could_read(self, user: User, form: Any) -> None:
+        lost = {name for name in ACCESS if name in form.changed_data and not getattr(user, name)}
+        if lost and form.initial["is_superuser"]:
+            revoke_waiting_invitations(Invitation.objects.all())
+        elif lost:
+            owned = user.memberships.filter(role=Role.OWNER).values("organization")
+            revoke_waiting_invitations(Invitation.objects.filter(organization__in=owned))
+
+    def construct_change_message(self, request: Any, form: Any, formsets: Any, add: bool = False) -> Any:
+        """Django calls this once for each form that it has saved."""
+        if isinstance(form, ResetPasswordForm):
+            audit_account(form.user, actor_of(request), f"Set a new password for {form.user}.")
+        return super().construct_change_message(request, form, formsets, add)
 
     def _is_superuser(self, request: Any, obj: Any = None) -> bool:
         return bool(request.user.is_superuser)

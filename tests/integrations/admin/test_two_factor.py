@@ -6,6 +6,7 @@ import pytest
 from django.core.management import call_command
 from django.test import Client
 from django_otp.oath import totp
+from django_otp.plugins.otp_static.models import StaticToken
 from django_otp.plugins.otp_totp.models import TOTPDevice
 
 from integrations.models import Organization
@@ -96,3 +97,10 @@ def test_a_locked_out_user_is_let_back_in(tenant, recovery_codes, sign_in, admin
     else:
         admin_client.post(f"/admin/auth/user/{user.pk}/reset-two-factor/")
     assert sign_in().get("/admin/").status_code == 200
+
+
+def test_the_last_recovery_code_brings_new_ones(recovery_codes, sign_in):
+    StaticToken.objects.exclude(token=recovery_codes[0]).delete()
+    page = sign_in().post(CODE, {"code": recovery_codes[0]})
+    assert "That was your last recovery code" in page.text
+    assert sign_in().post(CODE, {"code": page.context["codes"][0]}).status_code == 302
