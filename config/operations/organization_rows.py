@@ -9,7 +9,7 @@ from playlists.models import Playlist
 
 # The installation's own tables. A backup of one organization has them, but empty.
 SHARED_APPS = {"admin", "auth", "axes", "contenttypes", "sessions"}
-SHARED_TABLES = {"integrations.Nonce"}
+SHARED_TABLES = {"integrations.Nonce", "integrations.Tombstone"}
 # Any other table reaches its organization by the first of these columns that it has.
 LOOKUPS = {
     "organization_id": ("organization", "organizations"),

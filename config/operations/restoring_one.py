@@ -37,6 +37,8 @@ from ratings.jobs.leases import BACK_IN_QUEUE, LEASE_MICROSECONDS, Lease, LeaseL
 from ratings.jobs.queue import enqueue
 from ratings.ledger.replay import no_progress
 from ratings.lifecycle.deleting import OWNER_TABLES, PLAYLIST_TABLES
+from ratings.lifecycle.erasing import erase, prepare_erasure
+from ratings.lifecycle.tombstones import erased_since_the_backup, withdraw_old_access
 from ratings.models import Job, Player
 from ratings.worker.running import run_to_completion
 
@@ -57,16 +59,18 @@ LARGE: list[Any] = [
 ]
 
 
-def restore_organization(path: Path, slug: str) -> None:
+def restore_organization(path: Path, slug: str) -> bool:
+    """Return whether the erasures and revocations since the backup are known here, and so were applied again."""
     try:
         with _scratch_folder() as folder, zipfile.ZipFile(own := _own_backup(path, slug, folder)) as archive:
             if archive.testzip():
                 raise zipfile.BadZipFile("a table is damaged")
             if not is_in_use():
                 restore_backup(own)
-                return
+                with database.write():
+                    return withdraw_old_access(tenants.Organization.objects.get(slug=slug))
             prepare_database()
-            Restore(archive).run()
+            return Restore(archive).run()
     except DAMAGE as error:
         raise cannot_restore(f"{path} is not a whole Ladderkeep backup ({error})") from error
 
@@ -115,7 +119,7 @@ class Restore:
         [self._organization] = self._rows(tenants.Organization)
         self._waiting_jobs: list[int] = []
 
-    def run(self) -> None:
+    def run(self) -> bool:
         if not has_right_secret() or self._manifest.secrets["player_key_secret"] != settings.PLAYER_KEY_SECRET:
             raise cannot_restore(
                 "the backup is from another installation, and its player keys would differ here. "
@@ -130,10 +134,11 @@ class Restore:
         try:
             with lease.kept_alive():
                 self._load_large_tables(lease)
-                self._finish(lease)
+                is_up_to_date = self._finish(lease)
         except LeaseLost:
             raise cannot_restore("it stalled, and a server has deleted what it had written. Run it again") from None
         database.gather_statistics()
+        return is_up_to_date
 
     def _rows(self, model: Any) -> Iterator[Row]:
         columns = self._manifest.columns[model._meta.db_table]
@@ -220,7 +225,9 @@ class Restore:
                     row |= {"state": Job.State.DONE.value, "finished_at": row["created_at"]}
             yield row
 
-    def _finish(self, lease: Lease) -> None:
+    def _finish(self, lease: Lease) -> bool:
+        erased = erased_since_the_backup(self._organization["id"])
+        erasures = [prepare_erasure(player.owner, player.handle) for player in erased]
         with database.write():
             for model, rows in self._new_accounts().items():
                 _insert(model, rows)
@@ -236,7 +243,10 @@ class Restore:
                 Job.objects.filter(id__in=jobs).update(**BACK_IN_QUEUE, finished_at=None)
             organization = tenants.Organization.objects.get(pk=self._organization["id"])
             audit(organization, COMMAND_LINE, Topic.SETTINGS, "Restored the organization from a backup.")
+            if erasures:
+                erase(erasures, actor=COMMAND_LINE, reason="They had been erased since the backup.")
             lease.finish()
+            return withdraw_old_access(organization)
 
     def _lost_audit_entries(self) -> list[Row]:
         """The log outlives a deletion, so often no entry is lost."""

@@ -24,10 +24,11 @@ class RequestNonce(msgspec.Struct, frozen=True):
 
     digest: str
     request_digest: str
+    credential_id: int
 
     @classmethod
     def of(cls, credential_id: int, nonce: str, route: str, body: bytes) -> "RequestNonce":
-        return cls(_digest(f"{credential_id} {nonce}".encode()), _digest(f"{route} ".encode() + body))
+        return cls(_digest(f"{credential_id} {nonce}".encode()), _digest(f"{route} ".encode() + body), credential_id)
 
 
 class _NonceRow(msgspec.Struct, gc=False):
@@ -35,6 +36,7 @@ class _NonceRow(msgspec.Struct, gc=False):
     request_digest: str
     answer: str
     spent_at: int
+    credential_id: int
 
 
 # For filing, which writes a nonce along with its own rows. A nonce that was used before raises IntegrityError.
@@ -42,7 +44,11 @@ write_spent = database.RowWriter(Nonce, _NonceRow)
 
 
 def rows_for(nonce: RequestNonce | None) -> list[_NonceRow]:
-    return [_NonceRow(nonce.digest, nonce.request_digest, "", microseconds(time.time()))] if nonce else []
+    return (
+        [_NonceRow(nonce.digest, nonce.request_digest, "", microseconds(time.time()), nonce.credential_id)]
+        if nonce
+        else []
+    )
 
 
 def earlier_use(nonce: RequestNonce | None) -> Nonce | None:
@@ -56,7 +62,9 @@ def earlier_use(nonce: RequestNonce | None) -> Nonce | None:
 def once(nonce: RequestNonce | None, answer_type: type[AnswerT], action: Callable[[], AnswerT]) -> AnswerT:
     """Run `action` in the transaction that spends the nonce. A retry gets the same answer, marked duplicate."""
     with database.write():
-        is_spent = nonce and not sql.SPEND_NONCE(nonce.digest, nonce.request_digest, microseconds(time.time()))
+        is_spent = nonce and not sql.SPEND_NONCE(
+            nonce.digest, nonce.request_digest, microseconds(time.time()), nonce.credential_id
+        )
         if is_spent and (earlier := earlier_use(nonce)):
             return msgspec.structs.replace(msgspec.json.decode(earlier.answer, type=answer_type), duplicate=True)
         answer = action()

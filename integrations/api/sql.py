@@ -32,7 +32,7 @@ RESERVE_FOR_ORGANIZATION = Statement("""
     RETURNING reserved
 """)
 SPEND_NONCE = Statement("""
-    INSERT INTO integrations_nonce (digest, request_digest, answer, spent_at) VALUES ($1, $2, '', $3)
+    INSERT INTO integrations_nonce (digest, request_digest, answer, spent_at, credential_id) VALUES ($1, $2, '', $3, $4)
     ON CONFLICT DO NOTHING RETURNING 1
 """)
 COUNT_REFUSALS = Statement("""

@@ -12,4 +12,4 @@ from integrations.models.credentials import (
     validate_networks,
 )
 from integrations.models.members import AuditEntry, Invitation, Membership, Role
-from integrations.models.tenants import App, Installation, Organization, Owner, Server
+from integrations.models.tenants import App, Installation, Organization, Owner, Server, Tombstone

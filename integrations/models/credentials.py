@@ -102,6 +102,7 @@ class OrganizationUsage(models.Model):
 
 class Nonce(models.Model):
     digest = models.UUIDField(primary_key=True, help_text="This is a hash of the credential and the nonce.")
+    credential_id = models.BigIntegerField(db_default=0, help_text="It is 0 for a form that a browser sent.")
     request_digest = models.UUIDField()
     answer = models.TextField(help_text="This JSON is kept when a retry could not work it out again.")
     spent_at = models.BigIntegerField(db_index=True)

@@ -2,6 +2,7 @@ from typing import ClassVar, Self, TypeVar
 
 from django.conf import settings
 from django.core.exceptions import ValidationError
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models import Q
 
@@ -111,3 +112,16 @@ class Server(Owner):
 
     class Meta:
         proxy = True
+
+
+class Tombstone(models.Model):
+    """What outlives a deletion, so that restoring a backup undoes no erasure and lets nobody back in.
+
+    It holds ids and digests, and no name or secret. A backup of one organization leaves it out.
+    """
+
+    organization = models.BigIntegerField(primary_key=True)
+    erased_players = models.JSONField(default=list)
+    access = models.JSONField(
+        default=dict, encoder=DjangoJSONEncoder, help_text="By table and row, what gave access at the deletion."
+    )

@@ -11,11 +11,12 @@ from django.db.models.functions import Cast, Concat
 from django.utils import timezone
 
 from integrations import database
-from integrations.models import Credential, Organization, Owner
+from integrations.models import Credential, Nonce, Organization, Owner
 from playlists.models import Playlist
 from ratings import models
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import enqueue
+from ratings.lifecycle import tombstones
 from ratings.models import Correction, Job, Player
 
 # Large tables, which are deleted in chunks. Each is listed before the tables that it refers to.
@@ -63,6 +64,7 @@ _HIDDEN = {"being_deleted": True, "slug": Concat(Value("~"), Cast("pk", CharFiel
 def request_playlist_deletion(playlist: Playlist) -> Job:
     """Hide a playlist and queue its deletion. Earlier corrections run first, as other playlists may share their job."""
     with database.owner_transaction(playlist.owner_id, exclusive=True):
+        tombstones.note_playlists(playlist.owner.organization_id, Playlist.objects.filter(pk=playlist.pk))
         Playlist.objects.filter(pk=playlist.pk).update(**_HIDDEN, published=False)
         previews = Correction.objects.filter(playlist=playlist).values("preview")
         Job.objects.filter(Q(id__in=previews) | Q(arguments__playlist=playlist.pk), corrections=None).delete()
@@ -78,9 +80,14 @@ def request_owner_deletion(owner: Owner) -> Job:
 
 def request_organization_deletion(organization: Organization) -> Job:
     with database.write():
+        _hide(organization.owners.all())
+        # A second request would note the credentials as revoked.
+        for current in Organization.objects.filter(pk=organization.pk, being_deleted=False).select_for_update(
+            no_key=True
+        ):
+            tombstones.note_organization(current)
         Organization.objects.filter(pk=organization.pk).update(**_HIDDEN)
         organization.credentials.filter(revoked_at=None).update(revoked_at=timezone.now())
-        _hide(organization.owners.all())
         return enqueue(Job.Kind.DELETE, owner_id=None, deleted_organization=organization.pk)
 
 
@@ -93,7 +100,7 @@ def run_deletion(lease: Lease) -> None:
         case {"deleted_organization": organization_id}:
             _delete_owners(Owner.objects.filter(organization=organization_id), lease)
             with database.write():
-                Credential.objects.filter(organization=organization_id).delete()
+                _delete_credentials(Credential.objects.filter(organization=organization_id))
                 Organization.objects.filter(pk=organization_id).delete()
     enqueue(Job.Kind.FLUSH, owner_id=None)
 
@@ -105,7 +112,8 @@ def _with_servers(owner_id: int) -> QuerySet[Owner]:
 def _hide(owners: QuerySet[Owner]) -> None:
     for owner in owners.order_by("id"):
         with database.owner_transaction(owner.pk, exclusive=True):
-            Owner.objects.filter(pk=owner.pk).update(**_HIDDEN)
+            if Owner.objects.filter(pk=owner.pk, being_deleted=False).update(**_HIDDEN):
+                tombstones.note_owner(owner)
             owner.playlists.update(**_HIDDEN, published=False)
             owner.credentials.filter(revoked_at=None).update(revoked_at=timezone.now())
             # A worker that is running one of these jobs finds its lease gone, and writes nothing more.
@@ -136,8 +144,14 @@ def _delete_owners(owners: QuerySet[Owner], lease: Lease) -> None:
             database.delete_in_chunks(model.objects.filter(owner_id=owner.pk))
         _delete_players(owner)
         with database.owner_transaction(owner.pk, exclusive=True):
-            owner.credentials.all().delete()
+            _delete_credentials(owner.credentials.all())
             owner.delete()
+
+
+def _delete_credentials(credentials: QuerySet[Credential]) -> None:
+    # After a restore, a nonce from before would stand for something that the backup does not have.
+    Nonce.objects.filter(credential_id__in=credentials.values("id")).delete()
+    credentials.delete()
 
 
 def _delete_players(owner: Owner) -> None:

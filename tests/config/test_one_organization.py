@@ -2,18 +2,24 @@
 
 import json
 import zipfile
+from datetime import timedelta
 from io import StringIO
 
 import pytest
 from django.apps import apps
 from django.core.management import CommandError, call_command
+from django.utils import timezone
 
 from config.operations import backups, restoring_one
 from config.operations.organization_rows import SHARED_APPS, SHARED_TABLES
-from integrations.models import Installation, Organization
+from integrations.credentials import issue_credential, revoke_credential, rotate_credential
+from integrations.models import Installation, Organization, Tombstone
 from integrations.player_keys import secret_fingerprint
-from ratings.lifecycle.deleting import request_organization_deletion
-from tests.ratings.lifecycle.test_tables import fill
+from playlists.models import Playlist
+from ratings.lifecycle.deleting import request_organization_deletion, request_owner_deletion
+from tests.ratings.lifecycle.test_tables import KEY, NAME, fill
+from tests.support.api import erase, me
+from tests.support.factories import StaffFactory
 from tests.support.jobs import Crash, lapse_leases, raising, run_waiting_jobs
 from tests.support.lobby import stored_rows, succeeded
 from tests.test_tenancy import populate
@@ -35,7 +41,8 @@ def backup(lobby, staff, tenant, tmp_path):
 
 
 def restore(backup, slug):
-    call_command("restore", backup, org=slug, stdout=StringIO())
+    call_command("restore", backup, org=slug, stdout=(output := StringIO()))
+    return output.getvalue()
 
 
 def delete(tenant):
@@ -47,7 +54,8 @@ def tenants_rows():
     """Return all rows, apart from the installation's own jobs and logs."""
     rows = stored_rows()
     rows["ratings.Job"] = [job | {"key": None, "leased_until": 0} for job in rows["ratings.Job"] if job["owner_id"]]
-    return {label: table for label, table in rows.items() if label not in ("integrations.AuditEntry", "admin.LogEntry")}
+    left_out = {"integrations.AuditEntry", "admin.LogEntry", *SHARED_TABLES}
+    return {label: table for label, table in rows.items() if label not in left_out}
 
 
 def test_every_table_is_restored_or_belongs_to_the_installation():
@@ -138,3 +146,56 @@ def test_an_import_into_another_owner_says_that_minted_keys_will_differ(lobby, n
     lobby.define(id="copy")
     assert "different keys" not in lobby.import_file(export, playlist="copy")
     assert "different keys" in new_lobby().import_file(export)
+
+
+@pytest.mark.parametrize("is_the_app_deleted_first", [False, True])
+def test_a_player_who_was_erased_since_stays_erased(backup, lobby, tenant, is_the_app_deleted_first):
+    erase(lobby, player=KEY)
+    if is_the_app_deleted_first:
+        request_owner_deletion(lobby.owner)
+    delete(tenant)
+    assert "erased again" in restore(backup, tenant.slug)
+    assert [label for label, rows in stored_rows().items() if KEY in repr(rows) or NAME in repr(rows)] == []
+    assert lobby.read("rating/matches")["matches"]
+
+
+def test_nobody_gets_back_in(lobby, staff, tenant, client, tmp_path):
+    tenant.staff.add(removed := StaffFactory(), demoted := StaffFactory())
+    spent, waiting = (tenant.invitations.create(name=name, role="owner") for name in ("Spent", "Waiting"))
+    revoked, rotated = (issue_credential(organization=tenant, owner=None, scopes=[], name=name) for name in "ab")
+    link = lobby.playlist().recording_links.create(name="Hall")
+    Playlist.objects.update(unlisted_key="leaked")
+    backups.write_backup(tmp_path / "own.zip", tenant.slug)
+
+    tenant.staff.remove(removed)
+    demoted.memberships.update(role="viewer")
+    tenant.invitations.filter(pk=spent.pk).update(used_by=StaffFactory())
+    revoke_credential(revoked[0])
+    new_token = rotate_credential(rotated[0], overlap=timedelta(0))
+    lobby.playlist().recording_links.update(revoked_at=timezone.now())
+    Playlist.objects.update(unlisted_key="renewed")
+    delete(tenant)
+    restore(tmp_path / "own.zip", tenant.slug)
+
+    assert [user.memberships.values_list("role", flat=True).first() for user in (removed, demoted)] == [None, "viewer"]
+    assert [tenant.invitations.get(pk=row.pk).status for row in (spent, waiting)] == ["revoked", "waiting"]
+    assert [me(client, token).status_code for token in (revoked[1], rotated[1], new_token)] == [401, 401, 200]
+    assert lobby.playlist().recording_links.get(pk=link.pk).revoked_at
+    assert lobby.playlist().unlisted_key is None
+
+
+def test_where_the_deletion_is_unknown_it_says_what_may_be_back(backup, tenant):
+    delete(tenant)
+    Tombstone.objects.all().delete()
+    assert "tokens and links that were revoked may be back" in restore(backup, tenant.slug)
+    assert [invitation.status for invitation in tenant.invitations.all()] == ["revoked"]
+
+
+def test_a_nonce_from_before_the_restore_stands_for_nothing(backup, lobby, tenant):
+    def adjust():
+        return succeeded(lobby.ask("rating/adjust", player="b", delta=5, nonce="after the backup"), 202)
+
+    adjust()
+    delete(tenant)
+    restore(backup, tenant.slug)
+    assert "duplicate" not in adjust()

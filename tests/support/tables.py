@@ -90,7 +90,8 @@ TABLES = [
     Table(tenants.Credential, Deleted.DIRECTLY, Times.LEFT, swept=False, erased=False),
     Table(tenants.Owner, Deleted.DIRECTLY, Times.NONE, swept=False, erased=False),
     Table(tenants.Organization, Deleted.DIRECTLY, Times.NONE, swept=False, erased=False),
-    Table(tenants.Nonce, Deleted.NEVER, Times.LEFT, swept=False, erased=False),
+    Table(tenants.Nonce, Deleted.DIRECTLY, Times.LEFT, swept=False, erased=False),
+    Table(tenants.Tombstone, Deleted.NEVER, Times.NONE, swept=False, erased=False),
     Table(tenants.Installation, Deleted.NEVER, Times.LEFT, swept=False, erased=False),
     Table(LogEntry, Deleted.DIRECTLY, Times.LEFT, swept=False, erased=True),
 ]

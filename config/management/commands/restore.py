@@ -9,6 +9,15 @@ from config.operations.backups import restore_backup
 from config.operations.restoring_one import restore_organization
 from integrations.commands import InstalledCommand
 
+KEPT = (
+    "Players who were erased since the backup are erased again. Members, tokens, invitations and links that had "
+    "ended by the deletion stay ended."
+)
+MAY_BE_BACK = (
+    "What happened after the backup is not known here. Players who were erased since, members who were removed, and "
+    "tokens and links that were revoked may be back. Erase, remove and revoke them again."
+)
+
 
 class Command(InstalledCommand):
     help = "Load a backup into a new database of either kind, and its secrets into the data folder."
@@ -24,10 +33,14 @@ class Command(InstalledCommand):
         try:
             if org is None:
                 restore_backup(Path(file))
+                note = MAY_BE_BACK
+            elif restore_organization(Path(file), org):
+                note = KEPT
             else:
-                restore_organization(Path(file), org)
+                note = f"Its waiting invitations are revoked. {MAY_BE_BACK}"
         except OSError as error:
             raise CommandError(f"Cannot read {file}: {error.strerror}.") from error
         self.stdout.write(f"Restored {org} from {file}." if org else f"Restored {file}.")
+        self.stdout.write(note)
         if User.objects.exists() and not User.objects.filter(is_superuser=True).exists():
             self.stdout.write("This installation has no superuser yet. Make one with: ladderkeep createsuperuser")

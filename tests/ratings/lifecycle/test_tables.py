@@ -10,7 +10,7 @@ from django.db import models
 from django.utils import timezone
 
 from integrations import database
-from integrations.models import AuditEntry, Credential, Organization, Owner
+from integrations.models import AuditEntry, Credential, Installation, Organization, Owner, Tombstone
 from integrations.times import from_datetime
 from playlists.models import Generation, Playlist
 from ratings.connectors.webhooks.subscribing import renew_secret
@@ -162,7 +162,7 @@ def test_a_table_is_swept_if_its_rows_belong_to_a_generation(table):
 
 
 def test_deleting_a_playlist_and_then_its_tenant_empties_the_tables_that_it_should(full):
-    assert BY_MODEL.keys() - tables_with_rows() <= {apps.get_model("integrations.Installation")}, "Extend `fill`."
+    assert BY_MODEL.keys() - tables_with_rows() <= {Installation, Tombstone}, "Extend `fill`."
     request_playlist_deletion(full.playlist())
     run_waiting_jobs()
     assert [model for model in tables_with_rows() if BY_MODEL[model].deleted == Deleted.WITH_PLAYLIST] == []
@@ -195,3 +195,15 @@ def test_redating_leaves_no_future_time_in_the_tables_that_it_covers(lobby, staf
     run_waiting_jobs()
     left = {table.model.__name__: future_columns(table.model) for table in TABLES if table.times == Times.REDATED}
     assert {name: names for name, names in left.items() if names} == {}
+
+
+def test_a_seeding_is_undone_whole_after_redating(lobby, travel, monkeypatch):
+    lobby.play("a", "b")
+    right_clock = database.clock
+    travel(FUTURE.year, FUTURE.month, FUTURE.day)
+    seeding = lobby.correct("rating/seed", players=[{"player": key, "rating": 1700} for key in "xyz"])
+    monkeypatch.setattr(database, "clock", right_clock)
+    enqueue(Job.Kind.REDATE, owner_id=lobby.owner.pk)
+    run_waiting_jobs()
+    lobby.correct("rating/void", adjustment=seeding)
+    assert sorted(row["player"] for row in lobby.board()) == ["a", "b"]
