@@ -1,4 +1,3 @@
-import secrets
 from collections.abc import Callable
 from functools import wraps
 from typing import Any
@@ -22,9 +21,6 @@ class Site(admin.AdminSite):
     site_header = site_title = "Ladderkeep"
     index_title = "Overview"
     index_template = "admin/overview.html"
-
-    def each_context(self, request: HttpRequest) -> dict[str, Any]:
-        return {**super().each_context(request), "form_id": secrets.token_hex(16)}
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
         return super().index(request, overview(request.user))

@@ -139,6 +139,7 @@ MIDDLEWARE = [
     "config.serving.middleware.answer_machines",
     "csp.middleware.CSPMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "config.serving.resent_forms.answer_resent_forms",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",

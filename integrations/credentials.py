@@ -5,7 +5,6 @@ from datetime import datetime, timedelta
 
 from django.db.models import Q
 from django.utils import timezone
-from django.utils.crypto import salted_hmac
 
 from integrations import database
 from integrations.models import DEFAULT_RATE_LIMIT, Credential, Organization, Owner, Token
@@ -36,21 +35,14 @@ def issue_credential(
         return credential, mint_token(credential)
 
 
-def token_for(request_id: str) -> str:
-    """Derive a token from a request's id, so that a resend gets the same one. The id is secret and is not stored."""
-    return f"tmci_{salted_hmac('token', request_id, algorithm='sha256').hexdigest()}"
-
-
-def mint_token(credential: Credential, token: str = "") -> str:
+def mint_token(credential: Credential) -> str:
     """Store a token's digest and return the token. It cannot be read back later."""
-    token = token or f"tmci_{secrets.token_hex(32)}"
+    token = f"tmci_{secrets.token_hex(32)}"
     Token.objects.create(digest=token_digest(token), credential=credential)
     return token
 
 
-def rotate_credential(
-    credential: Credential, *, overlap: timedelta, valid_for: timedelta | None = None, token: str = ""
-) -> str:
+def rotate_credential(credential: Credential, *, overlap: timedelta, valid_for: timedelta | None = None) -> str:
     """Return a new token. Earlier ones work for `overlap` at most, and never past the expiry that they had.
 
     The credential keeps its expiry, unless `valid_for` gives it a new one.
@@ -65,7 +57,7 @@ def rotate_credential(
         if valid_for is not None:
             credential.expires_at = now + valid_for
             credential.save(update_fields=["expires_at"])
-        return mint_token(credential, token)
+        return mint_token(credential)
 
 
 def end_old_tokens(credential: Credential) -> None:

@@ -124,9 +124,13 @@ class DatabaseOutage(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, exception: Exception) -> HttpResponse | None:
         if not isinstance(exception, OperationalError | InterfaceError):
             return None
-        log_database_trouble(exception)
-        message = "The database is busy or unreachable. Try again shortly.\n"
-        return HttpResponse(message, status=503, content_type="text/plain", headers=_try_again(request, 5))
+        return database_is_away(request, exception)
+
+
+def database_is_away(request: HttpRequest, error: Exception) -> HttpResponse:
+    log_database_trouble(error)
+    message = "The database is busy or unreachable. Try again shortly.\n"
+    return HttpResponse(message, status=503, content_type="text/plain", headers=_try_again(request, 5))
 
 
 def _try_again(request: HttpRequest, seconds: int) -> dict[str, int]:

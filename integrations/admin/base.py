@@ -9,7 +9,7 @@ from django.contrib import admin, messages
 from django.contrib.admin.options import IS_POPUP_VAR
 from django.core.exceptions import PermissionDenied
 from django.db.models import QuerySet
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 from django.template.response import TemplateResponse
@@ -80,7 +80,7 @@ class HasTools(admin.ModelAdmin):  # type: ignore[type-arg]
             # The home page tells them that they are no longer a member.
             return redirect("admin:index")
         if target is None:
-            return tool.target_not_found(request, self.model, pk)
+            raise Http404
         needed = tool.role_for(target, is_sending=request.method == "POST")
         if not has_role(request, needed, target):
             raise not_allowed(request, needed, target)
@@ -95,6 +95,7 @@ class HasTools(admin.ModelAdmin):  # type: ignore[type-arg]
         form = tool(request, target)
         if form.is_valid():
             try:
+                form.check_is_current()
                 return form.run()
             except UserError as error:
                 form.refuse(error.for_admin)

@@ -1,17 +1,12 @@
-import secrets
-from collections.abc import Callable
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django import forms
 from django.contrib import admin, messages
-from django.contrib.auth.models import User
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils import timezone
 
-from integrations import database
 from integrations.addresses import public_url
 from integrations.admin.base import TenantAdmin, TenantFilter, admin_page, admin_url, shown_time
 from integrations.admin.tools import Tool
@@ -23,10 +18,8 @@ from integrations.credentials import (
     mint_token,
     revoke_credential,
     rotate_credential,
-    token_digest,
-    token_for,
 )
-from integrations.models import Credential, RefusedRequest, Role, Scope, Token
+from integrations.models import Credential, RefusedRequest, Role, Scope
 
 
 def show_token(request: HttpRequest, credential: Credential, token: str) -> HttpResponse:
@@ -35,34 +28,6 @@ def show_token(request: HttpRequest, credential: Credential, token: str) -> Http
     playlists = credential.owner.playlists.filter(being_deleted=False).order_by("name") if credential.owner else []
     context = {"title": "Copy this token now", "token": token, "url": url, "playlists": playlists}
     return admin_page(request, "admin/token.html", credential, **context)
-
-
-def token_of_form(request: Any) -> str:
-    """The token is the same when a reload or a double click sends the form again."""
-    form_id = request.POST.get("_form_id", "")
-    if len(form_id) < 32:
-        form_id = secrets.token_hex(16)
-    # A form that was edited in between asks for something else. Which of its buttons was pressed does not matter.
-    values = [(name, sent) for name, sent in sorted(request.POST.lists()) if not name.startswith(("_", "csrf"))]
-    return token_for(f"{request.user.pk} {request.path} {form_id} {values}")
-
-
-def issued_before(token: str) -> Token | None:
-    return Token.objects.filter(digest=token_digest(token)).select_related("credential").first()
-
-
-def issue_once(request: Any, token: str, issue: Callable[[], HttpResponse]) -> HttpResponse:
-    """Call `issue`, unless an earlier sending of the form has issued this token. In that case, show it again."""
-    with database.write():
-        # The lock makes the second request of a double click wait for the first.
-        User.objects.select_for_update().get(pk=request.user.pk)
-        earlier = issued_before(token)
-        if earlier is None:
-            return issue()
-    if earlier.retires_at or earlier.credential.revoked_at:
-        messages.warning(request, "That form was sent before, and its token has since been replaced or revoked.")
-        return redirect(admin_url(earlier.credential))
-    return show_token(request, earlier.credential, token)
 
 
 class LiveCredentialTool(Tool):
@@ -84,7 +49,6 @@ class Rotate(LiveCredentialTool):
     valid_for_days = forms.IntegerField(min_value=1, max_value=3650, required=False)
 
     def prepare(self) -> None:
-        self.token = token_of_form(self.request)
         days = self.fields["valid_for_days"]
         if self.target.status == "expired":
             del self.fields["overlap_hours"]
@@ -104,23 +68,15 @@ class Rotate(LiveCredentialTool):
             return "This credential has expired. Renew it, with a new token."
         return super().intro
 
-    def is_valid(self) -> bool:
-        # A renewal changes which fields this form has, so its second sending would no longer be valid.
-        return issued_before(self.token) is not None or super().is_valid()
-
     def run(self) -> HttpResponse:
-        return issue_once(self.request, self.token, self._rotate)
-
-    def _rotate(self) -> HttpResponse:
         days = self.cleaned_data.get("valid_for_days")
-        rotate_credential(
+        token = rotate_credential(
             self.target,
             overlap=timedelta(hours=self.cleaned_data.get("overlap_hours", 0)),
             valid_for=timedelta(days=days) if days else None,
-            token=self.token,
         )
         self.log(f"Rotated, with a new expiry of {shown_time(self.target.expires_at)}." if days else "Rotated.")
-        return show_token(self.request, self.target, self.token)
+        return show_token(self.request, self.target, token)
 
 
 class EndOldTokens(LiveCredentialTool):
@@ -222,12 +178,6 @@ class CredentialAdmin(TenantAdmin):
     def why_read_only(self, obj: Credential) -> str:
         return "This credential has been revoked."
 
-    def add_view(self, request: Any, *args: Any, **kwargs: Any) -> HttpResponse:
-        if request.method != "POST":
-            return super().add_view(request, *args, **kwargs)
-        request.new_token = token_of_form(request)
-        return issue_once(request, request.new_token, partial(super().add_view, request, *args, **kwargs))
-
     def has_change_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return super().has_change_permission(request, obj) and not (obj and obj.revoked_at)
 
@@ -237,7 +187,7 @@ class CredentialAdmin(TenantAdmin):
         return shown_time(seen) if seen else "never"
 
     def response_add(self, request: Any, obj: Credential, post_url_continue: Any = None) -> HttpResponse:
-        return show_token(request, obj, mint_token(obj, request.new_token))
+        return show_token(request, obj, mint_token(obj))
 
     def panel(self, request: HttpRequest, obj: Credential) -> dict[str, Any]:
         now = timezone.now()

@@ -38,6 +38,9 @@ class ChangeRole(Tool):
     def prepare(self) -> None:
         self.fields["new_role"].initial = self.target.role
 
+    def describe_change(self) -> str:
+        return f"{self.target} now has the role of {self.target.role}."
+
     def change_to(self, role: str | None, message: str) -> HttpResponse:
         members.change_role(self.target, role, actor=actor_of(self.request))
         messages.success(self.request, message)

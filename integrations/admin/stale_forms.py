@@ -23,7 +23,7 @@ class KeepsNewerChanges:
     @cached_property
     def seen(self: Any) -> dict[str, str]:
         """What each field held when the form was opened: a digest of its value, or the choices of a list."""
-        stored = {name: _digest(value) for name, value in self._stored_values.items()}
+        stored = {name: digest(value) for name, value in self._stored_values.items()}
         stored |= {name: _joined(choices) for name, choices in self._stored_lists.items()}
         return stored | dict(parse_qsl(self.data.get(SEEN, ""), keep_blank_values=True))
 
@@ -43,8 +43,8 @@ class KeepsNewerChanges:
     def clean(self: Any) -> Any:
         for name in self._stored_values.keys() & self.cleaned_data.keys():
             seen = self.seen[name]
-            stored = _digest(self._stored_values[name])
-            sent = _digest(self.cleaned_data[name])
+            stored = digest(self._stored_values[name])
+            sent = digest(self.cleaned_data[name])
             if stored in (seen, sent):
                 self.seen[name] = stored
             elif sent == seen:
@@ -141,6 +141,6 @@ def _joined(choices: set[str]) -> str:
     return " ".join(sorted(choices))
 
 
-def _digest(value: Any) -> str:
+def digest(value: Any) -> str:
     text = " ".join(value.split()) if isinstance(value, str) else repr(getattr(value, "pk", value))
     return hashlib.sha256(text.encode()).hexdigest()[:12]

@@ -5,15 +5,15 @@ from typing import Any, ClassVar
 from django import forms
 from django.contrib import admin, messages
 from django.contrib.admin.models import DELETION, LogEntry
-from django.contrib.contenttypes.models import ContentType
-from django.db.models import Model
-from django.http import Http404, HttpRequest
+from django.http import HttpRequest
 from django.http.response import HttpResponseBase
 from django.shortcuts import redirect
 
 from integrations import database
+from integrations.admin.stale_forms import SEEN, digest
 from integrations.audit import Topic, actor_of, audit
 from integrations.models import Role
+from integrations.refusal import UserError
 
 
 class Tool(forms.Form):
@@ -28,7 +28,7 @@ class Tool(forms.Form):
     role: ClassVar[Role | None]
     # Let the server accept a request body that is over its usual size limit.
     takes_uploads: ClassVar[bool] = False
-    # Shown when the tool no longer applies because its work is done, as after a double click.
+    # Shown when the tool no longer applies because its work is done, as in another tab.
     already_done: ClassVar[str] = ""
 
     def __init__(self, request: HttpRequest, target: Any) -> None:
@@ -36,6 +36,7 @@ class Tool(forms.Form):
         super().__init__(request.POST if posted else None, request.FILES if posted else None)
         self.request = request
         self.target = target
+        self._seen = request.POST.get(SEEN, "")
         self.prepare()
 
     @classmethod
@@ -47,16 +48,30 @@ class Tool(forms.Form):
         role: Role | None = vars(cls).get("role")
         return role
 
-    @classmethod
-    def target_not_found(cls, request: HttpRequest, model: type[Model], pk: int) -> HttpResponseBase:
-        raise Http404
-
     @property
     def intro(self) -> str:
         return "\n\n".join(" ".join(paragraph.split()) for paragraph in (self.__doc__ or "").split("\n\n"))
 
     def prepare(self) -> None:
         """Add the fields that depend on the target."""
+
+    def relied_on(self) -> object:
+        """Return what the form's user relies on. If that changes while the form is open, they are asked first."""
+        return [self.get_initial_for_field(field, name) for name, field in self.fields.items()]
+
+    def describe_change(self) -> str:
+        return ""
+
+    def seen_input(self) -> str:
+        return forms.HiddenInput().render(SEEN, self._seen or digest(self.relied_on()))
+
+    def check_is_current(self) -> None:
+        if self._seen and self._seen != digest(self.relied_on()):
+            self._seen = ""
+            raise UserError(
+                f"This has changed since you opened the form, so nothing was done. {self.describe_change()} "
+                "Send the form again if you still mean it."
+            )
 
     def refuse(self, message: str) -> None:
         self.add_error(None, message)
@@ -74,8 +89,6 @@ class Tool(forms.Form):
 
 
 class DeletingTool(Tool):
-    """A second click finds the target gone, and gets the same answer as the first."""
-
     title = "Delete"
     button = "Delete for good"
 
@@ -88,23 +101,6 @@ class DeletingTool(Tool):
             LogEntry.objects.log_actions(self.request.user.pk or 0, [self.target], DELETION)
             self.audit(Topic.DELETIONS, f"Deleted the {self.target._meta.verbose_name} “{name}”.")
             self.delete()
-        return self._deleted(self.request, type(self.target), name)
-
-    @classmethod
-    def target_not_found(cls, request: HttpRequest, model: type[Model], pk: int) -> HttpResponseBase:
-        # Only the user's own deletions count, so that nobody learns of another tenant's.
-        deletion = LogEntry.objects.filter(
-            user=request.user.pk,
-            content_type=ContentType.objects.get_for_model(model, for_concrete_model=False),
-            object_id=str(pk),
-            action_flag=DELETION,
-        ).first()
-        if deletion is None:
-            raise Http404
-        return cls._deleted(request, model, deletion.object_repr)
-
-    @staticmethod
-    def _deleted(request: HttpRequest, model: type[Model], name: str) -> HttpResponseBase:
-        options = model._meta
-        messages.success(request, f"The {options.verbose_name} “{name}” is deleted.")
+        options = self.target._meta
+        messages.success(self.request, f"The {options.verbose_name} “{name}” is deleted.")
         return redirect(f"admin:{options.app_label}_{options.model_name}_changelist")

@@ -1,3 +1,4 @@
+from html import unescape
 from typing import Any
 
 from django import forms
@@ -7,7 +8,7 @@ from django.db.models import OuterRef, QuerySet, TextField, Value
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.urls import reverse
-from django.utils.html import format_html
+from django.utils.html import format_html, strip_tags
 
 from integrations import database
 from integrations.admin.base import TenantAdmin, admin_url
@@ -81,6 +82,14 @@ class Amend(ResultTool, CorrectionTool):
     def prepare(self) -> None:
         self.add_result_form(self.target.playlist_id, amending=_record_of(self.target))
         self.use_required_attribute = False
+
+    def relied_on(self) -> object:
+        record = _record_of(self.target)
+        return record.result, record.entry.at
+
+    def describe_change(self) -> str:
+        line = unescape(strip_tags(match_text.line_of(_record_of(self.target))))
+        return f"The result is now: {line}, {match_text.played(self.target)}."
 
     def draft(self) -> Correction:
         typed = self.result.typed

@@ -79,6 +79,12 @@ class FinalizeSeason(Tool):
         ]
         field.initial = self.request.GET.get("season")
 
+    def relied_on(self) -> object:
+        return list(_not_final(self.target).order_by("number").values_list("number", "closed_at"))
+
+    def describe_change(self) -> str:
+        return "The seasons are not as they were, so check the date of the one that you chose."
+
     def run(self) -> HttpResponse:
         draft = kinds.Finalize(self.cleaned_data["season"]).draft(self.target)
         job, _ = request_correction(draft, actor=actor_of(self.request))

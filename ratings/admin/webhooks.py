@@ -94,9 +94,6 @@ class Skip(Tool):
     button = "Skip it"
     already_done = "No delivery is stuck now."
 
-    # The form names its event, so that sending it twice cannot skip the next one too.
-    number = forms.IntegerField(widget=forms.HiddenInput)
-
     @classmethod
     def applies_to(cls, target: Webhook) -> bool:
         return subscribing.stuck_event(target) is not None
@@ -104,13 +101,18 @@ class Skip(Tool):
     def prepare(self) -> None:
         self.event = subscribing.stuck_event(self.target)
         if self.event:
-            self.initial["number"] = self.event.number
             self.headline = f"The event {self.event.type} of {shown_time(to_datetime(self.event.at))} is stuck."
+
+    def relied_on(self) -> object:
+        return self.event and self.event.number
+
+    def describe_change(self) -> str:
+        return "Another delivery is stuck now."
 
     def run(self) -> HttpResponse:
         event = self.event
         username = self.request.user.get_username()
-        if event and event.number == self.cleaned_data["number"] and subscribing.skip(self.target, event, username):
+        if event and subscribing.skip(self.target, event, username):
             self.log(f"Skipped event {event.number}.")
             next_step = "Resume the webhook to send the rest." if self.target.why_paused else "The webhook goes on."
             messages.success(self.request, f"The delivery is skipped. {next_step}")

@@ -13,7 +13,7 @@ def form_values(response):
     values = {field.name: field.value() for field in form}
     values |= {
         name: html.unescape(value)
-        for name, value in re.findall(r'name="(_seen|_form_id)" value="([^"]*)"', response.text)
+        for name, value in re.findall(r'name="(_seen|csrfmiddlewaretoken)" value="([^"]*)"', response.text)
     }
     if isinstance(expiry := values.pop("expires_at", None), datetime):
         values |= {"expires_at_0": f"{expiry:%Y-%m-%d}", "expires_at_1": f"{expiry:%H:%M:%S}"}

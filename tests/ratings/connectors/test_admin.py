@@ -111,7 +111,9 @@ def test_a_webhook_stops_failing_when_it_no_longer_takes_the_event_that_failed(l
 @pytest.mark.parametrize(("tool", "said"), [("remove", "“Results” is deleted."), ("pause", "The webhook is paused.")])
 def test_a_second_click_says_what_the_first_did(staff, hook, tool, said):
     url = page_of(hook(name="Results"), tool)
-    assert [said in text_of(staff.post(url, follow=True)) for _ in range(2)] == [True, True]
+    form = inputs_of(staff.get(url))
+    answers = [staff.post(url, form) for _ in range(2)]
+    assert said in text_of(staff.get(answers[1]["Location"]))
 
 
 def test_a_new_secret_is_made_once_however_often_its_form_is_sent(staff, hook):

@@ -23,7 +23,8 @@ def stuck(lobby, hook, listener, deliver):
 def send_form(staff, stuck):
     """Open the form now, and return a function that sends it."""
     url = f"/admin/ratings/webhook/{stuck.pk}/skip/"
-    form = inputs_of(staff.get(url))
+    # Without its CSRF token, each sending is like one from another tab.
+    form = inputs_of(staff.get(url)) | {"csrfmiddlewaretoken": ""}
     return lambda: text_of(staff.post(url, form, follow=True))
 
 
@@ -39,12 +40,12 @@ def test_skipping_is_recorded_and_the_rest_arrive_at_once(send_form, listener, d
     assert match_ids(listener) == ["second", "third"]
 
 
-def test_a_form_sent_twice_does_not_skip_the_next_stuck_delivery(send_form, listener, deliver):
+def test_a_form_that_was_left_open_does_not_skip_the_next_stuck_delivery(send_form, listener, deliver):
     send_form()
     assert "No delivery is stuck" in send_form()
     listener.answers.append(Answer(500))
     deliver()
-    assert "nothing more was skipped" in send_form()
+    assert "Another delivery is stuck now." in send_form()
     deliver(waited=True)
     assert match_ids(listener) == ["second", "third"]
     assert Delivery.objects.filter(outcome="skipped").count() == 1

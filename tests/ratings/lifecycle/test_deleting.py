@@ -13,7 +13,16 @@ from tests.support.lobby import Lobby, match, refused, result, stored_rows
 from tests.support.pages import home, text_of
 from tests.support.work import database_work
 
-BOOKKEEPING = ("ratings.Review", "auth.", "contenttypes.", "sessions.", "admin.", "ratings.Job", "integrations.Usage")
+BOOKKEEPING = (
+    "ratings.Review",
+    "auth.",
+    "contenttypes.",
+    "sessions.",
+    "admin.",
+    "ratings.Job",
+    "integrations.Usage",
+    "integrations.Tombstone",
+)
 
 
 def holdings():
@@ -33,9 +42,9 @@ def fill(lobby, staff, tag):
     lobby.play(f"{tag}1", f"{tag}2", playedAt=0.5)
 
 
-def delete(browser, target, name=None):
+def delete(browser, target, name=None, page=""):
     url = f"/admin/{target._meta.app_label}/{target._meta.model_name}/{target.pk}/delete/"
-    return browser.post(url, {"name": name or target.name})
+    return browser.post(url, {"name": name or target.name, "csrfmiddlewaretoken": page})
 
 
 @pytest.fixture
@@ -59,13 +68,13 @@ def test_a_second_click_on_delete_also_says_that_it_is_deleted(lobby, admin_clie
         "app": lobby.owner,
         "organization": lobby.owner.organization,
     }[kind]
-    first = delete(admin_client, target)
+    first = delete(admin_client, target, page="a" * 64)
     admin_client.get(first.url)
     if has_job_run:
         run_waiting_jobs()
-    second = delete(admin_client, target)
+    second = delete(admin_client, target, page="a" * 64)
     assert (second.status_code, second.get("Location")) == (302, first.url)
-    assert f"The {kind} “{target}” is deleted." in text_of(admin_client.get(second.url))
+    assert f"The {kind} “{target}” is deleted." in text_of(admin_client.get(second["Location"]))
 
 
 def test_another_tenant_is_not_told_what_was_deleted(lobby, staff, new_lobby, staff_of):
