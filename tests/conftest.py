@@ -1,3 +1,4 @@
+from integrations.garbage import collect_garbage_less_often
 import gc
 import os
 from contextlib import contextmanager
@@ -165,3 +166,4 @@ def pytest_xdist_auto_num_workers():
 def pytest_collection_finish():
     """Keep the garbage collector from scanning every module and test again at each full collection."""
     gc.freeze()
+    collect_garbage_less_often()
