@@ -58,6 +58,10 @@ def concerns(correction: Correction) -> str:
         return kind.describe(correction)
     if isinstance(kind, Amend) and kind.body:
         line = line_of_result(decode_result(kind.body), kind.newcomer_labels())
+        if kind.at is not None and kind.at != entry.at:
+            return format_html(
+                "{}, moved from {} to {}", line, played(entry), shown_in(kind.at, entry.playlist.rules.zone)
+            )
     else:
         line = line_of_result(decode_result(entry.body))
     return format_html("{}, {}", line, played(entry))

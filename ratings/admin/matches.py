@@ -37,7 +37,8 @@ class VoidMatch(CorrectionTool):
 
     @classmethod
     def applies_to(cls, target: Any) -> bool:
-        return not target.voided
+        # A match that a ban has voided can also be voided by itself, so that it stays out when the ban is lifted.
+        return not target.voided or BY_ITS_ID not in _record_of(target).causes
 
     def prepare(self) -> None:
         self.headline = match_text.line_of(_record_of(self.target))
@@ -62,9 +63,9 @@ class RestoreMatch(VoidMatch):
         causes = _record_of(self.target).causes
         if others := causes - {BY_ITS_ID}:
             self.fields["every_void"] = forms.BooleanField(
-                label=f"Count it in spite of {causes_in_words(others)}",
+                label="Count it anyway",
                 required=causes == others,
-                help_text="That voids this match too. The match stays voided unless you tick this.",
+                help_text=f"This match is voided by {causes_in_words(others)}. Without this tick, it stays voided.",
             )
 
     def draft(self) -> Correction:
@@ -89,7 +90,7 @@ class Amend(ResultTool, CorrectionTool):
 
     def describe_change(self) -> str:
         line = unescape(strip_tags(match_text.line_of(_record_of(self.target))))
-        return f"The result is now: {line}, {match_text.played(self.target)}."
+        return f"The result is now: {line}, {match_text.played(self.target)}. This form would replace all of that."
 
     def draft(self) -> Correction:
         typed = self.result.typed

@@ -75,7 +75,11 @@ class FinalizeSeason(Tool):
         assert isinstance(field, forms.ChoiceField)
         seasons = _not_final(self.target).order_by("-number")
         field.choices = [
-            (row.number, f"Season {row.number}, closed {shown_in(row.closed_at, zone)}") for row in seasons
+            (
+                row.number,
+                f"Season {row.number}, from {shown_in(row.opened_at, zone)} to {shown_in(row.closed_at, zone)}",
+            )
+            for row in seasons
         ]
         field.initial = self.request.GET.get("season")
 

@@ -117,6 +117,7 @@ def seasons(request: HttpRequest, playlist: Playlist) -> Context:
         "section": "seasons",
         "page": page,
         "seasons": [(span, *winners.get(span.number, (None, 0))) for span in spans],
+        "has_final_seasons": any(span.is_final for span in spans),
         "counted": MATCHES_COUNTED,
     }
 

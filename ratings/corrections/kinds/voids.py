@@ -19,7 +19,7 @@ from ratings.queries.matches import entries_of, match_record
 
 Kind = Correction.Kind
 CAUSES_IN_WORDS = {
-    VoidedBy.ITS_ID: "a void of this match",
+    VoidedBy.ITS_ID: "a correction to this match alone",
     VoidedBy.A_FILE: "an import that no longer has it",
     VoidedBy.A_FLAG: "a void of a flag's matches",
     VoidedBy.A_PLAYER: "a void of a player's matches",
