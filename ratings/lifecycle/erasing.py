@@ -101,7 +101,7 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
             kind=Job.Kind.ERASE, owner=owner, state=Job.State.DONE, progress=1, finished_at=timezone.now()
         )
         named = next((player for player in players if player.key == erasure.key), None)
-        reason = traces.text(reason)
+        reason = traces.reason(reason)
         erased = Erase().draft(owner, player=named, actor=actor, reason=reason, at=database.clock(), job=done)
         erased.save()
         audit_correction(erased)
@@ -190,12 +190,12 @@ def _forget_in_actors(owner: Owner, traces: Traces) -> bool:
 
 def _forget_in_reasons(owner: Owner, traces: Traces) -> None:
     corrections = Correction.objects.filter(owner=owner).exclude(reason="")
-    mentioning = [pk for pk, reason in corrections.values_list("pk", "reason") if traces.anything.search(reason)]
+    mentioning = [pk for pk, reason in corrections.values_list("pk", "reason") if traces.reason(reason) != reason]
     for batch in database.in_batches(mentioning):
         about_them = set(corrections_about(owner.pk, traces.players).filter(id__in=batch).values_list("id", flat=True))
         for correction in corrections.filter(id__in=batch):
             if correction.pk in about_them or _would_concern(correction, traces):
-                corrections.filter(pk=correction.pk).update(reason=traces.text(correction.reason))
+                corrections.filter(pk=correction.pk).update(reason=traces.reason(correction.reason))
     _scrub(corrections, "reason", traces.anybodys_text)
 
 
@@ -216,7 +216,7 @@ def _forget_in_flags(owner: Owner, traces: Traces) -> None:
     flags = Flag.objects.filter(playlist__owner=owner)
     naming = Flag.objects.about(owner.pk, set(traces.players))
     flags.filter(id__in=[flag.pk for flag in naming if traces.players.intersection(flag.players)]).delete()
-    _scrub(flags.filter(id__in=[flag.pk for flag in naming]), "reason", traces.text)
+    _scrub(flags.filter(id__in=[flag.pk for flag in naming]), "reason", traces.reason)
     _scrub(flags.exclude(reason=""), "reason", traces.anybodys_text)
 
 

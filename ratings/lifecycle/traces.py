@@ -55,9 +55,18 @@ class Traces:
     def _unmistakable(self) -> re.Pattern[str]:
         return mention_of(self.unmistakable_keys)
 
+    @cached_property
+    def _parts_of_names(self) -> re.Pattern[str]:
+        parts = {word for name in self.names for word in name.split() if len(word) > 2 and word.istitle()}
+        return re.compile(mention_of(parts).pattern)
+
     def text(self, text: str) -> str:
         """Scrub a text that concerns the player."""
         return self.anything.sub(ERASED, text)
+
+    def reason(self, text: str) -> str:
+        """Scrub the reason for a correction that concerns the player. It may use one word of their name alone."""
+        return self._parts_of_names.sub(ERASED, self.text(text))
 
     def anybodys_text(self, text: str) -> str:
         return self._unmistakable.sub(ERASED, text)

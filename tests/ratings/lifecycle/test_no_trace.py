@@ -26,7 +26,7 @@ from tests.support.pages import match_page, text_of
 KEY, OLD_KEY = "k7QxErase9", "f0rmerKey4"
 NAMES = ["Zadie Quill", "Earlier Wren", "Batched Finch", "Belated Lark", "Filed Heron", "Typed Swift", "Merged Crane"]
 EVERYTHING = re.compile("|".join([KEY, OLD_KEY, *(name.split()[1] for name in NAMES)]), re.IGNORECASE)
-TEXT = ", ".join([KEY, OLD_KEY, *NAMES])
+TEXT = ", ".join([KEY, OLD_KEY, *NAMES, "or just Quill"])
 TAGS = {f"tag{number}": word for number, word in enumerate([f"{KEY} {OLD_KEY}", *NAMES])}
 SAID = {"reason": TEXT, "actor": f"{NAMES[1]} {KEY}"}
 
