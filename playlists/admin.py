@@ -14,7 +14,7 @@ from integrations.audit import Topic, actor_of, audit
 from integrations.models import Role
 from integrations.refusal import Refusal
 from playlists.declarations import Description
-from playlists.defining import check_model_rates_teams, check_playlist_limit, define_playlist
+from playlists.defining import check_model_rates_teams, check_playlist_limit, check_starts_from, define_playlist
 from playlists.forms import MODEL_CHOICES, cleaned_rules, setting_fields
 from playlists.models import Playlist, Visibility
 from playlists.presets import PRESETS, with_preset
@@ -71,6 +71,8 @@ class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
             check_model_rates_teams(rules, data["teams"])
             if adding:
                 check_playlist_limit(data["owner"].pk)
+            else:
+                check_starts_from(self.instance.owner_id, self.declaration)
         except Refusal as refusal:
             raise ValidationError(refusal.message) from None
 

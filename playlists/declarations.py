@@ -47,7 +47,7 @@ def _describe(name: str) -> str:
     return f"{help_text} By default {'; '.join(clauses)}."
 
 
-Declaration: Any = msgspec.defstruct("Declaration", _settings(), bases=(Description,), kw_only=True)
+Declaration: Any = msgspec.defstruct("Declaration", _settings(), bases=(Description,), kw_only=True, omit_defaults=True)
 
 
 def declared_fields(declaration: Description) -> dict[str, Any]:

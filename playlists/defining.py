@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -6,6 +7,7 @@ from django.db.models import Max
 from integrations import database
 from integrations.audit import Topic, audit
 from integrations.refusal import Refusal
+from playlists.kept_settings import as_set_by_hand
 from playlists.lookup import playlists
 from playlists.models import Generation, Playlist, RuleSet
 from playlists.presets import with_preset
@@ -41,6 +43,7 @@ def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor
                 if fields["id"] in seen:
                     raise PlaylistRefused("This id is listed twice; only the first is used.")
                 seen.add(fields["id"])
+                check_starts_from(owner_id, fields, coming={other["id"] for other in declarations})
                 playlist, action = define_playlist(
                     owner_id=owner_id, fields=fields, actor=actor, within=f"playlists[{index}]"
                 )
@@ -58,8 +61,13 @@ def define_playlists(*, owner_id: int, declarations: list[dict[str, Any]], actor
     return outcome
 
 
-def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within: str = "") -> tuple[Playlist, str]:
-    """Apply one declaration from `rating/define`. Return the playlist, and "created", "updated" or "unchanged"."""
+def define_playlist(
+    *, owner_id: int, fields: dict[str, Any], actor: str, within: str = "", fitted_because: str = ""
+) -> tuple[Playlist, str]:
+    """Apply one declaration. Return the playlist, and "created", "updated" or "unchanged".
+
+    `within` is its place in a lobby's request. Settings that come from a fit have a reason, and may be tuned again.
+    """
     # The lock is exclusive, so that rules never change during a filing, and two requests cannot both pass the limit.
     with database.owner_transaction(owner_id, exclusive=True):
         playlist = playlists().filter(owner=owner_id, slug=fields["id"]).first()
@@ -74,13 +82,17 @@ def define_playlist(*, owner_id: int, fields: dict[str, Any], actor: str, within
                 "An admin can change it by re-rating the playlist."
             )
         rules = with_settings(playlist.rules, fields, within=within)
+        if not fitted_because:
+            rules = as_set_by_hand(playlist.rules, rules, fields if within else ())
         changed = _update_description(playlist, fields)
         check_model_rates_teams(rules, playlist.teams)
         changes = "; ".join(differences(playlist.rules, rules)) or "its name, its game or its teams"
         if rules != playlist.rules:
             # The new rules start after every match so far, even if the clock has been set back.
             playlist.watermark = max(database.clock(), playlist.watermark + 1)
-            playlist.rule_set = add_rule_set(playlist.pk, rules, since=playlist.watermark, actor=actor)
+            playlist.rule_set = add_rule_set(
+                playlist.pk, rules, since=playlist.watermark, actor=actor, reason=fitted_because
+            )
         elif not changed:
             return playlist, "unchanged"
         playlist.save(update_fields=["name", "game", "teams", "team_size", "rule_set", "watermark"])
@@ -93,13 +105,31 @@ def check_model_rates_teams(rules: Rules, teams: int) -> None:
         raise PlaylistRefused(f"{rules.model} rates two sides, so teams cannot be {teams}.")
 
 
+def check_starts_from(owner_id: int, fields: dict[str, Any], coming: Collection[str] = ()) -> None:
+    """Refuse a new `startsFrom` that names no other playlist. `coming` are the ids in the same request."""
+    source = fields.get("startsFrom")
+    if not source:
+        return
+    own = {playlist.slug: playlist.rules.settings() for playlist in playlists().filter(owner=owner_id)}
+    is_new = source != own.get(fields["id"], {}).get("startsFrom")
+    if is_new and (source == fields["id"] or source not in {*own, *coming}):
+        raise PlaylistRefused("startsFrom must be the id of another playlist of the same app or server.")
+
+
 def check_playlist_limit(owner_id: int) -> None:
     if playlists().filter(owner=owner_id).count() >= MAX_PLAYLISTS_PER_OWNER:
         raise PlaylistRefused(f"An app or a server has at most {MAX_PLAYLISTS_PER_OWNER} playlists.")
 
 
 def add_rule_set(
-    playlist_id: int, rules: Rules, *, since: int, actor: str, added: int = 0, supersedes: int | None = None
+    playlist_id: int,
+    rules: Rules,
+    *,
+    since: int,
+    actor: str,
+    added: int = 0,
+    supersedes: int | None = None,
+    reason: str = "",
 ) -> RuleSet:
     """Store the next version of a playlist's rules. The caller must hold the owner's lock exclusively."""
     latest = RuleSet.objects.filter(playlist=playlist_id).aggregate(latest=Max("version", default=0))["latest"]
@@ -111,11 +141,12 @@ def add_rule_set(
         actor=actor,
         added=added,
         supersedes=supersedes,
+        reason=reason,
     )
 
 
 def _create(owner_id: int, fields: dict[str, Any], actor: str, within: str) -> Playlist:
-    rules = read_rules(with_preset(fields), within=within)
+    rules = as_set_by_hand(None, read_rules(with_preset(fields), within=within), fields if within else ())
     # The three rows point at each other, and foreign keys are checked only at commit.
     playlist = Playlist(owner_id=owner_id, slug=fields["id"], rule_set_id=0, generation_id=0)
     _update_description(playlist, fields)

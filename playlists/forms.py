@@ -14,6 +14,7 @@ from msgspec import inspect
 from integrations.refusal import Refusal
 from playlists.rule_text import label_of
 from playlists.rules import MODELS, Rules, read_rules
+from playlists.rules.adaptive_team import TUNED
 from playlists.rules.base import time_zone_names
 
 MODEL_CHOICES = [(name, f"{rules.title}: {rules.suits}") for name, rules in MODELS.items()]
@@ -24,6 +25,7 @@ HOW_TO_TYPE = {
     "roleAdvantageByMap": ' Enter one role on each line, such as "harbour / attack: 120". For a map on which all roles '
     'are equal, enter only "harbour /".',
     "statWeights": ' Enter one stat on each line, such as "deaths: -0.5".',
+    "ignoredStats": " Enter one name on each line.",
 }
 
 
@@ -70,6 +72,16 @@ class DivisionsField(forms.CharField):
                 f"“{line[:80]}” is not a name and then the score that it starts from, like Gold 1800."
             )
         return {"name": match[1], "from": float(match[2].replace(",", ""))}
+
+
+class NamesField(forms.CharField):
+    widget = forms.Textarea(attrs={"rows": 2})
+
+    def prepare_value(self, value: Any) -> Any:
+        return "\n".join(value) if isinstance(value, list) else value
+
+    def to_python(self, value: Any) -> Any:
+        return [line.strip() for line in (value or "").split("\n") if line.strip()]
 
 
 class NumbersByNameField(forms.CharField):
@@ -162,5 +174,17 @@ def _field(name: str, annotation: Any, **options: Any) -> forms.Field:
         return forms.IntegerField(**options)
     if isinstance(kind, inspect.FloatType):
         return forms.FloatField(**options)
-    own_fields = {"seasonBand": BandField, "divisions": DivisionsField, "roleAdvantageByMap": NumbersByMapField}
+    if name == "keptSettings":
+        choices = [(setting, label_of(setting)) for setting in TUNED]
+        return forms.MultipleChoiceField(
+            choices=choices, required=False, widget=forms.CheckboxSelectMultiple, **options
+        )
+    own_fields: dict[str, type[forms.Field]] = {
+        "seasonBand": BandField,
+        "divisions": DivisionsField,
+        "roleAdvantageByMap": NumbersByMapField,
+        "fieldDamping": forms.FloatField,
+        "startsFrom": forms.CharField,
+        "ignoredStats": NamesField,
+    }
     return own_fields.get(name, NumbersByNameField)(required=False, **options)

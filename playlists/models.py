@@ -86,6 +86,7 @@ class RuleSet(models.Model):
     since = models.BigIntegerField(help_text="Seasons that end after this microsecond use these rules.")
     added = models.BigIntegerField(default=0, help_text="This is the first generation that may use it.")
     actor = models.CharField(max_length=200)
+    reason = models.TextField(blank=True, db_default="", help_text="It is given if the settings came from a fit.")
     supersedes = models.BigIntegerField(null=True, help_text="This is a copy of that version, made by a re-rating.")
 
     class Meta:

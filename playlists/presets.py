@@ -20,13 +20,22 @@ _RANKED = {
     "seasonReset": "soft",
     "seasonCarry": 0.75,
 }
-_RANKED_IN_WORDS = "with divisions, and a soft reset each quarter."
+
+# Where tuning sets out from. In most games, newcomers differ widely, begin weak, and keep changing as they play.
+TUNES_ITSELF: dict[str, Any] = {
+    "model": "adaptive_team",
+    "autoTune": True,
+    "startDeviation": 300,
+    "driftPerMatch": 10,
+    "newcomerGap": 300,
+    "statStyle": 150,
+}
+_TUNED_IN_WORDS = "Adaptive ratings that tune themselves, with divisions, and a soft reset each quarter."
 
 PRESETS = {
-    "team": Preset("Ranked team games", f"Adaptive ratings, {_RANKED_IN_WORDS}", {"model": "adaptive_team", **_RANKED}),
-    "duel": Preset(
-        "Ranked 1v1 or free-for-all", f"Glicko-2 ratings, {_RANKED_IN_WORDS}", {"model": "glicko2_team", **_RANKED}
-    ),
+    "team": Preset("Ranked team games", _TUNED_IN_WORDS, TUNES_ITSELF | _RANKED),
+    "duel": Preset("Ranked 1v1", _TUNED_IN_WORDS, TUNES_ITSELF | _RANKED),
+    "royale": Preset("Ranked free-for-alls and squads", _TUNED_IN_WORDS, TUNES_ITSELF | _RANKED),
     "pickup": Preset(
         "A community's servers", "Elo, in which kills, deaths and damage count a little.", {"model": "elo_performance"}
     ),

@@ -3,7 +3,7 @@ from typing import Any
 
 from playlists.rules import Rules
 
-_LABELS = {"kFactor": "K factor", "tau": "Tau", "minParticipation": "Least participation"}
+_LABELS = {"kFactor": "K factor", "tau": "Tau", "minParticipation": "Least participation", "autoTune": "Tunes itself"}
 
 
 def label_of(setting: str) -> str:
@@ -11,7 +11,9 @@ def label_of(setting: str) -> str:
 
 
 def in_words(rules: Rules) -> dict[str, str]:
-    settings = rules.settings() | {"model": rules.title, "seasonBand": list(rules.band)}
+    settings: dict[str, Any] = rules.settings() | {"model": rules.title, "seasonBand": list(rules.band)}
+    if "keptSettings" in settings:
+        settings["keptSettings"] = list(map(label_of, settings["keptSettings"]))
     return {label_of(name): value_in_words(value) for name, value in settings.items()}
 
 
@@ -40,6 +42,12 @@ def value_in_words(value: Any) -> str:
             return f"{value:.6g}"
         case [int() | float() as low, high]:
             return f"{low:g} to {high:g}"
+        case None:
+            return "automatic"
+        case "":
+            return "none"
+        case [str(), *_]:
+            return ", ".join(value)
         case list():
             return ", ".join(f"{division['name']} from {division['from']:g}" for division in value) or "none"
         case dict():

@@ -1,4 +1,3 @@
-from integrations.garbage import collect_garbage_less_often
 import gc
 import os
 from contextlib import contextmanager
@@ -14,6 +13,7 @@ from hypothesis import settings as hypothesis_settings
 
 from integrations import database
 from integrations.api import rate_limit
+from integrations.garbage import collect_garbage_less_often
 from integrations.models import Credential
 from integrations.times import from_datetime
 from playlists.models import Playlist

@@ -34,7 +34,9 @@ class _Adoption(Tool):
         rows = [row for row in self.target.result["alternatives"] if row["model"] == self.request.GET.get("model")]
         if not (playlist and rows):
             raise UserError("The evaluation has no such rules, or its playlist has been deleted.")
-        return playlist, with_settings(under_model(playlist.rules, rows[0]["model"]), rows[0]["settings"])
+        rules = with_settings(under_model(playlist.rules, rows[0]["model"]), rows[0]["settings"])
+        # A playlist that switches to a model which can tune itself goes on doing so.
+        return playlist, rules if rules.model == playlist.rules.model else with_settings(rules, {"autoTune": True})
 
 
 class PreviewRerating(_Adoption):
@@ -72,7 +74,8 @@ class UseFromNowOn(_Adoption):
     def run(self) -> HttpResponse:
         playlist, rules = self.chosen()
         fields = {"id": playlist.slug, **_model_and_settings(rules)}
-        define_playlist(owner_id=playlist.owner_id, fields=fields, actor=actor_of(self.request))
+        reason = "An evaluation fitted these settings to the playlist's matches."
+        define_playlist(owner_id=playlist.owner_id, fields=fields, actor=actor_of(self.request), fitted_because=reason)
         messages.success(self.request, "New matches are rated with these settings. Nobody's rating has moved.")
         return redirect(admin_url(playlist))
 
@@ -101,11 +104,6 @@ def evaluation_panel(job: Job) -> dict[str, Any]:
         "terms": advice.TERMS,
         "chart": reliability_chart(report["reliability"]),
     }
-
-
-def latest_evaluation(playlist: Playlist) -> Job | None:
-    evaluations = Job.objects.filter(owner=playlist.owner_id, kind=Job.Kind.EVALUATE, arguments__playlist=playlist.pk)
-    return evaluations.order_by("id").last()
 
 
 def _table_row(row: advice.ComparedRules, job: Job, playlist: Playlist | None) -> dict[str, Any]:

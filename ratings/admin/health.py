@@ -8,9 +8,10 @@ from integrations.admin.base import admin_url, shown_time
 from integrations.admin.tools import Tool
 from integrations.models import Role
 from integrations.times import SECOND, to_datetime
-from ratings.admin.evaluation import evaluation_panel, latest_evaluation
+from ratings.admin.evaluation import evaluation_panel
 from ratings.admin.small_charts import Chart, bar_chart, line_chart
 from ratings.analysis.fair_play.health import FEWEST_MATCHES, Health, health_of, name_of
+from ratings.analysis.tuning.jobs import evaluation_with_better_rules, evaluations_of
 from ratings.jobs.queue import enqueue
 from ratings.models import Job
 
@@ -38,7 +39,8 @@ class HealthPage(Tool):
 
     def report(self) -> dict[str, Any]:
         health = health_of(self.target)
-        evaluation = latest_evaluation(self.target)
+        evaluation = evaluations_of(self.target).first()
+        with_better_rules = evaluation_with_better_rules(self.target)
         wins = {by: [(name_of(row), row) for row in health.wins if row.by == by] for by in HEADINGS}
         return {
             "health": health,
@@ -49,6 +51,7 @@ class HealthPage(Tool):
             "charts": self._charts(health) if health.weeks else [],
             "wins": [(HEADINGS[by], rows) for by, rows in wins.items() if rows],
             "evaluation": evaluation,
+            "better": with_better_rules and evaluation_panel(with_better_rules),
             "learned": evaluation_panel(evaluation) if evaluation and evaluation.result else None,
         }
 

@@ -16,22 +16,22 @@ from integrations.audit import Topic, actor_name, actor_of
 from integrations.models import Role
 from playlists.admin import PlaylistSettingsAdmin
 from playlists.forms import cleaned_rules, setting_fields
+from playlists.kept_settings import as_set_by_hand
 from playlists.models import Playlist
 from playlists.rule_text import differences, in_words
 from playlists.rules import MODELS, under_model
 from playlists.rules.base import RATING_BOUND
 from ratings.admin.deleting import DeletePlaylist
-from ratings.admin.evaluation import latest_evaluation
 from ratings.admin.health import HealthPage
 from ratings.admin.importing import Import
 from ratings.admin.seasons import CloseSeason, ExportBoard, FinalizeSeason
 from ratings.admin.seeding import SeedRatings
 from ratings.admin.tools import CorrectionTool, ResultTool, player_field
+from ratings.analysis.tuning.jobs import evaluations_of, request_evaluation, tunes_itself
 from ratings.corrections import kinds
 from ratings.filing.manual_entry import Newcomer, record_match, recorded_with
-from ratings.jobs.queue import enqueue
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Correction, Entry, Job
+from ratings.models import Correction, Entry, Tuning
 from ratings.queries.matches import match_record
 from ratings.transfer.exports.exporting import export
 
@@ -110,7 +110,7 @@ class Rerate(CorrectionTool):
 
     def draft(self) -> Correction:
         assert self.rules
-        return kinds.Rerate(self.rules).draft(self.target)
+        return kinds.Rerate(as_set_by_hand(self.target.rules, self.rules)).draft(self.target)
 
 
 class Export(Tool):
@@ -161,11 +161,7 @@ class Evaluate(Tool):
     title = "Evaluate"
 
     def run(self) -> HttpResponse:
-        job = latest_evaluation(self.target)
-        # A playlist has at most one evaluation waiting.
-        if job is None or job.state != Job.State.QUEUED:
-            job = enqueue(Job.Kind.EVALUATE, owner_id=self.target.owner_id, playlist=self.target.pk)
-        return redirect(admin_url(job))
+        return redirect(admin_url(request_evaluation(self.target)))
 
 
 @admin.register(Playlist)
@@ -199,7 +195,7 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
             ("Recording links", f"{reverse('admin:ratings_recordinglink_changelist')}?playlist__id__exact={obj.pk}"),
             *super().links(request, obj),
         ]
-        if evaluation := latest_evaluation(obj):
+        if evaluation := evaluations_of(obj).first():
             links.append(("Latest evaluation", admin_url(evaluation)))
         return links
 
@@ -210,6 +206,8 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
         changes = [differences(old.rules, new.rules) for old, new in pairwise(rule_sets)]
         return {
             "panel_template": "admin/panels/playlist.html",
+            "tunes_itself": tunes_itself(obj),
+            "tuning": Tuning.objects.filter(playlist=obj).exclude(summary="").first(),
             "versions": list(zip(rule_sets, actors, [first_settings, *changes], strict=True)),
             "board_url": public_url(request, reverse("pages:board", args=[obj.address])),
             "wall_url": public_url(request, reverse("pages:wall", args=[obj.address])),

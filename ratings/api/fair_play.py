@@ -12,6 +12,7 @@ from playlists.lookup import find_playlist
 from ratings.analysis.fair_play.flags import no_flag, resolve
 from ratings.analysis.fair_play.health import Health, health_of
 from ratings.analysis.fair_play.listing import ListedFlag, listed, page_of_flags
+from ratings.analysis.tuning.jobs import evaluation_with_better_rules
 from ratings.api.examples import PLAYLIST
 from ratings.api.moderation import Actor, CorrectionView
 from ratings.api.shapes import Limit, PlaylistQuery
@@ -80,4 +81,8 @@ class HealthView(Endpoint):
 
     @operation(example=PLAYLIST)
     def get(self, query: PlaylistQuery) -> HealthAnswer:
-        return HealthAnswer(**asdict(health_of(find_playlist(self.caller.owner_id, query.playlist))))
+        playlist = find_playlist(self.caller.owner_id, query.playlist)
+        health = health_of(playlist)
+        if evaluation := evaluation_with_better_rules(playlist):
+            health.findings.insert(0, f"Tuned rules would clearly make fairer matches. {evaluation.result['verdict']}")
+        return HealthAnswer(**asdict(health))

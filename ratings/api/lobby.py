@@ -24,7 +24,8 @@ class Ratings(Answer):
 class PlayersView(Endpoint):
     """Read up to 100 players' ratings.
 
-    Each rating is as it was after that player's latest change. A player without a rating is left out.
+    Each rating is as it was after that player's latest change. A player without a rating is left out, unless they
+    would not start from 1500. Then their start is given, with `games` 0.
     """
 
     required_scope = Scope.RATING_READ

@@ -2,6 +2,7 @@ from django.urls import path
 
 from ratings.api import (
     boards,
+    evaluations,
     events,
     fair_play,
     filing,
@@ -46,6 +47,8 @@ urlpatterns = [
     path("rating/flags", fair_play.FlagsView.as_view()),
     path("rating/flags/resolve", fair_play.ResolveView.as_view()),
     path("rating/health", fair_play.HealthView.as_view()),
+    path("rating/evaluate", evaluations.EvaluateView.as_view()),
+    path("rating/evaluation", evaluations.EvaluationView.as_view()),
     path("player/ban", players.BanView.as_view()),
     path("player/unban", players.UnbanView.as_view()),
     path("player/hide", players.HideView.as_view()),

@@ -1,16 +1,29 @@
 """A Gaussian belief about each player's skill, updated by one Newton step for each match."""
 
 from collections.abc import Mapping, Sequence
-from math import copysign, fsum, log, pi, sqrt
+from math import copysign, fsum, log, pi, prod, sqrt
 from typing import Any
 
 from msgspec import Struct
 
 from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.engines.advantages import Advantages
-from ratings.engines.base import MIN_SIDE_SIZE, Move, Result, Seat, Skill, Skills, Strength, Weighted, logistic, points
-from ratings.engines.parameters import Parameter, Trait
+from ratings.engines.base import (
+    MIN_SIDE_SIZE,
+    Elsewhere,
+    Move,
+    Result,
+    Seat,
+    Skill,
+    Skills,
+    Strength,
+    Weighted,
+    logistic,
+    points,
+)
+from ratings.engines.parameters import Parameter, Prior, Trait
 from ratings.engines.stat_readings import Belief, Readings, kalman_step, read_stats
+from ratings.engines.style import Joint
 from ratings.engines.uncertain import MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
 
 LEARNING_GAMES = 100
@@ -19,12 +32,19 @@ LEARNING_DELAY = 5
 # Caps on a freak score: in log-odds, and in the standard deviations that the margin's weight implies.
 MAX_MARGIN_SURPRISE = 4.0
 MAX_MARGIN_DEVIATIONS = 2.5
-# Stats take back at most this share of what a win gained or a loss cost, so padding them cannot make a loss free.
+# Without styles, stats take back at most this share of what a win gained or a loss cost.
 MAX_STAT_RELIEF = 0.5
 # In standard deviations of a record that luck alone decides.
 LOSING_RECORD = 1.0
+PADDERS_RECORD = 2.0
+PADDERS_GAMES = 20
 NOTABLE_POINTS = 2
 
+# The share of what is left of a newcomer's gap that each game gives back. It follows the curve of `experience`.
+_GAP_SHARES = [
+    1 / (games + LEARNING_DELAY) / fsum([1 / (later + LEARNING_DELAY) for later in range(games, LEARNING_GAMES)])
+    for games in range(LEARNING_GAMES)
+]
 _G_FACTOR = pi / 8.0 / SCALE**2
 
 
@@ -39,16 +59,19 @@ class MatchContext(Struct, gc=False):
 
 class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
     parameters = {
-        "startDeviation": Parameter(),
+        "startDeviation": Parameter(in_games=Prior(300, 0.15)),
         "driftPerDay": Parameter(offset=1),
-        "driftPerMatch": Parameter(offset=2),
+        "driftPerMatch": Parameter(offset=2, in_games=Prior(10, 0.3)),
         "experience": Parameter(offset=20, centre=80, needs_evidence=True),
+        "newcomerGap": Parameter(offset=60, centre=250, needs_evidence=True, in_games=Prior(300, 0.2)),
         "sizeAdvantage": Parameter(offset=None, needs=Trait.UNEVEN_SIDES),
-        "fieldDamping": Parameter(step=0.3, offset=None, needs=Trait.MANY_SIDES),
-        "marginWeight": Parameter(offset=0.1, needs=Trait.MARGINS, needs_evidence=True),
+        "marginWeight": Parameter(offset=0.1, needs=Trait.MARGINS, needs_evidence=True, in_games=Prior(0.4, 0.4)),
         "marginScale": Parameter(step=0.3, needs=Trait.MARGINS, is_a_margin=True),
-        "statWeights": Parameter(offset=0.1, centre=1, needs=Trait.STATS, needs_evidence=True),
-        "statScale": Parameter(step=0.5, needs=Trait.STATS),
+        "statWeights": Parameter(offset=0.1, centre=1, needs=Trait.STATS, needs_evidence=True, in_games=Prior(1, 0.3)),
+        "statScale": Parameter(step=0.5, needs=Trait.STATS, in_games=Prior(420, 0.2)),
+        "statStyle": Parameter(step=0.5, offset=20, centre=100, needs=Trait.STATS, in_games=Prior(150, 0.15)),
+        "startsFromShare": Parameter(step=0.25, offset=None, needs=Trait.STARTS),
+        "startsFromGap": Parameter(offset=60, needs=Trait.STARTS),
     }
     settles_by = "games"
 
@@ -58,10 +81,29 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         self.weighs_margin = rules.margin_weight > 0
         self.weighs_size = rules.size_advantage != 0
         self.advantages = Advantages(rules.party_advantage, rules.role_advantage, rules.role_advantage_by_map)
-        self.settling_games = LEARNING_GAMES if rules.experience else 0
+        self.settling_games = LEARNING_GAMES if rules.experience or rules.newcomer_gap else 0
+        self.starts_from = rules.starts_from
         self._max_variance = rules.start_deviation**2
         self._variance_per_second = rules.drift_per_day**2 / 86400.0
         self._max_surprise = min(MAX_MARGIN_SURPRISE, MAX_MARGIN_DEVIATIONS / sqrt(rules.margin_weight or 1))
+
+    def parameters_to_fit(self) -> dict[str, Parameter]:
+        # Both say that players improve. Ratings that `experience` has raised would not suit a gap.
+        left_out = {"newcomerGap" if self.rules.experience else "experience", *self.rules.kept_settings}
+        return {name: parameter for name, parameter in self.parameters.items() if name not in left_out}
+
+    def newcomer(self, elsewhere: Elsewhere | None = None) -> Skill:
+        rules = self.rules
+        if elsewhere is None or not rules.starts_from:
+            gap = rules.newcomer_gap
+            return Skill(rules.start - gap, self.start_deviation, self.start_volatility, gap or None)
+        share, gap = rules.starts_from_share, rules.starts_from_gap
+        known_there = max(0.0, self._max_variance - elsewhere.deviation**2)
+        deviation = max(MIN_DEVIATION, sqrt(self._max_variance - share * share * known_there))
+        return Skill(rules.start + share * elsewhere.lead - gap, deviation, self.start_volatility, gap or None)
+
+    def gap_left(self, games: int) -> float:
+        return self.rules.newcomer_gap * prod([1 - share for share in _GAP_SHARES[:games]])
 
     def prepare(self, result: Result, skills: Skills, now: int) -> MatchContext:
         aged: dict[int, float] = {}
@@ -76,7 +118,8 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         expectation, pull, margin_pull, precision = self._newton_terms(context, side, placements)
         own = context.sides[side]
         is_first, is_last = _first_or_last(side, placements)
-        stat_steps = self._stat_steps(context, side, placements, seats, skills, pull, precision)
+        joints = self._after_the_result(context, side, seats, skills, pull, precision)
+        stat_steps = self._stat_steps(context, side, placements, seats, skills, pull, joints)
         moves = []
         for seat, weight in seats:
             skill = skills[seat.player]
@@ -90,22 +133,49 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
             if margin_pull:
                 figures["marginBonus"] = weight * share * margin_pull
                 figures |= self._leads(context, side)
-            if practice := weight * self.practice(skill.games):
+            if practice := weight * self.practice(skill):
                 figures["experience"] = practice
                 change += practice
             if step := stat_steps.get(seat.player):
                 figures["statBonus"] = step.rating
                 change += step.rating
                 variance += step.variance
+            withheld = max(0.0, change) if is_last else 0.0
             if (is_first and change < 0.0) or (is_last and change > 0.0):
+                if step and step.rating and self.rules.stat_style:
+                    # What the guard withholds has not been learned, so it must not make the rating more certain.
+                    variance -= step.variance * min(1.0, abs(change / step.rating))
                 change = 0.0
                 figures["guards"] = ["firstPlace" if is_first else "lastPlace"]
             elif abs(change) > MAX_MOVE:
                 change = copysign(MAX_MOVE, change)
                 figures["guards"] = ["moveCap"]
             deviation = min(self.start_deviation, max(MIN_DEVIATION, sqrt(max(0.0, variance))))
-            moves.append(Move(skill.rating + change, deviation, self.start_volatility, figures=figures))
+            move = Move(skill.rating + change, deviation, self.start_volatility, figures=figures)
+            if skill.gap and skill.games + 1 < LEARNING_GAMES:
+                # Practice that a guard has withheld is still owed.
+                move.gap = skill.gap - max(0.0, weight * skill.gap * _GAP_SHARES[skill.games] - withheld)
+            if self.rules.stat_style and (joint := joints.get(seat.player)):
+                move.style = joint.style
+                move.style_variance = joint.style_variance
+                move.style_covariance = joint.covariance
+            moves.append(move)
         return moves
+
+    def _after_the_result(
+        self, context: MatchContext, side: int, seats: Weighted, skills: Skills, pull: float, precision: float
+    ) -> dict[int, Joint]:
+        """Return the skill and style of each player who has stats or a style, as the result alone leaves them."""
+        joints = {}
+        with_stats = context.readings.distances if context.readings else ()
+        for seat, weight in seats:
+            skill = skills[seat.player]
+            if seat.player in with_stats or skill.style is not None:
+                variance = context.aged_variances[seat.player]
+                share = variance / context.listed[side]
+                joints[seat.player] = joint = Joint.of(skill, variance, self.rules.stat_style)
+                joint.learn_of_skill(weight * share * pull, -(weight * share * share * precision))
+        return joints
 
     def _stat_steps(
         self,
@@ -115,32 +185,37 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         seats: Weighted,
         skills: Skills,
         pull: float,
-        precision: float,
+        joints: dict[int, Joint],
     ) -> dict[int, Belief]:
         """Return how the stats change each player's rating and variance, starting from where the result left them."""
         if not context.readings:
             return {}
         distances = context.readings.distances
-        beliefs = {}
         changes = {}
         for seat, weight in seats:
             if seat.player in distances:
-                variance = context.aged_variances[seat.player]
-                share = variance / context.listed[side]
-                rating = skills[seat.player].rating + weight * share * pull
-                beliefs[seat.player] = Belief(rating, max(0.0, variance - weight * share * share * precision))
-                changes[seat.player] = weight * (share * pull + self.practice(skills[seat.player].games))
-        if len(beliefs) < 2:
+                share = context.aged_variances[seat.player] / context.listed[side]
+                changes[seat.player] = weight * (share * pull + self.practice(skills[seat.player]))
+        if len(changes) < 2:
             return {}
-        read = [distances[player] for player in beliefs]
-        found = kalman_step(list(beliefs.values()), read, context.readings.weight, self.rules.stat_scale)
-        steps = dict(zip(beliefs, found, strict=True))
-        losing = {player for player in steps if len(placements) == 2 and _has_a_losing_record(skills[player])}
-        bonuses = _stat_bonuses(steps, changes, losing, *_first_or_last(side, placements))
+        totals = [joints[player].total() for player in changes]
+        read = [distances[player] for player in changes]
+        found = kalman_step(totals, read, context.readings.weight, self.rules.stat_scale)
+        steps = {player: joints[player].learn_of_total(step) for player, step in zip(changes, found, strict=True)}
+        has_styles = bool(self.rules.stat_style)
+        is_padding = _looks_like_a_padder if has_styles else _has_a_losing_record
+        losing = {player for player in steps if len(placements) == 2 and is_padding(skills[player])}
+        # With styles, only the guards on first and last place limit a bonus.
+        is_first, is_last = (False, False) if has_styles else _first_or_last(side, placements)
+        bonuses = _stat_bonuses(steps, changes, losing, is_first, is_last)
+        for player in losing:
+            joints[player].style += steps[player].rating - bonuses[player]
         return {player: Belief(bonuses[player], step.variance) for player, step in steps.items()}
 
-    def practice(self, games: int) -> float:
-        return self.rules.experience / (games + LEARNING_DELAY) if games < LEARNING_GAMES else 0.0
+    def practice(self, skill: Skill) -> float:
+        if skill.games >= LEARNING_GAMES:
+            return 0.0
+        return self.rules.experience / (skill.games + LEARNING_DELAY) + (skill.gap or 0.0) * _GAP_SHARES[skill.games]
 
     @property
     def margin_for_100_points(self) -> str:
@@ -237,7 +312,8 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
                 margins.append(trust * max(-self._max_surprise, min(self._max_surprise, surprise)))
                 information.append(trust)
         rivals = len(chances)
-        damping = rivals**-rules.field_damping
+        # The places against the rivals all come from one performance, so they are not independent.
+        damping = 3.0 / (rivals + 2) if rules.field_damping is None else rivals**-rules.field_damping
         precision = damping * fsum(information) / (SCALE * SCALE)
         divisor = 1.0 + precision * (own.deviation * own.deviation + fsum(variances) / (rivals * rivals))
         step = damping / SCALE / divisor
@@ -280,6 +356,12 @@ def _stat_bonuses(
 def _has_a_losing_record(skill: Skill) -> bool:
     """Whether a player loses more than luck explains. Good stats then suggest padding more than skill."""
     return skill.losses - skill.wins > LOSING_RECORD * sqrt(skill.wins + skill.losses)
+
+
+def _looks_like_a_padder(skill: Skill) -> bool:
+    """Styles allow for most players, so this asks for more than a losing record, and spares those still learning."""
+    decided = skill.wins + skill.losses
+    return decided >= PADDERS_GAMES and skill.losses - skill.wins > PADDERS_RECORD * sqrt(decided)
 
 
 def _signed(number: float) -> str:

@@ -1,7 +1,7 @@
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Generic, TypeVar
+from typing import Any, ClassVar, Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -86,6 +86,19 @@ class Estimate(Struct, gc=False):
     rating: float
     deviation: float
     volatility: float
+    # A newcomer starts below their expected level, and practice has this much still to give back.
+    gap: float | None = None
+    # How many points better than their skill a player's stats look, and how uncertain that is.
+    style: float | None = None
+    style_variance: float | None = None
+    style_covariance: float | None = None
+
+
+class Elsewhere(NamedTuple):
+    """A newcomer's rating on another playlist, as its distance from the start there."""
+
+    lead: float
+    deviation: float
 
 
 class Skill(Estimate, gc=False):
@@ -133,6 +146,8 @@ class Engine(ABC, Generic[RulesT, ContextT]):
     tracks_uncertainty: ClassVar[bool] = False
     weighs_margin = False
     weighs_size = False
+    # The id of the playlist whose ratings newcomers start from.
+    starts_from = ""
     advantages = NO_ADVANTAGES
     # A forecast is this many times more cautious than the expectation that is used to award points.
     forecast_damping: ClassVar[float] = 1.0
@@ -148,8 +163,15 @@ class Engine(ABC, Generic[RulesT, ContextT]):
     def __init__(self, rules: RulesT) -> None:
         self.rules = rules
 
-    def newcomer(self) -> Skill:
+    def parameters_to_fit(self) -> dict[str, Parameter]:
+        return self.parameters
+
+    def newcomer(self, elsewhere: Elsewhere | None = None) -> Skill:
         return Skill(self.rules.start, self.start_deviation, self.start_volatility)
+
+    def gap_left(self, games: int) -> float | None:
+        """Return what practice usually has still to give back after this many games."""
+        return None
 
     def seeded_deviation(self, deviation: float | None, games: int) -> float:
         return self.start_deviation

@@ -11,6 +11,8 @@ class Trait(Enum):
     MANY_SIDES = auto()
     ROLES = auto()
     PARTIES = auto()
+    # Newcomers who were rated on another playlist.
+    STARTS = auto()
 
 
 class Choices(NamedTuple):
@@ -18,6 +20,11 @@ class Choices(NamedTuple):
 
     values: list[float]
     needs: Trait | None = None
+
+
+class Prior(NamedTuple):
+    centre: float | None
+    step: float
 
 
 class Parameter(NamedTuple):
@@ -37,3 +44,5 @@ class Parameter(NamedTuple):
     centre: float | None = None
     # A fit leaves it at 0 unless the history clearly needs it, because above 0 it can make a loss free.
     needs_evidence: bool = False
+    # The prior for a playlist that tunes itself. It is narrower, because even matches say little of the settings.
+    in_games: Prior | None = None

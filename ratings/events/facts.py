@@ -1,5 +1,7 @@
 """A fact is the stored form of an event. It is compact, and refers to players and matches by id."""
 
+from typing import Any
+
 from msgspec import Struct
 
 from integrations.database import RowWriter, as_json
@@ -57,7 +59,14 @@ class SeasonClosed(Struct, array_like=True):
     podium: list[tuple[int, int, float, float]]
 
 
-Fact = MatchRated | Milestone | CorrectionApplied | BanChanged | SeasonClosed
+class RulesTuned(Struct, array_like=True):
+    version: int
+    # Each setting's old and new value.
+    changes: dict[str, tuple[Any, Any]]
+    reason: str
+
+
+Fact = MatchRated | Milestone | CorrectionApplied | BanChanged | SeasonClosed | RulesTuned
 FACTS: dict[str, type[Fact]] = {
     Event.Type.MATCH: MatchRated,
     Event.Type.PLACED: Milestone,
@@ -66,6 +75,7 @@ FACTS: dict[str, type[Fact]] = {
     Event.Type.UNBANNED: BanChanged,
     Event.Type.CORRECTION: CorrectionApplied,
     Event.Type.SEASON: SeasonClosed,
+    Event.Type.TUNED: RulesTuned,
 }
 _TYPES = {fact: str(name) for name, fact in FACTS.items()}
 

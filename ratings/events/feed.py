@@ -12,8 +12,18 @@ from integrations import database
 from integrations.refusal import Refusal
 from integrations.times import SECOND
 from playlists.models import Playlist
+from playlists.rule_text import value_in_words
 from ratings.events import shapes
-from ratings.events.facts import FACTS, BanChanged, CorrectionApplied, Fact, MatchRated, Milestone, SeasonClosed
+from ratings.events.facts import (
+    FACTS,
+    BanChanged,
+    CorrectionApplied,
+    Fact,
+    MatchRated,
+    Milestone,
+    RulesTuned,
+    SeasonClosed,
+)
 from ratings.events.numbering import DAYS_KEPT, feed_of, number_events
 from ratings.events.shapes import FeedEvent
 from ratings.models import Entry, Event
@@ -71,7 +81,9 @@ class Batch:
         self.player_ids = {player for event in self.events for player in _players_in(event.fact)}
         self._players = _describe(self.player_ids)
         facts = [event.fact for event in self.events]
-        entries = {fact.entry for fact in facts if not isinstance(fact, SeasonClosed | BanChanged) and fact.entry}
+        entries = {
+            fact.entry for fact in facts if not isinstance(fact, SeasonClosed | BanChanged | RulesTuned) and fact.entry
+        }
         self._match_ids = dict(Entry.objects.filter(id__in=entries).values_list("id", "match_id"))
 
     def published(self, event: StoredEvent) -> FeedEvent:
@@ -92,6 +104,11 @@ class Batch:
                     return shapes.PlayerUnbannedEvent(*head, shapes.UnbanData(*player, fact.job))
                 until = None if fact.until is None else fact.until // SECOND
                 return shapes.PlayerBannedEvent(*head, shapes.BanData(*player, fact.job, until))
+            case RulesTuned():
+                changes = [
+                    shapes.SettingChange(name, *map(value_in_words, both)) for name, both in fact.changes.items()
+                ]
+                return shapes.RulesTunedEvent(*head, shapes.TuningData(fact.version, changes, fact.reason))
             case SeasonClosed():
                 podium = [
                     shapes.PodiumPlace(*self._players[player], rank, rating, score)
@@ -157,5 +174,5 @@ def _players_in(fact: Fact) -> Iterator[int]:
             yield from (player for side in fact.sides for player, _, _ in side)
         case SeasonClosed():
             yield from (player for _, player, _, _ in fact.podium)
-        case _ if fact.player:
+        case Milestone() | CorrectionApplied() | BanChanged() if fact.player:
             yield fact.player

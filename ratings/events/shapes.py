@@ -66,6 +66,20 @@ class SeasonData(Shape):
     podium: list[PodiumPlace]
 
 
+class SettingChange(Shape):
+    setting: str
+    before: Annotated[
+        str, Meta(description="This is the value in words. `rating/playlists` has the new one as JSON.")
+    ] = field(name="from")
+    after: str = field(name="to")
+
+
+class TuningData(Shape):
+    rules_version: int
+    changes: list[SettingChange]
+    reason: str
+
+
 class BaseEvent(Shape, tag_field="type"):
     id: Annotated[str, Meta(description="This is also a cursor, for the events after this one.")]
     at: int
@@ -100,6 +114,10 @@ class SeasonClosedEvent(BaseEvent, tag=Event.Type.SEASON.value):
     data: SeasonData
 
 
+class RulesTunedEvent(BaseEvent, tag=Event.Type.TUNED.value):
+    data: TuningData
+
+
 FeedEvent = (
     MatchRatedEvent
     | PlayerPlacedEvent
@@ -108,4 +126,5 @@ FeedEvent = (
     | PlayerUnbannedEvent
     | CorrectionAppliedEvent
     | SeasonClosedEvent
+    | RulesTunedEvent
 )

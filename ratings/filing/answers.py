@@ -73,4 +73,9 @@ def current_standings(playlist: Playlist, people: Mapping[str, int]) -> dict[str
     ratings = current_ratings(owner_id=playlist.owner_id, playlist=playlist.slug, keys=list(people)).ratings
     engine = engine_for(playlist.rules)
     start = Position(playlist.pk, playlist.generation_id, 0, 0, playlist.generation.season)
-    return {key: stored.get(people[key]) or newcomer(engine, people[key], start) for key in ratings}
+    standings = {key: stored.get(people[key]) or newcomer(engine, people[key], start) for key in ratings}
+    for key, standing in standings.items():
+        if people[key] not in stored:
+            standing.rating, standing.deviation = ratings[key].rating, ratings[key].deviation
+            standing.score = engine.score(standing.rating, standing.deviation)
+    return standings

@@ -22,11 +22,13 @@ from ratings.filing import late_results
 from ratings.filing.answers import Filed, answer, current_standings
 from ratings.filing.submissions import Submission, check_suits
 from ratings.ledger import sql, storage
-from ratings.ledger.applying import UNRATED, Position, apply_match
+from ratings.ledger.applying import NO_STARTS, UNRATED, Position, Starts, apply_match
 from ratings.ledger.match_ids import masked
 from ratings.ledger.results import encode_result, with_aliases
 from ratings.ledger.roster import DatedName, Roster, enrol, remember_names, write_dated_names
 from ratings.ledger.rule_book import RuleBook
+from ratings.ledger.starts import ratings_elsewhere, starts_in, stored_starts
+from ratings.models import Start
 from ratings.models.ledger import WAITING
 from ratings.models.standings import ChangeRow, Standing
 
@@ -184,9 +186,26 @@ class _Filing:
             self.outcome.add_name(
                 self.roster.person(key), DatedName(name, match.at), is_current=match.played_at is None
             )
+        starts = self._starts(match, keys) if match.engine.starts_from else NO_STARTS
         if match.waits:
             return self._leave_to_a_job(match.entry_id, keys)
-        return partial(self._answer, match, keys, self._rate(match))
+        return partial(self._answer, match, keys, self._rate(match, starts))
+
+    def _starts(self, match: _Match, keys: list[str]) -> Starts:
+        """Return the starts of the match's newcomers, and store those that are new."""
+        people = {self.roster.ids[key]: self.roster.person(key) for key in keys}
+        newcomers = {player: person for player, person in people.items() if person not in self.standings}
+        starts = stored_starts(self.playlist_id, self.generation_id, newcomers)
+        unstarted = {player: person for player, person in newcomers.items() if player not in starts}
+        for player, rating in ratings_elsewhere(self.filer.owner_id, match.engine.starts_from, unstarted).items():
+            starts[player] = Start.objects.create(
+                playlist_id=self.playlist_id,
+                player_id=player,
+                added=self.generation_id,
+                at=match.at,
+                **rating._asdict(),
+            )
+        return starts_in(starts, newcomers, self.roster.aliases, match.at)
 
     def _rules_at(self, played_at: int, latest_entry: int) -> tuple[int, AnyEngine, bool]:
         """Return the rules of a match's time, with their engine, and whether only a replay can rate the match."""
@@ -202,9 +221,9 @@ class _Filing:
         waits = played_at < latest_entry or not late_results.is_open_at(generation, rule_book, played_at)
         return rule_set_id, engine, waits
 
-    def _rate(self, match: _Match) -> list[ChangeRow]:
+    def _rate(self, match: _Match, starts: Starts) -> list[ChangeRow]:
         position = Position(self.playlist_id, self.generation_id, match.at, match.entry_id, self.season)
-        changes = apply_match(match.engine, match.result, self.standings, position)
+        changes = apply_match(match.engine, match.result, self.standings, position, starts)
         for row in changes:
             if row.kind != UNRATED:
                 self.outcome.standings[self.playlist_id, row.player_id] = self.standings[row.player_id]

@@ -34,6 +34,7 @@ def lane_of(kind: str) -> Lane:
 _LANES: dict[str, Lane] = {
     Job.Kind.PREVIEW: Lane.PREVIEWS,
     Job.Kind.EVALUATE: Lane.ANALYSIS,
+    Job.Kind.TUNE: Lane.ANALYSIS,
     Job.Kind.CALIBRATE: Lane.ANALYSIS,
     Job.Kind.REVIEW: Lane.ANALYSIS,
     Job.Kind.PRUNE: Lane.UPKEEP,

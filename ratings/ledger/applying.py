@@ -1,7 +1,7 @@
 """Apply one entry to players' standings. Live filing and replay share this code, so the two agree."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -11,7 +11,7 @@ from msgspec.structs import asdict, astuple
 
 from integrations.times import SECOND
 from ratings.engines import AnyEngine
-from ratings.engines.base import LOSS, WIN, Estimate, Move, Result
+from ratings.engines.base import LOSS, WIN, Elsewhere, Estimate, Move, Result
 from ratings.engines.squish import Reset, squish
 from ratings.ledger.calendar import day_start
 from ratings.ledger.placement import games_to_place
@@ -67,6 +67,8 @@ class Position(NamedTuple):
 
 
 Standings = dict[int, Standing]
+Starts = Mapping[int, Elsewhere]
+NO_STARTS: Starts = {}
 
 
 def why_nobody_is_rated(engine: AnyEngine, result: Result, distinct_players: int) -> str | None:
@@ -78,10 +80,12 @@ def why_nobody_is_rated(engine: AnyEngine, result: Result, distinct_players: int
     return engine.no_contest(result)
 
 
-def apply_match(engine: AnyEngine, result: Result, standings: Standings, position: Position) -> list[ChangeRow]:
+def apply_match(
+    engine: AnyEngine, result: Result, standings: Standings, position: Position, starts: Starts = NO_STARTS
+) -> list[ChangeRow]:
     """Rate a match and update `standings`, adding rated newcomers. Return a history row for every player in it."""
     now = position.at // SECOND
-    listed = standings_listed(engine, result, standings, position)
+    listed = standings_listed(engine, result, standings, position, starts)
     unrated = why_nobody_is_rated(engine, result, len(listed))
     moves = {} if unrated else engine.rate(result, listed, now)
     today = day_start(now, engine.rules)
@@ -102,9 +106,11 @@ def apply_match(engine: AnyEngine, result: Result, standings: Standings, positio
     return changes
 
 
-def standings_listed(engine: AnyEngine, result: Result, standings: Standings, position: Position) -> Standings:
+def standings_listed(
+    engine: AnyEngine, result: Result, standings: Standings, position: Position, starts: Starts
+) -> Standings:
     return {
-        seat.player: standings.get(seat.player) or newcomer(engine, seat.player, position)
+        seat.player: standings.get(seat.player) or newcomer(engine, seat.player, position, starts.get(seat.player))
         for side in result.sides
         for seat in side
     }
@@ -134,6 +140,9 @@ def apply_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Stand
     # Before the first game this sets the starting rating, so it also replaces the default peak.
     if not standing.games:
         standing.peak = standing.best = rating
+    if adjustment.rating is not None:
+        # The rating that was given allows for whatever they have yet to learn.
+        standing.gap = None
     if adjustment.seed:
         _take_seed(engine, standing, adjustment.seed, position)
     _update_rating(engine, standing, rating, position.season, keeps_division=not adjustment.seed)
@@ -169,11 +178,10 @@ def apply_squish(engine: AnyEngine, board: Sequence[Standing], position: Positio
 
 
 def apply_soft_reset(engine: AnyEngine, standing: Standing, position: Position) -> ChangeRow:
-    """Move a rating and its deviation toward a newcomer's. `position` must be in the new season."""
+    """Move a rating toward the start, and its deviation toward a newcomer's. `position` must be in the new season."""
     carry = engine.rules.season_carry
-    start = engine.newcomer()
-    rating = start.rating + carry * (standing.rating - start.rating)
-    deviation = start.deviation + carry * (standing.deviation - start.deviation)
+    rating = engine.rules.start + carry * (standing.rating - engine.rules.start)
+    deviation = engine.start_deviation + carry * (standing.deviation - engine.start_deviation)
     return _reset(engine, standing, rating, deviation, position)
 
 
@@ -185,8 +193,8 @@ def _reset(engine: AnyEngine, standing: Standing, rating: float, deviation: floa
     return _change_row(position, standing, RESET, "{}", before)
 
 
-def newcomer(engine: AnyEngine, player: int, position: Position) -> Standing:
-    skill = engine.newcomer()
+def newcomer(engine: AnyEngine, player: int, position: Position, elsewhere: Elsewhere | None = None) -> Standing:
+    skill = engine.newcomer(elsewhere)
     return Standing(
         **asdict(skill),
         peak=skill.rating,

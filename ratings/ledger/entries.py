@@ -16,7 +16,8 @@ from ratings.ledger import sql
 from ratings.ledger.revisions import is_voided
 from ratings.ledger.roster import aliases_of
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Entry, FinalSeason, Revision
+from ratings.ledger.starts import stored_starts
+from ratings.models import Entry, FinalSeason, Revision, Start
 from ratings.models.ledger import IS_A_MATCH, MAY_COUNT, WAITING
 from ratings.models.versions import added_by
 
@@ -40,6 +41,8 @@ class Ledger:
         self.latest_id = NEVER
         # Replacements for stored entries, by id. None removes an entry.
         self.overrides: dict[int, LedgerEntry | None] = {}
+        # By player. A replay loads those that it needs.
+        self.starts: dict[int, Start] = {}
 
     @classmethod
     def current(cls, playlist: Playlist) -> "Ledger":
@@ -60,6 +63,9 @@ class Ledger:
     @cached_property
     def final_seasons(self) -> list[FinalSeason]:
         return list(FinalSeason.objects.as_of(self.generation))
+
+    def load_starts(self, players: Collection[int] | None = None) -> None:
+        self.starts.update(stored_starts(self.generation.playlist_id, self.generation.pk, players))
 
     def with_rules(self, rules: Rules) -> "Ledger":
         ledger = copy(self)

@@ -14,11 +14,13 @@ from ratings.engines.base import Result
 from ratings.engines.squish import Reset
 from ratings.ledger.applying import (
     NEW_CLOSE,
+    NO_STARTS,
     UNRATED,
     Adjustment,
     Close,
     Position,
     Standings,
+    Starts,
     apply_adjustment,
     apply_match,
     apply_soft_reset,
@@ -29,6 +31,7 @@ from ratings.ledger.checkpoint import Checkpoint
 from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.fixed_closes import NO_ENTRY, fixed_closes
 from ratings.ledger.results import decode_result, players_in, with_aliases
+from ratings.ledger.starts import starts_in
 from ratings.models import Entry, Season
 from ratings.models.standings import ChangeRow, Standing
 
@@ -89,8 +92,8 @@ class Replay:
         expected = 1 if progress is no_progress else max(1, self.ledger.length(after))
         count = 0
         for entries in in_batches(self.ledger.entries(after, through), 500):
-            if self._start:
-                self.load({player for entry in entries for player in players_in(entry.kind, entry.body)})
+            if self._start or self.ledger.rule_book.has_starts:
+                self._load_listed({player for entry in entries for player in players_in(entry.kind, entry.body)})
             for entry in entries:
                 self.apply(entry)
                 count += 1
@@ -98,6 +101,11 @@ class Replay:
                     progress(min(1, count / expected))
         self.advance_to(through, NEVER)
         return count
+
+    def _load_listed(self, players: set[int]) -> None:
+        self.load(players)
+        if self.ledger.rule_book.has_starts:
+            self.ledger.load_starts(players - self.standings.keys())
 
     def load(self, players: Iterable[int]) -> None:
         new = {self.ledger.aliases.get(player, player) for player in players} - self._loaded
@@ -129,8 +137,12 @@ class Replay:
         rule_set_id, engine = self.ledger.rule_book.applied_to(entry.rule_set_id)
         position = self._position(entry.at, entry.entry_id)
         if entry.kind == MATCH:
-            result = with_aliases(decode_result(entry.body), self.ledger.aliases)
-            self._rate(engine, result, position)
+            as_filed = decode_result(entry.body)
+            result = with_aliases(as_filed, self.ledger.aliases)
+            starts = NO_STARTS
+            if engine.starts_from:
+                starts = starts_in(self.ledger.starts, as_filed.players(), self.ledger.aliases, entry.at)
+            self._rate(engine, result, position, starts)
             if self._first_match_at is None:
                 self._first_match_at = entry.at
                 self._next_boundary = self.ledger.rule_book.boundary_after(entry.at)
@@ -144,8 +156,8 @@ class Replay:
         else:
             self._close(position, rule_set_id, msgspec.json.decode(entry.body, type=Close))
 
-    def _rate(self, engine: AnyEngine, result: Result, position: Position) -> None:
-        changes = apply_match(engine, result, self.standings, position)
+    def _rate(self, engine: AnyEngine, result: Result, position: Position, starts: Starts) -> None:
+        changes = apply_match(engine, result, self.standings, position, starts)
         self.sink.add_changes(changes)
         if changes[0].kind == UNRATED and engine.why_unsuitable(result):
             self.unratable_matches += 1

@@ -14,6 +14,7 @@ class RuleBook:
         self._successors = [(version.supersedes, version.pk) for version in rule_sets if version.supersedes]
         self._engines = {version.pk: engine_for(version.rules) for version in rule_sets}
         self._calendar_zones = {version.rules.zone for version in rule_sets if version.rules.season_length in MONTHS_IN}
+        self.has_starts = any(engine.starts_from for engine in self._engines.values())
         self.has_calendar = bool(self._calendar_zones)
 
     @classmethod

@@ -36,6 +36,7 @@ PLAYLIST_TABLES: list[Any] = [
     models.RatingMove,
     models.Shift,
     models.StruckSeat,
+    models.Start,
     models.Revision,
     models.Correction,
     models.Flag,

@@ -19,6 +19,8 @@ from ratings.queries.moves import MOVES_KEPT_FOR
 
 DRAFTS_KEPT_FOR = timedelta(days=1)
 JOBS_KEPT_FOR = timedelta(days=7)
+# The Health page shows the latest, and a playlist that is played on gets a new one each month.
+EVALUATIONS_KEPT_FOR = timedelta(days=90)
 INVITATIONS_KEPT_FOR = timedelta(days=30)
 USAGE_DAYS = 30
 
@@ -40,6 +42,7 @@ def prune(lease: Lease) -> None:
         Job.objects.filter(owed, state=Job.State.FAILED).update(**BACK_IN_QUEUE, finished_at=None, error="", attempts=0)
         # A hidden owner may be in the middle of a restore, which brings its jobs before their corrections.
         old_jobs = Job.objects.filter(finished_at__lt=now - JOBS_KEPT_FOR).exclude(owner__being_deleted=True)
+        old_jobs = old_jobs.exclude(kind=Job.Kind.EVALUATE, finished_at__gte=now - EVALUATIONS_KEPT_FOR)
         # A correction's job and its preview are part of its record.
         previews = Correction.objects.filter(preview__isnull=False).values("preview")
         old_jobs.filter(corrections=None).exclude(id__in=previews).delete()

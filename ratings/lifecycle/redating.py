@@ -22,7 +22,9 @@ from ratings.models import (
     Review,
     Revision,
     Shift,
+    Start,
     StruckSeat,
+    Tuning,
     Webhook,
 )
 
@@ -67,11 +69,12 @@ def _bring_back(playlist: Playlist, now: int) -> int:
     watermark = now + len(ahead) + 1
     Playlist.objects.filter(pk=playlist.pk).update(watermark=watermark)
     RuleSet.objects.filter(playlist=playlist, since__gt=now).update(since=now)
-    for trace in (Shift, StruckSeat):
+    for trace in (Shift, StruckSeat, Start):
         trace.objects.filter(playlist=playlist, at__gt=now).update(at=now)
     Revision.objects.filter(playlist=playlist, moved_from__gt=now).update(moved_from=now)
     Recording.objects.filter(playlist=playlist, at__gt=to_datetime(now)).update(at=to_datetime(now))
     Calibration.objects.filter(playlist=playlist, through__gt=now).delete()
+    Tuning.objects.filter(playlist=playlist, at__gt=now).update(at=now)
     # The next review starts afresh, and finds its open flags again.
     Review.objects.filter(playlist=playlist).delete()
 

@@ -141,6 +141,16 @@ class ClearedRating(models.Model):
     player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
 
 
+class Tuning(models.Model):
+    """When a playlist was last tuned, or evaluated without being asked."""
+
+    playlist = models.OneToOneField(Playlist, models.CASCADE, primary_key=True, related_name="tuning")
+    at = models.BigIntegerField()
+    matches = models.IntegerField(help_text="The playlist had about this many then.")
+    job_id = models.BigIntegerField()
+    summary = models.TextField(blank=True)
+
+
 class Calibration(models.Model):
     playlist = models.OneToOneField(Playlist, models.CASCADE, primary_key=True, related_name="calibration")
     base_rule_set_id = models.BigIntegerField(help_text="A re-rating changes this, and makes the fit meaningless.")

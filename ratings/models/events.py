@@ -15,6 +15,7 @@ class Event(models.Model):
         UNBANNED = "player.unbanned", "A ban was lifted, or ended"
         CORRECTION = "correction.applied", "A correction was applied"
         SEASON = "season.closed", "A season closed"
+        TUNED = "rules.tuned", "The playlist tuned its rules"
 
     owner = models.ForeignKey(Owner, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     playlist = models.ForeignKey(

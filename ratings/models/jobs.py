@@ -10,6 +10,7 @@ class Job(models.Model):
         SWEEP = "sweep"
         PREVIEW = "preview"
         EVALUATE = "evaluate"
+        TUNE = "tune"
         CALIBRATE = "calibrate"
         REVIEW = "review"
         PRUNE = "prune"

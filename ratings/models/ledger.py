@@ -10,6 +10,7 @@ from integrations.database import IdentifierField
 from integrations.models import Owner
 from integrations.times import NEVER, shown_in
 from playlists.models import Playlist, RuleSet
+from ratings.engines.base import Elsewhere
 from ratings.models.causes import Cause
 from ratings.models.jobs import Job
 from ratings.models.players import Player
@@ -112,6 +113,21 @@ class Revision(Versioned):
     @property
     def causes(self) -> frozenset[Cause]:
         return msgspec.convert(self.stored_causes, frozenset[Cause])
+
+
+class Start(Versioned):
+    """A newcomer's rating on another playlist, at their first match here. It outlives a void of that match."""
+
+    pk = models.CompositePrimaryKey("playlist", "player", "added")
+    playlist = models.ForeignKey(Playlist, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
+    at = models.BigIntegerField(help_text="It applies to a first match at this time or later.")
+    lead = models.FloatField()
+    deviation = models.FloatField()
+
+    @property
+    def elsewhere(self) -> Elsewhere:
+        return Elsewhere(self.lead, self.deviation)
 
 
 class CorrectionQuerySet(models.QuerySet["Correction"]):

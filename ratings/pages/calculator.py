@@ -90,6 +90,7 @@ class Calculator(forms.Form):
                 rating,
                 deviation,
                 engine.start_volatility,
+                engine.gap_left(played),
                 wins=played,
                 games=played,
                 player_id=player,

@@ -12,6 +12,8 @@ MOST_SHOWN = 10
 class RuleChange(NamedTuple):
     at: int
     is_a_rerating: bool
+    # Why the settings changed, if they came from a fit.
+    reason: str
     # For each changed setting: the change, and what the setting does.
     settings: list[tuple[str, str]]
 
@@ -21,7 +23,7 @@ def rule_changes(playlist: Playlist) -> list[RuleChange]:
     first, *later = RuleBook.of(playlist.generation).rule_sets
     versions = [*_replaced_by_a_rerating(first), first, *later][-MOST_SHOWN - 1 :]
     return [
-        RuleChange(new.since, new is first, explained_differences(old.rules, new.rules))
+        RuleChange(new.since, new is first, new.reason, explained_differences(old.rules, new.rules))
         for old, new in pairwise(versions)
     ][::-1]
 

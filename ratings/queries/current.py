@@ -5,10 +5,13 @@ from django.db.models import Q
 from msgspec import Struct
 
 from integrations.database import as_json
-from playlists.lookup import no_playlist
-from playlists.models import stored_rules
+from playlists.lookup import find_playlist, no_playlist
+from playlists.models import Playlist, stored_rules
 from ratings.engines import engine_for
+from ratings.engines.base import Skill
 from ratings.ledger import sql
+from ratings.ledger.roster import look_up
+from ratings.ledger.starts import ratings_elsewhere, stored_starts
 from ratings.models import Player
 
 # DotMatchmaker assumes this rating for a player who is missing from a response.
@@ -50,11 +53,29 @@ def current_ratings(*, owner_id: int, playlist: str, keys: Collection[str]) -> C
             rules = stored_rules(text)
     if rules is None:
         raise no_playlist(playlist)
-    start = engine_for(rules).newcomer()
+    engine = engine_for(rules)
+    if engine.starts_from and (newcomers := [key for key in keys if key not in ratings]):
+        for key, start in starts_by_key(find_playlist(owner_id, playlist), newcomers).items():
+            ratings[key] = PlayerRating(start.rating, start.deviation, start.volatility, 0, 0)
+    start = engine.newcomer()
     must_be_listed = cleared if start.rating == CLIENT_START_RATING else keys
     for key in must_be_listed:
         ratings.setdefault(key, PlayerRating(start.rating, start.deviation, start.volatility, 0, 0))
     return CurrentRatings(ratings, sorted(banned))
+
+
+def starts_by_key(playlist: Playlist, newcomers: Collection[str]) -> dict[str, Skill]:
+    """Return the skills of those who would start from their rating on another playlist."""
+    engine = engine_for(playlist.rules)
+    if not (engine.starts_from and newcomers):
+        return {}
+    roster = look_up(playlist.owner_id, newcomers)
+    people = {roster.ids[key]: roster.person(key) for key in roster.ids}
+    starts = ratings_elsewhere(playlist.owner_id, engine.starts_from, people)
+    starts |= {
+        player: row.elsewhere for player, row in stored_starts(playlist.pk, playlist.generation_id, people).items()
+    }
+    return {key: engine.newcomer(starts[player]) for key, player in roster.ids.items() if player in starts}
 
 
 def banned_among(owner_id: int, keys: Collection[str]) -> list[str]:

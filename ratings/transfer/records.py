@@ -149,6 +149,13 @@ class FinalLine(Note, kw_only=True, tag_field="kind", tag="final"):
                 raise FieldProblem(field, "must not be after closedAt")
 
 
+class StartLine(WithIds, tag_field="kind", tag="start"):
+    player: PlayerKey
+    at: Seconds
+    lead: RatingValue
+    deviation: Annotated[float, Meta(ge=0, le=RATING_BOUND)]
+
+
 class RulesLine(Shape, tag_field="kind", tag="rules"):
     version: Version
     since: Seconds
@@ -183,7 +190,7 @@ class MergeLine(Note, kw_only=True, tag_field="kind", tag="merge"):
     into: PlayerKey
 
 
-Line = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine | FinalLine
+Line = MatchLine | CloseLine | AdjustmentLine | RulesLine | ErasedLine | FlagLine | MergeLine | FinalLine | StartLine
 # A record with its place in the file, such as "Row 3", for error messages.
 LocatedRecord = tuple[str, Line]
 
@@ -197,6 +204,7 @@ KINDS: dict[str, type[Line]] = {
     "banned": BannedLine,
     "merge": MergeLine,
     "final": FinalLine,
+    "start": StartLine,
 }
 
 
@@ -205,7 +213,7 @@ def keys_in(record: Line) -> list[str]:
         case MatchLine():
             listed = [key for lineup in record.lineups() for key in lineup.player_keys()]
             return listed + [about.player for about in record.notes_and_causes() if about.player]
-        case AdjustmentLine() | FlagLine():
+        case AdjustmentLine() | FlagLine() | StartLine():
             return [record.player]
         case MergeLine():
             return [record.source, record.into]
@@ -228,6 +236,6 @@ def times_in(record: Line) -> dict[str, float]:
             return {"since": record.since}
         case FinalLine():
             return {"at": record.at, "closedAt": record.closed_at}
-        case Note():
+        case Note() | StartLine():
             return {"at": record.at}
     return {}

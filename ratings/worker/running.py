@@ -7,9 +7,9 @@ from django.db import InterfaceError, OperationalError
 
 from integrations import database
 from integrations.refusal import UserError
-from playlists.lookup import playlists
 from ratings.analysis.fair_play.reviewing import run_review
 from ratings.analysis.forecasts.refitting import run_refit
+from ratings.analysis.tuning.jobs import run_evaluation, run_tuning
 from ratings.corrections.finalizing import finalize
 from ratings.corrections.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.corrections.rebuild.sweeping import sweep_after_publishing
@@ -31,20 +31,13 @@ OUT_OF_SPACE = "The database's disk is nearly full, so this job stopped and chan
 DERIVED = (Change, Rating, ArchivedRating, Entry)
 
 
-def run_evaluation(lease: Lease) -> None:
-    # An evaluation needs NumPy and SciPy. They take tens of megabytes, which the web workers should not have to load.
-    from ratings.analysis.tuning.evaluating import evaluate
-
-    [job] = lease.jobs
-    lease.results[job.pk] = evaluate(playlists().get(pk=job.arguments["playlist"]), lease.report)
-
-
 HANDLERS: dict[str, Callable[[Lease], None]] = {
     Job.Kind.REBUILD: rebuild,
     Job.Kind.FINALIZE: finalize,
     Job.Kind.SWEEP: sweep_after_publishing,
     Job.Kind.PREVIEW: run_preview,
     Job.Kind.EVALUATE: run_evaluation,
+    Job.Kind.TUNE: run_tuning,
     Job.Kind.CALIBRATE: run_refit,
     Job.Kind.REVIEW: run_review,
     Job.Kind.PRUNE: prune,

@@ -10,6 +10,7 @@ from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.analysis.fair_play.reviewing import review_is_due
 from ratings.analysis.forecasts.refitting import refit_is_due
+from ratings.analysis.tuning.jobs import schedule_tuning
 from ratings.corrections.kinds import CalendarClose
 from ratings.corrections.kinds.bans import end_bans
 from ratings.jobs.queue import enqueue_once
@@ -27,7 +28,10 @@ def schedule_due_jobs() -> None:
     enqueue_once(f"prune {now // PRUNE_EVERY}", Job.Kind.PRUNE, owner_id=None)
     end_bans(now)
     period = now // ANALYSE_AT_MOST_EVERY
-    for playlist in playlists().select_related("calibration", "review").defer("review__weeks"):
+    every_playlist = (
+        playlists().select_related("calibration", "review", "tuning").defer("review__weeks", "tuning__summary")
+    )
+    for playlist in every_playlist:
         try:
             _schedule_close(playlist, now)
             if refit_is_due(playlist):
@@ -39,6 +43,7 @@ def schedule_due_jobs() -> None:
         except Exception:
             # One playlist's trouble must not keep the seasons of those after it open.
             log.exception("Could not schedule a playlist's jobs", extra={"fields": {"playlist": playlist.pk}})
+    schedule_tuning(every_playlist, now)
 
 
 def _schedule_close(playlist: Playlist, now: int) -> None:

@@ -101,6 +101,8 @@ class Story:
             "roleAdvantageByMap": choose([{}, {"harbour": {"defend": 120}}]),
             "partyAdvantage": choose([0, 55]),
             "statWeights": choose([{}, {"kills": 0.5, "caps": 1}]),
+            "statStyle": choose([0, 150]),
+            "newcomerGap": choose([0, 300]),
             "tau": choose([0.3, 1.2]),
             "kFactor": choose([16, 40] if model == "elo_performance" else [0.2, 0.5]),
         }

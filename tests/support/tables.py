@@ -60,6 +60,8 @@ TABLES = [
     Table(models.RatingMove, Deleted.WITH_PLAYLIST, Times.NONE, swept=False, erased=False),
     Table(models.Shift, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
     Table(models.StruckSeat, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
+    Table(models.Start, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=False),
+    Table(models.Tuning, Deleted.BY_CASCADE, Times.REDATED, swept=False, erased=False),
     Table(models.Revision, Deleted.WITH_PLAYLIST, Times.REDATED, swept=True, erased=True),
     Table(models.Correction, Deleted.WITH_EITHER, Times.REDATED, swept=True, erased=True),
     Table(models.Flag, Deleted.WITH_PLAYLIST, Times.LEFT, swept=False, erased=True),

@@ -1,14 +1,16 @@
 from collections.abc import Iterable, Iterator
+from copy import copy
 from itertools import combinations
 from math import fsum, log
 from operator import itemgetter
 
 from integrations.times import SECOND
+from playlists.rules import Rules
 from ratings.analysis.forecasts.calibration import Pair
 from ratings.engines import AnyEngine
 from ratings.engines.advantages import Advantages
 from ratings.engines.base import MIN_SIDE_SIZE, Result, Skills
-from ratings.ledger.applying import Position, standings_listed, take_move, why_nobody_is_rated
+from ratings.ledger.applying import Position, Starts, standings_listed, take_move, why_nobody_is_rated
 from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH, Replay
 
@@ -23,6 +25,16 @@ class Hindsight(Replay):
         super().__init__(ledger, horizon)
         self._advantages = advantages
 
+    def continued(self, rules: Rules, advantages: Advantages) -> "Hindsight":
+        """Return a copy that goes on from here under other rules. This one must be under a single version too."""
+        fork = copy(self)
+        fork.ledger = self.ledger.with_rules(rules)
+        fork.standings = {player: copy(standing) for player, standing in self.standings.items()}
+        fork._advantages = advantages
+        fork._fixed = self._fixed.copy()
+        fork._season_players = self._season_players & fork.standings.keys()
+        return fork
+
     def forecasts(self, entries: Iterable[LedgerEntry]) -> Iterator[list[Pair]]:
         """Yield each match's pairs of sides with different placements. An unrated match has none."""
         for entry in entries:
@@ -30,8 +42,8 @@ class Hindsight(Replay):
             if entry.kind == MATCH:
                 yield self._pairs
 
-    def _rate(self, engine: AnyEngine, result: Result, position: Position) -> None:
-        listed = standings_listed(engine, result, self.standings, position)
+    def _rate(self, engine: AnyEngine, result: Result, position: Position, starts: Starts) -> None:
+        listed = standings_listed(engine, result, self.standings, position, starts)
         now = position.at // SECOND
         if why_nobody_is_rated(engine, result, len(listed)):
             self._pairs = []

@@ -16,6 +16,7 @@ from ratings.engines.base import Result, Skill, Skills, Strength, logistic
 from ratings.filing.submissions import check_suits
 from ratings.ledger.roster import look_up
 from ratings.ledger.storage import read_standings
+from ratings.queries.current import starts_by_key
 
 
 class Stake(Struct):
@@ -85,12 +86,13 @@ def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], context: s
         roster = look_up(owner_id, keys)
         ids = {key: roster.person(key) for key in keys if key in roster.ids}
         standings, _ = read_standings(playlist.pk, playlist.generation_id, list(ids.values()))
+        by_key: dict[str, Skill] = {key: standings[player] for key, player in ids.items() if player in standings}
+        by_key |= starts_by_key(playlist, [key for key in ids if key not in by_key])
         fit = current_fit(playlist)
         now = database.clock() // SECOND
     if len(set(ids.values())) < len(ids):
         raise invalid(context, "lists two keys that were merged into one player")
     engine = engine_for(playlist.rules)
-    by_key = {key: standings[player] for key, player in ids.items() if player in standings}
     skills = [by_key.get(key) or engine.newcomer() for key in keys]
     return Entrants(engine, fit, now, skills, playlist.teams)
 

@@ -52,6 +52,7 @@ def run_refit(lease: Lease) -> None:
     if playlist is None:
         return
     ledger = Ledger.frozen(playlist)
+    ledger.load_starts()
     through = database.clock()
     engine = engine_for(playlist.rules)
     evidence = Evidence(engine.forecast_damping)

@@ -5,7 +5,7 @@ from math import inf, log
 from typing import Any, NamedTuple
 
 from playlists.rules import MODELS
-from ratings.analysis.tuning.scoring import BATCHES, training_length
+from ratings.analysis.tuning.scoring import BATCHES
 
 COIN_TOSS = log(2)
 # Differences in log loss. A gain below the first is not worth changing ratings for, however certain it is.
@@ -76,12 +76,9 @@ def winner(report: Scored) -> Scored | None:
 
 
 def method(report: Scored) -> str:
-    training = training_length(report["matches"])
-    fitted_on = report["fittedOn"]
-    bounded = f" (most of them from only the first {fitted_on:,})" if fitted_on < training else ""
     return (
-        f"Of {report['matches']:,} matches, the first {training:,} were used to choose settings{bounded}. The figures "
-        f"come from the {report['scored']:,} decided ones after that, each forecast before it was rated."
+        f"Of {report['matches']:,} matches, {report['fittedOn']:,} were used to choose settings. The figures come from "
+        f"the {report['scored']:,} decided ones after those, each forecast before it was rated."
     )
 
 

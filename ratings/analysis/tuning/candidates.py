@@ -22,7 +22,7 @@ def candidates(base: Rules, traits: Collection[Trait]) -> list[Rules]:
 def tuned_settings(rules: Rules) -> dict[str, Any]:
     engine = engine_for(rules)
     settings = rules.settings()
-    tuned = [*engine.choices, *engine.parameters, *ADVANTAGE_SETTINGS]
+    tuned = [*engine.choices, *engine.parameters, "fieldDamping", *ADVANTAGE_SETTINGS]
     return {name: settings[name] for name in tuned if name in settings}
 
 
@@ -41,7 +41,8 @@ def with_advantages(rules: Rules, found: Advantages, points_per_log_odds: float,
         settings["roleAdvantageByMap"] = {name: by_role(roles) for name, roles in found.maps.items()}
     if Trait.PARTIES in traits:
         settings["partyAdvantage"] = points(found.party)
-    return with_settings(rules, settings)
+    kept = rules.settings().get("keptSettings", ())
+    return with_settings(rules, {name: value for name, value in settings.items() if name not in kept})
 
 
 def has_advantages_to_fit(rules: Rules, traits: Collection[Trait]) -> bool:

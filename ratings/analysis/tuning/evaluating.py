@@ -1,35 +1,43 @@
 from statistics import fmean
 from typing import Any
 
+from integrations import database
 from playlists.models import Playlist
-from playlists.rules import Rules
+from playlists.rules import MODELS, Rules, under_model
 from ratings.analysis.tuning import advice
 from ratings.analysis.tuning.candidates import tuned_settings
 from ratings.analysis.tuning.findings import findings
 from ratings.analysis.tuning.scoring import Scores, margin_of_error
 from ratings.analysis.tuning.trial import Trial
 from ratings.engines.parameters import Trait
+from ratings.ledger.entries import Ledger
 from ratings.ledger.replay import Progress, no_progress
 
 
 def evaluate(playlist: Playlist, progress: Progress = no_progress) -> dict[str, Any]:
     """Compare the playlist's rules with others. `evaluate --json` prints this report, and the admin shows it."""
+    # Seasons, leavers and placements are the operator's policy, and stay as they are.
+    bases = [under_model(playlist.rules, name) for name, rules in MODELS.items() if playlist.teams <= rules.max_sides]
     # Start again if a correction has moved a match to another time while the trial was reading the ledger.
     while True:
-        trial = Trial(playlist, progress)
+        ledger = Ledger.frozen(playlist)
+        ledger.load_starts()
+        trial = Trial(ledger, database.clock(), playlist.rules, bases, progress)
         own = trial.score(playlist.rules)
         alternatives = []
         learned = []
         for fitted in map(trial.tune, trial.bases):
             scores = own if fitted.rules == playlist.rules else trial.score(fitted.rules)
-            alternatives.append(_alternative(fitted.rules, scores, own))
-            learned += findings(fitted, trial, scores, playlist.rules)
-        if not trial.ledger.later_moves().exists():
+            # Advantages have a test of their own, so those that are reported and adopted use every match.
+            rules, found = trial.with_advantages(fitted.rules)
+            alternatives.append(_alternative(rules, scores, own))
+            learned += findings(fitted, found, trial, scores, playlist.rules)
+        if not ledger.later_moves().exists():
             break
 
     report = {
         "playlist": playlist.slug,
-        "matches": trial.matches,
+        "matches": trial.all_matches,
         "scored": len(own.raw.losses),
         **_summary(playlist.rules, own),
         "calibration": {"confidence": own.last_fit.confidence, "sizeAdvantage": own.last_fit.size_advantage},

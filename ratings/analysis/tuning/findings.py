@@ -1,12 +1,14 @@
 from math import fsum
 
 from django.utils.text import get_text_list
+from msgspec.structs import replace
 
 from playlists.rules import Rules
 from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.analysis.forecasts.calibration import Fit
 from ratings.analysis.forecasts.predicting import lead
 from ratings.analysis.tuning.advantage_findings import about_parties, about_roles
+from ratings.analysis.tuning.clear_advantages import ClearAdvantages
 from ratings.analysis.tuning.fitting import Fitted
 from ratings.analysis.tuning.scoring import BATCHES, Scores
 from ratings.analysis.tuning.trial import Trial
@@ -22,7 +24,9 @@ UNEARNED_PRACTICE = (
 )
 
 
-def findings(fitted: Fitted, trial: Trial, scores: Scores, own_rules: Rules) -> list[str]:
+def findings(
+    fitted: Fitted, found: ClearAdvantages | None, trial: Trial, scores: Scores, own_rules: Rules
+) -> list[str]:
     """Return a short paragraph on each effect. Only an effect that the fit found is given a size."""
     if not isinstance(fitted.rules, AdaptiveTeamRules) or len(scores.raw.losses) < BATCHES:
         return []
@@ -31,22 +35,23 @@ def findings(fitted: Fitted, trial: Trial, scores: Scores, own_rules: Rules) -> 
     sample = trial.sample
     paragraphs = []
 
-    if trial.traits & {Trait.ROLES, Trait.PARTIES}:
-        found = trial.advantages(fitted.rules)
+    if found:
         if Trait.ROLES in trial.traits:
-            paragraphs += about_roles(found)
+            paragraphs += about_roles(found, trial.points_per_log_odds)
         if Trait.PARTIES in trial.traits:
-            paragraphs.append(about_parties(found, trial.usual_side_with_a_party))
+            paragraphs.append(about_parties(found, trial.usual_side_with_a_party, trial.points_per_log_odds))
 
     if "statWeights" in fitted.significant:
         paragraphs.append(_stats(fitted.rules))
-    elif sample.has_stats:
+    elif sample.has_stats and not fitted.rules.stat_weights:
         paragraphs.append("There is no clear sign that players' stats tell anything that their results do not.")
 
-    if "experience" in fitted.significant:
+    if fitted.significant & {"experience", "newcomerGap"}:
         paragraphs.append(_practice(engine, fit, sample.most_games))
     elif isinstance(own_rules, AdaptiveTeamRules) and own_rules.experience:
         paragraphs.append(f"{NO_PRACTICE} {UNEARNED_PRACTICE}")
+    elif fitted.rules.newcomer_gap:
+        paragraphs.append(f"{NO_PRACTICE} There is none against it either, so newcomers still start lower.")
     else:
         paragraphs.append(NO_PRACTICE)
 
@@ -66,7 +71,7 @@ def findings(fitted: Fitted, trial: Trial, scores: Scores, own_rules: Rules) -> 
             f"the fitted settings expect it to finish about {engine.margin_for_100_points} further ahead in the "
             "match's score."
         )
-    elif Trait.MARGINS in sample.traits:
+    elif Trait.MARGINS in sample.traits and not fitted.rules.margin_weight:
         paragraphs.append("There is no clear sign that the margin of a win tells anything that the win does not.")
     return paragraphs
 
@@ -84,7 +89,14 @@ def _stats(rules: AdaptiveTeamRules) -> str:
 def _practice(engine: AdaptiveTeam, fit: Fit, most_games: int) -> str:
     """Describe what players gain from practice, over no more games than somebody has really played."""
     first_games, all_games = min(FIRST_GAMES, most_games), min(LEARNING_GAMES, most_games)
-    early, in_all = (fsum(map(engine.practice, range(games))) for games in (first_games, all_games))
+
+    def gained(games: int) -> float:
+        from_experience = fsum(
+            engine.practice(replace(engine.newcomer(), games=game, gap=None)) for game in range(games)
+        )
+        return from_experience + engine.rules.newcomer_gap - engine.gap_left(games)
+
+    early, in_all = gained(first_games), gained(all_games)
     gain = f"about {early:.0f} points over their first {first_games} games"
     if all_games > first_games:
         gain += f" and {in_all:.0f} over {all_games}"

@@ -6,12 +6,15 @@ from math import exp, fsum, log, sqrt
 from typing import Any, NamedTuple
 
 from msgspec.inspect import DictType, FloatType, StructType, type_info
+from msgspec.structs import replace
 from scipy.optimize import least_squares
 
 from playlists.rules import Rules, with_settings
+from playlists.rules.adaptive_team import MAX_STAT_WEIGHT, AdaptiveTeamRules
 from ratings.analysis.forecasts.calibration import surprise
 from ratings.analysis.forecasts.evidence import Evidence
 from ratings.analysis.tuning.sample import Sample
+from ratings.analysis.tuning.stat_shares import as_shares
 from ratings.engines import engine_for
 from ratings.engines.parameters import Parameter, Trait
 from ratings.ledger.entries import LedgerEntry
@@ -20,13 +23,16 @@ from ratings.ledger.entries import LedgerEntry
 MAX_STEPS = 10
 # A fit without one setting starts from the fit with it, and so has less far to go.
 MAX_REFIT_STEPS = 4
-# The optimizer stops when a step gains less than this share of the loss.
+# The optimizer stops when a step gains less than this share of the loss, or less than this much of it.
 TOLERANCE = 3e-5
+NEGLIGIBLE_LOSS = 0.25
 # The calibration's confidence is fitted too. One unit multiplies it by e to this power. The step is small, or the
 # confidence would stand in for the scale of the settings, and they would no longer describe the game.
 CONFIDENCE_STEP = 0.1
 # A setting is significant if the summed log loss is this much worse without it: a likelihood ratio of about 55.
 CLEAR_LOSS = 4.0
+# If it is this much worse, no other setting could make up for it.
+OBVIOUS_LOSS = 40.0
 # The optimizer cannot leave a bound that it starts on.
 START_INSIDE = 0.7
 
@@ -80,48 +86,109 @@ class _Optimum(NamedTuple):
     # Log loss, summed over the matches.
     loss: float
 
-    def clearly_beats(self, evidence: Evidence) -> bool:
-        return fsum(_losses(evidence, self.confidence_units)) > self.loss + CLEAR_LOSS
+    def gain_over(self, evidence: Evidence) -> float:
+        return fsum(_losses(evidence, self.confidence_units)) - self.loss
 
 
 def most_passes(base: Rules, sample: Sample) -> int:
-    parameters = [scale.parameter for scale in _scales(base, sample).values()]
+    assert isinstance(base, AdaptiveTeamRules)
+    parameters = [scale.parameter for scale in _scales(base, sample, _stat_candidates(base, sample)[0]).values()]
     refits = len([parameter for parameter in parameters if parameter.needs_evidence])
-    return (MAX_STEPS + refits * MAX_REFIT_STEPS + 1) * (len(parameters) + 1) + 2 * refits + 2
+    return (MAX_STEPS + refits * MAX_REFIT_STEPS + 1) * (len(parameters) + 1) + 3 * refits + 4
 
 
 def fit(base: Rules, sample: Sample, replay: Callable[[Rules, Iterable[LedgerEntry]], Evidence]) -> Fitted:
     """Return the settings that suit the sample best. Those that it has no evidence on keep their value in `base`."""
-    scales = _scales(base, sample)
     run_pass = lru_cache(maxsize=1)(lambda rules: replay(rules, sample.entries))
     if not run_pass(base).matches:
         return Fitted(base, set())
-    start = [0.0, *(max(0.0, scale.units(scale.low) + START_INSIDE) for scale in scales.values())]
-    best = _optimize(base, scales, run_pass, start, MAX_STEPS)
+    assert isinstance(base, AdaptiveTeamRules)
+    if Trait.MANY_SIDES in sample.traits and "fieldDamping" not in base.kept_settings:
+        # A number here forecasts no better, and makes the deviations too small.
+        base = replace(base, field_damping=None)
+    scales = _scales(base, sample, _best_stat_shares(base, sample, run_pass))
+    best = _optimize(base, scales, run_pass, _start(base, scales), MAX_STEPS)
 
     significant = set()
     for name in [name for name, scale in scales.items() if scale.parameter.needs_evidence]:
-        # The others are fitted again, or a setting that only stands in for one of them would pass for an effect.
-        others = {other: scale for other, scale in scales.items() if other != name}
-        settings = best.rules.settings()
-        start = [best.confidence_units, *(scale.units_of(settings[other]) for other, scale in others.items())]
-        without = _optimize(
-            with_settings(best.rules, {name: scales[name].setting(0)}), others, run_pass, start, MAX_REFIT_STEPS
-        )
-        is_needed = without.loss > best.loss + CLEAR_LOSS
-        if is_needed and scales[name].parameter.needs == Trait.MARGINS:
+        trait = scales[name].parameter.needs
+        # The settings that only qualify this one go with it.
+        others = {
+            other: scale
+            for other, scale in scales.items()
+            if other != name and (not trait or scale.parameter.needs != trait)
+        }
+        turned_off = {other: base.settings()[other] for other in scales.keys() - others} | {
+            name: scales[name].setting(0)
+        }
+        without = _without(best, turned_off, others, run_pass)
+        gain = without.loss - best.loss
+        if trait == Trait.MARGINS and gain > _least_gain(base, name):
             # Even random margins move ratings faster, which can help. The real ones must tell more than that.
-            is_needed = best.clearly_beats(replay(best.rules, sample.with_average_margins()))
-        if is_needed:
+            gain = min(gain, best.gain_over(replay(best.rules, sample.with_average_margins())))
+        if gain > CLEAR_LOSS:
             significant.add(name)
-        else:
+        elif gain <= _least_gain(base, name):
             best, scales = without, others
 
-    for name, scale in scales.items():
-        is_untested = scale.low <= 0 and not scale.parameter.needs_evidence
-        if is_untested and best.clearly_beats(run_pass(with_settings(best.rules, {name: 0}))):
-            significant.add(name)
+    if (
+        "sizeAdvantage" in scales
+        and best.gain_over(run_pass(with_settings(best.rules, {"sizeAdvantage": 0}))) > CLEAR_LOSS
+    ):
+        significant.add("sizeAdvantage")
     return Fitted(best.rules, significant)
+
+
+def _least_gain(base: AdaptiveTeamRules, name: str) -> float:
+    """Return how much a setting must lower the loss to be kept.
+
+    Tuning asks for less, since it then tests the settings on later matches. It drops one that is in use only if that
+    does harm, or the setting would come and go.
+    """
+    if not base.auto_tune:
+        return CLEAR_LOSS
+    return -1.0 if base.settings()[name] else 0.0
+
+
+def _without(best: _Optimum, turned_off: dict[str, Any], others: dict[str, _Scale], run_pass: Pass) -> _Optimum:
+    """Fit the others again, or a setting that only stands in for one of them would pass for an effect."""
+    rules = with_settings(best.rules, turned_off)
+    loss = fsum(_losses(run_pass(rules), best.confidence_units))
+    if loss > best.loss + OBVIOUS_LOSS:
+        return _Optimum(rules, best.confidence_units, loss)
+    settings = rules.settings()
+    start = [best.confidence_units, *(scale.units_of(settings[name]) for name, scale in others.items())]
+    return _optimize(rules, others, run_pass, start, MAX_REFIT_STEPS)
+
+
+def _start(base: AdaptiveTeamRules, scales: dict[str, _Scale]) -> list[float]:
+    """Set out from the priors' centres, or from the last tuning, which is nearer."""
+    settings = base.settings()
+    start = [0.0]
+    for name, scale in scales.items():
+        is_off = scale.parameter.needs == Trait.MARGINS and not base.margin_weight
+        units = scale.units_of(settings[name]) if base.auto_tune and settings[name] and not is_off else 0.0
+        start.append(min(max(units, scale.units(scale.low) + START_INSIDE), scale.units(scale.high) - 0.01))
+    return start
+
+
+def _stat_candidates(base: AdaptiveTeamRules, sample: Sample) -> list[dict[str, float]]:
+    """Return the shares that are worth trying. A stat that the ratings already use no longer looks clear."""
+    used = as_shares({name: weight for name, weight in base.stat_weights.items() if sample.has_stat(name)})
+    found = sample.stat_shares
+    if not (used and found) or "statWeights" in base.kept_settings:
+        return [used or ({} if "statWeights" in base.kept_settings else found)]
+    return [used, found, as_shares({name: used.get(name, 0) + found.get(name, 0) for name in used | found})]
+
+
+def _best_stat_shares(base: AdaptiveTeamRules, sample: Sample, run_pass: Pass) -> dict[str, float]:
+    def loss(shares: dict[str, float]) -> float:
+        total = fsum(map(abs, base.stat_weights.values()))
+        weights = {name: max(-MAX_STAT_WEIGHT, min(MAX_STAT_WEIGHT, total * share)) for name, share in shares.items()}
+        return fsum(_losses(run_pass(replace(base, stat_weights=weights)), 0.0))
+
+    tried = _stat_candidates(base, sample)
+    return min(tried, key=loss) if len(tried) > 1 else tried[0]
 
 
 def _optimize(base: Rules, scales: dict[str, _Scale], run_pass: Pass, start: list[float], steps: int) -> _Optimum:
@@ -138,24 +205,30 @@ def _optimize(base: Rules, scales: dict[str, _Scale], run_pass: Pass, start: lis
 
     low = [-20.0, *(scale.units(scale.low) for scale in scales.values())]
     high = [20.0, *(scale.units(scale.high) for scale in scales.values())]
-    best = least_squares(residuals, start, bounds=(low, high), ftol=TOLERANCE, max_nfev=steps).x.tolist()
+    tolerance = max(TOLERANCE, 2 * NEGLIGIBLE_LOSS / fsum(residual**2 for residual in residuals(start)))
+    best = least_squares(residuals, start, bounds=(low, high), ftol=tolerance, max_nfev=steps).x.tolist()
     rules = with_settings(base, {name: scales[name].rounded_setting(value) for name, value in values_at(best).items()})
     return _Optimum(rules, best[0], fsum(_losses(run_pass(rules), best[0])))
 
 
-def _scales(rules: Rules, sample: Sample) -> dict[str, _Scale]:
+def _scales(rules: AdaptiveTeamRules, sample: Sample, stat_shares: dict[str, float]) -> dict[str, _Scale]:
     shape = type_info(type(rules))
-    parameters = engine_for(rules).parameters
+    parameters = engine_for(rules).parameters_to_fit()
+    traits = sample.traits | {Trait.STATS} if stat_shares else sample.traits
     scales = {}
     assert isinstance(shape, StructType)
     for field in shape.fields:
         parameter = parameters.get(field.encode_name)
-        if not parameter or (parameter.needs and parameter.needs not in sample.traits):
+        if not parameter or (parameter.needs and parameter.needs not in traits):
             continue
+        if parameter.needs == Trait.STARTS and not rules.starts_from:
+            continue
+        if rules.auto_tune and parameter.in_games:
+            parameter = parameter._replace(**parameter.in_games._asdict())
         if isinstance(field.type, DictType):
             assert isinstance(field.type.value_type, FloatType)
             high = field.type.value_type.le or 0
-            scales[field.encode_name] = _Scale(parameter, parameter.centre or 0, 0, high, sample.stat_shares)
+            scales[field.encode_name] = _Scale(parameter, parameter.centre or 0, 0, high, stat_shares)
         else:
             assert isinstance(field.type, FloatType)
             low, high = field.type.ge or 0, field.type.le or 0

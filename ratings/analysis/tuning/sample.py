@@ -1,11 +1,7 @@
-"""The part of a history that settings are fitted on. Its size is bounded, and so is its replay time.
-
-It is the start, where the ratings follow from the settings alone. A later stretch would begin from ratings made under
-other settings, and the fit would bend its own to make up for those.
-"""
+"""The matches that settings are fitted on. Their number is bounded, and so is the time that a replay of them takes."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from itertools import combinations
 from math import comb, fsum, sqrt
 from statistics import fmean
@@ -24,9 +20,14 @@ ENTRY_WORK = 6
 STATS_WORK = 2
 
 
+def work_of(result: Result) -> int:
+    with_stats = sum(seat.stats is not None for side in result.sides if len(side) > 1 for seat in side)
+    return ENTRY_WORK + len(result.players()) + comb(len(result.sides), 2) + STATS_WORK * with_stats
+
+
 class Sample:
-    def __init__(self, entries: Iterable[LedgerEntry], matches: int) -> None:
-        """Take as many of the first `matches` matches as MAX_WORK allows, with the other entries among them."""
+    def __init__(self, entries: Iterable[LedgerEntry], matches: int, ignored_stats: Collection[str] = ()) -> None:
+        """Take the first `matches` matches, with the other entries among them."""
         self.entries: list[LedgerEntry] = []
         self.matches = 0
         self.traits: set[Trait] = set()
@@ -35,28 +36,33 @@ class Sample:
         self._smaller_sides = Counter[int]()
         self._games = Counter[int]()
         self._games_with_stat = Counter[str]()
-        self._work = 0
         for entry in entries:
-            if self.matches == matches or self._work >= MAX_WORK:
+            if self.matches == matches or len(self.entries) >= MAX_WORK // ENTRY_WORK:
                 break
             self.entries.append(entry)
-            self._work += ENTRY_WORK
             if entry.kind == MATCH:
                 self._add_match(decode_result(entry.body))
         # Scores that are always 1–0 only repeat the result.
         if len(set(self._margins)) > 1:
             self.traits.add(Trait.MARGINS)
         self.stat_shares: dict[str, float] = {}
+        for name in ignored_stats:
+            del self._games_with_stat[name]
         if self._games_with_stat:
             results = (decode_result(entry.body) for entry in self.entries if entry.kind == MATCH)
             self.stat_shares = stat_shares(results, self._games_with_stat)
-        if self.stat_shares:
-            self.traits.add(Trait.STATS)
 
     @property
     def has_stats(self) -> bool:
         """Whether any player has both stats and team-mates to compare them with."""
         return bool(self._games_with_stat)
+
+    def has_stat(self, name: str) -> bool:
+        return name in self._games_with_stat
+
+    @property
+    def players(self) -> Collection[int]:
+        return self._games.keys()
 
     @property
     def usual_margin(self) -> float:
@@ -84,11 +90,9 @@ class Sample:
     def _add_match(self, result: Result) -> None:
         self.matches += 1
         self._games.update(result.players())
-        self._work += len(result.players()) + comb(len(result.sides), 2)
         for seat in (seat for side in result.sides if len(side) > 1 for seat in side):
             if seat.stats:
                 self._games_with_stat.update(seat.stats.named().keys())
-                self._work += STATS_WORK
         if len(result.sides) > 2:
             self.traits.add(Trait.MANY_SIDES)
         sizes = {round(fsum([1 if seat.leaver else seat.participation for seat in side]), 1) for side in result.sides}

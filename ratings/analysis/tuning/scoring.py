@@ -1,4 +1,4 @@
-"""Score forecasts on the last 30% of a history, both raw and as they would have been calibrated at the time."""
+"""Score forecasts on the last 30% of some matches, both raw and as they would have been calibrated at the time."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -103,7 +103,7 @@ def score(forecasts: Iterable[list[Pair]], matches: int, damping: float = 1.0) -
     return scores
 
 
-def margin_of_error(values: Sequence[float]) -> float | None:
+def margin_of_error(values: Sequence[float], t: float = T_95) -> float | None:
     """Return half the width of a 95% interval for the mean, or None if there are too few values.
 
     Neighbouring matches share players, so the spread is taken between the means of consecutive batches.
@@ -112,4 +112,4 @@ def margin_of_error(values: Sequence[float]) -> float | None:
         return None
     edges = [len(values) * batch // BATCHES for batch in range(BATCHES + 1)]
     means = [fmean(values[start:end]) for start, end in pairwise(edges)]
-    return T_95 * stdev(means) / sqrt(BATCHES)
+    return t * stdev(means) / sqrt(BATCHES)

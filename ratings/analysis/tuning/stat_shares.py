@@ -1,6 +1,6 @@
 """Find which stats say most about a player, in one pass however many there are.
 
-Each player has a running mean of how their stats compare with their team-mates'. Results are then regressed on the
+Each player has a running mean of how their stats compare with their team-mates'. Results are then set against the
 sides' averages of those means. So a stat counts only if players who do well on it go on to win.
 """
 
@@ -20,30 +20,28 @@ MAX_KEPT = 4
 PRIOR_GAMES = 2
 # A stat is kept at this many standard errors. The fit then tests the stats as a whole.
 CLEAR_ERRORS = 2.5
-# Keeps two stats that always agree from making the regression singular.
+# Keeps a stat that hardly ever differs from looking clear.
 RIDGE = 1.0
 
 
 def stat_shares(results: Iterable[Result], games_with: Counter[str]) -> dict[str, float]:
     """Return a signed weight for each stat that foretells wins. Their sizes add up to 1, unless there are none."""
     names = [name for name, _ in games_with.most_common(MAX_TRIED)]
-    squares, with_results = _normal_equations(results, names)
-    kept = list(range(len(names)))
-    while kept:
-        covariance = np.linalg.inv(squares[np.ix_(kept, kept)] + RIDGE * np.eye(len(kept)))
-        weights = covariance @ with_results[kept]
-        # A result is 1 or −1, so its variance is at most 1.
-        errors = np.abs(weights) / np.sqrt(np.diag(covariance))
-        if len(kept) <= MAX_KEPT and errors.min() >= CLEAR_ERRORS:
-            return {
-                names[index]: float(weight / np.abs(weights).sum()) for index, weight in zip(kept, weights, strict=True)
-            }
-        del kept[errors.argmin()]
-    return {}
+    squares, with_results = _sums(results, names)
+    # Each stat is judged by itself. Several that tell the same are all worth having, as their noise then cancels.
+    # A result is 1 or −1, so its variance is at most 1.
+    errors = dict(zip(names, (with_results / np.sqrt(squares + RIDGE)).tolist(), strict=True))
+    clear = sorted((name for name in names if abs(errors[name]) >= CLEAR_ERRORS), key=lambda name: -abs(errors[name]))
+    return as_shares({name: errors[name] for name in clear[:MAX_KEPT]})
 
 
-def _normal_equations(results: Iterable[Result], names: Sequence[str]) -> tuple[Array, Array]:
-    squares = np.zeros((len(names), len(names)))
+def as_shares(weights: dict[str, float]) -> dict[str, float]:
+    total = sum(map(abs, weights.values()))
+    return {name: weight / total for name, weight in weights.items() if weight}
+
+
+def _sums(results: Iterable[Result], names: Sequence[str]) -> tuple[Array, Array]:
+    squares = np.zeros(len(names))
     with_results = np.zeros(len(names))
     totals: dict[int, Array] = defaultdict(lambda: np.zeros(len(names)))
     games = Counter[int]()
@@ -54,8 +52,9 @@ def _normal_equations(results: Iterable[Result], names: Sequence[str]) -> tuple[
         ]
         pairs = list(combinations(zip(result.placements, means, strict=True), 2))
         leads = np.array([np.sign(other_place - place) * (own - other) for (place, own), (other_place, other) in pairs])
-        squares += leads.T @ leads / len(pairs)
-        with_results += leads.mean(axis=0)
+        lead = leads.mean(axis=0)
+        squares += lead * lead
+        with_results += lead
         by_stat = [distances_in(result, name) for name in names]
         for player in set().union(*by_stat):
             totals[player] += [distances.get(player, 0.0) for distances in by_stat]

@@ -1,27 +1,29 @@
-from collections import Counter
+"""Try rules on a ledger's latest matches. The first 70% of those choose the settings, and the rest score them."""
+
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import dropwhile, islice, takewhile
 
 from msgspec.structs import replace
 
-from integrations import database
-from playlists.models import Playlist
-from playlists.rules import MODELS, Rules, under_model
+from playlists.models import BEGINNING_OF_TIME
+from playlists.rules import Rules
+from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.analysis.forecasts.calibration import Pair
 from ratings.analysis.forecasts.evidence import Evidence
 from ratings.analysis.forecasts.hindsight import Hindsight
 from ratings.analysis.tuning.candidates import candidates, has_advantages_to_fit, with_advantages
 from ratings.analysis.tuning.clear_advantages import ClearAdvantages, clear_advantages
 from ratings.analysis.tuning.fitting import Fitted, fit, most_passes
-from ratings.analysis.tuning.sample import Sample
-from ratings.analysis.tuning.scoring import Scores, score, training_length
+from ratings.analysis.tuning.sample import MAX_WORK, Sample, work_of
+from ratings.analysis.tuning.scoring import TRAINING_SHARE, Scores, score, training_length
 from ratings.engines import engine_for
 from ratings.engines.advantages import NO_ADVANTAGES, Advantages
 from ratings.engines.base import Result
 from ratings.engines.parameters import Trait
 from ratings.engines.uncertain import SCALE
 from ratings.ledger.entries import Ledger, LedgerEntry
-from ratings.ledger.replay import ENTRIES_PER_REPORT, MATCH, Progress
+from ratings.ledger.replay import ENTRIES_PER_REPORT, MATCH, Progress, no_progress
 from ratings.ledger.results import decode_result
 
 # Ratings absorb a part of an advantage that the rules do not give. Each further pass recovers more of it.
@@ -29,70 +31,102 @@ ADVANTAGE_PASSES = 2
 
 
 class Trial:
-    def __init__(self, playlist: Playlist, progress: Progress) -> None:
-        self.ledger = Ledger.frozen(playlist)
-        self._now = database.clock()
+    def __init__(
+        self,
+        ledger: Ledger,
+        now: int,
+        own: Rules,
+        bases: list[Rules],
+        progress: Progress = no_progress,
+        most_work: int = MAX_WORK,
+    ) -> None:
+        """`bases` are the rules to set out from, one for each model. Those that cannot rate every match are dropped."""
+        self.ledger = ledger
+        self._now = now
         self._progress = progress
         self._entries_read = 0
         self._entries_to_read = 0
-        self.matches = self._draws = 0
-        # Seasons, leavers and placements are the operator's policy, and stay as they are.
-        models = [name for name, rules in MODELS.items() if playlist.teams <= rules.max_sides]
-        engines = [engine_for(under_model(playlist.rules, name)) for name in models]
+        self.bases = bases
+        self.all_matches = 0
+        self.matches = 0
+        self._first = (BEGINNING_OF_TIME + 1, 0)
+        self._find_the_latest_matches(most_work)
         self.traits: set[Trait] = set()
+        self._draws = 0
         self._party_sides = Counter[int]()
+        self._players: set[int] = set()
         for entry in self._entries():
             if entry.kind == MATCH:
-                self.matches += 1
-                result = decode_result(entry.body)
-                engines = [engine for engine in engines if not engine.why_unsuitable(result)]
-                if len(set(result.placements)) == 1:
-                    self._draws += 1
-                if result.has_details:
-                    self._note_details(result)
-        self.bases: list[Rules] = [engine.rules for engine in engines]
+                self._note(decode_result(entry.body))
         self._training = training_length(self.matches)
-        self.sample = Sample(self._entries(), self._training)
+        self.sample = Sample(
+            self._entries(), self._training, own.ignored_stats if isinstance(own, AdaptiveTeamRules) else ()
+        )
+        if not ledger.starts.keys().isdisjoint(self.sample.players):
+            self.sample.traits.add(Trait.STARTS)
+        self._earlier_rules = {rules.model: rules for rules in (*self.bases, own)}
+        self._warmed_up: dict[str, Hindsight] = {}
         self._entries_read = 0
-        self._entries_to_read = self.matches + sum(map(self._most_entries, self.bases))
+        self._entries_to_read = self.all_matches + sum(map(self._most_entries, self.bases))
 
     @property
     def usual_side_with_a_party(self) -> int:
         return self._party_sides.most_common(1)[0][0]
 
+    @property
+    def points_per_log_odds(self) -> float:
+        """Forecasts are of decided matches, but a rating expects draws too, which bring every result nearer to even."""
+        return SCALE * (1 - self._draws / self.matches)
+
     def tune(self, base: Rules) -> Fitted:
         """Find a model's best settings, without looking at the matches that they will be scored on."""
         for _ in range(ADVANTAGE_PASSES):
-            base = self._with_fitted_advantages(base)
+            base, _found = self.with_advantages(base, self._training)
 
         def replay(rules: Rules, entries: Iterable[LedgerEntry]) -> Evidence:
-            return _evidence(rules, islice(self._forecasts(rules, self._with_progress(entries)), self._training))
+            return _evidence(rules, self._forecasts(rules, self._with_progress(entries)))
 
         if engine_for(base).parameters:
             fitted = fit(base, self.sample, replay)
         else:
             tried = candidates(base, self.traits)
             fitted = Fitted(min(tried, key=lambda rules: replay(rules, self.sample.entries).loss()), set())
-        return fitted._replace(rules=self._with_fitted_advantages(fitted.rules))
+        return fitted._replace(rules=self.with_advantages(fitted.rules, self._training)[0])
 
     def score(self, rules: Rules) -> Scores:
-        """Score rules as if they had always applied. Even the playlist's own rules may be new."""
         return score(self._forecasts(rules, self._entries()), self.matches, engine_for(rules).forecast_damping)
 
-    def advantages(self, rules: Rules, matches: int | None = None) -> ClearAdvantages:
+    def with_advantages(self, rules: Rules, matches: int | None = None) -> tuple[Rules, ClearAdvantages | None]:
         """Measure advantages in full, by rating under these rules but forecasting without any advantage."""
-        forecasts = islice(self._forecasts(rules, self._entries(), NO_ADVANTAGES), matches)
-        return clear_advantages(_evidence(rules, forecasts).regression())
-
-    def _with_fitted_advantages(self, rules: Rules) -> Rules:
         if not has_advantages_to_fit(rules, self.traits):
-            return rules
-        found = self.advantages(rules, self._training)
-        # Forecasts are of decided matches, but a rating expects draws too, which bring every result nearer to even.
-        decided_share = 1 - self._draws / self.matches
-        return with_advantages(rules, found.advantages, SCALE * decided_share, self.traits)
+            return rules, None
+        forecasts = islice(self._forecasts(rules, self._entries(), NO_ADVANTAGES), matches)
+        found = clear_advantages(_evidence(rules, forecasts).regression())
+        return with_advantages(rules, found.advantages, self.points_per_log_odds, self.traits), found
 
-    def _note_details(self, result: Result) -> None:
+    def _find_the_latest_matches(self, most_work: int) -> None:
+        engines = list(map(engine_for, self.bases))
+        latest: deque[tuple[int, int, int]] = deque()
+        work = 0
+        for entry in self._with_progress(self.ledger.entries(through=self._now)):
+            if entry.kind == MATCH:
+                self.all_matches += 1
+                result = decode_result(entry.body)
+                engines = [engine for engine in engines if not engine.why_unsuitable(result)]
+                latest.append((entry.at, entry.entry_id, work_of(result)))
+                work += latest[-1][2]
+                while work > most_work / TRAINING_SHARE:
+                    work -= latest.popleft()[2]
+        self.bases = [engine.rules for engine in engines]
+        self.matches = len(latest)
+        if self.matches < self.all_matches:
+            self._first = latest[0][:2]
+
+    def _note(self, result: Result) -> None:
+        self._players.update(self.ledger.aliases.get(player, player) for player in result.players())
+        self._draws += len(set(result.placements)) == 1
+        if not result.has_details:
+            return
         if any(seat.stats for side in result.sides for seat in side):
             self.traits.add(Trait.STATS)
         if result.roles:
@@ -106,21 +140,30 @@ class Trial:
         self, rules: Rules, entries: Iterable[LedgerEntry], advantages: Advantages | None = None
     ) -> Iterator[list[Pair]]:
         counted = engine_for(rules).advantages if advantages is None else advantages
-        # Divisions change no rating, and following them would take a quarter of the time.
-        ledger = self.ledger.with_rules(replace(rules, demotion_margin=0.0))
-        return Hindsight(ledger, self._now, counted).forecasts(entries)
+        return self._warm_up(rules.model).continued(_without_divisions(rules), counted).forecasts(entries)
+
+    def _warm_up(self, model: str) -> Hindsight:
+        """Rate all that came before the latest matches, once for each model, and keep the players who play on."""
+        if model not in self._warmed_up:
+            ledger = self.ledger.with_rules(_without_divisions(self._earlier_rules[model]))
+            self._warmed_up[model] = replay = Hindsight(ledger, self._now, NO_ADVANTAGES)
+            earlier = takewhile(lambda entry: entry[:2] < self._first, ledger.entries(through=self._first[0]))
+            deque(replay.forecasts(self._with_progress(earlier)), maxlen=0)
+            replay.standings = {player: row for player, row in replay.standings.items() if player in self._players}
+        return self._warmed_up[model]
 
     def _most_entries(self, base: Rules) -> int:
         """An upper bound on the entries replayed to tune, score and explain these rules."""
-        full_passes = ADVANTAGE_PASSES + 3 if has_advantages_to_fit(base, self.traits) else 1
+        whole_passes = ADVANTAGE_PASSES + 3 if has_advantages_to_fit(base, self.traits) else 1
         if engine_for(base).parameters:
             sample_passes = most_passes(base, self.sample)
         else:
             sample_passes = len(candidates(base, self.traits))
-        return sample_passes * self.sample.matches + full_passes * self.matches
+        return sample_passes * self.sample.matches + (whole_passes - 1) * self.matches + self.all_matches
 
     def _entries(self) -> Iterator[LedgerEntry]:
-        return self._with_progress(self.ledger.entries(through=self._now))
+        entries = self.ledger.entries(self._first[0] - 1, self._now)
+        return self._with_progress(dropwhile(lambda entry: entry[:2] < self._first, entries))
 
     def _with_progress(self, entries: Iterable[LedgerEntry]) -> Iterator[LedgerEntry]:
         for entry in entries:
@@ -128,6 +171,11 @@ class Trial:
                 self._progress(min(1, self._entries_read / self._entries_to_read) if self._entries_to_read else 0)
             self._entries_read += 1
             yield entry
+
+
+def _without_divisions(rules: Rules) -> Rules:
+    """Divisions change no rating, and following them would take a quarter of the time."""
+    return replace(rules, divisions=())
 
 
 def _evidence(rules: Rules, forecasts: Iterable[list[Pair]]) -> Evidence:

@@ -12,7 +12,7 @@ from playlists.models import Playlist
 from ratings.corrections.kinds import KINDS
 from ratings.engines import engine_for
 from ratings.engines.scores import places_by_value
-from ratings.events.facts import BanChanged, CorrectionApplied, MatchRated, Milestone, SeasonClosed
+from ratings.events.facts import BanChanged, CorrectionApplied, MatchRated, Milestone, RulesTuned, SeasonClosed
 from ratings.events.feed import Batch, StoredEvent
 from ratings.models import Event, Player, Webhook
 from ratings.queries.naming import label
@@ -64,6 +64,9 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: StoredEvent
             ]
             lines = [f"Season {fact.number} has ended.", *podium]
             link = _link(playlist, "season", fact.number)
+        case RulesTuned():
+            lines = ["The rating rules have tuned themselves to the latest matches. Nobody's rating has moved."]
+            link = _link(playlist, "how")
         case BanChanged():
             lines = [f"{names[fact.player]} {'was banned' if fact.is_banned else 'is no longer banned'}."]
             link = ""

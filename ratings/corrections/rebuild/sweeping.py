@@ -25,6 +25,7 @@ from ratings.models import (
     RewrittenPlayer,
     Season,
     Shift,
+    Start,
     StruckSeat,
 )
 
@@ -96,7 +97,7 @@ def _discard(unpublished: Generation) -> None:
             ratings.filter(retired=unpublished.pk).update(retired=None)
     _delete_seasons(Season.objects.filter(**of_this_generation))
     delete_final_seasons(FinalSeason.objects.filter(**of_this_generation))
-    for model in (StruckSeat, Revision, Correction, Entry, RuleSet):
+    for model in (StruckSeat, Start, Revision, Correction, Entry, RuleSet):
         database.delete_in_chunks(model.objects.filter(**of_this_generation))
 
 

@@ -58,4 +58,4 @@ def _format_settings(settings: dict[str, Any]) -> str:
 
 
 def _format_value(value: Any) -> str:
-    return json.dumps(value) if isinstance(value, dict) else f"{value:g}"
+    return json.dumps(value) if isinstance(value, dict | None) else f"{value:g}"

@@ -40,6 +40,7 @@ from ratings.transfer.records import (
     RevisionNote,
     RulesLine,
     SeedFields,
+    StartLine,
     VoidCause,
 )
 from ratings.transfer.sheets.grid import as_text
@@ -83,6 +84,11 @@ class _Exporter:
                 *(self._record(entry) for entry in chunk if not _is_withdrawn(entry)),
             ]
         yield from self._final_results()
+        self.ledger.load_starts()
+        for starts in database.in_batches(
+            start for start in self.ledger.starts.values() if start.player_id in self.players
+        ):
+            yield [StartLine(self.players[row.player_id].handle, seconds(row.at), *row.elsewhere) for row in starts]
         people = [player for player in self.players.values() if not player.merged_into_id]
         yield [HiddenLine(player.handle) for player in people if player.hidden and not player.erased]
         yield [BannedLine(player.handle, player.ban_ends_in_seconds) for player in people if player.banned]

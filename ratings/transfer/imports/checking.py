@@ -20,7 +20,7 @@ from ratings.ledger.match_ids import masked, masked_ids_of
 from ratings.ledger.replay import Progress
 from ratings.ledger.roster import aliases_of, look_up, player_by_key
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Correction, FinalSeason
+from ratings.models import Correction, FinalSeason, Start
 from ratings.models.players import STAND_IN
 from ratings.transfer.imports.comparing import Comparison, FileChanges
 from ratings.transfer.imports.erased import ErasedPlayers
@@ -42,6 +42,7 @@ from ratings.transfer.records import (
     MatchLine,
     MergeLine,
     RulesLine,
+    StartLine,
     keys_in,
     times_in,
 )
@@ -213,6 +214,8 @@ class ImportChecker:
                 self.report.seeds += 1
             case FinalLine():
                 self.report.final_results += len(record.rows)
+            case StartLine():
+                self.report.starts += 1
             case MergeLine():
                 self.report.merges += 1
             case FlagLine():
@@ -319,6 +322,14 @@ class ImportChecker:
             return self._is_new_merge(record)
         if isinstance(record, FinalLine):
             return self._is_new_final(record)
+        if isinstance(record, StartLine):
+            if record.player in self.erased:
+                return record.player in self._keys
+            return (
+                not Start.objects.as_of(self.playlist.generation)
+                .filter(player__owner=self.playlist.owner_id, player__key=record.player)
+                .exists()
+            )
         if isinstance(record, FlagLine):
             if record.player in self.erased:
                 return record.player in self._keys

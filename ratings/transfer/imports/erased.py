@@ -15,7 +15,7 @@ from ratings.ledger.roster import look_up, names_of
 from ratings.models import Change, Correction, Entry, Player, StruckSeat
 from ratings.models.names import normalized_name
 from ratings.models.players import key_digest
-from ratings.transfer.records import AdjustmentLine, FinalLine, FlagLine, Line, MatchLine, MergeLine, keys_in
+from ratings.transfer.records import AdjustmentLine, FinalLine, FlagLine, Line, MatchLine, MergeLine, StartLine, keys_in
 
 ERASED = "[erased]"
 # A name of more words than this is not looked for in free text.
@@ -91,7 +91,7 @@ class ErasedPlayers:
         elif isinstance(record, MergeLine):
             record.source = self._stand_in(record.source)
             record.into = self._stand_in(record.into)
-        elif isinstance(record, AdjustmentLine | FlagLine):
+        elif isinstance(record, AdjustmentLine | FlagLine | StartLine):
             record.player = self._stand_in(record.player)
 
     def is_their_name(self, name: str) -> bool:

@@ -18,7 +18,7 @@ from ratings.ledger.entries import LedgerEntry
 from ratings.ledger.revisions import write_revisions
 from ratings.ledger.roster import DatedName, enrol, look_up, remember_names, write_dated_names
 from ratings.ledger.storage import write_final_results
-from ratings.models import Correction, Entry, FinalResult, FinalSeason, Player, Revision, StagedPlayer, Upload
+from ratings.models import Correction, Entry, FinalResult, FinalSeason, Player, Revision, StagedPlayer, Start, Upload
 from ratings.transfer.imports.uploads import FILE_IS_GONE
 from ratings.transfer.problems import BadFile
 
@@ -97,6 +97,9 @@ class PreviewWriter:
     def add_final_results(self, season: FinalSeason, results: list[FinalResult]) -> None:
         pass
 
+    def add_start(self, start: Start) -> None:
+        pass
+
     def save(self, record: Correction) -> None:
         pass
 
@@ -167,6 +170,9 @@ class StageWriter:
     def add_final_results(self, season: FinalSeason, results: list[FinalResult]) -> None:
         season.save()
         write_final_results(season, results)
+
+    def add_start(self, start: Start) -> None:
+        start.save(force_insert=True)
 
     def save(self, record: Correction) -> None:
         record.save(update_fields=["arguments"] if record.pk else None)

@@ -16,7 +16,7 @@ from ratings.corrections.workspace import Workspace
 from ratings.ledger.applying import Close
 from ratings.ledger.results import encode_result
 from ratings.ledger.roster import DatedName
-from ratings.models import Correction, Entry, FinalResult, FinalSeason, Revision
+from ratings.models import Correction, Entry, FinalResult, FinalSeason, Revision, Start
 from ratings.models.causes import BY_ITS_ID, Cause, VoidedBy, as_stored
 from ratings.transfer.imports.checking import CHUNK_RECORDS, ImportChecker
 from ratings.transfer.imports.comparing import FileChanges
@@ -37,6 +37,7 @@ from ratings.transfer.records import (
     MergeLine,
     Note,
     RevisionNote,
+    StartLine,
     VoidCause,
     keys_in,
 )
@@ -113,6 +114,8 @@ class ImportPlanner:
             elif isinstance(record, MergeLine):
                 self._workspace.merge(ids[record.source], ids[record.into])
                 self._save(Merge(ids[record.source], ids[record.into]), record, player_id=ids[record.source])
+            elif isinstance(record, StartLine):
+                self._add_start(record, ids[record.player])
             elif isinstance(record, FinalLine):
                 self._add_final_results(record, ids)
             elif isinstance(record, MatchLine | CloseLine | AdjustmentLine):
@@ -213,6 +216,14 @@ class ImportPlanner:
     def _revision(self, correction: Correction, body: str, causes: frozenset[Cause]) -> Revision:
         state = {"body": body, "voided": bool(causes), "stored_causes": as_stored(causes)}
         return Revision(playlist=self._playlist, correction=correction, added=self._generation.pk, **state)
+
+    def _add_start(self, line: StartLine, player_id: int) -> None:
+        if player_id not in self._plan.ledger.starts:
+            where = {"playlist": self._playlist, "player_id": player_id, "added": self._generation.pk}
+            start = Start(at=microseconds(line.at), lead=line.lead, deviation=line.deviation, **where)
+            self._plan.ledger.starts[player_id] = start
+            self._plan.reach_back_to(start.at)
+            self._writer.add_start(start)
 
     def _add_final_results(self, line: FinalLine, ids: dict[str, int]) -> None:
         if line.season not in self._final_seasons:

@@ -14,6 +14,7 @@ class ImportReport:
     duplicates: int = 0
     adjustments: int = 0
     seeds: int = 0
+    starts: int = 0
     closes: int = 0
     final_results: int = 0
     merges: int = 0
@@ -37,12 +38,13 @@ class ImportReport:
     def adds_anything(self) -> bool:
         added = (self.matches, self.adjustments, self.closes, self.merges, self.hidden, self.banned, self.rule_versions)
         revised = (self.edited, self.removed, self.restored, self.reordered)
-        return any((*added, self.seeds, self.final_results, *revised))
+        return any((*added, self.seeds, self.starts, self.final_results, *revised))
 
     def summary(self) -> str:
         extras = {
             "adjustment": self.adjustments,
             "seed": self.seeds,
+            "start": self.starts,
             "season close": self.closes,
             "final result": self.final_results,
             "merge": self.merges,

@@ -25,7 +25,7 @@ from ratings.lifecycle.deleting import (
     request_organization_deletion,
     request_playlist_deletion,
 )
-from ratings.models import Calibration, Entry, Job, Player, RewrittenPlayer, StagedPlayer, Webhook
+from ratings.models import Calibration, Entry, Job, Player, RewrittenPlayer, StagedPlayer, Start, Tuning, Webhook
 from tests.support.admin import player_url, playlist_url, upload
 from tests.support.api import erase
 from tests.support.fair_play import add_flag
@@ -116,7 +116,9 @@ def fill(lobby, staff):
     webhook.deliveries.create(at=timezone.now(), status=400, answer=f"Who is {NAME}?")
     fit = {"base_rule_set_id": 1, "matches": 1, "confidence": 1, "size_advantage": 0, "through": database.clock()}
     Calibration.objects.update_or_create(playlist=playlist, defaults=fit)
+    Tuning.objects.update_or_create(playlist=playlist, defaults={"at": database.clock(), "matches": 1, "job_id": 1})
     generation, player = lobby.playlist().generation, Player.objects.get(key="b")
+    Start.objects.create(playlist=playlist, player=player, added=0, at=database.clock(), lead=0, deviation=99)
     RewrittenPlayer.objects.create(generation=generation, player=player)
     StagedPlayer.objects.create(owner_id=lobby.owner.pk, generation_id=generation.pk, player_id=player.pk)
 

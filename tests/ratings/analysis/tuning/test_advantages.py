@@ -175,3 +175,11 @@ def test_the_fit_weighs_the_stats_that_follow_skill(lobby):
     assert weights
     assert all(weight > 0 if name == "caps" else name == "deaths" and weight < 0 for name, weight in weights.items())
     assert learned[2].startswith("Stats matter")
+
+
+@pytest.mark.slow
+@only_once
+def test_the_party_that_a_report_describes_is_the_one_that_it_offers(lobby):
+    settings, learned = fitted(lobby, in_teams(700, role=0, harbour=0, party=150, maps=1, size=2, players=30)[0])
+    [sentence] = [sentence for sentence in learned if "party" in sentence]
+    assert f"is worth about {settings['adaptive_team']['partyAdvantage']:.0f} points" in sentence

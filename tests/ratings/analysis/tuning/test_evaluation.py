@@ -68,7 +68,7 @@ def test_one_action_hands_a_clear_winner_to_the_re_rating_preview(new_lobby, sta
     assert report["alternatives"][0]["interval"][1] < 0
     assert 'class="reliability"' in page.text
     apply(staff, previewed(staff, staff.post(page.context["winner"]["rerate_url"])))
-    assert lobby.playlist().rules == read_rules(report["winner"])
+    assert lobby.playlist().rules == read_rules(report["winner"] | {"autoTune": True})
     assert evaluated(lobby)["logLoss"] == report["alternatives"][0]["logLoss"]
 
 

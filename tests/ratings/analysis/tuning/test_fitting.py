@@ -4,13 +4,13 @@ import re
 import pytest
 from pytest import approx
 
+from integrations import database
 from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.analysis.forecasts.hindsight import Hindsight
-from ratings.analysis.tuning import sample
 from ratings.analysis.tuning.candidates import tuned_settings
 from ratings.analysis.tuning.evaluating import evaluate
 from ratings.analysis.tuning.trial import Trial
-from ratings.ledger.replay import no_progress
+from ratings.ledger.entries import Ledger
 from tests.support.histories import improving, simulated
 from tests.support.lobby import result
 from tests.support.marks import only_once
@@ -31,8 +31,9 @@ def evaluated(lobby, lines):
 
 def test_the_fit_recovers_a_learning_curve_a_size_advantage_and_a_margin(lobby):
     report = evaluated(lobby, improving(3000, experience=180, size_advantage=3.5, margin_scale=6))
-    found = {name: fitted(report)[name] for name in ("experience", "sizeAdvantage", "marginScale")}
-    assert found == approx({"experience": 180, "sizeAdvantage": 3.5, "marginScale": 6}, rel=0.25)
+    found = {name: fitted(report)[name] for name in ("newcomerGap", "sizeAdvantage", "marginScale")}
+    # The first 100 games give 3.1 times `experience`.
+    assert found == approx({"newcomerGap": 3.1 * 180, "sizeAdvantage": 3.5, "marginScale": 6}, rel=0.25)
     assert report["winner"]["model"] == "adaptive_team"
     practice, size, margin = report["learned"]
     assert practice.startswith("Players improve")
@@ -43,7 +44,7 @@ def test_the_fit_recovers_a_learning_curve_a_size_advantage_and_a_margin(lobby):
 
 def test_it_finds_no_learning_and_no_advantage_where_there_is_none(lobby):
     report = evaluated(lobby, improving(2000, experience=0, size_advantage=0, margin_scale=6))
-    assert fitted(report)["experience"] == 0
+    assert fitted(report)["experience"] == fitted(report)["newcomerGap"] == 0
     assert abs(fitted(report)["sizeAdvantage"]) < 0.4
     assert report["learned"][:2] == [
         "There is no clear sign that players improve with practice.",
@@ -75,6 +76,7 @@ def test_practice_is_described_over_no_more_games_than_anybody_has_played(lobby)
 def test_on_a_short_history_it_stays_near_the_defaults(lobby):
     settings = fitted(evaluated(lobby, improving(20, experience=400, size_advantage=6, margin_scale=6)))
     assert settings.pop("marginWeight") == 0
+    assert settings.pop("fieldDamping") is None
     del settings["marginScale"]
     for name, value in settings.items():
         assert value == approx(DEFAULTS.settings()[name], rel=0.5)
@@ -114,7 +116,6 @@ def test_progress_rises_in_small_steps_and_never_falls(lobby):
 
 @pytest.mark.parametrize("matches", [200, 800])
 def test_each_pass_of_a_fit_is_as_short_however_long_the_ledger(lobby, monkeypatch, matches):
-    monkeypatch.setattr(sample, "MAX_WORK", 900)
     lobby.import_file(simulated(matches, spread=1))
     passes, forecasts = [], Hindsight.forecasts
 
@@ -123,8 +124,9 @@ def test_each_pass_of_a_fit_is_as_short_however_long_the_ledger(lobby, monkeypat
         return forecasts(self, entries)
 
     monkeypatch.setattr(Hindsight, "forecasts", counted)
-    Trial(lobby.playlist(), no_progress).tune(DEFAULTS)
-    assert set(passes) == {100}
+    Trial(Ledger.frozen(lobby.playlist()), database.clock(), DEFAULTS, [DEFAULTS], most_work=910).tune(DEFAULTS)
+    # The first pass rates what came before the latest 144 matches.
+    assert (passes[0], set(passes[1:])) == (matches - 144, {100})
     assert len(passes) < 60
 
 
