@@ -1,0 +1,1 @@
+"""A simulated game whose lobbies are formed from the ratings under test."""

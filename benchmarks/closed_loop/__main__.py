@@ -1,0 +1,102 @@
+"""Simulate games whose lobbies are formed from the ratings under test, and print how fair their matches were."""
+
+import argparse
+import gzip
+import os
+import tempfile
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+import django
+
+from benchmarks.closed_loop.game import Figures, Rater, run
+from benchmarks.closed_loop.peers import OpenSkill, OpenSkillWithWeights, PerfectKnowledge, TrueSkill
+from benchmarks.closed_loop.worlds import FIVES, WORLDS, World
+from integrations.garbage import collect_garbage_less_often
+
+Raters = dict[str, Callable[[World], Rater]]
+# About what tuning finds in the first world. They are fixed here, so that only the style differs.
+WITH_STATS = {
+    "autoTune": False,
+    "marginWeight": 0.4,
+    "marginScale": 3.3,
+    "statWeights": {"impact": 1},
+    "statScale": 420,
+}
+
+
+def ours(**settings: object) -> Callable[[World], Rater]:
+    # This needs Django to be set up.
+    from benchmarks.closed_loop.ours import Ladderkeep
+
+    return lambda world: Ladderkeep(world, **settings)
+
+
+def compare(title: str, world: World, raters: Raters, seed: int) -> None:
+    print(f"\n{title:34}lopsided   novices  within 2 deviations  second accounts  padders", flush=True)
+    for name, rater in raters.items():
+        print(f"  {name:32}{_row(run(world, rater(world), seed))}", flush=True)
+
+
+def _row(figures: Figures) -> str:
+    formats = ((8, ".1%"), (10, ".1%"), (21, ".1%"), (17, "+.0f"), (9, "+.0f"))
+    cells = zip(figures, formats, strict=False)
+    return "".join(("" if value is None else format(value, form)).rjust(width) for value, (width, form) in cells)
+
+
+def beside_peers(title: str, seed: int, matches: int | None) -> None:
+    world = replace(WORLDS[title], matches=matches or WORLDS[title].matches)
+    raters: Raters = {"Ladderkeep": ours(), "OpenSkill": OpenSkill}
+    if world.stats:
+        raters["OpenSkill with weights"] = OpenSkillWithWeights
+    compare(title, world, raters | {"TrueSkill": TrueSkill, "perfect knowledge": PerfectKnowledge}, seed)
+
+
+def padding(seed: int, matches: int | None) -> None:
+    raters = {"with styles": ours(**WITH_STATS), "without styles": ours(**WITH_STATS, statStyle=0)}
+    compare("5v5, 3% of players pad", replace(FIVES, padders=0.03, matches=matches or 12_000), raters, seed)
+
+
+def starts(seed: int, matches: int | None) -> None:
+    world = replace(WORLDS["5v5, results alone"], matches=matches or FIVES.matches)
+    compare("5v5, results alone", world, {"Ladderkeep with startsFrom": ours(startsFrom="another")}, seed)
+
+
+def drift(seed: int, matches: int | None) -> None:
+    world = replace(FIVES, matches=matches or 50_000, matches_a_day=600)
+    figures = run(world, ours()(world), seed)
+    print(f"\nEstablished players, after each tenth of {world.matches:,} matches\n  {_row(figures)}")
+    print("  mean rating    ", *(f"{rating:5.0f}" for rating, _ in figures.means))
+    print("  mean true skill", *(f"{skill:5.0f}" for _, skill in figures.means), flush=True)
+
+
+def main() -> None:
+    others = {"padding": padding, "starts": starts, "drift": drift}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", help=f"by default, all of: {'; '.join([*WORLDS, *others])}")
+    parser.add_argument("--seed", type=int, default=7)
+    parser.add_argument("--matches", type=int, help="in place of each part's own number")
+    parser.add_argument("--history", type=Path, help="score a real history instead, gzipped or not")
+    options = parser.parse_args()
+    if unknown := set(options.parts) - {*WORLDS, *others}:
+        parser.error(f"there is no part called {unknown.pop()!r}")
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(DJANGO_SETTINGS_MODULE="config.settings", LADDERKEEP_DATA_DIR=folder, DATABASE_URL="")
+        django.setup()
+        collect_garbage_less_often()
+        if options.history:
+            from benchmarks.closed_loop.real_history import score_history
+
+            data = options.history.read_bytes()
+            score_history(gzip.decompress(data) if options.history.suffix == ".gz" else data)
+            return
+        for part in options.parts or [*WORLDS, *others]:
+            if part in WORLDS:
+                beside_peers(part, options.seed, options.matches)
+            else:
+                others[part](options.seed, options.matches)
+
+
+if __name__ == "__main__":
+    main()

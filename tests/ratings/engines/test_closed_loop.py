@@ -1,0 +1,52 @@
+"""The engine in a small simulated game, whose lobbies are formed from its ratings."""
+
+from dataclasses import replace
+from statistics import fmean
+
+import pytest
+
+from benchmarks.closed_loop.game import run
+from benchmarks.closed_loop.ours import Ladderkeep
+from benchmarks.closed_loop.peers import OpenSkillWithWeights, PerfectKnowledge, TrueSkill
+from benchmarks.closed_loop.worlds import FIVES, WORLDS
+
+SMALL = replace(FIVES, matches=1500, players=200)
+WITH_STATS = {
+    "autoTune": False,
+    "marginWeight": 0.4,
+    "marginScale": 3.3,
+    "statWeights": {"impact": 1},
+    "statScale": 420,
+}
+
+
+def test_better_knowledge_makes_fairer_matches():
+    raters = [PerfectKnowledge(SMALL), Ladderkeep(SMALL, **WITH_STATS), OpenSkillWithWeights(SMALL), TrueSkill(SMALL)]
+    lopsided = [run(SMALL, rater, seed=1).lopsided for rater in raters]
+    assert lopsided == sorted(lopsided)
+
+
+def test_with_styles_a_support_comes_back_toward_their_skill():
+    def error(style):
+        world = replace(SMALL, matches=3000, stats={"impact": (1, 1, 1.3)})
+        rater = Ladderkeep(world, **WITH_STATS, statStyle=style)
+        people = {}
+        rate = rater.rate
+        rater.rate = lambda result, sides, at: (
+            people.update((one.id, one) for side in sides for one in side),
+            rate(result, sides, at),
+        )
+        run(world, rater, seed=1)
+        people = {pk: one for pk, one in people.items() if one.games > 100}
+        errors = {one.id: rater.rating(one) - one.skill for one in people.values()}
+        return fmean(errors.values()) - fmean(errors[one.id] for one in people.values() if one.biases["impact"] < -1)
+
+    assert 0 < error(280) < 0.85 * error(0)
+
+
+@pytest.mark.parametrize("sides", [2, 8, 64])
+def test_deviations_are_honest_in_a_field_of_any_size(sides):
+    world = replace(
+        WORLDS["royale of 60"], sides=sides, queue=128, players=256, matches=6400 // sides, matches_a_day=999
+    )
+    assert 0.88 < run(world, Ladderkeep(world, autoTune=False), seed=1).covered < 0.99
