@@ -53,7 +53,7 @@ def with_preset(fields: dict[str, Any]) -> dict[str, Any]:
     if "preset" not in fields:
         return fields
     settings = dict(PRESETS[fields["preset"]].settings)
-    if fields.get("model", settings["model"]) != settings["model"]:
-        # Another model has another scale.
+    if fields.get("model", settings["model"]) not in (settings["model"], "glicko2_team"):
+        # Glicko-2 has the scale of the presets' divisions, and the other models do not.
         settings.pop("divisions", None)
     return settings | fields
