@@ -80,8 +80,8 @@ def outsiders_browser(outsider):
 
 def victims_rows(model):
     if model is User:
-        return list(User.objects.filter(username__startswith=SECRET))
-    return list(visible_to(User.objects.get(username=f"{SECRET}-staff"), model._default_manager.all()))
+        return list(User.objects.filter(username__startswith=SECRET).order_by("pk"))
+    return list(visible_to(User.objects.get(username=f"{SECRET}-staff"), model._default_manager.order_by("pk")))
 
 
 def victims_data():

@@ -193,7 +193,10 @@ def _match_lists(previewed: Outcome) -> list[MatchList]:
     if isinstance(previewed, ImportOutcome):
         return previewed.match_lists
     lists = []
-    for action, listed in previewed.undone.items() if isinstance(previewed, UndoOutcome) else ():
+    undone = previewed.undone if isinstance(previewed, UndoOutcome) else {}
+    # PostgreSQL does not keep the order of a JSON object's keys.
+    for action in filter(undone.__contains__, UNDO_HEADINGS):
+        listed = undone[action]
         with database.snapshot():
             records = match_text.records_of(Entry.objects.filter(id__in=listed.first).order_by("at", "id")).values()
         lines = [(match_text.line_of_result(record.result), match_text.played(record.entry)) for record in records]

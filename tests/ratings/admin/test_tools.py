@@ -14,7 +14,7 @@ from tests.support.pages import form_values, inputs_of, named, newcomer, text_of
 
 TOOLS = {
     "void a match": (lambda lobby: match_url("one", "void"), {}),
-    "restore a match": (lambda lobby: match_url("voided", "restore"), {}),
+    "restore a match": (lambda lobby: match_url("voided", "restore"), {"every_void": "on"}),
     "amend": (
         lambda lobby: match_url("one", "amend"),
         {"winner": "2", "shape": "1,2", "share_1_0": 50, **newcomer("player_1_1", "New"), "left_1_1": "on"},

@@ -86,8 +86,9 @@ def check_result(sentence, heading, chance, place, others):
         assert "gained" not in sentence
     elif len(others) == 1:
         assert sentence.startswith(heading)
-        assert ("weaker" in sentence, "stronger" in sentence) == (chance > 55, chance < 45)
-        assert ("much" in sentence) == (abs(chance - 50) >= 25)
+        said = [bool(re.search(words, sentence)) for words in ("weaker|favourite", "stronger|underdog")]
+        assert said == [chance > 55, chance < 45]
+        assert ("much" in sentence) == ("opposition" in sentence and abs(chance - 50) >= 25)
         assert {"Won": "dropped", "Lost": "gained", "Drew": "?"}[heading] not in sentence
     else:
         said = dict(re.findall(r"(ahead of|level with|behind) ([\d.]+)", sentence.partition("(")[0]))

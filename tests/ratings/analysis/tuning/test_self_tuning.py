@@ -151,6 +151,7 @@ def test_playlists_take_turns_and_rest_in_between(lobby, travel):
     assert Tuning.objects.latest("at").playlist.slug == "second"
 
 
+@only_once
 def test_another_model_is_told_on_its_health_page_and_is_one_click_from_the_preview(new_lobby, staff_of):
     lobby = new_lobby()
     lobby.import_file(history(1000))
