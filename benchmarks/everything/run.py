@@ -44,7 +44,8 @@ class Run:
         self.play_and_correct()
         self.time_requests()
         self.time_the_other_commands()
-        commands = set(self.instance.run("help", "--commands").stdout.split())
+        # Changing a password waits for somebody to type it.
+        commands = set(self.instance.run("help", "--commands").stdout.split()) - {"changepassword"}
         if missed := commands - {name.split()[0] for name in self.timings}:
             raise RuntimeError(f"Add these commands to {__name__}: {', '.join(sorted(missed))}")
         return self.timings
@@ -139,7 +140,7 @@ class Run:
         self.bench.server.kill()
         self.command("export_matches", *EXAMPLE)
         self.command("export_matches", *EXAMPLE, "--format", "csv", label="as CSV")
-        for name in ("export_ratings", "evaluate", "recompute", "verify"):
+        for name in ("export_ratings", "evaluate", "tune", "recompute", "verify"):
             self.command(name, *EXAMPLE)
         self.command("issue_credential", *OWNER, "--scope", "RATING_READ")
         self.command("unlock", "harness")
