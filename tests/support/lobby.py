@@ -146,5 +146,10 @@ def stored_rows():
 
 def ledger_rows():
     """The same, without what a refused request rightly leaves: its count against the limit, and its note."""
-    bookkeeping = ("integrations.Usage", "integrations.RefusedRequest", "integrations.RefusalCount")
+    bookkeeping = (
+        "integrations.Usage",
+        "integrations.OrganizationUsage",
+        "integrations.RefusedRequest",
+        "integrations.RefusalCount",
+    )
     return {label: rows for label, rows in stored_rows().items() if label not in bookkeeping}

@@ -21,6 +21,7 @@ BOOKKEEPING = (
     "admin.",
     "ratings.Job",
     "integrations.Usage",
+    "integrations.OrganizationUsage",
     "integrations.Tombstone",
 )
 
