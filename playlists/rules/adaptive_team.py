@@ -49,8 +49,9 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
         "startsFromGap": "Such a newcomer has this gap, in place of the newcomer gap.",
         "autoTune": "The playlist fits its settings to its latest matches, and adopts them if they forecast clearly "
         "better. No rating moves at that moment.",
-        "keptSettings": "Tuning leaves these settings alone. A setting is added when a person or a lobby sets it.",
-        "ignoredStats": "Tuning gives these stats no weight.",
+        "keptSettings": "Tuning leaves these settings alone. A setting is added when a person or a lobby sets it. "
+        "Take one off to let tuning change it again. It keeps its value until tuning finds a clearly better one.",
+        "ignoredStats": "These stats lose their weight at once, and tuning never gives them one.",
     }
 
     # DotMatchmaker keeps deviations within these bounds.

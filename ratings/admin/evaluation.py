@@ -51,6 +51,8 @@ class PreviewRerating(_Adoption):
         playlist, rules = self.chosen()
         correction = kinds.Rerate(rules).draft(playlist)
         reason = f"{rules.title}, with the settings from evaluation {self.target.pk}."
+        if rules.model == (self.target.result["winner"] or {}).get("model"):
+            reason += f" {self.target.result['verdict']}"
         request_preview(correction, actor=actor_of(self.request), reason=reason)
         return redirect(admin_url(correction))
 

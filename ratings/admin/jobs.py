@@ -42,6 +42,8 @@ class JobAdmin(TenantAdmin):
         return [(str(correction), admin_url(correction)) for correction in obj.corrections.made_here()]
 
     def panel(self, request: HttpRequest, obj: Job) -> dict[str, Any]:
+        if obj.kind == Job.Kind.TUNE and obj.result:
+            return {"panel_template": "admin/panels/tuned.html", "tuned": obj.result}
         if obj.kind != Job.Kind.EVALUATE or not obj.result:
             return {"panel_template": "admin/panels/job.html", "job": obj}
         return evaluation_panel(obj)

@@ -206,6 +206,7 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
         changes = [differences(old.rules, new.rules) for old, new in pairwise(rule_sets)]
         return {
             "panel_template": "admin/panels/playlist.html",
+            "lead_template": "admin/panels/tuning.html",
             "tunes_itself": tunes_itself(obj),
             "tuning": Tuning.objects.filter(playlist=obj).exclude(summary="").first(),
             "versions": list(zip(rule_sets, actors, [first_settings, *changes], strict=True)),

@@ -2,7 +2,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from playlists.models import Playlist, RuleSet
-from playlists.rule_text import explained_differences
+from playlists.rule_text import explained_differences, label_of
 from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction
 
@@ -22,10 +22,19 @@ def rule_changes(playlist: Playlist) -> list[RuleChange]:
     """Return the changes, newest first, back to the last re-rating. No match is rated under older rules."""
     first, *later = RuleBook.of(playlist.generation).rule_sets
     versions = [*_replaced_by_a_rerating(first), first, *later][-MOST_SHOWN - 1 :]
+    changes = [
+        RuleChange(new.since, new is first, new.reason, _for_players(old, new)) for old, new in pairwise(versions)
+    ]
+    return [change for change in reversed(changes) if change.settings or change.is_a_rerating]
+
+
+def _for_players(old: RuleSet, new: RuleSet) -> list[tuple[str, str]]:
+    """A fit's reason says what its settings mean. Settings that only steer the tuning are left out."""
     return [
-        RuleChange(new.since, new is first, new.reason, explained_differences(old.rules, new.rules))
-        for old, new in pairwise(versions)
-    ][::-1]
+        (line, "" if new.reason else meaning)
+        for line, meaning in explained_differences(old.rules, new.rules)
+        if line.partition(":")[0] not in map(label_of, ("keptSettings", "ignoredStats"))
+    ]
 
 
 def _replaced_by_a_rerating(first: RuleSet) -> list[RuleSet]:

@@ -91,6 +91,7 @@ def run_tuning(lease: Lease) -> None:
     tuned = tuned_rules(ledger, playlist.rules, database.clock(), lease.report)
     old, new = playlist.rules.settings(), tuned.rules.settings()
     changes = {name: (old[name], new[name]) for name in new if new[name] != old[name]}
+    explanation = " ".join([tuned.reason, *tuned.learned])
     with database.owner_transaction(playlist.owner_id, exclusive=True):
         lease.check()
         if playlists().get(pk=playlist.pk).rule_set_id != playlist.rule_set_id or ledger.later_moves().exists():
@@ -98,11 +99,11 @@ def run_tuning(lease: Lease) -> None:
         if changes:
             fields = {"id": playlist.slug, **{name: new[name] for name in changes}}
             changed, _ = define_playlist(
-                owner_id=playlist.owner_id, fields=fields, actor=ACTOR, fitted_because=tuned.reason
+                owner_id=playlist.owner_id, fields=fields, actor=ACTOR, fitted_because=explanation
             )
             fact = RulesTuned(changed.rule_set.version, changes, tuned.reason)
             write_events([as_row(fact, playlist.owner_id, playlist.pk, database.clock())])
-        Tuning.objects.filter(playlist=playlist).update(summary=" ".join([tuned.reason, *tuned.learned]))
+        Tuning.objects.filter(playlist=playlist).update(summary=explanation)
         lines = differences(playlist.rules, tuned.rules)
         lease.results[job.pk] = {"reason": tuned.reason, "changes": lines, "learned": tuned.learned}
         lease.finish()

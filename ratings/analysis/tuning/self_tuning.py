@@ -46,7 +46,12 @@ def tuned_rules(ledger: Ledger, own: Rules, now: int, progress: Progress = no_pr
     if max(_advantage_changes(own, rules), default=0) >= NOTABLE_ADVANTAGE:
         reason = f"The latest {trial.matches:,} matches show that roles or parties are worth other points than before."
         return Tuned(rules, reason, [], trial.all_matches)
-    return Tuned(own, f"No settings gave clearly better chances for {compared}.", [], trial.all_matches)
+    return Tuned(
+        own,
+        f"The present settings stay, as no others gave clearly better chances for {compared}.",
+        [],
+        trial.all_matches,
+    )
 
 
 def _advantage_changes(old: Rules, new: Rules) -> Iterator[float]:

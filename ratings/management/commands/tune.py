@@ -15,6 +15,8 @@ class Command(PlaylistCommand):
             outcome = run_to_completion(request_tuning(playlist), progress).result
         if not outcome["changes"]:
             self.stdout.write(fill(f"Nothing was changed. {outcome['reason']}", WIDTH))
+            if playlist.rule_set.reason:
+                self.stdout.write(fill(f"They come from an earlier fit. {playlist.rule_set.reason}", WIDTH))
             return
         paragraphs = [fill(outcome["reason"], WIDTH), bulleted("These apply from now on:", outcome["changes"])]
         if outcome["learned"]:

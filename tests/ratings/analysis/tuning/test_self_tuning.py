@@ -69,8 +69,11 @@ def test_it_adopts_better_settings_moves_nobody_and_says_why(ranked, staff, new_
     [event] = [event["data"] for event in ranked.read("events")["events"] if event["type"] == "rules.tuned"]
     assert "statWeights" in [change["setting"] for change in event["changes"]]
     assert "clearly better chances" in event["reason"]
-    for url in (playlist_url(ranked, "change"), f"{home(ranked)}how/"):
+    job_page = f"/admin/ratings/job/{Job.objects.get(kind='tune').pk}/change/"
+    for url in (playlist_url(ranked, "change"), f"{home(ranked)}how/", job_page):
         assert event["reason"] in text_of(staff.get(url))
+
+    assert f"You start at {1500 - rules.newcomer_gap:.0f}" in text_of(staff.get(f"{home(ranked)}how/"))
 
     [line] = history(1)
     ranked.play(sides=line["sides"], placements=line["placements"], matchId="live")
