@@ -22,6 +22,7 @@ from ratings.engines.base import (
     points,
 )
 from ratings.engines.parameters import Parameter, Prior, Trait
+from ratings.engines.stat_limits import has_a_losing_record, looks_like_a_padder, stat_bonuses
 from ratings.engines.stat_readings import Belief, Readings, kalman_step, read_stats
 from ratings.engines.style import Joint
 from ratings.engines.uncertain import MAX_MOVE, MIN_DEVIATION, SCALE, UncertainEngine
@@ -32,12 +33,6 @@ LEARNING_DELAY = 5
 # Caps on a freak score: in log-odds, and in the standard deviations that the margin's weight implies.
 MAX_MARGIN_SURPRISE = 4.0
 MAX_MARGIN_DEVIATIONS = 2.5
-# Without styles, stats take back at most this share of what a win gained or a loss cost.
-MAX_STAT_RELIEF = 0.5
-# In standard deviations of a record that luck alone decides.
-LOSING_RECORD = 1.0
-PADDERS_RECORD = 2.0
-PADDERS_GAMES = 20
 NOTABLE_POINTS = 2
 
 # The share of what is left of a newcomer's gap that each game gives back. It follows the curve of `experience`.
@@ -203,11 +198,11 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         found = kalman_step(totals, read, context.readings.weight, self.rules.stat_scale)
         steps = {player: joints[player].learn_of_total(step) for player, step in zip(changes, found, strict=True)}
         has_styles = bool(self.rules.stat_style)
-        is_padding = _looks_like_a_padder if has_styles else _has_a_losing_record
+        is_padding = looks_like_a_padder if has_styles else has_a_losing_record
         losing = {player for player in steps if len(placements) == 2 and is_padding(skills[player])}
         # With styles, only the guards on first and last place limit a bonus.
         is_first, is_last = (False, False) if has_styles else _first_or_last(side, placements)
-        bonuses = _stat_bonuses(steps, changes, losing, is_first, is_last)
+        bonuses = stat_bonuses(steps, changes, losing, is_first, is_last)
         for player in losing:
             joints[player].style += steps[player].rating - bonuses[player]
         return {player: Belief(bonuses[player], step.variance) for player, step in steps.items()}
@@ -327,41 +322,6 @@ def _first_or_last(side: int, placements: list[int]) -> tuple[bool, bool]:
     if best == worst:
         return False, False
     return placements[side] == best, placements[side] == worst
-
-
-def _within_the_result(bonus: float, change: float, is_first: bool, is_last: bool) -> float:
-    if is_first:
-        return max(bonus, -MAX_STAT_RELIEF * max(change, 0.0))
-    if is_last:
-        return min(bonus, MAX_STAT_RELIEF * max(-change, 0.0))
-    return bonus
-
-
-def _stat_bonuses(
-    steps: dict[int, Belief], changes: dict[int, float], on_a_losing_record: set[int], is_first: bool, is_last: bool
-) -> dict[int, float]:
-    """Limit what stats give each player. `changes` are what the result alone gives them."""
-    bonuses = {
-        player: _within_the_result(step.rating, changes[player], is_first, is_last) for player, step in steps.items()
-    }
-    padders = [player for player in on_a_losing_record if bonuses[player] > 0]
-    others = bonuses.keys() - on_a_losing_record
-    # What is withheld goes back to the team-mates whom it was taken from. Otherwise all ratings would sink.
-    returned = fsum([bonuses[player] for player in padders]) / max(1, len(others))
-    for player in others:
-        bonuses[player] = _within_the_result(bonuses[player] + returned, changes[player], is_first, is_last)
-    return bonuses | dict.fromkeys(padders, 0.0)
-
-
-def _has_a_losing_record(skill: Skill) -> bool:
-    """Whether a player loses more than luck explains. Good stats then suggest padding more than skill."""
-    return skill.losses - skill.wins > LOSING_RECORD * sqrt(skill.wins + skill.losses)
-
-
-def _looks_like_a_padder(skill: Skill) -> bool:
-    """Styles allow for most players, so this asks for more than a losing record, and spares those still learning."""
-    decided = skill.wins + skill.losses
-    return decided >= PADDERS_GAMES and skill.losses - skill.wins > PADDERS_RECORD * sqrt(decided)
 
 
 def _signed(number: float) -> str:
