@@ -12,18 +12,10 @@ import django
 
 from benchmarks.closed_loop.game import Figures, Rater, run
 from benchmarks.closed_loop.peers import OpenSkill, OpenSkillWithWeights, PerfectKnowledge, TrueSkill
-from benchmarks.closed_loop.worlds import FIVES, WORLDS, World
+from benchmarks.closed_loop.worlds import FIVES, WITH_STATS, WORLDS, World
 from integrations.garbage import collect_garbage_less_often
 
 Raters = dict[str, Callable[[World], Rater]]
-# About what tuning finds in the first world. They are fixed here, so that only the style differs.
-WITH_STATS = {
-    "autoTune": False,
-    "marginWeight": 0.4,
-    "marginScale": 3.3,
-    "statWeights": {"impact": 1},
-    "statScale": 420,
-}
 
 
 def ours(**settings: object) -> Callable[[World], Rater]:

@@ -41,6 +41,14 @@ class World:
 
 
 FIVES = World()
+# About the settings that tuning finds there. They are for comparisons in which only one setting may differ.
+WITH_STATS = {
+    "autoTune": False,
+    "marginWeight": 0.2,
+    "marginScale": 3.3,
+    "statWeights": {"impact": 1},
+    "statScale": 420,
+}
 WORLDS = {
     "5v5, scores and stats": FIVES,
     "5v5, results alone": replace(FIVES, has_scores=False, stats={}),

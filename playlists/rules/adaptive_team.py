@@ -42,6 +42,8 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
         "many points better than them.",
         "statStyle": "A player's stats may look about this many points better or worse than their skill for good, "
         "as a support's or a padder's do. Results then tell the two apart. At 0, stats are taken at face value.",
+        "placeGuards": "First place never loses rating, and last place never gains it. Without this, the score and the "
+        "stats can outweigh a result, which makes fairer matches. Turn it off only if players see rank points.",
         "newcomerGap": "A newcomer starts this far below 1500, and practice gives it back over their first 100 games.",
         "startsFrom": "This is the id of another playlist of the same app or server. A newcomer who is rated there "
         "starts from a share of that rating.",
@@ -69,6 +71,7 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
     stat_weights: Annotated[dict[Label, StatWeight], Meta(max_length=16)] = {}
     stat_scale: Annotated[float, Meta(ge=10, le=1000)] = 200.0
     stat_style: Annotated[float, Meta(ge=0, le=1000)] = 0.0
+    place_guards: bool = True
     newcomer_gap: Annotated[float, Meta(ge=0, le=3000)] = 0.0
     starts_from: Annotated[str, text(64)] = ""
     starts_from_share: Annotated[float, Meta(ge=0, le=1)] = 0.7

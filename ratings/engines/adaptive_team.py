@@ -60,7 +60,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         "experience": Parameter(offset=20, centre=80, needs_evidence=True),
         "newcomerGap": Parameter(offset=60, centre=250, needs_evidence=True, in_games=Prior(300, 0.2)),
         "sizeAdvantage": Parameter(offset=None, needs=Trait.UNEVEN_SIDES),
-        "marginWeight": Parameter(offset=0.1, needs=Trait.MARGINS, needs_evidence=True, in_games=Prior(0.4, 0.4)),
+        "marginWeight": Parameter(offset=0.1, needs=Trait.MARGINS, needs_evidence=True, in_games=Prior(0.2, 0.3)),
         "marginScale": Parameter(step=0.3, needs=Trait.MARGINS, is_a_margin=True),
         "statWeights": Parameter(offset=0.1, centre=1, needs=Trait.STATS, needs_evidence=True, in_games=Prior(1, 0.3)),
         "statScale": Parameter(step=0.5, needs=Trait.STATS, in_games=Prior(420, 0.2)),
@@ -112,7 +112,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
     ) -> list[Move]:
         expectation, pull, margin_pull, precision = self._newton_terms(context, side, placements)
         own = context.sides[side]
-        is_first, is_last = _first_or_last(side, placements)
+        is_first, is_last = self._guarded(side, placements)
         joints = self._after_the_result(context, side, seats, skills, pull, precision)
         stat_steps = self._stat_steps(context, side, placements, seats, skills, pull, joints)
         moves = []
@@ -201,11 +201,18 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         is_padding = looks_like_a_padder if has_styles else has_a_losing_record
         losing = {player for player in steps if len(placements) == 2 and is_padding(skills[player])}
         # With styles, only the guards on first and last place limit a bonus.
-        is_first, is_last = (False, False) if has_styles else _first_or_last(side, placements)
+        is_first, is_last = (False, False) if has_styles else self._guarded(side, placements)
         bonuses = stat_bonuses(steps, changes, losing, is_first, is_last)
         for player in losing:
             joints[player].style += steps[player].rating - bonuses[player]
         return {player: Belief(bonuses[player], step.variance) for player, step in steps.items()}
+
+    def _guarded(self, side: int, placements: list[int]) -> tuple[bool, bool]:
+        """Return whether the side is guarded as first, and as last. If all sides drew, it is neither."""
+        best, worst = min(placements), max(placements)
+        if best == worst or not self.rules.place_guards:
+            return False, False
+        return placements[side] == best, placements[side] == worst
 
     def practice(self, skill: Skill) -> float:
         if skill.games >= LEARNING_GAMES:
@@ -314,14 +321,6 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         step = damping / SCALE / divisor
         margin = fsum(margins)
         return fsum(chances) / rivals, step * (fsum(surprises) + margin), step * margin, precision / divisor
-
-
-def _first_or_last(side: int, placements: list[int]) -> tuple[bool, bool]:
-    """Return (came first, came last). If all sides drew, both are False."""
-    best, worst = min(placements), max(placements)
-    if best == worst:
-        return False, False
-    return placements[side] == best, placements[side] == worst
 
 
 def _signed(number: float) -> str:

@@ -105,6 +105,13 @@ def test_a_favourites_narrow_win_costs_nothing_and_the_loser_gains_nothing():
     ]
 
 
+def test_without_the_guards_a_favourites_narrow_win_costs_rating():
+    skills = {"a": veteran(1800), "b": veteran()}
+    moves = rate(engine("adaptive_team", **SCORED, placeGuards=False), skills, ["a", "b"], [1, 2], [1, 0])
+    assert 1800 - moves["a"].rating == pytest.approx(moves["b"].rating - 1500)
+    assert moves["a"].rating < 1800
+
+
 def test_a_larger_side_gains_less_for_its_win():
     assert gain({}, sides=["ab", "c"]) < gain({"sizeAdvantage": 0}, sides=["ab", "c"]) / 2
 

@@ -8,16 +8,9 @@ import pytest
 from benchmarks.closed_loop.game import run
 from benchmarks.closed_loop.ours import Ladderkeep
 from benchmarks.closed_loop.peers import OpenSkillWithWeights, PerfectKnowledge, TrueSkill
-from benchmarks.closed_loop.worlds import FIVES, WORLDS
+from benchmarks.closed_loop.worlds import FIVES, WITH_STATS, WORLDS
 
 SMALL = replace(FIVES, matches=1500, players=200)
-WITH_STATS = {
-    "autoTune": False,
-    "marginWeight": 0.4,
-    "marginScale": 3.3,
-    "statWeights": {"impact": 1},
-    "statScale": 420,
-}
 
 
 def test_better_knowledge_makes_fairer_matches():
