@@ -43,6 +43,8 @@ class PlaylistForm(forms.ModelForm):  # type: ignore[type-arg]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.initial["visibility"] = self.instance.visibility
+        if "rankPoints" in self.fields:
+            self.fields["rankPoints"].disabled = True
         for name, field in self.fields.items():
             sent_as = DESCRIPTION.get(name, name)
             if sent_as in self.instance.declared:

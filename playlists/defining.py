@@ -82,6 +82,10 @@ def define_playlist(
                 "An admin can change it by re-rating the playlist."
             )
         rules = with_settings(playlist.rules, fields, within=within)
+        if rules.rank_points != playlist.rules.rank_points:
+            raise PlaylistRefused(
+                "rankPoints changes what every stored score means. An admin can change it by re-rating the playlist."
+            )
         if not fitted_because:
             rules = as_set_by_hand(playlist.rules, rules, fields if within else ())
         changed = _update_description(playlist, fields)

@@ -49,11 +49,18 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
         "latest. At 0, nobody counts as inactive.",
         "minParticipation": "A player who was there for less of a match is not rated for it.",
         "leaverTakesLoss": "A leaver is rated in full, as if their side came last.",
+        "rankPoints": "Players get rank points, which a win always raises. The points are then the score, which orders "
+        "the board and sets the division. Matchmakers still read the rating. Only a re-rating can change this.",
+        "pointsPerWin": "An even match pays this many rank points for a win, and costs as many for a loss.",
+        "leaverPenalty": "A leaver loses this many rank points more than a defeat costs.",
+        "leaverRelief": "A leaver's team-mates lose only this share of what their defeat costs in rank points, "
+        "unless they came in the leaver's party.",
+        "showSkill": "The ladder pages show each player's rating beside their rank points.",
         "divisions": "Divisions are named bands of the board. Each starts from a score.",
         "demotionMargin": "A player keeps a division until their score is this many points below its start.",
         "seasonLength": "Monthly and quarterly seasons end by the calendar of the time zone.",
         "seasonReset": "At a close, a soft reset moves every rating toward the start. The squish rescales the "
-        "ratings of those who played to the season band.",
+        "ratings of those who played to the season band. With rank points, a reset moves only the points.",
         "seasonCarry": "In a soft reset, a rating keeps this share of its distance from the start. 0 is a full reset.",
         "seasonPlacementGames": "From the second season on, a player needs this many games in a season to get a rank.",
         "seasonBand": "The squish moves the weakest regular to the first number, and the strongest to the second.",
@@ -66,6 +73,11 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
     inactive_after_days: Annotated[int, Meta(ge=0, le=36_500)] = 90
     min_participation: Annotated[float, Meta(ge=0, le=1)] = 0.25
     leaver_takes_loss: bool = True
+    rank_points: bool = False
+    points_per_win: Annotated[int, Meta(ge=1, le=1000)] = 20
+    leaver_penalty: Annotated[int, Meta(ge=0, le=1000)] = 10
+    leaver_relief: Annotated[float, Meta(ge=0, le=1)] = 0.5
+    show_skill: bool = False
     divisions: Divisions = ()
     demotion_margin: Annotated[float, Meta(ge=0, le=10_000)] = 0.0
     season_length: SeasonLength = "manual"
@@ -101,9 +113,22 @@ class Rules(Struct, frozen=True, kw_only=True, rename="camel"):
     def band(self) -> tuple[float, ...]:
         return self.season_band or (self.start - 250, self.start + 250)
 
+    @property
+    def headline(self) -> str:
+        """The field of a standing that players follow from match to match."""
+        return "score" if self.rank_points else "rating"
+
+    @property
+    def hides_skill(self) -> bool:
+        return self.rank_points and not self.show_skill
+
+    def awaits_points(self, score: float) -> bool:
+        """Rank points begin when the placement games end, and are never 0 after that."""
+        return self.rank_points and not score
+
     def division_at(self, score: float, held: float | None = None) -> Division | None:
         """`held` is the start of a division that the player keeps although their score is below it."""
-        if not self.divisions:
+        if not self.divisions or self.awaits_points(score):
             return None
         level = score if held is None else max(score, held)
         reached = [division for division in self.divisions if level >= division.start]

@@ -69,7 +69,10 @@ class RecordMatch(ResultTool):
 
 
 class Adjust(CorrectionTool):
-    """Move a player's rating, or set it. Setting a new player's gives them a starting rating."""
+    """Move a player's rating, or set it. Setting a new player's gives them a starting rating.
+
+    If they have rank points, those move as far as the rating does.
+    """
 
     role = Role.MODERATOR
     slug = "adjust"

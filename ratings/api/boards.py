@@ -11,6 +11,7 @@ from integrations.models import Scope
 from playlists.lookup import find_playlist, playlists
 from ratings.api.examples import ANN, PLAYLIST
 from ratings.api.shapes import Hidden, Limit, Offset, PlayerQuery, PlaylistQuery, SeasonNumber
+from ratings.ledger.placement import GamesToPlace
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.queries.boards import Board, Place, Record, places_across
 from ratings.queries.selecting import Selection
@@ -49,6 +50,7 @@ class BoardLine(Shape):
     draws: int
     division: str | None
     provisional: bool
+    games_to_place: GamesToPlace
     inactive: bool
     banned: bool
     at_peak: bool
@@ -66,8 +68,9 @@ class Leaderboard(Answer):
 class LeaderboardView(Endpoint):
     """Read a page of the board, or of a past season's.
 
-    It is ordered by `score`: the rating, less twice the deviation under the default model. A player who is
-    `provisional`, `inactive` or `banned` has no `rank`. `player` asks for that player's own row as `self`.
+    It is ordered by `score`: the rank points, or else the rating, less twice the deviation under the default model.
+    A player who is `provisional`, `inactive` or `banned` has no `rank`. `player` asks for that player's own row as
+    `self`.
 
     In place of an `offset`, `around` centres the page on a player, and `players` asks for just those rows, such as
     somebody's friends, with their ranks on the whole board. With `search` or `division`, `total` and `offset` count
@@ -137,6 +140,7 @@ def _line(place: Place, key_as_sent: str | None) -> BoardLine:
         draws=row.draws,
         division=place.division,
         provisional=place.provisional,
+        games_to_place=place.games_to_place,
         inactive=place.inactive,
         banned=row.player.banned,
         at_peak=place.at_peak,

@@ -11,6 +11,8 @@ class Figures(Shape):
     expectation: float | UnsetType = UNSET
     participation: float | UnsetType = UNSET
     leaver_rule: bool | UnsetType = UNSET
+    points_expectation: float | UnsetType = UNSET
+    leaver_relief: bool | UnsetType = UNSET
     guards: list[str] | UnsetType = UNSET
     deviation: float | UnsetType = UNSET
     experience: float | UnsetType = UNSET

@@ -33,6 +33,8 @@ class HistoryEntry(Shape):
     before: float
     after: float
     delta: float
+    score_before: float
+    score: float
 
 
 class History(Answer):
@@ -48,7 +50,7 @@ _HISTORY_KINDS: dict[str, str] = {
 
 
 class HistoryView(Endpoint):
-    """List every change to a player's rating, newest first."""
+    """List every change to a player's rating or score, newest first."""
 
     required_scope = Scope.RATING_READ
 
@@ -66,7 +68,8 @@ class HistoryView(Endpoint):
         for row in rows:
             kind = _HISTORY_KINDS.get(row.kind, "match")
             at = row.at // SECOND
-            entries.append(HistoryEntry(kind, at, row.season, row.match_id, row.rating_before, row.rating, row.delta))
+            numbers = row.rating_before, row.rating, row.delta, row.score_before, row.score
+            entries.append(HistoryEntry(kind, at, row.season, row.match_id, *numbers))
         return History(following, entries)
 
 

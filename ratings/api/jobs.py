@@ -70,6 +70,8 @@ class JobChange(Shape):
     playlist: str
     before: Annotated[float, Meta(description="This is null if they had no rating.")] | None
     after: Annotated[float, Meta(description="This is null if they are left without a rating.")] | None
+    score_before: Annotated[float, Meta(description="These are rank points, where the rules have them.")] | None
+    score: float | None
     division_before: str | None
     division: str | None
 
@@ -114,6 +116,5 @@ def _are_gone(job: Job) -> bool:
 
 
 def _change(move: RatingMove) -> JobChange:
-    return JobChange(
-        move.player.handle, move.playlist.slug, move.before, move.after, move.division_before, move.division
-    )
+    numbers = move.before, move.after, move.score_before, move.score
+    return JobChange(move.player.handle, move.playlist.slug, *numbers, move.division_before, move.division)

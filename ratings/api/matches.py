@@ -42,6 +42,8 @@ class MatchPlayer(Shape):
     delta: float | None = None
     deviation_before: float | None = None
     deviation_after: float | None = None
+    score_before: float | None = None
+    score: float | None = None
     figures: Annotated[Any, described_as(Figures, or_null=True)] = None
 
 
@@ -199,5 +201,7 @@ def _match_player(participant: Participant, part: Part) -> MatchPlayer:
         shown.delta = change.delta
         shown.deviation_before = change.deviation_before
         shown.deviation_after = change.deviation
+        shown.score_before = change.score_before
+        shown.score = change.score
         shown.figures = part.figures
     return shown

@@ -182,7 +182,7 @@ class AdjustRequest(CorrectionRequest):
 class AdjustView(CorrectionView):
     """Move a rating by `delta`, or set it to `rating`.
 
-    A player who has no rating yet starts from there.
+    A player who has no rating yet starts from there. Rank points move as far as the rating does.
     """
 
     @operation(example={**PLAYLIST, "player": ANN, "delta": 25, "reason": "A tournament prize."}, status=202, once=True)

@@ -8,7 +8,8 @@ from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, PlayerKey, Shape, player_key
 from integrations.models import Scope
 from integrations.refusal import invalid
-from ratings.analysis.forecasts.predicting import Stake, predict, read_entrants
+from ratings.analysis.forecasts.predicting import predict, read_entrants
+from ratings.analysis.forecasts.stakes import ScoreStake, Stake, stakes
 from ratings.analysis.matchmaking.balancing import balance
 from ratings.analysis.matchmaking.splits import Splitter, merge_parties
 from ratings.api.examples import ANN, BO, CY, PLAYLIST
@@ -56,12 +57,14 @@ class Forecast(Answer):
     win: list[float]
     quality: float
     stakes: dict[str, Stake]
+    score_stakes: dict[str, ScoreStake]
 
 
 class PredictView(Endpoint):
     """Forecast a match.
 
     The answer has each side's chance of winning, the match's quality, and what each player stands to gain or lose.
+    `stakes` are in rating, and `scoreStakes` in the number that players see.
     """
 
     required_scope = Scope.RATING_READ
@@ -77,8 +80,15 @@ class PredictView(Endpoint):
             seat.party = parties[seat.player][0] if seat.player in parties else None
         match = Result(sides, [1] * len(sides))
         match.map, match.roles = tidy_setting(body.map, body.roles)
-        odds, stakes = predict(read_entrants(self.caller.owner_id, body.playlist, keys, "sides"), match)
-        return Forecast(*odds, {key: stakes[number] for number, key in enumerate(keys)})
+        entrants = read_entrants(self.caller.owner_id, body.playlist, keys, "sides")
+        odds = predict(entrants, match)
+        season = entrants.playlist.generation.season
+        at_stake = stakes(entrants.engine, match, dict(enumerate(entrants.skills)), entrants.now, season)
+        return Forecast(
+            *odds,
+            stakes={key: at_stake[number].of_the_rating for number, key in enumerate(keys)},
+            score_stakes={key: at_stake[number].of_the_score for number, key in enumerate(keys)},
+        )
 
 
 class BalanceRequest(ForecastRequest):
@@ -120,7 +130,7 @@ class BalanceView(Endpoint):
     @operation(example={**PLAYLIST, "players": [ANN, BO, CY, "example-di"], "apart": [[ANN, BO]], "alternatives": 2})
     def post(self, body: BalanceRequest) -> Balance:
         entrants = read_entrants(self.caller.owner_id, body.playlist, body.players, "players")
-        teams = body.teams or entrants.usual_teams
+        teams = body.teams or entrants.playlist.teams
         rules = entrants.engine.rules
         body.check_roles(teams)
         if teams > rules.max_sides:

@@ -3,6 +3,7 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 
 from integrations.database import RowWriter, delete_in_chunks, in_batches
+from playlists.rules import Rules
 from ratings.corrections.plans import Plan
 from ratings.jobs.leases import Lease
 from ratings.ledger.applying import Standings
@@ -17,28 +18,38 @@ class Move(Struct, gc=False):
     player_id: int
     before: float | None
     after: float | None
+    score_before: float | None
+    score: float | None
     division_before: str | None
     division: str | None
     job_id: int = 0
+
+    def headline(self, rules: Rules) -> tuple[float | None, float | None]:
+        """Return the number that players follow, before and after."""
+        return (self.score_before, self.score) if rules.rank_points else (self.before, self.after)
 
 
 write_moves = RowWriter(RatingMove, Move)
 
 
 def moves_of(plan: Plan, players: Collection[int], standings: Standings) -> Iterator[Move]:
-    old_rules, new_rules = (book.rule_sets[-1].rules for book in (RuleBook.of(plan.published), plan.ledger.rule_book))
+    old_rules = RuleBook.of(plan.published).latest
+    new_rules = plan.ledger.rule_book.latest
+    has_points = old_rules.rank_points or new_rules.rank_points
     for batch in in_batches(sorted(players)):
         rows = Rating.objects.as_of(plan.published).filter(player__in=batch)
         published = {
-            player: (rating, old_rules.division(score, held))
+            player: (rating, score, old_rules.division(score, held))
             for player, rating, score, held in rows.values_list("player", "rating", "score", "held")
         }
         for player in batch:
-            before, division_before = published.get(player, (None, None))
-            now = standings.get(player)
-            after, division = (now.rating, new_rules.division(now.score, now.held)) if now else (None, None)
-            if before != after or division_before != division:
-                yield Move(plan.published.playlist_id, player, before, after, division_before, division)
+            before, score_before, division_before = published.get(player, (None, None, None))
+            after = score = division = None
+            if now := standings.get(player):
+                after, score, division = now.rating, now.score, new_rules.division(now.score, now.held)
+            if before != after or division_before != division or (has_points and score_before != score):
+                playlist_id = plan.published.playlist_id
+                yield Move(playlist_id, player, before, after, score_before, score, division_before, division)
 
 
 def forget_moves(lease: Lease) -> None:

@@ -33,6 +33,8 @@ class Summary(Struct):
     revised: int = 0
     # The final seasons in which something changes. Their results stay as they are.
     final_seasons: list[int] = []
+    # Whether the movers' numbers are rank points, and not ratings.
+    is_in_points: bool = False
     # Only a preview has the rest.
     players: int = 0
     leaders: list[Leader] = []

@@ -65,7 +65,8 @@ class Preview(Workspace):
         if self._lists_moves:
             moves = list(moves)
             self.moves += moves
-        summary = summarize(playlist, plan, ((move.player_id, move.before, move.after) for move in moves))
+        rules = plan.ledger.rule_book.latest
+        summary = summarize(playlist, plan, ((move.player_id, *move.headline(rules)) for move in moves))
         summary.players = _count_with_newcomers(playlist, players & replay.standings.keys())
         if with_board:
             newly_banned = {ban.player_id for ban in self.bans.added}

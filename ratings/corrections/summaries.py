@@ -14,13 +14,14 @@ MOVERS_KEPT = 100
 LEADERS = 10
 MOST_PASSED = 2000
 
-# A player's id, and their rating before and after. None means that they have no rating.
+# A player's id, and their rating or rank points before and after. None means that they have no rating.
 Move = tuple[int, float | None, float | None]
 
 
 def summarize(playlist: Playlist, plan: Plan, moves: Iterable[Move]) -> Summary:
     """Summarize the moves, which are in order of id. There may be millions, so they are read only once."""
-    start = plan.ledger.rule_book.rule_sets[-1].rules.start
+    rules = plan.ledger.rule_book.latest
+    start = 0.0 if rules.rank_points else rules.start
     moved = 0
 
     def real_moves() -> Iterator[Move]:
@@ -37,12 +38,13 @@ def summarize(playlist: Playlist, plan: Plan, moves: Iterable[Move]) -> Summary:
     largest = heapq.nlargest(MOVERS_KEPT, real_moves(), key=size)
     finals = FinalSeason.objects.as_of(plan.published).filter(closed_at__gt=plan.earliest)
     numbers = list(finals.order_by("number").values_list("number", flat=True))
-    return Summary(playlist.name, moved, [Mover(*move) for move in largest], plan.matches_changed, numbers)
+    movers = [Mover(*move) for move in largest]
+    return Summary(playlist.name, moved, movers, plan.matches_changed, numbers, is_in_points=rules.rank_points)
 
 
 def new_leaders(playlist: Playlist, replay: Replay, changed: Collection[int], newly_banned: set[int]) -> list[Leader]:
     board = Board(playlist)
-    rules = replay.ledger.rule_book.rule_sets[-1].rules
+    rules = replay.ledger.rule_book.latest
     # A player who does not change can only be at the top afterwards if they are near it today.
     near_the_top = [place.row for place in board.page(0, LEADERS + min(len(changed), MOST_PASSED))]
     standings: dict[int, Any] = {row.player_id: row for row in near_the_top if row.player_id not in changed}

@@ -115,6 +115,8 @@ class Move(Estimate, kw_only=True, gc=False):
 
     figures: dict[str, Any]
     outcome: str = ""
+    # The change in rank points. No engine sets it.
+    points: int = 0
 
 
 class Strength(Struct, gc=False):
@@ -276,7 +278,7 @@ class Engine(ABC, Generic[RulesT, ContextT]):
         return []
 
     def score(self, rating: float, deviation: float) -> float:
-        """The number that orders a board."""
+        """The number that orders a board without rank points."""
         return rating
 
     def nearest_valid_rating(self, rating: float) -> float:

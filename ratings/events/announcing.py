@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from integrations import database
 from playlists.lookup import playlists
+from playlists.rules import Rules
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result
 from ratings.events.facts import (
@@ -30,7 +31,7 @@ PODIUM = 3
 def of_a_filing(engine: AnyEngine, result: Result, changes: Sequence[ChangeRow]) -> list[Fact]:
     rated = [change for change in changes if change.kind != UNRATED]
     milestones = list(_milestones(engine, rated))
-    return [_match_rated(changes[0].entry_id, result, rated, milestones, is_late=False), *milestones]
+    return [_match_rated(engine.rules, changes[0].entry_id, result, rated, milestones, is_late=False), *milestones]
 
 
 def announce_late_results(entries: Iterable[Entry]) -> None:
@@ -58,18 +59,19 @@ def announce_seasons(playlist_id: int, numbers: Sequence[int]) -> None:
 def _late_result(record: MatchRecord) -> MatchRated:
     result = with_aliases(record.result, {pk: player.person_id for pk, player in record.players.items()})
     rated = [part.change for side in record.sides for part in side if part.change and part.rated]
-    return _match_rated(record.entry.pk, result, rated, [], is_late=True)
+    return _match_rated(record.rule_set.rules, record.entry.pk, result, rated, [], is_late=True)
 
 
 def _match_rated(
-    entry: int, result: Result, rated: Sequence[ChangeRow], milestones: list[Milestone], *, is_late: bool
+    rules: Rules, entry: int, result: Result, rated: Sequence[ChangeRow], milestones: list[Milestone], *, is_late: bool
 ) -> MatchRated:
     moves: dict[int, Move] = {row.player_id: (row.player_id, row.rating_before, row.rating) for row in rated}
     sides = [[moves.get(seat.player) or (seat.player, None, None) for seat in side] for side in result.sides]
     partial = [seat for side in result.sides for seat in side if seat.leaver or seat.participation < 1]
     shares = [(seat.player, seat.participation, seat.leaver) for seat in partial]
     details = result if result.has_details else None
-    return MatchRated(entry, sides, result.placements, result.scores, milestones, is_late, shares, details)
+    points = [(row.player_id, row.score_before, row.score) for row in rated] if rules.rank_points else None
+    return MatchRated(entry, sides, result.placements, result.scores, milestones, is_late, shares, details, points)
 
 
 def _milestones(engine: AnyEngine, rated: Sequence[ChangeRow]) -> Iterator[Milestone]:

@@ -32,6 +32,8 @@ class MatchRated(Struct, array_like=True, gc=False):
     partial: list[tuple[int, float, bool]] = []
     # The whole result is kept only if it has details that the fields above lack.
     details: Result | None = None
+    # Each item is (player, rank points before, rank points after), if the rules have rank points.
+    points: list[tuple[int, float, float]] | None = None
 
 
 class CorrectionApplied(Struct, array_like=True):

@@ -130,6 +130,11 @@ class Batch:
             for side in fact.sides
         ]
         data = shapes.MatchData(self._match_ids.get(fact.entry), sides, fact.placements, fact.scores, fact.is_late)
+        if fact.points:
+            seats = {player: shown for (player, _, _), shown in zip(chain(*fact.sides), chain(*sides), strict=True)}
+            for player, before, after in fact.points:
+                seats[player].score_before = before
+                seats[player].score = after
         if details := fact.details:
             data.sets = details.sets or UNSET
             data.map = details.map or UNSET

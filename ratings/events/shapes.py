@@ -17,6 +17,8 @@ class NamedPlayer(Shape):
 class RatedPlayer(NamedPlayer):
     before: Annotated[float, Meta(description="This is a rating, and null if the player was not rated.")] | None
     after: float | None
+    score_before: Annotated[float, Meta(description="These are rank points, if there are any.")] | UnsetType = UNSET
+    score: float | UnsetType = UNSET
     party: int | UnsetType = UNSET
     stats: dict[str, float] | UnsetType = UNSET
 
@@ -50,7 +52,7 @@ class BanData(UnbanData):
 class CorrectionData(Shape):
     kind: str
     job: int
-    moved: Annotated[int, Meta(description="This many players' ratings or divisions changed.")] | None
+    moved: Annotated[int, Meta(description="This many players' ratings, points or divisions changed.")] | None
     match_id: str | UnsetType = UNSET
     player: str | UnsetType = UNSET
 

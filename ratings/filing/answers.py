@@ -7,20 +7,19 @@ from msgspec import UNSET, Meta, UnsetType
 from integrations.api.wire import Ignored, Shape, WriteAnswer
 from playlists.models import Playlist
 from playlists.rules import Rules
-from ratings.engines import engine_for
-from ratings.ledger.applying import UNRATED, Position, newcomer
-from ratings.ledger.placement import games_to_place
-from ratings.ledger.storage import read_standings
+from ratings.ledger.applying import UNRATED
+from ratings.ledger.placement import GamesToPlace, games_to_place
 from ratings.models.standings import ChangeRow, Standing
-from ratings.queries.current import PlayerRating, current_ratings
+from ratings.queries.current import PlayerRating, current_ratings, standings_by_key
 
 
 class BoardStanding(Shape, gc=False):
-    score: Annotated[float, Meta(description="This is the player's score on the leaderboard, after this match.")]
+    score: Annotated[float, Meta(description="This is the player's score or rank points, after this match.")]
     score_before: Annotated[float, Meta(description="This was the player's score before this match.")]
     division: str | None
     division_before: Annotated[str, Meta(description="This was the player's division before this match.")] | None
     provisional: bool
+    games_to_place: GamesToPlace
 
 
 class Filed(WriteAnswer):
@@ -50,8 +49,8 @@ def answer(
             on_the_board[key] = _after_the_match(rules, change)
         else:
             division = rules.division(now.score, now.held)
-            provisional = games_to_place(rules, now, season) > 0
-            on_the_board[key] = BoardStanding(now.score, now.score, division, division, provisional)
+            needed = games_to_place(rules, now, season)
+            on_the_board[key] = BoardStanding(now.score, now.score, division, division, needed > 0, needed)
     filed = Filed(ratings, moved, on_the_board, job=job or UNSET)
     unrated = [change for change in changes.values() if change.kind == UNRATED]
     if unrated and not moved:
@@ -62,20 +61,11 @@ def answer(
 def _after_the_match(rules: Rules, change: ChangeRow) -> BoardStanding:
     """Describe the match's own effect, even if it is sent again after the player's later matches."""
     divisions = rules.division(change.score, change.held), rules.division(change.score_before, change.held_before)
-    return BoardStanding(
-        change.score, change.score_before, *divisions, games_to_place(rules, change, change.season) > 0
-    )
+    needed = games_to_place(rules, change, change.season)
+    return BoardStanding(change.score, change.score_before, *divisions, needed > 0, needed)
 
 
 def current_standings(playlist: Playlist, people: Mapping[str, int]) -> dict[str, Standing]:
     """Return a standing for each of these keys that `rating/players` would answer. `people` has their ids."""
-    stored, _ = read_standings(playlist.pk, playlist.generation_id, list(people.values()))
-    ratings = current_ratings(owner_id=playlist.owner_id, playlist=playlist.slug, keys=list(people)).ratings
-    engine = engine_for(playlist.rules)
-    start = Position(playlist.pk, playlist.generation_id, 0, 0, playlist.generation.season)
-    standings = {key: stored.get(people[key]) or newcomer(engine, people[key], start) for key in ratings}
-    for key, standing in standings.items():
-        if people[key] not in stored:
-            standing.rating, standing.deviation = ratings[key].rating, ratings[key].deviation
-            standing.score = engine.score(standing.rating, standing.deviation)
-    return standings
+    answered = current_ratings(owner_id=playlist.owner_id, playlist=playlist.slug, keys=list(people)).ratings
+    return standings_by_key(playlist, answered, {key: people[key] for key in answered})

@@ -1,7 +1,7 @@
 """Apply one entry to players' standings. Live filing and replay share this code, so the two agree."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from operator import attrgetter
 from typing import Any, NamedTuple
 
@@ -13,6 +13,7 @@ from integrations.times import SECOND
 from ratings.engines import AnyEngine
 from ratings.engines.base import LOSS, WIN, Elsewhere, Estimate, Move, Result
 from ratings.engines.squish import Reset, squish
+from ratings.ledger import rank_points
 from ratings.ledger.calendar import day_start
 from ratings.ledger.placement import games_to_place
 from ratings.models.standings import ChangeRow, Standing
@@ -88,6 +89,8 @@ def apply_match(
     listed = standings_listed(engine, result, standings, position, starts)
     unrated = why_nobody_is_rated(engine, result, len(listed))
     moves = {} if unrated else engine.rate(result, listed, now)
+    if moves and engine.rules.rank_points:
+        rank_points.award(engine, result, listed, moves)
     today = day_start(now, engine.rules)
 
     changes = []
@@ -99,7 +102,10 @@ def apply_match(
             changes.append(_change_row(position, standing, UNRATED, reason, before))
             continue
         earlier_today = standing.day_change if standing.last_played >= today else 0.0
-        standing.day_change = earlier_today + move.rating - standing.rating
+        if not engine.rules.rank_points:
+            standing.day_change = earlier_today + move.rating - standing.rating
+        elif standing.score:
+            standing.day_change = earlier_today + rank_points.whole(standing.score + move.points) - standing.score
         take_move(engine, standing, move, now, position.season)
         standings[player] = standing
         changes.append(_change_row(position, standing, move.outcome, _encode(move.figures).decode(), before))
@@ -120,7 +126,8 @@ def take_move(engine: AnyEngine, standing: Standing, move: Move, now: int, seaso
     for name in Estimate.__struct_fields__:
         setattr(standing, name, getattr(move, name))
     standing.last_played = now
-    _update_rating(engine, standing, move.rating, season, is_a_win=move.outcome == WIN)
+    score = _score_after(engine, standing, move.points, standing.games + 1)
+    _set_score(engine, standing, score, season, is_a_win=move.outcome == WIN)
     standing.games += 1
     standing.season_games += 1
     standing.form = (standing.form + move.outcome)[-FORM_LENGTH:]
@@ -133,19 +140,25 @@ def take_move(engine: AnyEngine, standing: Standing, move: Move, now: int, seaso
 
 
 def apply_adjustment(engine: AnyEngine, adjustment: Adjustment, standings: Standings, position: Position) -> ChangeRow:
+    """Move or set a rating. Rank points move as far as it does, but after a seed they begin anew from it."""
     standing = standings.setdefault(adjustment.player, newcomer(engine, adjustment.player, position))
     before = _before(standing)
     wanted = standing.rating + (adjustment.delta or 0) if adjustment.rating is None else adjustment.rating
     rating = engine.nearest_valid_rating(wanted)
+    moved = rating - standing.rating
+    standing.rating = rating
     # Before the first game this sets the starting rating, so it also replaces the default peak.
     if not standing.games:
-        standing.peak = standing.best = rating
+        standing.peak = standing.best = -math.inf
     if adjustment.rating is not None:
         # The rating that was given allows for whatever they have yet to learn.
         standing.gap = None
     if adjustment.seed:
         _take_seed(engine, standing, adjustment.seed, position)
-    _update_rating(engine, standing, rating, position.season, keeps_division=not adjustment.seed)
+        score = rank_points.score_from_skill(engine, standing, standing.games)
+    else:
+        score = _score_after(engine, standing, moved, standing.games)
+    _set_score(engine, standing, score, position.season, keeps_division=not adjustment.seed)
     return _change_row(position, standing, SEED if adjustment.seed else ADJUSTMENT, "{}", before)
 
 
@@ -166,57 +179,71 @@ def _take_seed(engine: AnyEngine, standing: Standing, seed: Seed, position: Posi
 
 
 def apply_squish(engine: AnyEngine, board: Sequence[Standing], position: Position) -> tuple[Reset, list[ChangeRow]]:
-    """Rescale the ratings of the players on a season's final board. `position` must be in the new season."""
-    reset, ratings = squish(
-        {standing.player_id: standing.rating for standing in board},
+    """Rescale the ratings or the rank points on a season's final board. `position` must be in the new season."""
+    rules = engine.rules
+    board = [standing for standing in board if not rules.awaits_points(standing.score)]
+    reset, rescaled = squish(
+        {standing.player_id: getattr(standing, rules.headline) for standing in board},
         {standing.player_id: standing.season_games for standing in board},
-        regular_games=engine.rules.regular_games,
-        band=engine.rules.band,
+        regular_games=rules.regular_games,
+        band=rules.band,
     )
-    reset_players = board if ratings else ()
-    return reset, [_reset(engine, row, ratings[row.player_id], row.deviation, position) for row in reset_players]
+    reset_players = board if rescaled else ()
+    return reset, [_reset(engine, row, rescaled[row.player_id], row.deviation, position) for row in reset_players]
 
 
-def apply_soft_reset(engine: AnyEngine, standing: Standing, position: Position) -> ChangeRow:
-    """Move a rating toward the start, and its deviation toward a newcomer's. `position` must be in the new season."""
-    carry = engine.rules.season_carry
-    rating = engine.rules.start + carry * (standing.rating - engine.rules.start)
-    deviation = engine.start_deviation + carry * (standing.deviation - engine.start_deviation)
-    return _reset(engine, standing, rating, deviation, position)
+def apply_soft_reset(engine: AnyEngine, standings: Iterable[Standing], position: Position) -> list[ChangeRow]:
+    """Move the ratings or the rank points toward a newcomer's. `position` must be in the new season."""
+    rules = engine.rules
+    carry = rules.season_carry
+    start = rank_points.starting_points(engine) if rules.rank_points else rules.start
+    changes = []
+    for standing in standings:
+        if not rules.awaits_points(standing.score):
+            carried = start + carry * (getattr(standing, rules.headline) - start)
+            deviation = engine.start_deviation + carry * (standing.deviation - engine.start_deviation)
+            changes.append(_reset(engine, standing, carried, deviation, position))
+    return changes
 
 
-def _reset(engine: AnyEngine, standing: Standing, rating: float, deviation: float, position: Position) -> ChangeRow:
+def _reset(engine: AnyEngine, standing: Standing, headline: float, deviation: float, position: Position) -> ChangeRow:
+    """With rank points, the rating and its deviation stay as they are."""
     before = _before(standing)
-    standing.peak = engine.nearest_valid_rating(rating)
-    standing.deviation = deviation
-    _update_rating(engine, standing, standing.peak, position.season, keeps_division=False)
+    if engine.rules.rank_points:
+        standing.peak = score = rank_points.whole(headline)
+    else:
+        standing.peak = standing.rating = engine.nearest_valid_rating(headline)
+        standing.deviation = deviation
+        score = engine.score(standing.rating, deviation)
+    _set_score(engine, standing, score, position.season, keeps_division=False)
     return _change_row(position, standing, RESET, "{}", before)
 
 
 def newcomer(engine: AnyEngine, player: int, position: Position, elsewhere: Elsewhere | None = None) -> Standing:
     skill = engine.newcomer(elsewhere)
-    return Standing(
-        **asdict(skill),
-        peak=skill.rating,
-        best=skill.rating,
-        player_id=player,
-        playlist_id=position.playlist_id,
-        added=position.added,
-        score=engine.score(skill.rating, skill.deviation),
-    )
+    standing = Standing(**asdict(skill), player_id=player, playlist_id=position.playlist_id, added=position.added)
+    standing.score = rank_points.score_from_skill(engine, skill, games=0)
+    standing.peak = standing.best = getattr(standing, engine.rules.headline)
+    return standing
 
 
-def _update_rating(
+def _score_after(engine: AnyEngine, standing: Standing, points: float, games: int) -> float:
+    """Return the score that goes with the standing's new rating. `points` is the change in rank points, if any."""
+    if engine.rules.rank_points and standing.score:
+        return rank_points.whole(standing.score + points)
+    return rank_points.score_from_skill(engine, standing, games)
+
+
+def _set_score(
     engine: AnyEngine,
     standing: Standing,
-    rating: float,
+    score: float,
     season: int,
     *,
     keeps_division: bool = True,
     is_a_win: bool = False,
 ) -> None:
     rules = engine.rules
-    score = engine.score(rating, standing.deviation)
     if keeps_division and rules.divisions and (score < standing.score or standing.held is not None):
         if is_a_win or score >= standing.score:
             # A win can lower the score, since time away makes a rating less certain. It never lowers the division.
@@ -226,10 +253,10 @@ def _update_rating(
         standing.held = rules.held_after(rules.division_at(standing.score, standing.held), score, margin)
     else:
         standing.held = None
-    standing.rating = rating
     standing.score = score
-    standing.peak = max(standing.peak, rating)
-    standing.best = max(standing.best, rating)
+    headline = score if rules.rank_points else standing.rating
+    standing.peak = max(standing.peak, headline)
+    standing.best = max(standing.best, headline)
     # A player's season counts restart at their first change in it, so a close need not update absent players.
     if standing.season != season:
         standing.season = season

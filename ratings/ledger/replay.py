@@ -231,5 +231,5 @@ class Replay:
         for players in in_batches(self._start.all_players() if self._start else ()):
             self.load(players)
         for players in in_batches(sorted(self.standings)):
-            self.sink.add_changes([apply_soft_reset(engine, self.standings[player], position) for player in players])
+            self.sink.add_changes(apply_soft_reset(engine, [self.standings[player] for player in players], position))
         return Reset.SOFT

@@ -28,6 +28,10 @@ class RuleBook:
     def with_only(cls, rules: Rules) -> "RuleBook":
         return cls([RuleSet(pk=NEVER, since=0, settings_json=rules.as_json())])
 
+    @property
+    def latest(self) -> Rules:
+        return self.rule_sets[-1].rules
+
     def applied_to(self, rule_set_id: int) -> tuple[int, AnyEngine]:
         """Return the id and the engine of the version that rates an entry filed under `rule_set_id`."""
         applied = rule_set_id

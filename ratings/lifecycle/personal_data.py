@@ -21,7 +21,7 @@ from ratings.queries.matches import MatchRecord, records_without_players
 from ratings.queries.mentions import mention_of
 
 SOMEBODY_ELSE = "[another player]"
-STANDING = ("rating", "deviation", "games", "wins", "losses")
+STANDING = ("rating", "deviation", "score", "games", "wins", "losses")
 
 
 def personal_data(player: Player, actor: str) -> dict[str, Any]:
@@ -68,6 +68,7 @@ def _playlist(playlist: Playlist, person: Player, keys: set[int]) -> dict[str, A
                 "before": change.rating_before,
                 "after": change.rating,
                 "deviation": change.deviation,
+                "score": change.score,
             }
             for change in changes
         ],

@@ -17,17 +17,17 @@ from ratings.models.versions import Versioned
 
 
 class Standing(Skill, gc=False):
-    # Orders the board, and sets the division.
+    # Orders the board, and sets the division. It is the player's rank points, where the rules have them.
     score: float = 0.0
     # The next three fields count within this season.
     season: int = 0
     season_games: int = 0
     season_wins: int = 0
     season_losses: int = 0
-    # The best rating since the last reset, and the best ever.
+    # The next three follow `Rules.headline`. These are its best since the last reset, and its best ever.
     peak: float = 0.0
     best: float = 0.0
-    # How far the rating moved on the player's latest day of play.
+    # How far it moved on the player's latest day of play.
     day_change: float = 0.0
     # The latest outcomes, oldest first.
     form: str = ""

@@ -26,7 +26,7 @@ class StruckSeat(Trace):
 
 
 class Shift(Trace):
-    """A rating that moved when a generation was published, because something earlier had changed."""
+    """A rating or rank points that moved when a generation was published, because something earlier had changed."""
 
     pk = models.CompositePrimaryKey("playlist", "player", "added")
     before = models.FloatField()
@@ -37,7 +37,7 @@ class Shift(Trace):
 
 
 class RatingMove(models.Model):
-    """What a job did to one player's rating and division, or what it would do if it is a dry run."""
+    """What a job did to one player's rating, score and division, or what it would do if it is a dry run."""
 
     pk = models.CompositePrimaryKey("job_id", "playlist", "player")
     job_id = models.BigIntegerField(help_text="Corrections that are applied together share the last of their jobs.")
@@ -45,5 +45,7 @@ class RatingMove(models.Model):
     player = models.ForeignKey(Player, models.DO_NOTHING, db_constraint=False, db_index=False, related_name="+")
     before = models.FloatField(null=True)
     after = models.FloatField(null=True)
+    score_before = models.FloatField(null=True)
+    score = models.FloatField(null=True)
     division_before = models.TextField(null=True)
     division = models.TextField(null=True)

@@ -50,6 +50,9 @@ class Place:
     inactive: bool
     division: str | None
     shown_score: str
+    # The rank points where the rules have them, and otherwise the rating.
+    headline: float
+    awaits_points: bool
     season: Record
 
     @property
@@ -58,10 +61,10 @@ class Place:
 
     @property
     def at_peak(self) -> bool:
-        """Return whether a ranked player has reached their best rating since the last reset by playing."""
+        """Return whether a ranked player has reached their best rating or points since the last reset by playing."""
         row = self.row
         # A reset makes everybody's new rating their peak, and sets their count of the season's games to 0.
-        if self.rank is None or row.rating < row.peak or not row.season_games:
+        if self.rank is None or self.headline < row.peak or not row.season_games:
             return False
         # A loss at the rating floor leaves a player on their peak. Among many sides, a loss can be a gain.
         return not row.form.endswith(LOSS) or row.day_change > 0
@@ -225,6 +228,8 @@ class Board:
             inactive=not meets(row, self._grouping.active),
             division=self.rules.division(row.score, row.held),
             shown_score=shown_score(row.score, self.rules),
+            headline=getattr(row, self.rules.headline),
+            awaits_points=self.rules.awaits_points(row.score),
             season=season_record(row) if row.season == self.number else Record(),
         )
 

@@ -1,4 +1,4 @@
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from typing import NamedTuple
 
 from django.db.models import Q
@@ -8,11 +8,14 @@ from integrations.database import as_json
 from playlists.lookup import find_playlist, no_playlist
 from playlists.models import Playlist, stored_rules
 from ratings.engines import engine_for
-from ratings.engines.base import Skill
+from ratings.engines.base import Elsewhere
 from ratings.ledger import sql
+from ratings.ledger.applying import Position, newcomer
 from ratings.ledger.roster import look_up
 from ratings.ledger.starts import ratings_elsewhere, stored_starts
+from ratings.ledger.storage import read_standings
 from ratings.models import Player
+from ratings.models.standings import Standing
 
 # DotMatchmaker assumes this rating for a player who is missing from a response.
 CLIENT_START_RATING = 1500
@@ -55,7 +58,8 @@ def current_ratings(*, owner_id: int, playlist: str, keys: Collection[str]) -> C
         raise no_playlist(playlist)
     engine = engine_for(rules)
     if engine.starts_from and (newcomers := [key for key in keys if key not in ratings]):
-        for key, start in starts_by_key(find_playlist(owner_id, playlist), newcomers).items():
+        for key, elsewhere in starts_by_key(find_playlist(owner_id, playlist), newcomers).items():
+            start = engine.newcomer(elsewhere)
             ratings[key] = PlayerRating(start.rating, start.deviation, start.volatility, 0, 0)
     start = engine.newcomer()
     must_be_listed = cleared if start.rating == CLIENT_START_RATING else keys
@@ -64,18 +68,31 @@ def current_ratings(*, owner_id: int, playlist: str, keys: Collection[str]) -> C
     return CurrentRatings(ratings, sorted(banned))
 
 
-def starts_by_key(playlist: Playlist, newcomers: Collection[str]) -> dict[str, Skill]:
-    """Return the skills of those who would start from their rating on another playlist."""
-    engine = engine_for(playlist.rules)
-    if not (engine.starts_from and newcomers):
+def starts_by_key(playlist: Playlist, newcomers: Collection[str]) -> dict[str, Elsewhere]:
+    """Return the starts of those who would start from their rating on another playlist."""
+    source = engine_for(playlist.rules).starts_from
+    if not (source and newcomers):
         return {}
     roster = look_up(playlist.owner_id, newcomers)
     people = {roster.ids[key]: roster.person(key) for key in roster.ids}
-    starts = ratings_elsewhere(playlist.owner_id, engine.starts_from, people)
+    starts = ratings_elsewhere(playlist.owner_id, source, people)
     starts |= {
         player: row.elsewhere for player, row in stored_starts(playlist.pk, playlist.generation_id, people).items()
     }
-    return {key: engine.newcomer(starts[player]) for key, player in roster.ids.items() if player in starts}
+    return {key: starts[player] for key, player in roster.ids.items() if player in starts}
+
+
+def standings_by_key(playlist: Playlist, keys: Collection[str], people: Mapping[str, int]) -> dict[str, Standing]:
+    """Return each key's standing, or the one that it would start from. `people` has the ids of the known keys."""
+    stored, _ = read_standings(playlist.pk, playlist.generation_id, list(people.values()))
+    starts = starts_by_key(playlist, [key for key, person in people.items() if person not in stored])
+    engine = engine_for(playlist.rules)
+    position = Position(playlist.pk, playlist.generation_id, 0, 0, playlist.generation.season)
+    standings = {}
+    for key in keys:
+        person = people.get(key, 0)
+        standings[key] = stored.get(person) or newcomer(engine, person, position, starts.get(key))
+    return standings
 
 
 def banned_among(owner_id: int, keys: Collection[str]) -> list[str]:

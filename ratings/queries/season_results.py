@@ -78,7 +78,7 @@ class CurrentResults:
         for position, place in enumerate(places, offset):
             row = place.row
             held = self.board.rules.division_at(row.score, row.held)
-            best = max(best_scores[row.player_id], held.start if held else row.score)
+            best = max(best_scores[row.player_id], row.score, held.start if held else row.score)
             results.append(
                 FinalResult(
                     player=row.player,

@@ -52,13 +52,14 @@ def list_seasons(
 
 def why_carried_over(season: Season) -> str | None:
     """Return why a season did not get the reset that its rules ask for, or None if that is not the case."""
+    carried = "Points" if season.rule_set.rules.rank_points else "Ratings"
     if season.reset == Reset.NONE and season.rule_set.rules.season_reset == "soft":
-        return "Ratings carried over, because no match was played."
+        return f"{carried} carried over, because no match was played."
     if season.reset not in _WHY_NO_SQUISH:
         return None
     games = season.rule_set.rules.regular_games
     enough = f"{games} or more games" if games > 1 else "a game"
-    return f"Ratings carried over, because {_WHY_NO_SQUISH[season.reset].format(least=MIN_REGULARS, games=enough)}."
+    return f"{carried} carried over, because {_WHY_NO_SQUISH[season.reset].format(least=MIN_REGULARS, games=enough)}."
 
 
 def find_closed_season(playlist: Playlist, number: int) -> Season:

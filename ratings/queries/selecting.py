@@ -5,6 +5,7 @@ from django.db.models import F, Min, Q
 from integrations.database import in_batches
 from integrations.refusal import invalid
 from playlists.rules.base import Division
+from ratings.ledger.rank_points import FEWEST_POINTS
 from ratings.queries.boards import Board, Place
 from ratings.queries.search import search_board
 
@@ -55,7 +56,8 @@ def in_division(board: Board, name: str) -> Q:
 
 
 def _has_reached(board: Board, division: Division) -> Q:
-    reached = Q(score__gte=division.start)
+    # A player who has no rank points yet has no division either.
+    reached = Q(score__gte=max(division.start, FEWEST_POINTS) if board.rules.rank_points else division.start)
     is_held = Q(held__gte=division.start)
     # Adding 0 keeps the database from looking for the minimum along the whole board's index.
     lowest_held = board.rows.filter(is_held).aggregate(lowest=Min(F("score") + 0))["lowest"]

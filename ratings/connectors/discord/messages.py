@@ -50,7 +50,7 @@ def message_for(webhook: Webhook, batch: Batch, names: Names, event: StoredEvent
             ]
             lines = [*_result(fact, names, playlist), *(_milestone(milestone, names) for milestone in milestones)]
             names_a_division = any(milestone.division or milestone.division_before for milestone in milestones)
-            if names_a_division and engine_for(playlist.rules).tracks_uncertainty:
+            if names_a_division and fact.points is None and engine_for(playlist.rules).tracks_uncertainty:
                 lines.append(DIVISIONS_GO_BY_SCORE)
             link = _link(playlist, "match", fact.entry)
         case Milestone() if not is_told_with_its_match(webhook, event.type, event.playlist_id):
@@ -99,6 +99,7 @@ def _result(match: MatchRated, names: Names, playlist: Playlist) -> list[str]:
     if details and details.map:
         lines.append(f"On {escaped(details.map)}")
     notes = {player: ", left early" if left else f", played {share:.0%}" for player, share, left in match.partial}
+    points = {player: _points_moved(before, after) for player, before, after in match.points or ()}
     for index in sorted(range(len(places)), key=places.__getitem__):
         position = places[index]
         heading = f"**{_verdict(position, places)}**"
@@ -112,10 +113,18 @@ def _result(match: MatchRated, names: Names, playlist: Playlist) -> list[str]:
         for player, before, after in match.sides[index]:
             if before is None or after is None:
                 moved = "not rated"
+            elif player in points:
+                moved = points[player]
             else:
                 moved = f"{shown_score(after, playlist.rules)} ({shown_change(before, after):+})"
             lines.append(f"> {names[player]}: {moved}{notes.get(player, '')}")
     return lines
+
+
+def _points_moved(before: float, after: float) -> str:
+    if before:
+        return f"{after:.0f} ({after - before:+.0f})"
+    return f"begins with {after:.0f}" if after else "a placement game"
 
 
 def _verdict(position: int, places: Sequence[int]) -> str:

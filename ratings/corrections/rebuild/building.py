@@ -106,7 +106,7 @@ class Build(Sink):
         return self._shifts.moved.keys()
 
     def summary(self) -> Summary:
-        return summarize(self._playlist, self._plan, self._shifts.ratings(self._replay.standings))
+        return summarize(self._playlist, self._plan, self._shifts.headlines(self._replay.standings))
 
     def add_changes(self, changes: list[ChangeRow]) -> None:
         self._changes += changes

@@ -15,12 +15,14 @@ class Shifts:
     def __init__(self, plan: Plan, job_id: int) -> None:
         self._plan = plan
         self._job_id = job_id
-        # Each player who moves, with the rating that they had.
+        self._rules = plan.ledger.rule_book.latest
+        # Each player who moves, with the rating or the rank points that they had.
         self.moved: dict[int, float | None] = {}
 
-    def ratings(self, standings: Standings) -> Iterator[tuple[int, float | None, float | None]]:
+    def headlines(self, standings: Standings) -> Iterator[tuple[int, float | None, float | None]]:
         for player in sorted(self.moved):
-            yield player, self.moved[player], standings[player].rating if player in standings else None
+            after = getattr(standings[player], self._rules.headline) if player in standings else None
+            yield player, self.moved[player], after
 
     def note(self, players: Collection[int], standings: Standings, at: int) -> None:
         """Note how these players moved. This replaces an earlier note from before the replay met their latest match."""
@@ -32,7 +34,7 @@ class Shifts:
                 del self.moved[player]
         for move in moves:
             move.job_id = self._job_id
-            self.moved[move.player_id] = move.before
+            self.moved[move.player_id], _ = move.headline(self._rules)
         write_moves(moves)
         if self._plan.reasons:
             self._note_for_pages(players, moves, standings, at)
@@ -42,11 +44,13 @@ class Shifts:
         generation = self._plan.ledger.generation
         cause = str(min(causes)) if len(causes) == 1 else ""
         in_generation = {"playlist_id": generation.playlist_id, "added": generation.pk}
-        shifts = [
-            Shift(**in_generation, player_id=move.player_id, at=at, before=move.before, after=move.after, cause=cause)
-            for move in moves
-            if move.before is not None and move.after is not None and shown_change(move.before, move.after)
-        ]
+        shifts = []
+        for move in moves:
+            before, after = move.headline(self._rules)
+            if before is not None and after is not None and shown_change(before, after):
+                shifts.append(
+                    Shift(**in_generation, player_id=move.player_id, at=at, before=before, after=after, cause=cause)
+                )
         if causes <= ADDING_MATCHES:
             # A new latest match explains the move by itself.
             published = Rating.objects.as_of(self._plan.published).filter(player__in=[row.player_id for row in shifts])

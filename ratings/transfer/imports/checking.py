@@ -258,10 +258,11 @@ class ImportChecker:
         if self._past_the_heading:
             raise BadFile("Lines of kind rules must come before all others.")
         rules = read_rules(record.settings, within="settings")
-        if any(
-            version >= record.version or other.model != rules.model for version, (other, _) in self.versions.items()
-        ):
-            raise BadFile("Rule versions must rise, and be of one model.")
+        for version, (other, _) in self.versions.items():
+            if version >= record.version or other.model != rules.model:
+                raise BadFile("Rule versions must rise, and be of one model.")
+            if other.rank_points != rules.rank_points:
+                raise BadFile("Either all of the rule versions must have rankPoints, or none.")
         self.versions[record.version] = (rules, microseconds(record.since))
         if self.adopts_rules:
             check_model_rates_teams(rules, self.playlist.teams)
@@ -277,7 +278,7 @@ class ImportChecker:
         # An exported match was accepted once. It need not suit today's model, under which it may be unrated.
         if not (self.versions and match.rules_version):
             adopted = [rules for rules, _ in self.versions.values() if self.adopts_rules]
-            engine = engine_for(adopted[-1] if adopted else self.rule_book.rule_sets[-1].rules)
+            engine = engine_for(adopted[-1] if adopted else self.rule_book.latest)
             for lineup in match.lineups():
                 if len(lineup.sides) > engine.rules.max_sides:
                     raise BadFile(

@@ -26,7 +26,7 @@ def random_lobby(dice, size, model="glicko2_team"):
     skills = [Skill(dice.gauss(1500, 300), dice.uniform(50, 350), 0.06) for _ in range(size)]
     for skill in skills:
         skill.games = dice.choice([0, 50, 50])
-    return Entrants(engine_for(read_rules({"model": model})), Fit(1.1, 0.7), 0, skills, 2)
+    return Entrants(engine_for(read_rules({"model": model})), Fit(1.1, 0.7), 0, skills, None)
 
 
 def keeps(sides, parties, apart):
