@@ -49,7 +49,7 @@ class PreviewRerating(_Adoption):
 
     def run(self) -> HttpResponse:
         playlist, rules = self.chosen()
-        correction = kinds.Rerate(rules).draft(playlist)
+        correction = kinds.Rerate(rules, keeps_shares=rules.model != playlist.rules.model).draft(playlist)
         reason = f"{rules.title}, with the settings from evaluation {self.target.pk}."
         if rules.model == (self.target.result["winner"] or {}).get("model"):
             reason += f" {self.target.result['verdict']}"

@@ -22,6 +22,7 @@ from playlists.rule_text import differences, in_words
 from playlists.rules import MODELS, under_model
 from playlists.rules.base import RATING_BOUND
 from ratings.admin.deleting import DeletePlaylist
+from ratings.admin.division_lines import DrawLines
 from ratings.admin.health import HealthPage
 from ratings.admin.importing import Import
 from ratings.admin.seasons import CloseSeason, ExportBoard, FinalizeSeason
@@ -105,6 +106,14 @@ class Rerate(CorrectionTool):
         own = self.target.rules
         asked = self.request.GET.get("model", "")
         self.model = asked if asked in MODELS else own.model
+        if own.divisions:
+            self.fields["keeps_shares"] = forms.BooleanField(
+                label="Keep the divisions' shares",
+                required=False,
+                initial=self.model != own.model,
+                help_text="Each of today's divisions keeps its share of the ranked players. The thresholds are drawn "
+                "again from the new scores, and replace those below. Another model or rank points would move them.",
+            )
         self.fields.update(setting_fields(under_model(own, self.model)))
         self.tabs = [(rules.title, f"?model={name}", name == self.model) for name, rules in MODELS.items()]
 
@@ -113,7 +122,8 @@ class Rerate(CorrectionTool):
 
     def draft(self) -> Correction:
         assert self.rules
-        return kinds.Rerate(as_set_by_hand(self.target.rules, self.rules)).draft(self.target)
+        rules = as_set_by_hand(self.target.rules, self.rules)
+        return kinds.Rerate(rules, self.cleaned_data.get("keeps_shares", False)).draft(self.target)
 
 
 class Export(Tool):
@@ -175,6 +185,7 @@ class PlaylistAdmin(PlaylistSettingsAdmin):
         CloseSeason,
         FinalizeSeason,
         Adjust,
+        DrawLines,
         Rerate,
         Evaluate,
         Import,

@@ -5,6 +5,7 @@ from typing import Any
 from playlists.models import Playlist
 from ratings.corrections.outcomes import Leader, Mover, Summary
 from ratings.corrections.plans import Plan
+from ratings.ledger.applying import Standings
 from ratings.ledger.replay import Replay
 from ratings.models import FinalSeason
 from ratings.queries.boards import Board, banned_players
@@ -42,6 +43,15 @@ def summarize(playlist: Playlist, plan: Plan, moves: Iterable[Move]) -> Summary:
     return Summary(playlist.name, moved, movers, plan.matches_changed, numbers, is_in_points=rules.rank_points)
 
 
+def groups_after(
+    playlist: Playlist, replay: Replay, standings: Standings, newly_banned: Collection[int] = ()
+) -> dict[int, Group]:
+    banned = {*newly_banned, *banned_players(playlist).values_list("id", flat=True)}
+    latest = max((standing.last_played for standing in standings.values() if standing.games), default=0)
+    grouping = Grouping(replay.ledger.rule_book.latest, replay.season, latest)
+    return {player: grouping.of(standing, is_banned=player in banned) for player, standing in standings.items()}
+
+
 def new_leaders(playlist: Playlist, replay: Replay, changed: Collection[int], newly_banned: set[int]) -> list[Leader]:
     board = Board(playlist)
     rules = replay.ledger.rule_book.latest
@@ -49,10 +59,7 @@ def new_leaders(playlist: Playlist, replay: Replay, changed: Collection[int], ne
     near_the_top = [place.row for place in board.page(0, LEADERS + min(len(changed), MOST_PASSED))]
     standings: dict[int, Any] = {row.player_id: row for row in near_the_top if row.player_id not in changed}
     standings |= replay.standings
-    banned = newly_banned.union(banned_players(playlist).values_list("id", flat=True))
-    latest = max((standing.last_played for standing in standings.values() if standing.games), default=0)
-    grouping = Grouping(rules, replay.season, latest)
-    groups = {player: grouping.of(standing, is_banned=player in banned) for player, standing in standings.items()}
+    groups = groups_after(playlist, replay, standings, newly_banned)
     top = heapq.nsmallest(LEADERS, standings, key=lambda pk: (groups[pk], -standings[pk].score, pk))
     today = {place.row.player_id: place.rank for place in board.places_of(top)}
     scores = [standings[player].score for player in top]

@@ -92,6 +92,10 @@ class Board:
     def is_large(self) -> bool:
         return self.total > LARGE_BOARD
 
+    @property
+    def ranked(self) -> QuerySet[Any]:
+        return self._parts[Group.RANKED]
+
     def cached_scan(self, name: str, scan: Callable[[], T], size_of_board: Callable[[T], int]) -> T:
         """Return the result of `scan`, which reads the whole board. It is cached briefly if the board is large."""
         key = f"board:{self.playlist.generation_id}:{self.number}:{name}"
@@ -193,7 +197,7 @@ class Board:
                 rank = previous.rank
             elif offset and not previous:
                 # The first player on this page may be tied with players on the previous page.
-                rank = position - self._parts[Group.RANKED].filter(score=row.score, player__lt=row.player_id).count()
+                rank = position - self.ranked.filter(score=row.score, player__lt=row.player_id).count()
             previous = self._place(row, rank)
             places.append(previous)
         return places
@@ -208,7 +212,7 @@ class Board:
         ceilings = [When(player=player_with[low], then=high) for high, low in pairwise([float_info.max, *player_with])]
         if not ceilings:
             return {}
-        between = self._parts[Group.RANKED].filter(score__gt=OuterRef("score"), score__lte=OuterRef("ceiling"))
+        between = self.ranked.filter(score__gt=OuterRef("score"), score__lte=OuterRef("ceiling"))
         counts = dict(
             self.rows.filter(player__in=player_with.values())
             .annotate(ceiling=Case(*ceilings))

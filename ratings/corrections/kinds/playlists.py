@@ -1,14 +1,7 @@
-from typing import Any, Self
-
 from integrations import database
 from integrations.refusal import Refusal
-from playlists.defining import check_model_rates_teams
 from playlists.models import BEGINNING_OF_TIME
-from playlists.rule_text import differences
-from playlists.rules import Rules, read_rules
 from ratings.corrections.kinds.base import CorrectionKind, playlist_of
-from ratings.corrections.outcomes import Outcome
-from ratings.corrections.previews import Preview
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.applying import NEW_CLOSE
 from ratings.ledger.open_season import overdue_boundary
@@ -98,40 +91,3 @@ class Recompute(CorrectionKind):
         plan = workspace.plan_for(correction)
         plan.reach_back_to(BEGINNING_OF_TIME)
         plan.reasons.add(self.name)
-
-
-class Rerate(CorrectionKind):
-    """Replay the whole history as if these had always been the rules."""
-
-    name = Kind.RERATE
-    announcement = reason_in_the_log = "Every match was rated again under new rules"
-    previews_the_board = True
-
-    rules: Rules
-
-    @classmethod
-    def read(cls, correction: Correction) -> Self:
-        return cls(read_rules(correction.arguments))
-
-    def arguments(self) -> dict[str, Any]:
-        return self.rules.settings()
-
-    def earlier_job(self, correction: Correction) -> None:
-        check_model_rates_teams(self.rules, playlist_of(correction).teams)
-
-    def plan(self, correction: Correction, workspace: Workspace) -> None:
-        assert correction.playlist
-        # A lobby may have declared more teams since the request.
-        check_model_rates_teams(self.rules, correction.playlist.teams)
-        workspace.replace_rules(correction.playlist.pk, [(self.rules, correction.at)], correction)
-
-    def preview(self, correction: Correction, preview: Preview) -> Outcome:
-        today = playlist_of(correction).rules
-        outcome = super().preview(correction, preview)
-        for summary in outcome.playlists:
-            summary.settings = differences(today, self.rules)
-            summary.is_of_another_model = self.rules.model != today.model
-        return outcome
-
-    def describe(self, correction: Correction) -> str:
-        return f"The whole history, under {self.rules.title}"
