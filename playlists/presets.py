@@ -3,6 +3,7 @@
 from typing import Annotated, Any, NamedTuple
 
 from integrations.api.decoding import one_of
+from playlists.rules.base import RATING_BOUND
 
 
 class Preset(NamedTuple):
@@ -11,9 +12,10 @@ class Preset(NamedTuple):
     settings: dict[str, Any]
 
 
-# A division goes by the score, which is the rating less twice its deviation. A regular has 1200 to 1400.
+# A regular's rank points are about 1300 to 1400.
 _DIVISIONS = {"Bronze": 0, "Silver": 1100, "Gold": 1250, "Platinum": 1400, "Diamond": 1600, "Master": 1800}
 _RANKED = {
+    "rankPoints": True,
     "divisions": [{"name": name, "from": start} for name, start in _DIVISIONS.items()],
     "demotionMargin": 50,
     "seasonLength": "quarterly",
@@ -30,7 +32,7 @@ TUNES_ITSELF: dict[str, Any] = {
     "newcomerGap": 300,
     "statStyle": 150,
 }
-_TUNED_IN_WORDS = "Adaptive ratings that tune themselves, with divisions, and a soft reset each quarter."
+_TUNED_IN_WORDS = "Rank points and divisions in quarterly seasons, over a skill rating that tunes itself."
 
 PRESETS = {
     "team": Preset("Ranked team games", _TUNED_IN_WORDS, TUNES_ITSELF | _RANKED),
@@ -53,7 +55,13 @@ def with_preset(fields: dict[str, Any]) -> dict[str, Any]:
     if "preset" not in fields:
         return fields
     settings = dict(PRESETS[fields["preset"]].settings)
-    if fields.get("model", settings["model"]) not in (settings["model"], "glicko2_team"):
-        # Glicko-2 has the scale of the presets' divisions, and the other models do not.
+    if settings.get("rankPoints"):
+        # The guards cost some fairness, and matter only where players see the rating.
+        settings["placeGuards"] = fields.get("rankPoints") is False
+    if fields.get("model") == "elo_performance":
+        # Elo has another scale, and divisions of its own.
         settings.pop("divisions", None)
+    elif "divisions" in settings and fields.get("rankPoints") is False:
+        # Unlike points, a score can be negative.
+        settings["divisions"] = [{"name": "Bronze", "from": -RATING_BOUND}, *settings["divisions"][1:]]
     return settings | fields

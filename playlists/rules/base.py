@@ -32,6 +32,10 @@ class Division(Struct, frozen=True):
     name: Annotated[str, text(32, 1)]
     start: RatingValue = msgspec.field(name="from")
 
+    @property
+    def takes_everybody(self) -> bool:
+        return self.start == -RATING_BOUND
+
 
 Divisions = Annotated[tuple[Division, ...], Meta(max_length=32)]
 

@@ -26,7 +26,7 @@ from ratings.models import Correction, FinalSeason, Season
 from ratings.queries.final_differences import MOST_COMPARED, MOST_LISTED, final_differences
 from ratings.queries.season_results import FinalResults, results_of
 from ratings.transfer.exports.tables import export_board, export_results
-from ratings.ui.explaining import describe_reset
+from ratings.ui.resets import describe_reset
 
 MAX_ROWS_EXPORTED = 100_000
 ROWS_SHOWN = 20

@@ -39,6 +39,13 @@ class Finish(NamedTuple):
         return cls(share, is_first=behind > 0 and not ahead, is_last=ahead > 0 and not behind)
 
 
+class Limits(NamedTuple):
+    least: int
+    most: int
+    # A win pays only 1 once the points are this far above the target.
+    far_above: int
+
+
 DEFEAT = Finish(0.0, is_first=False, is_last=True)
 
 
@@ -79,20 +86,28 @@ def expectations(engine: AnyEngine, result: Result, standings: Mapping[int, Stan
     return [round(total / (len(beaten) - 1), 4) for total in beaten]
 
 
+def limits(rules: Rules) -> Limits:
+    per_win = rules.points_per_win
+    return Limits(max(1, round(LEAST_CHANGE * per_win)), MOST_CHANGE * per_win, FAR_ABOVE_THE_TARGET * per_win)
+
+
 def for_the_result(rules: Rules, share: float, expected: float) -> float:
     return 2 * rules.points_per_win * (share - expected)
 
 
+def before_the_limits(engine: AnyEngine, standing: Standing, finish: Finish, expected: float) -> int:
+    pull = PULL * (target(engine, standing) - standing.score)
+    return round(for_the_result(engine.rules, finish.share, expected) + pull)
+
+
 def change_for(engine: AnyEngine, standing: Standing, finish: Finish, expected: float) -> int:
     """Return the change for a player who plays the whole match."""
-    per_win: int = engine.rules.points_per_win
-    shortfall = target(engine, standing) - standing.score
-    most = MOST_CHANGE * per_win
-    change = max(-most, min(most, round(for_the_result(engine.rules, finish.share, expected) + PULL * shortfall)))
-    least = max(1, round(LEAST_CHANGE * per_win))
+    least, most, far_above = limits(engine.rules)
+    change = max(-most, min(most, before_the_limits(engine, standing, finish, expected)))
     if finish.is_first:
         # Otherwise beating a weak second account would pay for ever.
-        return max(change, 1 if -shortfall > FAR_ABOVE_THE_TARGET * per_win else least)
+        is_far_above = standing.score - target(engine, standing) > far_above
+        return max(change, 1 if is_far_above else least)
     return min(change, -least) if finish.is_last else change
 
 

@@ -205,8 +205,11 @@ def _last_rated_change(columns: str, condition: str) -> Statement:
 
 # The standing of each listed player before an instant.
 READ_CHECKPOINTS = _last_rated_change(_STANDING, "player_id = listed.value AND at < $4")
-# A player's rating at each listed instant.
-SAMPLE_HISTORY = _last_rated_change("at, rating, deviation, best", "player_id = $4 AND at <= listed.value")
+# A player's rating, or their score, at each listed instant.
+SAMPLE_HISTORY = {
+    headline: _last_rated_change(f"at, {headline}, deviation, best", "player_id = $4 AND at <= listed.value")
+    for headline in ("rating", "score")
+}
 
 # Filing waits while a rebuild publishes, and one file can move thousands of entries.
 PLACE_ENTRIES = Statement(

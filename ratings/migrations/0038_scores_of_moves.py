@@ -4,20 +4,19 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('ratings', '0037_tuning'),
+        ("ratings", "0037_tuning"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='ratingmove',
-            name='score',
+            model_name="ratingmove",
+            name="score",
             field=models.FloatField(null=True),
         ),
         migrations.AddField(
-            model_name='ratingmove',
-            name='score_before',
+            model_name="ratingmove",
+            name="score_before",
             field=models.FloatField(null=True),
         ),
     ]

@@ -24,9 +24,11 @@ MATCHES_SAMPLED = 20
 
 def distribution(board: Board) -> dict[str, Any] | None:
     def scan() -> tuple[dict[int, int], int]:
-        span = board.rows.aggregate(low=Min("rating", default=0), high=Max("rating", default=0))
+        headline = board.rules.headline
+        rows = board.rows.exclude(score=0) if board.rules.rank_points else board.rows
+        span = rows.aggregate(low=Min(headline, default=0), high=Max(headline, default=0))
         width = round_step(span["high"] - span["low"], MAX_BARS)
-        bars = board.rows.values_list(Floor(F("rating") / width)).annotate(Count("games")).order_by()
+        bars = rows.values_list(Floor(F(headline) / width)).annotate(Count("games")).order_by()
         return {int(index): count for index, count in bars}, width
 
     counts, width = board.cached_scan("distribution", scan, lambda result: sum(result[0].values()))
@@ -34,7 +36,6 @@ def distribution(board: Board) -> dict[str, Any] | None:
 
 
 def movers(board: Board) -> dict[str, Any] | None:
-
     def scan() -> tuple[int | None, list[int]]:
         played = board.rows.filter(BY_ACTIVITY, games__gt=0)
         latest = played.aggregate(latest=Max("last_played"))["latest"]
@@ -48,9 +49,10 @@ def movers(board: Board) -> dict[str, Any] | None:
 
     # Only ids are cached, so that hiding or erasing a player takes effect at once.
     day, ids = board.cached_scan("movers", scan, lambda _: board.total)
-    # The day's change is measured back from the rating after their last match, so that it agrees with their log.
+    # The day's change is measured back from the number after their last match, so that it agrees with their log.
     games = Change.objects.as_of(board.playlist.generation).filter(kind__in=[WIN, LOSS, DRAW])
-    after = Subquery(games.filter(player=OuterRef("player")).order_by("-at", "-entry_id").values("rating")[:1])
+    latest = games.filter(player=OuterRef("player")).order_by("-at", "-entry_id")
+    after = Subquery(latest.values(board.rules.headline)[:1])
     rows = board.rows.filter(player__in=ids).select_related("player").annotate(after=after).order_by("-day_change")
     moves = [(row.player, shown_change(row.after - row.day_change, row.after)) for row in rows]
     shown = [(player, moved) for player, moved in moves if moved and is_listed(player) and not player.banned]
@@ -58,9 +60,12 @@ def movers(board: Board) -> dict[str, Any] | None:
 
 
 def has_many_sides(playlist: Playlist) -> bool:
-    """Return whether matches have over two sides. The pages then avoid calling every place but first a loss."""
+    """Return whether most matches have over two sides. The pages then avoid calling every place but first a loss."""
     latest = live_matches(playlist.generation).order_by("-at", "-id").values_list("body", flat=True)[:MATCHES_SAMPLED]
-    return playlist.teams > 2 or any(len(decode_result(body).sides) > 2 for body in latest)
+    if playlist.teams > 2:
+        return True
+    sides = [len(decode_result(body).sides) for body in latest]
+    return sides.count(2) < len(sides) / 2
 
 
 def season_winners(playlist: Playlist, numbers: list[int]) -> dict[int, tuple[Player, int]]:

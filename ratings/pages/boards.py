@@ -5,6 +5,7 @@ from django.http import Http404, HttpRequest
 
 from playlists.models import Playlist
 from playlists.rules import Rules
+from ratings.engines import engine_for
 from ratings.models import FinalResult, FinalSeason, Player
 from ratings.pages.board_extras import distribution, movers
 from ratings.pages.frame import Context, ladder_page
@@ -38,12 +39,15 @@ def board(request: HttpRequest, playlist: Playlist, season: int | None = None) -
     places = (selection or shown).page((page.number - 1) * PAGE_ROWS, PAGE_ROWS)
     # A seed can bring a record from before the first season.
     has_past = shown.number > 1 or any(place.row.games != place.season.games for place in places)
+    rules = playlist.rules
     return {
         "title": f"Season {shown.number}" if shown.closed else "Leaderboard",
         "section": "seasons" if shown.closed else "board",
         "board": shown,
         "has_past": has_past and not shown.closed,
         "places": places,
+        "has_a_rating_column": rules.show_skill if rules.rank_points else engine_for(rules).tracks_uncertainty,
+        "has_an_aside": shown.total > 0,
         "page": page,
         "query": query,
         "divisions": divisions,

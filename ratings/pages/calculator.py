@@ -7,13 +7,17 @@ from django.core.validators import MaxValueValidator
 from django.http import QueryDict
 
 from playlists.rules.base import RATING_BOUND
+from ratings.analysis.forecasts.stakes import stakes
 from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Seat
+from ratings.ledger import rank_points
 from ratings.ledger.applying import Position, apply_match
 from ratings.models.standings import Standing
+from ratings.queries.points import shown_change
 from ratings.ui.explaining import Explanation
 
 MAX_SIDE = 16
+USUAL_DEVIATION = 80.0
 PLACEMENTS = {"win": [1, 2], "loss": [2, 1], "draw": [1, 1]}
 
 _THOUSANDS = re.compile(r"(?<![\d.,])(\d{1,2}),(\d{3})(?!\d|,\d)")
@@ -35,6 +39,13 @@ class RatingsField(forms.CharField):
 class Calculator(forms.Form):
     ours = RatingsField(label="Your side's ratings", help_text="Put yours first, and separate the ratings with spaces.")
     theirs = RatingsField(label="The other side's ratings")
+    points = forms.IntegerField(
+        label="Your points",
+        min_value=1,
+        max_value=RATING_BOUND,
+        required=False,
+        help_text="Leave empty if they are level with your skill.",
+    )
     deviation = forms.FloatField(label="Your uncertainty (±)", min_value=30)
     others_deviation = forms.FloatField(
         label="Everybody else's", min_value=30, required=False, help_text="Leave empty to use yours."
@@ -49,7 +60,7 @@ class Calculator(forms.Form):
         initial = {
             "ours": f"{start:g}",
             "theirs": f"{start + 100:g}",
-            "deviation": min(80, round(engine.start_deviation)),
+            "deviation": round(_usual_deviation(engine)),
             "decided": engine.settling_games,
         }
         super().__init__(data if data and "ours" in data else None, initial=initial, label_suffix="")
@@ -60,11 +71,18 @@ class Calculator(forms.Form):
         self.fields["deviation"].help_text = f"A newcomer's is {engine.start_deviation:g}."
         self.fields["decided"].label = f"Your {engine.settles_by} so far"
         self.fields["decided"].help_text = f"A newcomer has 0. From {engine.settling_games} on, it makes no difference."
-        if not engine.tracks_uncertainty:
+        hides_skill = engine.rules.hides_skill
+        if hides_skill:
+            self.fields["ours"].label = "Your side's points"
+            self.fields["ours"].help_text = "Put yours first, and separate the players with spaces."
+            self.fields["theirs"].label = "The other side's points"
+        if hides_skill or not engine.rules.rank_points:
+            del self.fields["points"]
+        if hides_skill or not engine.tracks_uncertainty:
             del self.fields["deviation"], self.fields["others_deviation"]
-        if not engine.settling_games:
+        if hides_skill or not engine.settling_games:
             del self.fields["decided"]
-        if not engine.weighs_margin:
+        if hides_skill or not engine.weighs_margin:
             del self.fields["our_score"], self.fields["their_score"]
 
     def clean(self) -> None:
@@ -79,32 +97,50 @@ class Calculator(forms.Form):
     def outcome(self) -> dict[str, Any]:
         data = self.cleaned_data
         engine = self.engine
-        own_deviation = data.get("deviation", engine.start_deviation)
-        others_deviation = data.get("others_deviation") or own_deviation
-        ours, theirs = ([engine.nearest_valid_rating(rating) for rating in data[side]] for side in ("ours", "theirs"))
-        played = engine.settling_games if data.get("decided") is None else data["decided"]
-        standings = {}
-        for player, rating in enumerate(ours + theirs):
-            deviation = own_deviation if player == 0 else others_deviation
-            standings[player] = Standing(
-                rating,
-                deviation,
-                engine.start_volatility,
-                engine.gap_left(played),
-                wins=played,
-                games=played,
-                player_id=player,
-                score=engine.score(rating, deviation),
-            )
+        ours, theirs = (list(map(self._as_valid, data[side])) for side in ("ours", "theirs"))
+        standings = {player: self._standing(player, number) for player, number in enumerate(ours + theirs)}
         seats = [Seat(player) for player in standings]
         size = len(ours)
         scores = None if data.get("our_score") is None else [data["our_score"], data["their_score"]]
         result = Result([seats[:size], seats[size:]], PLACEMENTS[data["result"]], scores)
+        stake = stakes(engine, Result(result.sides, result.placements), standings, now=0, season=1)[0].of_the_score
         changes = apply_match(engine, result, standings, Position(0, 0, 0, 0, 1))
         explanation = Explanation(engine, result, [changes[:size], changes[size:]])
+        sentences = explanation.sentences(0)[0]
         return {
             "sides": [ours, theirs],
             "change": changes[0],
             "chance": explanation.chances[0],
-            "sentence": f"{explanation.sentences(0)[0]} {explanation.note_on_sizes([0, 1])}",
+            "sentence": f"{sentences.on_the_points or sentences.on_the_rating} {explanation.note_on_sizes([0, 1])}",
+            "stake": stake,
+            "win": shown_change(stake.score, stake.score + stake.win),
+            "loss": shown_change(stake.score, stake.score + stake.loss),
         }
+
+    def _as_valid(self, number: float) -> float:
+        return rank_points.whole(number) if self.engine.rules.hides_skill else self.engine.nearest_valid_rating(number)
+
+    def _standing(self, player: int, number: float) -> Standing:
+        """`number` is the player's rating, or their points if the pages hide ratings. Player 0 is the reader."""
+        data = self.cleaned_data
+        engine = self.engine
+        deviation = data.get("deviation", _usual_deviation(engine))
+        if player:
+            deviation = data.get("others_deviation") or deviation
+        rating = number + deviation if engine.rules.hides_skill and engine.tracks_uncertainty else number
+        played = engine.settling_games if data.get("decided") is None else data["decided"]
+        standing = Standing(
+            rating, deviation, engine.start_volatility, engine.gap_left(played), wins=played, games=played
+        )
+        standing.player_id = player
+        standing.score = rank_points.score_from_skill(engine, standing, games=engine.rules.placement_games)
+        if not player and data.get("points"):
+            standing.score = data["points"]
+        if engine.rules.rank_points:
+            # A player who has points has a rank too, and so the protection of their division.
+            standing.games = max(played, engine.rules.placement_games)
+        return standing
+
+
+def _usual_deviation(engine: AnyEngine) -> float:
+    return min(USUAL_DEVIATION, engine.start_deviation)

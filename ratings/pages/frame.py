@@ -17,6 +17,7 @@ from integrations.admin.base import admin_url
 from integrations.refusal import Refusal
 from integrations.tenancy import note_tenant, visible_to
 from playlists.models import Playlist
+from playlists.rules import Rules
 from playlists.sharing import at_address
 from ratings.engines import engine_for
 from ratings.pages.board_extras import has_many_sides
@@ -62,9 +63,17 @@ def is_staff_of(request: HttpRequest, playlist: Playlist) -> bool:
 def _common_context(request: HttpRequest, playlist: Playlist, subject: object) -> Context:
     return {
         "playlist": playlist,
+        "rules": playlist.rules,
         "uncertain": engine_for(playlist.rules).tracks_uncertainty,
+        "score_name": _score_name(playlist.rules),
         "many_sides": cache(partial(has_many_sides, playlist)),
         "admin_url": admin_url(subject) if is_staff_of(request, playlist) else None,
         "own_url": public_url(request, request.path),
         "preview_image": public_url(request, static("ladderkeep/preview.png")),
     }
+
+
+def _score_name(rules: Rules) -> str:
+    if rules.rank_points:
+        return "Points"
+    return "Score" if engine_for(rules).tracks_uncertainty else "Rating"

@@ -1,5 +1,5 @@
 from itertools import islice
-from math import ceil
+from math import ceil, floor
 from typing import Any, NamedTuple
 
 from django.db.models import Exists, F, Func, OuterRef, Q, QuerySet, Subquery
@@ -21,22 +21,27 @@ GAMES_FOR_RIVALS = 200
 RIVALS = 5
 PAST_SEASONS = 12
 OTHER_LADDERS = 6
+# The lowest division reaches far down, so its progress bar covers only this many points.
+WIDEST_DIVISION = 500
 
 
 def career_chart(playlist: Playlist, row: StoredStanding) -> dict[str, Any] | None:
     changes = changes_of(playlist, row.player_id).exclude(kind=Change.Kind.UNRATED).order_by("at", "entry_id")
     points = list(map(Point._make, career(playlist, row.player_id)))
+    rules = playlist.rules
     # The chart starts at the first match, so a player with a seeded rating starts from that rating.
-    first = changes.filter(games__gt=0).first()
+    played = changes.filter(games__gt=0)
+    first = (played.exclude(score=0) if rules.rank_points else played).first()
     if first is None:
         return None
-    points = [point for point in points if point.at >= first.at]
-    # An extra point just before the first change shows the rating that the player started from.
+    points = [point for point in points if point.at >= first.at and not rules.awaits_points(point.rating)]
+    # An extra point just before the first change shows the number that the player started from.
     lead_in = max(1, (points[-1].at - points[0].at) // max(20, len(points)))
-    points.insert(0, Point(points[0].at - lead_in, first.rating_before, first.deviation_before))
+    start = (first.score_before or first.score) if rules.rank_points else first.rating_before
+    points.insert(0, Point(points[0].at - lead_in, start, first.deviation_before))
     closes = Season.objects.as_of(playlist.generation).order_by("number").values_list("closed_at", "number")
     marks = [(at, number + 1) for at, number in closes]
-    return rating_chart(points, marks, band=engine_for(playlist.rules).tracks_uncertainty)
+    return rating_chart(points, marks, band=engine_for(rules).tracks_uncertainty and not rules.rank_points)
 
 
 def company(playlist: Playlist, row: StoredStanding) -> dict[str, Any]:
@@ -59,17 +64,23 @@ class Climb(NamedTuple):
     points_to_next: int
     held_above: float | None
     is_held_by_a_win: bool
+    # How far they are through their division, in percent.
+    progress: int
 
 
 def climb(rules: Rules, row: StoredStanding) -> Climb | None:
-    if not rules.divisions:
+    if not rules.divisions or rules.awaits_points(row.score):
         return None
     own = rules.division_at(row.score, row.held)
     higher = [division for division in rules.divisions if own is None or division.start > own.start]
     following = min(higher, key=lambda division: division.start, default=None)
     held_above = own.start - rules.demotion_margin if own and own.start > row.score else None
     is_held_by_a_win = held_above is not None and row.score <= held_above
-    return Climb(following, ceil(following.start - row.score) if following else 0, held_above, is_held_by_a_win)
+    if following is None:
+        return Climb(None, 0, held_above, is_held_by_a_win, progress=100)
+    start = max(own.start if own else 0, following.start - WIDEST_DIVISION)
+    progress = max(0, floor(100 * (row.score - start) / (following.start - start))) if start < following.start else 0
+    return Climb(following, ceil(following.start - row.score), held_above, is_held_by_a_win, progress)
 
 
 def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:

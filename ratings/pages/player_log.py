@@ -8,14 +8,17 @@ from django.db.models.functions import Floor
 from django.utils.html import format_html
 
 from playlists.models import Playlist
+from playlists.rules import Rules
 from ratings.corrections.kinds import KINDS, CorrectionKind
 from ratings.engines import engine_for
 from ratings.engines.scores import places_by_value
+from ratings.ledger.rank_points import Finish
 from ratings.models import Change, Entry, Player, Season, Shift, StruckSeat
 from ratings.queries.history import changes_of, page_of, struck_seats
 from ratings.queries.matches import MatchRecord, match_records
 from ratings.queries.points import whole_points
 from ratings.ui.match_sides import headline, names, public_names, score_line
+from ratings.ui.points_sentences import remark_on_points
 from ratings.ui.sentences import remark
 
 LOG_ROWS = 30
@@ -46,7 +49,10 @@ def player_log(playlist: Playlist, person: Player, cursor: str | None) -> tuple[
             line = _match(row, records[row.entry_id], person) if row.entry_id in records else _other_change(row)
         else:
             season = 1 + bisect_right(closes, row.at)
-            line = _shift(row, season) if isinstance(row, Shift) else _struck(row, records.get(row.entry_id), season)
+            if isinstance(row, Shift):
+                line = _shift(row, season, playlist.rules)
+            else:
+                line = _struck(row, records.get(row.entry_id), season)
         if not seasons or seasons[-1]["number"] != line.season:
             closed_at = closes[line.season - 1] if line.season <= len(closes) else None
             seasons.append({"number": line.season, "closed_at": closed_at, "lines": []})
@@ -75,14 +81,14 @@ def _page(
 
 
 def _shown_shifts(playlist: Playlist, person: Player) -> QuerySet[Shift]:
-    """Return the shifts that change the rating as shown. `rating_then` is what today's history has for that moment."""
+    """Return the shifts that change the number as shown. `then` is what today's history has for that moment."""
     earlier = changes_of(playlist, person.pk).filter(at__lte=OuterRef("at")).order_by("-at", "-entry_id")
     return (
         Shift.objects.as_of(playlist.generation)
         .filter(player=person)
         .alias(shown_before=Floor("before"), shown_after=Floor("after"))
         .exclude(shown_before=F("shown_after"))
-        .annotate(rating_then=Subquery(earlier.values("rating")[:1]))
+        .annotate(then=Subquery(earlier.values(playlist.rules.headline)[:1]))
     )
 
 
@@ -99,7 +105,11 @@ def _match(change: Change, record: MatchRecord, person: Player) -> Line:
         badge = None if change.kind == Change.Kind.UNRATED else (change.kind, change.kind)
         opponents = names(result.sides[1 - own], public_names(record))
         text = format_html("<strong>{}</strong> against {}", score_line(result, own), opponents)
-    notes = remark(engine_for(record.rule_set.rules), change)
+    engine = engine_for(record.rule_set.rules)
+    if engine.rules.rank_points:
+        notes = remark_on_points(engine, change, Finish.of(result.placements[own], result.placements))
+    else:
+        notes = remark(engine, change)
     if record.amended:
         notes = f"The result was corrected. {notes}"
     return Line(change.at, change.season, text, notes.strip(), change, change.entry_id, badge)
@@ -121,13 +131,18 @@ def _struck(seat: StruckSeat, record: MatchRecord | None, season: int) -> Line:
     return Line(record.entry.at, season, headline(record), why, match=record.entry.pk, is_struck=True)
 
 
-def _shift(shift: Shift, season: int) -> Line:
+def _shift(shift: Shift, season: int, rules: Rules) -> Line:
     cause = KINDS.get(shift.cause, CorrectionKind).reason_in_the_log
     before, after = whole_points(shift.before), whole_points(shift.after)
-    rating_then: float | None = shift.rating_then  # type: ignore[attr-defined]
-    if rating_then is not None and whole_points(rating_then) == after:
-        effect = f"That took the rating from {before} to {after}. The lines below allow for it."
-    else:
+    then: float | None = shift.then  # type: ignore[attr-defined]
+    number, it = ("points", "them") if rules.rank_points else ("rating", "it")
+    if then is None or whole_points(then) != after:
         direction = "raised" if after > before else "lowered"
-        effect = f"That {direction} the rating at the time. A later correction has changed it again."
+        effect = f"That {direction} the {number} at the time. A later correction has changed {it} again."
+    elif rules.awaits_points(after):
+        effect = "That left placement games to play. The lines below allow for it."
+    elif rules.awaits_points(before):
+        effect = f"That ended the placement games, and left {after} points. The lines below allow for it."
+    else:
+        effect = f"That took the {number} from {before} to {after}. The lines below allow for it."
     return Line(shift.at, season, cause, effect)

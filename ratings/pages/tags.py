@@ -8,12 +8,13 @@ from django.utils.html import format_html
 from integrations.admin.base import shown_time
 from integrations.times import SECOND, shown_in, to_datetime
 from playlists.models import Playlist
+from playlists.rules import Rules
 from ratings.models import Player
 from ratings.models.standings import ChangeRow, StoredStanding
 from ratings.queries import naming
 from ratings.queries.boards import Board, Place, Record
 from ratings.queries.points import rounded_down, shown_change, whole_points
-from ratings.ui import match_sides, numbers
+from ratings.ui import badges, match_sides, numbers
 
 register = template.Library()
 register.filter("label", naming.label)
@@ -25,6 +26,8 @@ register.filter("shown_time", shown_time)
 register.filter("shown_in", shown_in)
 register.filter("moment", to_datetime)
 register.filter("points", whole_points)
+register.filter("badge", badges.badge)
+register.filter("colour", badges.colour_of)
 
 
 @register.simple_tag
@@ -60,8 +63,20 @@ def change_in_tenths(before: float | None, after: float | None) -> str:
 
 
 @register.filter
-def uncertainty(row: StoredStanding) -> str:
+def rank_points(points: float | None) -> str:
+    return str(whole_points(points)) if points else "no points"
+
+
+@register.simple_tag
+def change_in_points(before: float | None, after: float | None) -> str:
+    return f"{shown_change(before, after):+}" if before and after else ""
+
+
+@register.filter
+def uncertainty(row: StoredStanding, rules: Rules) -> str:
     """Half of the gap between the rating and the score as shown, so a reader's arithmetic agrees. It may end in .5."""
+    if rules.rank_points:
+        return f"{row.deviation:.0f}"
     return f"{shown_change(row.score, row.rating) / 2:g}"
 
 
@@ -76,6 +91,11 @@ def signed(moved: int) -> str:
 @register.filter
 def moved(change: ChangeRow) -> str:
     return signed(shown_change(change.rating_before, change.rating))
+
+
+@register.filter
+def points_moved(change: ChangeRow) -> str:
+    return signed(shown_change(change.score_before, change.score)) if change.score_before else ""
 
 
 @register.filter

@@ -17,6 +17,7 @@ from integrations.times import to_datetime
 from playlists.models import Playlist
 from playlists.sharing import listed_for
 from ratings.engines import engine_for
+from ratings.ledger import rank_points
 from ratings.ledger.entries import entries_on_record
 from ratings.models import Entry, Match, Player
 from ratings.models.ledger import WAITING
@@ -33,8 +34,8 @@ from ratings.queries.history import CURSOR_PATTERN
 from ratings.queries.matches import latest_matches, match_record
 from ratings.queries.naming import is_listed, label
 from ratings.queries.seasons import list_seasons
-from ratings.ui.explaining import describe_reset
 from ratings.ui.match_sides import match_sides
+from ratings.ui.resets import describe_reset
 
 MATCHES_PER_PAGE = 30
 SEASONS_PER_PAGE = 24
@@ -126,9 +127,9 @@ def seasons(request: HttpRequest, playlist: Playlist) -> Context:
 def how(request: HttpRequest, playlist: Playlist) -> Context:
     calculator = Calculator(engine_for(playlist.rules), request.GET or None)
     return {
-        "title": "How ratings work",
+        "title": "How points work" if playlist.rules.rank_points else "How ratings work",
+        "limits": rank_points.limits(playlist.rules),
         "section": "how",
-        "rules": playlist.rules,
         "model_template": f"pages/how/{playlist.rules.model}.html",
         "engine": calculator.engine,
         "season_reset": describe_reset(playlist.rules),

@@ -38,7 +38,7 @@ _READ_CHANGES = Statement(
 
 class _Sample(NamedTuple):
     at: int
-    rating: float
+    headline: float
     deviation: float
     best: float
 
@@ -78,9 +78,13 @@ def changes_by(playlist: Playlist, people: Mapping[Entry, Iterable[int]]) -> dic
 
 
 def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]:
-    """Return the time, rating and deviation after each change. A long career is sampled evenly, plus its peak."""
+    """Return the time, the headline number and the deviation after each change.
+
+    A long career is sampled evenly, plus its peak.
+    """
+    headline = playlist.rules.headline
     rated = changes_of(playlist, person_id).exclude(kind=Change.Kind.UNRATED).order_by("at", "entry_id")
-    points = list(rated.values_list("at", "rating", "deviation")[: MAX_UNSAMPLED + 1])
+    points = list(rated.values_list("at", headline, "deviation")[: MAX_UNSAMPLED + 1])
     latest = rated.last()
     if latest is None or len(points) <= MAX_UNSAMPLED:
         return points
@@ -88,18 +92,18 @@ def career(playlist: Playlist, person_id: int) -> list[tuple[int, float, float]]
     def sample(start: int, end: int) -> list[_Sample]:
         instants = {start + (end - start) * step // SAMPLES for step in range(SAMPLES + 1)}
         parameters = (*history_parameters(playlist.generation), person_id)
-        return sorted({_Sample(*row) for row in sql.SAMPLE_HISTORY(*parameters, as_json(instants))})
+        return sorted({_Sample(*row) for row in sql.SAMPLE_HISTORY[headline](*parameters, as_json(instants))})
 
     first_at, _, _ = points[0]
     rows = narrowed = sample(first_at, latest.at)
     # `best` never falls, so the peak lies just before the first sample with the final `best`. Sample there again.
     for _ in range(NARROWINGS):
         index = next(index for index, row in enumerate(narrowed) if row.best >= latest.best)
-        if not index or narrowed[index].rating == latest.best:
+        if not index or narrowed[index].headline == latest.best:
             break
         narrowed = sample(narrowed[index - 1].at, narrowed[index].at)
-    peak = max(narrowed, key=lambda row: row.rating)
-    return [(row.at, row.rating, row.deviation) for row in sorted({*rows, peak})]
+    peak = max(narrowed, key=lambda row: row.headline)
+    return [(row.at, row.headline, row.deviation) for row in sorted({*rows, peak})]
 
 
 def struck_seats(playlist: Playlist, person: Player) -> QuerySet[StruckSeat]:

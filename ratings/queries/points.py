@@ -26,6 +26,8 @@ def shown_change(before: float, after: float) -> int:
 
 def shown_score(score: float, rules: Rules) -> str:
     """Return the score in whole points, or with the decimals that it needs to reach a start such as 1799.5."""
+    if rules.awaits_points(score):
+        return "–"
     for decimals in range(7):
         shown = rounded_down(score, decimals)
         if rules.division(float(shown)) == rules.division(score):

@@ -3,18 +3,17 @@
 from collections.abc import Sequence
 from itertools import count
 from math import fsum
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from playlists.rules import Rules
 from ratings.analysis.forecasts.predicting import odds
-from ratings.engines import AnyEngine, engine_for
+from ratings.engines import AnyEngine
 from ratings.engines.base import Result, Skill
-from ratings.engines.squish import MIN_REGULARS
 from ratings.models.standings import ChangeRow
 from ratings.queries.matches import figures_of
-from ratings.queries.points import whole_points
 from ratings.ui.numbers import stronger_by
+from ratings.ui.points_sentences import why_points_moved
 from ratings.ui.sentences import Side, why
 
 SIZE_COUNTS = "In this model a side's size counts."
@@ -23,6 +22,11 @@ TIME_COUNTS = (
     "Some players were there for only part of the match. "
     "In this model a side counts as smaller for the time that its players missed."
 )
+
+
+class Sentences(NamedTuple):
+    on_the_rating: str = ""
+    on_the_points: str = ""
 
 
 class Explanation:
@@ -37,9 +41,10 @@ class Explanation:
         skills = dict(enumerate(self._before(change) for side in changes for change in side))
         # Time 0 adds no uncertainty for time away. The forecast is uncalibrated, as calibration has seen this result.
         self._strengths = engine.place([engine.strength_as_played(side, skills, 0) for side in seats], result)
-        self.chances = self._expected() if engine.forecast_damping > 1 else odds(engine, self._strengths).win
+        is_damped = engine.forecast_damping > 1 and not engine.rules.rank_points
+        self.chances = self._expected() if is_damped else odds(engine, self._strengths).win
 
-    def sentences(self, index: int) -> list[str]:
+    def sentences(self, index: int) -> list[Sentences]:
         places = self._result.placements
         changes = self._changes[index]
         is_judged_alone = self._engine.judges_each_player and len(changes) > 1
@@ -51,7 +56,13 @@ class Explanation:
             measure=self._measure(index) if is_judged_alone else None,
             has_advantages=len({strength.advantage for strength in self._strengths}) > 1,
         )
-        return [why(self._engine, change, side) for change in changes]
+        engine = self._engine
+        return [
+            Sentences(
+                why(engine, change, side), why_points_moved(engine, change, side) if engine.rules.rank_points else ""
+            )
+            for change in changes
+        ]
 
     def note_on_advantage(self, index: int) -> str:
         """Say what the rules gave a side for its role and its parties. Return "" if that made no difference."""
@@ -116,35 +127,3 @@ class Explanation:
 
 def _against(sizes: Sequence[float]) -> str:
     return " against ".join(f"{size:g}" for size in sizes)
-
-
-def describe_reset(rules: Rules) -> str:
-    if rules.season_reset == "none":
-        return "Ratings carry over."
-    if rules.season_reset == "soft":
-        return _describe_soft_reset(rules)
-    low, high = map(whole_points, rules.band)
-    return (
-        f"Ratings are then rescaled. Among the regulars, who had {rules.regular_games} or more games that season, "
-        f"the lowest rating becomes {low} and the highest {high}, with the others in proportion between them. "
-        "This can widen the gaps between players, or narrow them. "
-        f"A player with fewer games is moved into the same range, but is lifted no higher than {low}. "
-        "A player who did not play keeps their rating. "
-        f"The reset needs at least {MIN_REGULARS} regulars, who are not all level and who had at least half of the "
-        "season's games between them. Otherwise ratings carry over."
-    )
-
-
-def _describe_soft_reset(rules: Rules) -> str:
-    start = whole_points(rules.start)
-    carry = rules.season_carry
-    if not carry:
-        return f"Every rating then starts again from {start}, also for players who did not play."
-    example = f"So {start + 400} becomes {whole_points(start + 400 * carry)}."
-    widening = ""
-    if engine_for(rules).tracks_uncertainty:
-        widening = " Its uncertainty moves toward a newcomer's by the same share, which lowers the score on the board."
-    return (
-        f"Every rating then moves toward {start}, and keeps {100 * carry:.4g}% of its distance from there. {example} "
-        f"This also applies to players who did not play.{widening}"
-    )

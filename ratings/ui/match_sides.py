@@ -9,7 +9,7 @@ from ratings.engines.base import Result, Seat, outcome_of
 from ratings.engines.scores import places_by_value, points_text, score_text
 from ratings.queries.matches import MatchRecord
 from ratings.queries.naming import label
-from ratings.ui.explaining import Explanation
+from ratings.ui.explaining import Explanation, Sentences
 from ratings.ui.numbers import counted
 
 NAMES_IN_A_LINE = 2
@@ -30,7 +30,7 @@ def match_sides(record: MatchRecord) -> dict[str, Any]:
     sides = []
     for index in order:
         parts = record.sides[index]
-        sentences = explanation.sentences(index) if explanation else [""] * len(parts)
+        sentences = explanation.sentences(index) if explanation else [Sentences()] * len(parts)
         stats = [_seat_details(part.seat, result.sides[index], untracked) for part in parts]
         sides.append(
             {

@@ -40,32 +40,41 @@ class Side(NamedTuple):
 def why(engine: AnyEngine, change: ChangeRow, side: Side) -> str:
     figures = figures_of(change)
     if "unrated" in figures:
-        return remark(engine, change)
+        return why_unrated(engine, change)
     if figures["leaverRule"]:
         result = (
             "Left early, which counts as coming last"
             if len(side.other_places) > 1
             else _left_early(change).capitalize()
         )
-    elif len(side.other_places) > 1:
-        result = _finish(side, figures["expectation"])
     else:
-        result = f"{VERBS[change.kind]} {_opposition(side)}"
+        result = result_in_words(change, side)
     reasons = "; ".join(_reasons(engine, change, side) + _exceptions(change))
     movement = f"{_movement(change)}: {reasons}" if reasons else _movement(change)
-    return f"{result}, and {movement}. {_score_note(change)}".strip()
+    return f"{result}, and {movement}. {_score_note(engine, change)}".strip()
+
+
+def result_in_words(change: ChangeRow, side: Side, expectation: float | None = None) -> str:
+    if len(side.other_places) > 1:
+        return _finish(side, figures_of(change)["expectation"] if expectation is None else expectation)
+    return f"{VERBS[change.kind]} {_opposition(side)}"
+
+
+def why_unrated(engine: AnyEngine, change: ChangeRow) -> str:
+    reason = figures_of(change)["unrated"]
+    if reason == TOO_LITTLE_PLAYED:
+        return f"Not rated: playing under {percent(engine.rules.min_participation)} of a match does not count."
+    return f"Not rated: {reason[0].lower()}{reason[1:]}"
 
 
 def remark(engine: AnyEngine, change: ChangeRow) -> str:
     """Return a note for a line of a player's log, or "" if nothing about the change was unusual."""
     figures = figures_of(change)
-    if figures.get("unrated") == TOO_LITTLE_PLAYED:
-        return f"Not rated: playing under {percent(engine.rules.min_participation)} of a match does not count."
     if "unrated" in figures:
-        return f"Not rated: {figures['unrated'][0].lower()}{figures['unrated'][1:]}"
+        return why_unrated(engine, change)
     notes = "; ".join([_left_early(change), *_exceptions(change)] if figures["leaverRule"] else _exceptions(change))
     sentence = f"{notes[0].upper()}{notes[1:]}." if notes else ""
-    return f"{sentence} {_score_note(change)}".strip()
+    return f"{sentence} {_score_note(engine, change)}".strip()
 
 
 def _left_early(change: ChangeRow) -> str:
@@ -132,8 +141,10 @@ def _exceptions(change: ChangeRow) -> list[str]:
     return []
 
 
-def _score_note(change: ChangeRow) -> str:
+def _score_note(engine: AnyEngine, change: ChangeRow) -> str:
     """Return a sentence if the score, which orders the board, did not move with the rating. Otherwise return ""."""
+    if engine.rules.rank_points:
+        return ""
     before = whole_points(change.score_before)
     after = whole_points(change.score)
     aging = figures_of(change).get("deviation", 0) - change.deviation_before

@@ -46,6 +46,7 @@ def test_the_callers_own_row(ladder):
         "draws": 1,
         "division": "IV",
         "provisional": False,
+        "gamesToPlace": 0,
         "inactive": False,
         "banned": False,
         "hidden": False,

@@ -125,8 +125,8 @@ def test_a_job_says_whom_it_moved(lobby):
     assert (second["next"], [list(change.values()) for change in listed]) == (
         None,
         [
-            ["a", "ranked", before["a"]["rating"], lobby.rating("a"), "Silver", "Gold"],
-            ["cheat", "ranked", before["cheat"]["rating"], None, "Gold", None],
+            ["a", "ranked", *(before["a"]["rating"], lobby.rating("a")) * 2, "Silver", "Gold"],
+            ["cheat", "ranked", *(before["cheat"]["rating"], None) * 2, "Gold", None],
         ],
     )
     assert events(lobby)[-1][1]["moved"] == 2

@@ -3,7 +3,7 @@ import pytest
 from playlists.models import Playlist
 from ratings.corrections.kinds import Ban, LiftBan
 from ratings.models import Player
-from tests.support.jobs import request_for_player, run_waiting_jobs
+from tests.support.jobs import request_for_player, request_rerate, run_waiting_jobs
 from tests.support.marks import only_once
 
 pytestmark = only_once
@@ -108,3 +108,14 @@ def test_a_match_says_its_map_roles_and_sets_as_plain_text(lobby, said):
     lobby.play(named("Bo"), named("Ann"), map="@everyone", roles=["**x**", "away"], sets=[[21, 19], [22, 20]])
     lines = said().splitlines()
     assert lines[1:3] == ["On \\@\u200beveryone", "**Won** as \\*\\*x\\*\\* with 21, 22"]
+
+
+def test_with_rank_points_a_match_is_told_in_points(lobby, said):
+    request_rerate(lobby, rankPoints=True, placementGames=2)
+    run_waiting_jobs()
+    lines = []
+    for _ in range(3):
+        points = lobby.play(named("Ann"), named("Bo"))["standings"][named("Ann")[0]["player"]]
+        lines.append(said().splitlines()[2])
+    before, after = round(points["scoreBefore"]), round(points["score"])
+    assert lines == ["> Ann: a placement game", f"> Ann: begins with {before}", f"> Ann: {after} (+{after - before})"]

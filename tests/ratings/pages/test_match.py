@@ -63,7 +63,7 @@ def test_each_player_gets_a_sentence(league, client):
     changes = {player: floor(change) for player, change in play_an_upset(league).items()}
     page = client.get(match_page(league, "m"))
     margin, late = "points: the margin made it count 35% more", "playing 50% of the match made it count for less"
-    assert [sentence for side in page.context["sides"] for _, sentence, _ in side["players"]] == [
+    assert [sentence.on_the_rating for side in page.context["sides"] for _, sentence, _ in side["players"]] == [
         f"Won as the underdog, and gained {changes['b']} {margin}.",
         f"Won as the underdog, and gained {changes['c']} {margin}; {late}.",
         "Not rated: playing under 25% of a match does not count.",

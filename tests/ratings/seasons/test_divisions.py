@@ -41,6 +41,7 @@ def test_everything_agrees_on_a_division_that_is_held(lobby, staff):
             "division": "Gold",
             "divisionBefore": "Gold",
             "provisional": False,
+            "gamesToPlace": 0,
         }
     for _ in range(2):
         assert [row["player"] for row in lobby.board(division="Gold")] == ["cy", "ann"]
@@ -102,8 +103,8 @@ def share_of_promotions_undone(**settings):
             [list(map(Seat, side)) for side in sides], [1, 2] if dice.random() < logistic(lead / SCALE) else [2, 1]
         )
         for change in apply_match(engine, result, standings, Position(0, 0, number * 600_000_000, 0, 1)):
-            was = rules.division_at(engine.score(change.rating_before, change.deviation_before), change.held_before)
-            now = rules.division_at(engine.score(change.rating, change.deviation), change.held)
+            was = rules.division_at(change.score_before, change.held_before)
+            now = rules.division_at(change.score, change.held)
             if promoted.pop(change.player_id, False):
                 undone.append(now.start < was.start)
             promoted[change.player_id] = change.games > rules.placement_games and now.start > was.start
