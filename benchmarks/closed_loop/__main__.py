@@ -7,6 +7,7 @@ import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
+from statistics import quantiles
 
 import django
 
@@ -63,8 +64,28 @@ def drift(seed: int, matches: int | None) -> None:
     print("  mean true skill", *(f"{skill:5.0f}" for _, skill in figures.means), flush=True)
 
 
+def points(seed: int, matches: int | None) -> None:
+    from benchmarks.closed_loop.points import WithSeasonEnds
+
+    for title in ("5v5, scores and stats", "duels", "16 squads of 4"):
+        count = matches or 2 * WORLDS[title].matches
+        # The run ends soon after its fourth season.
+        world = replace(WORLDS[title], matches=count, matches_a_day=count / 360)
+        rater = WithSeasonEnds(world)
+        run(world, rater, seed)
+        low, *_, high = quantiles(rater.wins_paid, n=20)
+        print(f"\nRank points in {title}. Nine wins in ten paid {low:.0f} to {high:.0f}.")
+        print("  season  correlation with skill: points  rating    mean points  mean skill")
+        for number, end in enumerate(rater.season_ends, 1):
+            correlations = f"{end.points_and_skill:32.3f}{end.rating_and_skill:8.3f}"
+            shares = ", ".join(
+                f"{name} {players / end.divisions.total():.0%}" for name, players in end.divisions.most_common()
+            )
+            print(f"  {number:6}{correlations}{end.mean_points:15.0f}{end.mean_skill:12.0f}  {shares}", flush=True)
+
+
 def main() -> None:
-    others = {"padding": padding, "starts": starts, "drift": drift}
+    others = {"padding": padding, "starts": starts, "drift": drift, "points": points}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"by default, all of: {'; '.join([*WORLDS, *others])}")
     parser.add_argument("--seed", type=int, default=7)

@@ -45,7 +45,8 @@ def run(world: World, rater: Rater, seed: int) -> Figures:
         for sides in _lobbies(population, rater):
             if played >= world.matches / 2:
                 _judge(sides, seen)
-            rater.rate(population.play(sides), sides, LAUNCH + played * DAY_SECONDS * SECOND // world.matches_a_day)
+            at = LAUNCH + int(played * DAY_SECONDS / world.matches_a_day) * SECOND
+            rater.rate(population.play(sides), sides, at)
             played += 1
             if played % (world.matches // 10) == 0:
                 if established := [person for person in population.people if person.games >= ESTABLISHED_GAMES]:

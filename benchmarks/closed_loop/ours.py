@@ -34,9 +34,9 @@ class LedgerInMemory(Ledger):
 class Ladderkeep:
     def __init__(self, world: World, **settings: Any) -> None:
         self.versions: list[RuleSet] = []
-        self._ledger = LedgerInMemory()
+        self.ledger = LedgerInMemory()
         self._adopt(read_rules(with_preset({"preset": world.preset, **settings})), BEGINNING_OF_TIME)
-        self._replay = Replay(self._ledger, NEVER - 1)
+        self.replay = Replay(self.ledger, NEVER - 1)
         self._last_tuning = (0, NEVER)
 
     def rating(self, person: Person) -> float:
@@ -46,23 +46,23 @@ class Ladderkeep:
         return self._skill(person).deviation
 
     def rate(self, result: Result, sides: list[list[Person]], at: int) -> None:
-        ledger = self._ledger
+        ledger = self.ledger
         matches, tuned_at = self._last_tuning
         rules = self._engine.rules
         if rules.auto_tune and (is_due_at(len(ledger.rows), matches) or at - tuned_at >= LONGEST_WAIT):
             self._last_tuning = (len(ledger.rows), at)
             self._adopt(tuned_rules(ledger, rules, at).rules, at)
         for person in (person for side in sides for person in side if self._engine.starts_from):
-            if person.elsewhere and person.id not in self._replay.standings:
+            if person.elsewhere and person.id not in self.replay.standings:
                 ledger.starts[person.id] = Start(player_id=person.id, at=at, **person.elsewhere._asdict())
         ledger.rows.append(LedgerEntry(at, len(ledger.rows) + 1, MATCH, len(self.versions), encode_result(result)))
-        self._replay.apply(ledger.rows[-1])
+        self.replay.apply(ledger.rows[-1])
 
     def _skill(self, person: Person) -> Skill:
-        return self._replay.standings.get(person.id) or self._engine.newcomer(person.elsewhere)
+        return self.replay.standings.get(person.id) or self._engine.newcomer(person.elsewhere)
 
     def _adopt(self, rules: Rules, at: int) -> None:
         if not self.versions or rules != self.versions[-1].rules:
             self.versions.append(RuleSet(pk=len(self.versions) + 1, since=at, settings_json=rules.as_json()))
-            self._ledger.rule_book = RuleBook(self.versions)
+            self.ledger.rule_book = RuleBook(self.versions)
             self._engine: Any = engine_for(rules)

@@ -19,7 +19,7 @@ class World:
     sides: int = 2
     side_size: int = 5
     matches: int = 6000
-    matches_a_day: int = 60
+    matches_a_day: float = 60
     players: int = 600
     queue: int = 100
     talent: float = 280

@@ -64,10 +64,10 @@ class Event:
 class Story:
     """Acts on one lobby at random, and keeps the history as it should now be told."""
 
-    def __init__(self, seed, model, new_lobby, travel):
+    def __init__(self, seed, model, new_lobby, travel, rank_points=False):
         self.dice = random.Random(seed)
         self.new_lobby, self.travel = new_lobby, travel
-        self.rules = {"model": model, **self.some_settings(model)}
+        self.rules = {"model": model, "rankPoints": rank_points, **self.some_settings(model)}
         self.model = model
         self.lobby = new_lobby(**self.rules)
         self.now = datetime(2040, 1, 1, tzinfo=UTC)
@@ -312,7 +312,7 @@ class Story:
 
     def rerate(self):
         self.model = self.dice.choice(MODELS)
-        self.rules = {"model": self.model, **self.some_settings(self.model)}
+        self.rules = {"model": self.model, "rankPoints": self.dice.random() < 0.5, **self.some_settings(self.model)}
         request_rerate(self.lobby, **self.rules)
         self.events = [event for event in self.events if event.kind != "define"]
 

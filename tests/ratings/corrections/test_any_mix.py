@@ -30,7 +30,7 @@ def boards(lobby):
 @pytest.mark.parametrize("model", MODELS)
 @pytest.mark.parametrize("seed", range(SEEDS))
 def test_it_equals_a_fresh_playlist_given_only_the_corrected_history(new_lobby, travel, model, seed):
-    story = Story(f"{model} {seed}", model, new_lobby, travel)
+    story = Story(f"{model} {seed}", model, new_lobby, travel, rank_points=seed % 3 != 1)
     for steps in (12, 14, 18):
         for _ in range(steps):
             story.step()

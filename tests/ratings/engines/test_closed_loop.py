@@ -8,6 +8,7 @@ import pytest
 from benchmarks.closed_loop.game import run
 from benchmarks.closed_loop.ours import Ladderkeep
 from benchmarks.closed_loop.peers import OpenSkillWithWeights, PerfectKnowledge, TrueSkill
+from benchmarks.closed_loop.points import WithSeasonEnds
 from benchmarks.closed_loop.worlds import FIVES, WITH_STATS, WORLDS
 
 SMALL = replace(FIVES, matches=1500, players=200)
@@ -43,3 +44,15 @@ def test_deviations_are_honest_in_a_field_of_any_size(sides):
         WORLDS["royale of 60"], sides=sides, queue=128, players=256, matches=6400 // sides, matches_a_day=999
     )
     assert 0.88 < run(world, Ladderkeep(world, autoTune=False), seed=1).covered < 0.99
+
+
+def test_points_follow_skill_through_four_seasons():
+    world = replace(SMALL, matches=3000, matches_a_day=3000 / 360)
+    rater = WithSeasonEnds(world, **WITH_STATS)
+    run(world, rater, seed=1)
+    assert len(rater.season_ends) == 4
+    for end in rater.season_ends[1:]:
+        assert end.points_and_skill > end.rating_and_skill - 0.03
+    assert len(rater.season_ends[-1].divisions) == 6
+    leads = [end.mean_points - end.mean_skill for end in rater.season_ends[1:]]
+    assert max(leads) - min(leads) < 60
