@@ -36,6 +36,7 @@ class MatchPlayer(Shape):
     leaver: bool
     stats: dict[str, float] | None
     party: Annotated[int, Meta(description="Team-mates who queued together have the same number.")] | None
+    character: str | None
     outcome: Annotated[str, Meta(description="This is win, loss, draw or unrated.")] | None = None
     before: float | None = None
     after: float | None = None

@@ -49,6 +49,7 @@ class Seat(Struct, array_like=True, gc=False):
     stats: Stats | None = None
     # Team-mates who queued together have the same number.
     party: int | None = None
+    character: str | None = None
 
 
 class Result(Struct, array_like=True, gc=False):
@@ -77,7 +78,7 @@ class Result(Struct, array_like=True, gc=False):
         """Whether the match says more than who played, and with what places and scores."""
         if self.sets or self.map or self.roles or self.tags:
             return True
-        return any(seat.party or seat.stats for side in self.sides for seat in side)
+        return any(seat.party or seat.stats or seat.character for side in self.sides for seat in side)
 
 
 class Estimate(Struct, gc=False):

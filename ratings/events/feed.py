@@ -142,6 +142,7 @@ class Batch:
             data.tags = details.tags or UNSET
             for shown, seat in zip(chain(*sides), chain(*details.sides), strict=True):
                 shown.party = seat.party or UNSET
+                shown.character = seat.character or UNSET
                 shown.stats = (seat.stats.named() if seat.stats else {}) or UNSET
         return data
 

@@ -20,6 +20,7 @@ class RatedPlayer(NamedPlayer):
     score_before: Annotated[float, Meta(description="These are rank points, if there are any.")] | UnsetType = UNSET
     score: float | UnsetType = UNSET
     party: int | UnsetType = UNSET
+    character: str | UnsetType = UNSET
     stats: dict[str, float] | UnsetType = UNSET
 
 

@@ -97,7 +97,7 @@ def _details_by_side(match: Result) -> list[Any]:
         for seat in side:
             party = sorted(mate.player for mate in side if seat.party and mate.party == seat.party)
             other_stats = seat.stats.others if seat.stats else None
-            seats.append((seat.player, party, sorted((other_stats or {}).items())))
+            seats.append((seat.player, party, seat.character or "", sorted((other_stats or {}).items())))
         role = match.roles[index] if match.roles else ""
         sides.append((place, role, [points[index] for points in match.sets or ()], sorted(seats)))
     return sorted(sides)

@@ -63,9 +63,14 @@ class Participant(Shape, omit_defaults=True):
     name: Name | None = None
     stats: NamedStats | None = None
     party: Party | None = None
+    character: Annotated[Label, Meta(description="This is the hero, the class or the deck that they chose.")] | None = (
+        None
+    )
 
     def __post_init__(self) -> None:
         self.player = player_key("player", self.player)
+        if self.character is not None:
+            self.character = self.character.strip() or None
         if self.stats:
             self.stats = {
                 name: convert_entry("stats", name, value, EloStat if name in ELO_STATS else Stat)
@@ -75,13 +80,14 @@ class Participant(Shape, omit_defaults=True):
 
     @classmethod
     def of(cls, seat: Seat, key: str, name: str | None) -> Self:
-        return cls(key, seat.participation, seat.leaver, name, seat.stats.named() if seat.stats else None, seat.party)
+        stats = seat.stats.named() if seat.stats else None
+        return cls(key, seat.participation, seat.leaver, name, stats, seat.party, seat.character)
 
     def seat(self, player_id: int) -> Seat:
         # The lineup has numbered its parties.
         assert not isinstance(self.party, str)
         stats = None if self.stats is None else Stats.of(self.stats)
-        return Seat(player_id, self.participation, self.leaver, stats, self.party)
+        return Seat(player_id, self.participation, self.leaver, stats, self.party, self.character)
 
 
 class Lineup(Body, kw_only=True, omit_defaults=True):

@@ -111,6 +111,7 @@ def _match(record: MatchRecord, keys: set[int], others: list[Player]) -> dict[st
                     "participation": seat.participation,
                     "leaver": seat.leaver,
                     "party": seat.party,
+                    "character": seat.character,
                     "stats": seat.stats.named() if seat.stats else {},
                 }
     return match

@@ -104,6 +104,8 @@ def _untracked_stats(result: Result) -> set[str]:
 def _seat_details(seat: Seat, side: Sequence[Seat], untracked: set[str]) -> str:
     stats = seat.stats.named() if seat.stats else {}
     listed = [_stat(name, value) for name, value in stats.items() if name not in untracked]
+    if seat.character:
+        listed.insert(0, f"As {seat.character}")
     party_size = len([mate for mate in side if mate.party == seat.party])
     details = format_html_join(", ", "<bdi>{}</bdi>", zip(listed))
     if not seat.party or party_size == 1:

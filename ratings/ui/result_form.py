@@ -147,7 +147,7 @@ class ResultForm(ResultLayout):
         return seats
 
     def _stored_seat(self, player_id: int, side: int, position: int) -> Seat:
-        """Return a copy of the player's seat, with their stats and party.
+        """Return a copy of the player's seat, with their stats, party and character.
 
         If they take the box of somebody who is no longer in the match, that seat was filed under the wrong player.
         """

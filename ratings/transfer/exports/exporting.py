@@ -50,7 +50,7 @@ FORMATS = ("jsonl", "csv")
 FINAL_ROWS_A_LINE = 300
 CSV_HEADER = (
     "match_id,date,side,placement,score,player_key,name,participation,leaver,kills,deaths,adr,hidden,"
-    "map,side_role,party,set_scores,other_stats,tags\r\n"
+    "map,side_role,party,set_scores,other_stats,tags,character\r\n"
 )
 
 
@@ -256,7 +256,14 @@ def _csv_rows(entry: Entry, result: Result, players: dict[int, Player], zone: tz
             stats = Stats(0, 0, 0) if seat.stats == Stats() else (seat.stats or Stats())
             who = [as_text(player.handle), as_text(person.name), seat.participation, int(seat.leaver)]
             is_hidden = int(person.hidden and not person.erased)
-            details = [*setting, seat.party, sets, _as_json(stats.others), _as_json(result.tags)]
+            details = [
+                *setting,
+                seat.party,
+                sets,
+                _as_json(stats.others),
+                _as_json(result.tags),
+                as_text(seat.character),
+            ]
             yield [*head, *who, stats.kills, stats.deaths, stats.adr, is_hidden, *details]
 
 

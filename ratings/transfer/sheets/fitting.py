@@ -21,7 +21,7 @@ _READERS: dict[str, Reader] = {
 _PER_PLAYER: dict[str, Reader] = _READERS | {"score": _number, "result": cells.outcome}
 _PER_MATCH: dict[str, Reader] = _READERS | {"score": cells.sets}
 _DETAILS: dict[str, Reader] = {
-    **dict.fromkeys(("map", "party", "role"), cells.label),
+    **dict.fromkeys(("map", "party", "role", "character"), cells.label),
     **dict.fromkeys(("tags", "stats"), cells.json_object),
     "stat": partial(_number, low=-cells.STAT_LIMIT, high=cells.STAT_LIMIT),
     "set_scores": cells.points_by_set,

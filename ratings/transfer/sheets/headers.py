@@ -40,6 +40,7 @@ _WHOLE_HEADERS = {
     "stat": "assists damage headshots mvps saves healing",
     "stats": "otherstats",
     "party": "party partyid",
+    "character": "character hero",
     "role": "siderole",
     "set_scores": "setscores",
     "hidden": "hidden",

@@ -45,6 +45,7 @@ _PER_PLAYER = {
     "stat": "Another stat, named by its header",
     "stats": "Other stats, as an export writes them",
     "party": "The party that the player came in",
+    "character": "The character that the player chose",
     "role": "The role of the player's side",
     "set_scores": "The side's points in each set",
     "hidden": "Whether the player is hidden",

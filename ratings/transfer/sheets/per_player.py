@@ -169,6 +169,7 @@ def _participants(row: SheetRow) -> list[dict[str, Any]]:
         "leaver": bool(row.optional("leaver", cells.boolean)),
         "stats": stats_of_player(row),
         "party": row.optional("party", cells.label),
+        "character": row.optional("character", cells.label),
         "hidden": row.optional("hidden", cells.boolean),
     }
     if row["player_key"] or "player" not in row.sheet.layout.columns:

@@ -17,7 +17,7 @@ from ratings.transfer.sheets.layout import IGNORE, UNREAD, Layout, columns_by_me
 from ratings.transfer.sheets.verdicts import says_who_won
 
 ONLY_PER_PLAYER = {"player_key", "placement", "participation", "leaver", "kills", "deaths", "adr", "hidden"}
-DETAILS_OF_A_PLAYER = ("stat", "stats", "party", "role", "set_scores")
+DETAILS_OF_A_PLAYER = ("stat", "stats", "party", "character", "role", "set_scores")
 
 
 class Proposal:

@@ -18,7 +18,7 @@ from tests.support.pages import inputs_of
 def participant(key, number):
     stats = {"kills": number, "deaths": number + 1, "adr": number + 2.5, "assists": -number}
     shares = {"participation": 1 / number, "leaver": True}
-    return {"player": key, "name": key.title(), **shares, "stats": stats, "party": number // 2}
+    return {"player": key, "name": key.title(), **shares, "stats": stats, "party": number // 2, "character": f"+{key}"}
 
 
 # When a match gains a field, give it a value here that is not its default.
@@ -95,7 +95,7 @@ def test_the_api_reads_back_every_field(filed):
 
 def test_an_event_has_every_field_that_is_not_about_time_played(filed):
     [event] = filed.read("events")["events"]
-    shown = ("player", "name", "stats", "party")
+    shown = ("player", "name", "stats", "party", "character")
     expected = FULL | {"sides": [[{name: seat[name] for name in shown} for seat in side] for side in FULL["sides"]]}
     assert part_like(event["data"], expected) == expected
 
