@@ -2,6 +2,7 @@ import re
 from typing import Any
 
 from playlists.rules import Rules
+from playlists.rules.base import RATING_BOUND
 
 _LABELS = {"kFactor": "K factor", "tau": "Tau", "minParticipation": "Least participation", "autoTune": "Tunes itself"}
 
@@ -49,7 +50,7 @@ def value_in_words(value: Any) -> str:
         case [str(), *_]:
             return ", ".join(value)
         case list():
-            return ", ".join(f"{division['name']} from {division['from']:g}" for division in value) or "none"
+            return ", ".join(map(_division_in_words, value)) or "none"
         case dict():
             return ", ".join(_entry_in_words(name, entry) for name, entry in value.items()) or "none"
     return str(value)
@@ -57,3 +58,8 @@ def value_in_words(value: Any) -> str:
 
 def _entry_in_words(name: str, value: Any) -> str:
     return f"{name} ({value_in_words(value)})" if isinstance(value, dict) else f"{name} {value_in_words(value)}"
+
+
+def _division_in_words(division: dict[str, Any]) -> str:
+    start = "any score" if division["from"] == -RATING_BOUND else f"{division['from']:g}"
+    return f"{division['name']} from {start}"

@@ -110,9 +110,9 @@ class Rerate(CorrectionTool):
             self.fields["keeps_shares"] = forms.BooleanField(
                 label="Keep the divisions' shares",
                 required=False,
-                initial=self.model != own.model,
-                help_text="Each of today's divisions keeps its share of the ranked players. The thresholds are drawn "
-                "again from the new scores, and replace those below. Another model or rank points would move them.",
+                initial=True,
+                help_text="This applies if you change the model or rank points, which moves every score. Today's "
+                "divisions then replace those below, with thresholds that leave each its share of the ranked players.",
             )
         self.fields.update(setting_fields(under_model(own, self.model)))
         self.tabs = [(rules.title, f"?model={name}", name == self.model) for name, rules in MODELS.items()]
@@ -122,8 +122,12 @@ class Rerate(CorrectionTool):
 
     def draft(self) -> Correction:
         assert self.rules
-        rules = as_set_by_hand(self.target.rules, self.rules)
-        return kinds.Rerate(rules, self.cleaned_data.get("keeps_shares", False)).draft(self.target)
+        own = self.target.rules
+        rules = as_set_by_hand(own, self.rules)
+        has_another_scale = (rules.model, rules.rank_points) != (own.model, own.rank_points)
+        return kinds.Rerate(rules, has_another_scale and self.cleaned_data.get("keeps_shares", False)).draft(
+            self.target
+        )
 
 
 class Export(Tool):

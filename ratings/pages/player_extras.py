@@ -1,4 +1,4 @@
-from itertools import islice
+from itertools import islice, pairwise
 from math import ceil, floor
 from typing import Any, NamedTuple
 
@@ -41,7 +41,14 @@ def career_chart(playlist: Playlist, row: StoredStanding) -> dict[str, Any] | No
     points.insert(0, Point(points[0].at - lead_in, start, first.deviation_before))
     closes = Season.objects.as_of(playlist.generation).order_by("number").values_list("closed_at", "number")
     marks = [(at, number + 1) for at, number in closes]
-    return rating_chart(points, marks, band=engine_for(rules).tracks_uncertainty and not rules.rank_points)
+    # A reset is a step at its own moment, and not a slope from the last match.
+    ends = {at for at, _ in marks}
+    steps = [before._replace(at=point.at - 1) for before, point in pairwise(points) if point.at in ends]
+    return rating_chart(
+        sorted([*points, *steps], key=lambda point: point.at),
+        marks,
+        band=engine_for(rules).tracks_uncertainty and not rules.rank_points,
+    )
 
 
 def company(playlist: Playlist, row: StoredStanding) -> dict[str, Any]:
@@ -83,7 +90,14 @@ def climb(rules: Rules, row: StoredStanding) -> Climb | None:
     return Climb(following, ceil(following.start - row.score), held_above, is_held_by_a_win, progress)
 
 
-def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:
+class PastSeason(NamedTuple):
+    number: int
+    rank: int | None
+    record: Record
+    division: str | None
+
+
+def past_seasons(playlist: Playlist, person: Player) -> list[PastSeason]:
     seasons = Season.objects.as_of(playlist.generation)
     is_seen = Exists(seasons.filter(number=OuterRef("season"), added=OuterRef("added")))
     archived = ArchivedRating.objects.filter(is_seen, player=person, playlist=playlist)
@@ -95,7 +109,13 @@ def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:
     ).exclude(player__in=banned_players(playlist))
     count_better = Subquery(better.values(count=Func(F("games"), function="COUNT")))
     ranks = {} if person.banned or not rows else dict(archived.filter(placed).values_list("season", count_better + 1))
-    by_number = {row.season: (ranks.get(row.season), season_record(row)) for row in rows}
+    rules = {season.number: season.rule_set.rules for season in closed}
+    by_number = {
+        row.season: PastSeason(
+            row.season, ranks.get(row.season), season_record(row), rules[row.season].division(row.score, row.held)
+        )
+        for row in rows
+    }
 
     # Final results take the place of the archive, even where a correction has since taken the player off it.
     finals = FinalSeason.objects.as_of(playlist.generation)
@@ -105,9 +125,9 @@ def past_seasons(playlist: Playlist, person: Player) -> list[dict[str, Any]]:
     for result in (
         FinalResult.objects.filter(season__in=finals, player__in=keys).select_related("season").order_by("-position")
     ):
-        by_number[result.season.number] = result.rank, Record(result.games, result.wins, result.losses, result.draws)
-    latest = sorted(by_number.items(), reverse=True)[:PAST_SEASONS]
-    return [{"number": number, "rank": rank, "record": record} for number, (rank, record) in latest]
+        record = Record(result.games, result.wins, result.losses, result.draws)
+        by_number[result.season.number] = PastSeason(result.season.number, result.rank, record, result.division)
+    return [by_number[number] for number in sorted(by_number, reverse=True)[:PAST_SEASONS]]
 
 
 def other_ladders(readable: QuerySet[Playlist], playlist: Playlist, person: Player) -> list[tuple[Playlist, Place]]:

@@ -18,7 +18,7 @@ from ratings.queries.history import changes_of, page_of, struck_seats
 from ratings.queries.matches import MatchRecord, match_records
 from ratings.queries.points import whole_points
 from ratings.ui.match_sides import headline, names, public_names, score_line
-from ratings.ui.points_sentences import remark_on_points
+from ratings.ui.points_sentences import new_division, remark_on_points
 from ratings.ui.sentences import remark
 
 LOG_ROWS = 30
@@ -46,7 +46,11 @@ def player_log(playlist: Playlist, person: Player, cursor: str | None) -> tuple[
     seasons: list[dict[str, Any]] = []
     for row in rows:
         if isinstance(row, Change):
-            line = _match(row, records[row.entry_id], person) if row.entry_id in records else _other_change(row)
+            line = (
+                _match(row, records[row.entry_id], person)
+                if row.entry_id in records
+                else _other_change(row, playlist.rules)
+            )
         else:
             season = 1 + bisect_right(closes, row.at)
             if isinstance(row, Shift):
@@ -115,13 +119,14 @@ def _match(change: Change, record: MatchRecord, person: Player) -> Line:
     return Line(change.at, change.season, text, notes.strip(), change, change.entry_id, badge)
 
 
-def _other_change(change: Change) -> Line:
+def _other_change(change: Change, rules: Rules) -> Line:
     if change.kind == Change.Kind.RESET:
-        return Line(change.at, change.season, f"Reset for season {change.season}", change=change)
-    if change.kind == Change.Kind.SEED:
-        return Line(change.at, change.season, "Rating brought in by the organizers", change=change)
-    text = "Adjusted by a moderator" if change.games else "Starting rating set by a moderator"
-    return Line(change.at, change.season, text, change=change)
+        text = f"Reset for season {change.season}"
+    elif change.kind == Change.Kind.SEED:
+        text = "Rating brought in by the organizers"
+    else:
+        text = "Adjusted by a moderator" if change.games else "Starting rating set by a moderator"
+    return Line(change.at, change.season, text, new_division(rules, change) if rules.rank_points else "", change)
 
 
 def _struck(seat: StruckSeat, record: MatchRecord | None, season: int) -> Line:

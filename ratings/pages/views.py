@@ -12,6 +12,7 @@ from django.utils.dateformat import format as format_date
 from django.views.decorators.cache import cache_control
 from django.views.decorators.clickjacking import xframe_options_exempt
 from django.views.decorators.http import require_safe
+from msgspec.structs import replace
 
 from integrations.times import to_datetime
 from playlists.models import Playlist
@@ -102,7 +103,7 @@ def match(request: HttpRequest, playlist: Playlist, entry_id: int) -> Context:
         # A newcomer has no page until the match has been rated.
         "is_in_logs": not is_waiting,
         "tags": public_tags(record, playlist.owner_id),
-        "had_other_rules": record.rule_set.rules != playlist.rules,
+        "had_other_rules": replace(record.rule_set.rules, show_skill=playlist.rules.show_skill) != playlist.rules,
         **match_sides(record),
     }
 

@@ -87,7 +87,8 @@ class Explanation:
         played = weighed = [self._played[index] for index in order]
         if engine.weighs_size:
             weighed = [round(fsum(map(engine.weight, sides[index])), 1) for index in order]
-        if len(set(played)) == len(set(weighed)) == 1:
+        # Rank points go by the number of players, so a leaver's missed time needs no note there.
+        if len(set(played)) == len(set(weighed)) == 1 or (engine.rules.rank_points and len(set(map(len, sides))) == 1):
             return ""
         if len(sides) > 2:
             return self._note_on_many_sizes(weighed)

@@ -22,7 +22,8 @@ def why_points_moved(engine: AnyEngine, change: ChangeRow, side: Side) -> str:
         f"{'gained' if moved > 0 else 'dropped'} {counted(abs(moved), 'point')}" if moved else "kept their points"
     )
     reasons = _reasons(engine, change, Finish.of(side.place, [side.place, *side.other_places]))
-    return f"{result}, and {movement}: {reasons}." if reasons else f"{result}, and {movement}."
+    sentence = f"{result}, and {movement}: {reasons}." if reasons else f"{result}, and {movement}."
+    return f"{sentence} {new_division(engine.rules, change)}".strip()
 
 
 def remark_on_points(engine: AnyEngine, change: ChangeRow, finish: Finish) -> str:
@@ -31,17 +32,30 @@ def remark_on_points(engine: AnyEngine, change: ChangeRow, finish: Finish) -> st
         return why_unrated(engine, change)
     if not change.score_before:
         return _placement(engine.rules, change)
-    reasons = _reasons(engine, change, finish)
-    return f"{reasons[0].upper()}{reasons[1:]}." if reasons else ""
+    reasons = _reasons(engine, change, finish, notable=rank_points.limits(engine.rules).least)
+    sentence = f"{reasons[0].upper()}{reasons[1:]}." if reasons else ""
+    return f"{new_division(engine.rules, change)} {sentence}".strip()
+
+
+def new_division(rules: Rules, change: ChangeRow) -> str:
+    before, after = rules.division(change.score_before, change.held_before), rules.division(change.score, change.held)
+    if before == after or not (change.score_before and change.score):
+        return ""
+    if after is None:
+        return f"Dropped out of {before}."
+    return f"Promoted to {after}." if change.score > change.score_before else f"Moved down to {after}."
 
 
 def _placement(rules: Rules, change: ChangeRow) -> str:
     if change.score:
-        return f"That was the last placement game, and the points begin at {change.score:.0f}."
+        division = rules.division(change.score)
+        where = f", in {division}" if division else ""
+        return f"That was the last placement game, and the points begin at {change.score:.0f}{where}."
     return f"That was placement game {change.games} of {rules.placement_games}."
 
 
-def _reasons(engine: AnyEngine, change: ChangeRow, finish: Finish) -> str:
+def _reasons(engine: AnyEngine, change: ChangeRow, finish: Finish, notable: int = 1) -> str:
+    """A pull toward the target that is smaller than `notable` is not worth a word."""
     rules = engine.rules
     figures = figures_of(change)
     if change.score == FEWEST_POINTS and change.score <= change.score_before:
@@ -59,10 +73,10 @@ def _reasons(engine: AnyEngine, change: ChangeRow, finish: Finish) -> str:
         shares.append("a team-mate left")
     if shares and in_full != change.score - change.score_before:
         return f"it would have been {signed(in_full)}, but {' and '.join(shares)}"
-    return _parts(engine, before, finish, expected, in_full)
+    return _parts(engine, before, finish, expected, in_full, notable)
 
 
-def _parts(engine: AnyEngine, before: Standing, finish: Finish, expected: float, change: int) -> str:
+def _parts(engine: AnyEngine, before: Standing, finish: Finish, expected: float, change: int, notable: int) -> str:
     unlimited = rank_points.before_the_limits(engine, before, finish, expected)
     if change != unlimited:
         if abs(change) == rank_points.limits(engine.rules).most:
@@ -73,7 +87,7 @@ def _parts(engine: AnyEngine, before: Standing, finish: Finish, expected: float,
             return "a win pays little once the points are far ahead of the player's skill"
         return "that is the least that a win pays"
     for_the_result = round(rank_points.for_the_result(engine.rules, finish.share, expected))
-    if change == for_the_result:
+    if abs(change - for_the_result) < notable:
         return ""
     where = "behind" if change > for_the_result else "ahead of"
     rest = signed(change - for_the_result)

@@ -50,7 +50,7 @@ def why(engine: AnyEngine, change: ChangeRow, side: Side) -> str:
     else:
         result = result_in_words(change, side)
     reasons = "; ".join(_reasons(engine, change, side) + _exceptions(change))
-    movement = f"{_movement(change)}: {reasons}" if reasons else _movement(change)
+    movement = f"{_movement(engine, change)}: {reasons}" if reasons else _movement(engine, change)
     return f"{result}, and {movement}. {_score_note(engine, change)}".strip()
 
 
@@ -104,8 +104,10 @@ def _finish(side: Side, expectation: float) -> str:
     return f"Of {rivals} rivals, finished {listed} (expected: ahead of {expectation * rivals:.1f}{ties})"
 
 
-def _movement(change: ChangeRow) -> str:
+def _movement(engine: AnyEngine, change: ChangeRow) -> str:
     if moved := shown_change(change.rating_before, change.rating):
+        if engine.rules.rank_points:
+            return f"the rating {'rose' if moved > 0 else 'fell'} by {abs(moved)}"
         return f"{'gained' if moved > 0 else 'dropped'} {counted(abs(moved), 'point')}"
     return "the rating stood still" if change.rating == change.rating_before else "moved by less than a point"
 

@@ -30,7 +30,7 @@ def test_a_player_from_placement_to_a_new_season(new_lobby, client):
     points = round(lobby.play(ann, bo)["standings"]["ann"]["score"])
     page = text_of(client.get(player_page(lobby, "ann")))
     assert f"{points} points Silver {1250 - points} more points to reach Gold." in page
-    assert f"That was the last placement game, and the points begin at {points}." in page
+    assert f"That was the last placement game, and the points begin at {points}, in Silver." in page
 
     lobby.close_season()
     after = round(900 + 0.75 * (points - 900))
@@ -80,6 +80,17 @@ def test_the_parts_of_every_sentence_add_up_to_the_change(new_lobby, client, mod
                 assert sum(int(part.replace("−", "-")) for part in parts.groups()) == change
                 sums += 1
     assert sums > 10
+
+
+def test_a_promotion_is_announced_and_a_past_season_keeps_its_badge(new_lobby, client):
+    lobby = ladder(new_lobby)
+    lobby.correct("rating/seed", players=[{"player": key, "rating": 1450, "deviation": 60, "games": 9} for key in "ab"])
+    lobby.play("a", "b", matchId="up")
+    lobby.close_season()
+    assert "gained 20 points. Promoted to Platinum." in text_of(client.get(match_page(lobby, "up")))
+    page = text_of(client.get(player_page(lobby, "a")))
+    assert "Reset for season 2 Moved down to Gold." in page
+    assert "Season 1 Platinum" in page
 
 
 def test_a_player_reads_why_they_lost_less(new_lobby, client):
