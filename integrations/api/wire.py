@@ -59,6 +59,8 @@ Account = Annotated[str, Meta(min_length=1, max_length=256, description="It is n
 _TS_HELP = "You may send your clock in Unix seconds. A request that is over 300 s old is then refused."
 _NONCE_HELP = "You may send any text that is new for each request, so that a retry of the request applies only once."
 
+PublicId = Annotated[str, Meta(description="Unlike a key, this is safe to show to other players.")]
+
 
 class Shape(Struct, rename="camel", kw_only=True):
     """A shape is a JSON object whose fields have camelCase names."""

@@ -1,19 +1,23 @@
 from typing import Annotated
 
 import msgspec
+from django.urls import reverse
 from msgspec import Meta
 
 from integrations import database
+from integrations.addresses import public_url
 from integrations.api.decoding import FieldProblem
 from integrations.api.endpoint import Endpoint, operation
-from integrations.api.wire import Answer, PlayerKey, Shape, player_keys, text
+from integrations.api.wire import Answer, PlayerKey, PublicId, Shape, player_keys, text
 from integrations.models import Scope
 from playlists.lookup import find_playlist, playlists
+from playlists.models import Playlist, Visibility
 from ratings.api.examples import ANN, PLAYLIST
 from ratings.api.shapes import Hidden, Limit, Offset, PlayerQuery, PlaylistQuery, SeasonNumber
 from ratings.ledger.placement import GamesToPlace
 from ratings.ledger.roster import look_up, player_by_key
 from ratings.queries.boards import Board, Place, Record, places_across
+from ratings.queries.naming import is_listed
 from ratings.queries.selecting import Selection
 
 
@@ -39,6 +43,7 @@ class BoardQuery(PlaylistQuery):
 class BoardLine(Shape):
     rank: int | None
     player: Annotated[str, Meta(description="This is null for an erased player.")] | None
+    public_id: PublicId | None
     name: str | None
     hidden: Hidden
     score: float
@@ -63,6 +68,7 @@ class Leaderboard(Answer):
     offset: Annotated[int, Meta(description="This many rows of the board come before the page.")] | None
     own: BoardLine | None = msgspec.field(name="self")
     rows: list[BoardLine]
+    page: Annotated[str, Meta(description="This is the ladder's address, unless it is private.")] | None
 
 
 class LeaderboardView(Endpoint):
@@ -104,10 +110,17 @@ class LeaderboardView(Endpoint):
             # A row that was asked for by key is answered under that key, even if the key has been merged into another.
             as_sent = {people[key]: key for key in (*listed, query.around) if key in people}
             rows = [_line(place, as_sent.get(place.row.player_id)) for place in places]
-            return Leaderboard(board.number, shown.total, offset, _line(own, own_key) if own else None, rows)
+            own_line = _line(own, own_key) if own else None
+            return Leaderboard(board.number, shown.total, offset, own_line, rows, self._page_of(board.playlist))
+
+    def _page_of(self, playlist: Playlist) -> str | None:
+        if playlist.visibility == Visibility.PRIVATE:
+            return None
+        return public_url(self.request._request, reverse("pages:board", args=[playlist.address]))
 
 
 class Profile(Answer):
+    public_id: PublicId | None
     playlists: dict[str, BoardLine]
 
 
@@ -121,7 +134,8 @@ class ProfileView(Endpoint):
         with database.snapshot():
             player = player_by_key(self.caller.owner_id, query.player)
             places = places_across(playlists().filter(owner=self.caller.owner_id), player.person_id) if player else ()
-            return Profile({playlist.slug: _line(place, query.player) for playlist, place in places})
+            lines = {playlist.slug: _line(place, query.player) for playlist, place in places}
+            return Profile(player.person.public_id if player and is_listed(player.person) else None, lines)
 
 
 def _line(place: Place, key_as_sent: str | None) -> BoardLine:
@@ -129,6 +143,7 @@ def _line(place: Place, key_as_sent: str | None) -> BoardLine:
     return BoardLine(
         rank=place.rank,
         player=key_as_sent or row.player.key,
+        public_id=row.player.public_id if is_listed(row.player) else None,
         name=row.player.name_for_callers,
         hidden=row.player.hidden,
         score=row.score,

@@ -4,7 +4,7 @@ from typing import Annotated
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
-from integrations.api.wire import Ignored, Shape, WriteAnswer
+from integrations.api.wire import Ignored, PublicId, Shape, WriteAnswer
 from playlists.models import Playlist
 from playlists.rules import Rules
 from ratings.ledger.applying import UNRATED
@@ -14,6 +14,7 @@ from ratings.queries.current import PlayerRating, current_ratings, standings_by_
 
 
 class BoardStanding(Shape, gc=False):
+    public_id: PublicId
     score: Annotated[float, Meta(description="This is the player's score or rank points, after this match.")]
     score_before: Annotated[float, Meta(description="This was the player's score before this match.")]
     division: str | None
@@ -36,9 +37,10 @@ def answer(
     season: int,
     standings: Mapping[str, Standing],
     changes: Mapping[str, ChangeRow],
+    public_ids: Mapping[str, str],
     job: int | None = None,
 ) -> Filed:
-    """Build the answer from the current standings and the match's changes. Both use the player keys that were sent."""
+    """Build the answer from the current standings and the match's changes. All use the player keys that were sent."""
     ratings = {}
     moved = {}
     on_the_board = {}
@@ -46,11 +48,13 @@ def answer(
         ratings[key] = PlayerRating(now.rating, now.deviation, now.volatility, now.games, now.last_played)
         if change := changes.get(key):
             moved[key] = change.rating - change.rating_before
-            on_the_board[key] = _after_the_match(rules, change)
+            on_the_board[key] = _after_the_match(rules, change, public_ids[key])
         else:
             division = rules.division(now.score, now.held)
             needed = games_to_place(rules, now, season)
-            on_the_board[key] = BoardStanding(now.score, now.score, division, division, needed > 0, needed)
+            on_the_board[key] = BoardStanding(
+                public_ids[key], now.score, now.score, division, division, needed > 0, needed
+            )
     filed = Filed(ratings, moved, on_the_board, job=job or UNSET)
     unrated = [change for change in changes.values() if change.kind == UNRATED]
     if unrated and not moved:
@@ -58,11 +62,11 @@ def answer(
     return filed
 
 
-def _after_the_match(rules: Rules, change: ChangeRow) -> BoardStanding:
+def _after_the_match(rules: Rules, change: ChangeRow, public_id: str) -> BoardStanding:
     """Describe the match's own effect, even if it is sent again after the player's later matches."""
     divisions = rules.division(change.score, change.held), rules.division(change.score_before, change.held_before)
     needed = games_to_place(rules, change, change.season)
-    return BoardStanding(change.score, change.score_before, *divisions, needed > 0, needed)
+    return BoardStanding(public_id, change.score, change.score_before, *divisions, needed > 0, needed)
 
 
 def current_standings(playlist: Playlist, people: Mapping[str, int]) -> dict[str, Standing]:

@@ -38,7 +38,7 @@ def answer_resend(owner_id: int, submission: Submission) -> Filed:
         standings = current_standings(playlist, {key: person for key, person in people.items() if key not in unrated})
         late = Correction.objects.filter(entry=entry, kind=Correction.Kind.LATE)
         job = late.values_list("job", flat=True).get() if entry.added == WAITING else None
-    first_answer = answer(playlist.rules, playlist.generation.season, standings, changes, job)
+    first_answer = answer(playlist.rules, playlist.generation.season, standings, changes, roster.public_ids, job)
     return msgspec.structs.replace(first_answer, duplicate=True)
 
 

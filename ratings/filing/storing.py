@@ -240,11 +240,11 @@ class _Filing:
         )
         people = {key: self.roster.person(key) for key in keys}
         standings = current_standings(playlists().get(pk=self.playlist_id), people)
-        return partial(answer, self.engine.rules, self.season, standings, {}, job)
+        return partial(answer, self.engine.rules, self.season, standings, {}, self.roster.public_ids, job)
 
     def _answer(self, match: _Match, keys: list[str], changes: list[ChangeRow]) -> Filed:
         key_of = dict(zip(match.result.players(), keys, strict=True))
         by_key = {key_of[row.player_id]: row for row in changes}
         # A history row holds the standing after this match, which a later match of the batch may have changed.
         rated = {key: row for key, row in by_key.items() if row.kind != UNRATED}
-        return answer(self.engine.rules, self.season, rated, by_key)
+        return answer(self.engine.rules, self.season, rated, by_key, self.roster.public_ids)

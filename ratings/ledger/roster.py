@@ -14,10 +14,16 @@ from ratings.models.players import STAND_IN, key_digest, new_public_id
 class Roster(NamedTuple):
     ids: dict[str, int]
     aliases: dict[int, int]
+    # By key, and after merges.
+    public_ids: dict[str, str]
 
     @classmethod
-    def of(cls, rows: list[tuple[str, int, int | None]]) -> "Roster":
-        return cls({key: pk for key, pk, _ in rows}, {pk: merged_into for _, pk, merged_into in rows if merged_into})
+    def of(cls, rows: list[tuple[str, int, int | None, str]]) -> "Roster":
+        return cls(
+            {key: pk for key, pk, _, _ in rows},
+            {pk: merged_into for _, pk, merged_into, _ in rows if merged_into},
+            {key: public_id for key, _, _, public_id in rows},
+        )
 
     def person(self, key: str) -> int:
         """Return the id that a key's ratings are stored under. After a merge, that is another player's id."""
@@ -43,7 +49,7 @@ def enrol(owner_id: int, keys: Collection[str], known: Roster | None = None) -> 
     sql.ADD_PLAYERS(owner_id, as_json({key: new_public_id() for key in newcomers}))
     # Reading again also finds the rows that a concurrent filing inserted first.
     roster = look_up(owner_id, keys)
-    return Roster(roster.ids | erased.ids, roster.aliases | erased.aliases)
+    return Roster(roster.ids | erased.ids, roster.aliases | erased.aliases, roster.public_ids | erased.public_ids)
 
 
 def enrol_for_correction(owner_id: int, keys: Collection[str], *, is_dry_run: bool) -> Roster:
@@ -57,18 +63,18 @@ def enrol_for_correction(owner_id: int, keys: Collection[str], *, is_dry_run: bo
             digests = {digest for of_one_player in erased for digest in of_one_player or ()}
             blank = {key: owner.players.create().pk for key in unknown if key_digest(owner, key) in digests}
         roster = enrol(owner_id, [key for key in keys if key not in blank])
-    return Roster(roster.ids | blank, roster.aliases)
+    return roster._replace(ids=roster.ids | blank)
 
 
 def _erased_players(owner_id: int, stand_ins: list[str]) -> Roster:
     """Return the erased players whom these stand-in keys refer to. A stand-in never creates a new player."""
     if not stand_ins:
-        return Roster({}, {})
+        return Roster.of([])
     public_ids = [key.partition(":")[2] for key in stand_ins]
     players = Player.objects.filter(owner=owner_id, key=None, public_id__in=public_ids)
     if len(players) < len(stand_ins):
         raise invalid("A player key", "has the form of an erased player's stand-in, and is not one of this owner's")
-    return Roster.of([(player.handle, player.pk, player.merged_into_id) for player in players])
+    return Roster.of([(player.handle, player.pk, player.merged_into_id, player.public_id) for player in players])
 
 
 def write_names(roster: Roster, names: Mapping[str, str], *, at: int | None = None, is_current: bool = True) -> int:

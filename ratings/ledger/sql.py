@@ -10,13 +10,18 @@ from ratings.models.versions import added_by_sql, unless_replayed_sql, unless_re
 
 CHUNK_ENTRIES = 2000
 
-_LISTED_PLAYERS = """
-    SELECT player.* FROM json_array_elements_text($2::json) listed, LATERAL (
-        SELECT key, id, merged_into_id FROM ratings_player WHERE owner_id = $1 AND key = listed.value LIMIT 1
+_PLAYER = """
+    player.key, player.id, player.merged_into_id,
+    CASE WHEN player.merged_into_id IS NULL THEN player.public_id
+    ELSE (SELECT public_id FROM ratings_player WHERE id = player.merged_into_id) END AS public_id
+"""
+_LISTED_PLAYERS = f"""
+    SELECT {_PLAYER} FROM json_array_elements_text($2::json) listed, LATERAL (
+        SELECT * FROM ratings_player WHERE owner_id = $1 AND key = listed.value LIMIT 1
     ) player
 """
-_LISTED_PLAYERS_ON_SQLITE = """
-    SELECT player.key, player.id, player.merged_into_id FROM json_each($2) listed
+_LISTED_PLAYERS_ON_SQLITE = f"""
+    SELECT {_PLAYER} FROM json_each($2) listed
     CROSS JOIN ratings_player player ON player.owner_id = $1 AND player.key = listed.value
 """
 FIND_PLAYERS = Statement(_LISTED_PLAYERS, sqlite=_LISTED_PLAYERS_ON_SQLITE, by_index=True)
@@ -35,7 +40,7 @@ _OPEN = """
 OPEN_FILING = Statement(
     _OPEN.format(
         players=_LISTED_PLAYERS,
-        as_json="coalesce(json_agg(json_build_array(key, id, merged_into_id))::text, '[]')",
+        as_json="coalesce(json_agg(json_build_array(key, id, merged_into_id, public_id))::text, '[]')",
         lock="""(
             SELECT count(pg_advisory_xact_lock(person))
             FROM (SELECT coalesce(merged_into_id, id) AS person FROM known ORDER BY person) in_order
@@ -43,7 +48,9 @@ OPEN_FILING = Statement(
         )""",
     ),
     sqlite=_OPEN.format(
-        players=_LISTED_PLAYERS_ON_SQLITE, as_json="json_group_array(json_array(key, id, merged_into_id))", lock=0
+        players=_LISTED_PLAYERS_ON_SQLITE,
+        as_json="json_group_array(json_array(key, id, merged_into_id, public_id))",
+        lock=0,
     ),
     by_index=True,
 )

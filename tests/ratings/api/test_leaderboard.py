@@ -47,6 +47,7 @@ def test_the_callers_own_row(ladder):
         "division": "IV",
         "provisional": False,
         "gamesToPlace": 0,
+        "publicId": ladder.owner.players.get(key="c").public_id,
         "inactive": False,
         "banned": False,
         "hidden": False,
@@ -104,3 +105,18 @@ def test_only_a_large_boards_total_is_cached(lobby, monkeypatch):
 @pytest.mark.parametrize("query", [{"limit": 101}, {"limit": "x"}, {"offset": -1}, {"season": 0}, {"player": "a b"}])
 def test_a_bad_query_is_named(lobby, query):
     assert refused(lobby.get("rating/leaderboard", playlist="ranked", **query), 400).startswith(*query)
+
+
+def test_a_public_id_leads_to_the_players_page_under_any_of_their_keys(lobby, client):
+    public_id = lobby.play("ann", "bo")["standings"]["ann"]["publicId"]
+    assert lobby.read("rating/leaderboard")["page"] is None
+    lobby.owner.playlists.update(published=True)
+    lobby.play("old", "cy")
+    lobby.correct("player/merge", **{"from": "old", "into": "ann"})
+    board = lobby.read("rating/leaderboard", player="old")
+    assert lobby.play("old", "bo")["standings"]["old"]["publicId"] == board["self"]["publicId"] == public_id
+    assert lobby.read("player/profile", player="old")["publicId"] == public_id
+    assert client.get(f"{board['page']}players/{public_id}/").status_code == 200
+
+    lobby.owner.players.filter(key="ann").update(hidden=True)
+    assert lobby.read("rating/leaderboard", player="ann")["self"]["publicId"] is None

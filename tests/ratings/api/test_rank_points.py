@@ -23,6 +23,7 @@ def scores(lobby, **query):
 def test_a_player_has_no_points_and_no_division_until_they_are_placed(lobby):
     first, second = (lobby.play("cy", "ann") for _ in range(2))
     assert first["standings"]["cy"] == {
+        "publicId": lobby.owner.players.get(key="cy").public_id,
         "score": 0,
         "scoreBefore": 0,
         "division": None,

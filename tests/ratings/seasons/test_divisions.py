@@ -42,6 +42,7 @@ def test_everything_agrees_on_a_division_that_is_held(lobby, staff):
             "divisionBefore": "Gold",
             "provisional": False,
             "gamesToPlace": 0,
+            "publicId": lobby.owner.players.get(key="ann").public_id,
         }
     for _ in range(2):
         assert [row["player"] for row in lobby.board(division="Gold")] == ["cy", "ann"]
