@@ -28,6 +28,7 @@ class Site(admin.AdminSite):
     def get_urls(self) -> list[Any]:
         # These modules register admins or load models, so they cannot be imported while this class is being loaded.
         from integrations.accounts import two_factor_pages
+        from integrations.admin.godot_addon import godot_addon
         from ratings.admin import hosting
 
         return [
@@ -35,6 +36,7 @@ class Site(admin.AdminSite):
             path("two-factor/code/", self._for_any_user(two_factor_pages.give_code), name="two-factor-code"),
             path("start-community/", self.admin_view(hosting.start_community), name="start-community"),
             path("usage/", self.admin_view(hosting.usage), name="usage"),
+            path("godot-addon/", self.admin_view(godot_addon), name="godot-addon"),
             *super().get_urls(),
         ]
 
