@@ -21,7 +21,7 @@ quick: .venv/dev.stamp  ## The inner loop: on SQLite, without the tests that sta
 lowest:  ## The quick tests, on the oldest versions of our libraries that pyproject.toml allows.
 	$(PYTHON) -m venv --clear .venv/lowest
 	sed -n '/^dependencies/,/^]/s/.*"\(.*\)>=\([0-9.]*\).*/\1==\2/p' pyproject.toml > .venv/lowest/requirements.txt
-	grep -E '^(factory-boy|gdtoolkit|hypothesis|openskill|pytest.*|standardwebhooks|trueskill)==' requirements-dev.txt >> .venv/lowest/requirements.txt
+	grep -E '^(factory-boy|hypothesis|openskill|pytest.*|standardwebhooks|trueskill)==' requirements-dev.txt >> .venv/lowest/requirements.txt
 	.venv/lowest/bin/pip install --quiet --no-compile --requirement .venv/lowest/requirements.txt
 	$(CACHED) .venv/lowest/bin/pytest $(PARALLEL) -m 'not slow' --ignore tests/live $(ARGS)
 

@@ -24,7 +24,7 @@ from playlists.sharing import set_visibility
 # The form fields that describe a playlist, with their names in `rating/define`.
 DESCRIPTION = {"name": "name", "game": "game", "teams": "teams", "team_size": "teamSize"}
 NO_PRESET = "none"
-WITHOUT_A_PRESET = "Plain Glicko-2 ratings, exactly as the Godot addon works them out."
+WITHOUT_A_PRESET = "Plain Glicko-2 ratings, exactly as GameSpice Matchmaking works them out."
 _LABEL = "<strong>{}</strong>. {}"
 
 

@@ -1,51 +1,19 @@
-"""The Godot guide's script, and what its settings do in an imitation of the addon. Nothing here runs Godot."""
+"""The unmodified GameSpice addon, pointed straight at Ladderkeep. This is an imitation, and runs no Godot."""
 
 import json
 import random
-import re
 from itertools import cycle
 
 import pytest
-from gdtoolkit.parser.parser import Parser
-from lark.exceptions import UnexpectedInput
 
 from benchmarks.faults.addon import NO_ANSWER, TRIES, Addon, Version
-from benchmarks.harness.instance import PROJECT
 from tests.support.lobby import match
 from tests.support.marks import only_once
 
 pytestmark = only_once
 
-SCRIPT, USAGE = re.findall(r"```gdscript\n(.*?)```", (PROJECT / "docs/dotmatchmaker.md").read_text(), re.DOTALL)
-# If the script loses one of these lines, the imitation falls back on the addon's default, as a real lobby would.
-GUIDE_SETTINGS = {
-    name: float(value)
-    for name, value in re.findall(r"^\t\w+\.(backoff_base_sec|max_pending) = ([\d.]+)", SCRIPT, re.MULTILINE)
-}
-
-
-@pytest.fixture(scope="module")
-def parser(tmp_path_factory):
-    with pytest.MonkeyPatch.context() as patch:
-        # gdtoolkit caches its grammar under the home folder.
-        patch.setenv("HOME", str(tmp_path_factory.mktemp("home")))
-        return Parser()
-
-
-@pytest.mark.parametrize("code", [SCRIPT, USAGE], ids=["script", "usage"])
-def test_the_guides_code_parses(parser, code):
-    functions = list(parser.parse(code).find_data("func_def"))
-    assert len(functions) == len(re.findall(r"^func ", code, re.MULTILINE)) > 0
-
-
-@pytest.mark.parametrize(("right", "wrong"), [("-> void:", "-> void"), ("add_child(mm)", "add_child(mm")])
-def test_a_slip_in_the_script_would_not_parse(parser, right, wrong):
-    with pytest.raises(UnexpectedInput):
-        parser.parse(SCRIPT.replace(right, wrong, 1))
-
-
-def test_the_guides_code_has_no_class_of_the_old_name():
-    assert re.findall(r"\bDot[A-Z]\w+", SCRIPT + USAGE) == []
+# As docs/godot.md advises.
+GUIDE_SETTINGS = {"backoff_base_sec": 0, "max_pending": 0}
 
 
 class Network:
@@ -81,7 +49,7 @@ def network(lobby):
 def play_through_an_outage(network, addon, failure, games_in_outage):
     """Play a game every 5 seconds before, during and after an outage, and return the ids of all the games.
 
-    Some answers are lost after Ladderkeep has filed the result. As in the script, a flush runs every 15 seconds.
+    Some answers are lost after Ladderkeep has filed the result. A flush runs every 15 seconds.
     """
     dice = random.Random(1)
     played = []

@@ -8,7 +8,7 @@ from playlists.rules.base import Rules
 class Glicko2TeamRules(Rules, frozen=True, kw_only=True):
     model = "glicko2_team"
     title = "Glicko-2"
-    suits = "duels and free-for-alls, and the same as the Godot addon"
+    suits = "duels and free-for-alls, and the same as GameSpice Matchmaking"
     max_sides = 64
     help = {
         "tau": "This limits how fast a player's volatility can change.",

@@ -33,7 +33,7 @@ def about_parties(found: ClearAdvantages, side_size: int, points_per_log_odds: f
     bonus = max(0, round(log_odds * points_per_log_odds / (side_size - 1)))
     return (
         f"{effect}: it beats equal players who came alone {logistic(log_odds):.0%} of the time. "
-        f"If you use the Godot addon, set the playlist's premade_bonus to {bonus} for sides of {side_size}."
+        f"If you use GameSpice Matchmaking, set the playlist's premade_bonus to {bonus} for sides of {side_size}."
     )
 
 
