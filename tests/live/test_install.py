@@ -45,6 +45,12 @@ def test_the_wheel_holds_only_our_packages(wheel):
     assert packages == {"config", "integrations", "playlists", "ratings"}
 
 
+def test_the_wheel_holds_the_godot_addon(wheel):
+    scripts = {path.relative_to(PROJECT).as_posix() for path in PROJECT.glob("integrations/godot/addons/*/*.gd")}
+    with ZipFile(wheel) as archive:
+        assert set(archive.namelist()) > scripts > set()
+
+
 @pytest.mark.skipif(not shutil.which("curl"), reason="needs curl")
 def test_the_printed_curl_lines_rate_a_first_win(installed):
     define, submit = re.findall("^curl .*", installed.output.read_text(), re.MULTILINE)
