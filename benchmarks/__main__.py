@@ -18,6 +18,7 @@ DEFAULT_PARTS = (
     throughput.sqlite,
     throughput.batches,
     integration.balance,
+    integration.matchmake,
     integration.webhook,
     comparison.against,
 )

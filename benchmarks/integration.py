@@ -1,10 +1,11 @@
-"""Measure how soon a webhook arrives, and how fast and how well teams are balanced."""
+"""Measure how soon a webhook arrives, and how fast and how well lobbies are formed and teams are balanced."""
 
 import json
 import random
 import statistics
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations
 from typing import Any
 
@@ -15,6 +16,8 @@ from benchmarks.harness.receiver import Listener
 
 PLAYERS = 10_000
 LOBBIES = 100
+USUAL_PARTIES = [1] * 14 + [2] * 4 + [3, 5]
+FLOODERS = 16
 
 
 def webhook(setting: Setting) -> Iterator[bool]:
@@ -86,3 +89,62 @@ def _shortfalls(bench: Bench, client: Client) -> Iterator[float]:
         possible = client.ok("rating/predict", {"playlist": "elo", "sides": sides_of_best})
         [chosen] = client.ok("rating/balance", {"playlist": "elo", "players": list(lobby)})["options"]
         yield possible["quality"] - chosen["quality"]
+
+
+def matchmake(setting: Setting) -> Iterator[bool]:
+    with running_bench(setting.cluster) as bench, bench.client() as client:
+        bench.import_history("ours", 1000, 1500)
+        bench.settle()
+
+        def seconds(players: int, teams: int, size: int, party_sizes: list[int], regions: int = 2) -> float:
+            body = {"playlist": "ours", "teams": teams, "teamSize": size}
+            started = time.perf_counter()
+            client.ok("rating/matchmake", body | {"tickets": _queue(players, party_sizes, regions)})
+            return time.perf_counter() - started
+
+        small, large = (
+            statistics.median(seconds(count, 2, 5, USUAL_PARTIES) for _ in range(7)) for count in (100, 1000)
+        )
+        report("5v5: 100 players, and 1,000", f"{small * 1000:.0f} and {large * 1000:.0f} ms")
+        yield report_ceiling("  1,000 to 100", large / small, 15)
+        awkward: list[tuple[int, int, list[int], int]] = [
+            (2, 1, [1], 32),
+            (2, 8, [1], 2),
+            (64, 1, [1], 2),
+            (64, 2, [1], 32),
+            (25, 4, [1, 1, 2, 3, 4], 2),
+            (2, 64, [1], 2),
+            (4, 32, list(range(9, 24)), 32),
+        ]
+        slowest = max((seconds(1000, *shape), shape[:2]) for shape in awkward)
+        yield report_limit(f"the slowest other shape, {slowest[1]}", slowest[0] * 1000, 2000, "ms")
+
+        neighbour = bench.instance.token(owner=("--org", "neighbour", "--app", "game"))
+        with Client(bench.server.port, neighbour) as other, ThreadPoolExecutor(FLOODERS) as pool:
+            other.ok("rating/define", {"playlists": [{"id": "ours"}]})
+            flood = [pool.submit(_ask_for_matches, bench) for _ in range(FLOODERS)]
+            waits = []
+            while not all(future.done() for future in flood):
+                started = time.perf_counter()
+                other.ok("rating/submit", random_match(random.Random(), "ours", 100))
+                waits.append(time.perf_counter() - started)
+                time.sleep(0.1)
+        yield report_limit(
+            f"another tenant's slowest filing, beside {FLOODERS} full queues", max(waits) * 1000, 1000, "ms"
+        )
+
+
+def _ask_for_matches(bench: Bench) -> None:
+    with Client(bench.server.port, bench.token, timeout=120) as client:
+        client.ok("rating/matchmake", {"playlist": "ours", "teamSize": 5, "tickets": _queue(1000, USUAL_PARTIES, 2)})
+
+
+def _queue(players: int, party_sizes: list[int], regions: int) -> list[dict[str, Any]]:
+    dice = random.Random()
+    keys = list(map(player_key, range(players)))
+    tickets = list[dict[str, Any]]()
+    while keys:
+        party = [keys.pop() for _ in range(min(len(keys), dice.choice(party_sizes)))]
+        reachable = [str(region) for region in dice.sample(range(regions), dice.randint(1, regions))]
+        tickets.append({"id": party[0], "players": party, "waited": dice.uniform(0, 60), "regions": reachable})
+    return tickets

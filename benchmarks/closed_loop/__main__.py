@@ -10,6 +10,7 @@ from pathlib import Path
 from statistics import quantiles
 
 import django
+import numpy
 
 from benchmarks.closed_loop.game import Figures, Rater, run
 from benchmarks.closed_loop.peers import OpenSkill, OpenSkillWithWeights, PerfectKnowledge, TrueSkill
@@ -84,8 +85,33 @@ def points(seed: int, matches: int | None) -> None:
             print(f"  {number:6}{correlations}{end.mean_points:15.0f}{end.mean_skill:12.0f}  {shares}", flush=True)
 
 
+def queues(seed: int, matches: int | None) -> None:
+    from benchmarks.closed_loop import queueing
+    from ratings.analysis.matchmaking.lobbies import Tolerance
+
+    for title, tickets_a_wave in (("5v5, scores and stats", 4), ("5v5, scores and stats", 20), ("duels", 2)):
+        world = replace(WORLDS[title], matches=matches or 3000, players=1000, queue=3 * tickets_a_wave + 5)
+        matchmakers = {
+            f"sorting and cutting every {every} s": queueing.sorting_and_cutting(world, every)
+            for every in (5, 10, 20, 40, 80)
+        }
+        matchmakers["Ladderkeep"] = queueing.ours(world, Tolerance())
+        print(f"\n{title}, {tickets_a_wave} tickets every 5 s\n{'':36}mean wait  longest  spread  unopposed parties")
+        waves = {}
+        for name, matchmaker in matchmakers.items():
+            waves[name] = found = queueing.run_queue(world, ours(**WITH_STATS)(world), matchmaker, tickets_a_wave, seed)
+            print(
+                f"  {name:34}{found.mean_wait:9.1f}{found.longest_wait:9.0f}{found.spread:8.0f}{found.unopposed:19.0%}"
+            )
+        own = waves.pop("Ladderkeep")
+        as_long = numpy.interp(
+            own.mean_wait, [each.mean_wait for each in waves.values()], [each.spread for each in waves.values()]
+        )
+        print(f"  At the same mean wait, the spread is {own.spread / as_long:.2f} times that of sorting.", flush=True)
+
+
 def main() -> None:
-    others = {"padding": padding, "starts": starts, "drift": drift, "points": points}
+    others = {"padding": padding, "starts": starts, "drift": drift, "points": points, "queues": queues}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"by default, all of: {'; '.join([*WORLDS, *others])}")
     parser.add_argument("--seed", type=int, default=7)

@@ -11,9 +11,10 @@ from integrations.refusal import invalid
 from ratings.analysis.forecasts.predicting import predict, read_entrants
 from ratings.analysis.forecasts.stakes import ScoreStake, Stake, stakes
 from ratings.analysis.matchmaking.balancing import balance
+from ratings.analysis.matchmaking.lobbies import spread_of
 from ratings.analysis.matchmaking.splits import Splitter, merge_parties
 from ratings.api.examples import ANN, BO, CY, PLAYLIST
-from ratings.api.shapes import Banned, PlaylistBody
+from ratings.api.shapes import Banned, PlaylistBody, Spread
 from ratings.engines.base import Result, Seat
 from ratings.filing.submissions import MAX_PLAYERS, SIDE_COUNT, SIDE_SIZE, MapName, Roles, check_roster, tidy_setting
 from ratings.queries.current import banned_among
@@ -56,6 +57,7 @@ class PredictRequest(ForecastRequest):
 class Forecast(Answer):
     win: list[float]
     quality: float
+    spread: Spread
     stakes: dict[str, Stake]
     score_stakes: dict[str, ScoreStake]
 
@@ -80,12 +82,14 @@ class PredictView(Endpoint):
             seat.party = parties[seat.player][0] if seat.player in parties else None
         match = Result(sides, [1] * len(sides))
         match.map, match.roles = tidy_setting(body.map, body.roles)
-        entrants = read_entrants(self.caller.owner_id, body.playlist, keys, "sides")
+        entrants = read_entrants(self.caller.owner_id, body.playlist, keys)
+        entrants.check_are_distinct("sides")
         odds = predict(entrants, match)
         season = entrants.playlist.generation.season
         at_stake = stakes(entrants.engine, match, dict(enumerate(entrants.skills)), entrants.now, season)
         return Forecast(
             *odds,
+            spread=spread_of([skill.rating for skill in entrants.skills]),
             stakes={key: at_stake[number].of_the_rating for number, key in enumerate(keys)},
             score_stakes={key: at_stake[number].of_the_score for number, key in enumerate(keys)},
         )
@@ -109,10 +113,12 @@ class BalanceOption(Shape):
     sides: list[list[str]]
     win: list[float]
     quality: float
+    spread: Spread
 
 
 class Balance(Answer):
     options: list[BalanceOption]
+    spread: Spread
     banned: Banned
 
 
@@ -129,7 +135,8 @@ class BalanceView(Endpoint):
 
     @operation(example={**PLAYLIST, "players": [ANN, BO, CY, "example-di"], "apart": [[ANN, BO]], "alternatives": 2})
     def post(self, body: BalanceRequest) -> Balance:
-        entrants = read_entrants(self.caller.owner_id, body.playlist, body.players, "players")
+        entrants = read_entrants(self.caller.owner_id, body.playlist, body.players)
+        entrants.check_are_distinct("players")
         teams = body.teams or entrants.playlist.teams
         rules = entrants.engine.rules
         body.check_roles(teams)
@@ -140,8 +147,9 @@ class BalanceView(Endpoint):
         parties = _numbered("parties", body.parties, body.players)
         apart = _numbered("apart", body.apart, body.players)
         splitter = Splitter(len(body.players), teams, parties, apart)
+        spread = spread_of([skill.rating for skill in entrants.skills])
         options = []
         for option in balance(entrants, splitter, body.alternatives, *tidy_setting(body.map, body.roles)):
             sides = [[body.players[index] for index in side] for side in option.sides]
-            options.append(BalanceOption(sides, *option.odds))
-        return Balance(options, banned_among(self.caller.owner_id, body.players))
+            options.append(BalanceOption(sides, *option.odds, spread))
+        return Balance(options, spread, banned_among(self.caller.owner_id, body.players))

@@ -25,3 +25,4 @@ Hidden = Annotated[bool, Meta(description="Staff have hidden this player, and th
 Limit = Annotated[int, Meta(ge=1, le=100)]
 Offset = Annotated[int, Meta(ge=0, le=1_000_000_000)]
 SeasonNumber = Annotated[int, Meta(ge=1, le=1_000_000_000)]
+Spread = Annotated[float, Meta(description="This is the standard deviation of the players' ratings.")]

@@ -50,12 +50,17 @@ class Entrants(NamedTuple):
     skills: list[Standing]
     playlist: Playlist
 
+    def check_are_distinct(self, field: str) -> None:
+        people = [standing.player_id for standing in self.skills if standing.player_id]
+        if len(set(people)) < len(people):
+            raise invalid(field, "lists two keys that were merged into one player")
+
     def strength(self, side: Iterable[int], situation: Situation = PLAIN) -> Strength:
         strength = self.engine.strength([self.skills[index] for index in side], self.now)
         return strength.placed(situation, self.engine.advantages)
 
 
-def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], context: str) -> Entrants:
+def read_entrants(owner_id: int, playlist_slug: str, keys: list[str]) -> Entrants:
     with database.snapshot():
         playlist = find_playlist(owner_id, playlist_slug)
         roster = look_up(owner_id, keys)
@@ -63,8 +68,6 @@ def read_entrants(owner_id: int, playlist_slug: str, keys: list[str], context: s
         standings = standings_by_key(playlist, keys, people)
         fit = current_fit(playlist)
         now = database.clock() // SECOND
-    if len(set(people.values())) < len(people):
-        raise invalid(context, "lists two keys that were merged into one player")
     return Entrants(engine_for(playlist.rules), fit, now, [standings[key] for key in keys], playlist)
 
 

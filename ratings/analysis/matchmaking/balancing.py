@@ -11,14 +11,21 @@ from ratings.analysis.matchmaking.splits import Side, Split, Splitter
 from ratings.engines.advantages import party_share, situation_of
 from ratings.engines.base import Strength
 
-# Every split is tried up to this many players or parties: for two sides, and for more.
-EXACT_UP_TO = 16
-EXACT_FOR_MANY_UP_TO = 9
 # Qualities this close count as equal.
 ABOUT_EQUAL = 0.005
-SEARCH_STEPS = 1200
 # After this many steps without a gain, the search accepts a worse split, to escape a local optimum.
 PATIENCE = 120
+
+
+class Effort(NamedTuple):
+    # Every split is tried up to this many players or parties: for two sides, and for more.
+    exact_up_to: int
+    exact_for_many_up_to: int
+    # Above that, the search tries this many swaps.
+    steps: int
+
+
+THOROUGH = Effort(exact_up_to=16, exact_for_many_up_to=9, steps=1200)
 
 
 class Option(NamedTuple):
@@ -27,17 +34,22 @@ class Option(NamedTuple):
 
 
 def balance(
-    entrants: Entrants, splitter: Splitter, wanted: int, map_name: str | None = None, roles: list[str] | None = None
+    entrants: Entrants,
+    splitter: Splitter,
+    wanted: int,
+    map_name: str | None = None,
+    roles: list[str] | None = None,
+    effort: Effort = THOROUGH,
 ) -> list[Option]:
     """Return up to `wanted` splits, the fairest first. The same lobby always gives the same splits.
 
     With `roles`, the sides of each split are in that order, and the weaker sides have the better roles.
     """
     scorer = _SplitScorer(entrants, splitter, map_name, roles)
-    if len(splitter.groups) <= (EXACT_UP_TO if splitter.teams == 2 else EXACT_FOR_MANY_UP_TO):
+    if len(splitter.groups) <= (effort.exact_up_to if splitter.teams == 2 else effort.exact_for_many_up_to):
         splits: Iterable[Split] = splitter.all()
     else:
-        splits = _search(splitter, scorer, wanted)
+        splits = _search(splitter, scorer, wanted, effort.steps)
     qualities = {split: scorer.quality(split) for split in splits}
     chosen: list[Option] = []
     while qualities and len(chosen) < wanted:
@@ -115,14 +127,14 @@ class _SplitScorer:
         return lead(self._engine, strength, self._average, self._fit)
 
 
-def _search(splitter: Splitter, scorer: _SplitScorer, wanted: int) -> list[Split]:
+def _search(splitter: Splitter, scorer: _SplitScorer, wanted: int, steps: int) -> list[Split]:
     """Trade players between two sides at a time, and return the best splits that were seen."""
     rng = Random(0)
     split = tuple(sorted(tuple(sorted(side)) for side in next(splitter.all())))
     cost = scorer.cost(split)
     idle = 0
     costs = {split: cost}
-    for _ in range(SEARCH_STEPS):
+    for _ in range(steps):
         sides = rng.sample(split, 2)
         if len(split) > 2:
             weakest_or_strongest = rng.choice((min, max))(split, key=scorer.level)

@@ -17,7 +17,15 @@ Split = tuple[Side, ...]
 
 
 class Splitter:
-    def __init__(self, players: int, teams: int, parties: Sequence[list[int]], apart: Sequence[list[int]]) -> None:
+    def __init__(
+        self,
+        players: int,
+        teams: int,
+        parties: Sequence[list[int]],
+        apart: Sequence[list[int]],
+        max_dead_ends: int = MAX_DEAD_ENDS,
+    ) -> None:
+        self._max_dead_ends = max_dead_ends
         self.players = players
         self.teams = teams
         self._small_size, self._large_sides = divmod(players, teams)
@@ -88,7 +96,7 @@ class Splitter:
             sides[index] = side + group
             yield from self._completions(sides, placed + 1, large_sides + 1 if size > self._small_size else large_sides)
             sides[index] = side
-            if self._dead_ends > MAX_DEAD_ENDS:
+            if self._dead_ends > self._max_dead_ends:
                 return
         if not has_room:
             self._dead_ends += 1
@@ -100,9 +108,9 @@ class Splitter:
         field = "parties"
         if self._rivals:
             # This raises its own refusal if the parties alone are the cause.
-            next(Splitter(self.players, self.teams, list(map(list, self.groups)), []).all())
+            next(Splitter(self.players, self.teams, list(map(list, self.groups)), [], self._max_dead_ends).all())
             field = "apart"
-        within = f" that {MAX_DEAD_ENDS:,} tries could find" if self._dead_ends > MAX_DEAD_ENDS else ""
+        within = f" that {self._max_dead_ends:,} tries could find" if self._dead_ends > self._max_dead_ends else ""
         return invalid(field, f"leaves no way{within} to make {self.teams} sides that differ in size by at most one")
 
 

@@ -191,3 +191,15 @@ def test_the_guides_three_calls_work(lobby):
         say((await node.ladder.rated).players)
     """)
     assert (rows[0]["name"], rows[0]["gamesToPlace"]) == ("Ann", 9)
+
+
+def test_a_queue_becomes_matches(lobby, api):
+    seed(api, {"a": 1700, "b": 1690, "c": 1000})
+    [answer] = lobby.run("""
+        var tickets := ["a", "b", "c"].map(func(key): return {"id": key, "players": [key], "waited": 1})
+        say(await ladder.matchmake(playlist(), tickets))
+    """)
+    assert ([match["sides"] for match in answer["data"]["matches"]], answer["data"]["waiting"]) == (
+        [[["a"], ["b"]]],
+        ["c"],
+    )

@@ -135,6 +135,12 @@ func fair_teams(playlist: String, keys: PackedStringArray, options := {}) -> Lad
 	return answer
 
 
+## For the server, since it holds keys. The data has "matches", "waiting" and "banned".
+## A ticket has an "id" and "players", and may have "waited" and "regions". [param options] are those of rating/matchmake.
+func matchmake(playlist: String, tickets: Array, options := {}) -> LadderkeepAnswer:
+	return await _ask("rating/matchmake", {"playlist": playlist, "tickets": tickets}, options)
+
+
 func _ask(route: String, body: Dictionary, options: Dictionary) -> LadderkeepAnswer:
 	body.merge(options)
 	return await _connection.post(route, Connection.as_json(body), read_seconds)
