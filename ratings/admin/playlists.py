@@ -35,6 +35,7 @@ from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction, Entry, Tuning
 from ratings.queries.matches import match_record
 from ratings.transfer.exports.exporting import export
+from ratings.ui.result_layout import Prefilled
 
 
 class RecordMatch(ResultTool):
@@ -49,7 +50,7 @@ class RecordMatch(ResultTool):
         again = Entry.objects.filter(
             playlist=self.target, kind=Entry.Kind.MATCH, pk=as_id(self.request.GET.get("again"))
         ).first()
-        self.add_result_form(self.target.pk, same_as=again and match_record(self.target, again))
+        self.add_result_form(self.target.pk, prefilled=again and Prefilled.as_in(match_record(self.target, again)))
 
     def is_valid(self) -> bool:
         is_valid = super().is_valid()

@@ -15,6 +15,7 @@ from ratings.models.finals import FinalResult, FinalSeason
 from ratings.models.ingest import GameMap
 from ratings.models.jobs import Job, Upload
 from ratings.models.ledger import Correction, Entry, Match, Revision, Start
+from ratings.models.nights import Night
 from ratings.models.players import NameTerm, OtherName, Player, PlayerBan
 from ratings.models.recording import Recording, RecordingLink
 from ratings.models.traces import RatingMove, Shift, StruckSeat

@@ -31,6 +31,10 @@ class RecordingLink(models.Model):
         return f"the link “{self.name}”"
 
     @property
+    def has_a_night(self) -> bool:
+        return self.playlist.nights.under_way().filter(link=self).exists()
+
+    @property
     def leads_to_the_board(self) -> bool:
         """Return whether the link's poster and pages give out the ladder's address."""
         return self.revoked_at is None and self.playlist.visibility != Visibility.PRIVATE

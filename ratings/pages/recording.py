@@ -14,6 +14,7 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from integrations import database
+from integrations.admin.base import as_id
 from integrations.refusal import Refusal, UserError
 from integrations.tenancy import note_tenant
 from playlists.lookup import playlists
@@ -24,11 +25,12 @@ from ratings.filing.recording_links import UNDO_MINUTES, may_undo, record_from_l
 from ratings.filing.repeats import is_undone
 from ratings.models import Correction, Recording, RecordingLink
 from ratings.models.ledger import WAITING
-from ratings.queries.matches import MatchRecord
+from ratings.queries.nights import tonight_of
 from ratings.queries.picking import LadderCandidates
 from ratings.ui.match_sides import result_line
 from ratings.ui.picker import suggestions
 from ratings.ui.result_form import ResultForm
+from ratings.ui.result_layout import Prefilled
 
 
 def link_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
@@ -55,8 +57,7 @@ def link_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 
 @link_page
 def record(request: HttpRequest, link: RecordingLink) -> HttpResponse:
-    again = _recordings(link).filter(entry__match_id=request.GET.get("again", "").replace("\0", "")).first()
-    form = _result_form(request, link, same_as=current_match(again.entry) if again else None)
+    form = _result_form(request, link, _lineup_asked_for(request, link))
     is_valid = form.is_valid()
     status = 200
     # Look this up after validating. A form that is sent twice turns invalid as soon as its first copy is recorded.
@@ -107,14 +108,27 @@ def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpRe
     return render(request, "pages/record/recorded.html", context)
 
 
-def _result_form(request: HttpRequest, link: RecordingLink, same_as: MatchRecord | None = None) -> ResultForm:
+def _lineup_asked_for(request: HttpRequest, link: RecordingLink) -> Prefilled | None:
+    """The address may name an earlier match to play again, or a match of tonight's rounds."""
+    if "table" in request.GET:
+        asked = as_id(request.GET.get("round")), as_id(request.GET["table"])
+        with database.snapshot():
+            fixtures = tonight.fixtures if (tonight := tonight_of(link)) else []
+        for fixture in fixtures:
+            if (fixture.round, fixture.table) == asked:
+                return Prefilled(fixture.sides, fixture.follows.entry.pk if fixture.follows else None)
+    again = _recordings(link).filter(entry__match_id=request.GET.get("again", "").replace("\0", "")).first()
+    return Prefilled.as_in(current_match(again.entry)) if again else None
+
+
+def _result_form(request: HttpRequest, link: RecordingLink, lineup: Prefilled | None = None) -> ResultForm:
     return ResultForm(
         request.POST if request.method == "POST" else None,
         link.playlist,
         LadderCandidates(link.playlist),
         reverse("recording:players", args=[link.secret]),
         is_for_staff=False,
-        same_as=same_as,
+        prefilled=lineup,
     )
 
 

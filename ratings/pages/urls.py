@@ -1,6 +1,6 @@
 from django.urls import path
 
-from ratings.pages import boards, recording, views
+from ratings.pages import boards, nights, recording, views
 
 app_name = "pages"
 
@@ -15,10 +15,13 @@ urlpatterns = [
     path("ladders/<slug:address>/seasons/<int:season>/", boards.board, name="season"),
     path("ladders/<slug:address>/how/", views.how, name="how"),
     path("ladders/<slug:address>/wall/", views.wall, name="wall"),
+    path("ladders/<slug:address>/wall/night/", nights.wall, name="night-wall"),
 ]
 
 recording_patterns = [
     path("<slug:secret>/", recording.record, name="record"),
     path("<slug:secret>/players/", recording.players, name="players"),
+    path("<slug:secret>/night/", nights.night, name="night"),
+    path("<slug:secret>/night/here/", nights.attendance, name="attendance"),
     path("<slug:secret>/<slug:match_id>/", recording.recorded, name="recorded"),
 ]

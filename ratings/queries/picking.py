@@ -66,7 +66,7 @@ class Candidates:
             games[row.player_id] += row.games
             day = to_datetime(row.last_played * SECOND)
             played = "1 game" if games[row.player_id] == 1 else f"{games[row.player_id]} games"
-            details[row.player_id] = f"{played}, the last on {day:%-d %b %Y}, rated {whole_points(row.rating)}"
+            details[row.player_id] = f"{played}, the last on {day:%-d %b %Y}{self._level_of(row)}"
         options = []
         for player in players:
             detail = details.get(player.pk, "no rated games")
@@ -74,6 +74,9 @@ class Candidates:
                 detail = f"banned, {detail}"
             options.append(CandidatePlayer(player.public_id, self.name_of(player), detail))
         return options
+
+    def _level_of(self, row: Rating) -> str:
+        return f", rated {whole_points(row.rating)}"
 
     def _search(self, typed: str) -> list[Player]:
         return self._people(search_players(Owner.objects.filter(pk=self.owner_id), typed)[: 4 * OFFERED])
@@ -117,14 +120,22 @@ class LadderCandidates(Candidates):
     def lookalikes(self, typed: str) -> list[Player]:
         return [player for player in super().lookalikes(typed) if search_form(player.public_name) == search_form(typed)]
 
+    def _level_of(self, row: Rating) -> str:
+        if not self.playlist.rules.rank_points:
+            return super()._level_of(row)
+        return f", {whole_points(row.score)} points" if row.score else ""
+
+    def latest_to_play(self, most: int) -> list[Player]:
+        return self._people(list(self._latest_first().values_list("player", flat=True)[:most]))
+
     def _search(self, typed: str) -> list[Player]:
         if not typed:
-            return self._people(list(self._latest_to_play().values_list("player", flat=True)[:OFFERED]))
+            return self.latest_to_play(OFFERED)
         return self._people(search_board(Board(self.playlist), typed).players[:OFFERED])
 
     def _compared_for_spelling(self) -> QuerySet[Player]:
-        return self.players.filter(id__in=self._latest_to_play().values("player")[:MOST_COMPARED])
+        return self.players.filter(id__in=self._latest_first().values("player")[:MOST_COMPARED])
 
-    def _latest_to_play(self) -> QuerySet[Rating]:
+    def _latest_first(self) -> QuerySet[Rating]:
         ratings: QuerySet[Rating] = self.ratings.filter(BY_ACTIVITY, player__hidden=False)
         return ratings.order_by("-last_played")

@@ -2,7 +2,7 @@ import hashlib
 import secrets
 from copy import copy
 from datetime import datetime, timedelta
-from itertools import chain, permutations
+from itertools import chain
 
 from django import forms
 from django.utils import timezone
@@ -23,6 +23,7 @@ from ratings.models.names import normalized_name
 from ratings.queries.matches import MatchRecord
 from ratings.ui.match_sides import result_line
 from ratings.ui.result_layout import ResultLayout, as_percent, seat_fields
+from ratings.ui.score_doubts import doubts_about
 
 WINNERS = {"1": [1, 2], "draw": [1, 1], "2": [2, 1]}
 
@@ -70,10 +71,10 @@ class ResultForm(ResultLayout):
         sets = self._sets(sides)
         deciding_score = match_score(sets)
         placements = self._placements(sides, deciding_score)
-        conflict = self._score_conflict(sides, placements, deciding_score) if deciding_score else None
-        if conflict and not self.cleaned_data["is_sure"]:
-            self.add_error("is_sure", conflict)
         result = self._result(seats, placements, sets)
+        if deciding_score and not self.cleaned_data["is_sure"]:
+            for doubt in doubts_about(result, deciding_score, sides, self.playlist, self.amending):
+                self.add_error("is_sure", doubt)
         self.typed = ManualMatch(result, newcomers, played_at, self.cleaned_data["follows"])
         if not self.errors and not self.amending:
             self._ask_about_a_repeat()
@@ -187,12 +188,3 @@ class ResultForm(ResultLayout):
         if not scores or any(place is not None for place in places):
             raise forms.ValidationError("Give every side's place, or only their scores.")
         return places_by_value(scores, lowest_first=False)
-
-    def _score_conflict(self, sides: list[int], placements: list[int], scores: list[float]) -> str | None:
-        outcomes = zip(sides, placements, scores, strict=True)
-        for (side, place, score), (other, other_place, other_score) in permutations(outcomes, 2):
-            if place <= other_place and score < other_score:
-                verb = "beat" if place < other_place else "drew with"
-                said = f"Side {side + 1} {verb} side {other + 1} with the lower score, {score:g} to {other_score:g}."
-                return f"{said} Is that right? If not, change the score or who won."
-        return None

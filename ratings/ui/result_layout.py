@@ -1,8 +1,9 @@
 import re
 import secrets
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, Self, TypeVar
 
 from django import forms
 from django.http import QueryDict
@@ -11,12 +12,26 @@ from integrations.times import to_datetime
 from playlists.models import Playlist
 from ratings.engines.scores import totals
 from ratings.filing.submissions import MAX_LABEL, MAX_PLAYERS, MAX_SCORE, MAX_SETS
+from ratings.models import Player
 from ratings.queries.matches import MatchRecord
 from ratings.queries.picking import Candidates
 from ratings.ui.picker import PlayerField
 
 MAX_SIDE = 64
 MAX_PLAYERS_BY_LINK = 32
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Prefilled:
+    sides: list[list[Player]]
+    # The id of the entry that this match is known to be a rematch of.
+    follows: int | None
+
+    @classmethod
+    def as_in(cls, record: MatchRecord) -> Self:
+        return cls([[part.person for part in side] for side in record.sides], record.entry.pk)
 
 
 class ResultLayout(forms.Form):
@@ -36,13 +51,13 @@ class ResultLayout(forms.Form):
         *,
         is_for_staff: bool,
         amending: MatchRecord | None = None,
-        same_as: MatchRecord | None = None,
+        prefilled: Prefilled | None = None,
     ) -> None:
         self.playlist = playlist
         self.is_for_staff = is_for_staff
         self.amending = amending
         self.max_players = MAX_PLAYERS if is_for_staff else MAX_PLAYERS_BY_LINK
-        source = amending or same_as
+        source = amending or prefilled
         self.shape = list(map(len, source.sides)) if source else self._usual_shape()
         stored = amending.result if amending else None
         self.sets = len(stored.sets) if stored and stored.sets else 1
@@ -52,7 +67,7 @@ class ResultLayout(forms.Form):
         self.is_sent = False
         self.candidates = candidates
         super().__init__(data and self._apply_buttons(data.copy()), use_required_attribute=False)
-        self._add_fields(picker_url, source)
+        self._add_fields(picker_url, prefilled)
 
     def sides(self) -> Iterator[dict[str, Any]]:
         for side, size in enumerate(self.shape):
@@ -106,28 +121,29 @@ class ResultLayout(forms.Form):
                 data[first], data[second] = data.get(second, ""), data.get(first, "")
         return data
 
-    def _add_fields(self, picker_url: str, source: MatchRecord | None) -> None:
-        source_sides = source.sides if source else []
-        parts = {(side, seat): part for side, listed in enumerate(source_sides) for seat, part in enumerate(listed)}
+    def _add_fields(self, picker_url: str, prefilled: Prefilled | None) -> None:
+        parts = _by_seat(self.amending.sides if self.amending else [])
+        people = _by_seat(prefilled.sides if prefilled else [])
         for side, size in enumerate(self.shape):
             for seat in range(size):
                 who, share, left = seat_fields(side, seat)
                 part = parts.get((side, seat))
-                player = None
-                if part and (self.amending or not part.person.erased):
-                    player = part.player if self.amending else part.person
+                person = people.get((side, seat))
+                player = part.player if part else None
+                if person and not person.erased:
+                    player = person
                 self.fields[who] = PlayerField(self.candidates, picker_url, may_add=True, player=player, required=False)
                 self.fields[who].widget.attrs["aria-label"] = f"Side {side + 1}, player {seat + 1}"
                 if self.is_for_staff:
                     self.fields[share] = forms.FloatField(required=False, min_value=0, max_value=100)
                     self.fields[left] = forms.BooleanField(required=False)
-                    if part and self.amending:
+                    if part:
                         self.initial.update({share: as_percent(part.seat.participation), left: part.seat.leaver})
             self._add_fields_of_a_side(side)
         if self.is_for_staff:
             self.fields["map"] = forms.CharField(required=False, max_length=MAX_LABEL)
-        if source and not self.amending:
-            self.initial["follows"] = source.entry.pk
+        if prefilled:
+            self.initial["follows"] = prefilled.follows
         if self.amending:
             self.initial.update(self._initial_from(self.amending))
 
@@ -168,6 +184,10 @@ class ResultLayout(forms.Form):
             "winner": "draw" if places[0] == places[1] else winner,
             "when": local.replace(tzinfo=None).isoformat(timespec="minutes"),
         }
+
+
+def _by_seat(sides: list[list[T]]) -> dict[tuple[int, int], T]:
+    return {(side, seat): each for side, listed in enumerate(sides) for seat, each in enumerate(listed)}
 
 
 def seat_fields(side: int, seat: int) -> tuple[str, str, str]:

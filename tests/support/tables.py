@@ -75,6 +75,7 @@ TABLES = [
     Table(models.Calibration, Deleted.BY_CASCADE, Times.REDATED, swept=False, erased=False),
     Table(models.Review, Deleted.BY_CASCADE, Times.REDATED, swept=False, erased=False),
     Table(models.RecordingLink, Deleted.BY_CASCADE, Times.LEFT, swept=False, erased=False),
+    Table(models.Night, Deleted.BY_CASCADE, Times.LEFT, swept=False, erased=False),
     Table(models.Feed, Deleted.BY_CASCADE, Times.LEFT, swept=False, erased=False),
     Table(models.Delivery, Deleted.BY_CASCADE, Times.LEFT, swept=False, erased=True),
     Table(models.Webhook, Deleted.BY_CASCADE, Times.REDATED, swept=False, erased=False),

@@ -1,11 +1,13 @@
-// Keeps the wall display up to date. It never reloads the page, because an error page would not try again.
+// Keeps a wall display or a club night up to date. It never reloads the page, because an error page would not try again.
 "use strict";
 
-const REFRESH_MS = 30000;
+const REFRESH_MS = 1000 * document.getElementById("wall").dataset.seconds;
 let latestRequest = new AbortController();
 
 function show(wall) {
-  document.getElementById("wall").replaceWith(wall);
+  const shown = document.getElementById("wall");
+  // Replacing it would take the focus away, and could swallow a tap.
+  if (!shown.isEqualNode(wall)) shown.replaceWith(wall);
 }
 
 async function fetchWall(signal) {
@@ -22,6 +24,8 @@ async function fetchWall(signal) {
 }
 
 async function refresh() {
+  // A phone in a pocket need not ask.
+  if (document.hidden) return;
   // A request that still has no answer counts as a failure.
   latestRequest.abort();
   latestRequest = new AbortController();
@@ -34,3 +38,4 @@ async function refresh() {
 }
 
 setInterval(refresh, REFRESH_MS);
+document.addEventListener("visibilitychange", refresh);

@@ -13,6 +13,7 @@ from integrations import database
 from integrations.models import AuditEntry, Credential, Installation, Organization, Owner, Tombstone
 from integrations.times import from_datetime
 from playlists.models import Generation, Playlist
+from ratings.analysis.matchmaking.nights import change_night
 from ratings.connectors.webhooks.subscribing import renew_secret
 from ratings.filing.manual_entry import FormToken, ManualMatch
 from ratings.filing.recording_links import record_from_link
@@ -97,6 +98,7 @@ def fill(lobby, staff):
     typed = ManualMatch(decode_result(Entry.objects.get(match_id="moved").body), [], None)
     link = playlist.recording_links.create(name="Hall")
     record_from_link(link, typed._replace(follows=Entry.objects.get(match_id="moved").pk), FormToken("a", "b"))
+    change_night(link, coming=[Player.objects.get(key=KEY).pk], going=[], tables=1, side_size=1)
     lobby.define(placementGames=1)
     staff.post(player_url(KEY, "change"), {"name": NAME})
     for event in play_map("12")[:-1]:
