@@ -44,7 +44,7 @@ class Attendance(forms.Form):
         self.candidates = LadderCandidates(link.playlist)
         present = tonight.present if tonight else []
         regulars = [player for player in self.candidates.latest_to_play(REGULARS_LISTED) if not player.banned]
-        self.listed = {player.public_id: player for player in (*present, *regulars)}
+        self.listed = {player.public_id: player for player in (*(tonight.everybody if tonight else []), *regulars)}
         self.present = {player.public_id for player in present}
         last = Night.objects.filter(link=link).first()
         self.initial = {
@@ -90,15 +90,15 @@ class Attendance(forms.Form):
 
 @link_page
 def night(request: HttpRequest, link: RecordingLink) -> HttpResponse:
-    problem = ""
+    problem = "Another phone has changed the round. This is how it stands." if "changed" in request.GET else ""
     action = request.POST.get("do")
     if action:
         try:
             if action == "end":
                 Night.objects.filter(link=link).delete()
                 return redirect("recording:record", link.secret)
-            draw_round(link, as_id(request.POST.get("draws")) or 0, again=action == "again")
-            return redirect(request.path)
+            is_drawn = draw_round(link, as_id(request.POST.get("draws")), again=action == "again")
+            return redirect(request.path if is_drawn else f"{request.path}?changed=1")
         except UserError as error:
             problem = error.message
     with database.snapshot():

@@ -14,7 +14,6 @@ from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_http_methods
 
 from integrations import database
-from integrations.admin.base import as_id
 from integrations.refusal import Refusal, UserError
 from integrations.tenancy import note_tenant
 from playlists.lookup import playlists
@@ -57,7 +56,10 @@ def link_page(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
 
 @link_page
 def record(request: HttpRequest, link: RecordingLink) -> HttpResponse:
-    form = _result_form(request, link, _lineup_asked_for(request, link))
+    lineup = _lineup_asked_for(request, link)
+    if "fixture" in request.GET and not lineup:
+        return redirect(reverse("recording:night", args=[link.secret], query={"changed": 1}))
+    form = _result_form(request, link, lineup)
     is_valid = form.is_valid()
     status = 200
     # Look this up after validating. A form that is sent twice turns invalid as soon as its first copy is recorded.
@@ -110,12 +112,11 @@ def recorded(request: HttpRequest, link: RecordingLink, match_id: str) -> HttpRe
 
 def _lineup_asked_for(request: HttpRequest, link: RecordingLink) -> Prefilled | None:
     """The address may name an earlier match to play again, or a match of tonight's rounds."""
-    if "table" in request.GET:
-        asked = as_id(request.GET.get("round")), as_id(request.GET["table"])
+    if "fixture" in request.GET:
         with database.snapshot():
             fixtures = tonight.fixtures if (tonight := tonight_of(link)) else []
         for fixture in fixtures:
-            if (fixture.round, fixture.table) == asked:
+            if fixture.address == request.GET["fixture"]:
                 return Prefilled(fixture.sides, fixture.follows.entry.pk if fixture.follows else None)
     again = _recordings(link).filter(entry__match_id=request.GET.get("again", "").replace("\0", "")).first()
     return Prefilled.as_in(current_match(again.entry)) if again else None

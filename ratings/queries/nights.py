@@ -26,6 +26,12 @@ class Fixture(NamedTuple):
     # The latest match of the same sides from before the round, of which this one is a rematch.
     follows: MatchRecord | None
 
+    @property
+    def address(self) -> str:
+        """Names its players too, so that a phone with an old round cannot open another match."""
+        players = ".".join(player.public_id[:6] for side in self.sides for player in side)
+        return f"{self.round}.{self.table}.{players}"
+
 
 @dataclass
 class Tally:
@@ -81,7 +87,28 @@ class Tonight:
                 del records[len(records) - len(later) :]
                 people = [[self._people[player] for player in side] for side in sides]
                 fixtures.append(Fixture(number, table, people, next(iter(later), None), next(reversed(records), None)))
+        return self._with_substitutes(fixtures)
+
+    def _with_substitutes(self, fixtures: list[Fixture]) -> list[Fixture]:
+        """A match also counts as played if somebody who sat out took one player's place."""
+        proposed = {fixture.result for fixture in fixtures}
+        spare = [record for record in self.results if record not in proposed]
+        for index, fixture in enumerate(fixtures):
+            drawn = self.rounds[fixture.round - 1]
+            expected = {player.pk for side in fixture.sides for player in side}
+            for record in spare:
+                played = {player for side in _sides_of(record) for player in side}
+                has_one_substitute = len(played ^ expected) == 2 and len(played.difference(drawn.playing)) == 1
+                if not fixture.result and record.entry.pk > drawn.after_entry and has_one_substitute:
+                    fixtures[index] = fixture._replace(result=record)
+                    spare.remove(record)
+                    break
         return fixtures
+
+    @property
+    def everybody(self) -> list[Player]:
+        """Those who are here, and those who were in a round."""
+        return [person for person in dict.fromkeys(self._people.values()) if not (person.erased or person.banned)]
 
     @property
     def this_round(self) -> list[Fixture]:

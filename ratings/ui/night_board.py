@@ -15,6 +15,7 @@ def night_board(tonight: Tonight, name_of: Callable[[Player], str]) -> dict[str,
         return {
             "round": fixture.round,
             "table": fixture.table,
+            "address": fixture.address,
             "sides": [list(map(name_of, side)) for side in fixture.sides],
             "result": record and result_line(record.result, lambda player: name_of(record.players[player].person)),
         }

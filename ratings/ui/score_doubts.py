@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain, permutations
+from statistics import median_low
 
 from integrations import database
 from playlists.lookup import playlists
@@ -13,6 +14,8 @@ from ratings.queries.matches import MatchRecord, latest_matches
 # A match of sets is won with this many of them.
 SETS_TO_WIN = (2, 3)
 MATCHES_COMPARED = 20
+# A doubled digit makes a score about ten times too high.
+FAR_HIGHER = 5
 
 
 def doubts_about(
@@ -37,20 +40,24 @@ def doubts_about(
     if winner[2] == loser[2] and winner[1] != loser[1]:
         level = f"{'the sets are' if result.sets else 'the score is'} level at {winner[2]:g}–{loser[2]:g}"
         yield f"Side {winner[0] + 1} won, although {level}. Is that right? If not, change the score or who won."
-    elif not result.sets and _may_be_sets(deciding) and not _usually_has_low_scores(playlist):
+    elif not result.sets:
+        yield from _unusual(max(deciding), min(deciding), _usual_winning_score(playlist))
+
+
+def _unusual(high: float, low: float, usual: float | None) -> Iterator[str]:
+    # In football, 2–0 needs no question.
+    has_low_scores = usual is not None and usual <= 2 * max(SETS_TO_WIN)
+    if high in SETS_TO_WIN and low in range(int(high)) and not has_low_scores:
         yield (
-            f"Does {max(deciding):g}–{min(deciding):g} count sets? A score counts as points, so that would be a heavy "
-            "defeat. If they are sets, press “Score in sets” and give each one's points, or leave the score empty."
+            f"Was {high:g}–{low:g} the score in points? If those are sets, they would count as a heavy defeat. Then "
+            "empty the score and say who won, or press “Score in sets” and give each set's points."
         )
+    elif usual and high > FAR_HIGHER * max(usual, max(SETS_TO_WIN)):
+        yield f"The winner usually has about {usual:g} here. Is {high:g}–{low:g} right?"
 
 
-def _may_be_sets(scores: list[float]) -> bool:
-    return max(scores) in SETS_TO_WIN and min(scores) in range(int(max(scores)))
-
-
-def _usually_has_low_scores(playlist: Playlist) -> bool:
-    """As in football, where 2–0 needs no question."""
+def _usual_winning_score(playlist: Playlist) -> float | None:
     with database.snapshot():
         latest, _ = latest_matches(playlists().get(pk=playlist.pk), None, MATCHES_COMPARED)
     winning = [max(record.result.scores) for record in latest if record.result.scores]
-    return 2 * len([score for score in winning if score <= 2 * max(SETS_TO_WIN)]) > len(winning)
+    return median_low(winning) if winning else None

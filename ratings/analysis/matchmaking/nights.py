@@ -34,12 +34,15 @@ def change_night(
         night.save()
 
 
-def draw_round(link: RecordingLink, draws_seen: int, *, again: bool) -> None:
-    """Draw the next round, or this one again. If another phone has drawn since `draws_seen`, its round stands."""
+def draw_round(link: RecordingLink, draws_seen: int, *, again: bool) -> bool:
+    """Draw the next round, or this one again.
+
+    If another phone has drawn since `draws_seen`, its round stands, and this returns False.
+    """
     with database.owner_transaction(link.playlist.owner_id, exclusive=True):
         tonight = tonight_of(link)
         if tonight is None or tonight.night.draws != draws_seen:
-            return
+            return False
         night = tonight.night
         playlist = link.playlist
         if again and not tonight.can_be_drawn_again:
@@ -58,6 +61,7 @@ def draw_round(link: RecordingLink, draws_seen: int, *, again: bool) -> None:
         night.stored_rounds = msgspec.to_builtins([*earlier, Round(_latest_entry(), matches, resting)])
         night.draws += 1
         night.save()
+    return True
 
 
 def _latest_entry() -> int:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
 from itertools import chain, combinations, product
+from random import Random
 from statistics import fmean
 
 from ratings.analysis.forecasts.predicting import Entrants
@@ -17,6 +18,7 @@ SAME_OPPONENTS = 12.0
 # A strong and a weak player are even with two average ones, but four of a kind have the better game.
 WEIGHT_OF_THE_SPREAD = 0.3
 MOST_PASSES = 10
+LUCK_IN_ROUNDS = 2.5
 
 
 def who_sits_out(present: Sequence[int], places: int, earlier: Iterable[Round]) -> list[int]:
@@ -41,7 +43,9 @@ def who_sits_out(present: Sequence[int], places: int, earlier: Iterable[Round]) 
             rests[player] += 1
             in_a_row[player] = 0
     welcome(present)
-    in_turn = sorted(present, key=lambda player: (rests[player], -in_a_row[player]))
+    # Without a little luck, a club in which half sit out would split into two groups that never meet.
+    dice = Random(rests.total())
+    in_turn = sorted(present, key=lambda player: (rests[player], LUCK_IN_ROUNDS * dice.random() - in_a_row[player]))
     return in_turn[: len(present) - places]
 
 

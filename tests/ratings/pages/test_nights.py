@@ -47,7 +47,7 @@ def night(client, url, ids):
 
 
 def open_matches(page):
-    return list(map(html.unescape, re.findall(r'href="([^"]*table=\d+)"', page.text)))
+    return list(map(html.unescape, re.findall(r'href="([^"]*fixture=[^"]+)"', page.text)))
 
 
 def record(client, link, **fields):
@@ -71,13 +71,27 @@ def test_a_tap_fills_in_the_names_and_the_result_reaches_the_round_the_table_and
 def test_two_phones_that_press_next_round_together_draw_one(client, url, night):
     form = inputs_of(night) | {"do": "next"}
     pages = [text_of(client.post(f"{url}night/", form, follow=True)) for _ in range(2)]
-    assert pages[0] == pages[1]
-    assert "Round 2" in pages[0]
+    assert [("Round 2" in page, "Another phone has changed" in page) for page in pages] == [(True, False), (True, True)]
+
+
+def test_a_tap_on_a_round_that_was_drawn_again_opens_no_other_match(client, url, ids, night):
+    link = open_matches(night)[0]
+    leaver = inputs_of(client.get(link))["player_0_0"]
+    client.post(f"{url}night/here/", attendance_form(client, url) | {"here": [ids[n] for n in NAMES if n != leaver]})
+    press(client, url, "again")
+    assert "Another phone has changed the round." in text_of(client.get(link, follow=True))
+
+
+def test_a_match_with_a_substitute_counts_as_played(client, url, ids, night):
+    [resting] = re.findall(r"Sitting out: (\w+)", text_of(night))
+    first, second = open_matches(night)
+    record(client, first, player_0_0=resting, player_0_0_id=ids[resting])
+    assert open_matches(client.get(f"{url}night/")) == [second]
 
 
 def test_a_match_of_the_round_before_can_still_be_recorded(client, url, night):
     record(client, open_matches(night)[0])
-    assert [link.partition("?")[2] for link in open_matches(press(client, url))][2:] == ["round=1&table=2"]
+    assert [link.partition("=")[2][:3] for link in open_matches(press(client, url))] == ["2.1", "2.2", "1.2"]
 
 
 def test_two_phones_each_change_who_is_here(client, url, ids, night):
@@ -151,7 +165,7 @@ def test_a_player_of_another_ladder_cannot_be_ticked(lobby, new_lobby, client, u
     [
         ((11, -7), "", "One of the scores is negative: −7."),
         ((10, 10), "2", "Side 2 won, although the score is level at 10–10."),
-        ((0, 2), "", "Does 2–0 count sets?"),
+        ((0, 2), "", "Was 2–0 the score in points?"),
     ],
 )
 def test_the_form_asks_about_a_score_that_may_be_a_slip(client, url, night, scores, winner, question):
@@ -163,6 +177,13 @@ def test_the_form_asks_about_a_score_that_may_be_a_slip(client, url, night, scor
     assert question in text_of(client.post(url, form))
     assert Entry.objects.count() == 4
     assert client.post(url, form | {"is_sure": "on"}).status_code == 302
+
+
+def test_the_form_asks_about_a_score_far_above_the_usual(client, url, night):
+    first, second = open_matches(night)
+    record(client, first)
+    slip = inputs_of(client.get(second)) | {"score_0_0": 111, "score_1_0": 9}
+    assert "The winner usually has about 11 here. Is 111–9 right?" in text_of(client.post(url, slip))
 
 
 def test_where_scores_are_low_two_nil_needs_no_question(lobby, client, url, night):

@@ -61,3 +61,7 @@ def test_in_doubles_nobody_has_a_partner_twice_and_the_sides_are_even():
 def test_in_singles_nobody_has_an_opponent_twice():
     rounds = night([range(14)] * 9, tables=3, side_size=1)
     assert max(Counter(frozenset(a + b) for drawn in rounds for a, b in drawn.matches).values()) == 1
+
+
+def test_a_club_in_which_half_sit_out_does_not_split_in_two():
+    assert len({frozenset(drawn.playing) for drawn in night([range(12)] * 10, tables=3, side_size=1)}) > 4
