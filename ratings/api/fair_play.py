@@ -9,8 +9,9 @@ from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, Body, WriteAnswer
 from integrations.models import Scope
 from playlists.lookup import find_playlist
+from ratings.analysis.fair_play.findings import FIGURES, Finding
 from ratings.analysis.fair_play.flags import no_flag, resolve
-from ratings.analysis.fair_play.health import Health, health_of
+from ratings.analysis.fair_play.health import Checkup, Health
 from ratings.analysis.fair_play.listing import ListedFlag, listed, page_of_flags
 from ratings.analysis.tuning.jobs import evaluation_with_better_rules
 from ratings.api.examples import PLAYLIST
@@ -70,6 +71,10 @@ class ResolveView(CorrectionView):
         return WriteAnswer()
 
 
+class HealthQuery(PlaylistQuery):
+    split_by: Annotated[str, Meta(max_length=64, description="Split `wins` by the values of this tag.")] | None = None
+
+
 class HealthAnswer(Health):
     ok: bool = True
 
@@ -80,9 +85,10 @@ class HealthView(Endpoint):
     required_scope = Scope.RATING_MODERATE
 
     @operation(example=PLAYLIST)
-    def get(self, query: PlaylistQuery) -> HealthAnswer:
+    def get(self, query: HealthQuery) -> HealthAnswer:
         playlist = find_playlist(self.caller.owner_id, query.playlist)
-        health = health_of(playlist)
+        health = Checkup(playlist).health(query.split_by)
         if evaluation := evaluation_with_better_rules(playlist):
-            health.findings.insert(0, f"Tuned rules would clearly make fairer matches. {evaluation.result['verdict']}")
+            better = Finding("Tuned rules would clearly make fairer matches.", evaluation.result["verdict"], FIGURES)
+            health.findings.insert(0, better.in_words(playlist))
         return HealthAnswer(**asdict(health))

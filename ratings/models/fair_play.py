@@ -12,7 +12,9 @@ class Review(models.Model):
     playlist = models.OneToOneField(Playlist, models.CASCADE, primary_key=True, related_name="review")
     through = models.BigIntegerField(default=BEGINNING_OF_TIME, help_text="Matches up to this time have been seen.")
     changed_from = models.BigIntegerField(null=True, help_text="Corrections have since changed the ledger from here.")
-    matches = models.IntegerField(default=0, help_text="The last review read this many matches.")
+    seats = models.IntegerField(
+        default=0, help_text="The matches that the last review read had this many players in all."
+    )
     weeks = models.JSONField(default=list, help_text="These are the tallies of the latest weeks with a match.")
     reviewed_at = models.DateTimeField(null=True)
 
@@ -41,6 +43,7 @@ class Flag(models.Model):
         THROWING = "throwing", "A run of losses"
         CARRYING = "carrying", "Wins beside one team-mate"
         LEAVING = "leaving", "Frequent leaving"
+        PADDING = "padding", "Stats without wins"
         UNDERRATED = "underrated", "An underrated newcomer"
 
     class State(models.TextChoices):
@@ -58,7 +61,6 @@ class Flag(models.Model):
     first_at = models.BigIntegerField()
     last_at = models.BigIntegerField()
     evidence = models.FloatField()
-    rarity = models.FloatField(help_text="Chance gives such a run less often than once in e to this power.")
     points = models.FloatField(help_text="The first player's rating moved this much in its matches.")
     severity = models.BigIntegerField(help_text="The queue is ordered by this.")
     resolved_by = models.CharField(max_length=200, blank=True)

@@ -18,10 +18,10 @@ def line(at, *sides, **fields):
     return {"matchId": f"line-{next(_numbers)}", "playedAt": at, **result(*sides, **fields)}
 
 
-def honest(matches, *, players=60, team_size=1, sides=2, seed=1, every=HOUR, until=None, parties=False):
+def honest(matches, *, players=60, team_size=1, sides=2, seed=1, every=HOUR, until=None, parties=False, spread=3):
     """Simulate players of fixed skill who meet at random. A higher number is a better player."""
     dice, until = random.Random(seed), until or now() - 3 * 24 * HOUR
-    skill = {f"p{number}": 3 * number / players for number in range(players)}
+    skill = {f"p{number}": spread * number / players for number in range(players)}
     groups = [list(skill)[start :: players // team_size] for start in range(players // team_size)]
     lines = []
     for number in range(matches):
@@ -52,7 +52,7 @@ def add_flag(playlist, key, match_id=None, **fields):
     player = playlist.owner.players.get(key=key)
     entry = playlist.entries.get(match_id=match_id) if match_id else playlist.entries.filter(kind="M").first()
     step = {"entry": entry.pk, "at": entry.at, "outcome": 0, "chance": 0.5, "change": -10, "rating": 1490}
-    figures = {"figures": {}, "first_at": entry.at, "last_at": entry.at, "evidence": 1, "rarity": 1, "severity": 1}
+    figures = {"figures": {}, "first_at": entry.at, "last_at": entry.at, "evidence": 1, "severity": 1}
     return playlist.flags.create(
         kind="throwing", players=[player.pk], others=[], steps=[step], points=-10, **figures, **fields
     )

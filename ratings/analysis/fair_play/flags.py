@@ -14,7 +14,7 @@ from ratings.models import Flag, Player
 NEW_MATCHES = 5
 NEW_EVIDENCE = 4.0
 MOST_EVIDENCE_WEIGHED = 20.0
-FOUND = ("players", "others", "steps", "figures", "first_at", "last_at", "evidence", "rarity", "points", "severity")
+FOUND = ("players", "others", "steps", "figures", "first_at", "last_at", "evidence", "points", "severity")
 
 
 def store_cases(playlist_id: int, owner_id: int, cases: list[Case], *, rechecked_from: int) -> None:
@@ -78,7 +78,6 @@ def _as_flag(playlist_id: int, case: Case) -> Flag:
         first_at=case.steps[0].at,
         last_at=case.steps[-1].at,
         evidence=case.evidence,
-        rarity=case.rarity,
         points=points,
         # Traded wins nearly cancel out, so each match counts for something too.
         severity=round(weight * (abs(points) + 5 * len(case.steps))),

@@ -9,16 +9,21 @@ SUREST = 0.95
 
 
 class Part(Struct, gc=False):
-    """One player's part in a match. `rating` and `games` are from before it."""
+    """One player's part in a match. `rating`, `deviation` and `games` are from before it."""
 
     player: int
     rating: float
+    deviation: float
     games: int
     change: float
     score: float
-    held: float | None
-    left: bool
-    party: int | None
+    held: float | None = None
+    left: bool = False
+    party: int | None = None
+    character: str | None = None
+    # How far their stats were above their side's, in standard deviations. It counts the stats that the rules weigh.
+    form: float | None = None
+    style: float | None = None
 
 
 class Side(Struct, gc=False):
@@ -32,6 +37,20 @@ class Side(Struct, gc=False):
     # The forecast without what the side's role and its parties are worth.
     log_odds_by_ratings: float
     role: str
+    # What the rules give for its role and its parties, in log-odds.
+    advantage: float = 0.0
+    # The rating points that a form of 1 stands for.
+    stat_scale: float = 1.0
+
+    def level_shown(self, part: Part, form: float) -> float:
+        """The rating that a player's stats stood for, beside the ratings of their team-mates."""
+        mates = len(self.parts) - 1
+        mates_rating = (sum([mate.rating for mate in self.parts]) - part.rating) / mates
+        return mates_rating + self.stat_scale * form * len(self.parts) / mates
+
+    def form_beyond(self, part: Part, form: float, rating: float) -> float:
+        """How far a player's form was above that of somebody with this rating."""
+        return (self.level_shown(part, form) - rating) / self.stat_scale
 
     def chance_if_rated(self, part: Part, rating: float) -> float:
         """The forecast if one player had had another rating."""
@@ -44,4 +63,10 @@ class Observed(Struct, gc=False):
     at: int
     sides: list[Side]
     seats: list[tuple[Part, Side]]
-    map: str | None
+    map: str | None = None
+    tags: dict[str, str] | None = None
+    has_scores: bool = False
+    has_stats: bool = False
+
+    def seat_of(self, player: int) -> tuple[Part, Side]:
+        return next((part, side) for part, side in self.seats if part.player == player)

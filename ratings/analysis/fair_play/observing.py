@@ -1,28 +1,32 @@
 """Read matches for a review. Their ratings come from the stored history, so nothing is rated again."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from math import fsum, log
+from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from integrations import database
 from integrations.times import SECOND
 from playlists.lookup import playlists
+from playlists.rules import Rules
+from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.analysis.fair_play.observed import Observed, Part, Side
 from ratings.analysis.forecasts.calibration import Fit, Pair
 from ratings.analysis.forecasts.refitting import current_fit
 from ratings.engines import AnyEngine, engine_for
 from ratings.engines.base import MIN_SIDE_SIZE, Result, Skill, Strength, points
+from ratings.engines.stat_readings import read_stats
 from ratings.ledger.applying import UNRATED
 from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH
 from ratings.ledger.results import decode_result, with_aliases
 from ratings.models.versions import history_parameters, unless_replayed_sql
 
-ENTRIES_AT_A_TIME = 2000
+# A chunk ends at about this many bytes of results, so that large matches come in small chunks.
+BYTES_AT_A_TIME = 300_000
 
-_COLUMNS = "entry_id, player_id, kind, rating_before, deviation_before, games, rating, score, held"
+_COLUMNS = "entry_id, player_id, kind, rating_before, deviation_before, games, rating, score, held, style"
 _IS_SEEN = f"{unless_replayed_sql()} AND at BETWEEN $4 AND $5"
 _HISTORY = database.Statement(
     f"""
@@ -32,7 +36,7 @@ _HISTORY = database.Statement(
     sqlite=f"SELECT {_COLUMNS} FROM json_each($6) listed CROSS JOIN ratings_change ON player_id = value AND {_IS_SEEN}",
     by_index=True,
 )
-_HistoryRow = tuple[int, int, str, float, float, int, float, float, float | None]
+_HistoryRow = tuple[int, int, str, float, float, int, float, float, float | None, float | None]
 
 
 def observe(playlist_id: int, after: int, through: int) -> Iterator[Observed]:
@@ -44,15 +48,14 @@ def observe(playlist_id: int, after: int, through: int) -> Iterator[Observed]:
                 return
             ledger = Ledger.current(playlist)
             fit = current_fit(playlist)
-            entries = _next_chunk(ledger, after, through)
-            if not entries:
+            matches = _next_chunk(ledger, after, through)
+            if not matches:
                 return
-            matches = [entry for entry in entries if entry.kind == MATCH]
             results = [with_aliases(decode_result(entry.body), ledger.aliases) for entry in matches]
             players = database.as_json({player for result in results for player in result.players()})
             seen_by = history_parameters(ledger.generation)
-            history = {row[:2]: row for row in _HISTORY(*seen_by, entries[0].at, entries[-1].at, players)}
-        after = entries[-1].at
+            history = {row[:2]: row for row in _HISTORY(*seen_by, matches[0].at, matches[-1].at, players)}
+        after = matches[-1].at
         engine = engine_for(playlist.rules)
         for entry, result in zip(matches, results, strict=True):
             rows = [[history[entry.entry_id, seat.player] for seat in side] for side in result.sides]
@@ -61,14 +64,15 @@ def observe(playlist_id: int, after: int, through: int) -> Iterator[Observed]:
 
 
 def _next_chunk(ledger: Ledger, after: int, through: int) -> list[LedgerEntry]:
-    """Return the next entries. The next chunk starts after their last time, so no match at that time is left."""
-    stream = ledger.entries(after, through)
-    entries = list(islice(stream, ENTRIES_AT_A_TIME))
-    for entry in stream:
-        if entry.at > entries[-1].at:
+    """Return the next matches. The next chunk starts after their last time, so no match at that time is left."""
+    entries: list[LedgerEntry] = []
+    size = 0
+    for entry in ledger.entries(after, through):
+        if size >= BYTES_AT_A_TIME and entry.at > entries[-1].at:
             break
         if entry.kind == MATCH:
             entries.append(entry)
+            size += len(entry.body)
     return entries
 
 
@@ -78,13 +82,20 @@ def _observed(
     now = entry.at // SECOND
     sides = []
     skills = {}
+    has_stats = any(seat.stats for side in result.sides for seat in side)
+    forms, stat_scale = _forms(engine.rules, result) if has_stats else ({}, 1.0)
     for seats, side_rows in zip(result.sides, rows, strict=True):
         parts = []
         for seat, row in zip(seats, side_rows, strict=True):
-            _, player, kind, rating, deviation, games, after, score, held = row
+            _, player, kind, rating, deviation, games, after, score, held, style = row
             if kind != UNRATED:
                 games -= 1
-            parts.append(Part(player, rating, games, after - rating, score, held, seat.leaver, seat.party))
+            doubt = deviation if engine.tracks_uncertainty else 0.0
+            part = Part(player, rating, doubt, games, after - rating, score, held, seat.leaver, seat.party)
+            part.character = seat.character
+            part.form = forms.get(player)
+            part.style = style
+            parts.append(part)
             skills[player] = Skill(rating, deviation, engine.start_volatility, last_played=now, games=games)
         sides.append(parts)
     strengths = [
@@ -92,7 +103,17 @@ def _observed(
         for side, situation in zip(result.sides, result.situations(), strict=True)
     ]
     seen = _sides(engine, fit, sides, strengths, result)
-    return Observed(entry.entry_id, entry.at, seen, [(part, side) for side in seen for part in side.parts], result.map)
+    for side_seen in seen:
+        side_seen.stat_scale = stat_scale
+    seats_seen = [(part, side) for side in seen for part in side.parts]
+    return Observed(entry.entry_id, entry.at, seen, seats_seen, result.map, result.tags, bool(result.scores), has_stats)
+
+
+def _forms(rules: Rules, result: Result) -> tuple[dict[int, float], float]:
+    """Return each player's form, and its scale. Only `adaptive_team` knows which stats tell of skill."""
+    if isinstance(rules, AdaptiveTeamRules) and (readings := read_stats(result, rules.stat_weights)):
+        return readings.distances, rules.stat_scale
+    return {}, 1.0
 
 
 def _sides(
@@ -102,28 +123,35 @@ def _sides(
     places = result.placements
     per_point = fit.confidence * engine.log_odds(replace(first, rating=first.rating + 100), first) / 100
     if len(sides) == 2:
-        lead, by_ratings = _leads(engine, fit, *strengths)
+        lead = _lead(engine, fit, *strengths)
+        leads = [lead, Lead(-lead.forecast, -lead.by_ratings, -lead.advantage)]
         outcome = points(*places)
-        leads = [(lead, by_ratings), (-lead, -by_ratings)]
         outcomes = [outcome, 1 - outcome]
     else:
         # Each side is compared with the average side, because comparing every pair would take too long.
         average = _average(strengths)
-        leads = [_leads(engine, fit, side, average) for side in strengths]
+        leads = [_lead(engine, fit, side, average) for side in strengths]
         behind = {place: len(places) - 1 - index for index, place in enumerate(sorted(places))}
         outcomes = [(behind[place] + (places.count(place) - 1) / 2) / (len(places) - 1) for place in places]
     roles = result.roles or [""] * len(sides)
     return [
-        Side(parts, place, outcome, lead, per_point / len(parts), by_ratings, role)
-        for parts, place, outcome, (lead, by_ratings), role in zip(sides, places, outcomes, leads, roles, strict=True)
+        Side(parts, place, outcome, lead.forecast, per_point / len(parts), lead.by_ratings, role, lead.advantage)
+        for parts, place, outcome, lead, role in zip(sides, places, outcomes, leads, roles, strict=True)
     ]
 
 
-def _leads(engine: AnyEngine, fit: Fit, side: Strength, other: Strength) -> tuple[float, float]:
-    """Return a side's calibrated log-odds, with and without what roles and parties are worth."""
+class Lead(NamedTuple):
+    """In log-odds, as `Side` has them."""
+
+    forecast: float
+    by_ratings: float
+    advantage: float
+
+
+def _lead(engine: AnyEngine, fit: Fit, side: Strength, other: Strength) -> Lead:
     log_size_ratio = log(max(side.players, MIN_SIDE_SIZE) / max(other.players, MIN_SIDE_SIZE))
     pair = Pair.of(engine, side, other, log_size_ratio)
-    return fit.log_odds(pair), fit.log_odds(Pair(pair.log_odds, log_size_ratio))
+    return Lead(fit.log_odds(pair), fit.log_odds(Pair(pair.log_odds, log_size_ratio)), pair.advantage)
 
 
 def _average(sides: Sequence[Strength]) -> Strength:

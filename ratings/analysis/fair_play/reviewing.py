@@ -12,25 +12,27 @@ from ratings.analysis.fair_play.detecting import find_cases
 from ratings.analysis.fair_play.flags import store_cases
 from ratings.analysis.fair_play.observed import Observed
 from ratings.analysis.fair_play.observing import observe
-from ratings.analysis.fair_play.runs import DAY
-from ratings.analysis.fair_play.weeks import WEEK, WEEKS_KEPT, WeekCounter, start_of_week
+from ratings.analysis.fair_play.runs import DAY, WEEK
+from ratings.analysis.fair_play.weeks import WEEKS_KEPT, WeekCounter, start_of_week
 from ratings.jobs.leases import Lease
 from ratings.ledger.entries import Ledger, live_matches
-from ratings.ledger.replay import ENTRIES_PER_REPORT, Progress
+from ratings.ledger.replay import Progress
+from ratings.ledger.results import decode_result
 from ratings.models import Flag, Review
 
 # A review of new matches first reads at least this far back, since a run may have begun earlier.
 CONTEXT_TIME = 28 * DAY
-CONTEXT_MATCHES = 3000
-# After reading many matches, a playlist waits this long for each before its next review.
-REST_PER_MATCH = timedelta(seconds=30) / 10_000
+CONTEXT_SEATS = 20_000
+# A playlist waits this long for each seat that was read, before its next review.
+REST_PER_SEAT = timedelta(seconds=30) / 50_000
+SEATS_PER_REPORT = 10_000
 LEAST_REST = timedelta(minutes=1)
 
 
 def review_is_due(playlist: Playlist) -> bool:
     last: Review = getattr(playlist, "review", None) or Review()
     is_corrected = last.changed_from is not None
-    rest = REST_PER_MATCH * last.matches + (timedelta() if is_corrected else LEAST_REST)
+    rest = REST_PER_SEAT * last.seats + (timedelta() if is_corrected else LEAST_REST)
     if last.reviewed_at and timezone.now() - rest < last.reviewed_at <= timezone.now():
         return False
     return is_corrected or live_matches(playlist.generation).filter(at__gt=last.through).exists()
@@ -69,7 +71,7 @@ def review(playlist: Playlist, progress: Progress, *, is_whole: bool) -> None:
         earlier_weeks = [week for week in record.weeks if week["start"] < start]
         record.weeks = [*earlier_weeks, *msgspec.to_builtins(list(counter.weeks))][-WEEKS_KEPT:]
         record.through = through
-        record.matches = expected
+        record.seats = counter.seats
         record.reviewed_at = timezone.now()
         if now.generation_id == ledger.generation.pk:
             record.changed_from = None
@@ -82,13 +84,17 @@ def review(playlist: Playlist, progress: Progress, *, is_whole: bool) -> None:
 def _start_of_context(ledger: Ledger, since: int) -> int:
     flags = Flag.objects.filter(playlist=ledger.generation.playlist_id, last_at__gte=since - WEEK)
     earliest = min(since, flags.aggregate(first=Min("first_at", default=since))["first"])
-    before = live_matches(ledger.generation).filter(at__lt=earliest).order_by("-at").values_list("at", flat=True)
-    far_enough = before[CONTEXT_MATCHES:].first()
+    before = live_matches(ledger.generation).filter(at__lt=earliest).order_by("-at")
+    sizes = [len(decode_result(body).players()) for body in before.values_list("body", flat=True)[:20]]
+    far_enough = before.values_list("at", flat=True)[CONTEXT_SEATS * len(sizes) // max(1, sum(sizes)) :].first()
     return BEGINNING_OF_TIME if far_enough is None else start_of_week(min(far_enough, earliest - CONTEXT_TIME))
 
 
 def _reporting(matches: Iterator[Observed], expected: int, progress: Progress) -> Iterator[Observed]:
+    seats = 0
     for count, match in enumerate(matches, 1):
-        if not count % ENTRIES_PER_REPORT:
+        seats += len(match.seats)
+        if seats >= SEATS_PER_REPORT:
             progress(min(1, count / max(1, expected)))
+            seats = 0
         yield match

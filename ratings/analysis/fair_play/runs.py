@@ -5,9 +5,9 @@ added up match by match, and a run ends when it falls back to zero. Statistician
 abuse, so a run is measured against the rating from before it.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from math import log
+from math import copysign, exp, log, sqrt
 from typing import ClassVar, Generic, NamedTuple, TypeVar
 
 from msgspec import Struct
@@ -16,9 +16,16 @@ from integrations.times import DAY_SECONDS, SECOND
 from ratings.analysis.fair_play.observed import Observed, Part
 
 DAY = DAY_SECONDS * SECOND
+WEEK = 7 * DAY
 # A strong run also ends when it has lost this much of its evidence. Otherwise it would take in later, honest play.
 ENDS_AFTER_LOSING = 6.0
 MOST_MATCHES = 200
+LONGEST_PAUSE_IN_WEEKS = 10
+# A player's form differs this much from match to match.
+NOISE_OF_FORM = 1.1
+# Honest form drifts this far from its habit, as people learn and change how they play.
+DRIFT_OF_FORM = 0.45
+ESTABLISHED_GAMES = 15
 
 
 class Step(Struct, gc=False):
@@ -28,6 +35,7 @@ class Step(Struct, gc=False):
     chance: float
     change: float
     rating: float
+    form: float | None = None
 
 
 class Case(NamedTuple):
@@ -39,8 +47,6 @@ class Case(NamedTuple):
     others: list[int]
     steps: list[Step]
     evidence: float
-    # Chance alone gives such a run less often than once in e to this power.
-    rarity: float
     figures: dict[str, float] = {}
 
 
@@ -48,35 +54,16 @@ class Case(NamedTuple):
 class Run:
     rating: float
     evidence: float = 0.0
-    rarity: float = 0.0
     best: float = 0.0
-    best_rarity: float = 0.0
     all_steps: list[Step] = field(default_factory=list)
     _best_length: int = 0
-    _skipped: int = 0
-    # The share of the player's matches that belonged to the run, up to where it was strongest.
-    share: float = 1.0
 
-    def add(self, step: Step, surprise: float, pace: float = 0.0) -> None:
-        """`pace` is evidence from how fast the matches came. It is no likelihood, so it does not add to the rarity."""
+    def add(self, step: Step, evidence: float) -> None:
         self.all_steps.append(step)
-        self.rarity += surprise
-        self.evidence += surprise + pace
+        self.evidence += evidence
         if self.evidence > self.best:
             self.best = self.evidence
-            self.best_rarity = self.rarity
             self._best_length = len(self.all_steps)
-            self.share = self._best_length / (self._best_length + self._skipped)
-
-    def weaken(self, amount: float) -> None:
-        """Count a match that speaks against the run, and is no part of it."""
-        self.evidence -= amount
-        self.rarity -= amount
-        self._skipped += 1
-
-    @property
-    def last(self) -> Step:
-        return self.all_steps[-1]
 
     @property
     def steps(self) -> list[Step]:
@@ -87,9 +74,47 @@ class Run:
     def is_over(self) -> bool:
         return self.evidence <= max(0.0, self.best - ENDS_AFTER_LOSING) or len(self.all_steps) >= MOST_MATCHES
 
+    def slowness(self, at: int, *, per_week: float) -> float:
+        """The evidence that a pause takes away. Skill drifts, so a slow run says less."""
+        pause = at - self.all_steps[-1].at if self.all_steps else 0
+        return per_week * min(pause / WEEK, LONGEST_PAUSE_IN_WEEKS)
+
+
+def strongest_stretch(evidence: Sequence[float]) -> tuple[float, range]:
+    """Return the largest sum of neighbouring values, and where they are."""
+    best = (0.0, range(0))
+    total, start = 0.0, 0
+    for index, value in enumerate(evidence):
+        if total <= 0:
+            total, start = 0.0, index
+        total += value
+        if total > best[0]:
+            best = (total, range(start, index + 1))
+    return best
+
+
+@dataclass(slots=True)
+class Average:
+    """The mean and the standard deviation of about the latest `length` values."""
+
+    length: int
+    count: int = 0
+    mean: float = 0.0
+    variance: float = 0.0
+
+    def add(self, value: float) -> None:
+        self.count = min(self.count + 1, self.length)
+        difference = value - self.mean
+        self.mean += difference / self.count
+        self.variance += (difference * (value - self.mean) - self.variance) / self.count
+
+    @property
+    def deviation(self) -> float:
+        return sqrt(self.variance)
+
 
 def step_of(match: Observed, part: Part, outcome: float, chance: float) -> Step:
-    return Step(match.entry, match.at, outcome, chance, part.change, part.rating + part.change)
+    return Step(match.entry, match.at, outcome, chance, part.change, part.rating + part.change, part.form)
 
 
 def surprise(outcome: float, if_honest: float, if_not: float) -> float:
@@ -97,9 +122,15 @@ def surprise(outcome: float, if_honest: float, if_not: float) -> float:
     return outcome * log(if_not / if_honest) + (1 - outcome) * log((1 - if_not) / (1 - if_honest))
 
 
-def slowness(gap: int, *, per_week: float, at_most: float) -> float:
-    """The evidence that a pause takes away. Skill drifts and rivalries last, so a slow run says less."""
-    return min(at_most, per_week * gap / (7 * DAY))
+def surprise_of_form(beyond_habit: float, if_abuse: float) -> float:
+    """The evidence in how far one match's form was from the player's habit."""
+    if_honest = copysign(DRIFT_OF_FORM, if_abuse)
+    return ((beyond_habit - if_honest) ** 2 - (beyond_habit - if_abuse) ** 2) / (2 * NOISE_OF_FORM**2)
+
+
+def in_some_matches(evidence: float, share: float) -> float:
+    """The evidence in one match, for abuse that takes only this share of a player's matches."""
+    return log(1 - share + share * exp(evidence))
 
 
 StateT = TypeVar("StateT")
@@ -109,6 +140,8 @@ class Detector(Generic[StateT]):
     """Sees the matches in order, and keeps some state for each active player. Reads no database."""
 
     kind: ClassVar[str]
+    # A rematch repeats whatever was wrong with the last forecast, so it is no fresh evidence of a player's level.
+    sees_rematches: ClassVar[bool] = False
 
     def __init__(self) -> None:
         self.states: dict[int, StateT] = {}

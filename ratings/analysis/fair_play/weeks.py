@@ -1,40 +1,45 @@
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from statistics import fmean
 
 from msgspec import Struct
 
 from playlists.rules import Rules
-from ratings.analysis.fair_play.observed import Observed, Part, Side
-from ratings.analysis.fair_play.runs import DAY
-from ratings.engines.base import logistic
+from ratings.analysis.fair_play.hindsight import LOPSIDED, Hindsight, Watched
+from ratings.analysis.fair_play.observed import Observed, Part
+from ratings.analysis.fair_play.runs import DAY, WEEK
+from ratings.analysis.fair_play.tallies import Tallies, Tally, tallies_of
 
-WEEK = 7 * DAY
 FIRST_MONDAY = 4 * DAY
 WEEKS_KEPT = 156
-# Callers name the maps and roles, so a week tallies only so many.
-MOST_GROUPS = 100
-# A match's evenness is its favourite's chance, in steps of this size from 50%.
-EVENNESS_STEP = 0.1
-EVENNESS_STEPS = 5
+WEEKS_SHOWN = 26
+# The lower ends of the bands of a favourite's chance.
+EVENNESS_BANDS = [0.5, 0.6, 0.7, 0.8, 0.9]
+# Hindsight follows this many matches of a week, and then ever fewer. It stops this long after the week began.
+WATCHED_AT_FIRST = 100
+WATCHED_FOR = 4 * WEEK
+# A tag with more values in a week, such as a replay's address, cannot split a table.
+MOST_VALUES = 12
+MOST_TAGS = 4
 
 
-class Tally(Struct, array_like=True):
-    """Some sides' wins, against what their ratings alone foretold."""
+class Split(Struct, array_like=True):
+    """The tallies of the matches with one value of a tag.
 
-    # "role", "map" or "party". A map without a role tallies its favourites.
-    by: str
-    map: str
-    name: str
-    sides: int = 0
-    won: float = 0.0
-    expected: float = 0.0
-    variance: float = 0.0
+    A tag may name a player, and an erasure rewrites it. So this points to the tag in one match, and holds no copy.
+    """
+
+    entry: int
+    position: int
+    tallies: list[Tally]
 
 
 class Week(Struct):
     start: int
-    evenness: list[int]
+    # These two count matches, as hindsight estimates them.
+    evenness: list[float]
+    lopsided: float | None = None
     matches: int = 0
     with_a_leaver: int = 0
     # These four describe the players who played in the week, as of their last match in it.
@@ -43,6 +48,9 @@ class Week(Struct):
     mean_rating: float = 0.0
     divisions: dict[str, int] = {}
     tallies: list[Tally] = []
+    splits: list[Split] = []
+    # Which of "scores", "stats" and "tags" any match had.
+    details: set[str] = set()
 
 
 def start_of_week(at: int) -> int:
@@ -50,67 +58,96 @@ def start_of_week(at: int) -> int:
     return (at - FIRST_MONDAY) // WEEK * WEEK + FIRST_MONDAY
 
 
-class WeekCounter:
-    def __init__(self, rules: Rules) -> None:
-        self.weeks = deque[Week](maxlen=WEEKS_KEPT)
-        self._rules = rules
+class OpenWeek:
+    """A week whose matches are being counted."""
+
+    def __init__(self, start: int) -> None:
+        self.week = Week(start, [])
+        # Each with the number of matches that it stands for.
+        self.watched: list[tuple[Watched, int]] = []
         self._latest_parts: dict[int, Part] = {}
-        self._tallies: dict[tuple[str, str, str], Tally] = {}
+        self._tallies = Tallies()
+        self._by_tag: dict[str, dict[str, tuple[Split, Tallies]]] = {}
+        self._too_varied: set[str] = set()
 
-    def counting(self, matches: Iterable[Observed]) -> Iterator[Observed]:
-        for match in matches:
-            if not self.weeks or match.at >= self.weeks[-1].start + WEEK:
-                self._finish_week()
-                self.weeks.append(Week(start_of_week(match.at), [0] * EVENNESS_STEPS))
-            self._count(self.weeks[-1], match)
-            yield match
-        self._finish_week()
-
-    def _count(self, week: Week, match: Observed) -> None:
+    def count(self, match: Observed, hindsight: Hindsight) -> None:
+        week = self.week
+        stride = 1 + week.matches // WATCHED_AT_FIRST
+        if week.matches % stride == 0:
+            self.watched.append((hindsight.watch(match), stride))
         week.matches += 1
-        has_a_leaver = has_a_party = False
+        week.with_a_leaver += any(part.left for part, _ in match.seats)
         for part, _ in match.seats:
             self._latest_parts[part.player] = part
             if not part.games:
                 week.new += 1
-            has_a_leaver |= part.left
-            has_a_party |= part.party is not None
-        week.with_a_leaver += has_a_leaver
-        chance = logistic(max([side.log_odds for side in match.sides]))
-        week.evenness[min(max(0, int((chance - 0.5) / EVENNESS_STEP)), EVENNESS_STEPS - 1)] += 1
-        for side in match.sides:
-            if side.role:
-                self._tally(side, "role", "", side.role)
-            if side.role and match.map:
-                self._tally(side, "map", match.map, side.role)
-            if has_a_party:
-                sizes = Counter(part.party for part in side.parts if part.party is not None)
-                self._tally(side, "party", "", str(max(sizes.values(), default=1)))
-        if match.map and not any(side.role for side in match.sides):
-            self._tally(max(match.sides, key=lambda side: side.log_odds_by_ratings), "map", match.map, "")
+        for detail, is_sent in (("scores", match.has_scores), ("stats", match.has_stats), ("tags", match.tags)):
+            if is_sent:
+                week.details.add(detail)
+        tallies = list(tallies_of(match))
+        self._tallies.add(tallies)
+        if match.tags:
+            self._split(match.entry, match.tags, tallies)
 
-    def _tally(self, side: Side, by: str, map_name: str, name: str) -> None:
-        key = (by, map_name, name)
-        if key not in self._tallies:
-            if len(self._tallies) >= MOST_GROUPS:
-                return
-            self._tallies[key] = Tally(*key)
-        tally = self._tallies[key]
-        chance = logistic(side.log_odds_by_ratings)
-        tally.sides += 1
-        tally.won += side.outcome
-        tally.expected += chance
-        tally.variance += chance * (1 - chance)
+    def _split(self, entry: int, tags: dict[str, str], tallies: list[Tally]) -> None:
+        for position, (tag, value) in enumerate(tags.items()):
+            if tag in self._too_varied or (tag not in self._by_tag and len(self._by_tag) >= MOST_TAGS):
+                continue
+            values = self._by_tag.setdefault(tag, {})
+            if value not in values:
+                values[value] = (Split(entry, position, []), Tallies())
+            values[value][1].add(tallies)
+            if len(values) > MOST_VALUES:
+                self._too_varied.add(tag)
+                del self._by_tag[tag]
 
-    def _finish_week(self) -> None:
-        if not self._latest_parts:
-            return
-        week = self.weeks[-1]
+    def finish_counting(self, rules: Rules) -> None:
+        week = self.week
         parts = self._latest_parts.values()
         week.active = len(parts)
         week.mean_rating = fmean([part.rating + part.change for part in parts])
-        if self._rules.divisions:
-            week.divisions = Counter(filter(None, (self._rules.division(part.score, part.held) for part in parts)))
+        if rules.divisions:
+            week.divisions = Counter(filter(None, (rules.division(part.score, part.held) for part in parts)))
         week.tallies = list(self._tallies.values())
-        self._latest_parts = {}
-        self._tallies = {}
+        for values in self._by_tag.values():
+            week.splits += [
+                Split(split.entry, split.position, list(found.values())) for split, found in values.values()
+            ]
+        self._latest_parts.clear()
+
+    def finish_watching(self, hindsight: Hindsight) -> None:
+        chances = [watched.chance_of_a_favourite_over([LOPSIDED, *EVENNESS_BANDS]) for watched, _ in self.watched]
+        weights = [weight for _, weight in self.watched]
+        self.week.lopsided, *over = (
+            self.week.matches * fmean(column, weights) for column in zip(*chances, strict=True)
+        )
+        self.week.evenness = [more - fewer for more, fewer in pairwise([*over, 0.0])]
+        for watched, _ in self.watched:
+            hindsight.let_go(watched)
+
+
+class WeekCounter:
+    def __init__(self, rules: Rules) -> None:
+        self.weeks = deque[Week](maxlen=WEEKS_KEPT)
+        self.seats = 0
+        self._rules = rules
+
+    def counting(self, matches: Iterable[Observed]) -> Iterator[Observed]:
+        hindsight = Hindsight()
+        latest = deque[OpenWeek]()
+        for match in matches:
+            if not latest or match.at >= latest[-1].week.start + WEEK:
+                if latest:
+                    latest[-1].finish_counting(self._rules)
+                while latest and match.at >= latest[0].week.start + WATCHED_FOR:
+                    latest.popleft().finish_watching(hindsight)
+                latest.append(OpenWeek(start_of_week(match.at)))
+                self.weeks.append(latest[-1].week)
+            latest[-1].count(match, hindsight)
+            hindsight.learn(match)
+            self.seats += len(match.seats)
+            yield match
+        if latest:
+            latest[-1].finish_counting(self._rules)
+        for each in latest:
+            each.finish_watching(hindsight)

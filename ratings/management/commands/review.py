@@ -4,7 +4,7 @@ from typing import Any
 import msgspec
 
 from playlists.models import Playlist
-from ratings.analysis.fair_play.health import health_of
+from ratings.analysis.fair_play.health import Checkup
 from ratings.analysis.fair_play.listing import WORST_FIRST, listed
 from ratings.analysis.fair_play.reviewing import review
 from ratings.management.base import PlaylistCommand, bulleted, progress_bar
@@ -21,7 +21,7 @@ class Command(PlaylistCommand):
         with progress_bar("Reviewing") as progress:
             review(playlist, progress, is_whole=True)
         flags = listed(list(playlist.flags.open().order_by(*WORST_FIRST)))
-        health = health_of(playlist)
+        health = Checkup(playlist).health()
         if options["json"]:
             self.stdout.write(msgspec.json.format(msgspec.json.encode({"flags": flags, "health": health}).decode()))
             return

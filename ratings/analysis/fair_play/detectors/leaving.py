@@ -11,10 +11,12 @@ FEWEST_LEFT = 5
 # Anybody's connection may drop, so nobody is expected to leave less often than this.
 LEAST_RATE = 0.03
 RATE_RESTS_ON = 3000
+LEAVES_MORE = 0.4
 
 
 class Leaving(Detector[Run]):
     kind = Flag.Kind.LEAVING
+    sees_rematches = True
 
     def __init__(self) -> None:
         super().__init__()
@@ -36,7 +38,7 @@ class Leaving(Detector[Run]):
             if part.left and part.player not in self.states:
                 self.states[part.player] = Run(part.rating)
             if run := self.states.get(part.player):
-                evidence = surprise(part.left, usual, (1 + usual) / 2)
+                evidence = surprise(part.left, usual, usual + (1 - usual) * LEAVES_MORE)
                 run.add(step_of(match, part, part.left, usual), evidence)
                 if run.is_over:
                     self.forget([part.player])
@@ -44,5 +46,4 @@ class Leaving(Detector[Run]):
     def judge(self, player: int, state: Run) -> Iterator[Case]:
         left = [step for step in state.steps if step.outcome]
         if state.best >= ENOUGH and len(left) >= FEWEST_LEFT:
-            figures = {"played": len(state.steps), "usual": left[0].chance}
-            yield Case(self.kind, [player], [], left, state.best, state.best_rarity, figures)
+            yield Case(self.kind, [player], [], left, state.best, {"played": len(state.steps)})

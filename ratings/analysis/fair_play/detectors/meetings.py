@@ -1,117 +1,78 @@
-"""Find the runs in which a player meets hardly anybody but one opponent.
+"""Collect each player's meetings with one opponent, for farming and trading to judge.
 
-Meeting often means nothing in a club of eight, or on a server where the same people play all evening. So it is set
-against how many others were playing then, and against how often everybody else meets the same opponent again.
+Meeting often is no evidence. Friends ask for rematches, and a matchmaker keeps bringing the same people together.
 """
 
-from collections import defaultdict
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from math import log
 
-from ratings.analysis.fair_play.crowd import RECENT_MATCHES, Crowd
 from ratings.analysis.fair_play.detectors import farming, trading
-from ratings.analysis.fair_play.observed import Observed, Part, Side
-from ratings.analysis.fair_play.runs import Case, Detector, Run, Step, slowness, step_of
-from ratings.engines.base import points
+from ratings.analysis.fair_play.detectors.series import Series
+from ratings.analysis.fair_play.observed import Observed
+from ratings.analysis.fair_play.runs import MOST_MATCHES, WEEK, Case, Detector
 
-# Two accounts that collude play about the first share of their matches against each other, and at least the second.
-MEETS_WHEN_COLLUDING = 0.8
-LEAST_SHARE = 0.6
-# Anybody may ask for a rematch, however large the playlist is. Above the second chance, a meeting says nothing.
-LEAST_CHANCE, MOST_CHANCE = 0.1, 0.5
-FADE = 0.8
-NOBODY: frozenset[int] = frozenset()
-
-
-@dataclass(slots=True, kw_only=True)
-class Series(Run):
-    """A run of meetings with one opponent, whom the player would meet with this chance anyway."""
-
-    chance: float
+FEWEST_MEETINGS = 10
+# A series ends when the player has played this many matches in a row against others, or after this pause.
+MATCHES_APART = 4
+LONGEST_PAUSE = 3 * WEEK
+# Two players decide little in a larger match, and following every pair would take too long.
+MOST_SEATS = 16
 
 
 @dataclass(slots=True)
-class Opponents:
-    """The opponents of a player's last match and of the one before it, and their runs by opponent."""
-
-    last: tuple[Observed, Side] | None = None
-    in_last: frozenset[int] = NOBODY
-    before_last: frozenset[int] = NOBODY
-    runs: dict[int, Series] = field(default_factory=dict)
+class Diary:
+    meetings: dict[int, list[Observed]] = field(default_factory=dict)
+    latest: deque[tuple[Observed, list[int]]] = field(default_factory=deque)
 
 
-class Meetings(Detector[Opponents]):
+class Meetings(Detector[Diary]):
+    sees_rematches = True
+
     def __init__(self) -> None:
         super().__init__()
-        self._crowd = Crowd()
-        # Recent seats, and how much of their opposition was the same as in the player's previous match.
-        # A large field always comes together again, so they are counted apart for each rough size of opposition.
-        self._seats = defaultdict[int, float](float)
-        self._again = defaultdict[int, float](float)
+        self._active_players = 0
 
     def observe(self, match: Observed) -> None:
-        everybody = frozenset([part.player for part, _ in match.seats])
-        self._crowd.add(match)
-        if not self._crowd.matches % RECENT_MATCHES:
-            for size in self._seats:
-                self._seats[size] *= FADE
-                self._again[size] *= FADE
-        for side in match.sides:
-            opponents = everybody.difference([part.player for part in side.parts])
-            size = len(opponents).bit_length()
-            chance = max(LEAST_CHANCE, self._crowd.chance_of_anybody(len(opponents)), self._habit(size))
-            for part in side.parts:
-                state = self.states.get(part.player) or self.states.setdefault(part.player, Opponents())
-                self._again[size] += len(opponents & state.in_last) / len(opponents)
-                if chance < MOST_CHANCE:
-                    self._extend_runs(state, match, part, side, opponents, chance)
-                state.last = (match, side)
-                state.before_last = state.in_last
-                state.in_last = opponents
-            self._seats[size] += len(side.parts)
+        self._active_players = len(self.states)
+        sides = _followed(match)
+        for side in sides:
+            opponents = [player for other in sides if other is not side for player in other]
+            for player in side:
+                diary = self.states.get(player) or self.states.setdefault(player, Diary())
+                self._note(player, diary, match, opponents)
 
-    def _habit(self, size: int) -> float:
-        # Other sizes count a little, or a few colluders would set the habit for a size that only they play.
-        own = self._seats[size]
-        return self._again[size] / (1 + own + (sum(self._seats.values()) - own) / 10)
-
-    def _extend_runs(
-        self, state: Opponents, match: Observed, part: Part, side: Side, opponents: frozenset[int], chance: float
-    ) -> None:
-        for opponent in opponents & (state.in_last | state.before_last):
-            if opponent not in state.runs:
-                own_chance = self._crowd.chance_of(opponent, len(opponents), match)
-                if own_chance >= MOST_CHANCE:
-                    continue
-                state.runs[opponent] = Series(part.rating, chance=max(chance, own_chance))
-                if state.last and opponent in state.in_last:
-                    # The first meeting is no surprise, but belongs to the run.
-                    state.runs[opponent].add(_step(*state.last, opponent), 0.0)
-        for opponent, run in list(state.runs.items()):
-            usual = max(chance, run.chance)
-            if opponent in opponents:
-                pause = match.at - state.last[0].at if state.last else 0
-                pace = -slowness(pause, per_week=0.25, at_most=1.5)
-                run.add(_step(match, side, opponent), log(MEETS_WHEN_COLLUDING / usual), pace)
+    def _note(self, player: int, diary: Diary, match: Observed, opponents: list[int]) -> None:
+        for opponent in opponents:
+            meetings = diary.meetings.get(opponent)
+            if meetings is None:
+                diary.meetings[opponent] = [match]
+            elif match.at - meetings[-1].at > LONGEST_PAUSE or len(meetings) >= MOST_MATCHES:
+                self.cases += self._cases(player, opponent, meetings)
+                diary.meetings[opponent] = [match]
             else:
-                run.weaken(log((1 - usual) / (1 - MEETS_WHEN_COLLUDING)))
-            if run.is_over:
-                self.cases += _judge(part.player, opponent, state.runs.pop(opponent))
+                meetings.append(match)
+        diary.latest.append((match, opponents))
+        if len(diary.latest) > MATCHES_APART:
+            oldest, opponents = diary.latest.popleft()
+            for opponent in opponents:
+                if diary.meetings[opponent][-1] is oldest:
+                    self.cases += self._cases(player, opponent, diary.meetings.pop(opponent))
 
-    def judge(self, player: int, state: Opponents) -> Iterator[Case]:
-        for opponent, run in state.runs.items():
-            yield from _judge(player, opponent, run)
+    def judge(self, player: int, state: Diary) -> Iterator[Case]:
+        for opponent, meetings in state.meetings.items():
+            yield from self._cases(player, opponent, meetings)
+
+    def _cases(self, player: int, opponent: int, meetings: list[Observed]) -> list[Case]:
+        if len(meetings) < FEWEST_MEETINGS:
+            return []
+        series = Series(opponent, player, meetings)
+        return [*farming.judge(series, self._active_players), *trading.judge(series)]
 
 
-def _judge(player: int, opponent: int, run: Run) -> Iterator[Case]:
-    if run.best >= min(farming.ENOUGH, trading.ENOUGH) and run.share >= LEAST_SHARE:
-        yield from farming.judge(opponent, player, run)
-        yield from trading.judge(opponent, player, run)
-
-
-def _step(match: Observed, side: Side, opponent: int) -> Step:
-    """A meeting from the opponent's side, since they are the one who may gain by it."""
-    theirs, their_side = next((part, its_side) for part, its_side in match.seats if part.player == opponent)
-    chance = their_side.chance_if_rated(theirs, theirs.rating)
-    return step_of(match, theirs, points(their_side.place, side.place), chance)
+def _followed(match: Observed) -> list[list[int]]:
+    """Return the players of each side. In a large match, one player stands for the first side, and one for the last."""
+    if len(match.seats) <= MOST_SEATS:
+        return [[part.player for part in side.parts] for side in match.sides]
+    first, *_, last = sorted(match.sides, key=lambda side: side.place)
+    return [[min(part.player for part in side.parts)] for side in (first, last)]

@@ -1,30 +1,26 @@
-"""Trading: two players or groups keep meeting, and their wins alternate."""
+"""Trading: two players or groups take turns to win. Friends meet as often, but their wins fall at random."""
 
 from collections.abc import Iterator
-from itertools import pairwise
-from statistics import fmean
 
-from ratings.analysis.fair_play.runs import Case, Run
+from ratings.analysis.fair_play.detectors.series import Series
+from ratings.analysis.fair_play.runs import Case, strongest_stretch, surprise
 from ratings.models import Flag
 
-ENOUGH = 11.0
-FEWEST_MATCHES = 8
-# Friends play a series too, and its wins fall at random. Unless they alternate, a run needs this much evidence.
-ENOUGH_WITHOUT_ALTERNATING = 17.0
-ALTERNATING_SHARE = 0.7
-LEAST_WON = 0.3
-MOST_DRAWN = 0.15
+ENOUGH = 7.0
+KEEPS_THE_TURN = 0.95
+# How many wins a turn has, and the evidence that this takes in addition.
+TURNS = {1: 0.0, 2: 1.0, 3: 1.5, 5: 2.0}
+# A pattern that fills all of the meetings was not picked out of many, so it counts for more.
+FOR_ALL_MEETINGS = 1.3
 
 
-def alternations(outcomes: list[float]) -> int:
-    return sum(abs(after - before) == 1 for before, after in pairwise(outcomes))
-
-
-def judge(opponent: int, player: int, run: Run) -> Iterator[Case]:
-    """Judge a run in which `player` met hardly anybody else."""
-    outcomes = [step.outcome for step in run.steps]
-    if len(outcomes) < FEWEST_MATCHES or outcomes.count(0.5) > MOST_DRAWN * len(outcomes):
-        return
-    enough = ENOUGH if alternations(outcomes) >= ALTERNATING_SHARE * (len(outcomes) - 1) else ENOUGH_WITHOUT_ALTERNATING
-    if run.best >= enough and LEAST_WON <= fmean(outcomes) <= 1 - LEAST_WON:
-        yield Case(Flag.Kind.TRADING, [opponent], [player], run.steps, run.best, run.best_rarity)
+def judge(series: Series) -> Iterator[Case]:
+    outcomes = series.outcomes
+    for turn, more in TURNS.items():
+        changed = [abs(later - earlier) == 1 for earlier, later in zip(outcomes, outcomes[turn:], strict=False)]
+        evidence, stretch = strongest_stretch([surprise(each, 0.5, KEEPS_THE_TURN) for each in changed])
+        if all(changed):
+            evidence += FOR_ALL_MEETINGS
+        if evidence >= ENOUGH + more and evidence >= ENOUGH + more + series.doubt():
+            yield series.case(Flag.Kind.TRADING, evidence, range(stretch.start, stretch.stop + turn))
+            return

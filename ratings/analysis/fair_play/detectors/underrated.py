@@ -1,24 +1,31 @@
 """An underrated newcomer is far better than a newcomer should be. That may be a second account, or a good player."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
-from math import log
-from statistics import fmean
+from dataclasses import dataclass, field
+from math import log, sqrt
+from statistics import fmean, stdev
 
-from ratings.analysis.fair_play.observed import Observed
-from ratings.analysis.fair_play.runs import Case, Detector, Run, step_of, surprise
+from ratings.analysis.fair_play.observed import Observed, Part, Side
+from ratings.analysis.fair_play.runs import ESTABLISHED_GAMES, Average, Case, Detector, Run, step_of, surprise
 from ratings.engines.base import logistic
 from ratings.models import Flag
 
 FIRST_GAMES = 25
-# An underrated newcomer's side is taken to be this much stronger than its forecast, in log-odds.
-HIDDEN_STRENGTH = 2.2
-ENOUGH = 4.5
 FEWEST_MATCHES = 8
 # Until the usual player has this many games, everybody is new and nobody's rating is a measure.
 SETTLED_GAMES = 12
+
+# By results: the newcomer's side is taken to be this much stronger than its forecast, in log-odds.
+HIDDEN_STRENGTH = 2.2
+ENOUGH = 5.5
+LEAST_WON = 0.85
 # A suggested rating is at most this far above the start, in log-odds.
 MOST_SUGGESTED = 5.0
+
+# By stats: the newcomer plays this many standard deviations above the established players, and above their own start.
+FAR_ABOVE = 1.22
+# Fewer than `FIRST_GAMES` matches must show more than that, by up to this many standard errors.
+CAUTION = 2.5
 
 
 @dataclass(slots=True)
@@ -27,6 +34,8 @@ class Newcomer:
     # What one rating point is worth to a player on their own, in log-odds.
     per_point: float
     team_size: int
+    # The rating that their stats stood for in each match, beside their team-mates' ratings.
+    levels: list[float] = field(default_factory=list)
 
 
 class Underrated(Detector[Newcomer]):
@@ -34,30 +43,50 @@ class Underrated(Detector[Newcomer]):
 
     def __init__(self) -> None:
         super().__init__()
-        self._usual_games = 0.0
+        self._games = Average(50)
+        self._ratings = Average(2000)
 
     def observe(self, match: Observed) -> None:
         for part, side in match.seats:
-            if not part.games and self._usual_games >= SETTLED_GAMES and side.per_point > 0:
+            if not part.games and self._games.mean >= SETTLED_GAMES and side.per_point > 0:
                 self.states[part.player] = Newcomer(Run(part.rating), side.per_point * len(side.parts), len(side.parts))
-            if part.games <= FIRST_GAMES and (newcomer := self.states.get(part.player)):
-                chance = side.chance_if_rated(part, newcomer.run.rating)
-                if_underrated = logistic(_log_odds(chance) + HIDDEN_STRENGTH)
-                step = step_of(match, part, side.outcome, chance)
-                newcomer.run.add(step, surprise(side.outcome, chance, if_underrated))
-                if part.games == FIRST_GAMES - 1:
+            if part.games >= ESTABLISHED_GAMES:
+                self._ratings.add(part.rating)
+            if newcomer := self.states.get(part.player):
+                self._count(newcomer, match, part, side)
+                if part.games >= FIRST_GAMES - 1:
                     self.forget([part.player])
-        self._usual_games += (match.seats[-1][0].games - self._usual_games) / 50
+        self._games.add(match.seats[-1][0].games)
+
+    def _count(self, newcomer: Newcomer, match: Observed, part: Part, side: Side) -> None:
+        chance = side.chance_if_rated(part, newcomer.run.rating)
+        if_underrated = logistic(_log_odds(chance) + HIDDEN_STRENGTH)
+        newcomer.run.add(step_of(match, part, side.outcome, chance), surprise(side.outcome, chance, if_underrated))
+        if part.form is not None:
+            newcomer.levels.append(side.level_shown(part, part.form))
 
     def judge(self, player: int, state: Newcomer) -> Iterator[Case]:
         run = state.run
-        steps = run.steps
-        if run.best >= ENOUGH and len(steps) >= FEWEST_MATCHES:
+        if self._has_the_stats(state):
+            yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": fmean(state.levels)})
+        elif (
+            run.best >= ENOUGH
+            and len(run.steps) >= FEWEST_MATCHES
+            and fmean(step.outcome for step in run.steps) >= LEAST_WON
+        ):
             # One win and one loss are added, or a perfect record would have no limit.
-            won = (sum(step.outcome for step in steps) + 1) / (len(steps) + 2)
-            lead = (_log_odds(won) - _log_odds(fmean(step.chance for step in steps))) * state.team_size
+            won = (sum(step.outcome for step in run.steps) + 1) / (len(run.steps) + 2)
+            lead = (_log_odds(won) - _log_odds(fmean(step.chance for step in run.steps))) * state.team_size
             figures = {"played_like": run.rating + min(lead, MOST_SUGGESTED) / state.per_point}
-            yield Case(self.kind, [player], [], steps, run.best, run.best_rarity, figures)
+            yield Case(self.kind, [player], [], run.steps, run.best, figures)
+
+    def _has_the_stats(self, newcomer: Newcomer) -> bool:
+        matches = len(newcomer.levels)
+        if matches < FEWEST_MATCHES:
+            return False
+        far_above = max(self._ratings.mean, newcomer.run.rating) + FAR_ABOVE * self._ratings.deviation
+        caution = CAUTION * stdev(newcomer.levels) * sqrt(max(0.0, 1 / matches - 1 / FIRST_GAMES))
+        return fmean(newcomer.levels) > far_above + caution
 
 
 def _log_odds(chance: float) -> float:

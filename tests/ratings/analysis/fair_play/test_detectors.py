@@ -101,6 +101,63 @@ def test_a_server_whose_players_stay_all_evening_gets_no_flag(lobby):
     assert found(lobby, lines) == []
 
 
+def test_friends_who_play_all_evening_get_no_flag(lobby):
+    dice = random.Random(3)
+    evenings = [
+        evening(*(dice.sample([f"p{pair}", f"p{pair + 20}"], 2) for _ in range(20)), hours_ago=60 - 3 * pair)
+        for pair in range(10)
+    ]
+    assert found(lobby, honest(400) + [each for lines in evenings for each in lines]) == []
+
+
+@pytest.mark.parametrize("turn", [1, 2])
+def test_traders_who_play_others_in_between_are_flagged_with_all_of_their_meetings(lobby, turn):
+    results = []
+    for number in range(20):
+        traded = ["p30", "p31"] if number // turn % 2 else ["p31", "p30"]
+        results += [traded, ["p30", f"p{number}"], [f"p{number + 35}", "p31"][:: 1 if number % 3 else -1]]
+    lines = evening(*results)
+    [flag] = [flag for flag in found(lobby, honest(400) + lines) if flag["kind"] == "trading"]
+    assert flag["matches"] == [each["matchId"] for each in lines[::3]]
+    assert "won 10 of 20 matches against" in flag["summary"]
+    assert f"the winner changed {20 // turn - 1} times." in flag["summary"]
+    assert "played 39 matches in all in that time." in flag["summary"]
+
+
+def test_a_pair_that_trades_among_strangers_is_flagged_alone(lobby):
+    dice, results = random.Random(1), []
+    for number in range(14):
+        others = [f"p{key}" for key in dice.sample(range(2, 200), 4)]
+        results.append([["p0", *others[:2]], ["p1", *others[2:]]][:: 1 if number % 2 else -1])
+    [flag] = found(lobby, honest(300, players=200, team_size=3) + evening(*results))
+    assert (flag["kind"], sorted(flag["players"])) == ("trading", ["p0", "p1"])
+
+
+def test_stats_show_a_second_account_a_padder_and_a_thrower_who_hides_among_honest_matches(new_lobby):
+    dice, lines = random.Random(2), honest(700, team_size=3)
+
+    def with_strangers(key, wins):
+        others = [f"p{number}" for number in dice.sample(range(35, 60), 5)]
+        return [[key, *others[:2]], others[2:]][:: 1 if wins else -1]
+
+    planted = evening(
+        *(with_strangers("new", number % 2) for number in range(14)),
+        *(with_strangers("p30", number % 2) for number in range(20)),
+        *(with_strangers("p31", number % 3 == 2) for number in range(27)),
+    )
+    for each in lines + planted:
+        for place, side in enumerate(each["sides"]):
+            for seat in side:
+                skill = 0.05 * int(seat["player"][1:]) if seat["player"] != "new" else 8
+                abuse = {"p30": 8, "p31": -8 * place}.get(seat["player"], 0) if each in planted else 0
+                seat["stats"] = {"kills": round(20 + skill + abuse + dice.gauss(0, 1.5), 1)}
+    flags = found(new_lobby(model="adaptive_team", statWeights={"kills": 1}), lines + planted)
+    assert in_short(flags) == [("padding", "p30"), ("throwing", "p31"), ("underrated", "new")]
+    [newcomer] = [flag["summary"] for flag in flags if flag["kind"] == "underrated"]
+    assert "won 7 of 14 matches" in newcomer
+    assert "above their side's average in 14 of them." in newcomer
+
+
 def test_a_crash_that_drops_everybody_is_nobody_leaving(lobby):
     def gone(keys):
         return [{"player": key, "leaver": True} for key in keys]
@@ -115,7 +172,7 @@ def test_memory_follows_the_active_players(monkeypatch):
         for number in range(matches):
             # Each player is about for 500 matches, and then never comes back.
             pair = dice.sample(range(number // 10, number // 10 + 50), 2)
-            parts = [Part(player, 1500, 30, 0, 50, None, False, None) for player in pair]
+            parts = [Part(player, 1500, 60, 30, 0, 50) for player in pair]
             sides = [Side([part], place, 1 - place, 0, 0.005, 0, "") for place, part in enumerate(parts)]
             yield Observed(number, number * DAY // 10, sides, list(zip(parts, sides, strict=True)), None)
 
@@ -128,5 +185,5 @@ def test_memory_follows_the_active_players(monkeypatch):
         finally:
             tracemalloc.stop()
 
-    monkeypatch.setattr(detecting, "IDLE_MATCHES", 200)
+    monkeypatch.setattr(detecting, "IDLE_SEATS", 400)
     assert peak(8000) < 1.5 * peak(2000)

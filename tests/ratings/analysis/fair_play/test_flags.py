@@ -34,21 +34,21 @@ def test_a_flag_gives_its_evidence(farmed):
     assert flag["matches"] == [line["matchId"] for line in farmed.farmed]
     assert flag["points"] == pytest.approx(farmed.rating("ann-key") - 1500)
     assert flag["summary"] == (
-        "Ann won 12 of 12 matches against Bo, who met hardly anybody else in that time. Chance alone gives such a run "
-        f"less than once in 1,000,000 times. Ann gained {flag['points']:.0f} points in these matches."
+        "Ann won 12 of 12 matches against Bo. Bo played 12 matches in all in that time. "
+        f"Ann gained {flag['points']:.0f} rating points in these matches."
     )
 
 
 def test_the_worker_reviews_new_matches_and_then_rests(lobby, monkeypatch):
-    monkeypatch.setattr(reviewing, "CONTEXT_MATCHES", 100)
+    monkeypatch.setattr(reviewing, "CONTEXT_SEATS", 200)
     lobby.import_file(honest(300, every=86_400))
     let_the_worker_review()
-    assert (flags(lobby), Review.objects.get().matches) == ([], 300)
+    assert (flags(lobby), Review.objects.get().seats) == ([], 600)
     for _ in range(12):
         lobby.play("p1", "alt")
     assert not reviewing.review_is_due(lobby.playlist())
     let_the_worker_review()
-    assert 112 <= Review.objects.get().matches < 125
+    assert 224 <= Review.objects.get().seats < 250
     partial = flags(lobby), lobby.read("rating/health")["weeks"]
     lobby.command("review")
     assert (flags(lobby), lobby.read("rating/health")["weeks"]) == partial
@@ -113,7 +113,7 @@ def test_only_moderators_learn_of_a_flag(farmed, new_lobby, staff):
         str(reader.read("events")),
         *(text_of(staff.get(url)) for url in (home(farmed), player_page(farmed, "ann-key"))),
     ]
-    assert not any(word in text.lower() for text in told for word in ("flag", "farming", "hardly anybody"))
+    assert not any(word in text.lower() for text in told for word in ("flag", "farming", "12 of 12"))
 
 
 def test_from_flag_to_refund_in_the_admin(farmed, staff):
