@@ -2,18 +2,16 @@
 
 import argparse
 import gzip
-import os
-import tempfile
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from statistics import quantiles
 
-import django
 import numpy
 
 from benchmarks.closed_loop.game import Figures, Rater, run
 from benchmarks.closed_loop.peers import OpenSkill, OpenSkillWithWeights, PerfectKnowledge, TrueSkill
+from benchmarks.closed_loop.setup import django_without_a_database
 from benchmarks.closed_loop.worlds import FIVES, WITH_STATS, WORLDS, World
 from integrations.garbage import collect_garbage_less_often
 
@@ -120,9 +118,7 @@ def main() -> None:
     options = parser.parse_args()
     if unknown := set(options.parts) - {*WORLDS, *others}:
         parser.error(f"there is no part called {unknown.pop()!r}")
-    with tempfile.TemporaryDirectory() as folder:
-        os.environ.update(DJANGO_SETTINGS_MODULE="config.settings", LADDERKEEP_DATA_DIR=folder, DATABASE_URL="")
-        django.setup()
+    with django_without_a_database():
         collect_garbage_less_often()
         if options.history:
             from benchmarks.closed_loop.real_history import score_history

@@ -42,7 +42,7 @@ def run(world: World, rater: Rater, seed: int) -> Figures:
     means = []
     played = 0
     while played < world.matches:
-        for sides in _lobbies(population, rater):
+        for sides in lobbies(population, rater):
             if played >= world.matches / 2:
                 _judge(sides, seen)
             at = LAUNCH + int(played * DAY_SECONDS / world.matches_a_day) * SECOND
@@ -57,7 +57,7 @@ def run(world: World, rater: Rater, seed: int) -> Figures:
     return Figures(lopsided, novices, _mean(seen["covered"]), lead, _mean(seen["padders"]), means)
 
 
-def _lobbies(population: Population, rater: Rater) -> list[list[list[Person]]]:
+def lobbies(population: Population, rater: Rater) -> list[list[list[Person]]]:
     """Sort the queue by rating and cut it into lobbies. The sides of each pick in turn, forward and then back."""
     world = population.world
     queue = sorted(population.next_queue(), key=rater.rating)
@@ -72,8 +72,12 @@ def _lobbies(population: Population, rater: Rater) -> list[list[list[Person]]]:
     return lobbies
 
 
+def lopsided_share(sides: list[list[Person]]) -> float:
+    return fmean(abs(true_chance(*pair) - 0.5) > 0.15 for pair in combinations(sides, 2))
+
+
 def _judge(sides: list[list[Person]], seen: dict[str, list[float]]) -> None:
-    seen["lopsided"].append(fmean(abs(true_chance(*pair) - 0.5) > 0.15 for pair in combinations(sides, 2)))
+    seen["lopsided"].append(lopsided_share(sides))
     level = fmean(person.skill for side in sides for person in side)
     for side in sides:
         for person in side:

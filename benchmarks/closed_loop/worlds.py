@@ -38,6 +38,8 @@ class World:
     stats: dict[str, tuple[float, float, float]] = field(default_factory=lambda: {"impact": (1, 0.4, 1.3)})
     # These players pad their stats by two units of talent, which helps their side in no way.
     padders: float = 0.0
+    # What each character is worth to the side that has it. Team-mates pick different ones, at random.
+    characters: dict[str, float] = field(default_factory=dict)
 
 
 FIVES = World()
@@ -129,11 +131,13 @@ class Population:
         world, dice = self.world, self.dice
         means = [fmean(person.skill for person in side) for side in sides]
         performances = [dice.gauss(mean, LUCK) for mean in means]
-        placements = [sum(other > own for other in performances) for own in performances]
         seats = [
             [Seat(person.id, stats=self._stats(person, mean)) for person in side]
             for side, mean in zip(sides, means, strict=True)
         ]
+        if world.characters:
+            performances = [own + self._pick_characters(side) for own, side in zip(performances, seats, strict=True)]
+        placements = [sum(other > own for other in performances) for own in performances]
         scores = None
         if world.has_scores:
             # First to 13. The score tells something of the gap in performance, but not all.
@@ -143,6 +147,12 @@ class Population:
             person.games += 1
             person.talent += dice.gauss(0, world.wander)
         return Result(seats, placements, scores)
+
+    def _pick_characters(self, side: list[Seat]) -> float:
+        picked = self.dice.sample(list(self.world.characters), len(side))
+        for seat, character in zip(side, picked, strict=True):
+            seat.character = character
+        return sum(self.world.characters[character] for character in picked)
 
     def _stats(self, person: Person, side_mean: float) -> Stats | None:
         distance = (person.skill - side_mean) / self.world.talent
