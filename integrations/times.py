@@ -6,6 +6,8 @@ SECOND = 1_000_000
 DAY_SECONDS = 86_400
 # Later than any time that a ledger can hold.
 NEVER = 2**62
+# No match can be dated before this, which is in the year 2.
+EARLIEST_SECONDS = -62_100_000_000
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 

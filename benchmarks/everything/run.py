@@ -140,7 +140,7 @@ class Run:
         self.bench.server.kill()
         self.command("export_matches", *EXAMPLE)
         self.command("export_matches", *EXAMPLE, "--format", "csv", label="as CSV")
-        for name in ("export_ratings", "evaluate", "tune", "recompute", "verify"):
+        for name in ("export_ratings", "export_changes", "evaluate", "tune", "recompute", "verify"):
             self.command(name, *EXAMPLE)
         self.command("issue_credential", *OWNER, "--scope", "RATING_READ")
         self.command("unlock", "harness")

@@ -9,7 +9,7 @@ from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, MatchId, PlayerKey, Shape, described_as
 from integrations.models import Scope
 from integrations.refusal import invalid
-from integrations.times import SECOND
+from integrations.times import EARLIEST_SECONDS, SECOND
 from playlists.lookup import find_playlist
 from ratings.api.examples import ANN, BO, MATCH, PLAYLIST
 from ratings.api.figures import Figures
@@ -102,6 +102,7 @@ class MatchesQuery(PlaylistQuery):
     player: PlayerKey | None = None
     limit: Limit = 50
     cursor: Cursor | None = None
+    since: Annotated[int, Meta(ge=EARLIEST_SECONDS, le=10**11, description="This is in Unix seconds.")] | None = None
 
 
 class Matches(Answer):
@@ -112,19 +113,23 @@ class Matches(Answer):
 class MatchesView(Endpoint):
     """List a playlist's matches, or one player's, newest first.
 
-    Each match has the form that `rating/match` gives. Voided matches are left out.
+    Each match has the form that `rating/match` gives. Voided matches are left out. With `since`, the list has the
+    matches from that time on, oldest first.
     """
 
     required_scope = Scope.RATING_READ
 
     @operation(example={**PLAYLIST, "player": ANN})
     def get(self, query: MatchesQuery) -> Matches:
+        since = None if query.since is None else query.since * SECOND
         with database.snapshot():
             playlist = find_playlist(self.caller.owner_id, query.playlist)
             if query.player is None:
-                records, following = latest_matches(playlist, query.cursor, query.limit)
+                records, following = latest_matches(playlist, query.cursor, query.limit, since=since)
             elif player := player_by_key(self.caller.owner_id, query.player):
-                records, following = latest_matches_of(playlist, player.person_id, query.cursor, query.limit)
+                records, following = latest_matches_of(
+                    playlist, player.person_id, query.cursor, query.limit, since=since
+                )
             else:
                 return Matches(None, [])
         return Matches(following, list(map(_detail, records)))

@@ -42,6 +42,7 @@ class CorrectionApplied(Struct, array_like=True):
     entry: int | None = None
     player: int | None = None
     moved: int | None = None
+    changed_from: int | None = None
 
 
 class BanChanged(Struct, array_like=True):

@@ -10,7 +10,7 @@ from msgspec import UNSET
 
 from integrations import database
 from integrations.refusal import Refusal
-from integrations.times import SECOND
+from integrations.times import EARLIEST_SECONDS, SECOND
 from playlists.models import Playlist
 from playlists.rule_text import value_in_words
 from ratings.events import shapes
@@ -84,7 +84,9 @@ class Batch:
         entries = {
             fact.entry for fact in facts if not isinstance(fact, SeasonClosed | BanChanged | RulesTuned) and fact.entry
         }
-        self._match_ids = dict(Entry.objects.filter(id__in=entries).values_list("id", "match_id"))
+        found = Entry.objects.filter(id__in=entries).values_list("id", "match_id", "at")
+        self._match_ids = {pk: match_id for pk, match_id, _ in found}
+        self._times = {pk: at // SECOND for pk, _, at in found}
 
     def published(self, event: StoredEvent) -> FeedEvent:
         slug = self.playlists[event.playlist_id].slug if event.playlist_id else None
@@ -117,7 +119,8 @@ class Batch:
                 return shapes.SeasonClosedEvent(*head, shapes.SeasonData(fact.number, podium))
 
     def _correction_data(self, fact: CorrectionApplied) -> shapes.CorrectionData:
-        data = shapes.CorrectionData(fact.kind, fact.job, fact.moved)
+        changed_from = None if fact.changed_from is None else max(EARLIEST_SECONDS, fact.changed_from // SECOND)
+        data = shapes.CorrectionData(fact.kind, fact.job, fact.moved, changed_from)
         if fact.entry:
             data.match_id = self._match_ids.get(fact.entry) or UNSET
         if fact.player in self._players:
@@ -130,6 +133,8 @@ class Batch:
             for side in fact.sides
         ]
         data = shapes.MatchData(self._match_ids.get(fact.entry), sides, fact.placements, fact.scores, fact.is_late)
+        if fact.is_late:
+            data.played_at = self._times.get(fact.entry, UNSET)
         if fact.points:
             seats = {player: shown for (player, _, _), shown in zip(chain(*fact.sides), chain(*sides), strict=True)}
             for player, before, after in fact.points:

@@ -30,6 +30,7 @@ class MatchData(Shape):
     placements: list[int]
     scores: list[float] | None
     late: bool
+    played_at: Annotated[int, Meta(description="A late result has this Unix time.")] | UnsetType = UNSET
     sets: list[list[float]] | UnsetType = UNSET
     map: str | UnsetType = UNSET
     roles: list[str] | UnsetType = UNSET
@@ -54,6 +55,7 @@ class CorrectionData(Shape):
     kind: str
     job: int
     moved: Annotated[int, Meta(description="This many players' ratings, points or divisions changed.")] | None
+    changed_from: Annotated[int, Meta(description="Matches from this Unix time on may have changed.")] | None
     match_id: str | UnsetType = UNSET
     player: str | UnsetType = UNSET
 

@@ -13,6 +13,7 @@ from msgspec.structs import asdict
 from integrations.api.decoding import FieldProblem, convert_entry
 from integrations.api.wire import MILLISECONDS_FROM, Body, MatchId, PlayerKey, PlaylistId, Shape, player_key, text
 from integrations.refusal import invalid
+from integrations.times import EARLIEST_SECONDS
 from ratings.engines import AnyEngine
 from ratings.engines.base import ELO_STATS, Result, Seat, Stats
 from ratings.engines.scores import totals
@@ -32,7 +33,7 @@ Score = Annotated[float, Meta(ge=-MAX_SCORE, le=MAX_SCORE)]
 Placement = Annotated[int, Meta(ge=0, le=10_000)]
 Reason = Annotated[str, text(500, 1)]
 # Times start in the year 2. The upper bound is high so that a time in milliseconds gets its own error message.
-Seconds = Annotated[float, Meta(ge=-62_100_000_000, le=1e15)]
+Seconds = Annotated[float, Meta(ge=EARLIEST_SECONDS, le=1e15)]
 PlayedAt = Annotated[Seconds, Meta(description="Unix seconds. The match takes its place in the ledger at this time.")]
 SIDE_SIZE = Meta(min_length=1, max_length=64)
 SIDE_COUNT = Meta(min_length=2, max_length=64)

@@ -12,10 +12,10 @@ from django.utils import timezone
 from integrations import database
 from integrations.models import AuditEntry, Owner, RefusedRequest
 from integrations.player_keys import key_minter
-from playlists.models import RuleSet
+from playlists.models import BEGINNING_OF_TIME, RuleSet
 from ratings.connectors.matchzy.progress import Progress
 from ratings.corrections.kinds import Erase, announce_corrections, kind_of
-from ratings.corrections.kinds.base import kinds_with_text
+from ratings.corrections.kinds.base import Effect, kinds_with_text
 from ratings.corrections.requesting import audit_correction, replace_preview
 from ratings.jobs.leases import BACK_IN_QUEUE, Lease, TryLater
 from ratings.jobs.queue import enqueue
@@ -125,7 +125,8 @@ def _erase(erasure: Erasure, actor: str, reason: str) -> bool:
         for entry_id, match_id in match_ids.items():
             Entry.objects.filter(pk=entry_id).update(match_id=masked(match_id))
         _blank(players)
-        announce_corrections([erased] if players else [])
+        # Their key, and any match id that held it, is gone from all of the history.
+        announce_corrections([erased] if players else [], Effect(changed_from=BEGINNING_OF_TIME))
     return bool(players)
 
 

@@ -55,13 +55,20 @@ def match_changes_of(playlist: Playlist, person_id: int) -> QuerySet[Change]:
 
 
 def page_of(
-    rows: QuerySet[Any], cursor: str | None, limit: int, *, entry_field: str = "entry_id"
+    rows: QuerySet[Any], cursor: str | None, limit: int, *, entry_field: str = "entry_id", since: int | None = None
 ) -> tuple[list[Any], str | None]:
-    """Return a page of rows, newest first, and the cursor of the next page. A cursor stays valid after a rebuild."""
+    """Return a page of rows, and the cursor of the next page. A cursor stays valid after a rebuild.
+
+    The rows are newest first. With `since`, they are those from that time on, oldest first.
+    """
+    beyond, sign = ("lt", "-") if since is None else ("gt", "")
+    if since is not None:
+        rows = rows.filter(at__gte=since)
     if cursor:
         at, entry_id = map(int, cursor.split("_"))
-        rows = rows.filter(Q(at__lt=at) | Q(**{f"{entry_field}__lt": entry_id}), at__lte=at)
-    page = list(rows.order_by("-at", f"-{entry_field}")[: limit + 1])
+        is_beyond = Q(**{f"at__{beyond}": at}) | Q(**{f"{entry_field}__{beyond}": entry_id})
+        rows = rows.filter(is_beyond, **{f"at__{beyond}e": at})
+    page = list(rows.order_by(f"{sign}at", f"{sign}{entry_field}")[: limit + 1])
     if len(page) <= limit:
         return page, None
     return page[:limit], f"{page[limit - 1].at}_{getattr(page[limit - 1], entry_field)}"

@@ -128,19 +128,19 @@ def match_record(playlist: Playlist, entry: Entry) -> MatchRecord:
 
 
 def latest_matches(
-    playlist: Playlist, cursor: str | None, limit: int, *, with_voided: bool = False
+    playlist: Playlist, cursor: str | None, limit: int, *, with_voided: bool = False, since: int | None = None
 ) -> tuple[list[MatchRecord], str | None]:
     matches = live_matches(playlist.generation)
     if with_voided:
         matches = Entry.objects.as_of(playlist.generation).filter(IS_A_MATCH)
-    entries, next_cursor = page_of(matches, cursor, limit, entry_field="id")
+    entries, next_cursor = page_of(matches, cursor, limit, entry_field="id", since=since)
     return match_records(playlist, entries), next_cursor
 
 
 def latest_matches_of(
-    playlist: Playlist, person_id: int, cursor: str | None, limit: int
+    playlist: Playlist, person_id: int, cursor: str | None, limit: int, *, since: int | None = None
 ) -> tuple[list[MatchRecord], str | None]:
-    changes, next_cursor = page_of(match_changes_of(playlist, person_id), cursor, limit)
+    changes, next_cursor = page_of(match_changes_of(playlist, person_id), cursor, limit, since=since)
     entries = Entry.objects.in_bulk([change.entry_id for change in changes])
     return match_records(playlist, [entries[change.entry_id] for change in changes]), next_cursor
 

@@ -74,7 +74,9 @@ class Lobby:
         return self.ratings(player, **query)[player]["rating"]
 
     def board(self, **query):
-        return self.read("rating/leaderboard", **{"limit": 100, **query})["rows"]
+        """The rows without their random public ids, so that two playlists' boards can be compared."""
+        rows = self.read("rating/leaderboard", **{"limit": 100, **query})["rows"]
+        return [{name: value for name, value in row.items() if name != "publicId"} for row in rows]
 
     def history(self, player, **query):
         return self.read("rating/history", player=player, **{"limit": 100, **query})["entries"]

@@ -3,7 +3,7 @@ from django.utils import timezone
 from integrations import database
 from integrations.times import to_datetime
 from ratings.corrections.banning import update_banned
-from ratings.corrections.kinds.base import CorrectionKind, announce_corrections
+from ratings.corrections.kinds.base import CorrectionKind, Effect, announce_corrections
 from ratings.corrections.merging import keys_of
 from ratings.corrections.workspace import Workspace
 from ratings.events.facts import BanChanged, Fact
@@ -28,7 +28,7 @@ class Ban(CorrectionKind):
             plan.void_matches_of_player(correction, ban.cause)
             plan.reasons.add(Kind.VOID)
 
-    def events(self, correction: Correction, moved: int) -> list[Fact]:
+    def events(self, correction: Correction, effect: Effect) -> list[Fact]:
         assert correction.player
         assert correction.job_id
         # Another ban of theirs may last longer.
@@ -36,7 +36,7 @@ class Ban(CorrectionKind):
         until = person.banned_until if person.banned else self.until
         events: list[Fact] = [BanChanged(correction.player.pk, correction.job_id, True, until)]
         if self.with_matches:
-            events += super().events(correction, moved)
+            events += super().events(correction, effect)
         return events
 
     def describe(self, correction: Correction) -> str:
@@ -69,12 +69,12 @@ class LiftBan(CorrectionKind):
             plan.restore(correction, plan.entries_that_may_list(keys), is_own)
             plan.reasons.add(Kind.RESTORE)
 
-    def events(self, correction: Correction, moved: int) -> list[Fact]:
+    def events(self, correction: Correction, effect: Effect) -> list[Fact]:
         assert correction.player_id
         assert correction.job_id
         events: list[Fact] = [BanChanged(correction.player_id, correction.job_id, False, None)]
         if correction.revisions.exists():
-            events += super().events(correction, moved)
+            events += super().events(correction, effect)
         return events
 
     def describe(self, correction: Correction) -> str:

@@ -1,5 +1,5 @@
 from collections.abc import Collection, Iterable
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, ClassVar, NamedTuple, Protocol, Self
 
 import msgspec
 
@@ -23,6 +23,17 @@ class Eraser(Protocol):
 
     def tags(self, result: Result | None) -> bool:
         """Change the result's tags, and return whether that made a difference."""
+
+
+class Effect(NamedTuple):
+    """What some corrections, which were applied together, did."""
+
+    moved: int = 0
+    # Matches from this time on may read differently.
+    changed_from: int | None = None
+
+
+NO_EFFECT = Effect()
 
 
 class CorrectionKind(msgspec.Struct, omit_defaults=True):
@@ -66,11 +77,12 @@ class CorrectionKind(msgspec.Struct, omit_defaults=True):
         self.plan(correction, preview)
         return preview.outcome(with_board=self.previews_the_board)
 
-    def events(self, correction: Correction, moved: int) -> list[Fact]:
+    def events(self, correction: Correction, effect: Effect) -> list[Fact]:
         assert correction.job_id
         if self.has_its_own_event:
             return []
-        return [CorrectionApplied(self.name.value, correction.job_id, correction.entry_id, correction.player_id, moved)]
+        about = (correction.entry_id, correction.player_id)
+        return [CorrectionApplied(self.name.value, correction.job_id, *about, effect.moved, effect.changed_from)]
 
     def describe(self, correction: Correction) -> str:
         """Tell staff what the correction concerns, unless that is one match."""
@@ -108,13 +120,13 @@ def kind_of(correction: Correction) -> CorrectionKind:
     return KINDS[correction.kind].read(correction)
 
 
-def announce_corrections(corrections: Iterable[Correction], moved: int = 0) -> None:
+def announce_corrections(corrections: Iterable[Correction], effect: Effect = NO_EFFECT) -> None:
     """Write the events of corrections that have been applied. The caller holds the owner's lock exclusively."""
     now = database.clock()
     write_events(
         [
             as_row(fact, correction.owner_id, correction.playlist_id, now)
             for correction in corrections
-            for fact in kind_of(correction).events(correction, moved)
+            for fact in kind_of(correction).events(correction, effect)
         ]
     )

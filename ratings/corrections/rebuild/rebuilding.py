@@ -11,6 +11,7 @@ from django.db.models import Q, QuerySet
 from integrations import database
 from playlists.models import BEGINNING_OF_TIME, Generation, Playlist, RuleSet
 from ratings.corrections.kinds import announce_corrections, kind_of
+from ratings.corrections.kinds.base import Effect
 from ratings.corrections.merging import publish_aliases
 from ratings.corrections.moves import forget_moves
 from ratings.corrections.outcomes import Outcome
@@ -142,7 +143,9 @@ def _publish(stage: Stage, builds: list[Build]) -> None:
         announce_seasons(build.generation.playlist_id, build.seasons_ended)
     corrections = list(_corrections(stage.lease).select_related("entry").order_by("job"))
     announce_late_results(late.entry for late in corrections if late.kind == Correction.Kind.LATE and late.entry)
-    announce_corrections(corrections, moved=len(set().union(*(build.moved for build in builds))))
+    moved = len(set().union(*(build.moved for build in builds)))
+    changed_from = min((build.generation.replayed_from for build in builds), default=None)
+    announce_corrections(corrections, Effect(moved, changed_from))
     Upload.objects.filter(correction__job__in=stage.lease.held()).delete()
     enqueue(Job.Kind.SWEEP, owner_id=stage.owner_id)
     stage.lease.finish()

@@ -25,25 +25,33 @@ def export_board(playlist: Playlist, season: int | None = None) -> Iterator[str]
 
 def export_results(playlist: Playlist, results: FinalResults | CurrentResults) -> Iterator[str]:
     has_deviations = engine_for(playlist.rules).tracks_uncertainty
-    yield _as_csv([[*COLUMNS, "best_division"]])
+    yield as_csv([[*COLUMNS, "best_division", "playlist_start"]])
     for rows in results.all():
-        yield _as_csv(
-            [*_cells(row, has_deviations), row.rank, row.score, as_text(row.division), as_text(row.best_division)]
+        yield as_csv(
+            [
+                *_cells(row, has_deviations),
+                row.rank,
+                row.score,
+                as_text(row.division),
+                as_text(row.best_division),
+                playlist.rules.start,
+            ]
             for row in rows
         )
 
 
 def _current_board(playlist: Playlist) -> Iterator[str]:
     has_deviations = engine_for(playlist.rules).tracks_uncertainty
-    yield _as_csv([[*COLUMNS, "last_played"]])
+    yield as_csv([[*COLUMNS, "last_played", "playlist_start"]])
     for places in Board(playlist).all_places():
-        yield _as_csv(
+        yield as_csv(
             [
                 *_cells(place.row, has_deviations),
                 place.rank,
                 place.row.score,
                 as_text(place.division),
                 _last_played(place.row),
+                playlist.rules.start,
             ]
             for place in places
         )
@@ -59,7 +67,7 @@ def _last_played(row: StoredStanding) -> str:
     return to_datetime(row.last_played * SECOND).isoformat() if row.last_played else ""
 
 
-def _as_csv(rows: Iterable[Iterable[object]]) -> str:
+def as_csv(rows: Iterable[Iterable[object]]) -> str:
     text = StringIO()
     csv.writer(text).writerows(rows)
     return text.getvalue()
