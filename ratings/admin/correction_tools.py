@@ -1,5 +1,5 @@
 from django.contrib import messages
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from integrations.admin.base import admin_url
@@ -9,7 +9,8 @@ from integrations.models import Role
 from integrations.refusal import UserError
 from ratings.admin import match_text
 from ratings.admin.importing import ReadAgain
-from ratings.admin.seeding import RedoSeeding, UndoSeeding
+from ratings.admin.rereading import Rereading
+from ratings.admin.seeding import ReadTableAgain, RedoSeeding, UndoSeeding
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.outcomes import Outcome
@@ -46,6 +47,10 @@ class DraftTool(Tool):
             return redirect(admin_url(self.target))
 
 
+def rereading_of(request: HttpRequest, draft: Correction) -> Rereading | None:
+    return next((tool(request, draft) for tool in (ReadAgain, ReadTableAgain) if tool.applies_to(draft)), None)
+
+
 class Apply(DraftTool):
     """Apply this correction. Ratings change all at once when its replay is done."""
 
@@ -60,14 +65,13 @@ class Apply(DraftTool):
 
     def act(self) -> None:
         # Its button is on the same page as the fields that say how a file is read.
-        if ReadAgain.applies_to(self.target) and "has_reading_fields" in self.request.POST:
-            reading = ReadAgain(self.request, self.target)
-            if reading.has_changed() and reading.is_valid():
-                messages.warning(
-                    self.request, "You had changed how it is read, so here is the new preview. Nothing was applied."
-                )
-                reading.run()
-                return
+        reading = rereading_of(self.request, self.target) if "has_reading_fields" in self.request.POST else None
+        if reading and reading.has_changed() and reading.is_valid():
+            messages.warning(
+                self.request, "You had changed how it is read, so here is the new preview. Nothing was applied."
+            )
+            reading.run()
+            return
         if self.target.job_id is None:
             request_correction(self.target, actor=actor_of(self.request))
 

@@ -21,9 +21,10 @@ from ratings.admin.correction_tools import (
     PreviewAgain,
     RestoreAdjustment,
     RestoreFlaggedMatches,
+    rereading_of,
 )
 from ratings.admin.importing import ReadAgain, UndoImport
-from ratings.admin.seeding import RedoSeeding
+from ratings.admin.seeding import ReadTableAgain, RedoSeeding
 from ratings.corrections import kinds
 from ratings.corrections.kinds.newcomers import WithNewcomers
 from ratings.corrections.outcomes import Outcome
@@ -57,7 +58,7 @@ class DraftFilter(admin.SimpleListFilter):
 @admin.register(Correction)
 class CorrectionAdmin(TenantAdmin):
     view_role = Role.VIEWER
-    tools = [Apply, PreviewAgain, Discard, ReadAgain, UndoImport, *UNDOING_TOOLS]
+    tools = [Apply, PreviewAgain, Discard, ReadAgain, ReadTableAgain, UndoImport, *UNDOING_TOOLS]
     fields = ["state", "where", "by", "when", "reason"]
     list_display = ["__str__", match_text.concerns, "state", "reason", "by", "when", "where"]
     list_filter = [DraftFilter, ("owner", TenantFilter), "kind"]
@@ -125,6 +126,7 @@ class CorrectionAdmin(TenantAdmin):
         outdated = is_draft and why_outdated(obj)
         may_apply = has_role(request, Apply.role_for(obj, is_sending=True), obj)
         latest = kind.outcome_type.of(obj.job) if obj.job and not obj.came_with_an_import else previewed
+        report = latest.report if isinstance(latest, ImportOutcome) else None
         with database.snapshot():
             concerned = list(_changed_matches(obj)[:MATCHES_LISTED])
             if is_draft and obj.entry and obj.entry.kind == Entry.Kind.MATCH:
@@ -149,8 +151,9 @@ class CorrectionAdmin(TenantAdmin):
             "match_lists": _match_lists(previewed),
             "findings": latest,
             "lines": latest.in_words(is_done=not is_draft),
-            "reading": ReadAgain(request, obj) if may_apply and ReadAgain.applies_to(obj) else None,
-            "import_summary": latest.report.summary() if isinstance(latest, ImportOutcome) and latest.report else None,
+            "reading": rereading_of(request, obj) if may_apply else None,
+            "import_summary": report and report.summary(is_done=not is_draft),
+            "left_out": report.reasons if report and not is_draft else None,
             "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.applies_to(obj) and not outdated else None,
         }
 

@@ -24,6 +24,7 @@ from ratings.ledger.entries import live_matches
 from ratings.models import Correction, Entry, Flag, Player, Rating
 from ratings.transfer.seeds.kinds import Seeding
 from ratings.transfer.seeds.rows import SeedRow
+from ratings.transfer.seeds.scales import Scale
 
 
 def players_of(flag: Flag) -> list[Player]:
@@ -157,7 +158,10 @@ class SeedFlagged(FlagCorrection):
         if self.cleaned_data["rating"] <= self._rating_of(self.cleaned_data["player"]):
             raise UserError("That is no higher than their rating today.")
         row = SeedRow(player=self.cleaned_data["player"].key, rating=self.cleaned_data["rating"])
-        return Seeding.from_rows(self.target.playlist, [row], None)
+        draft, _ = Seeding.from_rows(
+            self.target.playlist, [row], Scale(scale="as_is"), overwrite=True, is_dry_run=False
+        )
+        return draft
 
 
 class Dismiss(Tool):

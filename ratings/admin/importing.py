@@ -2,18 +2,12 @@ from typing import Any
 
 from django import forms
 from django.http import HttpResponse
-from django.shortcuts import redirect
-from msgspec.structs import replace
 
-from integrations import database
-from integrations.admin.base import admin_url, as_id
-from integrations.admin.tools import Tool
-from integrations.audit import actor_of
+from integrations.admin.base import as_id
 from integrations.models import Role
-from playlists.forms import TimeZoneInput
+from ratings.admin.rereading import DETECT, Rereading
 from ratings.admin.tools import CorrectionTool
-from ratings.corrections.requesting import request_preview
-from ratings.models import Correction, Upload
+from ratings.models import Correction
 from ratings.transfer.imports import kinds
 from ratings.transfer.imports.files import MAX_UPLOAD_BYTES, UPLOAD_LIMIT_NOTE, HistoryFile
 from ratings.transfer.imports.history import imports_in_effect, latest_versions
@@ -22,8 +16,8 @@ from ratings.transfer.imports.replacing import describe_import
 from ratings.transfer.imports.uploads import draft_import
 from ratings.transfer.options import NEW_PLAYER, ImportOptions
 from ratings.transfer.sheets.layout import meanings
+from ratings.transfer.sheets.words import ANSWERS, word_key
 
-DETECT = "Detect from the file"
 YES_OR_NO = {
     "header": ("The table's first row", "Holds the headers", "Is a match"),
     "joined": ("A cell such as “Ann & Bo” is", "Team-mates", "One name"),
@@ -86,121 +80,65 @@ class Import(CorrectionTool):
         return draft_import(self.target, self.history)
 
 
-class ReadAgain(Tool):
+class ReadAgain(Rereading):
     """Change how this file is read."""
 
     role = Role.OWNER
     slug = "read-again"
-    title = "Read it again"
+    kind = Correction.Kind.IMPORT
 
-    @classmethod
-    def applies_to(cls, target: Correction) -> bool:
-        is_previewed = target.kind == Correction.Kind.IMPORT and ImportOutcome.of(target.preview).is_draft
-        return target.job_id is None and is_previewed and Upload.objects.filter(correction=target).exists()
+    def meanings(self) -> dict[str, str]:
+        return meanings(min(64, max(2, len(self.found.columns) - 1)))
 
-    def prepare(self) -> None:
-        self.findings = ImportOutcome.of(self.target.preview)
-        stored = Upload.objects.values_list("options", flat=True).get(correction=self.target)
-        self.options = options = ImportOptions.from_json(stored)
-        columns = self.findings.columns
-        sheets = self.findings.sheets
-        topic = self.findings.topic
+    def add_own_fields(self) -> None:
+        self.findings = findings = ImportOutcome.of(self.target.preview)
+        options, topic = self.options, findings.topic
         if topic == "skip_bad_rows" or options.skip_bad_rows:
             self.fields["skip_bad_rows"] = forms.BooleanField(
                 label="Leave out the bad rows",
                 initial=options.skip_bad_rows,
                 help_text="The other matches are imported, and the import's page says which rows were left out.",
             )
-        choices = [("", "Not read"), *meanings(min(64, max(2, len(columns) - 1))).items()]
-        for index, (label, meaning, _) in enumerate(columns):
-            self.fields[f"column_{index}"] = forms.ChoiceField(label=label, choices=choices, initial=meaning)
-        for index, offer in enumerate(self.findings.offers):
+        for index, offer in enumerate(findings.offers):
             players = [(NEW_PLAYER, "A new player"), *offer.options]
             if not offer.chosen:
                 players.insert(0, ("", "Choose"))
             self.fields[f"offer_{index}"] = forms.ChoiceField(label=offer.name, choices=players, initial=offer.chosen)
-        if len(sheets) > 1:
-            self.fields["sheet"] = forms.ChoiceField(
-                choices=[(name, name) for name in sheets], initial=self.findings.sheet
+        for index, (word, row, answer) in enumerate(findings.words):
+            self.fields[f"word_{index}"] = forms.ChoiceField(
+                label=f"“{word}”, as in row {row}", choices=[("", "Choose"), *ANSWERS.items()], initial=answer
             )
-        if not sheets:
-            self.fields["encoding"] = forms.CharField(
-                max_length=40,
-                initial=options.encoding,
-                help_text="Leave empty for UTF-8. Excel's plain CSV is often cp1252, and its Unicode text is utf-16.",
-            )
-        if columns:
-            orders = [
-                ("", DETECT),
-                ("dmy", "Day, month, year"),
-                ("mdy", "Month, day, year"),
-                ("ymd", "Year, month, day"),
-            ]
-            self.fields["date_order"] = forms.ChoiceField(
-                label="Order of dates", choices=orders, initial=options.date_order
-            )
+        if findings.columns:
             self.fields["date"] = forms.DateField(
                 label="A date for all the rows",
                 initial=options.date,
                 widget=forms.DateInput({"type": "date"}),
                 help_text="Fill this in only if the sheet has no dates.",
             )
-            self.fields["time_zone"] = forms.CharField(
-                max_length=64,
-                initial=options.time_zone,
-                widget=TimeZoneInput,
-                help_text="Leave empty to use the last import's time zone, or else the playlist's.",
-            )
         for name, (label, yes, no) in YES_OR_NO.items():
             is_asked = name == topic or getattr(options, name) is not None
-            if is_asked or (columns and name != "already_recorded"):
-                default = UNANSWERED.get(name, DETECT)
+            if is_asked or (findings.columns and name != "already_recorded"):
+                default = "Choose" if name == topic else UNANSWERED.get(name, DETECT)
                 widget = forms.Select(choices=[("", default), (True, yes), (False, no)])
                 self.fields[name] = forms.NullBooleanField(label=label, initial=getattr(options, name), widget=widget)
         answer = OTHER_MATCHES if options.replace is False else str(options.replaced_import or "")
         self.fields |= _version_field(self.target.playlist_id, initial=answer)
-        for field in self.fields.values():
-            field.required = False
-
-    def column_rows(self) -> list[tuple[forms.BoundField, list[str]]]:
-        return [(self[f"column_{index}"], first) for index, (_, _, first) in enumerate(self.findings.columns)]
-
-    def offer_rows(self) -> list[forms.BoundField]:
-        return [field for field in self if field.name.startswith("offer_")]
-
-    def asked_field(self) -> forms.BoundField | None:
-        name = self.findings.topic
-        return self[name] if name in self.fields else None
-
-    def other_fields(self) -> list[forms.BoundField]:
-        asked = self.asked_field()
-        return [field for field in self if field is not asked and not field.name.startswith(("column_", "offer_"))]
 
     def unused_choices(self) -> list[tuple[str, str]]:
         return [(str(self[name].label), why) for name, why in self.findings.unused if name in self.fields]
 
-    def run(self) -> HttpResponse:
+    def take_own_answers(self) -> dict[str, Any]:
         data = self.cleaned_data
-        findings = self.findings
-        names = ("sheet", "encoding", "date_order", "time_zone", "skip_bad_rows", *YES_OR_NO)
-        changes = {name: data[name] for name in names if name in data}
-        changes |= _version_options(data.get("replace"))
-        changes["date"] = data["date"].isoformat() if data.get("date") else ""
-        changes["players"] = self.options.players | {
-            offer.key: choice for index, offer in enumerate(findings.offers) if (choice := data[f"offer_{index}"])
+        offers, words = enumerate(self.findings.offers), enumerate(self.findings.words)
+        players = {offer.key: choice for index, offer in offers if (choice := data[f"offer_{index}"])}
+        answers = {word_key(word): answer for index, (word, _, _) in words if (answer := data[f"word_{index}"])}
+        return {
+            **{name: data[name] for name in ("skip_bad_rows", *YES_OR_NO) if name in data},
+            **_version_options(data.get("replace")),
+            "date": data["date"].isoformat() if data.get("date") else "",
+            "players": self.options.players | players,
+            "words": self.options.words | answers,
         }
-        if findings.columns:
-            labels = [label for label, _, _ in findings.columns]
-            chosen = [(data[f"column_{i}"], label) for i, label in enumerate(labels) if data[f"column_{i}"]]
-            if {"sheet", "encoding", "header"} & set(self.changed_data):
-                # The form showed the columns of another sheet, encoding or header row, so they no longer apply.
-                changes |= {"columns": (), "is_whole": False}
-            elif findings.topic == "columns" or any(name.startswith("column_") for name in self.changed_data):
-                changes |= {"columns": tuple(chosen), "is_whole": True}
-        with database.owner_transaction(self.target.owner_id, exclusive=True):
-            request_preview(self.target, actor=actor_of(self.request), reason=self.target.reason)
-            Upload.objects.filter(correction=self.target).update(options=replace(self.options, **changes).as_json())
-        return redirect(admin_url(self.target))
 
 
 class UndoImport(CorrectionTool):

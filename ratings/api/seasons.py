@@ -1,12 +1,14 @@
 from typing import Annotated
 
 from msgspec import Meta
+from msgspec.structs import asdict
 
 from integrations import database
 from integrations.api.endpoint import Endpoint, operation
 from integrations.api.wire import Answer, PlayerKey, Shape
 from integrations.models import Scope
 from playlists.lookup import find_playlist
+from playlists.rules.base import RatingValue
 from ratings.api.examples import PLAYLIST
 from ratings.api.moderation import Accepted, CorrectionRequest, CorrectionView
 from ratings.api.shapes import Hidden, Limit, Offset, PlaylistQuery, SeasonNumber
@@ -17,14 +19,24 @@ from ratings.models import FinalResult
 from ratings.queries.season_results import FinalResults, results_of
 from ratings.transfer.seeds.kinds import Seeding
 from ratings.transfer.seeds.rows import SeedRow
-from ratings.transfer.seeds.scales import DEFAULT_START_MU, Conversion, ScaleName, StartMu
+from ratings.transfer.seeds.scales import Positive, Scale, ScaleName
 
 
 class SeedRequest(CorrectionRequest):
     reason: Reason
     players: Annotated[list[SeedRow], Meta(min_length=1, max_length=1000)]
-    scale: Annotated[ScaleName, Meta(description="With this, each player has `mu` and `sigma`.")] | None = None
-    start_mu: Annotated[StartMu, Meta(description="A new player has this μ on that scale.")] = DEFAULT_START_MU
+    scale: Annotated[ScaleName, Meta(description="This says what the numbers are, if they need converting.")] | None = (
+        None
+    )
+    start_mu: Annotated[Positive, Meta(description="A new player has this μ there. By default it is 25.")] | None = None
+    beta: Annotated[Positive, Meta(description="This is the system's β. By default it is 25/6.")] | None = None
+    start_rating: Annotated[RatingValue, Meta(description="This rating becomes the playlist's start.")] | None = None
+    stretch: Annotated[Positive, Meta(description="One of the table's points becomes this many.")] | None = None
+    overwrite: Annotated[bool, Meta(description="Also seed the players who already have rated matches.")] = False
+
+
+class Seeded(Accepted, kw_only=True):
+    left_alone: Annotated[list[str], Meta(description="These players have rated matches, and were not seeded.")]
 
 
 class SeedView(CorrectionView):
@@ -43,12 +55,14 @@ class SeedView(CorrectionView):
         status=202,
         once=True,
     )
-    def post(self, body: SeedRequest) -> Accepted:
+    def post(self, body: SeedRequest) -> Seeded:
         playlist = self.playlist(body.playlist)
-        conversion = Conversion.to(playlist.rules, body.start_mu) if body.scale else None
+        scale = Scale(**{name: getattr(body, name) for name in Scale.__struct_fields__})
         with database.write():
-            draft = Seeding.from_rows(playlist, body.players, conversion, is_dry_run=body.dry_run)
-            return self.accept(draft, body, body.reason)
+            draft, left_alone = Seeding.from_rows(
+                playlist, body.players, scale, overwrite=body.overwrite, is_dry_run=body.dry_run
+            )
+            return Seeded(**asdict(self.accept(draft, body, body.reason)), left_alone=left_alone)
 
 
 class CloseRequest(CorrectionRequest):

@@ -176,6 +176,10 @@ class Engine(ABC, Generic[RulesT, ContextT]):
         """Return what practice usually has still to give back after this many games."""
         return None
 
+    def seeded_volatility(self, volatility: float | None) -> float | None:
+        """None leaves a player's volatility as it is."""
+        return None
+
     def seeded_deviation(self, deviation: float | None, games: int) -> float:
         return self.start_deviation
 

@@ -16,6 +16,7 @@ MAX_ITERATIONS = 100
 
 # These limits, with MAX_MOVE, keep extreme results from breaking the arithmetic.
 MAX_VOLATILITY = 0.1
+MIN_SEEDED_VOLATILITY = 0.001
 MIN_INFORMATION = 1e-12
 MIN_TAU = 1e-6
 
@@ -36,6 +37,9 @@ class Glicko2Team(UncertainEngine[Glicko2TeamRules, MatchContext]):
         super().__init__(rules)
         self._period_seconds = rules.rating_period_days * 86400.0
         self._tau = max(rules.tau, MIN_TAU)
+
+    def seeded_volatility(self, volatility: float | None) -> float | None:
+        return volatility and min(max(volatility, MIN_SEEDED_VOLATILITY), MAX_VOLATILITY)
 
     def prepare(self, result: Result, skills: Skills, now: int) -> MatchContext:
         aged_deviations = {}

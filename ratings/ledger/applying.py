@@ -42,6 +42,7 @@ class Seed(Struct, omit_defaults=True, gc=False):
     losses: int | None = None
     draws: int | None = None
     last_played: int | None = None
+    volatility: float | None = None
 
 
 class Close(Struct, frozen=True, omit_defaults=True):
@@ -175,6 +176,7 @@ def _take_seed(engine: AnyEngine, standing: Standing, seed: Seed, position: Posi
     standing.deviation = engine.seeded_deviation(seed.deviation, standing.games)
     standing.last_played = position.at // SECOND if seed.last_played is None else seed.last_played
     standing.day_change = 0.0
+    standing.volatility = engine.seeded_volatility(seed.volatility) or standing.volatility
     standing.seeded_in = position.season
 
 

@@ -22,6 +22,7 @@ WHY_UNUSED = {
     "lowest_wins": "no result depends on which score is better",
     "doubled_is_single": "no side has the same name twice",
     "players": "a name that it gives is not in the file",
+    "words": "a word that it gives is not in the file, or is known already",
     "skip_bad_rows": "no row is bad",
 }
 
@@ -47,6 +48,8 @@ class ImportOptions(Struct, frozen=True, omit_defaults=True, kw_only=True):
     skip_bad_rows: bool = False
     # From the key that is made from a name to the key of the player it means, or to NEW_PLAYER.
     players: dict[str, str] = {}
+    # From the digest of a word in a result or a score to what it means.
+    words: dict[str, str] = {}
     # Whether the file is a new version of an earlier one, and of which import if the user chose one.
     replace: bool | None = None
     replaced_import: int | None = None

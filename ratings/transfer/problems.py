@@ -6,6 +6,7 @@ from integrations.refusal import UserError
 
 MOST_LISTED = 20
 MOST_BAD_ROWS = 50_000
+_QUOTED = re.compile(r"""(?<!\w)('([^'\\]|\\.)*'|"([^"\\]|\\.)*"|“[^”]*”)""")
 # How to answer each topic: on the command line, and in the admin's form.
 WAYS_TO_ANSWER = {
     "columns": ("Say what a column holds with --column MEANING=HEADER.", "Choose what each column holds, below."),
@@ -37,7 +38,18 @@ WAYS_TO_ANSWER = {
         "Say below whether they are the same matches.",
     ),
     "replaces": ("Say which with --replaces and the import's number.", "Say which, below."),
-    "scale": ("Give --scale trueskill or --scale openskill.", "Choose the scale, below."),
+    "system": ("Give --scale trueskill, --scale openskill or --scale glicko2.", "Say what its numbers are, below."),
+    "scale": (
+        "Give --scale shift, --scale stretch or --scale as_is. With --dry-run, you see what each would give.",
+        "Say what its numbers are, below. The preview then shows where a newcomer would stand.",
+    ),
+    "beta": ("Give it with --beta.", "Give it below."),
+    "lowest_wins": ("Give --lowest-wins yes or --lowest-wins no.", "Say which, below."),
+    "words": (
+        'Say what each means, as in --word "WORD=not_played". It can be win, loss, draw, side_1, side_2, forfeit, '
+        "not_played or ignore.",
+        "Say what each means, below.",
+    ),
     "players": ('Give --player "NAME=KEY", or --player "NAME=new".', "Choose who that is, below."),
 }
 
@@ -135,3 +147,9 @@ def _listed(problems: dict[int, str]) -> str:
 
 def quoted(cell: str) -> str:
     return repr(cell if len(cell) <= 80 else cell[:80] + "…")
+
+
+def without_cells(reason: str) -> str:
+    """Take the quoted cells out of a bad row's reason. The label of its column stays."""
+    place, colon, problem = reason.partition("': " if ", column '" in reason else ": ")
+    return place + colon + _QUOTED.sub("the cell's text", problem)

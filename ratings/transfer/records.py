@@ -77,6 +77,7 @@ class SeedFields(WithIds, kw_only=True, omit_defaults=True):
     losses: Count | None = None
     draws: Count | None = None
     last_played: Annotated[Seconds, Meta(description="Unix seconds. By default it is now.")] | None = None
+    volatility: Annotated[float, Meta(gt=0, le=1, description="Only `glicko2_team` uses this.")] | None = None
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -91,7 +92,7 @@ class SeedFields(WithIds, kw_only=True, omit_defaults=True):
 
     def seed(self) -> Seed:
         last_played = None if self.last_played is None else int(self.last_played)
-        return Seed(self.deviation, self.games, self.wins, self.losses, self.draws, last_played)
+        return Seed(self.deviation, self.games, self.wins, self.losses, self.draws, last_played, self.volatility)
 
 
 class AdjustmentLine(Note, kw_only=True, tag_field="kind", tag="adjustment"):

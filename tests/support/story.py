@@ -287,7 +287,7 @@ class Story:
         key = self.dice.choice(sorted(self.people))
         record = self.dice.choice([{}, {"games": 40}, {"games": 9, "wins": 4, "losses": 3, "deviation": 70}])
         row = {"rating": self.dice.uniform(900, 1900), **record}
-        job = succeeded(self.lobby.ask("rating/seed", players=[{"player": key, **row}]), 202)["job"]
+        job = succeeded(self.lobby.ask("rating/seed", overwrite=True, players=[{"player": key, **row}]), 202)["job"]
         self.events.append(Event(self.now, "seed", {"player": self.people[key], "job": job, "row": row}))
 
     def undo_seed(self):
@@ -346,7 +346,9 @@ class Story:
                 fresh.correct("rating/adjust", **event.body | {"player": self.person(event.body["player"])})
             elif event.kind == "seed" and not event.voided:
                 fresh.correct(
-                    "rating/seed", players=[{"player": self.person(event.body["player"]), **event.body["row"]}]
+                    "rating/seed",
+                    overwrite=True,
+                    players=[{"player": self.person(event.body["player"]), **event.body["row"]}],
                 )
             elif event.kind == "close":
                 fresh.close_season()

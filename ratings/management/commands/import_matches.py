@@ -16,7 +16,9 @@ from ratings.transfer.imports.outcomes import ImportOutcome
 from ratings.transfer.imports.report import ImportReport
 from ratings.transfer.imports.uploads import draft_import
 from ratings.transfer.options import ImportOptions
+from ratings.transfer.sheets.headers import plain
 from ratings.transfer.sheets.layout import meaning_called, meanings
+from ratings.transfer.sheets.words import ANSWERS, word_key
 
 YES_OR_NO = {
     "header": "whether the table's first row holds headers",
@@ -41,6 +43,13 @@ class Command(PlaylistCommand):
         parser.add_argument("--date", default="", help="the date of every row, if the sheet has no dates")
         for name, meaning in YES_OR_NO.items():
             parser.add_argument(f"--{name.replace('_', '-')}", choices=["yes", "no"], help=meaning)
+        parser.add_argument(
+            "--word",
+            action="append",
+            default=[],
+            metavar="WORD=MEANING",
+            help=f"MEANING is one of {', '.join(ANSWERS)}",
+        )
         parser.add_argument("--skip-bad-rows", action="store_true", help="leave out the bad rows, and import the rest")
         version = parser.add_mutually_exclusive_group()
         version.add_argument(
@@ -53,6 +62,7 @@ class Command(PlaylistCommand):
         answers = ImportOptions(
             **file_options(playlist.owner, file, options),
             columns=tuple(map(_column, options["column"])),
+            words=dict(map(_word, options["word"])),
             skip_bad_rows=options["skip_bad_rows"],
             date=options["date"],
             replace=True if options["replaces"] is not None else options["replace"],
@@ -66,7 +76,7 @@ class Command(PlaylistCommand):
             # The job reads the stored copy, and a large file should not be in memory twice.
             del history
             report = ImportOutcome.of(apply_now(draft, "Importing")).report or report
-        self.stdout.write(f"{'Would import' if dry_run else 'Imported'} {report.summary()}")
+        self.stdout.write(report.summary(is_done=not dry_run))
         for line in lines:
             self.stdout.write(printable(line))
 
@@ -81,7 +91,7 @@ def _check(playlist: Playlist, history: HistoryFile, *, in_full: bool) -> tuple[
             trial.check()
     lines = trial.checker.reasons_for_skipping()
     for name, reason in trial.checker.unused_options().items():
-        flag = {"columns": "column", "players": "player"}.get(name, name.replace("_", "-"))
+        flag = {"columns": "column", "players": "player", "words": "word"}.get(name, name.replace("_", "-"))
         lines.append(f"--{flag} changes nothing, because {reason}.")
     return trial.checker.report, lines + (_preview(trial) if in_full else trial.warnings())
 
@@ -93,6 +103,14 @@ def _preview(trial: DryRun) -> list[str]:
         if others:
             lines.append(f"  And {others:,} more.")
     return [*lines, "The top of the board that results:", *trial.board()]
+
+
+def _word(option: str) -> tuple[str, str]:
+    word, _, answer = option.rpartition("=")
+    answer = next((name for name in ANSWERS if plain(name) == plain(answer)), "")
+    if not word.strip() or not answer:
+        raise CommandError(f"{option!r} is not WORD=MEANING, with a meaning among {', '.join(ANSWERS)}.")
+    return word_key(word), answer
 
 
 def _column(option: str) -> tuple[str, str]:

@@ -7,6 +7,8 @@ from django.core.management import CommandError
 from integrations import database
 from integrations.api.decoding import convert
 from playlists.models import Playlist
+from playlists.rules.base import RatingValue
+from ratings.corrections.kinds.base import playlist_of
 from ratings.corrections.outcomes import Outcome
 from ratings.corrections.previews import Preview
 from ratings.management.base import PlaylistCommand, apply_now, printable, progress_bar
@@ -18,7 +20,14 @@ from ratings.transfer.options import ImportOptions
 from ratings.transfer.records import Count
 from ratings.transfer.seeds.columns import MEANINGS
 from ratings.transfer.seeds.kinds import Seeding, SeedingOutcome
-from ratings.transfer.seeds.scales import DEFAULT_START_MU, SCALES, StartMu
+from ratings.transfer.seeds.scales import SCALES, Positive
+
+NUMBERS: dict[str, tuple[Any, str]] = {
+    "start_mu": (Positive, "a new player's mu in TrueSkill or OpenSkill (default: 25)"),
+    "beta": (Positive, "the beta of TrueSkill or OpenSkill (default: 25/6)"),
+    "start_rating": (RatingValue, "the rating that becomes the playlist's start (default: the table's mean)"),
+    "stretch": (Positive, "the points here for each one there (default: what gives a usual spread)"),
+}
 
 
 class Command(PlaylistCommand):
@@ -27,8 +36,10 @@ class Command(PlaylistCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=Path, help="CSV of up to 256 MiB, .xlsx or .ods")
         super().add_arguments(parser)
-        parser.add_argument("--scale", choices=SCALES, default="", help="read mu and sigma, as this system has them")
-        parser.add_argument("--start-mu", type=float, default=DEFAULT_START_MU, help="a new player's mu (default: 25)")
+        parser.add_argument("--scale", choices=SCALES, help="what the table's numbers are, or what to do with them")
+        for name, (_, meaning) in NUMBERS.items():
+            parser.add_argument(_flag(name), type=float, help=meaning)
+        parser.add_argument("--overwrite", action="store_true", help="also seed players who have rated matches")
         parser.add_argument("--games", type=int, help="how many games to assume for a row that gives none")
         add_file_options(parser)
 
@@ -37,16 +48,17 @@ class Command(PlaylistCommand):
             **file_options(playlist.owner, file, options), columns=tuple(map(_column, options["column"]))
         )
         table = read_file(file, answers, is_streamed=True)
-        seeding = Seeding(
-            file=answers.file_name,
-            scale=options["scale"],
-            start_mu=convert(options["start_mu"], StartMu, within="--start-mu"),
-            games=None if options["games"] is None else convert(options["games"], Count, within="--games"),
-        )
+        numbers: dict[str, Any] = {
+            name: convert(options[name], kind, within=_flag(name))
+            for name, (kind, _) in (NUMBERS | {"games": (Count, "")}).items()
+            if options[name] is not None
+        }
+        seeding = Seeding(file=answers.file_name, scale=options["scale"], overwrite=options["overwrite"], **numbers)
         if dry_run:
             with progress_bar("Checking") as progress, database.snapshot():
                 preview = Preview(playlist.owner_id, progress)
-                seeding.plan_file(seeding.draft(playlist, at=database.clock()), preview, table)
+                draft = seeding.draft(playlist, at=database.clock())
+                seeding.plan_table(draft, preview, seeding.table_in(table, playlist_of(draft)))
                 outcome = preview.outcome(with_board=True)
             ending = ["The top of the board that results:", *_board(outcome)]
         else:
@@ -55,6 +67,10 @@ class Command(PlaylistCommand):
             ending = ["To take it back, run undo_import."]
         for line in (*outcome.in_words(is_done=not dry_run), *ending):
             self.stdout.write(printable(line))
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
 
 
 def _column(option: str) -> tuple[str, str]:

@@ -26,10 +26,10 @@ from ratings.transfer.imports.comparing import Comparison, FileChanges
 from ratings.transfer.imports.erased import ErasedPlayers
 from ratings.transfer.imports.file_matches import MADE_UP, FileMatch
 from ratings.transfer.imports.files import HistoryFile
-from ratings.transfer.imports.namesakes import Namesakes
+from ratings.transfer.imports.namesakes import Namesakes, spellings
 from ratings.transfer.imports.report import ImportReport
 from ratings.transfer.options import ImportOptions
-from ratings.transfer.problems import BadFile, Problems
+from ratings.transfer.problems import BadFile, Problems, without_cells
 from ratings.transfer.records import (
     AdjustmentLine,
     BannedLine,
@@ -50,6 +50,7 @@ from ratings.transfer.sheets.matches import SheetFindings
 
 CHUNK_RECORDS = 1000
 CHUNK_KEYS = 10_000
+REASONS_KEPT = 1000
 
 
 class ImportChecker:
@@ -109,12 +110,13 @@ class ImportChecker:
         used = set(self.reading.used_options)
         if self.report.skipped_rows:
             used.add("skip_bad_rows")
-        if options.players.keys() <= self.reading.names.keys():
+        if options.players.keys() <= {*self.reading.names, *self.reading.spellings_used}:
             used.add("players")
         return options.unused(used, is_a_sheet=bool(self.reading.columns))
 
     def chunks(self, progress: Progress) -> Iterator[list[LocatedRecord]]:
         self.reading.time_zone = self.playlist.rules.time_zone
+        self.reading.spellings = spellings(self.playlist.owner, self._remembered.players | self._file.options.players)
         records = self._file.records(
             self.playlist.owner.key_scope, self._remembered, self.reading, self._problems, progress
         )
@@ -173,6 +175,8 @@ class ImportChecker:
             self.erased_players.blank_out(line)
         self.notes_on_replacing = changes.notes
         report.skipped_rows = self._problems.bad_rows()
+        unplayed = (f"Row {number}: the match was not played to a result." for number in self.reading.left_out)
+        report.reasons = [*map(without_cells, self._problems.reasons()), *unplayed][:REASONS_KEPT]
         if report.skipped_rows:
             player_keys = self.namesakes.player_keys
             names = self.reading.names

@@ -63,6 +63,7 @@ class DryRun:
             sheets=reading.sheets,
             sheet=reading.sheet,
             offers=self._offers(),
+            words=[(scrub(word), row, answer) for word, (row, answer) in reading.words.items()],
         )
         if problem:
             found.problem = scrub(problem.for_admin)

@@ -9,7 +9,7 @@ from integrations.models import Owner
 from integrations.player_keys import key_minter
 from ratings.ledger.roster import look_up
 from ratings.models import NameTerm, Player
-from ratings.models.names import TERM_LENGTH, is_same_name, search_form
+from ratings.models.names import TERM_LENGTH, is_same_name, normalized_name, search_form
 from ratings.queries.picking import Candidates
 from ratings.transfer.imports.erased import ErasedPlayers
 from ratings.transfer.options import NEW_PLAYER
@@ -156,3 +156,17 @@ def _described(owner_id: int, keys: list[str], in_sheet: Mapping[str, str]) -> l
         for player, option in zip(players, Candidates(owner_id).options(players), strict=True)
     }
     return [(key, known.get(key) or f"{in_sheet[key]} (in this file)") for key in keys]
+
+
+def spellings(owner: Owner, chosen: Mapping[str, str]) -> dict[str, set[str]]:
+    """For the key of each name that the user has explained, return the keys of the names that mean the same player."""
+    meant = {key: choice for key, choice in chosen.items() if choice not in (key, NEW_PLAYER)}
+    names: dict[str | None, str] = {}
+    for batch in in_batches(set(meant.values())):
+        names.update(owner.players.filter(key__in=batch).exclude(name="").values_list("key", "name"))
+    same = defaultdict[str, set[str]](set)
+    for key, choice in meant.items():
+        same[choice] |= {key, choice}
+        if choice in names:
+            same[choice].add(key_minter(owner.key_scope)(normalized_name(names[choice])))
+    return {key: same[choice] for key, choice in meant.items()}

@@ -6,6 +6,7 @@ from msgspec import Struct
 from ratings.corrections.outcomes import Outcome
 from ratings.transfer.imports.namesakes import NameQuestion
 from ratings.transfer.imports.report import ImportReport
+from ratings.transfer.outcomes import FileOutcome
 
 
 class MatchList(NamedTuple):
@@ -15,21 +16,16 @@ class MatchList(NamedTuple):
     others: int
 
 
-class ImportOutcome(Outcome):
+class ImportOutcome(FileOutcome):
     report: ImportReport | None = msgspec.field(name="import", default=None)
     # Only a draft's preview has the rest.
-    is_draft: bool = False
-    # The option that would answer the `problem`, if that is a question.
-    topic: str | None = None
     lines: list[str] = []
     match_lists: list[MatchList] = []
     skipped: list[str] = []
     # Each option that changes nothing, with the reason.
     unused: list[tuple[str, str]] = []
-    # Each column's label, meaning and first cells.
-    columns: list[tuple[str, str, list[str]]] = []
-    sheets: list[str] = []
-    sheet: str = ""
+    # Each word that needs or has an answer, with a row in which it stands and that answer.
+    words: list[tuple[str, int, str]] = []
     offers: list[NameQuestion] = []
 
     def in_words(self, *, is_done: bool) -> list[str]:

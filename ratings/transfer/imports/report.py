@@ -31,8 +31,9 @@ class ImportReport:
     voided: int = 0
     recorded: int = 0
     has_keys_from_elsewhere: bool = False
-    # Only the numbers. A bad row's cells may name somebody who is later erased.
     skipped_rows: list[int] = field(default_factory=list)
+    # Why the first rows were left out. These quote no cell, as it may name somebody who is later erased.
+    reasons: list[str] = field(default_factory=list)
 
     @property
     def adds_anything(self) -> bool:
@@ -40,7 +41,7 @@ class ImportReport:
         revised = (self.edited, self.removed, self.restored, self.reordered)
         return any((*added, self.seeds, self.starts, self.final_results, *revised))
 
-    def summary(self) -> str:
+    def summary(self, *, is_done: bool) -> str:
         extras = {
             "adjustment": self.adjustments,
             "seed": self.seeds,
@@ -71,7 +72,13 @@ class ImportReport:
             notes += f" Left out, as bad: {_rows(self.skipped_rows)}."
         if self.has_keys_from_elsewhere:
             notes += f" {KEYS_WILL_DIFFER}"
-        return f"{', '.join(added)}. Already there: {_counted(self.duplicates, 'match', 'es')}.{notes}{replaced}"
+        lead = f"{'Imported' if is_done else 'Would import'} {', '.join(added)}"
+        changed = self.edited + self.removed + self.restored or self.reordered
+        if changed and not self.matches and len(added) == 1:
+            lead = (
+                f"{'Changed' if is_done else 'Would change'} {_counted(changed, 'match', 'es')} of the earlier version"
+            )
+        return f"{lead}. Already there: {_counted(self.duplicates, 'match', 'es')}.{notes}{replaced}"
 
 
 def _counted(count: int, noun: str, plural: str = "s") -> str:

@@ -1,27 +1,60 @@
 from contextlib import suppress
 
 from ratings.transfer.imports.files import HistoryFile
+from ratings.transfer.options import ImportOptions
 from ratings.transfer.problems import BadFile, Question, quoted
+from ratings.transfer.seeds.scales import WITH_MU
 from ratings.transfer.sheets.grid import Grid, find_grid
-from ratings.transfer.sheets.headers import plain
+from ratings.transfer.sheets.headers import plain, words_of
 
+MEANINGS = {
+    "player_key": "The player's key",
+    "name": "The player's name",
+    "rating": "The rating",
+    "deviation": "The rating's deviation",
+    "volatility": "Glicko-2's volatility",
+    "mu": "μ, of TrueSkill or OpenSkill",
+    "sigma": "σ, which goes with μ",
+    "games": "The number of games",
+    "wins": "Wins",
+    "losses": "Losses",
+    "draws": "Draws",
+    "last_played": "When they last played",
+    "playlist_start": "The start of the playlist that exported it",
+    "ignore": "Ignore it",
+}
 _HEADERS = {
     "player_key": "playerkey",
-    "name": "name player playername displayname nickname username",
+    "name": "name player playername displayname nickname username gamertag",
     "rating": "rating elo mmr glicko",
-    "deviation": "deviation rd ratingdeviation",
+    "deviation": "deviation rd ratingdeviation phi φ",
+    "volatility": "volatility vol",
     "mu": "mu μ",
     "sigma": "sigma σ",
-    "games": "games gamesplayed matches matchesplayed played",
+    "games": "games matches played",
     "wins": "wins won",
     "losses": "losses lost",
     "draws": "draws drawn",
-    "last_played": "lastplayed lastmatch lastgame",
-    "ignore": "",
+    "last_played": "lastplayed lastmatch lastgame lastactive lastseen",
+    "playlist_start": "playliststart",
 }
-MEANINGS = list(_HEADERS)
 _MEANING_OF = {header: meaning for meaning, headers in _HEADERS.items() for header in headers.split()}
+# Beside a word that says what a column holds, these add nothing.
+_FILLERS = {"trueskill", "openskill", "current", "total", "num", "number", "of", "count", "score", "at", "on", "date"}
 _MAY_BE_KEYS = {"key", "id", "playerid", "userid", "accountid", "uuid"}
+
+
+def meaning_of(header: str) -> str | None:
+    if meaning := _MEANING_OF.get(plain(header)):
+        return meaning
+    words = [word for word in words_of(header) if word not in _FILLERS]
+    if meaning := _MEANING_OF.get("".join(words)):
+        return meaning
+    # Such as "Elo rating" and "Games played", or "Games won".
+    meanings = {_MEANING_OF.get(word) for word in words}
+    if len(meanings) > 1 and meanings & {"wins", "losses", "draws"}:
+        meanings.discard("games")
+    return meanings.pop() if len(meanings) == 1 else None
 
 
 def find_table(file: HistoryFile) -> Grid:
@@ -38,44 +71,60 @@ def find_table(file: HistoryFile) -> Grid:
     for open_text in sheets.values():
         with suppress(BadFile):
             grid = find_grid(open_text, named, has_header=True)
-            if {"rating", "mu"} & {_MEANING_OF.get(plain(header)) for header in grid.headers}:
+            if {"rating", "mu"} & set(map(meaning_of, grid.headers)):
                 tables.append(grid)
     if wanted or len(tables) != 1:
         raise Question(f"The file has the sheets {', '.join(map(quoted, sheets))}.", "sheet")
     return tables[0]
 
 
-def find_columns(grid: Grid, given: tuple[tuple[str, str], ...], scale: str) -> dict[str, int]:
+def scale_shown_by(grid: Grid) -> str | None:
+    """Only Glicko-2 has a φ. It calls its rating μ, and its volatility σ."""
+    return "glicko2" if {"phi", "φ"} & set(map(plain, grid.headers)) else None
+
+
+def propose_columns(grid: Grid, options: ImportOptions, scale: str | None) -> list[str]:
+    """Return a meaning for each column, or an empty one if it is not read."""
     chosen = {}
-    for meaning, header in given:
+    for meaning, header in options.columns:
         if (index := grid.column(header)) is None:
-            raise BadFile(f"There is no column {quoted(header)}, only {', '.join(map(quoted, grid.labels[:30]))}.")
+            labels = ", ".join(map(quoted, grid.labels[:30]))
+            raise Question(f"There is no column {quoted(header)}, only {labels}.", "columns")
         chosen[index] = meaning
-    # A table may have both kinds of number, and the scale says which is meant.
-    unused = {*chosen.values(), *(("rating", "deviation") if scale else ("mu", "sigma"))}
-    proposed = {index: _MEANING_OF.get(plain(header)) for index, header in enumerate(grid.headers)}
-    usable = {index: meaning for index, meaning in proposed.items() if meaning and meaning not in unused}
+    proposed = [None if options.is_whole else meaning_of(header) for header in grid.headers]
+    meanings = [
+        chosen.get(index) or ("" if each in chosen.values() else each or "") for index, each in enumerate(proposed)
+    ]
+    if scale == "glicko2":
+        renamed = {"sigma": "volatility" if "deviation" in meanings else "deviation"}
+        renamed["mu"] = "" if "rating" in meanings else "rating"
+    elif scale in WITH_MU:
+        # A table may have both kinds of number, and the scale says which is meant.
+        renamed = {"rating": "", "deviation": ""} if "mu" in meanings else {"rating": "mu", "deviation": "sigma"}
+    elif scale:
+        renamed = {"mu": "", "sigma": ""} if "rating" in meanings else {"mu": "rating", "sigma": "deviation"}
+    else:
+        renamed = {} if "mu" in meanings else {"sigma": ""}
+    return [renamed.get(meaning, meaning) for meaning in meanings]
+
+
+def check_columns(grid: Grid, meanings: list[str], scale: str | None) -> dict[str, int]:
+    """Return the index of the column for each meaning, or ask what is unclear."""
     columns: dict[str, int] = {}
-    for index, meaning in (usable | chosen).items():
-        if meaning != "ignore" and columns.setdefault(meaning, index) != index:
+    for index, meaning in enumerate(meanings):
+        if meaning not in ("", "ignore") and columns.setdefault(meaning, index) != index:
             both = f"{quoted(grid.labels[columns[meaning]])} and {quoted(grid.labels[index])}"
-            raise _about_columns(f"Both {both} could hold the {meaning}.")
-
+            raise Question(f"Both {both} could hold the {meaning}.", "columns")
     if not columns.keys() & {"player_key", "name"}:
-        raise _about_columns("No column is known to hold the players, as player_key or name would.")
-    for index, header in enumerate(grid.headers):
-        if "player_key" not in columns and index not in chosen and plain(header) in _MAY_BE_KEYS:
-            raise _about_columns(f"Column {quoted(header)} is not read. If it holds players' keys, it is player_key.")
-    if not scale and "rating" not in columns and "mu" in (*proposed.values(), *columns):
-        raise Question("The table has a μ, and nothing says which system it is from.", "scale")
-    number = "mu" if scale else "rating"
+        raise Question("No column is known to hold the players, as player_key or name would.", "columns")
+    for header, meaning in zip(grid.headers, meanings, strict=True):
+        if "player_key" not in columns and not meaning and plain(header) in _MAY_BE_KEYS:
+            doubt = "If it holds the keys that your game sends, it is player_key. If not, ignore it"
+            raise Question(f"Column {quoted(header)} is not read. {doubt}.", "columns")
+    if not scale and "mu" in columns:
+        beside = " Its rating may be μ less a few σ, so μ and σ are the ones to read." if "rating" in columns else ""
+        raise Question(f"The table has a μ, and nothing says which system it is from.{beside}", "system")
+    number = "mu" if scale in WITH_MU else "rating"
     if number not in columns:
-        raise _about_columns(f"No column is known to hold the {number}.")
+        raise Question(f"No column is known to hold the {number}.", "columns")
     return columns
-
-
-def _about_columns(doubt: str) -> BadFile:
-    return BadFile(
-        f"{doubt} Correct the headers, or give --column MEANING=HEADER.",
-        f"{doubt} Correct the headers, or name the column when you upload the file again.",
-    )

@@ -22,6 +22,8 @@ class Outcome(IntEnum):
 
 
 LIMIT = 1_000_000
+# What people and programs write for a missing number.
+BLANKS = ("-", "–", "NA", "N/A", "n/a")
 STAT_LIMIT = 1_000_000_000
 WON = ("w", "win", "won", "victory", "yes", "y", "true")
 DREW = ("d", "t", "draw", "drawn", "drew", "tie", "tied", "0.5", ".5", "0,5", "1/2", "1⁄2")
@@ -128,6 +130,10 @@ def outcome(cell: str) -> Outcome:
     if normalized_name(cell) not in _OUTCOMES:
         raise ValueError(f"{quoted(cell)} is not win, loss or draw")
     return _OUTCOMES[normalized_name(cell)]
+
+
+def is_outcome(cell: str) -> bool:
+    return normalized_name(cell) in _OUTCOMES
 
 
 def boolean(cell: str) -> bool:

@@ -4,10 +4,10 @@ from functools import partial
 from ratings.models.names import normalized_name
 from ratings.transfer.sheets import cells
 from ratings.transfer.sheets.dates import time_of_day
+from ratings.transfer.sheets.words import word_in
 
 Reader = Callable[[str], object]
 
-_BLANKS = ("-", "–", "NA", "N/A", "n/a")
 _FLAGS = {"yes", "no", "y", "n", "true", "false", "home", "away", "neutral"}
 _number = partial(cells.number, decimal_comma=False)
 _READERS: dict[str, Reader] = {
@@ -49,6 +49,9 @@ def misfit(meaning: str, column: list[str], *, is_per_player: bool) -> str | Non
         return None
     reasons = []
     for cell in _filled(column):
+        # The user is asked about words. Only a player's own score must be a number.
+        if word_in(cell) and meaning == ("result" if is_per_player else "score"):
+            return None
         try:
             read(cell)
         except ValueError as error:
@@ -64,6 +67,12 @@ def holds_numbers(column: list[str]) -> bool:
     return len(list(filter(cells.is_number, filled))) > 0.9 * len(filled)
 
 
+def holds_scores(column: list[str]) -> bool:
+    """Return whether most of the column's cells are numbers. The others are bad rows, and must not hide a player."""
+    filled = _filled(column)
+    return 2 * len(list(filter(cells.is_number, filled))) >= len(filled) > 0
+
+
 def holds_fractions(column: list[str]) -> bool:
     """Return whether the column holds numbers such as betting odds, which are not all whole or halves."""
     decimals = [cell.replace(",", ".").partition(".")[2].rstrip("0") for cell in column if cells.is_number(cell)]
@@ -75,4 +84,4 @@ def holds_flags(column: list[str]) -> bool:
 
 
 def _filled(column: list[str]) -> list[str]:
-    return [cell for cell in column if cell not in _BLANKS and not cells.is_not_played(cell)]
+    return [cell for cell in column if cell not in cells.BLANKS and not cells.is_not_played(cell)]

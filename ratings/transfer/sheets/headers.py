@@ -78,6 +78,9 @@ _PARTNER = {"partner", "teammate", "mate"}
 _MEMBER = {"player", "players", "p", "offense", "offence", "defense", "defence", "attack", "front", "back"} | _PARTNER
 _ALSO_PLAYED = {"with", "and", "others", "rest", "alsoplayed", "alsoran", "otherplayers", "last", "runnerup"}
 _TEAM = {"team", "side", "t", "pair"}
+_SUMS = {"total", "totals", "sum", "average", "avg", "mean", "count", "players", "unnamed"}
+_TIMES = {"year", "month", "week", "season", "session", "round", "rounds", "turns", "table"}
+_LENGTHS = {"duration", "minutes", "mins", "hours", "length"}
 _LONG_WORDS = [word for word in {*_SIDES, *_SCORE, *_MEMBER, *_TEAM, "name"} if len(word) > 3]
 _COMPOUND_PART = re.compile(f"({'|'.join(sorted(_LONG_WORDS, key=len, reverse=True))})")
 
@@ -90,6 +93,10 @@ def plain(header: str) -> str:
 def words_of(header: str) -> list[str]:
     words = [word.lower() for word in re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+", anyascii(header[:200]))]
     return [part for word in words for part in _split_compound(word)]
+
+
+def could_be_a_name(header: str) -> bool:
+    return any(map(str.isalpha, header)) and (_SUMS | _TIMES | _LENGTHS).isdisjoint(words_of(header))
 
 
 def suggests_players(header: str) -> bool:

@@ -31,6 +31,7 @@ _PER_MATCH = {
     "loser_score": "The loser's score",
     "draw": "Whether it was a draw",
 }
+_PER_COLUMN = {"player_score": "The score or place of the player in its header"}
 _PER_PLAYER = {
     "player": "The row's one player",
     "player_key": "The player's key",
@@ -56,14 +57,16 @@ _NUMBERED = {
     "place": "Side {}'s place",
     "finisher": "Who came in place {}",
 }
-_REPEATABLE = re.compile(r"(side|score|finisher)_\d+|(winner|loser)(_score)?|score|status|stat|tag|venue|ignore|")
+_REPEATABLE = re.compile(
+    r"(side|score|finisher)_\d+|(winner|loser)(_score)?|score|player_score|status|stat|tag|venue|ignore|"
+)
 
 
 def meanings(sides: int) -> dict[str, str]:
     numbered = {
         f"{kind}_{number}": words.format(number) for kind, words in _NUMBERED.items() for number in range(1, sides + 1)
     }
-    return _SHARED | _PER_MATCH | numbered | _PER_PLAYER
+    return _SHARED | _PER_MATCH | numbered | _PER_PLAYER | _PER_COLUMN
 
 
 def meaning_called(name: str) -> str | None:
@@ -107,6 +110,10 @@ class Layout(Struct, frozen=True, kw_only=True, dict=True):
     def is_per_player(self) -> bool:
         return bool(self.columns.keys() & {"player", "player_key"})
 
+    @property
+    def is_per_column(self) -> bool:
+        return "player_score" in self.columns
+
     def numbered(self, kind: str) -> list[int]:
         """Return the numbers in meanings such as side_1 and side_2, where `kind` is the word before them."""
         return sorted(int(match[1]) for name in self.columns if (match := re.fullmatch(rf"{kind}_(\d+)", name)))
@@ -121,6 +128,8 @@ class Layout(Struct, frozen=True, kw_only=True, dict=True):
 
     def what_is_missing(self) -> str | None:
         held = self.columns.keys()
+        if self.is_per_column:
+            return None if len(self.columns["player_score"]) > 1 else "the scores of a second player"
         if self.is_per_player:
             return None if held & {"placement", "result", "score"} else "each player's place, result or score"
         if len(self.sides) < 2:
@@ -139,7 +148,9 @@ class Layout(Struct, frozen=True, kw_only=True, dict=True):
             if len(indexes) > 1 and (not _REPEATABLE.fullmatch(meaning) or (meaning == "score" and self.is_per_player)):
                 return indexes
         numbers = self.numbered("side")
-        if self.is_per_player:
+        if self.is_per_column:
+            allowed = {"date", "time", "match_id", "status", "winner", IGNORE, *_DETAILS, *_PER_COLUMN}
+        elif self.is_per_player:
             allowed = {*_SHARED, *_PER_PLAYER}
         elif numbers:
             allowed = {*_SHARED, *_PER_MATCH, *self.sides}

@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, partial
 from itertools import chain, groupby, pairwise
 from operator import attrgetter
 
@@ -18,11 +18,13 @@ from ratings.transfer.problems import BadFile, Problems, Question, quoted
 from ratings.transfer.records import HiddenLine, LocatedRecord, MatchLine
 from ratings.transfer.sheets import cells, doubts, limits
 from ratings.transfer.sheets.grid import Grid, Opener, find_grid
+from ratings.transfer.sheets.per_column import read_per_column
 from ratings.transfer.sheets.per_match import read_per_match
 from ratings.transfer.sheets.per_player import read_per_player
 from ratings.transfer.sheets.proposing import Proposal
 from ratings.transfer.sheets.repeats import without_repeated_matches
 from ratings.transfer.sheets.rows import Sheet, SheetMatch
+from ratings.transfer.sheets.words import Words, word_key
 
 EXAMPLES = 3
 MOST_NOTES = 10
@@ -48,6 +50,11 @@ class SheetFindings:
     # Each name and its number of matches, by the key that is made from the name.
     names: dict[str, str] = field(default_factory=dict)
     games: Counter[str] = field(default_factory=Counter)
+    # Each word that we do not know, with its first row and what the user has said of it.
+    words: dict[str, tuple[int, str]] = field(default_factory=dict)
+    # For the key of a name that the user has explained, the keys of all names that mean the same player.
+    spellings: dict[str, set[str]] = field(default_factory=dict)
+    spellings_used: set[str] = field(default_factory=set)
     # With these options, a sheet of the same layout is read again without a question.
     reusable_options: ImportOptions = field(default_factory=ImportOptions)
 
@@ -91,9 +98,13 @@ def read_sheet(
     if limited:
         limits.check_rows(grid)
     remembered_order = ""
+    given_words = options.words
+    # Which side is the first depends on the columns, so a word for a side holds only for the same ones.
+    words = {word: answer for word, answer in remembered.words.items() if not answer.startswith("side_")}
     if remembered.columns and {header for _, header in remembered.columns} <= set(grid.labels):
         options = options.with_defaults(replace(remembered, date_order=""))
         remembered_order = remembered.date_order
+        words = remembered.words
     if options.header is None and grid.header_could_be_a_match():
         first_cells = ", ".join(quoted(cell) for cell in grid.headers[:8] if cell)
         raise Question(f"Row {grid.rows_above} could hold the headers, or be a match: {first_cells}.", "header")
@@ -107,9 +118,17 @@ def read_sheet(
     ]
     if options.is_whole or all(grid.sample[index] for index in proposal.given):
         reading.used_options.add("columns")
-    sheet = Sheet(grid, proposal.layout(remembered_order), problems, reading.used_options)
-    stream = read_per_player(sheet, options.mirrored) if sheet.layout.is_per_player else read_per_match(sheet)
+    words = words | given_words
+    sheet = Sheet(grid, proposal.layout(remembered_order), problems, reading.used_options, Words(words))
+    reading.words = sheet.words.met
+    if reading.spellings:
+        sheet.respell = partial(_respelled, reading, cache(key_minter(key_scope)))
+    stream = _matches_in(sheet, options)
     matches = list(limits.limit_appearances(stream) if limited else stream)
+    if not options.skip_bad_rows:
+        sheet.words.ask()
+    if given_words.keys() <= set(map(word_key, reading.words)):
+        reading.used_options.add("words")
     reading.left_out = sheet.left_out
     reading.upsets = sheet.upsets
     reading.dates_filled_down = sheet.dates_filled_down
@@ -137,8 +156,24 @@ def read_sheet(
         doubled_is_single=options.doubled_is_single,
         # A sheet without headers has nothing by which the next one could be known to be like it.
         header=options.header or None,
+        words=words,
     )
     return records
+
+
+def _matches_in(sheet: Sheet, options: ImportOptions) -> Iterator[SheetMatch]:
+    if sheet.layout.is_per_player:
+        return read_per_player(sheet, options.mirrored)
+    return read_per_column(sheet) if sheet.layout.is_per_column else read_per_match(sheet)
+
+
+def _respelled(reading: SheetFindings, key_of: Callable[[str], str], cell: str, names: Iterable[str]) -> str:
+    key = key_of(normalized_name(cell))
+    for name in names:
+        if key_of(name) in reading.spellings.get(key, ()):
+            reading.spellings_used.add(key)
+            return name
+    return cell
 
 
 def _notes_on_scores(sheet: Sheet) -> Iterator[str]:

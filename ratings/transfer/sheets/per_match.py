@@ -1,5 +1,7 @@
 from collections.abc import Iterator, Sequence, Sized
 from contextlib import contextmanager, suppress
+from difflib import get_close_matches
+from itertools import chain
 
 from ratings.engines.scores import match_score, places_by_value
 from ratings.filing.submissions import MAX_SETS
@@ -10,9 +12,11 @@ from ratings.transfer.sheets.details import details_of_match, roles_named
 from ratings.transfer.sheets.headers import plain
 from ratings.transfer.sheets.rows import Sheet, SheetMatch, SheetRow, as_placements
 from ratings.transfer.sheets.verdicts import Draw, Verdict, VerdictReader, is_a_draw
+from ratings.transfer.sheets.words import without_the_word, word_in
 
 # Statistics programs write these for a missing score.
 NO_SCORE = ("NA", "N/A")
+LIKE_A_NAME = 0.7
 
 # Each set has a score for each side. A plain score is one set, and a match without a score has none.
 Sets = Sequence[Sequence[float]]
@@ -24,6 +28,8 @@ def read_per_match(sheet: Sheet) -> Iterator[SheetMatch]:
         if not row.is_readable:
             continue
         with sheet.problems.collect():
+            if not reader.is_not_played(row):
+                reader.translate_words(row)
             if reader.is_not_played(row):
                 sheet.left_out.append(row.number)
             else:
@@ -48,6 +54,8 @@ class _Reader:
         self.verdicts = VerdictReader(headers, result_is_points=layout.result_is_points)
         self.roles = roles_named([side[0] for side in headers])
         self.is_chess = [list(map(plain, side)) for side in headers] == [["white"], ["black"]]
+        # Who won the row that is being read, by the words that the user has explained.
+        self._said: list[Verdict] = []
         self.reversed_rows: list[int] = []
         self.has_scores_by_side = False
         places = [f"place_{number}" for number in layout.numbered("place")]
@@ -65,6 +73,59 @@ class _Reader:
             return row.is_in_the_future
         scores = row.all(*self.score_of.values())
         return len(results) == len(scores) and all(cell in NO_SCORE for cell in scores)
+
+    def translate_words(self, row: SheetRow) -> None:
+        """Put what the user has said in place of each word that we do not know, or note it to be asked about."""
+        self._said = []
+        problems = []
+        for meaning in self.deciding:
+            for index in self.layout.indexes(meaning):
+                if word_in(row.texts[index]) and not meaning.startswith("place_") and not self._is_known(row, index):
+                    try:
+                        self._translate(row, index, row.meaning_of_word(index))
+                    except Question:
+                        raise
+                    except BadFile as problem:
+                        problems.append(problem)
+        if problems:
+            raise problems[0]
+
+    def _is_known(self, row: SheetRow, index: int) -> bool:
+        cell, meaning = row.texts[index], self.layout.meanings[index]
+        with suppress(ValueError):
+            cells.sets(cell)
+            return True
+        with suppress(ValueError):
+            self.sheet.number(cell)
+            return True
+        if meaning not in ("winner", "result"):
+            return cell in cells.BLANKS
+        names = [[normalized_name(name) for name in row.names(side)] for side in self.layout.sides]
+        with suppress(ValueError):
+            self._winner_in(cell, names, meaning)
+            return True
+        # A misspelt name is a mistake in this row. As a word, it would stand for the same side in every row.
+        return bool(get_close_matches(normalized_name(cell), list(chain(*names)), cutoff=LIKE_A_NAME))
+
+    def _translate(self, row: SheetRow, index: int, answer: str) -> None:
+        meaning = self.layout.meanings[index]
+        row.texts[index] = "not played" if answer == "not_played" else without_the_word(row.texts[index])
+        # In a side's own column of scores, a win is that side's.
+        own = 1 if meaning in ("score_2", "loser_score") else 0
+        verdicts: dict[str, Verdict] = {"win": own, "loss": 1 - own, "side_1": 0, "side_2": 1, "draw": Draw()}
+        verdict = verdicts.get(answer)
+        if answer == "forfeit":
+            for score in self.layout.indexes("score", "winner_score", "loser_score", *self.score_of.values()):
+                row.texts[score] = ""
+        elif verdict is not None:
+            if len(self.layout.sides) > 2 and not answer.startswith("side_") and answer != "draw":
+                raise row.problem(meaning, f"with more than two sides, a {answer} does not say who won", index)
+            if self.is_in_order and verdict == 1:
+                raise row.problem(meaning, "this says that the winner lost", index)
+            self._said.append(verdict)
+
+    def _winner_in(self, cell: str, names: list[list[str]], meaning: str) -> Verdict:
+        return self.verdicts.winner(self.sheet.respell(cell, chain(*names)), names, is_a_result=meaning == "result")
 
     def read(self, row: SheetRow) -> SheetMatch:
         sides = self._sides(row)
@@ -93,19 +154,22 @@ class _Reader:
         return SheetMatch([row], participants, placements, scores, details)
 
     def _names_a_winner(self, row: SheetRow) -> bool:
-        return self.is_in_order or any(
-            cell != "-" and not (cells.is_not_played(cell) or cells.is_score(cell) or is_a_draw(cell))
-            for cell in row.all("winner", "result")
+        return (
+            self.is_in_order
+            or bool(self._said)
+            or any(
+                cell != "-" and not (cells.is_not_played(cell) or cells.is_score(cell) or is_a_draw(cell))
+                for cell in row.all("winner", "result")
+            )
         )
 
     @contextmanager
     def _unless_the_winner_decides(self, row: SheetRow, sides: Sized) -> Iterator[None]:
-        """Let a score that cannot be read stop the row only if the result depends on it, or it says “draw”."""
+        """Let a score that cannot be read stop the row only if the result depends on it."""
         try:
             yield
         except BadFile as problem:
-            says_draw = any(cell.isalpha() and is_a_draw(cell) for cell in row.all("score"))
-            if len(sides) > 2 or says_draw or not self._names_a_winner(row):
+            if len(sides) > 2 or not self._names_a_winner(row):
                 raise
             self.sheet.unscored.setdefault(row.number, problem.message)
 
@@ -187,12 +251,12 @@ class _Reader:
     def _verdict(self, row: SheetRow, sides: dict[str, list[str]]) -> tuple[Verdict | None, Sets]:
         """Return who won by the winner and result columns, which must agree, and the score if one of them holds it."""
         names = [[normalized_name(name) for name in sides.get(side, ())] for side in self.layout.sides]
-        verdicts: set[Verdict] = set()
+        verdicts = set(self._said)
         score: Sets = []
         stated = [(meaning, cell) for meaning in ("winner", "result") for cell in row.all(meaning) if cell != "-"]
         for meaning, cell in stated:
             try:
-                verdict = self.verdicts.winner(cell, names, is_a_result=meaning == "result")
+                verdict = self._winner_in(cell, names, meaning)
                 if isinstance(verdict, int):
                     if not names[verdict]:
                         raise row.problem(meaning, f"{quoted(cell)} is a side that has no player")
@@ -211,7 +275,7 @@ class _Reader:
 
     def _is_marked_a_draw(self, row: SheetRow) -> bool:
         status_says_so = any(len(cell) > 1 and is_a_draw(cell) for cell in row.all("status"))
-        return row.optional("draw", cells.boolean) or status_says_so
+        return row.optional("draw", cells.boolean) or status_says_so or Draw() in self._said
 
     def _sets(self, row: SheetRow, sides: list[str]) -> Sets:
         meanings = [self.score_of[side] for side in sides]

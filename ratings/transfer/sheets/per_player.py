@@ -5,17 +5,31 @@ from itertools import pairwise
 from typing import Any, TypeVar
 
 from ratings.models.names import normalized_name
+from ratings.transfer.problems import quoted
 from ratings.transfer.sheets import cells
 from ratings.transfer.sheets.details import details_of_match, roles_named, stats_of_player
 from ratings.transfer.sheets.headers import plain
 from ratings.transfer.sheets.repeats import without_repeated_rows
 from ratings.transfer.sheets.rows import Sheet, SheetMatch, SheetRow, as_placements
+from ratings.transfer.sheets.words import word_in
 
 T = TypeVar("T")
+_AS_A_RESULT = {
+    "win": "win",
+    "loss": "loss",
+    "draw": "draw",
+    "forfeit": "loss",
+    "not_played": "not played",
+    "ignore": "",
+}
 
 
 def read_per_player(sheet: Sheet, mirrored: bool | None) -> Iterator[SheetMatch]:
-    matches = _rows_by_match(sheet, without_repeated_rows(sheet, list(sheet.rows()), mirrored))
+    every_row = list(sheet.rows())
+    for row in every_row:
+        with sheet.problems.collect():
+            _translate_words(row)
+    matches = _rows_by_match(sheet, without_repeated_rows(sheet, every_row, mirrored))
     for rows in matches:
         sheet.problems.join([row.number for row in rows])
     incomplete = _join_strays(sheet, matches)
@@ -27,6 +41,17 @@ def read_per_player(sheet: Sheet, mirrored: bool | None) -> Iterator[SheetMatch]
             continue
         with sheet.problems.collect():
             yield _match(sheet, rows)
+
+
+def _translate_words(row: SheetRow) -> None:
+    """Put what the user has said in place of a result that we do not know."""
+    for index in row.sheet.layout.indexes("result"):
+        cell = row.texts[index]
+        if word_in(cell) and not cells.is_not_played(cell) and not cells.is_outcome(cell):
+            answer = row.meaning_of_word(index)
+            if answer not in _AS_A_RESULT:
+                raise row.problem("result", f"{quoted(cell)} names a side, and here each row needs its own result")
+            row.texts[index] = _AS_A_RESULT[answer]
 
 
 def _rows_by_match(sheet: Sheet, rows: list[SheetRow]) -> list[list[SheetRow]]:

@@ -12,9 +12,8 @@ from ratings.transfer.sheets import cells, fitting
 from ratings.transfer.sheets.conventions import are_joined, has_surnames_first, result_is_points
 from ratings.transfer.sheets.dates import detect_order
 from ratings.transfer.sheets.grid import Grid, looks_like_dates
-from ratings.transfer.sheets.headers import Hint, hint_of, plain
+from ratings.transfer.sheets.headers import Hint, could_be_a_name, hint_of, plain
 from ratings.transfer.sheets.layout import IGNORE, UNREAD, Layout, columns_by_meaning
-from ratings.transfer.sheets.verdicts import says_who_won
 
 ONLY_PER_PLAYER = {"player_key", "placement", "participation", "leaver", "kills", "deaths", "adr", "hidden"}
 DETAILS_OF_A_PLAYER = ("stat", "stats", "party", "character", "role", "set_scores")
@@ -33,7 +32,7 @@ class Proposal:
         self._hints = {index: hint for index, hint in _hints(grid).items() if index not in self.given}
         proposed = {} if options.is_whole else self._propose()
         # A stat or a tag that the user names is one more, where any other meaning replaces what was proposed.
-        taken = {meaning for meaning, _ in options.columns} - {"stat", "tag"}
+        taken = {meaning for meaning, _ in options.columns} - {"stat", "tag", "player_score"}
         meanings = {index: meaning for index, meaning in proposed.items() if meaning not in taken}
         meanings = self._without_misfits(meanings) | self.given
         self._ignore_a_lone_score(meanings)
@@ -75,6 +74,9 @@ class Proposal:
         if clashing := layout.what_clashes():
             readings = " and ".join(f"{quoted(labels[index])} as {self.meanings[index]}" for index in clashing[:6])
             raise Question(f"With the other columns, it makes no sense to read {readings}.", "columns")
+        if layout.is_per_column and self.options.lowest_wins is None:
+            players = self._labels(layout.columns["player_score"][:12])
+            raise Question(f"{players} are read as players. Does the highest number win, or the lowest?", "lowest_wins")
         if "date" not in layout.columns and not layout.date:
             raise Question("No column is known to hold the date.", "date")
         if "date" in layout.columns and layout.date:
@@ -83,6 +85,7 @@ class Proposal:
 
     def _propose(self) -> dict[int, str]:
         meanings = self._per_player() if self._is_per_player() else self._per_match()
+        meanings |= self._columns_of_players(meanings)
         meanings |= self._as_hinted("time", "match_id", "status", "neutral") | self._details("map", "tags", "venue")
         # A column such as "Day" may hold the names of weekdays, or the numbers of rounds.
         dated = [index for index in self._where(kind="date") if self._could_hold_dates(index)]
@@ -99,6 +102,21 @@ class Proposal:
             index: meaning for index, meaning in meanings.items() if meaning != "status" or self._holds_a_status(index)
         }
         return kept | dict.fromkeys(dates, "date")
+
+    def _columns_of_players(self, meanings: dict[int, str]) -> dict[int, str]:
+        """In a sheet whose cells name no players, columns of numbers under unknown headers may each be a player's."""
+        in_use = {*meanings.values(), *self.given.values()}
+        if in_use & {"player", "player_key", "loser"} or any(
+            each.startswith(("side_", "finisher_")) for each in in_use
+        ):
+            return {}
+        players = [
+            index
+            for index, header in enumerate(self.grid.headers)
+            if index not in self.given and index not in self._hints and could_be_a_name(header)
+            if fitting.holds_scores(self.grid.sample[index])
+        ]
+        return dict.fromkeys(players, "player_score") if len(players) > 1 or "player_score" in in_use else {}
 
     def _could_hold_dates(self, index: int) -> bool:
         column = self.grid.sample[index]
@@ -174,9 +192,6 @@ class Proposal:
         _complete_the_finishers(meanings)
         self._tell_scores_from_names(meanings)
         self._check_team_mates(meanings)
-        if "winner" in (*meanings.values(), *self.given.values()):
-            for index in self._where(kind="result"):
-                meanings[index] = "result" if all(map(says_who_won, self.grid.sample[index])) else "status"
         numbers = [
             index
             for kind in ("label", "id")

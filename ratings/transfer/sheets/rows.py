@@ -1,5 +1,5 @@
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from typing import Any, NamedTuple, TypeVar
@@ -10,13 +10,17 @@ from ratings.transfer.sheets import cells
 from ratings.transfer.sheets.dates import Dates, time_of_day
 from ratings.transfer.sheets.grid import Grid
 from ratings.transfer.sheets.layout import Layout
+from ratings.transfer.sheets.words import Words, word_in
 
 T = TypeVar("T")
 
 
 class Sheet:
-    def __init__(self, grid: Grid, layout: Layout, problems: Problems, used_options: set[str]) -> None:
+    def __init__(self, grid: Grid, layout: Layout, problems: Problems, used_options: set[str], words: Words) -> None:
         self.grid = grid
+        self.words = words
+        # Given a name and the names in its row, returns the one of those that the user has said it means.
+        self.respell: Callable[[str, Iterable[str]], str] = lambda name, _: name
         self.layout = layout
         self.problems = problems
         # Whatever reads the sheet adds the name of each option that it finds a use for.
@@ -105,6 +109,12 @@ class SheetRow:
             index = next(iter(self.sheet.layout.indexes(meaning)), None)
         column = "" if index is None else f", column {quoted(self.sheet.grid.labels[index])}"
         return BadFile(f"{self.place}{column}: {message}.")
+
+    def meaning_of_word(self, index: int) -> str:
+        try:
+            return self.sheet.words.meaning_of(word_in(self.texts[index]), self.number)
+        except ValueError as error:
+            raise self.problem("", str(error), index) from None
 
     def read_all(self, meaning: str, read: Callable[[str], T]) -> list[T]:
         values = []

@@ -19,12 +19,6 @@ class Draw:
 Verdict = int | Draw
 
 
-def says_who_won(cell: str) -> bool:
-    """Return whether the cell would be a result in any sheet, whatever its headers and players are."""
-    results = {*_DRAWS, *_WINNER_BY_FIRST_SIDES_RESULT, "0", "1", "2", "h", "a"}
-    return cells.is_score(cell) or normalized_name(cell) in results or cells.is_not_played(cell)
-
-
 def is_a_draw(cell: str) -> bool:
     return normalized_name(cell) in _DRAWS
 

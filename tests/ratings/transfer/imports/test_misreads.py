@@ -32,7 +32,7 @@ def test_a_named_winner_decides_whatever_the_score_is(lobby, start):
     said = lobby.import_file(sheet("|".join([header, *(row + score for score in scores)])), "--mirrored=no")
     assert results_of(lobby) == ["Al > Bo"] * len(scores)
     unscored = [line for line in said.splitlines() if line.endswith("The winner is filed without a score.")]
-    assert [line.partition(",")[0] for line in unscored] == ["Row 4", "Row 6", "Row 8", "Row 9"]
+    assert [line.partition(",")[0] for line in unscored] == ["Row 4", "Row 9"]
     assert "a spreadsheet may have turned it into a date" in unscored[-1]
 
 

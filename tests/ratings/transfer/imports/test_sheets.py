@@ -157,7 +157,7 @@ def test_a_result_counts_as_often_as_one_file_lists_it(lobby, header, rows):
 @pytest.mark.parametrize(
     ("text", "error"),
     [
-        (PER_MATCH + "2021-01-01,Chad,Peru,two,1,Rome", "Row 5, column 'home_score': 'two' is not a number"),
+        (PER_MATCH + "2021-01-01,Chad,Peru,2..,1,Rome", "Row 5, column 'home_score': '2..' is not a number"),
         (PER_MATCH + "2021-01-01,Chad,Peru,,,Rome", "Row 5, column 'home_score': nothing says who won"),
         (PER_MATCH + "2021-01-01,Chad,chad,1,0,Rome", "Row 5, column 'away_team': 'chad' is on both sides"),
         (PER_MATCH + "2021-01-01,Chad,,1,0,Rome", "Row 5, column 'away_team': the cell is empty"),

@@ -42,7 +42,7 @@ def test_a_veteran_is_ranked_at_once_and_moves_like_one_who_played_here(new_lobb
 )
 def test_games_whose_outcome_is_not_given_are_not_draws(lobby, given, record):
     lobby.play("a", "b")
-    seed(lobby, {"player": "a", "rating": 1800, **given})
+    seed(lobby, {"player": "a", "rating": 1800, **given}, overwrite=True)
     assert tuple(row_of(lobby, "a")[name] for name in ("games", "wins", "losses", "draws")) == record
 
 
@@ -88,7 +88,7 @@ def test_one_void_undoes_a_whole_seeding_and_a_restore_brings_it_back(lobby, new
         ({"rating": 1, "lastPlayed": 1.7e12}, {}, "players[1].lastPlayed is in the future"),
         ({"rating": 1, "player": "vet"}, {}, "players[1].player is the same player as players[0]"),
         ({"mu": 25}, {}, "players[1].mu needs a scale"),
-        ({"mu": 25}, {"scale": "trueskill"}, "players[0].rating cannot be given with a scale"),
+        ({"mu": 25}, {"scale": "trueskill"}, "players[0].rating cannot be given with this scale"),
     ],
 )
 def test_a_bad_row_is_named_and_nothing_is_written(lobby, row, fields, error):
