@@ -12,7 +12,7 @@ from django.core.management import CommandError
 
 from tests.support.api import erase
 from tests.support.fair_play import honest
-from tests.support.jobs import run_waiting_jobs
+from tests.support.jobs import request_rerate, run_waiting_jobs
 
 MANUAL = Path(__file__).parents[4] / "docs" / "warehouse.md"
 
@@ -69,7 +69,7 @@ def test_a_copy_that_follows_the_recipe_equals_a_fresh_export(lobby):
         lambda: lobby.correct("rating/restore", matchId=ids[30]),
         lambda: lobby.correct("rating/void", player="p1"),
         lambda: lobby.correct("rating/adjust", player="p2", delta=40),
-        lambda: lobby.command("recompute"),
+        lambda: request_rerate(lobby, model="elo_performance"),
         lambda: erase(lobby, player="p7"),
         lambda: lobby.command("undo_import"),
     ]
