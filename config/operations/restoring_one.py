@@ -52,7 +52,7 @@ ACCOUNTS = ["auth.User", "otp_totp.TOTPDevice", "otp_static.StaticDevice", "otp_
 LAST: list[Any] = [
     *(tenants.Membership, tenants.Invitation, tenants.Token, tenants.Usage, tenants.OrganizationUsage),
     *(tenants.RefusalCount, tenants.RefusedRequest, models.Webhook, models.Delivery, models.Feed),
-    *(models.Upload, models.GameMap, models.Calibration, models.Tuning, models.Review),
+    *(models.Upload, models.GameMap, models.Calibration, models.Tuning, models.Review, models.Night),
 ]
 LARGE: list[Any] = [
     model for model in dict.fromkeys([Player, Job, *reversed(PLAYLIST_TABLES), *OWNER_TABLES]) if model not in LAST
