@@ -50,3 +50,11 @@ def signed_in_staff(lobby):
     client = Client()
     client.force_login(user)
     return client
+
+
+def read_again(staff, preview, **answers):
+    """Send the preview's form as it stands, but for these answers."""
+    form = preview.context["reading"]
+    sent = {field.name: field.value() for field in form if field.value() not in (None, False)}
+    url = preview.request["PATH_INFO"].replace("change", form.slug)
+    return previewed(staff, staff.post(url, sent | answers))

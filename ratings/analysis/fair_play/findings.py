@@ -77,8 +77,8 @@ def unseen(playlist: Playlist, weeks: Sequence[Week]) -> list[str]:
 def _about_matches(weeks: Sequence[Week]) -> Iterator[Finding]:
     lopsided = lopsided_share(weeks)
     if lopsided and lopsided >= MANY_LOPSIDED:
-        text = f"Many matches are lopsided. By hindsight, one side had more than a 65% chance in about {lopsided:.0%}."
-        advice = "Form matches with rating/matchmake or a club night, and send scores and stats."
+        text = f"Many matches are lopsided: about {lopsided:.0%} of them had a clear favourite."
+        advice = "Put players of like ratings together, as the route rating/matchmake and a club night both do."
         yield Finding(text, f"{advice} An evaluation shows whether other rules would learn faster.", EVALUATE)
     left = sum(week.with_a_leaver for week in weeks) / sum(week.matches for week in weeks)
     if left >= 0.1:
@@ -93,7 +93,7 @@ def _about_wins(wins: list[Wins]) -> Iterator[Finding]:
         record = f"{name_of(row)} won {row.won:.0%} of {row.sides:,} matches"
         text = f"{record}, where their ratings foretold {row.expected:.0%}."
         if row.is_allowed_for:
-            yield Finding(text, "The rules already allow for it.")
+            yield Finding(text, "It is not in their ratings, because the rules already allow for it.")
         elif row.by == "character":
             yield Finding(text, "Ratings do not allow for characters, so look at its balance in your game.", FIGURES)
         elif row.by == "newcomers":

@@ -11,8 +11,8 @@ from ratings.models import Flag, Player
 
 Kind = Flag.Kind
 INNOCENT_REASONS = {
-    Kind.FARMING: "A coach and a pupil, or two friends who play only each other, would look the same.",
-    Kind.TRADING: "Friends who swap the stronger side after each match would look the same.",
+    Kind.FARMING: "Friends of very different skill, or a coach and a pupil, would look the same.",
+    Kind.TRADING: "Friends who swap the better half of the map after each match would look the same.",
     Kind.THROWING: "A bad night, a poor connection or somebody else at the keyboard would look the same.",
     Kind.CARRYING: "Two friends who simply play well together would look the same.",
     Kind.LEAVING: "A poor connection, or a game that crashes, would look the same.",

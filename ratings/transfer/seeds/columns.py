@@ -31,16 +31,17 @@ _HEADERS = {
     "volatility": "volatility vol",
     "mu": "mu μ",
     "sigma": "sigma σ",
-    "games": "games matches played",
-    "wins": "wins won",
-    "losses": "losses lost",
-    "draws": "draws drawn",
+    "games": "games matches played p pld",
+    "wins": "wins won w",
+    "losses": "losses lost l",
+    "draws": "draws drawn d",
     "last_played": "lastplayed lastmatch lastgame lastactive lastseen",
     "playlist_start": "playliststart",
 }
 _MEANING_OF = {header: meaning for meaning, headers in _HEADERS.items() for header in headers.split()}
 # Beside a word that says what a column holds, these add nothing.
 _FILLERS = {"trueskill", "openskill", "current", "total", "num", "number", "of", "count", "score", "at", "on", "date"}
+_LATER = {"new", "final", "latest", "after", "end", "updated"}
 _MAY_BE_KEYS = {"key", "id", "playerid", "userid", "accountid", "uuid"}
 
 
@@ -79,8 +80,11 @@ def find_table(file: HistoryFile) -> Grid:
 
 
 def scale_shown_by(grid: Grid) -> str | None:
-    """Only Glicko-2 has a φ. It calls its rating μ, and its volatility σ."""
-    return "glicko2" if {"phi", "φ"} & set(map(plain, grid.headers)) else None
+    headers = set(map(plain, grid.headers))
+    # Only Glicko-2 has a φ. It calls its rating μ, and its volatility σ.
+    if headers & {"phi", "φ"}:
+        return "glicko2"
+    return next((system for system in WITH_MU if f"{system}mu" in headers), None)
 
 
 def propose_columns(grid: Grid, options: ImportOptions, scale: str | None) -> list[str]:
@@ -121,6 +125,10 @@ def check_columns(grid: Grid, meanings: list[str], scale: str | None) -> dict[st
         if "player_key" not in columns and not meaning and plain(header) in _MAY_BE_KEYS:
             doubt = "If it holds the keys that your game sends, it is player_key. If not, ignore it"
             raise Question(f"Column {quoted(header)} is not read. {doubt}.", "columns")
+        words = set(words_of(header))
+        if not meaning and "rating" in columns and words & _LATER and "rating" in map(_MEANING_OF.get, words):
+            both = f"{quoted(grid.labels[columns['rating']])} and {quoted(header)}"
+            raise Question(f"Both {both} could hold the rating. Ignore the one that does not.", "columns")
     if not scale and "mu" in columns:
         beside = " Its rating may be μ less a few σ, so μ and σ are the ones to read." if "rating" in columns else ""
         raise Question(f"The table has a μ, and nothing says which system it is from.{beside}", "system")

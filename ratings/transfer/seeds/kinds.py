@@ -52,8 +52,8 @@ class Seeding(SeedingRecord):
     stretch: float | None = None
     games: int | None = None
     overwrite: bool = False
-    # The number of a request's players who have earned a rating, and so are not among `seeds`.
-    left_alone: int = 0
+    # The ids of a request's players who have earned a rating, and so are not among `seeds`.
+    left_alone: Sequence[int] = ()
 
     @classmethod
     def from_rows(
@@ -75,8 +75,11 @@ class Seeding(SeedingRecord):
             seeded = [row for row in rows if roster.person(row.player) not in earned]
             if not is_dry_run:
                 write_names(roster, {row.player: row.name.strip() for row in seeded if row.name and row.name.strip()})
-        seeding = cls(seeds=[row.adjustment(roster.ids[row.player]) for row in seeded], left_alone=len(earned))
+        seeding = cls(seeds=[row.adjustment(roster.ids[row.player]) for row in seeded], left_alone=sorted(earned))
         return seeding.draft(playlist), [row.player for row in rows if roster.person(row.player) in earned]
+
+    def players(self, correction: Correction) -> set[int]:
+        return {*super().players(correction), *self.left_alone}
 
     def describe(self, correction: Correction) -> str:
         return "No players" if self.left_alone and not self.seeds else super().describe(correction)

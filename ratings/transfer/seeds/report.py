@@ -59,5 +59,7 @@ class SeedReport:
         if others := self.earned - len(self.first_earned):
             names += f" and {others:,} more"
         if self.overwrites:
-            return [f"The seed replaces the rating that these players have earned here: {names}."]
+            return [
+                f"The seed replaces the rating, and any record that it has, which these players earned here: {names}."
+            ]
         return [f"Left alone, because they have earned a rating here and you did not ask to overwrite it: {names}."]

@@ -94,9 +94,8 @@ class Conversion(NamedTuple):
         if engine.tracks_uncertainty and points_per_sigma * sigma <= engine.start_deviation:
             points_per_mu = points_per_normal * team_size / sqrt(noise)
         else:
-            points = points_per_log_odds(
-                engine, engine.start_deviation * team_deviation / 100 if engine.tracks_uncertainty else 0
-            )
+            most_uncertain = engine.start_deviation * team_deviation / 100 if engine.tracks_uncertainty else 0
+            points = points_per_log_odds(engine, most_uncertain, team_size)
             points_per_mu = points * LOG_ODDS_PER_NORMAL * team_size / sqrt(noise + 2 * team_size * sigma**2)
         return cls(start_mu, rules.start, points_per_mu, points_per_sigma, reach=24 * beta)
 
@@ -115,7 +114,7 @@ class Conversion(NamedTuple):
         return f"{start}, and each 1 above or below that is {self.points_per_unit:.3g} here."
 
 
-def points_per_log_odds(engine: AnyEngine, deviation: float = 0.0) -> float:
+def points_per_log_odds(engine: AnyEngine, deviation: float = 0.0, team_size: int = 1) -> float:
     """`deviation` is that of a team."""
-    ahead, behind = (Strength(engine.rules.start + lead, deviation, 1) for lead in (100, 0))
+    ahead, behind = (Strength(engine.rules.start + lead, deviation, team_size) for lead in (100, 0))
     return round(100 / (engine.log_odds(ahead, behind) * engine.forecast_damping), 4)

@@ -38,6 +38,9 @@ _NOT_PLAYED = re.compile(
     r"no (result|contest)|not (played|finished)|abandoned|abd|aborted|cancell?ed|postponed|void|unplayed|suspended"
     r"|walk ?over|w/o|w\.o\.?|bye|p ?- ?p|a ?- ?a|n/?r|tbd|\*|\+ ?[/:] ?-|- ?[/:] ?[+-]"
 )
+_HINT_OF_NO_RESULT = re.compile(
+    r"\b(no result|not (played|finished)|abandoned|cancell?ed|postponed|void(ed)?|walk ?over|w/o|(rained|called) off)\b"
+)
 _RETIREMENT = re.compile(r"\b(ret|retd|retired|def|default)\b\.?", re.IGNORECASE)
 _NO_NAME = re.compile(r'ditto|["〃”]|\?+|(grand )?totals?|average')
 _BETWEEN_FULL_NAMES = re.compile(r"[&+/;]| and ", re.IGNORECASE)
@@ -72,6 +75,11 @@ def parts(cell: str, *, surname_first: bool = False) -> list[str]:
 
 def is_not_played(cell: str) -> bool:
     return bool(_NOT_PLAYED.fullmatch(normalized_name(cell)))
+
+
+def may_be_not_played(cell: str) -> bool:
+    """Such as a note that says “void, replayed on Friday”."""
+    return is_not_played(cell) or bool(_HINT_OF_NO_RESULT.search(normalized_name(cell)))
 
 
 def is_number(cell: str) -> bool:

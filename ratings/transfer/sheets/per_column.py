@@ -36,6 +36,8 @@ def _names(sheet: Sheet) -> dict[int, str]:
 
 
 def _match(sheet: Sheet, row: SheetRow, played: dict[int, str]) -> SheetMatch:
+    if any(map(cells.may_be_not_played, row.all("status"))):
+        raise row.problem("status", "this may say that the game does not count; write only “void”, or reword it")
     if len(played) < 2:
         raise BadFile(f"{row.place}: only one player has a score.")
     scores = []

@@ -78,20 +78,21 @@ class _Reader:
         """Put what the user has said in place of each word that we do not know, or note it to be asked about."""
         self._said = []
         problems = []
-        for meaning in self.deciding:
-            for index in self.layout.indexes(meaning):
-                if word_in(row.texts[index]) and not meaning.startswith("place_") and not self._is_known(row, index):
-                    try:
-                        self._translate(row, index, row.meaning_of_word(index))
-                    except Question:
-                        raise
-                    except BadFile as problem:
-                        problems.append(problem)
+        for index in self.layout.indexes(*self.deciding, "status"):
+            if word_in(row.texts[index]) and not self._is_known(row, index):
+                try:
+                    self._translate(row, index, row.meaning_of_word(index))
+                except Question:
+                    raise
+                except BadFile as problem:
+                    problems.append(problem)
         if problems:
             raise problems[0]
 
     def _is_known(self, row: SheetRow, index: int) -> bool:
         cell, meaning = row.texts[index], self.layout.meanings[index]
+        if meaning == "status":
+            return not cells.may_be_not_played(cell)
         with suppress(ValueError):
             cells.sets(cell)
             return True
@@ -99,7 +100,7 @@ class _Reader:
             self.sheet.number(cell)
             return True
         if meaning not in ("winner", "result"):
-            return cell in cells.BLANKS
+            return cell in cells.BLANKS or meaning.startswith("place_")
         names = [[normalized_name(name) for name in row.names(side)] for side in self.layout.sides]
         with suppress(ValueError):
             self._winner_in(cell, names, meaning)

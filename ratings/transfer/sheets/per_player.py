@@ -135,7 +135,7 @@ def _match_id(row: SheetRow) -> str:
 
 
 def _match(sheet: Sheet, rows: list[SheetRow]) -> SheetMatch:
-    if unplayed := next((row for row in rows if any(map(cells.is_not_played, row.all("status")))), None):
+    if unplayed := next((row for row in rows if any(map(cells.may_be_not_played, row.all("status")))), None):
         raise unplayed.problem("status", "this says that the match was not played, and its other rows do not")
     by_side: dict[object, list[SheetRow]] = {}
     for row in rows:

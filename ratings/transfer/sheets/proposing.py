@@ -291,7 +291,7 @@ class Proposal:
     def _holds_a_status(self, index: int) -> bool:
         texts = (row[index] for _, row in self.grid.rows() if row[index])
         return any(
-            cells.is_not_played(text) or normalized_name(text) in ("draw", "drawn", "tie", "tied") for text in texts
+            cells.may_be_not_played(text) or normalized_name(text) in ("draw", "drawn", "tie", "tied") for text in texts
         )
 
     def _reads_as(self, index: int, read: Callable[[str], object]) -> bool:

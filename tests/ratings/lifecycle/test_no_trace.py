@@ -16,7 +16,7 @@ from ratings.lifecycle import erasing
 from ratings.models import Correction
 from ratings.transfer.imports.history import imports_in_effect
 from ratings.transfer.imports.kinds import UndoImport
-from tests.support.admin import apply, player_url, playlist_url, previewed
+from tests.support.admin import apply, player_url, playlist_url, previewed, read_again
 from tests.support.api import erase
 from tests.support.fair_play import add_flag
 from tests.support.jobs import request_rerate, run_waiting_jobs, tick
@@ -69,11 +69,13 @@ def make_every_correction(lobby, staff, travel):
     for dry_run in (True, False):
         lobby.correct("rating/amend", matchId="tagged", dryRun=dry_run, **result("b", KEY, tags=TAGS), **SAID)
     lobby.correct("rating/adjust", player=KEY, delta=5, **SAID)
-    seeding = lobby.correct("rating/seed", players=[{"player": KEY, "rating": 1700}], **SAID)
+    for overwrite in (False, True):
+        seeding = lobby.correct("rating/seed", players=[{"player": KEY, "rating": 1700}], overwrite=overwrite, **SAID)
     lobby.correct("rating/void", adjustment=seeding, **SAID)
     for route in ("player/ban", "player/unban"):
         lobby.correct(route, player=KEY, **SAID)
-    apply(staff, send_file(staff, lobby, "seed", f"player_key,name,rating\n{KEY},{NAMES[1]},1800\nnew,Di,1600\n"))
+    table = send_file(staff, lobby, "seed", f"player_key,name,rating\n{KEY},{NAMES[1]},1800\nnew,Di,1600\n")
+    apply(staff, read_again(staff, table, overwrite="on"))
     line = json.dumps(result(seat(NAMES[1]), "c", matchId="uploaded", playedAt=1_650_000_000, tags=TAGS))
     apply(staff, send_file(staff, lobby, "import", line))
     undo = UndoImport(max(row.pk for row in imports_in_effect(lobby.playlist().pk)))

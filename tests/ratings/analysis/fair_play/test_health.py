@@ -95,7 +95,7 @@ def test_an_advantage_that_all_maps_share_is_reported_once(new_lobby, allowed):
     lobby = new_lobby(model="adaptive_team", startDeviation=100, roleAdvantage={"attack": allowed})
     [finding] = [finding for finding in health_after(lobby, lines)["findings"] if "attack" in finding]
     assert finding.startswith("“attack” sides won")
-    assert finding.endswith("The rules already allow for it." if allowed else playlist_url(lobby, "evaluate"))
+    assert finding.endswith("the rules already allow for it." if allowed else playlist_url(lobby, "evaluate"))
 
 
 def test_the_mean_rating_is_that_of_the_weeks_players(lobby):
@@ -118,7 +118,7 @@ def test_it_finds_a_lopsided_map_strong_parties_and_many_leavers(lobby, staff):
                 seat["party"] = 1
         each["sides"][1][0]["leaver"] = dice.random() < 0.2
     findings = health_after(lobby, lines)["findings"]
-    assert [finding.split(" won ")[0].split(".")[0] for finding in findings] == [
+    assert [finding.split(" won ")[0].split(".")[0].split(":")[0] for finding in findings] == [
         "Many matches are lopsided",
         "Players often leave",
         "Sides with a party of 2",

@@ -206,10 +206,12 @@ def test_a_dry_run_shows_the_reading(lobby):
 def test_the_manuals_table_of_layouts_holds(lobby):
     manual = (SHEETS.parents[1] / "docs" / "import-export.md").read_text()
     for day, (headers, row) in enumerate(re.findall(r"\| `(Date,.+)` \| `(.+)` \|", manual), 10):
-        lobby.import_file(f"{headers}\n{row.replace('03-02', f'03-{day}')}", "--add", "--joined=yes")
+        lobby.import_file(
+            f"{headers}\n{row.replace('03-02', f'03-{day}')}", "--add", "--joined=yes", "--lowest-wins=no"
+        )
     assert results_of(lobby) == [
         *("Ann > Bo", "Ann > Bo", "Ann = Bo", "Ann, Bo > Cy, Di", "Ann, Bo > Cy, Di"),
-        *("Bo > Ann", "Bo > Ann > Cy", "Bo > Ann > Cy"),
+        *("Bo > Ann", "Bo > Ann > Cy", "Bo > Ann > Cy", "Cy > Ann"),
     ]
 
 

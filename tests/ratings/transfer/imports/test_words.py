@@ -3,8 +3,7 @@
 import pytest
 from django.core.management import CommandError
 
-from tests.ratings.transfer.seeds.test_tables import read_again
-from tests.support.admin import apply, playlist_url, previewed, upload
+from tests.support.admin import apply, playlist_url, previewed, read_again, upload
 from tests.support.marks import only_once
 from tests.support.pages import text_of
 from tests.support.sheets import SHEETS, matches_of, results_of, sheet
@@ -77,6 +76,12 @@ def test_a_sample_asks_and_is_then_read_rightly(lobby, name, given, question, an
         ("Date,Winner,Loser,Result|@,Ann,Bo,Remis", "remis=draw", "Ann = Bo", None),
         ("Date,Home,Away,Score|@,Ann,Bo,1-2 a.e.t.", "a.e.t.=ignore", "Bo > Ann", [1, 2]),
         ("Date,Home,Away,Home score,Away score|@,Ann,Bo,,FF|2024-03-03,Cy,Di,1,2", "ff=loss", "Ann > Bo", None),
+        (
+            "Date,Winner,Loser,Notes|@,Cy,Di,void - replayed|@,Ann,Bo,close",
+            "void - replayed=not_played",
+            "Ann > Bo",
+            None,
+        ),
         ("Date,Player,Opponent,Result|@,Ann,Bo,Perdu", "perdu=loss", "Bo > Ann", None),
     ],
 )

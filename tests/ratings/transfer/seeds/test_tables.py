@@ -9,7 +9,7 @@ from django.core.management import CommandError
 
 from ratings.models import Correction, Player, Rating
 from ratings.transfer.seeds import table
-from tests.support.admin import apply, playlist_url, previewed, upload
+from tests.support.admin import apply, playlist_url, previewed, read_again, upload
 from tests.support.api import erase
 from tests.support.lobby import MODELS
 from tests.support.pages import home, named, text_of
@@ -73,6 +73,7 @@ def test_a_name_means_the_player_who_has_it(lobby, seed):
         ("player,rating|twin1,1400", "'twin1' is a player's key"),
         ("id,name,rating|7,Ann,1", "Column 'id' is not read"),
         ("name,elo,mmr|Ann,1,2", "Both 'elo' and 'mmr' could hold the rating"),
+        ("name,Rating,New rating|Ann,1400,1500", "Both 'Rating' and 'New rating' could hold the rating"),
         ("name,mu,sigma|Ann,30,2", "Give --scale"),
         ("name,points|Ann,30", "No column is known to hold the rating"),
         ("name,rating", "no player beneath them"),
@@ -147,14 +148,6 @@ def test_the_admin_names_a_bad_row_and_offers_nothing_to_apply(lobby, staff):
     assert preview.context["apply_url"] is None
 
 
-def read_again(staff, preview, **answers):
-    """Send the preview's form as it stands, but for these answers."""
-    form = preview.context["reading"]
-    sent = {field.name: field.value() for field in form if field.value() not in (None, False)}
-    url = preview.request["PATH_INFO"].replace("change", form.slug)
-    return previewed(staff, staff.post(url, sent | answers))
-
-
 def test_the_admin_names_any_column_without_another_upload(lobby, staff):
     typed = sheet("Player ID,Skill,Doubt,Outings,Clan|k1,1400,80,20,x|k2,2450,90,30,y")
     preview = previewed(staff, upload(staff, lobby, typed, playlist_url(lobby, "seed")))
@@ -195,7 +188,7 @@ def test_the_admin_asks_for_the_scale_and_shows_where_a_newcomer_would_stand(lob
         (
             "studio-export",
             "'account_id' is not read",
-            ["--column=player_key=account_id", "--scale=trueskill"],
+            ["--column=player_key=account_id"],
             [("Orla", 1851, 400), ("Pim", 1500, 210)],
         ),
     ],
