@@ -111,7 +111,7 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
         values = {
             **({"sides": sides} if endpoint.route == "rating/predict" else result(*sides)),
             **dict.fromkeys(("player", "players", "from"), f"{name}-key"),
-            **({"players": [{"player": f"{name}-key", "rating": 1}]} if endpoint.route == "rating/seed" else {}),
+            **({"players": [{"player": f"{name}-key", "rating": 1400}]} if endpoint.route == "rating/seed" else {}),
             **({"players": [f"{name}-key", f"{name}-2"]} if endpoint.route == "rating/balance" else {}),
             "playlist": playlist.replace(SECRET, name),
             "playlists": [{"id": f"{name}-list", "name": "Taken"}],
@@ -120,6 +120,7 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
             "into": f"{name}-2",
             "names": {f"{name}-key": "Taken"},
             "accounts": ["1"],
+            "tickets": [{"id": key, "players": [key]} for [key] in sides],
             "scope": f"app:{owner_id}",
             "event": "series_start",
             "season": 1,
@@ -136,7 +137,9 @@ def test_an_api_route_treats_anothers_data_exactly_like_none(victim, outsider, e
         route = endpoint.route.replace("<id>", str(job)).replace("<playlist>", values["playlist"])
         response = caller.post(route, given) if issubclass(endpoint.input_shape, Body) else caller.get(route, **given)
         assert response.status_code != 400, response.text
-        return response.status_code, re.sub(r'"(last_played|serverTime|job)":\d+', "", response.text.replace(name, "X"))
+        return response.status_code, re.sub(
+            r'"(last_played|serverTime|job|publicId)":"?\w+', "", response.text.replace(name, "X")
+        )
 
     before = victims_data()
     assert ask(SECRET, victim.owner.pk, victim.job, victim.flag) == ask("nobody", 999_999, 999_999, 999_999)

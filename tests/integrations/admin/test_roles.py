@@ -139,6 +139,7 @@ def test_every_other_address_goes_by_the_role(db, tenants, who):
         "player-suggestions": ("owner", "moderator", "suspended"),
         "start-community": (),
         "usage": (),
+        "godot-addon": ("owner", "moderator", "viewer", "suspended", "outsider"),
         "two-factor": PEOPLE,
     }
     djangos_own = {"index", "login", "logout", "password_change", "password_change_done", "autocomplete", "jsi18n"}

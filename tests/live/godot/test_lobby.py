@@ -20,7 +20,11 @@ var adapter := LadderkeepGameSpice.new(ladder, matchmaker)
 def seed(api, ratings, **settings):
     api.ok("rating/define", {"playlists": [{"id": api.playlist, **settings}]})
     players = [{"player": key, "name": "N", "rating": rating, "games": 50} for key, rating in ratings.items()]
-    api.finish(api.ok("rating/seed", {"playlist": api.playlist, "reason": "A test.", "players": players})["job"])
+    api.finish(
+        api.ok("rating/seed", {"playlist": api.playlist, "reason": "A test.", "scale": "as_is", "players": players})[
+            "job"
+        ]
+    )
 
 
 def settings_of(api):

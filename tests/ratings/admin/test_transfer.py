@@ -54,7 +54,10 @@ def test_an_encoding_or_a_date_is_given_there_too(lobby, staff, name, answer):
 )
 def test_the_form_starts_with_the_field_that_answers_the_question(lobby, staff, name, answer, matches):
     preview = previewed(staff, upload(staff, lobby, (SHEETS / name).read_bytes()))
-    assert ([preview.context["reading"].asked_field().name], preview.context["apply_url"]) == (list(answer), None)
+    assert ([field.name for field in preview.context["reading"].asked_fields()], preview.context["apply_url"]) == (
+        list(answer),
+        None,
+    )
     apply(staff, answered(staff, preview, **answer))
     assert len(results_of(lobby)) == matches
 

@@ -22,7 +22,7 @@ def shy(lobby):
 @pytest.mark.parametrize("route", READS)
 def test_a_hidden_player_is_flagged_and_has_no_name(shy, route):
     text = shy.get(route, playlist="ranked", **READS[route]).text
-    assert '"player":"shy","name":null,"hidden":true' in text
+    assert '"player":"shy","name":null,"hidden":true' in text.replace('"publicId":null,', "")
     assert "Shy" not in text
 
 

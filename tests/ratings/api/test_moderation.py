@@ -164,7 +164,7 @@ def test_old_changes_are_deleted_and_say_so(lobby):
         ("rating/restore", {"matchId": "voided"}),
         ("rating/amend", {"matchId": "first", **result([{"player": "b", "name": "Bo"}], "a")}),
         ("rating/adjust", {"player": "a", "delta": 50}),
-        ("rating/seed", {"players": [{"player": "a", "name": "Ann", "rating": 1900}]}),
+        ("rating/seed", {"players": [{"player": "a", "name": "Ann", "rating": 1900}], "overwrite": True}),
         ("rating/season/close", {"season": 2}),
         ("rating/season/finalize", {"season": 1}),
         ("player/merge", {"from": "c", "into": "a"}),

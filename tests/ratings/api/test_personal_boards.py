@@ -54,7 +54,9 @@ def test_a_profile_has_the_boards_row_for_each_playlist_played(tied):
     for slug in ("duels", "unplayed"):
         tied.define(id=slug)
     tied.play("l03", "w07", playlist="duels")
-    expected = {slug: tied.board(playlist=slug, players="l03")[0] for slug in ("ranked", "duels")}
+    expected = {
+        slug: tied.read("rating/leaderboard", playlist=slug, players="l03")["rows"][0] for slug in ("ranked", "duels")
+    }
     assert tied.read("player/profile", player="l03")["playlists"] == expected
 
 

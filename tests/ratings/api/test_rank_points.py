@@ -136,5 +136,5 @@ def test_a_file_cannot_turn_them_on_halfway(lobby, new_lobby):
 @pytest.mark.parametrize("has_points", [True, False])
 def test_under_a_preset_the_weakest_player_has_a_division(new_lobby, model, has_points):
     lobby = new_lobby(preset="duel", model=model, rankPoints=has_points)
-    lobby.correct("rating/seed", players=[{"player": "a", "rating": -500, "games": 20}])
+    lobby.correct("rating/seed", scale="as_is", players=[{"player": "a", "rating": -500, "games": 20}])
     assert lobby.board()[0]["division"]

@@ -52,7 +52,7 @@ class Drafts:
     def seed(self):
         rows = "".join(f"{key},{self.story.dice.uniform(900, 1900)},30\n" for key in ("one", "two"))
         file = HistoryFile.read(BytesIO(f"player_key,rating,games\n{rows}".encode()), ImportOptions())
-        return draft_with_file(Seeding(), self.playlist, file)
+        return draft_with_file(Seeding(overwrite=True, scale="as_is"), self.playlist, file)
 
     def ban(self):
         return kinds.Ban().draft(self.lobby.owner, player=self.player)
@@ -90,7 +90,7 @@ def drafted_import(playlist, content):
 
 
 def ratings_of(lobby):
-    return dict(Rating.objects.as_of(lobby.playlist().generation).values_list("player", "rating"))
+    return {row.player_id: (row.rating, row.score) for row in Rating.objects.as_of(lobby.playlist().generation)}
 
 
 def assert_the_preview_comes_true(lobby, draft):
@@ -109,6 +109,8 @@ def assert_the_preview_comes_true(lobby, draft):
     ids = {int(stand_in): Player.objects.get(owner=lobby.owner, key=key).pk for stand_in, key in newcomers.items()}
     [summary] = preview["playlists"]
     promised = {ids.get(row["player"], row["player"]): (row["before"], row["after"]) for row in summary["movers"]}
+    shown = summary["is_in_points"]
+    before, after = ({player: numbers[shown] for player, numbers in each.items()} for each in (before, after))
     moves = {player: (before.get(player), after.get(player)) for player in before | after}
     assert promised == {player: (old, new) for player, (old, new) in moves.items() if old != new}
     assert promised

@@ -25,7 +25,7 @@ def codes(results):
 def rounded(value):
     """Leave out what depends on the moment of filing, or on the order in which two owners were served."""
     if isinstance(value, dict):
-        left_out = ("last_played", "playedAt", "at", "id", "next", "serverTime")
+        left_out = ("last_played", "playedAt", "at", "id", "next", "serverTime", "publicId")
         return {name: name == "job" or rounded(item) for name, item in value.items() if name not in left_out}
     if isinstance(value, list):
         return list(map(rounded, value))

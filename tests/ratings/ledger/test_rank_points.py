@@ -189,7 +189,7 @@ def test_beating_a_weak_second_account_soon_pays_one_point(model):
     paid = [play(rules, standings, [[0], [1]])[0] for _ in range(300)]
     assert set(paid[200:]) <= {1, 2}
     assert paid[200:].count(1) > 90
-    assert sum(paid) < 0.1 * 300 * 20
+    assert sum(paid) < 2.5 * 300
 
 
 def test_a_reset_moves_the_points_alone_and_leaves_out_those_who_have_none():

@@ -99,7 +99,7 @@ def test_past_seasons_have_the_ranks_of_their_boards(new_lobby, client):
         for sides in matches:
             lobby.play(*sides)
         lobby.close_season()
-    shown = [(each["number"], each["rank"]) for each in client.get(player_page(lobby, "a")).context["past_seasons"]]
+    shown = [(each.number, each.rank) for each in client.get(player_page(lobby, "a")).context["past_seasons"]]
     assert shown == [(season, lobby.board(season=season, players="a")[0]["rank"]) for season in (3, 2, 1)]
     assert [rank for _, rank in shown] == [1, 2, None]
 

@@ -43,7 +43,7 @@ def test_a_player_from_placement_to_a_new_season(new_lobby, client):
 def test_the_rating_is_on_no_page_unless_the_owner_shows_it(new_lobby, client, is_shown):
     lobby = ladder(new_lobby, showSkill=is_shown)
     seeds = [{"player": key, "rating": 7000, "deviation": 300, "games": 20} for key in ("ann", "bo")]
-    lobby.correct("rating/seed", players=seeds)
+    lobby.correct("rating/seed", scale="as_is", players=seeds)
     lobby.play("ann", "bo", matchId="first")
     lobby.play("ann", "bo")
     lobby.correct("rating/void", matchId="first")

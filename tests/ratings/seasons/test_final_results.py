@@ -57,7 +57,7 @@ def test_a_later_correction_mends_the_ratings_and_leaves_the_results(lobby, staf
     assert [row.rank for row in staff.get(f"{home(lobby)}seasons/1/").context["rows"]] == [1, 2, 3]
     assert [row.rank for row in staff.get(f"{home(lobby)}seasons/1/", {"q": "bo"}).context["rows"]] == [3]
     assert str(staff.get(f"{home(lobby)}seasons/").context["seasons"][1][1]) == "Cheat"
-    assert staff.get(player_page(lobby, "ann")).context["past_seasons"][0]["rank"] == 2
+    assert staff.get(player_page(lobby, "ann")).context["past_seasons"][0].rank == 2
 
 
 def test_it_comes_after_the_corrections_asked_for_before_it_and_before_later_ones(lobby):
