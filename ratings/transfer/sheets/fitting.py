@@ -4,6 +4,7 @@ from functools import partial
 from ratings.models.names import normalized_name
 from ratings.transfer.sheets import cells
 from ratings.transfer.sheets.dates import time_of_day
+from ratings.transfer.sheets.grid import looks_like_dates
 from ratings.transfer.sheets.words import word_in
 
 Reader = Callable[[str], object]
@@ -68,9 +69,8 @@ def holds_numbers(column: list[str]) -> bool:
 
 
 def holds_scores(column: list[str]) -> bool:
-    """Return whether most of the column's cells are numbers. The others are bad rows, and must not hide a player."""
-    filled = _filled(column)
-    return 2 * len(list(filter(cells.is_number, filled))) >= len(filled) > 0
+    """Return whether any cell starts as a number does. The others are bad rows, and must not hide a player."""
+    return any(cell.lstrip("+-−.,")[:1].isdecimal() for cell in column) and not looks_like_dates(column)
 
 
 def holds_fractions(column: list[str]) -> bool:

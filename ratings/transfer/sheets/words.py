@@ -30,11 +30,11 @@ _A_DATE = re.compile(r"\d-[A-Z][a-z]{2}\b|\b[A-Z][a-z]{2}-\d|\dT\d")
 
 def word_in(cell: str) -> str:
     """Return the letters of a cell, such as “rained off” in “6-4 2-1 (rained off)”."""
-    return "" if _A_DATE.search(cell) else normalized_name(" ".join(_WORD.findall(cell)))
+    return "" if _A_DATE.search(cell) else " ".join(_WORD.findall(normalized_name(cell)))
 
 
 def without_the_word(cell: str) -> str:
-    return re.sub(r"\(\W*\)|\[\W*\]|\.(?!\d)", "", _WORD.sub("", cell)).strip(" ,;")
+    return re.sub(r"\(\W*\)|\[\W*\]|\.(?!\d)", "", _WORD.sub("", normalized_name(cell))).strip(" ,;")
 
 
 def word_key(word: str) -> str:

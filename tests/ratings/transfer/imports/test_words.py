@@ -120,7 +120,7 @@ def test_a_new_version_opens_with_what_it_changes(read):
 def test_a_groups_sheet_with_totals_winners_and_a_new_member(lobby, read):
     played = "Date,Game,Ann,Bo,Cy,Total,Winner|@,Hearts,12,12,40,64,Bo|2024-03-03,Hearts,-,9,3,12,"
     read(played, "--lowest-wins=yes")
-    read(f"{played.replace('Winner', 'Winner,Di')}|2024-03-04,Hearts,5,,,6,,1", "--replace")
+    read(f"{played.replace('Winner', 'Winner,Di')}|2024-03-04,Hearts,5,,,6,,1e0", "--replace")
     assert results_of(lobby) == ["Bo > Ann > Cy", "Cy > Bo", "Di > Ann"]
     with pytest.raises(CommandError, match="Row 2: under 'Bo', 'DNF' is not a number"):
         read("Date,Game,Ann,Bo,Cy,Total,Winner,Di|2024-04-01,Hearts,1,DNF,3,4,,")
