@@ -11,28 +11,27 @@ from integrations.times import NEVER, microseconds
 from playlists.defining import check_model_rates_teams
 from playlists.models import Generation, Playlist
 from playlists.rules import Rules, read_rules
-from ratings.corrections.merging import add_alias
 from ratings.engines import engine_for
 from ratings.filing import sameness
 from ratings.filing.submissions import check_roster, check_suits
 from ratings.ledger.entries import entries_on_record
 from ratings.ledger.match_ids import masked, masked_ids_of
 from ratings.ledger.replay import Progress
-from ratings.ledger.roster import aliases_of, look_up, player_by_key
+from ratings.ledger.roster import aliases_of, look_up
 from ratings.ledger.rule_book import RuleBook
-from ratings.models import Correction, FinalSeason, Start
+from ratings.models import Correction
 from ratings.models.players import STAND_IN
 from ratings.transfer.imports.comparing import Comparison, FileChanges
 from ratings.transfer.imports.erased import ErasedPlayers
 from ratings.transfer.imports.file_matches import MADE_UP, FileMatch
 from ratings.transfer.imports.files import HistoryFile
 from ratings.transfer.imports.namesakes import Namesakes, spellings
+from ratings.transfer.imports.novelty import is_new_final, is_new_flag, is_new_merge, is_new_start
 from ratings.transfer.imports.report import ImportReport
 from ratings.transfer.options import ImportOptions
 from ratings.transfer.problems import BadFile, Problems, without_cells
 from ratings.transfer.records import (
     AdjustmentLine,
-    BannedLine,
     CloseLine,
     ErasedLine,
     FinalLine,
@@ -323,58 +322,22 @@ class ImportChecker:
             raise BadFile("Two names in this match were said to be the same player.") from None
 
     def _is_new(self, record: Line) -> bool:
-        if isinstance(record, MergeLine):
-            return self._is_new_merge(record)
+        if isinstance(record, AdjustmentLine | CloseLine):
+            return self._comparison.takes_as_new(record)
         if isinstance(record, FinalLine):
-            return self._is_new_final(record)
-        if isinstance(record, StartLine):
-            if record.player in self.erased:
-                return record.player in self._keys
-            return (
-                not Start.objects.as_of(self.playlist.generation)
-                .filter(player__owner=self.playlist.owner_id, player__key=record.player)
-                .exists()
-            )
-        if isinstance(record, FlagLine):
-            if record.player in self.erased:
-                return record.player in self._keys
-            if self.reading.columns and record.player not in self._keys_in_sheet:
-                # All the rows of this player were left out, and a flag would create the player.
-                return False
-            player = player_by_key(self.playlist.owner_id, record.player)
-            if player is None or not getattr(player.person, record.flag):
-                return True
-            ends = player.person.banned_until
-            return isinstance(record, BannedLine) and ends is not None and microseconds(record.until or NEVER) > ends
-        assert isinstance(record, AdjustmentLine | CloseLine)
-        return self._comparison.takes_as_new(record)
-
-    def _is_new_final(self, line: FinalLine) -> bool:
-        closed_at = microseconds(line.closed_at)
-        finals = FinalSeason.objects.as_of(self.playlist.generation)
-        if finals.filter(number=line.season, closed_at=closed_at).exists():
-            return False
-        for final in finals:
-            is_before = line.season < final.number and closed_at <= (final.previous_close or final.closed_at)
-            is_after = (
-                line.season > final.number and microseconds(line.previous_close or line.closed_at) >= final.closed_at
-            )
-            if not (is_before or is_after):
-                raise BadFile(
-                    f"The final season {line.season} does not fit with this playlist's final season {final.number}, "
-                    "whose number and dates cannot change. Import the file into a new playlist."
-                )
-        return True
-
-    def _is_new_merge(self, merge: MergeLine) -> bool:
-        if merge.source in self.erased:
+            return is_new_final(self.playlist, record)
+        assert isinstance(record, MergeLine | StartLine | FlagLine)
+        key = record.source if isinstance(record, MergeLine) else record.player
+        if key in self.erased:
             # Stand-ins mean nothing outside their file, so this matters only to what the file itself adds.
-            return merge.source in self._keys
-        roster = look_up(self.playlist.owner_id, [merge.source, merge.into])
-        if len(roster.ids) < 2:
-            return True
-        # `add_alias` raises now, before anything is staged, if the merge itself would be refused.
-        return bool(add_alias(self.playlist.owner_id, self._aliases, roster.ids[merge.source], roster.ids[merge.into]))
+            return key in self._keys
+        if isinstance(record, MergeLine):
+            return is_new_merge(self.playlist, record, self._aliases)
+        if isinstance(record, StartLine):
+            return is_new_start(self.playlist, record)
+        # If all the rows of this player were left out, a flag would create the player.
+        is_left_out = self.reading.columns and key not in self._keys_in_sheet
+        return not is_left_out and is_new_flag(self.playlist, record)
 
 
 def _in_chunks(records: Iterable[LocatedRecord]) -> Iterator[list[LocatedRecord]]:
