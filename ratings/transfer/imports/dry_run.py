@@ -80,7 +80,8 @@ class DryRun:
         reading = self.checker.reading
         used = [f"{label} ({meaning})" for label, meaning, _ in reading.columns if meaning not in ("", IGNORE)]
         ignored = [label for label, meaning, first in reading.columns if meaning in ("", IGNORE) and first]
-        facts = {"Sheet": reading.sheet, "Columns read": ", ".join(used), "Columns ignored": _listed(ignored)}
+        read = checker.erased_players.scrub(", ".join(used))
+        facts = {"Sheet": reading.sheet, "Columns read": read, "Columns ignored": _listed(ignored)}
         if checker.span:
             facts["Played"] = "from {} to {}".format(*(self._shown(microseconds(time)) for time in checker.span))
         if reading.dates_filled_down:

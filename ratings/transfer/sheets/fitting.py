@@ -9,6 +9,7 @@ from ratings.transfer.sheets.words import word_in
 
 Reader = Callable[[str], object]
 
+_IN_PLACE_OF_A_SCORE = {"dnf", "dq", "dsq", "ret", "wd", "out", "?"}
 _FLAGS = {"yes", "no", "y", "n", "true", "false", "home", "away", "neutral"}
 _number = partial(cells.number, decimal_comma=False)
 _READERS: dict[str, Reader] = {
@@ -70,6 +71,8 @@ def holds_numbers(column: list[str]) -> bool:
 
 def holds_scores(column: list[str]) -> bool:
     """Return whether any cell starts as a number does. The others are bad rows, and must not hide a player."""
+    if not _IN_PLACE_OF_A_SCORE.isdisjoint(map(normalized_name, column)):
+        return True
     return any(cell.lstrip("+-−.,")[:1].isdecimal() for cell in column) and not looks_like_dates(column)
 
 

@@ -28,6 +28,7 @@ from ratings.transfer.sheets.words import Words, word_key
 
 EXAMPLES = 3
 MOST_NOTES = 10
+SOME_PLAYER = ("player_score", "")
 
 
 @dataclass
@@ -101,7 +102,7 @@ def read_sheet(
     given_words = options.words
     # Which side is the first depends on the columns, so a word for a side holds only for the same ones.
     words = {word: answer for word, answer in remembered.words.items() if not answer.startswith("side_")}
-    if remembered.columns and {header for _, header in remembered.columns} <= set(grid.labels):
+    if _has_the_same_layout(grid, options, remembered):
         options = options.with_defaults(replace(remembered, date_order=""))
         remembered_order = remembered.date_order
         words = remembered.words
@@ -146,7 +147,7 @@ def read_sheet(
     if not matches and not sheet.left_out and not problems.bad_rows():
         raise BadFile("The sheet has headers, but no match beneath them.")
     reading.reusable_options = ImportOptions(
-        columns=tuple((meaning, label) for label, meaning, _ in reading.columns if meaning),
+        columns=_columns_to_remember(reading),
         date_order=sheet.layout.date_order,
         time_zone=named_zone,
         joined=sheet.layout.joined or options.joined,
@@ -159,6 +160,20 @@ def read_sheet(
         words=words,
     )
     return records
+
+
+def _columns_to_remember(reading: SheetFindings) -> tuple[tuple[str, str], ...]:
+    """A header that is a player's name is left out, because they may later be erased."""
+    columns = [(meaning, label) for label, meaning, _ in reading.columns if meaning]
+    return tuple(
+        dict.fromkeys(SOME_PLAYER if meaning == "player_score" else (meaning, label) for meaning, label in columns)
+    )
+
+
+def _has_the_same_layout(grid: Grid, options: ImportOptions, remembered: ImportOptions) -> bool:
+    if not remembered.columns or not {header for _, header in remembered.columns if header} <= set(grid.labels):
+        return False
+    return SOME_PLAYER not in remembered.columns or "player_score" in Proposal(grid, options).meanings
 
 
 def _matches_in(sheet: Sheet, options: ImportOptions) -> Iterator[SheetMatch]:

@@ -124,3 +124,10 @@ def test_a_groups_sheet_with_totals_winners_and_a_new_member(lobby, read):
     assert results_of(lobby) == ["Bo > Ann > Cy", "Cy > Bo", "Di > Ann"]
     with pytest.raises(CommandError, match="Row 2: under 'Bo', 'DNF' is not a number"):
         read("Date,Game,Ann,Bo,Cy,Total,Winner,Di|2024-04-01,Hearts,1,DNF,3,4,,")
+
+
+def test_no_players_header_is_remembered_and_another_layout_does_not_inherit_who_wins(lobby, read):
+    read("Date,Zelda,Bo|@,72,80", "--lowest-wins=yes")
+    assert "Zelda" not in str(lobby.playlist().import_layout)
+    read("Date,Home,Away,Home score,Away score|2024-04-01,Cy,Di,3,1")
+    assert results_of(lobby) == ["Zelda > Bo", "Cy > Di"]
