@@ -8,23 +8,19 @@ from integrations import database
 from integrations.api.decoding import FieldProblem
 from integrations.player_keys import looks_minted
 from integrations.times import NEVER, microseconds
-from playlists.defining import check_model_rates_teams
 from playlists.models import Generation, Playlist
-from playlists.rules import Rules, read_rules
-from ratings.engines import engine_for
 from ratings.filing import sameness
-from ratings.filing.submissions import check_roster, check_suits
-from ratings.ledger.entries import entries_on_record
+from ratings.filing.submissions import check_roster
 from ratings.ledger.match_ids import masked, masked_ids_of
 from ratings.ledger.replay import Progress
 from ratings.ledger.roster import aliases_of, look_up
-from ratings.ledger.rule_book import RuleBook
 from ratings.models import Correction
 from ratings.models.players import STAND_IN
 from ratings.transfer.imports.comparing import Comparison, FileChanges
 from ratings.transfer.imports.erased import ErasedPlayers
 from ratings.transfer.imports.file_matches import MADE_UP, FileMatch
 from ratings.transfer.imports.files import HistoryFile
+from ratings.transfer.imports.heading import Heading
 from ratings.transfer.imports.namesakes import Namesakes, spellings
 from ratings.transfer.imports.novelty import is_new_final, is_new_flag, is_new_merge, is_new_start
 from ratings.transfer.imports.report import ImportReport
@@ -64,15 +60,12 @@ class ImportChecker:
         being_staged: Correction | None = None,
     ) -> None:
         self.playlist = playlist
-        self.rule_book = RuleBook.of(generation)
+        self.heading = Heading(playlist, generation)
         self.report = ImportReport()
         self.reading = SheetFindings()
         self.namesakes = Namesakes()
         self.notes_on_replacing: list[str] = []
         self.span: tuple[float, float] | None = None
-        # Only an empty playlist adopts a file's rules. Any other playlist must already have them.
-        self.adopts_rules = not entries_on_record(generation).exists()
-        self.versions: dict[int, tuple[Rules, int]] = {}
         self.erased: set[str] = set()
         self.erased_players = ErasedPlayers(playlist.owner)
         self._file = file
@@ -81,7 +74,6 @@ class ImportChecker:
         self._problems = Problems(skip_bad_rows=file.options.skip_bad_rows)
         self._comparison = Comparison(playlist, generation, self._problems, being_staged)
         self._now = database.clock()
-        self._past_the_heading = False
         self._first_at = NEVER
         # The fingerprints under each match id. A tuple takes a quarter of the memory of a set.
         self._results: dict[str, tuple[str, ...]] = {}
@@ -206,23 +198,7 @@ class ImportChecker:
         self.span = min(first, match.played_at), max(last, match.played_at)
 
     def _count(self, record: Line) -> None:
-        match record:
-            case MatchLine():
-                self.report.matches += 1
-            case CloseLine():
-                self.report.closes += 1
-            case AdjustmentLine(seed=None):
-                self.report.adjustments += 1
-            case AdjustmentLine():
-                self.report.seeds += 1
-            case FinalLine():
-                self.report.final_results += len(record.rows)
-            case StartLine():
-                self.report.starts += 1
-            case MergeLine():
-                self.report.merges += 1
-            case FlagLine():
-                setattr(self.report, record.flag, getattr(self.report, record.flag) + 1)
+        self.report.count(record)
         if isinstance(record, MatchLine | AdjustmentLine):
             self._keys.update(keys_in(record))
             self.report.players = len(self._keys)
@@ -240,55 +216,27 @@ class ImportChecker:
             if microseconds(when) > self._now:
                 raise BadFile(f"{field} is in the future. Times are Unix seconds, not milliseconds.")
         if isinstance(record, ErasedLine):
-            if self._past_the_heading and not STAND_IN.fullmatch(record.player.strip()):
+            if self.heading.has_ended and not STAND_IN.fullmatch(record.player.strip()):
                 raise BadFile("Lines of kind erased must come before all others.")
             self.erased.add(record.player.strip())
             return False
         if isinstance(record, RulesLine):
-            self._read_heading(record)
+            self.heading.read(record)
+            if self.heading.is_adopted:
+                self.report.rule_versions += 1
             return False
-        self._past_the_heading = True
+        self.heading.has_ended = True
         if isinstance(record, MatchLine | AdjustmentLine | CloseLine):
             at = record.played_at if isinstance(record, MatchLine) else record.at
             self._first_at = min(self._first_at, microseconds(at))
         # A spreadsheet cannot declare erased players, so they are recognized by the form of their keys.
         self.erased.update(filter(STAND_IN.fullmatch, keys_in(record)))
-        if self.versions and getattr(record, "rules_version", None) not in (None, *self.versions):
-            raise BadFile("rulesVersion is not one that the file declares.")
+        self.heading.check_version_of(record)
         return True
-
-    def _read_heading(self, record: RulesLine) -> None:
-        if self._past_the_heading:
-            raise BadFile("Lines of kind rules must come before all others.")
-        rules = read_rules(record.settings, within="settings")
-        for version, (other, _) in self.versions.items():
-            if version >= record.version or other.model != rules.model:
-                raise BadFile("Rule versions must rise, and be of one model.")
-            if other.rank_points != rules.rank_points:
-                raise BadFile("Either all of the rule versions must have rankPoints, or none.")
-        self.versions[record.version] = (rules, microseconds(record.since))
-        if self.adopts_rules:
-            check_model_rates_teams(rules, self.playlist.teams)
-            self.report.rule_versions += 1
-        elif all(rule_set.rules != rules for rule_set in self.rule_book.rule_sets):
-            raise BadFile(
-                "The playlist has a history of its own and has never had these rules. "
-                "Import into an empty playlist, or delete the file's rules lines to use the playlist's."
-            )
 
     def _as_row(self, place: str, match: MatchLine) -> FileMatch | None:
         """Check a match and give it an id. Return None if it repeats an earlier line of the file."""
-        # An exported match was accepted once. It need not suit today's model, under which it may be unrated.
-        if not (self.versions and match.rules_version):
-            adopted = [rules for rules, _ in self.versions.values() if self.adopts_rules]
-            engine = engine_for(adopted[-1] if adopted else self.rule_book.latest)
-            for lineup in match.lineups():
-                if len(lineup.sides) > engine.rules.max_sides:
-                    raise BadFile(
-                        f"This match has {len(lineup.sides)} sides, and {engine.rules.model} rates two sides. "
-                        "Re-rate the playlist with glicko2_team first, which rates any number."
-                    )
-                check_suits(engine, lineup.result(dict.fromkeys(lineup.player_keys(), 0)))
+        self.heading.check_can_rate(match)
         fingerprint = sameness.fingerprint(match, microseconds(match.played_at))
         is_given = match.match_id is not None
         if match.match_id is None:

@@ -254,11 +254,11 @@ class ImportPlanner:
     def _rule_set_id(self, version: int | None) -> int:
         """Return the playlist's rules for a version that the file declares, or its latest rules for any other."""
         if not self._rule_set_ids:
-            checker = self.checker
-            versions = checker.versions
-            rule_sets = checker.rule_book.rule_sets
-            if versions and checker.adopts_rules:
-                rule_sets = self._workspace.replace_rules(checker.playlist.pk, [*versions.values()], self._correction)
+            heading = self.checker.heading
+            versions = heading.versions
+            rule_sets = heading.rule_book.rule_sets
+            if versions and heading.is_adopted:
+                rule_sets = self._workspace.replace_rules(self._playlist.pk, [*versions.values()], self._correction)
                 self._rule_set_ids = {number: rule_set.pk for number, rule_set in zip(versions, rule_sets, strict=True)}
             else:
                 id_of = {rule_set.rules: rule_set.pk for rule_set in rule_sets}

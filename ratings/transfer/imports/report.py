@@ -1,5 +1,16 @@
 from dataclasses import dataclass, field
 
+from ratings.transfer.records import (
+    AdjustmentLine,
+    CloseLine,
+    FinalLine,
+    FlagLine,
+    Line,
+    MatchLine,
+    MergeLine,
+    StartLine,
+)
+
 KEYS_WILL_DIFFER = (
     "Some of its players are new here, and have keys like those that Ladderkeep mints. If another app or server minted "
     "them, this one will mint different keys for the same people, who will then start again. To keep their keys, "
@@ -40,6 +51,26 @@ class ImportReport:
         added = (self.matches, self.adjustments, self.closes, self.merges, self.hidden, self.banned, self.rule_versions)
         revised = (self.edited, self.removed, self.restored, self.reordered)
         return any((*added, self.seeds, self.starts, self.final_results, *revised))
+
+    def count(self, record: Line) -> None:
+        """Count a record that the file adds."""
+        match record:
+            case MatchLine():
+                self.matches += 1
+            case CloseLine():
+                self.closes += 1
+            case AdjustmentLine(seed=None):
+                self.adjustments += 1
+            case AdjustmentLine():
+                self.seeds += 1
+            case FinalLine():
+                self.final_results += len(record.rows)
+            case StartLine():
+                self.starts += 1
+            case MergeLine():
+                self.merges += 1
+            case FlagLine():
+                setattr(self, record.flag, getattr(self, record.flag) + 1)
 
     def summary(self, *, is_done: bool) -> str:
         extras = {
