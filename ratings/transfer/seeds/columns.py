@@ -1,10 +1,9 @@
 from contextlib import suppress
 
-from ratings.transfer.imports.files import HistoryFile
 from ratings.transfer.options import ImportOptions
 from ratings.transfer.problems import BadFile, Question, quoted
 from ratings.transfer.seeds.scales import WITH_MU
-from ratings.transfer.sheets.grid import Grid, find_grid
+from ratings.transfer.sheets.grid import Grid, Opener, find_grid
 from ratings.transfer.sheets.headers import plain, words_of
 
 MEANINGS = {
@@ -58,12 +57,11 @@ def meaning_of(header: str) -> str | None:
     return meanings.pop() if len(meanings) == 1 else None
 
 
-def find_table(file: HistoryFile) -> Grid:
-    sheets = file.sheets()
-    wanted = file.options.sheet
+def find_table(sheets: dict[str, Opener] | None, options: ImportOptions) -> Grid:
+    wanted = options.sheet
     if sheets is None:
         raise BadFile("Ratings are read from a table: CSV, .xlsx or .ods. Use Import for a history in JSON Lines.")
-    named = [*_MEANING_OF, *(header for _, header in file.options.columns)]
+    named = [*_MEANING_OF, *(header for _, header in options.columns)]
     if len(sheets) == 1 and not wanted:
         return find_grid(next(iter(sheets.values())), named, has_header=True)
     if wanted in sheets:
@@ -89,12 +87,7 @@ def scale_shown_by(grid: Grid) -> str | None:
 
 def propose_columns(grid: Grid, options: ImportOptions, scale: str | None) -> list[str]:
     """Return a meaning for each column, or an empty one if it is not read."""
-    chosen = {}
-    for meaning, header in options.columns:
-        if (index := grid.column(header)) is None:
-            labels = ", ".join(map(quoted, grid.labels[:30]))
-            raise Question(f"There is no column {quoted(header)}, only {labels}.", "columns")
-        chosen[index] = meaning
+    chosen = {grid.column(header): meaning for meaning, header in options.columns}
     proposed = [None if options.is_whole else meaning_of(header) for header in grid.headers]
     meanings = [
         chosen.get(index) or ("" if each in chosen.values() else each or "") for index, each in enumerate(proposed)

@@ -80,8 +80,9 @@ class RatingTable:
 
     def _open(self) -> None:
         options = self._file.options
-        self.reading.sheets = [name for name in self._file.sheets() or () if name]
-        self._grid = grid = find_table(self._file)
+        sheets = self._file.sheets()
+        self.reading.sheets = [name for name in sheets or () if name]
+        self._grid = grid = find_table(sheets, options)
         if self._file.is_from_the_admin:
             limits.check_rows(grid, command="import_ratings")
         self._scale = replace(self._scale, scale=self._scale.scale or scale_shown_by(grid))

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import IO, NamedTuple
 
 from ratings.transfer.other_kinds import KINDS_READ
-from ratings.transfer.problems import BadFile
+from ratings.transfer.problems import BadFile, Question, quoted
 from ratings.transfer.sheets.headers import hint_of, plain
 
 SEPARATORS = ",;\t|"
@@ -73,7 +73,7 @@ class Grid:
         recurring = [header for header in self.headers if header.casefold() in beneath]
         return not are_values or any(are_values) or len(recurring) > 1
 
-    def column(self, name: str) -> int | None:
+    def column(self, name: str) -> int:
         """Return the index of the column that has this label, letter or number."""
         indexes = range(len(self.headers))
         numbers = [str(index + 1) for index in indexes]
@@ -81,7 +81,8 @@ class Grid:
             for index, spelling in enumerate(spellings):
                 if spelling and spelling in (name, plain(name), name.upper()):
                     return index
-        return None
+        labels = ", ".join(map(quoted, self.labels[:30]))
+        raise Question(f"There is no column {quoted(name)}, only {labels}.", "columns")
 
     def rows(self) -> Iterator[tuple[int, list[str]]]:
         """Yield each row's number and cells, padded to the header's width. Skip blank rows and repeated headers."""

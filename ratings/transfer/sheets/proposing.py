@@ -309,11 +309,7 @@ def _given_meanings(grid: Grid, options: ImportOptions) -> dict[int, str]:
         if header not in grid.labels and "," in header:
             names = [name.strip() for name in header.split(",")]
         for name in filter(None, names):
-            index = grid.column(name)
-            if index is None:
-                labels = ", ".join(map(quoted, grid.labels[:30]))
-                raise Question(f"There is no column {quoted(name)}, only {labels}.", "columns")
-            given[index] = meaning
+            given[grid.column(name)] = meaning
     return given
 
 
