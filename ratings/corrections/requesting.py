@@ -1,4 +1,4 @@
-from django.db.models import Max, Q
+from django.db.models import Q
 from msgspec.structs import replace
 
 from integrations import database, limits
@@ -12,8 +12,9 @@ from ratings.corrections.moves import forget_moves, write_moves
 from ratings.corrections.previews import Preview
 from ratings.jobs.leases import Lease
 from ratings.jobs.queue import enqueue
+from ratings.ledger.entries import latest_entry_id
 from ratings.ledger.watermark import advance_watermark
-from ratings.models import Correction, Entry, Flag, Job
+from ratings.models import Correction, Flag, Job
 
 
 def request_correction(correction: Correction, *, actor: str, reason: str = "") -> tuple[Job, bool]:
@@ -30,7 +31,7 @@ def request_correction(correction: Correction, *, actor: str, reason: str = "") 
         correction.reason = reason or correction.reason
         # It is dated now and not when its job runs, so a match that is filed after this answer comes after it.
         correction.at = advance_watermark(correction.playlist) if correction.playlist else database.clock()
-        correction.latest_entry_id = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
+        correction.latest_entry_id = latest_entry_id()
         correction.job = enqueue(kind_of(correction).job_kind, owner_id=correction.owner_id)
         correction.save()
         audit_correction(correction)

@@ -57,7 +57,7 @@ class Ledger:
         """
         with database.snapshot():
             ledger = cls.current(playlist)
-            ledger.latest_id = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
+            ledger.latest_id = latest_entry_id()
         return ledger
 
     @cached_property
@@ -113,3 +113,9 @@ def live_matches(generation: Generation) -> QuerySet[Entry]:
     matches = Entry.objects.as_of(generation).filter(IS_A_MATCH, MAY_COUNT)
     live: QuerySet[Entry] = matches.alias(voided=is_voided(generation.pk)).filter(voided=False)
     return live
+
+
+def latest_entry_id() -> int:
+    """Return the highest id of any playlist's entry. Whatever is stored later has a higher one."""
+    latest: int = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
+    return latest

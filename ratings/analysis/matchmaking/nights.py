@@ -3,13 +3,13 @@
 from collections.abc import Collection
 
 import msgspec
-from django.db.models import Max
 
 from integrations import database
 from integrations.refusal import UserError
 from ratings.analysis.forecasts.predicting import read_entrants
 from ratings.analysis.matchmaking.rounds import pair_up, who_sits_out
-from ratings.models import Entry, Night, RecordingLink
+from ratings.ledger.entries import latest_entry_id
+from ratings.models import Night, RecordingLink
 from ratings.models.nights import Round
 from ratings.queries.nights import tonight_of
 
@@ -23,7 +23,7 @@ def change_night(
     """Start a night if none is under way. A setting of None stays as it is."""
     with database.owner_transaction(link.playlist.owner_id, exclusive=True):
         night = Night.objects.under_way().filter(link=link).first() or Night(
-            link=link, playlist=link.playlist, after_entry=_latest_entry(), tables=1, side_size=1
+            link=link, playlist=link.playlist, after_entry=latest_entry_id(), tables=1, side_size=1
         )
         staying = [player for player in night.present if player not in going]
         night.present = list(dict.fromkeys([*staying, *coming]))
@@ -58,12 +58,7 @@ def draw_round(link: RecordingLink, draws_seen: int, *, again: bool) -> bool:
         playing = [person for person in tonight.present if person.pk not in resting]
         entrants = read_entrants(playlist.owner_id, playlist.slug, [person.handle for person in playing])
         matches = pair_up(entrants, [person.pk for person in playing], night.side_size, tonight.meetings(len(earlier)))
-        night.stored_rounds = msgspec.to_builtins([*earlier, Round(_latest_entry(), matches, resting)])
+        night.stored_rounds = msgspec.to_builtins([*earlier, Round(latest_entry_id(), matches, resting)])
         night.draws += 1
         night.save()
     return True
-
-
-def _latest_entry() -> int:
-    latest: int = Entry.objects.aggregate(latest=Max("id", default=0))["latest"]
-    return latest
