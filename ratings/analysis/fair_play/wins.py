@@ -12,7 +12,7 @@ from integrations.api.wire import Shape
 from playlists.models import Playlist
 from ratings.analysis.fair_play.tallies import Tallies, Tally
 from ratings.analysis.fair_play.weeks import Week
-from ratings.queries.matches import match_records
+from ratings.queries.matches import records_without_players
 
 # How many of the commonest groups each table has.
 MOST_ROWS = {"role": 30, "map": 30, "party": 30, "character": 200, "newcomers": 1}
@@ -79,7 +79,7 @@ def tallies_by_tag(playlist: Playlist, weeks: Sequence[Week]) -> dict[str, dict[
     """Return the tallies for each value of each tag, in the order in which the values first came."""
     splits = [split for week in weeks for split in week.splits]
     entries = playlist.entries.in_bulk({split.entry for split in splits})
-    records = match_records(playlist, list(entries.values()))
+    records = records_without_players(playlist, list(entries.values()))
     tags_of = {record.entry.pk: list((record.result.tags or {}).items()) for record in records}
     found: dict[str, dict[str, list[Tally]]] = defaultdict(lambda: defaultdict(list))
     for split in splits:
