@@ -37,6 +37,7 @@ OBVIOUS_LOSS = 40.0
 START_INSIDE = 0.7
 
 Pass = Callable[[Rules], Evidence]
+Replay = Callable[[Rules, Iterable[LedgerEntry]], Evidence]
 
 
 class Fitted(NamedTuple):
@@ -97,7 +98,7 @@ def most_passes(base: Rules, sample: Sample) -> int:
     return (MAX_STEPS + refits * MAX_REFIT_STEPS + 1) * (len(parameters) + 1) + 3 * refits + 4
 
 
-def fit(base: Rules, sample: Sample, replay: Callable[[Rules, Iterable[LedgerEntry]], Evidence]) -> Fitted:
+def fit(base: Rules, sample: Sample, replay: Replay) -> Fitted:
     """Return the settings that suit the sample best. Those that it has no evidence on keep their value in `base`."""
     run_pass = lru_cache(maxsize=1)(lambda rules: replay(rules, sample.entries))
     if not run_pass(base).matches:
@@ -111,19 +112,13 @@ def fit(base: Rules, sample: Sample, replay: Callable[[Rules, Iterable[LedgerEnt
 
     significant = set()
     for name in [name for name, scale in scales.items() if scale.parameter.needs_evidence]:
-        trait = scales[name].parameter.needs
-        # The settings that only qualify this one go with it.
-        others = {
-            other: scale
-            for other, scale in scales.items()
-            if other != name and (not trait or scale.parameter.needs != trait)
-        }
+        others = _all_but(name, scales)
         turned_off = {other: base.settings()[other] for other in scales.keys() - others} | {
             name: scales[name].setting(0)
         }
         without = _without(best, turned_off, others, run_pass)
         gain = without.loss - best.loss
-        if trait == Trait.MARGINS and gain > _least_gain(base, name):
+        if name == "marginWeight" and gain > _least_gain(base, name):
             # Even random margins move ratings faster, which can help. The real ones must tell more than that.
             gain = min(gain, best.gain_over(replay(best.rules, sample.with_average_margins())))
         if gain > CLEAR_LOSS:
@@ -137,6 +132,32 @@ def fit(base: Rules, sample: Sample, replay: Callable[[Rules, Iterable[LedgerEnt
     ):
         significant.add("sizeAdvantage")
     return Fitted(best.rules, significant)
+
+
+def refit(rules: Rules, sample: Sample, replay: Replay) -> Rules:
+    """Adjust fitted settings to a larger sample. A setting that the fit left off stays off."""
+    assert isinstance(rules, AdaptiveTeamRules)
+    settings = rules.settings()
+    scales = _scales(rules, sample, as_shares(rules.stat_weights))
+    for name in [name for name, scale in scales.items() if scale.parameter.needs_evidence and not settings[name]]:
+        scales = _all_but(name, scales)
+    run_pass = lru_cache(maxsize=1)(lambda tried: replay(tried, sample.entries))
+    return _optimize(rules, scales, run_pass, _units_of(rules, scales, 0.0), MAX_REFIT_STEPS).rules
+
+
+def _all_but(name: str, scales: dict[str, _Scale]) -> dict[str, _Scale]:
+    """Leave out a setting, and those that only qualify it."""
+    trait = scales[name].parameter.needs
+    return {
+        other: scale
+        for other, scale in scales.items()
+        if other != name and (not trait or scale.parameter.needs != trait)
+    }
+
+
+def _units_of(rules: Rules, scales: dict[str, _Scale], confidence_units: float) -> list[float]:
+    settings = rules.settings()
+    return [confidence_units, *(scale.units_of(settings[name]) for name, scale in scales.items())]
 
 
 def _least_gain(base: AdaptiveTeamRules, name: str) -> float:
@@ -156,9 +177,7 @@ def _without(best: _Optimum, turned_off: dict[str, Any], others: dict[str, _Scal
     loss = fsum(_losses(run_pass(rules), best.confidence_units))
     if loss > best.loss + OBVIOUS_LOSS:
         return _Optimum(rules, best.confidence_units, loss)
-    settings = rules.settings()
-    start = [best.confidence_units, *(scale.units_of(settings[name]) for name, scale in others.items())]
-    return _optimize(rules, others, run_pass, start, MAX_REFIT_STEPS)
+    return _optimize(rules, others, run_pass, _units_of(rules, others, best.confidence_units), MAX_REFIT_STEPS)
 
 
 def _start(base: AdaptiveTeamRules, scales: dict[str, _Scale]) -> list[float]:

@@ -39,9 +39,13 @@ def tuned_rules(ledger: Ledger, own: Rules, now: int, progress: Progress = no_pr
     compared = f"the latest {len(gaps):,} matches, which the fit had not seen"
     figures = f"Their log loss is {after.raw.log_loss:.4f}, against {before.raw.log_loss:.4f}."
     if fmean(gaps) + margin < 0:
-        rules, found = trial.with_advantages(fitted.rules)
-        reason = f"The new settings gave clearly better chances for {compared}. {figures}"
-        return Tuned(rules, reason, findings(fitted, found, trial, after, own), trial.all_matches)
+        rules, found = trial.with_advantages(trial.brought_up_to_date(fitted.rules))
+        reason = (
+            f"New settings gave clearly better chances for {compared}. {figures} "
+            "They were then adjusted to those matches too."
+        )
+        learned = findings(fitted._replace(rules=rules), found, trial, after, own)
+        return Tuned(rules, reason, learned, trial.all_matches)
     rules, _ = trial.with_advantages(own)
     if max(_advantage_changes(own, rules), default=0) >= NOTABLE_ADVANTAGE:
         reason = f"The latest {trial.matches:,} matches show that roles or parties are worth other points than before."

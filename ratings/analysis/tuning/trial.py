@@ -14,7 +14,7 @@ from ratings.analysis.forecasts.evidence import Evidence
 from ratings.analysis.forecasts.hindsight import Hindsight
 from ratings.analysis.tuning.candidates import candidates, has_advantages_to_fit, with_advantages
 from ratings.analysis.tuning.clear_advantages import ClearAdvantages, clear_advantages
-from ratings.analysis.tuning.fitting import Fitted, fit, most_passes
+from ratings.analysis.tuning.fitting import Fitted, fit, most_passes, refit
 from ratings.analysis.tuning.sample import MAX_WORK, Sample, work_of
 from ratings.analysis.tuning.scoring import TRAINING_SHARE, Scores, score, training_length
 from ratings.engines import engine_for
@@ -59,11 +59,8 @@ class Trial:
             if entry.kind == MATCH:
                 self._note(decode_result(entry.body))
         self._training = training_length(self.matches)
-        self.sample = Sample(
-            self._entries(), self._training, own.ignored_stats if isinstance(own, AdaptiveTeamRules) else ()
-        )
-        if not ledger.starts.keys().isdisjoint(self.sample.players):
-            self.sample.traits.add(Trait.STARTS)
+        self._ignored_stats = own.ignored_stats if isinstance(own, AdaptiveTeamRules) else ()
+        self.sample = self._sample_of(self._training)
         self._earlier_rules = {rules.model: rules for rules in (*self.bases, own)}
         self._warmed_up: dict[str, Hindsight] = {}
         self._entries_read = 0
@@ -82,16 +79,16 @@ class Trial:
         """Find a model's best settings, without looking at the matches that they will be scored on."""
         for _ in range(ADVANTAGE_PASSES):
             base, _found = self.with_advantages(base, self._training)
-
-        def replay(rules: Rules, entries: Iterable[LedgerEntry]) -> Evidence:
-            return _evidence(rules, self._forecasts(rules, self._with_progress(entries)))
-
         if engine_for(base).parameters:
-            fitted = fit(base, self.sample, replay)
+            fitted = fit(base, self.sample, self._replay)
         else:
             tried = candidates(base, self.traits)
-            fitted = Fitted(min(tried, key=lambda rules: replay(rules, self.sample.entries).loss()), set())
+            fitted = Fitted(min(tried, key=lambda rules: self._replay(rules, self.sample.entries).loss()), set())
         return fitted._replace(rules=self.with_advantages(fitted.rules, self._training)[0])
+
+    def brought_up_to_date(self, rules: Rules) -> Rules:
+        """Adjust settings that have passed their test to the newest matches too, which the test had held back."""
+        return refit(rules, self._sample_of(self.matches), self._replay)
 
     def score(self, rules: Rules) -> Scores:
         return score(self._forecasts(rules, self._entries()), self.matches, engine_for(rules).forecast_damping)
@@ -103,6 +100,15 @@ class Trial:
         forecasts = islice(self._forecasts(rules, self._entries(), NO_ADVANTAGES), matches)
         found = clear_advantages(_evidence(rules, forecasts).regression())
         return with_advantages(rules, found.advantages, self.points_per_log_odds, self.traits), found
+
+    def _sample_of(self, matches: int) -> Sample:
+        sample = Sample(self._entries(), matches, self._ignored_stats)
+        if not self.ledger.starts.keys().isdisjoint(sample.players):
+            sample.traits.add(Trait.STARTS)
+        return sample
+
+    def _replay(self, rules: Rules, entries: Iterable[LedgerEntry]) -> Evidence:
+        return _evidence(rules, self._forecasts(rules, self._with_progress(entries)))
 
     def _find_the_latest_matches(self, most_work: int) -> None:
         engines = list(map(engine_for, self.bases))

@@ -181,3 +181,16 @@ def test_a_program_asks_for_an_evaluation_and_adopts_it(ranked):
     [winner] = [tried["rules"] for tried in evaluation["alternatives"] if tried["isWinner"]]
     assert (evaluation["job"], evaluation["matches"]) == (job, 700)
     assert succeeded(ranked.post("rating/define", {"playlists": [winner]}))["updated"] == 1
+
+
+@only_once
+def test_settings_that_pass_the_test_are_adjusted_to_the_newest_matches_too(new_lobby):
+    """The two histories differ only in the matches that the test holds back."""
+    weights = []
+    for noise in (0.4, 1.5):
+        lobby = new_lobby(preset="team", seasonLength="manual")
+        newest = history(700, replace(TWOS, stats={"impact": (1, 0.1, noise)}))[490:]
+        lobby.import_file(history(490) + newest)
+        lobby.command("tune")
+        weights.append(lobby.playlist().rules.stat_weights["impact"])
+    assert weights[0] > weights[1] > 0
