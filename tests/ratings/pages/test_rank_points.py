@@ -29,14 +29,14 @@ def test_a_player_from_placement_to_a_new_season(new_lobby, client):
 
     points = round(lobby.play(ann, bo)["standings"]["ann"]["score"])
     page = text_of(client.get(player_page(lobby, "ann")))
-    assert f"{points} points Silver {1250 - points} more points to reach Gold." in page
-    assert f"That was the last placement game, and the points begin at {points}, in Silver." in page
+    assert f"{points} points Bronze {1100 - points} more points to reach Silver." in page
+    assert f"That was the last placement game, and the points begin at {points}, in Bronze." in page
 
     lobby.close_season()
-    after = round(900 + 0.75 * (points - 900))
+    after = round(800 + 0.75 * (points - 800))
     assert "Reset for season 2" in (page := text_of(client.get(player_page(lobby, "ann"))))
     assert f"−{points - after} {after}" in page
-    assert "points then move toward 900" in text_of(client.get(f"{home(lobby)}how/"))
+    assert "points then move toward 800" in text_of(client.get(f"{home(lobby)}how/"))
 
 
 @pytest.mark.parametrize("is_shown", [False, True])
