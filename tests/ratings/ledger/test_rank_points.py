@@ -182,14 +182,29 @@ def test_two_friends_gain_nothing_if_one_of_them_leaves_each_lost_match(model):
     assert leaver < honest[1]
 
 
-@every_model
-def test_beating_a_weak_second_account_soon_pays_one_point(model):
-    rules = with_points(model, driftPerMatch=10)
+def farmed(model):
+    """Return the rules, the standings and each win's pay, after 300 wins over a weak second account."""
+    rules = with_points(model, driftPerMatch=13)
     standings = {0: settled(0, 1800, model=model), 1: settled(1, 1000, model=model)}
-    paid = [play(rules, standings, [[0], [1]])[0] for _ in range(300)]
-    assert set(paid[200:]) <= {1, 2}
-    assert paid[200:].count(1) > 90
-    assert sum(paid) < 2.5 * 300
+    return rules, standings, [play(rules, standings, [[0], [1]])[0] for _ in range(300)]
+
+
+@pytest.mark.parametrize("model", ["adaptive_team", "glicko2_team", "elo_performance"])
+def test_beating_a_weak_second_account_pays_little_more_than_the_one_point_that_every_win_pays(model):
+    _, _, paid = farmed(model)
+    assert set(paid[50:]) == {1}
+    assert sum(paid) - len(paid) <= 110
+
+
+@every_model
+def test_what_a_second_account_paid_drains_away_in_even_matches(model):
+    rules, standings, _ = farmed(model)
+    honest = {0: settled(0, 1800, model=model)}
+    for ladder in (standings, honest):
+        for turn in range(100):
+            ladder[2] = settled(2, 1800, model=model)
+            play(rules, ladder, [[0], [2]], [turn % 2, 1 - turn % 2])
+    assert standings[0].score - honest[0].score <= rules.rules.points_per_win
 
 
 def test_a_reset_moves_the_points_alone_and_leaves_out_those_who_have_none():
