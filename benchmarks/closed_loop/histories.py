@@ -28,7 +28,8 @@ class Game(NamedTuple):
 
 _ONE_STRONG_CHARACTER = {f"Hero {number}": 0.0 for number in range(1, 16)} | {"Titan": 60.0}
 GAMES = {
-    "5v5": Game(replace(FIVES, characters=_ONE_STRONG_CHARACTER), WITH_STATS),
+    "5v5": Game(replace(FIVES, characters=_ONE_STRONG_CHARACTER, second_accounts_lead=2), WITH_STATS),
+    "5v5-weak-seconds": Game(FIVES, WITH_STATS),
     "5v5-padders": Game(replace(FIVES, padders=0.03), WITH_STATS),
     "5v5-results": Game(WORLDS["5v5, results alone"], WITHOUT_STATS),
     "duels": Game(WORLDS["duels"], WITHOUT_STATS, rematches=0.5),

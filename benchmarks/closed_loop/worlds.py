@@ -32,6 +32,8 @@ class World:
     from_another_mode: float = 0.35
     correlation: float = 0.8
     second_accounts: float = 0.05
+    # The weakest second account is this far above the average, in units of `talent`.
+    second_accounts_lead: float = 1
     has_scores: bool = True
     # For each stat: how it follows the distance from the side's mean skill, a personal bias, and a match's noise.
     # All three are in units of `talent`.
@@ -49,7 +51,7 @@ WITH_STATS = {
     "marginWeight": 0.2,
     "marginScale": 3.3,
     "statWeights": {"impact": 1},
-    "statScale": 420,
+    "statScale": 530,
 }
 WORLDS = {
     "5v5, scores and stats": FIVES,
@@ -115,7 +117,7 @@ class Population:
         kind = dice.random()
         is_second_account = kind < world.second_accounts
         if is_second_account:
-            talent, gap = world.talent * (1 + abs(dice.gauss(0, 0.7))), 0
+            talent, gap = world.talent * (world.second_accounts_lead + abs(dice.gauss(0, 0.7))), 0
         elif kind < world.second_accounts + world.from_another_mode:
             unrelated = dice.gauss(0, world.talent * math.sqrt(1 - world.correlation**2))
             lead = world.correlation * talent + unrelated + dice.gauss(0, DEVIATION_ELSEWHERE)

@@ -32,7 +32,7 @@ def find_cases(matches: Iterable[Observed]) -> list[Case]:
     a_while_ago = BEGINNING_OF_TIME
     seats = 0
     for match in matches:
-        now = LastSeen(match.at, hash(frozenset(frozenset(part.player for part in side.parts) for side in match.sides)))
+        now = LastSeen(match.at, match.line_up)
         players = [part.player for part, _ in match.seats]
         is_rematch = players[0] in last_seen and last_seen[players[0]].line_up == now.line_up
         for detector in detectors:

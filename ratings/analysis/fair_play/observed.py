@@ -68,5 +68,10 @@ class Observed(Struct, gc=False):
     has_scores: bool = False
     has_stats: bool = False
 
+    @property
+    def line_up(self) -> int:
+        """A number that is the same for matches between the same sides."""
+        return hash(frozenset(frozenset(part.player for part in side.parts) for side in self.sides))
+
     def seat_of(self, player: int) -> tuple[Part, Side]:
         return next((part, side) for part, side in self.seats if part.player == player)

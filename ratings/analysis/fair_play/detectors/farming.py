@@ -19,18 +19,31 @@ WINS_FOR_A_LOSS = 3
 SMALL_CLUB = 16
 
 
-def judge(series: Series, active_players: int) -> Iterator[Case]:
+def judge(series: Series, active_players: int, *, loser_played_on: bool) -> Iterator[Case]:
     lead = sum(won - WINS_FOR_A_LOSS * (1 - won) for won in series.outcomes)
-    if lead >= WINS_OVER_A_NEWCOMER and active_players > SMALL_CLUB and _losers_were_new(series) and not series.doubt():
-        yield series.case(Flag.Kind.FARMING, lead, range(len(series.outcomes)))
-        return
-    # The ratings soon take in a farm, so the first forecast stands for all.
-    winner, side = series.seats[0]
-    forecast = side.chance_if_rated(winner, winner.rating)
-    if_honest = forecast + ALLOWANCE * (1 - forecast)
-    evidence, stretch = strongest_stretch([surprise(each, if_honest, WINS_WHEN_FARMING) for each in series.outcomes])
+    winner, _ = series.seats[0]
+    if _losers_were_new(series) and not series.doubt():
+        # Two newcomers have no forecast to beat. If the loser then plays on with others, they were only friends.
+        if winner.games <= NEW_GAMES and loser_played_on:
+            return
+        if lead >= WINS_OVER_A_NEWCOMER and active_players > SMALL_CLUB:
+            yield series.case(Flag.Kind.FARMING, lead, range(len(series.outcomes)))
+            return
+    surprises = [
+        surprise(outcome, forecast + ALLOWANCE * (1 - forecast), WINS_WHEN_FARMING)
+        for outcome, forecast in zip(series.outcomes, _forecasts(series), strict=True)
+    ]
+    evidence, stretch = strongest_stretch(surprises)
     if evidence >= ENOUGH and evidence >= ENOUGH + series.doubt():
         yield series.case(Flag.Kind.FARMING, evidence, stretch)
+
+
+def _forecasts(series: Series) -> Iterator[float]:
+    """The ratings soon take in a farm, so the first forecast of each line-up stands for its later matches."""
+    first: dict[int, float] = {}
+    rating = series.seats[0][0].rating
+    for match, (winner, side) in zip(series.matches, series.seats, strict=True):
+        yield first.setdefault(match.line_up, side.chance_if_rated(winner, rating))
 
 
 def _losers_were_new(series: Series) -> bool:

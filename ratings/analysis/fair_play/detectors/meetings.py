@@ -57,17 +57,17 @@ class Meetings(Detector[Diary]):
             oldest, opponents = diary.latest.popleft()
             for opponent in opponents:
                 if diary.meetings[opponent][-1] is oldest:
-                    self.cases += self._cases(player, opponent, diary.meetings.pop(opponent))
+                    self.cases += self._cases(player, opponent, diary.meetings.pop(opponent), played_on=True)
 
     def judge(self, player: int, state: Diary) -> Iterator[Case]:
         for opponent, meetings in state.meetings.items():
             yield from self._cases(player, opponent, meetings)
 
-    def _cases(self, player: int, opponent: int, meetings: list[Observed]) -> list[Case]:
+    def _cases(self, player: int, opponent: int, meetings: list[Observed], *, played_on: bool = False) -> list[Case]:
         if len(meetings) < FEWEST_MEETINGS:
             return []
         series = Series(opponent, player, meetings)
-        return [*farming.judge(series, self._active_players), *trading.judge(series)]
+        return [*farming.judge(series, self._active_players, loser_played_on=played_on), *trading.judge(series)]
 
 
 def _followed(match: Observed) -> list[list[int]]:

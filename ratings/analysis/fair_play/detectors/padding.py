@@ -23,6 +23,7 @@ FORM_WHEN_PADDING = 2.2
 SHARE_PADDED = 0.6
 # A player who has always padded shows no change. Their style does show, once it is this many standard deviations up.
 FAR_ABOVE = 4.5
+FORM_OF_SUCH_A_STYLE = 0.4
 WORTH_OF_SUCH_A_STYLE = 1.0
 # A side that wins this much more than forecast has gained from the stats.
 MOST_WON_BEYOND = 0.25
@@ -55,13 +56,17 @@ class Padding(Detector[Habit]):
     def _count(self, habit: Habit, match: Observed, part: Part, side: Side, form: float) -> None:
         if habit.run is None:
             habit.form_before = habit.form.mean
+        rating = habit.run.rating if habit.run else part.rating
         # Beside much stronger team-mates, even poor stats can be better than expected.
-        beyond = side.form_beyond(part, form, part.rating) if form > 0 else habit.form_before
+        beyond = side.form_beyond(part, form, rating) if form > 0 else habit.form_before
         evidence = in_some_matches(surprise_of_form(beyond - habit.form_before, FORM_WHEN_PADDING), SHARE_PADDED)
         if part.style is not None:
             self._styles.add(part.style)
             if self._styles.count >= 1000 and part.style > self._styles.mean + FAR_ABOVE * self._styles.deviation:
-                evidence = max(evidence, WORTH_OF_SUCH_A_STYLE)
+                # One odd evening can inflate a style, so the stats must go on bearing it out.
+                evidence = max(
+                    evidence, WORTH_OF_SUCH_A_STYLE if form > FORM_OF_SUCH_A_STYLE else -WORTH_OF_SUCH_A_STYLE
+                )
         if habit.run is None and evidence <= 0:
             return
         habit.run = run = habit.run or Run(part.rating)

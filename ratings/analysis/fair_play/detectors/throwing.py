@@ -20,7 +20,7 @@ from ratings.analysis.fair_play.runs import (
 from ratings.engines.base import logistic
 from ratings.models import Flag
 
-ENOUGH = 10.5
+ENOUGH = 10.0
 FEWEST_MATCHES = 7
 WINS_WHEN_THROWING = 0.03
 FORM_WHEN_THROWING = -2.0

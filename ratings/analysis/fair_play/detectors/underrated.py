@@ -23,7 +23,7 @@ LEAST_WON = 0.85
 MOST_SUGGESTED = 5.0
 
 # By stats: the newcomer plays this many standard deviations above the established players, and above their own start.
-FAR_ABOVE = 1.22
+FAR_ABOVE = 2.0
 # Fewer than `FIRST_GAMES` matches must show more than that, by up to this many standard errors.
 CAUTION = 2.5
 
@@ -67,8 +67,10 @@ class Underrated(Detector[Newcomer]):
 
     def judge(self, player: int, state: Newcomer) -> Iterator[Case]:
         run = state.run
-        if self._has_the_stats(state):
-            yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": fmean(state.levels)})
+        if len(state.levels) >= FEWEST_MATCHES:
+            # Stats tell far more than results, among which a lucky streak is common.
+            if self._has_the_stats(state):
+                yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": fmean(state.levels)})
         elif (
             run.best >= ENOUGH
             and len(run.steps) >= FEWEST_MATCHES
@@ -82,8 +84,6 @@ class Underrated(Detector[Newcomer]):
 
     def _has_the_stats(self, newcomer: Newcomer) -> bool:
         matches = len(newcomer.levels)
-        if matches < FEWEST_MATCHES:
-            return False
         far_above = max(self._ratings.mean, newcomer.run.rating) + FAR_ABOVE * self._ratings.deviation
         caution = CAUTION * stdev(newcomer.levels) * sqrt(max(0.0, 1 / matches - 1 / FIRST_GAMES))
         return fmean(newcomer.levels) > far_above + caution

@@ -187,3 +187,15 @@ def test_memory_follows_the_active_players(monkeypatch):
 
     monkeypatch.setattr(detecting, "IDLE_SEATS", 400)
     assert peak(8000) < 1.5 * peak(2000)
+
+
+@pytest.mark.parametrize(("later_games", "flagged"), [(0, [("farming", "ann")]), (6, [])])
+def test_a_sweep_between_two_newcomers_is_no_farm_if_the_loser_plays_on(lobby, later_games, flagged):
+    later = [["bo", f"p{number}"][:: 1 if number % 2 else -1] for number in range(later_games)]
+    flags = found(lobby, honest(400) + evening(*[("ann", "bo")] * 20, *later))
+    assert [each for each in in_short(flags) if each[0] == "farming"] == flagged
+
+
+def test_a_sweep_by_much_stronger_friends_is_not_judged_by_an_even_match_before_it(lobby):
+    even = ("p59 p0", "p58 p1")
+    assert found(lobby, honest(1500, team_size=2) + evening(even, *[("p59 p58", "p0 p1")] * 22)) == []
