@@ -10,7 +10,8 @@ from django.template.response import TemplateResponse
 from django.urls import path
 
 from integrations.models import Installation
-from integrations.tenancy import has_role, not_allowed, note_tenant
+from integrations.tenancy import has_role, not_allowed, note_tenant, owners_with_hidden_keys
+from ratings.models.hidden_keys import keys_hidden
 from ratings.queries.overview import overview
 
 INTERRUPTED_AT = "interrupted_at"
@@ -60,14 +61,28 @@ class Site(admin.AdminSite):
                 messages.success(request, "Your password is changed.")
                 return redirect(request.session.pop(INTERRUPTED_AT))
             try:
-                # The methods of an admin class go by the roles that their class names.
-                is_admin_method = isinstance(getattr(view, "__self__", None), admin.AdminSite | admin.ModelAdmin)
-                role = getattr(view, "role", None)
-                if not is_admin_method and not has_role(request, role):
-                    raise not_allowed(request, role)
-                return view(request, *args, **kwargs)
+                return _as_the_user_may_see_it(view, request, *args, **kwargs)
             except PermissionDenied as refusal:
-                context = {**self.each_context(request), "title": "That cannot be done", "why": str(refusal)}
+                why = str(refusal) or _why_refused(view, request)
+                context = {**self.each_context(request), "title": "That cannot be done", "why": why}
                 return TemplateResponse(request, "admin/refused.html", context, status=403)
 
         return super().admin_view(guarded, cacheable)
+
+
+def _as_the_user_may_see_it(view: Callable[..., Any], request: Any, *args: Any, **kwargs: Any) -> Any:
+    # The methods of an admin class go by the roles that their class names.
+    is_admin_method = isinstance(getattr(view, "__self__", None), admin.AdminSite | admin.ModelAdmin)
+    role = getattr(view, "role", None)
+    if not is_admin_method and not has_role(request, role):
+        raise not_allowed(request, role)
+    with keys_hidden(owners_with_hidden_keys(request.user)):
+        response = view(request, *args, **kwargs)
+        # A template names players too, so it must be rendered within this block.
+        return response.render() if isinstance(response, TemplateResponse) else response
+
+
+def _why_refused(view: Any, request: Any) -> str:
+    if why_refused := getattr(view.__self__, "why_refused", None):
+        return str(why_refused(request, request.resolver_match.url_name.rpartition("_")[2]))
+    return "Your role does not include this."

@@ -5,8 +5,9 @@ from typing import Any, TypeVar
 from django.core.exceptions import PermissionDenied
 from django.db.models import Model, QuerySet
 from django.http import HttpRequest
+from django.utils.text import get_text_list
 
-from integrations.models import Role
+from integrations.models import Owner, Role
 
 TENANT = "ladderkeep.tenant"
 
@@ -59,7 +60,23 @@ def not_allowed(request: HttpRequest, role: Role | None, obj: Any = None) -> Per
         return PermissionDenied("Only a superuser can do this.")
     if has_role(request, role, obj, to_look=True):
         return PermissionDenied("The host has suspended this organization, so its members can only look.")
-    return PermissionDenied(f"This needs the role of {role}.")
+    held = _memberships(request.user, Role.VIEWER, to_change=False).select_related("organization")
+    if obj is not None:
+        held = held.filter(organization=organization_id_of(obj))
+    roles = [f"the role of {member.role} in {member.organization}" for member in held[:3]]
+    if not roles:
+        return PermissionDenied("You are not a member of this organization. One of its owners can invite you.")
+    return PermissionDenied(
+        f"This needs the role of {role}, and you have {get_text_list(roles, 'and')}. An owner can change your role."
+    )
+
+
+def owners_with_hidden_keys(user: Any) -> set[int]:
+    """The apps and servers whose players' keys this member may not see. Only an organization's owners may."""
+    if user.is_superuser:
+        return set()
+    lesser_roles = user.memberships.exclude(role=Role.OWNER).values("organization")
+    return set(Owner.objects.filter(organization__in=lesser_roles).values_list("id", flat=True))
 
 
 def organization_id_of(obj: Any) -> int | None:

@@ -15,6 +15,7 @@ from django.shortcuts import redirect
 from django.template.response import TemplateResponse
 from django.urls import URLPattern, path, resolve, reverse
 from django.utils.formats import date_format
+from django.utils.text import capfirst
 
 from integrations.admin.stale_forms import GuardsAgainstStaleForms
 from integrations.admin.tools import Tool
@@ -58,6 +59,10 @@ class HasTools(admin.ModelAdmin):  # type: ignore[type-arg]
     def panel(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
         """Extra context for the object's page. Its `panel_template` is rendered beneath the fields."""
         return {}
+
+    def why_refused(self, request: Any, view: str) -> str:
+        """Give the reason for one of Django's own refusals, which have none. `view` ends the name of its URL."""
+        raise NotImplementedError
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if obj := kwargs.get("obj"):
@@ -149,6 +154,19 @@ class TenantAdmin(GuardsAgainstStaleForms, HasTools):
         if obj and not self.has_change_permission(request, obj):
             raise PermissionDenied(self.why_read_only(obj))
         return super().changeform_view(request, object_id, *args, **kwargs)
+
+    def why_refused(self, request: Any, view: str) -> str:
+        things = capfirst(self.opts.verbose_name_plural)
+        if not self.has_view_permission(request):
+            return str(not_allowed(request, self.view_role))
+        if view == "delete":
+            return f"{things} cannot be deleted, because they are a part of the record."
+        if view != "add":
+            return f"{things} cannot be changed in this way."
+        if "add" not in self.allowed_actions:
+            return f"{things} cannot be added by hand."
+        # Some kinds need more than the role that changes them.
+        return str(not_allowed(request, None if has_role(request, self.change_role) else self.change_role))
 
     def why_read_only(self, obj: Any) -> str:
         return f"A {self.opts.verbose_name} cannot be edited."

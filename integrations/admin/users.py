@@ -142,6 +142,11 @@ class UserAdmin(GuardsAgainstStaleForms, HasTools, auth_admin.UserAdmin):  # typ
     def has_delete_permission(self, request: Any, obj: Any = None) -> bool:
         return False
 
+    def why_refused(self, request: Any, view: str) -> str:
+        if view == "delete" and request.user.is_superuser:
+            return "A user stays in the record of what they did. Untick Active instead."
+        return "Only a superuser can manage users."
+
     def save_model(self, request: Any, obj: User, form: Any, change: bool) -> None:
         if not change:
             obj.is_staff = True  # An account has no other use than signing in to the admin.

@@ -30,6 +30,7 @@ from ratings.corrections.kinds.newcomers import WithNewcomers
 from ratings.corrections.outcomes import Outcome
 from ratings.corrections.requesting import why_outdated
 from ratings.models import Correction, Entry, Job, Player, Revision
+from ratings.models.hidden_keys import hides_keys
 from ratings.queries.moves import applied_together
 from ratings.queries.season_results import final_season
 from ratings.transfer.imports.history import imports_in_effect, latest_versions
@@ -125,6 +126,9 @@ class CorrectionAdmin(TenantAdmin):
         applied = _outcome(obj)
         outdated = is_draft and why_outdated(obj)
         may_apply = has_role(request, Apply.role_for(obj, is_sending=True), obj)
+        if hides_keys(obj.owner_id) and kind.outcome_type is not Outcome and not obj.flag_id:
+            # What a file held may name players by their keys.
+            previewed = previewed.without_the_file()
         latest = kind.outcome_type.of(obj.job) if obj.job and not obj.came_with_an_import else previewed
         report = latest.report if isinstance(latest, ImportOutcome) else None
         with database.snapshot():
@@ -153,7 +157,7 @@ class CorrectionAdmin(TenantAdmin):
             "lines": latest.in_words(is_done=not is_draft),
             "reading": rereading_of(request, obj) if may_apply else None,
             "import_summary": report and report.summary(is_done=not is_draft),
-            "left_out": report.reasons if report and not is_draft else None,
+            "left_out": report.reasons if report and not is_draft and not hides_keys(obj.owner_id) else None,
             "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.applies_to(obj) and not outdated else None,
         }
 

@@ -10,7 +10,7 @@ from integrations import database
 from integrations.admin.base import TenantFilter, shown_time
 from integrations.audit import Topic, actor_name, actor_of, audit
 from integrations.models import Owner, Role
-from integrations.tenancy import visible_to
+from integrations.tenancy import has_role, visible_to
 from integrations.times import to_datetime
 from playlists.lookup import playlists
 from ratings.admin import match_text
@@ -19,6 +19,7 @@ from ratings.admin.searching import SearchedByPlayer
 from ratings.ledger.name_index import index_names
 from ratings.ledger.roster import remember_names
 from ratings.models import Correction, Entry, Flag, Player
+from ratings.models.hidden_keys import hides_keys
 from ratings.queries.boards import Board
 from ratings.queries.corrections import corrections_about
 from ratings.queries.history import match_changes_of, struck_seats
@@ -34,7 +35,7 @@ class PlayerAdmin(SearchedByPlayer):
     change_role = Role.MODERATOR
     allowed_actions = {"change"}
     tools = [VoidMatches, RestoreMatches, Ban, LiftBan, Merge, ExportData, Erase]
-    list_display = ["__str__", "state", "owner", "key"]
+    list_display = ["__str__", "state", "owner"]
     list_filter = [("owner", TenantFilter), "banned", "hidden"]
     list_select_related = ["owner__organization", "owner__app", "merged_into"]
     player_field = "pk"
@@ -43,7 +44,15 @@ class PlayerAdmin(SearchedByPlayer):
         return ["name", "hidden", *self.get_readonly_fields(request, obj)]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return ["ban", "owner", "key", *(["merged_into"] if obj and obj.merged_into_id else [])]
+        key = [] if obj and hides_keys(obj.owner_id) else ["shown_key"]
+        return ["ban", "owner", *key, *(["merged_into"] if obj and obj.merged_into_id else [])]
+
+    def get_list_display(self, request: HttpRequest) -> list[Any]:
+        return [*self.list_display, *(["shown_key"] if has_role(request, Role.OWNER, to_look=True) else [])]
+
+    @admin.display(description="key")
+    def shown_key(self, player: Player) -> str | None:
+        return None if hides_keys(player.owner_id) else player.key
 
     def ban(self, player: Player) -> str:
         person = player.person

@@ -9,9 +9,11 @@ from integrations.models import Owner
 from integrations.player_keys import digest
 from integrations.times import SECOND
 from ratings.models.causes import Cause, VoidedBy
+from ratings.models.hidden_keys import hides_keys
 from ratings.models.names import TERM_LENGTH, tidy
 
 STAND_IN = re.compile("erased:([0-9a-f]{16})")
+LABEL_DIGITS = 6
 
 
 def stand_in(public_id: str) -> str:
@@ -68,7 +70,14 @@ class Player(models.Model):
         ]
 
     def __str__(self) -> str:
+        if self.key and hides_keys(self.owner_id):
+            return self.label_if_shown
         return tidy(self.name) or self.key or "Erased player"
+
+    @property
+    def label_if_shown(self) -> str:
+        """A name that never holds the key."""
+        return self.public_name or f"Player {self.public_id[:LABEL_DIGITS]}"
 
     @property
     def erased(self) -> bool:

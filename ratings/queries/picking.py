@@ -11,7 +11,6 @@ from ratings.models import Player, Rating
 from ratings.models.derived import BY_ACTIVITY
 from ratings.models.names import is_same_name, search_form
 from ratings.queries.boards import Board
-from ratings.queries.naming import label_if_shown
 from ratings.queries.points import whole_points
 from ratings.queries.search import named_alike, search_board, search_players
 
@@ -105,7 +104,7 @@ class LadderCandidates(Candidates):
         self.ratings = Rating.objects.as_of(playlist.generation)
 
     def name_of(self, player: Player) -> str:
-        return label_if_shown(player.person)
+        return player.person.label_if_shown
 
     def picked(self, public_id: str, typed: str) -> Player | None:
         player = super().picked(public_id, typed)

@@ -13,12 +13,13 @@ from django.db.models.functions import Coalesce
 
 from integrations.models import Owner
 from ratings.models import FinalSeason, NameTerm, Player
+from ratings.models.hidden_keys import hides_keys
 from ratings.models.names import TERM_LENGTH, is_same_name, search_form
+from ratings.models.players import LABEL_DIGITS
 from ratings.queries import boards
 from ratings.queries.boards import ORDER, Board
 
 MAX_FOUND = 500
-LABEL_DIGITS = 6
 
 _BY_ID = re.compile(rf"(?:player)?([0-9a-f]{{{LABEL_DIGITS},16}})")
 _HAS_A_PUBLIC_NAME = Q(player__hidden=False) & ~Q(player__public_name="")
@@ -71,10 +72,12 @@ def search_players(owners: QuerySet[Owner], query: str) -> list[int]:
     owner_ids = list(owners.values_list("id", flat=True))
     players = named = Player.objects.filter(owner__in=owner_ids)
     key = query.strip()
-    keyed = players.filter(key__icontains=key)
+    # Somebody who may not see keys could guess one letter by letter, so they must type all of it.
+    with_keys = Player.objects.filter(owner__in=[pk for pk in owner_ids if not hides_keys(pk)])
+    keyed = with_keys.filter(key__icontains=key)
     if players[boards.LARGE_BOARD :].exists():
         named = Player.objects.filter(id__in=_by_terms(NameTerm.objects.filter(owner__in=owner_ids), query))
-        keyed = players.filter(key__range=(key, key + "~"))
+        keyed = with_keys.filter(key__range=(key, key + "~"))
     ids = [
         *players.filter(key=key).values_list("id", flat=True),
         *_by_public_id(players, query),

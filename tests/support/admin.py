@@ -1,7 +1,12 @@
 """Finding and driving the admin's tools."""
 
+import re
+from html import unescape
+from urllib.parse import urlsplit
+
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.urls import resolve
 
 from ratings.models import Entry, Player
 from tests.support.factories import StaffFactory
@@ -58,3 +63,16 @@ def read_again(staff, preview, **answers):
     sent = {field.name: field.value() for field in form if field.value() not in (None, False)}
     url = preview.request["PATH_INFO"].replace("change", form.slug)
     return previewed(staff, staff.post(url, sent | answers))
+
+
+def crawl_admin(browser):
+    """Follow every link and button from the home page. Return the answers by path, each with its `linked_from`."""
+    pages, to_visit = {}, [("/admin/", "")]
+    while to_visit:
+        url, linked_from = to_visit.pop()
+        if url not in pages and resolve(url).url_name not in ("logout", "godot-addon"):
+            pages[url] = page = browser.get(url)
+            page.linked_from = linked_from
+            links = re.findall(r'(?:href|formaction)="(/admin/[^"]*)"', page.text)
+            to_visit += [(urlsplit(unescape(link)).path, url) for link in links]
+    return pages

@@ -1,13 +1,11 @@
 """Walks every admin address and action as each role, as another organization's owner, and as a removed member."""
 
 import re
-from html import unescape
-from urllib.parse import urlsplit
 
 import pytest
 from django.contrib import admin
 from django.test import Client
-from django.urls import URLPattern, resolve, reverse
+from django.urls import URLPattern, reverse
 
 from integrations.admin.base import TenantAdmin
 from integrations.admin.tools import Tool
@@ -16,8 +14,9 @@ from integrations.tenancy import has_role, visible_to
 from ratings.corrections import kinds
 from ratings.corrections.requesting import request_preview
 from ratings.models import Correction
-from tests.support.admin import playlist_url
+from tests.support.admin import crawl_admin, playlist_url, previewed, upload
 from tests.support.factories import StaffFactory
+from tests.support.fair_play import add_flag
 from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import ledger_rows
 from tests.support.marks import only_once
@@ -156,19 +155,12 @@ def test_every_other_address_goes_by_the_role(db, tenants, who):
 
 @pytest.mark.parametrize("who", ["owner", "moderator", "viewer", "suspended"])
 def test_nobody_is_shown_a_link_or_a_button_that_they_cannot_use(db, tenants, who):
-    browser, to_visit, seen = signed_in_as(who, tenants), [("/admin/", "")], set()
-    while to_visit:
-        url, shown_on = to_visit.pop()
-        page = browser.get(url)
-        assert not is_refused(page), f"{shown_on} offers {url}"
+    pages = crawl_admin(signed_in_as(who, tenants))
+    for url, page in pages.items():
+        assert not is_refused(page), f"{page.linked_from} offers {url}"
         if who in ("viewer", "suspended") and not re.search("password|two-factor", url):
             assert not re.search(r'type="submit"[^>]*(class="default"|formaction|name="_save")', page.text), url
-        for link in re.findall(r'(?:href|formaction)="(/admin/[^"]*)"', page.text):
-            path = urlsplit(unescape(link)).path
-            if path not in seen and resolve(path).url_name != "logout":
-                seen.add(path)
-                to_visit.append((path, url))
-    assert len(seen) > 25
+    assert len(pages) > 25
 
 
 def test_a_new_tool_or_admin_is_closed_until_it_names_a_role(lobby, rf):
@@ -202,3 +194,47 @@ def test_a_role_counts_only_in_its_own_organization(lobby, new_lobby, staff):
 def test_somebody_who_belongs_to_no_organization_is_told_so(db, client):
     client.force_login(StaffFactory())
     assert "You are not a member of any organization" in text_of(client.get("/admin/"))
+
+
+@pytest.mark.parametrize("who", ["owner", "moderator", "viewer"])
+def test_only_an_owner_sees_players_keys(new_lobby, staff_of, who):
+    lobby = new_lobby(placementGames=0)
+    keys = ["s3cret-a", "s3cret-b", "s3cret-c", "s3cret-d"]
+    lobby.play(keys[0], [{"player": keys[1], "name": f"Mr {keys[1]}"}], matchId="one")
+    lobby.play(keys[2], keys[3])
+    lobby.correct("rating/adjust", playlist="ranked", player=keys[0], delta=5)
+    lobby.correct("player/merge", **{"from": keys[2], "into": keys[0]})
+    lobby.correct("player/ban", player=keys[3])
+    add_flag(lobby.playlist(), keys[0])
+    browser = staff_of(lobby)
+    for sheet in ("date,winner,loser\n2024-01-01,s3cret-a,s3cret-new\n", "date,winner,loser\nsoon,s3cret-a,s3cret-a\n"):
+        previewed(browser, upload(browser, lobby, sheet))
+    lobby.import_file("date,winner,loser\n2024-01-02,s3cret-a,s3cret-other\n")
+    Membership.objects.update(role=who)
+    pages = crawl_admin(browser)
+    pages["search"] = browser.get(f"/admin/ratings/player/suggestions/{lobby.owner.pk}/", {"q": "s3"})
+    # A moderator must see a name as it was sent, to be able to change it.
+    showing = [url for url, page in pages.items() if "s3cret" in page.text.replace(f'Mr {keys[1]}"', "")]
+    assert bool(showing) == (who == "owner"), showing
+    found = [len(browser.get("/admin/ratings/player/", {"q": query}).context["cl"].result_list) for query in keys[3:]]
+    partly = browser.get("/admin/ratings/player/", {"q": keys[3][2:]}).context["cl"].result_list
+    assert (found, len(partly)) == ([1], int(who == "owner"))
+
+
+@pytest.mark.parametrize(
+    ("who", "address", "reason"),
+    [
+        ("viewer", "ratings/flag/", "This needs the role of moderator, and you have the role of viewer in"),
+        ("moderator", "integrations/credential/", "This needs the role of owner, and you have the role of moderator"),
+        ("moderator", "playlists/playlist/add/", "This needs the role of owner"),
+        ("suspended", "playlists/playlist/add/", "The host has suspended this organization"),
+        ("removed", "ratings/match/", "You are not a member"),
+        ("owner", "ratings/match/add/", "Matches cannot be added by hand."),
+        ("owner", "ratings/player/1/delete/", "Players cannot be deleted"),
+        ("owner", "integrations/organization/add/", "Only a superuser can do this."),
+        ("owner", "auth/user/", "Only a superuser can manage users."),
+    ],
+)
+def test_a_refusal_gives_its_true_reason(db, tenants, who, address, reason):
+    page = signed_in_as(who, tenants).get(f"/admin/{address}")
+    assert (page.status_code, reason in page.text) == (403, True)
