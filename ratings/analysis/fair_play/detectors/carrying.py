@@ -13,7 +13,7 @@ from ratings.analysis.fair_play.observed import Observed, Part, Side
 from ratings.analysis.fair_play.runs import Average, Case, Detector, Run, step_of, surprise
 from ratings.models import Flag
 
-ENOUGH = 8.0
+ENOUGH = 7.0
 FEWEST_MATCHES = 9
 # The team-mate's lead, in standard deviations of the ratings of those who play.
 MUCH_STRONGER = 0.6
@@ -21,11 +21,11 @@ WINS_WHEN_CARRIED = 0.95
 LEAST_WON = 0.85
 REMEMBERED_GAMES = 25
 FEWEST_APART = 4
-MOST_WON_APART = 0.6
+MOST_WON_APART = 0.7
 # Two who are team-mates by lot are opponents just as often. Each such match takes this much evidence away.
 AS_OPPONENTS = 2.0
 # A win without the team-mate takes this much evidence away, and a loss takes less.
-WIN_APART, LOSS_APART = 0.4, 0.1
+WIN_APART, LOSS_APART = 0.3, 0.1
 # With fewer players than this for each place beside a player, any two are often team-mates.
 SMALL_CLUB = 8
 

@@ -22,7 +22,7 @@ FEWEST_MATCHES = 8
 FORM_WHEN_PADDING = 2.2
 SHARE_PADDED = 0.6
 # A player who has always padded shows no change. Their style does show, once it is this many standard deviations up.
-FAR_ABOVE = 4.5
+FAR_ABOVE = 5.0
 FORM_OF_SUCH_A_STYLE = 0.4
 WORTH_OF_SUCH_A_STYLE = 1.0
 # A side that wins this much more than forecast has gained from the stats.

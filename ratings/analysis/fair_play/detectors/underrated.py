@@ -67,26 +67,27 @@ class Underrated(Detector[Newcomer]):
 
     def judge(self, player: int, state: Newcomer) -> Iterator[Case]:
         run = state.run
-        if len(state.levels) >= FEWEST_MATCHES:
-            # Stats tell far more than results, among which a lucky streak is common.
-            if self._has_the_stats(state):
-                yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": fmean(state.levels)})
-        elif (
+        has_the_results = (
             run.best >= ENOUGH
             and len(run.steps) >= FEWEST_MATCHES
             and fmean(step.outcome for step in run.steps) >= LEAST_WON
-        ):
+        )
+        if len(state.levels) >= FEWEST_MATCHES:
+            # Stats tell far more than results, among which a lucky streak is common.
+            if self._has_the_stats(state, caution=0 if has_the_results else CAUTION):
+                yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": fmean(state.levels)})
+        elif has_the_results:
             # One win and one loss are added, or a perfect record would have no limit.
             won = (sum(step.outcome for step in run.steps) + 1) / (len(run.steps) + 2)
             lead = (_log_odds(won) - _log_odds(fmean(step.chance for step in run.steps))) * state.team_size
             figures = {"played_like": run.rating + min(lead, MOST_SUGGESTED) / state.per_point}
             yield Case(self.kind, [player], [], run.steps, run.best, figures)
 
-    def _has_the_stats(self, newcomer: Newcomer) -> bool:
+    def _has_the_stats(self, newcomer: Newcomer, *, caution: float) -> bool:
         matches = len(newcomer.levels)
         far_above = max(self._ratings.mean, newcomer.run.rating) + FAR_ABOVE * self._ratings.deviation
-        caution = CAUTION * stdev(newcomer.levels) * sqrt(max(0.0, 1 / matches - 1 / FIRST_GAMES))
-        return fmean(newcomer.levels) > far_above + caution
+        doubt = caution * stdev(newcomer.levels) * sqrt(max(0.0, 1 / matches - 1 / FIRST_GAMES))
+        return fmean(newcomer.levels) > far_above + doubt
 
 
 def _log_odds(chance: float) -> float:
