@@ -8,6 +8,7 @@ from django.db.models import Q
 from integrations.database import in_batches
 from ratings.corrections.merging import keys_of
 from ratings.models import Player, PlayerBan
+from ratings.models.finals import note_a_correction
 
 
 class Bans:
@@ -47,6 +48,7 @@ class Bans:
 
 def update_banned(people: Collection[int]) -> None:
     for batch in in_batches(people, 200):
+        note_a_correction(playlist__owner__in=Player.objects.filter(id__in=batch).values("owner"))
         keys = Player.objects.filter(Q(id__in=batch) | Q(merged_into__in=batch))
         ends = defaultdict(list)
         for ban in PlayerBan.objects.filter(player__in=keys).select_related("player"):

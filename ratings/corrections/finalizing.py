@@ -1,5 +1,7 @@
 """Copy a closed season's board to its final results. They show all at once, when the last is written."""
 
+from django.db.models import F, QuerySet
+
 from integrations import database
 from integrations.refusal import UserError
 from playlists.lookup import playlists
@@ -9,6 +11,7 @@ from ratings.ledger.storage import delete_final_seasons, write_final_results
 from ratings.models import Correction, FinalSeason, Season
 from ratings.models.ledger import WAITING
 from ratings.queries.boards import Board
+from ratings.queries.final_differences import digest_of, final_differences
 from ratings.queries.season_results import CurrentResults, final_season
 
 
@@ -43,6 +46,7 @@ def finalize(lease: Lease) -> None:
             at=correction.at,
             actor=correction.actor,
             added=WAITING,
+            corrections_compared=0,
         )
     for results in CurrentResults(board).all():
         database.check_disk_space()
@@ -58,3 +62,22 @@ def finalize(lease: Lease) -> None:
         season.save(force_update=True)
         announce_corrections([correction])
         lease.finish()
+
+
+def finals_to_compare() -> QuerySet[FinalSeason]:
+    finals: QuerySet[FinalSeason] = FinalSeason.objects.published()
+    return finals.exclude(corrections_compared=F("corrections_since"))
+
+
+def compare_finals(lease: Lease) -> None:
+    """Note which of a playlist's final seasons would now have other results."""
+    playlist_id = lease.jobs[0].arguments["playlist"]
+    for pk in database.ids_of(finals_to_compare().filter(playlist=playlist_id)):
+        with database.snapshot():
+            playlist, final = playlists().filter(pk=playlist_id).first(), FinalSeason.objects.filter(pk=pk).first()
+            if playlist is None or final is None:
+                continue
+            found = digest_of(final_differences(playlist, final))
+        with database.write():
+            lease.check()
+            FinalSeason.objects.filter(pk=pk).update(differences=found, corrections_compared=final.corrections_since)

@@ -37,6 +37,7 @@ _LANES: dict[str, Lane] = {
     Job.Kind.TUNE: Lane.ANALYSIS,
     Job.Kind.CALIBRATE: Lane.ANALYSIS,
     Job.Kind.REVIEW: Lane.ANALYSIS,
+    Job.Kind.COMPARE: Lane.ANALYSIS,
     Job.Kind.PRUNE: Lane.UPKEEP,
     Job.Kind.FLUSH: Lane.UPKEEP,
 }

@@ -16,6 +16,7 @@ class Review(models.Model):
         default=0, help_text="The matches that the last review read had this many players in all."
     )
     weeks = models.JSONField(default=list, help_text="These are the tallies of the latest weeks with a match.")
+    first_finding = models.TextField(db_default="", default="", help_text="The admin's home page shows this.")
     reviewed_at = models.DateTimeField(null=True)
 
 

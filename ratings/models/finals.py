@@ -19,6 +19,14 @@ class FinalSeason(Versioned):
     at = models.BigIntegerField(help_text="It was made final at this time.")
     actor = models.CharField("by", max_length=200)
     players = models.IntegerField(default=0)
+    corrections_since = models.IntegerField(db_default=0, default=0, help_text="This many may have changed the season.")
+    corrections_compared = models.IntegerField(null=True, help_text="`differences` allows for this many of them.")
+    differences = models.CharField(
+        max_length=16, db_default="", default="", help_text="This is a digest of what would now differ, if anything."
+    )
+    settled_differences = models.CharField(
+        max_length=16, db_default="", default="", help_text="An owner has dealt with these."
+    )
 
     organization_path = "playlist__owner__organization"
     deletion_path = "playlist__being_deleted"
@@ -30,6 +38,19 @@ class FinalSeason(Versioned):
 
     def __str__(self) -> str:
         return f"Season {self.number} of {self.playlist.name}"
+
+    @property
+    def is_compared(self) -> bool:
+        return self.corrections_compared == self.corrections_since
+
+    @property
+    def needs_attention(self) -> bool:
+        return self.differences not in ("", self.settled_differences)
+
+
+def note_a_correction(**which: object) -> None:
+    """Have these final seasons compared with the corrected history again."""
+    FinalSeason.objects.filter(**which).update(corrections_since=models.F("corrections_since") + 1)
 
 
 class FinalResult(models.Model):

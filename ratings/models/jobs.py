@@ -19,6 +19,7 @@ class Job(models.Model):
         REDATE = "redate"
         FLUSH = "flush"
         FINALIZE = "finalize"
+        COMPARE = "compare"
         # An erasure runs within its request, so a job of this kind is only ever stored as done.
         ERASE = "erase"
 

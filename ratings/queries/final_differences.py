@@ -1,3 +1,4 @@
+from hashlib import sha256
 from typing import NamedTuple
 
 from playlists.models import Playlist
@@ -33,6 +34,11 @@ def final_differences(playlist: Playlist, final: FinalSeason) -> list[Difference
     if final.players <= MOST_COMPARED:
         differences += [Difference(row.player, None, row) for row in now.values()]
     return differences
+
+
+def digest_of(differences: list[Difference]) -> str:
+    rewards = [(row.player.pk, row.now and _rewards(row.now)) for row in differences]
+    return sha256(repr(rewards).encode()).hexdigest()[:16] if differences else ""
 
 
 def _rewards(row: FinalResult) -> tuple[int | None, str, str]:

@@ -10,7 +10,7 @@ from integrations.refusal import UserError
 from ratings.analysis.fair_play.reviewing import run_review
 from ratings.analysis.forecasts.refitting import run_refit
 from ratings.analysis.tuning.jobs import run_evaluation, run_tuning
-from ratings.corrections.finalizing import finalize
+from ratings.corrections.finalizing import compare_finals, finalize
 from ratings.corrections.rebuild.rebuilding import rebuild, replay_after_upgrade
 from ratings.corrections.rebuild.sweeping import sweep_after_publishing
 from ratings.corrections.requesting import run_preview
@@ -40,6 +40,7 @@ HANDLERS: dict[str, Callable[[Lease], None]] = {
     Job.Kind.TUNE: run_tuning,
     Job.Kind.CALIBRATE: run_refit,
     Job.Kind.REVIEW: run_review,
+    Job.Kind.COMPARE: compare_finals,
     Job.Kind.PRUNE: prune,
     Job.Kind.FLUSH: flush_deleted_text,
     Job.Kind.REDATE: redate,

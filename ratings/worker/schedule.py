@@ -11,6 +11,7 @@ from playlists.models import Playlist
 from ratings.analysis.fair_play.reviewing import review_is_due
 from ratings.analysis.forecasts.refitting import refit_is_due
 from ratings.analysis.tuning.jobs import schedule_tuning
+from ratings.corrections.finalizing import finals_to_compare
 from ratings.corrections.kinds import CalendarClose
 from ratings.corrections.kinds.bans import end_bans
 from ratings.jobs.queue import enqueue_once
@@ -31,6 +32,7 @@ def schedule_due_jobs() -> None:
     every_playlist = (
         playlists().select_related("calibration", "review", "tuning").defer("review__weeks", "tuning__summary")
     )
+    with_finals_to_compare = set(finals_to_compare().values_list("playlist", flat=True))
     for playlist in every_playlist:
         try:
             _schedule_close(playlist, now)
@@ -38,6 +40,8 @@ def schedule_due_jobs() -> None:
                 _schedule_analysis(playlist, Job.Kind.CALIBRATE, f"calibrate {playlist.pk} {period}")
             if review_is_due(playlist):
                 _schedule_analysis(playlist, Job.Kind.REVIEW, f"review {playlist.pk} {playlist.generation_id} {period}")
+            if playlist.pk in with_finals_to_compare:
+                _schedule_analysis(playlist, Job.Kind.COMPARE, f"compare {playlist.pk} {period}")
         except (OperationalError, InterfaceError):
             raise
         except Exception:

@@ -42,7 +42,7 @@ def request_for_player(lobby, kind, key):
 
 def tick():
     """Schedule and run what is due, as if a new period of every recurring job had begun, whatever the time of day."""
-    recurring = [Job.Kind.PRUNE, Job.Kind.CALIBRATE, Job.Kind.REVIEW]
+    recurring = [Job.Kind.PRUNE, Job.Kind.CALIBRATE, Job.Kind.REVIEW, Job.Kind.COMPARE]
     Job.objects.filter(kind__in=recurring, finished_at__isnull=False).update(key=None)
     schedule_due_jobs()
     run_waiting_jobs()

@@ -28,6 +28,8 @@ class Finding(NamedTuple):
     advice: str
     # None if nothing needs doing.
     remedy: tuple[str, str] | None = None
+    # Most ladders without a matchmaker have it, so it is no reason for a notice.
+    is_usual: bool = False
 
     def url(self, playlist: Playlist) -> str | None:
         return self.remedy and reverse(f"admin:playlists_playlist_{self.remedy[0]}", args=[playlist.pk])
@@ -79,7 +81,9 @@ def _about_matches(weeks: Sequence[Week]) -> Iterator[Finding]:
     if lopsided and lopsided >= MANY_LOPSIDED:
         text = f"Many matches are lopsided: about {lopsided:.0%} of them had a clear favourite."
         advice = "Put players of like ratings together, as the route rating/matchmake and a club night both do."
-        yield Finding(text, f"{advice} An evaluation shows whether other rules would learn faster.", EVALUATE)
+        yield Finding(
+            text, f"{advice} An evaluation shows whether other rules would learn faster.", EVALUATE, is_usual=True
+        )
     left = sum(week.with_a_leaver for week in weeks) / sum(week.matches for week in weeks)
     if left >= 0.1:
         text = f"Players often leave. {left:.0%} of the matches had a leaver."

@@ -56,14 +56,18 @@ class Health(Shape):
 class Checkup:
     """A playlist's figures, as of its last review."""
 
-    def __init__(self, playlist: Playlist) -> None:
+    def __init__(self, playlist: Playlist, review: Review | None = None) -> None:
         self.playlist = playlist
-        self.review = Review.objects.filter(playlist=playlist).first() or Review()
+        self.review = review or Review.objects.filter(playlist=playlist).first() or Review()
         self.weeks = weeks = msgspec.convert(self.review.weeks, list[Week])
         while len(weeks) > WEEKS_SHOWN and sum(week.matches for week in weeks[1:]) >= ENOUGH_MATCHES:
             del weeks[0]
         self.wins = wins_in(tally for week in weeks for tally in week.tallies)
         self.findings = findings_in(playlist, weeks, self.wins)
+
+    def first_to_act_on(self) -> str:
+        pressing = [finding.text for finding in self.findings if finding.remedy and not finding.is_usual]
+        return pressing[0] if pressing else ""
 
     @cached_property
     def by_tag(self) -> dict[str, dict[str, list[Tally]]]:

@@ -10,6 +10,7 @@ from playlists.lookup import playlists
 from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.analysis.fair_play.detecting import find_cases
 from ratings.analysis.fair_play.flags import store_cases
+from ratings.analysis.fair_play.health import Checkup
 from ratings.analysis.fair_play.observed import Observed
 from ratings.analysis.fair_play.observing import observe
 from ratings.analysis.fair_play.runs import DAY, WEEK
@@ -70,6 +71,7 @@ def review(playlist: Playlist, progress: Progress, *, is_whole: bool) -> None:
         store_cases(playlist.pk, playlist.owner_id, recent, rechecked_from=since)
         earlier_weeks = [week for week in record.weeks if week["start"] < start]
         record.weeks = [*earlier_weeks, *msgspec.to_builtins(list(counter.weeks))][-WEEKS_KEPT:]
+        record.first_finding = Checkup(now, record).first_to_act_on()
         record.through = through
         record.seats = counter.seats
         record.reviewed_at = timezone.now()

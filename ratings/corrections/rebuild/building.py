@@ -22,6 +22,7 @@ from ratings.ledger.revisions import write_revisions
 from ratings.ledger.rule_book import RuleBook
 from ratings.ledger.watermark import advance_watermark
 from ratings.models import Change, ClearedRating, Correction, Entry, Rating, Review, RewrittenPlayer, Season
+from ratings.models.finals import note_a_correction
 from ratings.models.standings import ChangeRow, Standing
 
 # Rows are gathered and sorted by player first, so that a chunk touches few pages of the history's index.
@@ -100,6 +101,7 @@ class Build(Sink):
         )
         unaware = Q(changed_from=None) | Q(changed_from__gt=plan.earliest)
         Review.objects.filter(unaware, playlist=self._playlist).update(changed_from=plan.earliest)
+        note_a_correction(playlist=self._playlist, closed_at__gte=plan.earliest)
 
     @property
     def moved(self) -> Collection[int]:
