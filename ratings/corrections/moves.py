@@ -3,7 +3,6 @@ from collections.abc import Collection, Iterator
 from msgspec import Struct
 
 from integrations.database import RowWriter, delete_in_chunks, in_batches
-from playlists.rules import Rules
 from ratings.corrections.plans import Plan
 from ratings.jobs.leases import Lease
 from ratings.ledger.applying import Standings
@@ -24,9 +23,9 @@ class Move(Struct, gc=False):
     division: str | None
     job_id: int = 0
 
-    def headline(self, rules: Rules) -> tuple[float | None, float | None]:
-        """Return the number that players follow, before and after."""
-        return (self.score_before, self.score) if rules.rank_points else (self.before, self.after)
+    def numbers(self, *, by_score: bool) -> tuple[float | None, float | None]:
+        """Return the score or else the rating, before and after."""
+        return (self.score_before, self.score) if by_score else (self.before, self.after)
 
 
 write_moves = RowWriter(RatingMove, Move)

@@ -26,6 +26,12 @@ class Leader(Struct):
     division: str | None = None
 
 
+class DivisionCount(Struct):
+    name: str
+    before: int
+    after: int
+
+
 class Summary(Struct):
     playlist: str
     moved: int
@@ -35,10 +41,13 @@ class Summary(Struct):
     final_seasons: list[int] = []
     # Whether the movers' numbers are rank points, and not ratings.
     is_in_points: bool = False
+    # Whether they are scores, as they are for rank points and for the close of a season.
+    is_by_score: bool = False
     # Only a preview has the rest.
     players: int = 0
     leaders: list[Leader] = []
     unratable: int = 0
+    divisions: list[DivisionCount] = []
     # What a re-rating changes in the rules, in words.
     settings: list[str] | None = None
     is_of_another_model: bool = False

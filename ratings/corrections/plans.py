@@ -42,6 +42,8 @@ class Plan:
         # Publishing updates these entries: late results, and matches that were moved in time.
         self.placed: dict[int, Entry] = {}
         self.imported = 0
+        # A reset can raise a rating and lower the score, so the summary of a close follows the score.
+        self.closes_a_season = False
         # A player's log gives these kinds of correction as the reason why their rating moved.
         self.reasons: set[str] = set()
         self.entries_changed = 0
@@ -56,6 +58,10 @@ class Plan:
     @property
     def size(self) -> int:
         return self.entries_changed + len(self.new_entries) + len(self.placed) + self.imported
+
+    @property
+    def follows_the_score(self) -> bool:
+        return self.closes_a_season or self.ledger.rule_book.latest.rank_points
 
     def reach_back_to(self, at: int) -> None:
         self.earliest = min(self.earliest, at)

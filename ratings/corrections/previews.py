@@ -6,7 +6,7 @@ from playlists.models import Playlist, RuleSet
 from ratings.corrections.moves import Move, moves_of
 from ratings.corrections.outcomes import Outcome, Summary
 from ratings.corrections.plans import FIRST_UNSAVED_ID, Plan
-from ratings.corrections.summaries import new_leaders, summarize
+from ratings.corrections.summaries import divisions_after, new_leaders, summarize
 from ratings.corrections.workspace import READING_SHARE, Versions, Workspace
 from ratings.ledger.entries import Ledger, current_generation
 from ratings.ledger.replay import Progress, Sink, no_progress
@@ -65,8 +65,10 @@ class Preview(Workspace):
         if self._lists_moves:
             moves = list(moves)
             self.moves += moves
-        rules = plan.ledger.rule_book.latest
-        summary = summarize(playlist, plan, ((move.player_id, *move.headline(rules)) for move in moves))
+        numbers = ((move.player_id, *move.numbers(by_score=plan.follows_the_score)) for move in moves)
+        summary = summarize(playlist, plan, numbers)
+        if plan.closes_a_season:
+            summary.divisions = divisions_after(playlist, replay.standings)
         summary.players = _count_with_newcomers(playlist, players & replay.standings.keys())
         if with_board:
             newly_banned = {ban.player_id for ban in self.bans.added}

@@ -1,9 +1,10 @@
 import heapq
+from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
 from typing import Any
 
 from playlists.models import Playlist
-from ratings.corrections.outcomes import Leader, Mover, Summary
+from ratings.corrections.outcomes import DivisionCount, Leader, Mover, Summary
 from ratings.corrections.plans import Plan
 from ratings.ledger.applying import Standings
 from ratings.ledger.replay import Replay
@@ -15,7 +16,7 @@ MOVERS_KEPT = 100
 LEADERS = 10
 MOST_PASSED = 2000
 
-# A player's id, and their rating or rank points before and after. None means that they have no rating.
+# A player's id, and their rating or score before and after. None means that they have no rating.
 Move = tuple[int, float | None, float | None]
 
 
@@ -40,7 +41,22 @@ def summarize(playlist: Playlist, plan: Plan, moves: Iterable[Move]) -> Summary:
     finals = FinalSeason.objects.as_of(plan.published).filter(closed_at__gt=plan.earliest)
     numbers = list(finals.order_by("number").values_list("number", flat=True))
     movers = [Mover(*move) for move in largest]
-    return Summary(playlist.name, moved, movers, plan.matches_changed, numbers, is_in_points=rules.rank_points)
+    return Summary(
+        playlist.name, moved, movers, plan.matches_changed, numbers, rules.rank_points, plan.follows_the_score
+    )
+
+
+def divisions_after(playlist: Playlist, standings: Standings) -> list[DivisionCount]:
+    """Count today's ranked players in each division, now and with these standings. The highest comes first."""
+    rules = playlist.rules
+    before, after = Counter[str | None](), Counter[str | None]()
+    for player, score, held in Board(playlist).ranked.values_list("player", "score", "held").iterator():
+        now = standings.get(player)
+        before[rules.division(score, held)] += 1
+        after[rules.division(now.score, now.held) if now else rules.division(score, held)] += 1
+    highest_first = sorted(rules.divisions, key=lambda division: -division.start)
+    names = dict.fromkeys(division.name for division in highest_first)
+    return [DivisionCount(name, before[name], after[name]) for name in names]
 
 
 def groups_after(

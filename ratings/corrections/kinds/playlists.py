@@ -33,7 +33,9 @@ class CloseSeason(CorrectionKind):
         return None
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
-        workspace.plan_for(correction).append(correction, Entry.Kind.CLOSE, database.as_json(NEW_CLOSE))
+        plan = workspace.plan_for(correction)
+        plan.append(correction, Entry.Kind.CLOSE, database.as_json(NEW_CLOSE))
+        plan.closes_a_season = True
 
     def describe(self, correction: Correction) -> str:
         return f"Season {self.season}" if self.season else "The playlist"
@@ -81,7 +83,7 @@ class CalendarClose(CorrectionKind):
 
     def plan(self, correction: Correction, workspace: Workspace) -> None:
         # An empty plan is enough, because any replay applies every boundary that has passed.
-        workspace.plan_for(correction)
+        workspace.plan_for(correction).closes_a_season = True
 
 
 class Recompute(CorrectionKind):

@@ -16,12 +16,13 @@ class Shifts:
         self._plan = plan
         self._job_id = job_id
         self._rules = plan.ledger.rule_book.latest
-        # Each player who moves, with the rating or the rank points that they had.
+        # Each player who moves, with the rating or the score that they had.
         self.moved: dict[int, float | None] = {}
 
     def headlines(self, standings: Standings) -> Iterator[tuple[int, float | None, float | None]]:
+        number = "score" if self._plan.follows_the_score else "rating"
         for player in sorted(self.moved):
-            after = getattr(standings[player], self._rules.headline) if player in standings else None
+            after = getattr(standings[player], number) if player in standings else None
             yield player, self.moved[player], after
 
     def note(self, players: Collection[int], standings: Standings, at: int) -> None:
@@ -34,7 +35,7 @@ class Shifts:
                 del self.moved[player]
         for move in moves:
             move.job_id = self._job_id
-            self.moved[move.player_id], _ = move.headline(self._rules)
+            self.moved[move.player_id], _ = move.numbers(by_score=self._plan.follows_the_score)
         write_moves(moves)
         if self._plan.reasons:
             self._note_for_pages(players, moves, standings, at)
@@ -46,7 +47,7 @@ class Shifts:
         in_generation = {"playlist_id": generation.playlist_id, "added": generation.pk}
         shifts = []
         for move in moves:
-            before, after = move.headline(self._rules)
+            before, after = move.numbers(by_score=self._rules.rank_points)
             if before is not None and after is not None and shown_change(before, after):
                 shifts.append(
                     Shift(**in_generation, player_id=move.player_id, at=at, before=before, after=after, cause=cause)
