@@ -12,7 +12,6 @@ from django.urls import path
 from integrations.models import Installation
 from integrations.tenancy import has_role, not_allowed, note_tenant, owners_with_hidden_keys
 from ratings.models.hidden_keys import keys_hidden
-from ratings.queries.overview import overview
 
 INTERRUPTED_AT = "interrupted_at"
 PASSWORD_CHANGE_VIEWS = ("password_change", "logout", "jsi18n")
@@ -20,15 +19,25 @@ PASSWORD_CHANGE_VIEWS = ("password_change", "logout", "jsi18n")
 
 class Site(admin.AdminSite):
     site_header = site_title = "Ladderkeep"
-    index_title = "Overview"
-    index_template = "admin/overview.html"
+    enable_nav_sidebar = False
 
     def index(self, request: HttpRequest, extra_context: dict[str, Any] | None = None) -> TemplateResponse:
-        return super().index(request, overview(request.user))
+        from ratings.admin.home import home_page
+
+        context = {**self.each_context(request), "title": "Home", **home_page(request)}
+        return TemplateResponse(request, "admin/home.html", context)
+
+    def app_index(self, request: HttpRequest, app_label: str, extra_context: Any = None) -> Any:
+        return redirect("admin:index")
+
+    def get_app_list(self, request: HttpRequest, app_label: str | None = None) -> list[Any]:
+        """The menus replace Django's list of every table, which each page would otherwise work out."""
+        return []
 
     def get_urls(self) -> list[Any]:
         # These modules register admins or load models, so they cannot be imported while this class is being loaded.
         from integrations.accounts import two_factor_pages
+        from integrations.admin.connecting import connect
         from integrations.admin.godot_addon import godot_addon
         from ratings.admin import hosting
 
@@ -36,6 +45,7 @@ class Site(admin.AdminSite):
             path("two-factor/", self._for_any_user(two_factor_pages.manage), name="two-factor"),
             path("two-factor/code/", self._for_any_user(two_factor_pages.give_code), name="two-factor-code"),
             path("start-community/", self.admin_view(hosting.start_community), name="start-community"),
+            path("connect/", self.admin_view(connect), name="connect"),
             path("usage/", self.admin_view(hosting.usage), name="usage"),
             path("godot-addon/", self.admin_view(godot_addon), name="godot-addon"),
             *super().get_urls(),

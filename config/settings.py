@@ -171,7 +171,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
             ],
-            "libraries": {"ladder": "ratings.pages.tags"},
+            "libraries": {"ladder": "ratings.pages.tags", "admin_frame": "ratings.admin.frame"},
         },
     }
 ]

@@ -42,3 +42,8 @@ def _normalized(text: str) -> str | None:
 def public_url(request: HttpRequest, path: str) -> str:
     """An absolute URL, for a link that will be opened somewhere else."""
     return settings.PUBLIC_URL + path if settings.PUBLIC_URL else request.build_absolute_uri(path)
+
+
+def crosses_a_network_in_the_clear(request: HttpRequest) -> bool:
+    address = client_address(request)
+    return not request.is_secure() and address is not None and not ip_address(address).is_loopback

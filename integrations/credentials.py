@@ -11,6 +11,9 @@ from integrations.models import DEFAULT_RATE_LIMIT, Credential, Organization, Ow
 from integrations.refusal import UserError
 from integrations.times import to_datetime
 
+# The name of the credential that the first run makes.
+FIRST_CREDENTIAL = "First lobby"
+
 
 def token_digest(token: str) -> str:
     return hashlib.sha256(token.encode()).hexdigest()

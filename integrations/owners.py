@@ -1,4 +1,9 @@
+from itertools import count
+from typing import Any
+
 from django.core.exceptions import ValidationError
+from django.db.models import QuerySet
+from django.utils.text import slugify
 
 from integrations.models import App, Organization, Owner, Server
 from integrations.refusal import UserError, invalid
@@ -31,4 +36,12 @@ def _checked(slug: str) -> str:
         Organization._meta.get_field("slug").clean(slug, None)
     except ValidationError:
         raise invalid(f"The slug {slug!r}", "must be 1 to 50 letters, digits, hyphens or underscores") from None
+    return slug
+
+
+def free_slug(name: str, others: QuerySet[Any]) -> str:
+    slug = start = slugify(name)[:40].strip("-_") or "club"
+    numbers = count(2)
+    while others.filter(slug=slug).exists():
+        slug = f"{start}-{next(numbers)}"
     return slug

@@ -19,6 +19,7 @@ from playlists.forms import MODEL_CHOICES, cleaned_rules, setting_fields
 from playlists.models import Playlist, Visibility
 from playlists.presets import PRESETS, with_preset
 from playlists.rules import Rules, read_rules
+from playlists.setting_groups import groups_of
 from playlists.sharing import set_visibility
 
 # The form fields that describe a playlist, with their names in `rating/define`.
@@ -88,7 +89,7 @@ class NewPlaylistForm(PlaylistForm):
             *((name, format_html(_LABEL, preset.purpose, preset.description)) for name, preset in PRESETS.items()),
             (NO_PRESET, format_html(_LABEL, "Something else", WITHOUT_A_PRESET)),
         ],
-        help_text="This only chooses the first settings. After you save, you can change them on the playlist's page.",
+        help_text="This only chooses the first settings. After you save, you can change them under Settings.",
     )
     model = forms.ChoiceField(required=False, choices=[("", "The one that suits its purpose"), *MODEL_CHOICES])
 
@@ -105,7 +106,6 @@ class PlaylistSettingsAdmin(TenantAdmin):
     change_role = Role.OWNER
     allowed_actions = {"add", "change"}
     actions = None
-    list_display = ["name", "owner", "rating_model", "visibility"]
     list_filter = [("owner", TenantFilter), "published"]
     list_select_related = ["owner__organization", "owner__app", "rule_set"]
     search_fields = ["name", "slug"]
@@ -121,9 +121,15 @@ class PlaylistSettingsAdmin(TenantAdmin):
             return [(None, {"fields": ["preset", *fields]}), own_model]
         if not self.has_change_permission(request, obj):
             return [(None, {"fields": ["owner", "slug", *DESCRIPTION, "rating_model"]})]
-        general = (None, {"fields": [*fields, "rating_model"]})
-        note = "A change makes a new version of the rules, for new matches only. To apply it to the past too, re-rate."
-        return [general, ("Rules", {"fields": list(setting_fields(obj.rules)), "description": note})]
+        fieldsets: list[Any] = [(None, {"fields": ["name", "visibility"]})]
+        for group in groups_of(obj.rules):
+            classes = ["collapse"] if group.is_folded else []
+            fieldsets.append((group.title, {"fields": group.settings, "classes": classes}))
+        about = [name for name in fields if name not in ("name", "visibility")]
+        return [
+            *fieldsets,
+            ("Its id, its game and its teams", {"fields": [*about, "rating_model"], "classes": ["collapse"]}),
+        ]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         return ["owner", "slug", "rating_model"] if obj else []
@@ -143,4 +149,4 @@ class PlaylistSettingsAdmin(TenantAdmin):
             audit(form.instance, actor_of(request), Topic.SHARING, text)
 
     def added_message(self, obj: Playlist) -> str:
-        return f"The playlist “{obj.name}” is added, and takes matches. Its rules are below."
+        return f"The playlist “{obj.name}” is added, and takes matches."

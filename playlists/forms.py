@@ -53,7 +53,7 @@ class BandField(forms.CharField):
 
 
 class DivisionsField(forms.CharField):
-    widget = forms.Textarea(attrs={"rows": 5})
+    widget = forms.Textarea(attrs={"rows": 7})
 
     def prepare_value(self, value: Any) -> Any:
         if not isinstance(value, list):

@@ -3,28 +3,26 @@ import secrets
 from django.contrib.auth.models import User
 
 from integrations import database
-from integrations.credentials import issue_credential
+from integrations.credentials import FIRST_CREDENTIAL, issue_credential
+from integrations.first_match import first_match_lines
 from integrations.models import Installation, Scope
 from integrations.owners import ensure_organization, ensure_owner
 
 WELCOME = """
 Welcome to Ladderkeep. The password and the token are shown only this once.
 
-  Admin:     {url}/admin/
+  Admin:     {admin}
   Username:  admin
   Password:  {password}
   Token:     {token}
 
 Declare a playlist, then file a match:
 
-curl -sS {api}/rating/define {headers} -d '{{"playlists":[{{"id":"duel","name":"Duel"}}]}}'
-
-curl -sS {api}/rating/submit {headers} -d '{match}'
+{first_match}
 """
-FIRST_MATCH = '{"playlist":"duel","matchId":"first","sides":[[{"player":"p1"}],[{"player":"p2"}]],"placements":[1,2]}'
 
 
-def welcome(url: str) -> str | None:
+def welcome(url: str, admin_url: str) -> str | None:
     """Create the first admin and a credential, unless there is a user already."""
     with database.write():
         # The row lock lets just one of several servers that start together do this.
@@ -39,13 +37,6 @@ def welcome(url: str) -> str | None:
             organization=organization,
             owner=ensure_owner(organization, app="game"),
             scopes=[Scope.RATING_READ, Scope.RATING_WRITE],
-            name="First lobby",
+            name=FIRST_CREDENTIAL,
         )
-    return WELCOME.format(
-        url=url,
-        api=f"{url}/api/integration/v1",
-        headers=f"-H 'Authorization: Bearer {token}' -H 'Content-Type: application/json'",
-        password=password,
-        token=token,
-        match=FIRST_MATCH,
-    )
+    return WELCOME.format(admin=admin_url, password=password, token=token, first_match=first_match_lines(url, token))

@@ -18,7 +18,7 @@ from django.utils.formats import date_format
 from django.utils.text import capfirst
 
 from integrations.admin.stale_forms import GuardsAgainstStaleForms
-from integrations.admin.tools import Tool
+from integrations.admin.tools import Page, Tool
 from integrations.audit import Topic, actor_of, audit
 from integrations.models import Role
 from integrations.refusal import UserError
@@ -27,7 +27,9 @@ from integrations.tenancy import has_role, not_allowed, visible_to
 ViewT = TypeVar("ViewT", bound=Callable[..., Any])
 
 
-def admin_url(obj: Any, view: str = "change") -> str:
+def admin_url(obj: Any, view: str = "") -> str:
+    """The address of one of an object's pages. By default that is its main page."""
+    view = view or getattr(admin.site.get_model_admin(obj._meta.model), "main_view", "change")
     return reverse(f"admin:{obj._meta.app_label}_{obj._meta.model_name}_{view}", args=[obj.pk])
 
 
@@ -51,9 +53,10 @@ class HasTools(admin.ModelAdmin):  # type: ignore[type-arg]
     """Serve the tools, and show their buttons and a panel on each object's page."""
 
     tools: ClassVar[list[type[Tool]]] = []
+    main_view = "change"
 
     def links(self, request: HttpRequest, obj: Any) -> list[tuple[str, str]]:
-        """The buttons above an object's page. Those that the user cannot use are left out afterwards."""
+        """The buttons and links on an object's page. Those that the user cannot use are left out afterwards."""
         return [(tool.title, admin_url(obj, tool.slug)) for tool in self.tools if tool.applies_to(obj)]
 
     def panel(self, request: HttpRequest, obj: Any) -> dict[str, Any]:
@@ -66,9 +69,38 @@ class HasTools(admin.ModelAdmin):  # type: ignore[type-arg]
 
     def render_change_form(self, request: HttpRequest, context: dict[str, Any], *args: Any, **kwargs: Any) -> Any:
         if obj := kwargs.get("obj"):
-            links = [(title, url) for title, url in self.links(request, obj) if _may_open(request, url, obj)]
-            context.update(self.panel(request, obj), links=links, **roles_in(request, obj))
+            context.update(title=str(obj), subtitle=None, **self._sorted_links(request, obj), **roles_in(request, obj))
+            context.update(self.panel(request, obj), show_save_and_add_another=False, show_save_and_continue=False)
         return super().render_change_form(request, context, *args, **kwargs)
+
+    def _sorted_links(self, request: HttpRequest, obj: Any) -> dict[str, list[Any]]:
+        """Tell tools, dangerous tools and other pages apart. Every link stays within the object's organization."""
+        links: dict[str, list[Any]] = {"actions": [], "dangers": [], "related": []}
+        for title, url in self.links(request, obj):
+            match = resolve(urlsplit(url).path)
+            tool, model_admin = match.kwargs.get("tool"), getattr(match.func, "model_admin", None)
+            if tool and not has_role(request, tool.role_for(obj, is_sending=False), obj):
+                continue
+            if model_admin and not has_role(request, model_admin.view_role, obj, to_look=True):
+                continue
+            if tool is None or issubclass(tool, Page):
+                links["related"].append((title, url))
+            elif tool.is_dangerous:
+                links["dangers"].append((tool, url))
+            else:
+                links["actions"].append((title, url))
+        return links
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(
+            request, {"title": capfirst(self.opts.verbose_name_plural), **(extra_context or {})}
+        )
+
+    def response_change(self, request: HttpRequest, obj: Any) -> HttpResponse:
+        if IS_POPUP_VAR in request.POST:
+            return super().response_change(request, obj)
+        messages.success(request, "Your changes are saved.")
+        return redirect(request.path)
 
     def get_urls(self) -> list[URLPattern]:
         prefix = f"{self.opts.app_label}_{self.opts.model_name}"
@@ -123,6 +155,10 @@ class TenantAdmin(GuardsAgainstStaleForms, HasTools):
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
         return visible_to(request.user, super().get_queryset(request), self.view_role)
+
+    def get_list_display(self, request: HttpRequest) -> Any:
+        """A list that is narrowed to one playlist has that playlist's name above it."""
+        return [name for name in self.list_display if name != "playlist_name" or "playlist" not in request.GET]
 
     def formfield_for_foreignkey(self, db_field: Any, request: HttpRequest, **kwargs: Any) -> Any:
         choices = db_field.related_model._default_manager.all()
@@ -224,15 +260,6 @@ def open_to(role: Role | None) -> Callable[[ViewT], ViewT]:
         return view
 
     return name_role
-
-
-def _may_open(request: HttpRequest, url: str, obj: Any) -> bool:
-    """Whether the user can follow a link from this object's page. Such a link stays within its organization."""
-    match = resolve(urlsplit(url).path)
-    if tool := match.kwargs.get("tool"):
-        return has_role(request, tool.role_for(obj, is_sending=False), obj)
-    model_admin = getattr(match.func, "model_admin", None)
-    return model_admin is None or has_role(request, model_admin.view_role, obj, to_look=True)
 
 
 def in_words(value: Any) -> str:

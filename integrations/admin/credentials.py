@@ -19,6 +19,7 @@ from integrations.credentials import (
     revoke_credential,
     rotate_credential,
 )
+from integrations.first_match import first_match_lines
 from integrations.models import Credential, RefusedRequest, Role, Scope
 
 
@@ -26,8 +27,30 @@ def show_token(request: HttpRequest, credential: Credential, token: str) -> Http
     """Show the token in the response to the POST itself, because a redirect would mean storing it somewhere."""
     url = public_url(request, "/").rstrip("/")
     playlists = credential.owner.playlists.filter(being_deleted=False).order_by("name") if credential.owner else []
-    context = {"title": "Copy this token now", "token": token, "url": url, "playlists": playlists}
+    context: dict[str, Any] = {"title": "Copy this token now", "token": token, "url": url, "playlists": playlists}
+    context |= {"first_match": first_match_lines(url, token), "is_unused": not hasattr(credential, "usage")}
     return admin_page(request, "admin/token.html", credential, **context)
+
+
+class FirstRequest(Tool):
+    """The note on a new token's page, which that page's script asks for again and again."""
+
+    role = Role.OWNER
+    slug = "first-request"
+    title = "Its first request"
+    template = "admin/panels/first_request.html"
+
+    def is_valid(self) -> bool:
+        return False
+
+    def progress(self) -> dict[str, Any]:
+        credential = self.target
+        playlists = credential.owner.playlists.filter(being_deleted=False) if credential.owner else None
+        return {
+            "has_arrived": hasattr(credential, "usage"),
+            "refusal": credential.refusals.first(),
+            "playlist": playlists and playlists.order_by("-created_at").first(),
+        }
 
 
 class LiveCredentialTool(Tool):
@@ -104,6 +127,7 @@ class Revoke(LiveCredentialTool):
 
     role = Role.OWNER
     slug = "revoke"
+    is_dangerous = True
     title = "Revoke"
     button = "Revoke for good"
     already_done = "The credential is revoked."
@@ -153,7 +177,7 @@ class CredentialAdmin(TenantAdmin):
     audit_topic = Topic.CREDENTIALS
     allowed_actions = {"add", "change"}
     form = CredentialForm
-    tools = [Rotate, EndOldTokens, Revoke]
+    tools = [Rotate, EndOldTokens, Revoke, FirstRequest]
     fields = ["name", "organization", "owner", "scopes", "rate_limit", "expires_at", "allowed_addresses"]
     list_display = ["name", "owner", "status", "last_contact", "expires_at", "scopes"]
     list_filter = [("organization", TenantFilter), ("owner", TenantFilter)]
@@ -188,6 +212,9 @@ class CredentialAdmin(TenantAdmin):
 
     def response_add(self, request: Any, obj: Credential, post_url_continue: Any = None) -> HttpResponse:
         return show_token(request, obj, mint_token(obj))
+
+    def links(self, request: HttpRequest, obj: Credential) -> list[tuple[str, str]]:
+        return [(title, url) for title, url in super().links(request, obj) if title != FirstRequest.title]
 
     def panel(self, request: HttpRequest, obj: Credential) -> dict[str, Any]:
         now = timezone.now()

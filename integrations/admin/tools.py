@@ -14,11 +14,14 @@ from integrations.admin.stale_forms import SEEN, digest
 from integrations.audit import Topic, actor_of, audit
 from integrations.models import Role
 from integrations.refusal import UserError
+from integrations.tenancy import has_role
 
 
 class Tool(forms.Form):
     """The tool's page shows the subclass's docstring above the form."""
 
+    # Templates use the class itself, for its title and its purpose.
+    do_not_call_in_templates = True
     slug: ClassVar[str]
     title: ClassVar[str]
     # By default it is the title.
@@ -30,6 +33,8 @@ class Tool(forms.Form):
     takes_uploads: ClassVar[bool] = False
     # Shown when the tool no longer applies because its work is done, as in another tab.
     already_done: ClassVar[str] = ""
+    # Its button stands apart from the others, because it cannot be undone.
+    is_dangerous: ClassVar[bool] = False
 
     def __init__(self, request: HttpRequest, target: Any) -> None:
         posted = request.method == "POST"
@@ -48,9 +53,21 @@ class Tool(forms.Form):
         role: Role | None = vars(cls).get("role")
         return role
 
+    @classmethod
+    def paragraphs(cls) -> list[str]:
+        return [" ".join(paragraph.split()) for paragraph in (cls.__doc__ or "").split("\n\n")]
+
+    @classmethod
+    def purpose(cls) -> str:
+        return cls.paragraphs()[0]
+
+    @classmethod
+    def is_offered(cls, request: HttpRequest, target: Any) -> bool:
+        return has_role(request, cls.role_for(target, is_sending=False), target) and cls.applies_to(target)
+
     @property
     def intro(self) -> str:
-        return "\n\n".join(" ".join(paragraph.split()) for paragraph in (self.__doc__ or "").split("\n\n"))
+        return "\n\n".join(self.paragraphs())
 
     def prepare(self) -> None:
         """Add the fields that depend on the target."""
@@ -88,7 +105,19 @@ class Tool(forms.Form):
         raise NotImplementedError
 
 
+class Page(Tool):
+    """A page about one object, with no form. Every member may read it."""
+
+    @classmethod
+    def role_for(cls, target: Any, is_sending: bool) -> Role | None:
+        return Role.OWNER if is_sending else Role.VIEWER
+
+    def is_valid(self) -> bool:
+        return False
+
+
 class DeletingTool(Tool):
+    is_dangerous = True
     title = "Delete"
     button = "Delete for good"
 

@@ -70,11 +70,11 @@ def record_refusal(request: HttpRequest, refusal: Refusal, part: object = None) 
 
 
 def latest_of_each_kind(refusals: QuerySet[RefusedRequest]) -> list[RefusedRequest]:
-    """Each owner's latest refusal for each route and code, so that one that repeats hides no other.
+    """Each credential's latest refusal for each route and code, so that one that repeats hides no other.
 
     The newest comes first, except that calls to unknown routes come last.
     """
-    kinds = refusals.order_by().values("credential__owner", "route", "code")
+    kinds = refusals.order_by().values("credential", "route", "code")
     latest_ids = kinds.annotate(latest=Max("id")).values("latest")
     latest = RefusedRequest.objects.filter(id__in=latest_ids).select_related("credential")
     return sorted(latest, key=lambda refusal: (refusal.route == UNKNOWN_ROUTE, -refusal.pk))

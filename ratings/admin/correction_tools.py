@@ -1,4 +1,5 @@
 from django.contrib import messages
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
@@ -15,13 +16,14 @@ from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.outcomes import Outcome
 from ratings.corrections.requesting import discard, request_correction, request_preview
-from ratings.ledger.revisions import is_voided, revisions_by_entry
+from ratings.ledger.revisions import is_voided
 from ratings.models import Correction, Job
 from ratings.queries.matches import entries_of
 
 MODERATORS_KINDS = {
     kind.name for kind in (kinds.Void, kinds.Restore, kinds.Amend, kinds.Adjust, kinds.Ban, kinds.LiftBan, kinds.Merge)
 }
+MODERATORS_DRAFTS = Q(kind__in=MODERATORS_KINDS) | Q(flag__isnull=False)
 
 
 class DraftTool(Tool):
@@ -141,10 +143,7 @@ class RestoreFlaggedMatches(CorrectionTool):
         if target.kind != Correction.Kind.VOID or not target.playlist or target.job is None:
             return False
         flagged = kinds.Void.read(target).target
-        if not isinstance(flagged, kinds.FlaggedMatches):
-            return False
-        revisions = revisions_by_entry(target.playlist.generation, flagged.matches)
-        return any(flagged.cause in history[-1].causes for history in revisions.values())
+        return isinstance(flagged, kinds.FlaggedMatches) and flagged.still_voided(target.playlist) > 0
 
     def draft(self) -> Correction:
         return kinds.Restore(kinds.Void.read(self.target).target).draft(self.target.playlist, flag=self.target.flag)

@@ -1,47 +1,68 @@
+from collections import defaultdict
+from functools import cache
 from typing import Any
 
 import msgspec
 from django.contrib import admin
-from django.db.models import F, OuterRef, Q, QuerySet, Subquery, TextField, Value
+from django.db.models import Case, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
 from django.db.models.functions import Coalesce
 from django.http import HttpRequest
 from django.urls import reverse
+from django.utils.html import format_html
+from django.utils.text import Truncator
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, TenantFilter, admin_url, shown_time
+from integrations.admin.base import TenantAdmin, admin_url, as_id, shown_time
 from integrations.audit import actor_name
-from integrations.models import Role
-from integrations.tenancy import has_role
+from integrations.models import Credential, Owner, Role
+from integrations.tenancy import has_role, visible_to
 from integrations.times import to_datetime
-from ratings.admin import match_text
+from playlists.models import Playlist
+from ratings.admin import match_list, match_text
+from ratings.admin.amendments import changed_fields
 from ratings.admin.correction_tools import (
     UNDOING_TOOLS,
     Apply,
     Discard,
     PreviewAgain,
-    RestoreAdjustment,
     RestoreFlaggedMatches,
     rereading_of,
 )
 from ratings.admin.importing import ReadAgain, UndoImport
+from ratings.admin.season_board import season_board
 from ratings.admin.seeding import ReadTableAgain, RedoSeeding
+from ratings.analysis.fair_play.cases import loose_ends
 from ratings.corrections import kinds
 from ratings.corrections.kinds.newcomers import WithNewcomers
 from ratings.corrections.outcomes import Outcome
 from ratings.corrections.requesting import why_outdated
-from ratings.models import Correction, Entry, Job, Player, Revision
+from ratings.ledger.revisions import is_voided
+from ratings.models import Correction, Entry, Flag, Job, Player, Revision
 from ratings.models.hidden_keys import hides_keys
+from ratings.queries.corrections import corrections_about
 from ratings.queries.moves import applied_together
+from ratings.queries.search import search_players
 from ratings.queries.season_results import final_season
 from ratings.transfer.imports.history import imports_in_effect, latest_versions
 from ratings.transfer.imports.outcomes import ImportOutcome, MatchList, UndoOutcome
 
 MATCHES_LISTED = 20
+MOST_SEARCHED = 20
 UNDO_HEADINGS = {
     "void": "These matches are removed",
     "restore": "These matches come back",
     "amend": "These matches go back to their earlier result",
 }
+
+
+class PlaylistFilter(match_list.PlaylistFilter):
+    def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
+        """A ban or a merge is made to a whole app or server, and so to each of its playlists."""
+        if self.value() is None:
+            return queryset
+        pk = as_id(self.value())
+        owner = Playlist.objects.filter(pk=pk).values("owner")
+        return queryset.filter(Q(playlist=pk) | Q(playlist=None, owner__in=owner))
 
 
 class DraftFilter(admin.SimpleListFilter):
@@ -61,18 +82,60 @@ class CorrectionAdmin(TenantAdmin):
     view_role = Role.VIEWER
     tools = [Apply, PreviewAgain, Discard, ReadAgain, ReadTableAgain, UndoImport, *UNDOING_TOOLS]
     fields = ["state", "where", "by", "when", "reason"]
-    list_display = ["__str__", match_text.concerns, "state", "reason", "by", "when", "where"]
-    list_filter = [DraftFilter, ("owner", TenantFilter), "kind"]
+    list_display = ["__str__", "subject", "state", "made"]
+    list_filter = [DraftFilter, PlaylistFilter, "kind"]
     list_select_related = [
         "playlist",
         "owner__organization",
         "owner__app",
         "entry__playlist__rule_set",
+        "entry__correction__player",
         "player",
         "job",
     ]
     list_per_page = 50
-    search_fields = ["reason"]
+    search_fields = ["reason", "actor", "arguments__file"]
+    search_help_text = "Search by a player, by who made it, by a file's name or by the reason."
+
+    def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
+        own_entry = Entry.objects.filter(correction=OuterRef("pk"), kind=Entry.Kind.ADJUSTMENT)
+        voided = own_entry.annotate(voided=is_voided(OuterRef(OuterRef("playlist__generation")))).values("voided")[:1]
+        is_an_adjustment = When(kind=Correction.Kind.ADJUST, then=Subquery(voided))
+        corrections: QuerySet[Any] = super().get_queryset(request).annotate(is_voided=Case(is_an_adjustment))
+        return corrections
+
+    def get_search_results(self, request: HttpRequest, queryset: QuerySet[Any], search_term: str) -> Any:
+        query = search_term.strip()[:200]
+        if not query:
+            return queryset, False
+        by_text, _ = super().get_search_results(request, queryset, query)
+        found = Q(pk__in=by_text.values("pk"))
+        for credential in visible_to(request.user, Credential.objects.filter(name__icontains=query))[:MOST_SEARCHED]:
+            actor = f"credential {credential.pk}"
+            found |= Q(actor=actor) | Q(actor__startswith=f"{actor} ")
+        players = search_players(visible_to(request.user, Owner.objects.all()), query)[:MOST_SEARCHED]
+        by_owner = defaultdict[int, list[int]](list)
+        for player in Player.objects.filter(id__in=players).select_related("merged_into"):
+            by_owner[player.owner_id] += player.ids_of_all_keys()
+        for owner_id, keys in by_owner.items():
+            found |= Q(pk__in=corrections_about(owner_id, keys).values("pk"))
+        return queryset.filter(found), False
+
+    @admin.display(description="what it concerns")
+    def subject(self, correction: Correction) -> str:
+        where_and_why = " · ".join(filter(None, [self.where(correction), Truncator(correction.reason).chars(200)]))
+        return format_html('{}<div class="muted">{}</div>', match_text.concerns(correction), where_and_why)
+
+    @admin.display(ordering="at")
+    def made(self, correction: Any) -> str:
+        return format_html('{}<div class="muted">by {}</div>', self.when(correction), correction.actor_name)
+
+    def get_changelist_instance(self, request: HttpRequest) -> Any:
+        changelist = super().get_changelist_instance(request)
+        name_of = cache(actor_name)
+        for correction in changelist.result_list:
+            correction.actor_name = name_of(correction.actor, correction.owner.organization_id)
+        return changelist
 
     def where(self, correction: Correction) -> str:
         return correction.playlist.name if correction.playlist else f"All of {correction.owner}"
@@ -86,7 +149,7 @@ class CorrectionAdmin(TenantAdmin):
     def state(self, correction: Correction) -> str:
         if correction.kind == Correction.Kind.IMPORT and correction.job and correction.job.state == Job.State.DONE:
             return _state_of_import(correction)
-        if RestoreAdjustment.applies_to(correction):
+        if getattr(correction, "is_voided", False):
             return "Voided"
         if RedoSeeding.applies_to(correction) or _is_a_restored_void(correction):
             return "Undone"
@@ -112,11 +175,6 @@ class CorrectionAdmin(TenantAdmin):
                 links.append(("Its final results", admin_url(final)))
             elif obj.job.state == Job.State.DONE:
                 links.append(("Make it final", f"{admin_url(obj.playlist, 'finalize-season')}?season={kind.season}"))
-        if obj.playlist:
-            links += [
-                ("The playlist", admin_url(obj.playlist)),
-                ("Ladder page", reverse("pages:board", args=[obj.playlist.address])),
-            ]
         return links
 
     def panel(self, request: HttpRequest, obj: Correction) -> dict[str, Any]:
@@ -137,8 +195,8 @@ class CorrectionAdmin(TenantAdmin):
                 concerned = [obj.entry]
             records = match_text.records_of(concerned).values()
         return {
+            **_particulars(obj, kind),
             "title": f"{obj}: a preview" if is_draft else str(obj),
-            "subtitle": None,
             "lead_template": "admin/panels/headline.html",
             "panel_template": "admin/panels/correction.html",
             "headline": match_text.concerns(obj),
@@ -160,6 +218,20 @@ class CorrectionAdmin(TenantAdmin):
             "left_out": report.reasons if report and not is_draft and not hides_keys(obj.owner_id) else None,
             "apply_url": admin_url(obj, Apply.slug) if is_draft and Apply.applies_to(obj) and not outdated else None,
         }
+
+
+def _particulars(correction: Correction, kind: kinds.CorrectionKind) -> dict[str, Any]:
+    """Return what the page shows of only one kind of correction."""
+    is_draft = correction.job is None
+    if isinstance(kind, kinds.CloseSeason) and is_draft and kind.season and correction.playlist_id:
+        return {"board": season_board(correction.playlist_id, kind.season)}
+    with database.snapshot():
+        if isinstance(kind, kinds.Amend) and correction.entry:
+            return {"changed_fields": changed_fields(correction, *match_text.records_of([correction.entry]).values())}
+        if isinstance(kind, kinds.Ban) and correction.flag and correction.flag.state == Flag.State.OPEN:
+            banning = [correction.player.person_id] if is_draft and correction.player else []
+            return {"ends": loose_ends(correction.flag, banning, with_matches=kind.with_matches)}
+    return {}
 
 
 def _is_a_restored_void(correction: Correction) -> bool:

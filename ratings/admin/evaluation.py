@@ -79,7 +79,7 @@ class UseFromNowOn(_Adoption):
         reason = "An evaluation fitted these settings to the playlist's matches."
         define_playlist(owner_id=playlist.owner_id, fields=fields, actor=actor_of(self.request), fitted_because=reason)
         messages.success(self.request, "New matches are rated with these settings. Nobody's rating has moved.")
-        return redirect(admin_url(playlist))
+        return redirect(admin_url(playlist, "change"))
 
 
 def evaluation_panel(job: Job) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""A moderator's actions on a flag. Applying any of their corrections confirms the flag."""
+"""A moderator's actions on a flag. Applying any of their corrections but a ban confirms the flag."""
 
 from typing import Any
 
@@ -6,9 +6,12 @@ from django import forms
 from django.contrib import messages
 from django.http import HttpResponse
 from django.shortcuts import redirect
+from django.template.defaultfilters import pluralize
 from django.urls import reverse
 from django.utils.html import format_html
+from django.utils.text import get_text_list
 
+from integrations.admin.base import admin_url
 from integrations.admin.tools import Tool
 from integrations.audit import actor_of
 from integrations.models import Role
@@ -20,6 +23,7 @@ from ratings.admin.tools import CorrectionTool, player_field
 from ratings.analysis.fair_play.flag_text import people_in, summary
 from ratings.analysis.fair_play.flags import resolve
 from ratings.corrections import kinds
+from ratings.corrections.requesting import request_preview
 from ratings.ledger.entries import live_matches
 from ratings.models import Correction, Entry, Flag, Player, Rating
 from ratings.transfer.seeds.kinds import Seeding
@@ -79,7 +83,10 @@ class VoidFlagged(FlagCorrection):
 
 
 class BanFlagged(FlagCorrection, BanForm):
-    """Take away a player's rank on every board. You can undo this on their page."""
+    """Take away a player's rank on every board. You can undo this on their page.
+
+    The flag stays open, so that you can deal with its matches and its other players too.
+    """
 
     role = Role.MODERATOR
     slug = "ban"
@@ -177,10 +184,32 @@ class Dismiss(Tool):
     def applies_to(cls, target: Flag) -> bool:
         return target.state != cls.state
 
+    def prepare(self) -> None:
+        self.voided = kinds.FlaggedMatches.voided_for(self.target.playlist_id, self.target.pk)
+        count = self.voided.still_voided(self.target.playlist) if self.voided else 0
+        if count and self.state == Flag.State.DISMISSED:
+            self.fields["restore"] = forms.BooleanField(
+                label=f"Restore its {count} voided match{pluralize(count, 'es')}",
+                required=False,
+                initial=True,
+                help_text="You see a preview first. The flag is dismissed when you apply it.",
+            )
+
+    @property
+    def intro(self) -> str:
+        banned = [str(player) for player in players_of(self.target) if player.banned]
+        if not banned or self.state != Flag.State.DISMISSED:
+            return super().intro
+        return f"{super().intro}\n\nThis lifts no ban. To lift that of {get_text_list(banned, 'or')}, open their page."
+
     def run(self) -> HttpResponse:
+        if self.voided and self.cleaned_data.get("restore"):
+            draft = kinds.Restore(self.voided).draft(self.target.playlist, flag=self.target)
+            request_preview(draft, actor=actor_of(self.request), reason=self.cleaned_data["reason"])
+            return redirect(admin_url(draft))
         resolve(self.target, self.state, actor=actor_of(self.request), reason=self.cleaned_data["reason"])
         messages.success(self.request, f"The flag is {self.state}.")
-        return redirect(reverse("admin:ratings_flag_changelist"))
+        return redirect(f"{reverse('admin:ratings_flag_changelist')}?playlist={self.target.playlist_id}")
 
 
 class Confirm(Dismiss):

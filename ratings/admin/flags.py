@@ -7,15 +7,15 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, admin_url, shown_time
+from integrations.admin.base import TenantAdmin, shown_time
 from integrations.audit import actor_name
 from integrations.models import Role
 from integrations.times import shown_in
 from ratings.admin import match_text
 from ratings.admin.flag_tools import BanFlagged, Confirm, Dismiss, MergeFlagged, SeedFlagged, VoidFlagged
-from ratings.admin.health import HealthPage
 from ratings.admin.match_list import PlaylistFilter
 from ratings.admin.small_charts import Chart, line_chart
+from ratings.analysis.fair_play.cases import loose_ends
 from ratings.analysis.fair_play.flag_text import INNOCENT_REASONS, people_in, summary
 from ratings.analysis.fair_play.listing import WORST_FIRST
 from ratings.models import Entry, Flag, Player
@@ -78,17 +78,14 @@ class FlagAdmin(TenantAdmin):
             return f"Open again, because the run has gone on. It was closed {when}"
         return f"{flag.get_state_display()} {when}"
 
-    def links(self, request: HttpRequest, obj: Flag) -> list[tuple[str, str]]:
-        return [*super().links(request, obj), ("The playlist's health", admin_url(obj.playlist, HealthPage.slug))]
-
     def panel(self, request: HttpRequest, obj: Flag) -> dict[str, Any]:
         with database.snapshot():
             [people] = people_in([obj])
             records = match_text.records_of(Entry.objects.filter(id__in=obj.entry_ids))
+            corrections = list(obj.corrections.filter(job__isnull=False).order_by("id"))
+            ends = loose_ends(obj) if corrections and obj.state == Flag.State.OPEN else None
         steps = [(step, records[step["entry"]]) for step in obj.steps if step["entry"] in records]
         return {
-            "title": str(obj),
-            "subtitle": None,
             "lead_template": "admin/panels/flag_lead.html",
             "panel_template": "admin/panels/flag.html",
             "summary": summary(obj, people),
@@ -99,7 +96,8 @@ class FlagAdmin(TenantAdmin):
                 (record, match_text.line_of(record), match_text.played(record.entry), step["change"])
                 for step, record in steps
             ],
-            "corrections": obj.corrections.filter(job__isnull=False).order_by("id"),
+            "corrections": corrections,
+            "ends": ends,
         }
 
 

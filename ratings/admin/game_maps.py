@@ -2,7 +2,7 @@ from django.contrib import admin
 from django.http import HttpRequest
 from django.urls import reverse
 
-from integrations.admin.base import TenantAdmin, TenantFilter, admin_url
+from integrations.admin.base import TenantAdmin, TenantFilter
 from integrations.models import Role
 from ratings.connectors.matchzy.progress import Progress
 from ratings.models import GameMap
@@ -51,5 +51,4 @@ class GameMapAdmin(TenantAdmin):
         return " against ".join(names or "Bots" for names in sides)
 
     def links(self, request: HttpRequest, obj: GameMap) -> list[tuple[str, str]]:
-        match = [("The match", reverse("admin:ratings_match_change", args=[obj.entry_id]))] if obj.entry_id else []
-        return [*match, ("The playlist", admin_url(obj.playlist))]
+        return [("The match", reverse("admin:ratings_match_change", args=[obj.entry_id]))] if obj.entry_id else []

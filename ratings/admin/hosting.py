@@ -10,9 +10,9 @@ from integrations import database
 from integrations.admin.base import admin_url
 from integrations.audit import Topic, actor_of, audit
 from integrations.models import App, Invitation, Organization, Role
-from ratings.lifecycle.clubs import free_slug
+from integrations.owners import free_slug
 from ratings.models.names import is_same_name, tidy
-from ratings.queries.overview import MOST_COUNTED_FOR_THE_HOST, usage_by_organization
+from ratings.queries.usage import MOST_COUNTED_FOR_THE_HOST, usage_by_organization
 
 
 class StartCommunity(forms.Form):

@@ -159,7 +159,7 @@ class MatchAdmin(TenantAdmin):
 
     def rated_under(self, match: Match) -> str:
         rule_set = _record_of(match).rule_set
-        url = f"{admin_url(match.playlist)}#version-{rule_set.version}"
+        url = f"{admin_url(match.playlist, 'change')}#version-{rule_set.version}"
         return format_html('<a href="{}">Version {} of its rules</a> ({})', url, rule_set.version, rule_set.rules.title)
 
     def came_from(self, match: Match) -> str:
@@ -185,8 +185,6 @@ class MatchAdmin(TenantAdmin):
         record = _record_of(obj)
         organization_id = obj.playlist.owner.organization_id
         return {
-            "title": str(obj),
-            "subtitle": None,
             "lead_template": "admin/panels/headline.html",
             "panel_template": "admin/panels/match.html",
             "headline": match_text.line_of(record),

@@ -130,6 +130,7 @@ class Merge(CorrectionTool):
 
     role = Role.MODERATOR
     slug = "merge"
+    is_dangerous = True
     title = "Merge"
 
     @classmethod
@@ -174,6 +175,7 @@ class Erase(Tool):
 
     role = Role.OWNER
     slug = "erase"
+    is_dangerous = True
     title = "Erase"
     button = "Erase for good"
     reason = forms.CharField(max_length=500, required=False)

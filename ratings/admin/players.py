@@ -41,7 +41,9 @@ class PlayerAdmin(SearchedByPlayer):
     player_field = "pk"
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return ["name", "hidden", *self.get_readonly_fields(request, obj)]
+        # A name can hold the key. Only those who may change a name need to see it as it was sent.
+        name = [] if obj and hides_keys(obj.owner_id) and not self.has_change_permission(request, obj) else ["name"]
+        return [*name, "hidden", *self.get_readonly_fields(request, obj)]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         key = [] if obj and hides_keys(obj.owner_id) else ["shown_key"]
@@ -110,8 +112,6 @@ class PlayerAdmin(SearchedByPlayer):
             ids = [entry_id for _, entry_id in sorted(latest, reverse=True)[:LISTED]]
             records = match_text.records_of(Entry.objects.filter(id__in=ids, kind=Entry.Kind.MATCH))
         return {
-            "title": str(obj),
-            "subtitle": None,
             "panel_template": "admin/panels/player.html",
             "person": person,
             "ladders": ladders,

@@ -28,6 +28,7 @@ class Revoke(Tool):
 
     role = Role.OWNER
     slug = "revoke"
+    is_dangerous = True
     title = "Revoke"
     button = "Revoke for good"
     already_done = "The link is revoked."

@@ -1,8 +1,9 @@
 from collections.abc import Iterable
+from functools import cached_property
 from typing import Any
 
 from django import forms
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
@@ -10,15 +11,16 @@ from django.urls import reverse
 from django.utils.http import content_disposition_header
 
 from integrations import database
-from integrations.admin.base import TenantAdmin, admin_url, shown_time
+from integrations.admin.base import TenantAdmin, admin_url, as_id, shown_time
 from integrations.admin.tools import Tool
 from integrations.audit import Topic, actor_name, actor_of
 from integrations.models import Role
 from integrations.refusal import UserError
-from integrations.times import shown_in, to_datetime
+from integrations.times import to_datetime
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.admin.match_list import PlaylistFilter
+from ratings.admin.season_board import season_board
 from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.requesting import request_correction
@@ -38,7 +40,7 @@ class CloseSeason(CorrectionTool):
     role = Role.OWNER
     slug = "close-season"
     title = "Close season"
-    season = forms.IntegerField(widget=forms.NumberInput(attrs={"readonly": True}), min_value=1)
+    season = forms.IntegerField(widget=forms.HiddenInput, min_value=1)
 
     @property
     def intro(self) -> str:
@@ -46,6 +48,7 @@ class CloseSeason(CorrectionTool):
 
     def prepare(self) -> None:
         self.fields["season"].initial = self.target.generation.season
+        self.headline = f"Season {self.target.generation.season} is open. You see a preview before it is closed."
         self.fields["reason"].required = False
 
     def draft(self) -> Correction:
@@ -62,7 +65,8 @@ class FinalizeSeason(Tool):
     slug = "finalize-season"
     title = "Make a season final"
     button = "Make it final"
-    season = forms.TypedChoiceField(coerce=int)
+    template = "admin/finalize.html"
+    season = forms.TypedChoiceField(coerce=int, widget=forms.HiddenInput)
     already_done = "Every closed season has its final results."
 
     @classmethod
@@ -70,24 +74,24 @@ class FinalizeSeason(Tool):
         return _not_final(target).exists()
 
     def prepare(self) -> None:
-        zone = self.target.rules.zone
-        field = self.fields["season"]
-        assert isinstance(field, forms.ChoiceField)
-        seasons = _not_final(self.target).order_by("-number")
-        field.choices = [
-            (
-                row.number,
-                f"Season {row.number}, from {shown_in(row.opened_at, zone)} to {shown_in(row.closed_at, zone)}",
-            )
-            for row in seasons
-        ]
-        field.initial = self.request.GET.get("season")
+        numbers = list(_not_final(self.target).order_by("-number").values_list("number", flat=True))
+        asked = as_id(self.request.POST.get("season") or self.request.GET.get("season"))
+        self.number = asked if asked in numbers else numbers[0]
+        self.other_seasons = [number for number in numbers if number != self.number]
+        field: Any = self.fields["season"]
+        field.choices = [(number, number) for number in numbers]
+        field.initial = self.number
+
+    @cached_property
+    def board(self) -> Any:
+        return season_board(self.target.pk, self.number)
 
     def relied_on(self) -> object:
-        return list(_not_final(self.target).order_by("number").values_list("number", "closed_at"))
+        top = [(place.row.player_id, place.rank, place.division) for place, _ in self.board["top"]]
+        return self.board["season"].closed_at, top, [flag.pk for flag, _ in self.board["flags"]]
 
     def describe_change(self) -> str:
-        return "The seasons are not as they were, so check the date of the one that you chose."
+        return "The season's dates, its board or its flags are not as they were, so look at them again."
 
     def run(self) -> HttpResponse:
         draft = kinds.Finalize(self.cleaned_data["season"]).draft(self.target)
@@ -148,6 +152,31 @@ class ExportFinalResults(Tool):
         )
 
 
+class SettleDifferences(Tool):
+    """Say that you have dealt with these differences, for example by changing the rewards that you paid.
+
+    The home page then mentions this season again only if a later correction changes more.
+    """
+
+    role = Role.OWNER
+    slug = "settle"
+    title = "Mark the differences as dealt with"
+    already_done = "The differences are marked as dealt with."
+
+    @classmethod
+    def applies_to(cls, target: FinalSeason) -> bool:
+        return target.needs_attention
+
+    def relied_on(self) -> object:
+        return self.target.differences
+
+    def run(self) -> HttpResponse:
+        FinalSeason.objects.filter(pk=self.target.pk).update(settled_differences=self.target.differences)
+        self.log("Marked its differences as dealt with.")
+        messages.success(self.request, self.already_done)
+        return redirect(admin_url(self.target))
+
+
 def _download(playlist: Playlist, season: int, rows: int, pieces: Iterable[str]) -> HttpResponse:
     if rows > MAX_ROWS_EXPORTED:
         raise UserError(f"The admin exports up to {MAX_ROWS_EXPORTED:,} rows. Use the export_ratings command.")
@@ -160,10 +189,10 @@ def _download(playlist: Playlist, season: int, rows: int, pieces: Iterable[str])
 @admin.register(FinalSeason)
 class FinalSeasonAdmin(TenantAdmin):
     view_role = Role.VIEWER
-    tools = [ExportFinalResults]
+    tools = [SettleDifferences, ExportFinalResults]
     fields = ["playlist_name", "number", "players", "made_final"]
     list_display = ["playlist_name", "number", "players", "made_final"]
-    list_display_links = ["playlist_name", "number"]
+    list_display_links = ["number"]
     list_filter = [PlaylistFilter]
     list_select_related = ["playlist__owner"]
     ordering = ["-at"]
@@ -183,14 +212,15 @@ class FinalSeasonAdmin(TenantAdmin):
 
     def links(self, request: HttpRequest, obj: FinalSeason) -> list[tuple[str, str]]:
         page = reverse("pages:season", args=[obj.playlist.address, obj.number])
-        return [*super().links(request, obj), ("Ladder page", page), ("The playlist", admin_url(obj.playlist))]
+        return [*super().links(request, obj), ("Its board", page)]
 
     def panel(self, request: HttpRequest, obj: FinalSeason) -> dict[str, Any]:
-        with database.snapshot():
-            differences = final_differences(playlists().get(pk=obj.playlist_id), obj)
+        differences = []
+        if obj.differences or not obj.is_compared:
+            with database.snapshot():
+                differences = final_differences(playlists().get(pk=obj.playlist_id), obj)
         return {
             "title": f"Final results of {obj}",
-            "subtitle": None,
             "panel_template": "admin/panels/final.html",
             "top": FinalResults(obj).page(0, ROWS_SHOWN),
             "difference_count": len(differences),

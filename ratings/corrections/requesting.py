@@ -35,7 +35,8 @@ def request_correction(correction: Correction, *, actor: str, reason: str = "") 
         correction.job = enqueue(kind_of(correction).job_kind, owner_id=correction.owner_id)
         correction.save()
         audit_correction(correction)
-        if correction.flag_id:
+        # A ban concerns one player. The others in the flag, and its matches, may still need a decision.
+        if correction.flag_id and correction.kind != Correction.Kind.BAN:
             state = Flag.State.DISMISSED if correction.kind == Correction.Kind.RESTORE else Flag.State.CONFIRMED
             Flag.objects.filter(pk=correction.flag_id).resolve(state, actor, correction.reason)
         return correction.job, False

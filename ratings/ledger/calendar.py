@@ -32,6 +32,14 @@ def period_start(at: int, rules: Rules) -> int | None:
     return _month_start(months - months % length, rules.zone)
 
 
+def period_end(at: int, rules: Rules) -> int | None:
+    """Return the end of the month or quarter that contains `at`, or None if seasons are closed by hand."""
+    end = period_start(at, rules)
+    for _ in range(MONTHS_IN.get(rules.season_length, 0)):
+        end = end and month_after(end, rules.zone)
+    return end
+
+
 def season_opening(rules: Rules, previous_close: int | None, first_match: int | None) -> int | None:
     """Return when a season opened. A calendar season opens with the month or quarter of its first match."""
     start = None if first_match is None else period_start(first_match, rules)

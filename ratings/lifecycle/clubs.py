@@ -1,11 +1,10 @@
-from itertools import count
 from typing import Any, TypeVar
 
 from django.db.models import QuerySet
-from django.utils.text import slugify
 
 from integrations import database
 from integrations.models import App, Organization
+from integrations.owners import free_slug
 from integrations.refusal import UserError
 from playlists.defining import define_playlist
 from playlists.models import Playlist, Visibility
@@ -52,11 +51,3 @@ def _find_by_name(name: str, among: QuerySet[Named]) -> Named | None:
             kinds = among.model._meta.verbose_name_plural
             raise UserError(f"Several {kinds} are called “{name}”. Rename one of them first.")
     return called[0] if called else None
-
-
-def free_slug(name: str, others: QuerySet[Named]) -> str:
-    slug = start = slugify(tidy(name))[:40].strip("-_") or "club"
-    numbers = count(2)
-    while others.filter(slug=slug).exists():
-        slug = f"{start}-{next(numbers)}"
-    return slug

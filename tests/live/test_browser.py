@@ -1,4 +1,6 @@
+import os
 import re
+import subprocess
 
 import pytest
 from playwright.sync_api import expect
@@ -8,6 +10,8 @@ from tests.support.lobby import match
 from tests.support.marks import only_once
 
 pytestmark = [pytest.mark.slow, only_once]
+
+NO_PROXY = os.environ | {"no_proxy": "127.0.0.1"}
 
 
 def test_from_the_first_login_to_a_published_match_and_its_correction(new_empty_instance, page):
@@ -25,18 +29,21 @@ def test_from_the_first_login_to_a_published_match_and_its_correction(new_empty_
             page.fill(field, "a ladder of my own")
         click("button", "Change my password")
 
-        page.goto(server.url + "/admin/integrations/credential/add/")
-        page.fill("#id_name", "EU lobby")
-        page.select_option("#id_organization", label="default")
-        page.select_option("#id_owner", label="default / game")
-        click("button", "Save")
+        click("link", "Connect a game")
+        page.fill("#id_game", "Arena")
+        click("button", "Get a token")
+        page.context.grant_permissions(["clipboard-read"])
+        page.locator("#first-match + .copy").click()
+        subprocess.run(page.evaluate("navigator.clipboard.readText()"), shell=True, check=True, env=NO_PROXY)
+        expect(page.locator(".note.good")).to_contain_text("Open the playlist “Trial”")
         with Client(server.port, page.inner_text("#token")) as lobby:
             lobby.ok("rating/define", {"playlists": [{"id": "ranked", "name": "Duels"}]})
             lobby.ok("rating/submit", match([{"player": "k7Qx", "name": "Ann <b>"}], "Zp2m", matchId="first"))
-            assert lobby.send("GET", "/ladders/1/")[0] == 404
+            assert lobby.send("GET", "/ladders/2/")[0] == 404
 
-        page.goto(server.url + "/admin/playlists/playlist/")
+        page.goto(server.url + "/admin/")
         click("link", "Duels")
+        click("link", "Settings")
         page.get_by_label("Published: for everybody").check()
         click("button", "Save")
         session = page.context.cookies()
@@ -150,16 +157,20 @@ CUT_OFF = """() => [document.documentElement, ...document.querySelectorAll(".res
 def test_no_list_or_row_is_cut_off_on_a_phone(admin_page):
     page = admin_page
     page.set_viewport_size({"width": 360, "height": 800})
-    lists = page.locator("#content-main th a").evaluate_all("links => links.map(link => link.href)")
+    lists = page.locator(".menus a[href^='/admin/']").evaluate_all("links => links.map(link => link.href)")
+    page.get_by_role("link", name="Thursday evening doubles").click()
+    lists += page.locator(".tabs a").evaluate_all("links => links.map(link => link.href)")
     cut_off, rows = {page.url: page.evaluate(CUT_OFF)}, 0
     for url in lists:
         page.goto(url)
         cut_off[url] = page.evaluate(CUT_OFF)
-        for row_url in page.locator("#result_list tbody th a").evaluate_all("links => links.map(link => link.href)"):
+        for row_url in page.locator("#result_list tbody tr > :first-child a").evaluate_all(
+            "links => links.map(link => link.href)"
+        ):
             page.goto(row_url)
             cut_off[row_url] = page.evaluate(CUT_OFF)
             rows += 1
-    assert rows > len(lists) > 10
+    assert min(rows, len(lists)) > 20
     assert {url: boxes for url, boxes in cut_off.items() if boxes} == {}
 
 
@@ -191,6 +202,7 @@ def send_twice(page, button):
 def test_a_double_click_on_delete_ends_on_the_list(admin_server, admin_page):
     admin_page.goto(admin_server.url + "/admin/playlists/playlist/")
     admin_page.get_by_role("link", name="Spare").click()
+    admin_page.get_by_role("link", name="Settings").click()
     admin_page.get_by_role("link", name="Delete").click()
     admin_page.fill("#id_name", "Spare")
     send_twice(admin_page, "Delete for good")
@@ -198,7 +210,7 @@ def test_a_double_click_on_delete_ends_on_the_list(admin_server, admin_page):
 
 
 def test_a_renewals_token_survives_a_double_click_and_a_reload(admin_server, admin_page):
-    admin_page.get_by_role("link", name="Lapsed").click()
+    admin_page.get_by_role("link", name="Renew it").click()
     admin_page.get_by_role("link", name="Rotate").click()
     send_twice(admin_page, "Rotate")
     token = admin_page.inner_text("#token")

@@ -36,7 +36,7 @@ def shown_fields(staff, lobby):
 def test_a_new_playlist_takes_the_chosen_model(lobby, staff):
     text = add(staff, lobby).text
     assert "“Club” is added" in text
-    assert "K factor" in text
+    assert "Players are rated by the League model." in text
     assert lobby.playlist("club").rules.model == "margin_league"
 
 

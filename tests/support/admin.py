@@ -43,8 +43,8 @@ def apply(staff, preview):
     run_waiting_jobs()
 
 
-def upload(staff, lobby, content, url=None, **fields):
-    file = SimpleUploadedFile("history.csv", content if isinstance(content, bytes) else content.encode())
+def upload(staff, lobby, content, url=None, name="history.csv", **fields):
+    file = SimpleUploadedFile(name, content if isinstance(content, bytes) else content.encode())
     return staff.post(url or playlist_url(lobby, "import"), {"file": file, **fields})
 
 

@@ -48,6 +48,11 @@ def plain(markup):
     return " ".join(html.unescape(re.sub("<[^>]*>", "", markup)).split())
 
 
+def links_on(response):
+    """The address of each link, by its text."""
+    return {plain(text): html.unescape(url) for url, text in re.findall('href="([^"]*)"[^>]*>(.*?)</a>', response.text)}
+
+
 def home(lobby):
     return f"/ladders/{lobby.playlist().address}/"
 

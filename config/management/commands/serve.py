@@ -60,8 +60,11 @@ class Command(InstalledCommand):
         shown_host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(address, address)
         if ":" in shown_host:
             shown_host = f"[{shown_host}]"
-        url = settings.PUBLIC_URL or f"http://{shown_host}:{port}"
-        greeting = welcome(url) or f"Ladderkeep is at {url}/"
+        own_url = f"http://{shown_host}:{port}"
+        url = settings.PUBLIC_URL or own_url
+        # Without HTTPS, a password that is typed on another computer crosses the network as it is.
+        admin_url = f"{url if url.startswith('https:') else own_url}/admin/"
+        greeting = welcome(url, admin_url) or f"Ladderkeep is at {url}/, and its admin at {admin_url}"
         threading.Thread(target=self._greet_when_listening, args=[greeting, address, port]).start()
         connection.close()
 

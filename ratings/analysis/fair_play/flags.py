@@ -49,7 +49,8 @@ def store_cases(playlist_id: int, owner_id: int, cases: list[Case], *, rechecked
     Flag.objects.bulk_create(new, batch_size=50)
     gone = [flag.pk for flag in stored if flag.pk not in found_again and flag.last_at >= rechecked_from]
     for batch in database.in_batches(gone):
-        Flag.objects.open().filter(id__in=batch).delete()
+        # A flag on which a moderator has begun to act stays until they close it.
+        Flag.objects.open().filter(id__in=batch).exclude(corrections__job__isnull=False).delete()
 
 
 def resolve(flag: Flag, state: str, *, actor: str, reason: str) -> None:

@@ -7,12 +7,14 @@ from msgspec import Struct
 
 from integrations import database
 from integrations.refusal import Refusal
+from playlists.models import Playlist
 from ratings.corrections.kinds.base import CorrectionKind, kind_of, playlist_of
 from ratings.corrections.match_state import MatchState
 from ratings.corrections.merging import keys_of
 from ratings.corrections.plans import Plan
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.results import decode_result
+from ratings.ledger.revisions import revisions_by_entry
 from ratings.models import Correction, Flag
 from ratings.models.causes import BY_ITS_ID, Cause, VoidedBy
 from ratings.queries.matches import entries_of, match_record
@@ -109,6 +111,11 @@ class FlaggedMatches(Target, tag="flag"):
     @property
     def cause(self) -> Cause:
         return Cause(VoidedBy.A_FLAG, self.flag)
+
+    def still_voided(self, playlist: Playlist) -> int:
+        """Count the matches that this flag's void still keeps out."""
+        revisions = revisions_by_entry(playlist.generation, self.matches)
+        return sum(self.cause in history[-1].causes for history in revisions.values())
 
     def entries(self, correction: Correction) -> Collection[int]:
         return self.matches

@@ -1,5 +1,6 @@
 """Walks every admin address and action as each role, as another organization's owner, and as a removed member."""
 
+import json
 import re
 
 import pytest
@@ -16,7 +17,7 @@ from ratings.corrections.requesting import request_preview
 from ratings.models import Correction
 from tests.support.admin import crawl_admin, playlist_url, previewed, upload
 from tests.support.factories import StaffFactory
-from tests.support.fair_play import add_flag
+from tests.support.fair_play import add_flag, line
 from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import ledger_rows
 from tests.support.marks import only_once
@@ -43,6 +44,7 @@ USED_BY_MODERATORS = {
     "flag": {"void", "ban", "merge", "seed", "dismiss", "confirm"},
     "correction": {"void", "restore", "restore-matches", "undo-seeding", "restore-seeding"},
 }
+PAGES = {"overview", "seasons", "health", "data"}
 DRAFT_TOOLS = {"apply", "preview-again", "discard"}
 PEOPLE = ["owner", "moderator", "viewer", "suspended", "outsider", "removed"]
 
@@ -120,7 +122,7 @@ def test_every_page_and_action_goes_by_the_role(db, tenants, who):
             for view in ("change", "history"):
                 assert is_refused(browser.get(f"{base}{row.pk}/{view}/")) != may_see(who, name), (base, view)
             for view in tools:
-                may_look = may_send(who, row, view) or (view == "health" and may_see(who, name))
+                may_look = may_send(who, row, view) or (view in PAGES and may_see(who, name))
                 assert is_refused(browser.get(f"{base}{row.pk}/{view}/")) != may_look, (base, view)
             before = ledger_rows()
             for view in {"change", "delete", *tools}:
@@ -134,6 +136,7 @@ def test_every_page_and_action_goes_by_the_role(db, tenants, who):
 def test_every_other_address_goes_by_the_role(db, tenants, who):
     browser = signed_in_as(who, tenants)
     open_to = {
+        "connect": ("owner", "outsider"),
         "start-club": ("owner", "outsider"),
         "player-suggestions": ("owner", "moderator", "suspended"),
         "start-community": (),
@@ -207,9 +210,9 @@ def test_only_an_owner_sees_players_keys(new_lobby, staff_of, who):
     lobby.correct("player/ban", player=keys[3])
     add_flag(lobby.playlist(), keys[0])
     browser = staff_of(lobby)
-    for sheet in ("date,winner,loser\n2024-01-01,s3cret-a,s3cret-new\n", "date,winner,loser\nsoon,s3cret-a,s3cret-a\n"):
-        previewed(browser, upload(browser, lobby, sheet))
-    lobby.import_file("date,winner,loser\n2024-01-02,s3cret-a,s3cret-other\n")
+    for loser in ("s3cret-new", keys[0]):
+        previewed(browser, upload(browser, lobby, json.dumps(line(1_700_000_000, keys[0], loser))))
+    lobby.import_file([line(1_700_000_001, keys[0], "s3cret-other")])
     Membership.objects.update(role=who)
     pages = crawl_admin(browser)
     pages["search"] = browser.get(f"/admin/ratings/player/suggestions/{lobby.owner.pk}/", {"q": "s3"})

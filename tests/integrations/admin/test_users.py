@@ -29,7 +29,7 @@ def test_a_user_is_made_inactive_and_not_deleted_so_that_their_record_stays(admi
 def test_a_forbidden_page_says_so_within_the_admin(staff):
     refused = staff.get("/admin/auth/user/")
     assert refused.status_code == 403
-    assert "A superuser can." in refused.text
+    assert "Only a superuser can manage users." in refused.text
 
 
 def test_an_expired_form_says_so(db):

@@ -7,7 +7,7 @@ from django.utils.html import strip_tags
 from ratings.models import Correction, Job
 from tests.support.admin import apply, playlist_url, previewed, upload
 from tests.support.api import erase
-from tests.support.pages import text_of
+from tests.support.pages import links_on, text_of
 from tests.support.sheets import SHEETS, results_of
 
 
@@ -137,7 +137,7 @@ def test_once_there_is_an_import_the_form_asks_what_the_next_file_is(lobby, staf
     # A browser sends the fields that say how the file is read along with the button.
     answered(staff, preview, "apply")
     assert results_of(lobby) == ["Cy > Di"]
-    imports = staff.get(dict(staff.get(playlist_url(lobby, "change")).context["links"])["Imports"])
+    imports = staff.get(links_on(staff.get(playlist_url(lobby, "data")))["Earlier imports"])
     assert re.findall(r'"field-state">(\w+)', imports.text) == ["Done", "Replaced"]
 
 
@@ -155,7 +155,7 @@ def test_the_preview_of_an_undo_lists_what_goes_and_what_comes_back(lobby, staff
 
 def test_an_import_is_undone_or_replaced_from_its_page(lobby, staff, dry_run):
     apply(staff, dry_run)
-    links = dict(staff.get(dry_run.wsgi_request.path).context["links"])
+    links = links_on(staff.get(dry_run.wsgi_request.path))
     chosen = staff.get(links["Upload a new version"]).context["form"]["replace"].value()
     apply(staff, previewed(staff, upload(staff, lobby, "date,winner,loser\n2021-01-01,Cy,Di", replace=chosen)))
     assert results_of(lobby) == ["Cy > Di"]

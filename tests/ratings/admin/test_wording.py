@@ -38,7 +38,7 @@ def test_no_form_promises_that_a_reset_narrows_the_field(lobby, staff):
 
 def test_the_popup_for_a_playlist_promises_no_next_page(staff):
     text = text_of(staff.get("/admin/playlists/playlist/add/?_popup=1"))
-    assert "After you save, you can change them on the playlist's page." in text
+    assert "After you save, you can change them under Settings." in text
 
 
 @pytest.mark.parametrize("visibility", [Visibility.PRIVATE, Visibility.UNLISTED])

@@ -90,7 +90,7 @@ def test_a_failing_webhook_is_on_its_own_staffs_home_page_until_it_recovers(
     listener.answers += [Answer(500)] * 2
     lobby.play("a", "b")
     deliver()
-    assert "The webhook Results is failing. Its last delivery failed" in text_of(staff.get("/admin/"))
+    assert "The webhook “Results” is failing. Its last delivery failed" in text_of(staff.get("/admin/"))
     deliver(waited=True)
     assert "Its last 2 deliveries failed" in text_of(staff.get("/admin/"))
     assert "is failing" not in staff_of(new_lobby()).get("/admin/").text

@@ -85,7 +85,7 @@ def test_staff_are_told_while_every_message_is_refused(
     discord.harmful_links = [settings.PUBLIC_URL]
     play(lobby, *(f"Lost{number}" for number in range(25)))
     deliver()
-    assert "Discord refused the last 25 messages of the webhook Results" in text_of(staff.get("/admin/"))
+    assert "Discord refused the last 25 messages of the webhook “Results”" in text_of(staff.get("/admin/"))
     assert "Discord refused" not in staff_of(new_lobby()).get("/admin/").text
     assert Delivery.objects.count() == DELIVERIES_KEPT
     discord.harmful_links = []

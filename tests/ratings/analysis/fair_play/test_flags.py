@@ -117,7 +117,7 @@ def test_only_moderators_learn_of_a_flag(farmed, new_lobby, staff):
 
 
 def test_from_flag_to_refund_in_the_admin(farmed, staff):
-    assert "1 flag of possible abuse is waiting" in text_of(staff.get("/admin/"))
+    assert "has 1 flag of possible abuse" in text_of(staff.get("/admin/"))
     assert "Ann won 12 of 12 matches" in text_of(staff.get("/admin/ratings/flag/"))
     assert staff.get(flag_url()).text.count("<circle") == 13
     before = farmed.board()

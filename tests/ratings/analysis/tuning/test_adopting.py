@@ -11,7 +11,7 @@ from tests.support.factories import AppFactory
 from tests.support.histories import simulated
 from tests.support.lobby import Lobby
 from tests.support.marks import only_once
-from tests.support.pages import text_of
+from tests.support.pages import links_on, text_of
 
 pytestmark = [pytest.mark.slow, only_once]
 
@@ -64,7 +64,8 @@ def test_a_report_says_when_the_rules_have_changed_since(mistuned):
     lobby, staff, page, actions = mistuned
     assert "out of date" not in page.text
     staff.post(actions["adaptive_team"]["use_url"])
-    url = dict(staff.get(playlist_url(lobby, "change")).context["links"])["Latest evaluation"]
+    links = links_on(staff.get(playlist_url(lobby, "health")))
+    [url] = [links[text] for text in links if text.startswith("Open the evaluation")]
     later = staff.get(url)
     assert ("out of date" in later.text, "In use now" in later.text, "Use from now on" in later.text) == (
         True,
