@@ -1,7 +1,7 @@
 """A request that is sent again with the same nonce applies once."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from hashlib import blake2b
 from typing import TypeVar
 
@@ -43,12 +43,9 @@ class _NonceRow(msgspec.Struct, gc=False):
 write_spent = database.RowWriter(Nonce, _NonceRow)
 
 
-def rows_for(nonce: RequestNonce | None) -> list[_NonceRow]:
-    return (
-        [_NonceRow(nonce.digest, nonce.request_digest, "", microseconds(time.time()), nonce.credential_id)]
-        if nonce
-        else []
-    )
+def rows_for(spent: Iterable[RequestNonce]) -> list[_NonceRow]:
+    now = microseconds(time.time())
+    return [_NonceRow(nonce.digest, nonce.request_digest, "", now, nonce.credential_id) for nonce in spent]
 
 
 def earlier_use(nonce: RequestNonce | None) -> Nonce | None:

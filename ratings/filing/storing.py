@@ -53,17 +53,27 @@ class MustGoAlone(Exception):
 
 
 def store_matches(
-    filer: Filer, submissions: Sequence[Submission], nonce: nonces.RequestNonce | None = None
+    filer: Filer,
+    submissions: Sequence[Submission],
+    spent: Sequence[nonces.RequestNonce] = (),
+    *,
+    locks_players: bool = True,
 ) -> list[AnswerMaker]:
-    """Store and rate the matches in order, or raise. For more than one, hold the owner's lock exclusively."""
+    """Store and rate the matches in order, or raise.
+
+    Matches of several playlists could deadlock on their players' locks, so hold the owner's lock exclusively instead.
+    """
     by_playlist = defaultdict[str, list[Submission]](list)
     for submission in submissions:
         by_playlist[submission.playlist].append(submission)
     outcome = _Outcome()
     is_alone = len(submissions) == 1
-    filings = {slug: _Filing(filer, slug, matches, outcome, is_alone) for slug, matches in by_playlist.items()}
+    filings = {
+        slug: _Filing(filer, slug, matches, outcome, is_alone=is_alone, locks_players=locks_players)
+        for slug, matches in by_playlist.items()
+    }
     answers = [filings[submission.playlist].finish(submission) for submission in submissions]
-    outcome.write(nonce)
+    outcome.write(spent)
     return answers
 
 
@@ -101,34 +111,41 @@ class _Outcome:
         elif person not in self.past_names or self.past_names[person].at <= name.at:
             self.past_names[person] = name
 
-    def write(self, nonce: nonces.RequestNonce | None) -> None:
+    def write(self, spent: Sequence[nonces.RequestNonce]) -> None:
         if self.current_names:
             write_dated_names(self.current_names, is_current=True)
         if self.past_names:
             write_dated_names(self.past_names)
         if self.other_names:
             remember_names(self.other_names)
-        _write_outcome(list(self.standings.values()), self.changes, self.events, nonces.rows_for(nonce))
+        _write_outcome(list(self.standings.values()), self.changes, self.events, nonces.rows_for(spent))
 
 
 class _Filing:
     """Read one playlist's rules and standings, and claim its matches. Then call `finish` for each."""
 
     def __init__(
-        self, filer: Filer, slug: str, submissions: list[Submission], outcome: _Outcome, is_alone: bool
+        self,
+        filer: Filer,
+        slug: str,
+        submissions: list[Submission],
+        outcome: _Outcome,
+        *,
+        is_alone: bool,
+        locks_players: bool,
     ) -> None:
         self.filer = filer
         self.outcome = outcome
         self.is_alone = is_alone
         keys = list(dict.fromkeys(key for submission in submissions for key in submission.player_keys()))
         # A separate statement from the owner's lock, so that it sees rules published during the wait for that lock.
-        rows = sql.OPEN_FILING(filer.owner_id, as_json(keys if is_alone else []), slug)
+        rows = sql.OPEN_FILING(filer.owner_id, as_json(keys if locks_players else []), slug)
         if not rows:
             raise no_playlist(slug)
         self.playlist_id, self.watermark, self.generation_id, self.season, self.rule_set_id = rows[0][:5]
         settings_json, locked_players = rows[0][5:7]
         self.engine = engine_for(stored_rules(settings_json))
-        if is_alone:
+        if locks_players:
             self.roster = Roster.of(msgspec.json.decode(locked_players))
             if len(self.roster.ids) < len(keys):
                 self.roster = enrol(filer.owner_id, keys, self.roster)

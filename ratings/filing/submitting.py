@@ -1,7 +1,6 @@
 """File matches exactly once and in order, and answer for each one as if it had come alone."""
 
 from collections.abc import Iterator, Sequence
-from functools import partial
 
 from django.db import IntegrityError
 
@@ -10,7 +9,7 @@ from integrations.api import nonces
 from integrations.refusal import Refusal
 from ratings.filing.answers import Filed
 from ratings.filing.resends import answer_resend
-from ratings.filing.storing import FiledBefore, Filer, MustGoAlone, store_matches
+from ratings.filing.storing import AnswerMaker, FiledBefore, Filer, MustGoAlone, store_matches
 from ratings.filing.submissions import Submission
 
 # The matches of one transaction list at most this many players, because other filings wait for it.
@@ -18,8 +17,12 @@ MOST_SEATS = 1000
 
 
 def file_match(filer: Filer, submission: Submission, nonce: nonces.RequestNonce | None = None) -> Filed:
+    def store(waiting: list[tuple[Submission, nonces.RequestNonce | None]]) -> list[AnswerMaker]:
+        return store_matches(filer, [each for each, _ in waiting], [spent for _, spent in waiting if spent])
+
     try:
-        [make_answer] = database.commit_in_a_group(filer.owner_id, partial(store_matches, filer, [submission], nonce))
+        kind = (filer, submission.playlist)
+        make_answer = database.commit_in_a_group(filer.owner_id, kind, (submission, nonce), store)
     except (FiledBefore, IntegrityError, Refusal) as error:
         # The nonce is written last, but a spent one comes before whatever else is wrong.
         if not nonces.earlier_use(nonce) and not isinstance(error, FiledBefore):
@@ -59,7 +62,7 @@ def _file_group(filer: Filer, group: list[Submission]) -> list[Filed | Refusal]:
     try:
         # A group takes the owner's lock for itself, and no player's lock. So two groups cannot deadlock.
         with database.owner_transaction(filer.owner_id, exclusive=True):
-            answers = store_matches(filer, group)
+            answers = store_matches(filer, group, locks_players=False)
     except (FiledBefore, MustGoAlone, Refusal):
         # Nothing was stored. Halving the group again and again leaves the match that stopped it on its own.
         middle = len(group) // 2
