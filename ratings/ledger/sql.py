@@ -119,7 +119,7 @@ READ_STANDINGS = Statement(
 _CLAIM = """
     INSERT INTO ratings_entry (playlist_id, kind, match_id, body, rule_set_id, added, at)
     SELECT $1, 'M', {0}, {2}, CAST({3} AS bigint), CAST({4} AS bigint), coalesce(CAST({5} AS bigint), {now} + {number})
-    FROM {listed} WHERE NOT EXISTS (SELECT 1 FROM ratings_entry WHERE playlist_id = $1 AND match_id = {1} {probe})
+    FROM {listed} WHERE NOT EXISTS (SELECT 1 FROM {entries} WHERE playlist_id = $1 AND match_id = {1})
     ORDER BY {number} ON CONFLICT (playlist_id, match_id) DO NOTHING
     RETURNING match_id, id, at
 """
@@ -129,15 +129,19 @@ CLAIM_MATCHES = Statement(
         listed="jsonb_array_elements($2::jsonb) WITH ORDINALITY listed",
         number="listed.ordinality - 1",
         now="(SELECT greatest((extract(epoch FROM clock_timestamp()) * 1000000)::bigint, $3))",
-        # Keep PostgreSQL from turning the look-up into a join with all of the playlist's entries.
-        probe="OFFSET 0",
+        # Only the index of ids gives this order. For a plain look-up in a new database, the planner may take the
+        # index of times, and read the whole playlist for each match until statistics are gathered.
+        entries="""(
+            SELECT playlist_id, match_id FROM ratings_entry WHERE (playlist_id, match_id) >= ($1, listed.value ->> 1)
+            ORDER BY playlist_id, match_id LIMIT 1
+        ) nearest""",
     ),
     sqlite=_CLAIM.format(
         *(f"json_extract(listed.value, '$[{index}]')" for index in range(6)),
         listed="json_each($2) listed",
         number="listed.key",
         now="(SELECT max(clock_microseconds(), $3))",
-        probe="",
+        entries="ratings_entry",
     ),
     by_index=True,
 )
