@@ -1,6 +1,7 @@
 """Two-factor sign-in, on django-otp. Until a user has given their code, they can reach nothing."""
 
 from collections.abc import Callable
+from math import ceil
 from typing import Any
 
 from django.conf import settings
@@ -8,6 +9,8 @@ from django.contrib.auth.models import AnonymousUser
 from django.contrib.auth.views import redirect_to_login
 from django.http import HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils import timezone
+from django.utils.timesince import timeuntil
 from django_otp import DEVICE_ID_SESSION_KEY
 from django_otp.plugins.otp_static.models import StaticDevice, StaticToken
 from django_otp.plugins.otp_totp.models import TOTPDevice
@@ -35,10 +38,15 @@ def check_code(user: Any, code: str, *, confirmed: bool = True) -> Any:
     model = TOTPDevice if len(code) == APP_CODE_LENGTH else StaticDevice
     with database.write():
         device = model.objects.filter(user=user, confirmed=confirmed).select_for_update().first()
-        may_try = device is None or device.verify_is_allowed()[0]
+        may_try, throttle = device.verify_is_allowed() if device else (True, None)
         is_right = device is not None and device.verify_token(code)
     if not may_try:
-        raise UserError("There have been too many wrong codes. Wait a little, and try again.")
+        until = throttle["locked_until"]
+        seconds = max(1, ceil((until - timezone.now()).total_seconds()))
+        wait = f"{seconds} s" if seconds < 120 else timeuntil(until)
+        raise UserError(
+            f"There have been too many wrong codes. Try again in {wait}, at {until:%H:%M:%S} UTC on {until:%-d %b %Y}."
+        )
     if not is_right:
         raise UserError("That code is wrong, or has already been used.")
     return device

@@ -1,5 +1,6 @@
 """Two-factor sign-in."""
 
+from datetime import timedelta
 from io import StringIO
 
 import pytest
@@ -63,7 +64,8 @@ def test_guessing_is_slowed_down(recovery_codes, sign_in, settings):
     settings.OTP_TOTP_THROTTLE_FACTOR = 600
     browser = sign_in()
     assert "That code is wrong" in browser.post(CODE, app_code(9)).text
-    assert "too many wrong codes" in browser.post(CODE, app_code(1)).text
+    until = TOTPDevice.objects.get().throttling_failure_timestamp + timedelta(minutes=10)
+    assert f"Try again in 9\xa0minutes, at {until:%H:%M:%S} UTC" in browser.post(CODE, app_code(1)).text
 
 
 def test_it_leads_nobody_to_another_site(recovery_codes, sign_in):
