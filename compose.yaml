@@ -8,7 +8,7 @@ services:
     ports:
       - 127.0.0.1:8000:8000
     environment:
-      DATABASE_URL: postgres://ladderkeep:${POSTGRES_PASSWORD:?set it in .env}@database/ladderkeep
+      DATABASE_URL: ${DATABASE_URL:-postgres://ladderkeep:${POSTGRES_PASSWORD}@database/ladderkeep}
       LADDERKEEP_PUBLIC_URL: ${LADDERKEEP_PUBLIC_URL:-}
       LADDERKEEP_ALLOWED_HOSTS: ${LADDERKEEP_ALLOWED_HOSTS:-}
       # A proxy on the host reaches the published port from the network's gateway, which is fixed below.
