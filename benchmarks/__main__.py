@@ -11,7 +11,7 @@ from benchmarks.everything.run import everything
 from benchmarks.harness import postgres
 from benchmarks.harness.bench import Setting
 
-BASELINE_COMMIT = "ca3bfe1"
+BASELINE_COMMIT = "2de3137"
 DEFAULT_PARTS = (
     throughput.engine,
     throughput.postgresql,

@@ -78,10 +78,10 @@ class Bench:
         self.instance.run("recompute", *OWNER, "--playlist", playlist)
         self.vacuum()
 
-    def import_history(self, playlist: str, players: int, matches: int) -> None:
+    def import_history(self, playlist: str, players: int, matches: int, **settings: Any) -> None:
         """Import matches that end at the present. This is slower than `seed`, but works with any version."""
         with self.client() as client:
-            client.ok("rating/define", {"playlists": [{"id": playlist}]})
+            client.ok("rating/define", {"playlists": [{"id": playlist, **settings}]})
         dice = random.Random(1)
         start = int(time.time()) - matches
         with (self.instance.folder / "history.jsonl").open("w") as file:
@@ -96,7 +96,7 @@ class Bench:
         if self.instance.database_url:
             self.sql("VACUUM ANALYZE")
 
-    def filing(self, playlist: str, players: int, route: str = "rating/submit", **shape: int) -> tuple[int, Request]:
+    def filing(self, playlist: str, players: int, route: str = "rating/submit", **shape: Any) -> tuple[int, Request]:
         dice = random.Random()
         return self.server.port, lambda: http_request(
             self.token, route, stamped(random_match(dice, playlist, players, **shape))

@@ -26,12 +26,16 @@ def player_key(number: int) -> str:
     return f"{number * 0x9E3779B97F4A7C15F39CC1 % 16**22:022x}"
 
 
-def random_match(dice: random.Random, playlist: str, players: int, sides: int = 2, size: int = 5) -> dict[str, Any]:
+def random_match(
+    dice: random.Random, playlist: str, players: int, sides: int = 2, size: int = 5, *, stats: bool = False
+) -> dict[str, Any]:
     """Return a match as DotMatchmaker sends one, without its time stamp and nonce."""
-    seats = [
+    seats: list[dict[str, Any]] = [
         {"player": player_key(number), "participation": 1.0, "leaver": False}
         for number in dice.sample(range(players), sides * size)
     ]
+    for seat in seats if stats else ():
+        seat["stats"] = {"kills": dice.randrange(30), "deaths": dice.randrange(20)}
     return {
         "playlist": playlist,
         "matchId": uuid.uuid4().hex,
