@@ -21,6 +21,17 @@ LONGEST_BACKLOG = 200
 FLUSH_SECONDS = 0.2
 
 
+def match_of_skill(dice: random.Random) -> dict[str, Any]:
+    """Return a match whose stats and result follow each player's skill, so that tuning has something to find."""
+    match = random_match(dice, PLAYLIST, PLAYERS)
+    for side in match["sides"]:
+        for seat in side:
+            skill = int(seat["player"], 16) % 20
+            seat["stats"] = {"kills": max(0, round(dice.gauss(skill, 4)))}
+    match["sides"].sort(key=lambda side: -sum(seat["stats"]["kills"] for seat in side) + dice.gauss(0, 10))
+    return match
+
+
 class Sender(threading.Thread):
     """File matches until told to stop, and count the answers."""
 
@@ -67,7 +78,7 @@ class Lobby(Sender):
     def run(self) -> None:
         while (self.playing or self.addon.pending) and not self.stopping:
             if self.playing and len(self.addon.pending) < LONGEST_BACKLOG:
-                self.addon.submit(random_match(self.dice, PLAYLIST, PLAYERS))
+                self.addon.submit(match_of_skill(self.dice))
             if self.addon.pending:
                 time.sleep(FLUSH_SECONDS)
                 self.addon.flush()

@@ -42,6 +42,7 @@ class FaultRun:
         self.late: dict[str, dict[str, Any]] = {}
         self.voided: set[str] = set()
         self.closes = 0
+        self.tunings = 0
         self.final_results: dict[int, Any] = {}
         self.seeds: dict[str, float] = {}
         self.banned: set[str] = set()
@@ -49,7 +50,10 @@ class FaultRun:
 
     def inject(self, kinds: list[Callable[[], None]], faults: int) -> None:
         """The lobbies play on until the last fault is over, however many matches that makes."""
-        playlists = [{"id": PLAYLIST, "seasonReset": "squish"}, {"id": MONTHLY, "seasonLength": "monthly"}]
+        playlists = [
+            {"id": PLAYLIST, "preset": "team", "seasonLength": "manual"},
+            {"id": MONTHLY, "seasonLength": "monthly", "seasonReset": "squish"},
+        ]
         self.ask("rating/define", {"playlists": playlists})
         self.followers.start()
         for lobby in self.lobbies:
@@ -148,6 +152,8 @@ class FaultRun:
         for key, rating in self.seeds.items():
             seeded = self.ask(f"rating/players?playlist={PLAYLIST}&players={key}")["ratings"].get(key, {})
             self.expect(seeded.get("rating") == rating, f"the seed of {key} is lost")
+        versions = {each["id"]: each["rulesVersion"] for each in self.ask("rating/playlists")["playlists"]}
+        self.tunings = versions[PLAYLIST] - 1
         verdict = instance.run("verify", check=False)
         self.expect(verdict.returncode == 0, f"verify says: {verdict.stdout[:200]}")
 
@@ -157,6 +163,7 @@ class FaultRun:
         return (
             f"{self.acknowledged():,} matches acknowledged, {in_batches:,} of them in batches, "
             f"through {self.injected.total()} faults ({faults}); "
+            f"tuning changed the rules {self.tunings} times, "
             f"{self.done_during_traffic} corrections and late results completed during the traffic, "
             f"{sum(lobby.dropped_answers for lobby in self.lobbies)} answers dropped after the commit, "
             f"{sum(lobby.duplicates for lobby in self.lobbies)} duplicates recognized, "
