@@ -21,7 +21,7 @@ from integrations.database.fields import IdentifierField
 from integrations.database.group_commit import commit_in_a_group
 from integrations.database.indexes import LargeScaleIndex
 from integrations.database.locks import lock_job_queue, lock_players, migration_lock, owner_transaction
-from integrations.database.lookups import Among
+from integrations.database.lookups import Among, OneOf
 from integrations.database.sequences import last_ids, skip_ids
 from integrations.database.statements import Statement, as_json, clock
 from integrations.database.transactions import let_others_write, snapshot, write

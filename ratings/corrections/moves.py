@@ -2,7 +2,7 @@ from collections.abc import Collection, Iterator
 
 from msgspec import Struct
 
-from integrations.database import RowWriter, delete_in_chunks, in_batches
+from integrations.database import OneOf, RowWriter, delete_in_chunks, in_batches
 from ratings.corrections.plans import Plan
 from ratings.jobs.leases import Lease
 from ratings.ledger.applying import Standings
@@ -36,7 +36,7 @@ def moves_of(plan: Plan, players: Collection[int], standings: Standings) -> Iter
     new_rules = plan.ledger.rule_book.latest
     has_points = old_rules.rank_points or new_rules.rank_points
     for batch in in_batches(sorted(players)):
-        rows = Rating.objects.as_of(plan.published).filter(player__in=batch)
+        rows = Rating.objects.as_of(plan.published).filter(OneOf("player", batch))
         published = {
             player: (rating, score, old_rules.division(score, held))
             for player, rating, score, held in rows.values_list("player", "rating", "score", "held")

@@ -8,7 +8,7 @@ from django.db.models import Q
 from msgspec import Struct
 
 from integrations import database
-from integrations.database import RowWriter, in_batches
+from integrations.database import OneOf, RowWriter, in_batches
 from playlists.models import BEGINNING_OF_TIME, Playlist
 from ratings.corrections.outcomes import Summary
 from ratings.corrections.plans import Plan
@@ -152,7 +152,7 @@ class Build(Sink):
             # The lock keeps filings out. One that held some of these rows could deadlock by waiting for the others.
             with database.owner_transaction(self._stage.owner_id, exclusive=True):
                 self._stage.lease.check()
-                published.filter(player__in=batch, retired=None).update(retired=self.generation.pk)
+                published.filter(OneOf("player", batch), retired=None).update(retired=self.generation.pk)
             with database.write():
                 self._stage.lease.check()
                 self._shifts.note(batch, standings, at)

@@ -2,6 +2,9 @@
 
 from collections.abc import Collection, Iterator
 
+from msgspec import Struct
+
+from integrations.database import OneOf, RowWriter
 from ratings.corrections.moves import Move, moves_of, write_moves
 from ratings.corrections.plans import Plan
 from ratings.ledger.applying import Standings
@@ -9,6 +12,19 @@ from ratings.models import Correction, Rating, RatingMove, Shift
 from ratings.queries.points import shown_change
 
 ADDING_MATCHES = {Correction.Kind.IMPORT, Correction.Kind.LATE}
+
+
+class _ShiftRow(Struct, gc=False):
+    playlist_id: int
+    added: int
+    player_id: int
+    at: int
+    before: float
+    after: float
+    cause: str
+
+
+_write_shifts = RowWriter(Shift, _ShiftRow)
 
 
 class Shifts:
@@ -28,6 +44,9 @@ class Shifts:
     def note(self, players: Collection[int], standings: Standings, at: int) -> None:
         """Note how these players moved. This replaces an earlier note from before the replay met their latest match."""
         moves = list(moves_of(self._plan, players, standings))
+        if self._plan.reasons == {Correction.Kind.LATE}:
+            # Hundreds of ratings may move by a fraction of a point, and late results are common.
+            moves = list(filter(_shows, moves))
         if noted_before := [player for player in players if player in self.moved]:
             playlist_id = self._plan.published.playlist_id
             RatingMove.objects.filter(job_id=self._job_id, playlist=playlist_id, player__in=noted_before).delete()
@@ -50,12 +69,18 @@ class Shifts:
             before, after = move.numbers(by_score=self._rules.rank_points)
             if before is not None and after is not None and shown_change(before, after):
                 shifts.append(
-                    Shift(**in_generation, player_id=move.player_id, at=at, before=before, after=after, cause=cause)
+                    _ShiftRow(**in_generation, player_id=move.player_id, at=at, before=before, after=after, cause=cause)
                 )
         if causes <= ADDING_MATCHES:
             # A new latest match explains the move by itself.
             published = Rating.objects.as_of(self._plan.published).filter(player__in=[row.player_id for row in shifts])
             last_played = dict(published.values_list("player", "last_played"))
             shifts = [row for row in shifts if standings[row.player_id].last_played <= last_played[row.player_id]]
-        Shift.objects.filter(**in_generation, player__in=players).delete()
-        Shift.objects.bulk_create(shifts)
+        Shift.objects.filter(OneOf("player", players), **in_generation).delete()
+        _write_shifts(shifts)
+
+
+def _shows(move: Move) -> bool:
+    numbers = [(move.before, move.after), (move.score_before, move.score)]
+    shows = any(old is None or new is None or shown_change(old, new) for old, new in numbers)
+    return shows or move.division != move.division_before
