@@ -24,10 +24,12 @@ SHORT_JOB_SECONDS = 0.5
 
 def run_here_or_in_child(lease: Lease) -> None:
     """Run a job to its end. This process renews the lease throughout, so a low priority cannot make it expire."""
-    deadline = time.thread_time() + SHORT_JOB_SECONDS
+    started = time.thread_time()
 
     def stop_if_long(progress: float) -> None:
-        if time.thread_time() > deadline:
+        # Starting again takes about a second, so a job that is past its middle may take somewhat longer.
+        allowed = SHORT_JOB_SECONDS if progress < 0.5 else 3 * SHORT_JOB_SECONDS
+        if time.thread_time() - started > allowed:
             raise TakesTooLong
 
     lease.on_report = stop_if_long
