@@ -4,7 +4,10 @@ import pytest
 
 from tests.support.admin import apply, playlist_url, previewed
 from tests.support.histories import simulated
+from tests.support.marks import only_once
 from tests.support.pages import form_values, inputs_of, text_of
+
+pytestmark = only_once
 
 
 @pytest.fixture

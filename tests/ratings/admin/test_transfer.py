@@ -7,8 +7,11 @@ from django.utils.html import strip_tags
 from ratings.models import Correction, Job
 from tests.support.admin import apply, playlist_url, previewed, upload
 from tests.support.api import erase
+from tests.support.marks import only_once
 from tests.support.pages import links_on, text_of
 from tests.support.sheets import SHEETS, results_of
+
+pytestmark = only_once
 
 
 def answered(staff, preview, tool="read-again", **answers):

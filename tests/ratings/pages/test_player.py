@@ -3,7 +3,10 @@ import re
 import pytest
 
 from tests.support.lobby import result
+from tests.support.marks import only_once
 from tests.support.pages import home, named, player_page, text_of
+
+pytestmark = only_once
 
 
 @pytest.fixture

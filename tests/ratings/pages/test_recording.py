@@ -13,7 +13,10 @@ from playlists.sharing import set_visibility
 from ratings.models import Correction, Entry, Player, Recording, RecordingLink
 from tests.support.admin import match_url
 from tests.support.jobs import run_waiting_jobs
+from tests.support.marks import only_once
 from tests.support.pages import choices_of, home, inputs_of, newcomer, text_of
+
+pytestmark = only_once
 
 FIRST = {**newcomer("player_0_0", "Ann"), **newcomer("player_1_0", "Bo"), "winner": "1"}
 

@@ -4,7 +4,10 @@ import pytest
 from django.core.management import CommandError
 
 from ratings.models import Correction
+from tests.support.marks import only_once
 from tests.support.sheets import matches_of, sheet
+
+pytestmark = only_once
 
 HOME_AND_AWAY = ["home", "away"]
 
