@@ -16,7 +16,11 @@ from ratings.api.examples import ANN, ANNS_OLD_KEY, BO, CY
 DAY = 86_400
 SEASONS = 12
 MATCHES_FOR_EACH_PLAYER = 10
-PLAYLIST = {"id": "example", "preset": "team", "seasonLength": "manual", "placementGames": 3}
+PLAYLIST: dict[str, Any] = {"id": "example", "preset": "team", "seasonLength": "manual", "placementGames": 3}
+# About what tuning would find.
+PLAYLIST |= {"statWeights": {"kills": 1}, "statScale": 530}
+ONE_LARGE_LOBBY_IN = 200
+LARGE_LOBBY = 100
 # One match in this many lists each of these players. So Ann has a long career, and meets Bo in half of it.
 REGULARS = {ANN: 10, BO: 20, CY: 50}
 
@@ -35,7 +39,7 @@ class History:
 
     def match(self, number: int, prefix: str = "old") -> Line:
         lobby = self.dice.sample(range(self.players), 10)
-        seats = [{"player": player_key(player), "name": f"Player {player}"} for player in lobby]
+        seats = list(map(self._seat, lobby))
         regulars = [key for key, one_in in REGULARS.items() if number % one_in == 0]
         for seat, key in zip(self.dice.sample(seats, len(regulars)), regulars, strict=True):
             seat |= {"player": key, "name": key.removeprefix("example-").title()}
@@ -47,6 +51,16 @@ class History:
             "placements": [1, 2] if first_wins else [2, 1],
             "map": f"map-{number % 7}",
         }
+
+    def _seat(self, player: int) -> Line:
+        kills = round(self.dice.gauss(20 + 3 * self.skills[player], 4))
+        return {"player": player_key(player), "name": f"Player {player}", "stats": {"kills": kills}}
+
+    def _large_lobby(self, number: int) -> Line:
+        """Squads of four."""
+        seats = list(map(self._seat, self.dice.sample(range(self.players), LARGE_LOBBY)))
+        sides = [seats[start : start + 4] for start in range(0, LARGE_LOBBY, 4)]
+        return {"matchId": f"large-{number}", "sides": sides, "placements": list(range(1, len(sides) + 1))}
 
     def year(self) -> Iterator[Line]:
         start = self.now - 366 * DAY
@@ -72,6 +86,8 @@ class History:
             elif number % 1000 == 5:
                 yield note | {"kind": "adjustment", "player": seat["player"], "delta": 10}
             yield line
+            if number % ONE_LARGE_LOBBY_IN == 0:
+                yield self._large_lobby(number) | {"playedAt": at + step / 4}
             if (number + 1) % (self.matches // SEASONS + 1) == 0:
                 yield note | {"kind": "close"}
         for case in range(2):

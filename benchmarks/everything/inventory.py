@@ -25,7 +25,7 @@ from ratings.ledger.entries import live_matches
 from ratings.models import Correction, Flag, Job, Match, Player, RecordingLink, Webhook
 
 # Catch-all paths, and views that Django's admin adds and we do not use.
-NOT_SCREENS = ("^api/", "admin/(?P<url>.*)$", "admin/r/", "admin/autocomplete/", "admin/logout/")
+NOT_SCREENS = ("^api/", "admin/(?P<url>.*)$", "admin/r/", "admin/autocomplete/", "admin/logout/", "admin/^(?P<app")
 _PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 
 
@@ -81,10 +81,6 @@ def _values() -> dict[str, object]:
 
 
 def _pages(path: str, pattern: URLPattern, values: dict[str, object]) -> Iterator[Page]:
-    if pattern.name == "app_list":
-        for app in sorted({model._meta.app_label for model in admin.site._registry}):
-            yield Page(f"/admin/{app}/", f"/admin/{app}/")
-        return
     name = "/" + _PARAMETER.sub("*", path)
     if not {"pk", "id", "object_id"} & set(_PARAMETER.findall(path)):
         yield Page(name, "/" + _PARAMETER.sub(lambda parameter: str(values[parameter[1]]), path))
@@ -107,7 +103,8 @@ def _samples(model: type[Model]) -> dict[str, int]:
         return {"a veteran": Player.objects.get(key=ANN).pk, "banned": Player.objects.filter(banned=True)[0].pk}
     if model is Match:
         first = live_matches(playlist.generation).earliest("at")
-        return {"the first": first.pk, "voided": playlist.entries.get(match_id="old-1").pk}
+        by_id = {"voided": "old-1", "a large lobby": "large-0"}
+        return {"the first": first.pk} | {name: playlist.entries.get(match_id=pk).pk for name, pk in by_id.items()}
     if model is Correction:
         return _numbered_within_kinds(Correction.objects.made_here().exclude(kind=Correction.Kind.LATE))
     if model is Flag:
