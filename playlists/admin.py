@@ -24,6 +24,12 @@ from playlists.sharing import set_visibility
 
 # The form fields that describe a playlist, with their names in `rating/define`.
 DESCRIPTION = {"name": "name", "game": "game", "teams": "teams", "team_size": "teamSize"}
+HELP_FOR_A_NEW_ONE = {
+    "owner": "Playlists of the same app share their players.",
+    "slug": "Programs use this short name for it, such as ranked5. It cannot be changed.",
+    "game": "This is optional. It names the game, if the app has several.",
+    "team_size": "This is the usual number of players on a side.",
+}
 NO_PRESET = "none"
 WITHOUT_A_PRESET = "Plain Glicko-2 ratings, exactly as GameSpice Matchmaking works them out."
 _LABEL = "<strong>{}</strong>. {}"
@@ -93,7 +99,15 @@ class NewPlaylistForm(PlaylistForm):
     )
     model = forms.ChoiceField(required=False, choices=[("", "The one that suits its purpose"), *MODEL_CHOICES])
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        for name, help_text in HELP_FOR_A_NEW_ONE.items():
+            self.fields[name].help_text = help_text
+
     def chosen_rules(self) -> Rules | None:
+        if self.cleaned_data["preset"] == "team" and self.cleaned_data["team_size"] == 1:
+            self.add_error("team_size", "Say how many players a team has. For one a side, choose “Ranked 1v1”.")
+            return None
         chosen = {name: self.cleaned_data[name] for name in ("preset", "model") if self.cleaned_data[name]}
         if not chosen:
             self.add_error("preset", "Say what the playlist is for.")

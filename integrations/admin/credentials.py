@@ -157,6 +157,12 @@ class CredentialForm(forms.ModelForm):  # type: ignore[type-arg]
         choices=Scope.choices, initial="RATING_READ RATING_WRITE", help_text="No scope implies another."
     )
 
+    def __init__(self, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        if expiry := self.fields.get("expires_at"):
+            for widget, part in zip(expiry.widget.widgets, ("Date", "Time"), strict=True):
+                widget.attrs["aria-label"] = f"{part} of the expiry"
+
     def clean(self) -> None:
         super().clean()
         data = self.cleaned_data

@@ -46,7 +46,7 @@ class Attention:
         self._now = timezone.now()
 
     def notices(self) -> list[Notice]:
-        notices = [*self._flags(), *self._seasons_not_final(), *self._finals_that_differ(), *self._health()]
+        notices = [*self._flags(), *self._finals_that_differ(), *self._seasons_not_final(), *self._health()]
         if self._only is None:
             notices = [*self._suspensions(), *self._refusals(), *self._webhooks(), *notices, *self._expiries()]
         notices += self._drafts()

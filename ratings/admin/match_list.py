@@ -1,6 +1,7 @@
 """Search, filters and pages of the match list. Their cost does not grow with the ledger."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date, datetime, time, timedelta
@@ -75,7 +76,9 @@ class PlaylistFilter(admin.SimpleListFilter):
 
     def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
         listed = visible_to(request.user, Playlist.objects.select_related("owner__organization", "owner__app"))
-        return [(str(playlist.pk), str(playlist)) for playlist in listed.order_by("name")]
+        listed = listed.order_by("name")
+        names = Counter(playlist.name for playlist in listed)
+        return [(str(row.pk), row.name if names[row.name] == 1 else str(row)) for row in listed]
 
     def queryset(self, request: HttpRequest, queryset: QuerySet[Any]) -> QuerySet[Any]:
         return queryset if self.value() is None else queryset.filter(playlist=as_id(self.value()))

@@ -66,6 +66,7 @@ class Overview(Page):
             "matches": [(entry, match_text.line_of(records[entry.pk])) for entry in matches],
             "changes": _latest_changes(playlist),
             "has_game_servers": has_game_servers(self.request.user),
+            "recording_links": playlist.recording_links.filter(revoked_at=None).order_by("id"),
             "board_url": public_url(self.request, reverse("pages:board", args=[playlist.address])),
             "wall_url": public_url(self.request, reverse("pages:wall", args=[playlist.address])),
         }

@@ -224,6 +224,7 @@ class FinalSeasonAdmin(TenantAdmin):
             "panel_template": "admin/panels/final.html",
             "top": FinalResults(obj).page(0, ROWS_SHOWN),
             "difference_count": len(differences),
+            "other_division": sum(row.changes_the_division for row in differences),
             "differences": differences[:MOST_LISTED],
             "compared": MOST_COMPARED if obj.players > MOST_COMPARED else None,
         }

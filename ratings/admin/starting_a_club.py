@@ -11,11 +11,20 @@ from integrations.audit import Topic, actor_of, audit
 from integrations.models import Organization, Role
 from integrations.refusal import UserError
 from integrations.tenancy import visible_to
-from playlists.forms import MODEL_CHOICES, TimeZoneInput
+from playlists.forms import TimeZoneInput
 from playlists.rules.base import time_zone_names
+from playlists.rules.glicko2_team import Glicko2TeamRules
 from playlists.rules.margin_league import MarginLeagueRules
 from ratings.lifecycle.clubs import start_ladder
 from ratings.models import RecordingLink
+
+CLUB_MODELS = [
+    (MarginLeagueRules.model, "A monthly league, in which every point counts. Most clubs like this."),
+    (
+        Glicko2TeamRules.model,
+        "A running ladder (Glicko-2), which ranks players more accurately and has no monthly reset.",
+    ),
+]
 
 
 class StartClub(forms.Form):
@@ -32,7 +41,7 @@ class StartClub(forms.Form):
         max_length=64, widget=TimeZoneInput, help_text="Type a city, such as London, and choose from the list."
     )
     model = forms.ChoiceField(
-        label="Ratings", choices=MODEL_CHOICES, widget=forms.RadioSelect, initial=MarginLeagueRules.model
+        label="Ratings", choices=CLUB_MODELS, widget=forms.RadioSelect, initial=MarginLeagueRules.model
     )
 
     def __init__(self, request: Any) -> None:

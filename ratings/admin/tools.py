@@ -22,7 +22,7 @@ class CorrectionTool(Tool):
 
     button = "Preview"
     reason = forms.CharField(
-        max_length=500, widget=forms.TextInput(attrs={"size": 60}), help_text="We keep this on record."
+        max_length=500, widget=forms.TextInput(attrs={"size": 60}), help_text="Say why. We keep this on record."
     )
 
     def __init__(self, *args: Any) -> None:

@@ -18,6 +18,10 @@ class Difference(NamedTuple):
     final: FinalResult | None
     now: FinalResult | None
 
+    @property
+    def changes_the_division(self) -> bool:
+        return (self.final.division if self.final else "") != (self.now.division if self.now else "")
+
 
 def final_differences(playlist: Playlist, final: FinalSeason) -> list[Difference]:
     """Return the players whose rank or divisions would now differ."""

@@ -10,7 +10,7 @@ from django.http import QueryDict
 
 from integrations.times import to_datetime
 from playlists.models import Playlist
-from ratings.engines.scores import totals
+from ratings.engines.scores import places_by_value, totals
 from ratings.filing.submissions import MAX_LABEL, MAX_PLAYERS, MAX_SCORE, MAX_SETS
 from ratings.models import Player
 from ratings.queries.matches import MatchRecord
@@ -171,6 +171,11 @@ class ResultLayout(forms.Form):
         sets = result.sets or [result.scores or []]
         local = to_datetime(record.entry.at).astimezone(self.playlist.rules.zone)
         winner = "1" if places[0] < places[1] else "2"
+        if places[0] == places[1]:
+            winner = "draw"
+        elif result.scores and not result.sets and _scores_give_the_places(result.scores, places):
+            # Then mending a score that was the wrong way round also mends the winner.
+            winner = ""
         return {
             **{f"place_{side}": place for side, place in enumerate(places)},
             **{
@@ -181,9 +186,13 @@ class ResultLayout(forms.Form):
             **{f"total_{side}": _exactly(score) for side, score in enumerate(result.scores or ())},
             **{f"role_{side}": role for side, role in enumerate(result.roles or ())},
             "map": result.map,
-            "winner": "draw" if places[0] == places[1] else winner,
+            "winner": winner,
             "when": local.replace(tzinfo=None).isoformat(timespec="minutes"),
         }
+
+
+def _scores_give_the_places(scores: list[float], places: list[int]) -> bool:
+    return places_by_value(scores, lowest_first=False) == places_by_value(places, lowest_first=True)
 
 
 def _by_seat(sides: list[list[T]]) -> dict[tuple[int, int], T]:

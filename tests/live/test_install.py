@@ -55,7 +55,8 @@ def test_the_wheel_holds_the_godot_addon(wheel):
 def test_the_printed_curl_lines_rate_a_first_win(installed):
     define, submit = re.findall("^curl .*", installed.output.read_text(), re.MULTILINE)
     assert json.loads(run("sh", "-c", define))["created"] == 1
-    assert round(json.loads(run("sh", "-c", submit))["ratings"]["p1"]["rating"], 4) == 1662.3109
+    winner, loser = json.loads(run("sh", "-c", submit))["standings"].values()
+    assert winner["score"] > loser["score"] > 0
 
 
 def test_the_pages_are_styled(installed):

@@ -15,7 +15,7 @@ from ratings.corrections.plans import Plan
 from ratings.corrections.workspace import Workspace
 from ratings.ledger.results import decode_result
 from ratings.ledger.revisions import revisions_by_entry
-from ratings.models import Correction, Flag
+from ratings.models import Correction, Flag, Player
 from ratings.models.causes import BY_ITS_ID, Cause, VoidedBy
 from ratings.queries.matches import entries_of, match_record
 
@@ -137,7 +137,8 @@ class FlaggedMatches(Target, tag="flag"):
         plan.restore(correction, self.matches, self.cause.__eq__)
 
     def describe(self, correction: Correction) -> str:
-        return f"{len(self.matches)} flagged matches"
+        named = f" of {Player.objects.get(pk=self.players[0])}" if self.players else ""
+        return f"{len(self.matches)} flagged matches{named}"
 
 
 class PlayersMatches(Target, tag="player"):
