@@ -28,7 +28,7 @@ lowest:  ## The quick tests, on the oldest versions of our libraries that pyproj
 test: .venv/dev.stamp  ## Run the suite on SQLite, then on a throwaway PostgreSQL.
 	$(CACHED) $(BIN)/python -m tests.on_both_databases $(PARALLEL) -m 'not tooling' $(ARGS)
 
-tooling: .venv/dev.stamp  ## Test the wheel, generated clients, the API under fuzzing, and the benchmarks' code.
+tooling: .venv/dev.stamp  ## Test the wheel, generated clients, the API under fuzzing, accessibility, and the benchmarks' code.
 	$(CACHED) $(BIN)/python -m tests.on_both_databases $(PARALLEL) -m tooling tests/live $(ARGS)
 
 lint: .venv/dev.stamp
