@@ -110,7 +110,8 @@ class CorrectionAdmin(TenantAdmin):
 
     @admin.display(ordering="at")
     def made(self, correction: Any) -> str:
-        return format_html('{}<div class="muted">by {}</div>', self.when(correction), correction.actor_name)
+        cell = '<span class="whole">{}</span><div class="muted">by {}</div>'
+        return format_html(cell, self.when(correction), correction.actor_name)
 
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)

@@ -19,7 +19,7 @@ from ratings.lifecycle.clubs import start_ladder
 from ratings.models import RecordingLink
 
 CLUB_MODELS = [
-    (MarginLeagueRules.model, "A monthly league, in which every point counts. Most clubs like this."),
+    (MarginLeagueRules.model, "A monthly league, in which every point counts."),
     (
         Glicko2TeamRules.model,
         "A running ladder (Glicko-2), which ranks players more accurately and has no monthly reset.",
