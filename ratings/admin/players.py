@@ -41,9 +41,11 @@ class PlayerAdmin(SearchedByPlayer):
     player_field = "pk"
 
     def get_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        # A name can hold the key. Only those who may change a name need to see it as it was sent.
-        name = [] if obj and hides_keys(obj.owner_id) and not self.has_change_permission(request, obj) else ["name"]
-        return [*name, "hidden", *self.get_readonly_fields(request, obj)]
+        fields = ["hidden", *self.get_readonly_fields(request, obj)]
+        # The pages already leave out a name that holds the key, so a moderator has no need to change it.
+        if obj and hides_keys(obj.owner_id) and obj.name and not obj.public_name:
+            return fields
+        return ["name", *fields]
 
     def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[str]:
         key = [] if obj and hides_keys(obj.owner_id) else ["shown_key"]

@@ -216,8 +216,7 @@ def test_only_an_owner_sees_players_keys(new_lobby, staff_of, who):
     Membership.objects.update(role=who)
     pages = crawl_admin(browser)
     pages["search"] = browser.get(f"/admin/ratings/player/suggestions/{lobby.owner.pk}/", {"q": "s3"})
-    # A moderator must see a name as it was sent, to be able to change it.
-    showing = [url for url, page in pages.items() if "s3cret" in page.text.replace(f'Mr {keys[1]}"', "")]
+    showing = [url for url, page in pages.items() if "s3cret" in page.text]
     assert bool(showing) == (who == "owner"), showing
     found = [len(browser.get("/admin/ratings/player/", {"q": query}).context["cl"].result_list) for query in keys[3:]]
     partly = browser.get("/admin/ratings/player/", {"q": keys[3][2:]}).context["cl"].result_list
