@@ -64,23 +64,32 @@ def drift(seed: int, matches: int | None) -> None:
 
 
 def points(seed: int, matches: int | None) -> None:
-    from benchmarks.closed_loop.points import WithSeasonEnds
-
     for title in ("5v5, scores and stats", "duels", "16 squads of 4"):
         count = matches or 2 * WORLDS[title].matches
         # The run ends soon after its fourth season.
-        world = replace(WORLDS[title], matches=count, matches_a_day=count / 360)
-        rater = WithSeasonEnds(world)
-        run(world, rater, seed)
-        low, *_, high = quantiles(rater.wins_paid, n=20)
-        print(f"\nRank points in {title}. Nine wins in ten paid {low:.0f} to {high:.0f}.")
-        print("  season  correlation with skill: points  rating    mean points  mean skill")
-        for number, end in enumerate(rater.season_ends, 1):
-            correlations = f"{end.points_and_skill:32.3f}{end.rating_and_skill:8.3f}"
-            shares = ", ".join(
-                f"{name} {players / end.divisions.total():.0%}" for name, players in end.divisions.most_common()
-            )
-            print(f"  {number:6}{correlations}{end.mean_points:15.0f}{end.mean_skill:12.0f}  {shares}", flush=True)
+        _follow_points(title, replace(WORLDS[title], matches=count, matches_a_day=count / 360), seed)
+
+
+def years(seed: int, matches: int | None) -> None:
+    count = matches or 6 * FIVES.matches
+    world = replace(FIVES, matches=count, matches_a_day=count / 1080)
+    _follow_points("5v5 for three years, with fixed settings", world, seed, **WITH_STATS)
+
+
+def _follow_points(title: str, world: World, seed: int, **settings: object) -> None:
+    from benchmarks.closed_loop.points import WithSeasonEnds
+
+    rater = WithSeasonEnds(world, **settings)
+    run(world, rater, seed)
+    low, *_, high = quantiles(rater.wins_paid, n=20)
+    print(f"\nRank points in {title}. Nine wins in ten paid {low:.0f} to {high:.0f}.")
+    print("  season  correlation with skill: points  rating    mean points  mean skill")
+    for number, end in enumerate(rater.season_ends, 1):
+        correlations = f"{end.points_and_skill:32.3f}{end.rating_and_skill:8.3f}"
+        shares = ", ".join(
+            f"{name} {players / end.divisions.total():.0%}" for name, players in end.divisions.most_common()
+        )
+        print(f"  {number:6}{correlations}{end.mean_points:15.0f}{end.mean_skill:12.0f}  {shares}", flush=True)
 
 
 def queues(seed: int, matches: int | None) -> None:
@@ -109,7 +118,7 @@ def queues(seed: int, matches: int | None) -> None:
 
 
 def main() -> None:
-    others = {"padding": padding, "starts": starts, "drift": drift, "points": points, "queues": queues}
+    others = {part.__name__: part for part in (padding, starts, drift, points, years, queues)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"by default, all of: {'; '.join([*WORLDS, *others])}")
     parser.add_argument("--seed", type=int, default=7)
