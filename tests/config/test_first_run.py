@@ -10,7 +10,7 @@ from integrations.installation.preparing import prepare_database
 @pytest.fixture
 def password(db):
     prepare_database()
-    return re.search(r"Password: +(\w+)", welcome("http://testserver"))[1]
+    return re.search(r"Password: +(\w+)", welcome("http://testserver", "http://testserver/admin/"))[1]
 
 
 @pytest.fixture
@@ -20,7 +20,7 @@ def signed_in(client, password):
 
 
 def test_the_welcome_comes_once(password):
-    assert welcome("http://testserver") is None
+    assert welcome("http://testserver", "http://testserver/admin/") is None
 
 
 def test_the_first_password_only_leads_to_choosing_another(signed_in):
@@ -36,7 +36,7 @@ def test_choosing_a_password_opens_the_admin(signed_in, password):
 
 def test_choosing_a_password_leads_on_to_the_page_that_was_asked_for(db, client):
     prepare_database()
-    password = re.search(r"Password: +(\w+)", welcome("http://testserver"))[1]
+    password = re.search(r"Password: +(\w+)", welcome("http://testserver", "http://testserver/admin/"))[1]
     client.post("/admin/login/", {"username": "admin", "password": password})
     client.get("/admin/integrations/credential/add/")
     own = {"old_password": password, "new_password1": "a ladder of my own", "new_password2": "a ladder of my own"}

@@ -30,8 +30,8 @@ TOOLS = {
 }
 
 
-def ratings(lobby):
-    return {str(each.player): each.rating for each in Rating.objects.as_of(lobby.playlist().generation)}
+def ratings(lobby, number="rating"):
+    return {str(each.player): getattr(each, number) for each in Rating.objects.as_of(lobby.playlist().generation)}
 
 
 def moves_in(summary):
@@ -63,16 +63,18 @@ def two_sided_rerating(lobby, staff):
 
 
 @pytest.mark.slow
-def test_a_preview_says_exactly_what_applying_does_and_changes_nothing(lobby, staff, ask_for_preview):
-    before, players = ratings(lobby), list(Player.objects.values())
+def test_a_preview_says_exactly_what_applying_does_and_changes_nothing(lobby, staff, ask_for_preview, request):
+    # A season's end is shown in the number that sets the divisions.
+    number = "score" if request.node.callspec.id == "close a season" else "rating"
+    before, players = ratings(lobby, number), list(Player.objects.values())
     preview = ask_for_preview()
-    assert (ratings(lobby), list(Player.objects.values())) == (before, players)
+    assert (ratings(lobby, number), list(Player.objects.values())) == (before, players)
     [summary] = preview.context["summaries"]
     promised = moves_in(summary)
     assert f"{len(promised)} of {summary['players']} players would move" in text_of(preview)
 
     apply(staff, preview)
-    after = ratings(lobby)
+    after = ratings(lobby, number)
     moves = {player: (before.get(player), after.get(player)) for player in before | after}
     assert promised == {player: move for player, move in moves.items() if move[0] != move[1]} != {}
     record = staff.get(preview.wsgi_request.path).context

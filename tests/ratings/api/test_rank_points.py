@@ -39,7 +39,7 @@ def test_a_player_has_no_points_and_no_division_until_they_are_placed(lobby):
 
 def test_the_board_of_a_division_leaves_out_those_who_have_no_points(lobby):
     lobby.play("cy", "bo")
-    assert list(scores(lobby, division="Bronze")) == ["bo"]
+    assert list(scores(lobby, division="Bronze")) == ["ann", "bo"]
 
 
 def test_fewer_placement_games_give_nobody_a_rank_without_points(new_lobby):

@@ -49,7 +49,7 @@ def test_a_ban_and_its_lifting_list_only_the_matches_that_they_changed(lobby, st
     for tool in ("ban", "lift-ban"):
         page = use_tool(staff, tool)
         assert "2 matches changed" in text_of(page)
-        assert [entry.match_id for entry, _, _ in page.context["matches"]] == ["m4", "m3"]
+        assert [entry.match_id for entry, *_ in page.context["matches"]] == ["m4", "m3"]
 
 
 def test_the_form_says_that_later_matches_are_rated(lobby, staff):

@@ -51,7 +51,7 @@ def test_its_address_outlasts_publishing_and_not_going_private(unlisted, client)
 
 
 def test_the_admin_gives_the_addresses_to_share(unlisted, staff):
-    assert f'iframe src="http://testserver{home(unlisted)}wall/"' in staff.get(playlist_url(unlisted, "change")).text
+    assert f'iframe src="http://testserver{home(unlisted)}wall/"' in staff.get(playlist_url(unlisted, "overview")).text
 
 
 def test_a_link_previews_as_what_it_leads_to(lobby, client):
@@ -83,7 +83,7 @@ def test_the_wall_refreshes_itself_without_scripts_too_and_shows_as_many_as_aske
 def test_staff_alone_get_a_link_to_each_pages_admin_page(lobby, staff, new_lobby, staff_of):
     stranger = staff_of(new_lobby())
     links = {
-        home(lobby): playlist_url(lobby, "change"),
+        home(lobby): playlist_url(lobby, "overview"),
         player_page(lobby, "ann"): player_url("ann", "change"),
         match_page(lobby, "m"): match_url("m", "change"),
     }
