@@ -38,9 +38,9 @@ def check_code(user: Any, code: str, *, confirmed: bool = True) -> Any:
     model = TOTPDevice if len(code) == APP_CODE_LENGTH else StaticDevice
     with database.write():
         device = model.objects.filter(user=user, confirmed=confirmed).select_for_update().first()
-        may_try, throttle = device.verify_is_allowed() if device else (True, None)
+        _, throttle = device.verify_is_allowed() if device else (True, None)
         is_right = device is not None and device.verify_token(code)
-    if not may_try:
+    if throttle:
         until = throttle["locked_until"]
         seconds = max(1, ceil((until - timezone.now()).total_seconds()))
         wait = f"{seconds} s" if seconds < 120 else timeuntil(until)

@@ -17,7 +17,7 @@ class Among(In):
         return f"{column} = ANY(ARRAY{subquery})", [*column_params, *subquery_params]
 
 
-class OneOf(Lookup):  # type: ignore[type-arg]
+class OneOf(Lookup):
     """The same as `__in` for a list of ids. Django takes 10 ms to prepare 2,000 of them."""
 
     prepare_rhs = False

@@ -15,6 +15,8 @@ from ratings.models.derived import IN_BOARD_ORDER
 from ratings.queries.points import rounded_down, shown_score
 from ratings.ui.badges import badge
 
+COLUMNS = ("player_link", "playlist_name", "shown_score", "shown_rating", "shown_deviation", "games", "record")
+
 
 class _PagesById(Paginator):  # type: ignore[type-arg]
     """Find a page's ids first, so that the database sorts every rating's id and not its whole row."""
@@ -29,16 +31,8 @@ class _PagesById(Paginator):  # type: ignore[type-arg]
 @admin.register(Rating)
 class RatingAdmin(SearchedByPlayer):
     view_role = Role.VIEWER
-    fields: list[Any] = [
-        "player_link",
-        "playlist_name",
-        "shown_score",
-        "shown_rating",
-        "shown_deviation",
-        "games",
-        "record",
-    ]
-    list_display = fields
+    fields = COLUMNS
+    list_display = COLUMNS
     list_display_links = None
     list_filter = [PlaylistFilter]
     list_select_related = ["player", "playlist__rule_set"]
