@@ -104,7 +104,7 @@ class Faults:
             match = random_match(self.dice, PLAYLIST, PLAYERS)
             match["playedAt"] = time.time() - self.dice.uniform(0, 10)
             answer = self.run.ask("rating/submit", match)
-            self.run.late[match["matchId"]] = match
+            self.run.filed_aside[match["matchId"]] = match
             if "job" in answer:
                 self.run.jobs.append(answer["job"])
 

@@ -12,7 +12,7 @@ from typing import Any
 
 from benchmarks.faults.addon import NO_ANSWER, Version
 from benchmarks.faults.followers import Followers
-from benchmarks.faults.lobby import PLAYERS, PLAYLIST, Lobby, Sender
+from benchmarks.faults.lobby import PLAYERS, PLAYLIST, Lobby, Sender, match_of_skill
 from benchmarks.faults.relay import Relay
 from benchmarks.harness.instance import OWNER, Client, Server, wait_for
 from benchmarks.harness.load import player_key
@@ -21,6 +21,7 @@ from benchmarks.harness.receiver import Listener
 LOBBIES_PER_VERSION = 4
 RELAYS = 2
 MONTHLY = "monthly"
+MATCHES_TO_TUNE_ON = 1000
 PATIENCE_SECONDS = 300
 
 
@@ -39,10 +40,10 @@ class FaultRun:
         self.problems: list[str] = []
         self.jobs: list[int] = []
         self.done_during_traffic = 0
-        self.late: dict[str, dict[str, Any]] = {}
+        self.filed_aside: dict[str, dict[str, Any]] = {}
         self.voided: set[str] = set()
         self.closes = 0
-        self.tunings = 0
+        self.tunings_at_the_end = 0
         self.final_results: dict[int, Any] = {}
         self.seeds: dict[str, float] = {}
         self.banned: set[str] = set()
@@ -56,6 +57,7 @@ class FaultRun:
         ]
         self.ask("rating/define", {"playlists": playlists})
         self.followers.start()
+        self._tune_once()
         for lobby in self.lobbies:
             lobby.start()
         try:
@@ -75,7 +77,22 @@ class FaultRun:
         self.check()
 
     def acknowledged(self) -> int:
-        return sum(len(lobby.acknowledged) for lobby in self.lobbies) + len(self.late)
+        return sum(len(lobby.acknowledged) for lobby in self.lobbies) + len(self.filed_aside)
+
+    def _tune_once(self) -> None:
+        """Tuning has a low priority, so under the full load the faults interrupt it before it can finish."""
+        dice = random.Random(0)
+        for _ in range(MATCHES_TO_TUNE_ON):
+            # The attackers win three matches in four, which no tuning can overlook.
+            match = match_of_skill(dice)
+            match["roles"] = ["attack", "defend"] if dice.random() < 0.75 else ["defend", "attack"]
+            self.ask("rating/submit", match)
+            self.filed_aside[match["matchId"]] = match
+        wait_for(self.tunings, "tuning to change the rules", PATIENCE_SECONDS, pause=1)
+
+    def tunings(self) -> int:
+        versions = {each["id"]: each["rulesVersion"] for each in self.ask("rating/playlists")["playlists"]}
+        return int(versions[PLAYLIST]) - 1
 
     def wait_until_acknowledged(self, count: int) -> None:
         def is_reached() -> bool:
@@ -128,7 +145,7 @@ class FaultRun:
 
         instance = self.servers[0].instance
         acknowledged = {match_id: match for lobby in self.lobbies for match_id, match in lobby.acknowledged.items()}
-        acknowledged |= self.late
+        acknowledged |= self.filed_aside
         lines = map(json.loads, instance.run("export_matches", *OWNER, "--playlist", PLAYLIST).stdout.splitlines())
         stored = Counter(line["matchId"] for line in lines if "matchId" in line)
         self.expect(not acknowledged.keys() - stored.keys(), "acknowledged matches are missing from the ledger")
@@ -152,8 +169,7 @@ class FaultRun:
         for key, rating in self.seeds.items():
             seeded = self.ask(f"rating/players?playlist={PLAYLIST}&players={key}")["ratings"].get(key, {})
             self.expect(seeded.get("rating") == rating, f"the seed of {key} is lost")
-        versions = {each["id"]: each["rulesVersion"] for each in self.ask("rating/playlists")["playlists"]}
-        self.tunings = versions[PLAYLIST] - 1
+        self.tunings_at_the_end = self.tunings()
         verdict = instance.run("verify", check=False)
         self.expect(verdict.returncode == 0, f"verify says: {verdict.stdout[:200]}")
 
@@ -163,7 +179,7 @@ class FaultRun:
         return (
             f"{self.acknowledged():,} matches acknowledged, {in_batches:,} of them in batches, "
             f"through {self.injected.total()} faults ({faults}); "
-            f"tuning changed the rules {self.tunings} times, "
+            f"tuning changed the rules {self.tunings_at_the_end} times, "
             f"{self.done_during_traffic} corrections and late results completed during the traffic, "
             f"{sum(lobby.dropped_answers for lobby in self.lobbies)} answers dropped after the commit, "
             f"{sum(lobby.duplicates for lobby in self.lobbies)} duplicates recognized, "
