@@ -91,7 +91,7 @@ def print_recall(planted: list[Planted], flags: Flags) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("history", help="5v5, 5v5-padders, 5v5-results, duels, royale, or a file")
+    parser.add_argument("history", help="5v5, 5v5-weak-seconds, 5v5-padders, 5v5-results, duels, royale, or a file")
     parser.add_argument("--model", default="adaptive_team", help="for a file")
     parser.add_argument("--cases", type=int, default=12, help="how many cases of each kind to plant")
     parser.add_argument("--seed", type=int, default=777)
