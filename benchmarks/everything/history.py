@@ -53,7 +53,7 @@ class History:
         }
 
     def _seat(self, player: int) -> Line:
-        kills = round(self.dice.gauss(20 + 3 * self.skills[player], 4))
+        kills = max(0, round(self.dice.gauss(20 + 3 * self.skills[player], 4)))
         return {"player": player_key(player), "name": f"Player {player}", "stats": {"kills": kills}}
 
     def _large_lobby(self, number: int) -> Line:
