@@ -19,6 +19,7 @@ from integrations.times import from_datetime, to_datetime
 from playlists.lookup import playlists
 from playlists.models import Playlist
 from ratings.admin.correction_tools import MODERATORS_DRAFTS
+from ratings.admin.seasons import FinalizeSeason
 from ratings.analysis.tuning.jobs import evaluation_with_better_rules
 from ratings.models import Correction, FinalSeason, Flag, Job, Review, Season, Tuning, Webhook
 from ratings.ui.numbers import counted
@@ -129,8 +130,7 @@ class Attention:
             playlist = season.playlist
             day = date_format(to_datetime(season.closed_at - 1).astimezone(playlist.rules.zone), "j M Y")
             text = f"Season {season.number} of {playlist.name} ended on {day}, and its results are not final."
-            url = f"{admin_url(playlist, 'finalize-season')}?season={season.number}"
-            yield Notice(WAITING, text, "Make it final", url)
+            yield Notice(WAITING, text, "Make it final", FinalizeSeason.url_for(playlist, season.number))
 
     def _finals_that_differ(self) -> Iterator[Notice]:
         finals = FinalSeason.objects.published().filter(playlist__in=self._playlists(Role.OWNER))

@@ -25,6 +25,7 @@ from ratings.admin.correction_tools import (
     RestoreFlaggedMatches,
 )
 from ratings.admin.importing import ReadAgain, UndoImport
+from ratings.admin.seasons import FinalizeSeason
 from ratings.admin.seeding import ReadTableAgain, RedoSeeding
 from ratings.corrections import kinds
 from ratings.ledger.revisions import is_voided
@@ -157,7 +158,7 @@ class CorrectionAdmin(TenantAdmin):
             if final := final_season(obj.playlist, kind.season):
                 links.append(("Its final results", admin_url(final)))
             elif obj.job.state == Job.State.DONE:
-                links.append(("Make it final", f"{admin_url(obj.playlist, 'finalize-season')}?season={kind.season}"))
+                links.append(("Make it final", FinalizeSeason.url_for(obj.playlist, kind.season)))
         return links
 
     def panel(self, request: HttpRequest, obj: Correction) -> dict[str, Any]:

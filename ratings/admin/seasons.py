@@ -70,6 +70,10 @@ class FinalizeSeason(Tool):
     already_done = "Every closed season has its final results."
 
     @classmethod
+    def url_for(cls, playlist: Playlist, season: int) -> str:
+        return f"{admin_url(playlist, cls.slug)}?season={season}"
+
+    @classmethod
     def applies_to(cls, target: Playlist) -> bool:
         return _not_final(target).exists()
 
