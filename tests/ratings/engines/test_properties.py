@@ -1,6 +1,7 @@
 """What holds of every model, for any input within the API's bounds."""
 
 import math
+from functools import cache
 from itertools import count, pairwise
 
 import pytest
@@ -20,8 +21,13 @@ pytestmark = pytest.mark.slow
 every_model = pytest.mark.parametrize("model", MODELS)
 NOW = 1_800_000_000
 ROLE = st.sampled_from(["home", "away", ""])
+STAT = st.floats(0, 1e6)
+STATS = st.none() | st.builds(Stats, STAT, STAT, STAT, st.dictionaries(st.just("caps"), st.floats(-1e9, 1e9)))
+SHARE = st.just(1.0) | st.floats(0, 1)
+PARTY = st.none() | st.integers(1, 2)
 
 
+@cache
 def settings_of(model):
     """Each of its numbers at its default, at a bound, or anywhere between."""
 
@@ -48,14 +54,12 @@ def settings_of(model):
 def matches(draw, model, max_sides=6):
     rules = engine(model, leaverTakesLoss=draw(st.booleans()), **draw(settings_of(model)))
     sizes = draw(st.lists(st.integers(1, 4), min_size=2, max_size=min(max_sides, rules.rules.max_sides)))
-    ids, stat = count(), st.floats(0, 1e6)
-    stats = st.none() | st.builds(Stats, stat, stat, stat, st.dictionaries(st.just("caps"), st.floats(-1e9, 1e9)))
-    share, party = st.just(1.0) | st.floats(0, 1), st.none() | st.integers(1, 2)
+    ids = count()
     sides = [
-        [Seat(next(ids), draw(share), draw(st.booleans()), draw(stats), draw(party)) for _ in range(size)]
+        [Seat(next(ids), draw(SHARE), draw(st.booleans()), draw(STATS), draw(PARTY)) for _ in range(size)]
         for size in sizes
     ]
-    score = stat if model == "elo_performance" else st.floats(-1e6, 1e6)
+    score = STAT if model == "elo_performance" else st.floats(-1e6, 1e6)
     result = Result(
         sides,
         [draw(st.integers(0, 3)) for _ in sides],
