@@ -35,6 +35,8 @@ class World:
     # The weakest second account is this far above the average, in units of `talent`.
     second_accounts_lead: float = 1
     has_scores: bool = True
+    # The deviation of what a winning margin owes to chance, and not to the two sides' performance.
+    score_noise: float = LUCK / 2
     # For each stat: how it follows the distance from the side's mean skill, a personal bias, and a match's noise.
     # All three are in units of `talent`.
     stats: dict[str, tuple[float, float, float]] = field(default_factory=lambda: {"impact": (1, 0.4, 1.3)})
@@ -57,6 +59,7 @@ WORLDS = {
     "5v5, scores and stats": FIVES,
     "5v5, results alone": replace(FIVES, has_scores=False, stats={}),
     "5v5, meaningless stats": replace(FIVES, has_scores=False, stats={"impact": (0, 0.7, 1.3)}),
+    "5v5, meaningless scores": replace(FIVES, score_noise=10 * LUCK, stats={}),
     "5v5, roles and slow learning": replace(
         FIVES,
         talent=350,
@@ -143,7 +146,7 @@ class Population:
         scores = None
         if world.has_scores:
             # First to 13. The score tells something of the gap in performance, but not all.
-            gap = abs(performances[0] - performances[1]) + dice.gauss(0, LUCK / 2)
+            gap = abs(performances[0] - performances[1]) + dice.gauss(0, world.score_noise)
             scores = [13.0 if place == 0 else float(min(12, max(0, round(12 - gap / 60)))) for place in placements]
         for person in (person for side in sides for person in side):
             person.games += 1

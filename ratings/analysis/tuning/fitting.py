@@ -33,6 +33,8 @@ CONFIDENCE_STEP = 0.1
 CLEAR_LOSS = 4.0
 # If it is this much worse, no other setting could make up for it.
 OBVIOUS_LOSS = 40.0
+# If it is this much better without a setting, the setting does harm.
+HARMFUL_LOSS = 2.0
 # The optimizer cannot leave a bound that it starts on.
 START_INSIDE = 0.7
 
@@ -164,11 +166,14 @@ def _least_gain(base: AdaptiveTeamRules, name: str) -> float:
     """Return how much a setting must lower the loss to be kept.
 
     Tuning asks for less, since it then tests the settings on later matches. It drops one that is in use only if that
-    does harm, or the setting would come and go.
+    does harm, or the setting would come and go. The same goes for the margin: it helps in most games, but so little
+    in each match that it would take thousands of them to pass the test by itself.
     """
     if not base.auto_tune:
         return CLEAR_LOSS
-    return -1.0 if base.settings()[name] else 0.0
+    if base.settings()[name] or name == "marginWeight":
+        return -HARMFUL_LOSS
+    return 0.0
 
 
 def _without(best: _Optimum, turned_off: dict[str, Any], others: dict[str, _Scale], run_pass: Pass) -> _Optimum:

@@ -10,6 +10,8 @@ from benchmarks.closed_loop.ours import Ladderkeep
 from benchmarks.closed_loop.peers import OpenSkillWithWeights, PerfectKnowledge, TrueSkill
 from benchmarks.closed_loop.points import WithSeasonEnds
 from benchmarks.closed_loop.worlds import FIVES, WITH_STATS, WORLDS
+from integrations.times import NEVER
+from ratings.analysis.tuning.trial import Trial
 
 SMALL = replace(FIVES, matches=1500, players=200)
 
@@ -56,3 +58,11 @@ def test_points_follow_skill_through_four_seasons():
     assert len(rater.season_ends[-1].divisions) == 6
     leads = [end.mean_points - end.mean_skill for end in rater.season_ends[1:]]
     assert max(leads) - min(leads) < 60
+
+
+def test_a_first_tuning_weighs_the_score_before_it_could_prove_its_worth():
+    world = replace(SMALL, matches=300, stats={})
+    rater = Ladderkeep(world)
+    run(world, rater, seed=5)
+    rules = rater.versions[-1].rules
+    assert Trial(rater.ledger, NEVER - 1, rules, [rules]).tune(rules).rules.margin_weight > 0
