@@ -1,4 +1,5 @@
 PYTHON ?= python3
+HALF ?= first
 BIN := .venv/bin
 
 .PHONY: run demo quick lowest test tooling lint bench faults
@@ -25,8 +26,8 @@ lowest:  ## The quick tests, on the oldest versions of our libraries that pyproj
 	.venv/lowest/bin/pip install --quiet --no-compile --requirement .venv/lowest/requirements.txt
 	$(CACHED) .venv/lowest/bin/pytest $(PARALLEL) -m 'not slow' --ignore tests/live $(ARGS)
 
-test: .venv/dev.stamp  ## Run the suite on SQLite, then on a throwaway PostgreSQL.
-	$(CACHED) $(BIN)/python -m tests.on_both_databases $(PARALLEL) -m 'not tooling' $(ARGS)
+test: .venv/dev.stamp  ## Run every test, on SQLite or a throwaway PostgreSQL. HALF=second runs each on the other.
+	$(CACHED) $(BIN)/python -m tests.on_both_databases $(PARALLEL) -m 'not tooling' --half=$(HALF) $(ARGS)
 
 tooling: .venv/dev.stamp  ## Test the wheel, generated clients, the API under fuzzing, accessibility, and the benchmarks' code.
 	$(CACHED) $(BIN)/python -m tests.on_both_databases $(PARALLEL) -m tooling tests/live $(ARGS)

@@ -22,7 +22,7 @@ from ratings.jobs import leases
 from tests.support.admin import signed_in_staff
 from tests.support.factories import AppFactory
 from tests.support.lobby import Lobby
-from tests.support.marks import has_other_databases_seed, only_once, uses_database
+from tests.support.marks import half_of, only_once, uses_database
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
@@ -143,19 +143,21 @@ def midway(monkeypatch):
 
 def pytest_addoption(parser):
     parser.addoption(
-        "--split-seeds",
-        action="store_true",
-        help="Run only this database's half of the seeds, because the suite also runs on the other database.",
+        "--half",
+        choices=["first", "second", "both"],
+        default="both",
+        help="For a run on each database. The first half runs every test once, and the second on its other database.",
     )
 
 
 def pytest_collection_modifyitems(config, items):
-    """Run a test that uses no database only once, and share the seeds of a property test between the databases."""
     for test in items:
         if not uses_database(test):
             test.add_marker(only_once)
-        elif config.getoption("split_seeds") and has_other_databases_seed(test):
-            test.add_marker(pytest.mark.skip(reason="this seed runs on the other database"))
+    half = config.getoption("half")
+    if half != "both":
+        config.hook.pytest_deselected(items=[test for test in items if half_of(test) != half])
+        items[:] = [test for test in items if half_of(test) == half]
 
 
 def pytest_xdist_auto_num_workers():

@@ -23,20 +23,20 @@ MAX_CONNECTIONS = "500"
 
 def pytest_on(title, url, *options):
     print(f"\n== {title} ==", flush=True)
-    command = [sys.executable, "-m", "pytest", *options, *sys.argv[1:]]
+    command = [sys.executable, "-m", "pytest", *sys.argv[1:], *options]
     return subprocess.call(command, env=os.environ | {"TEST_POSTGRESQL_URL": url})
 
 
 def main():
     if postgres.find_binaries() is None:
-        status = pytest_on("SQLite", "")
+        status = pytest_on("SQLite", "", "--half=both")
         print("\nSkipped PostgreSQL: its server programs are not installed (on Debian, the postgresql package).")
         if os.environ.get("REQUIRE_EVERYTHING"):
             return 1
         return status
-    status = pytest_on("SQLite", "", "--split-seeds")
+    status = pytest_on("SQLite", "")
     with postgres.cluster(fsync="off", max_connections=MAX_CONNECTIONS, **ODD_SETTINGS) as cluster:
-        return pytest_on("PostgreSQL", cluster.url(), "--split-seeds") or status
+        return pytest_on("PostgreSQL", cluster.url()) or status
 
 
 if __name__ == "__main__":

@@ -1,5 +1,7 @@
 """Marks that choose a test's database, and the rules for tests that have no such mark."""
 
+from zlib import crc32
+
 import pytest
 
 from tests.settings import POSTGRESQL_URL
@@ -18,11 +20,20 @@ def uses_database(test):
     return not DATABASE_FIXTURES.isdisjoint(test.fixturenames)
 
 
-def has_other_databases_seed(test):
-    """Tell whether the test has a `seed` parameter that is left to the other database. SQLite takes the even ones."""
-    if not hasattr(test, "callspec") or "seed" not in test.callspec.params:
-        return False
-    if any(mark in (only_once.mark, needs_sqlite.mark, needs_postgresql.mark) for mark in test.iter_markers()):
-        return False
-    is_odd = test.callspec.params["seed"] % 2 == 1
-    return is_odd != bool(POSTGRESQL_URL)
+def runs_on_either_database(test):
+    return not any(mark in (only_once.mark, needs_sqlite.mark, needs_postgresql.mark) for mark in test.iter_markers())
+
+
+def half_of(test):
+    """Return the half of the suite that runs a test on this database, or None if it is left to the other database.
+
+    The first half runs every test once. The databases share the seeds of a property test, and the other tests by file.
+    The second half runs each of those files on the other database.
+    """
+    if not runs_on_either_database(test):
+        return "first"
+    seed = test.callspec.params.get("seed") if hasattr(test, "callspec") else None
+    number = crc32(test.nodeid.partition("::")[0].encode()) if seed is None else seed
+    if number % 2 != bool(POSTGRESQL_URL):
+        return "first"
+    return "second" if seed is None else None
