@@ -66,7 +66,9 @@ class Meetings(Detector[Diary]):
     def _cases(self, player: int, opponent: int, meetings: list[Observed], *, played_on: bool = False) -> list[Case]:
         if len(meetings) < FEWEST_MEETINGS:
             return []
-        series = Series(opponent, player, meetings)
+        # Two who arrange their duels may also meet by chance in a free-for-all, which would hide the pattern.
+        head_to_head = [match for match in meetings if len(match.sides) == 2]
+        series = Series(opponent, player, head_to_head if len(head_to_head) >= FEWEST_MEETINGS else meetings)
         return [*farming.judge(series, self._active_players, loser_played_on=played_on), *trading.judge(series)]
 
 

@@ -124,6 +124,14 @@ def test_traders_who_play_others_in_between_are_flagged_with_all_of_their_meetin
     assert "played 39 matches in all in that time." in flag["summary"]
 
 
+def test_traders_who_also_meet_in_a_free_for_all_are_flagged_with_their_duels(lobby):
+    duels = [["p30", "p31"][:: 1 if number % 2 else -1] for number in range(12)]
+    race = ["p1", "p30", "p2", "p31", "p3"]
+    lines = evening(race, *duels[:4], race, *duels[4:8], race, *duels[8:])
+    [flag] = [flag for flag in found(lobby, honest(400) + lines) if flag["kind"] == "trading"]
+    assert flag["matches"] == [each["matchId"] for each in lines if len(each["sides"]) == 2]
+
+
 def test_a_pair_that_trades_among_strangers_is_flagged_alone(lobby):
     dice, results = random.Random(1), []
     for number in range(14):
