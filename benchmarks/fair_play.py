@@ -56,9 +56,7 @@ def is_flagged(case: Planted, flags: Flags) -> bool:
 
 def print_false_flags(flags: Flags, matches: int) -> None:
     kinds = Counter(flag["kind"] for flag in flags)
-    newcomers = kinds.pop("underrated", 0)
     print(f"  {1000 * kinds.total() / matches:.2f} false flags in 1,000 matches: {dict(kinds)}")
-    print(f"  {1000 * newcomers / matches:.2f} honest newcomers in 1,000 matches were flagged as underrated")
 
 
 def print_against_the_truth(history: "History", found: dict[str, Any]) -> None:
@@ -69,7 +67,7 @@ def print_against_the_truth(history: "History", found: dict[str, Any]) -> None:
     false = [flag for flag in honest if flag["kind"] != "underrated" or flag["players"][0] not in second]
     print_false_flags(false, len(history.lines))
     if strong := [people[key].talent for key in underrated - second]:
-        print(f"    their mean talent was {fmean(strong):+.0f}")
+        print(f"    the mean talent of the honest newcomers among them was {fmean(strong):+.0f}")
     early = history.lines[: int(LAUNCH * len(history.lines))]
     founders = {seat["player"] for line in early for side in line["sides"] for seat in side}
     later = {key for key, one in people.items() if one.is_second_account and one.games >= 25} - founders

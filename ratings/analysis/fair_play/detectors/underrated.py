@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from math import log, sqrt
-from statistics import fmean, stdev
+from math import log
+from statistics import fmean
 
 from ratings.analysis.fair_play.observed import Observed, Part, Side
 from ratings.analysis.fair_play.runs import ESTABLISHED_GAMES, Average, Case, Detector, Run, step_of, surprise
@@ -23,9 +23,7 @@ LEAST_WON = 0.85
 MOST_SUGGESTED = 5.0
 
 # By stats: the newcomer plays this many standard deviations above the established players, and above their own start.
-FAR_ABOVE = 2.0
-# Fewer than `FIRST_GAMES` matches must show more than that, by up to this many standard errors.
-CAUTION = 2.5
+FAR_ABOVE = 1.25
 
 
 @dataclass(slots=True)
@@ -74,20 +72,18 @@ class Underrated(Detector[Newcomer]):
         )
         if len(state.levels) >= FEWEST_MATCHES:
             # Stats tell far more than results, among which a lucky streak is common.
-            if self._has_the_stats(state, caution=0 if has_the_results else CAUTION):
-                yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": fmean(state.levels)})
+            level = fmean(state.levels)
+            far_above = max(self._ratings.mean, run.rating) + FAR_ABOVE * self._ratings.deviation
+            # A gifted novice takes time to reach a high rating, and a second account does not.
+            was_strong_at_once = fmean(step.rating for step in run.all_steps) > far_above
+            if level > far_above and (has_the_results or was_strong_at_once):
+                yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": level})
         elif has_the_results:
             # One win and one loss are added, or a perfect record would have no limit.
             won = (sum(step.outcome for step in run.steps) + 1) / (len(run.steps) + 2)
             lead = (_log_odds(won) - _log_odds(fmean(step.chance for step in run.steps))) * state.team_size
             figures = {"played_like": run.rating + min(lead, MOST_SUGGESTED) / state.per_point}
             yield Case(self.kind, [player], [], run.steps, run.best, figures)
-
-    def _has_the_stats(self, newcomer: Newcomer, *, caution: float) -> bool:
-        matches = len(newcomer.levels)
-        far_above = max(self._ratings.mean, newcomer.run.rating) + FAR_ABOVE * self._ratings.deviation
-        doubt = caution * stdev(newcomer.levels) * sqrt(max(0.0, 1 / matches - 1 / FIRST_GAMES))
-        return fmean(newcomer.levels) > far_above + doubt
 
 
 def _log_odds(chance: float) -> float:

@@ -166,6 +166,19 @@ def test_stats_show_a_second_account_a_padder_and_a_thrower_who_hides_among_hone
     assert "above their side's average in 14 of them." in newcomer
 
 
+@pytest.mark.parametrize(("skills", "flagged"), [([5] * 20, [("underrated", "new")]), ([2] * 10 + [8] * 10, [])])
+def test_of_two_newcomers_with_equal_stats_only_the_one_who_was_strong_at_once_is_flagged(new_lobby, skills, flagged):
+    dice, lines = random.Random(2), honest(700, team_size=3)
+    others = [[f"p{number}" for number in dice.sample(range(20, 40), 5)] for _ in skills]
+    planted = evening(*([["new", *rest[:2]], rest[2:]][:: 1 if n % 2 else -1] for n, rest in enumerate(others)))
+    own = iter(skills)
+    for seat in (seat for each in lines + planted for side in each["sides"] for seat in side):
+        skill = next(own) if seat["player"] == "new" else 0.05 * int(seat["player"][1:])
+        seat["stats"] = {"kills": round(20 + skill + dice.gauss(0, 1.5), 1)}
+    flags = found(new_lobby(model="adaptive_team", statWeights={"kills": 1}), lines + planted)
+    assert [flag for flag in in_short(flags) if flag[0] == "underrated"] == flagged
+
+
 def test_a_crash_that_drops_everybody_is_nobody_leaving(lobby):
     def gone(keys):
         return [{"player": key, "leaver": True} for key in keys]
