@@ -17,10 +17,10 @@ from ratings.analysis.fair_play.runs import (
 )
 from ratings.models import Flag
 
-ENOUGH = 9.5
+ENOUGH = 9.0
 FEWEST_MATCHES = 8
-FORM_WHEN_PADDING = 2.2
-SHARE_PADDED = 0.6
+FORM_WHEN_PADDING = 2.5
+SHARE_PADDED = 0.75
 # A player who has always padded shows no change. Their style does show, once it is this many standard deviations up.
 FAR_ABOVE = 5.0
 FORM_OF_SUCH_A_STYLE = 0.4
