@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
+from math import inf
 
 from django.db import InterfaceError, OperationalError
 from django.db.models import Q, QuerySet
@@ -25,7 +26,8 @@ from ratings.models import Correction, Job, Player, Upload
 
 # Filing waits while the last entries are replayed, so a rebuild catches up until only this many are left.
 ENTRIES_WHILE_LOCKED = 200
-MAX_CATCH_UPS = 50
+# Where filing is as fast as the replay, more rounds would only leave more. It gives up after this many without a gain.
+ROUNDS_WITHOUT_A_GAIN = 3
 
 
 def rebuild(lease: Lease) -> None:
@@ -106,13 +108,7 @@ def _build_and_publish(stage: Stage) -> None:
             with _blaming(stage.lease, Q(playlist=playlist_id) | Q(playlist=None)):
                 builds[playlist_id] = Build(stage, stage.plan(playlist_id))
                 builds[playlist_id].catch_up(partial(_report, stage.lease, staged, index, len(missing)))
-        for _ in range(MAX_CATCH_UPS):
-            replayed = 0
-            for playlist_id, build in builds.items():
-                with _blaming(stage.lease, Q(playlist=playlist_id) | Q(playlist=None)):
-                    replayed += build.catch_up()
-            if replayed <= ENTRIES_WHILE_LOCKED:
-                break
+        _catch_up(stage.lease, builds)
         # The last of the jobs keeps the summary for them all. It is made outside the lock, since it can take a while.
         outcome = stage.lease.results.setdefault(stage.lease.jobs[-1].pk, Outcome())
         outcome.playlists = [build.summary() for build in builds.values()]
@@ -122,6 +118,20 @@ def _build_and_publish(stage: Stage) -> None:
             if stage.affected_playlists() <= builds.keys():
                 _publish(stage, list(builds.values()))
                 return
+
+
+def _catch_up(lease: Lease, builds: dict[int, Build]) -> None:
+    fewest = inf
+    without_a_gain = 0
+    while fewest > ENTRIES_WHILE_LOCKED and without_a_gain < ROUNDS_WITHOUT_A_GAIN:
+        replayed = 0
+        for playlist_id, build in builds.items():
+            with _blaming(lease, Q(playlist=playlist_id) | Q(playlist=None)):
+                replayed += build.catch_up()
+        if replayed < fewest:
+            fewest = replayed
+        else:
+            without_a_gain += 1
 
 
 def _report(lease: Lease, staged: float, done: int, total: int, fraction: float) -> None:

@@ -1,5 +1,9 @@
 """The rebuild beside live traffic."""
 
+import pytest
+
+from ratings.corrections.rebuild import rebuilding
+from ratings.corrections.rebuild.building import Build
 from tests.support.jobs import request_rerate, run_waiting_jobs
 
 
@@ -22,6 +26,32 @@ def test_a_match_filed_meanwhile_is_kept_under_the_rules_of_its_time(lobby, midw
     midway(meanwhile)
     lobby.correct("rating/void", matchId="one")
     assert {row["player"]: round(row["rating"]) for row in lobby.board()} == {"b": 1662, "c": 1338}
+    assert lobby.differences() == []
+
+
+@pytest.mark.parametrize(
+    ("traffic", "rounds"), [([6, 5, 4, 5, 3, 2, 1, 9, 9], 8), ([2, 2, 3, 4, 5, 6, 7], 5)], ids=["gaining", "behind"]
+)
+def test_a_rebuild_chases_filing_only_while_it_gains(lobby, midway, monkeypatch, traffic, rounds):
+    monkeypatch.setattr(rebuilding, "ENTRIES_WHILE_LOCKED", 1)
+    lobby.play("a", "b", matchId="one")
+    waiting = list(traffic)
+    publish = Build.publish
+
+    def file_the_next_round():
+        if waiting:
+            for _ in range(waiting.pop(0)):
+                lobby.play("a", "b")
+            midway(file_the_next_round)
+
+    def publish_with_filing_locked_out(build):
+        waiting.clear()
+        publish(build)
+
+    monkeypatch.setattr(Build, "publish", publish_with_filing_locked_out)
+    midway(file_the_next_round)
+    lobby.correct("rating/void", matchId="one")
+    assert lobby.ratings("a")["a"]["games"] == sum(traffic[:rounds])
     assert lobby.differences() == []
 
 
