@@ -17,7 +17,7 @@ from ratings.analysis.fair_play.runs import (
 )
 from ratings.models import Flag
 
-ENOUGH = 9.0
+ENOUGH = 8.0
 FEWEST_MATCHES = 8
 FORM_WHEN_PADDING = 2.5
 SHARE_PADDED = 0.75
@@ -27,6 +27,8 @@ FORM_OF_SUCH_A_STYLE = 0.4
 WORTH_OF_SUCH_A_STYLE = 1.0
 # A side that wins this much more than forecast has gained from the stats.
 MOST_WON_BEYOND = 0.25
+# A learner's stats also rise above their habit, but their rating follows, so they stay near their team-mates'.
+LEAST_MEAN_FORM = 0.7
 REMEMBERED_GAMES = 50
 
 
@@ -79,5 +81,6 @@ class Padding(Detector[Habit]):
         run = state.run
         if run is None or run.best < ENOUGH or len(run.steps) < FEWEST_MATCHES:
             return
-        if fmean(step.outcome - step.chance for step in run.steps) <= MOST_WON_BEYOND:
+        stands_out = fmean(step.form or 0 for step in run.steps) >= LEAST_MEAN_FORM
+        if stands_out and fmean(step.outcome - step.chance for step in run.steps) <= MOST_WON_BEYOND:
             yield Case(self.kind, [player], [], run.steps, run.best)

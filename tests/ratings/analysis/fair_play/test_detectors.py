@@ -220,3 +220,23 @@ def test_a_sweep_between_two_newcomers_is_no_farm_if_the_loser_plays_on(lobby, l
 def test_a_sweep_by_much_stronger_friends_is_not_judged_by_an_even_match_before_it(lobby):
     even = ("p59 p0", "p58 p1")
     assert found(lobby, honest(1500, team_size=2) + evening(even, *[("p59 p58", "p0 p1")] * 22)) == []
+
+
+@pytest.mark.parametrize(
+    ("points_a_match", "form", "kinds"), [(50, 0.3, []), (0, 2.0, ["padding"])], ids=["a learner", "a padder"]
+)
+def test_stats_that_rise_with_the_rating_are_no_padding(points_a_match, form, kinds):
+    def match(number):
+        since = max(0, number - 20)
+        rating = 1000 + points_a_match * since
+        players = [0, *range(10 * number + 1, 10 * number + 10)]
+        parts = [Part(player, rating, 100, 50, 0, rating) for player in players]
+        # Five good matches open the run.
+        parts[0].form = [*[0] * 20, *[2.0] * 5, *[form] * 45][number]
+        sides = [
+            Side(parts[5 * side : 5 * side + 5], side, float(side == number % 2), 0, 0.001, 0, "", stat_scale=500)
+            for side in (0, 1)
+        ]
+        return Observed(number, number * DAY // 24, sides, [(part, side) for side in sides for part in side.parts])
+
+    assert [case.kind for case in detecting.find_cases(map(match, range(70)))] == kinds
