@@ -64,22 +64,16 @@ def drift(seed: int, matches: int | None) -> None:
 
 
 def points(seed: int, matches: int | None) -> None:
-    for title in ("5v5, scores and stats", "duels", "16 squads of 4"):
-        count = matches or 2 * WORLDS[title].matches
-        # The run ends soon after its fourth season.
-        _follow_points(title, replace(WORLDS[title], matches=count, matches_a_day=count / 360), seed)
+    for title in ("5v5, scores and stats", "duels"):
+        count = matches or 4 * WORLDS[title].matches
+        # The run ends soon after its eighth season.
+        _follow_points(title, replace(WORLDS[title], matches=count, matches_a_day=count / 720), seed)
 
 
-def years(seed: int, matches: int | None) -> None:
-    count = matches or 6 * FIVES.matches
-    world = replace(FIVES, matches=count, matches_a_day=count / 1080)
-    _follow_points("5v5 for three years, with fixed settings", world, seed, **WITH_STATS)
-
-
-def _follow_points(title: str, world: World, seed: int, **settings: object) -> None:
+def _follow_points(title: str, world: World, seed: int) -> None:
     from benchmarks.closed_loop.points import WithSeasonEnds
 
-    rater = WithSeasonEnds(world, **settings)
+    rater = WithSeasonEnds(world)
     run(world, rater, seed)
     low, *_, high = quantiles(rater.wins_paid, n=20)
     print(f"\nRank points in {title}. Nine wins in ten paid {low:.0f} to {high:.0f}.")
@@ -118,7 +112,7 @@ def queues(seed: int, matches: int | None) -> None:
 
 
 def main() -> None:
-    others = {part.__name__: part for part in (padding, starts, drift, points, years, queues)}
+    others = {part.__name__: part for part in (padding, starts, drift, points, queues)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", help=f"by default, all of: {'; '.join([*WORLDS, *others])}")
     parser.add_argument("--seed", type=int, default=7)
