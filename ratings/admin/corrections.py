@@ -81,7 +81,8 @@ class CorrectionAdmin(TenantAdmin):
     search_help_text = "Search by a player, by who made it, by a file's name or by the reason."
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Any]:
-        own_entry = Entry.objects.filter(correction=OuterRef("pk"), kind=Entry.Kind.ADJUSTMENT)
+        # Only the entries without a match id have an index by correction.
+        own_entry = Entry.objects.filter(correction=OuterRef("pk"), match_id=None)
         voided = own_entry.annotate(voided=is_voided(OuterRef(OuterRef("playlist__generation")))).values("voided")[:1]
         is_an_adjustment = When(kind=Correction.Kind.ADJUST, then=Subquery(voided))
         corrections: QuerySet[Any] = super().get_queryset(request).annotate(is_voided=Case(is_an_adjustment))
