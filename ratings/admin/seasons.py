@@ -25,7 +25,7 @@ from ratings.admin.tools import CorrectionTool
 from ratings.corrections import kinds
 from ratings.corrections.requesting import request_correction
 from ratings.models import Correction, FinalSeason, Season
-from ratings.queries.final_differences import MOST_COMPARED, MOST_LISTED, final_differences
+from ratings.queries.final_differences import MOST_COMPARED, latest_comparison
 from ratings.queries.season_results import FinalResults, results_of
 from ratings.transfer.exports.tables import export_board, export_results
 from ratings.ui.resets import describe_reset
@@ -219,16 +219,14 @@ class FinalSeasonAdmin(TenantAdmin):
         return [*super().links(request, obj), ("Its board", page)]
 
     def panel(self, request: HttpRequest, obj: FinalSeason) -> dict[str, Any]:
-        differences = []
-        if obj.differences or not obj.is_compared:
-            with database.snapshot():
-                differences = final_differences(playlists().get(pk=obj.playlist_id), obj)
+        with database.snapshot():
+            comparison = latest_comparison(playlists().get(pk=obj.playlist_id), obj)
         return {
             "title": f"Final results of {obj}",
             "panel_template": "admin/panels/final.html",
             "top": FinalResults(obj).page(0, ROWS_SHOWN),
-            "difference_count": len(differences),
-            "other_division": sum(row.changes_the_division for row in differences),
-            "differences": differences[:MOST_LISTED],
+            "difference_count": comparison.differing,
+            "other_division": comparison.in_another_division,
+            "differences": comparison.first,
             "compared": MOST_COMPARED if obj.players > MOST_COMPARED else None,
         }

@@ -11,7 +11,7 @@ from ratings.ledger.storage import delete_final_seasons, write_final_results
 from ratings.models import Correction, FinalSeason, Season
 from ratings.models.ledger import WAITING
 from ratings.queries.boards import Board
-from ratings.queries.final_differences import digest_of, final_differences
+from ratings.queries.final_differences import compare
 from ratings.queries.season_results import CurrentResults, final_season
 
 
@@ -77,7 +77,13 @@ def compare_finals(lease: Lease) -> None:
             playlist, final = playlists().filter(pk=playlist_id).first(), FinalSeason.objects.filter(pk=pk).first()
             if playlist is None or final is None:
                 continue
-            found = digest_of(final_differences(playlist, final))
+            found = compare(playlist, final)
         with database.write():
             lease.check()
-            FinalSeason.objects.filter(pk=pk).update(differences=found, corrections_compared=final.corrections_since)
+            FinalSeason.objects.filter(pk=pk).update(
+                differences=found.digest,
+                differing=found.differing,
+                in_another_division=found.in_another_division,
+                first_differing=[row.player.pk for row in found.first],
+                corrections_compared=final.corrections_since,
+            )

@@ -24,6 +24,9 @@ class FinalSeason(Versioned):
     differences = models.CharField(
         max_length=16, db_default="", default="", help_text="This is a digest of what would now differ, if anything."
     )
+    differing = models.IntegerField(db_default=0, default=0, help_text="This many rows would now differ.")
+    in_another_division = models.IntegerField(db_default=0, default=0)
+    first_differing = models.JSONField(default=list, help_text="These are the players of the first such rows.")
     settled_differences = models.CharField(
         max_length=16, db_default="", default="", help_text="An owner has dealt with these."
     )

@@ -69,8 +69,11 @@ class CurrentResults:
             yield self._results(places, offset)
             offset += len(places)
 
+    def of_people(self, people: Sequence[int]) -> list[FinalResult]:
+        return self._results(self.board.places_of(people), 0)
+
     def of(self, player: Player) -> FinalResult | None:
-        return next(iter(self._results(self.board.places_of([player.person_id]), 0)), None)
+        return next(iter(self.of_people([player.person_id])), None)
 
     def _results(self, places: Sequence[Place], offset: int) -> list[FinalResult]:
         best_scores = self._best_scores([place.row.player_id for place in places])

@@ -7,10 +7,10 @@ import pytest
 
 from ratings.corrections import finalizing
 from ratings.models import FinalResult, FinalSeason, Player
-from ratings.queries import boards
+from ratings.queries import boards, final_differences
 from tests.support.admin import match_url, playlist_url, previewed
 from tests.support.api import erase
-from tests.support.jobs import Crash, lapse_leases, raising, run_waiting_jobs
+from tests.support.jobs import Crash, lapse_leases, raising, run_waiting_jobs, tick
 from tests.support.lobby import refused, succeeded
 from tests.support.pages import home, named, player_page, text_of
 
@@ -149,3 +149,29 @@ def test_the_page_of_final_results_filters_by_division(lobby, staff):
         page = staff.get(f"{home(lobby)}seasons/1/?{query}")
         assert [row.rank for row in page.context["rows"]] == ranks
     assert page.context["divisions"] == ["Gold", "Silver"]
+
+
+@pytest.mark.parametrize(
+    ("route", "body"),
+    [
+        ("rating/void", {"matchId": "fixed"}),
+        ("player/ban", {"player": "cheat"}),
+        ("player/merge", {"from": "cheat", "into": "bo"}),
+    ],
+)
+@pytest.mark.parametrize("most_compared", [2, 5000])
+def test_a_stored_comparison_shows_what_a_fresh_one_does(lobby, staff, monkeypatch, route, body, most_compared):
+    def shown():
+        context = staff.get(f"/admin/ratings/finalseason/{FinalSeason.objects.get().pk}/change/").context
+        rows = [(player.pk, final and final.rank, now and now.rank) for player, final, now in context["differences"]]
+        return context["difference_count"], context["other_division"], rows
+
+    monkeypatch.setattr(final_differences, "MOST_COMPARED", most_compared)
+    lobby.correct("rating/season/finalize", season=1)
+    lobby.correct(route, **body)
+    FinalSeason.objects.update(corrections_compared=None)
+    fresh = shown()
+    tick()
+    monkeypatch.delattr(final_differences, "compare")
+    assert fresh[0] > 0
+    assert shown() == fresh
