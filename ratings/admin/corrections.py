@@ -28,6 +28,7 @@ from ratings.admin.importing import ReadAgain, UndoImport
 from ratings.admin.seasons import FinalizeSeason
 from ratings.admin.seeding import ReadTableAgain, RedoSeeding
 from ratings.corrections import kinds
+from ratings.ledger.results import decode_result
 from ratings.ledger.revisions import is_voided
 from ratings.models import Correction, Entry, Job, Player
 from ratings.queries.corrections import corrections_about
@@ -106,9 +107,9 @@ class CorrectionAdmin(TenantAdmin):
         return queryset.filter(found), False
 
     @admin.display(description="what it concerns")
-    def subject(self, correction: Correction) -> str:
+    def subject(self, correction: Any) -> str:
         where_and_why = " · ".join(filter(None, [self.where(correction), Truncator(correction.reason).chars(200)]))
-        return format_html('{}<div class="muted">{}</div>', match_text.concerns(correction), where_and_why)
+        return format_html('{}<div class="muted">{}</div>', correction.concerns, where_and_why)
 
     @admin.display(ordering="at")
     def made(self, correction: Any) -> str:
@@ -118,7 +119,10 @@ class CorrectionAdmin(TenantAdmin):
     def get_changelist_instance(self, request: HttpRequest) -> Any:
         changelist = super().get_changelist_instance(request)
         name_of = cache(actor_name)
+        entries = [correction.entry for correction in changelist.result_list if correction.entry]
+        names = match_text.names_in(decode_result(entry.body) for entry in entries if entry.kind == Entry.Kind.MATCH)
         for correction in changelist.result_list:
+            correction.concerns = match_text.concerns(correction, names)
             correction.actor_name = name_of(correction.actor, correction.owner.organization_id)
         return changelist
 

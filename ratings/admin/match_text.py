@@ -34,10 +34,14 @@ def line_of(record: MatchRecord) -> str:
     return format_html('<span class="{}">{}</span>', "struck" if record.voided else "", line)
 
 
-def line_of_result(result: Result, newcomer_labels: Mapping[int, str] | None = None) -> str:
-    players = Player.objects.select_related("merged_into").in_bulk(result.players())
-    names = {pk: str(player.person) for pk, player in players.items()} | dict(newcomer_labels or {})
-    return result_line(result, names.__getitem__, NAMES_PER_SIDE)
+def names_in(results: Iterable[Result], known: Mapping[int, str] = {}) -> dict[int, str]:
+    unknown = {player for result in results for player in result.players()} - known.keys()
+    players = Player.objects.select_related("merged_into").in_bulk(unknown)
+    return {**known, **{pk: str(player.person) for pk, player in players.items()}}
+
+
+def line_of_result(result: Result, known_names: Mapping[int, str] = {}) -> str:
+    return result_line(result, names_in([result], known_names).__getitem__, NAMES_PER_SIDE)
 
 
 def played(entry: Entry) -> str:
@@ -50,18 +54,18 @@ def state_of(record: MatchRecord) -> str:
     return "Amended" if record.amended else "As filed"
 
 
-def concerns(correction: Correction) -> str:
+def concerns(correction: Correction, known_names: Mapping[int, str] = {}) -> str:
     """Say what a correction was made to. A match is shown by its result, and an amended one by its new result."""
     kind = kind_of(correction)
     entry = correction.entry
     if entry is None or entry.kind != Entry.Kind.MATCH:
         return kind.describe(correction)
     if isinstance(kind, Amend) and kind.body:
-        line = line_of_result(decode_result(kind.body), kind.newcomer_labels())
+        line = line_of_result(decode_result(kind.body), {**known_names, **kind.newcomer_labels()})
         if kind.at is not None and kind.at != entry.at:
             return format_html(
                 "{}, moved from {} to {}", line, played(entry), shown_in(kind.at, entry.playlist.rules.zone)
             )
     else:
-        line = line_of_result(decode_result(entry.body))
+        line = line_of_result(decode_result(entry.body), known_names)
     return format_html("{}, {}", line, played(entry))

@@ -163,9 +163,11 @@ def test_the_list_of_corrections_is_searched_by_player_actor_and_file(lobby, sta
     assert sorted(row.kind for row in found) == kinds
 
 
-def test_the_list_of_corrections_makes_no_query_for_each_adjustment(lobby, staff, django_assert_max_num_queries):
-    for number in range(30):
+def test_the_list_of_corrections_makes_no_query_for_each_row(lobby, staff, django_assert_max_num_queries):
+    for number in range(25):
+        lobby.play(f"p{number}", "bo", matchId=f"match-{number}")
+        lobby.ask("rating/void", matchId=f"match-{number}")
         lobby.ask("rating/adjust", player=f"p{number}", delta=5)
     tick()
     with django_assert_max_num_queries(20):
-        assert staff.get("/admin/ratings/correction/").context["cl"].result_count == 30
+        assert staff.get("/admin/ratings/correction/").context["cl"].result_count == 50
