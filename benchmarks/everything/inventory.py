@@ -17,6 +17,7 @@ from integrations.api.wire import API_ROOT
 from integrations.models import Organization
 from integrations.owners import ensure_owner
 from playlists.models import Playlist
+from ratings.analysis.matchmaking.nights import MOST_PRESENT, change_night, draw_round
 from ratings.api.examples import ANN, BO
 from ratings.engines.base import Result, Seat
 from ratings.filing.manual_entry import FormToken, ManualMatch
@@ -41,6 +42,9 @@ def add_admin_rows() -> None:
     link = Playlist.objects.get(slug="example").recording_links.create(name="A poster")
     duel = Result([[Seat(Player.objects.get(key=key).pk)] for key in (ANN, BO)], [1, 2])
     record_from_link(link, ManualMatch(duel, [], None), FormToken("a", "b"))
+    present = Player.objects.filter(banned=False, merged_into=None).values_list("pk", flat=True)[:MOST_PRESENT]
+    change_night(link, coming=list(present), going=[], tables=12, side_size=2)
+    draw_round(link, 0, again=False)
 
 
 def print_listing() -> None:
