@@ -6,7 +6,7 @@ from itertools import count
 
 import pytest
 from django.core.cache import cache
-from django.db import transaction
+from django.db import connection, transaction
 from django.db.models.signals import pre_save
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
@@ -72,6 +72,20 @@ def shared_rows(django_db_setup, django_db_blocker):
             transaction.set_rollback(True)
 
     return share
+
+
+@pytest.fixture
+def new_tables(db):
+    """Make the query planner see the tables of `ratings` as in a new database. Ask for it before writing any row.
+
+    Earlier tests leave sizes behind. Autovacuum sees none of a test's rows, and would report the tables as empty.
+    TRUNCATE also locks it out until the test ends.
+    """
+    if connection.vendor == "postgresql":
+        tables = [name for name in connection.introspection.table_names() if name.startswith("ratings_")]
+        with connection.cursor() as cursor:
+            cursor.execute(f"TRUNCATE {', '.join(tables)} CASCADE")
+            cursor.execute("DELETE FROM pg_statistic WHERE starelid = ANY(%s::regclass[])", [tables])
 
 
 @pytest.fixture

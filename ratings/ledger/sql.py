@@ -28,6 +28,7 @@ FIND_PLAYERS = Statement(_LISTED_PLAYERS, sqlite=_LISTED_PLAYERS_ON_SQLITE, by_i
 
 # Read the playlist, its rules, and the rows of FIND_PLAYERS as JSON. If every player exists, also lock them,
 # as `database.lock_players` would. Otherwise lock none, since adding newcomers could then deadlock.
+# The rest of a filing only looks rows up. A bitmap scan, chosen while a table was small, would read all of a playlist.
 _OPEN = """
     WITH known AS ({players})
     SELECT playlist.id, playlist.watermark, generation.id, generation.season, rule_set.id, rule_set.settings_json,
@@ -45,7 +46,7 @@ OPEN_FILING = Statement(
             SELECT count(pg_advisory_xact_lock(person))
             FROM (SELECT coalesce(merged_into_id, id) AS person FROM known ORDER BY person) in_order
             WHERE (SELECT count(*) FROM known) = json_array_length($2::json)
-        )""",
+        ), set_config('enable_bitmapscan', 'off', true)""",
     ),
     sqlite=_OPEN.format(
         players=_LISTED_PLAYERS_ON_SQLITE,

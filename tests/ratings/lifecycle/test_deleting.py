@@ -186,6 +186,7 @@ def test_the_command_deletes(doomed):
     assert holdings()["ratings.Entry"] == holdings()["playlists.Playlist"] == []
 
 
+@pytest.mark.usefixtures("new_tables")
 def test_deleting_a_playlist_reads_the_other_events_once_at_most(lobby, monkeypatch):
     monkeypatch.setattr("integrations.database.bulk.CHUNK_ROWS", 10)
     lobby.define(id="kept")
