@@ -33,7 +33,8 @@ _write_struck = RowWriter(StruckSeat, _StruckRow)
 def revisions_by_entry(generation: Generation, entry_ids: Iterable[int]) -> defaultdict[int, list[Revision]]:
     by_entry = defaultdict(list)
     for batch in in_batches(entry_ids):
-        revisions = Revision.objects.filter(added_by(generation.pk), entry__in=batch).select_related("correction")
+        # With a join, old statistics can make PostgreSQL read every revision in the order of their corrections.
+        revisions = Revision.objects.filter(added_by(generation.pk), entry__in=batch).prefetch_related("correction")
         for revision in revisions.order_by("entry", "added", "id"):
             by_entry[revision.entry_id].append(revision)
     return by_entry

@@ -3,6 +3,7 @@
 import tracemalloc
 
 import pytest
+from django.db import connection
 
 from playlists.models import Playlist
 from ratings.corrections.requesting import request_correction
@@ -13,6 +14,7 @@ from ratings.transfer.imports.kinds import UndoImport
 from ratings.worker.running import run
 from tests.support.jobs import run_waiting_jobs
 from tests.support.lobby import result, succeeded
+from tests.support.marks import needs_postgresql
 from tests.support.work import database_work
 
 START = 1_600_000_000
@@ -43,14 +45,19 @@ def ladder(lobby, monkeypatch):
     return lobby
 
 
-def test_reads_do_not_step_over_an_undone_import(ladder):
+@pytest.mark.usefixtures("new_tables")
+@pytest.mark.parametrize("has_old_statistics", [False, pytest.param(True, marks=needs_postgresql)])
+def test_reads_do_not_step_over_an_undone_import(ladder, has_old_statistics):
     def work_after_undoing(matches):
         ladder.import_file(matches)
         request_undo(ladder)
         run_waiting_jobs()
         return database_work(lambda: read_what_lists_no_voided_match(ladder))
 
-    assert work_after_undoing(duels(10)) * 3 > work_after_undoing(duels(1000, first=10))
+    after_a_small_one = work_after_undoing(duels(10))
+    if has_old_statistics:
+        connection.cursor().execute("ANALYZE ratings_revision, ratings_correction")
+    assert after_a_small_one * 3 > work_after_undoing(duels(1000, first=10))
 
 
 def test_reads_are_right_before_the_sweep_has_settled_the_entries(ladder):
