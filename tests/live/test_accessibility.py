@@ -80,9 +80,6 @@ def test_no_page_has_a_serious_problem(new_instance, page, axe):
         while waiting:
             url = waiting.pop(0)
             if kind_of(url) not in seen and "godot-addon" not in url:
-                # An unfinished job's page reloads itself, which axe objects to. A finished job's page stands for it.
-                if "/ratings/job/" in url and 'http-equiv="refresh"' in page.request.get(url).text():
-                    continue
                 seen.add(kind_of(url))
                 assert page.goto(url).ok, url
                 check(kind_of(url))
@@ -94,6 +91,5 @@ def test_no_page_has_a_serious_problem(new_instance, page, axe):
         expect(page.get_by_role("button", name="Apply")).to_be_visible(timeout=60_000)
         check("a preview")
     assert len(seen) > 80
-    assert "/admin/ratings/job/*/change/" in seen
     found = [f"{kind}, {scheme}: {problem}" for (kind, scheme), listed in problems.items() for problem in listed]
     assert not found, "\n".join(found)

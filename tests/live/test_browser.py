@@ -150,6 +150,33 @@ def admin_page(admin_server, page):
     assert page.problems == []
 
 
+# The job waits as it would for a retry, so that the worker leaves it alone.
+SET_JOB = """
+from django.utils import timezone
+from integrations.database import clock
+from integrations.times import SECOND
+from ratings.jobs.leases import MAX_RETRY_SECONDS
+from ratings.models import Job
+
+Job.objects.update_or_create(dict(leased_until=clock() + MAX_RETRY_SECONDS * SECOND, {}), pk=9000)
+"""
+
+
+def test_a_waiting_page_shows_progress_and_keeps_the_focus_until_the_work_is_done(admin_server, admin_page):
+    def set_job(fields):
+        admin_server.instance.run("shell", "-c", SET_JOB.format(fields))
+
+    set_job("kind='review'")
+    admin_page.goto(admin_server.url + "/admin/ratings/job/9000/change/")
+    link = admin_page.get_by_role("link").first
+    link.focus()
+    set_job("progress=0.5")
+    expect(admin_page.locator("#progress")).to_contain_text("50%")
+    expect(link).to_be_focused()
+    set_job("state='done', finished_at=timezone.now()")
+    expect(admin_page.locator(".field-state")).to_contain_text("Done")
+
+
 CUT_OFF = """() => [document.documentElement, ...document.querySelectorAll(".results, .panel")]
     .filter(box => box.scrollWidth > box.clientWidth).map(box => box.className || box.tagName)"""
 

@@ -31,7 +31,7 @@ def player_url(key, tool):
 
 def previewed(staff, response):
     assert response.status_code == 302, response.context["form"].errors
-    assert 'http-equiv="refresh"' in staff.get(response.url).text
+    assert 'id="waiting"' in staff.get(response.url).text
     run_waiting_jobs()
     return staff.get(response.url)
 

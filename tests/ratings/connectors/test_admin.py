@@ -45,7 +45,7 @@ def test_a_test_shows_its_answer_even_during_a_pause(lobby, staff, hook, listene
     staff.post(page_of(webhook, "pause"))
     lobby.play("a", "b")
     listener.answers.append(Answer(401, body=b"<b>Who?</b>"))
-    assert 'http-equiv="refresh"' in staff.post(page_of(webhook, "test"), follow=True).text
+    assert 'id="waiting"' in staff.post(page_of(webhook, "test"), follow=True).text
     deliver()
     page = staff.get(page_of(webhook))
     assert "is paused." in staff.get("/admin/").text

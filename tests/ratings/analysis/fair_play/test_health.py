@@ -29,7 +29,7 @@ def test_a_healthy_playlist_has_no_findings(new_lobby, staff_of):
     schedule_due_jobs()
     run_waiting_jobs()
     staff.post(url)
-    assert 'http-equiv="refresh"' in staff.get(url).text
+    assert 'id="waiting"' in staff.get(url).text
     run_waiting_jobs()
     page, health = staff.get(url), lobby.read("rating/health")
     assert health["findings"] == []
