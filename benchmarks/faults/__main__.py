@@ -42,11 +42,10 @@ def survives(database: str, matches: int, faults: int, sabotage: str | None) -> 
             run.problems.append(str(error))
         run.expect(not any('"exception"' in server.log.read_text() for server in servers), "a server logged a bug")
         if run.problems:
-            print(
-                *(line for server in servers for line in server.log.open() if '"error"' in line),
-                sep="",
-                file=sys.stderr,
-            )
+            errors = (line for server in servers for line in server.log.open() if '"error"' in line)
+            # The faults themselves make thousands of requests fail.
+            telling = (line for line in errors if '"exception"' in line or '"django.request"' not in line)
+            print(*telling, sep="", file=sys.stderr)
     print(f"{database}: {run.summary()}")
     print(
         "\n".join(f"  FAILED: {problem}" for problem in run.problems)

@@ -43,7 +43,7 @@ class FaultRun:
         self.filed_aside: dict[str, dict[str, Any]] = {}
         self.voided: set[str] = set()
         self.closes = 0
-        self.tunings_at_the_end = 0
+        self.times_tuned = 0
         self.final_results: dict[int, Any] = {}
         self.seeds: dict[str, float] = {}
         self.banned: set[str] = set()
@@ -88,7 +88,7 @@ class FaultRun:
             match["roles"] = ["attack", "defend"] if dice.random() < 0.75 else ["defend", "attack"]
             self.ask("rating/submit", match)
             self.filed_aside[match["matchId"]] = match
-        wait_for(self.tunings, "tuning to change the rules", PATIENCE_SECONDS, pause=1)
+        self.times_tuned = wait_for(self.tunings, "tuning to change the rules", PATIENCE_SECONDS, pause=1)
 
     def tunings(self) -> int:
         versions = {each["id"]: each["rulesVersion"] for each in self.ask("rating/playlists")["playlists"]}
@@ -169,7 +169,7 @@ class FaultRun:
         for key, rating in self.seeds.items():
             seeded = self.ask(f"rating/players?playlist={PLAYLIST}&players={key}")["ratings"].get(key, {})
             self.expect(seeded.get("rating") == rating, f"the seed of {key} is lost")
-        self.tunings_at_the_end = self.tunings()
+        self.times_tuned = self.tunings()
         verdict = instance.run("verify", check=False)
         self.expect(verdict.returncode == 0, f"verify says: {verdict.stdout[:200]}")
 
@@ -179,7 +179,7 @@ class FaultRun:
         return (
             f"{self.acknowledged():,} matches acknowledged, {in_batches:,} of them in batches, "
             f"through {self.injected.total()} faults ({faults}); "
-            f"tuning changed the rules {self.tunings_at_the_end} times, "
+            f"tuning changed the rules {self.times_tuned} times, "
             f"{self.done_during_traffic} corrections and late results completed during the traffic, "
             f"{sum(lobby.dropped_answers for lobby in self.lobbies)} answers dropped after the commit, "
             f"{sum(lobby.duplicates for lobby in self.lobbies)} duplicates recognized, "

@@ -1,10 +1,14 @@
 """A separate file system that can be made full. Mounting one needs root."""
 
+import os
 import shutil
 import subprocess
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+
+# A fault run files as fast as the server allows, which makes several gigabytes. The disk takes only what it holds.
+HALF_OF_MEMORY = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES") // 2
 
 
 class Disk:
@@ -27,7 +31,7 @@ class Disk:
 
 
 @contextmanager
-def own_disk(folder: Path, size: int = 4 * 2**30) -> Iterator[Disk | None]:
+def own_disk(folder: Path, size: int = HALF_OF_MEMORY) -> Iterator[Disk | None]:
     """Mount a disk in memory. Yield None if mounting is not allowed, and leave `folder` as an ordinary one."""
     folder.mkdir(mode=0o700, exist_ok=True)
     command = ["mount", "-t", "tmpfs", "-o", f"size={size},mode=700", "tmpfs", str(folder)]
