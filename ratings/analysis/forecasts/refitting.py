@@ -6,9 +6,9 @@ from django.utils import timezone
 from integrations import database
 from playlists.lookup import playlists
 from playlists.models import BEGINNING_OF_TIME, Playlist
+from ratings.analysis.forecasts.backtest import Backtest
 from ratings.analysis.forecasts.calibration import RAW, Fit, next_refit
 from ratings.analysis.forecasts.evidence import Evidence
-from ratings.analysis.forecasts.hindsight import Hindsight
 from ratings.engines import engine_for
 from ratings.engines.advantages import Advantages
 from ratings.jobs.leases import Lease
@@ -58,7 +58,7 @@ def run_refit(lease: Lease) -> None:
     evidence = Evidence(engine.forecast_damping)
     matches = 0
     expected = ledger.length()
-    for pairs in Hindsight(ledger, through, engine.advantages).forecasts(ledger.entries(through=through)):
+    for pairs in Backtest(ledger, through, engine.advantages).forecasts(ledger.entries(through=through)):
         evidence.add(pairs)
         matches += 1
         if not matches % ENTRIES_PER_REPORT:

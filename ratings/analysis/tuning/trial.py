@@ -9,9 +9,9 @@ from msgspec.structs import replace
 from playlists.models import BEGINNING_OF_TIME
 from playlists.rules import Rules
 from playlists.rules.adaptive_team import AdaptiveTeamRules
+from ratings.analysis.forecasts.backtest import Backtest
 from ratings.analysis.forecasts.calibration import Pair
 from ratings.analysis.forecasts.evidence import Evidence
-from ratings.analysis.forecasts.hindsight import Hindsight
 from ratings.analysis.tuning.candidates import candidates, has_advantages_to_fit, with_advantages
 from ratings.analysis.tuning.clear_advantages import ClearAdvantages, clear_advantages
 from ratings.analysis.tuning.fitting import Fitted, fit, most_passes, refit
@@ -62,7 +62,7 @@ class Trial:
         self._ignored_stats = own.ignored_stats if isinstance(own, AdaptiveTeamRules) else ()
         self.sample = self._sample_of(self._training)
         self._earlier_rules = {rules.model: rules for rules in (*self.bases, own)}
-        self._warmed_up: dict[str, Hindsight] = {}
+        self._warmed_up: dict[str, Backtest] = {}
         self._entries_read = 0
         self._entries_to_read = self.all_matches + sum(map(self._most_entries, self.bases))
 
@@ -148,11 +148,11 @@ class Trial:
         counted = engine_for(rules).advantages if advantages is None else advantages
         return self._warm_up(rules.model).continued(_without_divisions(rules), counted).forecasts(entries)
 
-    def _warm_up(self, model: str) -> Hindsight:
+    def _warm_up(self, model: str) -> Backtest:
         """Rate all that came before the latest matches, once for each model, and keep the players who play on."""
         if model not in self._warmed_up:
             ledger = self.ledger.with_rules(_without_divisions(self._earlier_rules[model]))
-            self._warmed_up[model] = replay = Hindsight(ledger, self._now, NO_ADVANTAGES)
+            self._warmed_up[model] = replay = Backtest(ledger, self._now, NO_ADVANTAGES)
             earlier = takewhile(lambda entry: entry[:2] < self._first, ledger.entries(through=self._first[0]))
             deque(replay.forecasts(self._with_progress(earlier)), maxlen=0)
             replay.standings = {player: row for player, row in replay.standings.items() if player in self._players}

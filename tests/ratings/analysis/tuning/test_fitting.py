@@ -6,7 +6,7 @@ from pytest import approx
 
 from integrations import database
 from playlists.rules.adaptive_team import AdaptiveTeamRules
-from ratings.analysis.forecasts.hindsight import Hindsight
+from ratings.analysis.forecasts.backtest import Backtest
 from ratings.analysis.tuning.candidates import tuned_settings
 from ratings.analysis.tuning.evaluating import evaluate
 from ratings.analysis.tuning.trial import Trial
@@ -117,13 +117,13 @@ def test_progress_rises_in_small_steps_and_never_falls(lobby):
 @pytest.mark.parametrize("matches", [200, 800])
 def test_each_pass_of_a_fit_is_as_short_however_long_the_ledger(lobby, monkeypatch, matches):
     lobby.import_file(simulated(matches, spread=1))
-    passes, forecasts = [], Hindsight.forecasts
+    passes, forecasts = [], Backtest.forecasts
 
     def counted(self, entries):
         passes.append(len(entries := list(entries)))
         return forecasts(self, entries)
 
-    monkeypatch.setattr(Hindsight, "forecasts", counted)
+    monkeypatch.setattr(Backtest, "forecasts", counted)
     Trial(Ledger.frozen(lobby.playlist()), database.clock(), DEFAULTS, [DEFAULTS], most_work=910).tune(DEFAULTS)
     # The first pass rates what came before the latest 144 matches.
     assert (passes[0], set(passes[1:])) == (matches - 144, {100})

@@ -4,8 +4,8 @@ import pytest
 from pytest import approx
 
 from integrations.times import NEVER
+from ratings.analysis.forecasts.backtest import Backtest
 from ratings.analysis.forecasts.calibration import Pair
-from ratings.analysis.forecasts.hindsight import Hindsight
 from ratings.analysis.tuning.scoring import score, with_fits
 from ratings.engines.advantages import NO_ADVANTAGES
 from ratings.ledger.entries import Ledger
@@ -25,7 +25,7 @@ def around_an_amendment(lobby):
 
     def forecasts():
         ledger = Ledger.current(lobby.playlist())
-        return list(Hindsight(ledger, NEVER, NO_ADVANTAGES).forecasts(ledger.entries()))
+        return list(Backtest(ledger, NEVER, NO_ADVANTAGES).forecasts(ledger.entries()))
 
     lines = simulated(200, spread=1, players=6)
     lobby.import_file(lines)

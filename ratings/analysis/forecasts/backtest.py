@@ -15,7 +15,7 @@ from ratings.ledger.entries import Ledger, LedgerEntry
 from ratings.ledger.replay import MATCH, Replay
 
 
-class Hindsight(Replay):
+class Backtest(Replay):
     """A replay that forecasts each match from the earlier ones before rating it. It writes no history."""
 
     _pairs: list[Pair]
@@ -25,7 +25,7 @@ class Hindsight(Replay):
         super().__init__(ledger, horizon)
         self._advantages = advantages
 
-    def continued(self, rules: Rules, advantages: Advantages) -> "Hindsight":
+    def continued(self, rules: Rules, advantages: Advantages) -> "Backtest":
         """Return a copy that goes on from here under other rules. This one must be under a single version too."""
         fork = copy(self)
         fork.ledger = self.ledger.with_rules(rules)
