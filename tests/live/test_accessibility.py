@@ -91,5 +91,6 @@ def test_no_page_has_a_serious_problem(new_instance, page, axe):
         expect(page.get_by_role("button", name="Apply")).to_be_visible(timeout=60_000)
         check("a preview")
     assert len(seen) > 80
+    assert "/admin/ratings/job/*/change/" in seen
     found = [f"{kind}, {scheme}: {problem}" for (kind, scheme), listed in problems.items() for problem in listed]
     assert not found, "\n".join(found)
