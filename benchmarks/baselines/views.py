@@ -141,6 +141,7 @@ class TextbookSubmit(Textbook):
 
         for row in ratings.values():
             move = moves[row.player_id]
+            score = engine.score(move.rating, move.deviation)
             Change.objects.create(
                 playlist=playlist,
                 added=playlist.generation_id,
@@ -152,6 +153,8 @@ class TextbookSubmit(Textbook):
                 kind=move.outcome,
                 rating_before=row.rating,
                 deviation_before=row.deviation,
+                score_before=row.score,
+                score=score,
                 rating=move.rating,
                 deviation=move.deviation,
                 volatility=move.volatility,
@@ -160,7 +163,7 @@ class TextbookSubmit(Textbook):
             row.rating = move.rating
             row.deviation = move.deviation
             row.volatility = move.volatility
-            row.score = engine.score(move.rating, move.deviation)
+            row.score = score
             row.games = row.games + 1
             row.last_played = now
             row.save()

@@ -17,3 +17,14 @@ def test_the_benchmark_of_everything_reaches_every_route_and_command(monkeypatch
         timings = Run(bench, None, History(300)).time_everything()
     assert {name.split()[0] for name in timings} >= {endpoint.route for endpoint in ENDPOINTS}
     assert {"/ladders/*/wall/", "/metrics", "/admin/ratings/match/ ?state=amended"} <= timings.keys()
+
+
+def test_the_baselines_do_the_work_that_they_are_compared_with():
+    match = {"matchId": "m1", "sides": [[{"player": "ann"}], [{"player": "bo"}]], "placements": [1, 2]}
+    with running_bench(None) as bench, bench.client() as client:
+        client.ok("rating/define", {"playlists": [{"id": "ours"}, {"id": "textbook"}]})
+        ours = client.ok("rating/submit", {**match, "playlist": "ours"})["ratings"]
+        client.ok("baseline/submit", {**match, "playlist": "textbook", "nonce": "n1"})
+        theirs = client.ok("baseline/players?playlist=textbook&players=ann,bo")["ratings"]
+        client.ok("baseline/floor", match)
+    assert {key: row["rating"] for key, row in theirs.items()} == {key: row["rating"] for key, row in ours.items()}
