@@ -5,12 +5,20 @@ import textwrap
 from django.core.management import ManagementUtility, get_commands, load_command_class
 
 from integrations.garbage import collect_garbage_less_often
+from integrations.version import our_version
 
 OUR_APPS = ("config", "integrations", "playlists", "ratings")
 
 
 class CommandLine(ManagementUtility):
     """Run any management command, but list only Ladderkeep's own in its help."""
+
+    def execute(self) -> None:
+        # Django would print its own version.
+        if self.argv[1:] in (["--version"], ["version"]):
+            print(f"Ladderkeep {our_version()}")
+        else:
+            super().execute()
 
     def main_help_text(self, commands_only: bool = False) -> str:
         commands = {name: app for name, app in sorted(get_commands().items()) if app in OUR_APPS}

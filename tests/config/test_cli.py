@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from config.cli import CommandLine
+from integrations.version import our_version
 
 OUR_COMMANDS = sorted(path.stem for path in Path(__file__).parents[2].glob("*/management/commands/[a-z]*.py"))
 
@@ -21,3 +22,9 @@ def test_help_describes_our_commands_and_no_others(arguments, capsys):
 def test_djangos_commands_are_still_there(command, capsys):
     CommandLine(["ladderkeep", "help", command]).execute()
     assert f"ladderkeep {command}" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("argument", ["--version", "version"])
+def test_the_version_is_ours_and_not_djangos(argument, capsys):
+    CommandLine(["ladderkeep", argument]).execute()
+    assert capsys.readouterr().out == f"Ladderkeep {our_version()}\n"

@@ -2,14 +2,13 @@
 
 import re
 from contextlib import suppress
-from functools import cache
-from importlib.metadata import PackageNotFoundError, version
 from urllib.parse import parse_qsl, urlencode, urlsplit
 
 import msgspec
 from django.conf import settings
 
 from integrations.refusal import UserError
+from integrations.version import our_version
 from ratings.connectors.receiver import Reply
 
 WEBHOOKS_PATH = r"^/api(/v[0-9]+)?/webhooks/"
@@ -62,7 +61,7 @@ def request_url(copied_url: str) -> str:
 
 def user_agent() -> str:
     """Return a User-Agent in the form that Discord requires. Its URL is this installation's own."""
-    return f"DiscordBot ({settings.PUBLIC_URL or 'http://localhost'}, {_version()}) Ladderkeep"
+    return f"DiscordBot ({settings.PUBLIC_URL or 'http://localhost'}, {our_version()}) Ladderkeep"
 
 
 def why_unusable(reply: Reply) -> str:
@@ -90,12 +89,3 @@ def _error_code(reply: Reply) -> int | None:
         with suppress(msgspec.DecodeError, RecursionError):
             return msgspec.json.decode(reply.text, type=_ErrorBody).code
     return None
-
-
-@cache
-def _version() -> str:
-    try:
-        return version("ladderkeep")
-    except PackageNotFoundError:
-        # The code is running from a checkout that was never installed.
-        return "0"
