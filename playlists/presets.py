@@ -12,10 +12,10 @@ class Preset(NamedTuple):
     settings: dict[str, Any]
 
 
-# A regular's rank points are about 1300 to 1400.
 _DIVISIONS = {"Bronze": 0, "Silver": 1100, "Gold": 1250, "Platinum": 1400, "Diamond": 1600, "Master": 1800}
 _RANKED = {
     "rankPoints": True,
+    "pointsLevel": 1300,
     "divisions": [{"name": name, "from": start} for name, start in _DIVISIONS.items()],
     "demotionMargin": 50,
     "seasonLength": "quarterly",

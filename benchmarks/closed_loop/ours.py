@@ -51,7 +51,7 @@ class Ladderkeep:
         rules = self._engine.rules
         if rules.auto_tune and (is_due_at(len(ledger.rows), matches) or at - tuned_at >= LONGEST_WAIT):
             self._last_tuning = (len(ledger.rows), at)
-            self._adopt(tuned_rules(ledger, rules, at).rules, at)
+            self._adopt(tuned_rules(ledger, rules, self.replay.standings.values(), at).rules, at)
         for person in (person for side in sides for person in side if self._engine.starts_from):
             if person.elsewhere and person.id not in self.replay.standings:
                 ledger.starts[person.id] = Start(player_id=person.id, at=at, **person.elsewhere._asdict())

@@ -11,7 +11,6 @@ import msgspec
 from benchmarks.closed_loop.ours import LedgerInMemory
 from integrations.times import microseconds
 from playlists.presets import TUNES_ITSELF
-from playlists.rules import read_rules
 from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.analysis.tuning.scoring import training_length
 from ratings.analysis.tuning.self_tuning import tuned_rules
@@ -33,7 +32,7 @@ def score_history(data: bytes) -> None:
     trial = Trial(ledger, ledger.rows[-1].at, defaults, [defaults])
     # The preset's seasons are left out, and it tunes itself only on matches that are not scored.
     last_unscored = ledger.rows[training_length(len(lines)) - 1]
-    tuned = tuned_rules(ledger, read_rules(TUNES_ITSELF), last_unscored.at).rules
+    tuned = tuned_rules(ledger, msgspec.convert(TUNES_ITSELF, AdaptiveTeamRules), (), last_unscored.at).rules
     for title, rules in (
         ("fitted by an evaluation", trial.tune(defaults).rules),
         ("the preset, tuned by itself", tuned),

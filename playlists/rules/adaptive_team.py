@@ -7,13 +7,14 @@ from integrations.api.wire import text
 from playlists.rules.base import PARTY_HELP, Advantage, Label, Rules
 
 MAX_STAT_WEIGHT = 10.0
+MAX_POINTS_OFFSET = 10_000
 RoleAdvantages = Annotated[dict[Label, Advantage], Meta(max_length=64)]
 StatWeight = Annotated[float, Meta(ge=-MAX_STAT_WEIGHT, le=MAX_STAT_WEIGHT)]
 # The settings that tuning may change.
 TUNED = (
     *("startDeviation", "driftPerDay", "driftPerMatch", "experience", "sizeAdvantage", "fieldDamping"),
     *("marginWeight", "marginScale", "roleAdvantage", "roleAdvantageByMap", "partyAdvantage"),
-    *("statWeights", "statScale", "statStyle", "newcomerGap", "startsFromShare", "startsFromGap"),
+    *("statWeights", "statScale", "statStyle", "newcomerGap", "startsFromShare", "startsFromGap", "pointsOffset"),
 )
 
 
@@ -49,6 +50,9 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
         "starts from a share of that rating.",
         "startsFromShare": "Such a newcomer brings this share of their distance from the other playlist's start.",
         "startsFromGap": "Such a newcomer has this gap, in place of the newcomer gap.",
+        "pointsLevel": "Tuning keeps the average player's rank points near this number, so that the divisions keep "
+        "their shares. At 0, the points are left to rise as the players improve.",
+        "pointsOffset": "Rank points head for a level that the player's skill sets, plus this number.",
         "autoTune": "The playlist fits its settings to its latest matches, and adopts them if they forecast clearly "
         "better. No rating moves at that moment.",
         "keptSettings": "Tuning leaves these settings alone. A setting is added when a person or a lobby sets it. "
@@ -76,6 +80,8 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
     starts_from: Annotated[str, text(64)] = ""
     starts_from_share: Annotated[float, Meta(ge=0, le=1)] = 0.7
     starts_from_gap: Annotated[float, Meta(ge=0, le=3000)] = 100.0
+    points_level: Annotated[int, Meta(ge=0, le=MAX_POINTS_OFFSET)] = 0
+    points_offset: Annotated[int, Meta(ge=-MAX_POINTS_OFFSET, le=MAX_POINTS_OFFSET)] = 0
     auto_tune: bool = False
     kept_settings: Annotated[tuple[Annotated[str, one_of(*TUNED)], ...], Meta(max_length=len(TUNED))] = ()
     ignored_stats: Annotated[tuple[Label, ...], Meta(max_length=16)] = ()

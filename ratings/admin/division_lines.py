@@ -19,6 +19,7 @@ from playlists.forms import DivisionsField, NumbersByNameField
 from playlists.rules import with_settings
 from ratings.queries.boards import Board
 from ratings.queries.division_shares import Shares, count_by_division, draw_lines, shares_of
+from ratings.queries.points_level import level_to_keep, standings_of
 
 USUAL_SHARES = Shares(
     [("Master", 0.02), ("Diamond", 0.08), ("Platinum", 0.2), ("Gold", 0.3), ("Silver", 0.25)], "Bronze"
@@ -116,6 +117,7 @@ class DrawLines(Tool):
 
     def run(self) -> HttpResponse:
         fields = {"id": self.target.slug, "divisions": self.cleaned_data["thresholds"]}
+        fields |= level_to_keep(self.target.rules, standings_of(self.target), database.clock())
         define_playlist(owner_id=self.target.owner_id, fields=fields, actor=actor_of(self.request))
         messages.success(self.request, "The divisions have their new thresholds. Nobody's score has moved.")
         return redirect(admin_url(self.target))

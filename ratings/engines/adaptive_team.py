@@ -78,6 +78,7 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
         self.advantages = Advantages(rules.party_advantage, rules.role_advantage, rules.role_advantage_by_map)
         self.settling_games = LEARNING_GAMES if rules.experience or rules.newcomer_gap else 0
         self.starts_from = rules.starts_from
+        self.points_offset = rules.points_offset
         self._max_variance = rules.start_deviation**2
         self._variance_per_second = rules.drift_per_day**2 / 86400.0
         self._max_surprise = min(MAX_MARGIN_SURPRISE, MAX_MARGIN_DEVIATIONS / sqrt(rules.margin_weight or 1))

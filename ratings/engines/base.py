@@ -151,6 +151,8 @@ class Engine(ABC, Generic[RulesT, ContextT]):
     weighs_size = False
     # The id of the playlist whose ratings newcomers start from.
     starts_from = ""
+    # Added to the target of every player's rank points.
+    points_offset = 0
     advantages = NO_ADVANTAGES
     # A forecast is this many times more cautious than the expectation that is used to award points.
     forecast_damping: ClassVar[float] = 1.0

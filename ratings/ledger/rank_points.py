@@ -50,7 +50,8 @@ DEFEAT = Finish(0.0, is_first=False, is_last=True)
 
 
 def target(engine: AnyEngine, skill: Skill) -> float:
-    return skill.rating - skill.deviation if engine.tracks_uncertainty else skill.rating
+    cautious = skill.rating - skill.deviation if engine.tracks_uncertainty else skill.rating
+    return cautious + engine.points_offset
 
 
 def whole(points: float) -> float:

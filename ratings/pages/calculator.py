@@ -127,7 +127,10 @@ class Calculator(forms.Form):
         deviation = data.get("deviation", _usual_deviation(engine))
         if player:
             deviation = data.get("others_deviation") or deviation
-        rating = number + deviation if engine.rules.hides_skill and engine.tracks_uncertainty else number
+        rating = number
+        if engine.rules.hides_skill:
+            # The rating whose target is these points.
+            rating -= rank_points.target(engine, Standing(0.0, deviation, engine.start_volatility))
         played = engine.settling_games if data.get("decided") is None else data["decided"]
         standing = Standing(
             rating, deviation, engine.start_volatility, engine.gap_left(played), wins=played, games=played

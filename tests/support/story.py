@@ -103,6 +103,7 @@ class Story:
             "statWeights": choose([{}, {"kills": 0.5, "caps": 1}]),
             "statStyle": choose([0, 150]),
             "newcomerGap": choose([0, 300]),
+            "pointsOffset": choose([0, -70, 150]),
             "tau": choose([0.3, 1.2]),
             "kFactor": choose([16, 40] if model == "elo_performance" else [0.2, 0.5]),
         }

@@ -19,6 +19,7 @@ from ratings.jobs.leases import Lease, StartOver
 from ratings.jobs.queue import enqueue
 from ratings.ledger.entries import Ledger
 from ratings.models import Entry, Job, Tuning
+from ratings.queries.points_level import standings_of
 
 FIRST_MATCHES = 300
 LONGEST_WAIT = 30 * DAY_SECONDS * SECOND
@@ -88,7 +89,7 @@ def run_tuning(lease: Lease) -> None:
         raise UserError(ONLY_ADAPTIVE)
     ledger = Ledger.frozen(playlist)
     ledger.load_starts()
-    tuned = tuned_rules(ledger, playlist.rules, database.clock(), lease.report)
+    tuned = tuned_rules(ledger, playlist.rules, standings_of(playlist), database.clock(), lease.report)
     old, new = playlist.rules.settings(), tuned.rules.settings()
     changes = {name: (old[name], new[name]) for name in new if new[name] != old[name]}
     explanation = " ".join([tuned.reason, *tuned.learned])

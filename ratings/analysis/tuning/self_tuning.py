@@ -1,11 +1,12 @@
 """Decide what a playlist that tunes itself should adopt. Nothing here writes."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from operator import sub
 from statistics import fmean
 from typing import Any, NamedTuple
 
 from playlists.rules import Rules
+from playlists.rules.adaptive_team import AdaptiveTeamRules
 from ratings.analysis.tuning.candidates import ADVANTAGE_SETTINGS
 from ratings.analysis.tuning.findings import findings
 from ratings.analysis.tuning.sample import MAX_WORK
@@ -13,6 +14,8 @@ from ratings.analysis.tuning.scoring import margin_of_error
 from ratings.analysis.tuning.trial import Trial
 from ratings.ledger.entries import Ledger
 from ratings.ledger.replay import Progress, no_progress
+from ratings.models.standings import Standing
+from ratings.queries.points_level import levelled
 
 # Student's t for 95% on one side, with 29 degrees of freedom.
 T_CLEARLY_BETTER = 1.7
@@ -27,7 +30,17 @@ class Tuned(NamedTuple):
     matches: int
 
 
-def tuned_rules(ledger: Ledger, own: Rules, now: int, progress: Progress = no_progress) -> Tuned:
+def tuned_rules(
+    ledger: Ledger, own: AdaptiveTeamRules, standings: Iterable[Standing], now: int, progress: Progress = no_progress
+) -> Tuned:
+    rules, why_levelled = levelled(own, standings, now)
+    fitted = _fitted(ledger, rules, now, progress)
+    if not why_levelled:
+        return fitted
+    return fitted._replace(reason=why_levelled if fitted.rules == rules else f"{fitted.reason} {why_levelled}")
+
+
+def _fitted(ledger: Ledger, own: Rules, now: int, progress: Progress) -> Tuned:
     trial = Trial(ledger, now, own, [own], progress, MAX_WORK // 2)
     fitted = trial.tune(own)
     # Raw forecasts are compared, because a matchmaker reads the ratings and not the calibration.

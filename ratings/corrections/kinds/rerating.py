@@ -4,7 +4,7 @@ from msgspec.structs import replace
 
 from playlists.defining import check_model_rates_teams
 from playlists.rule_text import differences
-from playlists.rules import Rules, read_rules
+from playlists.rules import Rules, read_rules, with_settings
 from ratings.corrections.kinds.base import CorrectionKind, playlist_of
 from ratings.corrections.outcomes import Outcome
 from ratings.corrections.previews import Preview
@@ -15,6 +15,7 @@ from ratings.models import Correction
 from ratings.queries.boards import Board
 from ratings.queries.division_shares import draw_lines, shares_of
 from ratings.queries.groups import Group
+from ratings.queries.points_level import level_to_keep
 
 
 class Rerate(CorrectionKind):
@@ -66,4 +67,7 @@ class Rerate(CorrectionKind):
         replay.run(through=correction.at, progress=lambda fraction: workspace.progress(0))
         groups = groups_after(playlist, replay, replay.standings)
         scores = [replay.standings[player].score for player, group in groups.items() if group == Group.RANKED]
-        return replace(self.rules, divisions=draw_lines(shares, scores, self.rules)) if scores else self.rules
+        if not scores:
+            return self.rules
+        rules = with_settings(self.rules, level_to_keep(self.rules, replay.standings.values(), correction.at))
+        return replace(rules, divisions=draw_lines(shares, scores, rules))

@@ -51,6 +51,7 @@ def lobbies(draw, model):
         statWeights={"kills": 1},
         statStyle=100,
         newcomerGap=300,
+        pointsOffset=draw(st.sampled_from([0, -70, 150])),
         partyAdvantage=80,
         roleAdvantage={"home": 90},
     )

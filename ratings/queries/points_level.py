@@ -1,0 +1,63 @@
+"""Hold the average player's rank points still.
+
+Left alone they rise for years, as ratings settle and players learn, and the divisions fill from below. The offset that
+prevents this is a setting like any other, so a replay needs no measurement.
+"""
+
+from collections.abc import Iterable, Iterator
+from statistics import fmean
+
+from msgspec.structs import replace
+
+from integrations.times import DAY_SECONDS, SECOND
+from playlists.models import Playlist
+from playlists.rules import Rules
+from playlists.rules.adaptive_team import MAX_POINTS_OFFSET, AdaptiveTeamRules
+from ratings.engines import engine_for
+from ratings.ledger.rank_points import target
+from ratings.models import Rating
+from ratings.models.standings import Standing
+
+ACTIVE_SECONDS = 30 * DAY_SECONDS
+# With fewer, one player's coming or going would move everybody's target.
+FEWEST_PLAYERS = 30
+# A smaller change is not worth a new version of the rules.
+NOTABLE_DRIFT = 15
+
+
+def standings_of(playlist: Playlist) -> Iterator[Standing]:
+    for row in Rating.objects.as_of(playlist.generation).values_list(*Standing.__struct_fields__).iterator():
+        yield Standing(*row)
+
+
+def levelled(rules: AdaptiveTeamRules, standings: Iterable[Standing], now: int) -> tuple[Rules, str]:
+    """Return the rules with the offset that restores their level, and the reason. It is empty if nothing changes."""
+    level = _todays_level(rules, standings, now)
+    if level is None:
+        return rules, ""
+    offset = max(-MAX_POINTS_OFFSET, min(MAX_POINTS_OFFSET, rules.points_offset + rules.points_level - level))
+    if abs(offset - rules.points_offset) < NOTABLE_DRIFT:
+        return rules, ""
+    reason = (
+        f"The average player's rank points were heading for {level}, and not for {rules.points_level}. "
+        "The points offset makes up for that, a little in each match."
+    )
+    return replace(rules, points_offset=offset), reason
+
+
+def level_to_keep(rules: Rules, standings: Iterable[Standing], now: int) -> dict[str, int]:
+    """Return the setting that goes with divisions drawn today. Without it, tuning would move the points off them."""
+    level = _todays_level(rules, standings, now)
+    return {} if level is None else {"pointsLevel": max(1, min(MAX_POINTS_OFFSET, level))}
+
+
+def _todays_level(rules: Rules, standings: Iterable[Standing], now: int) -> int | None:
+    """Return the mean target of the active players who have points. None if no level is held, or they are too few."""
+    if not (isinstance(rules, AdaptiveTeamRules) and rules.rank_points and rules.points_level):
+        return None
+    if "pointsOffset" in rules.kept_settings:
+        return None
+    engine = engine_for(rules)
+    since = now // SECOND - ACTIVE_SECONDS
+    targets = [target(engine, standing) for standing in standings if standing.score and standing.last_played >= since]
+    return round(fmean(targets)) if len(targets) >= FEWEST_PLAYERS else None
