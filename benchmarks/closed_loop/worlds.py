@@ -47,6 +47,9 @@ class World:
 
 
 FIVES = World()
+ROYALE = World(
+    preset="royale", sides=60, side_size=1, matches=700, matches_a_day=10, queue=180, has_scores=False, stats={}
+)
 # About the settings that tuning finds there. They are for comparisons in which only one setting may differ.
 WITH_STATS = {
     "autoTune": False,
@@ -72,17 +75,8 @@ WORLDS = {
         stats={"kills": (1, 0.9, 1.2), "deaths": (-0.7, 0.5, 1.4), "emotes": (0, 1, 1)},
     ),
     "duels": replace(FIVES, preset="duel", side_size=1, players=300, queue=30, mean_career=60, stats={}),
-    "royale of 60": replace(
-        FIVES,
-        preset="royale",
-        sides=60,
-        side_size=1,
-        matches=700,
-        matches_a_day=10,
-        queue=180,
-        has_scores=False,
-        stats={},
-    ),
+    "royale of 60": ROYALE,
+    "busy royale of 60": replace(ROYALE, players=2000, queue=600, matches=1400, matches_a_day=20),
     "16 squads of 4": replace(
         FIVES, preset="royale", sides=16, side_size=4, matches=700, matches_a_day=10, queue=192, has_scores=False
     ),
