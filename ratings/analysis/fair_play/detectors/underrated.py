@@ -23,7 +23,7 @@ LEAST_WON = 0.85
 MOST_SUGGESTED = 5.0
 
 # By stats: the newcomer plays this many standard deviations above the established players, and above their own start.
-FAR_ABOVE = 1.3
+FAR_ABOVE = 1.35
 
 
 @dataclass(slots=True)
