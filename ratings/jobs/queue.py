@@ -74,16 +74,15 @@ def claim(
 
     `served` lists the organizations whose jobs were taken, the latest last. The one that has waited longest goes first.
     """
-    unfinished = Job.objects.filter(finished_at=None).order_by("id")
-    wanted = unfinished if among is None else unfinished & among
-    if not _next_job(wanted, lanes, served):
+    if not _next_job(among, lanes, served):
         return None
+    unfinished = Job.objects.filter(finished_at=None).order_by("id")
     with database.write():
         database.lock_job_queue()
         now = database.clock()
         # Waits for a stalled worker that is publishing. Any other finds its lease gone, and never publishes.
         unfinished.filter(~is_running(now), state=Job.State.RUNNING).update(**BACK_IN_QUEUE)
-        chosen = _next_job(wanted, lanes, served)
+        chosen = _next_job(among, lanes, served)
         if chosen is None:
             return None
         taken = [chosen.oldest]
@@ -107,11 +106,9 @@ def claim(
         return Lease(jobs, token, chosen.organization) if jobs else None
 
 
-def _next_job(wanted: QuerySet[Job], lanes: Container[Lane], served: Sequence[int | None]) -> _Group | None:
-    candidates = _groups(wanted)
-    if not candidates:
-        return None
-    groups = _groups(Job.objects.filter(finished_at=None))
+def _next_job(among: QuerySet[Job] | None, lanes: Container[Lane], served: Sequence[int | None]) -> _Group | None:
+    groups = _unfinished_groups(Job.objects.all())
+    candidates = groups if among is None or not groups else _unfinished_groups(among)
     busy = {(group.organization, lane_of(group.kind)) for group in groups if group.running}
     # An owner's corrections keep their order, so one that is waiting for a retry holds up the next.
     delayed = {(group.owner, _ordering_key(group.kind)) for group in groups if group.delayed}
@@ -128,9 +125,9 @@ def _next_job(wanted: QuerySet[Job], lanes: Container[Lane], served: Sequence[in
     )
 
 
-def _groups(jobs: QuerySet[Job]) -> list[_Group]:
+def _unfinished_groups(jobs: QuerySet[Job]) -> list[_Group]:
     now = database.clock()
-    counted = jobs.order_by().values_list("owner__organization", "owner", "kind")
+    counted = jobs.filter(finished_at=None).order_by().values_list("owner__organization", "owner", "kind")
     rows = counted.annotate(
         Min("id"), running=Count("id", filter=is_running(now)), delayed=Count("id", filter=is_awaiting_retry(now))
     )
