@@ -31,7 +31,7 @@ class JobAdmin(TenantAdmin):
         return jobs.annotate(playlist_name=Coalesce(Subquery(named), Subquery(applied), Subquery(previewed)))
 
     def playlist(self, job: Any) -> Any:
-        return job.playlist_name
+        return job.playlist_name or self.get_empty_value_display()
 
     @admin.display(description="state", ordering="state")
     def state_in_words(self, job: Job) -> str:
