@@ -24,6 +24,8 @@ from tests.support.factories import AppFactory
 from tests.support.lobby import Lobby
 from tests.support.marks import half_of, only_once, uses_database
 
+pytest_plugins = ["tests.support.instances"]
+
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, database=None, deadline=None, max_examples=150, suppress_health_check=list(HealthCheck)
 )

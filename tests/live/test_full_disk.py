@@ -1,6 +1,7 @@
 """On a real file system of its own."""
 
 import json
+import shutil
 
 import pytest
 
@@ -14,11 +15,12 @@ pytestmark = [pytest.mark.slow, needs_sqlite]
 
 
 @pytest.fixture
-def on_a_small_disk(new_empty_instance):
+def on_a_small_disk(new_instance, new_empty_instance):
     instance = new_empty_instance()
     with own_disk(instance.folder / "data", 256 * 2**20) as disk:
         if disk is None:
             pytest.skip("mounting a file system is not allowed here")
+        shutil.copytree(new_instance().folder / "data", instance.folder / "data", dirs_exist_ok=True)
         token = instance.token(rate_limit=10_000)
         with instance.serving(workers=1) as server, Client(server.port, token) as client:
             client.ok("rating/define", {"playlists": [{"id": "ranked"}]})
