@@ -50,12 +50,28 @@ def play(instance, client):
         correct("rating/adjust", playlist=model, player="c", delta=12)
     correct("rating/season/close", playlist="glicko2_team", season=1)
     client.ok("rating/submit", {"playlist": "glicko2_team", "matchId": "live", "sides": sides, "placements": [2, 1]})
+    play_for_points(client, correct)
     correct("player/merge", **{"from": "old", "into": "new"})
     client.ok("player/erase", {"player": "gone"})
 
 
+def play_for_points(client, correct):
+    """A 2v2 with rank points, styles and a newcomer's gap, whose offset changes between its two seasons."""
+    rules = {"id": "points", "preset": "team", "seasonLength": "manual", "placementGames": 2}
+    for season, offset in enumerate((0, 120), 1):
+        client.ok("rating/define", {"playlists": [rules | {"statWeights": {"kills": 1}, "pointsOffset": offset}]})
+        for number in range(5):
+            seats = [{"player": key, "stats": {"kills": seat * number % 7}} for seat, key in enumerate("abcd", 1)]
+            played = {"matchId": f"{season}-{number}", "sides": [seats[:2], seats[2:]], "placements": [1, number % 3]}
+            client.ok("rating/submit", {"playlist": "points", **played})
+        correct("rating/season/close", playlist="points", season=season)
+    correct("rating/season/finalize", playlist="points", season=1)
+
+
 def routes():
     yield "rating/playlists"
+    for route in ("players?players=a,c&", "history?player=a&", "match?matchId=2-3&", "season/results?season=1&"):
+        yield f"rating/{route}playlist=points"
     for model in PLAYLISTS:
         for route in ("leaderboard?", "seasons?", "players?players=a,old,cheat&", "match?matchId=m7&"):
             yield f"rating/{route}playlist={model}"
