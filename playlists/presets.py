@@ -15,7 +15,7 @@ class Preset(NamedTuple):
 _DIVISIONS = {"Bronze": 0, "Silver": 1100, "Gold": 1250, "Platinum": 1400, "Diamond": 1600, "Master": 1800}
 _RANKED = {
     "rankPoints": True,
-    "pointsLevel": 1300,
+    "pointsLevel": 1250,
     "divisions": [{"name": name, "from": start} for name, start in _DIVISIONS.items()],
     "demotionMargin": 50,
     "seasonLength": "quarterly",

@@ -50,8 +50,8 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
         "starts from a share of that rating.",
         "startsFromShare": "Such a newcomer brings this share of their distance from the other playlist's start.",
         "startsFromGap": "Such a newcomer has this gap, in place of the newcomer gap.",
-        "pointsLevel": "Tuning keeps the average player's rank points near this number, so that the divisions keep "
-        "their shares. At 0, the points are left to rise as the players improve.",
+        "pointsLevel": "Tuning keeps the average rank points of players with 30 games or more near this number, so "
+        "that the divisions keep their shares. At 0, the points are left to rise as the players improve.",
         "pointsOffset": "Rank points head for a level that the player's skill sets, plus this number.",
         "autoTune": "The playlist fits its settings to its latest matches, and adopts them if they forecast clearly "
         "better. No rating moves at that moment.",

@@ -1,4 +1,4 @@
-"""Hold the average player's rank points still.
+"""Hold the rank points of experienced players still, on average.
 
 Left alone they rise for years, as ratings settle and players learn, and the divisions fill from below. The offset that
 prevents this is a setting like any other, so a replay needs no measurement.
@@ -18,11 +18,15 @@ from ratings.ledger.rank_points import target
 from ratings.models import Rating
 from ratings.models.standings import Standing
 
+# Newer players' targets are still rising fast, so at a launch they would swing the offset up and then down.
+EXPERIENCED_GAMES = 30
 ACTIVE_SECONDS = 30 * DAY_SECONDS
 # With fewer, one player's coming or going would move everybody's target.
 FEWEST_PLAYERS = 30
 # A smaller change is not worth a new version of the rules.
 NOTABLE_DRIFT = 15
+# Points follow a new offset only as people play. After a larger step, they would rank who had played the most.
+LARGEST_STEP = 50
 
 
 def standings_of(playlist: Playlist) -> Iterator[Standing]:
@@ -35,12 +39,13 @@ def levelled(rules: AdaptiveTeamRules, standings: Iterable[Standing], now: int) 
     level = _todays_level(rules, standings, now)
     if level is None:
         return rules, ""
-    offset = max(-MAX_POINTS_OFFSET, min(MAX_POINTS_OFFSET, rules.points_offset + rules.points_level - level))
+    step = max(-LARGEST_STEP, min(LARGEST_STEP, rules.points_level - level))
+    offset = max(-MAX_POINTS_OFFSET, min(MAX_POINTS_OFFSET, rules.points_offset + step))
     if abs(offset - rules.points_offset) < NOTABLE_DRIFT:
         return rules, ""
     reason = (
-        f"The average player's rank points were heading for {level}, and not for {rules.points_level}. "
-        "The points offset makes up for that, a little in each match."
+        f"On average, experienced players' rank points were heading for {level}, and not for {rules.points_level}. "
+        "The new points offset moves them toward it, a little in each match."
     )
     return replace(rules, points_offset=offset), reason
 
@@ -52,12 +57,16 @@ def level_to_keep(rules: Rules, standings: Iterable[Standing], now: int) -> dict
 
 
 def _todays_level(rules: Rules, standings: Iterable[Standing], now: int) -> int | None:
-    """Return the mean target of the active players who have points. None if no level is held, or they are too few."""
+    """Return the mean target of the active, experienced players. None if no level is held, or they are too few."""
     if not (isinstance(rules, AdaptiveTeamRules) and rules.rank_points and rules.points_level):
         return None
     if "pointsOffset" in rules.kept_settings:
         return None
     engine = engine_for(rules)
     since = now // SECOND - ACTIVE_SECONDS
-    targets = [target(engine, standing) for standing in standings if standing.score and standing.last_played >= since]
+    targets = [
+        target(engine, standing)
+        for standing in standings
+        if standing.games >= EXPERIENCED_GAMES and standing.last_played >= since
+    ]
     return round(fmean(targets)) if len(targets) >= FEWEST_PLAYERS else None

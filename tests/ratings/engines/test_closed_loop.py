@@ -11,6 +11,7 @@ from benchmarks.closed_loop.peers import OpenSkillWithWeights, PerfectKnowledge,
 from benchmarks.closed_loop.points import WithSeasonEnds
 from benchmarks.closed_loop.worlds import FIVES, WITH_STATS, WORLDS
 from integrations.times import NEVER
+from ratings.analysis.tuning import self_tuning
 from ratings.analysis.tuning.trial import Trial
 
 SMALL = replace(FIVES, matches=1500, players=200)
@@ -58,6 +59,19 @@ def test_points_follow_skill_through_four_seasons():
     assert len(rater.season_ends[-1].divisions) == 6
     leads = [end.mean_points - end.mean_skill for end in rater.season_ends[1:]]
     assert max(leads) - min(leads) < 60
+
+
+def test_tuning_keeps_the_points_from_rising_as_a_new_game_matures(monkeypatch):
+    monkeypatch.setattr(self_tuning, "_fitted", lambda ledger, own, *_: self_tuning.Tuned(own, "", [], 0))
+
+    def rise(**settings):
+        world = replace(WORLDS["duels"], matches=8000, matches_a_day=8000 / 360, players=200)
+        rater = WithSeasonEnds(world, marginWeight=0.2, marginScale=3.3, **settings)
+        run(world, rater, seed=1)
+        means = [end.mean_points for end in rater.season_ends]
+        return max(means) - min(means)
+
+    assert rise() < rise(pointsLevel=0) / 2
 
 
 def test_a_first_tuning_weighs_the_score_before_it_could_prove_its_worth():

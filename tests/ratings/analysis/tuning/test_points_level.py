@@ -1,21 +1,23 @@
-"""Tuning holds the average player's rank points still. The matches are simulated."""
+"""Tuning holds experienced players' rank points still. The matches are simulated."""
 
 from statistics import fmean
 
 import pytest
+from pytest import approx
 
 from ratings.models import Rating
 from tests.support.admin import apply, playlist_url, previewed
-from tests.support.histories import simulated
 from tests.support.marks import only_once
 from tests.support.pages import form_values, home, inputs_of, text_of
 
-PLAYERS = 40
 
-
-def ladder(new_lobby, players=PLAYERS, **settings):
-    """Too short a history for a fit, in which everybody has just played."""
-    lobby = new_lobby(**{"preset": "duel", "placementGames": 1, "seasonLength": "manual"} | settings)
+def ladder(new_lobby, players=40, games=30, **settings):
+    """Too short a history for a fit, in which everybody has just played. Their targets are near 1400."""
+    lobby = new_lobby(**{"preset": "duel", "seasonLength": "manual"} | settings)
+    seeds = [
+        {"player": f"p{number}", "rating": 1500, "deviation": 100, "games": games - 1} for number in range(players)
+    ]
+    lobby.correct("rating/seed", players=seeds)
     for first in range(0, players, 2):
         lobby.play(f"p{first}", f"p{first + 1}")
     return lobby
@@ -29,8 +31,8 @@ def level(lobby):
 def test_the_points_head_for_the_level_and_every_page_and_export_agrees(new_lobby, staff_of):
     lobby = ladder(new_lobby)
     before, board = level(lobby), lobby.board()
-    assert f"heading for {before:.0f}, and not for 1300" in lobby.command("tune")
-    assert (round(level(lobby)), lobby.board(), lobby.playlist().rules.kept_settings) == (1300, board, ())
+    assert f"heading for {before:.0f}, and not for 1250" in lobby.command("tune")
+    assert (level(lobby), lobby.board(), lobby.playlist().rules.kept_settings) == (approx(before - 50), board, ())
     [event] = [event["data"] for event in lobby.read("events")["events"] if event["type"] == "rules.tuned"]
     assert [change["setting"] for change in event["changes"]] == ["pointsOffset"]
 
@@ -38,20 +40,33 @@ def test_the_points_head_for_the_level_and_every_page_and_export_agrees(new_lobb
     page = text_of(staff_of(lobby).get(f"{home(lobby)}how/", calculation))
     assert (event["reason"] in page, "1390 → 1410 +20" in page) == (True, True)
 
-    # The points are far behind their targets now, so a win pays the most, and a loss costs the least.
-    scores = {row["player"]: row["score"] for row in board}
-    after = lobby.play("p0", "p1")["standings"]
-    assert [after[key]["score"] - scores[key] for key in ("p0", "p1")] == [40, -5]
+    # An even match would pay 20, and each point above the target takes a tenth of a point from that.
+    [row] = [row for row in board if row["player"] == "p0"]
+    above = row["score"] - (row["rating"] - row["deviation"] - 50)
+    assert lobby.play("p0", "p2")["standings"]["p0"]["score"] == row["score"] + round(20 - above / 10)
     copy = new_lobby()
     copy.import_file(lobby.command("export_matches"))
-    assert (copy.board(), lobby.differences()) == (lobby.board(), [])
+    # Players who are level can be listed in any order.
+    assert (sorted(map(str, copy.board())), lobby.differences()) == (sorted(map(str, lobby.board())), [])
 
-    lobby.command("tune")
-    assert lobby.playlist().rule_set.version == 2
+    for _ in range(4):
+        lobby.command("tune")
+    assert level(lobby) == approx(1250, abs=15)
 
 
 @only_once
-@pytest.mark.parametrize("settings", [{"pointsLevel": 0}, {"pointsOffset": 0}, {"rankPoints": False}, {"players": 28}])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        {"pointsLevel": 0},
+        {"pointsLevel": 1400},
+        {"pointsOffset": 0},
+        {"rankPoints": False},
+        {"players": 28},
+        {"games": 29},
+    ],
+    ids=str,
+)
 def test_it_is_left_alone(new_lobby, settings):
     lobby = ladder(new_lobby, **settings)
     lobby.command("tune")
@@ -59,9 +74,9 @@ def test_it_is_left_alone(new_lobby, settings):
 
 
 @only_once
-def test_players_who_have_left_do_not_count(new_lobby):
-    lobby = new_lobby(preset="duel", placementGames=1, seasonLength="manual")
-    lobby.import_file(simulated(100, spread=1, players=PLAYERS))
+def test_players_who_have_left_do_not_count(new_lobby, travel):
+    lobby = ladder(new_lobby)
+    travel(2040, 1, 1)
     lobby.command("tune")
     assert lobby.playlist().rules.points_offset == 0
 
