@@ -51,8 +51,10 @@ def test_bans_voids_and_final_seasons_agree_with_a_plain_model(new_lobby, travel
             if story.dice.random() < 0.1:
                 assert_it_agrees_with_the_model(story)
         assert_it_agrees_with_the_model(story)
-    # A result that the story dates back may still come after every other, and is then not late.
-    while not Correction.objects.filter(kind="late").exists():
-        story.step("late")
+    # A result that is dated back may still come after every other, and players who have met cannot be merged.
+    for kind in ("late", "merge"):
+        for _ in range(50):
+            if not Correction.objects.filter(kind=kind).exists():
+                story.step(kind)
     assert_it_agrees_with_the_model(story)
     assert set(Correction.objects.values_list("kind", flat=True)) == KINDS.keys()
