@@ -35,7 +35,7 @@ def schedule_due_jobs() -> None:
     with_finals_to_compare = set(finals_to_compare().values_list("playlist", flat=True))
     for playlist in every_playlist:
         try:
-            _schedule_close(playlist, now)
+            schedule_close(playlist, now)
             if refit_is_due(playlist):
                 _schedule_analysis(playlist, Job.Kind.CALIBRATE, f"calibrate {playlist.pk} {period}")
             if review_is_due(playlist):
@@ -50,7 +50,7 @@ def schedule_due_jobs() -> None:
     schedule_tuning(every_playlist, now)
 
 
-def _schedule_close(playlist: Playlist, now: int) -> None:
+def schedule_close(playlist: Playlist, now: int) -> None:
     boundary = overdue_boundary(playlist.generation, now)
     if boundary is None:
         return

@@ -6,11 +6,13 @@ from datetime import UTC, datetime, timedelta
 from itertools import count
 from typing import NamedTuple
 
+from integrations.times import from_datetime
 from ratings.corrections.kinds import Recompute
 from ratings.corrections.requesting import request_correction
 from ratings.models import Season
 from ratings.transfer.imports.history import imports_in_effect
 from ratings.transfer.imports.kinds import UndoImport
+from ratings.worker.schedule import schedule_close
 from tests.support.fair_play import add_flag
 from tests.support.jobs import request_rerate, run_waiting_jobs, tick
 from tests.support.lobby import MODELS, result, succeeded
@@ -340,7 +342,10 @@ class Story:
         self.travel(2039, 1, 1, playlists=self.lobby.owner.playlists.none())
         fresh = self.new_lobby(**self.rules)
         for event in sorted(self.events, key=lambda event: event.when):
-            arrive(fresh, event.when, self.travel)
+            # The reference needs only the calendar, and not the reviews and the pruning of a whole tick.
+            self.travel(*event.when.timetuple()[:6], playlists=fresh.owner.playlists)
+            schedule_close(fresh.playlist(), from_datetime(event.when))
+            run_waiting_jobs()
             if event.kind == "match" and not event.voided:
                 fresh.play(**self.as_it_should_have_been(event))
             elif event.kind == "adjust":
