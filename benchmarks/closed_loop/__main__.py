@@ -65,9 +65,9 @@ def drift(seed: int, matches: int | None) -> None:
 
 def points(seed: int, matches: int | None) -> None:
     for title in ("5v5, scores and stats", "duels"):
-        count = matches or 4 * WORLDS[title].matches
-        # The run ends soon after its eighth season.
-        _follow_points(title, replace(WORLDS[title], matches=count, matches_a_day=count / 720), seed)
+        count = matches or 2 * WORLDS[title].matches
+        # The run ends soon after its fourth season.
+        _follow_points(title, replace(WORLDS[title], matches=count, matches_a_day=count / 360), seed)
 
 
 def _follow_points(title: str, world: World, seed: int) -> None:
