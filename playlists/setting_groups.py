@@ -14,7 +14,9 @@ class Group(NamedTuple):
 def groups_of(rules: Rules) -> list[Group]:
     groups = [
         Group("Ranks and divisions", ["placementGames", "divisions", "demotionMargin"], is_folded=False),
-        Group("Rank points", ["rankPoints", "pointsPerWin", "pointsLevel", "showSkill"], not rules.rank_points),
+        Group(
+            "Rank points", ["rankPoints", "pointsPerWin", "pointsLevel", "showSkill"], is_folded=not rules.rank_points
+        ),
         Group("Seasons", ["seasonLength", "seasonReset", "seasonCarry", "timeZone"], is_folded=False),
         Group("More about seasons", ["seasonPlacementGames", "seasonBand", "regularGames"]),
         Group("Who is rated and ranked", ["ranked", "minParticipation", "inactiveAfterDays"]),
