@@ -85,3 +85,8 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
     auto_tune: bool = False
     kept_settings: Annotated[tuple[Annotated[str, one_of(*TUNED)], ...], Meta(max_length=len(TUNED))] = ()
     ignored_stats: Annotated[tuple[Label, ...], Meta(max_length=16)] = ()
+
+    @property
+    def holds_points_level(self) -> bool:
+        """Whether a tuning may move the offset of the rank points."""
+        return self.rank_points and self.points_level > 0 and "pointsOffset" not in self.kept_settings

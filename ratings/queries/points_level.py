@@ -58,9 +58,7 @@ def level_to_keep(rules: Rules, standings: Iterable[Standing], now: int) -> dict
 
 def _todays_level(rules: Rules, standings: Iterable[Standing], now: int) -> int | None:
     """Return the mean target of the active, experienced players. None if no level is held, or they are too few."""
-    if not (isinstance(rules, AdaptiveTeamRules) and rules.rank_points and rules.points_level):
-        return None
-    if "pointsOffset" in rules.kept_settings:
+    if not (isinstance(rules, AdaptiveTeamRules) and rules.holds_points_level):
         return None
     engine = engine_for(rules)
     since = now // SECOND - ACTIVE_SECONDS
