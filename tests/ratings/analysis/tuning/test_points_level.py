@@ -39,6 +39,7 @@ def test_the_points_head_for_the_level_and_every_page_and_export_agrees(new_lobb
     calculation = {"ours": "1390", "theirs": "1390", "result": "win"}
     page = text_of(staff_of(lobby).get(f"{home(lobby)}how/", calculation))
     assert (event["reason"] in page, "1390 → 1410 +20" in page) == (True, True)
+    assert "the rating less its uncertainty, with an offset of −50 for everybody." in page
 
     # An even match would pay 20, and each point above the target takes a tenth of a point from that.
     [row] = [row for row in board if row["player"] == "p0"]
