@@ -6,6 +6,7 @@ piece that the client is ready for. So a slow client holds a socket, but no thre
 
 import asyncio
 import logging
+import signal
 import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -50,7 +51,11 @@ class Gateway:
         self.admission = Admission()
         self.receiver = BodyReceiver()
 
-    def __rsgi_del__(self, loop: Any) -> None:
+    def __rsgi_init__(self, loop: asyncio.AbstractEventLoop) -> None:
+        """granian calls this just before it runs the loop, which can then take the signals that were held back."""
+        loop.call_soon(signal.pthread_sigmask, signal.SIG_SETMASK, ())
+
+    def __rsgi_del__(self, loop: asyncio.AbstractEventLoop) -> None:
         """granian calls this when the worker has finished its last request."""
         record_usage()
 

@@ -27,6 +27,7 @@ CONNECTIONS_PER_WORKER = 4096
 HEADER_SECONDS = 20
 HEADER_BYTES = 32 * 1024
 SHUTDOWN_SECONDS = 15
+STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
 STOPPED = (0, -signal.SIGTERM, -signal.SIGINT)
 
 
@@ -55,16 +56,17 @@ def serve_http(host: str, port: int, workers: int) -> None:
             workers_kill_timeout=SHUTDOWN_SECONDS,
             log_dictconfig={**settings.LOGGING, "loggers": {"_granian": {}, "granian.access": {}}},
         )
-        try:
+        with suppress(SystemExit):
             server.serve()
-        except SystemExit:
-            # granian gives up when a worker dies twice within seconds. A rating service should not.
-            log.error("Workers keep dying; starting them afresh")
         if server.interrupt_signal:
             return
+        # granian gives up when a worker dies twice within seconds. A rating service should not.
+        log.error("Workers keep dying; starting them afresh")
 
 
 def load_gateway() -> Any:
+    # uvloop loses a signal that comes before its loop runs, so these wait until the gateway lets them in.
+    signal.pthread_sigmask(signal.SIG_BLOCK, STOP_SIGNALS)
     _stop_with_parent()
     wsgi_application = import_string("config.wsgi.application")
     gateway = import_string("config.serving.gateway.Gateway")(wsgi_application)
@@ -133,7 +135,7 @@ def job_worker() -> Iterator[None]:
 
 def _work() -> None:
     stopping = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
+    for number in STOP_SIGNALS:
         signal.signal(number, lambda *_: stopping.set())
     _stop_with_parent()
     django.setup()

@@ -12,6 +12,7 @@ import pytest
 
 from benchmarks.harness.instance import Client, Server, wait_for
 from benchmarks.harness.postgres import free_port
+from config.serving.server import SHUTDOWN_SECONDS
 from tests.support.live import begin_post, has_ended
 from tests.support.lobby import match
 from tests.support.marks import needs_postgresql, only_once
@@ -99,8 +100,25 @@ def test_a_sigterm_to_the_whole_group_is_no_death(new_instance):
     with new_instance().serving() as server:
         wait_for(lambda: len(server.children()) == 3, "the job worker")
         server.signal_all(signal.SIGTERM)
-        assert server.process.wait(30) == 0
-        assert {json.loads(line)["level"] for line in server.log.read_text().splitlines()} == {"info"}
+        # A worker that does not stop by itself is killed only after SHUTDOWN_SECONDS.
+        assert server.process.wait(SHUTDOWN_SECONDS - 1) == 0
+        problems = [line for line in server.log.read_text().splitlines() if json.loads(line)["level"] != "info"]
+        # On a busy machine granian can say this of a worker that has just ended, as two of its threads wait for it.
+        assert [line for line in problems if "Killing worker" not in line] == []
+
+
+@only_once
+def test_a_sigterm_just_before_a_workers_loop_runs_is_not_lost(new_instance):
+    as_granian_starts_a_worker = """
+import asyncio, os, signal, uvloop
+from config.serving.server import load_gateway
+gateway, loop, stopping = load_gateway(), uvloop.new_event_loop(), asyncio.Event()
+loop.add_signal_handler(signal.SIGTERM, stopping.set)
+os.kill(os.getpid(), signal.SIGTERM)
+gateway.__rsgi_init__(loop)
+print(loop.run_until_complete(asyncio.wait_for(stopping.wait(), 10)))
+"""
+    assert new_instance().run("shell", "--command", as_granian_starts_a_worker).stdout.split()[-1] == "True"
 
 
 @needs_postgresql
