@@ -22,6 +22,9 @@ from ratings.models import Entry, Job, Tuning
 from ratings.queries.points_level import standings_of
 
 FIRST_MATCHES = 300
+# A young playlist is tuned more often. Stats that get their weight only after the players' placement games move the
+# ratings faster than rank points can follow.
+YOUNG_MATCHES = 1000
 LONGEST_WAIT = 30 * DAY_SECONDS * SECOND
 # After a job that nobody asked for, the next waits this many times as long as it took.
 REST = 9
@@ -34,7 +37,8 @@ def tunes_itself(playlist: Playlist) -> bool:
 
 
 def is_due_at(matches: int, matches_last_time: int) -> bool:
-    return matches >= max(FIRST_MATCHES, 2 * matches_last_time)
+    growth = 4 / 3 if matches_last_time < YOUNG_MATCHES else 2
+    return matches >= max(FIRST_MATCHES, growth * matches_last_time)
 
 
 def schedule_tuning(candidates: Iterable[Playlist], now: int) -> None:

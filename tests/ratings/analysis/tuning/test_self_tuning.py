@@ -10,6 +10,7 @@ from django.db.models import F
 from benchmarks.closed_loop.worlds import FIVES, Population
 from playlists.models import Playlist
 from ratings.analysis.tuning import self_tuning, trial
+from ratings.analysis.tuning.jobs import is_due_at
 from ratings.models import Calibration, Job, Tuning
 from tests.support.admin import apply, playlist_url, previewed
 from tests.support.jobs import run_waiting_jobs, tick
@@ -126,6 +127,14 @@ def test_a_change_of_the_rules_meanwhile_is_not_overwritten(ranked, monkeypatch)
     monkeypatch.setattr(trial.Trial, "tune", tune_while_a_lobby_boots)
     ranked.command("tune")
     assert ranked.playlist().rules.stat_weights == {"impact": 0.123}
+
+
+def test_a_young_playlist_is_tuned_more_often():
+    tuned_at = [0]
+    for matches in range(6000):
+        if is_due_at(matches, tuned_at[-1]):
+            tuned_at.append(matches)
+    assert tuned_at[1:] == [300, 400, 534, 712, 950, 1267, 2534, 5068]
 
 
 def test_playlists_take_turns_and_rest_in_between(lobby, travel):
