@@ -23,7 +23,9 @@ LEAST_WON = 0.85
 MOST_SUGGESTED = 5.0
 
 # By stats: the newcomer plays this many standard deviations above the established players, and above their own start.
-FAR_ABOVE = 1.35
+FAR_ABOVE = 1.4
+# A lucky streak is common, so one whose rating was slow to rise needs stats that are this far above.
+FAR_ABOVE_IN_A_STREAK = 2.0
 
 
 @dataclass(slots=True)
@@ -71,12 +73,11 @@ class Underrated(Detector[Newcomer]):
             and fmean(step.outcome for step in run.steps) >= LEAST_WON
         )
         if len(state.levels) >= FEWEST_MATCHES:
-            # Stats tell far more than results, among which a lucky streak is common.
             level = fmean(state.levels)
-            far_above = max(self._ratings.mean, run.rating) + FAR_ABOVE * self._ratings.deviation
+            usual, spread = max(self._ratings.mean, run.rating), self._ratings.deviation
             # A gifted novice takes time to reach a high rating, and a second account does not.
-            was_strong_at_once = fmean(step.rating for step in run.all_steps) > far_above
-            if level > far_above and (has_the_results or was_strong_at_once):
+            was_strong_at_once = min(level, fmean(step.rating for step in run.all_steps)) > usual + FAR_ABOVE * spread
+            if was_strong_at_once or (has_the_results and level > usual + FAR_ABOVE_IN_A_STREAK * spread):
                 yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": level})
         elif has_the_results:
             # One win and one loss are added, or a perfect record would have no limit.

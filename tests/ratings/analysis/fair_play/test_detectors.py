@@ -179,6 +179,21 @@ def test_of_two_newcomers_with_equal_stats_only_the_one_who_was_strong_at_once_i
     assert [flag for flag in in_short(flags) if flag[0] == "underrated"] == flagged
 
 
+@pytest.mark.parametrize(("form", "kinds"), [(0.5, []), (0.8, ["underrated"])], ids=["lucky", "far better"])
+def test_a_newcomers_streak_needs_stats_far_above_the_established_players(form, kinds):
+    def match(number):
+        # The established players have a mean of 1500 and a spread of 200.
+        parts = [Part(10 * number + seat, 1300 + seat % 2 * 400, 100, 50, 0, 0) for seat in range(10)]
+        if number >= 40:
+            parts[0] = Part(-1, 1100, 300, number - 40, 0, 0, form=form)
+        sides = [
+            Side(parts[5 * side : 5 * side + 5], side, 1.0 - side, 0, 0.001, 0, "", stat_scale=500) for side in (0, 1)
+        ]
+        return Observed(number, number * DAY // 24, sides, [(part, side) for side in sides for part in side.parts])
+
+    assert [case.kind for case in detecting.find_cases(map(match, range(60)))] == kinds
+
+
 def test_a_crash_that_drops_everybody_is_nobody_leaving(lobby):
     def gone(keys):
         return [{"player": key, "leaver": True} for key in keys]
