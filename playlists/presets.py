@@ -31,6 +31,7 @@ TUNES_ITSELF: dict[str, Any] = {
     "driftPerMatch": 13,
     "newcomerGap": 400,
     "statStyle": 160,
+    "marginReplacesResult": True,
 }
 _TUNED_IN_WORDS = "Rank points and divisions in quarterly seasons, over a skill rating that tunes itself."
 

@@ -34,6 +34,8 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
         "Without a number, each of n sides weighs a rival by 3 / (n + 1), which keeps deviations honest.",
         "marginWeight": "This sets how much the score counts beside the result. At 0 the score is ignored.",
         "marginScale": "A side that is 174 points stronger is expected to lead on the score by this much.",
+        "marginReplacesResult": "A score already says who won, so the more it counts, the less the result itself "
+        "does. Without this, a win that has a score is counted twice.",
         "roleAdvantage": "A side in one of these roles counts as this many points stronger, so its wins earn less.",
         "roleAdvantageByMap": "On these maps, the roles are worth these points instead.",
         "partyAdvantage": PARTY_HELP,
@@ -69,6 +71,7 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
     field_damping: Annotated[float, Meta(ge=0, le=1)] | None = None
     margin_weight: Annotated[float, Meta(ge=0, le=10)] = 0.0
     margin_scale: Annotated[float, Meta(ge=0.001, le=1_000_000)] = 1.0
+    margin_replaces_result: bool = False
     role_advantage: RoleAdvantages = {}
     role_advantage_by_map: Annotated[dict[Label, RoleAdvantages], Meta(max_length=64)] = {}
     party_advantage: Advantage = 0.0

@@ -306,14 +306,18 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
             spread = chance * (1.0 - chance)
             chances.append(chance)
             variances.append(other.deviation * other.deviation)
-            surprises.append(g * (result - chance))
-            information.append(g * g * spread)
+            result_weight = 1.0
             if scores and points(scores[index], scores[side]) == result:
                 # A mismatch's score says little: the stronger side eases off, or could farm the weaker one.
                 trust = rules.margin_weight * 4.0 * spread
                 surprise = (scores[side] - scores[index]) / rules.margin_scale - lead
                 margins.append(trust * max(-self._max_surprise, min(self._max_surprise, surprise)))
                 information.append(trust)
+                if rules.margin_replaces_result:
+                    # An even match's result tells as much as a margin that has a trust of 1/4.
+                    result_weight = max(0.0, 1.0 - 4.0 * trust)
+            surprises.append(result_weight * g * (result - chance))
+            information.append(result_weight * g * g * spread)
         rivals = len(chances)
         # The places against the rivals all come from one performance, so they are not independent.
         damping = 3.0 / (rivals + 2) if rules.field_damping is None else rivals**-rules.field_damping

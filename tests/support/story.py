@@ -104,6 +104,8 @@ class Story:
             "partyAdvantage": choose([0, 55]),
             "statWeights": choose([{}, {"kills": 0.5, "caps": 1}]),
             "statStyle": choose([0, 150]),
+            "marginWeight": choose([0, 0.2]),
+            "marginReplacesResult": choose([True, False]),
             "newcomerGap": choose([0, 300]),
             "pointsOffset": choose([0, -70, 150]),
             "tau": choose([0.3, 1.2]),

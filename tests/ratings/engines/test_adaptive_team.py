@@ -147,6 +147,20 @@ def test_where_margins_weigh_much_a_rout_is_still_worth_only_some_narrow_wins():
     assert gain(precise, scores=[10, 0]) < 2.5 * gain(precise, scores=[10, 9])
 
 
+def test_a_margin_that_replaces_the_result_does_not_count_the_win_twice():
+    twice = {"marginWeight": 0.25, "marginScale": 4}
+    once = twice | {"marginReplacesResult": True}
+    assert gain(once, scores=[10, 2]) == approx(8 * gain(once, scores=[10, 9]))
+    assert gain(twice, scores=[10, 2]) < 2 * gain(twice, scores=[10, 9])
+    # A score that is missing, or that contradicts the places, replaces nothing.
+    assert gain(once) == gain(once, scores=[0, 0]) == gain({})
+
+
+def test_a_narrow_upset_of_a_far_stronger_side_still_counts_where_the_margin_replaces_the_result():
+    once = {"marginWeight": 0.25, "marginScale": 4, "marginReplacesResult": True}
+    assert gain(once, b=veteran(2400), scores=[10, 9]) == approx(gain({}, b=veteran(2400)), rel=0.05)
+
+
 def test_a_player_is_told_what_margin_was_expected():
     model = engine("adaptive_team", **SCORED)
     move = rate(model, {"a": veteran(), "b": veteran(1673.7178)}, ["a", "b"], [1, 2], [3, 1])["b"]
