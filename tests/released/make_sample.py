@@ -58,12 +58,13 @@ def play(instance, client):
 def play_for_points(client, correct):
     """A 2v2 with rank points, styles and a newcomer's gap, whose offset changes between its two seasons."""
     rules = {"id": "points", "preset": "team", "seasonLength": "manual", "placementGames": 2}
+    tuned = {"statWeights": {"kills": 1}, "marginWeight": 0.2, "marginScale": 3}
     for season, offset in enumerate((0, 120), 1):
-        client.ok("rating/define", {"playlists": [rules | {"statWeights": {"kills": 1}, "pointsOffset": offset}]})
+        client.ok("rating/define", {"playlists": [rules | tuned | {"pointsOffset": offset}]})
         for number in range(5):
             seats = [{"player": key, "stats": {"kills": seat * number % 7}} for seat, key in enumerate("abcd", 1)]
             played = {"matchId": f"{season}-{number}", "sides": [seats[:2], seats[2:]], "placements": [1, number % 3]}
-            client.ok("rating/submit", {"playlist": "points", **played})
+            client.ok("rating/submit", {"playlist": "points", "scores": [9, 4 + number], **played})
         correct("rating/season/close", playlist="points", season=season)
     correct("rating/season/finalize", playlist="points", season=1)
 
