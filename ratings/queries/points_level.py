@@ -34,7 +34,7 @@ def standings_of(playlist: Playlist) -> Iterator[Standing]:
         yield Standing(*row)
 
 
-def levelled(rules: AdaptiveTeamRules, standings: Iterable[Standing], now: int) -> tuple[Rules, str]:
+def levelled(rules: AdaptiveTeamRules, standings: Iterable[Standing], now: int) -> tuple[AdaptiveTeamRules, str]:
     """Return the rules with the offset that restores their level, and the reason. It is empty if nothing changes."""
     level = _todays_level(rules, standings, now)
     if level is None:

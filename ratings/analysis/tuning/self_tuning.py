@@ -40,7 +40,7 @@ def tuned_rules(
     return fitted._replace(reason=why_levelled if fitted.rules == rules else f"{fitted.reason} {why_levelled}")
 
 
-def _fitted(ledger: Ledger, own: Rules, now: int, progress: Progress) -> Tuned:
+def _fitted(ledger: Ledger, own: AdaptiveTeamRules, now: int, progress: Progress) -> Tuned:
     trial = Trial(ledger, now, own, [own], progress, MAX_WORK // 2)
     fitted = trial.tune(own)
     # Raw forecasts are compared, because a matchmaker reads the ratings and not the calibration.
@@ -51,12 +51,13 @@ def _fitted(ledger: Ledger, own: Rules, now: int, progress: Progress) -> Tuned:
         return Tuned(own, "There are too few matches to tell settings apart.", [], trial.all_matches)
     compared = f"the latest {len(gaps):,} matches, which the fit had not seen"
     figures = f"Their log loss is {after.raw.log_loss:.4f}, against {before.raw.log_loss:.4f}."
-    if fmean(gaps) + margin < 0:
+    is_clearly_better = fmean(gaps) + margin < 0
+    # A young playlist has too few later matches to prove much, and each match rated without its stats says little.
+    has_found_stats = "statWeights" in fitted.significant and not own.stat_weights
+    if is_clearly_better or (has_found_stats and fmean(gaps) < 0):
         rules, found = trial.with_advantages(trial.brought_up_to_date(fitted.rules))
-        reason = (
-            f"New settings gave clearly better chances for {compared}. {figures} "
-            "They were then adjusted to those matches too."
-        )
+        gain = "gave clearly better chances" if is_clearly_better else "count the stats, and gave better chances"
+        reason = f"New settings {gain} for {compared}. {figures} They were then adjusted to those matches too."
         learned = findings(fitted._replace(rules=rules), found, trial, after, own)
         return Tuned(rules, reason, learned, trial.all_matches)
     rules, _ = trial.with_advantages(own)
