@@ -109,7 +109,7 @@ def assert_the_preview_comes_true(lobby, draft):
     ids = {int(stand_in): Player.objects.get(owner=lobby.owner, key=key).pk for stand_in, key in newcomers.items()}
     [summary] = preview["playlists"]
     promised = {ids.get(row["player"], row["player"]): (row["before"], row["after"]) for row in summary["movers"]}
-    shown = summary["is_in_points"]
+    shown = summary["is_by_score"]
     before, after = ({player: numbers[shown] for player, numbers in each.items()} for each in (before, after))
     moves = {player: (before.get(player), after.get(player)) for player in before | after}
     assert promised == {player: (old, new) for player, (old, new) in moves.items() if old != new}
