@@ -6,6 +6,7 @@ import pytest
 
 from ratings.corrections.kinds.base import KINDS
 from ratings.models import Correction
+from tests.support.jobs import tick
 from tests.support.lobby import MODELS
 from tests.support.story import ACTIONS, CORRECTIONS, Story, arrive, final_results
 
@@ -19,6 +20,8 @@ def test_a_story_can_make_every_kind():
 def assert_it_agrees_with_the_model(story):
     lobby = story.lobby
     arrive(lobby, story.now, story.travel)
+    # A ban whose job waited until after its end is lifted by the worker's next look.
+    tick()
     for event in story.matches():
         stored = lobby.read("rating/match", matchId=event.body["matchId"])["match"]
         assert stored["voidedBy"] == sorted({cause.by for cause in event.voided})
