@@ -28,7 +28,7 @@ HEADER_SECONDS = 20
 HEADER_BYTES = 32 * 1024
 SHUTDOWN_SECONDS = 15
 STOP_SIGNALS = (signal.SIGTERM, signal.SIGINT)
-STOPPED = (0, -signal.SIGTERM, -signal.SIGINT)
+STOPPED = (0, *(-number for number in STOP_SIGNALS))
 
 
 def most_database_connections(workers: int) -> int:
