@@ -28,9 +28,9 @@ TUNES_ITSELF: dict[str, Any] = {
     "model": "adaptive_team",
     "autoTune": True,
     "startDeviation": 300,
-    "driftPerMatch": 13,
+    "driftPerMatch": 10,
     "newcomerGap": 400,
-    "statStyle": 160,
+    "statStyle": 175,
     "marginReplacesResult": True,
 }
 _TUNED_IN_WORDS = "Rank points and divisions in quarterly seasons, over a skill rating that tunes itself."

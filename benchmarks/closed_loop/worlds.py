@@ -55,8 +55,8 @@ WITH_STATS = {
     "autoTune": False,
     "marginWeight": 0.2,
     "marginScale": 3.3,
-    "statWeights": {"impact": 1},
-    "statScale": 530,
+    "statWeights": {"impact": 1.3},
+    "statScale": 620,
 }
 WORLDS = {
     "5v5, scores and stats": FIVES,

@@ -56,15 +56,17 @@ class AdaptiveTeam(UncertainEngine[AdaptiveTeamRules, MatchContext]):
     parameters = {
         "startDeviation": Parameter(in_games=Prior(300, 0.15)),
         "driftPerDay": Parameter(offset=1),
-        "driftPerMatch": Parameter(offset=2, in_games=Prior(13, 0.3)),
+        "driftPerMatch": Parameter(offset=2, in_games=Prior(10, 0.3)),
         "experience": Parameter(offset=20, centre=80, needs_evidence=True),
         "newcomerGap": Parameter(offset=60, centre=250, needs_evidence=True, in_games=Prior(400, 0.2)),
         "sizeAdvantage": Parameter(offset=None, needs=Trait.UNEVEN_SIDES),
         "marginWeight": Parameter(offset=0.1, needs=Trait.MARGINS, needs_evidence=True, in_games=Prior(0.2, 0.3)),
         "marginScale": Parameter(step=0.3, needs=Trait.MARGINS, is_a_margin=True),
-        "statWeights": Parameter(offset=0.1, centre=1, needs=Trait.STATS, needs_evidence=True, in_games=Prior(1, 0.3)),
-        "statScale": Parameter(step=0.5, needs=Trait.STATS, in_games=Prior(530, 0.2)),
-        "statStyle": Parameter(step=0.5, offset=20, centre=100, needs=Trait.STATS, in_games=Prior(160, 0.15)),
+        "statWeights": Parameter(
+            offset=0.1, centre=1, needs=Trait.STATS, needs_evidence=True, in_games=Prior(1.3, 0.3)
+        ),
+        "statScale": Parameter(step=0.5, needs=Trait.STATS, in_games=Prior(620, 0.2)),
+        "statStyle": Parameter(step=0.5, offset=20, centre=100, needs=Trait.STATS, in_games=Prior(175, 0.15)),
         "startsFromShare": Parameter(step=0.25, offset=None, needs=Trait.STARTS),
         "startsFromGap": Parameter(offset=60, needs=Trait.STARTS),
     }

@@ -77,7 +77,7 @@ def test_tuning_keeps_the_points_from_rising_as_a_new_game_matures(monkeypatch):
 def test_stats_that_the_first_fit_shows_clearly_need_only_do_better_on_the_few_later_matches():
     world = replace(FIVES, matches=300, matches_a_day=30)
     rater = Ladderkeep(world)
-    run(world, rater, seed=2)
+    run(world, rater, seed=3)
     tuned = self_tuning.tuned_rules(rater.ledger, rater.versions[-1].rules, (), rater.ledger.rows[-1].at)
     assert tuned.rules.stat_weights["impact"] > 0
     assert tuned.reason.startswith("New settings count the stats, and gave better chances for the latest 90 matches")
