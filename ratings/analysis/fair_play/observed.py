@@ -42,11 +42,14 @@ class Side(Struct, gc=False):
     # The rating points that a form of 1 stands for.
     stat_scale: float = 1.0
 
+    def form_beyond_mates(self, form: float) -> float:
+        """How far a player's form was above the others' of the side. The side's mean includes the player."""
+        return form * len(self.parts) / (len(self.parts) - 1)
+
     def level_shown(self, part: Part, form: float) -> float:
         """The rating that a player's stats stood for, beside the ratings of their team-mates."""
-        mates = len(self.parts) - 1
-        mates_rating = (sum([mate.rating for mate in self.parts]) - part.rating) / mates
-        return mates_rating + self.stat_scale * form * len(self.parts) / mates
+        mates_rating = (sum([mate.rating for mate in self.parts]) - part.rating) / (len(self.parts) - 1)
+        return mates_rating + self.stat_scale * self.form_beyond_mates(form)
 
     def form_beyond(self, part: Part, form: float, rating: float) -> float:
         """How far a player's form was above that of somebody with this rating."""

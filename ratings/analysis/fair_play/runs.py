@@ -13,7 +13,7 @@ from typing import ClassVar, Generic, NamedTuple, TypeVar
 from msgspec import Struct
 
 from integrations.times import DAY_SECONDS, SECOND
-from ratings.analysis.fair_play.observed import Observed, Part
+from ratings.analysis.fair_play.observed import Observed, Part, Side
 
 DAY = DAY_SECONDS * SECOND
 WEEK = 7 * DAY
@@ -22,9 +22,9 @@ ENDS_AFTER_LOSING = 6.0
 MOST_MATCHES = 200
 LONGEST_PAUSE_IN_WEEKS = 10
 # A player's form differs this much from match to match.
-NOISE_OF_FORM = 1.1
+NOISE_OF_FORM = 0.9
 # Honest form drifts this far from its habit, as people learn and change how they play.
-DRIFT_OF_FORM = 0.45
+DRIFT_OF_FORM = 0.3
 ESTABLISHED_GAMES = 15
 
 
@@ -122,10 +122,17 @@ def surprise(outcome: float, if_honest: float, if_not: float) -> float:
     return outcome * log(if_not / if_honest) + (1 - outcome) * log((1 - if_not) / (1 - if_honest))
 
 
-def surprise_of_form(beyond_habit: float, if_abuse: float) -> float:
-    """The evidence in how far one match's form was from the player's habit."""
+def surprise_of_form(side: Side, form: float, beyond_habit: float, if_abuse: float) -> float:
+    """The evidence in one match's form. It counts only as far as it is unlike both the habit and the team-mates'.
+
+    The habit alone would mislead, as it is wrong for a learner, and for anybody whose rating had to catch up.
+    """
+    nearer = min if if_abuse > 0 else max
+    seen = nearer(beyond_habit, side.form_beyond_mates(form))
     if_honest = copysign(DRIFT_OF_FORM, if_abuse)
-    return ((beyond_habit - if_honest) ** 2 - (beyond_habit - if_abuse) ** 2) / (2 * NOISE_OF_FORM**2)
+    # The team-mates' mean has noise too.
+    variance = NOISE_OF_FORM**2 * (1 + 1 / (len(side.parts) - 1))
+    return ((seen - if_honest) ** 2 - (seen - if_abuse) ** 2) / (2 * variance)
 
 
 def in_some_matches(evidence: float, share: float) -> float:

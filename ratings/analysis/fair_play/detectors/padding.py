@@ -19,16 +19,14 @@ from ratings.models import Flag
 
 ENOUGH = 8.0
 FEWEST_MATCHES = 8
-FORM_WHEN_PADDING = 2.5
-SHARE_PADDED = 0.75
+FORM_WHEN_PADDING = 1.9
+SHARE_PADDED = 0.6
 # A player who has always padded shows no change. Their style does show, once it is this many standard deviations up.
 FAR_ABOVE = 5.0
 FORM_OF_SUCH_A_STYLE = 0.4
 WORTH_OF_SUCH_A_STYLE = 1.0
 # A side that wins this much more than forecast has gained from the stats.
 MOST_WON_BEYOND = 0.25
-# A learner's stats also rise above their habit, but their rating follows, so they stay near their team-mates'.
-LEAST_MEAN_FORM = 0.7
 REMEMBERED_GAMES = 50
 
 
@@ -59,9 +57,8 @@ class Padding(Detector[Habit]):
         if habit.run is None:
             habit.form_before = habit.form.mean
         rating = habit.run.rating if habit.run else part.rating
-        # Beside much stronger team-mates, even poor stats can be better than expected.
-        beyond = side.form_beyond(part, form, rating) if form > 0 else habit.form_before
-        evidence = in_some_matches(surprise_of_form(beyond - habit.form_before, FORM_WHEN_PADDING), SHARE_PADDED)
+        beyond_habit = side.form_beyond(part, form, rating) - habit.form_before
+        evidence = in_some_matches(surprise_of_form(side, form, beyond_habit, FORM_WHEN_PADDING), SHARE_PADDED)
         if part.style is not None:
             self._styles.add(part.style)
             if self._styles.count >= 1000 and part.style > self._styles.mean + FAR_ABOVE * self._styles.deviation:
@@ -72,7 +69,8 @@ class Padding(Detector[Habit]):
         if habit.run is None and evidence <= 0:
             return
         habit.run = run = habit.run or Run(part.rating)
-        run.add(step_of(match, part, side.outcome, side.chance_if_rated(part, part.rating)), evidence)
+        step = step_of(match, part, side.outcome, side.chance_if_rated(part, part.rating))
+        run.add(step, evidence - run.slowness(match.at, per_week=0.5))
         if run.is_over:
             self.cases += self.judge(part.player, habit)
             habit.run = None
@@ -81,6 +79,5 @@ class Padding(Detector[Habit]):
         run = state.run
         if run is None or run.best < ENOUGH or len(run.steps) < FEWEST_MATCHES:
             return
-        stands_out = fmean(step.form or 0 for step in run.steps) >= LEAST_MEAN_FORM
-        if stands_out and fmean(step.outcome - step.chance for step in run.steps) <= MOST_WON_BEYOND:
+        if fmean(step.outcome - step.chance for step in run.steps) <= MOST_WON_BEYOND:
             yield Case(self.kind, [player], [], run.steps, run.best)

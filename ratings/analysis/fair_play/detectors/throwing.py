@@ -23,7 +23,7 @@ from ratings.models import Flag
 ENOUGH = 10.0
 FEWEST_MATCHES = 7
 WINS_WHEN_THROWING = 0.03
-FORM_WHEN_THROWING = -2.0
+FORM_WHEN_THROWING = -1.7
 # A favourite's losses are not trusted further than this, because a rating can be out of date.
 SUREST = 0.62
 # With stats, a thrown match stands out among honest ones. A thrower is then taken to throw this share.
@@ -79,9 +79,8 @@ class Throwing(Detector[Habit]):
         if_honest = min(max(if_honest, WINS_WHEN_THROWING), SUREST)
         evidence = surprise(side.outcome, if_honest, WINS_WHEN_THROWING)
         if part.form is not None:
-            # The best player of a lobby cannot stand out as far as their rating says, so good stats are never suspect.
-            beyond = side.form_beyond(part, part.form, run.rating) - habit.form_before if part.form < 0 else 0.0
-            evidence += surprise_of_form(beyond, FORM_WHEN_THROWING)
+            beyond_habit = side.form_beyond(part, part.form, run.rating) - habit.form_before
+            evidence += surprise_of_form(side, part.form, beyond_habit, FORM_WHEN_THROWING)
             evidence = in_some_matches(evidence, SHARE_THROWN)
         elif evidence > 0 and pause < habit.pause_before - log(MUCH_SOONER):
             evidence *= WORTH_OF_HURRY

@@ -179,19 +179,40 @@ def test_of_two_newcomers_with_equal_stats_only_the_one_who_was_strong_at_once_i
     assert [flag for flag in in_short(flags) if flag[0] == "underrated"] == flagged
 
 
-@pytest.mark.parametrize(("form", "kinds"), [(0.5, []), (0.8, ["underrated"])], ids=["lucky", "far better"])
-def test_a_newcomers_streak_needs_stats_far_above_the_established_players(form, kinds):
-    def match(number):
-        # The established players have a mean of 1500 and a spread of 200.
+def kinds_found(*careers):
+    """Each career lists one player's matches, as their rating, their form and their outcome. All forecasts are even."""
+
+    def match(number, own=None, outcome=1.0):
+        # The others play once. They have a mean of 1500 and a spread of 200.
         parts = [Part(10 * number + seat, 1300 + seat % 2 * 400, 100, 50, 0, 0) for seat in range(10)]
-        if number >= 40:
-            parts[0] = Part(-1, 1100, 300, number - 40, 0, 0, form=form)
+        parts[0] = own or parts[0]
         sides = [
-            Side(parts[5 * side : 5 * side + 5], side, 1.0 - side, 0, 0.001, 0, "", stat_scale=500) for side in (0, 1)
+            Side(parts[start : start + 5], round(1 - won), won, 0, 0.001, 0, "", stat_scale=500)
+            for start, won in ((0, outcome), (5, 1 - outcome))
         ]
         return Observed(number, number * DAY // 24, sides, [(part, side) for side in sides for part in side.parts])
 
-    assert [case.kind for case in detecting.find_cases(map(match, range(60)))] == kinds
+    matches = [match(number) for number in range(40)]
+    for player, career in enumerate(careers, 1):
+        for games, (rating, form, outcome) in enumerate(career):
+            matches.append(match(len(matches), Part(-player, rating, 60, games, 0, 0, form=form), outcome))
+    return [case.kind for case in detecting.find_cases(matches)]
+
+
+def steady(rating, form, matches):
+    return [(rating, form, number % 2) for number in range(matches)]
+
+
+@pytest.mark.parametrize(("form", "kinds"), [(0.5, []), (0.8, ["underrated"])], ids=["lucky", "far better"])
+def test_a_newcomers_streak_needs_stats_far_above_the_established_players(form, kinds):
+    assert kinds_found([(1100, form, 1)] * 12) == kinds
+
+
+def test_stats_that_are_unlike_a_habit_but_like_the_team_mates_are_no_evidence():
+    caught_up = [(1100, 0.6, number % 2) for number in range(15)] + steady(1500, -0.3, 60)
+    learned = steady(1500, -1.2, 20) + steady(1500, 0.5, 40)
+    assert kinds_found(caught_up, learned) == []
+    assert kinds_found(steady(1500, 0, 20) + steady(1500, 1.4, 15)) == ["padding"]
 
 
 def test_a_crash_that_drops_everybody_is_nobody_leaving(lobby):
