@@ -1,5 +1,6 @@
 """An underrated newcomer is far better than a newcomer should be. That may be a second account, or a good player."""
 
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import log
@@ -22,10 +23,13 @@ LEAST_WON = 0.85
 # A suggested rating is at most this far above the start, in log-odds.
 MOST_SUGGESTED = 5.0
 
-# By stats: the newcomer plays this many standard deviations above the established players, and above their own start.
-FAR_ABOVE = 1.4
+# By stats: the newcomer rises further than newcomers usually do, by this many deviations of the established ratings.
+FAR_ABOVE = 2.05
 # A lucky streak is common, so one whose rating was slow to rise needs stats that are this far above.
-FAR_ABOVE_IN_A_STREAK = 2.0
+FAR_ABOVE_IN_A_STREAK = 2.7
+# Until real ones outweigh them, this many imagined newcomers stay this many deviations below the established players.
+IMAGINED_NEWCOMERS = 10
+IMAGINED_SHORTFALL = 0.65
 
 
 @dataclass(slots=True)
@@ -45,6 +49,7 @@ class Underrated(Detector[Newcomer]):
         super().__init__()
         self._games = Average(50)
         self._ratings = Average(2000)
+        self._rises: deque[float] = deque(maxlen=500)
 
     def observe(self, match: Observed) -> None:
         for part, side in match.seats:
@@ -74,9 +79,11 @@ class Underrated(Detector[Newcomer]):
         )
         if len(state.levels) >= FEWEST_MATCHES:
             level = fmean(state.levels)
-            usual, spread = max(self._ratings.mean, run.rating), self._ratings.deviation
             # A gifted novice takes time to reach a high rating, and a second account does not.
-            was_strong_at_once = min(level, fmean(step.rating for step in run.all_steps)) > usual + FAR_ABOVE * spread
+            reached = min(level, fmean(step.rating for step in run.all_steps))
+            usual, spread = run.rating + self._usual_rise(run.rating), self._ratings.deviation
+            self._rises.append(reached - run.rating)
+            was_strong_at_once = reached > usual + FAR_ABOVE * spread
             if was_strong_at_once or (has_the_results and level > usual + FAR_ABOVE_IN_A_STREAK * spread):
                 yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": level})
         elif has_the_results:
@@ -85,6 +92,11 @@ class Underrated(Detector[Newcomer]):
             lead = (_log_odds(won) - _log_odds(fmean(step.chance for step in run.steps))) * state.team_size
             figures = {"played_like": run.rating + min(lead, MOST_SUGGESTED) / state.per_point}
             yield Case(self.kind, [player], [], run.steps, run.best, figures)
+
+    def _usual_rise(self, start: float) -> float:
+        """Games differ in how much a newcomer has to learn, so the playlist's own newcomers are the measure."""
+        imagined = max(0.0, self._ratings.mean - start) - IMAGINED_SHORTFALL * self._ratings.deviation
+        return fmean([*[imagined] * IMAGINED_NEWCOMERS, *self._rises])
 
 
 def _log_odds(chance: float) -> float:

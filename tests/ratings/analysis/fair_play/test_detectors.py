@@ -208,6 +208,14 @@ def test_a_newcomers_streak_needs_stats_far_above_the_established_players(form, 
     assert kinds_found([(1100, form, 1)] * 12) == kinds
 
 
+@pytest.mark.parametrize(("usual", "kinds"), [(1250, ["underrated"]), (1500, [])], ids=["hard to learn", "easy"])
+def test_a_newcomer_is_measured_against_the_playlists_other_newcomers(usual, kinds):
+    def newcomer(reaches):
+        return [(1100, 1, 1), *steady(reaches, (reaches - 1400) / 500, 24)]
+
+    assert kinds_found(*[newcomer(usual)] * 30, newcomer(1870)) == kinds
+
+
 def test_stats_that_are_unlike_a_habit_but_like_the_team_mates_are_no_evidence():
     caught_up = [(1100, 0.6, number % 2) for number in range(15)] + steady(1500, -0.3, 60)
     learned = steady(1500, -1.2, 20) + steady(1500, 0.5, 40)
