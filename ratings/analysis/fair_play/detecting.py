@@ -27,7 +27,8 @@ class LastSeen(NamedTuple):
 
 
 def find_cases(matches: Iterable[Observed]) -> list[Case]:
-    detectors: list[Detector[Any]] = [Meetings(), Throwing(), Carrying(), Leaving(), Padding(), Underrated()]
+    detectors: list[Detector[Any]] = [Meetings(), Carrying(), Leaving(), Padding(), Underrated()]
+    detectors += [Throwing(reads_stats=False), Throwing(reads_stats=True)]
     last_seen: dict[int, LastSeen] = {}
     a_while_ago = BEGINNING_OF_TIME
     seats = 0

@@ -21,6 +21,8 @@ from ratings.engines.base import logistic
 from ratings.models import Flag
 
 ENOUGH = 10.0
+# A thrower's team-mates lose too. So losses that the stats do not bear out must say more.
+ENOUGH_AGAINST_THE_STATS = 14.0
 FEWEST_MATCHES = 7
 WINS_WHEN_THROWING = 0.03
 FORM_WHEN_THROWING = -1.7
@@ -52,8 +54,15 @@ class Habit:
 class Throwing(Detector[Habit]):
     kind = Flag.Kind.THROWING
 
+    def __init__(self, *, reads_stats: bool) -> None:
+        """Ordinary stats would excuse any losses, so a review looks once with the stats and once without."""
+        super().__init__()
+        self._reads_stats = reads_stats
+
     def observe(self, match: Observed) -> None:
         for part, side in match.seats:
+            if self._reads_stats and part.form is None:
+                continue
             habit = self.states.get(part.player) or self.states.setdefault(part.player, Habit(match.at))
             pause = log(max(SHORTEST_PAUSE, match.at - habit.last_at))
             if part.games >= ESTABLISHED_GAMES:
@@ -78,7 +87,7 @@ class Throwing(Detector[Habit]):
         if_honest = side.chance_if_rated(part, run.rating - part.deviation) - habit.shortfall_before
         if_honest = min(max(if_honest, WINS_WHEN_THROWING), SUREST)
         evidence = surprise(side.outcome, if_honest, WINS_WHEN_THROWING)
-        if part.form is not None:
+        if self._reads_stats and part.form is not None:
             beyond_habit = side.form_beyond(part, part.form, run.rating) - habit.form_before
             evidence += surprise_of_form(side, part.form, beyond_habit, FORM_WHEN_THROWING)
             evidence = in_some_matches(evidence, SHARE_THROWN)
@@ -91,5 +100,7 @@ class Throwing(Detector[Habit]):
 
     def judge(self, player: int, state: Habit) -> Iterator[Case]:
         run = state.run
-        if run and run.best >= ENOUGH and len(run.steps) >= FEWEST_MATCHES:
+        if run is None or run.best < ENOUGH or len(run.steps) < FEWEST_MATCHES:
+            return
+        if self._reads_stats or run.best >= ENOUGH_AGAINST_THE_STATS or all(step.form is None for step in run.steps):
             yield Case(self.kind, [player], [], run.steps, run.best)

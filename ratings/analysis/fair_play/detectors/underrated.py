@@ -19,6 +19,7 @@ SETTLED_GAMES = 12
 # By results: the newcomer's side is taken to be this much stronger than its forecast, in log-odds.
 HIDDEN_STRENGTH = 2.2
 ENOUGH = 5.5
+ENOUGH_AGAINST_THE_STATS = 10.0
 LEAST_WON = 0.85
 # A suggested rating is at most this far above the start, in log-odds.
 MOST_SUGGESTED = 5.0
@@ -86,7 +87,10 @@ class Underrated(Detector[Newcomer]):
             was_strong_at_once = reached > usual + FAR_ABOVE * spread
             if was_strong_at_once or (has_the_results and level > usual + FAR_ABOVE_IN_A_STREAK * spread):
                 yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": level})
-        elif has_the_results:
+                return
+            if run.best < ENOUGH_AGAINST_THE_STATS:
+                return
+        if has_the_results:
             # One win and one loss are added, or a perfect record would have no limit.
             won = (sum(step.outcome for step in run.steps) + 1) / (len(run.steps) + 2)
             lead = (_log_odds(won) - _log_odds(fmean(step.chance for step in run.steps))) * state.team_size

@@ -208,6 +208,13 @@ def test_a_newcomers_streak_needs_stats_far_above_the_established_players(form, 
     assert kinds_found([(1100, form, 1)] * 12) == kinds
 
 
+def test_ordinary_stats_do_not_excuse_results_that_luck_cannot_explain():
+    assert kinds_found([(1100, 0, 1)] * 20) == ["underrated"]
+    assert kinds_found(steady(1500, 0, 30) + [(1500, 0, 0)] * 30) == ["throwing"]
+    assert kinds_found(steady(1500, 0, 30) + [(1500, 0, 0)] * 20) == []
+    assert kinds_found(steady(1500, None, 30) + [(1500, None, 0)] * 20) == ["throwing"]
+
+
 @pytest.mark.parametrize(("usual", "kinds"), [(1250, ["underrated"]), (1500, [])], ids=["hard to learn", "easy"])
 def test_a_newcomer_is_measured_against_the_playlists_other_newcomers(usual, kinds):
     def newcomer(reaches):
