@@ -55,8 +55,8 @@ class AdaptiveTeamRules(Rules, frozen=True, kw_only=True):
         "pointsLevel": "Tuning keeps the average rank points of players with 30 games or more near this number, so "
         "that the divisions keep their shares. At 0, the points are left to rise as the players improve.",
         "pointsOffset": "Rank points head for a level that the player's skill sets, plus this number.",
-        "autoTune": "The playlist fits its settings to its latest matches, and adopts them if they forecast clearly "
-        "better. No rating moves at that moment.",
+        "autoTune": "The playlist fits its settings to its latest matches, and adopts them if the matches show clearly "
+        "that they forecast better. No rating moves at that moment.",
         "keptSettings": "Tuning leaves these settings alone. A setting is added when a person or a lobby sets it. "
         "Take one off to let tuning change it again. It keeps its value until tuning finds a clearly better one.",
         "ignoredStats": "These stats lose their weight at once, and tuning never gives them one.",

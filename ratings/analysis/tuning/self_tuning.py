@@ -52,7 +52,7 @@ def _fitted(ledger: Ledger, own: AdaptiveTeamRules, now: int, progress: Progress
     compared = f"the latest {len(gaps):,} matches, which the fit had not seen"
     figures = f"Their log loss is {after.raw.log_loss:.4f}, against {before.raw.log_loss:.4f}."
     is_clearly_better = fmean(gaps) + margin < 0
-    # A young playlist has too few later matches to prove much, and each match rated without its stats says little.
+    # The fit has proved such stats already, so the later matches need only agree. Each match without them says little.
     has_found_stats = "statWeights" in fitted.significant and not own.stat_weights
     if is_clearly_better or (has_found_stats and fmean(gaps) < 0):
         rules, found = trial.with_advantages(trial.brought_up_to_date(fitted.rules))

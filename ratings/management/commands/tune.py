@@ -8,7 +8,7 @@ from ratings.worker.running import run_to_completion
 
 
 class Command(PlaylistCommand):
-    help = "Fit a playlist's settings to its latest matches now, and adopt them if they forecast clearly better."
+    help = "Fit a playlist's settings to its latest matches now, and adopt them if they prove to forecast better."
 
     def run_on(self, playlist: Playlist, /, **options: Any) -> None:
         with progress_bar("Tuning") as progress:
