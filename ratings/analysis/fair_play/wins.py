@@ -19,7 +19,8 @@ MOST_ROWS = {"role": 30, "map": 30, "party": 30, "character": 200, "newcomers": 
 # A difference is clear if it is this many standard errors, and also large enough to matter.
 CLEAR = 3.5
 MATTERS = 0.03
-# A character is only a part of its side.
+# A character is only a part of its side. And a game has many, so one of them would often look clear by chance.
+CLEAR_FOR_A_CHARACTER = 4.0
 MATTERS_FOR_A_CHARACTER = 0.01
 FEWEST_TO_COMPARE = 30
 
@@ -96,8 +97,8 @@ def _row_order(tally: Tally) -> tuple[str, int, str]:
 
 def _is_clear(total: Tally, difference: float, other_variance: float = 0.0) -> bool:
     error = sqrt(total.variance / total.sides**2 + other_variance)
-    matters = MATTERS_FOR_A_CHARACTER if total.by == "character" else MATTERS
-    return abs(difference) > max(CLEAR * error, matters, 5 / total.sides)
+    clear, matters = (CLEAR_FOR_A_CHARACTER, MATTERS_FOR_A_CHARACTER) if total.by == "character" else (CLEAR, MATTERS)
+    return abs(difference) > max(clear * error, matters, 5 / total.sides)
 
 
 def _is_their_own(total: Tally, everybody: list[Tally]) -> bool:
