@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from math import log
+from math import log, sqrt
 from statistics import fmean
 
 from ratings.analysis.fair_play.observed import Observed, Part, Side
@@ -25,12 +25,12 @@ LEAST_WON = 0.85
 MOST_SUGGESTED = 5.0
 
 # By stats: the newcomer rises further than newcomers usually do, by this many deviations of the established ratings.
-FAR_ABOVE = 2.05
+FAR_ABOVE = 2.1
 # A lucky streak is common, so one whose rating was slow to rise needs stats that are this far above.
 FAR_ABOVE_IN_A_STREAK = 2.7
 # Until real ones outweigh them, this many imagined newcomers stay this many deviations below the established players.
 IMAGINED_NEWCOMERS = 10
-IMAGINED_SHORTFALL = 0.65
+IMAGINED_SHORTFALL = 0.7
 
 
 @dataclass(slots=True)
@@ -50,6 +50,7 @@ class Underrated(Detector[Newcomer]):
         super().__init__()
         self._games = Average(50)
         self._ratings = Average(2000)
+        self._squares_below_the_mean = Average(1000)
         self._rises: deque[float] = deque(maxlen=500)
 
     def observe(self, match: Observed) -> None:
@@ -58,6 +59,8 @@ class Underrated(Detector[Newcomer]):
                 self.states[part.player] = Newcomer(Run(part.rating), side.per_point * len(side.parts), len(side.parts))
             if part.games >= ESTABLISHED_GAMES:
                 self._ratings.add(part.rating)
+                if part.rating < self._ratings.mean:
+                    self._squares_below_the_mean.add((self._ratings.mean - part.rating) ** 2)
             if newcomer := self.states.get(part.player):
                 self._count(newcomer, match, part, side)
                 if part.games >= FIRST_GAMES - 1:
@@ -82,7 +85,7 @@ class Underrated(Detector[Newcomer]):
             level = fmean(state.levels)
             # A gifted novice takes time to reach a high rating, and a second account does not.
             reached = min(level, fmean(step.rating for step in run.all_steps))
-            usual, spread = run.rating + self._usual_rise(run.rating), self._ratings.deviation
+            usual, spread = run.rating + self._usual_rise(run.rating), self._spread
             self._rises.append(reached - run.rating)
             was_strong_at_once = reached > usual + FAR_ABOVE * spread
             if was_strong_at_once or (has_the_results and level > usual + FAR_ABOVE_IN_A_STREAK * spread):
@@ -97,9 +100,14 @@ class Underrated(Detector[Newcomer]):
             figures = {"played_like": run.rating + min(lead, MOST_SUGGESTED) / state.per_point}
             yield Case(self.kind, [player], [], run.steps, run.best, figures)
 
+    @property
+    def _spread(self) -> float:
+        """The deviation of the established ratings. It is taken below the mean, where no second account widens it."""
+        return sqrt(self._squares_below_the_mean.mean)
+
     def _usual_rise(self, start: float) -> float:
         """Games differ in how much a newcomer has to learn, so the playlist's own newcomers are the measure."""
-        imagined = max(0.0, self._ratings.mean - start) - IMAGINED_SHORTFALL * self._ratings.deviation
+        imagined = max(0.0, self._ratings.mean - start) - IMAGINED_SHORTFALL * self._spread
         return fmean([*[imagined] * IMAGINED_NEWCOMERS, *self._rises])
 
 

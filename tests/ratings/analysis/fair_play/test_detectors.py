@@ -166,7 +166,7 @@ def test_stats_show_a_second_account_a_padder_and_a_thrower_who_hides_among_hone
     assert "above their side's average in 14 of them." in newcomer
 
 
-@pytest.mark.parametrize(("skills", "flagged"), [([5] * 20, [("underrated", "new")]), ([2] * 10 + [8] * 10, [])])
+@pytest.mark.parametrize(("skills", "flagged"), [([7] * 20, [("underrated", "new")]), ([2] * 10 + [12] * 10, [])])
 def test_of_two_newcomers_with_equal_stats_only_the_one_who_was_strong_at_once_is_flagged(new_lobby, skills, flagged):
     dice, lines = random.Random(2), honest(700, team_size=3)
     others = [[f"p{number}" for number in dice.sample(range(20, 40), 5)] for _ in skills]
