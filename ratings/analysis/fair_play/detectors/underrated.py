@@ -93,7 +93,8 @@ class Underrated(Detector[Newcomer]):
                 return
             if run.best < ENOUGH_AGAINST_THE_STATS:
                 return
-        if has_the_results:
+        # Without stats to show it, a side's streak may be the doing of any of its players.
+        if has_the_results and run.best >= ENOUGH + log(state.team_size):
             # One win and one loss are added, or a perfect record would have no limit.
             won = (sum(step.outcome for step in run.steps) + 1) / (len(run.steps) + 2)
             lead = (_log_odds(won) - _log_odds(fmean(step.chance for step in run.steps))) * state.team_size

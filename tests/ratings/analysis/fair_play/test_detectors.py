@@ -208,6 +208,11 @@ def test_a_newcomers_streak_needs_stats_far_above_the_established_players(form, 
     assert kinds_found([(1100, form, 1)] * 12) == kinds
 
 
+@pytest.mark.parametrize(("wins", "kinds"), [(11, []), (13, ["underrated"])])
+def test_without_stats_a_newcomer_in_a_large_team_needs_a_longer_streak(wins, kinds):
+    assert kinds_found([(1100, None, 1)] * wins) == kinds
+
+
 def test_ordinary_stats_do_not_excuse_results_that_luck_cannot_explain():
     assert kinds_found([(1100, 0, 1)] * 20) == ["underrated"]
     assert kinds_found(steady(1500, 0, 30) + [(1500, 0, 0)] * 30) == ["throwing"]
