@@ -76,30 +76,27 @@ class Underrated(Detector[Newcomer]):
 
     def judge(self, player: int, state: Newcomer) -> Iterator[Case]:
         run = state.run
-        has_the_results = (
-            run.best >= ENOUGH
-            and len(run.steps) >= FEWEST_MATCHES
-            and fmean(step.outcome for step in run.steps) >= LEAST_WON
-        )
-        if len(state.levels) >= FEWEST_MATCHES:
-            level = fmean(state.levels)
-            # A gifted novice takes time to reach a high rating, and a second account does not.
-            reached = min(level, fmean(step.rating for step in run.all_steps))
-            usual, spread = run.rating + self._usual_rise(run.rating), self._spread
-            self._rises.append(reached - run.rating)
-            was_strong_at_once = reached > usual + FAR_ABOVE * spread
-            if was_strong_at_once or (has_the_results and level > usual + FAR_ABOVE_IN_A_STREAK * spread):
-                yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": level})
-                return
-            if run.best < ENOUGH_AGAINST_THE_STATS:
-                return
+        has_stats = len(state.levels) >= FEWEST_MATCHES
         # Without stats to show it, a side's streak may be the doing of any of its players.
-        if has_the_results and run.best >= ENOUGH + log(state.team_size):
+        enough = ENOUGH_AGAINST_THE_STATS if has_stats else ENOUGH + log(state.team_size)
+        if has_stats and self._stands_out(run, level := fmean(state.levels)):
+            yield Case(self.kind, [player], [], run.all_steps, ENOUGH, {"played_like": level})
+        elif _is_a_streak(run, enough):
             # One win and one loss are added, or a perfect record would have no limit.
             won = (sum(step.outcome for step in run.steps) + 1) / (len(run.steps) + 2)
             lead = (_log_odds(won) - _log_odds(fmean(step.chance for step in run.steps))) * state.team_size
             figures = {"played_like": run.rating + min(lead, MOST_SUGGESTED) / state.per_point}
             yield Case(self.kind, [player], [], run.steps, run.best, figures)
+
+    def _stands_out(self, run: Run, level: float) -> bool:
+        """Compare a newcomer with the earlier ones, and then count them among those."""
+        # A gifted novice takes time to reach a high rating, and a second account does not.
+        reached = min(level, fmean(step.rating for step in run.all_steps))
+        usual = run.rating + self._usual_rise(run.rating)
+        self._rises.append(reached - run.rating)
+        if reached > usual + FAR_ABOVE * self._spread:
+            return True
+        return _is_a_streak(run, ENOUGH) and level > usual + FAR_ABOVE_IN_A_STREAK * self._spread
 
     @property
     def _spread(self) -> float:
@@ -110,6 +107,12 @@ class Underrated(Detector[Newcomer]):
         """Games differ in how much a newcomer has to learn, so the playlist's own newcomers are the measure."""
         imagined = max(0.0, self._ratings.mean - start) - IMAGINED_SHORTFALL * self._spread
         return fmean([*[imagined] * IMAGINED_NEWCOMERS, *self._rises])
+
+
+def _is_a_streak(run: Run, enough: float) -> bool:
+    if run.best < enough or len(run.steps) < FEWEST_MATCHES:
+        return False
+    return fmean(step.outcome for step in run.steps) >= LEAST_WON
 
 
 def _log_odds(chance: float) -> float:
